@@ -1,0 +1,69 @@
+// What every built-in program shares. The renderer fills a uniform member that bears the name of one of
+// its inputs; any other member takes the material's value of that name.
+
+const TAU = 6.2831853;
+
+struct Frame {
+    view: mat4x4f,
+    view_inverse: mat4x4f,
+    projection: mat4x4f,
+    view_projection: mat4x4f,
+    shadow_matrix: mat4x4f,
+    screen_size: vec4f,
+    crop: vec4f,
+    camera_position: vec3f,
+    time: f32,
+    fog_color: vec3f,
+    fog_curve: vec3f,
+    sun_direction: vec3f,
+    sky_fog: vec2f,
+    clouds: vec2f,
+}
+
+struct Object {
+    world: mat4x4f,
+    world_inverse_transpose: mat4x4f,
+    to_light: vec3f,
+    cover: f32,
+    ambient: vec3f,
+    fog_strength: f32,
+    diffuse: vec3f,
+    lit: f32,
+    specular: vec3f,
+    has_colors: f32,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+@group(1) @binding(0) var<uniform> object: Object;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) uv1: vec2f,
+    @location(4) color: vec4f,
+}
+
+fn world_normal(normal: vec3f) -> vec3f {
+    return normalize((object.world_inverse_transpose * vec4f(normal, 0.0)).xyz);
+}
+
+// The share of fog colour in a pixel, from its built-in position, whose w is one over the view depth.
+fn fog_amount(position: vec4f) -> f32 {
+    let curve = frame.fog_curve;
+    let straight = saturate(curve.x / position.w + curve.y);
+    // The PS2 indexes a table by the second byte of its depth value.
+    let index = clamp(floor((curve.x * position.w + curve.y) / 256.0), 12.0, 255.0);
+    let t = saturate((1.4 / (0.4 + (index - 12.0) / 243.0) - 1.0) / 2.5);
+    let ps2 = select(1.0 - 4.0 * (1.0 - t) * (1.0 - t), 4.0 * t * t / 3.0, t < 0.75);
+    return saturate(object.fog_strength * select(straight, ps2, curve.z > 0.0));
+}
+
+fn fogged(color: vec3f, position: vec4f) -> vec3f {
+    return mix(saturate(color), frame.fog_color, fog_amount(position));
+}
+
+// Phong's term.
+fn highlight(normal: vec3f, to_eye: vec3f, power: f32) -> f32 {
+    return pow(max(dot(reflect(-object.to_light, normal), to_eye), 1e-4), power);
+}

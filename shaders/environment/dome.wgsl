@@ -1,0 +1,45 @@
+// The sky dome's geometry, for all that is drawn on it.
+
+#include "../common.wgsl"
+
+@group(2) @binding(0) var clouds: texture_2d<f32>;
+@group(2) @binding(1) var clouds_sampler: sampler;
+
+// Just short of the far plane, so that clipping's rounding cannot cut it.
+const FAR = 0.9999995;
+
+fn at_infinity(direction: vec3f) -> vec4f {
+    let clip = frame.view_projection * vec4f(direction, 0.0);
+    return vec4f(clip.xy, clip.w * FAR, clip.w);
+}
+
+// Moves a clip position across the screen, by tangents of the view angle.
+fn nudged(clip: vec4f, by: vec2f) -> vec4f {
+    return clip + vec4f(by * vec2f(frame.projection[0].x, frame.projection[1].y) * clip.w, 0.0, 0.0);
+}
+
+// In turns.
+fn azimuth(direction: vec3f) -> f32 {
+    return atan2(direction.z, direction.x + 1e-9) / TAU;
+}
+
+fn cloud_uv(turns: f32, height: f32) -> vec2f {
+    return vec2f(2.0 * turns + frame.clouds.x, 1.0 - height / frame.clouds.y);
+}
+
+// The share of fog colour over the sky. Where fog reaches the horizon, it is a layer 25 m deep.
+fn sky_fog(rise: f32) -> f32 {
+    let through_layer = saturate(25.0 / max(rise, 1e-4) * frame.sky_fog.y * frame.fog_curve.x + frame.fog_curve.y);
+    return saturate(max(frame.sky_fog.x, select(0.0, through_layer, frame.sky_fog.y > 0.0)));
+}
+
+// How much of something far away along `ray` shows through the clouds and the fog.
+fn clear_sky(ray: vec3f) -> f32 {
+    let unit = normalize(ray);
+    let level = length(unit.xz);
+    let rise = max(unit.y, 0.0);
+    // The dome's elevation parameter where the ray meets it.
+    let e = rise / (level + sqrt(level * level - level * rise + rise * rise) + 1e-6);
+    let cloud = textureSampleLevel(clouds, clouds_sampler, cloud_uv(azimuth(unit), 2.0 * e - e * e), 0.0);
+    return (1.0 - cloud.a) * (1.0 - 0.7 * sky_fog(unit.y));
+}

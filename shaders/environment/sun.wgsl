@@ -1,0 +1,52 @@
+// The sun's disc and its halo of copies, behind the clouds.
+
+#include "dome.wgsl"
+
+struct Sun {
+    sun_color: vec3f,
+    sun_copies: f32,
+    sun_core_color: vec3f,
+    moon: f32,
+    sun_size: vec2f,
+}
+
+@group(2) @binding(2) var<uniform> sun: Sun;
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    // From the centre, in the disc's radii.
+    @location(0) offset: vec2f,
+    @location(1) ray: vec3f,
+}
+
+// Each copy is larger than the last by this many radii.
+const GROWTH = 0.6;
+
+fn reach() -> f32 {
+    return 1.0 + GROWTH * min(sun.sun_copies, 64.0);
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    let offset = in.uv * reach();
+    let center = at_infinity(frame.sun_direction);
+    let ray = frame.sun_direction + center.w * (frame.view_inverse * vec4f(offset * sun.sun_size, 0.0, 0.0)).xyz;
+    return Varyings(nudged(center, offset * sun.sun_size), offset, ray);
+}
+
+fn moon_shade(at: vec2f) -> f32 {
+    let seas = sin(3.1 * at.x + 1.7 * sin(4.3 * at.y)) * sin(3.7 * at.y + 1.3 * sin(5.1 * at.x + 1.0));
+    return (0.85 - 0.2 * smoothstep(0.0, 0.5, seas)) * (0.55 + 0.45 * smoothstep(-0.9, -0.2, at.x));
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    let radius = length(in.offset);
+    let disc = 1.0 - smoothstep(0.85, 1.0, radius);
+    // The copies that reach this far, each fainter than the last.
+    let copies = clamp((reach() - radius) / GROWTH, 0.0, sun.sun_copies);
+    let halo = 1.0 - exp(-0.3 * copies * copies / max(sun.sun_copies, 1.0));
+    var color = mix(sun.sun_core_color, sun.sun_color, smoothstep(0.35, 0.85, radius));
+    color *= mix(1.0, moon_shade(in.offset), sun.moon * disc);
+    return vec4f(color, max(disc, halo) * clear_sky(in.ray));
+}

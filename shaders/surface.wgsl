@@ -1,0 +1,90 @@
+// A model's own material: ambient, diffuse and specular light, in the manner of the sixth console generation.
+
+#include "common.wgsl"
+
+struct Surface {
+    color: vec4f,
+    emissive: vec3f,
+    cutoff: f32,
+    gloss: f32,
+    power: f32,
+    reflectivity: f32,
+    metal: f32,
+}
+
+@group(2) @binding(0) var<uniform> surface: Surface;
+@group(2) @binding(1) var base: texture_2d<f32>;
+@group(2) @binding(2) var base_sampler: sampler;
+@group(2) @binding(3) var glow: texture_2d<f32>;
+@group(2) @binding(4) var glow_sampler: sampler;
+@group(2) @binding(5) var reflection: texture_2d<f32>;
+@group(2) @binding(6) var reflection_sampler: sampler;
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) color: vec4f,
+    @location(1) uv: vec4f,
+    @location(2) normal: vec3f,
+    @location(3) to_eye: vec3f,
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    let position = object.world * vec4f(in.position, 1.0);
+    return Varyings(
+        frame.view_projection * position,
+        in.color * surface.color,
+        vec4f(in.uv, in.uv1),
+        world_normal(in.normal),
+        frame.camera_position - position.xyz,
+    );
+}
+
+// The reflection sky is a panorama from the zenith down to the horizon, with dark ground below it.
+fn surroundings(ray: vec3f) -> vec3f {
+    let uv = vec2f(atan2(ray.z, ray.x + 1e-6) / TAU, 1.0 - ray.y);
+    let sky = textureSampleLevel(reflection, reflection_sampler, uv, 0.0).rgb;
+    let open = mix(object.ambient * 0.3, sky, smoothstep(-0.02, 0.08, ray.y));
+    return mix(open, object.ambient * (0.6 + 0.4 * ray.y), object.cover);
+}
+
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    var albedo = in.color;
+#if TEXTURED
+    albedo *= textureSample(base, base_sampler, in.uv.xy);
+#endif
+    var emissive = surface.emissive;
+#if GLOW_MAP
+    emissive *= textureSample(glow, glow_sampler, in.uv.zw).rgb;
+#endif
+#if MASKED
+    if albedo.a < surface.cutoff {
+        discard;
+    }
+#endif
+#if !BLENDED
+    albedo.a = 1.0;
+#endif
+#if UNLIT
+    let color = albedo.rgb;
+#else
+    let normal = normalize(in.normal) * select(-1.0, 1.0, front);
+    let to_eye = normalize(in.to_eye);
+    let facing = dot(normal, object.to_light);
+    // More of the sky reaches faces that look up, which gives the shaded side its form.
+    var color = albedo.rgb * (object.ambient * (1.0 + 0.2 * normal.y) + object.diffuse * max(facing, 0.0));
+    let tint = mix(vec3f(1.0), albedo.rgb, surface.metal);
+    let shine = surface.gloss * highlight(normal, to_eye, surface.power) * saturate(8.0 * facing);
+#if REFLECTS
+    let grazing = 1.0 - saturate(dot(normal, to_eye));
+    let mirrored = surface.reflectivity * mix(0.2 + 0.8 * grazing * grazing * grazing, 1.0, surface.metal);
+    color = mix(color, tint * surroundings(reflect(-to_eye, normal)), mirrored);
+#if BLENDED
+    albedo.a = mix(albedo.a, 1.0, saturate(mirrored + shine) * saturate(8.0 * albedo.a));
+#endif
+#endif
+    color += tint * object.specular * shine + emissive;
+#endif
+    return vec4f(fogged(color, in.position), albedo.a);
+}

@@ -1,0 +1,82 @@
+//! A description as text for people.
+
+use std::fmt::Write;
+
+use serde_json::Value as Json;
+
+pub fn render(description: &Json) -> String {
+    let mut text = String::new();
+    object(&mut text, description, "");
+    text
+}
+
+/// A value as `--set` takes it.
+fn plain(value: &Json) -> String {
+    match value {
+        Json::String(text) => text.clone(),
+        Json::Number(number) if number.is_f64() => {
+            crate::params::Value::Float(number.as_f64().unwrap_or_default() as f32).to_string()
+        }
+        Json::Array(items) => items
+            .iter()
+            .map(plain)
+            .collect::<Vec<_>>()
+            .join(if items.first().is_some_and(Json::is_string) { ", " } else { "," }),
+        other => other.to_string(),
+    }
+}
+
+fn is_list(value: &Json) -> bool {
+    value.get(0).is_some_and(Json::is_object)
+}
+
+fn object(text: &mut String, description: &Json, indent: &str) {
+    let entries = || {
+        description.as_object().into_iter().flatten().filter(|(_, value)| {
+            !value.is_null() && !value.is_object() && value.as_array().is_none_or(|items| !items.is_empty())
+        })
+    };
+    for (key, value) in entries().filter(|(_, value)| !is_list(value)) {
+        _ = writeln!(text, "{indent}{key}: {}", plain(value));
+    }
+    for (key, items) in entries().filter(|(_, value)| is_list(value)) {
+        _ = writeln!(text, "{}{indent}{key}:", if indent.is_empty() { "\n" } else { "" });
+        let indent = format!("{indent}  ");
+        for (index, item) in items.as_array().into_iter().flatten().enumerate() {
+            match key.as_str() {
+                "params" => param(text, item, &indent),
+                "textures" => {
+                    let [slot, role, name, width, height, format] =
+                        ["slot", "role", "name", "width", "height", "format"].map(|key| plain(&item[key]));
+                    _ = writeln!(
+                        text,
+                        "{indent}{slot}  {role:<10}  {name:<14}  {:<9}  {format:<6}  at 0x{:X}",
+                        format!("{width}x{height}"),
+                        item["offset"].as_u64().unwrap_or(0)
+                    );
+                }
+                _ => {
+                    text.push_str(if index > 0 { "\n" } else { "" });
+                    object(text, item, &indent);
+                }
+            }
+        }
+    }
+}
+
+fn param(text: &mut String, param: &Json, indent: &str) {
+    let [name, value, unit, kind, help] = ["name", "value", "unit", "type", "help"].map(|key| plain(&param[key]));
+    let (offset, known) = match param["offset"].as_u64() {
+        Some(offset) => (
+            format!("0x{offset:03X}  "),
+            format!("; offset {}, formula {}", plain(&param["confidence"]), plain(&param["formula"])),
+        ),
+        None => Default::default(),
+    };
+    _ = writeln!(
+        text,
+        "{indent}{offset}{name} = {}  ({kind}{known})\n{indent}{}  {help}",
+        format!("{value} {unit}").trim_end(),
+        " ".repeat(offset.len())
+    );
+}

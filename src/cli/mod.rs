@@ -1,0 +1,118 @@
+//! Arguments, printing and exit codes: 0 done, 1 a check failed, 2 the command could not run.
+
+mod bench;
+mod capture;
+mod export;
+mod inspect;
+mod new;
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::Document;
+use crate::files::Files;
+use crate::format::enviro::{Enviro, Variant};
+use crate::import::Setup;
+use crate::render::{self, Gpu, Renderer};
+
+/// A preview renderer for game lighting, effects and shaders. With no command it opens its window.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the window
+    View(Setup),
+    /// Render a PNG, or a numbered sequence of them, with no display
+    Capture(capture::Arguments),
+    /// Show all that a file holds, and what it maps to
+    Inspect(inspect::Arguments),
+    /// Write an ENVIRO.DAT's values as values.toml and its textures as PNG
+    Export(export::Arguments),
+    /// Make a complete ENVIRO.DAT or a starter scene file
+    New(new::Arguments),
+    /// Time an orbit, each frame finished by the device
+    Bench(bench::Arguments),
+    /// List the graphics adapters, the default first
+    Adapters,
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut report = Report::default();
+    let outcome = run(arguments.command.unwrap_or(Command::View(arguments.setup)), &mut report);
+    show_warnings(&mut report);
+    outcome.unwrap_or_else(|error| {
+        note(error);
+        ExitCode::from(2)
+    })
+}
+
+fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
+    match command {
+        Command::View(setup) => crate::editor::run(setup, |problem| note(problem))?,
+        Command::Capture(arguments) => capture::run(arguments, report)?,
+        Command::Inspect(arguments) => inspect::run(arguments, report)?,
+        Command::Export(arguments) => export::run(&arguments, report)?,
+        Command::New(arguments) => new::run(&arguments, report)?,
+        Command::Bench(arguments) => bench::run(arguments, report)?,
+        Command::Adapters => print(
+            Gpu::adapters(&Gpu::instance())?.iter().map(|adapter| render::describe(adapter) + "\n").collect::<String>(),
+        )?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a line to standard error. If that is closed, there is nowhere left to say so.
+fn note(line: impl std::fmt::Display) {
+    _ = writeln!(std::io::stderr(), "{line}");
+}
+
+fn show_warnings(report: &mut Report) {
+    report.warnings.drain(..).for_each(note);
+}
+
+/// Writes to standard output. A reader that has seen enough is no error.
+fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    match std::io::stdout().write_all(bytes.as_ref()).and_then(|()| std::io::stdout().flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn print_json(json: &serde_json::Value) -> Result<()> {
+    print(format!("{json:#}\n"))
+}
+
+fn read_enviro(path: &Path, format: Option<Variant>, report: &mut Report) -> Result<Enviro> {
+    Enviro::read(path, Files::default().read(path)?, format, report)
+}
+
+/// Opens the files and the device, each while the other opens.
+fn open_for_drawing(setup: Setup, report: &mut Report) -> Result<(Document, Renderer)> {
+    let named = setup.adapter.clone();
+    let (document, gpu) = std::thread::scope(|scope| {
+        let gpu = scope.spawn(|| Gpu::open(named.as_deref()));
+        (Document::open(&Files::default(), setup, report), gpu.join())
+    });
+    let document = document?;
+    show_warnings(report);
+    // A scene file may name another adapter.
+    let gpu = gpu
+        .ok()
+        .filter(|_| document.setup.adapter == named)
+        .unwrap_or_else(|| Gpu::open(document.setup.adapter.as_deref()))?;
+    Ok((document, Renderer::new(&gpu)))
+}

@@ -1,0 +1,168 @@
+//! Diagnostics: what went wrong, where, and what to do about it.
+//!
+//! A place in a text file is a line and a column, both from 1. A place in a binary file is a byte offset.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+/// The result of anything that reads users' input.
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// Whether the work could go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Place {
+    #[serde(serialize_with = "serialize_path")]
+    pub file: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<usize>,
+    /// The text of the line, for display.
+    #[serde(skip)]
+    pub excerpt: String,
+}
+
+fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
+
+impl Place {
+    /// A whole file.
+    pub fn file(file: &Path) -> Self {
+        Self { file: file.into(), ..Self::default() }
+    }
+
+    /// A byte of a binary file.
+    pub fn byte(file: &Path, offset: usize) -> Self {
+        Self { offset: Some(offset), ..Self::file(file) }
+    }
+
+    /// A line and column of `text`.
+    pub fn line(file: &Path, text: &str, line: usize, column: usize) -> Self {
+        let excerpt = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        let excerpt = if excerpt.len() > 240 { String::new() } else { excerpt.replace('\t', " ") };
+        Self { line: Some(line), column: Some(column), excerpt, ..Self::file(file) }
+    }
+
+    /// The line and column that hold byte `index` of `text`.
+    pub fn in_text(file: &Path, text: &str, index: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(index)];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Self::line(file, text, before.matches('\n').count() + 1, column)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        match (self.line, self.column, self.offset) {
+            (Some(line), Some(column), _) => write!(f, ":{line}:{column}"),
+            (_, _, Some(offset)) => write!(f, " at offset 0x{offset:X}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// One problem.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    #[serde(flatten)]
+    pub place: Option<Box<Place>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn error(message: impl fmt::Display) -> Self {
+        Self { severity: Severity::Error, message: message.to_string(), place: None, help: None }
+    }
+
+    /// Says where the problem is, unless that is already known.
+    pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.place = self.place.or(place.into().map(Box::new));
+        self
+    }
+
+    pub fn in_file(self, file: &Path) -> Self {
+        self.at(Place::file(file))
+    }
+
+    /// Adds the remedy.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// The error for a `name` that is not among `known`, with the nearest spelling or else the choices.
+    pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
+        let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+        let likeness =
+            |other: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        Self::error(format!("unknown {what} `{name}`")).help(match nearest {
+            Some(nearest) if likeness(nearest) > 0.65 => format!("did you mean `{nearest}`?"),
+            Some(_) => format!("choose from: {}", known.join(", ")),
+            None => "there are none to choose from".to_owned(),
+        })
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self.severity {
+            Severity::Error => "error: ",
+            Severity::Warning => "warning: ",
+        })?;
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.message)?;
+        if let Some(place) = self.place.as_ref().filter(|place| !place.excerpt.is_empty()) {
+            write!(f, "\n  | {}\n  | {:>2$}", place.excerpt, "^", place.column.unwrap_or(1).min(240))?;
+        }
+        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Collects the problems that do not stop the work.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// Makes a missing texture or material library an error.
+    pub strict: bool,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// Records `problem` as a warning, once.
+    pub fn warn(&mut self, problem: Diagnostic) {
+        let warning = Diagnostic { severity: Severity::Warning, ..problem };
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Records something that a placeholder can stand in for; fails in strict mode.
+    pub fn missing(&mut self, problem: Diagnostic) -> Result<()> {
+        if self.strict {
+            return Err(problem);
+        }
+        self.warn(problem.help("a placeholder stands in; --strict makes this an error"));
+        Ok(())
+    }
+}

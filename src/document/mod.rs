@@ -1,0 +1,92 @@
+//! What is open: the files that make a scene, and the values laid over them.
+//!
+//! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
+
+mod open;
+mod shots;
+pub mod values_file;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{UVec2, Vec3, uvec2};
+
+use crate::diag::Result;
+use crate::format::enviro::Enviro;
+use crate::import::Setup;
+use crate::import::environment::Sky;
+use crate::model::{Scene, Shot, Stage, StageKind, View};
+use crate::params::{Assignment, Param, Values};
+
+const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
+
+/// An open scene. Clones share its geometry.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// The flags, laid over the scene files.
+    pub setup: Setup,
+    /// The scene file, if one was given.
+    pub scene_path: Option<PathBuf>,
+    /// Where the environment came from; `None` for the built-in one.
+    pub enviro_path: Option<PathBuf>,
+    /// The environment, with the textures that `setup` replaces but none of its values.
+    pub enviro: Enviro,
+    /// The environment's parameters, then the materials'.
+    pub params: Vec<Param>,
+    /// The value of every parameter.
+    pub values: Values,
+    sky: Sky,
+    stage: Arc<Stage>,
+}
+
+impl Document {
+    /// Sets a parameter from text, as `--set` does.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        Assignment::new(name, value).apply(&self.params, &mut self.values)
+    }
+
+    /// The scene as it stands. This is cheap, and shares all that lives on a device.
+    pub fn scene(&self) -> Scene {
+        let mut environment = self.sky.environment(self.enviro.variant(), &self.values);
+        let mut background = self.setup.background.map(|color| color.0);
+        if self.stage.kind == StageKind::Quad {
+            environment.lighting.fog.strength = 0.0;
+            background = background.or(Some(Vec3::ZERO));
+        }
+        Scene { stage: Arc::clone(&self.stage), environment, values: self.values.clone(), background }
+    }
+
+    /// The size of a capture.
+    pub fn size(&self) -> UVec2 {
+        self.setup.size.map_or(DEFAULT_SIZE, |size| size.0)
+    }
+
+    /// The picture that the set-up asks for.
+    pub fn view(&self) -> Result<View> {
+        let shot = self.opening_shot(self.size())?;
+        Ok(self.view_of(&self.scene(), &shot, shot.time, self.size()))
+    }
+
+    pub fn view_of(&self, scene: &Scene, shot: &Shot, time: f32, size: UVec2) -> View {
+        View {
+            camera: shot.rig.camera(scene, time, size.x as f32 / size.y as f32),
+            time,
+            size,
+            samples: self.setup.samples.unwrap_or(4),
+        }
+    }
+
+    /// The first `count` pictures of the sequence that the set-up asks for, on a fixed clock.
+    pub fn sequence(&self, count: u32) -> Result<impl Iterator<Item = View>> {
+        let (scene, shot) = (self.scene(), self.opening_shot(self.size())?);
+        Ok((0..count).map(move |frame| {
+            let (turns, seconds) = if self.setup.orbit {
+                (frame as f32 / count as f32, 0.0)
+            } else {
+                (0.0, frame as f32 / self.setup.fps.unwrap_or(30.0))
+            };
+            let view = self.view_of(&scene, &shot, shot.time + seconds, self.size());
+            View { camera: view.camera.orbited(turns), ..view }
+        }))
+    }
+}

@@ -1,0 +1,66 @@
+//! Shots by name: the stage's, and the scene file's, which start from those.
+
+use glam::UVec2;
+
+use super::Document;
+use crate::diag::{Diagnostic, Result};
+use crate::import::ShotSetup;
+use crate::model::{Camera, Rig, Shot};
+
+impl Document {
+    /// The stage's shots, then the scene file's.
+    pub fn shot_names(&self) -> Vec<String> {
+        let mut names: Vec<String> = self.stage.shots.iter().map(|shot| shot.name.clone()).collect();
+        let own: Vec<_> = self.setup.shots.keys().filter(|name| !names.contains(name)).cloned().collect();
+        names.extend(own);
+        names
+    }
+
+    /// The shot called `name`, placed for a picture of `size`.
+    pub fn shot(&self, name: &str, size: UVec2) -> Result<Shot> {
+        let names = self.shot_names();
+        let name = names.iter().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| match name {
+            "tunnel" if self.setup.track.is_some() => {
+                Diagnostic::error("there is no `tunnel` shot: the route passes through none of track.tunnels")
+            }
+            _ => Diagnostic::unknown("shot", name, &names),
+        })?;
+        let aspect = size.x as f32 / size.y as f32;
+        match self.setup.shots.get(name) {
+            Some(own) => Ok(Shot {
+                name: name.clone(),
+                ..self.adjusted(self.scene().shot(own.from.as_deref(), aspect)?, own, aspect)?
+            }),
+            None => self.scene().shot(Some(name), aspect),
+        }
+    }
+
+    /// The shot that `--shot` names, changed by `--camera`, `--target`, `--fov` and `--time`.
+    pub fn opening_shot(&self, size: UVec2) -> Result<Shot> {
+        let changes = self.setup.opening_shot();
+        let name = changes.from.clone().or_else(|| self.shot_names().into_iter().next());
+        self.adjusted(self.shot(&name.unwrap_or_default(), size)?, &changes, size.x as f32 / size.y as f32)
+    }
+
+    fn adjusted(&self, shot: Shot, changes: &ShotSetup, aspect: f32) -> Result<Shot> {
+        let time = changes.time.unwrap_or(shot.time);
+        let rig = match (shot.rig, changes.camera.or(changes.target), changes.fov) {
+            (rig, None, None) => rig,
+            (Rig::Riding(camera), None, Some(fov)) => Rig::Riding(Camera { fov, ..camera }),
+            (rig, ..) => {
+                let base = rig.camera(&self.scene(), time, aspect);
+                let (eye, target) = (
+                    changes.camera.map_or(base.eye, |point| point.0),
+                    changes.target.map_or(base.target, |point| point.0),
+                );
+                if eye == target {
+                    return Err(Diagnostic::error(format!(
+                        "the camera and its target are both at {eye}, so it looks nowhere"
+                    )));
+                }
+                Rig::Fixed(Camera { eye, target, fov: changes.fov.unwrap_or(base.fov) })
+            }
+        };
+        Ok(Shot { rig, time, ..shot })
+    }
+}

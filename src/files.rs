@@ -1,0 +1,210 @@
+//! Reading from disk and from the files embedded in the program, and writing atomically.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+
+use crate::diag::{Diagnostic, Result};
+
+/// The folder name under which embedded files appear.
+pub const BUILT_IN: &str = "built-in:";
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
+
+static SHADERS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
+
+/// The path of a file in the embedded `shaders` folder.
+pub fn built_in(name: &str) -> PathBuf {
+    Path::new(BUILT_IN).join(name)
+}
+
+/// Turns bytes into text, honouring a byte-order mark.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// Identifies a file's content; `None` for a file that is not there.
+pub type Fingerprint = Option<u64>;
+
+pub fn fingerprint(bytes: Option<&[u8]>) -> Fingerprint {
+    bytes.map(|bytes| {
+        let mut hasher = DefaultHasher::new();
+        bytes.hash(&mut hasher);
+        hasher.finish()
+    })
+}
+
+/// The source of every input.
+#[derive(Debug, Default)]
+pub struct Files {
+    /// Present when reads are recorded, so that the files can be watched.
+    log: Option<Mutex<BTreeMap<PathBuf, Fingerprint>>>,
+}
+
+impl Files {
+    /// A source that remembers every path on disk that it is asked for, found or not.
+    pub fn recording() -> Self {
+        Self { log: Some(Mutex::default()) }
+    }
+
+    /// The recorded paths, each with what it held.
+    pub fn into_log(self) -> BTreeMap<PathBuf, Fingerprint> {
+        self.log.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn record(&self, path: &Path, bytes: Option<&[u8]>) {
+        if let Some(log) = &self.log {
+            let fingerprint = fingerprint(bytes);
+            log.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), fingerprint);
+        }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = match path.strip_prefix(BUILT_IN) {
+            Ok(name) => {
+                SHADERS.get_file(name).map(|file| file.contents().to_vec()).ok_or(io::ErrorKind::NotFound.into())
+            }
+            Err(_) => {
+                let bytes = read_regular_file(path);
+                self.record(path, bytes.as_deref().ok());
+                bytes
+            }
+        };
+        bytes.map_err(|error| Diagnostic::error(format!("cannot read the file: {error}")).in_file(path))
+    }
+
+    pub fn read_text(&self, path: &Path) -> Result<String> {
+        self.read(path).map(|bytes| decode(&bytes))
+    }
+
+    /// Finds what a file in `folder` means by `reference`, whatever its slashes and letter case.
+    ///
+    /// The error is the path that was expected.
+    pub fn find(&self, folder: &Path, reference: &str) -> Result<PathBuf, PathBuf> {
+        let reference = reference.replace('\\', "/");
+        let expected = folder.join(&reference);
+        if let Ok(name) = expected.strip_prefix(BUILT_IN) {
+            let name = normalize(name);
+            return SHADERS.get_file(&name).map(|_| Path::new(BUILT_IN).join(&name)).ok_or(expected);
+        }
+        if expected.is_file() {
+            return Ok(expected);
+        }
+        self.record(&expected, None);
+        let found = Path::new(&reference)
+            .components()
+            .try_fold(folder.to_owned(), |parent, part| step_ignoring_case(&parent, part));
+        found.filter(|path| path.is_file()).ok_or(expected)
+    }
+
+    /// Like [`Self::find`], but leaves a missing file for the read to report.
+    pub fn resolve(&self, folder: &Path, reference: &str) -> PathBuf {
+        self.find(folder, reference).unwrap_or_else(|expected| expected)
+    }
+}
+
+/// Refuses devices and pipes, which a file's references could otherwise make us wait on for ever.
+fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other("it is larger than the limit of 2 GiB"));
+    }
+    fs::read(path)
+}
+
+fn step_ignoring_case(parent: &Path, part: Component) -> Option<PathBuf> {
+    let exact = parent.join(part);
+    if exact.exists() {
+        return Some(exact);
+    }
+    let wanted = part.as_os_str().to_string_lossy().to_lowercase();
+    let names = fs::read_dir(Path::new(".").join(parent)).ok()?.flatten().map(|entry| entry.file_name());
+    names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min().map(|name| parent.join(name))
+}
+
+/// Removes `.` and folds `..`, without looking at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
+            part => normal.push(part),
+        }
+    }
+    normal
+}
+
+/// The folder that holds `path`; empty for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// The extension of `path` in lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A file that is written in full beside its target. Dropping it leaves the target as it was.
+#[derive(Debug)]
+pub struct Staged {
+    temporary: tempfile::TempPath,
+    target: PathBuf,
+}
+
+impl Staged {
+    /// Stages output that can be made again, such as a capture. Creates missing folders.
+    pub fn new(target: &Path, bytes: &[u8]) -> Result<Self> {
+        Self::stage(target, bytes, false).map_err(|error| cannot_write(target, &error))
+    }
+
+    /// Stages users' data, and waits until it is on the disk.
+    pub fn durable(target: &Path, bytes: &[u8]) -> Result<Self> {
+        Self::stage(target, bytes, true).map_err(|error| cannot_write(target, &error))
+    }
+
+    fn stage(target: &Path, bytes: &[u8], sync: bool) -> io::Result<Self> {
+        // Replacing a link would cut it from its file.
+        let target = fs::canonicalize(target).unwrap_or_else(|_| target.into());
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let folder = Path::new(".").join(folder_of(&target));
+        fs::create_dir_all(&folder)?;
+        let mut file =
+            tempfile::Builder::new().prefix(".slicelight").make_in(folder, |path| fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        if sync {
+            file.as_file().sync_all()?;
+        }
+        Ok(Self { temporary: file.into_temp_path(), target })
+    }
+
+    /// Replaces the target in one step.
+    pub fn commit(self) -> Result<()> {
+        self.temporary.persist(&self.target).map_err(|failure| cannot_write(&self.target, &failure.error))
+    }
+}
+
+fn cannot_write(target: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write the file: {error}")).in_file(target)
+}
+
+/// Writes users' data so that `target` holds either all of it or what it held before.
+pub fn write_atomic(target: &Path, bytes: &[u8]) -> Result<()> {
+    Staged::durable(target, bytes)?.commit()
+}

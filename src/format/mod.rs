@@ -1,0 +1,9 @@
+//! Faithful readers and writers. Nothing here decides how anything is drawn.
+
+pub mod bytes;
+pub mod cocos;
+pub mod enviro;
+pub mod picture;
+pub mod text;
+pub mod toml_file;
+pub mod wfx;

@@ -1,0 +1,41 @@
+//! Ordinary image files. Pixels keep their stored values; no colour space is converted.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{ImageFormat, ImageReader, RgbaImage};
+
+use crate::diag::{Diagnostic, Result};
+
+/// The longest side of an image that is read.
+pub const MAX_SIDE: u32 = 16384;
+
+/// Decodes PNG, JPEG or TGA.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
+    // TGA has no signature, so only its name can tell.
+    let format =
+        image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(path).ok());
+    let format = format.ok_or_else(|| Diagnostic::error("this is not a PNG, JPEG or TGA image").in_file(path))?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::no_limits();
+    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+    reader.limits(limits);
+    let image = reader
+        .decode()
+        .map_err(|error| Diagnostic::error(format!("cannot decode the image: {error}")).in_file(path))?;
+    if image.width() == 0 || image.height() == 0 {
+        return Err(Diagnostic::error("the image has no pixels").in_file(path));
+    }
+    Ok(image.into_rgba8())
+}
+
+pub fn encode_png(image: &RgbaImage) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(image.len() / 4);
+    let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    let written =
+        encoder.write_header().and_then(|mut writer| writer.write_image_data(image).and_then(|()| writer.finish()));
+    written.map_err(|error| Diagnostic::error(format!("cannot encode the PNG: {error}")))?;
+    Ok(bytes)
+}

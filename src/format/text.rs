@@ -1,0 +1,29 @@
+//! What the C-like text formats share.
+
+/// Replaces `//` and `/* */` comments with spaces, byte for byte, so that every position stays true.
+pub fn blank_comments(text: &str) -> String {
+    let mut blanked = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(slash) = rest.find('/') {
+        blanked.push_str(&rest[..slash]);
+        rest = &rest[slash..];
+        let length = if rest.starts_with("//") {
+            rest.find('\n').unwrap_or(rest.len())
+        } else if let Some(body) = rest.strip_prefix("/*") {
+            body.find("*/").map_or(rest.len(), |end| end + 4)
+        } else {
+            blanked.push('/');
+            rest = &rest[1..];
+            continue;
+        };
+        blanked.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        rest = &rest[length..];
+    }
+    blanked + rest
+}
+
+/// The identifiers in `text`, in order.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
+}

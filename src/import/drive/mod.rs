@@ -1,0 +1,128 @@
+//! The built-in scene, generated in code: a loop around a lake, and the car that drives it.
+//!
+//! North is -Z. The start straight runs north between the lake and a town, under a bridge, to a tunnel.
+
+mod batches;
+mod bridge;
+mod car;
+mod land;
+mod road;
+mod signs;
+mod textures;
+mod town;
+mod trees;
+mod tunnel;
+
+use glam::{Vec3, vec3};
+use wgpu::BlendState;
+
+use self::batches::{Batches, Paint};
+pub use self::car::build_car;
+use self::land::Land;
+use super::{Finish, Input, Setup, Surface, shapes};
+use crate::diag::{Report, Result};
+use crate::files::{self, Files};
+use crate::model::{
+    Bounds, Camera, Instance, Material, Pass, RenderState, Rig, Role, Route, Sampler, Shot, Stage, Texture,
+    TextureSource,
+};
+use crate::shader::wgsl;
+
+/// Metres a second.
+pub const SPEED: f32 = 24.0;
+
+/// Adds the track and its route.
+pub fn build_track(stage: &mut Stage) -> Result<()> {
+    let land = Land::new()?;
+    let build = || {
+        let mut batches = Batches::default();
+        land.build(&mut batches);
+        road::build(&land, &mut batches);
+        signs::build(&land, &mut batches);
+        let cover = [tunnel::build(&land, &mut batches), bridge::build(&land, &mut batches)].concat();
+        let plots = town::build(&land, &mut batches);
+        trees::build(&land, &plots, &mut batches);
+        (batches, cover)
+    };
+    let ((batches, cover), materials) =
+        rayon::join(build, || Paint::ALL.into_iter().map(material).collect::<Result<Vec<_>>>());
+    let first = stage.materials.len();
+    stage.materials.extend(materials?);
+    stage.instances.extend(batches.into_instances(first));
+    stage.route = Route::new(road::lane(&land), SPEED, cover);
+    stage.shadowed = Some(Bounds { min: vec3(-370.0, -6.0, -300.0), max: vec3(130.0, 70.0, 230.0) });
+    Ok(())
+}
+
+fn material(paint: Paint) -> Result<Material> {
+    let texture =
+        |image| Texture::image(image, Sampler { mipmaps: Some(wgpu::MipmapFilterMode::Nearest), ..Sampler::REPEAT });
+    let own = |file, flags: &[&'static str], image| -> Result<_> {
+        let material = Material::new("track", Pass::new(wgsl::built_in(file, flags, "")?, RenderState::OPAQUE));
+        Ok(material
+            .with_texture("base", texture(image))
+            .with_texture("shadow", Texture { source: TextureSource::ShadowMap, sampler: Sampler::FLAT }))
+    };
+    // These go through the same front ends as a user's files.
+    let effect = |name: &str, file: &str, effect: Option<&str>, texture| {
+        let (files, setup) = (Files::default(), Setup { effect: effect.map(str::to_owned), ..Setup::default() });
+        let finish =
+            Finish::load(&files, &Input::read(&files, &files::built_in(file))?, &setup, &mut Report::default())?;
+        finish.material(name, &Surface { texture, ..Surface::default() })
+    };
+    match paint {
+        Paint::Ground => own("drive/world.wgsl", &[], textures::ground()),
+        Paint::Plain => own("drive/world.wgsl", &[], textures::concrete()),
+        Paint::Facade => own("drive/world.wgsl", &[], textures::facade()),
+        Paint::Road => own("drive/world.wgsl", &["ROAD"], textures::asphalt()),
+        Paint::Tree => own("drive/tree.wgsl", &[], trees::atlas()),
+        Paint::Sign => {
+            effect("signs", "drive/roadside.wfx", Some("Signs"), Some(Texture::image(signs::atlas()?, Sampler::REPEAT)))
+        }
+        Paint::Glow => effect("lamps", "drive/roadside.wfx", Some("Glow"), Some(texture(textures::glow())))
+            .map(|material| Material { params: Vec::new(), ..material }),
+        Paint::Water => effect("water", "drive/water.effect", None, None),
+    }
+}
+
+/// Grounds a vehicle of `size`.
+pub fn add_shadow(stage: &mut Stage, size: Vec3) -> Result<()> {
+    let pass = Pass::new(
+        wgsl::built_in("drive/shadow.wgsl", &[], "")?,
+        RenderState::overlay(Some(BlendState::ALPHA_BLENDING)),
+    );
+    let material =
+        stage.add_material(Material::new("shadow", pass).with_value("extent", (size * vec3(0.5, 1.0, 0.5)).to_array()));
+    let mesh = shapes::quad().map(|vertex| vertex.uv = vertex.position.truncate().into());
+    // The program stretches it away from the light.
+    let reach = size.length() + 5.0 * size.y;
+    let bounds = Bounds { min: vec3(-reach, -0.1, -reach), max: vec3(reach, 0.1, reach) };
+    stage.instances.push(Instance { bounds, ..Instance::new(mesh, material, Role::Vehicle) });
+    Ok(())
+}
+
+/// Adds `chase`, `sun`, `tunnel` and `vista`. `own_track` holds the bounds of a user's track.
+pub fn add_shots(stage: &mut Stage, own_track: Option<Bounds>) {
+    let Some(route) = &stage.route else { return };
+    let places: Vec<f32> = (0..1024).map(|step| route.length() * step as f32 / 1024.0).collect();
+    let open = places.iter().copied().find(|&distance| route.cover_at(distance) == 0.0).unwrap_or(0.0);
+    let runs = places.chunk_by(|&a, &b| (route.cover_at(a) > 0.5) == (route.cover_at(b) > 0.5));
+    let inside =
+        runs.filter(|run| route.cover_at(run[0]) > 0.5).max_by_key(|run| run.len()).map(|run| run[run.len() / 2]);
+    let chase = Rig::Riding(Camera { eye: vec3(1.7, 2.0, -6.7), target: vec3(1.75, 1.65, 3.0), fov: 52.0 });
+    let vista = match own_track {
+        None => Camera { eye: vec3(12.0, 34.0, 132.0), target: vec3(-105.0, 14.0, -110.0), fov: 48.0 },
+        Some(bounds) => {
+            let eye = route.point(0.0) - 20.0 * route.heading(0.0) + Vec3::Y * (0.04 * bounds.size().length()).max(8.0);
+            Camera {
+                eye,
+                target: bounds.center().with_y(route.point(0.0).y).midpoint(route.point(route.length() / 2.0)),
+                fov: 50.0,
+            }
+        }
+    };
+    let mut shots = vec![Shot::new("chase", chase, open / route.speed), Shot::new("sun", Rig::FacingSun, 0.0)];
+    shots.extend(inside.map(|distance| Shot::new("tunnel", chase, distance / route.speed)));
+    shots.push(Shot::new("vista", Rig::Fixed(vista), open / route.speed));
+    stage.shots = shots;
+}

@@ -1,0 +1,143 @@
+//! Generates the four sky textures. Clouds and corona use at most 256 colours, so that a palette holds them exactly.
+
+use std::f32::consts::TAU;
+
+use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
+use image::RgbaImage;
+use image::imageops::{FilterType, resize, sample_bilinear};
+
+use crate::format::enviro::Variant;
+use crate::import::noise::{fractal, pixel, smoothstep};
+use crate::params::{Kind, Param, Value, Values};
+
+/// How to paint a sky.
+pub struct Paint {
+    zenith: Vec3,
+    horizon: Vec3,
+    glow: Vec3,
+    cloud_color: Vec3,
+    cloud_shade: Vec3,
+    cloud_cover: f32,
+    seed: f32,
+}
+
+fn steps(value: f32, levels: f32) -> f32 {
+    (value.clamp(0.0, 1.0) * (levels - 1.0)).round() / (levels - 1.0)
+}
+
+impl Paint {
+    /// The values that `new` takes beside the header's.
+    pub fn params() -> [Param; 7] {
+        let color = |name: &str, help: &str| Param::new(name, Kind::Color(3), help);
+        [
+            color("paint.zenith", "The sky overhead."),
+            color("paint.horizon", "The sky at the horizon; the fog colour if not given."),
+            color("paint.glow", "The sky near the sun."),
+            color("paint.cloud_color", "The lit side of the clouds."),
+            color("paint.cloud_shade", "Their shaded side."),
+            Param {
+                limits: 0.0..=1.0,
+                ..Param::new("paint.cloud_cover", Kind::Float, "From a clear sky to overcast.")
+            },
+            Param { limits: 0.0..=9999.0, ..Param::new("paint.seed", Kind::Int, "Chooses the clouds' shapes.") },
+        ]
+    }
+
+    /// Takes the `paint.` values among `values`. The rest follow from the fog and sun colours.
+    pub fn new(values: &Values) -> Self {
+        let color = |name: &str| values.get(name).map(Value::vec3);
+        let horizon = color("paint.horizon").or(color("fog.color")).unwrap_or(Vec3::splat(0.8));
+        let daylight = (horizon.max_element() / 0.85).clamp(0.0, 1.0);
+        let zenith = color("paint.zenith").unwrap_or(vec3(0.13, 0.36, 0.8) * daylight);
+        let sun = color("sun.color").unwrap_or(Vec3::ONE) * daylight;
+        Self {
+            zenith,
+            horizon,
+            glow: color("paint.glow").unwrap_or(horizon.lerp(sun, 0.6)),
+            cloud_color: color("paint.cloud_color").unwrap_or(sun.lerp(Vec3::splat(daylight), 0.8)),
+            cloud_shade: color("paint.cloud_shade").unwrap_or(0.95 * horizon.lerp(zenith, 0.15)),
+            cloud_cover: values.get("paint.cloud_cover").map_or(0.42, |value| value.component(0)),
+            seed: values.get("paint.seed").map_or(0.0, |value| value.component(0)),
+        }
+    }
+
+    /// All four, at the sizes that `variant` uses.
+    pub fn textures(&self, variant: Variant) -> [RgbaImage; 4] {
+        let (gradient, clouds) = (self.gradient(), self.clouds(if variant.is_psp() { 512 } else { 1024 }));
+        let reflection = reflection(&gradient, &clouds);
+        [gradient, clouds, reflection, corona()]
+    }
+
+    /// The lookup table: the plain sky on the left, the sky near the sun on the right, and their mix in alpha.
+    pub fn gradient(&self) -> RgbaImage {
+        RgbaImage::from_fn(32, 32, |column, row| {
+            let height = 1.0 - row as f32 / 24.0;
+            let plain = match height >= 0.0 {
+                true => self.zenith.lerp(self.horizon, (1.0 - height).powf(3.0).lerp(1.0 - height, 0.25)),
+                false => self.horizon.lerp(
+                    0.5 * self.horizon.lerp(Vec3::splat(self.horizon.element_sum() / 3.0), 0.6),
+                    (-3.4 * height).sqrt(),
+                ),
+            };
+            let near_sun =
+                plain.lerp(self.glow, 0.55.lerp(1.0, smoothstep(0.7, 0.0, height)) * smoothstep(-0.15, 0.0, height));
+            let mask = (-(vec2(column as f32 - 15.5, row as f32 - 12.0) / vec2(4.6, 5.0)).length_squared()).exp();
+            pixel(if column < 16 { plain } else { near_sun }, mask)
+        })
+    }
+
+    /// A panorama of half the horizon: a flat layer of cloud, seen from below.
+    pub fn clouds(&self, width: u32) -> RgbaImage {
+        let threshold = 0.72.lerp(0.22, self.cloud_cover);
+        RgbaImage::from_fn(width, 128, |x, y| {
+            let (around, height) =
+                (Vec2::from_angle(TAU * x as f32 / width as f32), 0.9375 * (1.0 - (y as f32 + 0.5) / 128.0));
+            // The layer is rolled into a cone, so that it joins up after half a turn without being squeezed.
+            let density = |nearer: f32| {
+                let distance = 2.6 * (1.0 - height * height).sqrt() / (height + 0.3) - nearer;
+                fractal((around * 0.5 * distance).extend(0.87 * distance + 13.7 * self.seed + 4.0), 5)
+            };
+            let here = density(0.0);
+            let alpha = smoothstep(threshold, threshold + 0.15, here)
+                * smoothstep(0.0, 0.13, height)
+                * smoothstep(0.93, 0.7, height)
+                * smoothstep(0.0, 0.05, self.cloud_cover);
+            let lit = 0.8 + 3.2 * (here - density(0.16)) - 1.7 * (here - threshold);
+            pixel(self.cloud_shade.lerp(self.cloud_color, steps(lit, 10.0)), steps(alpha, 25.0) * 240.0 / 255.0)
+        })
+    }
+}
+
+/// The sky from the zenith to the horizon, with its clouds.
+pub fn reflection(gradient: &RgbaImage, clouds: &RgbaImage) -> RgbaImage {
+    let clouds = resize(clouds, 64, 64, FilterType::Triangle);
+    RgbaImage::from_fn(128, 64, |x, y| {
+        let rgb = |pixel: image::Rgba<u8>| vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0;
+        let sky = sample_bilinear(gradient, 0.5 / 32.0, 0.765_625 * (y as f32 + 0.5) / 64.0).map_or(Vec3::ZERO, rgb);
+        let cloud = *clouds.get_pixel(x % 64, y);
+        pixel(sky.lerp(rgb(cloud), f32::from(cloud[3]) / 255.0), 1.0)
+    })
+}
+
+/// A rayed glow above, and four flares below: a disc, a ring, a hexagon and a spot.
+pub fn corona() -> RgbaImage {
+    RgbaImage::from_fn(128, 256, |x, y| {
+        if y < 128 {
+            let at = (vec2(x as f32, y as f32) - 63.5) / 63.5;
+            let (radius, around) = (at.length(), at.normalize_or_zero());
+            let rays =
+                smoothstep(0.35, 0.85, fractal((around * 3.5).extend(2.0) + 9.0, 2)) * smoothstep(0.03, 0.25, radius);
+            let glow = 0.5 * (-7.0 * radius).exp() + (0.3 + 0.36 * rays) * (1.0 - radius).max(0.0).powf(2.6);
+            return pixel(Vec3::splat((glow * 255.0).min(159.0).round() / 255.0), 1.0);
+        }
+        let at = (vec2((x % 64) as f32, (y % 64) as f32) - 31.5) / 30.0;
+        let hexagon = at.y.abs().max(0.866 * at.x.abs() + 0.5 * at.y.abs());
+        let (tint, shape) = match (x / 64, (y - 128) / 64) {
+            (0, 0) => (vec3(1.0, 0.72, 0.4), 0.7 * smoothstep(0.95, 0.75, at.length())),
+            (_, 0) => (vec3(0.5, 0.95, 0.7), 0.7 * smoothstep(0.3, 0.0, (at.length() - 0.7).abs())),
+            (0, _) => (vec3(0.5, 0.62, 1.0), 0.75 * smoothstep(0.85, 0.75, hexagon)),
+            _ => (vec3(1.0, 0.65, 0.85), smoothstep(1.0, 0.0, at.length()).powi(2)),
+        };
+        pixel(tint * steps(shape, 24.0), 1.0)
+    })
+}

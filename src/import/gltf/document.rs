@@ -1,0 +1,108 @@
+//! A glTF file's JSON and the bytes that it points to.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use gltf_json as json;
+
+use crate::diag::{Diagnostic, Place, Result};
+use crate::files::{self, Files};
+use crate::format::bytes::{Bytes, Endian};
+
+/// Extensions that store geometry in a form that is not read.
+const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
+
+pub struct Gltf<'a> {
+    pub root: json::Root,
+    pub path: &'a Path,
+    files: &'a Files,
+    buffers: Vec<Cow<'a, [u8]>>,
+}
+
+impl<'a> Gltf<'a> {
+    pub fn parse(files: &'a Files, path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
+        let (text, binary) = if bytes.starts_with(b"glTF") {
+            split_glb(Bytes { path, data: bytes, endian: Endian::Little })?
+        } else {
+            (bytes, &[][..])
+        };
+        let text = files::decode(text);
+        let root: json::Root = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| {
+            let message = error.to_string();
+            let message = format!("this is not glTF 2.0: {}", message.split(" at line ").next().unwrap_or_default());
+            Diagnostic::error(message).at(Place::line(path, &text, error.line(), error.column().max(1)))
+        })?;
+        let mut gltf = Self { root, path, files, buffers: Vec::new() };
+        if let Some(name) = gltf.root.extensions_required.iter().find(|name| COMPRESSIONS.contains(&name.as_str())) {
+            return Err(gltf
+                .error(format!("its geometry is compressed with {name}"))
+                .help("export it again without compression"));
+        }
+        let buffers = gltf.root.buffers.iter().map(|buffer| {
+            buffer.uri.as_ref().map_or(Ok(binary.into()), |uri| gltf.fetch(uri).map(|(_, bytes)| bytes.into()))
+        });
+        gltf.buffers = buffers.collect::<Result<_>>()?;
+        Ok(gltf)
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(message).in_file(self.path)
+    }
+
+    /// An item of the top-level array called `list`.
+    pub fn get<T>(&self, index: json::Index<T>, list: &str) -> Result<&T>
+    where
+        json::Root: json::root::Get<T>,
+    {
+        self.root.get(index).ok_or_else(|| self.error(format!("{list}[{index}] is used but does not exist")))
+    }
+
+    /// The bytes behind a URI, which is embedded data or a file, and the file that they came from.
+    pub fn fetch(&self, uri: &str) -> Result<(PathBuf, Vec<u8>)> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let encoded = data.split_once(',').map_or("", |(_, encoded)| encoded);
+            let bytes = base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT.decode(encoded);
+            return Ok((
+                self.path.into(),
+                bytes.map_err(|error| self.error(format!("a data URI is not base64: {error}")))?,
+            ));
+        }
+        // The specification wants names percent-encoded, but many files spell them out.
+        let folder = files::folder_of(self.path);
+        let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let path = self
+            .files
+            .find(folder, &decoded)
+            .unwrap_or_else(|expected| self.files.find(folder, uri).unwrap_or(expected));
+        self.files.read(&path).map(|bytes| (path, bytes))
+    }
+
+    /// A buffer view's bytes and its stride, if it has one.
+    pub fn view(&self, index: json::Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+        let view = self.get(index, "bufferViews")?;
+        self.get(view.buffer, "buffers")?;
+        let (buffer, start) = (&self.buffers[view.buffer.value()], view.byte_offset.unwrap_or_default().0 as usize);
+        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize)).ok_or_else(|| {
+            self.error(format!(
+                "bufferViews[{index}], {} bytes at offset {start}, runs past the {} bytes of buffers[{}]",
+                view.byte_length.0,
+                buffer.len(),
+                view.buffer
+            ))
+        })?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+}
+
+/// The JSON chunk and the binary chunk.
+fn split_glb(file: Bytes<'_>) -> Result<(&[u8], &[u8])> {
+    let version = file.u32(4, "the version")?;
+    if version != 2 {
+        return Err(file.error(4, format!("the version is {version}, but only glTF 2 is read")));
+    }
+    let chunk = |at: usize, name: &str| file.slice(at + 8, file.u32(at, name)? as usize, name);
+    let text = chunk(12, "the JSON chunk")?;
+    let next = 20 + text.len();
+    Ok((text, if next + 8 <= file.data.len() { chunk(next, "the binary chunk")? } else { &[] }))
+}

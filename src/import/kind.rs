@@ -1,0 +1,71 @@
+//! Tells what a file is: a binary file by its content, a text file by its extension.
+
+use std::path::{Path, PathBuf};
+
+use super::Model;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::files::{self, Files};
+use crate::format::enviro::Variant;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// Also anything that is nothing else; reading it tells whether it is one.
+    Environment,
+    Gltf,
+    Obj,
+    Wfx,
+    Cocos,
+    Texture,
+    Scene,
+}
+
+/// A file that has been read and recognised.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub path: PathBuf,
+    pub kind: FileKind,
+    pub bytes: Vec<u8>,
+}
+
+impl Input {
+    pub fn read(files: &Files, path: &Path) -> Result<Self> {
+        let bytes = files.read(path)?;
+        let kind = match files::extension(path).as_str() {
+            _ if Variant::detect(&bytes).is_some() => FileKind::Environment,
+            _ if bytes.starts_with(b"glTF") => FileKind::Gltf,
+            _ if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF\xE0") => FileKind::Texture,
+            "gltf" | "glb" => FileKind::Gltf,
+            "obj" => FileKind::Obj,
+            "wfx" => FileKind::Wfx,
+            "effect" => FileKind::Cocos,
+            "png" | "jpg" | "jpeg" | "tga" => FileKind::Texture,
+            "toml" => FileKind::Scene,
+            other @ ("frag" | "vert" | "glsl" | "wgsl" | "chunk" | "mtl" | "fx" | "hlsl" | "fxb" | "pso" | "vso"
+            | "bls" | "wmo" | "m2" | "blp" | "dds" | "bndl" | "bundle" | "fbx") => {
+                let help =
+                    "Slicelight opens ENVIRO.DAT, .gltf, .glb, .obj, .wfx, .effect, .png, .jpg, .tga and .toml files";
+                return Err(Diagnostic::error(format!("a .{other} file cannot be opened")).in_file(path).help(help));
+            }
+            _ => FileKind::Environment,
+        };
+        Ok(Self { path: path.into(), kind, bytes })
+    }
+
+    pub fn text(&self) -> String {
+        files::decode(&self.bytes)
+    }
+
+    /// Reads it as a model, with the files that it names.
+    pub fn model(&self, files: &Files, report: &mut Report) -> Result<Model> {
+        let model = match self.kind {
+            FileKind::Gltf => super::gltf::load(files, &self.path, &self.bytes, report)?,
+            FileKind::Obj => super::obj::load(files, &self.path, &self.text(), report)?,
+            _ => return Err(Diagnostic::error("this is not a .gltf, .glb or .obj model").in_file(&self.path)),
+        };
+        if model.parts.is_empty() {
+            Err(Diagnostic::error("the model has nothing to draw").in_file(&self.path))
+        } else {
+            Ok(model)
+        }
+    }
+}

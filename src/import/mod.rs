@@ -1,0 +1,23 @@
+//! Interprets files as parts of a scene.
+
+pub mod cocos;
+mod drive;
+pub mod environment;
+mod finish;
+mod gltf;
+mod kind;
+mod noise;
+mod obj;
+mod scene_file;
+mod setup;
+mod shapes;
+mod stage;
+mod surface;
+pub mod wfx;
+
+pub use finish::Finish;
+pub use kind::{FileKind, Input};
+pub use setup::{Point, Rgb, Setup, ShotSetup, Size, Track, Tunnel};
+pub use shapes::Shape;
+pub use stage::{Cast, build_stage};
+pub use surface::{Alpha, Model, Part, Surface};

@@ -1,0 +1,62 @@
+//! Scene files: a [`Setup`] as TOML, with paths relative to the file.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::Setup;
+use crate::diag::{Diagnostic, Result};
+use crate::files::{self, Files};
+use crate::format::toml_file::TomlFile;
+
+impl Setup {
+    /// Reads the scene file at `path`, whose content is `text`.
+    pub fn parse(files: &Files, path: &Path, text: &str) -> Result<Self> {
+        let file = TomlFile { path, text };
+        let mut table = file.parse()?;
+        let mut assignments = |key: &str| match table.get_mut().remove(key) {
+            None => Ok(Vec::new()),
+            Some(value) => match value.get_ref() {
+                DeValue::Table(table) => file.assignments(table),
+                _ => Err(Diagnostic::error(format!(
+                    "`{key}` must be a table: a line `[{key}]`, then `name = value` lines"
+                ))
+                .at(file.place(value.span().start))),
+            },
+        };
+        let (set, textures) = (assignments("set")?, assignments("textures")?);
+        let mut setup = Self {
+            set,
+            textures,
+            ..Self::deserialize(Deserializer::from(table.clone())).map_err(|error| file.error(&error))?
+        };
+        setup
+            .check()
+            .map_err(|(key, error)| error.at(find_key(table.get_ref(), key).map(|start| file.place(start))))?;
+        let folder = files::folder_of(path);
+        setup.map_paths(|path| files.resolve(folder, &path.to_string_lossy()));
+        Ok(setup)
+    }
+
+    /// Replaces every path.
+    pub fn map_paths(&mut self, mut change: impl FnMut(&Path) -> PathBuf) {
+        let model = self.track.iter_mut().map(|track| &mut track.model);
+        for path in self.files.iter_mut().chain(&mut self.include).chain(&mut self.engine).chain(model) {
+            *path = change(path);
+        }
+        for texture in &mut self.textures {
+            texture.text = change(Path::new(&texture.text)).to_string_lossy().into_owned();
+        }
+    }
+}
+
+/// Where `key` first stands, at any depth.
+fn find_key(table: &DeTable, key: &str) -> Option<usize> {
+    table.iter().find_map(|(name, value)| match value.get_ref() {
+        _ if name.get_ref() == key => Some(name.span().start),
+        DeValue::Table(inner) => find_key(inner, key),
+        DeValue::Array(items) => items.iter().find_map(|item| find_key(item.get_ref().as_table()?, key)),
+        _ => None,
+    })
+}

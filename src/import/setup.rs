@@ -1,0 +1,311 @@
+//! Everything that a user can say about a scene. Each field is both a flag and a key of a scene file.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use glam::{UVec2, Vec3, uvec2};
+use serde::{Deserialize, Serialize};
+
+use super::Shape;
+use crate::capture::MAX_SIDE;
+use crate::diag::{Diagnostic, Result};
+use crate::format::enviro::Variant;
+use crate::model::StageKind;
+use crate::params::{Assignment, parse_color, parse_floats};
+
+/// `X,Y,Z` on the command line and `[x, y, z]` in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<f32>", into = "[f32; 3]")]
+pub struct Point(pub Vec3);
+
+impl TryFrom<Vec<f32>> for Point {
+    type Error = &'static str;
+
+    fn try_from(floats: Vec<f32>) -> Result<Self, Self::Error> {
+        let point = <[f32; 3]>::try_from(floats).ok().map(Vec3::from_array);
+        point
+            .filter(|point| point.abs().cmplt(Vec3::splat(1e15)).all())
+            .map(Self)
+            .ok_or("expected three finite numbers: X,Y,Z")
+    }
+}
+
+impl From<Point> for [f32; 3] {
+    fn from(point: Point) -> Self {
+        point.0.to_array()
+    }
+}
+
+impl FromStr for Point {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        parse_floats(text, 3).unwrap_or_default().try_into()
+    }
+}
+
+/// A colour from 0 to 1: `R,G,B` or `#RRGGBB`, and in a file also `[r, g, b]`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "toml::Value", into = "[f32; 3]")]
+pub struct Rgb(pub Vec3);
+
+impl FromStr for Rgb {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let color = parse_color(text, 3).filter(|color| color.iter().all(|channel| (0.0..=1.0).contains(channel)));
+        color.map(|color| Self(Vec3::from_slice(&color))).ok_or("expected R,G,B from 0 to 1, or #RRGGBB")
+    }
+}
+
+impl TryFrom<toml::Value> for Rgb {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        value.as_str().map_or_else(|| value.to_string().parse(), str::parse)
+    }
+}
+
+impl From<Rgb> for [f32; 3] {
+    fn from(color: Rgb) -> Self {
+        color.0.to_array()
+    }
+}
+
+/// `WxH`, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Size(pub UVec2);
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+        let size = text
+            .split_once(['x', 'X', '×', ','])
+            .and_then(|(width, height)| Some(Self(uvec2(side(width)?, side(height)?))));
+        size.ok_or_else(|| format!("expected a size such as 1280x720, with sides from 1 to {MAX_SIDE}"))
+    }
+}
+
+impl TryFrom<String> for Size {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Size> for String {
+    fn from(Size(size): Size) -> Self {
+        format!("{}x{}", size.x, size.y)
+    }
+}
+
+/// A user's own track for the `drive` stage.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Track {
+    pub model: PathBuf,
+    /// Points on the road's surface. Repeating the first at the end makes a loop.
+    pub route: Vec<Point>,
+    /// Metres a second.
+    pub speed: Option<f32>,
+    #[serde(default)]
+    pub tunnels: Vec<Tunnel>,
+}
+
+/// A box under which the vehicle takes tunnel light.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tunnel {
+    pub center: Point,
+    pub size: Point,
+    /// Degrees about Y.
+    #[serde(default)]
+    pub yaw: f32,
+}
+
+/// A named shot of a scene file. What it leaves out comes from the shot that it starts `from`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShotSetup {
+    pub from: Option<String>,
+    pub camera: Option<Point>,
+    pub target: Option<Point>,
+    pub fov: Option<f32>,
+    pub time: Option<f32>,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+/// The files to show, and how.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[command(about = None, long_about = None)]
+pub struct Setup {
+    /// An ENVIRO.DAT, models, a material, a texture or a scene file, in any order
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Read the environment as this platform's, whatever its content
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub format: Option<Variant>,
+    /// Set a value that `inspect` lists, such as fog.color=0.8,0.7,0.5
+    #[arg(long, value_name = "NAME=VALUE")]
+    #[serde(skip)]
+    pub set: Vec<Assignment>,
+    /// Bind or replace a texture, by slot number or name
+    #[arg(long = "texture", value_name = "SLOT=FILE")]
+    #[serde(skip)]
+    pub textures: Vec<Assignment>,
+    /// Make a missing texture an error
+    #[arg(long)]
+    #[serde(skip_serializing_if = "is_false")]
+    pub strict: bool,
+
+    /// [default: studio for a model or material with no environment, else drive]
+    #[arg(long, ignore_case = true, help_heading = "View")]
+    pub stage: Option<StageKind>,
+    /// What to show where no model is given
+    #[arg(long, ignore_case = true, help_heading = "View")]
+    pub shape: Option<Shape>,
+    /// A named camera and time; drive has chase, sun, tunnel and vista
+    #[arg(long, value_name = "NAME", help_heading = "View")]
+    pub shot: Option<String>,
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "View")]
+    pub camera: Option<Point>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "View")]
+    pub target: Option<Point>,
+    /// Its vertical field of view
+    #[arg(long, value_name = "DEG", help_heading = "View")]
+    pub fov: Option<f32>,
+    /// Seconds along the drive and the clouds
+    #[arg(long, value_name = "S", allow_negative_numbers = true, help_heading = "View")]
+    pub time: Option<f32>,
+    /// [default: 1280x720]
+    #[arg(long, value_name = "WxH", help_heading = "View")]
+    pub size: Option<Size>,
+    /// Samples for each pixel [default: 4]
+    #[arg(long, value_name = "1|4", help_heading = "View")]
+    pub samples: Option<u32>,
+    /// A flat colour (0 to 1) in place of the sky
+    #[arg(long, value_name = "R,G,B", help_heading = "View")]
+    pub background: Option<Rgb>,
+    /// Part of the name of the device to draw with; see `adapters`
+    #[arg(long, value_name = "NAME", help_heading = "View")]
+    pub adapter: Option<String>,
+
+    /// The effect within a WFX file [default: the first]
+    #[arg(long, value_name = "NAME", help_heading = "Materials")]
+    pub effect: Option<String>,
+    /// The technique within a Cocos effect [default: the first]
+    #[arg(long, value_name = "NAME", help_heading = "Materials")]
+    pub technique: Option<String>,
+    /// Use a WFX effect's FixedFunc block
+    #[arg(long, help_heading = "Materials")]
+    #[serde(skip_serializing_if = "is_false")]
+    pub fixed_function: bool,
+    /// Define a macro, or set an effect's switch
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]", help_heading = "Materials")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub define: Vec<String>,
+    /// Look for chunks in this folder
+    #[arg(short = 'I', long, value_name = "DIR", help_heading = "Materials")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub include: Vec<PathBuf>,
+    /// The folder that holds Cocos Creator's `chunks`
+    #[arg(long, value_name = "DIR", help_heading = "Materials")]
+    pub engine: Option<PathBuf>,
+
+    /// The number of frames [default: 1 for capture, 60 for bench]
+    #[arg(long, value_name = "N", help_heading = "Sequences")]
+    pub frames: Option<u32>,
+    /// Frames for each second of the scene's time [default: 30]
+    #[arg(long, value_name = "N", help_heading = "Sequences")]
+    pub fps: Option<f32>,
+    /// Make one turn about the target, with time standing still
+    #[arg(long, help_heading = "Sequences")]
+    #[serde(skip_serializing_if = "is_false")]
+    pub orbit: bool,
+
+    #[arg(skip)]
+    pub track: Option<Track>,
+    #[arg(skip)]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub shots: BTreeMap<String, ShotSetup>,
+}
+
+impl Setup {
+    /// These settings laid over `under`. Lists are joined, with these last; include folders first.
+    pub fn over(self, under: Self) -> Self {
+        // Naming a shot asks for its view, not for the one that the file below spells out.
+        let view = if self.shot.is_some() { Self::default() } else { under.clone() };
+        Self {
+            files: [under.files, self.files].concat(),
+            format: self.format.or(under.format),
+            set: [under.set, self.set].concat(),
+            textures: [under.textures, self.textures].concat(),
+            strict: self.strict || under.strict,
+            stage: self.stage.or(under.stage),
+            shape: self.shape.or(under.shape),
+            shot: self.shot.or(under.shot),
+            camera: self.camera.or(view.camera),
+            target: self.target.or(view.target),
+            fov: self.fov.or(view.fov),
+            time: self.time.or(view.time),
+            size: self.size.or(under.size),
+            samples: self.samples.or(under.samples),
+            background: self.background.or(under.background),
+            adapter: self.adapter.or(under.adapter),
+            effect: self.effect.or(under.effect),
+            technique: self.technique.or(under.technique),
+            fixed_function: self.fixed_function || under.fixed_function,
+            define: [under.define, self.define].concat(),
+            include: [self.include, under.include].concat(),
+            engine: self.engine.or(under.engine),
+            frames: self.frames.or(under.frames),
+            fps: self.fps.or(under.fps),
+            orbit: self.orbit || under.orbit,
+            track: self.track.or(under.track),
+            shots: under.shots.into_iter().chain(self.shots).collect(),
+        }
+    }
+
+    /// The view that the top-level settings spell out.
+    pub fn opening_shot(&self) -> ShotSetup {
+        ShotSetup { from: self.shot.clone(), camera: self.camera, target: self.target, fov: self.fov, time: self.time }
+    }
+
+    /// The key of the first number that is out of its range, and the error for it.
+    pub fn check(&self) -> Result<(), (&'static str, Diagnostic)> {
+        let within = |key: &'static str, value: Option<f32>, low: f32, high: f32| match value {
+            Some(value) if !(low..=high).contains(&value) => {
+                Err((key, Diagnostic::error(format!("{key} cannot be {value}: its range is {low} to {high}"))))
+            }
+            _ => Ok(()),
+        };
+        for shot in self.shots.values().chain([&self.opening_shot()]) {
+            within("fov", shot.fov, 0.01, 179.0)?;
+            within("time", shot.time, -1e6, 1e6)?;
+        }
+        within("frames", self.frames.map(|frames| frames as f32), 1.0, 1e6)?;
+        within("fps", self.fps, 0.001, 1e4)?;
+        if let Some(track) = &self.track {
+            within("speed", track.speed, 0.001, 1e4)?;
+            for tunnel in &track.tunnels {
+                within("yaw", Some(tunnel.yaw), -720.0, 720.0)?;
+                within("size", Some(tunnel.size.0.min_element()), 0.001, 1e15)?;
+            }
+        }
+        match self.samples {
+            None | Some(1 | 4) => Ok(()),
+            Some(samples) => Err(("samples", Diagnostic::error(format!("samples cannot be {samples}: it is 1 or 4")))),
+        }
+    }
+}

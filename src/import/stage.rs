@@ -1,0 +1,161 @@
+//! Puts models and materials on the `drive`, `studio` or `quad` stage.
+
+use std::collections::BTreeMap;
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
+
+use super::{Finish, Model, Setup, Shape, Surface, Track, drive, environment, shapes};
+use crate::diag::{Diagnostic, Result};
+use crate::model::{Camera, Instance, Mesh, Rig, Role, Route, Sampler, Shot, Stage, StageKind, Texture, Volume};
+
+/// What a stage is to show.
+#[derive(Default)]
+pub struct Cast {
+    pub model: Option<Model>,
+    /// Replaces the model's own materials.
+    pub finish: Option<Finish>,
+    /// Replaces the model's own textures.
+    pub texture: Option<Texture>,
+    /// For the finish, by its names for them.
+    pub bound: BTreeMap<String, Texture>,
+    /// The model of a user's own track.
+    pub track: Option<Model>,
+}
+
+/// The length that a model is given as a vehicle.
+const VEHICLE_LENGTH: f32 = 4.5;
+/// In the studio, fog treats an automatic camera as being at most this far from the model.
+const FOGGED_DISTANCE: f32 = 400.0;
+
+pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage> {
+    let mut stage = Stage::new(kind);
+    let plain = || match cast.finish {
+        Some(_) => {
+            Surface { texture: Some(Texture::image(shapes::sample_image(), Sampler::REPEAT)), ..Surface::default() }
+        }
+        None => Surface::default(),
+    };
+    let shape = setup
+        .shape
+        .map(|shape| Model::single(shape.mesh(), Surface { double_sided: shape == Shape::Plane, ..plain() }));
+    let model = cast.model.as_ref().or(shape.as_ref());
+    match kind {
+        StageKind::Quad => {
+            let texture = plain().texture.or_else(|| Some(Texture::image(shapes::sample_image(), Sampler::FLAT)));
+            let alpha = if cast.finish.is_some() { super::Alpha::Opaque } else { super::Alpha::Blend };
+            let surface = Surface { color: [1.0; 4], texture, unlit: true, alpha, ..Surface::default() };
+            cast.place(
+                &mut stage,
+                &Model::single(Mesh { has_colors: true, ..shapes::quad() }, surface),
+                Mat4::IDENTITY,
+                Role::World,
+            )?;
+            stage.shots.push(Shot::new(
+                "front",
+                Rig::Fixed(Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: 90.0 }),
+                0.0,
+            ));
+            return Ok(stage);
+        }
+        StageKind::Studio => {
+            studio(&mut stage, model.unwrap_or(&Model::single(Shape::Sphere.mesh(), plain())), setup, cast)?
+        }
+        StageKind::Drive => {
+            match (&setup.track, &cast.track) {
+                (Some(track), Some(model)) => own_track(&mut stage, track, model)?,
+                _ => drive::build_track(&mut stage)?,
+            }
+            let size = match model {
+                Some(model) => {
+                    let transform = as_vehicle(model);
+                    cast.place(&mut stage, model, transform, Role::Vehicle)?;
+                    model.bounds().transformed(transform).size()
+                }
+                None => drive::build_car(&mut stage, |paint| cast.material(paint, true))?,
+            };
+            drive::add_shadow(&mut stage, size)?;
+            drive::add_shots(&mut stage, cast.track.as_ref().map(Model::bounds));
+        }
+    }
+    environment::add_effects(&mut stage)?;
+    Ok(stage)
+}
+
+impl Cast {
+    fn material(&self, surface: &Surface, on_vehicle: bool) -> Result<crate::model::Material> {
+        let surface = match &self.texture {
+            Some(texture) => &Surface { texture: Some(texture.clone()), color: [1.0; 4], ..surface.clone() },
+            None => surface,
+        };
+        let Some(finish) = &self.finish else { return surface.material(on_vehicle) };
+        let mut material = finish.material("material", surface)?;
+        material.textures.extend(self.bound.clone());
+        Ok(material)
+    }
+
+    fn place(&self, stage: &mut Stage, model: &Model, transform: Mat4, role: Role) -> Result<()> {
+        let first = stage.materials.len();
+        for surface in &model.surfaces {
+            stage.add_material(self.material(surface, role.moves())?);
+        }
+        // Many parts may share one mesh, whose bounds take a pass over its vertices.
+        let mut known = std::collections::HashMap::new();
+        for part in &model.parts {
+            let instance = known
+                .entry(std::sync::Arc::as_ptr(&part.mesh))
+                .or_insert_with(|| Instance::new(part.mesh.clone(), 0, role));
+            stage.instances.push(Instance {
+                material: first + part.surface,
+                transform: transform * part.transform,
+                ..instance.clone()
+            });
+        }
+        Ok(())
+    }
+}
+
+fn studio(stage: &mut Stage, model: &Model, setup: &Setup, cast: &Cast) -> Result<()> {
+    cast.place(stage, model, Mat4::IDENTITY, Role::World)?;
+    let bounds = model.bounds();
+    let (center, half_height) = (bounds.center(), bounds.size().y / 2.0);
+    let radius = model.points().map(|point| point.xz().distance_squared(center.xz())).fold(0.0, f32::max).sqrt();
+    // A single point has no size to frame.
+    let radius = if radius + half_height > 0.0 { radius } else { 1.0 };
+    let framing = |along: Vec3| Rig::Framing { center, radius, half_height, along: along.normalize() };
+    let views =
+        [("studio", vec3(-0.5, -0.27, -0.866)), ("front", Vec3::NEG_Z), ("side", Vec3::NEG_X), ("top", Vec3::NEG_Y)];
+    stage.shots.extend(views.map(|(name, along)| Shot::new(name, framing(along), 0.0)));
+    stage.shots.push(Shot::new("sun", Rig::FacingSun, 0.0));
+    if setup.camera.is_none() {
+        stage.fog_scale = (FOGGED_DISTANCE / (3.4 * radius.hypot(half_height))).min(1.0);
+    }
+    Ok(())
+}
+
+/// Stands a model on the road at a car's size, with its longer side along it.
+fn as_vehicle(model: &Model) -> Mat4 {
+    let bounds = model.bounds();
+    let size = bounds.size();
+    let turn = if size.x > 1.2 * size.z { Mat4::from_rotation_y(-FRAC_PI_2) } else { Mat4::IDENTITY };
+    // A wide or tall model is made smaller still, to keep to its lane and fit the tunnel.
+    let extent = size.x.max(size.z).max(1.6 * size.x.min(size.z)).max(2.0 * size.y);
+    let scale = if extent > 0.0 { VEHICLE_LENGTH / extent } else { 1.0 };
+    turn * Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-bounds.center().with_y(bounds.min.y))
+}
+
+fn own_track(stage: &mut Stage, track: &Track, model: &Model) -> Result<()> {
+    Cast::default().place(stage, model, Mat4::IDENTITY, Role::World)?;
+    let cover = track.tunnels.iter().map(|tunnel| Volume {
+        center: tunnel.center.0,
+        size: tunnel.size.0,
+        yaw: tunnel.yaw.to_radians(),
+    });
+    let route = Route::new(
+        track.route.iter().map(|point| point.0).collect(),
+        track.speed.unwrap_or(drive::SPEED),
+        cover.collect(),
+    );
+    stage.route = Some(route.ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?);
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Models as their files describe them, and the material that draws such a description.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+use image::RgbaImage;
+use wgpu::BlendState;
+
+use crate::diag::{Report, Result};
+use crate::model::{Bounds, Material, Mesh, Pass, RenderState, Sampler, SkyTexture, Texture, TextureSource};
+use crate::shader::wgsl;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    Opaque,
+    /// Drawn where alpha is at least this.
+    Mask(f32),
+    Blend,
+}
+
+/// A model's own material. Colours are stored values.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub name: String,
+    pub color: [f32; 4],
+    /// Read with the first texture coordinates.
+    pub texture: Option<Texture>,
+    pub emissive: [f32; 3],
+    /// Read with the second texture coordinates.
+    pub glow: Option<Texture>,
+    pub alpha: Alpha,
+    pub double_sided: bool,
+    pub unlit: bool,
+    /// The strength of highlights and of the sky's reflection, from 0 to 1.
+    pub gloss: f32,
+    /// Phong's exponent.
+    pub power: f32,
+    pub metal: f32,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self {
+            name: "default".into(),
+            color: [0.8, 0.8, 0.8, 1.0],
+            texture: None,
+            emissive: [0.0; 3],
+            glow: None,
+            alpha: Alpha::Opaque,
+            double_sided: false,
+            unlit: false,
+            gloss: 0.4,
+            power: 24.0,
+            metal: 0.0,
+        }
+    }
+}
+
+impl Surface {
+    /// Its material. Metal and the vehicle reflect the sky.
+    pub fn material(&self, on_vehicle: bool) -> Result<Material> {
+        let reflects = !self.unlit && (on_vehicle || self.metal > 0.5);
+        let flags = wgsl::flags([
+            ("TEXTURED", self.texture.is_some()),
+            ("GLOW_MAP", self.glow.is_some() && !self.unlit),
+            ("MASKED", matches!(self.alpha, Alpha::Mask(_))),
+            ("BLENDED", self.alpha == Alpha::Blend),
+            ("UNLIT", self.unlit),
+            ("REFLECTS", reflects),
+        ]);
+        let blend = (self.alpha == Alpha::Blend).then_some(BlendState::ALPHA_BLENDING);
+        let state = RenderState {
+            blend,
+            depth_write: blend.is_none(),
+            cull: RenderState::OPAQUE.cull.filter(|_| !self.double_sided),
+            ..RenderState::OPAQUE
+        };
+        let mut material = Material::new(&self.name, Pass::new(wgsl::built_in("surface.wgsl", &flags, "")?, state))
+            .with_value("color", self.color)
+            .with_value("emissive", self.emissive)
+            .with_value("cutoff", if let Alpha::Mask(cutoff) = self.alpha { cutoff } else { 0.0 })
+            .with_value("gloss", self.gloss)
+            .with_value("power", self.power)
+            .with_value("reflectivity", 0.8 * self.gloss)
+            .with_value("metal", self.metal)
+            .with_texture(
+                "reflection",
+                Texture { source: TextureSource::Sky(SkyTexture::Reflection), sampler: Sampler::PANORAMA },
+            );
+        for (name, texture) in [("base", &self.texture), ("glow", &self.glow)] {
+            material.textures.extend(texture.clone().map(|texture| (name.to_owned(), texture)));
+        }
+        Ok(material)
+    }
+
+    /// What an effect finds in its first texture slot: the surface's texture, or else its colour.
+    pub fn base_texture(&self) -> Texture {
+        self.texture
+            .clone()
+            .unwrap_or_else(|| Texture::solid(self.color.map(|channel| (channel * 255.0).round() as u8)))
+    }
+}
+
+/// A mesh in its place in a model.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub mesh: Arc<Mesh>,
+    /// An index into the model's surfaces.
+    pub surface: usize,
+    pub transform: Mat4,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub surfaces: Vec<Surface>,
+    pub parts: Vec<Part>,
+}
+
+impl Model {
+    pub fn single(mesh: Mesh, surface: Surface) -> Self {
+        Self { surfaces: vec![surface], parts: vec![Part { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }] }
+    }
+
+    /// Every vertex, in the model's space.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.parts
+            .iter()
+            .flat_map(|part| part.mesh.vertices.iter().map(|vertex| part.transform.transform_point3(vertex.position)))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.points())
+    }
+
+    /// Adds `other` in the same space.
+    pub fn join(&mut self, other: Self) {
+        let first = self.surfaces.len();
+        self.surfaces.extend(other.surfaces);
+        self.parts.extend(other.parts.into_iter().map(|part| Part { surface: first + part.surface, ..part }));
+    }
+}
+
+/// The image, or after a warning a magenta checker that nobody will take for art.
+pub fn image_or_placeholder(image: Result<RgbaImage>, report: &mut Report) -> Result<Arc<RgbaImage>> {
+    let checker =
+        |x: u32, y: u32| if (x / 8 + y / 8).is_multiple_of(2) { [255, 0, 255, 255] } else { [96, 96, 96, 255] };
+    image
+        .or_else(|problem| report.missing(problem).map(|()| RgbaImage::from_fn(64, 64, |x, y| checker(x, y).into())))
+        .map(Arc::new)
+}

@@ -1,0 +1,8 @@
+fn main() -> std::process::ExitCode {
+    // Outside a desktop session, Mesa's device-selection layer prints errors as it looks for a Wayland display.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+    slicelight::cli::main()
+}

@@ -1,0 +1,176 @@
+//! The values that the renderer supplies to programs.
+//!
+//! Each front end maps its own uniforms onto these by name, and the renderer writes them where reflection says.
+//! No Rust structure mirrors a shader's, so the two cannot drift apart.
+
+use glam::{Mat4, Vec2, Vec3, Vec4, vec2, vec4};
+
+use super::{FogCurve, Light, Lighting};
+
+/// What all objects in one pass share.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameInputs<'a> {
+    pub lighting: &'a Lighting,
+    pub view: Mat4,
+    pub projection: Mat4,
+    pub eye: Vec3,
+    pub near_far: Vec2,
+    pub time: f32,
+    /// The whole picture's size in pixels.
+    pub size: Vec2,
+    /// Scale and offset from the whole picture's device coordinates to those of the tile being drawn.
+    pub crop: Vec4,
+    /// The sun in the whole picture's device coordinates.
+    pub sun_on_screen: Vec2,
+    /// From the world to the shadow map's clip space.
+    pub shadow: Mat4,
+    /// Metres per unit of view depth, for fog.
+    pub fog_scale: f32,
+}
+
+/// What differs from object to object.
+#[derive(Clone, Copy, Debug)]
+pub struct ObjectInputs {
+    pub world: Mat4,
+    pub light: Light,
+    /// How far the object is under cover, from 0 to 1. Only the vehicle ever is.
+    pub cover: f32,
+    pub fog_strength: f32,
+    pub lit: bool,
+    pub has_colors: bool,
+}
+
+/// Up to 16 numbers: a scalar, a vector or a matrix's columns.
+struct Numbers([f32; 16]);
+
+macro_rules! numbers_from {
+    ($($kind:ty: $array:expr;)*) => {$(
+        impl From<$kind> for Numbers {
+            fn from(value: $kind) -> Self {
+                let array = $array(value);
+                Self(std::array::from_fn(|index| array.get(index).copied().unwrap_or(0.0)))
+            }
+        }
+    )*};
+}
+
+numbers_from! {
+    f32: |value: f32| [value];
+    bool: |value: bool| [f32::from(value)];
+    Vec2: |value: Vec2| value.to_array();
+    Vec3: |value: Vec3| value.to_array();
+    Vec4: |value: Vec4| value.to_array();
+    Mat4: |value: Mat4| value.to_cols_array();
+}
+
+/// A named value that the renderer supplies.
+#[derive(Debug)]
+pub struct Input {
+    pub name: &'static str,
+    pub per_object: bool,
+    read: fn(&FrameInputs, &ObjectInputs) -> Numbers,
+}
+
+impl Input {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        INPUTS.iter().find(|input| input.name == name)
+    }
+
+    pub fn read(&self, frame: &FrameInputs, object: &ObjectInputs) -> [f32; 16] {
+        (self.read)(frame, object).0
+    }
+}
+
+macro_rules! inputs {
+    (|$frame:ident| { $($shared:ident: $from_frame:expr,)* } |$object:ident| { $($own:ident: $from_object:expr,)* }) => {&[
+        $(Input { name: stringify!($shared), per_object: false, read: |$frame, _| $from_frame.into() },)*
+        $(Input { name: stringify!($own), per_object: true, read: |_, $object| $from_object.into() },)*
+    ]};
+}
+
+/// Clouds go once round their texture in this many seconds.
+const CLOUD_PERIOD: f32 = 240.0;
+
+static INPUTS: &[Input] = inputs! {
+    |f| {
+        view: f.view,
+        view_inverse: f.view.inverse(),
+        projection: f.projection,
+        projection_inverse: f.projection.inverse(),
+        view_projection: f.projection * f.view,
+        view_projection_inverse: (f.projection * f.view).inverse(),
+        camera_position: f.eye,
+        near_far: f.near_far,
+        time: f.time,
+        screen_size: vec4(f.size.x, f.size.y, f.size.x.recip(), f.size.y.recip()),
+        crop: f.crop,
+        shadow_matrix: f.shadow,
+        fog_color: f.lighting.fog.color,
+        fog_curve: fog_curve(f),
+        fog_range: fog_range(f),
+        sky_fog: vec2(f.lighting.fog.sky, f32::from(f.lighting.fog.on_horizon) * f.fog_scale.recip()),
+        clouds: vec2((f.time / CLOUD_PERIOD).fract(), f.lighting.cloud_top),
+        sun_direction: f.lighting.sun.direction,
+        sun_on_screen: f.sun_on_screen,
+        sun_color: f.lighting.sun.color,
+        sun_core_color: f.lighting.sun.core_color,
+        sun_size: f.lighting.sun.size,
+        sun_copies: f.lighting.sun.copies as f32,
+        sun_blur: f.lighting.sun.blur,
+        moon: f.lighting.sun.moon,
+        corona_color: f.lighting.corona.color,
+        corona_radii: f.lighting.corona.radii * if f.lighting.corona.of_width { f.size.x / f.size.y } else { 1.0 },
+        bloom_amount: f.lighting.bloom.amount,
+        bloom_spread: f.lighting.bloom.spread,
+        gain: f.lighting.gain_steps().1,
+        stars: f.lighting.stars,
+        rain: f.lighting.rain,
+    }
+    |o| {
+        world: o.world,
+        world_inverse_transpose: inverse_transpose(o.world),
+        to_light: o.light.direction,
+        from_light: -o.light.direction,
+        ambient: o.light.ambient,
+        diffuse: o.light.diffuse,
+        specular: o.light.specular,
+        cover: o.cover,
+        fog_strength: o.fog_strength,
+        lit: o.lit,
+        has_colors: o.has_colors,
+    }
+};
+
+/// Turns normals. It is scaled to keep their length near 1, and survives a model that is squashed flat.
+fn inverse_transpose(world: Mat4) -> Mat4 {
+    let [x, y, z] = [world.x_axis, world.y_axis, world.z_axis].map(|axis| axis.truncate().as_dvec3());
+    let cofactors = glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let largest = cofactors.x_axis.length().max(cofactors.y_axis.length()).max(cofactors.z_axis.length());
+    Mat4::from_mat3((cofactors * (x.dot(y.cross(z)).signum() / largest.max(f64::MIN_POSITIVE))).as_mat3())
+}
+
+/// With view depth `z`: linear fog is `z * x + y`, and the PS2's depth buffer holds `x / z + y`. `z` is 1 for PS2.
+fn fog_curve(frame: &FrameInputs) -> Vec3 {
+    match frame.lighting.fog.curve {
+        FogCurve::Linear { start, end } => {
+            // An end at or before the start is a wall of fog there.
+            let slope = (end - start).max(1e-3).recip();
+            Vec3::new(slope * frame.fog_scale, -start * slope, 0.0)
+        }
+        FogCurve::Ps2 { distance } => {
+            let near = (0.0003 * distance).clamp(0.003, 0.4);
+            let scale = 16_773_860.0 / (near.recip() - 1e-4);
+            Vec3::new(scale / frame.fog_scale, 1678.0 - scale * 1e-4, 1.0)
+        }
+    }
+}
+
+/// The start and end of the nearest linear fog, for programs that know no other.
+fn fog_range(frame: &FrameInputs) -> Vec2 {
+    let fog = frame.lighting.fog;
+    let (start, end) = match fog.curve {
+        FogCurve::Linear { start, end } => (start, end),
+        FogCurve::Ps2 { distance } => (0.07 * distance, distance),
+    };
+    vec2(start, start + (end - start).max(1e-3) / fog.strength.max(1e-6)) / frame.fog_scale
+}

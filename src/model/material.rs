@@ -1,0 +1,222 @@
+//! Materials. WFX effects, Cocos effects and models' own materials all become these, and the renderer
+//! never learns which it was.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use image::RgbaImage;
+use wgpu::{
+    AddressMode, BlendState, ColorWrites, CompareFunction, Face, FilterMode, FrontFace, MipmapFilterMode, ShaderStages,
+};
+
+use super::{Input, SkyTexture};
+use crate::params::{Param, Value, Values};
+
+/// Where a uniform's numbers come from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    Input(&'static Input),
+    /// A value of the material.
+    Value(String),
+    Constant(Value),
+}
+
+/// How a uniform's numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Float,
+    Int,
+}
+
+/// A run of numbers in a uniform block. Bytes that no fill covers are zero.
+#[derive(Clone, Debug)]
+pub struct Fill {
+    pub offset: u32,
+    pub count: u32,
+    pub scalar: Scalar,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug)]
+pub enum Resource {
+    Uniforms {
+        size: u32,
+        fills: Vec<Fill>,
+    },
+    /// The material's texture of that name.
+    Texture {
+        name: String,
+        depth: bool,
+    },
+    /// The sampler of the material's texture of that name.
+    Sampler {
+        name: String,
+        comparison: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub group: u32,
+    pub binding: u32,
+    pub stages: ShaderStages,
+    pub resource: Resource,
+}
+
+/// Valid WGSL for both stages, and the bindings that it uses.
+///
+/// Vertex inputs are at the locations that [`super::Vertex`] lists.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub label: String,
+    /// The WGSL module and entry point of the vertex stage.
+    pub vertex: (Arc<str>, String),
+    pub fragment: (Arc<str>, String),
+    pub bindings: Vec<Binding>,
+    /// Whether the fragment stage can discard, and so must run even where only depth is drawn.
+    pub discards: bool,
+}
+
+/// The part of a pass that is pipeline state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RenderState {
+    pub blend: Option<BlendState>,
+    pub color_writes: ColorWrites,
+    pub depth_compare: CompareFunction,
+    pub depth_write: bool,
+    pub cull: Option<Face>,
+    pub front_face: FrontFace,
+}
+
+impl RenderState {
+    pub const OPAQUE: Self = Self {
+        blend: None,
+        color_writes: ColorWrites::ALL,
+        depth_compare: CompareFunction::LessEqual,
+        depth_write: true,
+        cull: Some(Face::Back),
+        front_face: FrontFace::Ccw,
+    };
+
+    /// Two-sided, tested against depth but not writing it.
+    pub const fn overlay(blend: Option<BlendState>) -> Self {
+        Self { blend, depth_write: false, cull: None, ..Self::OPAQUE }
+    }
+
+    /// Adds source times `src_factor` to destination times `dst_factor`, in all four channels.
+    pub const fn blending(src_factor: wgpu::BlendFactor, dst_factor: wgpu::BlendFactor) -> Option<BlendState> {
+        let component = wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+        Some(BlendState { color: component, alpha: component })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Pass {
+    pub program: Arc<Program>,
+    pub state: RenderState,
+    pub blend_constant: [f32; 4],
+    /// Values that this pass sets for itself, ahead of the material's.
+    pub values: Values,
+}
+
+impl Pass {
+    pub fn new(program: Arc<Program>, state: RenderState) -> Self {
+        Self { program, state, blend_constant: [0.0; 4], values: Values::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    pub wrap: [AddressMode; 2],
+    pub magnify: FilterMode,
+    pub minify: FilterMode,
+    /// `None` reads only the largest level.
+    pub mipmaps: Option<MipmapFilterMode>,
+}
+
+impl Sampler {
+    pub const REPEAT: Self = Self {
+        wrap: [AddressMode::Repeat; 2],
+        magnify: FilterMode::Linear,
+        minify: FilterMode::Linear,
+        mipmaps: Some(MipmapFilterMode::Linear),
+    };
+    /// Clamped, without mipmaps.
+    pub const FLAT: Self = Self { wrap: [AddressMode::ClampToEdge; 2], mipmaps: None, ..Self::REPEAT };
+    /// Repeats across and clamps up and down.
+    pub const PANORAMA: Self = Self { wrap: [AddressMode::Repeat, AddressMode::ClampToEdge], ..Self::FLAT };
+}
+
+#[derive(Clone, Debug)]
+pub enum TextureSource {
+    Image(Arc<RgbaImage>),
+    Sky(SkyTexture),
+    /// The stage's depth as the light sees it.
+    ShadowMap,
+    /// The depth of a small box of the picture around the sun.
+    SunProbe,
+    /// The picture so far.
+    Frame,
+    /// One of the two small targets that bloom goes back and forth between.
+    Bloom(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Texture {
+    pub source: TextureSource,
+    pub sampler: Sampler,
+}
+
+impl Texture {
+    pub fn image(image: impl Into<Arc<RgbaImage>>, sampler: Sampler) -> Self {
+        Self { source: TextureSource::Image(image.into()), sampler }
+    }
+
+    /// One texel.
+    pub fn solid(rgba: [u8; 4]) -> Self {
+        Self::image(RgbaImage::from_pixel(1, 1, rgba.into()), Sampler::REPEAT)
+    }
+}
+
+/// Passes, values and textures.
+#[derive(Clone, Debug, Default)]
+pub struct Material {
+    /// The first part of its parameters' names.
+    pub name: String,
+    pub passes: Vec<Pass>,
+    pub values: Values,
+    /// Describes those of `values` that users may set, each as `<material>.<value>`.
+    pub params: Vec<Param>,
+    pub textures: BTreeMap<String, Texture>,
+}
+
+impl Material {
+    pub fn new(name: &str, pass: Pass) -> Self {
+        Self { name: name.into(), passes: vec![pass], ..Self::default() }
+    }
+
+    pub fn with_value(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.values.insert(name.into(), value.into());
+        self
+    }
+
+    /// Adds a value that users may set. `param` bears the value's own name.
+    pub fn with_param(mut self, param: Param, value: impl Into<Value>) -> Self {
+        self.params.push(Param { name: self.param_name(&param.name), ..param.clone() });
+        self.with_value(&param.name, value)
+    }
+
+    pub fn with_texture(mut self, name: &str, texture: Texture) -> Self {
+        self.textures.insert(name.into(), texture);
+        self
+    }
+
+    pub fn param_name(&self, value: &str) -> String {
+        format!("{}.{value}", self.name)
+    }
+
+    /// A material whose first pass blends is drawn after the sky, from far to near.
+    pub fn is_transparent(&self) -> bool {
+        self.passes.first().is_some_and(|pass| pass.state.blend.is_some() || !pass.state.depth_write)
+    }
+}

@@ -1,0 +1,25 @@
+//! What is drawn, as plain data that needs no device.
+//!
+//! Space is right-handed with Y up, in metres. Front faces wind counter-clockwise, clip depth runs from 0 to 1,
+//! and texture coordinates start at the top left. Colours are stored (gamma-encoded) values, and all arithmetic
+//! happens on them, as it did on the consoles.
+
+mod camera;
+mod environment;
+mod input;
+mod material;
+mod mesh;
+mod route;
+mod scene;
+mod shot;
+
+pub use camera::Camera;
+pub use environment::{Bloom, Corona, Environment, Fog, FogCurve, Light, Lighting, SkyTexture, Sun};
+pub use input::{FrameInputs, Input, ObjectInputs};
+pub use material::{
+    Binding, Fill, Material, Pass, Program, RenderState, Resource, Sampler, Scalar, Source, Texture, TextureSource,
+};
+pub use mesh::{Bounds, Mesh, Vertex};
+pub use route::{Route, Volume};
+pub use scene::{Effect, Instance, Role, Scene, Stage, StageKind, View};
+pub use shot::{Rig, Shot};

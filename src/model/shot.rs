@@ -1,0 +1,152 @@
+//! Named cameras, and how each finds its place in a scene.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{Camera, Role, Route, Scene, Stage};
+use crate::diag::{Diagnostic, Result};
+
+/// How a shot places its camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rig {
+    Fixed(Camera),
+    /// Rides with the vehicle; the camera is given in the vehicle's frame.
+    Riding(Camera),
+    /// Stands behind the vehicle, at a place on the route from which nothing hides the sun.
+    FacingSun,
+    /// Looks `along` a direction at an upright cylinder, from just far enough that a whole orbit stays in view.
+    Framing {
+        center: Vec3,
+        radius: f32,
+        half_height: f32,
+        along: Vec3,
+    },
+}
+
+/// A named camera and time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shot {
+    pub name: String,
+    pub rig: Rig,
+    pub time: f32,
+}
+
+impl Shot {
+    pub fn new(name: &str, rig: Rig, time: f32) -> Self {
+        Self { name: name.into(), rig, time }
+    }
+}
+
+impl Rig {
+    /// The camera at `time`, for a picture of `aspect`.
+    pub fn camera(self, scene: &Scene, time: f32, aspect: f32) -> Camera {
+        match self {
+            Self::Fixed(camera) => camera,
+            Self::Riding(camera) => {
+                let pose =
+                    scene.stage.route.as_ref().map(|route| route.pose(route.distance_at(time))).unwrap_or_default();
+                Camera {
+                    eye: pose.transform_point3(camera.eye),
+                    target: pose.transform_point3(camera.target),
+                    ..camera
+                }
+            }
+            Self::FacingSun => facing_sun(scene, aspect).0,
+            Self::Framing { center, radius, half_height, along } => {
+                let camera = Camera { eye: center - along, target: center, fov: 36.0 };
+                let (down, level) = (along.y.abs(), along.xz().length());
+                let sphere = |slope: f32| radius.hypot(half_height) / slope.atan().sin();
+                let upright =
+                    (half_height * level + radius * down) / camera.slope() + radius * level + half_height * down;
+                let distance = upright.min(sphere(camera.slope())).max(sphere(camera.slope() * aspect));
+                Camera { eye: center - along * distance * 1.05, ..camera }
+            }
+        }
+    }
+}
+
+impl Scene {
+    /// The shot called `name`, or the stage's first. A shot that faces the sun comes back with its place chosen.
+    pub fn shot(&self, name: Option<&str>, aspect: f32) -> Result<Shot> {
+        let shots = &self.stage.shots;
+        let found = shots.iter().find(|shot| name.is_none_or(|name| shot.name.eq_ignore_ascii_case(name)));
+        let shot = found.ok_or_else(|| {
+            Diagnostic::unknown("shot", name.unwrap_or_default(), shots.iter().map(|shot| &shot.name))
+        })?;
+        if shot.rig != Rig::FacingSun {
+            return Ok(shot.clone());
+        }
+        let (camera, time) = facing_sun(self, aspect);
+        Ok(Shot::new(&shot.name, Rig::Fixed(camera), time))
+    }
+}
+
+/// A triangle as an upright post: its centre and radius on the ground plan, and its top.
+type Post = (Vec2, f32, f32);
+
+fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
+    let (stage, sun) = (&scene.stage, scene.environment.lighting.sun.direction);
+    let bearing = sun.xz().normalize_or(Vec2::Y);
+    let behind = -bearing.extend(0.0).xzy();
+    let posts = posts(stage);
+    // The corona is dimmed by anything within a few degrees of the sun.
+    let climb = (sun.y.clamp(-1.0, 1.0).asin() - 3.5_f32.to_radians()).max(0.0).tan();
+    let lift = |eye: Vec3| clear_height(&posts, eye.xz(), bearing, climb).max(eye.y) - eye.y;
+    let (eye, time) = match &stage.route {
+        Some(route) => {
+            let mut best = (f32::INFINITY, Vec3::ZERO, 0.0);
+            for distance in places_towards(route, bearing) {
+                let eye = route.point(distance) + 8.0 * behind + 1.5 * Vec3::Y;
+                let lift = lift(eye);
+                if lift < best.0 {
+                    best = (lift, eye + lift * Vec3::Y, distance / route.speed);
+                }
+                if lift <= 0.0 {
+                    break;
+                }
+            }
+            (best.1, best.2)
+        }
+        None => {
+            let rig = stage.shots.first().map(|shot| shot.rig).filter(|&rig| rig != Rig::FacingSun);
+            let framed = rig.map(|rig| rig.camera(scene, 0.0, aspect));
+            let eye = framed.map_or(Vec3::ZERO, |camera| camera.target + behind * camera.eye.distance(camera.target));
+            (eye + lift(eye) * Vec3::Y, 0.0)
+        }
+    };
+    // A little off centre, so that the flares spread out and more ground shows.
+    let right = behind.cross(Vec3::NEG_Y);
+    let aim = sun - 0.2 * aspect.min(1.0) * right - 0.15 * right.cross(sun);
+    (Camera { eye, target: eye + aim * eye.length().max(1e-3), fov: 68.0 }, time)
+}
+
+/// Places in the open, starting with those where the road runs most nearly along `bearing`.
+fn places_towards(route: &Route, bearing: Vec2) -> Vec<f32> {
+    let mut places: Vec<f32> = (0..48).map(|step| route.length() * step as f32 / 48.0).collect();
+    let merit = |&distance: &f32| route.heading(distance).xz().dot(bearing) - 4.0 * route.cover_at(distance);
+    places.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+    places.truncate(16);
+    places
+}
+
+fn posts(stage: &Stage) -> Vec<Post> {
+    let standing = stage.instances.iter().filter(|instance| instance.role == Role::World);
+    let posts = standing.flat_map(|instance| {
+        instance.mesh.indices.chunks_exact(3).map(|triangle| {
+            let corners = [0, 1, 2]
+                .map(|i| instance.transform.transform_point3(instance.mesh.vertices[triangle[i] as usize].position));
+            let center = (corners[0] + corners[1] + corners[2]).xz() / 3.0;
+            let radius = corners.iter().map(|corner| corner.xz().distance(center)).fold(0.0, f32::max);
+            (center, radius, corners[0].y.max(corners[1].y).max(corners[2].y))
+        })
+    });
+    posts.collect()
+}
+
+/// The lowest height at `place` from which a ray along `bearing`, rising by `climb`, passes over every post.
+fn clear_height(posts: &[Post], place: Vec2, bearing: Vec2, climb: f32) -> f32 {
+    let needed = posts.iter().filter_map(|&(center, radius, top)| {
+        let (along, aside) = ((center - place).dot(bearing), (center - place).perp_dot(bearing).abs());
+        (along > -radius && aside < radius + 0.08 * along.max(0.0)).then(|| top - (along - radius).max(0.0) * climb)
+    });
+    needed.fold(f32::NEG_INFINITY, f32::max)
+}

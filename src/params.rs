@@ -1,0 +1,267 @@
+//! Values that users can read and set.
+//!
+//! One [`Param`] describes a value for `--set`, scene files, `inspect` and the editor alike.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::diag::{Diagnostic, Place, Result};
+
+/// Values by parameter name.
+pub type Values = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    Bool(bool),
+    Int(u32),
+    Float(f32),
+    /// A colour, a vector or a matrix's columns.
+    Floats(Vec<f32>),
+}
+
+impl Value {
+    /// Component `index` as a number; zero past the end.
+    pub fn component(&self, index: usize) -> f32 {
+        match self {
+            Self::Floats(floats) => floats.get(index).copied().unwrap_or_default(),
+            _ if index > 0 => 0.0,
+            Self::Bool(flag) => f32::from(*flag),
+            Self::Int(number) => *number as f32,
+            Self::Float(number) => *number,
+        }
+    }
+
+    pub fn vec3(&self) -> Vec3 {
+        Vec3::from_array(std::array::from_fn(|index| self.component(index)))
+    }
+
+    /// Equality to the bit, under which 0 and -0 differ.
+    pub fn same(&self, other: &Self) -> bool {
+        self == other && (0..16).all(|index| self.component(index).to_bits() == other.component(index).to_bits())
+    }
+}
+
+impl From<f32> for Value {
+    fn from(number: f32) -> Self {
+        Self::Float(number)
+    }
+}
+
+impl<const N: usize> From<[f32; N]> for Value {
+    fn from(floats: [f32; N]) -> Self {
+        Self::Floats(floats.into())
+    }
+}
+
+/// Writes the form that `--set` reads, without loss.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // Debug formatting turns to exponents for very large and very small numbers.
+        let short = |number: &f32| format!("{number:?}").trim_end_matches(".0").to_owned();
+        match self {
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Int(number) => number.fmt(f),
+            Self::Float(number) => f.pad(&short(number)),
+            Self::Floats(floats) => f.pad(&floats.iter().map(short).collect::<Vec<_>>().join(",")),
+        }
+    }
+}
+
+/// What a parameter holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Bool,
+    Int,
+    Float,
+    /// Three or four channels of stored (gamma-encoded) colour; 1 is full.
+    Color(usize),
+    Vector(usize),
+    Direction,
+}
+
+impl Kind {
+    pub fn components(self) -> usize {
+        match self {
+            Self::Bool | Self::Int | Self::Float => 1,
+            Self::Color(count) | Self::Vector(count) => count,
+            Self::Direction => 3,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Float => "float",
+            Self::Color(_) => "color",
+            Self::Vector(_) => "vector",
+            Self::Direction => "direction",
+        }
+    }
+}
+
+/// The description of one value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    /// `group.name`.
+    pub name: String,
+    pub kind: Kind,
+    /// The usual values of each component: a slider's ends.
+    pub range: RangeInclusive<f32>,
+    /// The values that users may give.
+    pub limits: RangeInclusive<f32>,
+    pub unit: &'static str,
+    pub help: String,
+}
+
+impl Param {
+    pub fn new(name: impl Into<String>, kind: Kind, help: impl Into<String>) -> Self {
+        let (range, limits) = match kind {
+            Kind::Color(_) => (0.0..=1.0, 0.0..=16.0),
+            Kind::Direction => (-1.0..=1.0, f32::MIN..=f32::MAX),
+            Kind::Int => (0.0..=255.0, 0.0..=f32::MAX),
+            Kind::Bool | Kind::Float | Kind::Vector(_) => (0.0..=1.0, f32::MIN..=f32::MAX),
+        };
+        Self { name: name.into(), kind, range, limits, unit: "", help: help.into() }
+    }
+
+    /// The part of the name before the first dot.
+    pub fn group(&self) -> &str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+
+    /// Finds `name` among `params`, in any letter case.
+    pub fn find<'a>(params: &'a [Self], name: &str) -> Result<&'a Self> {
+        let exact = params.iter().find(|param| param.name == name);
+        exact
+            .or_else(|| params.iter().find(|param| param.name.eq_ignore_ascii_case(name)))
+            .ok_or_else(|| Diagnostic::unknown("parameter", name, params.iter().map(|param| &param.name)))
+    }
+
+    /// Reads a value that a user typed, and checks it against the limits.
+    pub fn parse(&self, text: &str) -> Result<Value> {
+        let value = self.parse_stored(text)?;
+        self.check(&value)?;
+        Ok(value)
+    }
+
+    /// Checks a value of this parameter's type against the limits.
+    pub fn check(&self, value: &Value) -> Result<()> {
+        if (0..self.kind.components()).any(|index| !self.limits.contains(&value.component(index))) {
+            let limits = match (*self.limits.start(), *self.limits.end()) {
+                (f32::MIN, f32::MAX) => "any finite number".to_owned(),
+                (low, f32::MAX) => format!("{low} or more"),
+                (low, high) => format!("{low} to {high}"),
+            };
+            let error = Diagnostic::error(format!("{} cannot be {value}: its range is {limits}", self.name));
+            return Err(match self.kind {
+                Kind::Color(_) => error.help("1 is a full channel; write colours that run to 255 as #RRGGBB"),
+                _ => error,
+            });
+        }
+        if self.kind == Kind::Direction && value.vec3() == Vec3::ZERO {
+            return Err(Diagnostic::error(format!("{} cannot be 0,0,0: a direction needs a length", self.name)));
+        }
+        Ok(())
+    }
+
+    /// Reads any value that the type can hold, as found in an export of a real file.
+    pub fn parse_stored(&self, text: &str) -> Result<Value> {
+        let text = text.trim();
+        let (value, expected) = match self.kind {
+            Kind::Bool => (parse_bool(text).map(Value::Bool), "true or false".to_owned()),
+            Kind::Int => (parse_whole(text).map(Value::Int), format!("a whole number in the range 0 to {}", u32::MAX)),
+            Kind::Float => (
+                parse_floats(text, 1).map(|floats| Value::Float(floats[0])),
+                format!("a finite number in the range ±{:e}", f32::MAX),
+            ),
+            Kind::Color(count) => (
+                parse_color(text, count).map(Value::Floats),
+                format!("{count} finite numbers with commas between, or #RRGGBB"),
+            ),
+            Kind::Vector(_) | Kind::Direction => {
+                let count = self.kind.components();
+                (parse_floats(text, count).map(Value::Floats), format!("{count} finite numbers with commas between"))
+            }
+        };
+        value.ok_or_else(|| {
+            let error = Diagnostic::error(format!("{} cannot be `{text}`: it takes {expected}", self.name));
+            if text.matches(',').count() >= self.kind.components() {
+                error.help("if a comma here is a decimal comma, write a point")
+            } else {
+                error
+            }
+        })
+    }
+}
+
+fn parse_bool(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "true" | "on" | "yes" | "1" => Some(true),
+        "false" | "off" | "no" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn parse_whole(text: &str) -> Option<u32> {
+    let number: f64 = text.parse().ok()?;
+    (f64::from(number as u32) == number).then_some(number as u32)
+}
+
+/// Reads exactly `count` finite numbers with commas between.
+pub fn parse_floats(text: &str, count: usize) -> Option<Vec<f32>> {
+    let parts = text.trim_matches(['[', ']', '(', ')']).split(',');
+    let floats: Vec<f32> =
+        parts.map(|part| part.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect::<Option<_>>()?;
+    (floats.len() == count).then_some(floats)
+}
+
+/// Reads `R,G,B[,A]` or `#RRGGBB[AA]`. Alpha defaults to 1.
+pub fn parse_color(text: &str, channels: usize) -> Option<Vec<f32>> {
+    let read = |count: usize| match text.strip_prefix('#') {
+        Some(hex) if hex.len() == 2 * count && hex.bytes().all(|digit| digit.is_ascii_hexdigit()) => (0..count)
+            .map(|i| u8::from_str_radix(&hex[2 * i..2 * i + 2], 16).ok().map(|byte| f32::from(byte) / 255.0))
+            .collect(),
+        _ => parse_floats(text, count),
+    };
+    read(channels).or_else(|| read(3).map(|rgb| rgb.into_iter().chain([1.0]).take(channels).collect()))
+}
+
+/// `NAME=VALUE` as a user gave it, before the name has a meaning.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub name: String,
+    pub text: String,
+    /// Where it stands, unless it came from the command line.
+    pub place: Option<Place>,
+}
+
+impl Assignment {
+    pub fn new(name: impl Into<String>, value: impl fmt::Display) -> Self {
+        Self { name: name.into(), text: value.to_string(), place: None }
+    }
+
+    /// Checks the assignment against `params` and stores its value.
+    pub fn apply(&self, params: &[Param], values: &mut Values) -> Result<()> {
+        let located = |error: Diagnostic| error.at(self.place.clone());
+        let param = Param::find(params, &self.name).map_err(located)?;
+        values.insert(param.name.clone(), param.parse(&self.text).map_err(located)?);
+        Ok(())
+    }
+}
+
+impl FromStr for Assignment {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.split_once('=')
+            .map(|(name, value)| Self::new(name.trim(), value))
+            .ok_or("expected a name, `=` and a value")
+    }
+}

@@ -1,0 +1,208 @@
+//! A stage made ready to draw: for each pass of each instance, its uniform slots, bind groups and pipelines.
+
+use std::sync::Arc;
+
+use glam::Mat4;
+use image::RgbaImage;
+
+use super::Gpu;
+use super::cache::{Cache, Layout, PipelineKey};
+use super::frame::Frame;
+use super::targets::Targets;
+use super::uniforms::{Uniforms, Use};
+use crate::diag::{Diagnostic, Result};
+use crate::model::{Environment, FrameInputs, Material, Program, Resource, Stage, TextureSource};
+
+/// One pass of one instance. Device objects are made when it first comes into view.
+struct Draw {
+    /// For each of the program's bindings.
+    slots: Vec<Option<usize>>,
+    groups: Option<Vec<wgpu::BindGroup>>,
+    pipelines: Vec<(Layout, wgpu::RenderPipeline)>,
+}
+
+/// What bind groups are made from.
+struct Resources {
+    gpu: Gpu,
+    uniforms: Uniforms,
+    buffer: wgpu::Buffer,
+    sky: Vec<Arc<RgbaImage>>,
+}
+
+pub struct Draws {
+    stage: Arc<Stage>,
+    /// By instance, then by pass.
+    draws: Vec<Vec<Draw>>,
+    resources: Resources,
+    /// The light's view that the shadow map was drawn from.
+    pub shadow: Option<Mat4>,
+}
+
+/// A texture or sampler that lives long enough to be bound.
+enum Held {
+    Slot(usize),
+    View(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl Draws {
+    pub fn new(gpu: &Gpu, stage: &Arc<Stage>) -> Result<Self> {
+        stage.materials.iter().try_for_each(check_textures)?;
+        let mut uniforms = Uniforms::default();
+        let mut draws = Vec::new();
+        for (instance, item) in stage.instances.iter().enumerate() {
+            let passes = stage.materials[item.material].passes.iter().enumerate().map(|(pass, item)| {
+                let slots = (0..item.program.bindings.len())
+                    .map(|binding| uniforms.reserve(stage, Use { instance, pass, binding }));
+                Draw { slots: slots.collect(), groups: None, pipelines: Vec::new() }
+            });
+            draws.push(passes.collect());
+        }
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("uniforms"),
+            size: uniforms.size(),
+            usage,
+            mapped_at_creation: false,
+        });
+        Ok(Self {
+            stage: Arc::clone(stage),
+            draws,
+            resources: Resources { gpu: gpu.clone(), uniforms, buffer, sky: Vec::new() },
+            shadow: None,
+        })
+    }
+
+    pub fn is_for(&self, stage: &Arc<Stage>) -> bool {
+        Arc::ptr_eq(&self.stage, stage)
+    }
+
+    /// Adopts the environment's textures, and returns whether they are new.
+    pub fn take_sky(&mut self, environment: &Environment) -> bool {
+        let old = std::mem::replace(&mut self.resources.sky, environment.textures.to_vec());
+        !old.iter().map(Arc::as_ptr).eq(environment.textures.iter().map(Arc::as_ptr))
+    }
+
+    /// Drops the bind groups, because a texture in them was replaced.
+    pub fn unbind(&mut self) {
+        self.draws.iter_mut().flatten().for_each(|draw| draw.groups = None);
+    }
+
+    /// Queues the uniforms of `instances`, for the next submission.
+    pub fn write_uniforms(&mut self, frame: &Frame, inputs: &FrameInputs, instances: impl Iterator<Item = usize>) {
+        let Resources { gpu, uniforms, buffer, .. } = &mut self.resources;
+        let slots =
+            instances.flat_map(|instance| &self.draws[instance]).flat_map(|draw| draw.slots.iter().flatten().copied());
+        gpu.queue.write_buffer(buffer, 0, uniforms.fill(frame, inputs, slots));
+    }
+
+    /// Draws every pass of one instance.
+    pub fn record(
+        &mut self,
+        target: &mut wgpu::RenderPass,
+        index: usize,
+        layout: Layout,
+        cache: &mut Cache,
+        targets: &Targets,
+    ) {
+        let instance = &self.stage.instances[index];
+        if instance.mesh.indices.is_empty() {
+            return;
+        }
+        let material = &self.stage.materials[instance.material];
+        let [vertices, indices] = cache.mesh(&instance.mesh);
+        target.set_vertex_buffer(0, vertices.slice(..));
+        target.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+        for (pass, draw) in material.passes.iter().zip(&mut self.draws[index]) {
+            let known = draw.pipelines.iter().position(|(known, _)| *known == layout).unwrap_or_else(|| {
+                let mut state = pass.state;
+                if instance.transform.as_dmat4().determinant() < 0.0 {
+                    state.front_face = if state.front_face == wgpu::FrontFace::Ccw {
+                        wgpu::FrontFace::Cw
+                    } else {
+                        wgpu::FrontFace::Ccw
+                    };
+                }
+                draw.pipelines.push((
+                    layout,
+                    cache.pipeline(&pass.program, PipelineKey { state, topology: instance.mesh.topology, layout }),
+                ));
+                draw.pipelines.len() - 1
+            });
+            target.set_pipeline(&draw.pipelines[known].1);
+            let groups = draw
+                .groups
+                .get_or_insert_with(|| self.resources.bind(&pass.program, material, &draw.slots, cache, targets));
+            (0..).zip(groups.iter()).for_each(|(number, group)| target.set_bind_group(number, group, &[]));
+            if pass.state.blend.is_some() {
+                let [r, g, b, a] = pass.blend_constant.map(f64::from);
+                target.set_blend_constant(wgpu::Color { r, g, b, a });
+            }
+            target.draw_indexed(0..instance.mesh.indices.len() as u32, 0, 0..1);
+        }
+    }
+}
+
+fn check_textures(material: &Material) -> Result<()> {
+    for binding in material.passes.iter().flat_map(|pass| &pass.program.bindings) {
+        if let Resource::Texture { name, .. } | Resource::Sampler { name, .. } = &binding.resource
+            && !material.textures.contains_key(name)
+        {
+            return Err(Diagnostic::error(format!(
+                "material `{}` has no texture `{name}`, which its program reads",
+                material.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+impl Resources {
+    fn bind(
+        &self,
+        program: &Program,
+        material: &Material,
+        slots: &[Option<usize>],
+        cache: &mut Cache,
+        targets: &Targets,
+    ) -> Vec<wgpu::BindGroup> {
+        let held = program.bindings.iter().zip(slots).map(|(binding, slot)| match &binding.resource {
+            Resource::Uniforms { .. } => Held::Slot(slot.unwrap_or_default()),
+            Resource::Sampler { name, comparison } => {
+                Held::Sampler(cache.sampler(material.textures[name].sampler, *comparison))
+            }
+            Resource::Texture { name, .. } => {
+                let texture = &material.textures[name];
+                Held::View(match &texture.source {
+                    TextureSource::Image(image) => cache.image(image, texture.sampler.mipmaps.is_some()),
+                    TextureSource::Sky(role) => {
+                        cache.image(&self.sky[*role as usize], texture.sampler.mipmaps.is_some())
+                    }
+                    TextureSource::ShadowMap => targets.shadow_map.clone(),
+                    TextureSource::SunProbe => targets.sun_probe.clone(),
+                    TextureSource::Frame => targets.color.clone(),
+                    TextureSource::Bloom(index) => targets.bloom[*index].clone(),
+                })
+            }
+        });
+        let held: Vec<_> = held.collect();
+        let groups = (0..).zip(&cache.program(program).groups).map(|(group, layout)| {
+            let entries = program.bindings.iter().zip(&held).filter(|(binding, _)| binding.group == group).map(
+                |(binding, held)| wgpu::BindGroupEntry {
+                    binding: binding.binding,
+                    resource: match held {
+                        Held::Slot(slot) => self.uniforms.binding(&self.buffer, *slot),
+                        Held::View(view) => wgpu::BindingResource::TextureView(view),
+                        Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+                    },
+                },
+            );
+            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some(&program.label),
+                layout,
+                entries: &entries.collect::<Vec<_>>(),
+            })
+        });
+        groups.collect()
+    }
+}

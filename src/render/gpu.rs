@@ -1,0 +1,118 @@
+//! Choosing and opening a device.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::diag::{Diagnostic, Result};
+
+const WHAT_TO_INSTALL: &str = if cfg!(target_os = "windows") {
+    "install your graphics card's driver; Slicelight needs Direct3D 12 or Vulkan"
+} else if cfg!(target_os = "macos") {
+    "Slicelight needs a Mac that supports Metal"
+} else {
+    "install a Vulkan driver; with no GPU, Mesa's lavapipe serves: `apt install mesa-vulkan-drivers libvulkan1` on Debian \
+     and Ubuntu, `dnf install mesa-vulkan-drivers` on Fedora, `pacman -S vulkan-swrast` on Arch"
+};
+
+/// An open device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub instance: wgpu::Instance,
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first error that the device reported since the last check.
+    fault: Arc<Mutex<Option<String>>>,
+}
+
+/// One line that tells an adapter from others.
+pub fn describe(adapter: &wgpu::Adapter) -> String {
+    let info = adapter.get_info();
+    format!("{} ({:?}, {:?}, {} {})", info.name, info.backend, info.device_type, info.driver, info.driver_info)
+}
+
+impl Gpu {
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(
+            wgpu::InstanceDescriptor {
+                flags: wgpu::InstanceFlags::empty(),
+                ..wgpu::InstanceDescriptor::new_without_display_handle()
+            }
+            .with_env(),
+        )
+    }
+
+    /// Every adapter, the most capable first. Never empty.
+    pub fn adapters(instance: &wgpu::Instance) -> Result<Vec<wgpu::Adapter>> {
+        use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu, Other, VirtualGpu};
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.sort_by_key(|adapter| {
+            [DiscreteGpu, IntegratedGpu, VirtualGpu, Other, Cpu]
+                .iter()
+                .position(|&kind| kind == adapter.get_info().device_type)
+        });
+        if adapters.is_empty() {
+            Err(Diagnostic::error("no graphics adapter was found").help(WHAT_TO_INSTALL))
+        } else {
+            Ok(adapters)
+        }
+    }
+
+    /// Opens the most capable adapter whose description contains `name`, in any letter case.
+    pub fn open(name: Option<&str>) -> Result<Self> {
+        Self::open_for(Self::instance(), name, None)
+    }
+
+    /// Like [`Self::open`], among the adapters that can show `surface`.
+    pub fn open_for(instance: wgpu::Instance, name: Option<&str>, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        let mut adapters = Self::adapters(&instance)?;
+        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        // Mesa's software Vulkan driver is known as lavapipe, but reports itself as llvmpipe.
+        let wanted = name.unwrap_or_default().to_lowercase().replace("lavapipe", "llvmpipe");
+        let Some(adapter) = adapters.iter().find(|adapter| describe(adapter).to_lowercase().contains(&wanted)).cloned()
+        else {
+            return Err(match name {
+                Some(name) => {
+                    Diagnostic::unknown("adapter", name, adapters.iter().map(|adapter| adapter.get_info().name))
+                }
+                None => Diagnostic::error("no graphics adapter can draw to this window").help(WHAT_TO_INSTALL),
+            });
+        };
+        let required_limits = wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..Default::default() };
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("slicelight"),
+            required_limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(|error| {
+            Diagnostic::error(format!("cannot open {}: {error}", describe(&adapter))).help(WHAT_TO_INSTALL)
+        })?;
+        let fault = Arc::new(Mutex::new(None));
+        let sink = Arc::clone(&fault);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            sink.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
+        }));
+        Ok(Self { instance, adapter, device, queue, fault })
+    }
+
+    /// Whether the processor does the drawing.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Fails if the device has reported an error since the last check.
+    pub fn check(&self) -> Result<()> {
+        let fault = self.fault.lock().unwrap_or_else(PoisonError::into_inner).take();
+        fault.map_or(Ok(()), |fault| {
+            Err(Diagnostic::error(format!("the graphics device refused the work: {}", fault.trim())))
+        })
+    }
+
+    /// Waits until all queued work is done.
+    pub fn finish(&self) -> Result<()> {
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(|error| Diagnostic::error(format!("the graphics device failed: {error}")))?;
+        self.check()
+    }
+}

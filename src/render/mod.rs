@@ -1,0 +1,212 @@
+//! Draws a [`Scene`] into a texture. It reads no file and has no clock.
+//!
+//! The order is opaque geometry from near to far, sky and sun, transparent geometry from far to near, bloom,
+//! the corona, then overall brightness. The window shows the same texture that a capture reads back.
+
+mod cache;
+mod draws;
+mod frame;
+mod gpu;
+mod mipmaps;
+mod targets;
+mod uniforms;
+
+use glam::{UVec2, Vec2, Vec4, vec4};
+
+use self::cache::{Cache, Layout};
+use self::draws::Draws;
+use self::frame::Frame;
+pub use self::gpu::{Gpu, describe};
+pub use self::targets::COLOR_FORMAT;
+use self::targets::Targets;
+use crate::diag::Result;
+use crate::model::{Effect, FrameInputs, Scene, View};
+
+/// A part of a picture, in pixels from its top left. It may reach past the picture's edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile {
+    pub origin: UVec2,
+    pub size: UVec2,
+}
+
+impl Tile {
+    /// Scale and offset from the device coordinates of a picture of `size` to the tile's.
+    fn crop(self, size: UVec2) -> Vec4 {
+        let scale = size.as_vec2() / self.size.as_vec2();
+        let offset = (size.as_vec2() - 2.0 * self.origin.as_vec2()) / self.size.as_vec2() - Vec2::ONE;
+        vec4(scale.x, scale.y, offset.x, -offset.y)
+    }
+}
+
+/// Where a render pass draws.
+struct Attachments<'a> {
+    label: &'a str,
+    color: Option<&'a wgpu::TextureView>,
+    resolve: Option<&'a wgpu::TextureView>,
+    depth: Option<&'a wgpu::TextureView>,
+    /// `None` draws over what is there.
+    clear: Option<wgpu::Color>,
+}
+
+impl<'a> Attachments<'a> {
+    fn over(label: &'a str, color: &'a wgpu::TextureView) -> Self {
+        Self { label, color: Some(color), resolve: None, depth: None, clear: None }
+    }
+
+    fn depth_only(label: &'a str, depth: &'a wgpu::TextureView) -> Self {
+        Self { label, color: None, resolve: None, depth: Some(depth), clear: None }
+    }
+
+    fn layout(&self) -> Layout {
+        let samples = self.color.map_or(1, |view| view.texture().sample_count());
+        Layout { color: self.color.is_some(), depth: self.depth.is_some(), samples }
+    }
+
+    fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
+        let store = wgpu::StoreOp::Store;
+        let load = self.clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
+        let color = self.color.map(|view| wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: self.resolve,
+            ops: wgpu::Operations { load, store },
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(self.label),
+            color_attachments: if color.is_some() { std::slice::from_ref(&color) } else { &[] },
+            depth_stencil_attachment: self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        })
+    }
+}
+
+/// Draws scenes, keeping on the device whatever the next frame can use again.
+pub struct Renderer {
+    gpu: Gpu,
+    cache: Cache,
+    targets: Targets,
+    draws: Option<Draws>,
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), cache: Cache::new(gpu), targets: Targets::new(gpu), draws: None }
+    }
+
+    /// A second renderer with targets of its own, which starts with all that this one has built.
+    pub fn fork(&self) -> Self {
+        Self { cache: self.cache.clone(), ..Self::new(&self.gpu) }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The number of pipelines built so far.
+    pub fn pipelines_built(&self) -> usize {
+        self.cache.pipelines_built
+    }
+
+    /// Queues a picture, and returns the texture that holds it until the next one.
+    pub fn draw(&mut self, scene: &Scene, view: &View) -> Result<wgpu::Texture> {
+        self.draw_part(scene, view, None)
+    }
+
+    /// Queues one tile of a picture that is too large to draw at once.
+    ///
+    /// Bloom comes from the last call of [`Self::draw`], which should be of the same view at a smaller size.
+    pub fn draw_tile(&mut self, scene: &Scene, view: &View, tile: Tile) -> Result<wgpu::Texture> {
+        self.draw_part(scene, view, Some(tile))
+    }
+
+    fn draw_part(&mut self, scene: &Scene, view: &View, tile: Option<Tile>) -> Result<wgpu::Texture> {
+        let Self { gpu, cache, targets, draws } = self;
+        let frame = Frame::new(scene, view);
+        let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
+        let resized = targets.fit(part.size, view.samples, tile.is_none(), scene.stage.shadowed.is_some());
+        let draws = match draws {
+            Some(draws) if draws.is_for(&scene.stage) => draws,
+            _ => {
+                *draws = None;
+                cache.forget_unused();
+                draws.insert(Draws::new(gpu, &scene.stage)?)
+            }
+        };
+        if draws.take_sky(&scene.environment) || resized {
+            draws.unbind();
+            cache.forget_unused();
+        }
+        let new_shadow = frame.shadow().filter(|inputs| draws.shadow.replace(inputs.view) != Some(inputs.view));
+        let targets = &*targets;
+        // Uniforms are written once for each submission, so each camera gets its own.
+        let mut submit = |inputs: &FrameInputs,
+                          passes: &[(Attachments, Vec<usize>)],
+                          copy: Option<(&wgpu::Texture, &wgpu::Texture)>| {
+            draws.write_uniforms(&frame, inputs, passes.iter().flat_map(|(_, list)| list.iter().copied()));
+            let mut encoder =
+                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
+            for (attachments, list) in passes {
+                let mut pass = attachments.begin(&mut encoder);
+                list.iter()
+                    .for_each(|&instance| draws.record(&mut pass, instance, attachments.layout(), cache, targets));
+            }
+            if let Some((from, to)) = copy {
+                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+            }
+            gpu.queue.submit([encoder.finish()]);
+        };
+
+        if let Some(inputs) = new_shadow {
+            // Materials that cast shadows also bind the map, so it cannot be their target.
+            let scratch = targets.shadow_scratch();
+            let casters = frame.opaque(&inputs, false);
+            submit(
+                &inputs,
+                &[(Attachments::depth_only("shadow map", &scratch), casters)],
+                Some((scratch.texture(), targets.shadow_map.texture())),
+            );
+        }
+        let probe = frame.sun_probe();
+        if let Some(inputs) = &probe {
+            submit(
+                inputs,
+                &[(Attachments::depth_only("sun probe", &targets.sun_probe), frame.opaque(inputs, true))],
+                None,
+            );
+        }
+
+        let inputs = frame.cropped(part.crop(view.size));
+        let list = [
+            frame.opaque(&inputs, true),
+            frame.effects(&[Effect::Sky, Effect::Stars, Effect::Sun]),
+            frame.transparent(&inputs),
+            frame.effects(&[Effect::Rain]),
+        ];
+        let [r, g, b] = scene.background.unwrap_or_default().as_dvec3().to_array();
+        let main = Attachments {
+            label: "scene",
+            color: Some(targets.multisampled.as_ref().unwrap_or(&targets.color)),
+            resolve: targets.multisampled.as_ref().map(|_| &targets.color),
+            depth: Some(&targets.depth),
+            clear: Some(wgpu::Color { r, g, b, a: 1.0 }),
+        };
+        let mut passes = vec![(main, list.concat())];
+        if tile.is_none() {
+            for (effect, target) in [(Effect::BloomPick, 0), (Effect::BloomAcross, 1), (Effect::BloomDown, 0)] {
+                passes.push((Attachments::over("bloom", &targets.bloom[target]), frame.effects(&[effect])));
+            }
+        }
+        let mut finish = vec![Effect::BloomAdd];
+        finish.extend(probe.map(|_| Effect::Corona));
+        finish.extend((0..scene.environment.lighting.gain_steps().0).map(|_| Effect::Gain));
+        passes.push((Attachments::over("finish", &targets.color), frame.effects(&finish)));
+        passes.retain(|(attachments, list)| attachments.clear.is_some() || !list.is_empty());
+        submit(&inputs, &passes, None);
+        gpu.check()?;
+        Ok(targets.color.texture().clone())
+    }
+}

@@ -1,0 +1,116 @@
+//! One buffer that holds every uniform block of a stage.
+
+use std::collections::HashMap;
+use std::num::NonZeroU64;
+
+use super::frame::Frame;
+use crate::model::{Fill, FrameInputs, Pass, Resource, Scalar, Source, Stage};
+
+/// The strictest offset alignment that WebGPU allows a device.
+const ALIGNMENT: usize = 256;
+
+/// One binding of one pass of one instance.
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub instance: usize,
+    pub pass: usize,
+    pub binding: usize,
+}
+
+/// A block's place in the buffer. Uses that would fill it alike share it.
+struct Slot {
+    first_use: Use,
+    offset: usize,
+    size: usize,
+    /// The number of the write that last filled it.
+    filled: u64,
+}
+
+#[derive(Default)]
+pub struct Uniforms {
+    slots: Vec<Slot>,
+    /// By program, binding, and the material's pass and the instance where they matter.
+    shared: HashMap<(usize, usize, Option<(usize, usize)>, Option<usize>), usize>,
+    bytes: Vec<u8>,
+    writes: u64,
+}
+
+fn pass_of(stage: &Stage, at: Use) -> &Pass {
+    &stage.materials[stage.instances[at.instance].material].passes[at.pass]
+}
+
+impl Uniforms {
+    /// The slot for a binding; `None` if it is not a uniform block.
+    pub fn reserve(&mut self, stage: &Stage, at: Use) -> Option<usize> {
+        let program = &pass_of(stage, at).program;
+        let Resource::Uniforms { size, fills } = &program.bindings[at.binding].resource else { return None };
+        let per_material = fills.iter().any(|fill| matches!(fill.source, Source::Value(_)));
+        let per_object = fills.iter().any(|fill| matches!(fill.source, Source::Input(input) if input.per_object));
+        let material = per_material.then_some((stage.instances[at.instance].material, at.pass));
+        let key = (std::sync::Arc::as_ptr(program).addr(), at.binding, material, per_object.then_some(at.instance));
+        Some(*self.shared.entry(key).or_insert_with(|| {
+            let (offset, size) = (self.bytes.len(), (*size as usize).next_multiple_of(16));
+            self.bytes.resize((offset + size).next_multiple_of(ALIGNMENT), 0);
+            self.slots.push(Slot { first_use: at, offset, size, filled: 0 });
+            self.slots.len() - 1
+        }))
+    }
+
+    pub fn size(&self) -> u64 {
+        self.bytes.len().max(ALIGNMENT) as u64
+    }
+
+    pub fn binding<'a>(&self, buffer: &'a wgpu::Buffer, slot: usize) -> wgpu::BindingResource<'a> {
+        let Slot { offset, size, .. } = self.slots[slot];
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            buffer,
+            offset: offset as u64,
+            size: NonZeroU64::new(size as u64),
+        })
+    }
+
+    /// Brings `slots` up to date, and returns the whole buffer's bytes.
+    pub fn fill(&mut self, frame: &Frame, inputs: &FrameInputs, slots: impl Iterator<Item = usize>) -> &[u8] {
+        self.writes += 1;
+        let stage = &frame.scene.stage;
+        for slot in slots {
+            let slot = &mut self.slots[slot];
+            if std::mem::replace(&mut slot.filled, self.writes) == self.writes {
+                continue;
+            }
+            let Resource::Uniforms { fills, .. } =
+                &pass_of(stage, slot.first_use).program.bindings[slot.first_use.binding].resource
+            else {
+                continue;
+            };
+            for fill in fills {
+                let words =
+                    self.bytes[slot.offset + fill.offset as usize..slot.offset + slot.size].as_chunks_mut::<4>().0;
+                for (word, number) in
+                    words.iter_mut().zip(numbers(fill, frame, inputs, slot.first_use)).take(fill.count as usize)
+                {
+                    *word = match fill.scalar {
+                        Scalar::Float => number.to_le_bytes(),
+                        Scalar::Int => (number as i32).to_le_bytes(),
+                    };
+                }
+            }
+        }
+        &self.bytes
+    }
+}
+
+fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, at: Use) -> [f32; 16] {
+    let stage = &frame.scene.stage;
+    let value = match &fill.source {
+        Source::Input(input) => return input.read(inputs, &frame.objects[at.instance]),
+        Source::Constant(value) => Some(value),
+        Source::Value(name) => {
+            let material = &stage.materials[stage.instances[at.instance].material];
+            let edited =
+                if material.params.is_empty() { None } else { frame.scene.values.get(&material.param_name(name)) };
+            pass_of(stage, at).values.get(name).or(edited).or_else(|| material.values.get(name))
+        }
+    };
+    std::array::from_fn(|index| value.map_or(0.0, |value| value.component(index)))
+}
