@@ -18,7 +18,7 @@ make() {
 make noon psp-legends
 
 make sunset psp-legends \
-    sun.direction=-0.86,0.2,-0.47 sun.size=26 sun.copies=5 sun.color=1,0.66,0.3 sun.core_color=1,0.95,0.75 \
+    sun.direction=-0.94,0.22,0.26 sun.size=26 sun.copies=5 sun.color=1,0.66,0.3 sun.core_color=1,0.95,0.75 \
     corona.color=1,0.62,0.32 corona.size_x=150 corona.size_y=110 \
     light.ambient=0.43,0.37,0.48 light.diffuse=1.15,0.66,0.3 light.specular=1,0.66,0.34 light.specular_intensity=1.1 \
     fog.color=0.9,0.6,0.48 fog.start=40 fog.end=3400 bloom.amount=70 bloom.blur=2 \
@@ -34,6 +34,6 @@ make fog ps2 \
 make night ps2 \
     fog.color=0.07,0.11,0.2 fog.distance=900 fog.strength=0.75 weather.stars=1 \
     light.direction=0.42,-0.4,0.81 light.color=0.36,0.46,0.72 light.specular_intensity=1.1 \
-    sun.moon=true sun.color=0.86,0.92,1 corona.intensity=0.3 corona.radius=0.16 \
+    sun.moon=true sun.color=0.86,0.92,1 corona.intensity=1 corona.radius=0.16 \
     paint.zenith=0.02,0.04,0.13 paint.horizon=0.11,0.17,0.32 paint.glow=0.17,0.25,0.42 \
     paint.cloud_color=0.2,0.26,0.4 paint.cloud_shade=0.06,0.09,0.17 paint.cloud_cover=0.3 paint.seed=2

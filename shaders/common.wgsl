@@ -51,12 +51,15 @@ fn world_normal(normal: vec3f) -> vec3f {
 // The share of fog colour in a pixel, from its built-in position, whose w is one over the view depth.
 fn fog_amount(position: vec4f) -> f32 {
     let curve = frame.fog_curve;
-    let straight = saturate(curve.x / position.w + curve.y);
+    let is_ps2 = curve.z > 0.0;
     // The PS2 indexes a table by the second byte of its depth value.
-    let index = clamp(floor((curve.x * position.w + curve.y) / 256.0), 12.0, 255.0);
-    let t = saturate((1.4 / (0.4 + (index - 12.0) / 243.0) - 1.0) / 2.5);
-    let ps2 = select(1.0 - 4.0 * (1.0 - t) * (1.0 - t), 4.0 * t * t / 3.0, t < 0.75);
-    return saturate(object.fog_strength * select(straight, ps2, curve.z > 0.0));
+    let index = clamp(floor((curve.x * position.w + curve.y) * (1.0 / 256.0)), 12.0, 255.0);
+    // Both curves divide, and a software driver runs both, so they share the division.
+    let inverse = 1.0 / select(position.w, 0.4 + (index - 12.0) * (1.0 / 243.0), is_ps2);
+    let straight = saturate(curve.x * inverse + curve.y);
+    let t = saturate((1.4 * inverse - 1.0) * (1.0 / 2.5));
+    let ps2 = select(1.0 - 4.0 * (1.0 - t) * (1.0 - t), (4.0 / 3.0) * t * t, t < 0.75);
+    return saturate(object.fog_strength * select(straight, ps2, is_ps2));
 }
 
 fn fogged(color: vec3f, position: vec4f) -> vec3f {

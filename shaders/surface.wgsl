@@ -75,11 +75,14 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     // More of the sky reaches faces that look up, which gives the shaded side its form.
     var color = albedo.rgb * (object.ambient * (1.0 + 0.2 * normal.y) + object.diffuse * max(facing, 0.0));
     let tint = mix(vec3f(1.0), albedo.rgb, surface.metal);
-    let shine = surface.gloss * highlight(normal, to_eye, surface.power) * saturate(8.0 * facing);
+    var shine = surface.gloss * highlight(normal, to_eye, surface.power) * saturate(8.0 * facing);
 #if REFLECTS
     let grazing = 1.0 - saturate(dot(normal, to_eye));
     let mirrored = surface.reflectivity * mix(0.2 + 0.8 * grazing * grazing * grazing, 1.0, surface.metal);
-    color = mix(color, tint * surroundings(reflect(-to_eye, normal)), mirrored);
+    let ray = reflect(-to_eye, normal);
+    color = mix(color, tint * surroundings(ray), mirrored);
+    // A tunnel's lamps run on ahead and behind, so they shine on all that mirrors the ceiling.
+    shine += 0.45 * object.cover * surface.gloss * smoothstep(0.2, 0.75, ray.y);
 #if BLENDED
     albedo.a = mix(albedo.a, 1.0, saturate(mirrored + shine) * saturate(8.0 * albedo.a));
 #endif

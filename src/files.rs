@@ -38,11 +38,14 @@ pub fn fingerprint(bytes: Option<&[u8]>) -> Fingerprint {
     })
 }
 
+/// Paths, each with what it held.
+pub type Log = BTreeMap<PathBuf, Fingerprint>;
+
 /// The source of every input.
 #[derive(Debug, Default)]
 pub struct Files {
     /// Present when reads are recorded, so that the files can be watched.
-    log: Option<Mutex<BTreeMap<PathBuf, Fingerprint>>>,
+    log: Option<Mutex<Log>>,
 }
 
 impl Files {
@@ -52,11 +55,26 @@ impl Files {
     }
 
     /// The recorded paths, each with what it held.
-    pub fn into_log(self) -> BTreeMap<PathBuf, Fingerprint> {
+    pub fn into_log(self) -> Log {
         self.log.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn record(&self, path: &Path, bytes: Option<&[u8]>) {
+    /// Runs `work`, and returns what it read, if this source records.
+    pub fn tracing<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, Log) {
+        let Some(log) = &self.log else { return (work(self), Log::new()) };
+        let inner = Self::recording();
+        let (result, read) = (work(&inner), inner.into_log());
+        log.lock().unwrap_or_else(PoisonError::into_inner).extend(read.clone());
+        (result, read)
+    }
+
+    /// Reads the files of `log` again, and returns whether all hold what they did.
+    pub fn unchanged(&self, log: &Log) -> bool {
+        log.iter().all(|(path, held)| fingerprint(self.read(path).ok().as_deref()) == *held)
+    }
+
+    /// Notes that `path` held `bytes`, or was missing.
+    pub fn record(&self, path: &Path, bytes: Option<&[u8]>) {
         if let Some(log) = &self.log {
             let fingerprint = fingerprint(bytes);
             log.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), fingerprint);
@@ -142,6 +160,14 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// The one name that a file has, whether or not it exists yet.
+pub fn identity(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        let path = normalize(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into()));
+        path.parent().zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| identity(folder).join(name))
+    })
+}
+
 /// The folder that holds `path`; empty for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
@@ -192,6 +218,16 @@ impl Staged {
             file.as_file().sync_all()?;
         }
         Ok(Self { temporary: file.into_temp_path(), target })
+    }
+
+    /// Puts the file in place, unless the target exists by now.
+    pub fn commit_if_absent(self) -> Result<()> {
+        match self.temporary.persist_noclobber(&self.target) {
+            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(cannot_write(&self.target, &failure.error))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Replaces the target in one step.

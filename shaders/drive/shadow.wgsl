@@ -1,6 +1,6 @@
 // The vehicle's shadow: a soft patch beneath it, and its outline swept away from the light.
 
-#include "../common.wgsl"
+#include "sunlit.wgsl"
 
 struct Caster {
     // Half the vehicle's width, its height, and half its length.
@@ -15,6 +15,7 @@ struct Varyings {
     @location(0) at: vec2f,
     // Where the shadow of the vehicle's roof falls.
     @location(1) sweep: vec2f,
+    @location(2) in_shadow_map: vec3f,
 }
 
 @vertex
@@ -22,7 +23,8 @@ fn vertex(in: Vertex) -> Varyings {
     let light = (vec4f(object.to_light, 0.0) * object.world).xyz;
     let sweep = -light.xz / max(light.y, 0.22) * caster.extent.y;
     let at = 0.5 * sweep + in.uv * (caster.extent.xz + 0.5 * abs(sweep) + 0.5);
-    return Varyings(frame.view_projection * object.world * vec4f(at.x, 0.03, at.y, 1.0), at, sweep);
+    let position = object.world * vec4f(at.x, 0.03, at.y, 1.0);
+    return Varyings(frame.view_projection * position, at, sweep, in_shadow_map(position.xyz, vec3f(0.0, 1.0, 0.0)));
 }
 
 // The distance from a rounded rectangle.
@@ -41,7 +43,10 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
         let taper = mix(vec2f(1.0), vec2f(0.66, 0.3), smoothstep(0.55, 1.05, slice));
         distance = min(distance, outside(in.at - in.sweep * slice, half * taper));
     }
-    let direct = dot(object.diffuse, vec3f(1.0)) * max(object.to_light.y, 0.0);
+    var direct = dot(object.diffuse, vec3f(1.0)) * max(object.to_light.y, 0.0);
+#if MAPPED
+    direct *= sunlit(in.in_shadow_map);
+#endif
     let share = direct / (direct + dot(object.ambient, vec3f(1.0)) + 1e-4);
     // Under cover only the patch remains, whatever the tunnel's light is.
     let swept = (1.0 - smoothstep(-0.08, 0.1, distance)) * share * saturate(1.0 - 4.0 * object.cover);

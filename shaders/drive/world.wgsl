@@ -1,12 +1,10 @@
 // The built-in track. Its meshes are in world space. uv1 holds baked light: the share of the sky that a
 // vertex sees, and the strength of the tunnel's lamps there.
 
-#include "../common.wgsl"
+#include "sunlit.wgsl"
 
 @group(2) @binding(0) var base: texture_2d<f32>;
 @group(2) @binding(1) var base_sampler: sampler;
-@group(2) @binding(2) var shadow: texture_depth_2d;
-@group(2) @binding(3) var shadow_sampler: sampler_comparison;
 
 const LAMP = vec3f(1.0, 0.78, 0.48);
 const WINDOW = vec3f(1.0, 0.82, 0.5);
@@ -31,9 +29,7 @@ fn vertex(in: Vertex) -> Varyings {
     out.uv = in.uv;
     out.shade = in.color.rgb * (object.ambient * in.uv1.x * (0.9 + 0.1 * in.normal.y) + LAMP * in.uv1.y);
     out.sun = in.color.rgb * object.diffuse * max(facing, 0.0) * saturate(3.0 * in.uv1.x);
-    // Looking up from a little off the surface keeps it from shadowing itself.
-    let lifted = frame.shadow_matrix * vec4f(in.position + 0.45 * in.normal + 0.3 * object.to_light, 1.0);
-    out.in_shadow_map = vec3f(lifted.xy * vec2f(0.5, -0.5) + 0.5, lifted.z);
+    out.in_shadow_map = in_shadow_map(in.position, in.normal);
 #if ROAD
     out.to_eye = frame.camera_position - in.position;
     out.normal = in.normal * saturate(3.0 * in.uv1.x);
@@ -48,10 +44,8 @@ fn band(at: f32, half: f32, width: f32) -> f32 {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let at = in.in_shadow_map;
-    let mapped = max(max(abs(at.x - 0.5), abs(at.y - 0.5)), abs(at.z - 0.5)) < 0.5;
-    let sunlit = select(1.0, textureSampleCompareLevel(shadow, shadow_sampler, at.xy, at.z), mapped);
-    let light = in.shade + in.sun * sunlit;
+    let direct = sunlit(in.in_shadow_map);
+    let light = in.shade + in.sun * direct;
 #if ROAD
     // uv is in metres, from the centre line and along it.
     let grain = textureSample(base, base_sampler, in.uv * vec2f(1.0 / 3.0, 1.0 / 6.0)).r;
@@ -63,7 +57,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let worn = abs(fract(across / 1.62 + 0.42) - 0.5);
     let asphalt = vec3f(0.40, 0.39, 0.39) * (0.88 + 0.26 * worn);
     let albedo = mix(mix(asphalt, vec3f(0.95), white), vec3f(0.98, 0.76, 0.16), yellow) * (0.45 + 0.7 * grain);
-    let sheen = 0.45 * grain * sunlit * highlight(in.normal, normalize(in.to_eye), 14.0) * in.normal.y;
+    let sheen = 0.45 * grain * direct * highlight(in.normal, normalize(in.to_eye), 14.0) * in.normal.y;
     let color = albedo * light + object.specular * sheen;
 #else
     let texel = textureSample(base, base_sampler, in.uv);

@@ -6,6 +6,7 @@ struct Lens {
     corona_color: vec3f,
     sun_blur: f32,
     sun_color: vec3f,
+    corona_opacity: f32,
     corona_radii: vec2f,
     sun_on_screen: vec2f,
     sun_size: vec2f,
@@ -56,14 +57,14 @@ fn vertex(in: Vertex) -> Varyings {
     if sprite == BLUR {
         radii = 0.5 * lens.sun_size * (1.0 + lens.sun_blur) * frame.projection[1].y / frame.crop.y;
         out.tint = vec3f();
-        out.blur = 0.4 * lens.sun_color * sqrt(share) * f32(lens.sun_blur > 0.0);
+        out.blur = 0.25 * lens.sun_color * sqrt(share) * f32(lens.sun_blur > 0.0);
     } else if sprite != CORONA {
         let flare = FLARES[sprite - 1];
         center *= flare.x;
         radii *= flare.y;
         out.uv = (corner + vec2f(f32(sprite % 2), f32(2 + sprite / 2 % 2))) * vec2f(0.5, 0.25);
         // With the sun dead ahead, they would all pile up on it.
-        out.tint *= flare.z * smoothstep(0.0, 0.2, length(lens.sun_on_screen));
+        out.tint *= 1.6 * flare.z * smoothstep(0.0, 0.2, length(lens.sun_on_screen));
     }
     let shows = f32(any(out.tint + out.blur > vec3f()));
     let position = center + 2.0 * shows * in.uv * radii * vec2f(frame.screen_size.y * frame.screen_size.z, 1.0);
@@ -77,5 +78,6 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     // Filtering at a sprite's edge would bring in its neighbour in the texture.
     let inside = saturate(32.0 * (1.0 - max(abs(in.offset.x), abs(in.offset.y))));
     let texel = textureSampleLevel(corona, corona_sampler, in.uv, 0.0).rgb;
-    return vec4f(texel * inside * in.tint + in.blur * falloff * falloff, 0.0);
+    let light = saturate(texel * inside * in.tint + in.blur * min(falloff * falloff, 0.45));
+    return vec4f(light, lens.corona_opacity * max(light.r, max(light.g, light.b)));
 }

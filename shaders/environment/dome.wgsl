@@ -34,12 +34,12 @@ fn sky_fog(rise: f32) -> f32 {
 }
 
 // How much of something far away along `ray` shows through the clouds and the fog.
-fn clear_sky(ray: vec3f) -> f32 {
+fn clear_sky(ray: vec3f, veil: f32) -> f32 {
     let unit = normalize(ray);
     let level = length(unit.xz);
     let rise = max(unit.y, 0.0);
     // The dome's elevation parameter where the ray meets it.
     let e = rise / (level + sqrt(level * level - level * rise + rise * rise) + 1e-6);
     let cloud = textureSampleLevel(clouds, clouds_sampler, cloud_uv(azimuth(unit), 2.0 * e - e * e), 0.0);
-    return (1.0 - cloud.a) * (1.0 - 0.7 * sky_fog(unit.y));
+    return (1.0 - veil * cloud.a) * (1.0 - 0.7 * sky_fog(unit.y));
 }

@@ -29,7 +29,7 @@ fn read(uv: vec2f) -> vec3f {
 }
 
 // Only what is brighter than this blooms.
-const THRESHOLD = 0.55;
+const THRESHOLD = 0.7;
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
@@ -42,19 +42,23 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     return vec4f(mean * excess * excess, 1.0);
 #endif
 #if BLUR
+    let size = vec2f(textureDimensions(source));
 #if ACROSS
-    let axis = vec2f(frame.screen_size.y * frame.screen_size.z, 0.0);
+    let texel = vec2f(1.0 / size.x, 0.0);
 #else
-    let axis = vec2f(0.0, 1.0);
+    let texel = vec2f(0.0, 1.0 / size.y);
 #endif
-    // A Gaussian, at steps of half a deviation.
-    let stride = 0.5 * finish.bloom_spread * axis;
-    var sum = 0.2042 * read(in.uv);
-    sum += 0.1802 * (read(in.uv + stride) + read(in.uv - stride));
-    sum += 0.1238 * (read(in.uv + 2.0 * stride) + read(in.uv - 2.0 * stride));
-    sum += 0.0663 * (read(in.uv + 3.0 * stride) + read(in.uv - 3.0 * stride));
-    sum += 0.0276 * (read(in.uv + 4.0 * stride) + read(in.uv - 4.0 * stride));
-    return vec4f(sum, 1.0);
+    // A Gaussian. A read between two texels weighs both, and a very wide blur spaces its reads out.
+    let deviation = clamp(abs(finish.bloom_spread) * size.y, 0.2, size.y);
+    let stride = max(1.0, deviation / 16.0);
+    var sum = vec4f(read(in.uv), 1.0);
+    for (var near = stride; near < 2.6 * deviation; near += 2.0 * stride) {
+        let pair = vec2f(near, near + stride) / deviation;
+        let weights = exp(-0.5 * pair * pair);
+        let offset = (near + stride * weights.y / (weights.x + weights.y)) * texel;
+        sum += (weights.x + weights.y) * vec4f(read(in.uv + offset) + read(in.uv - offset), 2.0);
+    }
+    return vec4f(sum.rgb / sum.a, 1.0);
 #endif
 #if ADD
     return vec4f(read(in.uv) * finish.bloom_amount, 0.0);

@@ -19,7 +19,7 @@ fn vertex(in: Vertex) -> Varyings {
     // A star is never much smaller than a pixel; it dims instead.
     let pixel = 2.0 * frame.screen_size.w * frame.crop.y / frame.projection[1].y;
     let size = max(0.002 + 0.0015 * in.uv1.x, 1.3 * pixel);
-    let brightness = night.stars * in.uv1.x * min(0.004 / size, 1.0) * clear_sky(in.normal) * smoothstep(0.0, 0.2, in.normal.y);
+    let brightness = night.stars * in.uv1.x * min(0.004 / size, 1.0) * clear_sky(in.normal, 1.0) * smoothstep(0.0, 0.2, in.normal.y);
     return Varyings(nudged(at_infinity(in.normal), in.uv * size), in.uv, brightness);
 }
 

@@ -8,6 +8,7 @@ struct Sun {
     sun_core_color: vec3f,
     moon: f32,
     sun_size: vec2f,
+    sun_veil: f32,
 }
 
 @group(2) @binding(2) var<uniform> sun: Sun;
@@ -48,5 +49,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let halo = 1.0 - exp(-0.3 * copies * copies / max(sun.sun_copies, 1.0));
     var color = mix(sun.sun_core_color, sun.sun_color, smoothstep(0.35, 0.85, radius));
     color *= mix(1.0, moon_shade(in.offset), sun.moon * disc);
-    return vec4f(color, max(disc, halo) * clear_sky(in.ray));
+    return vec4f(color, max(disc, halo) * clear_sky(in.ray, sun.sun_veil));
 }

@@ -2,6 +2,8 @@
 
 mod bench;
 mod capture;
+mod diff;
+mod edit;
 mod export;
 mod inspect;
 mod new;
@@ -26,19 +28,23 @@ struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    setup: Setup,
+    view: crate::editor::Options,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Open the window
-    View(Setup),
+    View(crate::editor::Options),
     /// Render a PNG, or a numbered sequence of them, with no display
     Capture(capture::Arguments),
     /// Show all that a file holds, and what it maps to
     Inspect(inspect::Arguments),
     /// Write an ENVIRO.DAT's values as values.toml and its textures as PNG
     Export(export::Arguments),
+    /// Change values and textures of ENVIRO.DAT files
+    Edit(edit::Arguments),
+    /// List the values and textures that differ between two ENVIRO.DAT files
+    Diff(diff::Arguments),
     /// Make a complete ENVIRO.DAT or a starter scene file
     New(new::Arguments),
     /// Time an orbit, each frame finished by the device
@@ -50,7 +56,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut report = Report::default();
-    let outcome = run(arguments.command.unwrap_or(Command::View(arguments.setup)), &mut report);
+    let outcome = run(arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
     show_warnings(&mut report);
     outcome.unwrap_or_else(|error| {
         note(error);
@@ -60,7 +66,9 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
     match command {
-        Command::View(setup) => crate::editor::run(setup, |problem| note(problem))?,
+        Command::View(options) => crate::editor::run(options, |line| note(line))?,
+        Command::Edit(arguments) => edit::run(&arguments, report)?,
+        Command::Diff(arguments) => return diff::run(&arguments, report),
         Command::Capture(arguments) => capture::run(arguments, report)?,
         Command::Inspect(arguments) => inspect::run(arguments, report)?,
         Command::Export(arguments) => export::run(&arguments, report)?,

@@ -1,13 +1,12 @@
 //! `slicelight new`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{self, Files};
+use crate::files;
 use crate::format::enviro::Variant;
-use crate::format::picture;
 use crate::import::environment;
 use crate::params::Assignment;
 
@@ -32,7 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
-    if arguments.output.exists() && !arguments.force {
+    if arguments.output.metadata().is_ok_and(|existing| existing.len() > 0) && !arguments.force {
         return Err(Diagnostic::error("the file already exists")
             .in_file(&arguments.output)
             .help("--force replaces it"));
@@ -41,14 +40,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
         Ok(variant) => {
             let mut file = environment::create(variant, &arguments.set)?;
             file.path.clone_from(&arguments.output);
-            for texture in &arguments.texture {
-                let path = Path::new(&texture.text);
-                file.set_texture(
-                    file.slot_named(&texture.name)?,
-                    &picture::decode(path, &Files::default().read(path)?)?,
-                    report,
-                )?;
-            }
+            super::edit::replace_textures(&mut file, &arguments.texture, report)?;
             file.bytes().to_vec()
         }
         Err(_) if !arguments.format.eq_ignore_ascii_case("scene") => {

@@ -2,15 +2,24 @@
 //!
 //! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
 
+pub mod diff;
+mod models;
 mod open;
+pub mod recovery;
+pub mod save;
+mod scene_text;
+mod session;
 mod shots;
 pub mod values_file;
+mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec3, uvec2};
 
+pub use self::session::{Edits, Refusal, Session};
+pub use self::watch::Watcher;
 use crate::diag::Result;
 use crate::format::enviro::Enviro;
 use crate::import::Setup;
@@ -35,7 +44,14 @@ pub struct Document {
     pub params: Vec<Param>,
     /// The value of every parameter.
     pub values: Values,
+    /// The values that the files give: `values` without `--set` and edits.
+    pub stored: Values,
+    /// The replaced textures of the environment, each with its slot.
+    pub sky_bindings: Vec<(usize, Assignment)>,
     sky: Sky,
+    /// The sky without the textures of `--texture` and of edits.
+    stored_sky: Sky,
+    models: models::Models,
     stage: Arc<Stage>,
 }
 
@@ -47,13 +63,21 @@ impl Document {
 
     /// The scene as it stands. This is cheap, and shares all that lives on a device.
     pub fn scene(&self) -> Scene {
-        let mut environment = self.sky.environment(self.enviro.variant(), &self.values);
+        self.scene_with(&self.sky, &self.values)
+    }
+
+    fn scene_with(&self, sky: &Sky, values: &Values) -> Scene {
+        let environment = sky.environment(self.enviro.variant(), values);
         let mut background = self.setup.background.map(|color| color.0);
         if self.stage.kind == StageKind::Quad {
-            environment.lighting.fog.strength = 0.0;
             background = background.or(Some(Vec3::ZERO));
         }
-        Scene { stage: Arc::clone(&self.stage), environment, values: self.values.clone(), background }
+        Scene { stage: Arc::clone(&self.stage), environment, values: values.clone(), background }
+    }
+
+    /// The scene as its files have it.
+    pub fn stored_scene(&self) -> Scene {
+        self.scene_with(&self.stored_sky, &self.stored)
     }
 
     /// The size of a capture.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::Document;
+use super::models::Models;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::format::enviro::Enviro;
@@ -18,6 +19,11 @@ use crate::params::{Assignment, Value};
 impl Document {
     /// Opens what `flags` name. Problems that leave a picture to draw go to `report`.
     pub fn open(files: &Files, flags: Setup, report: &mut Report) -> Result<Self> {
+        Self::reopen(files, flags, &Models::default(), report)
+    }
+
+    /// Like [`Self::open`], but takes from `known` the models whose files have not changed.
+    pub(super) fn reopen(files: &Files, flags: Setup, known: &Models, report: &mut Report) -> Result<Self> {
         flags.check().map_err(|(_, error)| error)?;
         let (mut scenes, mut given) = (Vec::new(), Vec::new());
         for path in &flags.files {
@@ -38,7 +44,7 @@ impl Document {
         inputs.extend(given);
         let setup = Setup { files: inputs.iter().map(|input| input.path.clone()).collect(), ..flags.over(under) };
         report.strict |= setup.strict;
-        Self::combine(files, setup, scene.map(|scene| scene.path.as_path()), &inputs, report)
+        Self::combine(files, setup, scene.map(|scene| scene.path.as_path()), &inputs, known, report)
     }
 
     fn combine(
@@ -46,6 +52,7 @@ impl Document {
         setup: Setup,
         scene_path: Option<&Path>,
         inputs: &[Input],
+        known: &Models,
         report: &mut Report,
     ) -> Result<Self> {
         let of = |wanted: &'static str| inputs.iter().filter(move |input| role(input) == wanted);
@@ -55,9 +62,9 @@ impl Document {
         let enviro_path = only(of("environment"), "environment")?.map(|input| input.path.clone());
         let mut enviro = enviros.into_iter().next().map_or_else(|| environment::built_in(setup.format), Ok)?;
 
-        let mut cast = Cast::default();
+        let (mut cast, mut models) = (Cast::default(), Models::default());
         for input in of("model") {
-            cast.model.get_or_insert_default().join(input.model(files, report)?);
+            cast.model.get_or_insert_default().join(models.load(files, input, known, report)?);
         }
         let material = only(of("material"), "material")?;
         for (flag, given, kind) in [
@@ -74,8 +81,11 @@ impl Document {
         cast.finish = material.map(|input| Finish::load(files, input, &setup, report)).transpose()?;
         let texture =
             only(of("texture"), "texture")?.map(|input| picture::decode(&input.path, &input.bytes)).transpose()?;
-        cast.track =
-            setup.track.as_ref().map(|track| Input::read(files, &track.model)?.model(files, report)).transpose()?;
+        cast.track = setup
+            .track
+            .as_ref()
+            .map(|track| models.load(files, &Input::read(files, &track.model)?, known, report))
+            .transpose()?;
 
         let has_subject = cast.model.is_some() || cast.finish.is_some() || setup.shape.is_some();
         let kind = setup.stage.unwrap_or(
@@ -106,7 +116,7 @@ impl Document {
             {
                 Destination::Base => cast.texture = Some(Texture::image(image, sampler)),
                 Destination::Material(name) => _ = cast.bound.insert(name, Texture::image(image, sampler)),
-                Destination::Sky(slot) => for_sky.push((slot, image)),
+                Destination::Sky(slot) => for_sky.push((slot, binding.clone(), image)),
             }
         }
         let stage =
@@ -125,8 +135,20 @@ impl Document {
         let (material_params, material_values) = stage.params();
         params.extend(material_params);
         values.extend(material_values);
-        setup.set.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
-        let sky = dress_sky(&mut enviro, &values, for_sky, report)?;
+        // The scene file's assignments come first, and only they have a place.
+        let (from_scene, from_flags) =
+            setup.set.split_at(setup.set.partition_point(|assignment| assignment.place.is_some()));
+        from_scene.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
+        let stored = values.clone();
+        from_flags.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
+        let in_scene = for_sky.partition_point(|(_, binding, _)| binding.place.is_some());
+        let stored_sky = dress_sky(&mut enviro, &values, &for_sky[..in_scene], report)?;
+        let sky = if in_scene == for_sky.len() {
+            stored_sky.clone()
+        } else {
+            dress_sky(&mut enviro, &values, &for_sky, report)?
+        };
+        let sky_bindings = for_sky.into_iter().map(|(slot, binding, _)| (slot, binding)).collect();
         let document = Self {
             setup,
             scene_path: scene_path.map(Into::into),
@@ -134,7 +156,11 @@ impl Document {
             enviro,
             params,
             values,
+            stored,
+            sky_bindings,
             sky,
+            stored_sky,
+            models,
             stage: stage.into(),
         };
         if document.scene().environment.lighting.sun.direction.y < 0.0 {
@@ -151,13 +177,13 @@ impl Document {
 fn dress_sky(
     enviro: &mut Enviro,
     values: &crate::params::Values,
-    images: Vec<(usize, Arc<RgbaImage>)>,
+    images: &[(usize, Assignment, Arc<RgbaImage>)],
     report: &mut Report,
 ) -> Result<Sky> {
-    let (filled, empty): (Vec<_>, Vec<_>) = images.into_iter().partition(|(slot, _)| enviro.texture(*slot).is_some());
-    filled.iter().try_for_each(|(slot, image)| enviro.set_texture(*slot, image, report))?;
+    let (filled, empty): (Vec<_>, Vec<_>) = images.iter().partition(|(slot, ..)| enviro.texture(*slot).is_some());
+    filled.iter().try_for_each(|(slot, _, image)| enviro.set_texture(*slot, image, report))?;
     let mut sky = Sky::new(enviro, values);
-    empty.into_iter().for_each(|(slot, image)| sky.replace(slot, image));
+    empty.into_iter().for_each(|(slot, _, image)| sky.replace(*slot, image));
     Ok(sky)
 }
 
@@ -193,7 +219,7 @@ fn destination(binding: &Assignment, cast: &Cast, enviro: &Enviro, numbers_mater
 }
 
 /// The part that a file plays in a scene.
-fn role(input: &Input) -> &'static str {
+pub(super) fn role(input: &Input) -> &'static str {
     match input.kind {
         FileKind::Environment => "environment",
         FileKind::Gltf | FileKind::Obj => "model",

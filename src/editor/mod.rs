@@ -1,3 +1,41 @@
-pub fn run(_: crate::import::Setup, _: impl Fn(&crate::diag::Diagnostic)) -> crate::diag::Result<()> {
-    Ok(())
+//! The window. [`Editor`] is all of its state and interface, and runs without one; `shell` gives it a real window.
+
+mod actions;
+mod app;
+mod bars;
+mod command;
+mod controls;
+mod dialogs;
+mod navigation;
+mod pictures;
+mod recent;
+mod shell;
+mod texture_panel;
+mod viewport;
+#[cfg(target_os = "linux")]
+mod x11;
+
+use std::path::PathBuf;
+
+pub use self::app::{Compare, Editor};
+pub use self::shell::run;
+use crate::import::Setup;
+
+/// What the window opens with.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Options {
+    /// Compare with this file, in place of the open one of its kind
+    #[arg(long, value_name = "FILE")]
+    pub against: Option<PathBuf>,
+    /// Show only the picture; Tab brings the panels back
+    #[arg(long)]
+    pub no_panels: bool,
+    #[command(flatten)]
+    pub setup: Setup,
+}
+
+/// Where recent files and unsaved edits are kept.
+fn state_folder() -> PathBuf {
+    dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("slicelight")
 }

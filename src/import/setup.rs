@@ -197,6 +197,9 @@ pub struct Setup {
     /// A flat colour (0 to 1) in place of the sky
     #[arg(long, value_name = "R,G,B", help_heading = "View")]
     pub background: Option<Rgb>,
+    /// Metres for each unit of the scene, for fog [default: 1, or less for a very large model in the studio]
+    #[arg(long, value_name = "M", help_heading = "View")]
+    pub fog_scale: Option<f32>,
     /// Part of the name of the device to draw with; see `adapters`
     #[arg(long, value_name = "NAME", help_heading = "View")]
     pub adapter: Option<String>,
@@ -262,6 +265,7 @@ impl Setup {
             size: self.size.or(under.size),
             samples: self.samples.or(under.samples),
             background: self.background.or(under.background),
+            fog_scale: self.fog_scale.or(under.fog_scale),
             adapter: self.adapter.or(under.adapter),
             effect: self.effect.or(under.effect),
             technique: self.technique.or(under.technique),
@@ -296,6 +300,7 @@ impl Setup {
         }
         within("frames", self.frames.map(|frames| frames as f32), 1.0, 1e6)?;
         within("fps", self.fps, 0.001, 1e4)?;
+        within("fog-scale", self.fog_scale, 1e-15, 1e15)?;
         if let Some(track) = &self.track {
             within("speed", track.speed, 0.001, 1e4)?;
             for tunnel in &track.tunnels {

@@ -64,7 +64,7 @@ pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage>
         StageKind::Drive => {
             match (&setup.track, &cast.track) {
                 (Some(track), Some(model)) => own_track(&mut stage, track, model)?,
-                _ => drive::build_track(&mut stage)?,
+                _ => stage = drive::track()?,
             }
             let size = match model {
                 Some(model) => {
@@ -78,6 +78,7 @@ pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage>
             drive::add_shots(&mut stage, cast.track.as_ref().map(Model::bounds));
         }
     }
+    stage.fog_scale = setup.fog_scale.unwrap_or(stage.fog_scale);
     environment::add_effects(&mut stage)?;
     Ok(stage)
 }

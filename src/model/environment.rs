@@ -68,6 +68,8 @@ pub struct Sun {
     pub size: Vec2,
     pub copies: u32,
     pub moon: bool,
+    /// How far a solid cloud hides it, from 0 to 1.
+    pub veil: f32,
     /// How far the sun is blurred over what covers it, in its own radii; 0 for not at all.
     pub blur: f32,
 }
@@ -79,6 +81,8 @@ pub struct Corona {
     /// Its two radii, as shares of the frame's width if `of_width`, else of its height.
     pub radii: Vec2,
     pub of_width: bool,
+    /// How far it covers the picture instead of only adding to it, from 0 to 1.
+    pub opacity: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

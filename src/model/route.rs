@@ -96,6 +96,11 @@ impl Route {
         )
     }
 
+    /// Whether `point` is inside a volume.
+    pub fn covers(&self, point: Vec3) -> bool {
+        self.cover.iter().any(|volume| volume.clip(point, point).is_some())
+    }
+
     /// How far a vehicle at `distance` is under cover, from 0 to 1.
     pub fn cover_at(&self, distance: f32) -> f32 {
         // Measuring the covered length of a probe lets volumes touch or overlap without a dip between them.
@@ -108,8 +113,8 @@ impl Route {
             .fold((0.0, 0.0_f32), |(sum, end), &(from, to)| (sum + (to - from.max(end)).max(0.0), end.max(to)));
         let begin = (Self::EASE_INSIDE - Self::EASE_BEFORE) / (2.0 * Self::EASE_INSIDE);
         // Directly under a cover too narrow for that easing, its light still applies in part.
-        let under = spans.iter().map(|&(from, to)| (0.5 - from).min(to - 0.5) * Self::EASE_INSIDE).fold(0.0, f32::max);
-        let share = ((covered - begin) / (1.0 - begin)).max(under / 2.0).clamp(0.0, 1.0);
+        let under = spans.iter().map(|&(from, to)| 2.0 * (0.5 - from).min(to - 0.5)).fold(0.0, f32::max);
+        let share = ((covered - begin) / (1.0 - begin)).max(under).clamp(0.0, 1.0);
         share * share * (3.0 - 2.0 * share)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::Mat4;
 use image::RgbaImage;
 
 use super::Gpu;
@@ -11,7 +10,7 @@ use super::frame::Frame;
 use super::targets::Targets;
 use super::uniforms::{Uniforms, Use};
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Environment, FrameInputs, Material, Program, Resource, Stage, TextureSource};
+use crate::model::{Environment, FrameInputs, Instance, Material, Pass, Program, Resource, Role, Stage, TextureSource};
 
 /// One pass of one instance. Device objects are made when it first comes into view.
 struct Draw {
@@ -19,6 +18,31 @@ struct Draw {
     slots: Vec<Option<usize>>,
     groups: Option<Vec<wgpu::BindGroup>>,
     pipelines: Vec<(Layout, wgpu::RenderPipeline)>,
+}
+
+impl Draw {
+    fn pipeline(
+        &mut self,
+        instance: &Instance,
+        pass: &Pass,
+        layout: Layout,
+        cache: &mut Cache,
+    ) -> &wgpu::RenderPipeline {
+        let known = self.pipelines.iter().position(|(known, _)| *known == layout).unwrap_or_else(|| {
+            let mut state = pass.state;
+            // A mirror turns the winding round.
+            if instance.transform.as_dmat4().determinant() < 0.0 {
+                state.front_face =
+                    if state.front_face == wgpu::FrontFace::Ccw { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
+            }
+            self.pipelines.push((
+                layout,
+                cache.pipeline(&pass.program, PipelineKey { state, topology: instance.mesh.topology, layout }),
+            ));
+            self.pipelines.len() - 1
+        });
+        &self.pipelines[known].1
+    }
 }
 
 /// What bind groups are made from.
@@ -34,8 +58,6 @@ pub struct Draws {
     /// By instance, then by pass.
     draws: Vec<Vec<Draw>>,
     resources: Resources,
-    /// The light's view that the shadow map was drawn from.
-    pub shadow: Option<Mat4>,
 }
 
 /// A texture or sampler that lives long enough to be bound.
@@ -69,12 +91,28 @@ impl Draws {
             stage: Arc::clone(stage),
             draws,
             resources: Resources { gpu: gpu.clone(), uniforms, buffer, sky: Vec::new() },
-            shadow: None,
         })
     }
 
     pub fn is_for(&self, stage: &Arc<Stage>) -> bool {
         Arc::ptr_eq(&self.stage, stage)
+    }
+
+    /// Whether `other` has the same things standing in the same places, and so casts the same shadows.
+    pub fn casts_like(&self, other: &Stage) -> bool {
+        let standing = |stage: &Stage| {
+            let instances = stage.instances.iter().filter(|instance| instance.role == Role::World);
+            instances.map(|instance| (Arc::as_ptr(&instance.mesh), instance.transform)).collect::<Vec<_>>()
+        };
+        standing(&self.stage) == standing(other)
+    }
+
+    /// Builds the pipelines that an instance needs in `layout`.
+    pub fn prepare(&mut self, index: usize, layout: Layout, cache: &mut Cache) {
+        let instance = &self.stage.instances[index];
+        for (pass, draw) in self.stage.materials[instance.material].passes.iter().zip(&mut self.draws[index]) {
+            draw.pipeline(instance, pass, layout, cache);
+        }
     }
 
     /// Adopts the environment's textures, and returns whether they are new.
@@ -114,22 +152,7 @@ impl Draws {
         target.set_vertex_buffer(0, vertices.slice(..));
         target.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         for (pass, draw) in material.passes.iter().zip(&mut self.draws[index]) {
-            let known = draw.pipelines.iter().position(|(known, _)| *known == layout).unwrap_or_else(|| {
-                let mut state = pass.state;
-                if instance.transform.as_dmat4().determinant() < 0.0 {
-                    state.front_face = if state.front_face == wgpu::FrontFace::Ccw {
-                        wgpu::FrontFace::Cw
-                    } else {
-                        wgpu::FrontFace::Ccw
-                    };
-                }
-                draw.pipelines.push((
-                    layout,
-                    cache.pipeline(&pass.program, PipelineKey { state, topology: instance.mesh.topology, layout }),
-                ));
-                draw.pipelines.len() - 1
-            });
-            target.set_pipeline(&draw.pipelines[known].1);
+            target.set_pipeline(draw.pipeline(instance, pass, layout, cache));
             let groups = draw
                 .groups
                 .get_or_insert_with(|| self.resources.bind(&pass.program, material, &draw.slots, cache, targets));

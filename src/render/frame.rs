@@ -130,12 +130,13 @@ impl<'a> Frame<'a> {
 
     /// The instances of those of `effects` that show.
     pub fn effects(&self, effects: &[Effect]) -> Vec<usize> {
-        let showing =
-            effects.iter().filter(|effect| effect.shows(self.inputs.lighting, self.scene.background.is_none()));
+        let Scene { stage, background, .. } = self.scene;
+        let sheltered = || stage.route.as_ref().is_some_and(|route| route.covers(self.inputs.eye));
+        let showing = effects.iter().filter(|&&effect| {
+            effect.shows(self.inputs.lighting, background.is_none()) && !(effect == Effect::Rain && sheltered())
+        });
         showing
-            .filter_map(|&effect| {
-                self.scene.stage.instances.iter().rposition(|instance| instance.role == Role::Effect(effect))
-            })
+            .filter_map(|&effect| stage.instances.iter().rposition(|instance| instance.role == Role::Effect(effect)))
             .collect()
     }
 }

@@ -4,6 +4,7 @@
 //! the corona, then overall brightness. The window shows the same texture that a capture reads back.
 
 mod cache;
+mod difference;
 mod draws;
 mod frame;
 mod gpu;
@@ -14,13 +15,14 @@ mod uniforms;
 use glam::{UVec2, Vec2, Vec4, vec4};
 
 use self::cache::{Cache, Layout};
+pub use self::difference::Difference;
 use self::draws::Draws;
 use self::frame::Frame;
 pub use self::gpu::{Gpu, describe};
 pub use self::targets::COLOR_FORMAT;
 use self::targets::Targets;
 use crate::diag::Result;
-use crate::model::{Effect, FrameInputs, Scene, View};
+use crate::model::{Effect, FrameInputs, Role, Scene, View};
 
 /// A part of a picture, in pixels from its top left. It may reach past the picture's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,11 +92,13 @@ pub struct Renderer {
     cache: Cache,
     targets: Targets,
     draws: Option<Draws>,
+    /// The light's view that the shadow map was drawn from.
+    shadow: Option<glam::Mat4>,
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), cache: Cache::new(gpu), targets: Targets::new(gpu), draws: None }
+        Self { gpu: gpu.clone(), cache: Cache::new(gpu), targets: Targets::new(gpu), draws: None, shadow: None }
     }
 
     /// A second renderer with targets of its own, which starts with all that this one has built.
@@ -116,6 +120,22 @@ impl Renderer {
         self.draw_part(scene, view, None)
     }
 
+    /// Builds every pipeline that the stage last drawn can need with `samples`, so that no later edit or move does.
+    pub fn prepare(&mut self, scene: &Scene, samples: u32) {
+        let Some(draws) = self.draws.as_mut().filter(|draws| draws.is_for(&scene.stage)) else { return };
+        for (index, instance) in scene.stage.instances.iter().enumerate() {
+            let finishing = matches!(instance.role, Role::Effect(effect) if effect >= Effect::BloomPick);
+            draws.prepare(
+                index,
+                Layout { color: true, depth: !finishing, samples: if finishing { 1 } else { samples } },
+                &mut self.cache,
+            );
+            if !matches!(instance.role, Role::Effect(_)) && !scene.stage.materials[instance.material].is_transparent() {
+                draws.prepare(index, Layout { color: false, depth: true, samples: 1 }, &mut self.cache);
+            }
+        }
+    }
+
     /// Queues one tile of a picture that is too large to draw at once.
     ///
     /// Bloom comes from the last call of [`Self::draw`], which should be of the same view at a smaller size.
@@ -124,14 +144,16 @@ impl Renderer {
     }
 
     fn draw_part(&mut self, scene: &Scene, view: &View, tile: Option<Tile>) -> Result<wgpu::Texture> {
-        let Self { gpu, cache, targets, draws } = self;
+        let Self { gpu, cache, targets, draws, shadow } = self;
         let frame = Frame::new(scene, view);
         let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
         let resized = targets.fit(part.size, view.samples, tile.is_none(), scene.stage.shadowed.is_some());
         let draws = match draws {
             Some(draws) if draws.is_for(&scene.stage) => draws,
             _ => {
-                *draws = None;
+                if !draws.take().is_some_and(|old| old.casts_like(&scene.stage)) {
+                    *shadow = None;
+                }
                 cache.forget_unused();
                 draws.insert(Draws::new(gpu, &scene.stage)?)
             }
@@ -140,7 +162,7 @@ impl Renderer {
             draws.unbind();
             cache.forget_unused();
         }
-        let new_shadow = frame.shadow().filter(|inputs| draws.shadow.replace(inputs.view) != Some(inputs.view));
+        let new_shadow = frame.shadow().filter(|inputs| shadow.replace(inputs.view) != Some(inputs.view));
         let targets = &*targets;
         // Uniforms are written once for each submission, so each camera gets its own.
         let mut submit = |inputs: &FrameInputs,

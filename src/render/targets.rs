@@ -24,7 +24,13 @@ pub struct Targets {
     pub sun_probe: wgpu::TextureView,
 }
 
-fn create(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat, samples: u32) -> wgpu::TextureView {
+pub fn create(
+    device: &wgpu::Device,
+    label: &str,
+    size: UVec2,
+    format: TextureFormat,
+    samples: u32,
+) -> wgpu::TextureView {
     let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some(label),
@@ -39,7 +45,7 @@ fn create(device: &wgpu::Device, label: &str, size: UVec2, format: TextureFormat
     texture.create_view(&Default::default())
 }
 
-fn size_of(view: &wgpu::TextureView) -> UVec2 {
+pub fn size_of(view: &wgpu::TextureView) -> UVec2 {
     uvec2(view.texture().width(), view.texture().height())
 }
 

@@ -26,11 +26,13 @@ struct Slot {
     filled: u64,
 }
 
+/// A program's address, its binding, and where they matter the material's pass and the instance.
+type SlotKey = (usize, usize, Option<(usize, usize)>, Option<usize>);
+
 #[derive(Default)]
 pub struct Uniforms {
     slots: Vec<Slot>,
-    /// By program, binding, and the material's pass and the instance where they matter.
-    shared: HashMap<(usize, usize, Option<(usize, usize)>, Option<usize>), usize>,
+    shared: HashMap<SlotKey, usize>,
     bytes: Vec<u8>,
     writes: u64,
 }

@@ -152,7 +152,7 @@ pub static CONSOLE: LazyLock<Vec<Field>> = LazyLock::new(|| {
             0.6,
             "The corona's radius, as a share of the frame's width. Also called sun brightness.",
         ),
-        flag(0x94, "sun.moon", false, "Draws a moon in place of the sun.").late(),
+        flag(0x94, "sun.moon", false, "Draws a moon, with a fainter corona, in place of the sun.").late(),
     ];
     first_set.into_iter().chain(second_set).chain(rest).collect()
 });
@@ -212,7 +212,7 @@ pub static PSP: LazyLock<Vec<Field>> = LazyLock::new(|| {
         flag(0x1A0, "corona.enabled", true, "Turns the corona and its flares on.").documented(),
         float(0x1A4, "corona.size_x", 90.0, 272.0, "Half the corona's width.").unit("PSP px"),
         float(0x1A8, "corona.size_y", 90.0, 272.0, "Half the corona's height.").unit("PSP px"),
-        color(0x1B0, "corona.color", [0.9, 0.84, 0.7], "Tints the corona and its flares. Also called sun corona hue."),
+        color(0x1B0, "corona.color", [1.0, 0.95, 0.8], "Tints the corona and its flares. Also called sun corona hue."),
         flag(
             0x1C0,
             "sun.blur_occlusion",

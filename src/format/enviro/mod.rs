@@ -129,6 +129,7 @@ impl Enviro {
             let changed = |value: &&Value| !self.value(field).is_ok_and(|stored| stored.same(value));
             let Some(value) = values.get(&field.param.name).filter(changed) else { continue };
             match (field.param.kind, value) {
+                (Kind::Bool, Value::Int(byte)) => self.bytes[field.offset] = *byte as u8,
                 (Kind::Bool, _) => self.bytes[field.offset] = u8::from(value.component(0) != 0.0),
                 (Kind::Int, Value::Int(number)) => endian.put(&mut self.bytes, field.offset, *number),
                 (Kind::Int, _) => endian.put(&mut self.bytes, field.offset, value.component(0) as u32),
@@ -163,6 +164,32 @@ impl Enviro {
             texture.image = Arc::new(texture.record.decode(&self.bytes));
         }
         Ok(())
+    }
+
+    /// Takes a slot's texture from `other`: byte for byte where the two records are alike, else by encoding it.
+    pub fn copy_texture(&mut self, slot: usize, other: &Self, report: &mut Report) -> Result<()> {
+        let Some(theirs) = other.texture(slot) else { return Ok(()) };
+        match self.textures.iter_mut().find(|ours| ours.slot == slot && ours.record == theirs.record) {
+            Some(ours) => {
+                theirs
+                    .record
+                    .extents()
+                    .for_each(|extent| self.bytes[extent.clone()].copy_from_slice(&other.bytes[extent]));
+                ours.image = Arc::clone(&theirs.image);
+                Ok(())
+            }
+            None => self.set_texture(slot, &theirs.image, report),
+        }
+    }
+
+    /// Like [`Self::values`], but a flag whose byte is neither 0 nor 1 is that number, so that it can be put back.
+    pub fn exact_values(&self) -> Values {
+        let odd =
+            self.variant.fields().iter().filter(|field| field.param.kind == Kind::Bool && self.bytes[field.offset] > 1);
+        self.values()
+            .into_iter()
+            .chain(odd.map(|field| (field.param.name.clone(), Value::Int(self.bytes[field.offset].into()))))
+            .collect()
     }
 
     fn reader(&self) -> Bytes<'_> {

@@ -46,10 +46,10 @@ impl Batches {
         self.add(Paint::Plain, &tinted(mesh, color, OUTDOORS));
     }
 
-    /// `first` is the index of the first of the materials, which are in the order of [`Paint::ALL`].
-    pub fn into_instances(self, first: usize) -> impl Iterator<Item = Instance> {
+    /// For a stage whose materials are in the order of [`Paint::ALL`].
+    pub fn into_instances(self) -> impl Iterator<Item = Instance> {
         self.0.into_iter().map(move |((paint, ..), mesh)| {
-            let instance = Instance::new(Mesh { has_colors: true, ..mesh }, first + paint as usize, Role::World);
+            let instance = Instance::new(Mesh { has_colors: true, ..mesh }, paint as usize, Role::World);
             // A tree's card swings about its trunk.
             let margin = if paint == Paint::Tree { 12.0 } else { 0.0 };
             Instance {

@@ -46,7 +46,7 @@ const HILLS: [(Vec2, Vec2, f32); 3] = [
 
 /// A ring's distance from the lake, its depth, and its height.
 const RANGES: [(f32, f32, f32); 4] =
-    [(520.0, 130.0, 62.0), (1000.0, 240.0, 165.0), (1850.0, 420.0, 350.0), (3300.0, 700.0, 760.0)];
+    [(520.0, 130.0, 62.0), (1000.0, 240.0, 165.0), (1850.0, 420.0, 310.0), (3300.0, 700.0, 680.0)];
 
 pub struct Land {
     /// The road's centre line.

@@ -31,8 +31,15 @@ use crate::shader::wgsl;
 /// Metres a second.
 pub const SPEED: f32 = 24.0;
 
-/// Adds the track and its route.
-pub fn build_track(stage: &mut Stage) -> Result<()> {
+const SHADOW_MAP: Texture = Texture { source: TextureSource::ShadowMap, sampler: Sampler::FLAT };
+
+/// A stage with the track and its route. It is generated once, so that every reload shares its meshes and images.
+pub fn track() -> Result<Stage> {
+    static TRACK: std::sync::OnceLock<Result<Stage>> = std::sync::OnceLock::new();
+    TRACK.get_or_init(generate).clone()
+}
+
+fn generate() -> Result<Stage> {
     let land = Land::new()?;
     let build = || {
         let mut batches = Batches::default();
@@ -46,12 +53,13 @@ pub fn build_track(stage: &mut Stage) -> Result<()> {
     };
     let ((batches, cover), materials) =
         rayon::join(build, || Paint::ALL.into_iter().map(material).collect::<Result<Vec<_>>>());
-    let first = stage.materials.len();
-    stage.materials.extend(materials?);
-    stage.instances.extend(batches.into_instances(first));
-    stage.route = Route::new(road::lane(&land), SPEED, cover);
-    stage.shadowed = Some(Bounds { min: vec3(-370.0, -6.0, -300.0), max: vec3(130.0, 70.0, 230.0) });
-    Ok(())
+    Ok(Stage {
+        materials: materials?,
+        instances: batches.into_instances().collect(),
+        route: Route::new(road::lane(&land), SPEED, cover),
+        shadowed: Some(Bounds { min: vec3(-370.0, -6.0, -300.0), max: vec3(130.0, 70.0, 230.0) }),
+        ..Stage::new(crate::model::StageKind::Drive)
+    })
 }
 
 fn material(paint: Paint) -> Result<Material> {
@@ -59,9 +67,7 @@ fn material(paint: Paint) -> Result<Material> {
         |image| Texture::image(image, Sampler { mipmaps: Some(wgpu::MipmapFilterMode::Nearest), ..Sampler::REPEAT });
     let own = |file, flags: &[&'static str], image| -> Result<_> {
         let material = Material::new("track", Pass::new(wgsl::built_in(file, flags, "")?, RenderState::OPAQUE));
-        Ok(material
-            .with_texture("base", texture(image))
-            .with_texture("shadow", Texture { source: TextureSource::ShadowMap, sampler: Sampler::FLAT }))
+        Ok(material.with_texture("base", texture(image)).with_texture("shadow", SHADOW_MAP))
     };
     // These go through the same front ends as a user's files.
     let effect = |name: &str, file: &str, effect: Option<&str>, texture| {
@@ -88,11 +94,11 @@ fn material(paint: Paint) -> Result<Material> {
 /// Grounds a vehicle of `size`.
 pub fn add_shadow(stage: &mut Stage, size: Vec3) -> Result<()> {
     let pass = Pass::new(
-        wgsl::built_in("drive/shadow.wgsl", &[], "")?,
+        wgsl::built_in("drive/shadow.wgsl", &wgsl::flags([("MAPPED", stage.shadowed.is_some())]), "")?,
         RenderState::overlay(Some(BlendState::ALPHA_BLENDING)),
     );
-    let material =
-        stage.add_material(Material::new("shadow", pass).with_value("extent", (size * vec3(0.5, 1.0, 0.5)).to_array()));
+    let material = Material::new("shadow", pass).with_value("extent", (size * vec3(0.5, 1.0, 0.5)).to_array());
+    let material = stage.add_material(material.with_texture("shadow", SHADOW_MAP));
     let mesh = shapes::quad().map(|vertex| vertex.uv = vertex.position.truncate().into());
     // The program stretches it away from the light.
     let reach = size.length() + 5.0 * size.y;
@@ -109,7 +115,7 @@ pub fn add_shots(stage: &mut Stage, own_track: Option<Bounds>) {
     let runs = places.chunk_by(|&a, &b| (route.cover_at(a) > 0.5) == (route.cover_at(b) > 0.5));
     let inside =
         runs.filter(|run| route.cover_at(run[0]) > 0.5).max_by_key(|run| run.len()).map(|run| run[run.len() / 2]);
-    let chase = Rig::Riding(Camera { eye: vec3(1.7, 2.0, -6.7), target: vec3(1.75, 1.65, 3.0), fov: 52.0 });
+    let chase = Rig::Riding(Camera { eye: vec3(1.5, 2.0, -6.7), target: vec3(0.75, 1.6, 3.0), fov: 52.0 });
     let vista = match own_track {
         None => Camera { eye: vec3(12.0, 34.0, 132.0), target: vec3(-105.0, 14.0, -110.0), fov: 48.0 },
         Some(bounds) => {

@@ -45,7 +45,7 @@ pub fn facade() -> RgbaImage {
             let glass = vec3(0.14, 0.2, 0.28)
                 .lerp(vec3(0.4, 0.52, 0.66), smoothstep(48.0, 8.0, row as f32) * (0.3 + 0.7 * chance));
             let reveal = if row < 17 || column < 20 { 0.5 } else { 1.0 };
-            return pixel(glass * reveal, if chance > 0.55 { 1.3 - 1.25 * chance } else { 1.0 });
+            return pixel(glass * reveal, if (x / 64 * 3 + y / 64 * 5) % 7 < 3 { 0.5 - 0.45 * chance } else { 1.0 });
         }
         let shade = match row {
             _ if within(3) => 1.0,

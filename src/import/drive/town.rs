@@ -24,16 +24,16 @@ const BAY: f32 = 3.2;
 
 /// Returns each building's place and radius, for the trees to keep clear of.
 pub fn build(land: &Land, batches: &mut Batches) -> Vec<(Vec2, f32)> {
-    let (mut random, mut plots) = (Random::new(11), Vec::new());
+    let (mut random, mut plots) = (Random::new(14), Vec::new());
     let pavement = [vec2(8.5, -0.2), vec2(8.5, 0.12), vec2(17.5, 0.12), vec2(17.5, -1.0)];
-    sweep(&land.center, (-84.0, 150.0), &pavement, |vertex, _, _| vertex)
+    sweep(&land.center, (-40.0, 150.0), &pavement, |vertex, _, _| vertex)
         .into_iter()
         .for_each(|piece| batches.add_plain(piece, 0.92 * CONCRETE));
     // The stretch of road, the distance from it, and the fewest and most floors.
     let streets = [
-        ((-76.0, 146.0), 17.0, (2.0, 5.0)),
-        ((-70.0, 150.0), 38.0, (4.0, 8.0)),
-        ((-50.0, 60.0), 62.0, (8.0, 15.0)),
+        ((-14.0, 146.0), 17.0, (2.0, 5.0)),
+        ((8.0, 150.0), 38.0, (4.0, 8.0)),
+        ((20.0, 80.0), 62.0, (8.0, 15.0)),
         ((690.0, 900.0), 15.0, (2.0, 3.6)),
         ((720.0, 880.0), 36.0, (2.0, 3.0)),
     ];

@@ -81,7 +81,7 @@ pub fn build(land: &Land, plots: &[(Vec2, f32)], batches: &mut Batches) {
         plant(&mut random, foot - 0.8 * Vec3::Y, &[0, 1], height);
     }
     // An avenue in the town.
-    for foot in (-5..11)
+    for foot in (0..11)
         .map(|step| beside(&land.center, 14.0 * step as f32 + 3.0, vec2(12.0, 0.0)))
         .filter(|foot| clear(foot.xz()))
     {

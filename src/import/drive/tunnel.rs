@@ -128,7 +128,7 @@ fn portal(land: &Land, batches: &mut Batches, distance: f32, facing: f32) {
         let point = if row == 0 { bottom[column] } else { bottom[column].with_y(top(bottom[column].x)) };
         Vertex { normal: Vec3::Z, uv: point.into(), ..Vertex::at(point.extend(0.0)) }
     });
-    batches.add_plain(wall.transformed(pose), vec3(0.62, 0.58, 0.52));
+    batches.add_plain(wall.transformed(pose), vec3(0.92, 0.84, 0.72));
 
     let outline = |thickness: f32| {
         [vec![vec2(WALL + thickness, -1.0)], vault(thickness), vec![vec2(-WALL - thickness, -1.0)]].concat()

@@ -38,7 +38,14 @@ pub fn add_effects(stage: &mut Stage) -> Result<()> {
         (Effect::Stars, "environment/stars.wgsl", &[], alpha, scattered(1400), None),
         (Effect::Sun, "environment/sun.wgsl", &[], alpha, numbered(1), None),
         (Effect::Rain, "environment/rain.wgsl", &[], alpha, scattered(4000), None),
-        (Effect::Corona, "environment/corona.wgsl", &[], add, numbered(14), None),
+        (
+            Effect::Corona,
+            "environment/corona.wgsl",
+            &[],
+            Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            numbered(14),
+            None,
+        ),
         (Effect::BloomPick, "environment/finish.wgsl", &["PICK"], None, screen.clone(), Some(TextureSource::Frame)),
         (
             Effect::BloomAcross,

@@ -65,6 +65,8 @@ pub fn psp(values: &Values) -> Lighting {
                 * PSP_PIXEL,
             copies: read.number("sun.copies") as u32,
             moon: false,
+            // The order of sun and clouds is not known here, and the sun has many values that an artist needs to see.
+            veil: 0.2,
             blur: if sun && read.flag("sun.blur_occlusion") {
                 2.0 + 6.0 * read.number("sun.blur_offset").abs()
             } else {
@@ -72,9 +74,11 @@ pub fn psp(values: &Values) -> Lighting {
             },
         },
         corona: Corona {
-            color: read.vec3("corona.color") * read.number("corona.enabled"),
+            // Added at full strength, on top of the halo and bloom, it would burn out the sun's own colours.
+            color: 0.6 * read.vec3("corona.color") * read.number("corona.enabled"),
             radii: vec2(read.number("corona.size_x"), read.number("corona.size_y")) / PSP_ROWS,
             of_width: false,
+            opacity: 0.5,
         },
         bloom: Bloom {
             amount: read.number("bloom.enabled") * read.number("bloom.amount") / 255.0,
@@ -128,12 +132,14 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
             size: Vec2::splat(0.0375),
             copies: 1,
             moon,
+            veil: 1.0,
             blur: 0.0,
         },
         corona: Corona {
-            color: sun_color * read.number("corona.intensity") * f32::from(has_sun),
+            color: sun_color * read.number("corona.intensity") * f32::from(has_sun) * if moon { 0.3 } else { 1.0 },
             radii: Vec2::splat(read.number("corona.radius")),
             of_width: true,
+            opacity: 0.0,
         },
         bloom: Bloom { amount: 0.0, spread: 0.0 },
         brightness: read.number("light.brightness"),

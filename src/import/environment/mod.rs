@@ -3,6 +3,7 @@
 mod effects;
 mod lighting;
 mod paint;
+pub mod transfer;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -99,9 +100,9 @@ impl Sky {
     }
 
     /// Shows `image` in a slot that the file leaves empty.
-    pub fn replace(&mut self, slot: usize, image: Arc<RgbaImage>) {
+    pub fn replace(&mut self, slot: usize, image: &Arc<RgbaImage>) {
         self.has_sun |= slot == SkyTexture::Corona as usize;
-        self.textures.get_mut(slot).into_iter().for_each(|texture| *texture = Arc::clone(&image));
+        self.textures.get_mut(slot).into_iter().for_each(|texture| *texture = Arc::clone(image));
     }
 
     pub fn environment(&self, variant: Variant, values: &Values) -> Environment {

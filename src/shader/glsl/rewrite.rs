@@ -82,6 +82,14 @@ fn function(name: &str) -> ast::FunIdentifier {
     ast::FunIdentifierData::ident(name).into()
 }
 
+fn strip_precision(qualifier: &mut Option<ast::TypeQualifier>) {
+    // The printer cannot take an empty list.
+    qualifier.take_if(|qualifier| {
+        qualifier.qualifiers.retain(|spec| !matches!(**spec, ast::TypeQualifierSpecData::Precision(_)));
+        qualifier.qualifiers.is_empty()
+    });
+}
+
 impl Rewriter {
     /// A combined sampler becomes two arguments of a user's function, and is put together again for a built-in one.
     fn split_samplers(&self, name: &str, arguments: &mut Vec<Expr>) {
@@ -105,8 +113,19 @@ impl Rewriter {
 }
 
 impl VisitorMut for Rewriter {
-    fn visit_type_qualifier(&mut self, qualifier: &mut ast::TypeQualifier) -> Visit {
-        qualifier.qualifiers.retain(|spec| !matches!(**spec, ast::TypeQualifierSpecData::Precision(_)));
+    fn visit_full_specified_type(&mut self, ty: &mut ast::FullySpecifiedType) -> Visit {
+        strip_precision(&mut ty.qualifier);
+        Visit::Children
+    }
+
+    fn visit_struct_field_specifier(&mut self, field: &mut ast::StructFieldSpecifier) -> Visit {
+        strip_precision(&mut field.qualifier);
+        Visit::Children
+    }
+
+    fn visit_function_parameter_declaration(&mut self, parameter: &mut ast::FunctionParameterDeclaration) -> Visit {
+        let (Parameter::Named(qualifier, _) | Parameter::Unnamed(qualifier, _)) = &mut parameter.content;
+        strip_precision(qualifier);
         Visit::Children
     }
 

@@ -52,7 +52,7 @@ pub enum Encoding {
 }
 
 /// One mip level.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Level {
     pub offset: usize,
     pub width: u32,
@@ -60,7 +60,7 @@ pub struct Level {
 }
 
 /// Where and how a texture is stored. Its levels and palette lie within the file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     pub offset: usize,
     pub name: String,
@@ -123,8 +123,9 @@ impl Record {
             };
             let free = |level: &Level| {
                 let extent = self.extent(*level);
-                let mut taken = self.levels.iter().map(|level| self.extent(*level)).chain([self.palette_extent()]);
-                extent.end <= limit && taken.all(|other| other.end <= extent.start || extent.end <= other.start)
+
+                extent.end <= limit
+                    && self.extents().all(|other| other.end <= extent.start || extent.end <= other.start)
             };
             match locate(next, self.extent(next).len()).map(|offset| Level { offset, ..next }).filter(free) {
                 Some(level) => self.levels.push(level),
@@ -132,6 +133,11 @@ impl Record {
             }
         }
         self
+    }
+
+    /// The bytes of the file that hold its levels and its palette.
+    pub fn extents(&self) -> impl Iterator<Item = Range<usize>> {
+        self.levels.iter().map(|&level| self.extent(level)).chain([self.palette_extent()])
     }
 
     fn palette_extent(&self) -> Range<usize> {

@@ -1,0 +1,70 @@
+//! `slicelight diff`.
+
+use std::fmt::{Display, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::diff::{Diff, diff};
+use crate::format::enviro::Variant;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An ENVIRO.DAT
+    a: PathBuf,
+    /// Another, of any platform
+    b: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Read both as this platform's, whatever their content
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    format: Option<Variant>,
+}
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<ExitCode> {
+    let found = diff(
+        &super::read_enviro(&arguments.a, arguments.format, report)?,
+        &super::read_enviro(&arguments.b, arguments.format, report)?,
+    );
+    match arguments.json {
+        true => super::print_json(&serde_json::to_value(&found).map_err(Diagnostic::error)?)?,
+        false => super::print(text(&found))?,
+    }
+    Ok(ExitCode::from(u8::from(!found.equal)))
+}
+
+fn side(value: Option<&impl Display>) -> String {
+    value.map_or_else(|| "(none)".to_owned(), ToString::to_string)
+}
+
+fn text(found: &Diff) -> String {
+    let mut text = String::new();
+    if found.formats[0] != found.formats[1] {
+        _ = writeln!(text, "format: {} -> {}", found.formats[0], found.formats[1]);
+    } else if found.other_bytes.is_none() {
+        text.push_str("the files differ in size\n");
+    }
+    for change in &found.params {
+        _ = writeln!(text, "{}: {} -> {}", change.name, side(change.a.as_ref()), side(change.b.as_ref()));
+    }
+    for change in &found.textures {
+        let amount = change
+            .pixels
+            .zip(change.largest)
+            .map(|(pixels, largest)| format!("; {pixels} pixels differ, by up to {largest}"));
+        _ = writeln!(
+            text,
+            "texture {} ({}): {} -> {}{}",
+            change.slot,
+            change.role,
+            side(change.a.as_ref()),
+            side(change.b.as_ref()),
+            amount.unwrap_or_default()
+        );
+    }
+    if let Some(count @ 1..) = found.other_bytes {
+        _ = writeln!(text, "bytes that differ outside the values and the visible pixels: {count}");
+    }
+    text
+}

@@ -1,0 +1,141 @@
+//! `slicelight edit`.
+
+use std::path::{Path, PathBuf};
+
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::save::Save;
+use crate::document::values_file;
+use crate::files::{self, Files};
+use crate::format::enviro::{Enviro, Variant};
+use crate::format::picture;
+use crate::format::toml_file::TomlFile;
+use crate::import::environment::{self, transfer};
+use crate::import::{FileKind, Input};
+use crate::params::{Assignment, Values};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The ENVIRO.DAT files to change. If one cannot be changed, none is
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Set a value that `inspect` lists; applied after --from
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<Assignment>,
+    /// Replace a texture, by slot number, role or name
+    #[arg(long, value_name = "SLOT=FILE")]
+    texture: Vec<Assignment>,
+    /// Take the values of a values.toml or of another ENVIRO.DAT, of any platform
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Take that ENVIRO.DAT's textures too
+    #[arg(long, requires = "from")]
+    with_textures: bool,
+    /// The file to write, or for several files a folder [default: in place, keeping the original as FILE.orig]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Read the files as this platform's, whatever their content
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    format: Option<Variant>,
+}
+
+pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let source = arguments.from.as_ref().map(|path| Input::read(&Files::default(), path)).transpose()?;
+    let mut paths = arguments.files.clone();
+    let mut seen = std::collections::HashSet::new();
+    paths.retain(|path| seen.insert(files::identity(path)));
+    let mut saves = Vec::new();
+    for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
+        let original = super::read_enviro(path, arguments.format, report)?;
+        let mut edited = original.clone();
+        if let Some(source) = &source {
+            take_from(&mut edited, source, arguments, report)?;
+        }
+        let (params, mut values) = (edited.params(), Values::new());
+        arguments
+            .set
+            .iter()
+            .try_for_each(|assignment| assignment.apply(&params, &mut values))
+            .map_err(|error| error.in_file(path))?;
+        edited.set_values(&values);
+        replace_textures(&mut edited, &arguments.texture, report)?;
+        saves.push(Save::prepare(&original, &edited, &target)?);
+    }
+    super::show_warnings(report);
+    saves.into_iter().try_for_each(|save| save.commit().map(super::note))
+}
+
+pub fn replace_textures(file: &mut Enviro, textures: &[Assignment], report: &mut Report) -> Result<()> {
+    textures.iter().try_for_each(|texture| {
+        let (slot, path) =
+            (file.slot_named(&texture.name).map_err(|error| error.in_file(&file.path))?, Path::new(&texture.text));
+        file.set_texture(slot, &picture::decode(path, &Files::default().read(path)?)?, report)
+    })
+}
+
+/// Where each file goes. In an output folder they keep their paths below the folder that they share.
+fn targets(paths: &[PathBuf], output: Option<&Path>) -> Vec<PathBuf> {
+    let Some(output) = output else { return paths.to_vec() };
+    if paths.len() == 1 && !output.is_dir() && !output.to_string_lossy().ends_with(std::path::is_separator) {
+        return vec![output.into()];
+    }
+    let whole: Vec<_> = paths.iter().map(|path| files::identity(path)).collect();
+    let shared = whole[0]
+        .ancestors()
+        .skip(1)
+        .find(|folder| whole.iter().all(|path| path.starts_with(folder)))
+        .unwrap_or(Path::new(""));
+    let below = |path: &PathBuf| {
+        path.components()
+            .skip(shared.components().count())
+            .filter(|part| matches!(part, std::path::Component::Normal(_)))
+            .collect::<PathBuf>()
+    };
+    whole.iter().map(|path| output.join(below(path))).collect()
+}
+
+fn take_from(file: &mut Enviro, source: &Input, arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let (variant, values) = if source.kind == FileKind::Scene {
+        if arguments.with_textures {
+            return Err(Diagnostic::error("--with-textures needs an ENVIRO.DAT after --from")
+                .help("use --texture SLOT=FILE for exported images"));
+        }
+        values_file::read(TomlFile { path: &source.path, text: &source.text() }, file.variant())?
+    } else {
+        let other = Enviro::read(
+            &source.path,
+            source.bytes.clone(),
+            Variant::detect(&source.bytes).or(arguments.format),
+            report,
+        )?;
+        for texture in other.textures().iter().filter(|_| arguments.with_textures) {
+            match file.texture(texture.slot) {
+                Some(_) => file.copy_texture(texture.slot, &other, report)?,
+                None => report.warn(
+                    Diagnostic::error(format!(
+                        "no counterpart for the texture in slot {} ({})",
+                        texture.slot,
+                        texture.role()
+                    ))
+                    .in_file(&file.path),
+                ),
+            }
+        }
+        (other.variant(), if other.tagged() { other.exact_values() } else { environment::values_of(&other, report) })
+    };
+    let carried = transfer::carry(&values, variant, file.variant());
+    file.set_values(&carried.values);
+    if variant.is_psp() != file.variant().is_psp() {
+        let converted =
+            carried.converted.iter().map(|(name, sources)| format!("{name} from {}", sources.join(" and ")));
+        let kept = file.params().into_iter().map(|param| param.name).filter(|name| !carried.values.contains_key(name));
+        let lists = [
+            ("converted".to_owned(), converted.collect()),
+            (format!("no counterpart in {} for", file.variant()), carried.dropped.clone()),
+            (format!("kept, as {variant} gives no value for them:"), kept.collect::<Vec<_>>()),
+        ];
+        for (heading, names) in lists.iter().filter(|(_, names)| !names.is_empty()) {
+            report.warn(Diagnostic::error(format!("{heading} {}", names.join(", "))).in_file(&file.path));
+        }
+    }
+    Ok(())
+}

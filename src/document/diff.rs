@@ -1,0 +1,90 @@
+//! What differs between two ENVIRO.DAT files.
+
+use serde::Serialize;
+
+use crate::format::enviro::{Enviro, ROLES, Texture};
+use crate::params::{Kind, Value};
+
+/// A value that differs, or that only one file has.
+#[derive(Debug, Serialize)]
+pub struct ValueChange {
+    pub name: String,
+    pub a: Option<Value>,
+    pub b: Option<Value>,
+}
+
+/// A slot whose pixels differ. Each side is its size and format, or nothing if it is empty.
+#[derive(Debug, Serialize)]
+pub struct TextureChange {
+    pub slot: usize,
+    pub role: &'static str,
+    pub a: Option<String>,
+    pub b: Option<String>,
+    /// For equal sizes: the number of pixels that differ, and the largest difference in a channel.
+    pub pixels: Option<usize>,
+    pub largest: Option<u8>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Diff {
+    /// Whether the two are the same to the byte.
+    pub equal: bool,
+    pub formats: [String; 2],
+    pub params: Vec<ValueChange>,
+    pub textures: Vec<TextureChange>,
+    /// For files of one format and size: the number of bytes that differ outside all of the above.
+    pub other_bytes: Option<usize>,
+}
+
+pub fn diff(a: &Enviro, b: &Enviro) -> Diff {
+    let (ours, theirs) = (a.exact_values(), b.exact_values());
+    let only_b = b.params().into_iter().filter(|param| !ours.contains_key(&param.name));
+    let changes = a.params().into_iter().chain(only_b).map(|param| ValueChange {
+        a: ours.get(&param.name).cloned(),
+        b: theirs.get(&param.name).cloned(),
+        name: param.name,
+    });
+    let params =
+        changes.filter(|change| !change.a.as_ref().zip(change.b.as_ref()).is_some_and(|(a, b)| a.same(b))).collect();
+    let textures: Vec<_> = (0..a.variant().slots().max(b.variant().slots()))
+        .filter_map(|slot| texture_change(slot, a.texture(slot), b.texture(slot)))
+        .collect();
+
+    let other_bytes = (a.variant() == b.variant() && a.bytes().len() == b.bytes().len()).then(|| {
+        let fields = a.variant().fields().iter().map(|field| {
+            field.offset
+                ..field.offset + if field.param.kind == Kind::Bool { 1 } else { 4 * field.param.kind.components() }
+        });
+        let changed =
+            textures.iter().flat_map(|change| [a, b].into_iter().filter_map(|file| file.texture(change.slot)));
+        let explained: Vec<_> = fields.chain(changed.flat_map(|texture| texture.record.extents())).collect();
+        (0..a.bytes().len())
+            .filter(|&at| a.bytes()[at] != b.bytes()[at] && !explained.iter().any(|extent| extent.contains(&at)))
+            .count()
+    });
+    Diff {
+        equal: a.bytes() == b.bytes(),
+        formats: [a, b].map(|file| file.variant().to_string()),
+        params,
+        textures,
+        other_bytes,
+    }
+}
+
+fn texture_change(slot: usize, a: Option<&Texture>, b: Option<&Texture>) -> Option<TextureChange> {
+    if a.map(|texture| &texture.image) == b.map(|texture| &texture.image) {
+        return None;
+    }
+    let describe = |texture: &Texture| {
+        format!("{}x{} {}", texture.record.width(), texture.record.height(), texture.record.format_name())
+    };
+    let alike = a.zip(b).map(|(a, b)| (&a.image, &b.image)).filter(|(a, b)| a.dimensions() == b.dimensions());
+    Some(TextureChange {
+        slot,
+        role: ROLES.get(slot).unwrap_or(&"unknown"),
+        a: a.map(describe),
+        b: b.map(describe),
+        pixels: alike.map(|(a, b)| a.pixels().zip(b.pixels()).filter(|(a, b)| a != b).count()),
+        largest: alike.and_then(|(a, b)| a.iter().zip(b.iter()).map(|(a, &b)| a.abs_diff(b)).max()),
+    })
+}

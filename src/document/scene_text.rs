@@ -1,0 +1,141 @@
+//! Changes entries of a scene file, and keeps its comments, its layout and its line ends.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use crate::diag::{Diagnostic, Result};
+use crate::files::{self, Files};
+use crate::format::toml_file::{VERSION, literal};
+use crate::import::Setup;
+use crate::params::Value;
+
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+pub struct SceneText {
+    /// Where it will be saved.
+    path: PathBuf,
+    original: String,
+    marked: bool,
+    document: DocumentMut,
+}
+
+impl SceneText {
+    /// Starts from `bytes`, which are empty for a new file.
+    pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let original = files::decode(bytes);
+        let mut document: DocumentMut =
+            original.parse().map_err(|error: toml_edit::TomlError| Diagnostic::error(error.message()).in_file(path))?;
+        document.entry("version").or_insert(toml_edit::value(i64::from(VERSION)));
+        Ok(Self { path: path.into(), original, marked: bytes.starts_with(BYTE_ORDER_MARK.as_bytes()), document })
+    }
+
+    /// `path` as this file refers to it.
+    fn relative(&self, path: &Path) -> PathBuf {
+        // Only the folder is resolved, so that a link to a file stays a link.
+        let target = path
+            .file_name()
+            .map_or_else(|| files::identity(path), |name| files::identity(files::folder_of(path)).join(name));
+        let relative = pathdiff::diff_paths(&target, files::identity(files::folder_of(&self.path)));
+        relative.map_or(target, |relative| relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into())
+    }
+
+    fn table(&mut self, name: &str) -> Result<&mut dyn TableLike> {
+        let table = self.document.entry(name).or_insert_with(toml_edit::table).as_table_like_mut();
+        table.ok_or_else(|| Diagnostic::error(format!("`{name}` is not a table")).in_file(&self.path))
+    }
+
+    /// Sets an entry of `[set]`.
+    pub fn set_value(&mut self, name: &str, value: &Value) -> Result<()> {
+        let value = literal(value).parse().map_err(Diagnostic::error)?;
+        put_dotted(self.table("set")?, name, value);
+        Ok(())
+    }
+
+    /// Sets an entry of `[textures]`.
+    pub fn set_texture(&mut self, slot: &str, path: &Path) -> Result<()> {
+        let path = self.relative(path).to_string_lossy().as_ref().into();
+        put_dotted(self.table("textures")?, slot, path);
+        Ok(())
+    }
+
+    /// What the text says now.
+    pub fn setup(&self) -> Result<Setup> {
+        Setup::parse(&Files::default(), &self.path, &self.document.to_string())
+    }
+
+    /// Makes every key outside `[set]` and `[textures]` say what `wanted` does, touching only those that differ.
+    pub fn set_setup(&mut self, wanted: &Setup) -> Result<()> {
+        let as_toml = |mut setup: Setup| {
+            setup.map_paths(|path| self.relative(path));
+            toml::to_string(&setup).map_err(Diagnostic::error)?.parse::<DocumentMut>().map_err(Diagnostic::error)
+        };
+        let (old, new) = (as_toml(self.setup()?)?, as_toml(wanted.clone())?);
+        merge(self.document.as_table_mut(), old.as_table(), new.as_table());
+        Ok(())
+    }
+
+    /// The file's bytes. A line that was there keeps its line end, and a new one gets that of the first line.
+    pub fn finish(&self) -> Vec<u8> {
+        let mut ends = HashMap::<_, VecDeque<_>>::new();
+        for line in self.original.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+            let text = line.trim_end_matches(['\r', '\n']);
+            ends.entry(text).or_default().push_back(&line[text.len()..]);
+        }
+        let usual =
+            if self.original.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" };
+        let mut text = String::from(if self.marked { BYTE_ORDER_MARK } else { "" });
+        for line in self.document.to_string().lines() {
+            text.extend([line, ends.get_mut(line).and_then(VecDeque::pop_front).unwrap_or(usual)]);
+        }
+        text.into_bytes()
+    }
+}
+
+/// Replaces a value and keeps the comments around it.
+fn put(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => _ = table.insert(key, Item::Value(value.decorated(" ", ""))),
+    }
+}
+
+/// Sets `name` where it stands, however its dots are spelt and in any letter case; a new one gets a dotted key.
+fn put_dotted(table: &mut dyn TableLike, name: &str, value: toml_edit::Value) {
+    let existing =
+        |wanted: &str| table.iter().map(|(key, _)| key.to_owned()).find(|key| key.eq_ignore_ascii_case(wanted));
+    let (Some((group, rest)), None) = (name.split_once('.'), existing(name)) else {
+        let key = existing(name).unwrap_or_else(|| name.into());
+        return put(table, &key, value);
+    };
+    let mut dotted = Table::new();
+    dotted.set_dotted(true);
+    let group = existing(group).unwrap_or_else(|| group.into());
+    if let Some(inner) = table.entry(&group).or_insert(Item::Table(dotted)).as_table_like_mut() {
+        put_dotted(inner, rest, value);
+    }
+}
+
+/// Applies to `table` the changes from `old` to `new`.
+fn merge(table: &mut dyn TableLike, old: &Table, new: &Table) {
+    old.iter().filter(|(key, _)| !new.contains_key(key)).for_each(|(key, _)| _ = table.remove(key));
+    let spelt = |item: &Item| item.clone().into_value().map(|value| value.to_string()).ok();
+    for (key, item) in new.iter().filter(|&(key, item)| old.get(key).and_then(spelt) != spelt(item)) {
+        match item {
+            Item::Value(value) => put(table, key, value.clone()),
+            Item::Table(inner) => {
+                let mut header = Table::new();
+                header.set_implicit(true);
+                if let Some(ours) = table.entry(key).or_insert(Item::Table(header)).as_table_like_mut() {
+                    merge(ours, old.get(key).and_then(Item::as_table).unwrap_or(&Table::new()), inner);
+                }
+            }
+            Item::ArrayOfTables(tables) => put(table, key, tables.clone().into_array().into()),
+            Item::None => {}
+        }
+    }
+}

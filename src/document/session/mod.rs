@@ -1,0 +1,390 @@
+//! A document under edit: changes, undo and reload. It needs no window.
+//!
+//! Edits are kept apart from what the files say and laid over it, so they outlive a reload.
+
+mod saving;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::saving::Refusal;
+use super::Document;
+use super::models::Models;
+use super::open::role;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::files::{Files, Log};
+use crate::import::{FileKind, Input, Setup, ShotSetup};
+use crate::params::{Assignment, Param, Value, Values};
+
+/// What the user has changed. `--set` and `--texture` count as the first changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Edits {
+    /// Each as `--set` would take it, so that it survives a change of its parameter's type or is dropped.
+    pub values: BTreeMap<String, String>,
+    /// Slots and image files; a later entry wins.
+    pub textures: Vec<(String, PathBuf)>,
+    pub shots: BTreeMap<String, ShotSetup>,
+}
+
+/// All that is needed to read a session's files, on any thread.
+#[derive(Clone)]
+pub(super) struct Request {
+    flags: Setup,
+    against: Option<PathBuf>,
+    pub models: Models,
+}
+
+/// What reading them gave.
+pub(super) struct Loaded {
+    /// The document, and the one that it is compared against.
+    pub documents: Result<(Document, Option<Document>)>,
+    pub log: Log,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Request {
+    pub fn load(&self) -> Loaded {
+        let (files, mut report) = (Files::recording(), Report::default());
+        let documents = Document::reopen(&files, self.flags.clone(), &self.models, &mut report).and_then(|document| {
+            let against = self.against.as_ref().map(|path| {
+                let other = Setup {
+                    stage: Some(document.stage.kind),
+                    set: Vec::new(),
+                    textures: Vec::new(),
+                    format: None,
+                    ..self.flags.clone()
+                };
+                // The other file is shown as it is stored, without the scene file's values.
+                let other = Setup {
+                    files: document.setup.files.clone(),
+                    ..other.over(Setup {
+                        set: Vec::new(),
+                        textures: Vec::new(),
+                        format: None,
+                        ..document.setup.clone()
+                    })
+                };
+                Document::reopen(&files, with_files(other, std::slice::from_ref(path))?, &document.models, &mut report)
+            });
+            Ok((document.clone(), against.transpose()?))
+        });
+        Loaded { documents, log: files.into_log(), warnings: report.warnings }
+    }
+}
+
+/// `flags` with `paths` in place of its files of the same kinds. A scene file replaces everything.
+fn with_files(mut flags: Setup, paths: &[PathBuf]) -> Result<Setup> {
+    let read = |path: &PathBuf| Input::read(&Files::default(), path);
+    let new = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
+    if new.iter().any(|input| input.kind == FileKind::Scene) {
+        flags = Setup { adapter: flags.adapter, ..Setup::default() };
+    }
+    if new.iter().any(|input| role(input) == "material") {
+        (flags.effect, flags.technique) = (None, None);
+    }
+    flags.files.retain(|path| read(path).is_ok_and(|old| new.iter().all(|new| role(new) != role(&old))));
+    flags.files.extend_from_slice(paths);
+    Ok(flags)
+}
+
+pub struct Session {
+    flags: Setup,
+    against_path: Option<PathBuf>,
+    /// The last that opened, with the edits applied.
+    document: Document,
+    against: Option<Document>,
+    edits: Edits,
+    /// The edits that need no saving.
+    clean: Edits,
+    undo: Vec<Edits>,
+    redo: Vec<Edits>,
+    /// The name under which further edits join the last step of undo.
+    gesture: Option<String>,
+    log: Log,
+    /// What the files held when the edits began.
+    base: Log,
+    /// Counts the loads made here, so that one that was begun elsewhere before can be dropped.
+    generation: u64,
+    revision: u64,
+    /// Why the files no longer open. While it is set, the document is stale.
+    pub problem: Option<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Session {
+    /// Opens `flags`. A fault inside a file leaves the built-in scene and a [`Self::problem`], to be mended live.
+    pub fn open(mut flags: Setup, against: Option<PathBuf>) -> Result<Self> {
+        let textures = std::mem::take(&mut flags.textures);
+        let loaded = Request {
+            flags: Setup { textures: textures.clone(), ..flags.clone() },
+            against: against.clone(),
+            models: Models::default(),
+        }
+        .load();
+        let document = match &loaded.documents {
+            Ok((document, _)) => document.clone(),
+            Err(error) if error.place.is_none() || flags.files.iter().chain(&against).any(|path| !path.is_file()) => {
+                return Err(error.clone());
+            }
+            Err(_) => Document::open(
+                &Files::default(),
+                Setup { size: flags.size, adapter: flags.adapter.clone(), ..Setup::default() },
+                &mut Report::default(),
+            )?,
+        };
+        let value = |set: &Assignment| match Param::find(&document.params, &set.name) {
+            Ok(param) => (
+                param.name.clone(),
+                param.parse(&set.text).map_or_else(|_| set.text.clone(), |value| value.to_string()),
+            ),
+            Err(_) => (set.name.clone(), set.text.clone()),
+        };
+        let edits = Edits {
+            values: flags.set.iter().map(value).collect(),
+            textures: textures.into_iter().map(|texture| (texture.name, texture.text.into())).collect(),
+            ..Edits::default()
+        };
+        let mut session = Self {
+            flags,
+            against_path: against,
+            document,
+            against: None,
+            clean: edits.clone(),
+            edits,
+            undo: Vec::new(),
+            redo: Vec::new(),
+            gesture: None,
+            log: Log::new(),
+            base: Log::new(),
+            generation: 0,
+            revision: 0,
+            problem: None,
+            warnings: Vec::new(),
+        };
+        session.accept(loaded);
+        Ok(session)
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// The second file of a comparison, and the document that it gives.
+    pub fn against(&self) -> Option<(&Path, &Document)> {
+        self.against_path.as_deref().zip(self.against.as_ref())
+    }
+
+    /// The flags that open the same files, without the edits.
+    pub fn flags(&self) -> &Setup {
+        &self.flags
+    }
+
+    pub fn edits(&self) -> &Edits {
+        &self.edits
+    }
+
+    /// Grows with every change to what is drawn.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.edits != self.clean && self.edits != Edits::default()
+    }
+
+    /// The current values that differ from the files'.
+    pub fn changed_values(&self) -> Values {
+        let Document { values, stored, .. } = &self.document;
+        values
+            .iter()
+            .filter(|(name, value)| !stored[*name].same(value))
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect()
+    }
+
+    /// Sets a parameter. Until [`Self::end_gesture`], edits with the same `gesture` make one step of undo.
+    pub fn set(&mut self, gesture: &str, name: &str, value: &Value) -> Result<()> {
+        let param = Param::find(&self.document.params, name)?;
+        let value = param.parse_stored(&value.to_string())?;
+        let is_stored = self.document.stored[&param.name].same(&value);
+        if !is_stored {
+            param.check(&value)?;
+        }
+        let mut edits = self.edits.clone();
+        match is_stored {
+            true => edits.values.remove(&param.name),
+            false => edits.values.insert(param.name.clone(), value.to_string()),
+        };
+        self.step(Some(gesture), edits);
+        Ok(())
+    }
+
+    pub fn end_gesture(&mut self) {
+        // A drag that ends where it began leaves nothing to undo.
+        if self.gesture.take().is_some() && self.undo.last() == Some(&self.edits) {
+            self.undo.pop();
+        }
+    }
+
+    /// Shows the image at `path` in a slot, as `--texture` does, and follows that file from now on.
+    pub fn replace_texture(&mut self, slot: &str, path: &Path) -> Result<()> {
+        let mut edits = self.edits.clone();
+        edits.textures.retain(|(known, _)| known != slot);
+        edits.textures.push((slot.into(), path.into()));
+        self.request_with(&self.flags, &edits).load().documents?;
+        self.step(None, edits);
+        Ok(())
+    }
+
+    pub fn store_shot(&mut self, name: &str, shot: ShotSetup) {
+        let mut edits = self.edits.clone();
+        edits.shots.insert(name.into(), shot);
+        self.step(None, edits);
+    }
+
+    /// Replaces all edits, as one step.
+    pub fn replace_edits(&mut self, edits: Edits) {
+        self.step(None, edits);
+    }
+
+    fn step(&mut self, gesture: Option<&str>, edits: Edits) {
+        if edits == self.edits {
+            return;
+        }
+        if gesture.is_none() || gesture != self.gesture.as_deref() {
+            self.undo.push(self.edits.clone());
+        }
+        self.gesture = gesture.map(str::to_owned);
+        self.redo.clear();
+        self.switch_to(edits);
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        self.end_gesture();
+        if let Some(edits) = self.undo.pop() {
+            self.redo.push(self.edits.clone());
+            self.switch_to(edits);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(edits) = self.redo.pop() {
+            self.undo.push(self.edits.clone());
+            self.switch_to(edits);
+        }
+    }
+
+    fn switch_to(&mut self, edits: Edits) {
+        if self.edits == Edits::default() {
+            self.base.clone_from(&self.log);
+        }
+        let old = std::mem::replace(&mut self.edits, edits);
+        if old.textures == self.edits.textures && old.shots == self.edits.shots {
+            self.apply_values()
+        } else {
+            self.reload()
+        }
+    }
+
+    fn apply_values(&mut self) {
+        let Document { params, values, stored, .. } = &mut self.document;
+        values.clone_from(stored);
+        // An edit whose parameter is gone waits, in case it comes back.
+        let parsed = params.iter().filter_map(|param| {
+            Some((param.name.clone(), param.parse_stored(self.edits.values.get(&param.name)?).ok()?))
+        });
+        values.extend(parsed);
+        self.revision += 1;
+    }
+
+    /// Reads the files again.
+    pub fn reload(&mut self) {
+        self.generation += 1;
+        self.accept(self.request().load());
+    }
+
+    /// Whether opening `paths` would close the files that the edits belong to.
+    pub fn would_replace(paths: &[PathBuf]) -> bool {
+        paths.iter().any(|path| {
+            Input::read(&Files::default(), path)
+                .is_ok_and(|input| matches!(input.kind, FileKind::Environment | FileKind::Scene))
+        })
+    }
+
+    /// Opens `paths` in place of the open files of the same kinds. If they do not open, nothing changes.
+    pub fn open_files(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let afresh = Self::would_replace(paths);
+        let mut flags = Setup { set: Vec::new(), shot: None, camera: None, target: None, ..self.flags.clone() };
+        flags.format = flags.format.filter(|_| !afresh);
+        let (flags, edits) = (with_files(flags, paths)?, if afresh { Edits::default() } else { self.edits.clone() });
+        self.restart(flags, edits.clone())?;
+        if afresh {
+            (self.clean, self.undo, self.redo) = (edits, Vec::new(), Vec::new());
+            self.base.clone_from(&self.log);
+        }
+        Ok(())
+    }
+
+    /// Goes over to other flags and edits, if they open.
+    pub(super) fn restart(&mut self, flags: Setup, edits: Edits) -> Result<()> {
+        let loaded = self.request_with(&flags, &edits).load();
+        loaded.documents.as_ref().map_err(Clone::clone)?;
+        (self.flags, self.edits) = (flags, edits);
+        self.generation += 1;
+        self.accept(loaded);
+        Ok(())
+    }
+
+    /// Becomes `other`, with counts that go on from this one's, so that nothing mistakes the two.
+    pub fn give_way_to(&mut self, other: Self) {
+        *self = Self { generation: self.generation + 1, revision: self.revision + 1, ..other };
+    }
+
+    /// Compares against another file, or with `None` against what is saved.
+    pub fn compare_against(&mut self, path: Option<PathBuf>) -> Result<()> {
+        let before = std::mem::replace(&mut self.against_path, path);
+        self.restart(self.flags.clone(), self.edits.clone()).inspect_err(|_| self.against_path = before)
+    }
+
+    fn request_with(&self, flags: &Setup, edits: &Edits) -> Request {
+        let textures = edits.textures.iter().map(|(slot, path)| Assignment::new(slot, path.display())).collect();
+        Request {
+            flags: Setup { textures, shots: edits.shots.clone(), ..flags.clone() },
+            against: self.against_path.clone(),
+            models: self.document.models.clone(),
+        }
+    }
+
+    pub(super) fn request(&self) -> Request {
+        self.request_with(&self.flags, &self.edits)
+    }
+
+    /// The number of the last load made here, and what it read.
+    pub(super) fn watched(&self) -> (u64, &Log) {
+        (self.generation, &self.log)
+    }
+
+    /// What the files held when the edits began.
+    pub(super) fn base(&mut self) -> &mut Log {
+        &mut self.base
+    }
+
+    pub(super) fn accept(&mut self, loaded: Loaded) {
+        (self.log, self.warnings) = (loaded.log, loaded.warnings);
+        self.problem = loaded.documents.map(|documents| (self.document, self.against) = documents).err();
+        for (path, held) in &self.log {
+            self.base.entry(path.clone()).or_insert(*held);
+        }
+        self.apply_values();
+    }
+}

@@ -1,0 +1,214 @@
+//! Where a session's edits go.
+//!
+//! A value goes where it came from: into the scene file if that sets it, else into the ENVIRO.DAT. Material values
+//! and shots, and everything about the built-in environment, can only go into a scene file.
+
+use std::path::Path;
+
+use super::{Edits, Session, with_files};
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::save::{self, Save};
+use crate::document::scene_text::SceneText;
+use crate::files::{self, Files, Staged};
+use crate::format::enviro::Enviro;
+use crate::import::{Setup, ShotSetup};
+use crate::params::Values;
+
+/// Why a save did not happen. Nothing was written, and the edits stand.
+#[derive(Debug)]
+pub enum Refusal {
+    /// The file was changed by another program since the edits began.
+    ChangedOnDisk(Diagnostic),
+    /// The environment is built in, or must not be changed in place.
+    NeedsNewFile(String),
+    /// There are edits that only a scene file can hold, and none is open.
+    NeedsScene,
+    Failed(Diagnostic),
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(error: Diagnostic) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Session {
+    /// Saves the edits into the open files, and says what was written.
+    ///
+    /// With `merge`, a file that changed on disk is taken as it is now, with the edited values put into it.
+    pub fn save(&mut self, merge: bool) -> Result<String, Refusal> {
+        self.reload();
+        let document = &self.document;
+        let is_header = |name: &str| document.enviro.variant().fields().iter().any(|field| field.param.name == name);
+        let scene_sets = |name: &str| {
+            document.setup.set.iter().any(|set| set.place.is_some() && set.name.eq_ignore_ascii_case(name))
+        };
+        let has_file = document.enviro_path.is_some();
+        let (for_file, for_scene): (Values, Values) =
+            self.changed_values().into_iter().partition(|(name, _)| has_file && is_header(name) && !scene_sets(name));
+        let scene_binds = |slot: usize| {
+            document.sky_bindings.iter().any(|(bound, binding)| *bound == slot && binding.place.is_some())
+        };
+        let bindings = document.sky_bindings.iter().filter(|(slot, binding)| {
+            has_file && binding.place.is_none() && !scene_binds(*slot) && document.enviro.texture(*slot).is_some()
+        });
+        let (slots, names): (Vec<usize>, Vec<&str>) =
+            bindings.map(|(slot, binding)| (*slot, binding.name.as_str())).unzip();
+        let other_textures: Vec<_> =
+            self.edits.textures.iter().filter(|(slot, _)| !names.contains(&slot.as_str())).cloned().collect();
+        let read = |path: &Path| {
+            let bytes = Files::default().read(path);
+            match merge || self.base.get(path) == Some(&files::fingerprint(bytes.as_deref().ok())) {
+                true => Ok(bytes?),
+                false => Err(Refusal::ChangedOnDisk(save::changed_on_disk(path))),
+            }
+        };
+
+        let mut file = None;
+        if let Some(path) = document.enviro_path.as_ref().filter(|_| !for_file.is_empty() || !slots.is_empty()) {
+            let original = Enviro::read(path, read(path)?, document.setup.format, &mut Report::default())?;
+            let mut edited = original.clone();
+            edited.set_values(&for_file);
+            slots.iter().try_for_each(|&slot| edited.copy_texture(slot, &document.enviro, &mut Report::default()))?;
+            save::check_in_place(&original, &edited).map_err(|error| Refusal::NeedsNewFile(error.message))?;
+            file = Some(Save::prepare(&original, &edited, path)?);
+        }
+        let (mut scene, mut left) = (None, Edits::default());
+        if !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
+            match &document.scene_path {
+                Some(path) => {
+                    let mut text = SceneText::new(path, &read(path)?)?;
+                    let written = text.setup()?;
+                    text.set_setup(&Setup {
+                        shots: written.shots.clone().into_iter().chain(self.edits.shots.clone()).collect(),
+                        ..written
+                    })?;
+                    self.write_entries(&mut text, &for_scene, &other_textures)?;
+                    scene = Some((Staged::durable(path, &text.finish())?, format!("wrote {}", path.display())));
+                }
+                None if file.is_some() => left = Edits { textures: other_textures, ..self.edits.clone() },
+                None if !has_file
+                    && (for_scene.keys().any(|name| is_header(name)) || !document.sky_bindings.is_empty()) =>
+                {
+                    return Err(Refusal::NeedsNewFile("the built-in environment has no file yet".into()));
+                }
+                None => return Err(Refusal::NeedsScene),
+            }
+        }
+        let mut done: Vec<String> = file.map(Save::commit).transpose()?.into_iter().collect();
+        if let Some((staged, message)) = scene {
+            staged.commit()?;
+            done.push(message);
+        }
+        self.saved(self.flags.clone(), left);
+        if self.edits != Edits::default() {
+            done.push("material values and shots need Save scene as".into());
+        }
+        Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") })
+    }
+
+    /// Saves the environment as it is seen to `path`, and goes on with that file.
+    pub fn save_as(&mut self, path: &Path) -> Result<String> {
+        if self.document.enviro_path.as_ref().is_some_and(|open| files::identity(open) == files::identity(path)) {
+            return self.save(false).map_err(|refusal| match refusal {
+                Refusal::ChangedOnDisk(error) | Refusal::Failed(error) => error,
+                Refusal::NeedsNewFile(reason) => Diagnostic::error(reason),
+                Refusal::NeedsScene => {
+                    Diagnostic::error("the environment has no changes; the edits need Save scene as")
+                }
+            });
+        }
+        let document = &self.document;
+        let mut edited = document.enviro.clone();
+        edited.set_values(&document.values);
+        let message = Save::prepare(&document.enviro, &edited, path)?.commit()?;
+        let in_file = |slot: &str| {
+            document
+                .sky_bindings
+                .iter()
+                .any(|(bound, binding)| binding.name == slot && edited.texture(*bound).is_some())
+        };
+        let left = Edits {
+            textures: self.edits.textures.iter().filter(|(slot, _)| !in_file(slot)).cloned().collect(),
+            ..self.edits.clone()
+        };
+        let flags = with_files(Setup { stage: Some(document.stage.kind), ..self.flags.clone() }, &[path.into()])?;
+        self.saved(flags, left);
+        Ok(message)
+    }
+
+    /// Saves the files' names, every changed value, the shots and `view` as a scene file, and goes on with that.
+    pub fn save_scene_as(&mut self, path: &Path, view: ShotSetup) -> Result<String> {
+        let document = &self.document;
+        if files::extension(path) != "toml" {
+            return Err(Diagnostic::error("a scene file's name must end in .toml").in_file(path));
+        }
+        let start = document.scene_path.as_ref().and_then(|open| Files::default().read(open).ok());
+        let mut text = SceneText::new(path, &start.unwrap_or_default())?;
+        let ShotSetup { from: shot, camera, target, fov, time } = view;
+        let fog_scale = Some(document.stage.fog_scale).filter(|&scale| scale != 1.0);
+        text.set_setup(&Setup {
+            stage: Some(document.stage.kind),
+            shot,
+            camera,
+            target,
+            fov,
+            time,
+            fog_scale,
+            adapter: None,
+            ..document.setup.clone()
+        })?;
+        let textures: Vec<_> =
+            document.setup.textures.iter().map(|texture| (texture.name.clone(), texture.text.clone().into())).collect();
+        self.write_entries(&mut text, &self.changed_values(), &textures)?;
+        files::write_atomic(path, &text.finish())?;
+        self.saved(
+            Setup { files: vec![path.into()], adapter: self.flags.adapter.clone(), ..Setup::default() },
+            Edits::default(),
+        );
+        Ok(format!("wrote {}", path.display()))
+    }
+
+    fn write_entries(
+        &self,
+        text: &mut SceneText,
+        values: &Values,
+        textures: &[(String, std::path::PathBuf)],
+    ) -> Result<()> {
+        values.iter().try_for_each(|(name, value)| text.set_value(name, value))?;
+        // A slot has several names; the one that the scene file already uses is kept.
+        let bindings = &self.document.sky_bindings;
+        let slot_of = |name: &str| bindings.iter().find(|(_, binding)| binding.name == name).map(|(slot, _)| *slot);
+        textures.iter().try_for_each(|(name, path)| {
+            let first = bindings.iter().find(|(slot, _)| Some(*slot) == slot_of(name));
+            text.set_texture(first.map_or(name, |(_, binding)| &binding.name), path)
+        })
+    }
+
+    /// Goes on from the files as they now are, with the edits that are `left`. Values can still be undone.
+    fn saved(&mut self, flags: Setup, left: Edits) {
+        let (before, mut written) = (self.document.stored.clone(), self.changed_values());
+        written.retain(|name, _| !left.values.contains_key(name));
+        (self.flags, self.edits) = (Setup { set: Vec::new(), ..flags }, left);
+        self.reload();
+        if self.problem.is_some() {
+            // Another file is broken, so the stale document has to be told what was saved.
+            self.document.stored.extend(written);
+            self.apply_values();
+        }
+        let stored = &self.document.stored;
+        let moved: Vec<_> =
+            before.iter().filter(|(name, value)| stored.get(*name).is_some_and(|now| !now.same(value))).collect();
+        for edits in self.undo.iter_mut().chain(&mut self.redo) {
+            moved
+                .iter()
+                .for_each(|(name, value)| _ = edits.values.entry((*name).clone()).or_insert_with(|| value.to_string()));
+            (edits.textures, edits.shots) = (self.edits.textures.clone(), self.edits.shots.clone());
+        }
+        for edits in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.edits]) {
+            edits.values.retain(|name, text| stored.get(name).is_none_or(|value| value.to_string() != *text));
+        }
+        self.undo.dedup();
+        (self.clean, self.base, self.gesture) = (Edits::default(), self.log.clone(), None);
+    }
+}

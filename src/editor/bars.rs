@@ -1,0 +1,164 @@
+//! The menu bar, the timeline and the status bar.
+
+use egui::{Align, Layout, RichText, Ui};
+
+use super::actions::Action;
+use super::app::{Compare, Editor};
+use super::dialogs::Purpose;
+use super::recent::short_name;
+
+/// The timeline's length on a stage with no drive: one turn of the clouds.
+const STILL_DURATION: f32 = 240.0;
+
+impl Editor {
+    pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
+        egui::MenuBar::new().ui(ui, |ui| {
+            ui.menu_button("File", |ui| {
+                self.menu_item(ui, &Action::Ask(Purpose::Open), true);
+                ui.add_enabled_ui(!self.recent.paths.is_empty(), |ui| {
+                    ui.menu_button("Open recent", |ui| {
+                        for path in self.recent.paths.clone() {
+                            if ui.button(short_name(&path)).on_hover_text(path.display().to_string()).clicked() {
+                                self.perform(ui.ctx(), Action::Open(vec![path]));
+                            }
+                        }
+                    })
+                });
+                let groups = [
+                    &[Action::Reload][..],
+                    &[Action::Save, Action::Ask(Purpose::SaveAs), Action::Ask(Purpose::SaveScene)],
+                    &[Action::Capture, Action::CopyCommand],
+                ];
+                for group in groups {
+                    group.iter().for_each(|action| self.menu_item(ui, action, true));
+                    ui.separator();
+                }
+                self.menu_item(ui, &Action::Quit, true);
+            });
+            ui.menu_button("Edit", |ui| {
+                self.menu_item(ui, &Action::Undo, self.session.can_undo());
+                self.menu_item(ui, &Action::Redo, self.session.can_redo());
+                self.action_button(ui, "Reset everything", Action::Revert);
+            });
+            ui.menu_button("View", |ui| {
+                [Action::Play, Action::ResetCamera, Action::CycleCompare, Action::Panels, Action::Help]
+                    .iter()
+                    .for_each(|action| self.menu_item(ui, action, true))
+            });
+            ui.separator();
+            ui.label("A/B");
+            Compare::ALL
+                .into_iter()
+                .for_each(|mode| _ = ui.selectable_value(&mut self.compare, mode, format!("{mode:?}")));
+            ui.menu_button(format!("against {}", self.reference_name()), |ui| {
+                self.action_button(ui, "What is saved", Action::CompareSaved);
+                self.action_button(ui, "Another file…", Action::Ask(Purpose::Against));
+            });
+        });
+    }
+
+    pub(super) fn action_button(&mut self, ui: &mut Ui, text: &str, action: Action) {
+        if ui.button(text).clicked() {
+            self.perform(ui.ctx(), action);
+        }
+    }
+
+    pub(super) fn reference_name(&self) -> String {
+        self.session.against().map_or_else(|| "saved".into(), |(path, _)| short_name(path))
+    }
+
+    pub(super) fn timeline(&mut self, ui: &mut Ui) {
+        let stage = self.session.document().scene().stage;
+        let duration = stage.route.as_ref().map_or(STILL_DURATION, |route| route.duration());
+        ui.add_space(3.0);
+        ui.horizontal(|ui| {
+            if ui
+                .add_sized([48.0, 18.0], egui::Button::new(if self.navigation.playing { "Pause" } else { "Play" }))
+                .clicked()
+            {
+                self.perform(ui.ctx(), Action::Play);
+            }
+            ui.spacing_mut().slider_width = (ui.available_width() - 104.0).max(40.0);
+            let mut time = self.navigation.shot.time.rem_euclid(duration);
+            let slider = ui.add(
+                egui::Slider::new(&mut time, 0.0..=0.9999 * duration)
+                    .clamping(egui::SliderClamping::Edits)
+                    .smart_aim(false)
+                    .suffix(" s")
+                    .fixed_decimals(2)
+                    .text("time"),
+            );
+            if slider.changed() {
+                self.navigation.shot.time = time;
+            }
+            // A mark under each stretch that has tunnel light.
+            let rail =
+                slider.rect.with_max_x(slider.rect.left() + ui.spacing().slider_width).shrink2(egui::vec2(7.0, 0.0));
+            for (route, share) in
+                stage.route.iter().flat_map(|route| (0..300).map(move |step| (route, step as f32 / 300.0)))
+            {
+                if route.cover_at(share * route.length()) > 0.5 {
+                    let x = egui::lerp(rail.x_range(), share);
+                    ui.painter().hline(
+                        x..=x + rail.width() / 300.0,
+                        rail.bottom() - 1.0,
+                        (2.0, super::controls::CHANGED),
+                    );
+                }
+            }
+        });
+        ui.horizontal_wrapped(|ui| {
+            ui.label("Shots");
+            for (index, name) in self.session.document().shot_names().into_iter().enumerate() {
+                let chosen = name == self.navigation.shot.name && !self.navigation.moved;
+                let text = if index < 9 && name.parse::<u32>().is_err() {
+                    format!("{} {name}", index + 1)
+                } else {
+                    name.clone()
+                };
+                if ui.selectable_label(chosen, text).clicked() {
+                    self.perform(ui.ctx(), Action::Shot(name));
+                }
+            }
+            self.action_button(ui, "Store this view…", Action::Ask(Purpose::NameShot));
+        });
+        ui.add_space(2.0);
+    }
+
+    pub(super) fn status_bar(&mut self, ui: &mut Ui) {
+        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            if let Some(pictures) = &self.pictures {
+                let (size, renderer) = (self.viewport.size, &pictures.renderer);
+                let details = format!(
+                    "{}\n{} pipelines built",
+                    crate::render::describe(&renderer.gpu().adapter),
+                    renderer.pipelines_built()
+                );
+                ui.label(format!("{}x{}  {:.1} ms", size.x, size.y, pictures.frame_time.as_secs_f64() * 1e3))
+                    .on_hover_text(details);
+                ui.separator();
+            }
+            if let Some((at, [r, g, b, _])) = self.viewport.readout {
+                ui.label(
+                    RichText::new(format!(
+                        "{},{}  sRGB as stored {r:3} {g:3} {b:3}  #{r:02X}{g:02X}{b:02X}",
+                        at.x, at.y
+                    ))
+                    .monospace(),
+                );
+                egui::color_picker::show_color(ui, egui::Color32::from_rgb(r, g, b), egui::vec2(14.0, 14.0));
+                ui.separator();
+            }
+            if !self.session.warnings.is_empty() {
+                let all = self.session.warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+                ui.colored_label(ui.visuals().warn_fg_color, format!("Warnings: {}", self.session.warnings.len()))
+                    .on_hover_text(all);
+                ui.separator();
+            }
+            ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+                let color = if self.status.1 { ui.visuals().error_fg_color } else { ui.visuals().text_color() };
+                ui.add(egui::Label::new(RichText::new(self.status.0.replace('\n', " ")).color(color)).truncate());
+            });
+        });
+    }
+}

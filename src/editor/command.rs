@@ -1,0 +1,81 @@
+//! The current view as a `capture` command.
+
+use clap::ValueEnum;
+
+use super::Editor;
+use crate::params::Value;
+
+fn word(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// Quotes an argument for this system's shell, so that it stays one word of plain text.
+fn quote(argument: &str) -> String {
+    if argument.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c) || c == ',' && !cfg!(windows)) {
+        argument.into()
+    } else if cfg!(windows) {
+        // For PowerShell.
+        format!("'{}'", argument.replace('\'', "''"))
+    } else {
+        shlex::try_quote(argument).unwrap_or_default().into_owned()
+    }
+}
+
+impl Editor {
+    /// The arguments after `slicelight` that capture what the viewport shows, but for the output's name.
+    pub fn command_arguments(&self) -> Vec<String> {
+        let (flags, document) = (self.session.flags(), self.session.document());
+        let (stage, view, size) = (document.scene().stage, self.described_view(), self.capture_size());
+        let path = |path: &std::path::PathBuf| crate::files::identity(path).display().to_string();
+        let point = |point: crate::import::Point| Value::from(point.0.to_array()).to_string();
+        let mut arguments: Vec<String> =
+            ["capture".to_owned()].into_iter().chain(flags.files.iter().map(path)).collect();
+        let mut flag = |name: &str, values: &mut dyn Iterator<Item = String>| {
+            arguments.extend(values.flat_map(|value| [name.to_owned(), value]))
+        };
+        let single = [
+            ("--format", flags.format.as_ref().map(word)),
+            ("--stage", Some(word(&stage.kind))),
+            ("--shape", flags.shape.as_ref().map(word)),
+            ("--effect", flags.effect.clone()),
+            ("--technique", flags.technique.clone()),
+            ("--engine", flags.engine.as_ref().map(path)),
+            ("--background", flags.background.map(|color| Value::from(color.0.to_array()).to_string())),
+            ("--fog-scale", Some(stage.fog_scale).filter(|&scale| scale != 1.0).map(|scale| scale.to_string())),
+            ("--shot", view.from),
+            ("--camera", view.camera.map(point)),
+            ("--target", view.target.map(point)),
+            ("--fov", view.fov.map(|fov| fov.to_string())),
+            ("--time", view.time.map(|time| time.to_string())),
+            ("--size", Some(format!("{}x{}", size.x, size.y))),
+            ("--samples", flags.samples.map(|samples| samples.to_string())),
+            ("--frames", document.setup.frames.map(|_| "1".to_owned())),
+        ];
+        single.into_iter().for_each(|(name, value)| flag(name, &mut value.into_iter()));
+        flag("-D", &mut flags.define.iter().cloned());
+        flag("-I", &mut flags.include.iter().map(path));
+        // In the studio, setting one of a group's values turns the group on, so its flag is spelt out too.
+        let changed = self.session.changed_values();
+        let switches = |name: &str| {
+            document.enviro_path.is_none()
+                && name
+                    .strip_suffix("enabled")
+                    .is_some_and(|group| changed.keys().any(|changed| changed.starts_with(group)))
+        };
+        let shown = document.values.iter().filter(|(name, _)| changed.contains_key(*name) || switches(name));
+        flag("--set", &mut shown.map(|(name, value)| format!("{name}={value}")));
+        flag(
+            "--texture",
+            &mut self.session.edits().textures.iter().map(|(slot, file)| format!("{slot}={}", path(file))),
+        );
+        arguments.extend(flags.fixed_function.then(|| "--fixed-function".to_owned()));
+        arguments
+    }
+
+    pub(super) fn command(&self) -> String {
+        format!(
+            "slicelight {} -o capture.png",
+            self.command_arguments().iter().map(|argument| quote(argument)).collect::<Vec<_>>().join(" ")
+        )
+    }
+}

@@ -1,0 +1,245 @@
+//! A control for every parameter, made from its description alone.
+
+use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
+use glam::{Vec3, Vec3Swizzles};
+
+use super::Editor;
+use crate::params::{Kind, Param, Value};
+
+/// Marks what differs from the files.
+pub const CHANGED: Color32 = Color32::from_rgb(255, 184, 64);
+
+/// The order of the groups that come first.
+const GROUPS: [&str; 7] = ["fog", "light", "tunnel", "sun", "corona", "bloom", "material"];
+const NAME_WIDTH: f32 = 104.0;
+
+impl Editor {
+    pub(super) fn values_panel(&mut self, ui: &mut Ui) {
+        let search =
+            ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
+        search.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Search"));
+        let (wanted, changed) = (self.search.to_lowercase(), self.session.changed_values());
+        let matches = |param: &&Param| {
+            wanted
+                .split_whitespace()
+                .all(|word| param.name.to_lowercase().contains(word) || param.help.to_lowercase().contains(word))
+        };
+        let mut params: Vec<Param> = self.session.document().params.iter().filter(matches).cloned().collect();
+        // The second set of a console header changes nothing, so it comes last.
+        params.sort_by_key(|param| {
+            (
+                param.group() == "max",
+                GROUPS.iter().position(|group| *group == param.group()).unwrap_or(GROUPS.len()),
+                param.group().to_owned(),
+            )
+        });
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for group in params.chunk_by(|a, b| a.group() == b.group()) {
+                let name = group[0].group();
+                let title = RichText::new(name).strong();
+                let title = if group.iter().any(|param| changed.contains_key(&param.name)) {
+                    title.color(CHANGED)
+                } else {
+                    title
+                };
+                let header = egui::CollapsingHeader::new(title)
+                    .id_salt((name, wanted.is_empty()))
+                    .default_open(name != "max" || !wanted.is_empty());
+                header.show_unindented(ui, |ui| {
+                    group.iter().for_each(|param| {
+                        _ = ui.push_id(&param.name, |ui| self.row(ui, param, changed.contains_key(&param.name)))
+                    })
+                });
+            }
+            if params.is_empty() {
+                ui.weak("No value's name or description has that.");
+            }
+        });
+    }
+
+    fn row(&mut self, ui: &mut Ui, param: &Param, changed: bool) {
+        let document = self.session.document();
+        let (value, stored) = (document.values[&param.name].clone(), document.stored[&param.name].clone());
+        let variant = document.enviro.variant();
+        let field = variant.fields().iter().find(|field| field.param.name == param.name);
+        let known = field.map(|field| {
+            format!(
+                "\nAt 0x{:X}: offset {}, formula {}.",
+                field.offset,
+                variant.confidence_in(field).name(),
+                field.formula.name()
+            )
+        });
+        let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
+        let edit = ui.horizontal_top(|ui| {
+            let name =
+                RichText::new(param.name.split_once('.').map_or(&*param.name, |(_, name)| name).replace('_', " "));
+            let cell = ui.allocate_ui_with_layout(
+                egui::vec2(NAME_WIDTH, 18.0),
+                egui::Layout::left_to_right(egui::Align::Center),
+                |ui| {
+                    ui.set_min_width(NAME_WIDTH);
+                    ui.add(
+                        egui::Label::new(if changed { name.color(CHANGED) } else { name })
+                            .truncate()
+                            .show_tooltip_when_elided(false),
+                    )
+                },
+            );
+            cell.inner.on_hover_text(&help);
+            let reset = ui
+                .add_visible(changed, egui::Button::new(RichText::new("×").color(CHANGED)).small())
+                .on_hover_text(format!("Reset to {stored}"));
+            reset.widget_info(|| {
+                egui::WidgetInfo::labeled(egui::Role::Button, changed, format!("reset {}", param.name))
+            });
+            let edited = ui.vertical(|ui| control(ui, param, &value)).inner;
+            if reset.clicked() { Some((stored, true)) } else { edited.map(|value| (value, false)) }
+        });
+        match edit.inner {
+            Some((value, false)) if param.name == "sun.direction" => self.move_sun(value.vec3()),
+            Some((value, _)) => self.set(&param.name, &param.name, &value),
+            None => {}
+        }
+        if param.name == "sun.direction" {
+            ui.checkbox(&mut self.light_follows_sun, "light.direction follows the sun");
+        }
+    }
+
+    fn set(&mut self, gesture: &str, name: &str, value: &Value) {
+        let outcome = self.session.set(gesture, name, value);
+        self.attempt(outcome);
+    }
+
+    /// Puts the sun along `line`, on whichever values hold it. Each keeps the sign that its file uses.
+    pub(super) fn move_sun(&mut self, line: Vec3) {
+        let document = self.session.document();
+        let own = document.values.contains_key("sun.direction");
+        for (name, moves) in [("sun.direction", own), ("light.direction", !own || self.light_follows_sun)] {
+            let Some(old) = self.session.document().values.get(name).filter(|_| moves).map(Value::vec3) else {
+                continue;
+            };
+            let downward = !own || old.y < 0.0;
+            self.set("sun", name, &if (line.y < 0.0) == downward { line } else { -line }.to_array().into());
+        }
+    }
+}
+
+/// Returns the new value, if the user changed it.
+fn control(ui: &mut Ui, param: &Param, value: &Value) -> Option<Value> {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    ui.spacing_mut().interact_size.x = 42.0;
+    ui.spacing_mut().slider_width = (ui.available_width() - 84.0).max(50.0);
+    let named = |response: egui::Response, kind, part: &str| {
+        response.widget_info(|| egui::WidgetInfo::labeled(kind, true, format!("{}{part}", param.name)));
+        response.changed()
+    };
+    let suffix =
+        if param.unit.is_empty() { String::new() } else { format!(" {}", param.unit.trim_start_matches("PSP ")) };
+    let slider = |ui: &mut Ui, number: &mut f64, range: std::ops::RangeInclusive<f64>, suffix: &str, part: &str| {
+        let rail = Slider::new(number, range.clone()).clamping(SliderClamping::Never).show_value(false);
+        let dragged =
+            named(ui.add(if param.kind == Kind::Int { rail.integer() } else { rail }), egui::Role::Slider, part);
+        // Dragging stays on the rail; typing may go past it.
+        *number = if dragged {
+            number.clamp(range.start().min(*range.end()), range.end().max(*range.start()))
+        } else {
+            *number
+        };
+        let field = DragValue::new(number)
+            .speed((range.end() - range.start()) / 400.0)
+            .suffix(suffix)
+            .update_while_editing(false);
+        dragged
+            | named(
+                ui.add(field.custom_formatter(|number, _| brief(number))),
+                egui::Role::SpinButton,
+                &format!("{part} value"),
+            )
+    };
+    let fields = |ui: &mut Ui, floats: &mut [f32], first: usize| {
+        let each = floats.iter_mut().enumerate().map(|(index, number)| {
+            let field = DragValue::new(number)
+                .speed(0.004)
+                .update_while_editing(false)
+                .custom_formatter(|number, _| brief(number));
+            named(ui.add(field), egui::Role::SpinButton, &format!(" {}", first + index))
+        });
+        each.filter(|&changed| changed).count() > 0
+    };
+    let range = f64::from(*param.range.start())..=f64::from(*param.range.end());
+    let mut floats: Vec<f32> = (0..param.kind.components()).map(|index| value.component(index)).collect();
+    let edited = match (param.kind, value) {
+        (Kind::Bool, _) => {
+            let mut flag = floats[0] != 0.0;
+            named(ui.add(egui::Checkbox::without_text(&mut flag)), egui::Role::CheckBox, "")
+                .then_some(Value::Bool(flag))
+        }
+        (Kind::Int | Kind::Float, _) => {
+            let mut number = if let Value::Int(whole) = value { f64::from(*whole) } else { f64::from(floats[0]) };
+            let changed = ui.horizontal(|ui| slider(ui, &mut number, range, &suffix, "")).inner;
+            changed.then(|| {
+                if param.kind == Kind::Int && (0.0..=f64::from(u32::MAX)).contains(&number) {
+                    Value::Int(number.round() as u32)
+                } else {
+                    Value::Float(number as f32)
+                }
+            })
+        }
+        (Kind::Color(_), _) => {
+            let row = ui.horizontal(|ui| {
+                // The picker shows colours up to 1; a brighter one keeps its excess.
+                let excess = Vec3::from_slice(&floats).max_element().max(1.0);
+                let mut bytes = [0, 1, 2].map(|index| (floats[index] / excess * 255.0).round() as u8);
+                let before = bytes;
+                let picked = named(ui.color_edit_button_srgb(&mut bytes), egui::Role::ColorWell, "") && bytes != before;
+                if picked {
+                    floats[..3].copy_from_slice(&bytes.map(|byte| f32::from(byte) / 255.0 * excess));
+                }
+                ui.spacing_mut().interact_size.x = if floats.len() > 3 { 30.0 } else { 42.0 };
+                picked | fields(ui, &mut floats, 0)
+            });
+            row.inner.then_some(Value::Floats(floats))
+        }
+        (Kind::Vector(_), _) => {
+            let rows = floats
+                .chunks_mut(4)
+                .enumerate()
+                .map(|(row, floats)| ui.horizontal(|ui| fields(ui, floats, 4 * row)).inner);
+            (rows.filter(|&changed| changed).count() > 0).then_some(Value::Floats(floats))
+        }
+        (Kind::Direction, _) => {
+            // The angles are those of the line's upper end, where the light comes from.
+            let sign = if floats[1] < 0.0 { -1.0 } else { 1.0 };
+            let up = sign * value.vec3();
+            let mut angles =
+                [up.x.atan2(-up.z).to_degrees().rem_euclid(360.0), up.y.atan2(up.xz().length()).to_degrees()]
+                    .map(f64::from);
+            let turned = ui.horizontal(|ui| slider(ui, &mut angles[0], 0.0..=360.0, "° az", " azimuth")).inner;
+            let raised = ui.horizontal(|ui| slider(ui, &mut angles[1], 0.0..=90.0, "° el", " elevation")).inner;
+            let [azimuth, elevation] =
+                [angles[0], angles[1].clamp(0.1, 89.9)].map(|degrees| degrees.to_radians() as f32);
+            let aimed =
+                sign * Vec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), -azimuth.cos() * elevation.cos());
+            let typed = ui.horizontal(|ui| fields(ui, &mut floats, 0)).inner;
+            if turned || raised { Some(aimed.to_array().into()) } else { typed.then_some(Value::Floats(floats)) }
+        }
+    };
+    // Leaving a field hands back the rounded number that it showed, which is no edit.
+    let shown = |value: &Value| {
+        (0..param.kind.components())
+            .map(|index| brief(value.component(index).into()).parse::<f32>().unwrap_or_default())
+            .collect::<Vec<_>>()
+    };
+    edited.filter(|new| {
+        (0..param.kind.components())
+            .any(|index| ![value.component(index), shown(value)[index]].contains(&new.component(index)))
+    })
+}
+
+/// A number in about four digits.
+fn brief(number: f64) -> String {
+    let decimals = (3.0 - number.abs().max(1.0).log10().floor()).max(0.0) as usize;
+    let text = format!("{number:.decimals$}");
+    if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}

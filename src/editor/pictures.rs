@@ -1,0 +1,132 @@
+//! The editor's work on the device: the pictures that the viewport shows, and painting the interface.
+
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use crate::capture::Readback;
+use crate::diag::Result;
+use crate::model::{Scene, View};
+use crate::render::{Difference, Gpu, Renderer};
+
+/// The pictures that the viewport can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Edited,
+    /// What is saved, or the second file.
+    Reference,
+    Difference,
+}
+
+struct Picture {
+    /// The session's revision, and the view.
+    of: (u64, View),
+    texture: wgpu::Texture,
+    id: egui::TextureId,
+}
+
+pub struct Pictures {
+    pub renderer: Renderer,
+    reference: Option<Renderer>,
+    difference: Option<Difference>,
+    painter: egui_wgpu::Renderer,
+    /// By [`Side`].
+    drawn: [Option<Picture>; 3],
+    /// How long the last picture took, with the device.
+    pub frame_time: Duration,
+}
+
+impl Pictures {
+    pub fn new(gpu: &Gpu, surface_format: wgpu::TextureFormat) -> Self {
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let painter = egui_wgpu::Renderer::new(&gpu.device, surface_format, options);
+        Self {
+            renderer: Renderer::new(gpu),
+            reference: None,
+            difference: None,
+            painter,
+            drawn: [None, None, None],
+            frame_time: Duration::ZERO,
+        }
+    }
+
+    /// Makes the next call of [`Self::picture`] draw again.
+    pub fn invalidate(&mut self) {
+        self.drawn.iter_mut().flatten().for_each(|picture| picture.of.0 = u64::MAX);
+    }
+
+    /// One side, drawn if `revision` or `view` is new. `scenes` holds the edited scene and the reference.
+    /// A `stretched` picture is shown larger than it is.
+    pub fn picture(
+        &mut self,
+        side: Side,
+        scenes: [&Scene; 2],
+        revision: u64,
+        view: &View,
+        stretched: bool,
+    ) -> Result<(egui::TextureId, wgpu::Texture)> {
+        if let Some(picture) = self.drawn[side as usize].as_ref().filter(|picture| picture.of == (revision, *view)) {
+            return Ok((picture.id, picture.texture.clone()));
+        }
+        let (gpu, start) = (self.renderer.gpu().clone(), Instant::now());
+        let texture = match side {
+            Side::Edited => self.renderer.draw(scenes[0], view)?,
+            Side::Reference => self.reference.get_or_insert_with(|| self.renderer.fork()).draw(scenes[1], view)?,
+            Side::Difference => {
+                let (edited, reference) = (
+                    self.picture(Side::Edited, scenes, revision, view, stretched)?,
+                    self.picture(Side::Reference, scenes, revision, view, stretched)?,
+                );
+                self.difference.get_or_insert_with(|| Difference::new(&gpu)).draw([&edited.1, &reference.1])
+            }
+        };
+        gpu.finish()?;
+        self.frame_time = start.elapsed();
+        let filter = if stretched { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+        let pixels = texture.create_view(&Default::default());
+        let id = self.drawn[side as usize]
+            .as_ref()
+            .map_or_else(|| self.painter.register_native_texture(&gpu.device, &pixels, filter), |old| old.id);
+        self.painter.update_egui_texture_from_wgpu_texture(&gpu.device, &pixels, filter, id);
+        self.drawn[side as usize] = Some(Picture { of: (revision, *view), texture: texture.clone(), id });
+        Ok((id, texture))
+    }
+
+    /// The stored colour at `share` of the way across and down a picture.
+    pub fn pixel(&self, texture: &wgpu::Texture, share: glam::Vec2) -> Result<(UVec2, [u8; 4])> {
+        let size = UVec2::new(texture.width(), texture.height());
+        let at = (share * size.as_vec2()).as_uvec2().min(size - 1);
+        Ok((at, Readback::start_part(self.renderer.gpu(), texture, at, UVec2::ONE).finish()?.get_pixel(0, 0).0))
+    }
+
+    /// Paints the interface into `target`. With none, only its textures are brought up to date.
+    pub fn paint(&mut self, context: &egui::Context, mut output: egui::FullOutput, target: Option<&wgpu::Texture>) {
+        let Gpu { device, queue, .. } = self.renderer.gpu();
+        for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
+            changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
+        }
+        if let Some(target) = target {
+            let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+            let screen = egui_wgpu::ScreenDescriptor {
+                size_in_pixels: [target.width(), target.height()],
+                pixels_per_point: output.pixels_per_point,
+            };
+            let mut encoder =
+                device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("interface") });
+            let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+            // Over black, a picture's colours show as they are, whatever alpha its shaders wrote.
+            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+            let view = target.create_view(&Default::default());
+            let color_attachments =
+                &[Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
+            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some("interface"),
+                color_attachments,
+                ..Default::default()
+            });
+            self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
+            queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        }
+        std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));
+    }
+}

@@ -1,0 +1,213 @@
+//! A winit window and a wgpu surface around the [`Editor`]. It draws only when something asks it to.
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::time::Instant;
+
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use super::pictures::Pictures;
+use super::{Editor, Options};
+use crate::diag::{Diagnostic, Result};
+use crate::document::Session;
+use crate::render::Gpu;
+
+const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1440.0, 810.0);
+
+/// Runs the window until it is closed. `note` is given each message that the window shows.
+pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
+    let (session, instance) = std::thread::scope(|scope| {
+        let instance = scope.spawn(Gpu::instance);
+        (Session::open(options.setup, options.against), instance.join())
+    });
+    let (session, instance) = (session?, instance.unwrap_or_else(|_| Gpu::instance()));
+    let events = EventLoop::with_user_event().build().map_err(|error| {
+        // winit's message starts with a place in its own source.
+        let reason = error.to_string();
+        Diagnostic::error(format!("cannot open a window: {}", reason.rsplit(": ").next().unwrap_or_default()))
+            .help("`slicelight capture` needs no display")
+    })?;
+    let waker = events.create_proxy();
+    let mut editor = Editor::new(session, &super::state_folder(), move || _ = waker.send_event(()))?;
+    editor.panels = !options.no_panels;
+    let mut shell = Shell { editor, instance, note, waker: events.create_proxy(), open: None, failure: None };
+    events.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window failed: {error}")))?;
+    shell.failure.map_or(Ok(()), Err)
+}
+
+struct Shell {
+    editor: Editor,
+    instance: wgpu::Instance,
+    note: fn(&dyn Display),
+    waker: EventLoopProxy<()>,
+    open: Option<Open>,
+    failure: Option<Diagnostic>,
+}
+
+/// What exists once there is a window.
+struct Open {
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    input: egui_winit::State,
+    gpu: Gpu,
+    window: Arc<Window>,
+    title: String,
+}
+
+impl Shell {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<Open> {
+        let failed = |error: &dyn Display| Diagnostic::error(format!("cannot open a window: {error}"));
+        let setup = &self.editor.session.document().setup;
+        let screen = events
+            .primary_monitor()
+            .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()))
+            .filter(|screen| screen.height > 0.0);
+        let usual = screen.map_or(DEFAULT_SIZE, |screen| {
+            LogicalSize::new(DEFAULT_SIZE.width.min(screen.width), DEFAULT_SIZE.height.min(screen.height))
+        });
+        let size = setup.size.map_or(usual, |size| LogicalSize::new(size.0.x.into(), size.0.y.into()));
+        let window = Arc::new(
+            events
+                .create_window(Window::default_attributes().with_title("Slicelight").with_inner_size(size))
+                .map_err(|error| failed(&error))?,
+        );
+        // With no driver there is no surface either, and the missing driver is the better message.
+        let surface = self
+            .instance
+            .create_surface(Arc::clone(&window))
+            .map_err(|error| Gpu::adapters(&self.instance).err().unwrap_or(failed(&error)))?;
+        let gpu = Gpu::open_for(self.instance.clone(), setup.adapter.as_deref(), Some(&surface))?;
+        let mut configuration =
+            surface.get_default_config(&gpu.adapter, 0, 0).ok_or_else(|| failed(&"the adapter cannot show it"))?;
+        // The picture holds stored values, which an sRGB surface would encode a second time.
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        configuration.format = surface
+            .get_capabilities(&gpu.adapter)
+            .formats
+            .into_iter()
+            .find(|format| plain.contains(format))
+            .unwrap_or(configuration.format);
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        self.editor.pictures = Some(Pictures::new(&gpu, configuration.format));
+        #[cfg(target_os = "linux")]
+        super::x11::take_unmanaged_focus(&window);
+        let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(
+            egui::Context::default(),
+            egui::ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            largest,
+        );
+        Ok(Open { surface, configuration, input, gpu, window, title: String::new() })
+    }
+
+    fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let Some(open) = &mut self.open else { return Ok(()) };
+        let context = open.input.egui_ctx().clone();
+        let mut output = context.run_ui(open.input.take_egui_input(&open.window), |ui| self.editor.ui(ui));
+        open.input.handle_platform_output(&open.window, std::mem::take(&mut output.platform_output));
+        self.editor.take_messages().iter().for_each(|message| (self.note)(message));
+        let title = self.editor.title();
+        if title != open.title {
+            open.window.set_title(&title);
+            open.title = title;
+        }
+        let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        events.set_control_flow(
+            delay.and_then(|delay| Instant::now().checked_add(delay)).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+        );
+        if self.editor.closed {
+            events.exit();
+        }
+        let frame = open.next_frame(&self.waker);
+        if let Some(pictures) = &mut self.editor.pictures {
+            pictures.paint(&context, output, frame.as_ref().map(|frame| &frame.texture));
+        }
+        if let Some(frame) = frame {
+            open.window.pre_present_notify();
+            open.gpu.queue.present(frame);
+        }
+        open.gpu.check()
+    }
+
+    fn fail(&mut self, events: &ActiveEventLoop, error: Diagnostic) {
+        self.failure = Some(error);
+        events.exit();
+    }
+}
+
+impl Open {
+    /// The texture to show next; `None` while the window is minimised or hidden.
+    fn next_frame(&mut self, waker: &EventLoopProxy<()>) -> Option<wgpu::SurfaceTexture> {
+        let largest = self.gpu.device.limits().max_texture_dimension_2d;
+        let size = (self.window.inner_size().width.min(largest), self.window.inner_size().height.min(largest));
+        if size.0 == 0 || size.1 == 0 {
+            return None;
+        }
+        if size != (self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height) = size;
+            self.surface.configure(&self.gpu.device, &self.configuration);
+        }
+        use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout, Validation};
+        match self.surface.get_current_texture() {
+            Success(frame) | Suboptimal(frame) => return Some(frame),
+            Occluded | Validation => return None,
+            Timeout => {}
+            Outdated => self.configuration.width = 0,
+            Lost => {
+                self.surface = self.gpu.instance.create_surface(Arc::clone(&self.window)).ok()?;
+                self.configuration.width = 0;
+            }
+        }
+        _ = waker.send_event(());
+        None
+    }
+}
+
+impl ApplicationHandler for Shell {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.open.is_none() {
+            match self.open(events) {
+                Ok(open) => self.open.insert(open).window.request_redraw(),
+                Err(error) => self.fail(events, error),
+            }
+        }
+    }
+
+    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
+        if matches!(cause, StartCause::ResumeTimeReached { .. }) {
+            events.set_control_flow(ControlFlow::Wait);
+            self.user_event(events, ());
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        self.open.iter().for_each(|open| open.window.request_redraw());
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::RedrawRequested => self.redraw(events).unwrap_or_else(|error| self.fail(events, error)),
+            WindowEvent::CloseRequested => {
+                self.editor.request_close();
+                if self.editor.closed { events.exit() } else { open.window.request_redraw() }
+            }
+            // The window is gone, so there is nobody to ask; the journal keeps any edits.
+            WindowEvent::Destroyed => events.exit(),
+            event if open.input.on_window_event(&open.window, &event).repaint => open.window.request_redraw(),
+            _ => {}
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // These use the display's connection, which closes with the loop.
+        (self.editor.pictures, self.open) = (None, None);
+    }
+}

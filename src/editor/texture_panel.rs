@@ -1,0 +1,170 @@
+//! The texture panel: each slot with its alpha, to export or to replace.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::{RichText, Ui};
+use image::RgbaImage;
+
+use super::actions::Action;
+use super::app::{Editor, Tab};
+use super::controls::CHANGED;
+use super::dialogs::Purpose;
+use crate::files::Files;
+use crate::format::enviro::Texture;
+use crate::import::{FileKind, Input};
+
+#[derive(Default)]
+pub struct TexturePanel {
+    /// Each image's colour and alpha, as the interface shows them.
+    shown: Vec<(Arc<RgbaImage>, [egui::TextureHandle; 2])>,
+    /// The slot that a dropped image goes to: the one last under the pointer.
+    target: Option<usize>,
+}
+
+impl TexturePanel {
+    fn handles(&mut self, context: &egui::Context, image: &Arc<RgbaImage>) -> [egui::TextureHandle; 2] {
+        if let Some((_, handles)) = self.shown.iter().find(|(known, _)| Arc::ptr_eq(known, image)) {
+            return handles.clone();
+        }
+        let handles = [[0, 1, 2], [3; 3]].map(|channels| {
+            let pixels: Vec<u8> = image.pixels().flat_map(|pixel| channels.map(|channel| pixel[channel])).collect();
+            let options =
+                egui::TextureOptions { magnification: egui::TextureFilter::Nearest, ..egui::TextureOptions::LINEAR };
+            context.load_texture(
+                "slot",
+                egui::ColorImage::from_rgb([image.width() as usize, image.height() as usize], &pixels),
+                options,
+            )
+        });
+        self.shown.push((Arc::clone(image), handles.clone()));
+        handles
+    }
+}
+
+impl Editor {
+    pub(super) fn texture_panel(&mut self, ui: &mut Ui) {
+        let textures = self.session.document().enviro.textures().to_vec();
+        self.textures.shown.retain(|(image, _)| textures.iter().any(|texture| Arc::ptr_eq(&texture.image, image)));
+        ui.weak(if textures.is_empty() {
+            "This file has no textures; generated ones are drawn."
+        } else {
+            "Colour, then alpha. Drop an image to replace the outlined slot."
+        });
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for texture in &textures {
+                let stroke = if self.textures.target == Some(texture.slot) {
+                    ui.visuals().selection.stroke
+                } else {
+                    ui.visuals().window_stroke
+                };
+                let frame = egui::Frame::group(ui.style())
+                    .stroke(stroke)
+                    .show(ui, |ui| ui.push_id(texture.slot, |ui| self.slot(ui, texture)));
+                if ui.rect_contains_pointer(frame.response.rect) {
+                    self.textures.target = Some(texture.slot);
+                }
+            }
+        });
+    }
+
+    fn slot(&mut self, ui: &mut Ui, texture: &Texture) {
+        let (slot, record) = (texture.slot, &texture.record);
+        ui.set_width(ui.available_width());
+        let replaced = self
+            .session
+            .document()
+            .sky_bindings
+            .iter()
+            .rfind(|(bound, binding)| *bound == slot && binding.place.is_none())
+            .map(|(_, binding)| binding.clone());
+        ui.horizontal(|ui| {
+            let title = RichText::new(format!("{slot} {}", texture.role())).strong();
+            ui.label(if replaced.is_some() { title.color(CHANGED) } else { title });
+            ui.weak(format!("{}, {}x{} {}", record.name, record.width(), record.height(), record.format_name()));
+        });
+        let (width, aspect) = (ui.available_width(), record.width() as f32 / record.height() as f32);
+        let wide = aspect >= 2.0;
+        let height = if wide { width / aspect } else { ((width - 8.0) / 2.0 / aspect).min(128.0) };
+        let handles = self.textures.handles(ui.ctx(), &texture.image);
+        let show = |ui: &mut Ui| {
+            for (handle, what) in handles.iter().zip(["colour", "alpha"]) {
+                ui.add(
+                    egui::Image::new((handle.id(), egui::vec2(height * aspect, height)))
+                        .alt_text(format!("{what} of slot {slot}")),
+                );
+            }
+        };
+        if wide {
+            ui.vertical(show)
+        } else {
+            ui.horizontal(show)
+        };
+        ui.horizontal(|ui| {
+            self.action_button(ui, "Export…", Action::Ask(Purpose::Export(slot)));
+            self.action_button(ui, "Replace…", Action::Ask(Purpose::Replace(slot)));
+            if let Some(binding) = replaced
+                && ui.button("Reset").on_hover_text(format!("Now from {}", binding.text)).clicked()
+            {
+                let mut edits = self.session.edits().clone();
+                edits.textures.retain(|(name, _)| *name != binding.name);
+                self.session.replace_edits(edits);
+            }
+        });
+    }
+
+    /// The name that an edit uses for a slot. Its number could mean a material's texture instead.
+    pub(super) fn slot_name(&self, slot: usize) -> String {
+        let document = self.session.document();
+        let named = crate::format::enviro::ROLES.get(slot).map(|role| (*role).to_owned());
+        named
+            .or_else(|| {
+                document
+                    .enviro
+                    .texture(slot)
+                    .filter(|_| document.enviro_path.is_none())
+                    .map(|texture| texture.record.name.clone())
+            })
+            .unwrap_or_else(|| slot.to_string())
+    }
+
+    /// An image goes to the slot that `export` named it after, or else to the outlined one. Other files are opened.
+    pub(super) fn drop_files(&mut self, context: &egui::Context, paths: Vec<PathBuf>) {
+        let mut others = Vec::new();
+        for path in paths {
+            let is_image = Input::read(&Files::default(), &path).is_ok_and(|input| input.kind == FileKind::Texture);
+            let textures = self.session.document().enviro.textures();
+            let by_name = textures
+                .iter()
+                .find(|texture| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(texture.file_name())))
+                .map(|texture| texture.slot);
+            match by_name
+                .or(self.textures.target.filter(|_| self.tab == Tab::Textures && self.panels))
+                .filter(|_| is_image)
+            {
+                Some(slot) => {
+                    let outcome = self.replace_texture(slot, &path);
+                    self.report(outcome);
+                }
+                None if is_image && self.tab == Tab::Textures => self.say("point at a slot first, then drop the image"),
+                None => others.push(path),
+            }
+        }
+        if !others.is_empty() {
+            self.perform(context, Action::Open(others));
+        }
+    }
+
+    pub(super) fn replace_texture(&mut self, slot: usize, path: &std::path::Path) -> crate::diag::Result<String> {
+        let known = self.session.warnings.clone();
+        self.session.replace_texture(&self.slot_name(slot), path)?;
+        let notices: String = self
+            .session
+            .warnings
+            .iter()
+            .filter(|warning| !known.contains(warning))
+            .map(|warning| format!("; {}", warning.message))
+            .collect();
+        Ok(format!("slot {slot} now shows {}{notices}", path.display()))
+    }
+}

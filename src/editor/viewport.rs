@@ -1,0 +1,265 @@
+//! The picture: showing it, comparing it, and what the pointer and the flying keys do in it.
+
+use std::time::Duration;
+
+use egui::emath::GuiRounding;
+use egui::{Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, RichText, Ui};
+use glam::{UVec2, Vec2, Vec3, vec2, vec3};
+
+use super::app::{Compare, Editor};
+use super::pictures::Side;
+use crate::diag::Result;
+use crate::model::{Camera, Scene, StageKind, View};
+
+/// How near, in points, the pointer must be to take hold of the sun or the wipe.
+const GRIP: f32 = 22.0;
+const FLICKER_SECONDS: f64 = 0.5;
+/// A software adapter draws quick, rough pictures until nothing has changed for this long.
+const SETTLE_SECONDS: f64 = 0.15;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Handle {
+    Sun,
+    Wipe,
+}
+
+pub struct Viewport {
+    /// In pixels.
+    pub size: UVec2,
+    /// The pixel under the pointer, and its colour.
+    pub readout: Option<(UVec2, [u8; 4])>,
+    /// The share of the width that the reference takes.
+    wipe: f32,
+    held: Option<Handle>,
+    /// What was last shown, and when that last changed.
+    shown: Option<(u64, View)>,
+    changed_at: f64,
+    /// The stage whose pipelines are all built.
+    prepared: std::sync::Weak<crate::model::Stage>,
+}
+
+impl Viewport {
+    pub fn new(size: UVec2) -> Self {
+        Self {
+            size,
+            readout: None,
+            wipe: 0.5,
+            held: None,
+            shown: None,
+            changed_at: f64::NEG_INFINITY,
+            prepared: std::sync::Weak::new(),
+        }
+    }
+}
+
+/// From a point of `rect` to the tangents of its angles from the middle, and back.
+struct Lens {
+    rect: Rect,
+    camera: Camera,
+}
+
+impl Lens {
+    fn points_per_tangent(&self) -> Vec2 {
+        vec2(1.0, -1.0) * self.rect.height() / 2.0 / self.camera.slope()
+    }
+
+    fn project(&self, direction: Vec3) -> Option<Pos2> {
+        let seen = self.camera.view().transform_vector3(direction);
+        let offset = seen.truncate() / -seen.z * self.points_per_tangent();
+        Some(self.rect.center() + egui::vec2(offset.x, offset.y))
+            .filter(|&point| seen.z < 0.0 && self.rect.contains(point))
+    }
+
+    fn ray(&self, point: Pos2) -> Vec3 {
+        let offset = point - self.rect.center();
+        self.camera
+            .view()
+            .transpose()
+            .transform_vector3((vec2(offset.x, offset.y) / self.points_per_tangent()).extend(-1.0))
+            .normalize()
+    }
+}
+
+impl Editor {
+    pub(super) fn viewport(&mut self, ui: &mut Ui) {
+        let rect = ui.available_rect_before_wrap().round_to_pixels(ui.pixels_per_point());
+        let response = ui.allocate_rect(rect, egui::Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "picture"));
+        self.viewport.size = (vec2(rect.width(), rect.height()) * ui.pixels_per_point())
+            .round()
+            .as_uvec2()
+            .clamp(UVec2::ONE, UVec2::splat(8192));
+        let scene = self.session.document().scene();
+        if self.navigation.playing {
+            self.navigation.shot.time += ui.input(|input| input.stable_dt.min(0.25));
+            ui.ctx().request_repaint();
+        }
+        let handle = self.steer(ui, &response, &scene);
+        let shown = self.show_picture(ui, &response);
+        self.attempt(shown);
+        if let Some((handle, at)) = handle {
+            ui.ctx().set_cursor_icon(if handle == Handle::Sun {
+                egui::CursorIcon::Grab
+            } else {
+                egui::CursorIcon::ResizeHorizontal
+            });
+            if handle == Handle::Sun {
+                ui.painter_at(rect).circle_stroke(at, GRIP, (2.0, super::controls::CHANGED));
+            }
+        }
+        if let Some(problem) = &self.session.problem {
+            egui::Area::new(egui::Id::unique("problem"))
+                .fixed_pos(rect.min + egui::vec2(12.0, 40.0))
+                .interactable(false)
+                .fade_in(false)
+                .show(ui.ctx(), |ui| {
+                    egui::Frame::popup(ui.style()).stroke((1.5, ui.visuals().error_fg_color)).show(ui, |ui| {
+                        ui.set_max_width((rect.width() - 48.0).max(120.0));
+                        ui.label(
+                            RichText::new("Stale: this is the last picture that opened")
+                                .strong()
+                                .color(ui.visuals().error_fg_color),
+                        );
+                        ui.label(RichText::new(problem.to_string()).monospace().color(Color32::WHITE));
+                    })
+                });
+        }
+    }
+
+    /// Acts on the pointer and the flying keys. Returns the handle that is held or pointed at, and its place.
+    fn steer(&mut self, ui: &Ui, response: &Response, scene: &Scene) -> Option<(Handle, Pos2)> {
+        let (rect, aspect) = (response.rect, self.view().aspect());
+        let lens = Lens { rect, camera: self.navigation.camera(scene, aspect) };
+        let sun = lens.project(scene.environment.lighting.sun.direction).filter(|_| scene.background.is_none());
+        let wipe = (self.compare == Compare::Wipe).then(|| egui::lerp(rect.x_range(), self.viewport.wipe));
+        let handle_at = |point: Pos2| {
+            let on_wipe = wipe.filter(|x| (x - point.x).abs() < GRIP / 2.0).map(|_| (Handle::Wipe, point));
+            on_wipe.or(sun.filter(|sun| sun.distance(point) < GRIP).map(|sun| (Handle::Sun, sun)))
+        };
+        if response.drag_started_by(PointerButton::Primary) {
+            self.viewport.held =
+                ui.input(|input| input.pointer.press_origin()).and_then(handle_at).map(|(handle, _)| handle);
+        }
+        let drag = vec2(response.drag_delta().x, response.drag_delta().y);
+        let (shift, scroll, seconds) =
+            ui.input(|input| (input.modifiers.shift, input.smooth_scroll_delta.y, input.stable_dt.min(0.1)));
+        let pointer = response.interact_pointer_pos().or(response.hover_pos());
+        let movable = scene.stage.kind != StageKind::Quad;
+        match (self.viewport.held, pointer) {
+            _ if drag == Vec2::ZERO => {}
+            (Some(Handle::Wipe), Some(point)) => {
+                self.viewport.wipe = ((point.x - rect.left()) / rect.width()).clamp(0.0, 1.0)
+            }
+            (Some(Handle::Sun), Some(point)) => self.move_sun(lens.ray(point).max(vec3(-1.0, 0.01, -1.0)).normalize()),
+            _ if !movable => {}
+            _ if response.dragged_by(PointerButton::Secondary) => self.navigation.look(scene, aspect, drag),
+            _ if shift || response.dragged_by(PointerButton::Middle) => {
+                self.navigation.pan(scene, aspect, drag / rect.height())
+            }
+            _ => self.navigation.orbit(scene, aspect, drag),
+        }
+        if response.dragged_by(PointerButton::Secondary) {
+            self.navigation.speed = (self.navigation.speed * (0.004 * scroll).exp()).clamp(0.01, 100.0);
+        } else if movable && response.hovered() && scroll != 0.0 {
+            self.navigation.zoom(scene, aspect, (-0.003 * scroll).exp());
+        }
+        let axis = |less, more| {
+            ui.input(|input| {
+                if input.modifiers.command {
+                    0.0
+                } else {
+                    f32::from(input.key_down(more)) - f32::from(input.key_down(less))
+                }
+            })
+        };
+        let flight = vec3(axis(Key::A, Key::D), axis(Key::Q, Key::E), axis(Key::S, Key::W));
+        if movable && flight != Vec3::ZERO && self.dialog.is_none() && !ui.ctx().text_edit_focused() {
+            self.navigation.fly(scene, aspect, flight * seconds * if shift { 4.0 } else { 1.0 });
+            ui.ctx().request_repaint();
+        }
+        if !response.dragged() {
+            self.viewport.held = None;
+        }
+        let pointer = pointer?;
+        if response.dragged() { self.viewport.held.map(|handle| (handle, pointer)) } else { handle_at(pointer) }
+    }
+
+    fn show_picture(&mut self, ui: &Ui, response: &Response) -> Result<()> {
+        let (rect, full, revision, reference_name) =
+            (response.rect, self.view(), self.session.revision(), self.reference_name());
+        let Some(pictures) = &mut self.pictures else { return Ok(()) };
+        let (now, dragging) = ui.input(|input| (input.time, input.pointer.any_down()));
+        if self.viewport.shown.replace((revision, full)).is_some_and(|before| before != (revision, full)) {
+            self.viewport.changed_at = now;
+        }
+        let software = pictures.renderer.gpu().is_software();
+        let rough = software && now - self.viewport.changed_at < SETTLE_SECONDS;
+        if rough {
+            ui.ctx().request_repaint_after(Duration::from_secs_f64(SETTLE_SECONDS));
+        }
+        let view = View {
+            samples: if rough { 1 } else { full.samples },
+            size: if rough && dragging { (full.size + 1) / 2 } else { full.size },
+            ..full
+        };
+
+        let edited = self.session.document().scene();
+        let reference =
+            self.session.against().map_or_else(|| self.session.document().stored_scene(), |(_, other)| other.scene());
+        let split = egui::lerp(rect.x_range(), self.viewport.wipe).round_to_pixels(ui.pixels_per_point());
+        let parts = match self.compare {
+            Compare::Off => vec![(Side::Edited, rect)],
+            Compare::Wipe => vec![(Side::Reference, rect.with_max_x(split)), (Side::Edited, rect.with_min_x(split))],
+            Compare::Difference => vec![(Side::Difference, rect)],
+            Compare::Flicker => {
+                ui.ctx().request_repaint_after(Duration::from_secs_f64(FLICKER_SECONDS - now % FLICKER_SECONDS + 0.02));
+                vec![(if now / FLICKER_SECONDS % 2.0 < 1.0 { Side::Reference } else { Side::Edited }, rect)]
+            }
+        };
+        let before = self.viewport.readout.take();
+        for (side, part) in parts {
+            let (id, texture) =
+                pictures.picture(side, [&edited, &reference], revision, &view, view.size != full.size)?;
+            let painter = ui.painter().with_clip_rect(part);
+            painter.image(id, rect, Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
+            if let Some(point) = response.hover_pos().filter(|&point| self.panels && part.contains(point)) {
+                let share = (point - rect.min + egui::Vec2::splat(0.25 / ui.pixels_per_point())) / rect.size();
+                self.viewport.readout = Some(pictures.pixel(&texture, vec2(share.x, share.y))?);
+            }
+            let (name, corner) = match side {
+                Side::Reference => (format!("A: {reference_name}"), Align2::LEFT_TOP),
+                Side::Edited => ("B: edited".to_owned(), Align2::RIGHT_TOP),
+                Side::Difference => (format!("difference from {reference_name}, brightened"), Align2::LEFT_TOP),
+            };
+            if self.compare != Compare::Off {
+                let text = painter.layout_no_wrap(name, FontId::proportional(14.0), Color32::WHITE);
+                let place = corner.align_size_within_rect(text.size(), rect.shrink(12.0));
+                painter.rect_filled(place.expand(4.0), 3.0, Color32::from_black_alpha(170));
+                painter.galley(place.min, text, Color32::WHITE);
+            }
+        }
+        if self.compare == Compare::Wipe {
+            ui.painter_at(rect).vline(split, rect.y_range(), (1.0, Color32::WHITE));
+            ui.painter_at(rect).circle(
+                egui::pos2(split, rect.center().y),
+                6.0,
+                Color32::from_black_alpha(170),
+                (1.5, Color32::WHITE),
+            );
+        }
+        // The status bar was laid out before this.
+        if self.viewport.readout != before {
+            ui.ctx().request_repaint();
+        }
+        // The first picture of a stage goes out before the pipelines that it did not need are built.
+        let stage = std::sync::Arc::downgrade(&edited.stage);
+        if !self.viewport.prepared.ptr_eq(&stage) && !rough && ui.ctx().cumulative_frame_nr() > 0 {
+            [full.samples]
+                .into_iter()
+                .chain(software.then_some(1))
+                .for_each(|samples| pictures.renderer.prepare(&edited, samples));
+            self.viewport.prepared = stage;
+        }
+        Ok(())
+    }
+}
