@@ -1,0 +1,69 @@
+//! Times a file's save to the finished new picture, beside one frame of the same scene.
+
+use std::error::Error;
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use slicelight::document::{Session, Watcher};
+use slicelight::import::Setup;
+use slicelight::render::{Gpu, Renderer};
+
+const ROUNDS: usize = 21;
+
+fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1e3
+}
+
+/// `content` gives the watched file's bytes for each round.
+fn measure(gpu: &Gpu, name: &str, others: &[&Path], content: impl Fn(usize) -> Vec<u8>) -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join(name);
+    std::fs::write(&path, content(0))?;
+    let files = others.iter().map(Into::into).chain([path.clone()]).collect();
+    let mut session = Session::open(Setup { files, samples: Some(1), ..Setup::default() }, None)?;
+    let (waker, woken) = mpsc::channel();
+    let (mut watcher, mut renderer) = (Watcher::new(move || _ = waker.send(()))?, Renderer::new(gpu));
+    let mut draw = |session: &Session| -> Result<Duration, Box<dyn Error>> {
+        let start = Instant::now();
+        renderer.draw(&session.document().scene(), &session.document().view()?)?;
+        gpu.finish()?;
+        Ok(start.elapsed())
+    };
+    watcher.update(&mut session);
+    let (mut frames, mut reloads) = (Vec::new(), Vec::new());
+    for round in 1..=ROUNDS {
+        draw(&session)?;
+        frames.push(draw(&session)?);
+        let (bytes, start) = (content(round), Instant::now());
+        std::fs::write(&path, bytes)?;
+        while !watcher.update(&mut session) {
+            woken.recv_timeout(Duration::from_secs(10))?;
+        }
+        draw(&session)?;
+        reloads.push(start.elapsed());
+    }
+    let (frame, reload) = (median(frames), median(reloads));
+    println!("{name:12} frame {frame:6.1} ms   save to picture {reload:6.1} ms   {:.1} frames", reload / frame);
+    Ok(())
+}
+
+/// Any further arguments are models to show.
+fn main() -> Result<(), Box<dyn Error>> {
+    let gpu = Gpu::open(None)?;
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let models: Vec<&Path> = arguments.iter().map(Path::new).collect();
+    let noon = slicelight::import::environment::built_in(None)?;
+    measure(&gpu, "ENVIRO.DAT", &models, |round| {
+        let mut file = noon.clone();
+        file.set_values(&[("fog.end".into(), (900.0 + round as f32).into())].into());
+        file.bytes().to_vec()
+    })?;
+    measure(&gpu, "scene.toml", &models, |round| format!("stage = 'drive'\n[set]\nfog.end = {}", 900 + round).into())?;
+    // Each round's shader is new to every cache, so this includes translating and compiling it.
+    let seed = std::process::id() as usize % 9000;
+    let effect = include_str!("../shaders/drive/water.effect")
+        .replace("#include \"./ripples\"", include_str!("../shaders/drive/ripples.chunk"));
+    measure(&gpu, "water.effect", &models, |round| effect.replace("90.0", &format!("{}.{seed:04}", 60 + round)).into())
+}

@@ -1,0 +1,246 @@
+//! The editor's interface, without a window.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use slicelight::editor::{Compare, Editor};
+
+use crate::session::{on_disk, open};
+use crate::support::*;
+
+type Window = Harness<'static, Editor>;
+
+fn window(folder: &Folder, variant: &str, line: &str) -> Window {
+    let editor = Editor::new(open(folder, variant, line), &folder.path("state"), || ()).unwrap();
+    let mut window = Harness::builder()
+        .with_size([1200.0, 1500.0])
+        .with_max_steps(50)
+        .build_ui_state(|ui, editor: &mut Editor| editor.ui(ui), editor);
+    window.run();
+    window
+}
+
+fn value(window: &Window, name: &str) -> String {
+    crate::session::value(&window.state().session, name)
+}
+
+fn click(window: &mut Window, label: &str) {
+    window.get_by_label(label).click();
+    window.run();
+}
+
+fn press(window: &mut Window, modifiers: Modifiers, key: Key) {
+    window.key_press_modifiers(modifiers, key);
+    window.run();
+}
+
+/// Types over the focused field, and confirms.
+fn enter(window: &mut Window, text: &str) {
+    press(window, Modifiers::COMMAND, Key::A);
+    window.event(egui::Event::Text(text.into()));
+    press(window, Modifiers::NONE, Key::Enter);
+}
+
+fn type_into(window: &mut Window, label: &str, text: &str) {
+    click(window, label);
+    enter(window, text);
+}
+
+fn drag(window: &mut Window, from: egui::Pos2, by: egui::Vec2) {
+    window.hover_at(from);
+    window.drag_at(from);
+    (1..=4).for_each(|step| window.hover_at(from + by * step as f32 / 4.0));
+    window.drop_at(from + by);
+    window.run();
+}
+
+fn drop_file(window: &mut Window, path: PathBuf) {
+    #[derive(Debug)]
+    struct Dropped(PathBuf);
+    impl egui::DroppedFile for Dropped {
+        fn path(&self) -> &Path {
+            &self.0
+        }
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            std::fs::read(&self.0).map_err(|error| error.to_string())
+        }
+    }
+    window.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
+    window.run();
+}
+
+#[test]
+fn every_parameter_has_a_control_that_search_finds_and_showing_it_changes_nothing() {
+    for variant in ["psp-legends", "ps2"] {
+        let folder = folder();
+        let mut window = window(&folder, variant, "@E.DAT");
+        for param in window.state().session.document().params.clone() {
+            type_into(&mut window, "Search", &param.name);
+            assert!(
+                window.query_all_by_label_contains(&param.name).any(|node| !format!("{node:?}").contains("reset ")),
+                "{}",
+                param.name
+            );
+        }
+        type_into(&mut window, "Search", "fog HUE");
+        assert!(window.query_by_label("fog.color").is_some() && window.query_by_label("sun.color").is_none());
+        assert!(!window.state().session.can_undo());
+    }
+}
+
+#[test]
+fn a_drag_is_one_step_of_undo_and_reset_restores_the_file_s_value() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    let rail = window.get_by_label("fog.end").rect();
+    drag(&mut window, rail.center(), egui::vec2(300.0, 0.0));
+    assert_eq!((value(&window, "fog.end"), window.state().title().starts_with('*')), ("6000".into(), true));
+    press(&mut window, Modifiers::COMMAND, Key::Z);
+    assert_eq!((value(&window, "fog.end"), window.state().session.can_undo()), ("1000".into(), false));
+    press(&mut window, Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(value(&window, "fog.end"), "6000");
+    click(&mut window, "reset fog.end");
+    assert!(!window.state().session.has_unsaved_edits());
+}
+
+#[test]
+fn typed_values_may_pass_the_slider_but_not_the_limits() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    type_into(&mut window, "fog.end value", "12345.5");
+    type_into(&mut window, "fog.color 1", "0.25");
+    type_into(&mut window, "fog.start value", "-3");
+    click(&mut window, "bloom.enabled");
+    assert_eq!(
+        ["fog.end", "fog.color", "fog.start", "bloom.enabled"].map(|name| value(&window, name)),
+        ["12345.5", "0.87058824,0.25,0.54509807", "50", "false"]
+    );
+    assert_has(&window.state_mut().take_messages().join("\n"), &["fog.start", "0 or more"]);
+    // Visiting a field that shows a rounded number must not store it.
+    click(&mut window, "light.ambient 0");
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    assert!(!window.state().session.edits().values.contains_key("light.ambient"));
+}
+
+#[test]
+fn the_sun_takes_angles_and_can_be_dragged_in_the_sky() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT --camera 0,9,0 --target 10,9,0 --fov 90");
+    type_into(&mut window, "sun.direction azimuth value", "90");
+    type_into(&mut window, "sun.direction elevation value", "30");
+    let direction = |window: &Window, name: &str| window.state().session.document().values[name].vec3();
+    assert!(direction(&window, "sun.direction").distance(glam::vec3(0.866, 0.5, 0.0)) < 1e-3);
+
+    let (picture, camera) = (window.get_by_label("picture").rect(), window.state().view().camera);
+    let half = picture.height() / 2.0;
+    drag(
+        &mut window,
+        picture.center() - egui::vec2(0.0, half * 30_f32.to_radians().tan()),
+        egui::vec2(0.5 * half, 0.0),
+    );
+    let expected = glam::vec3(1.0, 30_f32.to_radians().tan(), 0.5).normalize();
+    assert!(
+        direction(&window, "sun.direction").distance(expected) < 5e-3
+            && direction(&window, "light.direction").distance(-expected) < 5e-3
+    );
+    assert_eq!(window.state().view().camera, camera);
+}
+
+#[test]
+fn closing_asks_first_and_a_conflict_offers_a_choice() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    type_into(&mut window, "fog.end value", "7");
+    press(&mut window, Modifiers::COMMAND, Key::Q);
+    click(&mut window, "Cancel");
+    assert!(!window.state().closed);
+    folder.run(0, "edit E.DAT --set fog.start=1");
+    press(&mut window, Modifiers::COMMAND, Key::Q);
+    click(&mut window, "Save");
+    assert_eq!((window.state().closed, on_disk(&folder, "fog.end")), (false, "1000".into()));
+    click(&mut window, "Merge and save");
+    assert_eq!(
+        (window.state().closed, on_disk(&folder, "fog.end"), on_disk(&folder, "fog.start")),
+        (true, "7".into(), "1".into())
+    );
+}
+
+#[test]
+fn edits_are_offered_after_a_crash() {
+    let folder = folder();
+    type_into(&mut window(&folder, "psp-legends", "@E.DAT"), "fog.end value", "7");
+    let mut next = window(&folder, "psp-legends", "");
+    click(&mut next, "Restore");
+    assert_eq!(value(&next, "fog.end"), "7");
+    assert_has(&next.state().title(), &["*", "E.DAT"]);
+}
+
+#[test]
+fn files_open_by_dialog_by_drop_and_from_the_recent_list() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    press(&mut window, Modifiers::NONE, Key::Num4);
+    let (view, format) =
+        (window.state().view(), |window: &Window| window.state().session.document().enviro.variant().to_string());
+    press(&mut window, Modifiers::COMMAND, Key::O);
+    enter(&mut window, &sample("xbox").display().to_string());
+    assert_eq!((format(&window), window.state().view()), ("xbox".into(), view));
+    drop_file(&mut window, sample("ps2"));
+    drop_file(&mut window, folder.write("junk.bin", "junk"));
+    assert_eq!(format(&window), "ps2");
+    click(&mut window, "File");
+    window.get_by_label_contains("Open recent").click();
+    window.run();
+    click(&mut window, &Path::new("xbox").join("ENVIRO.DAT").display().to_string());
+    assert_eq!(format(&window), "xbox");
+}
+
+#[test]
+fn the_texture_panel_exports_and_takes_a_dropped_image() {
+    let folder = folder();
+    let mut window = window(&folder, "ps2", "@E.DAT");
+    click(&mut window, "Textures");
+    window.get_all_by_label("Export…").nth(2).unwrap().click();
+    window.run();
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    assert!(
+        folder.image("2-reflection.png")
+            == image::open(sample("ps2").with_file_name("slot2.png")).unwrap().into_rgba8()
+    );
+
+    window.get_by_label("alpha of slot 1").hover();
+    window.run();
+    drop_file(&mut window, folder.solid("new.png", [9, 8, 7, 255]));
+    let texel = |window: &Window| window.state().session.document().scene().environment.textures[1].get_pixel(5, 5).0;
+    assert_eq!(texel(&window), [9, 8, 7, 255]);
+    press(&mut window, Modifiers::COMMAND, Key::Z);
+    assert_ne!(texel(&window), [9, 8, 7, 255]);
+}
+
+#[test]
+fn a_copied_command_and_a_stored_shot_give_the_view_on_screen() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT --size 96x64");
+    let picture = window.get_by_label("picture").rect();
+    press(&mut window, Modifiers::NONE, Key::Num3);
+    drag(&mut window, picture.center(), egui::vec2(90.0, 20.0));
+    type_into(&mut window, "tunnel.ambient 0", "0.9");
+    let editor = window.state();
+    let view = slicelight::model::View { size: glam::uvec2(96, 64), ..editor.view() };
+    let shown = with_renderer(|renderer| {
+        slicelight::capture::still(renderer, &editor.session.document().scene(), &view).unwrap()
+    });
+    assert!(folder.command("").args(editor.command_arguments()).args(["-o", "copied.png"]).status().unwrap().success());
+    assert!(
+        folder.image("copied.png") == shown && shown != folder.draw("@E.DAT --size 96x64 --samples 4 --shot tunnel")
+    );
+
+    press(&mut window, Modifiers::SHIFT, Key::Num7);
+    press(&mut window, Modifiers::NONE, Key::Num1);
+    press(&mut window, Modifiers::NONE, Key::Num7);
+    assert_eq!((window.state().view().camera, window.state().view().time), (view.camera, view.time));
+    click(&mut window, "Difference");
+    assert_eq!(window.state().compare, Compare::Difference);
+}

@@ -1,0 +1,260 @@
+//! The real window, under Xvfb, with real input events from xdotool.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use image::RgbaImage;
+use image::imageops::crop_imm;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+
+use crate::session::on_disk;
+use crate::support::*;
+
+/// Ends with the test, whether or not that passes.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+struct Desktop {
+    folder: Folder,
+    display: String,
+    program: Option<Running>,
+    _server: Running,
+}
+
+impl Desktop {
+    fn new() -> Self {
+        let arguments = ["-displayfd", "1", "-screen", "0", "1000x700x24", "-nolisten", "tcp", "-noreset"];
+        let mut server = Running(
+            Command::new("Xvfb")
+                .args(arguments)
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("Xvfb is needed"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { folder: folder(), display: format!(":{number}"), program: None, _server: server }
+    }
+
+    fn start(&mut self, line: &str, scale: &str) {
+        self.program = None;
+        let mut command = self.folder.command(line);
+        command
+            .env("DISPLAY", &self.display)
+            .env("WINIT_X11_SCALE_FACTOR", scale)
+            .env("XDG_STATE_HOME", self.folder.path("state"));
+        self.program =
+            Some(Running(command.stderr(std::fs::File::create(self.folder.path("log")).unwrap()).spawn().unwrap()));
+        wait_for("the window", || self.title().contains(" - Slicelight"));
+    }
+
+    fn xdotool(&self, line: &str) -> String {
+        let output = Command::new("xdotool")
+            .args(line.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .expect("xdotool is needed");
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    }
+
+    fn title(&self) -> String {
+        self.xdotool("search --name Slicelight getwindowname")
+    }
+
+    /// The top left of the screen, where a window opens.
+    fn screen(&self, width: u32, height: u32) -> RgbaImage {
+        let (connection, screen) = x11rb::connect(Some(&self.display)).unwrap();
+        let root = connection.setup().roots[screen].root;
+        let bgrx = connection
+            .get_image(ImageFormat::Z_PIXMAP, root, 0, 0, width as u16, height as u16, u32::MAX)
+            .unwrap()
+            .reply()
+            .unwrap()
+            .data;
+        RgbaImage::from_raw(
+            width,
+            height,
+            bgrx.chunks(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0], 255]).collect(),
+        )
+        .unwrap()
+    }
+
+    /// Waits until the window shows exactly what `line` captures.
+    #[track_caller]
+    fn wait_for_capture(&self, line: &str) -> RgbaImage {
+        let expected = self.folder.draw(&format!("--samples 4 --size 320x180 {line}"));
+        wait_for(line, || self.screen(expected.width(), expected.height()) == expected);
+        expected
+    }
+
+    /// Copies the view as a command, and returns its flags.
+    fn copied_flags(&self) -> String {
+        let copies = || {
+            self.folder
+                .text("log")
+                .lines()
+                .filter_map(|line| {
+                    Some(line.strip_prefix("copied: slicelight capture ")?.strip_suffix(" -o capture.png")?.to_owned())
+                })
+                .collect::<Vec<_>>()
+        };
+        let before = copies().len();
+        self.xdotool("key ctrl+k");
+        wait_for("the command", || copies().len() > before);
+        copies().pop().unwrap()
+    }
+
+    /// Moves the pointer with a button held. Each step waits for a frame, as a hand would.
+    fn drag(&self, button: u32, from: (u32, u32), to: (u32, u32)) {
+        let middle = (from.0.midpoint(to.0), from.1.midpoint(to.1));
+        for step in [
+            format!("mousemove {} {}", from.0, from.1),
+            format!("mousedown {button}"),
+            format!("mousemove {} {}", middle.0, middle.1),
+            format!("mousemove {} {}", to.0, to.1),
+            format!("mouseup {button}"),
+        ] {
+            self.xdotool(&step);
+            self.copied_flags();
+        }
+    }
+
+    fn processor_ticks(&self) -> u64 {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.program.as_ref().unwrap().0.id())).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    fn wait_for_exit(&mut self) {
+        let program = &mut self.program.as_mut().unwrap().0;
+        wait_for("the exit", || program.try_wait().unwrap().is_some());
+        assert!(program.wait().unwrap().success(), "{}", self.folder.text("log"));
+    }
+}
+
+#[test]
+fn the_window_shows_what_capture_does_through_shots_cameras_play_and_resize() {
+    let mut desktop = Desktop::new();
+    desktop.start("--no-panels --size 320x180", "1");
+    desktop.wait_for_capture("");
+    for (key, shot) in [(2, "sun"), (3, "tunnel"), (4, "vista"), (1, "chase")] {
+        desktop.xdotool(&format!("key {key}"));
+        desktop.wait_for_capture(&format!("--shot {shot}"));
+    }
+    let moves: [&dyn Fn(); 6] = [
+        &|| desktop.drag(1, (100, 150), (160, 160)),
+        &|| desktop.drag(2, (100, 150), (120, 160)),
+        &|| desktop.drag(3, (100, 150), (130, 150)),
+        &|| _ = (desktop.xdotool("click 5"), desktop.copied_flags()),
+        &|| {
+            _ = (
+                desktop.xdotool("keydown w"),
+                desktop.copied_flags(),
+                desktop.copied_flags(),
+                desktop.xdotool("sleep 0.5 keyup w"),
+            )
+        },
+        &|| {
+            _ = (
+                desktop.xdotool("key space"),
+                desktop.copied_flags(),
+                desktop.copied_flags(),
+                desktop.xdotool("key space"),
+            )
+        },
+    ];
+    for (number, make) in moves.iter().enumerate() {
+        let before = desktop.copied_flags();
+        make();
+        // The wheel glides on for a moment, so the view is asked for until it rests.
+        wait_for(&format!("move {number}"), || {
+            let flags = desktop.copied_flags();
+            flags != before && desktop.screen(320, 180) == desktop.folder.draw(&format!("--samples 4 {flags}"))
+        });
+    }
+    desktop.xdotool("key 1 search --name Slicelight windowsize 401 203");
+    desktop.wait_for_capture("--size 401x203");
+    wait_for("a second of rest", || {
+        let before = desktop.processor_ticks();
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        desktop.processor_ticks() == before
+    });
+    desktop.xdotool("key ctrl+q");
+    desktop.wait_for_exit();
+}
+
+#[test]
+fn a_dense_display_gets_more_pixels_and_a_capture_keeps_its_size() {
+    let mut desktop = Desktop::new();
+    for (number, (scale, size)) in [("1", "320x180"), ("1.5", "480x270"), ("2", "640x360")].into_iter().enumerate() {
+        desktop.start("view --no-panels --size 320x180 --shape torus", scale);
+        desktop.wait_for_capture(&format!("--shape torus --size {size}"));
+        desktop.xdotool("key F12");
+        let name = format!("slicelight-{:04}.png", number + 1);
+        wait_for("the capture", || desktop.folder.path(&name).exists());
+        assert!(desktop.folder.image(&name) == desktop.folder.draw("--shape torus --size 320x180 --samples 4"));
+    }
+}
+
+#[test]
+fn a_whole_job_open_drag_undo_redo_wipe_save_reopen() {
+    let mut desktop = Desktop::new();
+    desktop.folder.write("E.DAT", sample_bytes("psp-legends"));
+    desktop.start("E.DAT --size 800x450 --shot vista", "1");
+    // The rail of fog.end, dragged past its right end.
+    desktop.drag(1, (640, 171), (795, 171));
+    assert_has(&desktop.copied_flags(), &["--set fog.end=6000"]);
+    assert!(desktop.title().starts_with('*'));
+
+    desktop.xdotool("mousemove 900 600 key Tab ctrl+z");
+    let saved = desktop.wait_for_capture("@E.DAT --size 800x450 --shot vista");
+    desktop.xdotool("key ctrl+shift+z");
+    let edited = desktop.wait_for_capture("@E.DAT --size 800x450 --shot vista --set fog.end=6000");
+    assert!(differing(&saved, &edited, 20).len() > 50_000);
+
+    // Below the labels, and clear of the line between the halves.
+    let part = |image: &RgbaImage, x: u32| crop_imm(image, x, 50, 380, 400).to_image();
+    desktop.xdotool("key b");
+    wait_for("the wipe", || {
+        let screen = desktop.screen(800, 450);
+        part(&screen, 0) == part(&saved, 0) && part(&screen, 420) == part(&edited, 420)
+    });
+    desktop.xdotool("key b");
+    for side in [&saved, &edited, &saved] {
+        wait_for("the flicker", || part(&desktop.screen(800, 450), 200) == part(side, 200));
+    }
+    desktop.xdotool("key b");
+    let root = |a: u8, b: u8| (255.0 * f32::from(a.abs_diff(b))).sqrt().round() as u8;
+    let difference = RgbaImage::from_fn(800, 450, |x, y| {
+        [0, 1, 2, 3].map(|i| if i == 3 { 255 } else { root(saved[(x, y)][i], edited[(x, y)][i]) }).into()
+    });
+    wait_for("the difference", || {
+        differing(&part(&desktop.screen(800, 450), 200), &part(&difference, 200), 1).is_empty()
+    });
+
+    desktop.xdotool("key ctrl+s");
+    wait_for("the save", || !desktop.title().starts_with('*'));
+    assert!(
+        on_disk(&desktop.folder, "fog.end") == "6000"
+            && desktop.folder.read("E.DAT.orig") == sample_bytes("psp-legends")
+    );
+    desktop.xdotool("key ctrl+q");
+    desktop.wait_for_exit();
+
+    desktop.start("E.DAT --size 800x450 --shot vista --no-panels", "1");
+    wait_for("the saved picture", || desktop.screen(800, 450) == edited);
+    desktop.folder.write("E.DAT", &sample_bytes("psp-legends")[..999]);
+    wait_for("the stale mark", || desktop.title().contains("(stale)"));
+    assert!(
+        crop_imm(&desktop.screen(800, 450), 0, 250, 800, 200).to_image()
+            == crop_imm(&edited, 0, 250, 800, 200).to_image()
+    );
+    desktop.folder.write("E.DAT", sample_bytes("psp-legends"));
+    wait_for("the reloaded picture", || desktop.screen(800, 450) == saved);
+}
