@@ -179,7 +179,12 @@ impl Param {
             Kind::Int => (parse_whole(text).map(Value::Int), format!("a whole number in the range 0 to {}", u32::MAX)),
             Kind::Float => (
                 parse_floats(text, 1).map(|floats| Value::Float(floats[0])),
-                format!("a finite number in the range ±{:e}", f32::MAX),
+                format!(
+                    "a finite number, with no unit, in the range {:e} to {:e}",
+                    self.limits.start(),
+                    self.limits.end()
+                )
+                .replace("0e0", "0"),
             ),
             Kind::Color(count) => (
                 parse_color(text, count).map(Value::Floats),

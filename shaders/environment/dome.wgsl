@@ -27,9 +27,9 @@ fn cloud_uv(turns: f32, height: f32) -> vec2f {
     return vec2f(2.0 * turns + frame.clouds.x, 1.0 - height / frame.clouds.y);
 }
 
-// The share of fog colour over the sky. Where fog reaches the horizon, it is a layer 25 m deep.
+// The share of fog colour over the sky. Where fog reaches the horizon, it is a layer 80 m deep.
 fn sky_fog(rise: f32) -> f32 {
-    let through_layer = saturate(25.0 / max(rise, 1e-4) * frame.sky_fog.y * frame.fog_curve.x + frame.fog_curve.y);
+    let through_layer = saturate(80.0 / max(rise, 1e-4) * frame.sky_fog.y * frame.fog_curve.x + frame.fog_curve.y);
     return saturate(max(frame.sky_fog.x, select(0.0, through_layer, frame.sky_fog.y > 0.0)));
 }
 

@@ -16,7 +16,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<()> {
-    let (document, mut renderer) = super::open_for_drawing(Setup { orbit: true, ..setup }, report)?;
+    let (document, mut renderer) =
+        super::open_for_drawing(&crate::files::Files::default(), Setup { orbit: true, ..setup }, report)?;
     if !capture::fits_device(document.size()) {
         return Err(Diagnostic::error("bench draws each frame at once, and this size needs tiles"));
     }

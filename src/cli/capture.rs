@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::capture;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files;
+use crate::files::{self, Files};
 use crate::format::picture::encode_png;
 use crate::import::Setup;
 
@@ -24,7 +24,11 @@ pub fn run(Arguments { output, setup }: Arguments, report: &mut Report) -> Resul
     if !to_stdout && files::extension(&output) != "png" {
         return Err(Diagnostic::error("captures are PNG files, so the name must end in .png").in_file(&output));
     }
-    let (document, mut renderer) = super::open_for_drawing(setup, report)?;
+    let sources = if output.exists() { Files::recording() } else { Files::default() };
+    let (document, mut renderer) = super::open_for_drawing(&sources, setup, report)?;
+    if sources.into_log().keys().any(|source| files::identity(source) == files::identity(&output)) {
+        return Err(Diagnostic::error("the scene reads this file, so the capture does not replace it").in_file(&output));
+    }
     let pattern = output.to_str().filter(|pattern| pattern.contains(FRAME));
     let count = document.setup.frames.unwrap_or(if document.setup.orbit && pattern.is_some() { 60 } else { 1 });
     if count > 1 && pattern.is_none() {

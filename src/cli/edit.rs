@@ -33,7 +33,7 @@ pub struct Arguments {
     /// The file to write, or for several files a folder [default: in place, keeping the original as FILE.orig]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Read the files as this platform's, whatever their content
+    /// The layout of those files that have no tag
     #[arg(long, value_name = "NAME", ignore_case = true)]
     format: Option<Variant>,
 }
@@ -45,7 +45,10 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     paths.retain(|path| seen.insert(files::identity(path)));
     let mut saves = Vec::new();
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
-        let original = super::read_enviro(path, arguments.format, report)?;
+        let bytes = Files::default().read(path)?;
+        // Writing by a layout that the file's own tag contradicts would ruin it.
+        let format = arguments.format.map(|format| format.unless_tagged(&bytes));
+        let original = Enviro::read_for_repair(path, bytes, format, report)?;
         let mut edited = original.clone();
         if let Some(source) = &source {
             take_from(&mut edited, source, arguments, report)?;
@@ -58,10 +61,32 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
             .map_err(|error| error.in_file(path))?;
         edited.set_values(&values);
         replace_textures(&mut edited, &arguments.texture, report)?;
+        edited.check_values()?;
+        warn_of_surprises(&original, &edited, report);
         saves.push(Save::prepare(&original, &edited, &target)?);
     }
     super::show_warnings(report);
     saves.into_iter().try_for_each(|save| save.commit().map(super::note))
+}
+
+/// Values that a file can hold, but that nobody is likely to want.
+fn warn_of_surprises(original: &Enviro, edited: &Enviro, report: &mut Report) {
+    let surprises = |file: &Enviro| {
+        let values = file.values();
+        let number = |name: &str| values.get(name).map(|value| value.component(0));
+        let black =
+            (number("light.brightness") == Some(0.0)).then_some("light.brightness is 0, so the picture is black");
+        let wall = number("fog.end")
+            .zip(number("fog.start"))
+            .filter(|(end, start)| end <= start)
+            .map(|_| "fog.end is not past fog.start, so fog is a wall");
+        [black, wall]
+    };
+    for (now, before) in surprises(edited).into_iter().zip(surprises(original)) {
+        now.filter(|_| before.is_none())
+            .into_iter()
+            .for_each(|surprise| report.warn(Diagnostic::error(surprise).in_file(&edited.path)));
+    }
 }
 
 pub fn replace_textures(file: &mut Enviro, textures: &[Assignment], report: &mut Report) -> Result<()> {

@@ -54,7 +54,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(wild::args_os());
     let mut report = Report::default();
     let outcome = run(arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
     show_warnings(&mut report);
@@ -109,11 +109,11 @@ fn read_enviro(path: &Path, format: Option<Variant>, report: &mut Report) -> Res
 }
 
 /// Opens the files and the device, each while the other opens.
-fn open_for_drawing(setup: Setup, report: &mut Report) -> Result<(Document, Renderer)> {
+fn open_for_drawing(files: &Files, setup: Setup, report: &mut Report) -> Result<(Document, Renderer)> {
     let named = setup.adapter.clone();
     let (document, gpu) = std::thread::scope(|scope| {
         let gpu = scope.spawn(|| Gpu::open(named.as_deref()));
-        (Document::open(&Files::default(), setup, report), gpu.join())
+        (Document::open(files, setup, report), gpu.join())
     });
     let document = document?;
     show_warnings(report);

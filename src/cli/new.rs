@@ -50,6 +50,9 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
                 Variant::ALL.iter().map(ToString::to_string).chain(["scene".to_owned()]),
             ));
         }
+        Err(_) if files::extension(&arguments.output) != "toml" => {
+            return Err(Diagnostic::error("a scene file's name must end in .toml").in_file(&arguments.output));
+        }
         Err(_) if arguments.set.is_empty() && arguments.texture.is_empty() => {
             include_bytes!("../../scenes/starter.toml").to_vec()
         }

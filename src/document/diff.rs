@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::format::enviro::{Enviro, ROLES, Texture};
-use crate::params::{Kind, Value};
+use crate::params::Value;
 
 /// A value that differs, or that only one file has.
 #[derive(Debug, Serialize)]
@@ -51,10 +51,7 @@ pub fn diff(a: &Enviro, b: &Enviro) -> Diff {
         .collect();
 
     let other_bytes = (a.variant() == b.variant() && a.bytes().len() == b.bytes().len()).then(|| {
-        let fields = a.variant().fields().iter().map(|field| {
-            field.offset
-                ..field.offset + if field.param.kind == Kind::Bool { 1 } else { 4 * field.param.kind.components() }
-        });
+        let fields = a.variant().fields().iter().map(|field| field.offset..field.offset + field.length());
         let changed =
             textures.iter().flat_map(|change| [a, b].into_iter().filter_map(|file| file.texture(change.slot)));
         let explained: Vec<_> = fields.chain(changed.flat_map(|texture| texture.record.extents())).collect();

@@ -43,6 +43,9 @@ impl Save {
     /// Prepares to write `edited`, which was made from `original`, to `target`.
     pub fn prepare(original: &Enviro, edited: &Enviro, target: &Path) -> Result<Self> {
         let replaced = target.exists().then(|| Files::default().read(target)).transpose()?;
+        if replaced.is_some() && files::extension(target) == "orig" {
+            return Err(Diagnostic::error("a kept original is never overwritten").in_file(target));
+        }
         if files::identity(target) == files::identity(&original.path) {
             check_in_place(original, edited)?;
             if replaced.as_deref().is_some_and(|bytes| bytes != original.bytes()) {

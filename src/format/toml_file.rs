@@ -11,6 +11,10 @@ use crate::params::{Assignment, Value};
 /// The format version of scene files and values files.
 pub const VERSION: u32 = 1;
 
+/// The remedy for a Windows path in double quotes.
+pub const BACKSLASHES: &str =
+    "in double quotes a backslash starts an escape: write the path with / or in single quotes";
+
 /// The text of a TOML file.
 #[derive(Clone, Copy)]
 pub struct TomlFile<'a> {
@@ -24,7 +28,12 @@ impl<'a> TomlFile<'a> {
     }
 
     pub fn error(&self, error: &toml::de::Error) -> Diagnostic {
-        Diagnostic::error(error.message()).at(error.span().map(|span| self.place(span.start))).in_file(self.path)
+        let place = error.span().map(|span| self.place(span.start));
+        let has_backslash = place.as_ref().is_some_and(|place| place.excerpt.contains('\\'));
+        Diagnostic {
+            help: has_backslash.then(|| BACKSLASHES.into()),
+            ..Diagnostic::error(error.message()).at(place).in_file(self.path)
+        }
     }
 
     /// Parses the file and takes out its `version`, which must be one that this release reads.

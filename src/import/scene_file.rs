@@ -8,13 +8,25 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use super::Setup;
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-use crate::format::toml_file::TomlFile;
+use crate::format::toml_file::{BACKSLASHES, TomlFile};
 
 impl Setup {
     /// Reads the scene file at `path`, whose content is `text`.
     pub fn parse(files: &Files, path: &Path, text: &str) -> Result<Self> {
         let file = TomlFile { path, text };
         let mut table = file.parse()?;
+        if let Some((key, _)) = table.get_ref().iter().find(|(key, _)| *key.get_ref() == "fog") {
+            let error =
+                Diagnostic::error("this holds an environment's values, not a scene").at(file.place(key.span().start));
+            return Err(error.help(
+                "`slicelight edit ENVIRO.DAT --from` applies such a file; in a scene file, values go under `[set]`",
+            ));
+        }
+        for key in ["format", "stage", "shape"] {
+            if let Some(DeValue::String(word)) = table.get_mut().get_mut(key).map(toml::Spanned::get_mut) {
+                *word = word.to_lowercase().into();
+            }
+        }
         let mut assignments = |key: &str| match table.get_mut().remove(key) {
             None => Ok(Vec::new()),
             Some(value) => match value.get_ref() {
@@ -35,8 +47,18 @@ impl Setup {
             .check()
             .map_err(|(key, error)| error.at(find_key(table.get_ref(), key).map(|start| file.place(start))))?;
         let folder = files::folder_of(path);
-        setup.map_paths(|path| files.resolve(folder, &path.to_string_lossy()));
-        Ok(setup)
+        let mut escaped = None;
+        setup.map_paths(|path| {
+            let name = path.to_string_lossy();
+            escaped = escaped.take().or_else(|| name.contains(char::is_control).then(|| name.to_string()));
+            files.resolve(folder, &name)
+        });
+        let Some(name) = escaped else { return Ok(setup) };
+        let place = text.find('\\').map(|at| file.place(at));
+        Err(Diagnostic::error(format!("the path {name:?} has a control character"))
+            .at(place)
+            .in_file(path)
+            .help(BACKSLASHES))
     }
 
     /// Replaces every path.

@@ -119,6 +119,15 @@ fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
     (Camera { eye, target: eye + aim * eye.length().max(1e-3), fov: 68.0 }, time)
 }
 
+impl Stage {
+    /// `eye`, raised over whatever stands around it or close by on the way to `target`.
+    pub fn above_nearby(&self, eye: Vec3, target: Vec3) -> Vec3 {
+        let mut near = posts(self);
+        near.retain(|&(center, radius, _)| center.distance(eye.xz()) < radius + 0.25 * eye.distance(target));
+        eye.with_y(eye.y.max(4.0 + clear_height(&near, eye.xz(), (target - eye).xz().normalize_or(Vec2::Y), 0.0)))
+    }
+}
+
 /// Places in the open, starting with those where the road runs most nearly along `bearing`.
 fn places_towards(route: &Route, bearing: Vec2) -> Vec<f32> {
     let mut places: Vec<f32> = (0..48).map(|step| route.length() * step as f32 / 48.0).collect();

@@ -152,3 +152,12 @@ fn the_shipped_scenes_differ_as_their_names_say() {
         "{noon:?} {sunset:?} {fog:?} {night:?}"
     );
 }
+
+#[test]
+fn shots_on_a_user_s_track_avoid_corners_and_buildings() {
+    let folder = folder();
+    folder.write("town.obj", "v -90 0 -90\nv -90 0 300\nv 90 0 300\nv 90 0 -90\nv -9 60 -30\nv -9 60 0\nv 9 60 0\nv 9 60 -30\nf 1 2 3 4\nf 5 6 7 8\n");
+    folder.write("t.toml", "[track]\nmodel = 'town.obj'\nroute = [[0, 0, 0], [0, 0, 200], [80, 0, 260], [0, 0, 0]]");
+    assert!(folder.open("@t.toml").view().unwrap().camera.forward().z > 0.95);
+    assert!(folder.open("@t.toml --shot vista").view().unwrap().camera.eye.y > 60.0);
+}

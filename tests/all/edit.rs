@@ -230,3 +230,40 @@ fn values_that_do_not_fit_and_misspelt_names_are_refused() {
     }
     assert!(folder.names().is_empty());
 }
+
+#[test]
+fn format_never_overrules_a_tag_when_writing() {
+    let folder = folder();
+    folder.write("bare.dat", &sample_bytes("ps2")[..0xA8]);
+    folder.write("psp.dat", sample_bytes("psp-legends"));
+    folder.run(0, "edit psp.dat --from bare.dat --format ps2");
+    assert_eq!(
+        (param(&folder, "psp.dat", "fog.end"), &folder.read("psp.dat")[..0x98]),
+        ("3850".into(), &sample_bytes("psp-legends")[..0x98])
+    );
+    assert_has(&folder.run(2, "edit psp.dat --set fog.end=1 -o psp.dat.orig"), &["never overwritten"]);
+}
+
+#[test]
+fn a_nan_can_be_repaired_but_not_passed_on() {
+    let (folder, mut bytes) = (folder(), sample_bytes("ps2"));
+    bytes[0x10..0x14].copy_from_slice(&f32::NAN.to_le_bytes());
+    folder.write("E.DAT", bytes);
+    assert_has(&folder.run(2, "edit E.DAT --set fog.strength=1"), &["fog.distance", "repairs"]);
+    folder.run(0, "edit E.DAT --set fog.distance=1000");
+    assert!(folder.read("E.DAT") == sample_bytes("ps2"));
+}
+
+#[test]
+fn painted_exports_and_a_capture_s_own_inputs_are_not_lost() {
+    let folder = folder();
+    folder.run(0, "export $ps2 -o out");
+    let painted = std::fs::read(folder.solid("out/0-gradient.png", [1, 2, 3, 255])).unwrap();
+    assert_has(&folder.run(2, "capture out/0-gradient.png -o out/./0-gradient.png"), &["reads this file"]);
+    assert_has(&folder.run(0, "edit $ps2 --texture 0=out/0-gradient.png -o a.dat"), &["opaque", "alpha"]);
+    assert_has(&folder.run(0, "export $ps2 -o out"), &["0-gradient.png.1.bak"]);
+    assert_eq!(
+        (folder.read("out/0-gradient.png.1.bak"), std::fs::read_dir(folder.path("out")).unwrap().count()),
+        (painted, 6)
+    );
+}

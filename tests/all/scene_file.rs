@@ -35,6 +35,8 @@ fn faults_have_a_line_and_a_remedy() {
         ("\nstag = 'drive'", &["s.toml:2:1", "stage"][..]),
         ("[set]\n\nfog.colour = [1, 1, 1]", &["s.toml:3:5", "did you mean `fog.color`"]),
         ("[set]\nfog.end = '1,5'", &["s.toml:2:5", "decimal comma"]),
+        ("stage = 'Drive'\nfiles = [\"a\\tracks\"]", &["s.toml:2:12", "single quotes"]),
+        ("[fog]\nend = 1", &["s.toml:1:2", "--from"]),
         ("version = 2", &["s.toml:1:11", "version 2"]),
         ("[shots.a]\nfov = 400", &["s.toml:2:1", "range"]),
         ("camera = [1, 2]", &["s.toml:1:10", "three"]),

@@ -67,6 +67,11 @@ impl Session {
         let mut file = None;
         if let Some(path) = document.enviro_path.as_ref().filter(|_| !for_file.is_empty() || !slots.is_empty()) {
             let original = Enviro::read(path, read(path)?, document.setup.format, &mut Report::default())?;
+            if original.variant().unless_tagged(original.bytes()) != original.variant() {
+                return Err(Refusal::NeedsNewFile(
+                    "--format contradicts the file's tag, so it is not saved in place".into(),
+                ));
+            }
             let mut edited = original.clone();
             edited.set_values(&for_file);
             slots.iter().try_for_each(|&slot| edited.copy_texture(slot, &document.enviro, &mut Report::default()))?;

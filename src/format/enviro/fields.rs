@@ -49,6 +49,11 @@ impl Field {
         }
     }
 
+    /// Its size in bytes.
+    pub fn length(&self) -> usize {
+        if self.param.kind == Kind::Bool { 1 } else { 4 * self.param.kind.components() }
+    }
+
     fn documented(self) -> Self {
         Self { formula: Formula::Documented, ..self }
     }

@@ -59,6 +59,11 @@ impl Variant {
         Some(if xbox { Self::Xbox } else { variant })
     }
 
+    /// This variant, unless `data` has the tag of another.
+    pub fn unless_tagged(self, data: &[u8]) -> Self {
+        Self::detect(data).filter(|_| !self.has_tag(data)).unwrap_or(self)
+    }
+
     pub(super) fn has_tag(self, data: &[u8]) -> bool {
         data.get(self.tag_offset()..self.tag_offset() + 4) == Some(&self.endian().order(self.tag().to_le_bytes()))
     }

@@ -54,6 +54,13 @@ pub struct Enviro {
 impl Enviro {
     /// Reads a file as `format`, or else as what its content shows it to be.
     pub fn read(path: &Path, bytes: Vec<u8>, format: Option<Variant>, report: &mut Report) -> Result<Self> {
+        let file = Self::read_for_repair(path, bytes, format, report)?;
+        file.check_values()?;
+        Ok(file)
+    }
+
+    /// Like [`Self::read`], but lets values through that are not finite, until [`Self::check_values`].
+    pub fn read_for_repair(path: &Path, bytes: Vec<u8>, format: Option<Variant>, report: &mut Report) -> Result<Self> {
         let variant = format.or_else(|| Variant::detect(&bytes)).ok_or_else(|| unrecognised(path, &bytes))?;
         let mut file =
             Self { path: path.into(), variant, tagged: variant.has_tag(&bytes), bytes, textures: Vec::new() };
@@ -158,7 +165,10 @@ impl Enviro {
             return Err(error.in_file(&self.path));
         };
         if *texture.image != *image {
-            for notice in texture.record.encode(&mut self.bytes, image) {
+            let opaque = |image: &RgbaImage| image.pixels().all(|pixel| pixel[3] == 255);
+            let lost_alpha = (slot < 2 && opaque(image) && !opaque(&texture.image))
+                .then(|| format!("the image is opaque, but the alpha of the {} shapes the sky", texture.role()));
+            for notice in texture.record.encode(&mut self.bytes, image).into_iter().chain(lost_alpha) {
                 report.warn(Diagnostic::error(format!("slot {slot}: {notice}")).in_file(&self.path));
             }
             texture.image = Arc::new(texture.record.decode(&self.bytes));
@@ -226,11 +236,20 @@ impl Enviro {
                 return Err(reader.error(offset, message));
             }
         }
-        // Without a tag, a header need only hold the values that the oldest description lists.
-        let required = self.variant.fields().iter().filter(|field| self.tagged || field.early);
-        required.into_iter().try_for_each(|field| self.value(field).map(drop))?;
-        let last = self.variant.fields().iter().max_by_key(|field| field.offset);
-        last.map_or(Ok(()), |field| reader.u8(field.offset, &field.param.name).map(drop))
+        self.variant
+            .fields()
+            .iter()
+            .try_for_each(|field| reader.slice(field.offset, field.length(), &field.param.name).map(drop))
+    }
+
+    /// Checks that the header's numbers are finite. Without a tag, only those of the earliest tables need be.
+    pub fn check_values(&self) -> Result<()> {
+        let mut required = self.variant.fields().iter().filter(|field| self.tagged || field.early);
+        required.try_for_each(|field| {
+            self.value(field).map(drop).map_err(|error| {
+                error.help(format!("`slicelight edit FILE --set {}=...` repairs it", field.param.name))
+            })
+        })
     }
 
     fn read_textures(&self, report: &mut Report) -> Result<Vec<Texture>> {
@@ -275,6 +294,11 @@ fn unrecognised(path: &Path, bytes: &[u8]) -> Diagnostic {
     if reader.u32(SHIFT_TAG.0, "") == Ok(SHIFT_TAG.1) {
         return reader
             .error(SHIFT_TAG.0, "this is an ENVIRO.DAT of Need for Speed: Shift, whose header is undocumented");
+    }
+    if std::str::from_utf8(bytes).is_ok_and(|text| !text.is_empty() && !text.contains('\0')) {
+        return Diagnostic::error("this is text, and its name does not say of what kind")
+            .in_file(path)
+            .help("text files end in .toml, .gltf, .obj, .wfx or a shader's extension");
     }
     let message = format!("no ENVIRO.DAT tag at offset 0xA8, 0xB8, 0x1C8 or 0x1D8 of its {} bytes", bytes.len());
     let help = "if it is a bare or truncated ENVIRO.DAT header, name its layout with --format ps2, xbox, x360, psp-legends or psp-dominator";

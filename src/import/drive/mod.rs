@@ -111,7 +111,11 @@ pub fn add_shadow(stage: &mut Stage, size: Vec3) -> Result<()> {
 pub fn add_shots(stage: &mut Stage, own_track: Option<Bounds>) {
     let Some(route) = &stage.route else { return };
     let places: Vec<f32> = (0..1024).map(|step| route.length() * step as f32 / 1024.0).collect();
-    let open = places.iter().copied().find(|&distance| route.cover_at(distance) == 0.0).unwrap_or(0.0);
+    let uncovered = || places.iter().copied().filter(|&distance| route.cover_at(distance) == 0.0);
+    // On a sharp corner the camera would look across the road.
+    let straight =
+        uncovered().find(|&distance| route.heading(distance - 6.0).dot(route.heading(distance + 6.0)) > 0.95);
+    let open = straight.or(uncovered().next()).unwrap_or(0.0);
     let runs = places.chunk_by(|&a, &b| (route.cover_at(a) > 0.5) == (route.cover_at(b) > 0.5));
     let inside =
         runs.filter(|run| route.cover_at(run[0]) > 0.5).max_by_key(|run| run.len()).map(|run| run[run.len() / 2]);
@@ -119,12 +123,12 @@ pub fn add_shots(stage: &mut Stage, own_track: Option<Bounds>) {
     let vista = match own_track {
         None => Camera { eye: vec3(12.0, 34.0, 132.0), target: vec3(-105.0, 14.0, -110.0), fov: 48.0 },
         Some(bounds) => {
-            let eye = route.point(0.0) - 20.0 * route.heading(0.0) + Vec3::Y * (0.04 * bounds.size().length()).max(8.0);
-            Camera {
-                eye,
-                target: bounds.center().with_y(route.point(0.0).y).midpoint(route.point(route.length() / 2.0)),
-                fov: 50.0,
-            }
+            let (start, target) = (
+                route.point(open),
+                bounds.center().with_y(route.point(open).y).midpoint(route.point(open + route.length() / 2.0)),
+            );
+            let eye = start - 20.0 * route.heading(open) + Vec3::Y * (0.04 * bounds.size().length()).max(8.0);
+            Camera { eye: stage.above_nearby(eye, target), target, fov: 50.0 }
         }
     };
     let mut shots = vec![Shot::new("chase", chase, open / route.speed), Shot::new("sun", Rig::FacingSun, 0.0)];

@@ -159,7 +159,17 @@ impl States {
         ];
         for call in &pass.body {
             if !known.iter().any(|name| call.is(name)) {
-                report.warn(Diagnostic::unknown("call", &call.name, known).at(file.place(call.start)));
+                let unknown = Diagnostic::unknown("call", &call.name, known).at(file.place(call.start));
+                let is_state =
+                    Self::read(file, &Call::default(), report)?.set(&call.name.to_lowercase(), "0") != Some(false);
+                report.warn(if is_state {
+                    unknown.help(format!(
+                        "a state is set by RenderStateI, RenderStateF or RenderStateARGB: `RenderStateI({}, ...)`",
+                        call.name
+                    ))
+                } else {
+                    unknown
+                });
             } else if call.name.to_lowercase().starts_with("renderstate") {
                 let invalid = || {
                     file.error(call.start, format!("`{}` is not a value for {}", call.argument(1), call.argument(0)))
