@@ -1,70 +1,139 @@
-//! GLSL ES 3.00 to WGSL.
+//! GLSL to WGSL.
 //!
-//! naga reads only Vulkan's GLSL 450, and miscompiles a few constructs. So the source is parsed, its syntax tree
-//! is rewritten and printed as GLSL 450, and naga takes it from there.
+//! naga reads only Vulkan's GLSL 450, rejects much that is valid, and miscompiles a few constructs. So a stage is
+//! parsed and type-checked here, and written again in the small part of GLSL 450 that naga gets right. Only what
+//! `main` reaches is checked and written.
 
-mod interface;
-mod print;
-mod rewrite;
+mod ast;
+mod atomics;
+mod lower;
+mod names;
+mod parse;
+mod types;
 
-use glsl_lang::ast::TranslationUnit;
-use glsl_lang::parse::{DefaultParse, ParseOptions};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
 use naga::ShaderStage;
 
-use self::interface::Interface;
-use super::Source;
-use super::reflect::{Stages, validate};
-use crate::diag::{Report, Result};
+pub use self::lower::{Dialect, Varying};
+use self::lower::{Lowered, Shared};
+use self::parse::Parser;
+use super::preprocess::Expanded;
+use super::reflect::{Block, Stages};
+use super::token::{self, Fault, Position, Token};
+use super::{Library, wgsl};
+use crate::diag::{Diagnostic, Report, Result};
 
-/// The deepest nesting of brackets, and the most operators in a statement. The parsers recurse on both.
-const MAX_NESTING: usize = 64;
-const MAX_OPERATORS: usize = 512;
+/// WGSL; or what naga said, and of which bytes of its input.
+pub(super) type Translation = Result<Arc<str>, (Option<Range<usize>>, String)>;
 
-/// Translates two stages whose includes are expanded. Varyings and uniforms are matched by name.
-pub fn translate(vertex: &Source, fragment: &Source, report: &mut Report) -> Result<Stages> {
-    let (mut interface, mut stages) = (Interface::default(), Stages::default());
-    for (source, stage) in [(vertex, ShaderStage::Vertex), (fragment, ShaderStage::Fragment)] {
-        let mut unit = parse(source)?;
-        rewrite::normalize(&mut unit, stage);
-        let adapted = print::glsl_450(&unit, source, stage, &mut interface, report)?;
-        let module = naga::front::glsl::Frontend::default().parse(&stage.into(), adapted.text()).map_err(
-            |failure| match failure.errors.first() {
-                Some(error) => adapted.error(error.meta.to_range(), &error.kind),
-                None => adapted.error(None, failure),
-            },
-        )?;
-        let info = validate(&module, &adapted)?;
-        let wgsl = write_wgsl(&module, &info)
-            .map_err(|problem| adapted.error(None, format!("this stage has no WGSL form: {problem}")))?;
-        stages.add(&module, &info, &wgsl.into(), &adapted)?;
+/// Runs `work` where the stack is deep enough for the parsers at their limits of nesting.
+pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build().ok());
+    match &*POOL {
+        Some(pool) => pool.install(work),
+        None => work(),
     }
-    Ok(stages)
 }
 
-/// Some modules that naga accepts come out as WGSL that it does not, so the result is read back.
-fn write_wgsl(module: &naga::Module, info: &naga::valid::ModuleInfo) -> Result<String, String> {
-    let wgsl = naga::back::wgsl::write_string(module, info, naga::back::wgsl::WriterFlags::empty())
-        .map_err(|error| error.to_string())?;
-    let reread = naga::front::wgsl::parse_str(&wgsl).map_err(|error| error.to_string())?;
-    validate(&reread, &Source::default()).map_err(|error| error.message)?;
-    Ok(wgsl)
+/// Translates the stages of one program. The fragment stage goes first, and decides which varyings exist.
+pub struct Linker<'a> {
+    library: &'a Library<'a>,
+    dialect: Dialect,
+    shared: Shared,
+    pub stages: Stages,
+    /// Each stage's preprocessed source, without the functions that it never calls.
+    pub listings: Vec<(ShaderStage, Listing)>,
 }
 
-fn parse(source: &Source) -> Result<TranslationUnit> {
-    let (mut depth, mut operators) = (0_usize, 0);
-    for (index, byte) in source.text().bytes().enumerate() {
-        match byte {
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            b';' | b'#' => operators = 0,
-            b'*' | b'/' | b'+' | b'-' | b'&' | b'|' | b'?' | b'!' | b'=' => operators += 1,
-            _ => {}
-        }
-        if depth > MAX_NESTING || operators > MAX_OPERATORS {
-            return Err(source.error(Some(index..index + 1), format!("this is past the limit of {MAX_NESTING} nested brackets or {MAX_OPERATORS} operators in a statement")));
-        }
+/// Source that is spelt out only if somebody asks.
+#[derive(Clone, Debug)]
+pub struct Listing(Arc<[Token]>);
+
+impl Listing {
+    pub fn text(&self) -> String {
+        token::spell(&self.0) + "\n"
     }
-    let options = ParseOptions { default_version: 300, ..ParseOptions::default() };
-    let parsed = TranslationUnit::parse_with_options(source.text(), &options);
-    parsed.map(|(unit, ..)| unit).map_err(|error| source.error(Some(error.pos().into()), error.inner()))
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(library: &'a Library<'a>, dialect: Dialect) -> Self {
+        Self { library, dialect, shared: Shared::default(), stages: Stages::default(), listings: Vec::new() }
+    }
+
+    /// What the fragment stage reads from the vertex stage.
+    pub fn varyings(&self) -> &[Varying] {
+        &self.shared.varyings
+    }
+
+    /// Every uniform block that the stages declare, used or not.
+    pub fn blocks(&self) -> &[Block] {
+        &self.shared.declared
+    }
+
+    /// Every texture that the stages declare, with its GLSL type.
+    pub fn samplers(&self) -> &[(String, String)] {
+        &self.shared.samplers
+    }
+
+    /// Whether a stage calls the function `name`.
+    pub fn calls(&self, name: &str) -> bool {
+        self.shared.called.iter().any(|called| *called == name)
+    }
+
+    /// Adds a stage. `start` is blamed if there is no `main`.
+    pub fn add(&mut self, stage: ShaderStage, source: &Expanded, start: Position, report: &mut Report) -> Result<()> {
+        with_deep_stack(|| self.translate(stage, source, start, report)).map_err(|fault| source.diagnose(self.library, fault))
+    }
+
+    fn translate(&mut self, stage: ShaderStage, source: &Expanded, start: Position, report: &mut Report) -> Result<(), Fault> {
+        let unit = if source.tokens.is_empty() { Default::default() } else { Parser::new(&source.tokens, 0).unit()? };
+        let start = token::generated("main", start)[0];
+        let mut attempt = |cautious| {
+            let mut shared = self.shared.clone();
+            let lowered = lower::stage(&source.tokens, &unit, stage, self.dialect, &mut shared, start, cautious)?;
+            let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
+            let wgsl = self.library.translations.get(format!("{stage:?}{text}"), || through_naga(&text, stage));
+            Ok::<_, Fault>((wgsl.map_err(|(span, message)| lowered.blame(span).unwrap_or(start).fault(message)), lowered, shared))
+        };
+        // naga evaluates constants itself, and refuses those that come out infinite or undefined.
+        let (wgsl, lowered, shared) = match attempt(false)? {
+            (Err(first), ..) => Some(attempt(true)?).filter(|second| second.0.is_ok()).ok_or(first)?,
+            done => done,
+        };
+        let Lowered { warnings, live, discards, .. } = lowered;
+        warnings.into_iter().for_each(|warning| report.warn(source.diagnose(self.library, warning)));
+        *if stage == ShaderStage::Vertex { &mut self.stages.vertex } else { &mut self.stages.fragment } = (wgsl?, "main".into());
+        (self.stages.globals, self.shared) = (shared.globals.clone(), shared);
+        self.stages.discards |= discards;
+
+        let dead = unit.functions.iter().enumerate().filter(|(index, _)| !live.contains(index)).map(|(_, function)| &function.tokens);
+        let undefined = unit.prototypes.iter().filter(|tokens| !source.tokens[(*tokens).clone()].iter().any(|token| self.calls(token.str())));
+        let mut kept = vec![true; source.tokens.len()];
+        dead.chain(undefined).for_each(|tokens| kept[tokens.clone()].fill(false));
+        self.listings.push((stage, Listing(source.tokens.iter().zip(kept).filter_map(|(token, kept)| kept.then_some(*token)).collect())));
+        Ok(())
+    }
+}
+
+fn through_naga(text: &str, stage: ShaderStage) -> Translation {
+    let mut module = naga::front::glsl::Frontend::default().parse(&stage.into(), text).map_err(|failure| {
+        let first = failure.errors.first();
+        (first.and_then(|error| error.meta.to_range()), format!("naga cannot translate this: {}", first.map(|error| error.kind.to_string()).unwrap_or_default()))
+    })?;
+    atomics::upgrade(&mut module);
+    wgsl::write(&module).map(Into::into).map_err(|(span, message)| (span, format!("naga cannot translate this: {message}")))
+}
+
+/// The `-D` flags as names and values.
+pub fn defines(flags: &[String]) -> Result<Vec<(String, String)>> {
+    let define = |flag: &String| {
+        let (name, value) = flag.split_once('=').unwrap_or((flag, "1"));
+        if crate::format::text::identifiers(name).next() != Some(name) || value.contains(['\n', '\r', '#']) {
+            return Err(Diagnostic::error(format!("-D {flag:?} is not NAME or NAME=VALUE on one line")));
+        }
+        Ok((name.to_owned(), value.trim().to_owned()))
+    };
+    flags.iter().map(define).collect()
 }

@@ -1,0 +1,158 @@
+//! The author's functions: choosing among overloads, writing each once, and passing arguments.
+
+use std::rc::Rc;
+
+use ustr::UstrMap;
+
+use super::{ASSIGN, ATOM, Access, Done, Form, Lower, Value, builtin, unknown};
+use crate::shader::glsl::ast::{Expr, Sizes, StatementKind};
+use crate::shader::glsl::parse::Parser;
+use crate::shader::glsl::types::Ty;
+use crate::shader::token::Token;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Passing {
+    In,
+    Out,
+    InOut,
+}
+
+/// A function that has been written.
+pub struct Signature {
+    pub name: String,
+    result: Ty,
+    parameters: Vec<(Ty, Passing)>,
+}
+
+impl Lower<'_> {
+    pub(super) fn call(&mut self, name: Token, sizes: &Sizes, exprs: &[Expr]) -> Done<Value> {
+        let arguments = exprs.iter().map(|expr| self.expr(expr)).collect::<Done<Vec<_>>>()?;
+        self.at = name;
+        match self.find_type(name)? {
+            Some(ty) => self.sized(ty, sizes).and_then(|ty| self.construct(ty, arguments, name)),
+            None => self.call_with(name, arguments, exprs),
+        }
+    }
+
+    fn call_with(&mut self, name: Token, mut arguments: Vec<Value>, exprs: &[Expr]) -> Done<Value> {
+        self.step(name)?;
+        // Each of an array's textures has its own binding, so an index that varies picks among calls.
+        if let Some((at, Form::Choice(index, choices))) = arguments.iter().map(|argument| argument.form.clone()).enumerate().find(|(_, form)| matches!(form, Form::Choice(..))) {
+            let mut calls = Vec::new();
+            for choice in choices {
+                arguments[at] = choice;
+                calls.push(self.call_with(name, arguments.clone(), exprs)?);
+            }
+            let test = |number: usize| Value::new(format!("int({index}) == {number}"), Ty::BOOL, super::SELECT + 1);
+            let chain = calls.into_iter().enumerate().rev().reduce(|(_, otherwise), (number, call)| (number, Self::choose(test(number), call, otherwise)));
+            return chain.map(|(_, call)| call).ok_or_else(|| name.fault("the array of textures has no size"));
+        }
+        let types: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let overloads = self.overloads(name, &types)?;
+        let exact = overloads.first().is_some_and(|&(_, conversions)| conversions == 0);
+        if !exact && let Some(value) = self.built_in(name, &arguments, exprs)? {
+            return Ok(value);
+        }
+        match overloads[..] {
+            [(_, 0), (second, 0), ..] => Err(self.unit.functions[second].name.fault(format!("`{}` is defined twice with these parameters", name.text))),
+            [(best, _), ..] => self.function(best).and_then(|signature| self.pass(&signature, arguments, exprs)),
+            [] if self.functions.contains_key(&name.text) || builtin::exists(name.str()) => {
+                let types: Vec<_> = types.iter().map(Ty::to_string).collect();
+                Err(name.fault(format!("no `{}` takes ({})", name.text, types.join(", "))))
+            }
+            [] => Err(unknown(name, format!("the function `{}` is not defined", name.text), self.functions.keys().map(|known| known.as_str()).chain(builtin::names()))),
+        }
+    }
+
+    /// The functions called `name` that take `types`, each with how many arguments it converts; the best first.
+    fn overloads(&mut self, name: Token, types: &[Ty]) -> Done<Vec<(usize, usize)>> {
+        let mut fitting = Vec::new();
+        for index in self.functions.get(&name.text).cloned().unwrap_or_default() {
+            let declared = &self.unit.functions[index].parameters;
+            if declared.len() != types.len() {
+                continue;
+            }
+            // An overload that names an unknown type is not the one meant, unless it is the only one.
+            let parameters = match self.at_top(name, usize::MAX - 1, |this| this.members(declared)) {
+                Err(fault) if self.functions[&name.text].len() == 1 => return Err(fault),
+                Err(_) => continue,
+                Ok(parameters) => parameters,
+            };
+            if types.iter().zip(&parameters).all(|(given, (_, wanted))| given.converts_to(wanted)) {
+                fitting.push((index, types.iter().zip(&parameters).filter(|(given, (_, wanted))| *given != wanted).count()));
+            }
+        }
+        fitting.sort_by_key(|&(_, conversions)| conversions);
+        Ok(fitting)
+    }
+
+    /// Writes a function, unless it is written.
+    pub(super) fn function(&mut self, index: usize) -> Done<Rc<Signature>> {
+        if let Some(signature) = &self.written[index] {
+            return Ok(Rc::clone(signature));
+        }
+        let function = &self.unit.functions[index];
+        let signature = self.at_top(function.name, index, |this| {
+            let (result, members) = (this.base_type(&function.result)?, this.members(&function.parameters)?);
+            (this.body.result, this.body.scopes) = (Some(result.clone()), vec![UstrMap::default()]);
+            let (mut parameters, mut list) = (Vec::new(), Vec::new());
+            for ((name, ty), declaration) in members.into_iter().zip(&function.parameters) {
+                let has = |word| declaration.qualifiers.has(word);
+                let passing = if has("inout") || has("in") && has("out") { Passing::InOut } else if has("out") { Passing::Out } else { Passing::In };
+                let code = this.local(name, ty.clone(), if has("const") { Access::Read } else { Access::Local }, None)?;
+                match ty.is_opaque() {
+                    true => list.extend(Self::sampler_parameters(&code, &ty)),
+                    false => list.push(format!("{}{ty} {code}", if passing == Passing::In { "" } else { "inout " })),
+                }
+                parameters.push((ty, passing));
+            }
+            let body = Parser::new(this.tokens, function.body).statement()?;
+            let StatementKind::Block(statements) = &body.kind else { return Err(body.token.fault("expected `{`")) };
+            if !this.block_of(statements)? && result != Ty::Void {
+                this.emit(format!("{result} sl_nothing; return sl_nothing;"));
+            }
+            let name = this.unique(&if builtin::exists(function.name.str()) || function.name.is("saturate") { format!("{}_", function.name.text) } else { function.name.str().into() });
+            this.lines.push((format!("{result} {name}({}) {{ {}", list.join(", "), std::mem::take(&mut this.body.temporaries).concat()), function.name));
+            this.lines.append(&mut this.body.lines);
+            this.lines.push(("}".into(), function.name));
+            Ok(Rc::new(Signature { name, result, parameters }))
+        })?;
+        self.shared.called.push(function.name.text);
+        Ok(Rc::clone(self.written[index].insert(signature)))
+    }
+
+    /// GLSL copies arguments in and out, but naga passes pointers, which WGSL forbids to overlap. So only a local
+    /// variable that is passed once goes as it is.
+    fn pass(&mut self, signature: &Signature, arguments: Vec<Value>, exprs: &[Expr]) -> Done<Value> {
+        let (mut before, mut after, mut passed) = (Vec::new(), Vec::new(), Vec::<Value>::new());
+        for ((argument, expr), (ty, passing)) in arguments.into_iter().zip(exprs).zip(&signature.parameters) {
+            if ty.is_opaque() {
+                passed.extend(self.sampler_arguments(&argument)?);
+            } else if *passing == Passing::In {
+                passed.push(self.convert(argument, ty, expr.token)?);
+            } else if argument.ty != *ty {
+                return Err(expr.token.fault(format!("this parameter gives back a {ty}, not a {}", argument.ty)));
+            } else if argument.access == Access::Local && !passed.iter().any(|earlier| earlier.code == argument.code) {
+                passed.push(argument);
+            } else {
+                let ((steps, place), copy) = (self.place(expr)?, self.temporary(ty));
+                before.extend(steps.into_iter().chain([format!("{copy} = {}", place.code)]));
+                after.push(self.store(&place, &copy));
+                passed.push(Value::new(copy, ty.clone(), ATOM));
+            }
+        }
+        let call = Value { effects: true, fixed: false, ..Value::call(&signature.name, signature.result.clone(), &passed) };
+        if before.is_empty() {
+            return Ok(call);
+        }
+        let held = if call.ty == Ty::Void { String::new() } else { self.temporary(&call.ty) };
+        before.push(if held.is_empty() { call.code } else { format!("{held} = {}", call.within(ASSIGN)) });
+        Ok(Value::sequence([before, after].concat(), &held, call.ty))
+    }
+
+    /// Zero, for a scalar or vector.
+    pub(super) fn zero(ty: &Ty) -> Option<Value> {
+        let Ty::Vector(base, size) = ty else { return None };
+        Some(Value::literal(*base, 0.0).splat(*size))
+    }
+}

@@ -1,0 +1,300 @@
+//! Checks a syntax tree and writes it as plain GLSL 450.
+//!
+//! Globals, types and functions are written when they are first used, so each comes after all that it needs.
+
+mod builtin;
+mod call;
+mod construct;
+mod expr;
+mod globals;
+mod interface;
+mod operators;
+mod statement;
+mod texture;
+mod uniforms;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+use naga::ShaderStage;
+use ustr::{Ustr, UstrMap};
+
+pub use self::interface::{Dialect, Varying};
+use super::ast::Unit;
+use super::names;
+use super::types::{Base, Ty};
+use crate::shader::reflect::{Block, Global};
+use crate::shader::token::{Fault, Token};
+
+type Done<T> = Result<T, Fault>;
+/// A line of output, and the token that it came from.
+type Line = (String, Token);
+
+/// The most expressions and statements in a stage, and the longest chain of calls and initialisers.
+const MAX_STEPS: usize = 1 << 20;
+const MAX_CALL_DEPTH: usize = 64;
+
+/// What the stages of a program agree on.
+#[derive(Clone, Default)]
+pub struct Shared {
+    /// By binding number.
+    pub globals: Vec<Global>,
+    pub varyings: Vec<Varying>,
+    slots: Vec<interface::Slot>,
+    pub declared: Vec<Block>,
+    pub samplers: Vec<(String, String)>,
+    pub called: Vec<Ustr>,
+}
+
+pub struct Lowered {
+    pub lines: Vec<Line>,
+    pub warnings: Vec<Fault>,
+    /// The functions that are called, by their index in the unit.
+    pub live: Vec<usize>,
+    pub discards: bool,
+}
+
+impl Lowered {
+    /// The token that the bytes `span` of the lines came from.
+    pub fn blame(&self, span: Option<Range<usize>>) -> Option<Token> {
+        let (wanted, mut end) = (span?.start, 0);
+        let line = self.lines.iter().find(|(text, _)| {
+            end += text.len() + 1;
+            wanted < end
+        });
+        line.map(|(_, token)| *token)
+    }
+}
+
+/// Whether a value can be assigned to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Access {
+    Read,
+    /// A whole local variable or parameter, which nothing else can point to.
+    Local,
+    Write,
+}
+
+/// How tightly written code holds together. Binary operators lie between `SELECT` and `PREFIX`.
+const ASSIGN: u8 = 1;
+const SELECT: u8 = 2;
+const PREFIX: u8 = 14;
+const ATOM: u8 = 15;
+
+/// An expression that has been checked and written.
+#[derive(Clone, Debug)]
+struct Value {
+    code: String,
+    ty: Ty,
+    binding: u8,
+    access: Access,
+    /// A scalar's value, if it is known.
+    number: Option<f64>,
+    /// Whether it is made only of literals, constants, constructors and plain arithmetic, which naga can fold.
+    fixed: bool,
+    /// Whether evaluating it may change anything.
+    effects: bool,
+    form: Form,
+}
+
+/// What later operations need to know of how a value was reached.
+#[derive(Clone, Debug)]
+enum Form {
+    Plain,
+    /// A column of a matrix.
+    Column,
+    /// Lanes of a vector.
+    Swizzle(Rc<Value>, Vec<usize>),
+    /// A uniform, or a fixed part of one, by this path. Samplers are found by it.
+    Uniform(String),
+    /// One of an array of samplers, chosen by this index.
+    Choice(String, Vec<Value>),
+    /// A block's instance, whose members are variables of their own.
+    Instance(Rc<Vec<(&'static str, Value)>>),
+}
+
+impl Value {
+    fn new(code: impl Into<String>, ty: Ty, binding: u8) -> Self {
+        Self { code: code.into(), ty, binding, access: Access::Read, number: None, fixed: false, effects: false, form: Form::Plain }
+    }
+
+    fn variable(name: impl Into<String>, ty: Ty, access: Access) -> Self {
+        Self { access, ..Self::new(name, ty, ATOM) }
+    }
+
+    /// The result of an operation on `operands`.
+    fn of(code: String, ty: Ty, binding: u8, operands: &[Self]) -> Self {
+        Self { fixed: operands.iter().all(|operand| operand.fixed), effects: operands.iter().any(|operand| operand.effects), ..Self::new(code, ty, binding) }
+    }
+
+    fn call(name: impl std::fmt::Display, ty: Ty, arguments: &[Self]) -> Self {
+        let list: Vec<_> = arguments.iter().map(|argument| argument.within(ASSIGN)).collect();
+        Self::of(format!("{name}({})", list.join(", ")), ty, ATOM, arguments)
+    }
+
+    fn literal(base: Base, number: f64) -> Self {
+        let (code, number) = match base {
+            Base::Bool => ((number != 0.0).to_string(), f64::from(number != 0.0)),
+            Base::Int if number as i64 as i32 == i32::MIN => ("(-2147483647 - 1)".into(), i32::MIN.into()),
+            Base::Int => ((number as i64 as i32).to_string(), (number as i64 as i32).into()),
+            Base::Uint => (format!("{}u", number as i64 as u32), (number as i64 as u32).into()),
+            Base::Float => (format!("{:?}", (number as f32).clamp(f32::MIN, f32::MAX)), (number as f32).into()),
+        };
+        Self { number: Some(number), fixed: true, ..Self::new(code, Ty::Vector(base, 1), if number.is_sign_negative() { PREFIX } else { ATOM }) }
+    }
+
+    /// Its code, in brackets unless it binds at least as tightly as `binding`.
+    fn within(&self, binding: u8) -> String {
+        if self.binding < binding { format!("({})", self.code) } else { self.code.clone() }
+    }
+}
+
+#[derive(Clone)]
+enum Symbol {
+    Value(Value),
+    Type(Ty),
+}
+
+/// The function being written.
+#[derive(Default)]
+struct Body {
+    scopes: Vec<UstrMap<Symbol>>,
+    lines: Vec<Line>,
+    /// Declarations for the top of the function.
+    temporaries: Vec<String>,
+    result: Option<Ty>,
+    loops: usize,
+    switches: usize,
+    /// While it is present, indices are evaluated once, by these assignments.
+    hoisted: Option<Vec<String>>,
+}
+
+struct Lower<'a> {
+    tokens: &'a [Token],
+    unit: &'a Unit,
+    stage: ShaderStage,
+    dialect: Dialect,
+    shared: &'a mut Shared,
+    /// Whether to keep naga from evaluating built-in functions of constants.
+    cautious: bool,
+    /// For each top-level name, the index of its declaration.
+    declared: UstrMap<usize>,
+    globals: UstrMap<Symbol>,
+    functions: UstrMap<Vec<usize>>,
+    written: Vec<Option<Rc<call::Signature>>>,
+    /// The names of the functions and globals that are being written, outermost first.
+    underway: Vec<(Ustr, usize)>,
+    /// The top-level names in the output.
+    taken: HashSet<String>,
+    interface: interface::Interface,
+    /// Declarations that depend on nothing, and those that follow them.
+    header: Vec<Line>,
+    lines: Vec<Line>,
+    /// What runs before and after the author's `main`.
+    prologue: Vec<Line>,
+    epilogue: Vec<Line>,
+    body: Body,
+    /// The token last worked on.
+    at: Token,
+    steps: usize,
+    warnings: Vec<Fault>,
+    discards: bool,
+}
+
+pub fn stage(tokens: &[Token], unit: &Unit, stage: ShaderStage, dialect: Dialect, shared: &mut Shared, start: Token, cautious: bool) -> Done<Lowered> {
+    let mut lower = Lower {
+        tokens,
+        unit,
+        stage,
+        dialect,
+        shared,
+        cautious,
+        declared: UstrMap::default(),
+        globals: UstrMap::default(),
+        functions: UstrMap::default(),
+        written: vec![None; unit.functions.len()],
+        underway: Vec::new(),
+        taken: HashSet::new(),
+        interface: Default::default(),
+        header: vec![("#version 450".into(), start)],
+        lines: Vec::new(),
+        prologue: Vec::new(),
+        epilogue: Vec::new(),
+        body: Body::default(),
+        at: start,
+        steps: 0,
+        warnings: Vec::new(),
+        discards: false,
+    };
+    lower.index_names()?;
+    let main = lower.functions.get(&start.text).and_then(|all| all.first().copied()).ok_or_else(|| start.fault("there is no `main` function"))?;
+    let main = lower.function(main)?.name.clone();
+    lower.close_interface()?;
+    let Lower { header, lines, prologue, epilogue, body, warnings, discards, written, .. } = lower;
+    let own = |text: String| vec![(text, start)];
+    let entry = [own(format!("void main() {{ {}", body.temporaries.concat())), prologue, own(format!("{main}();")), epilogue, own("}".into())];
+    let live = (0..written.len()).filter(|&index| written[index].is_some()).collect();
+    Ok(Lowered { lines: [header, lines, entry.concat()].concat(), warnings, live, discards })
+}
+
+impl Lower<'_> {
+    /// Notes that work has reached `token`.
+    fn step(&mut self, token: Token) -> Done<()> {
+        (self.at, self.steps) = (token, self.steps + 1);
+        if self.steps > MAX_STEPS { Err(token.fault(format!("the stage is larger than the limit of {MAX_STEPS} operations"))) } else { Ok(()) }
+    }
+
+    /// A top-level name like `name` that is not in use.
+    fn unique(&mut self, name: &str) -> String {
+        let name = names::safe(name);
+        (1..).map(|number| if number == 1 { name.to_string() } else { format!("{name}_{number}") }).find(|name| self.taken.insert(name.clone())).unwrap_or_default()
+    }
+
+    /// Adds the function `name`, unless it is there. `define` gives its parameters and its body.
+    fn helper(&mut self, result: &Ty, name: String, define: impl FnOnce(&mut Self) -> (String, String)) -> String {
+        if self.taken.insert(name.clone()) {
+            let (parameters, body) = define(self);
+            self.lines.push((format!("{result} {name}({parameters}) {{ {body} }}"), self.at));
+        }
+        name
+    }
+
+    /// Calls a helper whose parameters are `a`, `b` and so on. There is one for each list of types.
+    fn call_helper(&mut self, name: &str, result: Ty, arguments: &[Value], body: impl FnOnce(&mut Self) -> String) -> Value {
+        let types: Vec<_> = arguments.iter().map(|argument| names::flat(&argument.ty)).collect();
+        let parameters: Vec<_> = arguments.iter().enumerate().map(|(index, argument)| format!("{} {}", argument.ty, parameter(index))).collect();
+        let name = self.helper(&result, format!("sl_{name}_{}", types.join("_")), |this| (parameters.join(", "), body(this)));
+        Value { fixed: false, ..Value::call(name, result, arguments) }
+    }
+
+    /// The same value, where naga cannot see it when it folds constants.
+    fn at_run_time(&mut self, value: Value) -> Value {
+        if value.fixed { self.call_helper("runtime", value.ty.clone(), &[value], |_| "return a;".into()) } else { value }
+    }
+
+    fn temporary(&mut self, ty: &Ty) -> String {
+        let name = format!("sl_temp{}", self.steps + self.body.temporaries.len());
+        self.steps += 1;
+        self.body.temporaries.push(format!("{ty} {name}; "));
+        name
+    }
+
+    fn emit(&mut self, text: impl Into<String>) {
+        self.body.lines.push((text.into(), self.at));
+    }
+
+    fn warn(&mut self, token: Token, message: String) {
+        self.warnings.push(token.fault(message));
+    }
+}
+
+/// The name of a helper's parameter.
+fn parameter(index: usize) -> String {
+    if index < 26 { char::from(b'a' + index as u8).into() } else { format!("p{index}") }
+}
+
+/// The error for a name that is not among `known`, with the nearest that is.
+fn unknown<'a>(token: Token, message: String, known: impl IntoIterator<Item = &'a str>) -> Fault {
+    token.fault(message).help(crate::diag::nearest(token.str(), known).map(|nearest| format!("did you mean `{nearest}`?")))
+}

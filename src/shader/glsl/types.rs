@@ -1,0 +1,173 @@
+//! GLSL's types, and their std140 layout.
+
+use std::fmt;
+use std::rc::Rc;
+
+use wgpu::TextureViewDimension as Dimension;
+
+/// In the order of implicit conversion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Base {
+    Bool,
+    Int,
+    Uint,
+    Float,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Structure {
+    /// Unique in the output.
+    pub name: String,
+    pub members: Vec<(&'static str, Ty)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ty {
+    Void,
+    /// A scalar has one component.
+    Vector(Base, usize),
+    /// Columns and rows.
+    Matrix(usize, usize),
+    /// A length of 0 is one that only a buffer knows.
+    Array(Rc<Ty>, usize),
+    Struct(Rc<Structure>),
+    Sampler { dimension: Dimension, texel: Base, shadow: bool },
+}
+
+impl Ty {
+    pub const BOOL: Self = Self::Vector(Base::Bool, 1);
+    pub const INT: Self = Self::Vector(Base::Int, 1);
+    pub const UINT: Self = Self::Vector(Base::Uint, 1);
+    pub const FLOAT: Self = Self::Vector(Base::Float, 1);
+    pub const VEC4: Self = Self::Vector(Base::Float, 4);
+
+    /// The built-in type called `name`. Doubles become floats.
+    pub fn named(name: &str) -> Option<Self> {
+        let size = |digit: &str| digit.parse().ok().filter(|size| (2..=4).contains(size));
+        let base = |prefix| match prefix {
+            "" | "d" => Some(Base::Float),
+            "i" | "i32" => Some(Base::Int),
+            "u" | "u32" => Some(Base::Uint),
+            "b" => Some(Base::Bool),
+            _ => None,
+        };
+        match name {
+            "void" => Some(Self::Void),
+            "bool" => Some(Self::BOOL),
+            "int" => Some(Self::INT),
+            "uint" => Some(Self::UINT),
+            "float" | "double" => Some(Self::FLOAT),
+            _ if let Some((prefix, count)) = name.split_once("vec") => Some(Self::Vector(base(prefix)?, size(count)?)),
+            _ if let Some(("" | "d", shape)) = name.split_once("mat") => {
+                let (columns, rows) = shape.split_once('x').unwrap_or((shape, shape));
+                Some(Self::Matrix(size(columns)?, size(rows)?))
+            }
+            _ => {
+                let (prefix, shape) = name.split_once("sampler")?;
+                let dimension = match shape.trim_end_matches("Shadow") {
+                    "2D" | "ExternalOES" => Dimension::D2,
+                    "2DArray" => Dimension::D2Array,
+                    "Cube" => Dimension::Cube,
+                    "3D" => Dimension::D3,
+                    _ => return None,
+                };
+                Some(Self::Sampler { dimension, texel: base(prefix)?, shadow: shape.ends_with("Shadow") })
+            }
+        }
+    }
+
+    /// The scalar type and the number of components of a scalar, vector or matrix.
+    pub fn components(&self) -> Option<(Base, usize)> {
+        match *self {
+            Self::Vector(base, size) => Some((base, size)),
+            Self::Matrix(columns, rows) => Some((Base::Float, columns * rows)),
+            _ => None,
+        }
+    }
+
+    /// A matrix's columns, an array's elements or a structure's members, each with how it is selected.
+    pub fn parts(&self) -> Vec<(String, Self)> {
+        match self {
+            Self::Matrix(count, rows) => (0..*count).map(|index| (format!("[{index}]"), Self::Vector(Base::Float, *rows))).collect(),
+            Self::Array(element, count) => (0..*count).map(|index| (format!("[{index}]"), (**element).clone())).collect(),
+            Self::Struct(structure) => structure.members.iter().filter(|(_, ty)| !ty.is_opaque()).map(|(name, ty)| (format!(".{}", super::names::safe(name)), ty.clone())).collect(),
+            Self::Void | Self::Vector(..) | Self::Sampler { .. } => Vec::new(),
+        }
+    }
+
+    /// Whether it holds nothing but samplers.
+    pub fn is_opaque(&self) -> bool {
+        match self {
+            Self::Array(element, _) => element.is_opaque(),
+            Self::Struct(structure) => structure.members.iter().all(|(_, ty)| ty.is_opaque()),
+            ty => matches!(ty, Self::Sampler { .. }),
+        }
+    }
+
+    /// The alignment and the size in a std140 block.
+    pub fn layout(&self) -> (usize, usize) {
+        match self {
+            Self::Vector(_, size) => (4 * size.next_power_of_two(), 4 * size),
+            Self::Matrix(columns, _) => (16, 16 * columns),
+            Self::Array(element, count) => (16, element.layout().1.next_multiple_of(16).saturating_mul(*count)),
+            Self::Struct(_) => (16, self.placed_parts(0).last().map_or(0, |(_, ty, offset)| offset + ty.layout().1).next_multiple_of(16)),
+            Self::Void | Self::Sampler { .. } => (4, 0),
+        }
+    }
+
+    /// Its [`Self::parts`], each with its std140 offset when it starts at `start`.
+    pub fn placed_parts(&self, start: usize) -> Vec<(String, Self, usize)> {
+        let mut end = start;
+        let place = |(selector, ty): (String, Self)| {
+            let (alignment, size) = ty.layout();
+            let offset = end.next_multiple_of(if matches!(self, Self::Struct(_)) { alignment } else { 16 });
+            end = offset + size;
+            (selector, ty, offset)
+        };
+        self.parts().into_iter().map(place).collect()
+    }
+
+    /// Every scalar or vector in it, with how it is selected and its offset.
+    pub fn leaves(&self, start: usize) -> Vec<(String, Self, usize)> {
+        if matches!(self, Self::Vector(..)) {
+            return vec![(String::new(), self.clone(), start)];
+        }
+        let within = |(outer, ty, offset): (String, Self, usize)| ty.leaves(offset).into_iter().map(move |(inner, ty, offset)| (format!("{outer}{inner}"), ty, offset));
+        self.placed_parts(start).into_iter().flat_map(within).collect()
+    }
+
+    /// Whether a value converts to `wanted` by itself, as desktop GLSL allows.
+    pub fn converts_to(&self, wanted: &Self) -> bool {
+        self == wanted || matches!((self, wanted), (Self::Vector(from, size), Self::Vector(to, same)) if size == same && *from != Base::Bool && from < to)
+    }
+}
+
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let prefix = |base: &Base| ["b", "i", "u", ""][*base as usize];
+        match self {
+            Self::Void => f.write_str("void"),
+            Self::Vector(base, 1) => f.write_str(["bool", "int", "uint", "float"][*base as usize]),
+            Self::Vector(base, size) => write!(f, "{}vec{size}", prefix(base)),
+            Self::Matrix(columns, rows) if columns == rows => write!(f, "mat{columns}"),
+            Self::Matrix(columns, rows) => write!(f, "mat{columns}x{rows}"),
+            Self::Array(element, count) => {
+                let (inner, count) = (element.to_string(), if *count == 0 { String::new() } else { count.to_string() });
+                let (name, sizes) = inner.split_at(inner.find('[').unwrap_or(inner.len()));
+                write!(f, "{name}[{count}]{sizes}")
+            }
+            Self::Struct(structure) => f.write_str(&structure.name),
+            Self::Sampler { dimension, texel, shadow } => write!(f, "{}sampler{}{}", prefix(texel), shape(*dimension), if *shadow { "Shadow" } else { "" }),
+        }
+    }
+}
+
+/// How GLSL's type names spell a dimension.
+pub fn shape(dimension: Dimension) -> &'static str {
+    match dimension {
+        Dimension::D1 | Dimension::D2 => "2D",
+        Dimension::D2Array => "2DArray",
+        Dimension::Cube | Dimension::CubeArray => "Cube",
+        Dimension::D3 => "3D",
+    }
+}

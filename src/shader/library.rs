@@ -1,0 +1,113 @@
+//! The source files of one run, each read and split into tokens once, whichever thread asks.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::SourceFile;
+use super::token::{Fault, Position, Token, lex};
+use crate::diag::{Diagnostic, Place, Result};
+use crate::files::{self, Files};
+
+/// The largest shader source file.
+const MAX_SOURCE_BYTES: usize = 8 << 20;
+
+/// The tokens of a file, or of one block of it. Its start identifies it.
+#[derive(Debug)]
+pub struct Chunk {
+    pub start: Position,
+    pub tokens: Vec<Token>,
+}
+
+/// A value that is worked out once for each key.
+pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<K: std::hash::Hash + Eq, V: Clone> Memo<K, V> {
+    /// Two threads may both work it out; both then get the first result.
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        if let Some(known) = lock(&self.0).get(&key) {
+            return known.clone();
+        }
+        let made = make();
+        lock(&self.0).entry(key).or_insert(made).clone()
+    }
+}
+
+pub struct Library<'a> {
+    pub files: &'a Files,
+    sources: Mutex<Vec<Arc<SourceFile>>>,
+    chunks: Memo<PathBuf, Result<Arc<Chunk>>>,
+    found: Memo<(PathBuf, String), Option<Result<Arc<Chunk>>>>,
+    listings: Memo<PathBuf, Arc<Vec<PathBuf>>>,
+    /// The WGSL of each normalised stage. Many passes and effects share a stage.
+    pub(super) translations: Memo<String, super::glsl::Translation>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        Self { files, sources: Mutex::default(), chunks: Memo::default(), found: Memo::default(), listings: Memo::default(), translations: Memo::default() }
+    }
+
+    /// Adds a file that is already read, and returns its number.
+    pub fn add(&self, path: &Path, text: String) -> Result<u32> {
+        if text.len() > MAX_SOURCE_BYTES {
+            return Err(Diagnostic::error("the file is larger than the limit of 8 MiB for a shader").in_file(path));
+        }
+        let mut sources = lock(&self.sources);
+        sources.push(SourceFile { path: path.into(), text }.into());
+        Ok(sources.len() as u32 - 1)
+    }
+
+    pub fn source(&self, file: u32) -> Arc<SourceFile> {
+        Arc::clone(&lock(&self.sources)[file as usize])
+    }
+
+    /// The bytes `range` of a file, or all of it.
+    pub fn chunk(&self, file: u32, range: Option<Range<usize>>) -> Arc<Chunk> {
+        let source = self.source(file);
+        let range = range.unwrap_or(0..source.text.len());
+        let start = Position { file, offset: range.start as u32 };
+        Arc::new(Chunk { start, tokens: lex(&source.text[range], start) })
+    }
+
+    /// The file that `name` means in `folder`, if there is one. Every spelling of a path gives the same chunk.
+    pub fn find(&self, folder: &Path, name: &str) -> Option<Result<Arc<Chunk>>> {
+        self.found.get((folder.into(), name.into()), || {
+            let path = self.files.find(folder, name).ok()?;
+            let identity = if path.starts_with(files::BUILT_IN) { path.clone() } else { files::identity(&path) };
+            Some(self.chunks.get(identity, || Ok(self.chunk(self.add(&files::normalize(&path), self.files.read_text(&path)?)?, None))))
+        })
+    }
+
+    /// Every file below `folder`.
+    pub fn listing(&self, folder: &Path) -> Arc<Vec<PathBuf>> {
+        self.listings.get(folder.into(), || files::walk(folder).into())
+    }
+
+    pub fn place(&self, at: Position) -> Place {
+        let source = self.source(at.file);
+        Place::in_text(&source.path, &source.text, at.offset as usize)
+    }
+
+    /// A fault with its place. `included_at` gives the `#include` that brought in the chunk around a position.
+    pub fn diagnose(&self, fault: Fault, included_at: impl Fn(Position) -> Option<Position>) -> Diagnostic {
+        let mut error = Diagnostic { help: fault.help, ..Diagnostic::error(fault.message).at(self.place(fault.at)) };
+        if fault.site != fault.at {
+            error.notes.push(format!("in the macro used at {}", self.place(fault.site)));
+        }
+        let chain = std::iter::successors(included_at(fault.site), |&at| included_at(at));
+        error.notes.extend(chain.take(64).map(|at| format!("included from {}", self.place(at))));
+        error
+    }
+}

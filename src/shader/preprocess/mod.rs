@@ -1,0 +1,141 @@
+//! The C preprocessor, on tokens. Each file is included at most once, so a cycle ends by itself.
+
+pub mod condition;
+mod macros;
+
+use std::sync::Arc;
+
+pub use self::macros::{Macro, Macros, Mode};
+use super::token::{self, Fault, Kind, Position, Token, directive, lines};
+use super::{Chunk, Library};
+use crate::diag::Diagnostic;
+
+pub const MAX_INCLUDE_DEPTH: usize = 64;
+
+/// Finds the chunk that the path token of an `#include` names.
+pub type Resolver<'a> = dyn Fn(&Token) -> Result<Arc<Chunk>, Fault> + 'a;
+
+impl Macros {
+    /// Cocos may have put a constant's value in place of its name.
+    fn is_defined(&self, name: &Token) -> bool {
+        !name.is_word() || self.defined.contains_key(&name.text)
+    }
+}
+
+/// One stage, after preprocessing.
+#[derive(Debug, Default)]
+pub struct Expanded {
+    pub tokens: Vec<Token>,
+    /// The `#pragma` and `#version` lines that were in force.
+    pub pragmas: Vec<Vec<Token>>,
+    /// The start of each included chunk, and where it was included.
+    includes: Vec<(Position, Position)>,
+}
+
+impl Expanded {
+    /// A fault with its place, its macro and its chain of includes.
+    pub fn diagnose(&self, library: &Library, fault: Fault) -> Diagnostic {
+        library.diagnose(fault, |at| {
+            let around = self.includes.iter().filter(|(start, _)| start.file == at.file && start.offset <= at.offset);
+            around.max_by_key(|(start, _)| start.offset).map(|&(_, from)| from)
+        })
+    }
+}
+
+pub struct Preprocessor<'a> {
+    resolve: &'a Resolver<'a>,
+    macros: Macros,
+    seen: Vec<Position>,
+    pub output: Expanded,
+}
+
+/// An `#if` that is open.
+struct Branch {
+    opened: Token,
+    active: bool,
+    /// Whether no later branch can be taken.
+    settled: bool,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(resolve: &'a Resolver<'a>) -> Self {
+        Self { resolve, macros: Macros::default(), seen: Vec::new(), output: Expanded::default() }
+    }
+
+    /// Defines a constant, whose tokens count as standing at `at`.
+    pub fn define(&mut self, name: &str, value: &str, at: Position) {
+        self.macros.defined.insert(name.into(), Macro { parameters: None, body: token::generated(value, at) });
+    }
+
+    /// Adds a chunk to the output, unless it is there.
+    pub fn run(&mut self, chunk: &Chunk) -> Result<(), Fault> {
+        self.seen.push(chunk.start);
+        self.tokens(&chunk.tokens, 0)
+    }
+
+    /// Adds text that we wrote.
+    pub fn append(&mut self, text: &str, at: Position) -> Result<(), Fault> {
+        self.tokens(&token::generated(text, at), 0)
+    }
+
+    fn tokens(&mut self, tokens: &[Token], depth: usize) -> Result<(), Fault> {
+        let (mut branches, mut code) = (Vec::<Branch>::new(), Vec::new());
+        for line in lines(tokens) {
+            let active = branches.last().is_none_or(|branch| branch.active);
+            let Some((keyword, rest)) = directive(line) else {
+                code.extend_from_slice(if active { line } else { &[] });
+                continue;
+            };
+            let blamed = line.get(1).unwrap_or(&line[0]);
+            // A macro's arguments may run across a condition, but not across a change of macros.
+            if active && matches!(keyword, "define" | "undef" | "include") {
+                self.macros.expand(&std::mem::take(&mut code), Mode::Code, &mut self.output.tokens)?;
+            }
+            match keyword {
+                "if" | "ifdef" | "ifndef" => {
+                    let taken = active && self.test(blamed, rest)?;
+                    branches.push(Branch { opened: *blamed, active: taken, settled: taken || !active });
+                }
+                "elif" | "else" | "endif" => {
+                    let branch = branches.pop().ok_or_else(|| blamed.fault(format!("this `#{keyword}` has no `#if`")))?;
+                    let taken = keyword != "endif" && !branch.settled && (keyword == "else" || self.test(blamed, rest)?);
+                    branches.extend((keyword != "endif").then_some(Branch { active: taken, settled: branch.settled || taken, ..branch }));
+                }
+                _ if !active => {}
+                "define" => self.macros.defined.extend([Macro::parse(blamed, rest)?]),
+                "undef" => _ = rest.first().map(|name| self.macros.defined.remove(&name.text)),
+                "include" => self.include(blamed, rest, depth)?,
+                "error" => return Err(blamed.fault(format!("#error {}", token::spell(rest)))),
+                "pragma" | "version" => self.output.pragmas.push(line[1..].to_vec()),
+                "extension" | "line" | "" => {}
+                _ => return Err(blamed.fault(format!("unknown directive `#{keyword}`"))),
+            }
+        }
+        self.macros.expand(&code, Mode::Code, &mut self.output.tokens)?;
+        branches.pop().map_or(Ok(()), |branch| Err(branch.opened.fault("this condition has no `#endif`")))
+    }
+
+    fn test(&mut self, keyword: &Token, rest: &[Token]) -> Result<bool, Fault> {
+        if keyword.is("ifdef") || keyword.is("ifndef") {
+            let name = rest.first().ok_or_else(|| keyword.fault("expected a macro's name"))?;
+            return Ok(self.macros.is_defined(name) == keyword.is("ifdef"));
+        }
+        let mut expanded = Vec::new();
+        self.macros.expand(rest, Mode::Condition, &mut expanded)?;
+        condition::holds(keyword, &expanded, &self.macros)
+    }
+
+    fn include(&mut self, keyword: &Token, rest: &[Token], depth: usize) -> Result<(), Fault> {
+        let path = rest.first().filter(|path| path.kind == Kind::Path).ok_or_else(|| keyword.fault("expected `#include <name>` or `#include \"name\"`"))?;
+        if depth == MAX_INCLUDE_DEPTH {
+            return Err(path.fault(format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep")));
+        }
+        let chunk = (self.resolve)(path)?;
+        if self.seen.contains(&chunk.start) {
+            return Ok(());
+        }
+        self.seen.push(chunk.start);
+        self.output.includes.push((chunk.start, path.at));
+        self.tokens(&chunk.tokens, depth + 1)
+    }
+}
