@@ -42,15 +42,22 @@ pub struct Save {
 impl Save {
     /// Prepares to write `edited`, which was made from `original`, to `target`.
     pub fn prepare(original: &Enviro, edited: &Enviro, target: &Path) -> Result<Self> {
+        if files::identity(target) == files::identity(&original.path) {
+            check_in_place(original, edited)?;
+        }
+        Self::prepare_checked(original, edited, target)
+    }
+
+    /// The same, for a caller that has seen to [`check_in_place`].
+    pub(super) fn prepare_checked(original: &Enviro, edited: &Enviro, target: &Path) -> Result<Self> {
         let replaced = target.exists().then(|| Files::default().read(target)).transpose()?;
         if replaced.is_some() && files::extension(target) == "orig" {
             return Err(Diagnostic::error("a kept original is never overwritten").in_file(target));
         }
-        if files::identity(target) == files::identity(&original.path) {
-            check_in_place(original, edited)?;
-            if replaced.as_deref().is_some_and(|bytes| bytes != original.bytes()) {
-                return Err(changed_on_disk(target));
-            }
+        if files::identity(target) == files::identity(&original.path)
+            && replaced.as_deref().is_some_and(|bytes| bytes != original.bytes())
+        {
+            return Err(changed_on_disk(target));
         }
         let file = (replaced.as_deref() != Some(edited.bytes()))
             .then(|| Staged::durable(target, edited.bytes()))

@@ -70,7 +70,7 @@ impl Editor {
                 if key == Key::Tab {
                     context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
                 }
-                self.perform(context, action.clone());
+                if typing { self.waiting.push(action.clone()) } else { self.perform(context, action.clone()) }
             }
         }
         // Shift changes what a digit's key types, so the key's place decides.
@@ -107,7 +107,7 @@ impl Editor {
             Action::Ask(purpose) => self.ask(purpose, String::new(), None),
             Action::Open(ref paths) if Session::would_replace(paths) => self.guarded(action),
             Action::Open(_) => self.proceed(action),
-            Action::Quit => self.request_close(),
+            Action::Quit => self.guarded(action),
             Action::Save => self.save(false, None),
             Action::Revert => self.session.replace_edits(Edits::default()),
             Action::Reload => self.session.reload(),

@@ -53,6 +53,9 @@ pub struct Editor {
     pub(super) textures: TexturePanel,
     pub(super) dialog: Option<Dialog>,
     pub(super) help: bool,
+    /// What was asked for while a number was being typed. It waits until that number has been taken.
+    pub(super) waiting: Vec<Action>,
+    typing: bool,
     pub(super) recent: Recent,
     pub(super) journal: Journal,
     pub(super) state_folder: PathBuf,
@@ -63,7 +66,7 @@ pub struct Editor {
     told: Vec<Diagnostic>,
     watcher: Option<Watcher>,
     /// What the camera was placed for: the files, and the stage.
-    placed_for: Option<(Vec<PathBuf>, StageKind)>,
+    pub(super) placed_for: Option<(Vec<PathBuf>, StageKind)>,
 }
 
 impl Editor {
@@ -83,6 +86,8 @@ impl Editor {
             textures: TexturePanel::default(),
             dialog: Orphan::find(state_folder).map(|orphan| Dialog::Recover(orphan.into())),
             help: false,
+            waiting: Vec::new(),
+            typing: false,
             recent: Recent::load(state_folder),
             journal: Journal::new(state_folder),
             state_folder: state_folder.into(),
@@ -112,6 +117,9 @@ impl Editor {
                 self.drop_files(ui.ctx(), dropped);
             }
         }
+        if !self.waiting.is_empty() {
+            ui.memory_mut(egui::Memory::stop_text_input);
+        }
         if self.panels {
             egui::Panel::top("menu").show(ui, |ui| self.menu_bar(ui));
             egui::Panel::bottom("status").show(ui, |ui| self.status_bar(ui));
@@ -127,6 +135,10 @@ impl Editor {
             egui::Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
         }
         egui::CentralPanel::no_frame().show(ui, |ui| self.viewport(ui));
+        for action in std::mem::take(&mut self.waiting) {
+            self.perform(ui.ctx(), action);
+        }
+        self.typing = self.dialog.is_none() && ui.ctx().text_edit_focused();
         self.show_dialog(ui.ctx());
         self.show_help(ui.ctx());
         if !ui.input(|input| input.pointer.any_down()) {
@@ -167,6 +179,8 @@ impl Editor {
         self.recent.add(&self.session.flags().files);
         if let Some(shot) = shot.and_then(|shot| self.attempt(shot)) {
             self.navigation.go_to(shot);
+            let setup = &self.session.document().setup;
+            self.navigation.moved = setup.camera.or(setup.target).is_some();
         }
     }
 
@@ -193,7 +207,7 @@ impl Editor {
 
     /// Closes, after asking if there are unsaved edits.
     pub fn request_close(&mut self) {
-        self.guarded(Action::Quit);
+        if self.typing { self.waiting.push(Action::Quit) } else { self.guarded(Action::Quit) }
     }
 
     /// The messages shown since the last call.

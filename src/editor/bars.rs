@@ -109,9 +109,10 @@ impl Editor {
         });
         ui.horizontal_wrapped(|ui| {
             ui.label("Shots");
-            for (index, name) in self.session.document().shot_names().into_iter().enumerate() {
+            let names = self.session.document().shot_names();
+            for (index, name) in names.iter().cloned().enumerate() {
                 let chosen = name == self.navigation.shot.name && !self.navigation.moved;
-                let text = if index < 9 && name.parse::<u32>().is_err() {
+                let text = if index < 9 && name.parse::<u32>().is_err() && !names.contains(&(index + 1).to_string()) {
                     format!("{} {name}", index + 1)
                 } else {
                     name.clone()

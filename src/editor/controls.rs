@@ -1,9 +1,12 @@
 //! A control for every parameter, made from its description alone.
 
+use std::cell::Cell;
+
 use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
 use glam::{Vec3, Vec3Swizzles};
 
 use super::Editor;
+use crate::diag::Diagnostic;
 use crate::params::{Kind, Param, Value};
 
 /// Marks what differs from the files.
@@ -71,6 +74,7 @@ impl Editor {
             )
         });
         let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
+        let refused = Cell::new(None);
         let edit = ui.horizontal_top(|ui| {
             let name =
                 RichText::new(param.name.split_once('.').map_or(&*param.name, |(_, name)| name).replace('_', " "));
@@ -93,12 +97,21 @@ impl Editor {
             reset.widget_info(|| {
                 egui::WidgetInfo::labeled(egui::Role::Button, changed, format!("reset {}", param.name))
             });
-            let edited = ui.vertical(|ui| control(ui, param, &value)).inner;
+            let edited = ui.vertical(|ui| control(ui, param, &value, &refused)).inner;
             if reset.clicked() { Some((stored, true)) } else { edited.map(|value| (value, false)) }
         });
+        if let Some(text) = refused.take() {
+            self.report(Err(Diagnostic::error(format!("{} takes a number, and `{text}` is none", param.name))));
+        }
         match edit.inner {
             Some((value, false)) if param.name == "sun.direction" => self.move_sun(value.vec3()),
-            Some((value, _)) => self.set(&param.name, &param.name, &value),
+            Some((value, _)) => {
+                self.set(&param.name, &param.name, &value);
+                if param.name == "sun.direction" && self.light_follows_sun {
+                    let light = self.session.document().stored["light.direction"].clone();
+                    self.set(&param.name, "light.direction", &light);
+                }
+            }
             None => {}
         }
         if param.name == "sun.direction" {
@@ -125,8 +138,13 @@ impl Editor {
     }
 }
 
-/// Returns the new value, if the user changed it.
-fn control(ui: &mut Ui, param: &Param, value: &Value) -> Option<Value> {
+/// Returns the new value, if the user changed it. Typed text that is no number goes to `refused`.
+fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<String>>) -> Option<Value> {
+    let parse = |text: &str| {
+        let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        refused.set(number.is_none().then(|| text.to_owned()));
+        number
+    };
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.spacing_mut().interact_size.x = 42.0;
     ui.spacing_mut().slider_width = (ui.available_width() - 84.0).max(50.0);
@@ -146,20 +164,23 @@ fn control(ui: &mut Ui, param: &Param, value: &Value) -> Option<Value> {
         } else {
             *number
         };
+        let before = *number;
         let field = DragValue::new(number)
+            .custom_parser(parse)
             .speed((range.end() - range.start()) / 400.0)
             .suffix(suffix)
             .update_while_editing(false);
-        dragged
-            | named(
-                ui.add(field.custom_formatter(|number, _| brief(number))),
-                egui::Role::SpinButton,
-                &format!("{part} value"),
-            )
+        let typed = named(
+            ui.add(field.custom_formatter(|number, _| brief(number))),
+            egui::Role::SpinButton,
+            &format!("{part} value"),
+        );
+        dragged || typed && brief(before).parse() != Ok(*number)
     };
     let fields = |ui: &mut Ui, floats: &mut [f32], first: usize| {
         let each = floats.iter_mut().enumerate().map(|(index, number)| {
             let field = DragValue::new(number)
+                .custom_parser(parse)
                 .speed(0.004)
                 .update_while_editing(false)
                 .custom_formatter(|number, _| brief(number));
@@ -239,6 +260,9 @@ fn control(ui: &mut Ui, param: &Param, value: &Value) -> Option<Value> {
 
 /// A number in about four digits.
 fn brief(number: f64) -> String {
+    if number.abs() >= 1e7 {
+        return format!("{number:.2e}");
+    }
     let decimals = (3.0 - number.abs().max(1.0).log10().floor()).max(0.0) as usize;
     let text = format!("{number:.decimals$}");
     if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }

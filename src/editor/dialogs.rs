@@ -152,14 +152,7 @@ impl Editor {
             orphan.edits(),
             orphan.files().iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", "),
         );
-        let changed = edits
-            .values
-            .keys()
-            .chain(edits.textures.iter().map(|(slot, _)| slot))
-            .chain(edits.shots.keys())
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(", ");
+        let changed = edits.names();
         let text = format!(
             "Slicelight stopped before these were saved to {}: {changed}.",
             if names.is_empty() { "a file" } else { &names }
@@ -180,6 +173,7 @@ impl Editor {
 
     fn adopt(&mut self, session: Session) {
         self.session.give_way_to(session);
+        self.placed_for = None;
         self.place_camera();
         self.say("restored the unsaved edits");
     }
@@ -249,6 +243,8 @@ impl Editor {
             .open(&mut self.help)
             .collapsible(false)
             .resizable(false)
+            .vscroll(true)
+            .default_height(520.0)
             .anchor(egui::Align2::CENTER_CENTER, [0.0; 2])
             .show(context, |ui| {
                 let keys = SHORTCUTS.map(|(modifiers, key, _, name)| {
@@ -313,6 +309,10 @@ impl Prompt {
         self.text = chosen.as_ref().map_or_else(|| self.text.clone(), |path| path.display().to_string());
         // That dialog has asked about replacing it.
         self.warned = chosen;
+        if self.warned.is_none() && cfg!(target_os = "linux") {
+            self.note =
+                "No file was chosen. Browse needs xdg-desktop-portal or zenity; a typed name needs neither.".into();
+        }
         self.warned.is_some()
     }
 }

@@ -70,9 +70,13 @@ impl Shell {
             LogicalSize::new(DEFAULT_SIZE.width.min(screen.width), DEFAULT_SIZE.height.min(screen.height))
         });
         let size = setup.size.map_or(usual, |size| LogicalSize::new(size.0.x.into(), size.0.y.into()));
+        // The title bar and the desktop's panels need room too.
+        let crowded = setup.size.is_none() && screen.is_some_and(|screen| screen.height < DEFAULT_SIZE.height + 80.0);
         let window = Arc::new(
             events
-                .create_window(Window::default_attributes().with_title("Slicelight").with_inner_size(size))
+                .create_window(
+                    Window::default_attributes().with_title("Slicelight").with_inner_size(size).with_maximized(crowded),
+                )
                 .map_err(|error| failed(&error))?,
         );
         // With no driver there is no surface either, and the missing driver is the better message.

@@ -244,3 +244,38 @@ fn a_copied_command_and_a_stored_shot_give_the_view_on_screen() {
     click(&mut window, "Difference");
     assert_eq!(window.state().compare, Compare::Difference);
 }
+
+#[test]
+fn saving_and_closing_take_a_number_that_is_still_being_typed() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    let start_typing = |window: &mut Window, text: &str| {
+        click(window, "fog.end value");
+        press(window, Modifiers::COMMAND, Key::A);
+        window.event(egui::Event::Text(text.into()));
+        window.run();
+    };
+    start_typing(&mut window, "1500");
+    press(&mut window, Modifiers::COMMAND, Key::S);
+    assert_eq!(on_disk(&folder, "fog.end"), "1500");
+    start_typing(&mut window, "555");
+    window.state_mut().request_close();
+    window.run();
+    assert!(!window.state().closed && window.query_by_label("There are unsaved edits").is_some());
+    click(&mut window, "Cancel");
+    type_into(&mut window, "fog.end value", "0,75");
+    assert!(window.state_mut().take_messages().iter().any(|message| message.contains("`0,75`")));
+}
+
+#[test]
+fn confirming_an_angle_changes_nothing_and_the_light_is_reset_with_the_sun() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    click(&mut window, "light.direction azimuth value");
+    press(&mut window, Modifiers::NONE, Key::Enter);
+    assert!(!window.state().session.has_unsaved_edits());
+    type_into(&mut window, "sun.direction elevation value", "12");
+    assert_eq!(window.state().session.changed_values().len(), 2);
+    click(&mut window, "reset sun.direction");
+    assert!(!window.state().session.has_unsaved_edits());
+}

@@ -165,3 +165,35 @@ fn a_journal_of_version_1_opens() {
         "7"
     );
 }
+
+#[test]
+fn an_image_is_still_followed_after_a_save() {
+    let folder = folder();
+    folder.solid("t.png", [10, 20, 30, 255]);
+    let mut session = open(&folder, "ps2", "@E.DAT --texture 1=@t.png");
+    session.save(false).unwrap();
+    folder.solid("t.png", [200, 20, 30, 255]);
+    session.reload();
+    assert!(session.has_unsaved_edits());
+    session.save(false).unwrap();
+    folder.run(0, "edit $ps2 --texture 1=t.png -o expected.dat");
+    assert!(folder.read("E.DAT") == folder.read("expected.dat") && !session.has_unsaved_edits());
+}
+
+#[test]
+fn a_copy_is_saved_over_and_the_scene_comes_to_name_it() {
+    let folder = folder();
+    folder.write("E.DAT", sample_bytes("psp-dominator"));
+    Session::open(folder.setup("@E.DAT"), None)
+        .unwrap()
+        .save_scene_as(&folder.path("s.toml"), ShotSetup::default())
+        .unwrap();
+    let mut session = Session::open(folder.setup("@s.toml"), None).unwrap();
+    set(&mut session, "fog.end", 7.0);
+    session.save_as(&folder.path("copy.dat")).unwrap();
+    assert!(session.has_unsaved_edits());
+    set(&mut session, "fog.end", 8.0);
+    session.save(false).unwrap();
+    assert!(!session.has_unsaved_edits() && folder.read("E.DAT") == sample_bytes("psp-dominator"));
+    assert_eq!(value(&Session::open(folder.setup("@s.toml"), None).unwrap(), "fog.end"), "8");
+}

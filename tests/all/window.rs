@@ -251,10 +251,10 @@ fn a_whole_job_open_drag_undo_redo_wipe_save_reopen() {
     wait_for("the saved picture", || desktop.screen(800, 450) == edited);
     desktop.folder.write("E.DAT", &sample_bytes("psp-legends")[..999]);
     wait_for("the stale mark", || desktop.title().contains("(stale)"));
-    assert!(
+    wait_for("the last good picture", || {
         crop_imm(&desktop.screen(800, 450), 0, 250, 800, 200).to_image()
             == crop_imm(&edited, 0, 250, 800, 200).to_image()
-    );
+    });
     desktop.folder.write("E.DAT", sample_bytes("psp-legends"));
     wait_for("the reloaded picture", || desktop.screen(800, 450) == saved);
 }

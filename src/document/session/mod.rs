@@ -28,6 +28,15 @@ pub struct Edits {
     pub shots: BTreeMap<String, ShotSetup>,
 }
 
+impl Edits {
+    /// What is changed, for a message.
+    pub fn names(&self) -> String {
+        let textures = self.textures.iter().map(|(slot, _)| format!("texture {slot}"));
+        let shots = self.shots.keys().map(|name| format!("shot {name}"));
+        self.values.keys().cloned().chain(textures).chain(shots).collect::<Vec<_>>().join(", ")
+    }
+}
+
 /// All that is needed to read a session's files, on any thread.
 #[derive(Clone)]
 pub(super) struct Request {
@@ -98,6 +107,10 @@ pub struct Session {
     edits: Edits,
     /// The edits that need no saving.
     clean: Edits,
+    /// Whether the open scene file names other files than those in use.
+    recast: bool,
+    /// The file that Save as made. It is no original, so it may be saved over.
+    copy: Option<PathBuf>,
     undo: Vec<Edits>,
     redo: Vec<Edits>,
     /// The name under which further edits join the last step of undo.
@@ -153,6 +166,8 @@ impl Session {
             against: None,
             clean: edits.clone(),
             edits,
+            recast: false,
+            copy: None,
             undo: Vec::new(),
             redo: Vec::new(),
             gesture: None,
@@ -191,7 +206,8 @@ impl Session {
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
-        self.edits != self.clean && self.edits != Edits::default()
+        let repainted = self.edits.textures.iter().any(|(_, image)| self.log.get(image) != self.base.get(image));
+        self.recast || repainted || self.edits != self.clean && self.edits != Edits::default()
     }
 
     /// The current values that differ from the files'.
@@ -328,6 +344,7 @@ impl Session {
         flags.format = flags.format.filter(|_| !afresh);
         let (flags, edits) = (with_files(flags, paths)?, if afresh { Edits::default() } else { self.edits.clone() });
         self.restart(flags, edits.clone())?;
+        self.recast = !afresh && self.document.scene_path.is_some();
         if afresh {
             (self.clean, self.undo, self.redo) = (edits, Vec::new(), Vec::new());
             self.base.clone_from(&self.log);

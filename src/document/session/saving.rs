@@ -54,8 +54,8 @@ impl Session {
         });
         let (slots, names): (Vec<usize>, Vec<&str>) =
             bindings.map(|(slot, binding)| (*slot, binding.name.as_str())).unzip();
-        let other_textures: Vec<_> =
-            self.edits.textures.iter().filter(|(slot, _)| !names.contains(&slot.as_str())).cloned().collect();
+        let (linked, other_textures): (Vec<_>, Vec<_>) =
+            self.edits.textures.iter().cloned().partition(|(slot, _)| names.contains(&slot.as_str()));
         let read = |path: &Path| {
             let bytes = Files::default().read(path);
             match merge || self.base.get(path) == Some(&files::fingerprint(bytes.as_deref().ok())) {
@@ -75,23 +75,29 @@ impl Session {
             let mut edited = original.clone();
             edited.set_values(&for_file);
             slots.iter().try_for_each(|&slot| edited.copy_texture(slot, &document.enviro, &mut Report::default()))?;
-            save::check_in_place(&original, &edited).map_err(|error| Refusal::NeedsNewFile(error.message))?;
-            file = Some(Save::prepare(&original, &edited, path)?);
+            if self.copy.as_ref() != Some(path) {
+                save::check_in_place(&original, &edited).map_err(|error| Refusal::NeedsNewFile(error.message))?;
+            }
+            file = Some(Save::prepare_checked(&original, &edited, path)?);
         }
         let (mut scene, mut left) = (None, Edits::default());
-        if !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
+        if self.recast || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
             match &document.scene_path {
                 Some(path) => {
                     let mut text = SceneText::new(path, &read(path)?)?;
                     let written = text.setup()?;
                     text.set_setup(&Setup {
+                        files: if self.recast { &document.setup } else { &written }.files.clone(),
                         shots: written.shots.clone().into_iter().chain(self.edits.shots.clone()).collect(),
                         ..written
                     })?;
                     self.write_entries(&mut text, &for_scene, &other_textures)?;
                     scene = Some((Staged::durable(path, &text.finish())?, format!("wrote {}", path.display())));
                 }
-                None if file.is_some() => left = Edits { textures: other_textures, ..self.edits.clone() },
+                None if file.is_some() => {
+                    left = Edits { textures: other_textures, ..self.edits.clone() };
+                    left.values.retain(|name, _| !for_file.contains_key(name));
+                }
                 None if !has_file
                     && (for_scene.keys().any(|name| is_header(name)) || !document.sky_bindings.is_empty()) =>
                 {
@@ -105,10 +111,11 @@ impl Session {
             staged.commit()?;
             done.push(message);
         }
-        self.saved(self.flags.clone(), left);
-        if self.edits != Edits::default() {
-            done.push("material values and shots need Save scene as".into());
+        if left != Edits::default() {
+            done.push(format!("not saved: {}, which need Save scene as", left.names()));
         }
+        self.recast = false;
+        self.saved(self.flags.clone(), left, linked);
         Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") })
     }
 
@@ -133,13 +140,12 @@ impl Session {
                 .iter()
                 .any(|(bound, binding)| binding.name == slot && edited.texture(*bound).is_some())
         };
-        let left = Edits {
-            textures: self.edits.textures.iter().filter(|(slot, _)| !in_file(slot)).cloned().collect(),
-            ..self.edits.clone()
-        };
+        let (linked, textures) = self.edits.textures.iter().cloned().partition(|(slot, _)| in_file(slot));
+        let left = Edits { textures, ..self.edits.clone() };
         let flags = with_files(Setup { stage: Some(document.stage.kind), ..self.flags.clone() }, &[path.into()])?;
-        self.saved(flags, left);
-        Ok(message)
+        (self.recast, self.copy) = (document.scene_path.is_some(), Some(path.into()));
+        self.saved(flags, left, linked);
+        Ok(if self.recast { format!("{message}; Save makes the scene file name it") } else { message })
     }
 
     /// Saves the files' names, every changed value, the shots and `view` as a scene file, and goes on with that.
@@ -167,9 +173,11 @@ impl Session {
             document.setup.textures.iter().map(|texture| (texture.name.clone(), texture.text.clone().into())).collect();
         self.write_entries(&mut text, &self.changed_values(), &textures)?;
         files::write_atomic(path, &text.finish())?;
+        self.recast = false;
         self.saved(
             Setup { files: vec![path.into()], adapter: self.flags.adapter.clone(), ..Setup::default() },
             Edits::default(),
+            Vec::new(),
         );
         Ok(format!("wrote {}", path.display()))
     }
@@ -191,7 +199,10 @@ impl Session {
     }
 
     /// Goes on from the files as they now are, with the edits that are `left`. Values can still be undone.
-    fn saved(&mut self, flags: Setup, left: Edits) {
+    ///
+    /// The `linked` images are in the file now, and are still followed.
+    fn saved(&mut self, flags: Setup, mut left: Edits, linked: Vec<(String, std::path::PathBuf)>) {
+        left.textures.extend(linked.clone());
         let (before, mut written) = (self.document.stored.clone(), self.changed_values());
         written.retain(|name, _| !left.values.contains_key(name));
         (self.flags, self.edits) = (Setup { set: Vec::new(), ..flags }, left);
@@ -214,6 +225,7 @@ impl Session {
             edits.values.retain(|name, text| stored.get(name).is_none_or(|value| value.to_string() != *text));
         }
         self.undo.dedup();
-        (self.clean, self.base, self.gesture) = (Edits::default(), self.log.clone(), None);
+        (self.clean, self.base, self.gesture) =
+            (Edits { textures: linked, ..Edits::default() }, self.log.clone(), None);
     }
 }
