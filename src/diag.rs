@@ -84,11 +84,14 @@ pub struct Diagnostic {
     pub place: Option<Box<Place>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
+    /// How the place was reached: macros and includes, innermost first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl Diagnostic {
     pub fn error(message: impl fmt::Display) -> Self {
-        Self { severity: Severity::Error, message: message.to_string(), place: None, help: None }
+        Self { severity: Severity::Error, message: message.to_string(), place: None, help: None, notes: Vec::new() }
     }
 
     /// Says where the problem is, unless that is already known.
@@ -110,15 +113,23 @@ impl Diagnostic {
     /// The error for a `name` that is not among `known`, with the nearest spelling or else the choices.
     pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        let likeness =
-            |other: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
-        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        Self::error(format!("unknown {what} `{name}`")).help(match nearest {
-            Some(nearest) if likeness(nearest) > 0.65 => format!("did you mean `{nearest}`?"),
-            Some(_) => format!("choose from: {}", known.join(", ")),
-            None => "there are none to choose from".to_owned(),
+        Self::error(format!("unknown {what} `{name}`")).help(match nearest(name, known.iter().map(String::as_str)) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if known.is_empty() => "there are none to choose from".to_owned(),
+            None => format!("choose from: {}", known.join(", ")),
         })
     }
+}
+
+/// The one of `known` that `name` most likely misspells.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = known
+        .into_iter()
+        .map(|other| (strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase()), other));
+    scored
+        .filter(|(likeness, _)| *likeness > 0.65)
+        .max_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal))
+        .map(|(_, other)| other)
 }
 
 impl fmt::Display for Diagnostic {
@@ -134,6 +145,7 @@ impl fmt::Display for Diagnostic {
         if let Some(place) = self.place.as_ref().filter(|place| !place.excerpt.is_empty()) {
             write!(f, "\n  | {}\n  | {:>2$}", place.excerpt, "^", place.column.unwrap_or(1).min(240))?;
         }
+        self.notes.iter().try_for_each(|note| write!(f, "\n  {note}"))?;
         self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
     }
 }

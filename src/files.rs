@@ -244,3 +244,26 @@ fn cannot_write(target: &Path, error: &io::Error) -> Diagnostic {
 pub fn write_atomic(target: &Path, bytes: &[u8]) -> Result<()> {
     Staged::durable(target, bytes)?.commit()
 }
+
+/// Every file below `folder`, in order of name, but for those in hidden folders and in `node_modules`.
+pub fn walk(folder: &Path) -> Vec<PathBuf> {
+    if let Ok(name) = folder.strip_prefix(BUILT_IN) {
+        let entries = SHADERS.get_dir(name).into_iter().flat_map(include_dir::Dir::entries);
+        let below = |entry: &include_dir::DirEntry| {
+            Some(Path::new(BUILT_IN).join(entry.path()))
+                .map(|path| if entry.as_dir().is_some() { walk(&path) } else { vec![path] })
+        };
+        return entries.filter_map(below).flatten().collect();
+    }
+    let shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0
+            || !(entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == "node_modules")
+    };
+    let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown);
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}
+
+/// Where settings, recent files and unsaved edits are kept.
+pub fn state_folder() -> PathBuf {
+    dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("slicelight")
+}

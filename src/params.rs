@@ -118,6 +118,10 @@ pub struct Param {
     pub limits: RangeInclusive<f32>,
     pub unit: &'static str,
     pub help: String,
+    /// Whether a change means compiling the material again.
+    pub is_switch: bool,
+    /// Names for the whole numbers from 0.
+    pub options: Vec<String>,
 }
 
 impl Param {
@@ -128,7 +132,16 @@ impl Param {
             Kind::Int => (0.0..=255.0, 0.0..=f32::MAX),
             Kind::Bool | Kind::Float | Kind::Vector(_) => (0.0..=1.0, f32::MIN..=f32::MAX),
         };
-        Self { name: name.into(), kind, range, limits, unit: "", help: help.into() }
+        Self {
+            name: name.into(),
+            kind,
+            range,
+            limits,
+            unit: "",
+            help: help.into(),
+            is_switch: false,
+            options: Vec::new(),
+        }
     }
 
     /// The part of the name before the first dot.
@@ -176,6 +189,15 @@ impl Param {
         let text = text.trim();
         let (value, expected) = match self.kind {
             Kind::Bool => (parse_bool(text).map(Value::Bool), "true or false".to_owned()),
+            Kind::Int if !self.options.is_empty() => {
+                let index = self
+                    .options
+                    .iter()
+                    .position(|option| option == text)
+                    .or(text.parse().ok())
+                    .filter(|&index| index < self.options.len());
+                (index.map(|index| Value::Int(index as u32)), format!("one of {}", self.options.join(", ")))
+            }
             Kind::Int => (parse_whole(text).map(Value::Int), format!("a whole number in the range 0 to {}", u32::MAX)),
             Kind::Float => (
                 parse_floats(text, 1).map(|floats| Value::Float(floats[0])),

@@ -2,14 +2,17 @@
 
 mod bench;
 mod capture;
+mod check;
 mod diff;
 mod edit;
+mod engine;
 mod export;
 mod inspect;
 mod new;
+mod translate;
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -45,12 +48,39 @@ enum Command {
     Edit(edit::Arguments),
     /// List the values and textures that differ between two ENVIRO.DAT files
     Diff(diff::Arguments),
-    /// Make a complete ENVIRO.DAT or a starter scene file
+    /// Make a complete ENVIRO.DAT, or a starter scene, effect or chunk
     New(new::Arguments),
+    /// Translate a shader to WGSL, or show its expanded source or its reflection
+    Translate(translate::Arguments),
+    /// Parse, translate and validate files or folders, with no device
+    Check(check::Arguments),
+    /// Show or remember the Cocos Creator install whose chunks are used
+    Engine(engine::Arguments),
     /// Time an orbit, each frame finished by the device
     Bench(bench::Arguments),
     /// List the graphics adapters, the default first
     Adapters,
+}
+
+/// What the commands that only compile need of a [`Setup`].
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct ShaderOptions {
+    /// Define a macro, or set an effect's switch
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Look for includes in this folder
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// A Cocos Creator install, or the folder that holds its `chunks`
+    #[arg(long, value_name = "DIR")]
+    engine: Option<PathBuf>,
+}
+
+impl From<ShaderOptions> for Setup {
+    fn from(ShaderOptions { define, include, engine }: ShaderOptions) -> Self {
+        Self { define, include, engine, ..Self::default() }
+    }
 }
 
 pub fn main() -> ExitCode {
@@ -73,6 +103,9 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Inspect(arguments) => inspect::run(arguments, report)?,
         Command::Export(arguments) => export::run(&arguments, report)?,
         Command::New(arguments) => new::run(&arguments, report)?,
+        Command::Translate(arguments) => translate::run(arguments, report)?,
+        Command::Check(arguments) => return check::run(arguments),
+        Command::Engine(arguments) => engine::run(&arguments)?,
         Command::Bench(arguments) => bench::run(arguments, report)?,
         Command::Adapters => print(
             Gpu::adapters(&Gpu::instance())?.iter().map(|adapter| render::describe(adapter) + "\n").collect::<String>(),

@@ -10,9 +10,16 @@ use crate::format::enviro::Variant;
 use crate::import::environment;
 use crate::params::Assignment;
 
+/// Each format's name, its extension and its text.
+const STARTERS: [(&str, &str, &str); 3] = [
+    ("scene", "toml", include_str!("../../scenes/starter.toml")),
+    ("effect", "effect", include_str!("../../shaders/starter.effect")),
+    ("chunk", "chunk", include_str!("../../shaders/starter.chunk")),
+];
+
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// ps2, xbox, x360, psp-legends, psp-dominator or scene
+    /// ps2, xbox, x360, psp-legends, psp-dominator, scene, effect or chunk
     #[arg(long, value_name = "NAME")]
     format: String,
     /// The file to make
@@ -43,20 +50,22 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
             super::edit::replace_textures(&mut file, &arguments.texture, report)?;
             file.bytes().to_vec()
         }
-        Err(_) if !arguments.format.eq_ignore_ascii_case("scene") => {
-            return Err(Diagnostic::unknown(
-                "format",
-                &arguments.format,
-                Variant::ALL.iter().map(ToString::to_string).chain(["scene".to_owned()]),
-            ));
+        Err(_) => {
+            let known = Variant::ALL.iter().map(ToString::to_string).chain(STARTERS.map(|(name, ..)| name.into()));
+            let starter = STARTERS.into_iter().find(|(name, ..)| arguments.format.eq_ignore_ascii_case(name));
+            let (name, extension, text) =
+                starter.ok_or_else(|| Diagnostic::unknown("format", &arguments.format, known))?;
+            if files::extension(&arguments.output) != extension {
+                return Err(Diagnostic::error(format!("the name of a new {name} file must end in .{extension}"))
+                    .in_file(&arguments.output));
+            }
+            if !arguments.set.is_empty() || !arguments.texture.is_empty() {
+                return Err(Diagnostic::error(format!(
+                    "--set and --texture apply to a new ENVIRO.DAT, not to a new {name} file"
+                )));
+            }
+            text.into()
         }
-        Err(_) if files::extension(&arguments.output) != "toml" => {
-            return Err(Diagnostic::error("a scene file's name must end in .toml").in_file(&arguments.output));
-        }
-        Err(_) if arguments.set.is_empty() && arguments.texture.is_empty() => {
-            include_bytes!("../../scenes/starter.toml").to_vec()
-        }
-        Err(_) => return Err(Diagnostic::error("--set and --texture apply to a new ENVIRO.DAT, not to a scene file")),
     };
     files::write_atomic(&arguments.output, &bytes)
 }

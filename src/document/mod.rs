@@ -48,6 +48,8 @@ pub struct Document {
     pub stored: Values,
     /// The replaced textures of the environment, each with its slot.
     pub sky_bindings: Vec<(usize, Assignment)>,
+    /// The passes of the user's shader, if one is open.
+    pub programs: Arc<[crate::shader::glsl::Translated]>,
     sky: Sky,
     /// The sky without the textures of `--texture` and of edits.
     stored_sky: Sky,

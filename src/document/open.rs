@@ -66,19 +66,20 @@ impl Document {
         for input in of("model") {
             cast.model.get_or_insert_default().join(models.load(files, input, known, report)?);
         }
-        let material = only(of("material"), "material")?;
-        for (flag, given, kind) in [
-            ("--effect", setup.effect.is_some(), FileKind::Wfx),
-            ("--technique", setup.technique.is_some(), FileKind::Cocos),
+        let material: Vec<_> = of("material").collect();
+        let kinds: Vec<_> = material.iter().map(|input| input.kind).collect();
+        if !matches!(kinds[..], [FileKind::Vertex, FileKind::Fragment] | [FileKind::Fragment, FileKind::Vertex]) {
+            only(of("material"), "material")?;
+        }
+        for (flag, given, file, usable) in [
+            ("--effect", setup.effect.is_some(), ".wfx", kinds == [FileKind::Wfx]),
+            ("--technique", setup.technique.is_some(), ".effect", kinds.iter().any(|kind| kind.is_cocos())),
         ] {
-            if given && material.is_none_or(|input| input.kind != kind) {
-                return Err(Diagnostic::error(format!(
-                    "{flag} has no {} file to choose from",
-                    if kind == FileKind::Wfx { ".wfx" } else { ".effect" }
-                )));
+            if given && !usable {
+                return Err(Diagnostic::error(format!("{flag} has no {file} file to choose from")));
             }
         }
-        cast.finish = material.map(|input| Finish::load(files, input, &setup, report)).transpose()?;
+        cast.finish = (!material.is_empty()).then(|| Finish::load(files, &material, &setup, report)).transpose()?;
         let texture =
             only(of("texture"), "texture")?.map(|input| picture::decode(&input.path, &input.bytes)).transpose()?;
         cast.track = setup
@@ -90,6 +91,13 @@ impl Document {
         let has_subject = cast.model.is_some() || cast.finish.is_some() || setup.shape.is_some();
         let kind = setup.stage.unwrap_or(
             match (enviro_path.is_some() || cast.track.is_some(), has_subject, texture.is_some()) {
+                (false, true, _)
+                    if cast.model.is_none()
+                        && setup.shape.is_none()
+                        && cast.finish.as_ref().is_some_and(Finish::is_flat) =>
+                {
+                    StageKind::Quad
+                }
                 (false, true, _) => StageKind::Studio,
                 (false, false, true) => StageKind::Quad,
                 _ => StageKind::Drive,
@@ -162,6 +170,7 @@ impl Document {
             stored_sky,
             models,
             stage: stage.into(),
+            programs: cast.finish.as_ref().map_or(&[][..], Finish::programs).into(),
         };
         if document.scene().environment.lighting.sun.direction.y < 0.0 {
             report.warn(
@@ -223,7 +232,12 @@ pub(super) fn role(input: &Input) -> &'static str {
     match input.kind {
         FileKind::Environment => "environment",
         FileKind::Gltf | FileKind::Obj => "model",
-        FileKind::Wfx | FileKind::Cocos => "material",
+        FileKind::Wfx
+        | FileKind::Cocos
+        | FileKind::CocosMaterial
+        | FileKind::Vertex
+        | FileKind::Fragment
+        | FileKind::Wgsl => "material",
         FileKind::Texture => "texture",
         FileKind::Scene => "scene",
     }

@@ -34,6 +34,7 @@ impl Compare {
 pub(super) enum Tab {
     Values,
     Textures,
+    Source,
 }
 
 pub struct Editor {
@@ -51,6 +52,7 @@ pub struct Editor {
     pub(super) search: String,
     pub(super) light_follows_sun: bool,
     pub(super) textures: TexturePanel,
+    pub(super) source: super::source_panel::SourcePanel,
     pub(super) dialog: Option<Dialog>,
     pub(super) help: bool,
     /// What was asked for while a number was being typed. It waits until that number has been taken.
@@ -84,6 +86,7 @@ impl Editor {
             search: String::new(),
             light_follows_sun: true,
             textures: TexturePanel::default(),
+            source: Default::default(),
             dialog: Orphan::find(state_folder).map(|orphan| Dialog::Recover(orphan.into())),
             help: false,
             waiting: Vec::new(),
@@ -128,9 +131,14 @@ impl Editor {
                 ui.horizontal(|ui| {
                     ui.selectable_value(&mut self.tab, Tab::Values, "Values");
                     ui.selectable_value(&mut self.tab, Tab::Textures, "Textures");
+                    ui.selectable_value(&mut self.tab, Tab::Source, "Source");
                 });
                 ui.separator();
-                if self.tab == Tab::Values { self.values_panel(ui) } else { self.texture_panel(ui) }
+                match self.tab {
+                    Tab::Values => self.values_panel(ui),
+                    Tab::Textures => self.texture_panel(ui),
+                    Tab::Source => self.source_panel(ui),
+                }
             });
             egui::Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
         }

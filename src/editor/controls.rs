@@ -196,6 +196,13 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
             named(ui.add(egui::Checkbox::without_text(&mut flag)), egui::Role::CheckBox, "")
                 .then_some(Value::Bool(flag))
         }
+        (Kind::Int, _) if !param.options.is_empty() => {
+            let mut index = floats[0] as usize;
+            let list =
+                egui::ComboBox::from_id_salt("options")
+                    .show_index(ui, &mut index, param.options.len(), |index| &param.options[index]);
+            named(list, egui::Role::ComboBox, "").then_some(Value::Int(index as u32))
+        }
         (Kind::Int | Kind::Float, _) => {
             let mut number = if let Value::Int(whole) = value { f64::from(*whole) } else { f64::from(floats[0]) };
             let changed = ui.horizontal(|ui| slider(ui, &mut number, range, &suffix, "")).inner;

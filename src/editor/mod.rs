@@ -10,6 +10,7 @@ mod navigation;
 mod pictures;
 mod recent;
 mod shell;
+mod source_panel;
 mod texture_panel;
 mod viewport;
 #[cfg(target_os = "linux")]
@@ -33,9 +34,4 @@ pub struct Options {
     pub no_panels: bool,
     #[command(flatten)]
     pub setup: Setup,
-}
-
-/// Where recent files and unsaved edits are kept.
-fn state_folder() -> PathBuf {
-    dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("slicelight")
 }

@@ -32,7 +32,7 @@ pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
             .help("`slicelight capture` needs no display")
     })?;
     let waker = events.create_proxy();
-    let mut editor = Editor::new(session, &super::state_folder(), move || _ = waker.send_event(()))?;
+    let mut editor = Editor::new(session, &crate::files::state_folder(), move || _ = waker.send_event(()))?;
     editor.panels = !options.no_panels;
     let mut shell = Shell { editor, instance, note, waker: events.create_proxy(), open: None, failure: None };
     events.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window failed: {error}")))?;

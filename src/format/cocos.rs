@@ -12,9 +12,20 @@ use crate::diag::{Diagnostic, Place, Result};
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Technique {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "text")]
     pub name: String,
     pub passes: Vec<Pass>,
+}
+
+fn text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Yaml::deserialize(deserializer).map(|value| if value.is_null() { String::new() } else { definition(&value) })
+}
+
+impl Technique {
+    /// The pass whose properties `pass` uses, with its index if that is another.
+    pub fn owner_of<'a>(&'a self, pass: &'a Pass) -> (Option<usize>, &'a Pass) {
+        pass.property_index.and_then(|index| Some((Some(index), self.passes.get(index)?))).unwrap_or((None, pass))
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -23,63 +34,95 @@ pub struct Pass {
     /// `program` or `program:entry`.
     pub vert: String,
     pub frag: String,
+    pub compute: String,
     /// Absent for a main pass.
     pub phase: Option<Yaml>,
     /// The pass exists only while this macro is true.
     pub switch: Option<String>,
     pub property_index: Option<usize>,
-    pub properties: Option<BTreeMap<String, Property>>,
-    pub embedded_macros: BTreeMap<String, Yaml>,
-    pub rasterizer_state: RasterizerState,
-    pub depth_stencil_state: DepthStencilState,
-    pub blend_state: BlendState,
+    pub properties: Option<serde_json::Map<String, Yaml>>,
+    pub embedded_macros: Option<BTreeMap<String, Yaml>>,
+    /// All other keys.
+    #[serde(flatten)]
+    pub states: Yaml,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Property {
-    pub value: Yaml,
-    /// `uniform` or `uniform.components`; the property's own name if absent.
-    pub target: Option<String>,
-    /// Hints: `type`, `range` and `tooltip`.
-    pub editor: Yaml,
+impl Pass {
+    /// The name of its program.
+    pub fn name(&self) -> String {
+        if self.compute.is_empty() { format!("{}|{}", self.vert, self.frag) } else { self.compute.clone() }
+    }
+
+    /// Its properties in the author's order, with their gaps filled from `__metadata__`.
+    pub fn properties(&self) -> Vec<(&str, Yaml)> {
+        let shared = self.properties.as_ref().and_then(|all| all.get("__metadata__")).unwrap_or(&Yaml::Null);
+        self.properties
+            .iter()
+            .flatten()
+            .filter(|(name, _)| *name != "__metadata__")
+            .map(|(name, own)| (name.as_str(), overlaid(shared, own)))
+            .collect()
+    }
+
+    /// From 0 to 255; lower is drawn first. It is a number, or a word with an offset such as `max - 10`.
+    pub fn priority(&self) -> i32 {
+        let text = definition(&self.states["priority"]).to_lowercase().replace(' ', "");
+        let (base, offset) = [("min", 0), ("max", 255), ("default", 128), ("null", 128)]
+            .into_iter()
+            .find_map(|(word, base)| Some((base, text.strip_prefix(word)?)))
+            .unwrap_or((0, &text));
+        offset.parse().unwrap_or(0_i32).saturating_add(base).clamp(0, 255)
+    }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct RasterizerState {
-    pub cull_mode: Option<String>,
-    #[serde(rename = "isFrontFaceCCW")]
-    pub is_front_face_ccw: Option<bool>,
+/// `under`, with whatever `over` gives in its place, at every depth.
+pub fn overlaid(under: &Yaml, over: &Yaml) -> Yaml {
+    match (under, over) {
+        (Yaml::Object(low), Yaml::Object(high)) => {
+            low.keys().chain(high.keys()).map(|key| (key.clone(), overlaid(&under[key], &over[key]))).collect()
+        }
+        (Yaml::Array(low), Yaml::Array(high)) if low.iter().all(Yaml::is_object) => {
+            (0..low.len().max(high.len())).map(|index| overlaid(&under[index], &over[index])).collect()
+        }
+        (_, Yaml::Null) => under.clone(),
+        _ => over.clone(),
+    }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct DepthStencilState {
-    pub depth_test: Option<bool>,
-    pub depth_write: Option<bool>,
-    pub depth_func: Option<String>,
-    pub stencil_test: bool,
+/// A value as a macro's definition.
+pub fn definition(value: &Yaml) -> String {
+    match value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim() {
+        "true" => "1",
+        "false" => "0",
+        other => other,
+    }
+    .to_owned()
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct BlendState {
-    pub targets: Vec<BlendTarget>,
-    pub blend_color: [f32; 4],
+/// The numbers in a value of an effect or a material. A `cc.Color` runs to 255.
+pub fn numbers(value: &Yaml) -> Option<Vec<f32>> {
+    let fields = |keys: &[String], scale: f32| {
+        Some(keys.iter().filter_map(|key| Some(value[key].as_f64()? as f32 / scale)).collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
+    };
+    match value {
+        Yaml::Null => Some(Vec::new()),
+        Yaml::Bool(flag) => Some(vec![f32::from(*flag)]),
+        Yaml::Number(number) => Some(vec![number.as_f64()? as f32]),
+        Yaml::Array(items) => Some(items.iter().map(numbers).collect::<Option<Vec<_>>>()?.concat()),
+        Yaml::String(text) => {
+            text.trim_end_matches('f').parse().ok().filter(|number: &f32| number.is_finite()).map(|number| vec![number])
+        }
+        Yaml::Object(_) => fields(&["r", "g", "b", "a"].map(String::from), 255.0)
+            .or_else(|| fields(&["x", "y", "z", "w"].map(String::from), 1.0))
+            .or_else(|| fields(&std::array::from_fn::<_, 16, _>(|index| format!("m{index:02}")), 1.0)),
+    }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct BlendTarget {
-    pub blend: bool,
-    pub blend_src: Option<String>,
-    pub blend_dst: Option<String>,
-    pub blend_eq: Option<String>,
-    pub blend_src_alpha: Option<String>,
-    pub blend_dst_alpha: Option<String>,
-    pub blend_alpha_eq: Option<String>,
-    pub blend_color_mask: Option<Yaml>,
+/// Cocos ends a line of YAML at any `#`. One in quotes is kept here.
+fn without_comment(line: &str) -> &str {
+    let is_bare = |&at: &usize| ['"', '\''].iter().all(|&quote| line[..at].matches(quote).count().is_multiple_of(2));
+    &line[..line.match_indices('#').map(|(at, _)| at).take(16).find(is_bare).unwrap_or(line.len())]
 }
 
 #[derive(Deserialize)]
@@ -116,24 +159,32 @@ impl EffectFile {
         let description = description.ok_or_else(|| error(0, "the file has no `CCEffect %{ ... }%` block"))?;
         // Blank lines in front keep the parser's line numbers true.
         let yaml = "\n".repeat(code[..description.start].matches('\n').count())
-            + &code[description.clone()].replace('\t', "  ");
+            + &code[description.clone()]
+                .replace('\t', "  ")
+                .lines()
+                .map(without_comment)
+                .collect::<Vec<_>>()
+                .join("\n");
         let Description { techniques } = serde_saphyr::from_str(&yaml).map_err(|problem| {
             let place = problem.location().map(|at| Place::line(path, &text, at.line() as usize, at.column() as usize));
             let message = problem.without_snippet().to_string();
             Diagnostic::error(message.split(" at line ").next().unwrap_or_default()).at(place).in_file(path)
         })?;
+        if techniques.iter().any(|technique| technique.passes.is_empty()) {
+            return Err(error(description.start, "a technique has no passes"));
+        }
         if techniques.is_empty() {
             return Err(error(description.start, "the effect has no techniques"));
         }
         Ok(Self { path: path.into(), text, techniques, programs, description })
     }
 
-    /// The technique with that name or index, or the first.
-    pub fn technique(&self, name: Option<&str>) -> Result<&Technique> {
+    /// The index of the technique with that name or index, or of the first.
+    pub fn technique(&self, name: Option<&str>) -> Result<usize> {
         let named = |(index, technique): &(usize, &Technique)| {
             name.is_none_or(|name| technique.name.eq_ignore_ascii_case(name) || index.to_string() == name)
         };
-        let found = self.techniques.iter().enumerate().find(named).map(|(_, technique)| technique);
+        let found = self.techniques.iter().enumerate().find(named).map(|(index, _)| index);
         found.ok_or_else(|| {
             Diagnostic::unknown(
                 "technique",
@@ -146,9 +197,13 @@ impl EffectFile {
 
     /// Where `word` first stands in the `CCEffect` block.
     pub fn place_of(&self, word: &str) -> Place {
+        Place::in_text(&self.path, &self.text, self.offset_of(word))
+    }
+
+    pub fn offset_of(&self, word: &str) -> usize {
         let yaml = &self.text[self.description.clone()];
         let whole =
             identifiers(yaml).find(|&found| found == word).map(|found| found.as_ptr().addr() - yaml.as_ptr().addr());
-        Place::in_text(&self.path, &self.text, self.description.start + whole.or_else(|| yaml.find(word)).unwrap_or(0))
+        self.description.start + whole.or_else(|| yaml.find(word)).unwrap_or(0)
     }
 }

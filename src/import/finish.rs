@@ -1,40 +1,50 @@
 //! A material file, ready to be applied to any surface of any model.
 
-use super::cocos::CocosEffect;
+use std::collections::BTreeMap;
+
+use super::cocos::Cocos;
+use super::plain::Plain;
+use super::shader_material::ShaderMaterial;
 use super::wfx::WfxEffect;
 use super::{FileKind, Input, Setup, Surface};
-use crate::diag::{Diagnostic, Report, Result};
+use crate::diag::{Report, Result};
 use crate::files::Files;
-use crate::format::cocos::EffectFile;
 use crate::format::wfx::WfxFile;
-use crate::model::Material;
+use crate::model::{Material, Texture};
+use crate::shader::Library;
+use crate::shader::glsl::Translated;
 
 pub enum Finish {
     Wfx(WfxEffect),
-    Cocos(CocosEffect),
+    Shader(ShaderMaterial),
 }
 
 impl Finish {
-    /// Compiles the effect or technique of `input` that `setup` chooses.
-    pub fn load(files: &Files, input: &Input, setup: &Setup, report: &mut Report) -> Result<Self> {
-        match input.kind {
-            FileKind::Wfx => {
+    /// Compiles the effect or technique that `setup` chooses. `inputs` is one file, or a vertex and a fragment shader.
+    pub fn load(files: &Files, inputs: &[&Input], setup: &Setup, report: &mut Report) -> Result<Self> {
+        let library = Library::new(files);
+        match inputs {
+            [input] if input.kind == FileKind::Wfx => {
                 let file = WfxFile::parse(&input.path, input.text(), report)?;
                 WfxEffect::new(&file, file.effect(setup.effect.as_deref())?, setup.fixed_function, report)
                     .map(Self::Wfx)
             }
-            FileKind::Cocos => {
-                CocosEffect::new(files, &EffectFile::parse(&input.path, input.text())?, setup, report).map(Self::Cocos)
+            [input] if input.kind.is_cocos() => {
+                Cocos::open(&library, input, setup)?.material(setup, report).map(Self::Shader)
             }
-            _ => Err(Diagnostic::error("this is not a .wfx or .effect file").in_file(&input.path)),
+            _ => Plain::open(&library, inputs, setup, report)?.material().map(Self::Shader),
         }
     }
 
-    /// The material called `name`, which takes from `surface` whatever the effect leaves to the application.
-    pub fn material(&self, name: &str, surface: &Surface) -> Result<Material> {
+    /// The material called `name`, with the textures that are `bound`. It takes from `surface` whatever the effect
+    /// leaves to the application.
+    pub fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
         match self {
-            Self::Wfx(effect) => effect.material(name, surface),
-            Self::Cocos(effect) => Ok(effect.material(name, surface)),
+            Self::Wfx(effect) => effect.material(name, surface).map(|mut material| {
+                material.textures.extend(bound.clone());
+                material
+            }),
+            Self::Shader(shader) => Ok(shader.material(name, surface, bound)),
         }
     }
 
@@ -42,7 +52,17 @@ impl Finish {
     pub fn texture_names(&self) -> Vec<String> {
         match self {
             Self::Wfx(_) => super::wfx::TEXTURES.map(str::to_owned).into(),
-            Self::Cocos(effect) => effect.texture_names(),
+            Self::Shader(shader) => shader.slots.iter().map(|slot| slot.name.clone()).collect(),
         }
+    }
+
+    /// Whether it is meant for a flat picture, and not for a model.
+    pub fn is_flat(&self) -> bool {
+        matches!(self, Self::Shader(shader) if shader.flat)
+    }
+
+    /// The source of each pass, if it is a user's shader.
+    pub fn programs(&self) -> &[Translated] {
+        if let Self::Shader(shader) = self { &shader.programs } else { &[] }
     }
 }

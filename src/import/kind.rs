@@ -15,8 +15,18 @@ pub enum FileKind {
     Obj,
     Wfx,
     Cocos,
+    CocosMaterial,
+    Vertex,
+    Fragment,
+    Wgsl,
     Texture,
     Scene,
+}
+
+impl FileKind {
+    pub fn is_cocos(self) -> bool {
+        matches!(self, Self::Cocos | Self::CocosMaterial)
+    }
 }
 
 /// A file that has been read and recognised.
@@ -38,12 +48,29 @@ impl Input {
             "obj" => FileKind::Obj,
             "wfx" => FileKind::Wfx,
             "effect" => FileKind::Cocos,
+            "mtl" if files::decode(&bytes).trim_start().starts_with(['{', '[']) => FileKind::CocosMaterial,
+            "vert" | "vs" | "vsh" => FileKind::Vertex,
+            "glsl" if crate::format::text::identifiers(&files::decode(&bytes)).any(|word| word == "gl_Position") => {
+                FileKind::Vertex
+            }
+            "frag" | "fs" | "fsh" | "glsl" => FileKind::Fragment,
+            "wgsl" => FileKind::Wgsl,
+            "mtl" => {
+                return Err(Diagnostic::error("this is not a Cocos material")
+                    .in_file(path)
+                    .help("if it belongs to an .obj, open that"));
+            }
+            "chunk" => {
+                return Err(Diagnostic::error("a chunk is only a part of an effect")
+                    .in_file(path)
+                    .help("open an .effect that includes it"));
+            }
             "png" | "jpg" | "jpeg" | "tga" => FileKind::Texture,
             "toml" => FileKind::Scene,
-            other @ ("frag" | "vert" | "glsl" | "wgsl" | "chunk" | "mtl" | "fx" | "hlsl" | "fxb" | "pso" | "vso"
-            | "bls" | "wmo" | "m2" | "blp" | "dds" | "bndl" | "bundle" | "fbx") => {
-                let help =
-                    "Slicelight opens ENVIRO.DAT, .gltf, .glb, .obj, .wfx, .effect, .png, .jpg, .tga and .toml files";
+            other @ ("fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls" | "wmo" | "m2" | "blp" | "dds" | "bndl"
+            | "bundle" | "fbx") => {
+                let help = "Slicelight opens ENVIRO.DAT, .gltf, .glb, .obj, .wfx, .effect, .mtl, .frag, .vert, .wgsl, \
+                            .png, .jpg, .tga and .toml files";
                 return Err(Diagnostic::error(format!("a .{other} file cannot be opened")).in_file(path).help(help));
             }
             _ => FileKind::Environment,

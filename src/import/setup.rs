@@ -167,7 +167,7 @@ pub struct Setup {
     #[serde(skip_serializing_if = "is_false")]
     pub strict: bool,
 
-    /// [default: studio for a model or material with no environment, else drive]
+    /// [default: quad for a pixel shader or sprite, studio for a model or material with no environment, else drive]
     #[arg(long, ignore_case = true, help_heading = "View")]
     pub stage: Option<StageKind>,
     /// What to show where no model is given
@@ -222,7 +222,7 @@ pub struct Setup {
     #[arg(short = 'I', long, value_name = "DIR", help_heading = "Materials")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include: Vec<PathBuf>,
-    /// The folder that holds Cocos Creator's `chunks`
+    /// A Cocos Creator install, or the folder that holds its `chunks`
     #[arg(long, value_name = "DIR", help_heading = "Materials")]
     pub engine: Option<PathBuf>,
 
@@ -237,6 +237,10 @@ pub struct Setup {
     #[serde(skip_serializing_if = "is_false")]
     pub orbit: bool,
 
+    /// The editor's values, which for switches stand in place of the flags' `set`.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub edited: Option<BTreeMap<String, String>>,
     #[arg(skip)]
     pub track: Option<Track>,
     #[arg(skip)]
@@ -276,9 +280,19 @@ impl Setup {
             frames: self.frames.or(under.frames),
             fps: self.fps.or(under.fps),
             orbit: self.orbit || under.orbit,
+            edited: self.edited,
             track: self.track.or(under.track),
             shots: under.shots.into_iter().chain(self.shots).collect(),
         }
+    }
+
+    /// The text that a parameter is last set to.
+    pub fn set_value(&self, name: &str) -> Option<&str> {
+        let given = self
+            .set
+            .iter()
+            .rfind(|set| set.name.eq_ignore_ascii_case(name) && (set.place.is_some() || self.edited.is_none()));
+        self.edited.as_ref().and_then(|edited| edited.get(name)).or(given.map(|set| &set.text)).map(String::as_str)
     }
 
     /// The view that the top-level settings spell out.

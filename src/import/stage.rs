@@ -90,9 +90,7 @@ impl Cast {
             None => surface,
         };
         let Some(finish) = &self.finish else { return surface.material(on_vehicle) };
-        let mut material = finish.material("material", surface)?;
-        material.textures.extend(self.bound.clone());
-        Ok(material)
+        finish.material("material", surface, &self.bound)
     }
 
     fn place(&self, stage: &mut Stage, model: &Model, transform: Mat4, role: Role) -> Result<()> {

@@ -82,14 +82,18 @@ impl Input {
 }
 
 macro_rules! inputs {
-    (|$frame:ident| { $($shared:ident: $from_frame:expr,)* } |$object:ident| { $($own:ident: $from_object:expr,)* }) => {&[
+    (|$frame:ident| { $($shared:ident: $from_frame:expr,)* } |$object:ident| { $($own:ident: $from_object:expr,)* } |$a:ident, $b:ident| { $($both:ident: $from_both:expr,)* }) => {&[
         $(Input { name: stringify!($shared), per_object: false, read: |$frame, _| $from_frame.into() },)*
         $(Input { name: stringify!($own), per_object: true, read: |_, $object| $from_object.into() },)*
+        $(Input { name: stringify!($both), per_object: true, read: |$a, $b| $from_both.into() },)*
     ]};
 }
 
 /// Clouds go once round their texture in this many seconds.
 const CLOUD_PERIOD: f32 = 240.0;
+
+/// From clip depths of 0 to 1 to OpenGL's, which start at -1.
+const SIGNED_DEPTH: Mat4 = Mat4::from_cols(Vec4::X, Vec4::Y, vec4(0.0, 0.0, 2.0, 0.0), vec4(0.0, 0.0, -1.0, 1.0));
 
 static INPUTS: &[Input] = inputs! {
     |f| {
@@ -104,10 +108,17 @@ static INPUTS: &[Input] = inputs! {
         time: f.time,
         screen_size: vec4(f.size.x, f.size.y, f.size.x.recip(), f.size.y.recip()),
         crop: f.crop,
+        resolution: f.size.extend(1.0),
+        tile_corner: (f.size / 2.0 * (Vec2::ONE + vec2(-1.0 - f.crop.z, 1.0 - f.crop.w) / vec2(f.crop.x, f.crop.y))).round(),
+
+        frame: (f.time * 60.0).round(),
+        gl_projection: SIGNED_DEPTH * f.projection,
+        gl_view_projection: SIGNED_DEPTH * f.projection * f.view,
+        linear_fog_color: f.lighting.fog.color.powf(2.0),
         shadow_matrix: f.shadow,
         fog_color: f.lighting.fog.color,
         fog_curve: fog_curve(f),
-        fog_range: fog_range(f),
+
         sky_fog: vec2(f.lighting.fog.sky, f32::from(f.lighting.fog.on_horizon) * f.fog_scale.recip()),
         clouds: vec2((f.time / CLOUD_PERIOD).fract(), f.lighting.cloud_top),
         sun_direction: f.lighting.sun.direction,
@@ -140,6 +151,16 @@ static INPUTS: &[Input] = inputs! {
         fog_strength: o.fog_strength,
         lit: o.lit,
         has_colors: o.has_colors,
+        // In linear light, these give the same colour as the plain ones where a surface faces the light, or away.
+        linear_ambient: o.light.ambient.powf(2.0),
+        linear_diffuse: o.light.diffuse * (o.light.diffuse + 2.0 * o.light.ambient),
+    }
+    |f, o| {
+        fog_range: fog_range(f, o.fog_strength),
+        world_view: f.view * o.world,
+        world_view_projection: f.projection * f.view * o.world,
+        gl_world_view_projection: SIGNED_DEPTH * f.projection * f.view * o.world,
+        normal_matrix: inverse_transpose(f.view * o.world),
     }
 };
 
@@ -168,11 +189,10 @@ fn fog_curve(frame: &FrameInputs) -> Vec3 {
 }
 
 /// The start and end of the nearest linear fog, for programs that know no other.
-fn fog_range(frame: &FrameInputs) -> Vec2 {
-    let fog = frame.lighting.fog;
-    let (start, end) = match fog.curve {
+fn fog_range(frame: &FrameInputs, strength: f32) -> Vec2 {
+    let (start, end) = match frame.lighting.fog.curve {
         FogCurve::Linear { start, end } => (start, end),
         FogCurve::Ps2 { distance } => (0.07 * distance, distance),
     };
-    vec2(start, start + (end - start).max(1e-3) / fog.strength.max(1e-6)) / frame.fog_scale
+    vec2(start, start + (end - start).max(1e-3) / strength.max(1e-12)) / frame.fog_scale
 }

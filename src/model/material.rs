@@ -18,6 +18,8 @@ pub enum Source {
     Input(&'static Input),
     /// A value of the material.
     Value(String),
+    /// The same, with its first three numbers squared: a colour for a program that works in linear light.
+    Squared(String),
     Constant(Value),
 }
 
@@ -32,6 +34,8 @@ pub enum Scalar {
 #[derive(Clone, Debug)]
 pub struct Fill {
     pub offset: u32,
+    /// The first of the source's numbers to take.
+    pub first: u32,
     pub count: u32,
     pub scalar: Scalar,
     pub source: Source,
@@ -46,6 +50,7 @@ pub enum Resource {
     /// The material's texture of that name.
     Texture {
         name: String,
+        dimension: wgpu::TextureViewDimension,
         depth: bool,
     },
     /// The sampler of the material's texture of that name.
@@ -75,6 +80,8 @@ pub struct Program {
     pub bindings: Vec<Binding>,
     /// Whether the fragment stage can discard, and so must run even where only depth is drawn.
     pub discards: bool,
+    /// Whether the vertex stage reads [`super::Mesh::tangents`], at location 5.
+    pub tangents: bool,
 }
 
 /// The part of a pass that is pipeline state.
@@ -86,6 +93,21 @@ pub struct RenderState {
     pub depth_write: bool,
     pub cull: Option<Face>,
     pub front_face: FrontFace,
+    pub stencil: Option<Stencil>,
+    pub bias: wgpu::DepthBiasState,
+    pub polygon_mode: wgpu::PolygonMode,
+    /// How a mesh's indices are read, if not in its own way.
+    pub topology: Option<wgpu::PrimitiveTopology>,
+    pub alpha_to_coverage: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stencil {
+    pub front: wgpu::StencilFaceState,
+    pub back: wgpu::StencilFaceState,
+    pub read_mask: u32,
+    pub write_mask: u32,
+    pub reference: u32,
 }
 
 impl RenderState {
@@ -96,11 +118,38 @@ impl RenderState {
         depth_write: true,
         cull: Some(Face::Back),
         front_face: FrontFace::Ccw,
+        stencil: None,
+        bias: wgpu::DepthBiasState { constant: 0, slope_scale: 0.0, clamp: 0.0 },
+        polygon_mode: wgpu::PolygonMode::Fill,
+        topology: None,
+        alpha_to_coverage: false,
     };
 
     /// Two-sided, tested against depth but not writing it.
     pub const fn overlay(blend: Option<BlendState>) -> Self {
         Self { blend, depth_write: false, cull: None, ..Self::OPAQUE }
+    }
+
+    /// Every state, by wgpu's names.
+    pub fn describe(&self) -> serde_json::Value {
+        let component =
+            |part: wgpu::BlendComponent| format!("{:?}({:?}, {:?})", part.operation, part.src_factor, part.dst_factor);
+        let face = |face: wgpu::StencilFaceState| {
+            format!(
+                "{:?}, fail {:?}, depth fail {:?}, pass {:?}",
+                face.compare, face.fail_op, face.depth_fail_op, face.pass_op
+            )
+        };
+        let stencil = |Stencil { front, back, read_mask, write_mask, reference }| serde_json::json!({"front": face(front), "back": face(back), "read_mask": read_mask, "write_mask": write_mask, "reference": reference});
+        serde_json::json!({
+            "blend": self.blend.map_or("off".to_owned(), |blend| format!("color {}, alpha {}", component(blend.color), component(blend.alpha))),
+            "depth_compare": format!("{:?}", self.depth_compare), "depth_write": self.depth_write,
+            "cull": self.cull.map_or("none".to_owned(), |face| format!("{face:?}")), "color_writes": self.color_writes.bits(),
+            "front_face": format!("{:?}", self.front_face), "stencil": self.stencil.map_or("off".into(), stencil),
+            "depth_bias": [self.bias.constant as f32, self.bias.slope_scale, self.bias.clamp],
+            "polygon_mode": format!("{:?}", self.polygon_mode), "alpha_to_coverage": self.alpha_to_coverage,
+            "topology": format!("{:?}", self.topology.unwrap_or_default()),
+        })
     }
 
     /// Adds source times `src_factor` to destination times `dst_factor`, in all four channels.

@@ -144,6 +144,29 @@ impl Mesh {
         (b - a).cross(c - a)
     }
 
+    /// For each vertex, the way that U grows; and in `w` the sign that turns normal × tangent to the texture's top.
+    pub fn tangents(&self) -> Vec<[f32; 4]> {
+        let mut sums = vec![[Vec3::ZERO; 2]; self.vertices.len()];
+        for triangle in self.indices.chunks_exact(3) {
+            let [a, b, c] = [0, 1, 2].map(|corner| self.vertices[triangle[corner] as usize]);
+            let ([one, two], [s, t]) = (
+                [b, c].map(|to| to.position - a.position),
+                [b, c].map(|to| glam::Vec2::from(to.uv) - glam::Vec2::from(a.uv)),
+            );
+            let ways = [one * t.y - two * s.y, one * t.x - two * s.x]
+                .map(|way| (way * s.perp_dot(t).signum()).normalize_or_zero());
+            triangle
+                .iter()
+                .for_each(|&index| sums[index as usize] = [0, 1].map(|way| sums[index as usize][way] + ways[way]));
+        }
+        let tangent = |(vertex, [right, up]): (&Vertex, [Vec3; 2])| {
+            let normal = vertex.normal.normalize_or(Vec3::Y);
+            let tangent = right.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
+            tangent.extend(normal.cross(tangent).dot(up).signum()).to_array()
+        };
+        self.vertices.iter().zip(sums).map(tangent).collect()
+    }
+
     /// Gives each triangle its own vertices, with its own normal.
     pub fn faceted(self) -> Self {
         let corners = self.indices.chunks_exact(3).flat_map(|triangle| {

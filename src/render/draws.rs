@@ -5,8 +5,9 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::Gpu;
-use super::cache::{Cache, Layout, PipelineKey};
+use super::cache::Cache;
 use super::frame::Frame;
+use super::pipeline::{Layout, PipelineKey};
 use super::targets::Targets;
 use super::uniforms::{Uniforms, Use};
 use crate::diag::{Diagnostic, Result};
@@ -157,6 +158,12 @@ impl Draws {
                 .groups
                 .get_or_insert_with(|| self.resources.bind(&pass.program, material, &draw.slots, cache, targets));
             (0..).zip(groups.iter()).for_each(|(number, group)| target.set_bind_group(number, group, &[]));
+            if pass.program.tangents {
+                target.set_vertex_buffer(1, cache.tangents(&instance.mesh).slice(..));
+            }
+            if let Some(stencil) = pass.state.stencil {
+                target.set_stencil_reference(stencil.reference);
+            }
             if pass.state.blend.is_some() {
                 let [r, g, b, a] = pass.blend_constant.map(f64::from);
                 target.set_blend_constant(wgpu::Color { r, g, b, a });
@@ -194,12 +201,12 @@ impl Resources {
             Resource::Sampler { name, comparison } => {
                 Held::Sampler(cache.sampler(material.textures[name].sampler, *comparison))
             }
-            Resource::Texture { name, .. } => {
+            Resource::Texture { name, dimension, .. } => {
                 let texture = &material.textures[name];
                 Held::View(match &texture.source {
-                    TextureSource::Image(image) => cache.image(image, texture.sampler.mipmaps.is_some()),
+                    TextureSource::Image(image) => cache.image(image, texture.sampler.mipmaps.is_some(), *dimension),
                     TextureSource::Sky(role) => {
-                        cache.image(&self.sky[*role as usize], texture.sampler.mipmaps.is_some())
+                        cache.image(&self.sky[*role as usize], texture.sampler.mipmaps.is_some(), *dimension)
                     }
                     TextureSource::ShadowMap => targets.shadow_map.clone(),
                     TextureSource::SunProbe => targets.sun_probe.clone(),

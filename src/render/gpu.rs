@@ -77,9 +77,24 @@ impl Gpu {
                 None => Diagnostic::error("no graphics adapter can draw to this window").help(WHAT_TO_INSTALL),
             });
         };
-        let required_limits = wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..Default::default() };
+        let wgpu::Limits {
+            max_buffer_size,
+            max_sampled_textures_per_shader_stage,
+            max_samplers_per_shader_stage,
+            max_uniform_buffers_per_shader_stage,
+            ..
+        } = adapter.limits();
+        let required_limits = wgpu::Limits {
+            max_buffer_size,
+            max_sampled_textures_per_shader_stage,
+            max_samplers_per_shader_stage,
+            max_uniform_buffers_per_shader_stage,
+            ..Default::default()
+        };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("slicelight"),
+            required_features: adapter.features()
+                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::POLYGON_MODE_POINT),
             required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

@@ -9,16 +9,19 @@ mod draws;
 mod frame;
 mod gpu;
 mod mipmaps;
+mod pipeline;
 mod targets;
 mod uniforms;
+mod upload;
 
 use glam::{UVec2, Vec2, Vec4, vec4};
 
-use self::cache::{Cache, Layout};
+use self::cache::Cache;
 pub use self::difference::Difference;
 use self::draws::Draws;
 use self::frame::Frame;
 pub use self::gpu::{Gpu, describe};
+use self::pipeline::Layout;
 pub use self::targets::COLOR_FORMAT;
 use self::targets::Targets;
 use crate::diag::Result;
@@ -61,7 +64,7 @@ impl<'a> Attachments<'a> {
 
     fn layout(&self) -> Layout {
         let samples = self.color.map_or(1, |view| view.texture().sample_count());
-        Layout { color: self.color.is_some(), depth: self.depth.is_some(), samples }
+        Layout { color: self.color.is_some(), depth: self.depth.map(|view| view.texture().format()), samples }
     }
 
     fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
@@ -79,7 +82,11 @@ impl<'a> Attachments<'a> {
             depth_stencil_attachment: self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
                 view,
                 depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
-                stencil_ops: None,
+                stencil_ops: view
+                    .texture()
+                    .format()
+                    .has_stencil_aspect()
+                    .then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store }),
             }),
             ..Default::default()
         })
@@ -127,11 +134,19 @@ impl Renderer {
             let finishing = matches!(instance.role, Role::Effect(effect) if effect >= Effect::BloomPick);
             draws.prepare(
                 index,
-                Layout { color: true, depth: !finishing, samples: if finishing { 1 } else { samples } },
+                Layout {
+                    color: true,
+                    depth: (!finishing).then(|| self.targets.depth.texture().format()),
+                    samples: if finishing { 1 } else { samples },
+                },
                 &mut self.cache,
             );
             if !matches!(instance.role, Role::Effect(_)) && !scene.stage.materials[instance.material].is_transparent() {
-                draws.prepare(index, Layout { color: false, depth: true, samples: 1 }, &mut self.cache);
+                draws.prepare(
+                    index,
+                    Layout { color: false, depth: Some(targets::DEPTH_FORMAT), samples: 1 },
+                    &mut self.cache,
+                );
             }
         }
     }
@@ -147,7 +162,7 @@ impl Renderer {
         let Self { gpu, cache, targets, draws, shadow } = self;
         let frame = Frame::new(scene, view);
         let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
-        let resized = targets.fit(part.size, view.samples, tile.is_none(), scene.stage.shadowed.is_some());
+        let resized = targets.fit(part.size, view.samples, tile.is_none(), &scene.stage);
         let draws = match draws {
             Some(draws) if draws.is_for(&scene.stage) => draws,
             _ => {

@@ -4,6 +4,7 @@ use glam::{UVec2, uvec2};
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::Gpu;
+use crate::model::Stage;
 
 /// Not sRGB: the formats shown here do their arithmetic on stored values.
 pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -64,9 +65,14 @@ impl Targets {
     }
 
     /// Sizes the targets for a picture, or for a tile of one. Returns whether one that programs read was replaced.
-    pub fn fit(&mut self, size: UVec2, samples: u32, whole_picture: bool, shadows: bool) -> bool {
-        if (size_of(&self.depth), self.depth.texture().sample_count()) != (size, samples) {
-            self.depth = create(&self.device, "depth", size, DEPTH_FORMAT, samples);
+    pub fn fit(&mut self, size: UVec2, samples: u32, whole_picture: bool, stage: &Stage) -> bool {
+        let stencil =
+            stage.materials.iter().flat_map(|material| &material.passes).any(|pass| pass.state.stencil.is_some());
+        let format = if stencil { TextureFormat::Depth24PlusStencil8 } else { DEPTH_FORMAT };
+        if (size_of(&self.depth), self.depth.texture().sample_count(), self.depth.texture().format())
+            != (size, samples, format)
+        {
+            self.depth = create(&self.device, "depth", size, format, samples);
             self.multisampled = (samples > 1).then(|| create(&self.device, "samples", size, COLOR_FORMAT, samples));
         }
         let mut replaced = false;
@@ -80,7 +86,7 @@ impl Targets {
             let bloom = uvec2((BLOOM_ROWS * size.x / size.y).clamp(1, 1024), BLOOM_ROWS);
             self.bloom.iter_mut().for_each(|view| resize(view, "bloom", bloom));
         }
-        if shadows {
+        if stage.shadowed.is_some() {
             resize(&mut self.shadow_map, "shadow map", UVec2::splat(SHADOW_MAP_SIDE));
         }
         replaced

@@ -46,7 +46,7 @@ impl Uniforms {
     pub fn reserve(&mut self, stage: &Stage, at: Use) -> Option<usize> {
         let program = &pass_of(stage, at).program;
         let Resource::Uniforms { size, fills } = &program.bindings[at.binding].resource else { return None };
-        let per_material = fills.iter().any(|fill| matches!(fill.source, Source::Value(_)));
+        let per_material = fills.iter().any(|fill| matches!(fill.source, Source::Value(_) | Source::Squared(_)));
         let per_object = fills.iter().any(|fill| matches!(fill.source, Source::Input(input) if input.per_object));
         let material = per_material.then_some((stage.instances[at.instance].material, at.pass));
         let key = (std::sync::Arc::as_ptr(program).addr(), at.binding, material, per_object.then_some(at.instance));
@@ -102,17 +102,23 @@ impl Uniforms {
     }
 }
 
-fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, at: Use) -> [f32; 16] {
+/// A fill is at most a vector.
+fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, at: Use) -> [f32; 4] {
+    let indices = [0, 1, 2, 3].map(|index| fill.first as usize + index);
     let stage = &frame.scene.stage;
     let value = match &fill.source {
-        Source::Input(input) => return input.read(inputs, &frame.objects[at.instance]),
+        Source::Input(input) => {
+            let all = input.read(inputs, &frame.objects[at.instance]);
+            return indices.map(|index| all.get(index).copied().unwrap_or(0.0));
+        }
         Source::Constant(value) => Some(value),
-        Source::Value(name) => {
+        Source::Value(name) | Source::Squared(name) => {
             let material = &stage.materials[stage.instances[at.instance].material];
             let edited =
                 if material.params.is_empty() { None } else { frame.scene.values.get(&material.param_name(name)) };
             pass_of(stage, at).values.get(name).or(edited).or_else(|| material.values.get(name))
         }
     };
-    std::array::from_fn(|index| value.map_or(0.0, |value| value.component(index)))
+    let power = |index| if index < 3 && matches!(fill.source, Source::Squared(_)) { 2 } else { 1 };
+    indices.map(|index| value.map_or(0.0, |value| value.component(index).powi(power(index))))
 }

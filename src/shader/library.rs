@@ -50,13 +50,23 @@ pub struct Library<'a> {
     chunks: Memo<PathBuf, Result<Arc<Chunk>>>,
     found: Memo<(PathBuf, String), Option<Result<Arc<Chunk>>>>,
     listings: Memo<PathBuf, Arc<Vec<PathBuf>>>,
+    /// The uuid in each Cocos `.meta` file.
+    pub uuids: Memo<PathBuf, Option<String>>,
     /// The WGSL of each normalised stage. Many passes and effects share a stage.
     pub(super) translations: Memo<String, super::glsl::Translation>,
 }
 
 impl<'a> Library<'a> {
     pub fn new(files: &'a Files) -> Self {
-        Self { files, sources: Mutex::default(), chunks: Memo::default(), found: Memo::default(), listings: Memo::default(), translations: Memo::default() }
+        Self {
+            files,
+            sources: Mutex::default(),
+            chunks: Memo::default(),
+            found: Memo::default(),
+            listings: Memo::default(),
+            uuids: Memo::default(),
+            translations: Memo::default(),
+        }
     }
 
     /// Adds a file that is already read, and returns its number.
@@ -86,8 +96,19 @@ impl<'a> Library<'a> {
         self.found.get((folder.into(), name.into()), || {
             let path = self.files.find(folder, name).ok()?;
             let identity = if path.starts_with(files::BUILT_IN) { path.clone() } else { files::identity(&path) };
-            Some(self.chunks.get(identity, || Ok(self.chunk(self.add(&files::normalize(&path), self.files.read_text(&path)?)?, None))))
+            Some(self.chunks.get(identity, || {
+                Ok(self.chunk(self.add(&files::normalize(&path), self.files.read_text(&path)?)?, None))
+            }))
         })
+    }
+
+    /// The fault for an include whose `file` is in none of `folders`.
+    pub fn missing(&self, path: &Token, folders: &[PathBuf], file: &str) -> Fault {
+        let mut tried = Vec::new();
+        for place in folders.iter().map(|folder| files::normalize(&folder.join(file)).display().to_string()) {
+            tried.extend((!tried.contains(&place)).then_some(place));
+        }
+        path.fault(format!("cannot find `{}`; tried {}", path.text, tried.join(", ")))
     }
 
     /// Every file below `folder`.

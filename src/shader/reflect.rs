@@ -2,29 +2,52 @@
 
 use std::sync::Arc;
 
+use naga::common::wgsl::TypeContext;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{ImageClass, ImageDimension, Module, ScalarKind, Statement, TypeInner};
-use wgpu::ShaderStages;
+use serde::Serialize;
+use wgpu::{ShaderStages, TextureViewDimension};
 
 use super::Source;
-use crate::diag::Result;
+use crate::diag::{Diagnostic, Result};
 use crate::model::{Binding, Fill, Program, Resource, Scalar};
 
-/// A member of a uniform block.
-#[derive(Clone, Debug)]
-pub struct Member {
-    pub name: String,
+/// Numbers that lie side by side in a block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Run {
     pub offset: u32,
-    /// Its size, in numbers.
     pub count: u32,
     pub scalar: Scalar,
 }
 
-#[derive(Clone, Debug)]
+/// A member of a uniform block. Offsets and sizes are in bytes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Member {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub offset: u32,
+    pub size: u32,
+    #[serde(skip)]
+    pub runs: Vec<Run>,
+    /// The initial value in the source, if there is one.
+    #[serde(skip)]
+    pub default: Vec<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Block {
+    pub name: String,
+    pub size: u32,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
-    Block { size: u32, members: Vec<Member> },
-    Texture { depth: bool },
+    Block(Block),
+    Texture { dimension: TextureViewDimension, depth: bool },
     Sampler { comparison: bool },
+    Storage,
 }
 
 /// A resource that an entry point uses. A sampler bears the name of its texture.
@@ -43,18 +66,23 @@ pub struct Stages {
     pub vertex: (Arc<str>, String),
     pub fragment: (Arc<str>, String),
     pub globals: Vec<Global>,
-    discards: bool,
+    pub discards: bool,
 }
 
 /// What follows a texture's name in its sampler's.
 pub const SAMPLER_SUFFIX: &str = "_sampler";
 
-pub fn validate(module: &Module, source: &Source) -> Result<ModuleInfo> {
-    Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).map_err(|error| {
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
-        let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-        source.error(error.spans().last().and_then(|(span, _)| span.to_range()), message)
-    })
+pub fn validate(module: &Module) -> Result<ModuleInfo, super::wgsl::Failure> {
+    Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+        .validate(module)
+        .map_err(|error| {
+            let causes =
+                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+            (
+                error.spans().last().and_then(|(span, _)| span.to_range()),
+                causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+            )
+        })
 }
 
 impl Stages {
@@ -69,16 +97,21 @@ impl Stages {
         for (index, entry) in module.entry_points.iter().enumerate() {
             let (slot, stage) = match entry.stage {
                 naga::ShaderStage::Vertex => (&mut self.vertex, ShaderStages::VERTEX),
-                _ => (&mut self.fragment, ShaderStages::FRAGMENT),
+                naga::ShaderStage::Fragment => (&mut self.fragment, ShaderStages::FRAGMENT),
+                _ => continue,
             };
+            if !slot.1.is_empty() {
+                continue;
+            }
             *slot = (Arc::clone(wgsl), entry.name.clone());
             for (handle, variable) in
                 module.global_variables.iter().filter(|(handle, _)| !info.get_entry_point(index)[*handle].is_empty())
             {
                 let Some(naga::ResourceBinding { group, binding }) = variable.binding else { continue };
                 let error = |message| source.error(module.global_variables.get_span(handle).to_range(), message);
-                let shape = shape(module, variable.ty)
-                    .ok_or_else(|| error("only uniform blocks and 2D textures can be bound"))?;
+                let shape = shape(module, variable).filter(|_| group < 4 && binding < 1000).ok_or_else(|| {
+                    error("only uniforms, samplers and textures of floats can be bound, in groups 0 to 3")
+                })?;
                 let name = variable.name.as_deref().unwrap_or_default();
                 let name = if matches!(shape, Shape::Sampler { .. }) {
                     name.strip_suffix(SAMPLER_SUFFIX).unwrap_or(name)
@@ -86,7 +119,7 @@ impl Stages {
                     name
                 };
                 match self.globals.iter_mut().find(|known| (known.group, known.binding) == (group, binding)) {
-                    Some(known) if format!("{:?}", known.shape) != format!("{shape:?}") => {
+                    Some(known) if known.shape != shape => {
                         return Err(error("this block differs between the two stages"));
                     }
                     Some(known) => known.stages |= stage,
@@ -97,61 +130,138 @@ impl Stages {
         Ok(())
     }
 
+    /// The members of all its blocks.
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.globals
+            .iter()
+            .flat_map(|global| if let Shape::Block(block) = &global.shape { &block.members[..] } else { &[] })
+    }
+
+    /// The names of the textures that it reads.
+    pub fn textures(&self) -> impl Iterator<Item = &str> {
+        self.globals
+            .iter()
+            .filter(|global| matches!(global.shape, Shape::Texture { .. }))
+            .map(|global| global.name.as_str())
+    }
+
     /// Makes the program, with `fills` saying where each member's numbers come from.
-    pub fn bind(self, label: &str, mut fills: impl FnMut(&Member) -> Vec<Fill>) -> Program {
+    pub fn bind(self, label: &str, mut fills: impl FnMut(&Member) -> Vec<Fill>) -> Result<Program> {
+        let tangents = self.vertex.0.contains("@location(5)");
         let bindings = self.globals.into_iter().map(|Global { name, group, binding, stages, shape }| {
             let resource = match shape {
-                Shape::Block { size, members } => {
+                Shape::Block(Block { size, members, .. }) => {
                     Resource::Uniforms { size, fills: members.iter().flat_map(&mut fills).collect() }
                 }
-                Shape::Texture { depth } => Resource::Texture { name, depth },
+                Shape::Texture { dimension, depth } => Resource::Texture { name, dimension, depth },
                 Shape::Sampler { comparison } => Resource::Sampler { name, comparison },
+                Shape::Storage => {
+                    return Err(Diagnostic::error(format!(
+                        "nothing fills the storage buffer `{name}`, so this translates but cannot be drawn"
+                    )));
+                }
             };
-            Binding { group, binding, stages, resource }
+            Ok(Binding { group, binding, stages, resource })
         });
-        Program {
+        Ok(Program {
             label: label.into(),
             vertex: self.vertex,
             fragment: self.fragment,
-            bindings: bindings.collect(),
+            bindings: bindings.collect::<Result<_>>()?,
             discards: self.discards,
-        }
+            tangents,
+        })
     }
 }
 
 impl Member {
+    /// Its size, in numbers.
+    pub fn count(&self) -> u32 {
+        self.runs.iter().map(|run| run.count).sum()
+    }
+
     /// Fills up to `count` of the member's numbers, from number `first`.
-    pub fn fill(&self, first: u32, count: u32, source: crate::model::Source) -> Fill {
-        let first = first.min(self.count);
-        Fill { offset: self.offset + 4 * first, count: count.min(self.count - first), scalar: self.scalar, source }
+    pub fn fill(&self, first: u32, count: u32, source: crate::model::Source) -> Vec<Fill> {
+        let mut start = 0;
+        let fills = self.runs.iter().filter_map(|run| {
+            let (from, to) = (first.max(start), first.saturating_add(count).min(start + run.count));
+            let fill = (from < to).then(|| Fill {
+                offset: run.offset + 4 * (from - start),
+                first: from - first,
+                count: to - from,
+                scalar: run.scalar,
+                source: source.clone(),
+            });
+            start += run.count;
+            fill
+        });
+        fills.collect()
+    }
+
+    /// Fills all of it.
+    pub fn fill_all(&self, source: crate::model::Source) -> Vec<Fill> {
+        self.fill(0, u32::MAX, source)
     }
 }
 
-fn shape(module: &Module, ty: naga::Handle<naga::Type>) -> Option<Shape> {
-    Some(match &module.types[ty].inner {
-        TypeInner::Struct { members, span } => {
-            let members = members.iter().map(|member| {
-                let inner = &module.types[member.ty].inner;
-                let scalar = if matches!(inner.scalar_kind(), Some(ScalarKind::Sint | ScalarKind::Uint)) {
-                    Scalar::Int
-                } else {
-                    Scalar::Float
-                };
-                Member {
-                    name: member.name.clone().unwrap_or_default(),
-                    offset: member.offset,
-                    count: inner.size(module.to_ctx()) / 4,
-                    scalar,
-                }
-            });
-            Shape::Block { size: *span, members: members.collect() }
+fn shape(module: &Module, variable: &naga::GlobalVariable) -> Option<Shape> {
+    let (name, inner) = (variable.name.clone().unwrap_or_default(), &module.types[variable.ty].inner);
+    Some(match *inner {
+        TypeInner::Image {
+            dim,
+            arrayed,
+            class:
+                class @ (ImageClass::Sampled { kind: ScalarKind::Float, multi: false } | ImageClass::Depth { multi: false }),
+        } => {
+            let dimension = match (dim, arrayed) {
+                (ImageDimension::D2, false) => TextureViewDimension::D2,
+                (ImageDimension::D2, true) => TextureViewDimension::D2Array,
+                (ImageDimension::D3, _) => TextureViewDimension::D3,
+                (ImageDimension::Cube, false) => TextureViewDimension::Cube,
+                _ => return None,
+            };
+            Shape::Texture { dimension, depth: matches!(class, ImageClass::Depth { .. }) }
         }
-        TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class } => {
-            Shape::Texture { depth: matches!(class, ImageClass::Depth { .. }) }
+        TypeInner::Sampler { comparison } => Shape::Sampler { comparison },
+        _ if variable.space == naga::AddressSpace::Uniform => {
+            let size = Some(inner.size(module.to_ctx())).filter(|&size| size <= 65536)?;
+            let members =
+                members(module, if matches!(inner, TypeInner::Struct { .. }) { "" } else { &name }, variable.ty, 0);
+            Shape::Block(Block { name, size, members })
         }
-        TypeInner::Sampler { comparison } => Shape::Sampler { comparison: *comparison },
         _ => return None,
     })
+}
+
+/// Structures are listed member by member.
+fn members(module: &Module, name: &str, ty: naga::Handle<naga::Type>, offset: u32) -> Vec<Member> {
+    let inner = &module.types[ty].inner;
+    let run = |offset, count| Run {
+        offset,
+        count,
+        scalar: if inner.scalar_kind() == Some(ScalarKind::Float) { Scalar::Float } else { Scalar::Int },
+    };
+    let size = inner.size(module.to_ctx());
+    let runs = match inner {
+        TypeInner::Struct { members: fields, .. } => {
+            let path = |field: &naga::StructMember| {
+                format!("{name}.{}", field.name.as_deref().unwrap_or_default()).trim_start_matches('.').to_owned()
+            };
+            return fields
+                .iter()
+                .flat_map(|field| members(module, &path(field), field.ty, offset + field.offset))
+                .collect();
+        }
+        TypeInner::Array { base, stride, .. } => (0..size / stride)
+            .flat_map(|index| members(module, name, *base, offset + index * stride))
+            .flat_map(|member| member.runs)
+            .collect(),
+        TypeInner::Matrix { columns, rows, .. } => {
+            (0..*columns as u32).map(|column| run(offset + column * size / *columns as u32, *rows as u32)).collect()
+        }
+        _ => vec![run(offset, size / 4)],
+    };
+    vec![Member { name: name.into(), ty: module.to_ctx().type_to_string(ty), offset, size, runs, default: Vec::new() }]
 }
 
 fn discards(block: &naga::Block) -> bool {

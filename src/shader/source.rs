@@ -50,6 +50,13 @@ impl Source {
         Self::of(&Arc::new(file), 0..length)
     }
 
+    /// With its comments, which in WGSL may nest.
+    pub fn verbatim(file: SourceFile) -> Self {
+        let (file, mut source) = (Arc::new(file), Self::default());
+        (1..).zip(file.text.lines()).for_each(|(number, line)| source.push(line, &Origin(Arc::clone(&file), number)));
+        source
+    }
+
     /// Adds one or more lines.
     pub fn push(&mut self, text: &str, origin: &Origin) {
         self.lines.push((self.text.len(), origin.clone()));

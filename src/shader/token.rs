@@ -3,7 +3,7 @@
 use ustr::Ustr;
 
 /// A byte of one of a [`super::Library`]'s files.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     pub file: u32,
     pub offset: u32,
@@ -73,20 +73,27 @@ impl Fault {
     }
 }
 
-const SYMBOLS: [&str; 22] = ["<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##"];
+const SYMBOLS: [&str; 22] = [
+    "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",
+    "|=", "^=", "##",
+];
 
 /// Splits `text`, which starts at `start`. Anything unknown becomes a symbol, for the parser to refuse.
 pub fn lex(text: &str, start: Position) -> Vec<Token> {
     let (mut tokens, mut rest, mut gap) = (Vec::<Token>::with_capacity(text.len() / 6), text, Gap::Line);
     while let Some(first) = rest.chars().next() {
-        let run = |more: &dyn Fn(usize, u8) -> bool| rest.bytes().enumerate().position(|(at, byte)| !more(at, byte)).unwrap_or(rest.len());
+        let run = |more: &dyn Fn(usize, u8) -> bool| {
+            rest.bytes().enumerate().position(|(at, byte)| !more(at, byte)).unwrap_or(rest.len())
+        };
         let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
         let skip = match first {
             '\n' | '\r' => Some((1, Gap::Line)),
             _ if first.is_whitespace() || first == '\u{FEFF}' => Some((first.len_utf8(), Gap::Space)),
             '/' if rest.starts_with("//") => Some((line(), Gap::Space)),
             '/' if rest.starts_with("/*") => Some((rest[2..].find("*/").map_or(rest.len(), |end| end + 4), Gap::Space)),
-            '\\' if rest[1..line()].trim().is_empty() => Some((line() + if rest[line()..].starts_with("\r\n") { 2 } else { 1 }, Gap::Continued)),
+            '\\' if rest[1..line()].trim().is_empty() => {
+                Some((line() + if rest[line()..].starts_with("\r\n") { 2 } else { 1 }, Gap::Continued))
+            }
             _ => None,
         };
         if let Some((length, skipped)) = skip {
@@ -99,10 +106,21 @@ pub fn lex(text: &str, start: Position) -> Vec<Token> {
             'a'..='z' | 'A'..='Z' | '_' => (Kind::Word, run(&|_, byte| is_word(byte))),
             '0'..='9' | '.' if rest.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()) => {
                 let is_exponent = |at: usize| matches!(rest.as_bytes()[at - 1], b'e' | b'E') && !rest.starts_with("0x");
-                (Kind::Number, run(&|at, byte| is_word(byte) || byte == b'.' || matches!(byte, b'+' | b'-') && is_exponent(at)))
+                (
+                    Kind::Number,
+                    run(&|at, byte| is_word(byte) || byte == b'.' || matches!(byte, b'+' | b'-') && is_exponent(at)),
+                )
             }
-            '<' | '"' if after_include() && rest[1..line()].contains(['>', '"']) => (Kind::Path, rest[1..].find(['>', '"']).unwrap_or(0) + 2),
-            _ => (Kind::Symbol, SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)).map_or(first.len_utf8(), |symbol| symbol.len())),
+            '<' | '"' if after_include() && rest[1..line()].contains(['>', '"']) => {
+                (Kind::Path, rest[1..].find(['>', '"']).unwrap_or(0) + 2)
+            }
+            _ => (
+                Kind::Symbol,
+                SYMBOLS
+                    .iter()
+                    .find(|symbol| rest.starts_with(**symbol))
+                    .map_or(first.len_utf8(), |symbol| symbol.len()),
+            ),
         };
         let at = Position { offset: start.offset + (text.len() - rest.len()) as u32, ..start };
         let spelling = if kind == Kind::Path { rest[1..length - 1].trim() } else { &rest[..length] };
@@ -124,7 +142,9 @@ pub fn lines(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
 
 /// A directive's keyword and arguments.
 pub fn directive(line: &[Token]) -> Option<(&'static str, &[Token])> {
-    line.first().filter(|first| first.is("#")).map(|_| line.get(1).map_or(("", &[][..]), |keyword| (keyword.str(), &line[2..])))
+    line.first()
+        .filter(|first| first.is("#"))
+        .map(|_| line.get(1).map_or(("", &[][..]), |keyword| (keyword.str(), &line[2..])))
 }
 
 /// Tokens as text, with their spaces and lines, indented by their braces.
@@ -133,7 +153,13 @@ pub fn spell(tokens: &[Token]) -> String {
     for token in tokens {
         depth = depth.saturating_sub(usize::from(token.is("}")));
         // Tokens that macros brought together must not run into one.
-        let parted = last.is_some_and(|last| last.at.offset + last.text.len() as u32 != token.at.offset && last.at != token.at && (last.kind == Kind::Symbol) == (token.kind == Kind::Symbol) && !"(),;".contains(token.str()) && !last.is("("));
+        let parted = last.is_some_and(|last| {
+            last.at.offset + last.text.len() as u32 != token.at.offset
+                && last.at != token.at
+                && (last.kind == Kind::Symbol) == (token.kind == Kind::Symbol)
+                && !"(),;".contains(token.str())
+                && !last.is("(")
+        });
         match token.gap {
             _ if last.is_none() => {}
             Gap::Line | Gap::Continued => text.extend(["\n", &"  ".repeat(depth)]),

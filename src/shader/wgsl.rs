@@ -1,14 +1,19 @@
-//! The built-in programs: WGSL with `#include`, and `#if FLAG`, `#if !FLAG`, `#else` and `#endif`.
+//! WGSL: reading it, writing it, and the built-in programs, which also have `#include <file>`, `#if FLAG`,
+//! `#if !FLAG`, `#else` and `#endif`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::chunk::{Includes, directive};
 use super::reflect::{Stages, validate};
 use super::{Source, SourceFile};
 use crate::diag::Result;
 use crate::files::{self, Files};
 use crate::model::{self, Input, Program};
+
+/// What naga said, and of which bytes of its input.
+pub type Failure = (Option<Range<usize>>, String);
 
 type Key = (&'static str, Vec<&'static str>, String);
 
@@ -22,18 +27,15 @@ pub fn built_in(name: &'static str, flags: &[&'static str], generated: &str) -> 
     if let Some(program) = compiled().get_or_insert_default().get(&key) {
         return Ok(Arc::clone(program));
     }
-    let (files, path) = (Files::default(), files::built_in(name));
-    let text = files.read_text(&path)? + generated;
-    let includes = Includes { files: &files, programs: &BTreeMap::new(), folders: Vec::new() };
-    let source = select(&includes.expand(&Source::whole(SourceFile { path, text }))?, flags);
-    let module = parse(&source)?;
+    let mut source = Source::default();
+    select(&mut source, &files::built_in(name), generated, flags, &mut Vec::new())?;
     let mut stages = Stages::default();
-    stages.add(&module, &validate(&module, &source)?, &source.text().into(), &source)?;
+    read(&source, &mut stages)?;
     let program = stages.bind(&[&[name], flags].concat().join(" "), |member| {
-        let source =
-            Input::named(&member.name).map_or_else(|| model::Source::Value(member.name.clone()), model::Source::Input);
-        vec![member.fill(0, member.count, source)]
-    });
+        member.fill_all(
+            Input::named(&member.name).map_or_else(|| model::Source::Value(member.name.clone()), model::Source::Input),
+        )
+    })?;
     Ok(Arc::clone(compiled().get_or_insert_default().entry(key).or_insert(program.into())))
 }
 
@@ -42,25 +44,50 @@ pub fn flags<const N: usize>(conditions: [(&'static str, bool); N]) -> Vec<&'sta
     conditions.into_iter().filter_map(|(name, set)| set.then_some(name)).collect()
 }
 
-fn parse(source: &Source) -> Result<naga::Module> {
-    naga::front::wgsl::parse_str(source.text())
-        .map_err(|error| source.error(error.labels().next().and_then(|(span, _)| span.to_range()), error.message()))
+/// Validates a module, and adds its first entry point of each stage that `stages` lacks.
+pub fn read(source: &Source, stages: &mut Stages) -> Result<naga::Module> {
+    let (module, info) = parse(source.text()).map_err(|(span, message)| source.error(span, message))?;
+    stages.add(&module, &info, &source.text().into(), source)?;
+    Ok(module)
 }
 
-/// Keeps the lines that `flags` choose, without blank lines in a row.
-fn select(source: &Source, flags: &[&str]) -> Source {
-    let (mut selected, mut conditions) = (Source::default(), Vec::new());
+fn parse(text: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Failure> {
+    let module = naga::front::wgsl::parse_str(text)
+        .map_err(|error| (error.labels().next().and_then(|(span, _)| span.to_range()), error.message().to_owned()))?;
+    let info = validate(&module)?;
+    Ok((module, info))
+}
+
+/// A module as WGSL that has itself been read and validated.
+pub(super) fn write(module: &naga::Module) -> Result<String, Failure> {
+    let text = naga::back::wgsl::write_string(module, &validate(module)?, naga::back::wgsl::WriterFlags::empty())
+        .map_err(|error| (None, error.to_string()))?;
+    // GLSL allows derivatives in any branch. WGSL does only with this.
+    let text = format!("diagnostic(off, derivative_uniformity);\n\n{text}");
+    parse(&text).map_err(|(_, message)| (None, message))?;
+    Ok(text)
+}
+
+/// Adds the lines of a built-in file that `flags` choose, without blank lines in a row. A file is included once.
+fn select(selected: &mut Source, path: &Path, generated: &str, flags: &[&str], seen: &mut Vec<PathBuf>) -> Result<()> {
+    let (files, mut conditions) = (Files::default(), Vec::new());
+    let source = Source::whole(SourceFile { path: path.into(), text: files.read_text(path)? + generated });
     for (line, origin) in source.lines() {
-        match directive(line) {
-            Some(("if", flag)) => {
-                conditions.push(flags.contains(&flag.trim_start_matches('!')) != flag.starts_with('!'))
+        match line.trim().split_once(' ').unwrap_or((line.trim(), "")) {
+            ("#if", flag) => conditions.push(flags.contains(&flag.trim_start_matches('!')) != flag.starts_with('!')),
+            ("#else", _) => conditions.last_mut().into_iter().for_each(|holds| *holds = !*holds),
+            ("#endif", _) => _ = conditions.pop(),
+            _ if conditions.contains(&false) => {}
+            ("#include", name) => {
+                let included = files.resolve(files::folder_of(path), name.trim_matches(['<', '>', '"']));
+                if !seen.contains(&included) {
+                    seen.push(included.clone());
+                    select(selected, &included, "", flags, seen)?;
+                }
             }
-            Some(("else", _)) => conditions.last_mut().into_iter().for_each(|holds| *holds = !*holds),
-            Some(("endif", _)) => _ = conditions.pop(),
-            _ if line.is_empty() && (selected.text().is_empty() || selected.text().ends_with("\n\n")) => {}
-            _ if conditions.iter().all(|&holds| holds) => selected.push(line, origin),
-            _ => {}
+            ("", _) if selected.text().is_empty() || selected.text().ends_with("\n\n") => {}
+            _ => selected.push(line, origin),
         }
     }
-    selected
+    Ok(())
 }

@@ -5,17 +5,21 @@ use serde_json::{Value as Json, json};
 use crate::diag::{Report, Result};
 use crate::document::Document;
 use crate::files::Files;
-use crate::format::cocos::EffectFile;
 use crate::format::enviro::Enviro;
 use crate::format::wfx::WfxFile;
-use crate::import::cocos::CocosEffect;
+use crate::import::cocos::Cocos;
 use crate::import::wfx::WfxEffect;
-use crate::import::{Input, Model, Setup, Surface};
+use crate::import::{FileKind, Finish, Input, Model, Setup, Surface};
 use crate::model::{Material, Pass, Stage, StageKind};
 use crate::params::{Param, Value, Values};
+use crate::shader::Library;
 
 fn param(param: &Param, value: Option<&Value>) -> Json {
-    json!({"name": param.name, "value": value, "type": param.kind.name(), "unit": param.unit, "range": [param.range.start(), param.range.end()], "help": param.help})
+    let mut entry = json!({"name": param.name, "value": value, "type": param.kind.name(), "unit": param.unit, "range": [param.range.start(), param.range.end()], "help": param.help});
+    if !param.options.is_empty() {
+        entry["options"] = json!(param.options);
+    }
+    entry
 }
 
 fn params(params: &[Param], values: &Values) -> Vec<Json> {
@@ -65,16 +69,14 @@ pub fn model(model: &Model) -> Json {
 }
 
 fn pass(pass: &Pass) -> Json {
-    let (state, program) = (pass.state, &pass.program);
-    let component =
-        |part: wgpu::BlendComponent| format!("{:?}({:?}, {:?})", part.operation, part.src_factor, part.dst_factor);
-    json!({
-        "program": program.label,
-        "blend": state.blend.map_or("off".to_owned(), |blend| format!("color {}, alpha {}", component(blend.color), component(blend.alpha))),
-        "depth_compare": format!("{:?}", state.depth_compare), "depth_write": state.depth_write,
-        "cull": state.cull.map_or("none".to_owned(), |face| format!("{face:?}")), "color_writes": state.color_writes.bits(),
-        "wgsl": {"vertex": *program.vertex.0, "fragment": *program.fragment.0},
-    })
+    let (mut entry, program) = (json!({"program": pass.program.label}), &pass.program);
+    entry
+        .as_object_mut()
+        .into_iter()
+        .zip(pass.state.describe().as_object())
+        .for_each(|(entry, state)| entry.extend(state.clone()));
+    entry["wgsl"] = json!({"vertex": *program.vertex.0, "fragment": *program.fragment.0});
+    entry
 }
 
 fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
@@ -104,21 +106,25 @@ pub fn wfx(input: &Input, setup: &Setup, report: &mut Report) -> Result<Json> {
     Ok(json!({"kind": "material", "format": "wfx", "effects": effects.collect::<Result<Vec<_>>>()?}))
 }
 
+fn shader(files: &Files, name: &str, input: &Input, setup: &Setup, report: &mut Report) -> Result<Json> {
+    let finish = Finish::load(files, &[input], setup, report)?;
+    Ok(material(name, finish.material("material", &Surface::default(), &Default::default())?, finish.texture_names()))
+}
+
 pub fn cocos(files: &Files, input: &Input, setup: &Setup, report: &mut Report) -> Result<Json> {
-    let file = EffectFile::parse(&input.path, input.text())?;
-    let chosen = setup
-        .technique
-        .clone()
-        .map_or_else(|| (0..file.techniques.len()).map(|index| index.to_string()).collect(), |name| vec![name]);
-    let techniques = chosen.into_iter().map(|name| {
-        let effect = CocosEffect::new(files, &file, &Setup { technique: Some(name.clone()), ..setup.clone() }, report)?;
-        Ok(material(
-            &file.technique(Some(&name))?.name,
-            effect.material("material", &Surface::default()),
-            effect.texture_names(),
-        ))
+    let library = Library::new(files);
+    let cocos = Cocos::open(&library, input, setup)?;
+    let all = setup.technique.is_none() && input.kind == FileKind::Cocos;
+    let techniques = cocos.techniques().filter(|(index, _)| all || *index == cocos.technique).map(|(index, technique)| match technique.passes.iter().all(|pass| pass.vert.is_empty()) {
+        true => Ok(json!({"name": technique.name, "compute": technique.passes.iter().map(|pass| pass.name()).collect::<Vec<_>>()})),
+        false => shader(files, &technique.name, input, &Setup { technique: Some(index.to_string()), ..setup.clone() }, report),
     });
     Ok(json!({"kind": "material", "format": "cocos", "techniques": techniques.collect::<Result<Vec<_>>>()?}))
+}
+
+pub fn plain(files: &Files, input: &Input, setup: &Setup, report: &mut Report) -> Result<Json> {
+    let format = if input.kind == FileKind::Wgsl { "wgsl" } else { "glsl" };
+    Ok(json!({"kind": "material", "format": format, "techniques": [shader(files, "main", input, setup, report)?]}))
 }
 
 pub fn scene(document: &Document) -> Json {

@@ -44,7 +44,8 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, report: &mut Report)
         FileKind::Environment => describe::environment(&Enviro::read(path, input.bytes, setup.format, report)?),
         FileKind::Gltf | FileKind::Obj => describe::model(&input.model(files, report)?),
         FileKind::Wfx => describe::wfx(&input, setup, report)?,
-        FileKind::Cocos => describe::cocos(files, &input, setup, report)?,
+        FileKind::Cocos | FileKind::CocosMaterial => describe::cocos(files, &input, setup, report)?,
+        FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => describe::plain(files, &input, setup, report)?,
         FileKind::Texture => picture::decode(path, &input.bytes)
             .map(|image| json!({"kind": "texture", "width": image.width(), "height": image.height()}))?,
         FileKind::Scene => return Ok(None),

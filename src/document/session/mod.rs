@@ -63,6 +63,7 @@ impl Request {
                     set: Vec::new(),
                     textures: Vec::new(),
                     format: None,
+                    edited: None,
                     ..self.flags.clone()
                 };
                 // The other file is shown as it is stored, without the scene file's values.
@@ -305,7 +306,12 @@ impl Session {
             self.base.clone_from(&self.log);
         }
         let old = std::mem::replace(&mut self.edits, edits);
-        if old.textures == self.edits.textures && old.shots == self.edits.shots {
+        let switched = self
+            .document
+            .params
+            .iter()
+            .any(|param| param.is_switch && old.values.get(&param.name) != self.edits.values.get(&param.name));
+        if !switched && old.textures == self.edits.textures && old.shots == self.edits.shots {
             self.apply_values()
         } else {
             self.reload()
@@ -376,7 +382,7 @@ impl Session {
     fn request_with(&self, flags: &Setup, edits: &Edits) -> Request {
         let textures = edits.textures.iter().map(|(slot, path)| Assignment::new(slot, path.display())).collect();
         Request {
-            flags: Setup { textures, shots: edits.shots.clone(), ..flags.clone() },
+            flags: Setup { textures, shots: edits.shots.clone(), edited: Some(edits.values.clone()), ..flags.clone() },
             against: self.against_path.clone(),
             models: self.document.models.clone(),
         }

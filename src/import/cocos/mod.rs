@@ -1,118 +1,148 @@
-//! A Cocos effect as a material: its chunks are expanded, and its GLSL goes through naga to WGSL.
+//! Cocos effects and materials: their chunks are expanded, and their GLSL goes through naga to WGSL.
 
-mod source;
+mod effect;
+mod engine;
+mod material;
+mod mtl;
+pub mod project;
+mod properties;
+mod reflection;
 mod states;
-mod uniforms;
+mod switches;
+mod unit;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use serde_json::Value as Yaml;
+use rayon::prelude::*;
+use serde_json::Value as Json;
 
-use self::source::Compiler;
-use self::uniforms::Properties;
-use super::{Setup, Surface};
+use self::effect::{Defines, Effect, with_on};
+use self::mtl::MaterialFile;
+use super::{FileKind, Input, Setup};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::Files;
-use crate::format::cocos::EffectFile;
-use crate::model::{Material, Pass, Texture};
-use crate::params::{Param, Value};
-use crate::shader::{Shape, Source, glsl};
+use crate::format::cocos::{Pass, Technique, definition};
+use crate::shader::Library;
+use crate::shader::glsl::{self, Translated};
 
-/// The names by which effects usually call the texture that a model or sprite brings.
-const MAIN_TEXTURES: [&str; 3] = ["mainTexture", "albedoMap", "cc_spriteTexture"];
-
-/// One technique of an effect.
-pub struct CocosEffect {
-    passes: Vec<Pass>,
-    values: Vec<(Param, Value)>,
-    textures: Vec<(String, Texture)>,
-    /// The expanded GLSL of each pass's two stages.
-    pub sources: Vec<[Source; 2]>,
+/// An effect, with the material that chose it if there is one.
+pub struct Cocos<'a> {
+    library: &'a Library<'a>,
+    effect: Effect<'a>,
+    material: Option<MaterialFile>,
+    /// The material's switches, and `-D`.
+    defines: Defines,
+    /// The index of the chosen technique.
+    pub technique: usize,
 }
 
-impl CocosEffect {
-    pub fn new(files: &Files, file: &EffectFile, setup: &Setup, report: &mut Report) -> Result<Self> {
-        let technique = file.technique(setup.technique.as_deref())?;
-        let compiler = Compiler::new(files, file, setup)?;
-        let mut effect = Self { passes: Vec::new(), values: Vec::new(), textures: Vec::new(), sources: Vec::new() };
-        // Passes with a phase serve shadows and extra lights.
-        let main = technique.passes.iter().filter(|pass| pass.phase.as_ref().is_none_or(|phase| phase == "default"));
-        for pass in main.filter(|pass| pass.switch.as_ref().is_none_or(|switch| compiler.is_on(switch))) {
-            let sources = compiler.stages(pass)?;
-            let stages = glsl::translate(&sources[0], &sources[1], report)?;
-            let owner = pass.property_index.and_then(|index| technique.passes.get(index)).unwrap_or(pass);
-            let properties =
-                Properties::new(file, owner.properties.as_ref().unwrap_or(&BTreeMap::new()), &stages.globals)?;
-            for global in stages.globals.iter().filter(|global| matches!(global.shape, Shape::Texture { .. })) {
-                let value = owner
-                    .properties
-                    .iter()
-                    .flatten()
-                    .find(|(name, _)| **name == global.name)
-                    .map(|(_, property)| &property.value);
-                if !effect.textures.iter().any(|(known, _)| *known == global.name) {
-                    effect
-                        .textures
-                        .push((global.name.clone(), stock_texture(value.and_then(Yaml::as_str).unwrap_or("default"))));
-                }
-            }
-            let program = stages.bind(&format!("{} {}", pass.vert, pass.frag), |member| properties.fills(member));
-            let mut drawn = Pass {
-                blend_constant: pass.blend_state.blend_color,
-                ..Pass::new(Arc::new(program), states::render_state(file, pass, report)?)
-            };
-            for (param, value) in properties.values {
-                match effect.values.iter().find(|(known, _)| known.name == param.name) {
-                    None => effect.values.push((param, value)),
-                    Some((_, earlier)) if *earlier != value => _ = drawn.values.insert(param.name, value),
-                    Some(_) => {}
-                }
-            }
-            effect.passes.push(drawn);
-            effect.sources.push(sources);
-        }
-        if effect.passes.is_empty() {
-            Err(Diagnostic::error("the technique has no main pass to draw").at(file.place_of("passes")))
-        } else {
-            Ok(effect)
-        }
+impl<'a> Cocos<'a> {
+    pub fn open(library: &'a Library<'a>, input: &Input, setup: &Setup) -> Result<Self> {
+        let material =
+            (input.kind == FileKind::CocosMaterial).then(|| MaterialFile::parse(input, setup)).transpose()?;
+        let path = material.as_ref().map_or_else(|| Ok(input.path.clone()), |material| material.effect(library))?;
+        let text = if material.is_some() { library.files.read_text(&path)? } else { input.text() };
+        let effect = Effect::open(library, &path, text, setup)?;
+        let json = material.as_ref().map_or(&Json::Null, |material| &material.json);
+        let stored = json["_techIdx"].as_u64().map(|index| index.to_string());
+        let technique = effect.file.technique(setup.technique.as_deref().or(stored.as_deref()))?;
+        // The first pass's switches win.
+        let stored = json["_defines"].as_array().into_iter().flatten().rev().filter_map(Json::as_object).flatten();
+        let stored = stored.map(|(name, value)| format!("{name}={}", definition(value)));
+        let defines = glsl::defines(&stored.chain(setup.define.iter().cloned()).collect::<Vec<_>>())?;
+        let defines = defines.into_iter().map(|(name, value)| (name, definition(&value.into()))).collect();
+        Ok(Self { library, effect, material, defines, technique })
     }
 
-    pub fn material(&self, name: &str, surface: &Surface) -> Material {
-        let mut material = Material {
-            name: name.into(),
-            passes: self.passes.clone(),
-            textures: self.textures.iter().cloned().collect(),
-            ..Material::default()
+    fn technique(&self) -> &Technique {
+        &self.effect.file.techniques[self.technique]
+    }
+
+    pub fn techniques(&self) -> impl Iterator<Item = (usize, &Technique)> {
+        self.effect.file.techniques.iter().enumerate()
+    }
+
+    /// What the material stores under `key` for a pass.
+    fn stored(&self, key: &str, pass: usize) -> &Json {
+        self.material.as_ref().map_or(&Json::Null, |material| &material.json[key][pass])
+    }
+
+    /// The passes that draw the surface itself. Those with a phase serve shadows and extra lights.
+    fn main_passes(&self) -> Vec<(usize, &Pass)> {
+        let passes = || self.technique().passes.iter().enumerate();
+        let main: Vec<_> =
+            passes().filter(|(_, pass)| pass.phase.as_ref().is_none_or(|phase| phase == "default")).collect();
+        if main.is_empty() { passes().take(1).collect() } else { main }
+    }
+
+    /// Translates one pass of the technique, or its main passes.
+    pub fn translate(&self, pass: Option<usize>, report: &mut Report) -> Result<Vec<Translated>> {
+        let passes = &self.technique().passes;
+        let chosen = match pass {
+            Some(index) => vec![passes.get(index).ok_or_else(|| {
+                Diagnostic::unknown("pass", &index.to_string(), (0..passes.len()).map(|index| index.to_string()))
+            })?],
+            None => self.main_passes().into_iter().map(|(_, pass)| pass).collect(),
         };
-        for (_, texture) in material.textures.iter_mut().filter(|(name, _)| MAIN_TEXTURES.contains(&name.as_str())) {
-            *texture = surface.texture.clone().unwrap_or_else(|| texture.clone());
+        self.effect.settle(&chosen, &self.defines, report).map(|(_, programs)| programs)
+    }
+
+    /// Translates every program of every technique, and reads all states and properties. With `permutations`, also
+    /// under each value of each switch that a material can set, and with all the booleans on.
+    pub fn check(&self, permutations: bool, report: &mut Report) -> Vec<Result<Translated>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for technique in &self.effect.file.techniques {
+            technique.passes.iter().for_each(|pass| {
+                groups.entry((pass.name(), format!("{:?}", pass.embedded_macros))).or_default().push((technique, pass))
+            });
         }
-        self.values.iter().fold(material, |material, (param, value)| material.with_param(param.clone(), value.clone()))
+        let check = |passes: Vec<(&Technique, &Pass)>| {
+            let (mut report, first) = (Report::default(), passes[0].1);
+            let outcome =
+                self.effect.settle(&[first], &self.defines, &mut report).and_then(|(defines, mut programs)| {
+                    let program = programs.swap_remove(0);
+                    for (technique, pass) in passes {
+                        states::read(&self.effect.file, &pass.states, &mut report)?;
+                        if std::ptr::eq(technique.owner_of(pass).1, pass) {
+                            properties::read(&self.effect, pass, &program, &Json::Null, &mut report)?;
+                        }
+                    }
+                    if permutations {
+                        self.permute(first, &defines)?;
+                    }
+                    Ok(program)
+                });
+            (outcome, report)
+        };
+        let outcomes: Vec<_> =
+            glsl::with_deep_stack(|| groups.into_values().collect::<Vec<_>>().into_par_iter().map(check).collect());
+        let merge = |(outcome, own): (_, Report)| {
+            own.warnings.into_iter().for_each(|warning| report.warn(warning));
+            outcome
+        };
+        outcomes.into_iter().map(merge).collect()
     }
 
-    pub fn texture_names(&self) -> Vec<String> {
-        self.textures.iter().map(|(name, _)| name.clone()).collect()
-    }
-}
-
-/// The engine's textures, by the names that a property's value may have.
-fn stock_texture(name: &str) -> Texture {
-    match name {
-        "white" => Texture::solid([255; 4]),
-        "black" => Texture::solid([0, 0, 0, 255]),
-        "grey" => Texture::solid([119, 119, 119, 255]),
-        "normal" => Texture::solid([127, 127, 255, 255]),
-        "empty" => Texture::solid([0; 4]),
-        _ => {
-            let checker = |x: u32, y: u32| {
-                if (x / 8 + y / 8).is_multiple_of(2) { [221, 221, 221, 255] } else { [85, 85, 85, 255] }
+    fn permute(&self, pass: &Pass, defines: &Defines) -> Result<()> {
+        let mut switches = self.effect.switches(&[pass])?;
+        switches.retain(|switch| !switch.is_engine() && !defines.contains_key(&switch.name));
+        let booleans: Vec<_> = switches.iter().filter(|switch| switch.is_boolean()).collect();
+        let mut trials = vec![("every boolean switch on".to_owned(), with_on(defines, &booleans))];
+        for switch in &switches {
+            let trial = |value: String| {
+                (
+                    format!("{}={value}", switch.name),
+                    defines.clone().into_iter().chain([(switch.name.clone(), value)]).collect(),
+                )
             };
-            Texture::image(
-                image::RgbaImage::from_fn(16, 16, |x, y| checker(x, y).into()),
-                crate::model::Sampler::REPEAT,
-            )
+            trials.extend(switch.values().into_iter().skip(1).map(trial));
         }
+        // A switch may need another, as a material would set them.
+        let failure = |(name, defines): &(String, Defines)| {
+            self.effect
+                .settle(&[pass], defines, &mut Report::default())
+                .err()
+                .map(|error| Diagnostic { message: format!("with {name}: {}", error.message), ..error })
+        };
+        trials.par_iter().find_map_first(failure).map_or(Ok(()), Err)
     }
 }

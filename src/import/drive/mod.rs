@@ -73,8 +73,8 @@ fn material(paint: Paint) -> Result<Material> {
     let effect = |name: &str, file: &str, effect: Option<&str>, texture| {
         let (files, setup) = (Files::default(), Setup { effect: effect.map(str::to_owned), ..Setup::default() });
         let finish =
-            Finish::load(&files, &Input::read(&files, &files::built_in(file))?, &setup, &mut Report::default())?;
-        finish.material(name, &Surface { texture, ..Surface::default() })
+            Finish::load(&files, &[&Input::read(&files, &files::built_in(file))?], &setup, &mut Report::default())?;
+        finish.material(name, &Surface { texture, ..Surface::default() }, &Default::default())
     };
     match paint {
         Paint::Ground => own("drive/world.wgsl", &[], textures::ground()),

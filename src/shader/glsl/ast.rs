@@ -109,7 +109,13 @@ pub enum StatementKind {
     Expr(Expr),
     If(Expr, Box<Statement>, Option<Box<Statement>>),
     /// `for` and `while`; or `do`, which skips its first test.
-    Loop { start: Option<Box<Statement>>, test: Option<Expr>, step: Option<Expr>, body: Box<Statement>, test_first: bool },
+    Loop {
+        start: Option<Box<Statement>>,
+        test: Option<Expr>,
+        step: Option<Expr>,
+        body: Box<Statement>,
+        test_first: bool,
+    },
     Switch(Expr, Vec<Statement>),
     /// `default` has no value.
     Case(Option<Expr>),

@@ -9,9 +9,9 @@ mod atomics;
 mod lower;
 mod names;
 mod parse;
+mod translated;
 mod types;
 
-use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use naga::ShaderStage;
@@ -19,18 +19,19 @@ use naga::ShaderStage;
 pub use self::lower::{Dialect, Varying};
 use self::lower::{Lowered, Shared};
 use self::parse::Parser;
+pub use self::translated::{Listing, Translated};
 use super::preprocess::Expanded;
-use super::reflect::{Block, Stages};
-use super::token::{self, Fault, Position, Token};
+use super::reflect::Stages;
+use super::token::{self, Fault, Position};
 use super::{Library, wgsl};
 use crate::diag::{Diagnostic, Report, Result};
 
-/// WGSL; or what naga said, and of which bytes of its input.
-pub(super) type Translation = Result<Arc<str>, (Option<Range<usize>>, String)>;
+pub(super) type Translation = Result<Arc<str>, wgsl::Failure>;
 
 /// Runs `work` where the stack is deep enough for the parsers at their limits of nesting.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build().ok());
+    static POOL: LazyLock<Option<rayon::ThreadPool>> =
+        LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build().ok());
     match &*POOL {
         Some(pool) => pool.install(work),
         None => work(),
@@ -42,19 +43,8 @@ pub struct Linker<'a> {
     library: &'a Library<'a>,
     dialect: Dialect,
     shared: Shared,
-    pub stages: Stages,
-    /// Each stage's preprocessed source, without the functions that it never calls.
-    pub listings: Vec<(ShaderStage, Listing)>,
-}
-
-/// Source that is spelt out only if somebody asks.
-#[derive(Clone, Debug)]
-pub struct Listing(Arc<[Token]>);
-
-impl Listing {
-    pub fn text(&self) -> String {
-        token::spell(&self.0) + "\n"
-    }
+    stages: Stages,
+    listings: Vec<Listing>,
 }
 
 impl<'a> Linker<'a> {
@@ -67,35 +57,43 @@ impl<'a> Linker<'a> {
         &self.shared.varyings
     }
 
-    /// Every uniform block that the stages declare, used or not.
-    pub fn blocks(&self) -> &[Block] {
-        &self.shared.declared
-    }
-
-    /// Every texture that the stages declare, with its GLSL type.
-    pub fn samplers(&self) -> &[(String, String)] {
-        &self.shared.samplers
-    }
-
-    /// Whether a stage calls the function `name`.
-    pub fn calls(&self, name: &str) -> bool {
-        self.shared.called.iter().any(|called| *called == name)
+    pub fn finish(self, name: &str) -> Translated {
+        let Shared { declared: blocks, samplers, called, .. } = self.shared;
+        Translated {
+            name: name.into(),
+            stages: self.stages,
+            listings: self.listings,
+            blocks,
+            samplers,
+            called: called.iter().map(ToString::to_string).collect(),
+        }
     }
 
     /// Adds a stage. `start` is blamed if there is no `main`.
     pub fn add(&mut self, stage: ShaderStage, source: &Expanded, start: Position, report: &mut Report) -> Result<()> {
-        with_deep_stack(|| self.translate(stage, source, start, report)).map_err(|fault| source.diagnose(self.library, fault))
+        with_deep_stack(|| self.translate(stage, source, start, report))
+            .map_err(|fault| source.diagnose(self.library, fault))
     }
 
-    fn translate(&mut self, stage: ShaderStage, source: &Expanded, start: Position, report: &mut Report) -> Result<(), Fault> {
+    fn translate(
+        &mut self,
+        stage: ShaderStage,
+        source: &Expanded,
+        start: Position,
+        report: &mut Report,
+    ) -> Result<(), Fault> {
         let unit = if source.tokens.is_empty() { Default::default() } else { Parser::new(&source.tokens, 0).unit()? };
         let start = token::generated("main", start)[0];
-        let mut attempt = |cautious| {
+        let attempt = |cautious| {
             let mut shared = self.shared.clone();
             let lowered = lower::stage(&source.tokens, &unit, stage, self.dialect, &mut shared, start, cautious)?;
             let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
             let wgsl = self.library.translations.get(format!("{stage:?}{text}"), || through_naga(&text, stage));
-            Ok::<_, Fault>((wgsl.map_err(|(span, message)| lowered.blame(span).unwrap_or(start).fault(message)), lowered, shared))
+            Ok::<_, Fault>((
+                wgsl.map_err(|(span, message)| lowered.blame(span).unwrap_or(start).fault(message)),
+                lowered,
+                shared,
+            ))
         };
         // naga evaluates constants itself, and refuses those that come out infinite or undefined.
         let (wgsl, lowered, shared) = match attempt(false)? {
@@ -104,15 +102,29 @@ impl<'a> Linker<'a> {
         };
         let Lowered { warnings, live, discards, .. } = lowered;
         warnings.into_iter().for_each(|warning| report.warn(source.diagnose(self.library, warning)));
-        *if stage == ShaderStage::Vertex { &mut self.stages.vertex } else { &mut self.stages.fragment } = (wgsl?, "main".into());
+        *if stage == ShaderStage::Vertex { &mut self.stages.vertex } else { &mut self.stages.fragment } =
+            (wgsl?, "main".into());
         (self.stages.globals, self.shared) = (shared.globals.clone(), shared);
         self.stages.discards |= discards;
 
-        let dead = unit.functions.iter().enumerate().filter(|(index, _)| !live.contains(index)).map(|(_, function)| &function.tokens);
-        let undefined = unit.prototypes.iter().filter(|tokens| !source.tokens[(*tokens).clone()].iter().any(|token| self.calls(token.str())));
+        let dead = unit
+            .functions
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !live.contains(index))
+            .map(|(_, function)| &function.tokens);
+        let undefined = unit.prototypes.iter().filter(|tokens| {
+            !source.tokens[(*tokens).clone()]
+                .iter()
+                .any(|token| self.shared.called.iter().any(|called| *called == token.str()))
+        });
         let mut kept = vec![true; source.tokens.len()];
         dead.chain(undefined).for_each(|tokens| kept[tokens.clone()].fill(false));
-        self.listings.push((stage, Listing(source.tokens.iter().zip(kept).filter_map(|(token, kept)| kept.then_some(*token)).collect())));
+        self.listings.push(Listing {
+            stage,
+            original: self.library.source(start.at.file),
+            tokens: source.tokens.iter().zip(kept).filter_map(|(token, kept)| kept.then_some(*token)).collect(),
+        });
         Ok(())
     }
 }
@@ -120,10 +132,15 @@ impl<'a> Linker<'a> {
 fn through_naga(text: &str, stage: ShaderStage) -> Translation {
     let mut module = naga::front::glsl::Frontend::default().parse(&stage.into(), text).map_err(|failure| {
         let first = failure.errors.first();
-        (first.and_then(|error| error.meta.to_range()), format!("naga cannot translate this: {}", first.map(|error| error.kind.to_string()).unwrap_or_default()))
+        (
+            first.and_then(|error| error.meta.to_range()),
+            format!("naga cannot translate this: {}", first.map(|error| error.kind.to_string()).unwrap_or_default()),
+        )
     })?;
     atomics::upgrade(&mut module);
-    wgsl::write(&module).map(Into::into).map_err(|(span, message)| (span, format!("naga cannot translate this: {message}")))
+    wgsl::write(&module)
+        .map(Into::into)
+        .map_err(|(span, message)| (span, format!("naga cannot translate this: {message}")))
 }
 
 /// The `-D` flags as names and values.

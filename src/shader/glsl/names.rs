@@ -5,14 +5,45 @@ use std::borrow::Cow;
 use super::types::Ty;
 
 const RESERVED: [&str; 22] = [
-    "buffer", "shared", "sample", "readonly", "writeonly", "coherent", "restrict", "volatile", "layout", "main", "float16_t", "sampler", "samplerShadow", "patch",
-    "subroutine", "precise", "noperspective", "double", "uint", "smooth", "flat", "centroid",
+    "buffer",
+    "shared",
+    "sample",
+    "readonly",
+    "writeonly",
+    "coherent",
+    "restrict",
+    "volatile",
+    "layout",
+    "main",
+    "float16_t",
+    "sampler",
+    "samplerShadow",
+    "patch",
+    "subroutine",
+    "precise",
+    "noperspective",
+    "double",
+    "uint",
+    "smooth",
+    "flat",
+    "centroid",
 ];
 
 pub fn safe(name: &str) -> Cow<'_, str> {
-    let after = |start: &str| name.trim_start_matches(['i', 'u']).strip_prefix(start).or(name.strip_prefix('i').and_then(|name| name.strip_prefix(start)));
-    let is_resource = ["texture", "sampler", "mage", "image"].into_iter().filter_map(after).any(|shape| ["1D", "2D", "3D", "Cube"].iter().any(|start| shape.starts_with(start)));
-    if RESERVED.contains(&name) || is_resource || Ty::named(name).is_some() { format!("{name}_").into() } else { name.into() }
+    let after = |start: &str| {
+        name.trim_start_matches(['i', 'u'])
+            .strip_prefix(start)
+            .or(name.strip_prefix('i').and_then(|name| name.strip_prefix(start)))
+    };
+    let is_resource = ["texture", "sampler", "mage", "image"]
+        .into_iter()
+        .filter_map(after)
+        .any(|shape| ["1D", "2D", "3D", "Cube"].iter().any(|start| shape.starts_with(start)));
+    if RESERVED.contains(&name) || is_resource || Ty::named(name).is_some() {
+        format!("{name}_").into()
+    } else {
+        name.into()
+    }
 }
 
 /// A type or a path as part of a name.

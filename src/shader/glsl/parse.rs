@@ -1,17 +1,38 @@
 //! Tokens to a syntax tree, for GLSL ES 1.00 to 3.20 and desktop GLSL alike.
 
-use super::ast::{Declaration, Declarator, Expr, ExprKind, Function, Qualifiers, Sizes, Statement, StatementKind, TypeName, Unit};
+use super::ast::{
+    Declaration, Declarator, Expr, ExprKind, Function, Qualifiers, Sizes, Statement, StatementKind, TypeName, Unit,
+};
 use crate::shader::preprocess::condition::precedence;
 use crate::shader::token::{Fault, Kind, Token};
 
 /// The deepest nesting of statements and expressions. Each operator in a row is one level.
 pub const MAX_DEPTH: usize = 160;
 
-const QUALIFIERS: [&str; 16] =
-    ["const", "in", "out", "inout", "uniform", "attribute", "varying", "highp", "mediump", "lowp", "flat", "smooth", "centroid", "invariant", "noperspective", "precise"];
+const QUALIFIERS: [&str; 16] = [
+    "const",
+    "in",
+    "out",
+    "inout",
+    "uniform",
+    "attribute",
+    "varying",
+    "highp",
+    "mediump",
+    "lowp",
+    "flat",
+    "smooth",
+    "centroid",
+    "invariant",
+    "noperspective",
+    "precise",
+];
 /// Older versions allow these as names.
-const LATER_QUALIFIERS: [&str; 8] = ["buffer", "shared", "sample", "readonly", "writeonly", "coherent", "restrict", "volatile"];
-const KEYWORDS: [&str; 13] = ["if", "else", "for", "while", "do", "switch", "case", "default", "return", "break", "continue", "discard", "struct"];
+const LATER_QUALIFIERS: [&str; 8] =
+    ["buffer", "shared", "sample", "readonly", "writeonly", "coherent", "restrict", "volatile"];
+const KEYWORDS: [&str; 13] = [
+    "if", "else", "for", "while", "do", "switch", "case", "default", "return", "break", "continue", "discard", "struct",
+];
 
 pub struct Parser<'a> {
     tokens: &'a [Token],
@@ -62,7 +83,9 @@ impl<'a> Parser<'a> {
         match self.eat(text) {
             true => Ok(()),
             // A missing semicolon belongs to the line before.
-            false if text == ";" && self.current().gap == crate::shader::token::Gap::Line => Err(self.tokens[self.at - 1].fault("expected `;` after this")),
+            false if text == ";" && self.current().gap == crate::shader::token::Gap::Line => {
+                Err(self.tokens[self.at - 1].fault("expected `;` after this"))
+            }
             false => self.expected(&format!("`{text}`")),
         }
     }
@@ -73,7 +96,11 @@ impl<'a> Parser<'a> {
 
     fn deeper(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH { Err(self.current().fault(format!("this is nested deeper than the limit of {MAX_DEPTH}"))) } else { Ok(()) }
+        if self.depth > MAX_DEPTH {
+            Err(self.current().fault(format!("this is nested deeper than the limit of {MAX_DEPTH}")))
+        } else {
+            Ok(())
+        }
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -143,7 +170,8 @@ impl<'a> Parser<'a> {
             }
             let body = self.at;
             self.expect("{")?;
-            self.at = self.past_group(body, ["{", "}"]).ok_or_else(|| self.tokens[body].fault("this `{` is never closed"))?;
+            self.at =
+                self.past_group(body, ["{", "}"]).ok_or_else(|| self.tokens[body].fault("this `{` is never closed"))?;
             unit.functions.push(Function { result: ty, name, parameters, tokens: start..self.at, body });
         }
         Ok(unit)
@@ -159,7 +187,9 @@ impl<'a> Parser<'a> {
     }
 
     fn at_qualifier(&self) -> bool {
-        QUALIFIERS.contains(&self.ahead(0)) || LATER_QUALIFIERS.contains(&self.ahead(0)) && self.word_ahead(1) || self.ahead(0) == "layout" && self.ahead(1) == "("
+        QUALIFIERS.contains(&self.ahead(0))
+            || LATER_QUALIFIERS.contains(&self.ahead(0)) && self.word_ahead(1)
+            || self.ahead(0) == "layout" && self.ahead(1) == "("
     }
 
     fn qualifiers(&mut self) -> Parsed<Qualifiers> {
@@ -168,7 +198,9 @@ impl<'a> Parser<'a> {
             match self.take().str() {
                 "layout" => {
                     self.at += 1;
-                    qualifiers.layout.extend(self.list(")", |this| Ok((this.name("a layout's name")?, if this.eat("=") { Some(this.assignment()?) } else { None })))?);
+                    qualifiers.layout.extend(self.list(")", |this| {
+                        Ok((this.name("a layout's name")?, if this.eat("=") { Some(this.assignment()?) } else { None }))
+                    })?);
                 }
                 word => qualifiers.words.push(word),
             }
@@ -210,25 +242,45 @@ impl<'a> Parser<'a> {
 
     fn declarators(&mut self, qualifiers: Qualifiers, ty: TypeName, is_block: bool) -> Parsed<Declaration> {
         let mut declarators = Vec::new();
-        if ty.members.is_some() && self.ahead(0) != ";" && !(self.word_ahead(0) && matches!(self.ahead(1), ";" | "," | "[" | "=")) {
+        if ty.members.is_some()
+            && self.ahead(0) != ";"
+            && !(self.word_ahead(0) && matches!(self.ahead(1), ";" | "," | "[" | "="))
+        {
             return Err(self.tokens[self.at - 1].fault("expected `;` after this `}`"));
         }
         while self.ahead(0) != ";" && (declarators.is_empty() || self.eat(",")) {
             let (name, sizes) = (self.name("a name")?, self.sizes()?);
-            declarators.push(Declarator { name, sizes, value: if self.eat("=") { Some(self.initializer()?) } else { None } });
+            declarators.push(Declarator {
+                name,
+                sizes,
+                value: if self.eat("=") { Some(self.initializer()?) } else { None },
+            });
         }
         self.expect(";").map(|()| Declaration { qualifiers, ty, declarators, is_block })
     }
 
     fn initializer(&mut self) -> Parsed<Expr> {
         let token = self.current();
-        if self.eat("{") { Ok(Expr { token, kind: ExprKind::List(self.nested(|this| this.list("}", Self::initializer))?) }) } else { self.assignment() }
+        if self.eat("{") {
+            Ok(Expr { token, kind: ExprKind::List(self.nested(|this| this.list("}", Self::initializer))?) })
+        } else {
+            self.assignment()
+        }
     }
 
     fn parameter(&mut self) -> Parsed<Declaration> {
         let (qualifiers, (ty, _)) = (self.qualifiers()?, self.type_name()?);
-        let name = if self.word_ahead(0) { self.take() } else { Token { text: format!("unnamed{}", self.at).into(), ..ty.name } };
-        Ok(Declaration { qualifiers, ty, declarators: vec![Declarator { name, sizes: self.sizes()?, value: None }], is_block: false })
+        let name = if self.word_ahead(0) {
+            self.take()
+        } else {
+            Token { text: format!("unnamed{}", self.at).into(), ..ty.name }
+        };
+        Ok(Declaration {
+            qualifiers,
+            ty,
+            declarators: vec![Declarator { name, sizes: self.sizes()?, value: None }],
+            is_block: false,
+        })
     }
 
     pub fn statement(&mut self) -> Parsed<Statement> {
@@ -263,12 +315,28 @@ impl<'a> Parser<'a> {
         self.at += usize::from(KEYWORDS.contains(&keyword) && keyword != "else");
         Ok(match keyword {
             "{" => StatementKind::Block(self.statements()?),
-            "if" => StatementKind::If(self.bracketed()?, self.statement()?.into(), if self.eat("else") { Some(self.statement()?.into()) } else { None }),
+            "if" => StatementKind::If(
+                self.bracketed()?,
+                self.statement()?.into(),
+                if self.eat("else") { Some(self.statement()?.into()) } else { None },
+            ),
             "for" => {
                 self.expect("(")?;
-                StatementKind::Loop { start: Some(self.statement()?.into()), test: self.optional(";")?, step: self.optional(")")?, body: self.statement()?.into(), test_first: true }
+                StatementKind::Loop {
+                    start: Some(self.statement()?.into()),
+                    test: self.optional(";")?,
+                    step: self.optional(")")?,
+                    body: self.statement()?.into(),
+                    test_first: true,
+                }
             }
-            "while" => StatementKind::Loop { start: None, test: Some(self.bracketed()?), step: None, body: self.statement()?.into(), test_first: true },
+            "while" => StatementKind::Loop {
+                start: None,
+                test: Some(self.bracketed()?),
+                step: None,
+                body: self.statement()?.into(),
+                test_first: true,
+            },
             "do" => {
                 let body = self.statement()?.into();
                 self.expect("while")?;
@@ -301,7 +369,9 @@ impl<'a> Parser<'a> {
                 self.expect(":")?;
                 Ok(Expr { token, kind: ExprKind::Select([left, then, self.nested(Self::assignment)?].into()) })
             }
-            operator if operator.ends_with('=') => Ok(Expr { token: self.take(), kind: ExprKind::Assign([left, self.nested(Self::assignment)?].into()) }),
+            operator if operator.ends_with('=') => {
+                Ok(Expr { token: self.take(), kind: ExprKind::Assign([left, self.nested(Self::assignment)?].into()) })
+            }
             _ => Ok(left),
         }
     }
@@ -325,7 +395,12 @@ impl<'a> Parser<'a> {
             self.deeper()?;
             let token = self.take();
             expr = match token.str() {
-                "[" => Expr { token, kind: ExprKind::Index([expr, self.expression().and_then(|index| self.expect("]").map(|()| index))?].into()) },
+                "[" => Expr {
+                    token,
+                    kind: ExprKind::Index(
+                        [expr, self.expression().and_then(|index| self.expect("]").map(|()| index))?].into(),
+                    ),
+                },
                 "." if self.ahead(0) == "length" && self.ahead(1) == "(" && self.ahead(2) == ")" => {
                     self.at += 3;
                     Expr { token, kind: ExprKind::Length(expr.into()) }
@@ -343,7 +418,9 @@ impl<'a> Parser<'a> {
         self.at += usize::from(matches!(self.ahead(0), "highp" | "mediump" | "lowp"));
         match self.ahead(0) {
             "(" => self.bracketed(),
-            _ if self.at < self.tokens.len() && self.current().kind == Kind::Number => Ok(Expr { token: self.take(), kind: ExprKind::Number }),
+            _ if self.at < self.tokens.len() && self.current().kind == Kind::Number => {
+                Ok(Expr { token: self.take(), kind: ExprKind::Number })
+            }
             _ if self.word_ahead(0) && self.ahead(self.past_type()) == "(" => self.nested(|this| {
                 let (token, sizes) = (this.take(), this.sizes()?);
                 this.expect("(")?;

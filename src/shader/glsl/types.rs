@@ -31,7 +31,11 @@ pub enum Ty {
     /// A length of 0 is one that only a buffer knows.
     Array(Rc<Ty>, usize),
     Struct(Rc<Structure>),
-    Sampler { dimension: Dimension, texel: Base, shadow: bool },
+    Sampler {
+        dimension: Dimension,
+        texel: Base,
+        shadow: bool,
+    },
 }
 
 impl Ty {
@@ -88,9 +92,18 @@ impl Ty {
     /// A matrix's columns, an array's elements or a structure's members, each with how it is selected.
     pub fn parts(&self) -> Vec<(String, Self)> {
         match self {
-            Self::Matrix(count, rows) => (0..*count).map(|index| (format!("[{index}]"), Self::Vector(Base::Float, *rows))).collect(),
-            Self::Array(element, count) => (0..*count).map(|index| (format!("[{index}]"), (**element).clone())).collect(),
-            Self::Struct(structure) => structure.members.iter().filter(|(_, ty)| !ty.is_opaque()).map(|(name, ty)| (format!(".{}", super::names::safe(name)), ty.clone())).collect(),
+            Self::Matrix(count, rows) => {
+                (0..*count).map(|index| (format!("[{index}]"), Self::Vector(Base::Float, *rows))).collect()
+            }
+            Self::Array(element, count) => {
+                (0..*count).map(|index| (format!("[{index}]"), (**element).clone())).collect()
+            }
+            Self::Struct(structure) => structure
+                .members
+                .iter()
+                .filter(|(_, ty)| !ty.is_opaque())
+                .map(|(name, ty)| (format!(".{}", super::names::safe(name)), ty.clone()))
+                .collect(),
             Self::Void | Self::Vector(..) | Self::Sampler { .. } => Vec::new(),
         }
     }
@@ -110,7 +123,10 @@ impl Ty {
             Self::Vector(_, size) => (4 * size.next_power_of_two(), 4 * size),
             Self::Matrix(columns, _) => (16, 16 * columns),
             Self::Array(element, count) => (16, element.layout().1.next_multiple_of(16).saturating_mul(*count)),
-            Self::Struct(_) => (16, self.placed_parts(0).last().map_or(0, |(_, ty, offset)| offset + ty.layout().1).next_multiple_of(16)),
+            Self::Struct(_) => (
+                16,
+                self.placed_parts(0).last().map_or(0, |(_, ty, offset)| offset + ty.layout().1).next_multiple_of(16),
+            ),
             Self::Void | Self::Sampler { .. } => (4, 0),
         }
     }
@@ -132,13 +148,16 @@ impl Ty {
         if matches!(self, Self::Vector(..)) {
             return vec![(String::new(), self.clone(), start)];
         }
-        let within = |(outer, ty, offset): (String, Self, usize)| ty.leaves(offset).into_iter().map(move |(inner, ty, offset)| (format!("{outer}{inner}"), ty, offset));
+        let within = |(outer, ty, offset): (String, Self, usize)| {
+            ty.leaves(offset).into_iter().map(move |(inner, ty, offset)| (format!("{outer}{inner}"), ty, offset))
+        };
         self.placed_parts(start).into_iter().flat_map(within).collect()
     }
 
     /// Whether a value converts to `wanted` by itself, as desktop GLSL allows.
     pub fn converts_to(&self, wanted: &Self) -> bool {
-        self == wanted || matches!((self, wanted), (Self::Vector(from, size), Self::Vector(to, same)) if size == same && *from != Base::Bool && from < to)
+        self == wanted
+            || matches!((self, wanted), (Self::Vector(from, size), Self::Vector(to, same)) if size == same && *from != Base::Bool && from < to)
     }
 }
 
@@ -157,7 +176,9 @@ impl fmt::Display for Ty {
                 write!(f, "{name}[{count}]{sizes}")
             }
             Self::Struct(structure) => f.write_str(&structure.name),
-            Self::Sampler { dimension, texel, shadow } => write!(f, "{}sampler{}{}", prefix(texel), shape(*dimension), if *shadow { "Shadow" } else { "" }),
+            Self::Sampler { dimension, texel, shadow } => {
+                write!(f, "{}sampler{}{}", prefix(texel), shape(*dimension), if *shadow { "Shadow" } else { "" })
+            }
         }
     }
 }

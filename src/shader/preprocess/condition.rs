@@ -62,7 +62,10 @@ pub fn integer(text: &str) -> Option<u32> {
 pub fn holds(keyword: &Token, tokens: &[Token], macros: &Macros) -> Result<bool, Fault> {
     let mut reader = Reader { keyword, rest: tokens, macros };
     let value = reader.binary(0, 0)?;
-    reader.rest.first().map_or(Ok(value != 0), |extra| Err(extra.fault(format!("unexpected `{}` in the condition", extra.text))))
+    reader
+        .rest
+        .first()
+        .map_or(Ok(value != 0), |extra| Err(extra.fault(format!("unexpected `{}` in the condition", extra.text))))
 }
 
 struct Reader<'a> {
@@ -78,7 +81,9 @@ impl Reader<'_> {
 
     fn binary(&mut self, weakest: u8, depth: usize) -> Result<i64, Fault> {
         let mut value = self.unary(depth)?;
-        while let Some(strength) = self.rest.first().and_then(|next| precedence(next.str())).filter(|&strength| strength >= weakest) {
+        while let Some(strength) =
+            self.rest.first().and_then(|next| precedence(next.str())).filter(|&strength| strength >= weakest)
+        {
             let operator = self.next()?;
             // A division by zero is usually on a side that does not count.
             value = apply(operator.str(), value, self.binary(strength + 1, depth + 1)?).unwrap_or(0);
@@ -89,7 +94,9 @@ impl Reader<'_> {
     fn unary(&mut self, depth: usize) -> Result<i64, Fault> {
         let token = self.next()?;
         Ok(match token.str() {
-            _ if depth > MAX_DEPTH => return Err(token.fault(format!("the condition is nested more than {MAX_DEPTH} deep"))),
+            _ if depth > MAX_DEPTH => {
+                return Err(token.fault(format!("the condition is nested more than {MAX_DEPTH} deep")));
+            }
             "!" => (self.unary(depth + 1)? == 0).into(),
             "-" => self.unary(depth + 1)?.wrapping_neg(),
             "+" => self.unary(depth + 1)?,
@@ -97,15 +104,23 @@ impl Reader<'_> {
             "(" => self.binary(0, depth + 1).and_then(|value| self.close(&token).map(|()| value))?,
             "defined" => {
                 let next = self.next()?;
-                let name = if next.is("(") { self.next().and_then(|name| self.close(&next).map(|()| name))? } else { next };
+                let name =
+                    if next.is("(") { self.next().and_then(|name| self.close(&next).map(|()| name))? } else { next };
                 self.macros.is_defined(&name).into()
             }
             text if token.is_word() => (text == "true").into(),
-            text => integer(text).filter(|_| token.kind == Kind::Number).ok_or_else(|| token.fault(format!("a condition takes whole numbers, not `{text}`")))?.into(),
+            text => integer(text)
+                .filter(|_| token.kind == Kind::Number)
+                .ok_or_else(|| token.fault(format!("a condition takes whole numbers, not `{text}`")))?
+                .into(),
         })
     }
 
     fn close(&mut self, open: &Token) -> Result<(), Fault> {
-        self.rest.split_off_first().filter(|token| token.is(")")).map(drop).ok_or_else(|| open.fault("this `(` is never closed"))
+        self.rest
+            .split_off_first()
+            .filter(|token| token.is(")"))
+            .map(drop)
+            .ok_or_else(|| open.fault("this `(` is never closed"))
     }
 }

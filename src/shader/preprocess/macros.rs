@@ -18,11 +18,15 @@ pub struct Macro {
 impl Macro {
     /// Reads what follows `define`. `keyword` is blamed if that is nothing.
     pub fn parse(keyword: &Token, line: &[Token]) -> Result<(Ustr, Self), Fault> {
-        let name = line.first().filter(|name| name.is_word()).ok_or_else(|| line.first().unwrap_or(keyword).fault("expected the macro's name"))?;
+        let name = line
+            .first()
+            .filter(|name| name.is_word())
+            .ok_or_else(|| line.first().unwrap_or(keyword).fault("expected the macro's name"))?;
         if !line.get(1).is_some_and(|open| open.is("(") && open.gap == Gap::None) {
             return Ok((name.text, Self { parameters: None, body: line[1..].to_vec() }));
         }
-        let close = line.iter().position(|token| token.is(")")).ok_or_else(|| line[1].fault("this `(` is never closed"))?;
+        let close =
+            line.iter().position(|token| token.is(")")).ok_or_else(|| line[1].fault("this `(` is never closed"))?;
         let parameters = line[2..close].iter().filter(|token| !token.is(",")).map(|token| token.text).collect();
         Ok((name.text, Self { parameters: Some(parameters), body: line[close + 1..].to_vec() }))
     }
@@ -67,7 +71,8 @@ impl Input<'_> {
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next();
         loop {
-            let token = self.next().ok_or_else(|| name.fault(format!("the arguments of `{}` are never closed", name.text)))?;
+            let token =
+                self.next().ok_or_else(|| name.fault(format!("the arguments of `{}` are never closed", name.text)))?;
             match token.str() {
                 "," | ")" if depth == 0 => {
                     arguments.push(std::mem::take(&mut current));
@@ -89,14 +94,32 @@ impl Macros {
         self.expand_within(tokens, mode, &[], 0, output)
     }
 
-    fn expand_within(&mut self, tokens: &[Token], mode: Mode, outer: &[(Ustr, usize)], depth: usize, output: &mut Vec<Token>) -> Result<(), Fault> {
-        let mut input = Input { pending: Vec::new(), rest: tokens, active: outer.iter().map(|&(name, _)| (name, usize::MAX)).collect() };
+    fn expand_within(
+        &mut self,
+        tokens: &[Token],
+        mode: Mode,
+        outer: &[(Ustr, usize)],
+        depth: usize,
+        output: &mut Vec<Token>,
+    ) -> Result<(), Fault> {
+        let mut input = Input {
+            pending: Vec::new(),
+            rest: tokens,
+            active: outer.iter().map(|&(name, _)| (name, usize::MAX)).collect(),
+        };
         // The gap of a macro that gave nothing, which the next token inherits.
         let mut owed = Gap::None;
         while let Some(mut token) = input.next() {
             token.gap = token.gap.max(std::mem::replace(&mut owed, Gap::None));
-            let tested = || mode == Mode::Condition && output.iter().rfind(|token| !token.is("(")).is_some_and(|token| token.is("defined"));
-            let found = self.defined.get(&token.text).filter(|found| token.kind == Kind::Word && !tested() && (found.parameters.is_none() || input.peek().is_some_and(|next| next.is("("))));
+            let tested = || {
+                mode == Mode::Condition
+                    && output.iter().rfind(|token| !token.is("(")).is_some_and(|token| token.is("defined"))
+            };
+            let found = self.defined.get(&token.text).filter(|found| {
+                token.kind == Kind::Word
+                    && !tested()
+                    && (found.parameters.is_none() || input.peek().is_some_and(|next| next.is("(")))
+            });
             let Some(Macro { parameters, body }) = found.cloned() else {
                 output.push(token);
                 continue;
@@ -111,15 +134,27 @@ impl Macros {
             let arguments = parameters.as_ref().map(|_| input.arguments(&token)).transpose()?.unwrap_or_default();
             let parameters = parameters.unwrap_or_default();
             if arguments.len() != parameters.len() && !(parameters.is_empty() && arguments[0].is_empty()) {
-                return Err(token.fault(format!("the macro `{}` takes {} arguments, not {}", token.text, parameters.len(), arguments.len())));
+                return Err(token.fault(format!(
+                    "the macro `{}` takes {} arguments, not {}",
+                    token.text,
+                    parameters.len(),
+                    arguments.len()
+                )));
             }
-            let line = &output[output.iter().rposition(|token| token.gap == Gap::Line).filter(|_| mode == Mode::Lines).unwrap_or(output.len())..];
-            let restore = mode == Mode::Lines && (token.gap == Gap::Line || !line.first().is_some_and(|first| first.is("#")));
+            let line = &output[output
+                .iter()
+                .rposition(|token| token.gap == Gap::Line)
+                .filter(|_| mode == Mode::Lines)
+                .unwrap_or(output.len())..];
+            let restore =
+                mode == Mode::Lines && (token.gap == Gap::Line || !line.first().is_some_and(|first| first.is("#")));
             let mut result = Vec::<Token>::new();
             for (index, part) in body.iter().enumerate().filter(|(_, part)| !part.is("##")) {
                 let (joins, start) = (index > 0 && body[index - 1].is("##"), result.len());
                 match parameters.iter().position(|&parameter| parameter == part.text).map(|at| &arguments[at]) {
-                    Some(argument) if joins || body.get(index + 1).is_some_and(|next| next.is("##")) => result.extend(argument),
+                    Some(argument) if joins || body.get(index + 1).is_some_and(|next| next.is("##")) => {
+                        result.extend(argument)
+                    }
                     Some(argument) => self.expand_within(argument, mode, &input.active, depth + 1, &mut result)?,
                     None => result.push(Token { site: token.site, ..*part }),
                 }
@@ -132,7 +167,10 @@ impl Macros {
                 }
                 self.produced += result.len() - start + 1 + result.last().map_or(0, |last| last.text.len() / 64);
                 if self.produced > MAX_TOKENS {
-                    return Err(Fault { at: token.site, ..token.fault(format!("macros expand to more than the limit of {MAX_TOKENS} tokens")) });
+                    return Err(Fault {
+                        at: token.site,
+                        ..token.fault(format!("macros expand to more than the limit of {MAX_TOKENS} tokens"))
+                    });
                 }
             }
             match result.first_mut() {

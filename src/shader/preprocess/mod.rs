@@ -13,7 +13,7 @@ use crate::diag::Diagnostic;
 pub const MAX_INCLUDE_DEPTH: usize = 64;
 
 /// Finds the chunk that the path token of an `#include` names.
-pub type Resolver<'a> = dyn Fn(&Token) -> Result<Arc<Chunk>, Fault> + 'a;
+pub type Resolver<'a> = dyn Fn(&Token) -> Result<Arc<Chunk>, Fault> + Sync + 'a;
 
 impl Macros {
     /// Cocos may have put a constant's value in place of its name.
@@ -33,6 +33,10 @@ pub struct Expanded {
 }
 
 impl Expanded {
+    pub fn of(tokens: Vec<Token>) -> Self {
+        Self { tokens, ..Self::default() }
+    }
+
     /// A fault with its place, its macro and its chain of includes.
     pub fn diagnose(&self, library: &Library, fault: Fault) -> Diagnostic {
         library.diagnose(fault, |at| {
@@ -58,8 +62,23 @@ struct Branch {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(resolve: &'a Resolver<'a>) -> Self {
-        Self { resolve, macros: Macros::default(), seen: Vec::new(), output: Expanded::default() }
+    /// Defines what GLSL `version` does.
+    pub fn new(resolve: &'a Resolver<'a>, version: u32) -> Self {
+        let mut new = Self { resolve, macros: Macros::default(), seen: Vec::new(), output: Expanded::default() };
+        let profile: &[_] = if matches!(version, 100 | 300 | 310 | 320) {
+            &["GL_ES", "GL_FRAGMENT_PRECISION_HIGH"]
+        } else {
+            &["GL_core_profile"]
+        };
+        let extensions: &[_] = if version == 100 {
+            &["GL_OES_standard_derivatives", "GL_EXT_shader_texture_lod", "GL_EXT_frag_depth"]
+        } else {
+            &[]
+        };
+        profile.iter().chain(extensions).for_each(|name| new.define(name, "1", Position::default()));
+        new.define("__VERSION__", &version.to_string(), Position::default());
+        new.define("__FILE__", "0", Position::default());
+        new
     }
 
     /// Defines a constant, whose tokens count as standing at `at`.
@@ -97,9 +116,15 @@ impl<'a> Preprocessor<'a> {
                     branches.push(Branch { opened: *blamed, active: taken, settled: taken || !active });
                 }
                 "elif" | "else" | "endif" => {
-                    let branch = branches.pop().ok_or_else(|| blamed.fault(format!("this `#{keyword}` has no `#if`")))?;
-                    let taken = keyword != "endif" && !branch.settled && (keyword == "else" || self.test(blamed, rest)?);
-                    branches.extend((keyword != "endif").then_some(Branch { active: taken, settled: branch.settled || taken, ..branch }));
+                    let branch =
+                        branches.pop().ok_or_else(|| blamed.fault(format!("this `#{keyword}` has no `#if`")))?;
+                    let taken =
+                        keyword != "endif" && !branch.settled && (keyword == "else" || self.test(blamed, rest)?);
+                    branches.extend((keyword != "endif").then_some(Branch {
+                        active: taken,
+                        settled: branch.settled || taken,
+                        ..branch
+                    }));
                 }
                 _ if !active => {}
                 "define" => self.macros.defined.extend([Macro::parse(blamed, rest)?]),
@@ -126,7 +151,10 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn include(&mut self, keyword: &Token, rest: &[Token], depth: usize) -> Result<(), Fault> {
-        let path = rest.first().filter(|path| path.kind == Kind::Path).ok_or_else(|| keyword.fault("expected `#include <name>` or `#include \"name\"`"))?;
+        let path = rest
+            .first()
+            .filter(|path| path.kind == Kind::Path)
+            .ok_or_else(|| keyword.fault("expected `#include <name>` or `#include \"name\"`"))?;
         if depth == MAX_INCLUDE_DEPTH {
             return Err(path.fault(format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep")));
         }

@@ -10,7 +10,11 @@ use crate::shader::token::Token;
 /// also be a scalar. `F` is float, `I` int, `U` uint, `B` bool, and `N` the arguments' common type. A digit is a
 /// float vector of that size, `u` and `i` alone are scalars, and `M` is a matrix.
 const FUNCTIONS: [(&str, &str, char); 31] = [
-    ("radians degrees sin cos tan asin acos sinh cosh tanh asinh acosh atanh exp log exp2 log2 sqrt inversesqrt", "F", 'F'),
+    (
+        "radians degrees sin cos tan asin acos sinh cosh tanh asinh acosh atanh exp log exp2 log2 sqrt inversesqrt",
+        "F",
+        'F',
+    ),
     ("floor trunc round roundEven ceil fract normalize", "F", 'F'),
     ("dFdx dFdy fwidth dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse", "F", 'F'),
     ("atan", "F FF", 'F'),
@@ -61,36 +65,67 @@ impl Lower<'_> {
         if let (Some(_), [target, operand]) = (name.strip_prefix("atomic").and_then(atomics::operation), arguments) {
             return self.atomic(token, target, operand, &exprs[0]).map(Some);
         }
-        let Some(&(_, forms, result)) = FUNCTIONS.iter().find(|row| row.0.split(' ').any(|known| known == name)) else { return Ok(None) };
+        let Some(&(_, forms, result)) = FUNCTIONS.iter().find(|row| row.0.split(' ').any(|known| known == name)) else {
+            return Ok(None);
+        };
         match result {
             'M' => return Ok(self.matrix_function(name, arguments)),
             // WGSL's one barrier serves for both, and a memory barrier alone may stand where not all threads pass.
-            'V' => return Ok(Some(Value { effects: true, ..Value::new(if name == "barrier" { "barrier()" } else { "" }, Ty::Void, ATOM) })),
+            'V' => {
+                return Ok(Some(Value {
+                    effects: true,
+                    ..Value::new(if name == "barrier" { "barrier()" } else { "" }, Ty::Void, ATOM)
+                }));
+            }
             _ => {}
         }
-        let Some((mut arguments, ty)) = forms.split(' ').find_map(|form| fit(form, result, arguments)) else { return Ok(None) };
+        let Some((mut arguments, ty)) = forms.split(' ').find_map(|form| fit(form, result, arguments)) else {
+            return Ok(None);
+        };
         let (first, is_scalar) = (arguments[0].ty.clone(), matches!(arguments[0].ty, Ty::Vector(_, 1)));
         let size = first.components().map_or(1, |(_, size)| size);
-        let (bits, helper) = (Ty::Vector(Base::Uint, size), |this: &mut Self, ty: Ty, arguments: &[Value], body: String| this.call_helper(name, ty, arguments, |_| body));
+        let (bits, helper) =
+            (Ty::Vector(Base::Uint, size), |this: &mut Self, ty: Ty, arguments: &[Value], body: String| {
+                this.call_helper(name, ty, arguments, |_| body)
+            });
         let compared = |vector: &str, scalar: &str| {
-            let (magnitude, infinity) = (format!("(floatBitsToUint(a) & {bits}(0x7FFFFFFFu))"), format!("{bits}(0x7F800000u)"));
-            if is_scalar { format!("return {magnitude} {scalar} {infinity};") } else { format!("return {vector}({magnitude}, {infinity});") }
+            let (magnitude, infinity) =
+                (format!("(floatBitsToUint(a) & {bits}(0x7FFFFFFFu))"), format!("{bits}(0x7F800000u)"));
+            if is_scalar {
+                format!("return {magnitude} {scalar} {infinity};")
+            } else {
+                format!("return {vector}({magnitude}, {infinity});")
+            }
         };
         let value = match name {
             "isnan" => helper(self, ty, &arguments, compared("greaterThan", ">")),
             "isinf" => helper(self, ty, &arguments, compared("equal", "==")),
-            "any" | "all" => Value { ty: Ty::BOOL, ..if is_scalar { arguments.remove(0) } else { Value::call(name, Ty::BOOL, &arguments) } },
+            "any" | "all" => Value {
+                ty: Ty::BOOL,
+                ..if is_scalar { arguments.remove(0) } else { Value::call(name, Ty::BOOL, &arguments) }
+            },
             "normalize" if is_scalar => Value::call("sign", ty, &arguments),
             "dot" if is_scalar => helper(self, ty, &arguments, "return a * b;".into()),
             "reflect" | "refract" | "faceforward" if is_scalar => {
-                let third = match name { "refract" => ", c", "faceforward" => ", vec2(c, 0.0)", _ => "" };
+                let third = match name {
+                    "refract" => ", c",
+                    "faceforward" => ", vec2(c, 0.0)",
+                    _ => "",
+                };
                 helper(self, ty, &arguments, format!("return {name}(vec2(a, 0.0), vec2(b, 0.0){third}).x;"))
             }
             "modf" | "frexp" => return self.with_second_result(name, arguments.remove(0), &exprs[1]).map(Some),
-            _ if name.starts_with("dFd") || name.starts_with("fwidth") => self.derivative(token, arguments.remove(0))?,
+            _ if name.starts_with("dFd") || name.starts_with("fwidth") => {
+                self.derivative(token, arguments.remove(0))?
+            }
             _ => {
                 // WGSL refuses limits that are constant and the wrong way round.
-                let backwards = |low: &Value, high: &Value| low.fixed && high.fixed && low.number.zip(high.number).is_none_or(|(low, high)| low >= high) && (is_scalar || self.cautious);
+                let backwards = |low: &Value, high: &Value| {
+                    low.fixed
+                        && high.fixed
+                        && low.number.zip(high.number).is_none_or(|(low, high)| low >= high)
+                        && (is_scalar || self.cautious)
+                };
                 let doubtful = match (name, &arguments[..]) {
                     ("clamp", [_, low, high]) | ("smoothstep", [low, high, _]) => backwards(low, high),
                     _ => self.cautious && arguments.iter().all(|argument| argument.fixed),
@@ -101,7 +136,11 @@ impl Lower<'_> {
                 }
                 let number = fold(name, &arguments);
                 let value = Value { number, ..Value::call(name, ty.clone(), &arguments) };
-                if matches!(name, "bitCount" | "findLSB" | "findMSB") { Value::call(&ty, ty.clone(), &[value]) } else { value }
+                if matches!(name, "bitCount" | "findLSB" | "findMSB") {
+                    Value::call(&ty, ty.clone(), &[value])
+                } else {
+                    value
+                }
             }
         };
         // Its value may be constant, but naga cannot be trusted to fold it in a `const`.
@@ -123,9 +162,16 @@ impl Lower<'_> {
         let (ty, first) = (&of.ty, of.within(super::ASSIGN));
         let (split, rest) = match name {
             "modf" => (format!("trunc({whole})"), format!("{whole} - {second}")),
-            _ => (format!("abs(sign({whole})) * floor(log2(max(abs({whole}), {ty}(1e-37))) + 1.0)"), format!("{whole} * exp2(-{second})")),
+            _ => (
+                format!("abs(sign({whole})) * floor(log2(max(abs({whole}), {ty}(1e-37))) + 1.0)"),
+                format!("{whole} * exp2(-{second})"),
+            ),
         };
-        steps.extend([format!("{whole} = {first}"), format!("{second} = {split}"), self.store(&place, &format!("{}({second})", place.ty))]);
+        steps.extend([
+            format!("{whole} = {first}"),
+            format!("{second} = {split}"),
+            self.store(&place, &format!("{}({second})", place.ty)),
+        ]);
         Ok(Value::sequence(steps, &rest, of.ty))
     }
 
@@ -135,10 +181,17 @@ impl Lower<'_> {
             ("transpose", [Ty::Matrix(columns, rows)]) => Ty::Matrix(*rows, *columns),
             ("inverse", [square @ Ty::Matrix(columns, rows)]) if columns == rows => (*square).clone(),
             ("determinant", [Ty::Matrix(columns, rows)]) if columns == rows => Ty::FLOAT,
-            ("matrixCompMult", [matrix @ Ty::Matrix(..), same]) if matrix == same => return Some(self.by_columns("*", (*matrix).clone(), [arguments[0].clone(), arguments[1].clone()])),
+            ("matrixCompMult", [matrix @ Ty::Matrix(..), same]) if matrix == same => {
+                return Some(self.by_columns("*", (*matrix).clone(), [arguments[0].clone(), arguments[1].clone()]));
+            }
             ("outerProduct", [Ty::Vector(Base::Float, rows @ 2..), Ty::Vector(Base::Float, columns @ 2..)]) => {
-                let (ty, products) = (Ty::Matrix(*columns, *rows), (0..*columns).map(|column| format!("a * b[{column}]")).collect::<Vec<_>>());
-                return Some(self.call_helper(name, ty.clone(), arguments, |_| format!("return {ty}({});", products.join(", "))));
+                let (ty, products) = (
+                    Ty::Matrix(*columns, *rows),
+                    (0..*columns).map(|column| format!("a * b[{column}]")).collect::<Vec<_>>(),
+                );
+                return Some(
+                    self.call_helper(name, ty.clone(), arguments, |_| format!("return {ty}({});", products.join(", "))),
+                );
             }
             _ => return None,
         };
@@ -151,17 +204,28 @@ impl Lower<'_> {
         let (steps, place) = self.place(expr)?;
         // The target's indices become parameters, under the names that they were hoisted to.
         let indices = steps.iter().filter_map(|step| step.split_once(" = "));
-        let (parameters, values): (String, String) = indices.map(|(name, value)| (format!(", int {name}"), format!(", int({value})"))).unzip();
+        let (parameters, values): (String, String) =
+            indices.map(|(name, value)| (format!(", int {name}"), format!(", int({value})"))).unzip();
         let name = format!("{}{}_{}", atomics::PREFIX, &token.str()["atomic".len()..], self.steps);
-        let name = self.helper(&place.ty, name, |_| (format!("{} operand{parameters}", place.ty), format!("return {};", place.code)));
-        Ok(Value { effects: true, ..Value::new(format!("{name}({}{values})", operand.within(super::ASSIGN)), place.ty, ATOM) })
+        let name = self.helper(&place.ty, name, |_| {
+            (format!("{} operand{parameters}", place.ty), format!("return {};", place.code))
+        });
+        Ok(Value {
+            effects: true,
+            ..Value::new(format!("{name}({}{values})", operand.within(super::ASSIGN)), place.ty, ATOM)
+        })
     }
 }
 
 /// The arguments converted for one form, and the result's type.
 fn fit(form: &str, result: char, arguments: &[Value]) -> Option<(Vec<Value>, Ty)> {
-    let shapes = arguments.iter().map(|argument| if let Ty::Vector(base, size) = argument.ty { Some((base, size)) } else { None }).collect::<Option<Vec<_>>>()?;
-    let of = |letters: &'static str| form.chars().zip(&shapes).filter(move |(letter, _)| letters.contains(*letter)).map(|(_, shape)| *shape);
+    let shapes = arguments
+        .iter()
+        .map(|argument| if let Ty::Vector(base, size) = argument.ty { Some((base, size)) } else { None })
+        .collect::<Option<Vec<_>>>()?;
+    let of = |letters: &'static str| {
+        form.chars().zip(&shapes).filter(move |(letter, _)| letters.contains(*letter)).map(|(_, shape)| *shape)
+    };
     let (common, size) = (of("Nn").map(|shape| shape.0).max(), of("FIUBN").map(|shape| shape.1).max().unwrap_or(1));
     let ty = |letter: char| match letter {
         'F' | 'f' => Some(Ty::Vector(Base::Float, size)),
@@ -175,7 +239,11 @@ fn fit(form: &str, result: char, arguments: &[Value]) -> Option<(Vec<Value>, Ty)
     };
     let convert = |(letter, argument): (char, &Value)| {
         let (wanted @ Ty::Vector(base, size), spreads) = (ty(letter)?, "fn".contains(letter)) else { return None };
-        let argument = if spreads && argument.ty.converts_to(&Ty::Vector(base, 1)) { argument.clone().with_base(base).splat(size) } else { argument.clone() };
+        let argument = if spreads && argument.ty.converts_to(&Ty::Vector(base, 1)) {
+            argument.clone().with_base(base).splat(size)
+        } else {
+            argument.clone()
+        };
         argument.ty.converts_to(&wanted).then(|| argument.with_base(base))
     };
     (form.len() == arguments.len()).then_some(())?;

@@ -37,14 +37,23 @@ impl Lower<'_> {
     fn call_with(&mut self, name: Token, mut arguments: Vec<Value>, exprs: &[Expr]) -> Done<Value> {
         self.step(name)?;
         // Each of an array's textures has its own binding, so an index that varies picks among calls.
-        if let Some((at, Form::Choice(index, choices))) = arguments.iter().map(|argument| argument.form.clone()).enumerate().find(|(_, form)| matches!(form, Form::Choice(..))) {
+        if let Some((at, Form::Choice(index, choices))) = arguments
+            .iter()
+            .map(|argument| argument.form.clone())
+            .enumerate()
+            .find(|(_, form)| matches!(form, Form::Choice(..)))
+        {
             let mut calls = Vec::new();
             for choice in choices {
                 arguments[at] = choice;
                 calls.push(self.call_with(name, arguments.clone(), exprs)?);
             }
             let test = |number: usize| Value::new(format!("int({index}) == {number}"), Ty::BOOL, super::SELECT + 1);
-            let chain = calls.into_iter().enumerate().rev().reduce(|(_, otherwise), (number, call)| (number, Self::choose(test(number), call, otherwise)));
+            let chain = calls
+                .into_iter()
+                .enumerate()
+                .rev()
+                .reduce(|(_, otherwise), (number, call)| (number, Self::choose(test(number), call, otherwise)));
             return chain.map(|(_, call)| call).ok_or_else(|| name.fault("the array of textures has no size"));
         }
         let types: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
@@ -54,13 +63,19 @@ impl Lower<'_> {
             return Ok(value);
         }
         match overloads[..] {
-            [(_, 0), (second, 0), ..] => Err(self.unit.functions[second].name.fault(format!("`{}` is defined twice with these parameters", name.text))),
+            [(_, 0), (second, 0), ..] => Err(self.unit.functions[second]
+                .name
+                .fault(format!("`{}` is defined twice with these parameters", name.text))),
             [(best, _), ..] => self.function(best).and_then(|signature| self.pass(&signature, arguments, exprs)),
             [] if self.functions.contains_key(&name.text) || builtin::exists(name.str()) => {
                 let types: Vec<_> = types.iter().map(Ty::to_string).collect();
                 Err(name.fault(format!("no `{}` takes ({})", name.text, types.join(", "))))
             }
-            [] => Err(unknown(name, format!("the function `{}` is not defined", name.text), self.functions.keys().map(|known| known.as_str()).chain(builtin::names()))),
+            [] => Err(unknown(
+                name,
+                format!("the function `{}` is not defined", name.text),
+                self.functions.keys().map(|known| known.as_str()).chain(builtin::names()),
+            )),
         }
     }
 
@@ -79,7 +94,10 @@ impl Lower<'_> {
                 Ok(parameters) => parameters,
             };
             if types.iter().zip(&parameters).all(|(given, (_, wanted))| given.converts_to(wanted)) {
-                fitting.push((index, types.iter().zip(&parameters).filter(|(given, (_, wanted))| *given != wanted).count()));
+                fitting.push((
+                    index,
+                    types.iter().zip(&parameters).filter(|(given, (_, wanted))| *given != wanted).count(),
+                ));
             }
         }
         fitting.sort_by_key(|&(_, conversions)| conversions);
@@ -98,8 +116,15 @@ impl Lower<'_> {
             let (mut parameters, mut list) = (Vec::new(), Vec::new());
             for ((name, ty), declaration) in members.into_iter().zip(&function.parameters) {
                 let has = |word| declaration.qualifiers.has(word);
-                let passing = if has("inout") || has("in") && has("out") { Passing::InOut } else if has("out") { Passing::Out } else { Passing::In };
-                let code = this.local(name, ty.clone(), if has("const") { Access::Read } else { Access::Local }, None)?;
+                let passing = if has("inout") || has("in") && has("out") {
+                    Passing::InOut
+                } else if has("out") {
+                    Passing::Out
+                } else {
+                    Passing::In
+                };
+                let code =
+                    this.local(name, ty.clone(), if has("const") { Access::Read } else { Access::Local }, None)?;
                 match ty.is_opaque() {
                     true => list.extend(Self::sampler_parameters(&code, &ty)),
                     false => list.push(format!("{}{ty} {code}", if passing == Passing::In { "" } else { "inout " })),
@@ -111,8 +136,19 @@ impl Lower<'_> {
             if !this.block_of(statements)? && result != Ty::Void {
                 this.emit(format!("{result} sl_nothing; return sl_nothing;"));
             }
-            let name = this.unique(&if builtin::exists(function.name.str()) || function.name.is("saturate") { format!("{}_", function.name.text) } else { function.name.str().into() });
-            this.lines.push((format!("{result} {name}({}) {{ {}", list.join(", "), std::mem::take(&mut this.body.temporaries).concat()), function.name));
+            let name = this.unique(&if builtin::exists(function.name.str()) || function.name.is("saturate") {
+                format!("{}_", function.name.text)
+            } else {
+                function.name.str().into()
+            });
+            this.lines.push((
+                format!(
+                    "{result} {name}({}) {{ {}",
+                    list.join(", "),
+                    std::mem::take(&mut this.body.temporaries).concat()
+                ),
+                function.name,
+            ));
             this.lines.append(&mut this.body.lines);
             this.lines.push(("}".into(), function.name));
             Ok(Rc::new(Signature { name, result, parameters }))
@@ -141,7 +177,8 @@ impl Lower<'_> {
                 passed.push(Value::new(copy, ty.clone(), ATOM));
             }
         }
-        let call = Value { effects: true, fixed: false, ..Value::call(&signature.name, signature.result.clone(), &passed) };
+        let call =
+            Value { effects: true, fixed: false, ..Value::call(&signature.name, signature.result.clone(), &passed) };
         if before.is_empty() {
             return Ok(call);
         }

@@ -43,17 +43,40 @@ impl Lower<'_> {
         if parts.len() != arguments.len() || parts.is_empty() {
             return Err(token.fault(format!("a {ty} is made of {} values, not {}", parts.len(), arguments.len())));
         }
-        let arguments = arguments.into_iter().zip(&parts).map(|(argument, (_, ty))| self.convert(argument, ty, token)).collect::<Done<Vec<_>>>()?;
+        let arguments = arguments
+            .into_iter()
+            .zip(&parts)
+            .map(|(argument, (_, ty))| self.convert(argument, ty, token))
+            .collect::<Done<Vec<_>>>()?;
         // naga's own constructors take apart an argument that is an array.
         if parts.iter().all(|(_, part)| part.components().is_some()) {
             return Ok(Value::call(&ty, ty.clone(), &arguments));
         }
-        let stores: String = parts.iter().enumerate().map(|(index, (selector, _))| format!("made{selector} = {}; ", parameter(index))).collect();
-        Ok(self.call_helper(&format!("make_{}", names::flat(&ty)), ty.clone(), &arguments, |_| format!("{ty} made; {stores}return made;")))
+        let stores: String = parts
+            .iter()
+            .enumerate()
+            .map(|(index, (selector, _))| format!("made{selector} = {}; ", parameter(index)))
+            .collect();
+        Ok(self.call_helper(&format!("make_{}", names::flat(&ty)), ty.clone(), &arguments, |_| {
+            format!("{ty} made; {stores}return made;")
+        }))
     }
 
-    fn construct_numbers(&mut self, ty: Ty, base: Base, count: usize, arguments: Vec<Value>, token: Token) -> Done<Value> {
-        let sizes = arguments.iter().map(|argument| argument.ty.components().map(|(_, size)| size).ok_or_else(|| token.fault(format!("a {ty} cannot be made from a {}", argument.ty))));
+    fn construct_numbers(
+        &mut self,
+        ty: Ty,
+        base: Base,
+        count: usize,
+        arguments: Vec<Value>,
+        token: Token,
+    ) -> Done<Value> {
+        let sizes = arguments.iter().map(|argument| {
+            argument
+                .ty
+                .components()
+                .map(|(_, size)| size)
+                .ok_or_else(|| token.fault(format!("a {ty} cannot be made from a {}", argument.ty)))
+        });
         let sizes = sizes.collect::<Done<Vec<_>>>()?;
         let total: usize = sizes.iter().sum();
         let resizes = matches!((&ty, &arguments[..]), (Ty::Matrix(..), [Value { ty: Ty::Matrix(..), .. }]));
@@ -68,8 +91,12 @@ impl Lower<'_> {
                 let lanes = if total == 1 { vec![0; count] } else { (0..count).collect() };
                 return Ok(Value { access: super::Access::Read, form: super::Form::Plain, ..only.lanes(&lanes) });
             }
-            (Ty::Vector(..), [.., last]) if !has_matrix => *last = last.lanes(&(0..sizes[sizes.len() - 1] + count - total).collect::<Vec<_>>()),
-            (Ty::Matrix(_, rows), _) if !has_matrix && total == count && (sizes.iter().all(|size| size == rows) || sizes.len() == count) => {}
+            (Ty::Vector(..), [.., last]) if !has_matrix => {
+                *last = last.lanes(&(0..sizes[sizes.len() - 1] + count - total).collect::<Vec<_>>())
+            }
+            (Ty::Matrix(_, rows), _)
+                if !has_matrix && total == count && (sizes.iter().all(|size| size == rows) || sizes.len() == count) => {
+            }
             _ => {
                 let body = format!("return {};", spell_out(&ty, base, &arguments, resizes));
                 return Ok(self.call_helper(&format!("make_{ty}"), ty, &arguments, |_| body));
@@ -81,8 +108,16 @@ impl Lower<'_> {
 
 /// A constructor of single components, taken from a helper's parameters.
 fn spell_out(ty: &Ty, base: Base, arguments: &[Value], resizes: bool) -> String {
-    let leaves = arguments.iter().enumerate().flat_map(|(index, argument)| argument.ty.leaves(0).into_iter().map(move |(selector, ty, _)| Value::new(format!("{}{selector}", parameter(index)), ty, ATOM)));
-    let lanes = |leaf: Value| (0..leaf.ty.components().map_or(0, |(_, size)| size)).map(move |lane| leaf.lanes(&[lane]).with_base(base).code);
+    let leaves = arguments.iter().enumerate().flat_map(|(index, argument)| {
+        argument
+            .ty
+            .leaves(0)
+            .into_iter()
+            .map(move |(selector, ty, _)| Value::new(format!("{}{selector}", parameter(index)), ty, ATOM))
+    });
+    let lanes = |leaf: Value| {
+        (0..leaf.ty.components().map_or(0, |(_, size)| size)).map(move |lane| leaf.lanes(&[lane]).with_base(base).code)
+    };
     let given: Vec<String> = leaves.flat_map(lanes).collect();
     let components: Vec<String> = match (ty, &arguments[0].ty) {
         (Ty::Matrix(columns, rows), from) if resizes || given.len() == 1 => {

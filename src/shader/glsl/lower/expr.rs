@@ -22,7 +22,11 @@ impl Value {
             Form::Swizzle(vector, inner) => vector.lanes(&lanes.iter().map(|&lane| inner[lane]).collect::<Vec<_>>()),
             _ => {
                 let distinct = lanes.iter().enumerate().all(|(index, lane)| !lanes[..index].contains(lane));
-                let code = format!("{}.{}", self.within(ATOM), lanes.iter().map(|&lane| &LANES[0][lane..=lane]).collect::<String>());
+                let code = format!(
+                    "{}.{}",
+                    self.within(ATOM),
+                    lanes.iter().map(|&lane| &LANES[0][lane..=lane]).collect::<String>()
+                );
                 Self { form: Form::Swizzle(Rc::new(self.clone()), lanes.into()), ..self.part(code, ty, distinct) }
             }
         }
@@ -53,7 +57,9 @@ impl Lower<'_> {
         self.step(token)?;
         match &expr.kind {
             ExprKind::Number => number(token),
-            ExprKind::Name if matches!(token.str(), "true" | "false") => Ok(Value::literal(Base::Bool, f64::from(token.is("true")))),
+            ExprKind::Name if matches!(token.str(), "true" | "false") => {
+                Ok(Value::literal(Base::Bool, f64::from(token.is("true"))))
+            }
             ExprKind::Name => self.variable(token),
             ExprKind::Prefix(operand) if matches!(token.str(), "++" | "--") => self.increment(operand, token, true),
             ExprKind::Prefix(operand) => self.expr(operand).and_then(|operand| self.unary(token, operand)),
@@ -70,8 +76,12 @@ impl Lower<'_> {
             ExprKind::Call(sizes, arguments) => self.call(token, sizes, arguments),
             ExprKind::Field(whole) => self.expr(whole).and_then(|whole| field(&whole, token)),
             ExprKind::Length(whole) => match self.expr(whole)? {
-                whole @ Value { ty: Ty::Array(_, 0), .. } => Ok(Value::new(format!("{}.length()", whole.code), Ty::INT, ATOM)),
-                Value { ty: Ty::Array(_, count) | Ty::Vector(_, count) | Ty::Matrix(count, _), .. } => Ok(Value::literal(Base::Int, count as f64)),
+                whole @ Value { ty: Ty::Array(_, 0), .. } => {
+                    Ok(Value::new(format!("{}.length()", whole.code), Ty::INT, ATOM))
+                }
+                Value { ty: Ty::Array(_, count) | Ty::Vector(_, count) | Ty::Matrix(count, _), .. } => {
+                    Ok(Value::literal(Base::Int, count as f64))
+                }
                 whole => Err(token.fault(format!("a {} has no length", whole.ty))),
             },
             ExprKind::Index(parts) => self.index(parts, token),
@@ -81,7 +91,11 @@ impl Lower<'_> {
 
     pub(super) fn condition(&mut self, expr: &Expr) -> Done<Value> {
         let value = self.expr(expr)?;
-        if value.ty == Ty::BOOL { Ok(value) } else { Err(expr.token.fault(format!("a condition must be a bool, not a {}", value.ty))) }
+        if value.ty == Ty::BOOL {
+            Ok(value)
+        } else {
+            Err(expr.token.fault(format!("a condition must be a bool, not a {}", value.ty)))
+        }
     }
 
     fn select(&mut self, [test, then, otherwise]: &[Expr; 3], token: Token) -> Done<Value> {
@@ -94,7 +108,9 @@ impl Lower<'_> {
     pub(super) fn choose(test: Value, then: Value, otherwise: Value) -> Value {
         let code = match test.number {
             Some(holds) => return Value { access: Access::Read, ..if holds != 0.0 { then } else { otherwise } },
-            None if then.ty == Ty::Void => format!("if ({}) {{ {}; }} else {{ {}; }}", test.code, then.code, otherwise.code),
+            None if then.ty == Ty::Void => {
+                format!("if ({}) {{ {}; }} else {{ {}; }}", test.code, then.code, otherwise.code)
+            }
             None => format!("{} ? {} : {}", test.within(SELECT + 1), then.within(SELECT), otherwise.within(SELECT)),
         };
         Value { fixed: false, ..Value::of(code, then.ty.clone(), SELECT, &[test, then, otherwise]) }
@@ -107,25 +123,37 @@ impl Lower<'_> {
         self.body.hoisted = hoisted;
         let mut index = index?;
         let (ty, count) = match &whole.ty {
-            _ if !matches!(index.ty, Ty::Vector(Base::Int | Base::Uint, 1)) => return Err(token.fault(format!("an index must be a whole number, not a {}", index.ty))),
+            _ if !matches!(index.ty, Ty::Vector(Base::Int | Base::Uint, 1)) => {
+                return Err(token.fault(format!("an index must be a whole number, not a {}", index.ty)));
+            }
             Ty::Array(element, count) => ((**element).clone(), *count),
             Ty::Matrix(columns, rows) => (Ty::Vector(Base::Float, *rows), *columns),
             Ty::Vector(base, size @ 2..) => (Ty::Vector(*base, 1), *size),
             ty => return Err(token.fault(format!("a {ty} cannot be indexed"))),
         };
-        let element = |number: usize| Value { form: whole.path(&format!("[{number}]")), ..whole.part(format!("{}[{number}]", whole.within(ATOM)), ty.clone(), true) };
+        let element = |number: usize| Value {
+            form: whole.path(&format!("[{number}]")),
+            ..whole.part(format!("{}[{number}]", whole.within(ATOM)), ty.clone(), true)
+        };
         let value = match index.number {
-            Some(number) if number < 0.0 || number >= count as f64 && count > 0 => return Err(token.fault(format!("the index {number} is outside a {}", whole.ty))),
+            Some(number) if number < 0.0 || number >= count as f64 && count > 0 => {
+                return Err(token.fault(format!("the index {number} is outside a {}", whole.ty)));
+            }
             Some(number) if matches!(whole.ty, Ty::Vector(..)) => return Ok(whole.lanes(&[number as usize])),
             Some(number) => element(number as usize),
-            None if ty.is_opaque() => Value { form: Form::Choice(index.within(PREFIX), (0..count).map(element).collect()), ..element(0) },
+            None if ty.is_opaque() => {
+                Value { form: Form::Choice(index.within(PREFIX), (0..count).map(element).collect()), ..element(0) }
+            }
             None => {
                 if self.body.hoisted.is_some() {
                     let name = self.temporary(&index.ty);
                     self.body.hoisted.get_or_insert_default().push(format!("{name} = {}", index.within(ASSIGN)));
                     index = Value::new(name, index.ty, ATOM);
                 }
-                Value { effects: whole.effects || index.effects, ..whole.part(format!("{}[{}]", whole.within(ATOM), index.code), ty, true) }
+                Value {
+                    effects: whole.effects || index.effects,
+                    ..whole.part(format!("{}[{}]", whole.within(ATOM), index.code), ty, true)
+                }
             }
         };
         Ok(if matches!(whole.ty, Ty::Matrix(..)) { Value { form: Form::Column, ..value } } else { value })
@@ -154,7 +182,8 @@ impl Lower<'_> {
     fn assign(&mut self, target: &Expr, token: Token, operator: &str, value: Value) -> Done<Value> {
         let place = writable(self.expr(target)?, target.token)?;
         let in_column = matches!(&place.form, Form::Swizzle(vector, _) if matches!(vector.form, Form::Column));
-        let (mut steps, place) = if in_column || place.effects && !operator.is_empty() { self.place(target)? } else { (Vec::new(), place) };
+        let (mut steps, place) =
+            if in_column || place.effects && !operator.is_empty() { self.place(target)? } else { (Vec::new(), place) };
         let value = if operator.is_empty() { value } else { self.binary(operator, token, place.clone(), value)? };
         let value = self.convert(value, &place.ty, token)?.within(ASSIGN);
         if steps.is_empty() && !in_column {
@@ -167,9 +196,15 @@ impl Lower<'_> {
 
     fn increment(&mut self, target: &Expr, token: Token, prefix: bool) -> Done<Value> {
         let place = writable(self.expr(target)?, target.token)?;
-        let base = place.ty.components().map(|(base, _)| base).filter(|&base| base != Base::Bool).ok_or_else(|| token.fault(format!("`{}` cannot change a {}", token.text, place.ty)))?;
+        let base = place
+            .ty
+            .components()
+            .map(|(base, _)| base)
+            .filter(|&base| base != Base::Bool)
+            .ok_or_else(|| token.fault(format!("`{}` cannot change a {}", token.text, place.ty)))?;
         if matches!(place.ty, Ty::Vector(_, 1)) && matches!(place.form, Form::Plain) && !place.effects {
-            let code = if prefix { format!("{}{}", token.text, place.code) } else { format!("{}{}", place.code, token.text) };
+            let code =
+                if prefix { format!("{}{}", token.text, place.code) } else { format!("{}{}", place.code, token.text) };
             return Ok(Value { effects: true, ..Value::new(code, place.ty, PREFIX) });
         }
         let (mut steps, place) = self.place(target)?;
@@ -189,25 +224,42 @@ fn number(token: Token) -> Done<Value> {
     let is_float = !text.starts_with("0x") && !text.starts_with("0X") && text.contains(['.', 'e', 'E']);
     let parsed = match is_float {
         true => text.trim_end_matches(['f', 'F', 'l', 'L']).parse().ok().map(|number| (Base::Float, number)),
-        false => integer(text).map(|number| (if text.ends_with(['u', 'U']) { Base::Uint } else { Base::Int }, number.into())),
+        false => {
+            integer(text).map(|number| (if text.ends_with(['u', 'U']) { Base::Uint } else { Base::Int }, number.into()))
+        }
     };
-    parsed.map(|(base, number)| Value::literal(base, number)).ok_or_else(|| token.fault(format!("`{text}` is not a number")))
+    parsed
+        .map(|(base, number)| Value::literal(base, number))
+        .ok_or_else(|| token.fault(format!("`{text}` is not a number")))
 }
 
 fn field(whole: &Value, name: Token) -> Done<Value> {
     let missing = |known: Vec<&'static str>| unknown(name, format!("a {} has no `{}`", whole.ty, name.text), known);
     match (&whole.form, &whole.ty) {
-        (Form::Instance(members), _) => members.iter().find(|(known, _)| name.is(known)).map(|(_, value)| value.clone()).ok_or_else(|| missing(members.iter().map(|member| member.0).collect())),
+        (Form::Instance(members), _) => members
+            .iter()
+            .find(|(known, _)| name.is(known))
+            .map(|(_, value)| value.clone())
+            .ok_or_else(|| missing(members.iter().map(|member| member.0).collect())),
         (_, Ty::Struct(structure)) => {
-            let (_, ty) = structure.members.iter().find(|(known, _)| name.is(known)).ok_or_else(|| missing(structure.members.iter().map(|member| member.0).collect()))?;
+            let (_, ty) = structure
+                .members
+                .iter()
+                .find(|(known, _)| name.is(known))
+                .ok_or_else(|| missing(structure.members.iter().map(|member| member.0).collect()))?;
             let form = whole.path(&format!(".{}", name.text));
             if ty.is_opaque() && matches!(form, Form::Plain) {
                 return Err(name.fault("a sampler in a structure can only be used straight from its uniform"));
             }
-            Ok(Value { form, ..whole.part(format!("{}.{}", whole.within(ATOM), names::safe(name.str())), ty.clone(), true) })
+            Ok(Value {
+                form,
+                ..whole.part(format!("{}.{}", whole.within(ATOM), names::safe(name.str())), ty.clone(), true)
+            })
         }
         (_, Ty::Vector(_, size)) => {
-            let lanes = LANES.iter().find_map(|set| name.str().chars().map(|letter| set[..*size].find(letter)).collect::<Option<Vec<_>>>());
+            let lanes = LANES
+                .iter()
+                .find_map(|set| name.str().chars().map(|letter| set[..*size].find(letter)).collect::<Option<Vec<_>>>());
             lanes.filter(|lanes| lanes.len() <= 4).map(|lanes| whole.lanes(&lanes)).ok_or_else(|| missing(Vec::new()))
         }
         _ => Err(missing(Vec::new())),

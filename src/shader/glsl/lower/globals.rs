@@ -14,7 +14,9 @@ const MAX_BYTES: usize = 1 << 18;
 /// The variables that a declaration adds to its scope.
 pub fn variables(declaration: &Declaration) -> Vec<Token> {
     match &declaration.ty.members {
-        Some(members) if declaration.is_block && declaration.declarators.is_empty() => members.iter().flat_map(variables).collect(),
+        Some(members) if declaration.is_block && declaration.declarators.is_empty() => {
+            members.iter().flat_map(variables).collect()
+        }
         _ => declaration.declarators.iter().map(|declarator| declarator.name).collect(),
     }
 }
@@ -25,7 +27,9 @@ impl Lower<'_> {
             let ty = &declaration.ty;
             let structure = (ty.members.is_some() && !declaration.is_block && !ty.name.is("struct")).then_some(ty.name);
             // Redeclaring a built-in variable only qualifies it.
-            for name in variables(declaration).into_iter().chain(structure).filter(|name| !name.str().starts_with("gl_")) {
+            for name in
+                variables(declaration).into_iter().chain(structure).filter(|name| !name.str().starts_with("gl_"))
+            {
                 if self.declared.insert(name.text, index).is_some() {
                     return Err(name.fault(format!("`{}` is declared twice", name.text)));
                 }
@@ -58,7 +62,9 @@ impl Lower<'_> {
 
     /// What `name` means here, if anything.
     pub(super) fn symbol(&mut self, name: Token) -> Done<Option<Symbol>> {
-        if let Some(symbol) = self.body.scopes.iter().rev().chain([&self.globals]).find_map(|scope| scope.get(&name.text)) {
+        if let Some(symbol) =
+            self.body.scopes.iter().rev().chain([&self.globals]).find_map(|scope| scope.get(&name.text))
+        {
             return Ok(Some(symbol.clone()));
         }
         match self.declared.get(&name.text) {
@@ -87,13 +93,18 @@ impl Lower<'_> {
         if declaration.is_block {
             return self.block(declaration);
         }
-        let Some(declarator) = declaration.declarators.iter().find(|declarator| declarator.name.text == name.text) else { return self.base_type(&declaration.ty).map(drop) };
+        let Some(declarator) = declaration.declarators.iter().find(|declarator| declarator.name.text == name.text)
+        else {
+            return self.base_type(&declaration.ty).map(drop);
+        };
         self.step(declarator.name)?;
         let (qualifiers, base) = (&declaration.qualifiers, self.base_type(&declaration.ty)?);
         let (ty, value) = self.typed(base, declarator)?;
         let value = match value {
             _ if qualifiers.has("uniform") => self.loose_uniform(name.str(), ty, declarator.value.as_ref())?,
-            _ if ["in", "out", "attribute", "varying"].iter().any(|word| qualifiers.has(word)) => self.interface_variable(declarator.name, qualifiers, ty)?,
+            _ if ["in", "out", "attribute", "varying"].iter().any(|word| qualifiers.has(word)) => {
+                self.interface_variable(declarator.name, qualifiers, ty)?
+            }
             Some(value) if qualifiers.has("const") && value.fixed => {
                 let code = self.unique(name.str());
                 self.lines.push((format!("const {ty} {code} = {};", value.within(super::ASSIGN)), declarator.name));
@@ -101,9 +112,18 @@ impl Lower<'_> {
             }
             value => {
                 let code = self.unique(name.str());
-                self.lines.push((format!("{}{ty} {code};", if qualifiers.has("shared") { "shared " } else { "" }), declarator.name));
-                self.prologue.extend(value.iter().map(|value| (format!("{code} = {};", value.within(super::ASSIGN)), declarator.name)));
-                let (access, number) = if qualifiers.has("const") { (Access::Read, value.and_then(|value| value.number)) } else { (Access::Write, None) };
+                self.lines.push((
+                    format!("{}{ty} {code};", if qualifiers.has("shared") { "shared " } else { "" }),
+                    declarator.name,
+                ));
+                self.prologue.extend(
+                    value.iter().map(|value| (format!("{code} = {};", value.within(super::ASSIGN)), declarator.name)),
+                );
+                let (access, number) = if qualifiers.has("const") {
+                    (Access::Read, value.and_then(|value| value.number))
+                } else {
+                    (Access::Write, None)
+                };
                 Value { number, ..Value::variable(code, ty, access) }
             }
         };
@@ -134,13 +154,21 @@ impl Lower<'_> {
             Ty::Vector(base, _) => Ty::Vector(*base, 1),
             _ => parts.get(index).map_or(Ty::FLOAT, |(_, ty)| ty.clone()),
         };
-        let values = items.iter().enumerate().map(|(index, item)| self.initial_value(item, &part(index))).collect::<Done<_>>()?;
+        let values = items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| self.initial_value(item, &part(index)))
+            .collect::<Done<_>>()?;
         self.construct(ty.clone(), values, expr.token)
     }
 
     /// The type that `name` stands for, if it is one.
     pub(super) fn find_type(&mut self, name: Token) -> Done<Option<Ty>> {
-        let could_be = self.body.scopes.iter().any(|scope| scope.contains_key(&name.text)) || self.declared.get(&name.text).is_some_and(|&index| self.unit.declarations[index].ty.name.text == name.text);
+        let could_be = self.body.scopes.iter().any(|scope| scope.contains_key(&name.text))
+            || self
+                .declared
+                .get(&name.text)
+                .is_some_and(|&index| self.unit.declarations[index].ty.name.text == name.text);
         Ok(match Ty::named(name.str()) {
             None if could_be && let Some(Symbol::Type(ty)) = self.symbol(name)? => Some(ty),
             // A variable may have taken its own type's name.
@@ -155,7 +183,13 @@ impl Lower<'_> {
         let ty = match (&name.members, known) {
             (Some(_), Some(Symbol::Type(ty))) => ty.clone(),
             (Some(members), _) => self.structure(name.name, members)?,
-            (None, _) => self.find_type(name.name)?.ok_or_else(|| unknown(name.name, format!("`{}` is not a type that can be translated", name.name.text), self.declared.keys().map(|known| known.as_str())))?,
+            (None, _) => self.find_type(name.name)?.ok_or_else(|| {
+                unknown(
+                    name.name,
+                    format!("`{}` is not a type that can be translated", name.name.text),
+                    self.declared.keys().map(|known| known.as_str()),
+                )
+            })?,
         };
         self.sized(ty, &name.sizes)
     }
@@ -174,7 +208,10 @@ impl Lower<'_> {
 
     fn structure(&mut self, name: Token, declarations: &[Declaration]) -> Done<Ty> {
         let members = self.members(declarations)?.into_iter().map(|(name, ty)| (name.str(), ty)).collect();
-        let ty = Ty::Struct(Rc::new(Structure { name: self.unique(if name.is("struct") { "Unnamed" } else { name.str() }), members }));
+        let ty = Ty::Struct(Rc::new(Structure {
+            name: self.unique(if name.is("struct") { "Unnamed" } else { name.str() }),
+            members,
+        }));
         if ty.layout().1 > MAX_BYTES {
             return Err(name.fault(format!("the structure is larger than the limit of {MAX_BYTES} bytes")));
         }
@@ -191,7 +228,9 @@ impl Lower<'_> {
             let Some(size) = size else { return Ok(Ty::Array(element.into(), 0)) };
             let count = self.whole_number(size)?;
             if count < 1 || (count as usize).saturating_mul(element.layout().1.max(16)) > MAX_BYTES {
-                return Err(size.token.fault(format!("an array has from one element to {MAX_BYTES} bytes, not {count} elements")));
+                return Err(size
+                    .token
+                    .fault(format!("an array has from one element to {MAX_BYTES} bytes, not {count} elements")));
             }
             Ok(Ty::Array(element.into(), count as usize))
         })
@@ -208,7 +247,9 @@ impl Lower<'_> {
     /// Adds a local variable or parameter to the innermost scope, and returns its name in the output.
     pub(super) fn local(&mut self, name: Token, ty: Ty, access: Access, number: Option<f64>) -> Done<String> {
         // naga would take a variable for the type of the same name.
-        let hides_type = self.declared.get(&name.text).is_some_and(|&index| self.unit.declarations[index].ty.name.text == name.text) || ty.to_string() == name.str();
+        let hides_type =
+            self.declared.get(&name.text).is_some_and(|&index| self.unit.declarations[index].ty.name.text == name.text)
+                || ty.to_string() == name.str();
         let code = if hides_type { format!("{}_", name.text) } else { names::safe(name.str()).into() };
         let value = Value { number, ..Value::variable(&code, ty, access) };
         match self.body.scopes.last_mut().and_then(|scope| scope.insert(name.text, Symbol::Value(value))) {

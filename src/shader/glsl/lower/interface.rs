@@ -11,7 +11,14 @@ use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::token::Token;
 
 /// A mesh's attributes by location, as [`Dialect::attribute`] may use them.
-const MESH: [(&str, &str); 6] = [("vec3", "sl_position"), ("vec3", "sl_normal"), ("vec2", "sl_uv"), ("vec2", "sl_uv1"), ("vec4", "sl_color"), ("vec4", "sl_tangent")];
+const MESH: [(&str, &str); 6] = [
+    ("vec3", "sl_position"),
+    ("vec3", "sl_normal"),
+    ("vec2", "sl_uv"),
+    ("vec2", "sl_uv1"),
+    ("vec4", "sl_color"),
+    ("vec4", "sl_tangent"),
+];
 
 /// The vectors that every device can pass between the stages, beside the built-in ones.
 const MAX_VARYINGS: usize = 15;
@@ -78,7 +85,9 @@ impl Lower<'_> {
             (ShaderStage::Vertex, true) => self.interface.outputs.push((name, location, value.clone())),
             (_, false) => self.varying(name, location, qualifiers.has("flat"), &value)?,
             // There is one target, so later outputs go nowhere.
-            (_, true) if location.is_none_or(|location| location == 0) && self.is_first_output(name) => self.interface.color = Some(value.clone()),
+            (_, true) if location.is_none_or(|location| location == 0) && self.is_first_output(name) => {
+                self.interface.color = Some(value.clone())
+            }
             (_, true) => {}
         }
         Ok(value)
@@ -86,26 +95,43 @@ impl Lower<'_> {
 
     fn is_first_output(&self, name: Token) -> bool {
         let mut outputs = self.unit.declarations.iter().filter(|declaration| declaration.qualifiers.has("out"));
-        let own = outputs.clone().find(|declaration| declaration.declarators.iter().any(|declarator| declarator.name.text == name.text));
-        own.is_some_and(|own| own.qualifiers.layout("location").is_some()) || name.is("cc_FragColor") || self.interface.color.is_none() && outputs.next().is_some_and(|first| own.is_some_and(|own| std::ptr::eq(first, own)))
+        let own = outputs
+            .clone()
+            .find(|declaration| declaration.declarators.iter().any(|declarator| declarator.name.text == name.text));
+        own.is_some_and(|own| own.qualifiers.layout("location").is_some())
+            || name.is("cc_FragColor")
+            || self.interface.color.is_none()
+                && outputs.next().is_some_and(|first| own.is_some_and(|own| std::ptr::eq(first, own)))
     }
 
     fn attribute(&mut self, name: Token, location: Option<i64>, value: &Value) -> Done<()> {
         let Some(source) = (self.dialect.attribute)(name.str(), &value.ty.to_string(), location) else {
             let is_matrix = matches!(value.ty, Ty::Matrix(..));
-            self.warn(name, format!("meshes have no attribute `{}`, so it reads as {}", name.text, if is_matrix { "the identity" } else { "zero" }));
-            let identity = is_matrix.then(|| self.construct(value.ty.clone(), vec![Value::literal(Base::Float, 1.0)], name)).transpose()?;
+            self.warn(
+                name,
+                format!(
+                    "meshes have no attribute `{}`, so it reads as {}",
+                    name.text,
+                    if is_matrix { "the identity" } else { "zero" }
+                ),
+            );
+            let identity = is_matrix
+                .then(|| self.construct(value.ty.clone(), vec![Value::literal(Base::Float, 1.0)], name))
+                .transpose()?;
             self.prologue.extend(identity.map(|identity| (format!("{} = {};", value.code, identity.code), name)));
             return Ok(());
         };
         for word in identifiers(source) {
             match MESH.iter().position(|(_, known)| *known == word) {
-                Some(location) if self.taken.insert(word.into()) => self.header.push((format!("layout(location = {location}) in {} {word};", MESH[location].0), name)),
+                Some(location) if self.taken.insert(word.into()) => {
+                    self.header.push((format!("layout(location = {location}) in {} {word};", MESH[location].0), name))
+                }
                 None if word == "sl_world" => _ = self.input("world", Ty::Matrix(4, 4))?,
                 _ => {}
             }
         }
-        let converted = self.construct(value.ty.clone(), vec![Value::new(format!("({source})"), Ty::VEC4, ATOM)], name)?;
+        let converted =
+            self.construct(value.ty.clone(), vec![Value::new(format!("({source})"), Ty::VEC4, ATOM)], name)?;
         self.prologue.push((format!("{} = {};", value.code, converted.code), name));
         Ok(())
     }
@@ -114,11 +140,19 @@ impl Lower<'_> {
         let mut places = Vec::new();
         for (selector, leaf, _) in value.ty.leaves(0) {
             let (base, size) = leaf.components().unwrap_or((Base::Float, 1));
-            let (slots, wanted) = (&mut self.shared.slots, Slot { base: base.max(Base::Int), flat: flat || base != Base::Float, lanes: 0 });
-            let slot = slots.iter().position(|slot| (slot.base, slot.flat) == (wanted.base, wanted.flat) && slot.lanes + size <= 4).unwrap_or(slots.len());
+            let (slots, wanted) = (
+                &mut self.shared.slots,
+                Slot { base: base.max(Base::Int), flat: flat || base != Base::Float, lanes: 0 },
+            );
+            let slot = slots
+                .iter()
+                .position(|slot| (slot.base, slot.flat) == (wanted.base, wanted.flat) && slot.lanes + size <= 4)
+                .unwrap_or(slots.len());
             slots.extend((slot == slots.len()).then_some(wanted));
             if slots.len() > MAX_VARYINGS {
-                return Err(name.fault(format!("the varyings need more than the {MAX_VARYINGS} vectors that a device has")));
+                return Err(
+                    name.fault(format!("the varyings need more than the {MAX_VARYINGS} vectors that a device has"))
+                );
             }
             places.push((selector, slot, slots[slot].lanes));
             slots[slot].lanes += size;
@@ -146,19 +180,37 @@ impl Lower<'_> {
             }
             // OpenGL counts rows from the bottom of the whole picture.
             (ShaderStage::Fragment, "gl_FragCoord") => {
-                let (corner, value) = (self.input("tile_corner", Ty::Vector(Base::Float, 2))?, self.private("frag_coord", Ty::VEC4));
-                self.prologue.push((format!("{} = vec4({corner}.x + gl_FragCoord.x, {corner}.y - gl_FragCoord.y, gl_FragCoord.zw);", value.code), name));
+                let (corner, value) =
+                    (self.input("tile_corner", Ty::Vector(Base::Float, 2))?, self.private("frag_coord", Ty::VEC4));
+                self.prologue.push((
+                    format!(
+                        "{} = vec4({corner}.x + gl_FragCoord.x, {corner}.y - gl_FragCoord.y, gl_FragCoord.zw);",
+                        value.code
+                    ),
+                    name,
+                ));
                 Value { access: Access::Read, ..value }
             }
             (ShaderStage::Fragment, "gl_FrontFacing") => read("gl_FrontFacing", Ty::BOOL),
-            (ShaderStage::Fragment, "gl_FragDepth" | "gl_FragDepthEXT") => Value::variable("gl_FragDepth", Ty::FLOAT, Access::Write),
+            (ShaderStage::Fragment, "gl_FragDepth" | "gl_FragDepthEXT") => {
+                Value::variable("gl_FragDepth", Ty::FLOAT, Access::Write)
+            }
             (ShaderStage::Fragment, "gl_FragColor" | "gl_FragData") => {
-                let value = self.private("frag_color", if name.is("gl_FragColor") { Ty::VEC4 } else { Ty::Array(Ty::VEC4.into(), 4) });
+                let value = self.private(
+                    "frag_color",
+                    if name.is("gl_FragColor") { Ty::VEC4 } else { Ty::Array(Ty::VEC4.into(), 4) },
+                );
                 self.interface.color.insert(value).clone()
             }
-            (ShaderStage::Compute, "gl_WorkGroupSize") => read(&format!("uvec3({})", self.workgroup()?.map(|size| format!("{size}u")).join(", ")), Ty::Vector(Base::Uint, 3)),
+            (ShaderStage::Compute, "gl_WorkGroupSize") => read(
+                &format!("uvec3({})", self.workgroup()?.map(|size| format!("{size}u")).join(", ")),
+                Ty::Vector(Base::Uint, 3),
+            ),
             (ShaderStage::Compute, "gl_LocalInvocationIndex") => read(name.str(), Ty::UINT),
-            (ShaderStage::Compute, "gl_GlobalInvocationID" | "gl_LocalInvocationID" | "gl_WorkGroupID" | "gl_NumWorkGroups") => read(name.str(), Ty::Vector(Base::Uint, 3)),
+            (
+                ShaderStage::Compute,
+                "gl_GlobalInvocationID" | "gl_LocalInvocationID" | "gl_WorkGroupID" | "gl_NumWorkGroups",
+            ) => read(name.str(), Ty::Vector(Base::Uint, 3)),
             (_, "gl_MaxDrawBuffers") => Value::literal(Base::Int, 4.0),
             _ => return Ok(None),
         }))
@@ -178,18 +230,28 @@ impl Lower<'_> {
             ShaderStage::Vertex => {
                 // A declared output that is never written still has to match.
                 for name in self.shared.varyings.iter().map(|varying| ustr::ustr(&varying.name)).collect::<Vec<_>>() {
-                    let is_output = |&index: &usize| ["out", "varying"].iter().any(|word| self.unit.declarations[index].qualifiers.has(word));
+                    let is_output = |&index: &usize| {
+                        ["out", "varying"].iter().any(|word| self.unit.declarations[index].qualifiers.has(word))
+                    };
                     if self.declared.get(&name).is_some_and(is_output) {
                         self.symbol(Token { text: name, ..self.at })?;
                     }
                 }
                 self.connect_varyings("out")?;
-                let depth = if self.dialect.signed_depth { "0.5 * (gl_Position.z + gl_Position.w)" } else { "gl_Position.z" };
+                let depth =
+                    if self.dialect.signed_depth { "0.5 * (gl_Position.z + gl_Position.w)" } else { "gl_Position.z" };
                 self.epilogue.push((format!("gl_Position.z = {depth};"), self.at));
             }
             ShaderStage::Fragment => {
                 self.connect_varyings("in")?;
-                let leaf = self.interface.color.take().and_then(|color| color.ty.leaves(0).into_iter().next().map(|(selector, ty, _)| Value::new(color.code + &selector, ty, ATOM)));
+                let leaf = self.interface.color.take().and_then(|color| {
+                    color
+                        .ty
+                        .leaves(0)
+                        .into_iter()
+                        .next()
+                        .map(|(selector, ty, _)| Value::new(color.code + &selector, ty, ATOM))
+                });
                 let size = leaf.as_ref().and_then(|leaf| leaf.ty.components()).map_or(0, |(_, size)| size);
                 let padding = [0.0, 0.0, 0.0, 1.0][size..].iter().map(|&number| Value::literal(Base::Float, number));
                 let color = self.construct(Ty::VEC4, leaf.into_iter().chain(padding).collect(), self.at)?;
@@ -198,7 +260,8 @@ impl Lower<'_> {
             }
             _ => {
                 let [x, y, z] = self.workgroup()?;
-                self.header.push((format!("layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;"), self.at));
+                self.header
+                    .push((format!("layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;"), self.at));
             }
         }
         let loose = std::mem::take(&mut self.interface.loose);
@@ -208,32 +271,61 @@ impl Lower<'_> {
     fn connect_varyings(&mut self, direction: &str) -> Done<()> {
         let slots = self.shared.slots.iter().enumerate().map(|(index, slot)| {
             let ty = Ty::Vector(slot.base, slot.lanes);
-            (format!("layout(location = {index}) {}{direction} {ty} sl_varying{index};", if slot.flat { "flat " } else { "" }), Value::new(format!("sl_varying{index}"), ty, ATOM))
+            (
+                format!(
+                    "layout(location = {index}) {}{direction} {ty} sl_varying{index};",
+                    if slot.flat { "flat " } else { "" }
+                ),
+                Value::new(format!("sl_varying{index}"), ty, ATOM),
+            )
         });
         let (declarations, slots): (Vec<_>, Vec<_>) = slots.unzip();
         self.header.extend(declarations.into_iter().map(|line| (line, self.at)));
         // Every output has to be written, or naga leaves it out.
-        let cleared = slots.iter().filter(|_| direction == "out").filter_map(|slot| Some(format!("{} = {};", slot.code, Self::zero(&slot.ty)?.code)));
+        let cleared = slots
+            .iter()
+            .filter(|_| direction == "out")
+            .filter_map(|slot| Some(format!("{} = {};", slot.code, Self::zero(&slot.ty)?.code)));
         let mut copies: Vec<_> = cleared.map(|line| (line, self.at)).collect();
         for varying in self.shared.varyings.clone() {
             let ours = &self.interface.outputs;
-            let by_location = || ours.iter().find(|(_, location, _)| location.is_some() && *location == varying.location);
-            let Some((name, _, value)) = ours.iter().find(|(name, ..)| name.is(&varying.name)).or_else(by_location).cloned() else {
-                self.warn(self.at, format!("the vertex stage has no output `{}`, so the fragment stage reads zero", varying.name));
+            let by_location =
+                || ours.iter().find(|(_, location, _)| location.is_some() && *location == varying.location);
+            let Some((name, _, value)) =
+                ours.iter().find(|(name, ..)| name.is(&varying.name)).or_else(by_location).cloned()
+            else {
+                self.warn(
+                    self.at,
+                    format!("the vertex stage has no output `{}`, so the fragment stage reads zero", varying.name),
+                );
                 continue;
             };
             if value.ty.to_string() != varying.ty {
-                return Err(name.fault(format!("`{}` is a {} here, but a {} in the fragment stage", name.text, value.ty, varying.ty)));
+                return Err(name.fault(format!(
+                    "`{}` is a {} here, but a {} in the fragment stage",
+                    name.text, value.ty, varying.ty
+                )));
             }
             for ((selector, slot, lane), (_, leaf, _)) in varying.places.iter().zip(value.ty.leaves(0)) {
                 let (base, size) = leaf.components().unwrap_or((Base::Float, 1));
-                let (own, shared) = (Value::new(format!("{}{selector}", value.code), leaf, ATOM), slots[*slot].lanes(&(*lane..lane + size).collect::<Vec<_>>()));
-                let (to, from) = if direction == "out" { (shared, own.with_base(base.max(Base::Int))) } else { (own, shared.with_base(base)) };
+                let (own, shared) = (
+                    Value::new(format!("{}{selector}", value.code), leaf, ATOM),
+                    slots[*slot].lanes(&(*lane..lane + size).collect::<Vec<_>>()),
+                );
+                let (to, from) = if direction == "out" {
+                    (shared, own.with_base(base.max(Base::Int)))
+                } else {
+                    (own, shared.with_base(base))
+                };
                 copies.push((format!("{} = {};", to.code, from.code), name));
             }
         }
         // Initialisers may read varyings, so those come first.
-        if direction == "out" { self.epilogue.extend(copies) } else { _ = self.prologue.splice(..0, copies) }
+        if direction == "out" {
+            self.epilogue.extend(copies)
+        } else {
+            _ = self.prologue.splice(..0, copies)
+        }
         Ok(())
     }
 }

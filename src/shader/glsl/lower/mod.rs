@@ -116,7 +116,16 @@ enum Form {
 
 impl Value {
     fn new(code: impl Into<String>, ty: Ty, binding: u8) -> Self {
-        Self { code: code.into(), ty, binding, access: Access::Read, number: None, fixed: false, effects: false, form: Form::Plain }
+        Self {
+            code: code.into(),
+            ty,
+            binding,
+            access: Access::Read,
+            number: None,
+            fixed: false,
+            effects: false,
+            form: Form::Plain,
+        }
     }
 
     fn variable(name: impl Into<String>, ty: Ty, access: Access) -> Self {
@@ -125,7 +134,11 @@ impl Value {
 
     /// The result of an operation on `operands`.
     fn of(code: String, ty: Ty, binding: u8, operands: &[Self]) -> Self {
-        Self { fixed: operands.iter().all(|operand| operand.fixed), effects: operands.iter().any(|operand| operand.effects), ..Self::new(code, ty, binding) }
+        Self {
+            fixed: operands.iter().all(|operand| operand.fixed),
+            effects: operands.iter().any(|operand| operand.effects),
+            ..Self::new(code, ty, binding)
+        }
     }
 
     fn call(name: impl std::fmt::Display, ty: Ty, arguments: &[Self]) -> Self {
@@ -141,7 +154,11 @@ impl Value {
             Base::Uint => (format!("{}u", number as i64 as u32), (number as i64 as u32).into()),
             Base::Float => (format!("{:?}", (number as f32).clamp(f32::MIN, f32::MAX)), (number as f32).into()),
         };
-        Self { number: Some(number), fixed: true, ..Self::new(code, Ty::Vector(base, 1), if number.is_sign_negative() { PREFIX } else { ATOM }) }
+        Self {
+            number: Some(number),
+            fixed: true,
+            ..Self::new(code, Ty::Vector(base, 1), if number.is_sign_negative() { PREFIX } else { ATOM })
+        }
     }
 
     /// Its code, in brackets unless it binds at least as tightly as `binding`.
@@ -202,7 +219,15 @@ struct Lower<'a> {
     discards: bool,
 }
 
-pub fn stage(tokens: &[Token], unit: &Unit, stage: ShaderStage, dialect: Dialect, shared: &mut Shared, start: Token, cautious: bool) -> Done<Lowered> {
+pub fn stage(
+    tokens: &[Token],
+    unit: &Unit,
+    stage: ShaderStage,
+    dialect: Dialect,
+    shared: &mut Shared,
+    start: Token,
+    cautious: bool,
+) -> Done<Lowered> {
     let mut lower = Lower {
         tokens,
         unit,
@@ -228,12 +253,22 @@ pub fn stage(tokens: &[Token], unit: &Unit, stage: ShaderStage, dialect: Dialect
         discards: false,
     };
     lower.index_names()?;
-    let main = lower.functions.get(&start.text).and_then(|all| all.first().copied()).ok_or_else(|| start.fault("there is no `main` function"))?;
+    let main = lower
+        .functions
+        .get(&start.text)
+        .and_then(|all| all.first().copied())
+        .ok_or_else(|| start.fault("there is no `main` function"))?;
     let main = lower.function(main)?.name.clone();
     lower.close_interface()?;
     let Lower { header, lines, prologue, epilogue, body, warnings, discards, written, .. } = lower;
     let own = |text: String| vec![(text, start)];
-    let entry = [own(format!("void main() {{ {}", body.temporaries.concat())), prologue, own(format!("{main}();")), epilogue, own("}".into())];
+    let entry = [
+        own(format!("void main() {{ {}", body.temporaries.concat())),
+        prologue,
+        own(format!("{main}();")),
+        epilogue,
+        own("}".into()),
+    ];
     let live = (0..written.len()).filter(|&index| written[index].is_some()).collect();
     Ok(Lowered { lines: [header, lines, entry.concat()].concat(), warnings, live, discards })
 }
@@ -242,13 +277,20 @@ impl Lower<'_> {
     /// Notes that work has reached `token`.
     fn step(&mut self, token: Token) -> Done<()> {
         (self.at, self.steps) = (token, self.steps + 1);
-        if self.steps > MAX_STEPS { Err(token.fault(format!("the stage is larger than the limit of {MAX_STEPS} operations"))) } else { Ok(()) }
+        if self.steps > MAX_STEPS {
+            Err(token.fault(format!("the stage is larger than the limit of {MAX_STEPS} operations")))
+        } else {
+            Ok(())
+        }
     }
 
     /// A top-level name like `name` that is not in use.
     fn unique(&mut self, name: &str) -> String {
         let name = names::safe(name);
-        (1..).map(|number| if number == 1 { name.to_string() } else { format!("{name}_{number}") }).find(|name| self.taken.insert(name.clone())).unwrap_or_default()
+        (1..)
+            .map(|number| if number == 1 { name.to_string() } else { format!("{name}_{number}") })
+            .find(|name| self.taken.insert(name.clone()))
+            .unwrap_or_default()
     }
 
     /// Adds the function `name`, unless it is there. `define` gives its parameters and its body.
@@ -261,16 +303,31 @@ impl Lower<'_> {
     }
 
     /// Calls a helper whose parameters are `a`, `b` and so on. There is one for each list of types.
-    fn call_helper(&mut self, name: &str, result: Ty, arguments: &[Value], body: impl FnOnce(&mut Self) -> String) -> Value {
+    fn call_helper(
+        &mut self,
+        name: &str,
+        result: Ty,
+        arguments: &[Value],
+        body: impl FnOnce(&mut Self) -> String,
+    ) -> Value {
         let types: Vec<_> = arguments.iter().map(|argument| names::flat(&argument.ty)).collect();
-        let parameters: Vec<_> = arguments.iter().enumerate().map(|(index, argument)| format!("{} {}", argument.ty, parameter(index))).collect();
-        let name = self.helper(&result, format!("sl_{name}_{}", types.join("_")), |this| (parameters.join(", "), body(this)));
+        let parameters: Vec<_> = arguments
+            .iter()
+            .enumerate()
+            .map(|(index, argument)| format!("{} {}", argument.ty, parameter(index)))
+            .collect();
+        let name =
+            self.helper(&result, format!("sl_{name}_{}", types.join("_")), |this| (parameters.join(", "), body(this)));
         Value { fixed: false, ..Value::call(name, result, arguments) }
     }
 
     /// The same value, where naga cannot see it when it folds constants.
     fn at_run_time(&mut self, value: Value) -> Value {
-        if value.fixed { self.call_helper("runtime", value.ty.clone(), &[value], |_| "return a;".into()) } else { value }
+        if value.fixed {
+            self.call_helper("runtime", value.ty.clone(), &[value], |_| "return a;".into())
+        } else {
+            value
+        }
     }
 
     fn temporary(&mut self, ty: &Ty) -> String {
@@ -296,5 +353,7 @@ fn parameter(index: usize) -> String {
 
 /// The error for a name that is not among `known`, with the nearest that is.
 fn unknown<'a>(token: Token, message: String, known: impl IntoIterator<Item = &'a str>) -> Fault {
-    token.fault(message).help(crate::diag::nearest(token.str(), known).map(|nearest| format!("did you mean `{nearest}`?")))
+    token
+        .fault(message)
+        .help(crate::diag::nearest(token.str(), known).map(|nearest| format!("did you mean `{nearest}`?")))
 }

@@ -21,18 +21,27 @@ impl Lower<'_> {
         });
         match (operator, number) {
             ("+", _) => Ok(Value { access: super::Access::Read, ..operand }),
-            (_, Some(number)) if base != Base::Float || operand.code.starts_with(|c: char| c.is_ascii_digit()) && operand.binding == ATOM => Ok(Value::literal(base, number)),
+            (_, Some(number))
+                if base != Base::Float
+                    || operand.code.starts_with(|c: char| c.is_ascii_digit()) && operand.binding == ATOM =>
+            {
+                Ok(Value::literal(base, number))
+            }
             // WGSL negates neither matrices nor unsigned numbers.
             ("-", _) if matches!(ty, Ty::Matrix(..)) => self.binary("*", token, operand, Value::literal(base, -1.0)),
             ("-", _) if base == Base::Uint => self.binary("-", token, Value::literal(base, 0.0), operand),
-            _ => Ok(Value { number, ..Value::of(format!("{operator}{}", operand.within(ATOM)), ty, PREFIX, &[operand]) }),
+            _ => {
+                Ok(Value { number, ..Value::of(format!("{operator}{}", operand.within(ATOM)), ty, PREFIX, &[operand]) })
+            }
         }
     }
 
     pub(super) fn binary(&mut self, operator: &str, token: Token, left: Value, right: Value) -> Done<Value> {
         let mismatch = token.fault(format!("`{}` cannot take a {} and a {}", token.text, left.ty, right.ty));
         match operator {
-            "," if left.ty == Ty::Void || right.ty == Ty::Void => Ok(Value::sequence(vec![left.code, right.code], "", Ty::Void)),
+            "," if left.ty == Ty::Void || right.ty == Ty::Void => {
+                Ok(Value::sequence(vec![left.code, right.code], "", Ty::Void))
+            }
             "," => Ok(Value::sequence(vec![left.within(ASSIGN)], &right.within(ASSIGN), right.ty)),
             "&&" | "||" | "^^" if left.ty != Ty::BOOL || right.ty != Ty::BOOL => Err(mismatch),
             // naga evaluates both sides of these, but only one side of `?:`.
@@ -57,7 +66,10 @@ impl Lower<'_> {
         let ty = left.ty.clone();
         let equal = match ty {
             Ty::Vector(_, 1) => return combine(operator, Ty::BOOL, left, right),
-            Ty::Vector(_, size) => Value { fixed: false, ..Value::call("all", Ty::BOOL, &[Value::call("equal", Ty::Vector(Base::Bool, size), &[left, right])]) },
+            Ty::Vector(_, size) => Value {
+                fixed: false,
+                ..Value::call("all", Ty::BOOL, &[Value::call("equal", Ty::Vector(Base::Bool, size), &[left, right])])
+            },
             _ => self.call_helper("equal", Ty::BOOL, &[left, right], |this| {
                 let tests = ty.parts().into_iter().map(|(selector, ty)| {
                     let [a, b] = ["a", "b"].map(|name| Value::new(format!("{name}{selector}"), ty.clone(), ATOM));
@@ -74,7 +86,8 @@ impl Lower<'_> {
         let ((ours, _), (theirs, _)) = (left.ty.components()?, right.ty.components()?);
         let (is_shift, is_order) = (matches!(operator, "<<" | ">>"), matches!(operator, "<" | ">" | "<=" | ">="));
         let base = if is_shift { ours } else { ours.max(theirs) };
-        if ours.min(theirs) == Base::Bool || ours.max(theirs) == Base::Float && !is_order && !"+-*/".contains(operator) {
+        if ours.min(theirs) == Base::Bool || ours.max(theirs) == Base::Float && !is_order && !"+-*/".contains(operator)
+        {
             return None;
         }
         let (mut left, mut right) = (left.with_base(base), right.with_base(if is_shift { Base::Uint } else { base }));
@@ -82,11 +95,23 @@ impl Lower<'_> {
         let ty = match (&left.ty, &right.ty) {
             (Ty::Vector(_, 1), Ty::Vector(_, 1)) if is_order => Ty::BOOL,
             _ if is_order => return None,
-            (Ty::Matrix(columns, rows), Ty::Matrix(next, inner)) if operator == "*" => (columns == inner).then_some(Ty::Matrix(*next, *rows))?,
-            (Ty::Matrix(columns, rows), Ty::Vector(_, size @ 2..)) if operator == "*" => (columns == size).then(|| vector(*rows))?,
-            (Ty::Vector(_, size @ 2..), Ty::Matrix(columns, rows)) if operator == "*" => (rows == size).then(|| vector(*columns))?,
-            (Ty::Vector(_, size), Ty::Vector(_, other)) if size == other || *size.min(other) == 1 => Ty::Vector(base, *size.max(other)),
-            (matrix @ Ty::Matrix(..), other) | (other, matrix @ Ty::Matrix(..)) if other == matrix || *other == Ty::FLOAT => matrix.clone(),
+            (Ty::Matrix(columns, rows), Ty::Matrix(next, inner)) if operator == "*" => {
+                (columns == inner).then_some(Ty::Matrix(*next, *rows))?
+            }
+            (Ty::Matrix(columns, rows), Ty::Vector(_, size @ 2..)) if operator == "*" => {
+                (columns == size).then(|| vector(*rows))?
+            }
+            (Ty::Vector(_, size @ 2..), Ty::Matrix(columns, rows)) if operator == "*" => {
+                (rows == size).then(|| vector(*columns))?
+            }
+            (Ty::Vector(_, size), Ty::Vector(_, other)) if size == other || *size.min(other) == 1 => {
+                Ty::Vector(base, *size.max(other))
+            }
+            (matrix @ Ty::Matrix(..), other) | (other, matrix @ Ty::Matrix(..))
+                if other == matrix || *other == Ty::FLOAT =>
+            {
+                matrix.clone()
+            }
             _ => return None,
         };
         let has_matrix = matches!(left.ty, Ty::Matrix(..)) || matches!(right.ty, Ty::Matrix(..));
@@ -96,8 +121,13 @@ impl Lower<'_> {
         if let (Ty::Vector(_, size @ 2..), false) = (&ty, has_matrix || "+-*/".contains(operator)) {
             (left, right) = (left.splat(*size), right.splat(*size));
         }
-        let undefined = right.number.is_some_and(|number| if is_shift { number >= 32.0 } else { number == 0.0 && "/%".contains(operator) });
-        if undefined || left.fixed && (has_matrix || self.cautious && base == Base::Float) || self.cautious && operator == "/" && right.number.is_none() {
+        let undefined = right
+            .number
+            .is_some_and(|number| if is_shift { number >= 32.0 } else { number == 0.0 && "/%".contains(operator) });
+        if undefined
+            || left.fixed && (has_matrix || self.cautious && base == Base::Float)
+            || self.cautious && operator == "/" && right.number.is_none()
+        {
             right = self.at_run_time(right);
         }
         Some(combine(operator, ty, left, right))
@@ -105,8 +135,14 @@ impl Lower<'_> {
 
     /// An operator on each component of a matrix.
     pub(super) fn by_columns(&mut self, operator: &str, ty: Ty, operands: [Value; 2]) -> Value {
-        let side = |index: usize, column: &str| format!("{}{}", super::parameter(index), if operands[index].ty == Ty::FLOAT { "" } else { column });
-        let columns: Vec<_> = ty.parts().iter().map(|(column, _)| format!("{} {operator} {}", side(0, column), side(1, column))).collect();
+        let side = |index: usize, column: &str| {
+            format!("{}{}", super::parameter(index), if operands[index].ty == Ty::FLOAT { "" } else { column })
+        };
+        let columns: Vec<_> = ty
+            .parts()
+            .iter()
+            .map(|(column, _)| format!("{} {operator} {}", side(0, column), side(1, column)))
+            .collect();
         let name = ["add", "subtract", "multiply", "divide"]["+-*/".find(operator).unwrap_or(0)];
         self.call_helper(name, ty.clone(), &operands, |_| format!("return {ty}({});", columns.join(", ")))
     }
@@ -125,6 +161,14 @@ fn combine(operator: &str, ty: Ty, left: Value, right: Value) -> Value {
     match (number, &ty) {
         // Whole numbers are folded here, because they wrap where naga would refuse.
         (Some(number), Ty::Vector(base, 1)) if *base != Base::Float => Value::literal(*base, number),
-        _ => Value { number, ..Value::of(format!("{} {operator} {}", left.within(strength), right.within(strength + 1)), ty, strength, &[left, right]) },
+        _ => Value {
+            number,
+            ..Value::of(
+                format!("{} {operator} {}", left.within(strength), right.within(strength + 1)),
+                ty,
+                strength,
+                &[left, right],
+            )
+        },
     }
 }

@@ -26,7 +26,11 @@ impl Lower<'_> {
     /// Writes `head`, and `statement` in braces.
     fn braced(&mut self, head: &str, statement: &Statement) -> Done<bool> {
         self.emit(format!("{head} {{"));
-        let exits = if let StatementKind::Block(statements) = &statement.kind { self.block_of(statements) } else { self.block_of([statement]) }?;
+        let exits = if let StatementKind::Block(statements) = &statement.kind {
+            self.block_of(statements)
+        } else {
+            self.block_of([statement])
+        }?;
         self.emit("}");
         Ok(exits)
     }
@@ -38,12 +42,17 @@ impl Lower<'_> {
             StatementKind::Block(statements) if statements.is_empty() => Ok(false),
             StatementKind::Block(_) => self.braced("", statement),
             StatementKind::Declaration(declaration) => self.declare(declaration).map(|()| false),
-            StatementKind::Expr(expr) => self.expr(expr).map(|value| self.emit(format!("{};", value.code))).map(|()| false),
+            StatementKind::Expr(expr) => {
+                self.expr(expr).map(|value| self.emit(format!("{};", value.code))).map(|()| false)
+            }
             StatementKind::If(test, then, otherwise) => {
                 let head = format!("if ({})", self.condition(test)?.code);
-                Ok(self.braced(&head, then)? & otherwise.as_ref().map_or(Ok(false), |otherwise| self.braced("else", otherwise))?)
+                Ok(self.braced(&head, then)?
+                    & otherwise.as_ref().map_or(Ok(false), |otherwise| self.braced("else", otherwise))?)
             }
-            StatementKind::Loop { start, test, step, body, test_first } => self.repeat(start.as_deref(), test.as_ref(), step.as_ref(), body, *test_first).map(|()| false),
+            StatementKind::Loop { start, test, step, body, test_first } => {
+                self.repeat(start.as_deref(), test.as_ref(), step.as_ref(), body, *test_first).map(|()| false)
+            }
             StatementKind::Switch(selector, statements) => self.switch(selector, statements).map(|()| false),
             StatementKind::Case(_) => Err(token.fault("a case must stand directly in a `switch`")),
             StatementKind::Return(value) => self.give_back(token, value.as_ref()).map(|()| true),
@@ -56,7 +65,11 @@ impl Lower<'_> {
                 self.discards |= token.is("discard");
                 self.emit(format!("{};", token.text));
                 // In WGSL, a function goes on after a discard, and still needs its return.
-                if allowed { Ok(!token.is("discard")) } else { Err(token.fault(format!("`{}` cannot stand here", token.text))) }
+                if allowed {
+                    Ok(!token.is("discard"))
+                } else {
+                    Err(token.fault(format!("`{}` cannot stand here", token.text)))
+                }
             }
         }
     }
@@ -68,7 +81,11 @@ impl Lower<'_> {
             None if result == Ty::Void => String::new(),
             None => return Err(token.fault(format!("this function must return a {result}"))),
         };
-        self.emit(if result == Ty::Void && expr.is_some() { format!("{code}; return;") } else { format!("return {code};") });
+        self.emit(if result == Ty::Void && expr.is_some() {
+            format!("{code}; return;")
+        } else {
+            format!("return {code};")
+        });
         Ok(())
     }
 
@@ -81,20 +98,41 @@ impl Lower<'_> {
             }
             // WebGL clears a variable each time that it is declared; WGSL only once.
             let value = value.or_else(|| Self::zero(&ty).filter(|_| self.body.loops > 0));
-            let (access, number) = if constant { (Access::Read, value.as_ref().and_then(|value| value.number)) } else { (Access::Local, None) };
+            let (access, number) = if constant {
+                (Access::Read, value.as_ref().and_then(|value| value.number))
+            } else {
+                (Access::Local, None)
+            };
             let name = self.local(declarator.name, ty.clone(), access, number)?;
             self.at = declarator.name;
-            self.emit(value.map_or_else(|| format!("{ty} {name};"), |value| format!("{ty} {name} = {};", value.within(ASSIGN))));
+            self.emit(
+                value.map_or_else(
+                    || format!("{ty} {name};"),
+                    |value| format!("{ty} {name} = {};", value.within(ASSIGN)),
+                ),
+            );
         }
         Ok(())
     }
 
-    fn repeat(&mut self, start: Option<&Statement>, test: Option<&Expr>, step: Option<&Expr>, body: &Statement, test_first: bool) -> Done<()> {
+    fn repeat(
+        &mut self,
+        start: Option<&Statement>,
+        test: Option<&Expr>,
+        step: Option<&Expr>,
+        body: &Statement,
+        test_first: bool,
+    ) -> Done<()> {
         self.emit("{");
         self.body.scopes.push(UstrMap::default());
         start.map(|start| self.statement(start)).transpose()?;
-        let (test, step) = (test.map(|test| self.condition(test)).transpose()?, step.map(|step| self.expr(step)).transpose()?);
-        let (is_plain, test, step) = (test_first && step.as_ref().is_none_or(|step| step.ty != Ty::Void), test.map_or("true".into(), |test| test.code), step.map(|step| step.code).unwrap_or_default());
+        let (test, step) =
+            (test.map(|test| self.condition(test)).transpose()?, step.map(|step| self.expr(step)).transpose()?);
+        let (is_plain, test, step) = (
+            test_first && step.as_ref().is_none_or(|step| step.ty != Ty::Void),
+            test.map_or("true".into(), |test| test.code),
+            step.map(|step| step.code).unwrap_or_default(),
+        );
         self.body.loops += 1;
         if is_plain {
             self.braced(&format!("for (; {test}; {step})"), body)?;
@@ -120,7 +158,8 @@ impl Lower<'_> {
         }
         self.emit(format!("switch ({}) {{", value.with_base(Base::Int).code));
         self.body.switches += 1;
-        let (is_label, mut seen) = (|statement: &Statement| matches!(statement.kind, StatementKind::Case(_)), Vec::new());
+        let (is_label, mut seen) =
+            (|statement: &Statement| matches!(statement.kind, StatementKind::Case(_)), Vec::new());
         for (index, statement) in statements.iter().enumerate() {
             let StatementKind::Case(label) = &statement.kind else { continue };
             let label = label.as_ref().map(|label| self.whole_number(label)).transpose()?.map(|number| number as i32);
@@ -135,11 +174,16 @@ impl Lower<'_> {
             // A variable of an earlier case is still in scope, without its initial value.
             let earlier = statements[..index].iter().filter_map(|statement| {
                 let StatementKind::Declaration(mut declaration) = statement.kind.clone() else { return None };
-                declaration.declarators.iter_mut().filter(|_| !declaration.qualifiers.has("const")).for_each(|declarator| declarator.value = None);
+                declaration
+                    .declarators
+                    .iter_mut()
+                    .filter(|_| !declaration.qualifiers.has("const"))
+                    .for_each(|declarator| declarator.value = None);
                 Some(Statement { kind: StatementKind::Declaration(declaration), ..*statement })
             });
             let end = statements[index..].iter().position(leaves).map_or(statements.len(), |length| index + length + 1);
-            let (earlier, own): (Vec<_>, _) = (earlier.collect(), statements[index..end].iter().filter(|statement| !is_label(statement)));
+            let (earlier, own): (Vec<_>, _) =
+                (earlier.collect(), statements[index..end].iter().filter(|statement| !is_label(statement)));
             self.emit("{");
             self.block_of(earlier.iter().chain(own))?;
             self.emit("} break;");

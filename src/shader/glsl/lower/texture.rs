@@ -26,14 +26,26 @@ impl Form {
         let mut rest = fetched.or(name.strip_prefix("texture"))?;
         let mut eat = |part: &str| rest.strip_prefix(part).map(|after| rest = after).is_some();
         _ = eat("2D") || eat("3D") || eat("Cube");
-        let form = Self { size: eat("Size"), fetch: fetched.is_some(), projected: eat("Proj"), level: eat("Lod"), gradient: eat("Grad"), offset: eat("Offset") };
+        let form = Self {
+            size: eat("Size"),
+            fetch: fetched.is_some(),
+            projected: eat("Proj"),
+            level: eat("Lod"),
+            gradient: eat("Grad"),
+            offset: eat("Offset"),
+        };
         matches!(rest, "" | "EXT" | "ARB").then_some(form)
     }
 }
 
 /// Each sampler in a value of `ty`: how it is selected, and its dimension.
 fn samplers(ty: &Ty) -> Vec<(String, Dimension)> {
-    let within = |outer: String, ty: &Ty| samplers(ty).into_iter().map(move |(inner, dimension)| (format!("{outer}{inner}"), dimension)).collect::<Vec<_>>();
+    let within = |outer: String, ty: &Ty| {
+        samplers(ty)
+            .into_iter()
+            .map(move |(inner, dimension)| (format!("{outer}{inner}"), dimension))
+            .collect::<Vec<_>>()
+    };
     match ty {
         Ty::Sampler { dimension, .. } => vec![(String::new(), *dimension)],
         Ty::Array(..) => ty.parts().into_iter().flat_map(|(selector, ty)| within(selector, &ty)).collect(),
@@ -43,7 +55,13 @@ fn samplers(ty: &Ty) -> Vec<(String, Dimension)> {
 
 impl Lower<'_> {
     pub(super) fn sampler_parameters(name: &str, ty: &Ty) -> Vec<String> {
-        let declare = |(selector, dimension)| format!("texture{} {1}, sampler {1}{SAMPLER_SUFFIX}", shape(dimension), names::flat(format!("{name}{selector}")));
+        let declare = |(selector, dimension)| {
+            format!(
+                "texture{} {1}, sampler {1}{SAMPLER_SUFFIX}",
+                shape(dimension),
+                names::flat(format!("{name}{selector}"))
+            )
+        };
         samplers(ty).into_iter().map(declare).collect()
     }
 
@@ -52,11 +70,22 @@ impl Lower<'_> {
         let mut arguments = Vec::new();
         for (selector, dimension) in samplers(&value.ty) {
             let name = names::flat(format!("{}{selector}", value.code));
-            if let (super::Form::Uniform(path), true) = (&value.form, !self.taken.contains(&format!("{name}{SAMPLER_SUFFIX}"))) {
+            if let (super::Form::Uniform(path), true) =
+                (&value.form, !self.taken.contains(&format!("{name}{SAMPLER_SUFFIX}")))
+            {
                 self.taken.insert(format!("{name}{SAMPLER_SUFFIX}"));
                 let path = format!("{path}{selector}");
-                let (texture, sampler) = (self.bind(&path, Shape::Texture { dimension, depth: false })?, self.bind(&path, Shape::Sampler { comparison: false })?);
-                self.header.push((format!("{texture} uniform texture{} {name}; {sampler} uniform sampler {name}{SAMPLER_SUFFIX};", shape(dimension)), self.at));
+                let (texture, sampler) = (
+                    self.bind(&path, Shape::Texture { dimension, depth: false })?,
+                    self.bind(&path, Shape::Sampler { comparison: false })?,
+                );
+                self.header.push((
+                    format!(
+                        "{texture} uniform texture{} {name}; {sampler} uniform sampler {name}{SAMPLER_SUFFIX};",
+                        shape(dimension)
+                    ),
+                    self.at,
+                ));
             }
             arguments.extend([name.clone(), name + SAMPLER_SUFFIX].map(|code| Value::new(code, Ty::Void, ATOM)));
         }
@@ -75,14 +104,19 @@ impl Lower<'_> {
         let axes = if dimension == Dimension::D2 { 2 } else { 3 };
         let flat_axes = if dimension == Dimension::D2Array { 2 } else { axes };
         let mut rest = arguments.iter().cloned();
-        let mut take = |base: Base, size: usize| rest.next().filter(|value| value.ty.converts_to(&Ty::Vector(base, size))).map(|value| value.with_base(base));
+        let mut take = |base: Base, size: usize| {
+            rest.next().filter(|value| value.ty.converts_to(&Ty::Vector(base, size))).map(|value| value.with_base(base))
+        };
         if form.size {
             let ty = Ty::Vector(Base::Int, if dimension == Dimension::Cube { 2 } else { axes });
             return Some(Value::call("textureSize", ty, &[combined, take(Base::Int, 1)?]));
         }
         let (mut steps, mut reference) = (Vec::new(), None);
         let given = arguments.first()?.ty.components()?.1;
-        let mut at = take(if form.fetch { Base::Int } else { Base::Float }, if form.projected { given.max(axes + 1) } else { axes + usize::from(shadow) })?;
+        let mut at = take(
+            if form.fetch { Base::Int } else { Base::Float },
+            if form.projected { given.max(axes + 1) } else { axes + usize::from(shadow) },
+        )?;
         if form.projected || shadow {
             let held = Value::new(self.temporary(&at.ty), at.ty.clone(), ATOM);
             steps.push(format!("{} = {}", held.code, at.within(super::ASSIGN)));
@@ -100,8 +134,13 @@ impl Lower<'_> {
         if form.offset {
             let offset = take(Base::Int, flat_axes)?.within(super::ASSIGN);
             let offset = if flat_axes < axes { format!("ivec3({offset}, 0)") } else { offset };
-            let level = extras.first().filter(|_| form.level).map_or("0".into(), |level| format!("int({})", level.code));
-            let step = if form.fetch { offset } else { format!("vec{axes}({offset}) / vec{axes}(textureSize({}, {level}))", combined.code) };
+            let level =
+                extras.first().filter(|_| form.level).map_or("0".into(), |level| format!("int({})", level.code));
+            let step = if form.fetch {
+                offset
+            } else {
+                format!("vec{axes}({offset}) / vec{axes}(textureSize({}, {level}))", combined.code)
+            };
             at = Value { effects: at.effects, ..Value::new(format!("({} + ({step}))", at.within(ATOM)), at.ty, ATOM) };
         }
         let name = match () {
@@ -114,7 +153,11 @@ impl Lower<'_> {
                 "textureLod"
             }
             () => {
-                extras.extend(if arguments.len() > 1 + usize::from(form.offset) { Some(take(Base::Float, 1)?) } else { None });
+                extras.extend(if arguments.len() > 1 + usize::from(form.offset) {
+                    Some(take(Base::Float, 1)?)
+                } else {
+                    None
+                });
                 "texture"
             }
         };

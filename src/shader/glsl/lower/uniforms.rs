@@ -37,13 +37,27 @@ impl Layout {
     /// Structures are listed member by member.
     fn describe(&mut self, name: &str, ty: &Ty, offset: usize) {
         if matches!(ty, Ty::Struct(_)) || matches!(ty, Ty::Array(element, _) if element.components().is_none()) {
-            return ty.placed_parts(offset).iter().for_each(|(selector, ty, offset)| self.describe(&format!("{name}{selector}"), ty, *offset));
+            return ty
+                .placed_parts(offset)
+                .iter()
+                .for_each(|(selector, ty, offset)| self.describe(&format!("{name}{selector}"), ty, *offset));
         }
         let runs = ty.leaves(offset).into_iter().filter_map(|(_, leaf, offset)| {
             let (base, count) = leaf.components()?;
-            Some(Run { offset: offset as u32, count: count as u32, scalar: if base == Base::Float { Scalar::Float } else { Scalar::Int } })
+            Some(Run {
+                offset: offset as u32,
+                count: count as u32,
+                scalar: if base == Base::Float { Scalar::Float } else { Scalar::Int },
+            })
         });
-        self.members.push(Member { name: name.into(), ty: ty.to_string(), offset: offset as u32, size: ty.layout().1 as u32, runs: runs.collect(), default: Vec::new() });
+        self.members.push(Member {
+            name: name.into(),
+            ty: ty.to_string(),
+            offset: offset as u32,
+            size: ty.layout().1 as u32,
+            runs: runs.collect(),
+            default: Vec::new(),
+        });
     }
 
     fn into_block(self, name: &str) -> Block {
@@ -71,12 +85,17 @@ impl Lower<'_> {
                 self.members(members)?.iter().for_each(|(name, ty)| _ = layout.place(name.str(), ty));
                 let block = layout.into_block(name.str());
                 match self.shared.declared.iter().find(|known| known.name == block.name) {
-                    Some(known) if *known != block => return Err(name.fault(format!("the block `{}` differs between the two stages", name.text))),
+                    Some(known) if *known != block => {
+                        return Err(name.fault(format!("the block `{}` differs between the two stages", name.text)));
+                    }
                     Some(_) => {}
                     None => self.shared.declared.push(block),
                 }
             } else if Ty::named(name.str()).is_some_and(|ty| ty.is_opaque()) {
-                let new = declaration.declarators.iter().map(|declarator| (declarator.name.str().to_owned(), name.str().to_owned()));
+                let new = declaration
+                    .declarators
+                    .iter()
+                    .map(|declarator| (declarator.name.str().to_owned(), name.str().to_owned()));
                 let new: Vec<_> = new.filter(|sampler| !self.shared.samplers.contains(sampler)).collect();
                 self.shared.samplers.extend(new);
             }
@@ -87,9 +106,16 @@ impl Lower<'_> {
     /// The layout qualifier of a resource, which both stages share if both use it.
     pub(super) fn bind(&mut self, name: &str, shape: Shape) -> Done<String> {
         let globals = &mut self.shared.globals;
-        let binding = globals.iter().position(|known| known.name == name && known.shape == shape).unwrap_or(globals.len());
+        let binding =
+            globals.iter().position(|known| known.name == name && known.shape == shape).unwrap_or(globals.len());
         if binding == globals.len() {
-            globals.push(Global { name: name.into(), group: 0, binding: binding as u32, stages: ShaderStages::NONE, shape });
+            globals.push(Global {
+                name: name.into(),
+                group: 0,
+                binding: binding as u32,
+                stages: ShaderStages::NONE,
+                shape,
+            });
         }
         globals[binding].stages |= match self.stage {
             ShaderStage::Vertex => ShaderStages::VERTEX,
@@ -107,12 +133,17 @@ impl Lower<'_> {
             let raw = format!("{code}_stored");
             let (field, unpacked) = match &ty {
                 _ if is_portable(&ty) => (format!("{ty} {code}"), Vec::new()),
-                Ty::Vector(_, size) => (format!("{} {raw}", Ty::Vector(Base::Int, *size)), vec![format!("{code} = {ty}({raw});")]),
+                Ty::Vector(_, size) => {
+                    (format!("{} {raw}", Ty::Vector(Base::Int, *size)), vec![format!("{code} = {ty}({raw});")])
+                }
                 _ => {
                     let unpack = |(selector, leaf, offset): (String, Ty, usize)| {
                         let (base, size) = leaf.components().unwrap_or((Base::Float, 1));
                         let words = format!("{raw}[{}].{}", offset / 16, &"xyzw"[offset % 16 / 4..][..size]);
-                        format!("{code}{selector} = {}({words});", if base == Base::Float { "intBitsToFloat".into() } else { leaf.to_string() })
+                        format!(
+                            "{code}{selector} = {}({words});",
+                            if base == Base::Float { "intBitsToFloat".into() } else { leaf.to_string() }
+                        )
                     };
                     (format!("ivec4 {raw}[{}]", ty.layout().1 / 16), ty.leaves(0).into_iter().map(unpack).collect())
                 }
@@ -132,7 +163,11 @@ impl Lower<'_> {
         }
         let mut layout = std::mem::take(&mut self.interface.loose);
         let value = self.uniform(&mut layout, name, ty);
-        layout.members.iter_mut().filter(|member| member.name == name && member.count() as usize == default.len()).for_each(|member| member.default.clone_from(&default));
+        layout
+            .members
+            .iter_mut()
+            .filter(|member| member.name == name && member.count() as usize == default.len())
+            .for_each(|member| member.default.clone_from(&default));
         self.interface.loose = layout;
         Ok(value)
     }
@@ -141,14 +176,18 @@ impl Lower<'_> {
     fn numbers(&mut self, expr: &Expr) -> Done<Vec<f32>> {
         match (self.expr(expr).ok().and_then(|value| value.number), &expr.kind) {
             (Some(number), _) => Ok(vec![number as f32]),
-            (None, ExprKind::Call(_, items) | ExprKind::List(items)) => Ok(items.iter().map(|item| self.numbers(item)).collect::<Done<Vec<_>>>()?.concat()),
+            (None, ExprKind::Call(_, items) | ExprKind::List(items)) => {
+                Ok(items.iter().map(|item| self.numbers(item)).collect::<Done<Vec<_>>>()?.concat())
+            }
             (None, _) => Ok(Vec::new()),
         }
     }
 
     pub(super) fn write_block(&mut self, name: &str, layout: Layout) -> Done<()> {
         if layout.size > MAX_BLOCK_BYTES {
-            return Err(self.at.fault(format!("the uniforms of `{name}` take more than the limit of {MAX_BLOCK_BYTES} bytes")));
+            return Err(self
+                .at
+                .fault(format!("the uniforms of `{name}` take more than the limit of {MAX_BLOCK_BYTES} bytes")));
         }
         if layout.size > 0 {
             let (fields, type_name) = (layout.fields.clone(), self.unique(name));
@@ -179,11 +218,26 @@ impl Lower<'_> {
         }
         if qualifiers.has("buffer") {
             let (binding, type_name) = (self.bind(name.str(), Shape::Storage)?, self.unique(name.str()));
-            self.lines.push((format!("{binding} {}buffer {type_name} {{ {}}};", if qualifiers.has("readonly") { "readonly " } else { "" }, layout.fields), name));
+            self.lines.push((
+                format!(
+                    "{binding} {}buffer {type_name} {{ {}}};",
+                    if qualifiers.has("readonly") { "readonly " } else { "" },
+                    layout.fields
+                ),
+                name,
+            ));
         }
         self.write_block(name.str(), layout)?;
         match declaration.declarators.first() {
-            Some(instance) => _ = self.globals.insert(instance.name.text, Symbol::Value(Value { form: Form::Instance(Rc::new(values)), ..Value::variable("", Ty::Void, Access::Read) })),
+            Some(instance) => {
+                _ = self.globals.insert(
+                    instance.name.text,
+                    Symbol::Value(Value {
+                        form: Form::Instance(Rc::new(values)),
+                        ..Value::variable("", Ty::Void, Access::Read)
+                    }),
+                )
+            }
             None => self.globals.extend(values.into_iter().map(|(name, value)| (name.into(), Symbol::Value(value)))),
         }
         Ok(())

@@ -1,0 +1,126 @@
+//! `slicelight check`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::diag::{Diagnostic, Report, Result, Severity};
+use crate::document::Document;
+use crate::files::{self, Files};
+use crate::format::wfx::WfxFile;
+use crate::import::cocos::{Cocos, project};
+use crate::import::plain::Plain;
+use crate::import::wfx::WfxEffect;
+use crate::import::{FileKind, Input, Setup};
+use crate::shader::{Library, glsl};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files of any kind, or folders to search for shaders, effects and materials
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Print each file's programs and problems as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also try each value of each switch, and all the booleans on together
+    #[arg(long)]
+    permutations: bool,
+    /// Make a missing texture an error
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    options: super::ShaderOptions,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let (files, setup) = (Files::default(), Setup { strict: arguments.strict, ..arguments.options.into() });
+    glsl::defines(&setup.define)?;
+    setup.engine.as_deref().map(project::engine_in).transpose()?;
+    let is_material = |path: &PathBuf| match &*files::extension(path) {
+        "mtl" => Input::read(&files, path).is_ok(),
+        other => matches!(other, "effect" | "frag" | "vert" | "wgsl" | "wfx"),
+    };
+    let mut paths = Vec::new();
+    for path in &arguments.paths {
+        let found = if path.is_dir() {
+            files::walk(path).into_iter().filter(is_material).collect()
+        } else {
+            files.read(path).map(|_| vec![path.clone()])?
+        };
+        if found.is_empty() {
+            return Err(
+                Diagnostic::error("the folder has no .effect, .mtl, .frag, .vert, .wgsl or .wfx file").in_file(path)
+            );
+        }
+        paths.extend(found);
+    }
+    let library = Library::new(&files);
+    let check = |path: &PathBuf| {
+        let mut report = Report { strict: setup.strict, ..Report::default() };
+        let outcomes = programs(&library, path, &setup, arguments.permutations, &mut report)
+            .unwrap_or_else(|error| vec![Err(error)]);
+        let mut names = Vec::new();
+        for outcome in outcomes {
+            match outcome {
+                Ok(name) => names.push(json!({"name": name})),
+                Err(error) if report.warnings.contains(&error) => {}
+                Err(error) => report.warnings.push(error),
+            }
+        }
+        (report.warnings.iter().all(|problem| problem.severity == Severity::Warning), report.warnings, names)
+    };
+    let results: Vec<_> = glsl::with_deep_stack(|| paths.par_iter().with_max_len(1).map(check).collect());
+    let failed = results.iter().filter(|(ok, ..)| !ok).count();
+    if arguments.json {
+        let entries = paths.iter().zip(&results).map(|(path, (ok, diagnostics, programs))| json!({"path": path.display().to_string(), "ok": ok, "diagnostics": diagnostics, "programs": programs}));
+        super::print_json(&json!({"files": entries.collect::<Vec<_>>()}))?;
+    } else {
+        results.iter().flat_map(|(_, diagnostics, _)| diagnostics).for_each(super::note);
+        let failures: String = paths
+            .iter()
+            .zip(&results)
+            .filter(|(_, (ok, ..))| !ok)
+            .map(|(path, _)| format!("failed: {}\n", path.display()))
+            .collect();
+        super::print(format!("{failures}{} of {} files pass\n", paths.len() - failed, paths.len()))?;
+    }
+    Ok(ExitCode::from(u8::from(failed > 0)))
+}
+
+/// The name of each program in a file, or what is wrong with it.
+fn programs(
+    library: &Library,
+    path: &Path,
+    setup: &Setup,
+    permutations: bool,
+    report: &mut Report,
+) -> Result<Vec<Result<String>>> {
+    let input = Input::read(library.files, path)?;
+    Ok(match input.kind {
+        FileKind::Cocos => Cocos::open(library, &input, setup)?
+            .check(permutations, report)
+            .into_iter()
+            .map(|outcome| outcome.map(|program| program.name))
+            .collect(),
+        FileKind::CocosMaterial => Cocos::open(library, &input, setup)?
+            .material(setup, report)?
+            .programs
+            .into_iter()
+            .map(|program| Ok(program.name))
+            .collect(),
+        FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => {
+            vec![Ok(Plain::open(library, &[&input], setup, report)?.program.name)]
+        }
+        FileKind::Wfx => {
+            let file = WfxFile::parse(path, input.text(), report)?;
+            file.effects
+                .iter()
+                .map(|effect| WfxEffect::new(&file, effect, false, report).map(|_| effect.name.clone()))
+                .collect()
+        }
+        _ => Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)
+            .map(|_| Vec::new())?,
+    })
+}

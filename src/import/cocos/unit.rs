@@ -1,0 +1,123 @@
+//! One stage's program and all that it includes, with Cocos's pragmas applied. These ignore `#if` and position.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ustr::{Ustr, UstrSet};
+
+use super::switches::{Switch, Switches};
+use crate::shader::Chunk;
+use crate::shader::preprocess::{MAX_INCLUDE_DEPTH, Macro, Macros, Mode, Resolver};
+use crate::shader::token::{self, Fault, Kind, Position, Token, directive, lines};
+
+/// Stands in for attachments that only the deferred pipeline has.
+const PRELUDE: &str = "subpassLoad(attachment) vec4(0.0)";
+
+pub struct Unit {
+    /// The chunk for each path, by the file that names it.
+    includes: HashMap<(u32, Ustr), Result<Position, Fault>>,
+    chunks: HashMap<Position, Arc<Chunk>>,
+    pub switches: Vec<Switch>,
+    /// The names that the engine defines, each with the value that the source suggests.
+    pub constants: Vec<(String, String)>,
+    words: UstrSet,
+}
+
+impl Unit {
+    /// `root` is the path of the program.
+    pub fn new(root: &Token, resolve: &Resolver) -> Result<Self, Fault> {
+        let mut unit = Self {
+            includes: HashMap::new(),
+            chunks: HashMap::new(),
+            switches: Vec::new(),
+            constants: Vec::new(),
+            words: UstrSet::default(),
+        };
+        let (mut macros, mut order) = (Macros::default(), Vec::new());
+        macros.defined.extend([Macro::parse(root, &token::generated(PRELUDE, root.at))?]);
+        unit.gather(root, resolve, &mut macros, &mut order, 0)?;
+        let mut switches = Switches::default();
+        for chunk in order {
+            let mut tokens = Vec::with_capacity(chunk.tokens.len());
+            let is_verbatim = |line: &[Token]| matches!(directive(line), Some(("pragma" | "include" | "undef", _)));
+            let (mut start, mut end) = (0, 0);
+            for line in lines(&chunk.tokens) {
+                // The name that a `#define` gives is not replaced.
+                let kept = if is_verbatim(line) {
+                    line.len()
+                } else if matches!(directive(line), Some(("define", [_, ..]))) {
+                    3
+                } else {
+                    0
+                };
+                if kept > 0 {
+                    macros.expand(&chunk.tokens[start..end], Mode::Lines, &mut tokens)?;
+                    tokens.extend(&line[..if matches!(directive(line), Some(("pragma", [first, ..])) if first.is("define") && !is_meta(&line[2..])) { 0 } else { kept }]);
+                    start = end + kept;
+                }
+                end += line.len();
+            }
+            macros.expand(&chunk.tokens[start..], Mode::Lines, &mut tokens)?;
+            lines(&tokens).filter_map(directive).try_for_each(|(keyword, rest)| switches.read(keyword, rest))?;
+            unit.words.extend(tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text));
+            unit.chunks.insert(chunk.start, Arc::new(Chunk { start: chunk.start, tokens }));
+        }
+        (unit.switches, unit.constants) = switches.finish();
+        Ok(unit)
+    }
+
+    /// A chunk that is missing is an error only if its `#include` turns out to be in force.
+    fn gather(
+        &mut self,
+        path: &Token,
+        resolve: &Resolver,
+        macros: &mut Macros,
+        order: &mut Vec<Arc<Chunk>>,
+        depth: usize,
+    ) -> Result<(), Fault> {
+        if self.includes.contains_key(&(path.at.file, path.text)) || depth > MAX_INCLUDE_DEPTH {
+            return Ok(());
+        }
+        let found = resolve(path);
+        self.includes.insert((path.at.file, path.text), found.as_ref().map(|chunk| chunk.start).map_err(Clone::clone));
+        let Some(chunk) = found.ok().filter(|chunk| self.chunks.insert(chunk.start, Arc::clone(chunk)).is_none())
+        else {
+            return Ok(());
+        };
+        order.push(Arc::clone(&chunk));
+        for line in lines(&chunk.tokens) {
+            if let Some(("pragma", pragma @ [keyword, rest @ ..])) = directive(line)
+                && keyword.is("define")
+                && !is_meta(pragma)
+            {
+                let (name, new) = Macro::parse(keyword, rest)?;
+                // The last constant wins, and the first function.
+                if new.parameters.is_none() || !macros.defined.contains_key(&name) {
+                    macros.defined.insert(name, new);
+                }
+            }
+            line.iter()
+                .filter(|token| token.kind == Kind::Path)
+                .try_for_each(|path| self.gather(path, resolve, macros, order, depth + 1))?;
+        }
+        Ok(())
+    }
+
+    pub fn resolve(&self, path: &Token) -> Result<Arc<Chunk>, Fault> {
+        match self.includes.get(&(path.at.file, path.text)) {
+            Some(Ok(start)) => Ok(Arc::clone(&self.chunks[start])),
+            Some(Err(fault)) => Err(Fault { at: path.at, site: path.site, ..fault.clone() }),
+            None => Err(path.fault(format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"))),
+        }
+    }
+
+    /// Whether `word` stands anywhere in it, under any switch.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.words.contains(&word.into())
+    }
+}
+
+/// Whether a pragma's arguments begin with `define-meta`.
+pub fn is_meta(pragma: &[Token]) -> bool {
+    matches!(pragma, [define, dash, meta, ..] if define.is("define") && dash.is("-") && meta.is("meta"))
+}

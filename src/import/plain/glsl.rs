@@ -1,0 +1,165 @@
+//! `.frag` and `.vert` files, with a stage of ours for the one that is missing.
+
+use std::path::PathBuf;
+
+use naga::ShaderStage;
+
+use super::Plain;
+use super::names::{self, Part};
+use crate::diag::{Report, Result};
+use crate::files;
+use crate::import::{Input, Setup};
+use crate::shader::Library;
+use crate::shader::glsl::{self, Dialect, Linker};
+use crate::shader::preprocess::{Expanded, Preprocessor};
+use crate::shader::token::{self, Position, Token, directive, lines};
+
+/// What Shadertoy declares for a shader.
+const SHADERTOY: [(&str, &str); 14] = [
+    ("iResolution", "uniform vec3 iResolution;"),
+    ("iTime", "uniform float iTime;"),
+    ("iGlobalTime", "uniform float iGlobalTime;"),
+    ("iTimeDelta", "uniform float iTimeDelta = 1.0 / 60.0;"),
+    ("iFrame", "uniform int iFrame;"),
+    ("iFrameRate", "const float iFrameRate = 60.0;"),
+    ("iMouse", "uniform vec4 iMouse;"),
+    ("iDate", "uniform vec4 iDate;"),
+    ("iSampleRate", "const float iSampleRate = 44100.0;"),
+    ("iChannelTime", "uniform float iChannelTime[4];"),
+    ("iChannel0", "uniform sampler2D iChannel0;"),
+    ("iChannel1", "uniform sampler2D iChannel1;"),
+    ("iChannel2", "uniform sampler2D iChannel2;"),
+    ("iChannel3", "uniform sampler2D iChannel3;"),
+];
+
+pub fn open(
+    library: &Library,
+    vertex: Option<&Input>,
+    fragment: Option<&Input>,
+    setup: &Setup,
+    report: &mut Report,
+) -> Result<Plain> {
+    let own_vertex = vertex.map(|input| preprocess(library, input, setup, "VERTEX")).transpose()?;
+    let mut own_fragment = fragment.map(|input| preprocess(library, input, setup, "FRAGMENT")).transpose()?;
+    let start = own_fragment.as_ref().or(own_vertex.as_ref()).map(|(_, start)| *start).unwrap_or_default();
+    let written = |text: &str| (Expanded::of(token::generated(text, start)), start);
+    own_fragment.iter_mut().for_each(|(source, start)| complete_shadertoy(&mut source.tokens, *start));
+    let (fragment_source, start) = own_fragment
+        .unwrap_or_else(|| written(&fragment_for(own_vertex.as_ref().map_or(&[], |(source, _)| &source.tokens))));
+
+    let mut linker = Linker::new(library, Dialect { attribute: names::attribute, signed_depth: true });
+    linker.add(ShaderStage::Fragment, &fragment_source, start, report)?;
+    let parts: Vec<_> = linker
+        .varyings()
+        .iter()
+        .map(|varying| {
+            (
+                varying.clone(),
+                Part::named(&varying.name, if varying.ty == "vec2" { 2 } else { 0 })
+                    .filter(|_| varying.ty.starts_with("vec") && !varying.ty.contains('[')),
+            )
+        })
+        .collect();
+    let (source, start) = own_vertex.unwrap_or_else(|| {
+        let (mut outputs, mut copies) = (String::new(), String::new());
+        for (varying, part) in &parts {
+            let value = match part {
+                Some(Part::Position) => "sl_world * a_position",
+                Some(Part::Normal) => "normalize(sl_world_inverse_transpose * a_normal)",
+                Some(Part::Uv) => "a_uv",
+                Some(Part::Color) => "a_color",
+                Some(Part::Tangent) => "a_tangent",
+                None => continue,
+            };
+            outputs += &format!("out {} {};\n", varying.ty, varying.name);
+            copies += &format!("{} = {}({});\n", varying.name, varying.ty, value.replace("a_", "mesh_"));
+        }
+        written(&format!("in vec4 mesh_position, mesh_normal, mesh_uv, mesh_color, mesh_tangent;\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"))
+    });
+    linker.add(ShaderStage::Vertex, &source, start, report)?;
+    let upside_down = fragment_source.tokens.iter().any(|token| token.is("gl_FragCoord"))
+        && parts.iter().all(|(_, part)| *part != Some(Part::Uv));
+    Ok(Plain {
+        program: linker.finish("main"),
+        lone_fragment: vertex.is_none(),
+        lone_vertex: fragment.is_none(),
+        upside_down,
+    })
+}
+
+/// An include is looked for beside the file that names it, then in the `-I` folders.
+fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> Result<(Expanded, Position)> {
+    let chunk = library.chunk(library.add(&input.path, input.text())?, None);
+    let resolve = |path: &Token| {
+        let folders: Vec<PathBuf> = [files::folder_of(&library.source(path.at.file).path).into()]
+            .into_iter()
+            .chain(setup.include.iter().cloned())
+            .collect();
+        let found = folders.iter().find_map(|folder| {
+            library.find(folder, path.str()).or_else(|| library.find(folder, &format!("{}.chunk", path.text)))
+        });
+        let found = found.ok_or_else(|| {
+            library.missing(path, &folders, path.str()).help("name the folder that holds it with -I".to_owned())
+        })?;
+        let found = found.map_err(|error| path.fault(format!("cannot read `{}`: {}", path.text, error.message)))?;
+        let is_root = files::identity(&library.source(found.start.file).path) == files::identity(&input.path);
+        Ok(if is_root { chunk.clone() } else { found })
+    };
+    let stated = lines(&chunk.tokens)
+        .find_map(|line| directive(line).filter(|(keyword, _)| *keyword == "version")?.1.first()?.str().parse().ok());
+    let is_shadertoy = chunk.tokens.iter().any(|token| token.is("mainImage"));
+    let mut source = Preprocessor::new(&resolve, stated.unwrap_or(if is_shadertoy { 300 } else { 100 }));
+    source.define(&format!("{stage}_SHADER"), "1", chunk.start);
+    glsl::defines(&setup.define)?.iter().for_each(|(name, value)| source.define(name, value, chunk.start));
+    glsl::with_deep_stack(|| source.run(&chunk)).map_err(|fault| source.output.diagnose(library, fault))?;
+    Ok((source.output, chunk.start))
+}
+
+/// Declares the inputs that are used and not declared, and calls `mainImage` if there is no `main`.
+fn complete_shadertoy(tokens: &mut Vec<Token>, start: Position) {
+    let is_declared = |tokens: &[Token], name: &str| {
+        tokens
+            .windows(2)
+            .any(|pair| pair[1].is(name) && pair[0].is_word() && !matches!(pair[0].str(), "return" | "else"))
+    };
+    let lacks = |tokens: &[Token], name: &str| tokens.iter().any(|token| token.is(name)) && !is_declared(tokens, name);
+    let mut front = String::new();
+    if lacks(tokens, "iChannelResolution") {
+        let size = |channel| {
+            if tokens.iter().any(|token| token.is(&format!("iChannel{channel}"))) {
+                format!("vec3(textureSize(iChannel{channel}, 0), 1.0)")
+            } else {
+                "vec3(1.0)".into()
+            }
+        };
+        front = format!("vec3 iChannelResolution[4] = vec3[]({});\n", [0, 1, 2, 3].map(size).join(", "));
+    }
+    let inputs: String =
+        SHADERTOY.iter().filter(|(name, _)| lacks(tokens, name)).flat_map(|(_, line)| [line, "\n"]).collect();
+    tokens.splice(..0, token::generated(&(inputs + &front), start));
+    if let Some(entry) =
+        tokens.iter().find(|token| token.is("mainImage")).filter(|_| !is_declared(tokens, "main")).copied()
+    {
+        tokens.extend(token::generated("void main() {\nvec4 color = vec4(0.0);\nmainImage(color, gl_FragCoord.xy);\ngl_FragColor = vec4(color.rgb, 1.0);\n}", entry.at));
+    }
+}
+
+/// Shows a vertex stage's colour output, or else its first vector.
+fn fragment_for(vertex: &[Token]) -> String {
+    let declarations = vertex.split(|token| token.is(";") || token.is("}")).filter(|tokens| {
+        tokens.iter().any(|token| token.is("out") || token.is("varying")) && !tokens.iter().any(|token| token.is("{"))
+    });
+    let outputs: Vec<_> = declarations
+        .filter_map(|tokens| tokens.last_chunk::<2>())
+        .filter(|[ty, _]| matches!(ty.str(), "vec2" | "vec3" | "vec4"))
+        .collect();
+    match outputs.iter().find(|[_, name]| Part::named(name.str(), 0) == Some(Part::Color)).or(outputs.first()) {
+        Some([ty, name]) => format!(
+            "in {} {1};\nvoid main() {{ gl_FragColor = vec4(vec3({1}{2}), 1.0); }}",
+            ty.text,
+            name.text,
+            if ty.is("vec2") { ", 0.0" } else { "" }
+        ),
+        None => "void main() { gl_FragColor = vec4(1.0); }".into(),
+    }
+}

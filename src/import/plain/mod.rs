@@ -1,0 +1,102 @@
+//! Plain GLSL and WGSL files as materials. Uniforms and attributes get their meaning from their names.
+
+mod glsl;
+mod names;
+mod wgsl;
+
+use std::sync::Arc;
+
+use super::shader_material::{ShaderMaterial, Slot};
+use super::{FileKind, Input, Setup, shapes};
+use crate::diag::{Report, Result};
+use crate::model::{self, Pass, RenderState, Sampler, Source, Texture};
+use crate::params::{Kind, Param, Value};
+use crate::shader::glsl::Translated;
+use crate::shader::{Library, Member, Shape};
+
+/// A translated program, and what its files left out.
+pub struct Plain {
+    pub program: Translated,
+    /// Whether we wrote the vertex stage.
+    pub lone_fragment: bool,
+    /// Whether we wrote the fragment stage.
+    pub lone_vertex: bool,
+    /// Whether the fragment stage finds its place by OpenGL's pixel coordinates alone.
+    upside_down: bool,
+}
+
+impl Plain {
+    /// `inputs` is one file, or a vertex and a fragment shader.
+    pub fn open(library: &Library, inputs: &[&Input], setup: &Setup, report: &mut Report) -> Result<Self> {
+        let of = |kind| inputs.iter().copied().find(|input| input.kind == kind);
+        match of(FileKind::Wgsl) {
+            Some(input) => wgsl::open(input),
+            None => glsl::open(library, of(FileKind::Vertex), of(FileKind::Fragment), setup, report),
+        }
+    }
+
+    pub fn material(self) -> Result<ShaderMaterial> {
+        let stages = &self.program.stages;
+        let placed =
+            stages.members().any(|member| names::input(member).is_some_and(|input| input.name.contains("projection")));
+        let mut material = ShaderMaterial { flat: self.lone_fragment || !placed, ..ShaderMaterial::default() };
+        let sample = Texture::image(shapes::sample_image(), Sampler::REPEAT);
+        let mut sampled: Vec<_> = stages
+            .globals
+            .iter()
+            .filter(|global| matches!(global.shape, Shape::Texture { .. } | Shape::Sampler { .. }))
+            .collect();
+        // Slots are numbered as the textures are declared.
+        sampled.sort_by_key(|global| {
+            (
+                matches!(global.shape, Shape::Sampler { .. }),
+                self.program.samplers.iter().position(|(name, _)| *name == global.name),
+            )
+        });
+        for global in sampled {
+            if material.slots.iter().all(|slot| slot.name != global.name) {
+                material.slots.push(Slot {
+                    name: global.name.clone(),
+                    texture: sample.clone(),
+                    from_surface: material.slots.is_empty(),
+                    sampler: None,
+                    upside_down: self.upside_down,
+                });
+            }
+        }
+        let program = stages.clone().bind(&self.program.name, |member| match names::input(member) {
+            Some(input) if member.ty.starts_with("mat3") => (0..3)
+                .flat_map(|column| {
+                    member
+                        .fill(3 * column, 3, Source::Input(input))
+                        .into_iter()
+                        .map(move |fill| model::Fill { first: 4 * column, ..fill })
+                })
+                .collect(),
+            Some(input) => member.fill_all(Source::Input(input)),
+            None => {
+                material
+                    .values
+                    .extend(material.values.iter().all(|(param, _)| param.name != member.name).then(|| param(member)));
+                member.fill_all(Source::Value(member.name.clone()))
+            }
+        })?;
+        material.passes.push(Pass::new(Arc::new(program), RenderState { cull: None, ..RenderState::OPAQUE }));
+        material.programs.push(self.program);
+        Ok(material)
+    }
+}
+
+/// As in OpenGL, a uniform with no initial value is zero.
+fn param(member: &Member) -> (Param, Value) {
+    let count = member.count() as usize;
+    let mut numbers = member.default.clone();
+    numbers.resize(count, 0.0);
+    let (kind, value) = match count {
+        1 if member.ty == "bool" => (Kind::Bool, Value::Bool(numbers[0] != 0.0)),
+        1 => (Kind::Float, Value::Float(numbers[0])),
+        3 | 4 if member.name.to_lowercase().contains("colo") => (Kind::Color(count), Value::Floats(numbers)),
+        _ => (Kind::Vector(count), Value::Floats(numbers)),
+    };
+    (Param::new(&member.name, kind, format!("A uniform {} of the shader.", member.ty)), value)
+}

@@ -1,0 +1,84 @@
+//! The names that glslViewer, Shadertoy, three.js and most tutorials use.
+
+use crate::model::Input;
+use crate::shader::Member;
+
+/// A name without its prefix, its underscores and its capitals: `u_modelMatrix` and `uModelMatrix` are alike.
+fn stem(name: &str) -> String {
+    let name = name.rsplit('.').next().unwrap_or(name);
+    let after = |prefix: &str| {
+        name.strip_prefix(prefix).filter(|rest| rest.starts_with(|next: char| next == '_' || next.is_ascii_uppercase()))
+    };
+    ["u", "i", "a", "v", "in", "f", "sl"].into_iter().find_map(after).unwrap_or(name).replace('_', "").to_lowercase()
+}
+
+/// The renderer's input that a uniform takes, if any.
+pub fn input(member: &Member) -> Option<&'static Input> {
+    if let Some(input) = member.name.strip_prefix("sl_").and_then(Input::named) {
+        return Some(input);
+    }
+    // WGSL's types have arguments. Its clip depth starts at 0, and OpenGL's at -1.
+    let by_depth = |gl, wgsl| if member.ty.contains('<') { wgsl } else { gl };
+    let stem = stem(&member.name);
+    Input::named(match (stem.trim_end_matches("matrix"), member.count()) {
+        ("time" | "globaltime", 1) => "time",
+        ("frame", 1) => "frame",
+
+        ("resolution", 2 | 3) => "resolution",
+        ("camera" | "cameraposition" | "camerapos" | "viewpos", 3) => "camera_position",
+        ("model" | "world", 16) => "world",
+        ("view", 16) => "view",
+        ("modelview", 16) => "world_view",
+        ("normal", 9 | 16) => "normal_matrix",
+        ("projection" | "proj", 16) => by_depth("gl_projection", "projection"),
+        ("viewprojection" | "viewproj", 16) => by_depth("gl_view_projection", "view_projection"),
+        ("modelviewprojection" | "mvp", 16) => by_depth("gl_world_view_projection", "world_view_projection"),
+        _ => return None,
+    })
+}
+
+/// The part of a mesh that an attribute or a varying stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Position,
+    Normal,
+    Uv,
+    Color,
+    Tangent,
+}
+
+impl Part {
+    /// A `vec2` with no telling name is a UV.
+    pub fn named(name: &str, size: usize) -> Option<Self> {
+        let stem = stem(name);
+        let known = [
+            ("tangent", Self::Tangent),
+            ("norm", Self::Normal),
+            ("col", Self::Color),
+            ("uv", Self::Uv),
+            ("tex", Self::Uv),
+            ("pos", Self::Position),
+            ("vert", Self::Position),
+        ];
+        known
+            .into_iter()
+            .find(|(word, _)| stem.contains(word))
+            .map(|(_, part)| part)
+            .or((size == 2).then_some(Self::Uv))
+    }
+}
+
+pub fn attribute(name: &str, ty: &str, location: Option<i64>) -> Option<&'static str> {
+    let part = if location == Some(0) {
+        Part::named(name, 0).or(Some(Part::Position))
+    } else {
+        Part::named(name, if ty == "vec2" { 2 } else { 0 })
+    };
+    Some(match part.filter(|_| ty.starts_with("vec"))? {
+        Part::Position => "vec4(sl_position, 1.0)",
+        Part::Normal => "vec4(sl_normal, 0.0)",
+        Part::Uv => "vec4(sl_uv, 0.0, 1.0)",
+        Part::Color => "sl_color",
+        Part::Tangent => "sl_tangent",
+    })
+}

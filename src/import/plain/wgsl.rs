@@ -1,0 +1,73 @@
+//! `.wgsl` files, with a vertex stage of ours if they have none.
+
+use naga::common::wgsl::TypeContext;
+use naga::{Binding, Module, ShaderStage, TypeInner};
+
+use super::Plain;
+use super::names::Part;
+use crate::diag::{Diagnostic, Result};
+use crate::import::Input;
+use crate::shader::glsl::Translated;
+use crate::shader::{Source, SourceFile, Stages, wgsl};
+
+pub fn open(input: &Input) -> Result<Plain> {
+    let (mut stages, source) =
+        (Stages::default(), |text| Source::verbatim(SourceFile { path: input.path.clone(), text }));
+    let module = wgsl::read(&source(input.text()), &mut stages)?;
+    if stages.fragment.1.is_empty() {
+        return Err(Diagnostic::error("the module has no @fragment entry point").in_file(&input.path));
+    }
+    let lone_fragment = stages.vertex.1.is_empty();
+    if lone_fragment {
+        let binding = stages.globals.iter().map(|global| global.binding + 1).max().unwrap_or(0);
+        wgsl::read(&source(vertex_for(&module, binding)), &mut stages)?;
+    }
+    Ok(Plain {
+        program: Translated { name: stages.fragment.1.clone(), stages, ..Translated::default() },
+        lone_fragment,
+        lone_vertex: false,
+        upside_down: false,
+    })
+}
+
+/// A vertex stage that gives each input of the fragment stage the part of the mesh that its name suggests.
+fn vertex_for(module: &Module, binding: u32) -> String {
+    let entry = module.entry_points.iter().find(|entry| entry.stage == ShaderStage::Fragment);
+    let inputs = entry.iter().flat_map(|entry| &entry.function.arguments).flat_map(|argument| {
+        match &module.types[argument.ty].inner {
+            TypeInner::Struct { members, .. } => {
+                members.iter().map(|member| (&member.name, member.ty, &member.binding)).collect()
+            }
+            _ => vec![(&argument.name, argument.ty, &argument.binding)],
+        }
+    });
+    let (mut fields, mut copies) = (String::new(), String::new());
+    for (name, ty, bound) in inputs {
+        let Some(Binding::Location { location, interpolation, .. }) = bound else { continue };
+        let how = match interpolation {
+            Some(naga::Interpolation::Flat) => "flat",
+            Some(naga::Interpolation::Linear) => "linear",
+            _ => "perspective",
+        };
+        fields +=
+            &format!("@location({location}) @interpolate({how}) v{location}: {}, ", module.to_ctx().type_to_string(ty));
+        let TypeInner::Vector { size, scalar: naga::Scalar::F32 } = module.types[ty].inner else { continue };
+        let value = match Part::named(name.as_deref().unwrap_or_default(), size as usize) {
+            Some(Part::Position) => "(sl.sl_world * vec4(position, 1.0))",
+            Some(Part::Normal) => "normalize(sl.sl_world_inverse_transpose * vec4(normal, 0.0))",
+            Some(Part::Uv) => "vec4(uv, 0.0, 1.0)",
+            Some(Part::Color) => "color",
+            Some(Part::Tangent) | None => continue,
+        };
+        copies += &format!("out.v{location} = {value}.{}; ", &"xyzw"[..size as usize]);
+    }
+    format!("struct Matrices {{ sl_world: mat4x4f, sl_world_inverse_transpose: mat4x4f, sl_world_view_projection: mat4x4f }}
+@group(0) @binding({binding}) var<uniform> sl: Matrices;
+struct Out {{ @builtin(position) clip: vec4f, {fields}}}
+@vertex fn vertex(@location(0) position: vec3f, @location(1) normal: vec3f, @location(2) uv: vec2f, @location(4) color: vec4f) -> Out {{
+    var out: Out;
+    {copies}
+    out.clip = sl.sl_world_view_projection * vec4(position, 1.0);
+    return out;
+}}")
+}

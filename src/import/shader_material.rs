@@ -1,0 +1,56 @@
+//! A material that was compiled from a user's shader.
+
+use std::collections::BTreeMap;
+
+use super::Surface;
+use crate::model::{Material, Pass, Sampler, Texture, TextureSource};
+use crate::params::{Param, Value};
+use crate::shader::glsl::Translated;
+
+/// A texture that the shader names.
+pub struct Slot {
+    pub name: String,
+    pub texture: Texture,
+    /// Whether a model's own texture takes its place.
+    pub from_surface: bool,
+    /// Replaces the sampler of whatever is bound.
+    pub sampler: Option<Sampler>,
+    /// Whether the shader counts V from the bottom.
+    pub upside_down: bool,
+}
+
+#[derive(Default)]
+pub struct ShaderMaterial {
+    pub passes: Vec<Pass>,
+    /// For each pass.
+    pub programs: Vec<Translated>,
+    pub values: Vec<(Param, Value)>,
+    pub slots: Vec<Slot>,
+    /// Whether it is meant for a flat picture, and not for a model.
+    pub flat: bool,
+}
+
+impl ShaderMaterial {
+    pub fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Material {
+        let texture = |slot: &Slot| {
+            let chosen = bound
+                .get(&slot.name)
+                .or(surface.texture.as_ref().filter(|_| slot.from_surface))
+                .unwrap_or(&slot.texture);
+            let source = match &chosen.source {
+                TextureSource::Image(image) if slot.upside_down => {
+                    TextureSource::Image(image::imageops::flip_vertical(&**image).into())
+                }
+                other => other.clone(),
+            };
+            (slot.name.clone(), Texture { source, sampler: slot.sampler.unwrap_or(chosen.sampler) })
+        };
+        let material = Material {
+            name: name.into(),
+            passes: self.passes.clone(),
+            textures: self.slots.iter().map(texture).collect(),
+            ..Material::default()
+        };
+        self.values.iter().fold(material, |material, (param, value)| material.with_param(param.clone(), value.clone()))
+    }
+}

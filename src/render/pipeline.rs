@@ -1,0 +1,154 @@
+//! Programs and pipelines, as the device wants them described.
+
+use std::collections::HashMap;
+
+use super::targets::COLOR_FORMAT;
+use crate::model::{Program, RenderState, Resource, Stencil, Vertex};
+
+/// The attachments of a render pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layout {
+    pub color: bool,
+    pub depth: Option<wgpu::TextureFormat>,
+    pub samples: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PipelineKey {
+    pub state: RenderState,
+    pub topology: wgpu::PrimitiveTopology,
+    pub layout: Layout,
+}
+
+/// What equal programs share.
+#[derive(Clone)]
+pub struct Compiled {
+    vertex: wgpu::ShaderModule,
+    fragment: wgpu::ShaderModule,
+    pub groups: Vec<wgpu::BindGroupLayout>,
+    pub pipelines: HashMap<PipelineKey, wgpu::RenderPipeline>,
+    /// The number of the last stage that used it.
+    pub last_used: u64,
+}
+
+pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
+    let label = Some(program.label.as_str());
+    let module = |wgsl: &str| {
+        device
+            .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) })
+    };
+    let vertex = module(&program.vertex.0);
+    let fragment = if program.fragment.0 == program.vertex.0 { vertex.clone() } else { module(&program.fragment.0) };
+    let group_count = program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(0);
+    let groups = (0..group_count).map(|group| {
+        let entries = program.bindings.iter().filter(|binding| binding.group == group).map(|binding| {
+            wgpu::BindGroupLayoutEntry {
+                binding: binding.binding,
+                visibility: binding.stages,
+                count: None,
+                ty: match binding.resource {
+                    Resource::Uniforms { .. } => wgpu::BindingType::Buffer {
+                        ty: wgpu::BufferBindingType::Uniform,
+                        has_dynamic_offset: false,
+                        min_binding_size: None,
+                    },
+                    Resource::Texture { depth, dimension, .. } => wgpu::BindingType::Texture {
+                        sample_type: if depth {
+                            wgpu::TextureSampleType::Depth
+                        } else {
+                            wgpu::TextureSampleType::Float { filterable: true }
+                        },
+                        view_dimension: dimension,
+                        multisampled: false,
+                    },
+                    Resource::Sampler { comparison: true, .. } => {
+                        wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)
+                    }
+                    Resource::Sampler { comparison: false, .. } => {
+                        wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)
+                    }
+                },
+            }
+        });
+        device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries.collect::<Vec<_>>() })
+    });
+    Compiled { vertex, fragment, groups: groups.collect(), pipelines: HashMap::new(), last_used: 0 }
+}
+
+pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key: PipelineKey) -> wgpu::RenderPipeline {
+    let PipelineKey { state, topology, layout } = key;
+    let label = Some(program.label.as_str());
+    let groups: Vec<_> = compiled.groups.iter().map(Some).collect();
+    let targets =
+        [Some(wgpu::ColorTargetState { format: COLOR_FORMAT, blend: state.blend, write_mask: state.color_writes })];
+    let (attributes, tangent) = (
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x2, 4 => Float32x4],
+        wgpu::vertex_attr_array![5 => Float32x4],
+    );
+    let buffers = [(size_of::<Vertex>() as u64, &attributes[..]), (16, &tangent)].map(|(array_stride, attributes)| {
+        Some(wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes })
+    });
+    let topology = state.topology.unwrap_or(topology);
+    let polygon_mode = match state.polygon_mode {
+        wgpu::PolygonMode::Line if !device.features().contains(wgpu::Features::POLYGON_MODE_LINE) => {
+            wgpu::PolygonMode::Fill
+        }
+        wgpu::PolygonMode::Point if !device.features().contains(wgpu::Features::POLYGON_MODE_POINT) => {
+            wgpu::PolygonMode::Fill
+        }
+        mode => mode,
+    };
+    let strip_index_format = topology.is_strip().then_some(wgpu::IndexFormat::Uint32);
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label,
+        layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &groups,
+            immediate_size: 0,
+        })),
+        vertex: wgpu::VertexState {
+            module: &compiled.vertex,
+            entry_point: Some(&program.vertex.1),
+            compilation_options: Default::default(),
+            buffers: &buffers[..1 + usize::from(program.tangents)],
+        },
+        fragment: (layout.color || program.discards).then(|| wgpu::FragmentState {
+            module: &compiled.fragment,
+            entry_point: Some(&program.fragment.1),
+            compilation_options: Default::default(),
+            targets: if layout.color { &targets } else { &[] },
+        }),
+        primitive: wgpu::PrimitiveState {
+            topology,
+            strip_index_format,
+            polygon_mode,
+            front_face: state.front_face,
+            cull_mode: state.cull,
+            ..Default::default()
+        },
+        depth_stencil: layout.depth.map(|format| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(state.depth_write),
+            depth_compare: Some(state.depth_compare),
+            stencil: state
+                .stencil
+                .filter(|_| format.has_stencil_aspect())
+                .map(|Stencil { front, back, read_mask, write_mask, .. }| wgpu::StencilState {
+                    front,
+                    back,
+                    read_mask,
+                    write_mask,
+                })
+                .unwrap_or_default(),
+            bias: if topology.is_triangles() { state.bias } else { Default::default() },
+        }),
+        multisample: wgpu::MultisampleState {
+            count: layout.samples,
+            alpha_to_coverage_enabled: state.alpha_to_coverage && layout.samples > 1,
+            ..Default::default()
+        },
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,69 @@
+//! Joins the WGSL that naga wrote for several stages into one module.
+
+use std::collections::HashMap;
+
+use crate::format::text::identifiers;
+
+/// `stages` holds each module, and the name that its `main` is to get. A declaration that an earlier stage already
+/// made is left out; one that only shares its name is numbered.
+pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    let (mut merged, mut declared) = (String::new(), HashMap::<String, String>::new());
+    for (wgsl, entry) in stages {
+        let mut names = HashMap::from([("main", entry)]);
+        for item in items(wgsl) {
+            let name = declared_name(item);
+            let spelt = |number: usize| match names.get(name) {
+                Some(given) => given.clone(),
+                None if number == 0 => name.to_owned(),
+                None => format!("{name}_s{number}"),
+            };
+            let text_as = |new: &str| {
+                renamed(item, &|word| if word == name { Some(new) } else { names.get(word).map(String::as_str) })
+            };
+            let mut candidates = (0..).map(spelt).map(|new| (text_as(&new), new));
+            let Some((text, new)) = candidates.find(|(text, new)| declared.get(new).is_none_or(|known| known == text))
+            else {
+                continue;
+            };
+            if declared.insert(new.clone(), text.clone()).is_none() {
+                let apart = text.contains("{\n") && !merged.ends_with("\n\n");
+                merged.extend([if apart { "\n" } else { "" }, &text, if text.contains("{\n") { "\n\n" } else { "\n" }]);
+            }
+            names.insert(name, new);
+        }
+    }
+    merged.trim().to_owned() + "\n"
+}
+
+/// naga ends each declaration with a `;` or a `}` on a line that is not indented.
+fn items(wgsl: &str) -> impl Iterator<Item = &str> {
+    let (mut start, mut end) = (0, 0);
+    wgsl.split_inclusive('\n').filter_map(move |line| {
+        end += line.len();
+        (!line.starts_with(' ') && line.trim_end().ends_with([';', '}']))
+            .then(|| wgsl[std::mem::replace(&mut start, end)..end].trim())
+    })
+}
+
+/// A directive counts as its own name.
+fn declared_name(item: &str) -> &str {
+    let mut words = identifiers(item).skip_while(|word| !matches!(*word, "struct" | "fn" | "const" | "var")).skip(1);
+    words
+        .find(|word| !matches!(*word, "private" | "uniform" | "storage" | "workgroup" | "read" | "read_write"))
+        .unwrap_or(item)
+}
+
+/// Members keep their names.
+fn renamed<'a>(item: &str, new_name: &dyn Fn(&str) -> Option<&'a str>) -> String {
+    let (mut text, mut done) = (String::new(), 0);
+    for word in identifiers(item) {
+        let at = word.as_ptr().addr() - item.as_ptr().addr();
+        let is_member =
+            item[..at].ends_with(['.', '@']) || item.starts_with("struct") && item[at + word.len()..].starts_with(':');
+        if let Some(new) = new_name(word).filter(|_| !is_member) {
+            text.extend([&item[done..at], new]);
+            done = at + word.len();
+        }
+    }
+    text + &item[done..]
+}
