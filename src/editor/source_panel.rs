@@ -42,6 +42,7 @@ impl Editor {
         let (_, text) = panel.shown.get_or_insert_with(|| match (panel.form, program.listing(stage)) {
             (Form::Original, Some(listing)) => (key, listing.original.text.clone()),
             (Form::Glsl, Some(listing)) => (key, listing.text()),
+            (Form::Wgsl, Some(_)) => (key, crate::shader::tidy(program.wgsl(stage))),
             _ => (key, program.wgsl(stage).into()),
         });
         ui.horizontal_wrapped(|ui| {

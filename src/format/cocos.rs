@@ -157,14 +157,16 @@ impl EffectFile {
             at = body.end + 2;
         }
         let description = description.ok_or_else(|| error(0, "the file has no `CCEffect %{ ... }%` block"))?;
-        // Blank lines in front keep the parser's line numbers true.
+        // Blank lines in front keep the parser's line numbers true. Cocos needs no space between a colon and a bracket.
         let yaml = "\n".repeat(code[..description.start].matches('\n').count())
             + &code[description.clone()]
                 .replace('\t', "  ")
                 .lines()
                 .map(without_comment)
                 .collect::<Vec<_>>()
-                .join("\n");
+                .join("\n")
+                .replace(":[", ": [")
+                .replace(":{", ": {");
         let Description { techniques } = serde_saphyr::from_str(&yaml).map_err(|problem| {
             let place = problem.location().map(|at| Place::line(path, &text, at.line() as usize, at.column() as usize));
             let message = problem.without_snippet().to_string();

@@ -81,7 +81,7 @@ impl Draws {
             });
             draws.push(passes.collect());
         }
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("uniforms"),
             size: uniforms.size(),

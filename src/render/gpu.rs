@@ -82,6 +82,7 @@ impl Gpu {
             max_sampled_textures_per_shader_stage,
             max_samplers_per_shader_stage,
             max_uniform_buffers_per_shader_stage,
+            max_storage_buffers_per_shader_stage,
             ..
         } = adapter.limits();
         let required_limits = wgpu::Limits {
@@ -89,6 +90,7 @@ impl Gpu {
             max_sampled_textures_per_shader_stage,
             max_samplers_per_shader_stage,
             max_uniform_buffers_per_shader_stage,
+            max_storage_buffers_per_shader_stage,
             ..Default::default()
         };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {

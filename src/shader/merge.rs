@@ -10,7 +10,8 @@ pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a str, String)>) -> String 
     let (mut merged, mut declared) = (String::new(), HashMap::<String, String>::new());
     for (wgsl, entry) in stages {
         let mut names = HashMap::from([("main", entry)]);
-        for item in items(wgsl) {
+        let wgsl = super::tidy(wgsl);
+        for item in items(&wgsl) {
             let name = declared_name(item);
             let spelt = |number: usize| match names.get(name) {
                 Some(given) => given.clone(),
@@ -55,15 +56,9 @@ fn declared_name(item: &str) -> &str {
 
 /// Members keep their names.
 fn renamed<'a>(item: &str, new_name: &dyn Fn(&str) -> Option<&'a str>) -> String {
-    let (mut text, mut done) = (String::new(), 0);
-    for word in identifiers(item) {
-        let at = word.as_ptr().addr() - item.as_ptr().addr();
+    super::tidy::replace_words(item, |word, at| {
         let is_member =
             item[..at].ends_with(['.', '@']) || item.starts_with("struct") && item[at + word.len()..].starts_with(':');
-        if let Some(new) = new_name(word).filter(|_| !is_member) {
-            text.extend([&item[done..at], new]);
-            done = at + word.len();
-        }
-    }
-    text + &item[done..]
+        new_name(word).filter(|_| !is_member)
+    })
 }

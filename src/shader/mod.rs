@@ -6,6 +6,7 @@ mod merge;
 pub mod preprocess;
 mod reflect;
 mod source;
+mod tidy;
 pub mod token;
 pub mod wgsl;
 
@@ -13,3 +14,4 @@ pub use library::{Chunk, Library, Memo};
 pub use merge::merge;
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use source::{Source, SourceFile};
+pub use tidy::tidy;

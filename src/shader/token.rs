@@ -171,3 +171,11 @@ pub fn spell(tokens: &[Token]) -> String {
     }
     text
 }
+
+/// The first use of `name`, unless it stands somewhere after a type.
+pub fn undeclared(tokens: &[Token], name: &str) -> Option<Token> {
+    let name = Ustr::from(name);
+    let declares =
+        |pair: &[Token]| pair[1].text == name && pair[0].is_word() && !matches!(pair[0].str(), "return" | "else");
+    tokens.iter().find(|token| token.text == name).filter(|_| !tokens.windows(2).any(declares)).copied()
+}

@@ -155,7 +155,7 @@ impl<'a> Effect<'a> {
             let done = glsl::with_deep_stack(|| {
                 source.run(&*unit.resolve(&root)?).and_then(|()| source.append(&main, root.at))
             });
-            let source = source.output;
+            let mut source = source.output;
             done.map_err(|fault| source.diagnose(self.library, fault))?;
             for pragma in &source.pragmas {
                 let problem = |keyword: &Token, rest| source.diagnose(self.library, keyword.fault(token::spell(rest)));
@@ -172,6 +172,15 @@ impl<'a> Effect<'a> {
                     }
                     _ => {}
                 }
+            }
+            if let Some(call) = token::undeclared(&source.tokens, "saturate") {
+                report.warn(source.diagnose(
+                    self.library,
+                    call.fault("since Cocos Creator 3.8, `saturate` needs #include <common/common-define>"),
+                ));
+                let overloads = ["float", "vec2", "vec3", "vec4"]
+                    .map(|ty| format!("{ty} saturate({ty} x) {{ return clamp(x, 0.0, 1.0); }}\n"));
+                source.tokens.splice(..0, token::generated(&overloads.concat(), root.at));
             }
             linker.add(stage, &source, root.at, report)?;
         }

@@ -60,7 +60,10 @@ impl Cocos<'_> {
         material.flat = is_flat(SPRITE_TEXTURE)
             || is_flat("CCSampleWithAlphaSeparated")
             || self.effect.geometry(first) != Geometry::Mesh
-            || !programs[0].stages.members().any(|member| member.name.starts_with("cc_mat"));
+            || !programs[0].stages.vertex.0.contains(".cc_mat")
+            || first.states["pass"].is_string()
+                && !is_flat("CCGetWorldMatrixFull")
+                && !is_flat("SurfacesVertexModifyLocalPos");
 
         // The surface's own pass gets the plain names, whichever outline or the like is drawn before it.
         let mut drawn: Vec<_> = numbered.into_iter().zip(programs).collect();
@@ -164,7 +167,10 @@ impl Cocos<'_> {
             let sampler = key("sampler").map(|sampler| states::sampler(&self.effect.file, sampler)).transpose()?;
             material.slots.push(Slot {
                 name: name.into(),
-                from_surface: stored.is_none() && MAIN_TEXTURES.contains(&name),
+                // A post-process reads the picture so far through a texture that is no property.
+                from_surface: stored.is_none()
+                    && (MAIN_TEXTURES.contains(&name)
+                        || material.flat && aimed.clone().next().is_none() && !name.starts_with("cc_")),
                 texture: stored.unwrap_or_else(|| stock_texture(stock)),
                 sampler: sampler
                     .or((name == SPRITE_TEXTURE).then_some(Sampler { wrap: Sampler::FLAT.wrap, ..Sampler::REPEAT })),

@@ -155,16 +155,19 @@ impl Project {
             .collect();
         let near = [self.folder.clone(), files::folder_of(&library.source(path.at.file).path).into()];
         let folders = if name.starts_with('.') { [&near[..], &roots] } else { [&roots, &near[..]] }.concat();
-        let by_bare_name = |root: &PathBuf| {
+        let by_bare_name = |root: &PathBuf, file: &str| {
             let listing = library.listing(root);
             let found = listing
                 .iter()
-                .rfind(|known| known.file_name().is_some_and(|known| known.eq_ignore_ascii_case(&file)))?;
-            library.find(files::folder_of(found), &file)
+                .rfind(|known| known.file_name().is_some_and(|known| known.eq_ignore_ascii_case(file)))?;
+            library.find(files::folder_of(found), file)
         };
         let found = folders.iter().find_map(|folder| library.find(folder, &file));
-        let found =
-            found.or_else(|| self.databases.iter().chain([&internal]).chain(&self.engine).find_map(by_bare_name));
+        let found = found.or_else(|| {
+            self.databases.iter().chain([&internal]).chain(&self.engine).find_map(|root| by_bare_name(root, &file))
+        });
+        // Before 3.6, more of the engine's chunks had this prefix.
+        let found = found.or_else(|| by_bare_name(&internal, file.strip_prefix("cc-")?));
         let help = match self.engine {
             Some(_) => "name the folder that holds it with -I",
             None => {

@@ -117,12 +117,7 @@ fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> R
 
 /// Declares the inputs that are used and not declared, and calls `mainImage` if there is no `main`.
 fn complete_shadertoy(tokens: &mut Vec<Token>, start: Position) {
-    let is_declared = |tokens: &[Token], name: &str| {
-        tokens
-            .windows(2)
-            .any(|pair| pair[1].is(name) && pair[0].is_word() && !matches!(pair[0].str(), "return" | "else"))
-    };
-    let lacks = |tokens: &[Token], name: &str| tokens.iter().any(|token| token.is(name)) && !is_declared(tokens, name);
+    let lacks = |tokens: &[Token], name: &str| token::undeclared(tokens, name).is_some();
     let mut front = String::new();
     if lacks(tokens, "iChannelResolution") {
         let size = |channel| {
@@ -137,8 +132,11 @@ fn complete_shadertoy(tokens: &mut Vec<Token>, start: Position) {
     let inputs: String =
         SHADERTOY.iter().filter(|(name, _)| lacks(tokens, name)).flat_map(|(_, line)| [line, "\n"]).collect();
     tokens.splice(..0, token::generated(&(inputs + &front), start));
-    if let Some(entry) =
-        tokens.iter().find(|token| token.is("mainImage")).filter(|_| !is_declared(tokens, "main")).copied()
+    if let Some(entry) = tokens
+        .iter()
+        .find(|token| token.is("mainImage"))
+        .filter(|_| !tokens.iter().any(|token| token.is("main")))
+        .copied()
     {
         tokens.extend(token::generated("void main() {\nvec4 color = vec4(0.0);\nmainImage(color, gl_FragCoord.xy);\ngl_FragColor = vec4(color.rgb, 1.0);\n}", entry.at));
     }

@@ -21,6 +21,7 @@ pub fn operation(name: &str) -> Option<AtomicFunction> {
 
 pub fn upgrade(module: &mut Module) {
     for (_, function) in module.functions.iter_mut() {
+        narrow_barriers(&mut function.body);
         let Some(fun) =
             function.name.as_deref().and_then(|name| operation(name.strip_prefix(PREFIX)?.split('_').next()?))
         else {
@@ -68,4 +69,17 @@ fn atomic_at(types: &mut naga::UniqueArena<Type>, ty: Handle<Type>, path: &[usiz
         _ => {}
     }
     types.insert(changed, Span::UNDEFINED)
+}
+
+/// naga's `barrier` also waits for subgroups, which plain WGSL does not have.
+fn narrow_barriers(block: &mut naga::Block) {
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::ControlBarrier(kinds) => *kinds &= naga::Barrier::STORAGE | naga::Barrier::WORK_GROUP,
+            Statement::Block(block) | Statement::Loop { body: block, .. } => narrow_barriers(block),
+            Statement::If { accept, reject, .. } => [accept, reject].into_iter().for_each(narrow_barriers),
+            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| narrow_barriers(&mut case.body)),
+            _ => {}
+        }
+    }
 }

@@ -29,7 +29,7 @@ pub struct Expanded {
     /// The `#pragma` and `#version` lines that were in force.
     pub pragmas: Vec<Vec<Token>>,
     /// The start of each included chunk, and where it was included.
-    includes: Vec<(Position, Position)>,
+    includes: Vec<(Position, Option<Position>)>,
 }
 
 impl Expanded {
@@ -41,7 +41,7 @@ impl Expanded {
     pub fn diagnose(&self, library: &Library, fault: Fault) -> Diagnostic {
         library.diagnose(fault, |at| {
             let around = self.includes.iter().filter(|(start, _)| start.file == at.file && start.offset <= at.offset);
-            around.max_by_key(|(start, _)| start.offset).map(|&(_, from)| from)
+            around.max_by_key(|(start, _)| start.offset).and_then(|&(_, from)| from)
         })
     }
 }
@@ -89,6 +89,7 @@ impl<'a> Preprocessor<'a> {
     /// Adds a chunk to the output, unless it is there.
     pub fn run(&mut self, chunk: &Chunk) -> Result<(), Fault> {
         self.seen.push(chunk.start);
+        self.output.includes.push((chunk.start, None));
         self.tokens(&chunk.tokens, 0)
     }
 
@@ -163,7 +164,7 @@ impl<'a> Preprocessor<'a> {
             return Ok(());
         }
         self.seen.push(chunk.start);
-        self.output.includes.push((chunk.start, path.at));
+        self.output.includes.push((chunk.start, Some(path.at)));
         self.tokens(&chunk.tokens, depth + 1)
     }
 }

@@ -238,6 +238,7 @@ impl Lower<'_> {
                     }
                 }
                 self.connect_varyings("out")?;
+                // The second only makes sure that there is a position.
                 let depth =
                     if self.dialect.signed_depth { "0.5 * (gl_Position.z + gl_Position.w)" } else { "gl_Position.z" };
                 self.epilogue.push((format!("gl_Position.z = {depth};"), self.at));

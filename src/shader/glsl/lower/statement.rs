@@ -184,7 +184,8 @@ impl Lower<'_> {
             let end = statements[index..].iter().position(leaves).map_or(statements.len(), |length| index + length + 1);
             let (earlier, own): (Vec<_>, _) =
                 (earlier.collect(), statements[index..end].iter().filter(|statement| !is_label(statement)));
-            self.emit("{");
+            // naga loses track of a jump in a plain block within a case.
+            self.emit("if (true) {");
             self.block_of(earlier.iter().chain(own))?;
             self.emit("} break;");
         }
