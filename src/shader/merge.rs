@@ -9,19 +9,21 @@ use crate::format::text::identifiers;
 pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a str, String)>) -> String {
     let (mut merged, mut declared) = (String::new(), HashMap::<String, String>::new());
     for (wgsl, entry) in stages {
-        let mut names = HashMap::from([("main", entry)]);
+        let mut names = HashMap::<&str, String>::new();
         let wgsl = super::tidy(wgsl);
         for item in items(&wgsl) {
             let name = declared_name(item);
-            let spelt = |number: usize| match names.get(name) {
-                Some(given) => given.clone(),
-                None if number == 0 => name.to_owned(),
-                None => format!("{name}_s{number}"),
+            // The author's own functions may have an entry point's name.
+            let first = usize::from(["vs_main", "fs_main", "cs_main"].iter().any(|entry| name.starts_with(entry)));
+            let spelt = |number: usize| match number {
+                0 if name == "main" => entry.clone(),
+                0 => name.to_owned(),
+                _ => format!("{name}_s{number}"),
             };
             let text_as = |new: &str| {
                 renamed(item, &|word| if word == name { Some(new) } else { names.get(word).map(String::as_str) })
             };
-            let mut candidates = (0..).map(spelt).map(|new| (text_as(&new), new));
+            let mut candidates = (first..=declared.len() + 1).map(spelt).map(|new| (text_as(&new), new));
             let Some((text, new)) = candidates.find(|(text, new)| declared.get(new).is_none_or(|known| known == text))
             else {
                 continue;

@@ -109,13 +109,13 @@ fn faults_point_at_their_own_file_and_line() {
     let cases = [
         ("#include <outer>", "\n\nfloat f () {\n  return nowhere;\n}", &["inner.chunk:4:10", "nowhere"][..]),
         ("#include <outer>", "float f () { return 1.0 }\n", &["inner.chunk:1:25"]),
-        ("#include <outer>", "\n#include <lost>\n", &["inner.chunk:2:1", "cannot find `lost`", "lost.chunk"]),
-        ("\nuniform float loose;", "", &["a.effect:20:1", "must be in a block"]),
+        ("#include <outer>", "\n#include <lost>\n", &["inner.chunk:2:10", "cannot find `lost`", "lost.chunk"]),
+        ("\nuniform sampler2D texture;", "", &["a.effect:20:19", "2.x"]),
         (&format!("float x = {}1.0;", "(".repeat(9999)), "", &["a.effect:19:", "limit"]),
     ];
     for (fragment, inner, expected) in cases {
         folder.write("inner.chunk", inner);
-        folder.write("a.effect", effect("", "", &format!("{fragment}\nvec4 frag () {{ return vec4(1.0); }}")));
+        folder.write("a.effect", effect("", "", &format!("{fragment}\nvec4 frag () {{ return vec4(f()); }}")));
         assert_has(&folder.error("@a.effect"), expected);
     }
     folder
@@ -123,4 +123,112 @@ fn faults_point_at_their_own_file_and_line() {
     assert_has(&folder.error("@a.effect"), &["a.effect:6:36", "cull mode"]);
     folder.write("a.effect", effect("properties: [", "", ""));
     assert_has(&folder.error("@a.effect"), &["a.effect:6:"]);
+}
+
+#[test]
+fn the_project_comes_before_extensions_and_those_before_the_engine_and_the_effect_s_folder() {
+    let folder = folder();
+    let places = ["assets/chunks", "extensions/tool/assets", "more", "engine/chunks", "assets/fx"];
+    for (index, place) in places.iter().enumerate() {
+        folder.write(&format!("{place}/level.chunk"), format!("#pragma define LEVEL {index}.0"));
+    }
+    folder.write("engine/chunks/builtin/uniforms/cc-global.chunk", "uniform G { mat4 cc_matViewProj; };");
+    folder.write("engine/chunks/deep/down/cc-local.chunk", "uniform L { mat4 cc_matWorld; };");
+    folder.write("assets/fx/a.effect", effect("", "", "#include <level>\nvec4 frag () { return vec4(LEVEL * 0.2); }"));
+    for (index, place) in places.iter().enumerate() {
+        let image = folder.draw("@assets/fx/a.effect --stage quad -I @more --engine @engine");
+        assert_near(middle(&image), [51.0 * index as f32; 3], 0.0, place);
+        std::fs::remove_file(folder.path(&format!("{place}/level.chunk"))).unwrap();
+    }
+}
+
+const SWITCHED: &str = "#pragma define-meta LANE options([r, g])
+#pragma define-meta STEPS range([1, 3])
+#if USE_TINT
+uniform Tint { vec4 tint; };
+#endif
+uniform sampler2D image;
+vec4 frag () { return vec4(tint.LANE, 0.2 * float(STEPS), texture(image, vec2(0.5)).b, 1.0); }";
+
+const TINT: &str = "properties: { tint: { value: [0.2, 0.4, 0, 1], linear: true }, image: { value: black } }";
+
+#[test]
+fn switches_are_values_and_an_effect_that_needs_one_gets_it() {
+    let folder = folder();
+    assert_near(on_quad(&folder, &effect(TINT, "", SWITCHED), ""), [51.0, 51.0, 0.0], 0.0, "defaults");
+    assert_has(&folder.run(0, "check a.effect --permutations"), &["turned on USE_TINT", "1 of 1"]);
+    let mut session =
+        slicelight::document::Session::open(folder.setup("@a.effect --stage quad --set material.LANE=g"), None)
+            .unwrap();
+    session.set("steps", "material.STEPS", &slicelight::params::Value::Int(3)).unwrap();
+    assert_near(middle(&draw(session.document())), [102.0, 153.0, 0.0], 0.0, "edited");
+    session.undo();
+    assert_near(middle(&draw(session.document())), [102.0, 51.0, 0.0], 0.0, "undone");
+    let pass = &folder.json("translate a.effect --to json")["techniques"][0]["passes"][0];
+    assert_has(&pass["switches"].to_string(), &[r#""options":["r","g"]"#, r#""range":[1,3]"#]);
+    folder.write("a.effect", effect("", "", "vec4 frag () {\n#if RARE\noops;\n#endif\nreturn vec4(1.0); }"));
+    folder.run(0, "check a.effect");
+    assert_has(&folder.run(1, "check a.effect --permutations"), &["a.effect:21:1", "oops"]);
+}
+
+#[test]
+fn a_material_finds_its_effect_and_image_by_uuid() {
+    let folder = folder();
+    folder.write("assets/fx/a.effect", effect(TINT, "", SWITCHED));
+    folder.write("assets/fx/a.effect.meta", r#"{"uuid": "e1"}"#);
+    folder.write("assets/art/t.png", png(&image::RgbaImage::from_pixel(1, 1, [0, 0, 200, 255].into())));
+    folder.write("assets/art/t.png.meta", r#"{"uuid": "t1"}"#);
+    let material = r#"{"__type__": "cc.Material", "_effectAsset": {"__uuid__": "e1"}, "_defines": [{"USE_TINT": true, "STEPS": 2}],
+        "_states": [{"blendState": {"targets": [{"blend": true, "blendSrc": 1, "blendDst": 1}]}}],
+        "_props": [{"tint": {"__type__": "cc.Color", "r": 204, "g": 0, "b": 0, "a": 255}, "image": {"__uuid__": "t1@6c48a"}}]}"#;
+    folder.write("assets/m/a.mtl", material);
+    assert_near(
+        middle(&folder.draw("@assets/m/a.mtl --stage quad --background 0,0.2,0")),
+        [0.64 * 255.0, 153.0, 200.0],
+        1.0,
+        "the material",
+    );
+    folder.write("assets/m/a.mtl", material.replace("e1", "lost"));
+    assert_has(&folder.error("@assets/m/a.mtl"), &["a.mtl:1:", "lost", "--engine"]);
+}
+
+#[test]
+fn a_stencil_from_one_pass_masks_the_next() {
+    let passes = "depthStencilState: { depthTest: false, stencilTest: true, stencilPassOp: replace, stencilRef: 7 }
+    - vert: vs:vert
+      frag: fs:green
+      depthStencilState: { depthTest: false, stencilTest: true, stencilFunc: not_equal, stencilRef: 7 }";
+    let fragment = "vec4 frag () { if (gl_FragCoord.x > 4.0) discard; return vec4(1, 0, 0, 1); }\nvec4 green () { return vec4(0, 1, 0, 1); }";
+    let folder = folder();
+    folder.write("a.effect", effect(passes, "", fragment));
+    let image = folder.draw("@a.effect --stage quad --size 8x8");
+    assert_eq!([rgb(&image, 1, 4), rgb(&image, 6, 4)], [[255.0, 0.0, 0.0], [0.0, 255.0, 0.0]]);
+}
+
+#[test]
+fn a_stage_may_read_many_blocks_and_its_entry_may_have_any_name() {
+    let blocks: String = (0..5).map(|index| format!("uniform B{index} {{ vec4 u{index}; }};")).collect();
+    let text = effect(
+        "properties: { u4: { value: [0.2, 0.4, 0.6, 1] } }",
+        "",
+        &format!("{blocks}\nvec4 fs_main () {{ return u0 + u1 + u2 + u3 + u4; }}"),
+    );
+    let folder = folder();
+    assert_near(on_quad(&folder, &text.replace("fs:frag", "fs:fs_main"), ""), [51.0, 102.0, 153.0], 0.0, "five blocks");
+    folder.run(0, "translate a.effect -o a.wgsl");
+    folder.run(0, "check a.wgsl");
+}
+
+#[test]
+fn the_starters_work_together_and_take_the_environment_s_light() {
+    let folder = folder();
+    folder.run(0, "new --format effect -o a.effect");
+    folder.run(0, "new --format chunk -o tools.chunk");
+    folder.solid("t.png", [255; 4]);
+    let grey = folder.text("a.effect").replace("  uniform sampler2D", "#include \"./tools\"\nuniform sampler2D");
+    let flags = "--texture base=@t.png --set light.ambient=0.2,0.4,0.6 --set light.diffuse=0,0,0";
+    assert_near(on_quad(&folder, &grey, flags), [51.0, 102.0, 153.0], 1.0, "ambient light");
+    let grey = grey.replace("return color;", "return vec4(brightness(color.rgb));");
+    assert_near(on_quad(&folder, &grey, flags), [0.2126 * 51.0 + 0.7152 * 102.0 + 0.0722 * 153.0; 3], 1.0, "the chunk");
+    folder.run(0, "check a.effect --permutations");
 }

@@ -1,5 +1,5 @@
-//! Other people's files. `SLICELIGHT_SAMPLES` names a folder that holds Khronos's sample models in `gltf` and
-//! World of Warcraft's effect files in `wfx`.
+//! Other people's files. `SLICELIGHT_SAMPLES` names a folder that holds Khronos's sample models in `gltf`,
+//! World of Warcraft's effect files in `wfx`, and shaders that state their colour in `glsl`.
 
 use std::path::PathBuf;
 
@@ -71,5 +71,18 @@ fn every_shipped_effect_draws_on_a_real_model() {
                 );
             }
         }
+    }
+}
+
+#[test]
+#[ignore = "needs SLICELIGHT_SAMPLES"]
+fn every_shader_draws_the_colour_that_it_states() {
+    let shaders = files(samples().join("glsl"), &["frag"]);
+    assert!(!shaders.is_empty());
+    for path in shaders {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let mut stated = text.split_once("expect:").unwrap().1.split_whitespace().map(|word| word.parse().unwrap());
+        let image = folder().draw(&format!("'{}' --size 8x8", path.display()));
+        assert_near(middle(&image), [(); 3].map(|()| stated.next().unwrap()), 1.0, &text);
     }
 }

@@ -14,6 +14,7 @@ mod panels;
 mod reload;
 mod scene_file;
 mod session;
+mod shaders;
 mod sky;
 mod support;
 mod wfx;

@@ -279,3 +279,14 @@ fn confirming_an_angle_changes_nothing_and_the_light_is_reset_with_the_sun() {
     click(&mut window, "reset sun.direction");
     assert!(!window.state().session.has_unsaved_edits());
 }
+
+#[test]
+fn the_source_panel_shows_each_form() {
+    let folder = folder();
+    folder.write("a.frag", "#define HALF 0.5\nvoid main() { gl_FragColor = vec4(HALF); }");
+    let mut window = window(&folder, "ps2", "@a.frag");
+    for (button, text) in [("Source", "vec4(HALF)"), ("Expanded GLSL", "vec4(0.5)"), ("WGSL", "@fragment")] {
+        click(&mut window, button);
+        assert!(window.query_all_by_label_contains(text).next().is_some(), "{text}");
+    }
+}

@@ -15,7 +15,7 @@ use crate::format::cocos::{EffectFile, Pass, definition};
 use crate::import::Setup;
 use crate::shader::glsl::{self, Linker, Translated};
 use crate::shader::preprocess::Preprocessor;
-use crate::shader::token::{self, Kind, Position, Token};
+use crate::shader::token::{self, Fault, Kind, Position, Token};
 use crate::shader::{Chunk, Library, Memo};
 
 /// The macros' values that differ from their defaults.
@@ -153,7 +153,10 @@ impl<'a> Effect<'a> {
                 (entry, _) => format!("void main() {{ {entry}(); }}"),
             };
             let done = glsl::with_deep_stack(|| {
-                source.run(&*unit.resolve(&root)?).and_then(|()| source.append(&main, root.at))
+                source
+                    .append("#version 300 es", root.at)
+                    .and_then(|()| source.run(&*unit.resolve(&root)?))
+                    .and_then(|()| source.append(&main, root.at))
             });
             let mut source = source.output;
             done.map_err(|fault| source.diagnose(self.library, fault))?;
@@ -182,6 +185,7 @@ impl<'a> Effect<'a> {
                     .map(|ty| format!("{ty} saturate({ty} x) {{ return clamp(x, 0.0, 1.0); }}\n"));
                 source.tokens.splice(..0, token::generated(&overloads.concat(), root.at));
             }
+            refused_by_cocos(&source.tokens).for_each(|fault| report.warn(source.diagnose(self.library, fault)));
             linker.add(stage, &source, root.at, report)?;
         }
         Ok(linker.finish(&pass.name()))
@@ -260,5 +264,26 @@ fn sign_of_creator_2(tokens: &[Token]) -> Option<(&Token, &'static str)> {
             (!rest[close + 1..].iter().take(2).any(ends)).then_some((&rest[close], "this block has no closing `;`"))
         }
         _ => None,
+    })
+}
+
+/// Uniforms that draw here, but that Cocos's own compiler refuses.
+fn refused_by_cocos(tokens: &[Token]) -> impl Iterator<Item = Fault> {
+    let is_odd = |token: &&Token| {
+        token.str().ends_with("vec3") || token.str().starts_with("mat") && matches!(&token.str()[3..], "2" | "3")
+    };
+    tokens.iter().enumerate().filter(|(_, token)| token.is("uniform")).filter_map(move |(index, uniform)| match &tokens
+        [index + 1..]
+    {
+        [_, open, rest @ ..] if open.is("{") => rest
+            .iter()
+            .take_while(|token| !token.is("}"))
+            .find(is_odd)
+            .map(|ty| ty.fault(format!("Cocos refuses a {} in a uniform block", ty.text))),
+        rest => (!rest
+            .iter()
+            .take(3)
+            .any(|token| ["sampler", "image", "texture"].iter().any(|kind| token.str().contains(kind))))
+        .then(|| uniform.fault("in Cocos, a uniform that is not a texture must be in a block")),
     })
 }

@@ -211,7 +211,14 @@ pub fn read(file: &EffectFile, pass: &Yaml, report: &mut Report) -> Result<(Rend
         topology: top.choice("primitive", "primitive", None, &PRIMITIVES)?,
         alpha_to_coverage: blend.flag("isA2C", false)?,
     };
-    let color = blend.get("blendColor").and_then(numbers).unwrap_or_default();
+    let mut color = blend.get("blendColor").and_then(numbers).unwrap_or_default();
+    // wgpu has no factor for the constant's alpha alone.
+    if ["blendSrc", "blendDst"].iter().any(|key| {
+        target.yaml[key].as_str().is_some_and(|name| name.to_lowercase().ends_with("constant_alpha"))
+            || matches!(target.yaml[key].as_u64(), Some(13 | 14))
+    }) {
+        color = vec![color.get(3).copied().unwrap_or(0.0); 4];
+    }
     blend.get("targets");
     [top, raster, depth, blend, target].into_iter().for_each(|map| map.finish(report));
     Ok((state, std::array::from_fn(|index| color.get(index).copied().unwrap_or(0.0))))

@@ -56,9 +56,12 @@ impl Switch {
                 let range = low as f32..=high as f32;
                 Param { limits: range.clone(), range, ..param(if low < 0 { Kind::Float } else { Kind::Int }) }
             }
-            Choice::String { ref options } => {
-                Param { options: options.clone(), range: 0.0..=options.len() as f32 - 1.0, ..param(Kind::Int) }
-            }
+            Choice::String { ref options } => Param {
+                help: format!("{help} From 0: {}.", options.join(", ")),
+                options: options.clone(),
+                range: 0.0..=options.len() as f32 - 1.0,
+                ..param(Kind::Int)
+            },
         }
     }
 

@@ -75,9 +75,14 @@ impl Plain {
                 .collect(),
             Some(input) => member.fill_all(Source::Input(input)),
             None => {
-                material
-                    .values
-                    .extend(material.values.iter().all(|(param, _)| param.name != member.name).then(|| param(member)));
+                material.values.extend(material.values.iter().all(|(param, _)| param.name != member.name).then(|| {
+                    param(
+                        stages
+                            .members()
+                            .find(|other| other.name == member.name && !other.default.is_empty())
+                            .unwrap_or(member),
+                    )
+                }));
                 member.fill_all(Source::Value(member.name.clone()))
             }
         })?;

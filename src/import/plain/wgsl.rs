@@ -43,14 +43,16 @@ fn vertex_for(module: &Module, binding: u32) -> String {
     });
     let (mut fields, mut copies) = (String::new(), String::new());
     for (name, ty, bound) in inputs {
-        let Some(Binding::Location { location, interpolation, .. }) = bound else { continue };
-        let how = match interpolation {
-            Some(naga::Interpolation::Flat) => "flat",
-            Some(naga::Interpolation::Linear) => "linear",
-            _ => "perspective",
-        };
-        fields +=
-            &format!("@location({location}) @interpolate({how}) v{location}: {}, ", module.to_ctx().type_to_string(ty));
+        let Some(Binding::Location { location, interpolation, sampling, .. }) = bound else { continue };
+        let how = interpolation
+            .iter()
+            .map(|kind| format!("{kind:?}"))
+            .chain(sampling.map(|place| format!("{place:?}")))
+            .collect::<Vec<_>>()
+            .join(", ")
+            .to_lowercase();
+        let how = if how.is_empty() { how } else { format!("@interpolate({how})") };
+        fields += &format!("@location({location}) {how} v{location}: {}, ", module.to_ctx().type_to_string(ty));
         let TypeInner::Vector { size, scalar: naga::Scalar::F32 } = module.types[ty].inner else { continue };
         let value = match Part::named(name.as_deref().unwrap_or_default(), size as usize) {
             Some(Part::Position) => "(sl.sl_world * vec4(position, 1.0))",

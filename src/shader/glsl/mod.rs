@@ -122,6 +122,12 @@ impl<'a> Linker<'a> {
         dead.chain(undefined).for_each(|tokens| kept[tokens.clone()].fill(false));
         self.listings.push(Listing {
             stage,
+            version: source
+                .pragmas
+                .iter()
+                .find(|line| line[0].is("version"))
+                .map(|line| format!("#{}\n", token::spell(line)))
+                .unwrap_or_default(),
             original: self.library.source(start.at.file),
             tokens: source.tokens.iter().zip(kept).filter_map(|(token, kept)| kept.then_some(*token)).collect(),
         });

@@ -14,12 +14,14 @@ pub struct Listing {
     pub stage: ShaderStage,
     /// The file that it started from.
     pub original: Arc<SourceFile>,
+    /// Its `#version` line, if it has one.
+    pub(super) version: String,
     pub(super) tokens: Arc<[Token]>,
 }
 
 impl Listing {
     pub fn text(&self) -> String {
-        token::spell(&self.tokens) + "\n"
+        format!("{}{}\n", self.version, token::spell(&self.tokens))
     }
 }
 

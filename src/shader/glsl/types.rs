@@ -170,11 +170,9 @@ impl fmt::Display for Ty {
             Self::Vector(base, size) => write!(f, "{}vec{size}", prefix(base)),
             Self::Matrix(columns, rows) if columns == rows => write!(f, "mat{columns}"),
             Self::Matrix(columns, rows) => write!(f, "mat{columns}x{rows}"),
-            Self::Array(element, count) => {
-                let (inner, count) = (element.to_string(), if *count == 0 { String::new() } else { count.to_string() });
-                let (name, sizes) = inner.split_at(inner.find('[').unwrap_or(inner.len()));
-                write!(f, "{name}[{count}]{sizes}")
-            }
+            // naga reads the innermost size first, which is the reverse of GLSL's order.
+            Self::Array(element, 0) => write!(f, "{element}[]"),
+            Self::Array(element, count) => write!(f, "{element}[{count}]"),
             Self::Struct(structure) => f.write_str(&structure.name),
             Self::Sampler { dimension, texel, shadow } => {
                 write!(f, "{}sampler{}{}", prefix(texel), shape(*dimension), if *shadow { "Shadow" } else { "" })

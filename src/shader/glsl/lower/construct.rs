@@ -1,6 +1,6 @@
 //! Conversions and constructors.
 
-use super::{ATOM, Done, Lower, Value, parameter};
+use super::{ATOM, Done, Lower, Value, padded, parameter};
 use crate::shader::glsl::names;
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::token::Token;
@@ -49,13 +49,16 @@ impl Lower<'_> {
             .map(|(argument, (_, ty))| self.convert(argument, ty, token))
             .collect::<Done<Vec<_>>>()?;
         // naga's own constructors take apart an argument that is an array.
-        if parts.iter().all(|(_, part)| part.components().is_some()) {
+        let is_padded = |part| matches!(ty, Ty::Struct(_)) && padded::is_padded(part);
+        if parts.iter().all(|(_, part)| part.components().is_some() && !is_padded(part)) {
             return Ok(Value::call(&ty, ty.clone(), &arguments));
         }
         let stores: String = parts
             .iter()
             .enumerate()
-            .map(|(index, (selector, _))| format!("made{selector} = {}; ", parameter(index)))
+            .map(|(index, (selector, part))| {
+                padded::copies(&format!("made{selector}"), &parameter(index), part).join("; ") + "; "
+            })
             .collect();
         Ok(self.call_helper(&format!("make_{}", names::flat(&ty)), ty.clone(), &arguments, |_| {
             format!("{ty} made; {stores}return made;")

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{ASSIGN, ATOM, Access, Done, Form, Lower, PREFIX, SELECT, Value, unknown};
+use super::{ASSIGN, ATOM, Access, Done, Form, Lower, PREFIX, SELECT, Value, padded, unknown};
 use crate::shader::glsl::ast::{Expr, ExprKind};
 use crate::shader::glsl::names;
 use crate::shader::glsl::types::{Base, Ty};
@@ -118,6 +118,7 @@ impl Lower<'_> {
 
     fn index(&mut self, [whole, index]: &[Expr; 2], token: Token) -> Done<Value> {
         let whole = self.expr(whole)?;
+        let whole = if let Form::Padded(name) = &whole.form { Value { code: name.clone(), ..whole } } else { whole };
         let hoisted = self.body.hoisted.take();
         let index = self.expr(index);
         self.body.hoisted = hoisted;
@@ -156,7 +157,11 @@ impl Lower<'_> {
                 }
             }
         };
-        Ok(if matches!(whole.ty, Ty::Matrix(..)) { Value { form: Form::Column, ..value } } else { value })
+        Ok(match (&whole.form, &whole.ty) {
+            (Form::Padded(_), _) => padded::member(value),
+            (_, Ty::Matrix(..)) => Value { form: Form::Column, ..value },
+            _ => value,
+        })
     }
 
     /// What `expr` names, in a form that can be evaluated again and again once the returned steps have run.
@@ -173,6 +178,10 @@ impl Lower<'_> {
             Form::Swizzle(column, lanes) if matches!(column.form, Form::Column) => {
                 let copy = Value::new(self.temporary(&column.ty), column.ty.clone(), ATOM);
                 format!("({0} = {1}, {2} = {code}, {1} = {0})", copy.code, column.code, copy.lanes(lanes).code)
+            }
+            Form::Padded(name) => {
+                let copy = self.temporary(&place.ty);
+                format!("({copy} = {code}, {}, {copy})", padded::copies(name, &copy, &place.ty).join(", "))
             }
             _ => format!("{} = {code}", place.code),
         }
@@ -251,10 +260,10 @@ fn field(whole: &Value, name: Token) -> Done<Value> {
             if ty.is_opaque() && matches!(form, Form::Plain) {
                 return Err(name.fault("a sampler in a structure can only be used straight from its uniform"));
             }
-            Ok(Value {
+            Ok(padded::member(Value {
                 form,
                 ..whole.part(format!("{}.{}", whole.within(ATOM), names::safe(name.str())), ty.clone(), true)
-            })
+            }))
         }
         (_, Ty::Vector(_, size)) => {
             let lanes = LANES

@@ -215,7 +215,11 @@ impl Lower<'_> {
         if ty.layout().1 > MAX_BYTES {
             return Err(name.fault(format!("the structure is larger than the limit of {MAX_BYTES} bytes")));
         }
-        let fields: String = ty.parts().iter().map(|(selector, ty)| format!("{ty} {}; ", &selector[1..])).collect();
+        let fields: String = ty
+            .parts()
+            .iter()
+            .map(|(selector, ty)| format!("{} {}; ", super::padded::stored(ty), &selector[1..]))
+            .collect();
         self.lines.extend((!fields.is_empty()).then(|| (format!("struct {ty} {{ {fields}}};"), name)));
         if !name.is("struct") {
             self.body.scopes.last_mut().unwrap_or(&mut self.globals).insert(name.text, Symbol::Type(ty.clone()));
@@ -240,6 +244,9 @@ impl Lower<'_> {
     pub(super) fn whole_number(&mut self, expr: &Expr) -> Done<i64> {
         match self.expr(expr)? {
             Value { ty: Ty::Vector(Base::Int | Base::Uint, 1), number: Some(number), .. } => Ok(number as i64),
+            Value { ty: Ty::Vector(Base::Int | Base::Uint, 1), .. } if let Some(numbers) = self.constant(expr) => {
+                Ok(numbers[0] as i64)
+            }
             _ => Err(expr.token.fault("this must be a constant whole number")),
         }
     }

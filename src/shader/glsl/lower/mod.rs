@@ -4,11 +4,13 @@
 
 mod builtin;
 mod call;
+mod constant;
 mod construct;
 mod expr;
 mod globals;
 mod interface;
 mod operators;
+mod padded;
 mod statement;
 mod texture;
 mod uniforms;
@@ -102,6 +104,8 @@ struct Value {
 #[derive(Clone, Debug)]
 enum Form {
     Plain,
+    /// A member that is read and written part by part, through this name.
+    Padded(String),
     /// A column of a matrix.
     Column,
     /// Lanes of a vector.

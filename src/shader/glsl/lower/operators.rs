@@ -71,7 +71,7 @@ impl Lower<'_> {
                 ..Value::call("all", Ty::BOOL, &[Value::call("equal", Ty::Vector(Base::Bool, size), &[left, right])])
             },
             _ => self.call_helper("equal", Ty::BOOL, &[left, right], |this| {
-                let tests = ty.parts().into_iter().map(|(selector, ty)| {
+                let tests = ty.leaves(0).into_iter().map(|(selector, ty, _)| {
                     let [a, b] = ["a", "b"].map(|name| Value::new(format!("{name}{selector}"), ty.clone(), ATOM));
                     format!("if (!({})) {{ return false; }} ", this.compare("==", a, b).code)
                 });

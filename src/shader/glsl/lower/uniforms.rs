@@ -8,7 +8,7 @@ use wgpu::ShaderStages;
 
 use super::{Access, Done, Form, Lower, Symbol, Value};
 use crate::model::Scalar;
-use crate::shader::glsl::ast::{Declaration, Expr, ExprKind};
+use crate::shader::glsl::ast::{Declaration, Expr};
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::reflect::{Block, Global, Member, Run, Shape};
 
@@ -157,30 +157,22 @@ impl Lower<'_> {
 
     /// A uniform outside any block. Those that a stage uses are gathered in one.
     pub(super) fn loose_uniform(&mut self, name: &str, ty: Ty, initial: Option<&Expr>) -> Done<Value> {
-        let mut default = initial.map(|expr| self.numbers(expr)).transpose()?.unwrap_or_default();
-        if let (Ty::Vector(_, size), [number]) = (&ty, &default[..]) {
-            default = vec![*number; *size];
-        }
-        let mut layout = std::mem::take(&mut self.interface.loose);
+        let default =
+            initial.and_then(|expr| {
+                let numbers = self.constant(expr);
+                self.warnings.extend(numbers.is_none().then(|| {
+                    expr.token.fault("this initial value cannot be worked out, so the uniform starts at zero")
+                }));
+                numbers
+            });
+        let (mut layout, mut default) = (std::mem::take(&mut self.interface.loose), default.into_iter().flatten());
+        let first = layout.members.len();
         let value = self.uniform(&mut layout, name, ty);
-        layout
-            .members
-            .iter_mut()
-            .filter(|member| member.name == name && member.count() as usize == default.len())
-            .for_each(|member| member.default.clone_from(&default));
+        for member in &mut layout.members[first..] {
+            member.default = default.by_ref().take(member.count() as usize).map(|number| number as f32).collect();
+        }
         self.interface.loose = layout;
         Ok(value)
-    }
-
-    /// The numbers in an initial value that is made of constructors and constant scalars.
-    fn numbers(&mut self, expr: &Expr) -> Done<Vec<f32>> {
-        match (self.expr(expr).ok().and_then(|value| value.number), &expr.kind) {
-            (Some(number), _) => Ok(vec![number as f32]),
-            (None, ExprKind::Call(_, items) | ExprKind::List(items)) => {
-                Ok(items.iter().map(|item| self.numbers(item)).collect::<Done<Vec<_>>>()?.concat())
-            }
-            (None, _) => Ok(Vec::new()),
-        }
     }
 
     pub(super) fn write_block(&mut self, name: &str, layout: Layout) -> Done<()> {
