@@ -166,6 +166,10 @@ fn switches_are_values_and_an_effect_that_needs_one_gets_it() {
     assert_near(middle(&draw(session.document())), [102.0, 51.0, 0.0], 0.0, "undone");
     let pass = &folder.json("translate a.effect --to json")["techniques"][0]["passes"][0];
     assert_has(&pass["switches"].to_string(), &[r#""options":["r","g"]"#, r#""range":[1,3]"#]);
+    let text = "#pragma define-meta TOLD\nvoid dead () {\n#if UNSEEN\n#endif\n}\nvec4 frag () { return vec4(TOLD); }";
+    folder.write("a.effect", effect("", "", text));
+    let switches = folder.json("translate a.effect --to json")["techniques"][0]["passes"][0]["switches"].to_string();
+    assert!(switches.contains("TOLD") && !switches.contains("UNSEEN"), "{switches}");
     folder.write("a.effect", effect("", "", "vec4 frag () {\n#if RARE\noops;\n#endif\nreturn vec4(1.0); }"));
     folder.run(0, "check a.effect");
     assert_has(&folder.run(1, "check a.effect --permutations"), &["a.effect:21:1", "oops"]);

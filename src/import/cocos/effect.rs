@@ -68,8 +68,8 @@ impl<'a> Effect<'a> {
                 }
             }),
         };
-        self.units.get(root.str().into(), || {
-            glsl::with_deep_stack(|| Unit::new(&root, &resolve))
+        self.units.get(reference.into(), || {
+            glsl::with_deep_stack(|| Unit::new(&root, entry_of(reference), &resolve))
                 .map(Arc::new)
                 .map_err(|fault| self.library.diagnose(fault, |_| None))
         })
@@ -144,7 +144,7 @@ impl<'a> Effect<'a> {
                 .chain(defines.clone())
                 .chain(embedded)
                 .for_each(|(name, value)| source.define(&name, &value, root.at));
-            let main = match (reference.split_once(':').map_or("main", |(_, entry)| entry.trim()), stage) {
+            let main = match (entry_of(reference), stage) {
                 ("main", _) => String::new(),
                 (entry, ShaderStage::Vertex) => format!("void main() {{ gl_Position = {entry}(); }}"),
                 (entry, ShaderStage::Fragment) => {
@@ -246,6 +246,10 @@ impl<'a> Effect<'a> {
     fn declares(&self, pass: &Pass, name: &str) -> bool {
         name.starts_with("cc_") || pass.properties.iter().flatten().any(|(property, _)| property == name)
     }
+}
+
+fn entry_of(reference: &str) -> &str {
+    reference.split_once(':').map_or("main", |(_, entry)| entry.trim())
 }
 
 pub fn with_on(defines: &Defines, on: &[&Switch]) -> Defines {

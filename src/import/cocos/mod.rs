@@ -6,6 +6,7 @@ mod material;
 mod mtl;
 pub mod project;
 mod properties;
+mod reach;
 mod reflection;
 mod states;
 mod switches;

@@ -126,13 +126,13 @@ impl Switches {
         for (name, meta) in std::mem::take(&mut self.described) {
             let options = argument(&meta, "options").map(items).filter(|options| !options.is_empty());
             match (range(&meta), options, argument(&meta, "default").map(token::spell)) {
+                (.., Some(default)) if !matches!(&*default, "true" | "false") => {
+                    constants.push((name.clone(), default))
+                }
                 (Some(range), ..) => self.switch(&name).choice = Choice::Number { range },
                 (_, Some(options), _) => self.switch(&name).choice = Choice::String { options },
-                (.., Some(default)) if matches!(&*default, "true" | "false") => {
-                    self.switch(&name).choice = Choice::Boolean { default: default == "true" }
-                }
-                (.., Some(default)) => constants.push((name.clone(), default)),
-                _ => {}
+                (.., Some(default)) => self.switch(&name).choice = Choice::Boolean { default: default == "true" },
+                _ => _ = self.switch(&name),
             }
             let hint = argument(&meta, "editor").map(token::spell).unwrap_or_default();
             let tooltip = hint.split_once("tooltip").and_then(|(_, rest)| rest.split(['\'', '"']).nth(1));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ustr::{Ustr, UstrSet};
 
+use super::reach::live_directives;
 use super::switches::{Switch, Switches};
 use crate::shader::Chunk;
 use crate::shader::preprocess::{MAX_INCLUDE_DEPTH, Macro, Macros, Mode, Resolver};
@@ -25,7 +26,7 @@ pub struct Unit {
 
 impl Unit {
     /// `root` is the path of the program.
-    pub fn new(root: &Token, resolve: &Resolver) -> Result<Self, Fault> {
+    pub fn new(root: &Token, entry: &str, resolve: &Resolver) -> Result<Self, Fault> {
         let mut unit = Self {
             includes: HashMap::new(),
             chunks: HashMap::new(),
@@ -36,34 +37,35 @@ impl Unit {
         let (mut macros, mut order) = (Macros::default(), Vec::new());
         macros.defined.extend([Macro::parse(root, &token::generated(PRELUDE, root.at))?]);
         unit.gather(root, resolve, &mut macros, &mut order, 0)?;
-        let mut switches = Switches::default();
         for chunk in order {
-            let mut tokens = Vec::with_capacity(chunk.tokens.len());
-            let is_verbatim = |line: &[Token]| matches!(directive(line), Some(("pragma" | "include" | "undef", _)));
-            let (mut start, mut end) = (0, 0);
-            for line in lines(&chunk.tokens) {
-                // The name that a `#define` gives is not replaced.
-                let kept = if is_verbatim(line) {
-                    line.len()
-                } else if matches!(directive(line), Some(("define", [_, ..]))) {
-                    3
-                } else {
-                    0
-                };
-                if kept > 0 {
-                    macros.expand(&chunk.tokens[start..end], Mode::Lines, &mut tokens)?;
-                    tokens.extend(&line[..if matches!(directive(line), Some(("pragma", [first, ..])) if first.is("define") && !is_meta(&line[2..])) { 0 } else { kept }]);
-                    start = end + kept;
-                }
-                end += line.len();
-            }
-            macros.expand(&chunk.tokens[start..], Mode::Lines, &mut tokens)?;
-            lines(&tokens).filter_map(directive).try_for_each(|(keyword, rest)| switches.read(keyword, rest))?;
+            let tokens = substituted(&chunk.tokens, &mut macros)?;
             unit.words.extend(tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text));
             unit.chunks.insert(chunk.start, Arc::new(Chunk { start: chunk.start, tokens }));
         }
+        let (mut switches, mut whole) = (Switches::default(), Vec::new());
+        unit.flatten(root, &mut Vec::new(), &mut whole, 0);
+        live_directives(&whole, entry.into())
+            .into_iter()
+            .filter_map(directive)
+            .try_for_each(|(keyword, rest)| switches.read(keyword, rest))?;
         (unit.switches, unit.constants) = switches.finish();
+        unit.switches.retain(|switch| !macros.defined.contains_key(&switch.name.as_str().into()));
         Ok(unit)
+    }
+
+    /// Adds the lines of a chunk, with each of its includes in its place.
+    fn flatten<'a>(&'a self, path: &Token, seen: &mut Vec<Position>, whole: &mut Vec<&'a [Token]>, depth: usize) {
+        let Some(Ok(start)) = self.includes.get(&(path.at.file, path.text)) else { return };
+        if seen.contains(start) || depth > MAX_INCLUDE_DEPTH {
+            return;
+        }
+        seen.push(*start);
+        for line in lines(&self.chunks[start].tokens) {
+            match directive(line) {
+                Some(("include", [path, ..])) => self.flatten(path, seen, whole, depth + 1),
+                _ => whole.push(line),
+            }
+        }
     }
 
     /// A chunk that is missing is an error only if its `#include` turns out to be in force.
@@ -115,6 +117,28 @@ impl Unit {
     pub fn mentions(&self, word: &str) -> bool {
         self.words.contains(&word.into())
     }
+}
+
+/// `source` with the macros of `#pragma define` expanded, and without those lines.
+fn substituted(source: &[Token], macros: &mut Macros) -> Result<Vec<Token>, Fault> {
+    let (mut tokens, mut start, mut end) = (Vec::with_capacity(source.len()), 0, 0);
+    for line in lines(source) {
+        // How many of the line's tokens are not expanded, and how many of those are kept.
+        let (skipped, kept) = match directive(line) {
+            Some(("pragma", pragma @ [first, ..])) if first.is("define") && !is_meta(pragma) => (line.len(), 0),
+            Some(("pragma" | "include" | "undef", _)) => (line.len(), line.len()),
+            Some(("define", [_, ..])) => (3, 3),
+            _ => (0, 0),
+        };
+        if skipped > 0 {
+            macros.expand(&source[start..end], Mode::Lines, &mut tokens)?;
+            tokens.extend(&line[..kept]);
+            start = end + skipped;
+        }
+        end += line.len();
+    }
+    macros.expand(&source[start..], Mode::Lines, &mut tokens)?;
+    Ok(tokens)
 }
 
 /// Whether a pragma's arguments begin with `define-meta`.
