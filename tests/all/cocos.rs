@@ -197,6 +197,18 @@ fn a_material_finds_its_effect_and_image_by_uuid() {
 }
 
 #[test]
+fn the_usual_vertex_stage_and_a_sprite_need_no_engine() {
+    let folder = folder();
+    let fragment = "in vec3 v_tangent, v_bitangent;\nvec4 frag () { return vec4(v_tangent.x, v_bitangent.y, 0, 1); }";
+    let text = effect("", "", fragment).replace("vs:vert", "legacy/main-functions/general-vs:vert");
+    assert_near(on_quad(&folder, &text, ""), [255.0, 255.0, 0.0], 0.0, "the tangents");
+    let fragment = "#include <builtin/internal/sprite-texture>\n#include <alpha-test>\nvec4 frag () {\nvec4 o = vec4(1);\n#if USE_TEXTURE\no = texture(cc_spriteTexture, vec2(0.5));\n#endif\nALPHA_TEST(o);\nreturn o; }";
+    folder.write("a.effect", effect("", "", fragment));
+    folder.solid("t.png", [10, 20, 30, 255]);
+    assert_near(rgb(&folder.draw("@a.effect @t.png"), 0, 0), [10.0, 20.0, 30.0], 0.0, "the frame's corner");
+}
+
+#[test]
 fn a_stencil_from_one_pass_masks_the_next() {
     let passes = "depthStencilState: { depthTest: false, stencilTest: true, stencilPassOp: replace, stencilRef: 7 }
     - vert: vs:vert

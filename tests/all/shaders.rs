@@ -132,9 +132,29 @@ fn cycles_end_and_bombs_are_refused_with_a_place() {
     for (top, expected) in [
         (bomb + "#define X M40", "limit"),
         (format!("#define X {}1.0", "(".repeat(9999)), "limit"),
+        (
+            (0..40).map(|level| format!("struct S{} {{ S{level} a, b; }};", level + 1)).collect::<String>()
+                + "struct S0 { float a; }; S40 s;\n#define X s.a",
+            "limit",
+        ),
         ("float f() { return f(); }\n#define X f()".into(), "recursion"),
     ] {
         folder.write("a.frag", format!("{top}\n{main}"));
         assert_has(&folder.run(1, "check a.frag"), &["a.frag:", expected]);
+    }
+}
+
+#[test]
+fn a_long_chain_of_else_if_takes_one_branch() {
+    let folder = folder();
+    let chain: String = (0..100).map(|step| format!("if (x < {step}.0) c += {step}.0; else ")).collect();
+    folder.write(
+        "a.frag",
+        format!(
+            "uniform float x;\nvoid main() {{ float c = 0.0; {chain} c = 200.0; gl_FragColor = vec4(c / 255.0); }}"
+        ),
+    );
+    for (x, expected) in [(50.5, 51.0), (999.0, 200.0)] {
+        assert_near(middle(&folder.draw(&format!("@a.frag --set material.x={x}"))), [expected; 3], 0.0, "the branch");
     }
 }

@@ -217,7 +217,7 @@ impl<'a> Effect<'a> {
             }
             if let Err(all_on) = attempt(&on) {
                 // With its switches on the author's own mistake shows, where with them off only a name is missing.
-                let hidden = error.message.starts_with("unknown name")
+                let hidden = error.message.ends_with("is not declared")
                     && passes
                         .iter()
                         .any(|pass| error.message.split('`').nth(1).is_some_and(|name| self.declares(pass, name)));

@@ -10,10 +10,24 @@ use crate::import::Input;
 use crate::shader::glsl::Translated;
 use crate::shader::{Source, SourceFile, Stages, wgsl};
 
+const MAX_OPERATORS: usize = 256;
+
 pub fn open(input: &Input) -> Result<Plain> {
     let (mut stages, source) =
         (Stages::default(), |text| Source::verbatim(SourceFile { path: input.path.clone(), text }));
-    let module = wgsl::read(&source(input.text()), &mut stages)?;
+    let own = source(input.text());
+    // naga follows a chain of operators by recursion, with no limit of its own.
+    let code = crate::format::text::blank_comments(own.text());
+    if let Some(long) = code
+        .split([';', ',', '{', '}'])
+        .find(|part| part.matches(['+', '-', '*', '/', '%', '&', '|', '^', '!', '~', '[']).count() > MAX_OPERATORS)
+    {
+        let at = long.as_ptr().addr() - code.as_ptr().addr();
+        return Err(
+            own.error(Some(at..at), format!("the expression has more than the limit of {MAX_OPERATORS} operators"))
+        );
+    }
+    let module = wgsl::read(&own, &mut stages)?;
     if stages.fragment.1.is_empty() {
         return Err(Diagnostic::error("the module has no @fragment entry point").in_file(&input.path));
     }

@@ -19,6 +19,18 @@ pub struct Structure {
     /// Unique in the output.
     pub name: String,
     pub members: Vec<(&'static str, Ty)>,
+    /// In std140.
+    size: usize,
+}
+
+impl Structure {
+    pub fn new(name: String, members: Vec<(&'static str, Ty)>) -> Self {
+        let end = members
+            .iter()
+            .map(|(_, ty)| ty.layout())
+            .fold(0_usize, |end, (alignment, size)| end.next_multiple_of(alignment) + size);
+        Self { name, members, size: end.next_multiple_of(16) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,10 +135,7 @@ impl Ty {
             Self::Vector(_, size) => (4 * size.next_power_of_two(), 4 * size),
             Self::Matrix(columns, _) => (16, 16 * columns),
             Self::Array(element, count) => (16, element.layout().1.next_multiple_of(16).saturating_mul(*count)),
-            Self::Struct(_) => (
-                16,
-                self.placed_parts(0).last().map_or(0, |(_, ty, offset)| offset + ty.layout().1).next_multiple_of(16),
-            ),
+            Self::Struct(structure) => (16, structure.size),
             Self::Void | Self::Sampler { .. } => (4, 0),
         }
     }

@@ -109,6 +109,8 @@ impl Macros {
         };
         // The gap of a macro that gave nothing, which the next token inherits.
         let mut owed = Gap::None;
+        // Whether the last line of the output is a directive, as far as that has been looked at.
+        let (mut in_directive, mut scanned) = (false, 0);
         while let Some(mut token) = input.next() {
             token.gap = token.gap.max(std::mem::replace(&mut owed, Gap::None));
             let tested = || {
@@ -141,13 +143,10 @@ impl Macros {
                     arguments.len()
                 )));
             }
-            let line = &output[output
-                .iter()
-                .rposition(|token| token.gap == Gap::Line)
-                .filter(|_| mode == Mode::Lines)
-                .unwrap_or(output.len())..];
-            let restore =
-                mode == Mode::Lines && (token.gap == Gap::Line || !line.first().is_some_and(|first| first.is("#")));
+            let start = output[scanned..].iter().rposition(|token| token.gap == Gap::Line);
+            (in_directive, scanned) =
+                (start.map_or(in_directive, |start| output[scanned + start].is("#")), output.len());
+            let restore = mode == Mode::Lines && (token.gap == Gap::Line || !in_directive);
             let mut result = Vec::<Token>::new();
             for (index, part) in body.iter().enumerate().filter(|(_, part)| !part.is("##")) {
                 let (joins, start) = (index > 0 && body[index - 1].is("##"), result.len());

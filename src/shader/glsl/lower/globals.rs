@@ -208,10 +208,10 @@ impl Lower<'_> {
 
     fn structure(&mut self, name: Token, declarations: &[Declaration]) -> Done<Ty> {
         let members = self.members(declarations)?.into_iter().map(|(name, ty)| (name.str(), ty)).collect();
-        let ty = Ty::Struct(Rc::new(Structure {
-            name: self.unique(if name.is("struct") { "Unnamed" } else { name.str() }),
+        let ty = Ty::Struct(Rc::new(Structure::new(
+            self.unique(if name.is("struct") { "Unnamed" } else { name.str() }),
             members,
-        }));
+        )));
         if ty.layout().1 > MAX_BYTES {
             return Err(name.fault(format!("the structure is larger than the limit of {MAX_BYTES} bytes")));
         }

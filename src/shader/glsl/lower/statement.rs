@@ -23,6 +23,23 @@ impl Lower<'_> {
         Ok(end.is_some())
     }
 
+    /// naga nests each `else if` in the one before, and WGSL limits nesting.
+    fn flat_chain(&mut self, first: &Statement) -> Done<()> {
+        let open = self.temporary(&Ty::BOOL);
+        self.emit(format!("{open} = true;"));
+        for link in chain(first) {
+            self.emit(format!("if ({open}) {{"));
+            if let StatementKind::If(test, then, _) = &link.kind {
+                let head = format!("{open} = !({}); if (!{open})", self.condition(test)?.code);
+                self.braced(&head, then)?;
+            } else {
+                self.block_of([link])?;
+            }
+            self.emit("}");
+        }
+        Ok(())
+    }
+
     /// Writes `head`, and `statement` in braces.
     fn braced(&mut self, head: &str, statement: &Statement) -> Done<bool> {
         self.emit(format!("{head} {{"));
@@ -45,6 +62,7 @@ impl Lower<'_> {
             StatementKind::Expr(expr) => {
                 self.expr(expr).map(|value| self.emit(format!("{};", value.code))).map(|()| false)
             }
+            StatementKind::If(..) if chain(statement).nth(16).is_some() => self.flat_chain(statement).map(|()| false),
             StatementKind::If(test, then, otherwise) => {
                 let head = format!("if ({})", self.condition(test)?.code);
                 Ok(self.braced(&head, then)?
@@ -193,6 +211,13 @@ impl Lower<'_> {
         self.emit(if seen.contains(&None) { "}" } else { "default: break; }" });
         Ok(())
     }
+}
+
+/// An `if`, and each `else` after it.
+fn chain(first: &Statement) -> impl Iterator<Item = &Statement> {
+    std::iter::successors(Some(first), |link| {
+        if let StatementKind::If(_, _, otherwise) = &link.kind { otherwise.as_deref() } else { None }
+    })
 }
 
 /// Whether a statement plainly jumps out of its case.
