@@ -78,11 +78,19 @@ impl Editor {
         let edit = ui.horizontal_top(|ui| {
             let name =
                 RichText::new(param.name.split_once('.').map_or(&*param.name, |(_, name)| name).replace('_', " "));
+            // Switches have long names and small controls.
+            let width = if param.is_switch && param.kind == Kind::Bool {
+                ui.available_width() - 60.0
+            } else if param.is_switch {
+                1.5 * NAME_WIDTH
+            } else {
+                NAME_WIDTH
+            };
             let cell = ui.allocate_ui_with_layout(
-                egui::vec2(NAME_WIDTH, 18.0),
+                egui::vec2(width, 18.0),
                 egui::Layout::left_to_right(egui::Align::Center),
                 |ui| {
-                    ui.set_min_width(NAME_WIDTH);
+                    ui.set_min_width(width);
                     ui.add(
                         egui::Label::new(if changed { name.color(CHANGED) } else { name })
                             .truncate()

@@ -58,17 +58,15 @@ impl Editor {
         ui.separator();
         let lines: Vec<_> = text.lines().collect();
         ui.spacing_mut().item_spacing.y = 0.0;
-        egui::ScrollArea::both().auto_shrink(false).show_rows(
-            ui,
-            ui.text_style_height(&egui::TextStyle::Monospace),
-            lines.len(),
-            |ui, rows| {
+        egui::ScrollArea::both()
+            .id_salt(("source", panel.form as u8, panel.pass, panel.vertex))
+            .auto_shrink(false)
+            .show_rows(ui, ui.text_style_height(&egui::TextStyle::Monospace), lines.len(), |ui, rows| {
                 rows.for_each(|row| {
                     _ = ui.add(
                         egui::Label::new(RichText::new(format!("{:>4}  {}", row + 1, lines[row])).monospace()).extend(),
                     )
                 });
-            },
-        );
+            });
     }
 }
