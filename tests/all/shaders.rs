@@ -3,7 +3,15 @@
 use crate::support::*;
 
 /// Each body must leave `c` at (0.2, 0.4, 0.6). `one` is 1, but not a constant.
-const CASES: [(&str, &str); 16] = [
+const CASES: [(&str, &str); 18] = [
+    (
+        "",
+        "uint k, hi, lo; int h, l; uaddCarry(0xFFFFFFFFu, uint(one), k); umulExtended(0xFFFFFFFFu, 5u * uint(one), hi, lo); imulExtended(-0x40000000, 24 * int(one), h, l); c = vec3(0.2 * float(k), 0.1 * float(hi), -0.1 * float(h));",
+    ),
+    (
+        "uniform sampler2D t;",
+        "vec4 four = textureGather(t, vec2(0.125), 1); c = vec3(0.2 + 9.0 * (four.y - texelFetch(t, ivec2(32), 0).g), 0.1 * float(__LINE__), float(textureQueryLevels(t)) / 15.0);",
+    ),
     (
         "",
         "switch (int(one)) { case 0: c.b = 9.0; case 1: c.r = 0.2; case 2: { c.g = 0.4; break; } default: c = vec3(1); } c.b += 0.6;",
@@ -64,7 +72,7 @@ fn glsl_that_naga_alone_gets_wrong_draws_right_and_exports_the_same() {
         );
         folder.write("a.frag", format!("#version 450\nout vec4 o; float c0;\n{top}\n{main}"));
         assert_near(middle(&folder.draw("@a.frag --size 8x8")), [51.0, 102.0, 153.0], 1.0, body);
-        if !top.contains("uniform vec3") && !body.contains("dFdy") {
+        if !top.contains("uniform vec3") && !body.contains("Gather") && !body.contains("dFdy") {
             folder.run(0, "translate a.frag -o a.wgsl");
             assert_near(middle(&folder.draw("@a.wgsl --size 8x8")), [51.0, 102.0, 153.0], 1.0, body);
         }

@@ -14,6 +14,17 @@ use crate::shader::glsl::{self, Dialect, Linker};
 use crate::shader::preprocess::{Expanded, Preprocessor};
 use crate::shader::token::{self, Position, Token, directive, lines};
 
+/// What `shaders/desktop.glsl` defines.
+const DESKTOP: [&str; 7] = [
+    "uaddCarry",
+    "usubBorrow",
+    "umulExtended",
+    "imulExtended",
+    "textureGather",
+    "textureQueryLevels",
+    "textureQueryLod",
+];
+
 /// What Shadertoy declares for a shader.
 const SHADERTOY: [(&str, &str); 14] = [
     ("iResolution", "uniform vec3 iResolution;"),
@@ -112,6 +123,18 @@ fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> R
     source.define(&format!("{stage}_SHADER"), "1", chunk.start);
     glsl::defines(&setup.define)?.iter().for_each(|(name, value)| source.define(name, value, chunk.start));
     glsl::with_deep_stack(|| source.run(&chunk)).map_err(|fault| source.output.diagnose(library, fault))?;
+    if DESKTOP.iter().any(|name| token::undeclared(&source.output.tokens, name).is_some()) {
+        let path = files::built_in("desktop.glsl");
+        let mut extra = Preprocessor::new(&resolve, 450);
+        extra
+            .run(&library.chunk(library.add(&path, library.files.read_text(&path)?)?, None))
+            .map_err(|fault| extra.output.diagnose(library, fault))?;
+        source.output.tokens.extend(extra.output.tokens);
+    }
+    for token in source.output.tokens.iter_mut().filter(|token| token.is("__LINE__")) {
+        (token.text, token.kind) =
+            (library.place(token.site).line.unwrap_or(1).to_string().into(), token::Kind::Number);
+    }
     Ok((source.output, chunk.start))
 }
 
