@@ -93,6 +93,10 @@ fn the_usual_inputs_arrive() {
             "varying vec2 v_texcoord; uniform float uTime;\nvoid main() { gl_FragColor = vec4(v_texcoord.x, 1.0 - v_texcoord.y, uTime, 1.0); }",
         ),
         (
+            "top.frag",
+            "#version 430\nlayout(origin_upper_left, pixel_center_integer) in vec4 gl_FragCoord; out vec4 o;\nvoid main() { o = vec4(0.125 * gl_FragCoord.x, 0.95 - gl_FragCoord.y, 0.2, 1); }",
+        ),
+        (
             "own.wgsl",
             "@group(0) @binding(0) var<uniform> time: f32;\n@fragment fn f(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4(uv.x, 1.0 - uv.y, time, 1.0); }",
         ),

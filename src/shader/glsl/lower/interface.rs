@@ -189,6 +189,21 @@ impl Lower<'_> {
                     ),
                     name,
                 ));
+                let redeclared = self.unit.declarations.iter().find(|declaration| {
+                    declaration.declarators.iter().any(|declarator| declarator.name.text == name.text)
+                });
+                let says = |key: &str| {
+                    redeclared
+                        .is_some_and(|declaration| declaration.qualifiers.layout.iter().any(|(word, _)| word.is(key)))
+                };
+                if says("origin_upper_left") {
+                    let size = self.input("resolution", Ty::Vector(Base::Float, 2))?;
+                    self.prologue.push((format!("{0}.y = {size}.y - {0}.y;", value.code), name));
+                }
+                self.prologue.extend(
+                    says("pixel_center_integer")
+                        .then(|| (format!("{} -= vec4(0.5, 0.5, 0.0, 0.0);", value.code), name)),
+                );
                 Value { access: Access::Read, ..value }
             }
             (ShaderStage::Fragment, "gl_FrontFacing") => read("gl_FrontFacing", Ty::BOOL),
