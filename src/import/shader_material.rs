@@ -51,6 +51,16 @@ impl ShaderMaterial {
             textures: self.slots.iter().map(texture).collect(),
             ..Material::default()
         };
-        self.values.iter().fold(material, |material, (param, value)| material.with_param(param.clone(), value.clone()))
+        self.values.iter().fold(material, |material, (param, value)| {
+            // glslViewer gives the size of `u_tex0` as `u_tex0Resolution`.
+            let sized = param.name.strip_suffix("Resolution").and_then(|texture| material.textures.get(texture));
+            let value = match (sized.map(|texture| &texture.source), value) {
+                (Some(TextureSource::Image(image)), Value::Floats(zero)) if *zero == [0.0; 2] => {
+                    Value::Floats(vec![image.width() as f32, image.height() as f32])
+                }
+                _ => value.clone(),
+            };
+            material.with_param(param.clone(), value)
+        })
     }
 }

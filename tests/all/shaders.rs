@@ -97,6 +97,10 @@ fn the_usual_inputs_arrive() {
             "#version 430\nlayout(origin_upper_left, pixel_center_integer) in vec4 gl_FragCoord; out vec4 o;\nvoid main() { o = vec4(0.125 * gl_FragCoord.x, 0.95 - gl_FragCoord.y, 0.2, 1); }",
         ),
         (
+            "size.frag",
+            "uniform sampler2D u_tex0; uniform vec2 u_tex0Resolution;\nvoid main() { gl_FragColor = vec4(vec2(64.0, 243.2) / u_tex0Resolution, 0.2, texture2D(u_tex0, vec2(0.0)).a); }",
+        ),
+        (
             "own.wgsl",
             "@group(0) @binding(0) var<uniform> time: f32;\n@fragment fn f(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4(uv.x, 1.0 - uv.y, time, 1.0); }",
         ),
