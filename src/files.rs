@@ -99,6 +99,11 @@ impl Files {
         self.read(path).map(|bytes| decode(&bytes))
     }
 
+    /// A JSON file that need not be there. `Null` stands for one that cannot be read.
+    pub fn optional_json(&self, path: &Path) -> serde_json::Value {
+        self.read_text(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    }
+
     /// Finds what a file in `folder` means by `reference`, whatever its slashes and letter case.
     ///
     /// The error is the path that was expected.

@@ -103,11 +103,7 @@ impl Document {
                 _ => StageKind::Drive,
             },
         );
-        let sampler = if kind == StageKind::Quad {
-            Sampler { wrap: Sampler::FLAT.wrap, ..Sampler::REPEAT }
-        } else {
-            Sampler::REPEAT
-        };
+        let sampler = if kind == StageKind::Quad { Sampler::CLAMPED } else { Sampler::REPEAT };
         cast.texture = texture.map(|image| Texture::image(image, sampler));
         let mut for_sky = Vec::new();
         for binding in &setup.textures {

@@ -190,6 +190,8 @@ impl Sampler {
         minify: FilterMode::Linear,
         mipmaps: Some(MipmapFilterMode::Linear),
     };
+    /// Clamped, with mipmaps.
+    pub const CLAMPED: Self = Self { wrap: Self::FLAT.wrap, ..Self::REPEAT };
     /// Clamped, without mipmaps.
     pub const FLAT: Self = Self { wrap: [AddressMode::ClampToEdge; 2], mipmaps: None, ..Self::REPEAT };
     /// Repeats across and clamps up and down.

@@ -35,25 +35,21 @@ pub struct Source {
 }
 
 impl Source {
-    /// The bytes `range` of `file`, without comments.
-    pub fn of(file: &Arc<SourceFile>, range: Range<usize>) -> Self {
-        let first = file.text[..range.start].matches('\n').count() + 1;
-        let mut source = Self::default();
-        for (number, line) in (first..).zip(blank_comments(&file.text[range]).lines()) {
-            source.push(line.trim_end(), &Origin(Arc::clone(file), number));
-        }
-        source
-    }
-
+    /// The file without its comments.
     pub fn whole(file: SourceFile) -> Self {
-        let length = file.text.len();
-        Self::of(&Arc::new(file), 0..length)
+        let file = Arc::new(file);
+        Self::of(&file, blank_comments(&file.text).lines().map(str::trim_end))
     }
 
     /// With its comments, which in WGSL may nest.
     pub fn verbatim(file: SourceFile) -> Self {
-        let (file, mut source) = (Arc::new(file), Self::default());
-        (1..).zip(file.text.lines()).for_each(|(number, line)| source.push(line, &Origin(Arc::clone(&file), number)));
+        let file = Arc::new(file);
+        Self::of(&file, file.text.lines())
+    }
+
+    fn of<'a>(file: &Arc<SourceFile>, lines: impl Iterator<Item = &'a str>) -> Self {
+        let mut source = Self::default();
+        (1..).zip(lines).for_each(|(number, line)| source.push(line, &Origin(Arc::clone(file), number)));
         source
     }
 
@@ -75,11 +71,6 @@ impl Source {
 
     fn line_at(&self, index: usize) -> Option<&(usize, Origin)> {
         self.lines.get(self.lines.partition_point(|(start, _)| *start <= index).saturating_sub(1))
-    }
-
-    /// The origin of the line that holds byte `index`.
-    pub fn origin_at(&self, index: usize) -> Option<&Origin> {
-        self.line_at(index).map(|(_, origin)| origin)
     }
 
     /// An error at the bytes `span`. The column is that of the same text in the original line, if it is there.

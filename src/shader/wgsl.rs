@@ -1,13 +1,12 @@
 //! WGSL: reading it, writing it, and the built-in programs, which also have `#include <file>`, `#if FLAG`,
 //! `#if !FLAG`, `#else` and `#endif`.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use super::reflect::{Stages, validate};
-use super::{Source, SourceFile};
+use super::{Memo, Source, SourceFile};
 use crate::diag::Result;
 use crate::files::{self, Files};
 use crate::model::{self, Input, Program};
@@ -21,22 +20,20 @@ type Key = (&'static str, Vec<&'static str>, String);
 ///
 /// A uniform member takes the renderer's input of the same name, or else the material's value.
 pub fn built_in(name: &'static str, flags: &[&'static str], generated: &str) -> Result<Arc<Program>> {
-    static COMPILED: Mutex<Option<HashMap<Key, Arc<Program>>>> = Mutex::new(None);
-    let compiled = || COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-    let key = (name, flags.to_vec(), generated.to_owned());
-    if let Some(program) = compiled().get_or_insert_default().get(&key) {
-        return Ok(Arc::clone(program));
-    }
+    static COMPILED: LazyLock<Memo<Key, Result<Arc<Program>>>> = LazyLock::new(Memo::default);
+    COMPILED.get((name, flags.to_vec(), generated.to_owned()), || compile(name, flags, generated).map(Arc::new))
+}
+
+fn compile(name: &str, flags: &[&str], generated: &str) -> Result<Program> {
     let mut source = Source::default();
     select(&mut source, &files::built_in(name), generated, flags, &mut Vec::new())?;
     let mut stages = Stages::default();
     read(&source, &mut stages)?;
-    let program = stages.bind(&[&[name], flags].concat().join(" "), |member| {
+    stages.bind(&[&[name], flags].concat().join(" "), |member| {
         member.fill_all(
             Input::named(&member.name).map_or_else(|| model::Source::Value(member.name.clone()), model::Source::Input),
         )
-    })?;
-    Ok(Arc::clone(compiled().get_or_insert_default().entry(key).or_insert(program.into())))
+    })
 }
 
 /// The names whose condition holds.

@@ -59,7 +59,6 @@ impl<'a> Effect<'a> {
     }
 
     fn unit(&self, reference: &str) -> Result<Arc<Unit>> {
-        let root = self.root(reference);
         let resolve = |path: &Token| match self.programs.get(path.str()) {
             Some(program) => Ok(Arc::clone(program)),
             None => self.project.find(self.library, path).map_err(|fault| {
@@ -70,7 +69,7 @@ impl<'a> Effect<'a> {
             }),
         };
         self.units.get(reference.into(), || {
-            glsl::with_deep_stack(|| Unit::new(&root, entry_of(reference), &resolve))
+            glsl::with_deep_stack(|| Unit::new(&self.root(reference), entry_of(reference), &resolve))
                 .map(Arc::new)
                 .map_err(|fault| self.library.diagnose(fault, |_| None))
         })
@@ -126,7 +125,11 @@ impl<'a> Effect<'a> {
         Geometry::of(|word| self.unit(&pass.vert).is_ok_and(|unit| unit.mentions(word)))
     }
 
-    pub fn compile(&self, pass: &Pass, defines: &Defines, report: &mut Report) -> Result<Translated> {
+    pub fn compile(&self, passes: &[&Pass], defines: &Defines, report: &mut Report) -> Result<Vec<Translated>> {
+        passes.iter().map(|pass| self.compile_pass(pass, defines, report)).collect()
+    }
+
+    fn compile_pass(&self, pass: &Pass, defines: &Defines, report: &mut Report) -> Result<Translated> {
         let (stages, switches) = (self.stages(pass)?, self.switches(&[pass])?);
         let geometry = if pass.compute.is_empty() { self.geometry(pass) } else { Geometry::Mesh };
         let mut linker = Linker::new(self.library, geometry.dialect());
@@ -202,17 +205,13 @@ impl<'a> Effect<'a> {
     ) -> Result<(Defines, Vec<Translated>)> {
         let attempt = |on: &[&Switch]| {
             let (mut warnings, defines) = (Report::default(), with_on(defines, on));
-            let programs =
-                passes.iter().map(|pass| self.compile(pass, &defines, &mut warnings)).collect::<Result<Vec<_>>>()?;
+            let programs = self.compile(passes, &defines, &mut warnings)?;
             Ok::<_, Diagnostic>((defines, programs, warnings))
         };
         let (defines, programs, warnings) = attempt(&[]).or_else(|error| {
             let switches = self.switches(passes)?;
-            let mut on: Vec<_> = switches
-                .iter()
-                .filter(|switch| switch.is_boolean() && !switch.is_engine() && !defines.contains_key(&switch.name))
-                .take(64)
-                .collect();
+            let mut on: Vec<_> =
+                switches.iter().filter(|switch| switch.is_boolean() && switch.is_open(defines)).take(64).collect();
             if error.message.contains("the limit") || on.is_empty() {
                 return Err(error);
             }

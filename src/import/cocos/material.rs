@@ -54,7 +54,7 @@ impl Cocos<'_> {
             material.values.push((param, value));
         }
         if defines != base {
-            programs = passes.iter().map(|pass| self.effect.compile(pass, &defines, report)).collect::<Result<_>>()?;
+            programs = self.effect.compile(&passes, &defines, report)?;
         }
         let is_flat = |word| self.effect.mentions(first, word);
         material.flat = is_flat(SPRITE_TEXTURE)
@@ -97,17 +97,12 @@ impl Cocos<'_> {
         if reads(programs) || !passes.iter().any(|pass| self.effect.mentions(pass, texture)) {
             return defines;
         }
-        let mut open: Vec<_> = switches
-            .iter()
-            .filter(|switch| switch.is_boolean() && !switch.is_engine() && !defines.contains_key(&switch.name))
-            .collect();
+        let mut open: Vec<_> =
+            switches.iter().filter(|switch| switch.is_boolean() && switch.is_open(&defines)).collect();
         open.sort_by_key(|switch| switch.name != "USE_TEXTURE");
         let found = open.into_iter().take(64).find_map(|switch| {
             let trial = with_on(&defines, &[switch]);
-            let compiled = passes
-                .iter()
-                .map(|pass| self.effect.compile(pass, &trial, &mut Report::default()))
-                .collect::<Result<Vec<_>>>();
+            let compiled = self.effect.compile(passes, &trial, &mut Report::default());
             compiled.ok().filter(|compiled| reads(compiled)).map(|compiled| (trial, compiled))
         });
         found.map_or(defines, |(trial, compiled)| {
@@ -172,8 +167,7 @@ impl Cocos<'_> {
                     && (MAIN_TEXTURES.contains(&name)
                         || material.flat && aimed.clone().next().is_none() && !name.starts_with("cc_")),
                 texture: stored.unwrap_or_else(|| stock_texture(stock)),
-                sampler: sampler
-                    .or((name == SPRITE_TEXTURE).then_some(Sampler { wrap: Sampler::FLAT.wrap, ..Sampler::REPEAT })),
+                sampler: sampler.or((name == SPRITE_TEXTURE).then_some(Sampler::CLAMPED)),
                 upside_down: false,
             });
         }
@@ -195,13 +189,7 @@ impl Cocos<'_> {
     fn image(&self, reference: &Json) -> Result<Texture> {
         let material = self.material.as_ref().ok_or_else(|| Diagnostic::error("only a material names images"))?;
         let path = material.asset(self.library, reference, &["png", "jpg", "jpeg", "tga"])?;
-        let meta = self
-            .library
-            .files
-            .read_text(&path.with_added_extension("meta"))
-            .ok()
-            .and_then(|text| serde_json::from_str::<Json>(&text).ok())
-            .unwrap_or_default();
+        let meta = self.library.files.optional_json(&path.with_added_extension("meta"));
         let sampler = states::image_sampler(&meta["subMetas"]["6c48a"]["userData"]);
         Ok(Texture::image(picture::decode(&path, &self.library.files.read(&path)?)?, sampler))
     }

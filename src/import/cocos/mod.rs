@@ -125,7 +125,7 @@ impl<'a> Cocos<'a> {
 
     fn permute(&self, pass: &Pass, defines: &Defines) -> Result<()> {
         let mut switches = self.effect.switches(&[pass])?;
-        switches.retain(|switch| !switch.is_engine() && !defines.contains_key(&switch.name));
+        switches.retain(|switch| switch.is_open(defines));
         let booleans: Vec<_> = switches.iter().filter(|switch| switch.is_boolean()).collect();
         let mut trials = vec![("every boolean switch on".to_owned(), with_on(defines, &booleans))];
         for switch in &switches {

@@ -44,12 +44,11 @@ impl MaterialFile {
     pub fn asset(&self, library: &Library, reference: &Json, extensions: &[&str]) -> Result<PathBuf> {
         let uuid = reference["__uuid__"].as_str().and_then(|uuid| uuid.split('@').next()).unwrap_or_default();
         let has_uuid = |meta: &&PathBuf| {
-            let read = || serde_json::from_str::<Json>(&Files::default().read_text(meta).ok()?).ok();
             files::extension(meta) == "meta"
                 && extensions.contains(&&*files::extension(&meta.with_extension("")))
                 && library
                     .uuids
-                    .get((*meta).clone(), || Some(read()?["uuid"].as_str()?.into()))
+                    .get((*meta).clone(), || Some(Files::default().optional_json(meta)["uuid"].as_str()?.into()))
                     .is_some_and(|own| own == uuid)
         };
         let found = self

@@ -74,14 +74,9 @@ fn children(folder: &Path) -> Vec<PathBuf> {
 
 /// The folder that an extension adds to the project's assets.
 fn mount(extension: &Path) -> PathBuf {
-    let manifest = Files::default()
-        .read_text(&extension.join("package.json"))
-        .ok()
-        .and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+    let manifest = Files::default().optional_json(&extension.join("package.json"));
     files::normalize(
-        &extension.join(
-            manifest.unwrap_or_default()["contributions"]["asset-db"]["mount"]["path"].as_str().unwrap_or("assets"),
-        ),
+        &extension.join(manifest["contributions"]["asset-db"]["mount"]["path"].as_str().unwrap_or("assets")),
     )
 }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use ustr::UstrSet;
 
+use super::effect::Defines;
 use super::unit::is_meta;
 use crate::params::{Kind, Param, Value};
 use crate::shader::token::{self, Fault, Token};
@@ -32,6 +33,11 @@ impl Switch {
     /// The engine sets these; a material does not.
     pub fn is_engine(&self) -> bool {
         self.name.starts_with("CC_")
+    }
+
+    /// Whether a material could set it, and `defines` does not.
+    pub fn is_open(&self, defines: &Defines) -> bool {
+        !self.is_engine() && !defines.contains_key(&self.name)
     }
 
     pub fn is_boolean(&self) -> bool {

@@ -75,15 +75,15 @@ pub fn open(
         let (mut outputs, mut copies) = (String::new(), String::new());
         for (varying, part) in &parts {
             let value = match part {
-                Some(Part::Position) => "sl_world * a_position",
-                Some(Part::Normal) => "normalize(sl_world_inverse_transpose * a_normal)",
-                Some(Part::Uv) => "a_uv",
-                Some(Part::Color) => "a_color",
-                Some(Part::Tangent) => "a_tangent",
+                Some(Part::Position) => "sl_world * mesh_position",
+                Some(Part::Normal) => "normalize(sl_world_inverse_transpose * mesh_normal)",
+                Some(Part::Uv) => "mesh_uv",
+                Some(Part::Color) => "mesh_color",
+                Some(Part::Tangent) => "mesh_tangent",
                 None => continue,
             };
             outputs += &format!("out {} {};\n", varying.ty, varying.name);
-            copies += &format!("{} = {}({});\n", varying.name, varying.ty, value.replace("a_", "mesh_"));
+            copies += &format!("{} = {}({});\n", varying.name, varying.ty, value);
         }
         written(&format!("in vec4 mesh_position, mesh_normal, mesh_uv, mesh_color, mesh_tangent;\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"))
     });
@@ -144,8 +144,9 @@ fn complete_shadertoy(tokens: &mut Vec<Token>, start: Position) {
     let mut front = String::new();
     if lacks(tokens, "iChannelResolution") {
         let size = |channel| {
-            if tokens.iter().any(|token| token.is(&format!("iChannel{channel}"))) {
-                format!("vec3(textureSize(iChannel{channel}, 0), 1.0)")
+            let name = format!("iChannel{channel}");
+            if tokens.iter().any(|token| token.is(&name)) {
+                format!("vec3(textureSize({name}, 0), 1.0)")
             } else {
                 "vec3(1.0)".into()
             }

@@ -134,7 +134,11 @@ impl Lower<'_> {
                     let at = usize::from(arguments.len() > 1);
                     arguments[at] = self.at_run_time(arguments[at].clone());
                 }
-                let number = fold(name, &arguments);
+                let number = arguments
+                    .iter()
+                    .map(|argument| argument.number)
+                    .collect::<Option<Vec<_>>>()
+                    .and_then(|numbers| fold(name, &numbers));
                 let value = Value { number, ..Value::call(name, ty.clone(), &arguments) };
                 if matches!(name, "bitCount" | "findLSB" | "findMSB") {
                     Value::call(&ty, ty.clone(), &[value])
@@ -251,8 +255,8 @@ fn fit(form: &str, result: char, arguments: &[Value]) -> Option<(Vec<Value>, Ty)
 }
 
 /// The functions that an array's size is commonly worked out with.
-fn fold(name: &str, arguments: &[Value]) -> Option<f64> {
-    Some(match (name, &arguments.iter().map(|argument| argument.number).collect::<Option<Vec<_>>>()?[..]) {
+pub fn fold(name: &str, arguments: &[f64]) -> Option<f64> {
+    Some(match (name, arguments) {
         ("abs", [a]) => a.abs(),
         ("floor", [a]) => a.floor(),
         ("ceil", [a]) => a.ceil(),

@@ -93,13 +93,7 @@ fn function(name: &str, arguments: &[f64]) -> Option<f64> {
         ("radians", [x]) => x.to_radians(),
         ("sin", [x]) => x.sin(),
         ("cos", [x]) => x.cos(),
-        ("sqrt", [x]) => x.sqrt(),
-        ("abs", [x]) => x.abs(),
-        ("floor", [x]) => x.floor(),
-        ("pow", [x, y]) => x.powf(*y),
-        ("min", [x, y]) => x.min(*y),
-        ("max", [x, y]) => x.max(*y),
         ("mix", [x, y, share]) => x + (y - x) * share,
-        _ => return None,
+        _ => return super::builtin::fold(name, arguments),
     })
 }
