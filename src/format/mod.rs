@@ -3,6 +3,7 @@
 pub mod bytes;
 pub mod cocos;
 pub mod enviro;
+pub mod paradise;
 pub mod picture;
 pub mod text;
 pub mod toml_file;

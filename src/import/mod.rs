@@ -8,6 +8,7 @@ mod gltf;
 mod kind;
 mod noise;
 mod obj;
+pub mod paradise;
 pub mod plain;
 mod scene_file;
 mod setup;

@@ -1,0 +1,1 @@
+//! Burnout Paradise bundles and their resources.

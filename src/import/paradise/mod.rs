@@ -1,0 +1,1 @@
+//! Burnout Paradise techniques, models and keyframes, as parts of a scene.
