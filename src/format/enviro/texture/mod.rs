@@ -98,7 +98,7 @@ impl Record {
     }
 
     /// Checks that the largest level and the palette lie within the file.
-    fn new(file: Bytes, offset: usize, name: String, encoding: Encoding, order: Order, top: Level) -> Result<Self> {
+    pub fn new(file: Bytes, offset: usize, name: String, encoding: Encoding, order: Order, top: Level) -> Result<Self> {
         let record = Self { offset, name, encoding, order, levels: vec![top], unlocated_levels: false };
         file.slice(top.offset, record.extent(top).len(), "the pixel data")?;
         let palette = record.palette_extent();
