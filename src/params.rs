@@ -194,6 +194,7 @@ impl Param {
                     .options
                     .iter()
                     .position(|option| option == text)
+                    .or_else(|| self.options.iter().position(|option| option.eq_ignore_ascii_case(text)))
                     .or(text.parse().ok())
                     .filter(|&index| index < self.options.len());
                 (index.map(|index| Value::Int(index as u32)), format!("one of {}", self.options.join(", ")))

@@ -9,10 +9,8 @@ use serde_json::json;
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::document::Document;
 use crate::files::{self, Files};
-use crate::format::wfx::WfxFile;
 use crate::import::cocos::{Cocos, project};
 use crate::import::plain::Plain;
-use crate::import::wfx::WfxEffect;
 use crate::import::{FileKind, Input, Setup};
 use crate::shader::{Library, glsl};
 
@@ -113,13 +111,7 @@ fn programs(
         FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => {
             vec![Ok(Plain::open(library, &[&input], setup, report)?.program.name)]
         }
-        FileKind::Wfx => {
-            let file = WfxFile::parse(path, input.text(), report)?;
-            file.effects
-                .iter()
-                .map(|effect| WfxEffect::new(&file, effect, false, report).map(|_| effect.name.clone()))
-                .collect()
-        }
+        FileKind::Wfx => super::wfx::check(library.files, &input, setup, report)?,
         _ => Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)
             .map(|_| Vec::new())?,
     })

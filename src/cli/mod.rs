@@ -10,6 +10,7 @@ mod export;
 mod inspect;
 mod new;
 mod translate;
+mod wfx;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -48,7 +49,7 @@ enum Command {
     Edit(edit::Arguments),
     /// List the values and textures that differ between two ENVIRO.DAT files
     Diff(diff::Arguments),
-    /// Make a complete ENVIRO.DAT, or a starter scene, effect or chunk
+    /// Make a complete ENVIRO.DAT, or a starter scene, effect, chunk or wfx
     New(new::Arguments),
     /// Translate a shader to WGSL, or show its expanded source or its reflection
     Translate(translate::Arguments),

@@ -11,15 +11,16 @@ use crate::import::environment;
 use crate::params::Assignment;
 
 /// Each format's name, its extension and its text.
-const STARTERS: [(&str, &str, &str); 3] = [
+const STARTERS: [(&str, &str, &str); 4] = [
     ("scene", "toml", include_str!("../../scenes/starter.toml")),
     ("effect", "effect", include_str!("../../shaders/starter.effect")),
     ("chunk", "chunk", include_str!("../../shaders/starter.chunk")),
+    ("wfx", "wfx", include_str!("../../shaders/starter.wfx")),
 ];
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// ps2, xbox, x360, psp-legends, psp-dominator, scene, effect or chunk
+    /// ps2, xbox, x360, psp-legends, psp-dominator, scene, effect, chunk or wfx
     #[arg(long, value_name = "NAME")]
     format: String,
     /// The file to make

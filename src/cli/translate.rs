@@ -24,7 +24,7 @@ enum Target {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An .effect, a Cocos .mtl, a .frag, a .vert, or the last two together
+    /// A .wfx, an .effect, a Cocos .mtl, a .frag, a .vert, or the last two together
     #[arg(value_name = "FILE", required = true, num_args = 1..=2)]
     files: Vec<PathBuf>,
     /// [default: OUT's extension, or wgsl]
@@ -36,6 +36,12 @@ pub struct Arguments {
     /// The technique within a Cocos effect [default: the first]
     #[arg(long, value_name = "NAME")]
     technique: Option<String>,
+    /// The effect within a WFX file [default: the first]
+    #[arg(long, value_name = "NAME")]
+    effect: Option<String>,
+    /// Use a WFX effect's FixedFunc block
+    #[arg(long)]
+    fixed_function: bool,
     /// One pass of it, from 0 [default: those that draw the surface]
     #[arg(long, value_name = "N")]
     pass: Option<usize>,
@@ -56,12 +62,22 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
     {
         return Err(Diagnostic::error("the output would replace its own source").in_file(output));
     }
+    let write = |text: String| {
+        arguments.output.as_ref().map_or_else(|| super::print(&text), |path| files::write_atomic(path, text.as_bytes()))
+    };
+    if let ([input @ Input { kind: FileKind::Wfx, .. }], Target::Wgsl | Target::Json) = (&inputs[..], target) {
+        let setup = Setup { effect: arguments.effect, fixed_function: arguments.fixed_function, ..setup };
+        return write(super::wfx::translate(&files, input, &setup, arguments.pass, target == Target::Json, report)?);
+    }
     let (mut stages, mut reflection) = (vec![ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute], None);
     let programs = match inputs.iter().map(|input| input.kind).collect::<Vec<_>>()[..] {
         [kind] if kind.is_cocos() => {
             let cocos = Cocos::open(&library, &inputs[0], &setup)?;
             reflection = (target == Target::Json).then(|| cocos.reflection(report)).transpose()?;
             cocos.translate(arguments.pass, report)?
+        }
+        [FileKind::Wfx] => {
+            return Err(Diagnostic::error("a WFX effect translates to wgsl or json").in_file(&inputs[0].path));
         }
         [FileKind::Wgsl] if target == Target::Glsl => {
             return Err(Diagnostic::error("WGSL has no expanded GLSL").in_file(&inputs[0].path));
@@ -75,7 +91,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
         }
         _ => {
             return Err(Diagnostic::error(
-                "translate takes an .effect, a Cocos .mtl, a .wgsl, or a .frag and a .vert, alone or together",
+                "translate takes a .wfx, an .effect, a Cocos .mtl, a .wgsl, or a .frag and a .vert, alone or together",
             )
             .in_file(&inputs[0].path));
         }
@@ -104,5 +120,5 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
             .collect::<Vec<_>>()
             .join("\n"),
     };
-    arguments.output.map_or_else(|| super::print(&text), |path| files::write_atomic(&path, text.as_bytes()))
+    write(text)
 }

@@ -12,6 +12,7 @@ use crate::files::Files;
 use crate::format::enviro::Enviro;
 use crate::format::picture;
 use crate::import::environment::{self, Sky};
+use crate::import::wfx::Wfx;
 use crate::import::{Cast, FileKind, Finish, Input, Setup, build_stage};
 use crate::model::{Sampler, StageKind, Texture};
 use crate::params::{Assignment, Value};
@@ -68,18 +69,28 @@ impl Document {
         }
         let material: Vec<_> = of("material").collect();
         let kinds: Vec<_> = material.iter().map(|input| input.kind).collect();
-        if !matches!(kinds[..], [FileKind::Vertex, FileKind::Fragment] | [FileKind::Fragment, FileKind::Vertex]) {
+        // A building takes its effects from several files.
+        let only_wfx = kinds.iter().all(|&kind| kind == FileKind::Wfx);
+        if !only_wfx
+            && !matches!(kinds[..], [FileKind::Vertex, FileKind::Fragment] | [FileKind::Fragment, FileKind::Vertex])
+        {
             only(of("material"), "material")?;
         }
         for (flag, given, file, usable) in [
-            ("--effect", setup.effect.is_some(), ".wfx", kinds == [FileKind::Wfx]),
+            ("--effect", setup.effect.is_some(), ".wfx", kinds.contains(&FileKind::Wfx)),
             ("--technique", setup.technique.is_some(), ".effect", kinds.iter().any(|kind| kind.is_cocos())),
         ] {
             if given && !usable {
                 return Err(Diagnostic::error(format!("{flag} has no {file} file to choose from")));
             }
         }
-        cast.finish = (!material.is_empty()).then(|| Finish::load(files, &material, &setup, report)).transpose()?;
+        let surfaces = cast.model.as_ref().map_or(&[][..], |model| &model.surfaces);
+        let games = || surfaces.iter().filter_map(|surface| surface.game.as_ref());
+        cast.finish = match (material.is_empty() && games().next().is_none(), only_wfx) {
+            (true, _) => None,
+            (false, true) => Some(Finish::Wfx(Wfx::open(files, &material, &setup, surfaces, report)?.into())),
+            (false, false) => Some(Finish::load(files, &material, &setup, report)?),
+        };
         let texture =
             only(of("texture"), "texture")?.map(|input| picture::decode(&input.path, &input.bytes)).transpose()?;
         cast.track = setup
@@ -122,6 +133,9 @@ impl Document {
                 Destination::Material(name) => _ = cast.bound.insert(name, Texture::image(image, sampler)),
                 Destination::Sky(slot) => for_sky.push((slot, binding.clone(), image)),
             }
+        }
+        if cast.texture.is_none() && cast.bound.is_empty() {
+            games().filter_map(|game| game.missing_skin.clone()).try_for_each(|problem| report.missing(problem))?;
         }
         let stage =
             build_stage(kind, &setup, &cast).map_err(|error| error.at(scene_path.map(crate::diag::Place::file)))?;
@@ -227,7 +241,7 @@ fn destination(binding: &Assignment, cast: &Cast, enviro: &Enviro, numbers_mater
 pub(super) fn role(input: &Input) -> &'static str {
     match input.kind {
         FileKind::Environment => "environment",
-        FileKind::Gltf | FileKind::Obj => "model",
+        FileKind::Gltf | FileKind::Obj | FileKind::Wmo | FileKind::M2 => "model",
         FileKind::Wfx
         | FileKind::Cocos
         | FileKind::CocosMaterial

@@ -35,6 +35,7 @@ pub(super) enum Tab {
     Values,
     Textures,
     Source,
+    Wfx,
 }
 
 pub struct Editor {
@@ -53,6 +54,8 @@ pub struct Editor {
     pub(super) light_follows_sun: bool,
     pub(super) textures: TexturePanel,
     pub(super) source: super::source_panel::SourcePanel,
+    /// The pass that the WFX tab shows.
+    pub(super) wfx_pass: usize,
     pub(super) dialog: Option<Dialog>,
     pub(super) help: bool,
     /// What was asked for while a number was being typed. It waits until that number has been taken.
@@ -87,6 +90,7 @@ impl Editor {
             light_follows_sun: true,
             textures: TexturePanel::default(),
             source: Default::default(),
+            wfx_pass: 0,
             dialog: Orphan::find(state_folder).map(|orphan| Dialog::Recover(orphan.into())),
             help: false,
             waiting: Vec::new(),
@@ -132,12 +136,14 @@ impl Editor {
                     ui.selectable_value(&mut self.tab, Tab::Values, "Values");
                     ui.selectable_value(&mut self.tab, Tab::Textures, "Textures");
                     ui.selectable_value(&mut self.tab, Tab::Source, "Source");
+                    ui.selectable_value(&mut self.tab, Tab::Wfx, "WFX");
                 });
                 ui.separator();
                 match self.tab {
                     Tab::Values => self.values_panel(ui),
                     Tab::Textures => self.texture_panel(ui),
                     Tab::Source => self.source_panel(ui),
+                    Tab::Wfx => self.wfx_panel(ui),
                 }
             });
             egui::Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));

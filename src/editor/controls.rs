@@ -60,7 +60,7 @@ impl Editor {
         });
     }
 
-    fn row(&mut self, ui: &mut Ui, param: &Param, changed: bool) {
+    pub(super) fn row(&mut self, ui: &mut Ui, param: &Param, changed: bool) {
         let document = self.session.document();
         let (value, stored) = (document.values[&param.name].clone(), document.stored[&param.name].clone());
         let variant = document.enviro.variant();

@@ -13,6 +13,7 @@ mod shell;
 mod source_panel;
 mod texture_panel;
 mod viewport;
+mod wfx_panel;
 #[cfg(target_os = "linux")]
 mod x11;
 

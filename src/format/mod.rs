@@ -8,3 +8,4 @@ pub mod picture;
 pub mod text;
 pub mod toml_file;
 pub mod wfx;
+pub mod wow;

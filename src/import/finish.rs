@@ -5,17 +5,16 @@ use std::collections::BTreeMap;
 use super::cocos::Cocos;
 use super::plain::Plain;
 use super::shader_material::ShaderMaterial;
-use super::wfx::WfxEffect;
+use super::wfx::Wfx;
 use super::{FileKind, Input, Setup, Surface};
 use crate::diag::{Report, Result};
 use crate::files::Files;
-use crate::format::wfx::WfxFile;
 use crate::model::{Material, Texture};
 use crate::shader::Library;
 use crate::shader::glsl::Translated;
 
 pub enum Finish {
-    Wfx(WfxEffect),
+    Wfx(Box<Wfx>),
     Shader(ShaderMaterial),
 }
 
@@ -25,9 +24,7 @@ impl Finish {
         let library = Library::new(files);
         match inputs {
             [input] if input.kind == FileKind::Wfx => {
-                let file = WfxFile::parse(&input.path, input.text(), report)?;
-                WfxEffect::new(&file, file.effect(setup.effect.as_deref())?, setup.fixed_function, report)
-                    .map(Self::Wfx)
+                Wfx::open(files, inputs, setup, &[], report).map(|wfx| Self::Wfx(wfx.into()))
             }
             [input] if input.kind.is_cocos() => {
                 Cocos::open(&library, input, setup)?.material(setup, report).map(Self::Shader)
@@ -40,10 +37,7 @@ impl Finish {
     /// leaves to the application.
     pub fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
         match self {
-            Self::Wfx(effect) => effect.material(name, surface).map(|mut material| {
-                material.textures.extend(bound.clone());
-                material
-            }),
+            Self::Wfx(wfx) => wfx.material(name, surface, bound),
             Self::Shader(shader) => Ok(shader.material(name, surface, bound)),
         }
     }
@@ -51,7 +45,7 @@ impl Finish {
     /// The names of its textures, by slot number.
     pub fn texture_names(&self) -> Vec<String> {
         match self {
-            Self::Wfx(_) => super::wfx::TEXTURES.map(str::to_owned).into(),
+            Self::Wfx(wfx) => wfx.texture_names(),
             Self::Shader(shader) => shader.slots.iter().map(|slot| slot.name.clone()).collect(),
         }
     }

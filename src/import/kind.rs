@@ -6,6 +6,7 @@ use super::Model;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::enviro::Variant;
+use crate::format::wow::{blp, m2, wmo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -13,6 +14,8 @@ pub enum FileKind {
     Environment,
     Gltf,
     Obj,
+    Wmo,
+    M2,
     Wfx,
     Cocos,
     CocosMaterial,
@@ -41,11 +44,19 @@ impl Input {
     pub fn read(files: &Files, path: &Path) -> Result<Self> {
         let bytes = files.read(path)?;
         let kind = match files::extension(path).as_str() {
+            _ if wmo::is_wmo(&bytes) => FileKind::Wmo,
+            _ if m2::is_m2(&bytes) => FileKind::M2,
+            _ if blp::is_blp(&bytes) => FileKind::Texture,
             _ if Variant::detect(&bytes).is_some() => FileKind::Environment,
             _ if bytes.starts_with(b"glTF") => FileKind::Gltf,
             _ if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF\xE0") => FileKind::Texture,
             "gltf" | "glb" => FileKind::Gltf,
             "obj" => FileKind::Obj,
+            "wmo" => FileKind::Wmo,
+            "m2" => FileKind::M2,
+            "skin" => {
+                return Err(Diagnostic::error("a skin is only a part of a model").in_file(path).help("open its .m2"));
+            }
             "wfx" => FileKind::Wfx,
             "effect" => FileKind::Cocos,
             "mtl" if files::decode(&bytes).trim_start().starts_with(['{', '[']) => FileKind::CocosMaterial,
@@ -65,12 +76,11 @@ impl Input {
                     .in_file(path)
                     .help("open an .effect that includes it"));
             }
-            "png" | "jpg" | "jpeg" | "tga" => FileKind::Texture,
+            "png" | "jpg" | "jpeg" | "tga" | "blp" => FileKind::Texture,
             "toml" => FileKind::Scene,
-            other @ ("fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls" | "wmo" | "m2" | "blp" | "dds" | "bndl"
-            | "bundle" | "fbx") => {
-                let help = "Slicelight opens ENVIRO.DAT, .gltf, .glb, .obj, .wfx, .effect, .mtl, .frag, .vert, .wgsl, \
-                            .png, .jpg, .tga and .toml files";
+            other @ ("fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls" | "dds" | "bndl" | "bundle" | "fbx") => {
+                let help = "Slicelight opens ENVIRO.DAT, .gltf, .glb, .obj, .wmo, .m2, .wfx, .effect, .mtl, .frag, \
+                            .vert, .wgsl, .png, .jpg, .tga, .blp and .toml files";
                 return Err(Diagnostic::error(format!("a .{other} file cannot be opened")).in_file(path).help(help));
             }
             _ => FileKind::Environment,
@@ -87,7 +97,11 @@ impl Input {
         let model = match self.kind {
             FileKind::Gltf => super::gltf::load(files, &self.path, &self.bytes, report)?,
             FileKind::Obj => super::obj::load(files, &self.path, &self.text(), report)?,
-            _ => return Err(Diagnostic::error("this is not a .gltf, .glb or .obj model").in_file(&self.path)),
+            FileKind::Wmo => super::wow::wmo::load(files, &self.path, &self.bytes, report)?,
+            FileKind::M2 => super::wow::m2::load(files, &self.path, &self.bytes, report)?,
+            _ => {
+                return Err(Diagnostic::error("this is not a .gltf, .glb, .obj, .wmo or .m2 model").in_file(&self.path));
+            }
         };
         if model.parts.is_empty() {
             Err(Diagnostic::error("the model has nothing to draw").in_file(&self.path))

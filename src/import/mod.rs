@@ -17,6 +17,7 @@ mod shapes;
 mod stage;
 mod surface;
 pub mod wfx;
+pub mod wow;
 
 pub use finish::Finish;
 pub use kind::{FileKind, Input};

@@ -18,6 +18,8 @@ pub enum Shape {
     Plane,
     Cylinder,
     Torus,
+    /// Points on a sphere, for the point states of a WFX effect
+    Points,
 }
 
 impl Shape {
@@ -35,8 +37,29 @@ impl Shape {
                 cuboid(Vec3::ZERO, Vec3::splat(2.0)).map(|vertex| vertex.uv = vertex.uv.map(|metres| metres / 2.0))
             }
             Self::Plane => quad(),
+            Self::Points => points(160),
         }
     }
+}
+
+/// Points that are spread evenly over a sphere, each a golden angle on from the last.
+fn points(count: u32) -> Mesh {
+    let point = |index: u32| {
+        let uv = [(index as f32 * 0.381_966).fract(), (index as f32 + 0.5) / count as f32];
+        let (height, (sin, cos)) = (1.0 - 2.0 * uv[1], (TAU * uv[0] + PI).sin_cos());
+        let normal = (vec3(sin, 0.0, cos) * (1.0 - height * height).sqrt()).with_y(height);
+        Vertex { normal, uv, uv1: uv, ..Vertex::at(normal) }
+    };
+    let (vertices, indices) = (0..count).map(|index| (point(index), index)).unzip();
+    Mesh { vertices, indices, topology: wgpu::PrimitiveTopology::PointList, ..Mesh::default() }
+}
+
+/// Each point as a quad with no size. The last two bits of a vertex's index tell its corner.
+pub fn point_quads(points: &Mesh) -> Mesh {
+    let vertices = points.indices.iter().flat_map(|&index| [points.vertices[index as usize]; 4]).collect();
+    let indices =
+        (0..points.indices.len() as u32).flat_map(|point| [0, 2, 1, 1, 2, 3].map(|corner| 4 * point + corner));
+    Mesh { vertices, indices: indices.collect(), has_colors: points.has_colors, ..Mesh::default() }
 }
 
 /// The square from -1 to 1 that faces +Z, with texture coordinate (0, 0) at its top left.

@@ -85,7 +85,8 @@ pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage>
 
 impl Cast {
     fn material(&self, surface: &Surface, on_vehicle: bool) -> Result<crate::model::Material> {
-        let surface = match &self.texture {
+        let is_replaced = |_: &&Texture| surface.game.as_ref().is_none_or(|game| !game.keeps_texture);
+        let surface = match self.texture.as_ref().filter(is_replaced) {
             Some(texture) => &Surface { texture: Some(texture.clone()), color: [1.0; 4], ..surface.clone() },
             None => surface,
         };
@@ -94,21 +95,27 @@ impl Cast {
     }
 
     fn place(&self, stage: &mut Stage, model: &Model, transform: Mat4, role: Role) -> Result<()> {
+        // An effect's normals grow and shrink with the model's own scale, but not with the stage's.
+        let scale = transform.x_axis.truncate().length();
+        let material = |surface: &Surface| {
+            self.material(surface, role.moves()).map(|material| material.with_value("stage_scale", scale))
+        };
         let first = stage.materials.len();
         for surface in &model.surfaces {
-            stage.add_material(self.material(surface, role.moves())?);
+            stage.add_material(material(surface)?);
         }
         // Many parts may share one mesh, whose bounds take a pass over its vertices.
         let mut known = std::collections::HashMap::new();
         for part in &model.parts {
-            let instance = known
-                .entry(std::sync::Arc::as_ptr(&part.mesh))
-                .or_insert_with(|| Instance::new(part.mesh.clone(), 0, role));
-            stage.instances.push(Instance {
-                material: first + part.surface,
-                transform: transform * part.transform,
-                ..instance.clone()
+            let (mesh, surface) = (&part.mesh, &model.surfaces[part.surface]);
+            let points = mesh.topology == wgpu::PrimitiveTopology::PointList
+                && matches!(&self.finish, Some(Finish::Wfx(wfx)) if wfx.sizes_points(surface));
+            let instance = known.entry((std::sync::Arc::as_ptr(mesh), points)).or_insert_with(|| {
+                Instance::new(if points { shapes::point_quads(mesh).into() } else { mesh.clone() }, 0, role)
             });
+            let own = points.then(|| material(&Surface { points, ..surface.clone() })).transpose()?;
+            let material = own.map_or(first + part.surface, |own| stage.add_material(own));
+            stage.instances.push(Instance { material, transform: transform * part.transform, ..instance.clone() });
         }
         Ok(())
     }

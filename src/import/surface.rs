@@ -6,6 +6,7 @@ use glam::{Mat4, Vec3};
 use image::RgbaImage;
 use wgpu::BlendState;
 
+use super::wfx::{Game, Wfx};
 use crate::diag::{Report, Result};
 use crate::model::{Bounds, Material, Mesh, Pass, RenderState, Sampler, SkyTexture, Texture, TextureSource};
 use crate::shader::wgsl;
@@ -36,6 +37,10 @@ pub struct Surface {
     /// Phong's exponent.
     pub power: f32,
     pub metal: f32,
+    /// What a World of Warcraft material says besides.
+    pub game: Option<Arc<Game>>,
+    /// Whether it is on points that have been made into quads, for an effect to size.
+    pub points: bool,
 }
 
 impl Default for Surface {
@@ -52,6 +57,8 @@ impl Default for Surface {
             gloss: 0.4,
             power: 24.0,
             metal: 0.0,
+            game: None,
+            points: false,
         }
     }
 }
@@ -59,6 +66,9 @@ impl Default for Surface {
 impl Surface {
     /// Its material. Metal and the vehicle reflect the sky.
     pub fn material(&self, on_vehicle: bool) -> Result<Material> {
+        if self.game.is_some() {
+            return Wfx::stock(self);
+        }
         let reflects = !self.unlit && (on_vehicle || self.metal > 0.5);
         let flags = wgsl::flags([
             ("TEXTURED", self.texture.is_some()),

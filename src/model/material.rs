@@ -229,6 +229,26 @@ impl Texture {
     }
 }
 
+/// One state of a user's effect, and what it became.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Mapped {
+    pub state: String,
+    pub value: String,
+    /// Who decided it: the `effect`, the `material`, the `shader`, the user's `set`, or the `default`.
+    pub origin: &'static str,
+    /// Pipeline state or shader code.
+    pub becomes: String,
+    /// The material's value that overrides it.
+    pub param: Option<String>,
+}
+
+/// How a pass came from its source, for people to read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mapping {
+    pub title: String,
+    pub rows: Vec<Mapped>,
+}
+
 /// Passes, values and textures.
 #[derive(Clone, Debug, Default)]
 pub struct Material {
@@ -239,6 +259,10 @@ pub struct Material {
     /// Describes those of `values` that users may set, each as `<material>.<value>`.
     pub params: Vec<Param>,
     pub textures: BTreeMap<String, Texture>,
+    /// For each pass, or empty.
+    pub mappings: Vec<Mapping>,
+    /// Has it drawn among the transparent ones, whatever its passes.
+    pub after_sky: bool,
 }
 
 impl Material {
@@ -268,6 +292,6 @@ impl Material {
 
     /// A material whose first pass blends is drawn after the sky, from far to near.
     pub fn is_transparent(&self) -> bool {
-        self.passes.first().is_some_and(|pass| pass.state.blend.is_some() || !pass.state.depth_write)
+        self.after_sky || self.passes.first().is_some_and(|pass| pass.state.blend.is_some() || !pass.state.depth_write)
     }
 }

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3};
 use wgpu::PrimitiveTopology;
 
-/// The one vertex layout. Fields are at shader locations 0 to 4, in order.
+/// The one vertex layout. Fields are at shader locations 0 to 4, in order, and the last is at 6.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct Vertex {
@@ -15,12 +15,13 @@ pub struct Vertex {
     pub uv: [f32; 2],
     pub uv1: [f32; 2],
     pub color: [f32; 4],
+    pub second_color: [u8; 4],
 }
 
 impl Vertex {
     /// A white vertex that faces up.
     pub fn at(position: Vec3) -> Self {
-        Self { position, normal: Vec3::Y, uv: [0.0; 2], uv1: [0.0; 2], color: [1.0; 4] }
+        Self { position, normal: Vec3::Y, uv: [0.0; 2], uv1: [0.0; 2], color: [1.0; 4], second_color: [255; 4] }
     }
 }
 

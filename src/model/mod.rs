@@ -17,8 +17,8 @@ pub use camera::Camera;
 pub use environment::{Bloom, Corona, Environment, Fog, FogCurve, Light, Lighting, SkyTexture, Sun};
 pub use input::{FrameInputs, Input, ObjectInputs};
 pub use material::{
-    Binding, Fill, Material, Pass, Program, RenderState, Resource, Sampler, Scalar, Source, Stencil, Texture,
-    TextureSource,
+    Binding, Fill, Mapped, Mapping, Material, Pass, Program, RenderState, Resource, Sampler, Scalar, Source, Stencil,
+    Texture, TextureSource,
 };
 pub use mesh::{Bounds, Mesh, Vertex};
 pub use route::{Route, Volume};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Bounds, Camera, Environment, Lighting, Material, Mesh, Route, Shot};
+use super::{Bounds, Camera, Environment, Lighting, Mapping, Material, Mesh, Route, Shot};
 use crate::params::{Param, Values};
 
 /// The setting that a model or material is shown in.
@@ -121,6 +121,17 @@ impl Stage {
     pub fn add_material(&mut self, material: Material) -> usize {
         self.materials.push(material);
         self.materials.len() - 1
+    }
+
+    /// How the passes of the user's material came about, each once.
+    pub fn user_mappings(&self) -> Vec<&Mapping> {
+        let mut mappings = Vec::new();
+        for mapping in
+            self.materials.iter().filter(|material| material.name == "material").flat_map(|material| &material.mappings)
+        {
+            mappings.extend(Some(mapping).filter(|mapping| !mappings.contains(mapping)));
+        }
+        mappings
     }
 
     /// The materials' parameters, each once, and their values.

@@ -113,7 +113,7 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
     let targets =
         [Some(wgpu::ColorTargetState { format: COLOR_FORMAT, blend: state.blend, write_mask: state.color_writes })];
     let (attributes, tangent) = (
-        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x2, 4 => Float32x4],
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x2, 4 => Float32x4, 6 => Unorm8x4],
         wgpu::vertex_attr_array![5 => Float32x4],
     );
     let buffers = [(size_of::<Vertex>() as u64, &attributes[..]), (16, &tangent)].map(|(array_stride, attributes)| {

@@ -6,12 +6,16 @@ mod merge;
 pub mod preprocess;
 mod reflect;
 mod source;
+mod splice;
 mod tidy;
 pub mod token;
+mod varyings;
 pub mod wgsl;
 
 pub use library::{Chunk, Library, Memo};
 pub use merge::merge;
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use source::{Source, SourceFile};
+pub use splice::{splice, stage_locations, stage_text};
 pub use tidy::tidy;
+pub use varyings::{Location, locations};

@@ -48,7 +48,7 @@ pub fn read(source: &Source, stages: &mut Stages) -> Result<naga::Module> {
     Ok(module)
 }
 
-fn parse(text: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Failure> {
+pub(super) fn parse(text: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Failure> {
     let module = naga::front::wgsl::parse_str(text)
         .map_err(|error| (error.labels().next().and_then(|(span, _)| span.to_range()), error.message().to_owned()))?;
     let info = validate(&module)?;

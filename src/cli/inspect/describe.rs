@@ -6,11 +6,9 @@ use crate::diag::{Report, Result};
 use crate::document::Document;
 use crate::files::Files;
 use crate::format::enviro::Enviro;
-use crate::format::wfx::WfxFile;
 use crate::import::cocos::Cocos;
-use crate::import::wfx::WfxEffect;
 use crate::import::{FileKind, Finish, Input, Model, Setup, Surface};
-use crate::model::{Material, Pass, Stage, StageKind};
+use crate::model::{Mapping, Material, Pass, Stage, StageKind};
 use crate::params::{Param, Value, Values};
 use crate::shader::Library;
 
@@ -68,42 +66,26 @@ pub fn model(model: &Model) -> Json {
     })
 }
 
-fn pass(pass: &Pass) -> Json {
+/// Adds the keys of `more` to `entry`.
+pub fn extend(entry: &mut Json, more: Json) {
+    if let (Json::Object(entry), Json::Object(more)) = (entry, more) {
+        entry.extend(more);
+    }
+}
+
+pub fn pass(pass: &Pass, mapping: Option<&Mapping>) -> Json {
     let (mut entry, program) = (json!({"program": pass.program.label}), &pass.program);
-    entry
-        .as_object_mut()
-        .into_iter()
-        .zip(pass.state.describe().as_object())
-        .for_each(|(entry, state)| entry.extend(state.clone()));
+    extend(&mut entry, pass.state.describe());
+    extend(&mut entry, mapping.map_or(Json::Null, |mapping| json!({"title": mapping.title, "mapping": mapping.rows})));
     entry["wgsl"] = json!({"vertex": *program.vertex.0, "fragment": *program.fragment.0});
     entry
 }
 
-fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
-    let passes: Vec<_> = material.passes.iter().map(pass).collect();
+pub fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
+    let passes: Vec<_> =
+        material.passes.iter().enumerate().map(|(index, item)| pass(item, material.mappings.get(index))).collect();
     let (described, values) = Stage { materials: vec![material], ..Stage::new(StageKind::Studio) }.params();
     json!({"name": name, "textures": textures, "passes": passes, "params": params(&described, &values)})
-}
-
-pub fn wfx(input: &Input, setup: &Setup, report: &mut Report) -> Result<Json> {
-    let file = WfxFile::parse(&input.path, input.text(), report)?;
-    let chosen = if setup.effect.is_some() {
-        vec![file.effect(setup.effect.as_deref())?]
-    } else {
-        file.effects.iter().collect()
-    };
-    let effects = chosen.into_iter().map(|effect| {
-        let compiled = WfxEffect::new(&file, effect, setup.fixed_function, report)?;
-        let mut entry = material(
-            &effect.name,
-            compiled.material("material", &Surface::default())?,
-            crate::import::wfx::TEXTURES.map(str::to_owned).into(),
-        );
-        entry["path"] = if compiled.stand_ins.is_empty() { "FixedFunc" } else { "Shader" }.into();
-        entry["stand_ins"] = compiled.stand_ins.into();
-        Ok(entry)
-    });
-    Ok(json!({"kind": "material", "format": "wfx", "effects": effects.collect::<Result<Vec<_>>>()?}))
 }
 
 fn shader(files: &Files, name: &str, input: &Input, setup: &Setup, report: &mut Report) -> Result<Json> {
@@ -130,8 +112,11 @@ pub fn plain(files: &Files, input: &Input, setup: &Setup, report: &mut Report) -
 pub fn scene(document: &Document) -> Json {
     let stage = document.scene().stage;
     let files: Vec<_> = document.setup.files.iter().map(|path| path.display().to_string()).collect();
+    let mapped =
+        stage.user_mappings().into_iter().map(|mapping| json!({"title": mapping.title, "mapping": mapping.rows}));
     json!({
         "kind": "scene", "stage": stage.kind, "format": document.enviro.variant(), "files": files, "shots": document.shot_names(),
         "lap_seconds": stage.route.as_ref().map(|route| route.duration()), "params": params(&document.params, &document.values),
+        "passes": mapped.collect::<Vec<_>>(),
     })
 }

@@ -2,11 +2,13 @@
 
 mod describe;
 mod text;
+mod wow;
 
 use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
+pub(super) use self::describe::pass;
 use crate::diag::{Report, Result};
 use crate::document::Document;
 use crate::files::Files;
@@ -27,7 +29,7 @@ pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<
     let files = Files::default();
     report.strict = setup.strict;
     let lone = match &setup.files[..] {
-        [path] if setup.set.is_empty() => describe_file(&files, path, &setup, report)?,
+        [path] if setup.set.is_empty() => describe_file(&files, path, &setup, json, report)?,
         _ => None,
     };
     let description = match lone {
@@ -38,12 +40,14 @@ pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<
 }
 
 /// `None` for a scene file, which is described with all that it names.
-fn describe_file(files: &Files, path: &Path, setup: &Setup, report: &mut Report) -> Result<Option<Json>> {
+fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: &mut Report) -> Result<Option<Json>> {
     let input = Input::read(files, path)?;
     Ok(Some(match input.kind {
         FileKind::Environment => describe::environment(&Enviro::read(path, input.bytes, setup.format, report)?),
         FileKind::Gltf | FileKind::Obj => describe::model(&input.model(files, report)?),
-        FileKind::Wfx => describe::wfx(&input, setup, report)?,
+        FileKind::Wmo | FileKind::M2 => wow::model(files, &input, report)?,
+        FileKind::Wfx => wow::effects(files, &input, setup, json, report)?,
+        FileKind::Texture if crate::format::wow::blp::is_blp(&input.bytes) => wow::texture(&input)?,
         FileKind::Cocos | FileKind::CocosMaterial => describe::cocos(files, &input, setup, report)?,
         FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => describe::plain(files, &input, setup, report)?,
         FileKind::Texture => picture::decode(path, &input.bytes)

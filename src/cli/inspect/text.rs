@@ -45,6 +45,11 @@ fn object(text: &mut String, description: &Json, indent: &str) {
         for (index, item) in items.as_array().into_iter().flatten().enumerate() {
             match key.as_str() {
                 "params" => param(text, item, &indent),
+                "mapping" => {
+                    let [state, value, origin, becomes] =
+                        ["state", "value", "origin", "becomes"].map(|key| plain(&item[key]));
+                    _ = writeln!(text, "{indent}{state:<21} {value:<23} {origin:<8} -> {becomes}");
+                }
                 "textures" => {
                     let [slot, role, name, width, height, format] =
                         ["slot", "role", "name", "width", "height", "format"].map(|key| plain(&item[key]));

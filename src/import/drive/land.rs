@@ -153,7 +153,13 @@ impl Land {
             smoothstep(380.0, 460.0, position.y + 130.0 * (patches - 0.5)) * smoothstep(0.45, 0.7, normal.y),
         );
         color = color.lerp(vec3(0.84, 0.76, 0.57), smoothstep(WATER_LEVEL + 1.3, WATER_LEVEL + 0.4, position.y));
-        Vertex { position, normal, uv: (at / 11.0).into(), uv1: OUTDOORS, color: color.extend(1.0).into() }
+        Vertex {
+            normal,
+            uv: (at / 11.0).into(),
+            uv1: OUTDOORS,
+            color: color.extend(1.0).into(),
+            ..Vertex::at(position)
+        }
     }
 
     /// Adds the ground, as rings about the lake that widen with distance, and the water.

@@ -84,6 +84,12 @@ fn material(paint: Paint) -> Result<Material> {
         Paint::Tree => own("drive/tree.wgsl", &[], trees::atlas()),
         Paint::Sign => {
             effect("signs", "drive/roadside.wfx", Some("Signs"), Some(Texture::image(signs::atlas()?, Sampler::REPEAT)))
+                .map(|mut material| {
+                    material
+                        .params
+                        .retain(|param| matches!(&*param.name, "signs.mat_emissive" | "signs.scene_ambient"));
+                    material
+                })
         }
         Paint::Glow => effect("lamps", "drive/roadside.wfx", Some("Glow"), Some(texture(textures::glow())))
             .map(|material| Material { params: Vec::new(), ..material }),

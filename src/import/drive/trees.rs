@@ -43,11 +43,11 @@ pub fn build(land: &Land, plots: &[(Vec2, f32)], batches: &mut Batches) {
             let offset = *corner * vec2(0.5, 1.0) * height;
             let uv = [(kind as f32 + 0.5 + 0.5 * corner.x * flip) / KINDS as f32, (1.0 - corner.y).clamp(0.004, 0.996)];
             Vertex {
-                position: foot + offset.extend(0.0),
                 normal: vec3(1.3 * corner.x, 1.5 * corner.y - 0.2, 0.55),
                 uv,
                 uv1: offset.into(),
                 color: tint.extend(1.0).into(),
+                ..Vertex::at(foot + offset.extend(0.0))
             }
         }));
         batches.add(Paint::Tree, &card);

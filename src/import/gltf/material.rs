@@ -130,6 +130,7 @@ impl<'a> Surfaces<'a> {
             power: 6.0.lerp(128.0, smooth.powi(3)),
             // Rough metal shows no image of the sky.
             metal: metal.clamp(0.0, 1.0) * smooth,
+            ..Surface::default()
         })
     }
 

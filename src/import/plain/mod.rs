@@ -6,6 +6,7 @@ mod wgsl;
 
 use std::sync::Arc;
 
+pub(super) use self::names::Part;
 use super::shader_material::{ShaderMaterial, Slot};
 use super::{FileKind, Input, Setup, shapes};
 use crate::diag::{Report, Result};

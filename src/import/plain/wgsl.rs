@@ -1,14 +1,13 @@
 //! `.wgsl` files, with a vertex stage of ours if they have none.
 
-use naga::common::wgsl::TypeContext;
-use naga::{Binding, Module, ShaderStage, TypeInner};
+use naga::{Module, ShaderStage};
 
 use super::Plain;
 use super::names::Part;
 use crate::diag::{Diagnostic, Result};
 use crate::import::Input;
 use crate::shader::glsl::Translated;
-use crate::shader::{Source, SourceFile, Stages, wgsl};
+use crate::shader::{Location, Source, SourceFile, Stages, locations, wgsl};
 
 const MAX_OPERATORS: usize = 256;
 
@@ -46,36 +45,18 @@ pub fn open(input: &Input) -> Result<Plain> {
 
 /// A vertex stage that gives each input of the fragment stage the part of the mesh that its name suggests.
 fn vertex_for(module: &Module, binding: u32) -> String {
-    let entry = module.entry_points.iter().find(|entry| entry.stage == ShaderStage::Fragment);
-    let inputs = entry.iter().flat_map(|entry| &entry.function.arguments).flat_map(|argument| {
-        match &module.types[argument.ty].inner {
-            TypeInner::Struct { members, .. } => {
-                members.iter().map(|member| (&member.name, member.ty, &member.binding)).collect()
-            }
-            _ => vec![(&argument.name, argument.ty, &argument.binding)],
-        }
-    });
     let (mut fields, mut copies) = (String::new(), String::new());
-    for (name, ty, bound) in inputs {
-        let Some(Binding::Location { location, interpolation, sampling, .. }) = bound else { continue };
-        let how = interpolation
-            .iter()
-            .map(|kind| format!("{kind:?}"))
-            .chain(sampling.map(|place| format!("{place:?}")))
-            .collect::<Vec<_>>()
-            .join(", ")
-            .to_lowercase();
-        let how = if how.is_empty() { how } else { format!("@interpolate({how})") };
-        fields += &format!("@location({location}) {how} v{location}: {}, ", module.to_ctx().type_to_string(ty));
-        let TypeInner::Vector { size, scalar: naga::Scalar::F32 } = module.types[ty].inner else { continue };
-        let value = match Part::named(name.as_deref().unwrap_or_default(), size as usize) {
+    for Location { number: location, name, size, member } in locations(module, ShaderStage::Fragment) {
+        fields += &member;
+        let Some(size) = size else { continue };
+        let value = match Part::named(&name, size) {
             Some(Part::Position) => "(sl.sl_world * vec4(position, 1.0))",
             Some(Part::Normal) => "normalize(sl.sl_world_inverse_transpose * vec4(normal, 0.0))",
             Some(Part::Uv) => "vec4(uv, 0.0, 1.0)",
             Some(Part::Color) => "color",
             Some(Part::Tangent) | None => continue,
         };
-        copies += &format!("out.v{location} = {value}.{}; ", &"xyzw"[..size as usize]);
+        copies += &format!("out.v{location} = {value}.{}; ", &"xyzw"[..size]);
     }
     format!("struct Matrices {{ sl_world: mat4x4f, sl_world_inverse_transpose: mat4x4f, sl_world_view_projection: mat4x4f }}
 @group(0) @binding({binding}) var<uniform> sl: Matrices;

@@ -1,97 +1,204 @@
-//! A WFX effect as a material. Blend, depth, culling and write masks become pipeline state; the rest becomes WGSL.
+//! WFX effects as materials.
+//!
+//! An effect is drawn on one of its paths ([`Path`]), whose passes name their programs (`programs`). For each surface,
+//! a pass's states are laid over what the surface's material says ([`Game`]), and become pipeline state and WGSL.
 
-mod stages;
-mod states;
+mod blend;
+mod code;
+mod game;
+mod mapping;
+mod own;
+mod pass;
+mod path;
+mod programs;
+mod settings;
+mod stand_ins;
 
-use self::stages::Stages;
-use self::states::{PassType, States};
-use super::{Alpha, Surface};
+use std::collections::BTreeMap;
+
+pub use self::blend::Blend;
+pub use self::game::{Game, Light};
+use self::own::Own;
+use self::pass::Drawing;
+pub use self::path::Path;
+pub use self::programs::Finder;
+use self::settings::Settings;
+use super::{Input, Setup, Surface};
 use crate::diag::{Report, Result};
-use crate::format::wfx::{Effect, WfxFile};
-use crate::model::{Material, Pass, Texture};
-use crate::params::{Kind, Param};
-use crate::shader::wgsl;
+use crate::files::Files;
+use crate::format::wfx::state::STAGES;
+use crate::format::wfx::{self, Effect};
+use crate::model::{Material, Texture};
+use crate::params::{Param, Value};
 
-/// The textures of the two stages.
-pub const TEXTURES: [&str; 2] = ["texture0", "texture1"];
+/// The textures of the stages.
+pub const TEXTURES: [&str; STAGES] =
+    ["texture0", "texture1", "texture2", "texture3", "texture4", "texture5", "texture6", "texture7"];
 
-/// One path of one effect.
-pub struct WfxEffect {
-    passes: Vec<(Stages, States)>,
-    /// The game's programs that the shader path names, for which ours stand in.
-    pub stand_ins: Vec<String>,
+/// The effects of a scene, ready for its surfaces.
+pub struct Wfx {
+    /// Those in the user's files.
+    effects: Vec<Effect>,
+    /// The one that every surface takes.
+    chosen: Option<usize>,
+    /// Those that are drawn.
+    pub paths: Vec<Path>,
+    settings: Settings,
+    /// The parameters that choose the effect and the path.
+    switches: Vec<(Param, Value)>,
 }
 
-impl WfxEffect {
-    /// Takes the `Shader` path, unless `fixed_function` is set, or the effect has none or names an unknown program.
-    pub fn new(file: &WfxFile, effect: &Effect, fixed_function: bool, report: &mut Report) -> Result<Self> {
-        let mut chosen = Self { passes: Vec::new(), stand_ins: Vec::new() };
-        if !fixed_function || effect.fixed.is_empty() {
-            match effect.shader.iter().map(|pass| Stages::stand_in(file, pass)).collect::<Result<Vec<_>>>() {
-                Ok(all) => {
-                    for (stages, pass) in all.into_iter().zip(&effect.shader) {
-                        chosen.passes.push((stages, States::read(file, pass, report)?));
-                        chosen.stand_ins.extend(
-                            ["VertexShader", "PixelShader"]
-                                .iter()
-                                .filter_map(|call| Some(pass.child(call)?.argument(0).to_owned())),
-                        );
-                    }
-                }
-                Err(unknown) if effect.fixed.is_empty() => return Err(unknown),
-                Err(unknown) => report.warn(unknown.help("the FixedFunc block is used instead")),
-            }
-        }
-        if chosen.passes.is_empty() {
-            for pass in &effect.fixed {
-                let states = States::read(file, pass, report)?;
-                chosen.passes.push((Stages::fixed(file, pass, effect, &states, report), states));
-            }
-        }
-        if chosen.passes.is_empty() {
-            Err(file.error(effect.start, format!("effect `{}` has no `Pass`", effect.name)))
-        } else {
-            Ok(chosen)
-        }
+/// The effects of all `inputs`. A later one replaces an earlier of the same name.
+pub fn read(inputs: &[&Input], report: &mut Report) -> Result<Vec<Effect>> {
+    let files = inputs.iter().map(|input| wfx::parse(&input.path, input.text(), report)).collect::<Result<Vec<_>>>()?;
+    Ok(Effect::distinct(files.into_iter().flatten().collect(), report))
+}
+
+impl Wfx {
+    /// Prepares the effects that `surfaces` take; with none, the one that a plain shape does.
+    pub fn open(
+        files: &Files,
+        inputs: &[&Input],
+        setup: &Setup,
+        surfaces: &[Surface],
+        report: &mut Report,
+    ) -> Result<Self> {
+        let effects = read(inputs, report)?;
+        let chosen = setup.effect.as_deref().map(|name| Effect::find(&effects, name)).transpose()?;
+        Self::new(&Finder::new(files, setup), effects, chosen, setup.fixed_function, surfaces, report)
     }
 
-    /// Where the effect is silent on blending and culling, `surface` decides, as a model's material does in the game.
-    pub fn material(&self, name: &str, surface: &Surface) -> Result<Material> {
-        let (inherited, cutoff) = match surface.alpha {
-            Alpha::Opaque => (PassType::Opaque, None),
-            Alpha::Mask(cutoff) => (PassType::AlphaKey, Some((cutoff * 255.0).ceil())),
-            Alpha::Blend => (PassType::Alpha, None),
-        };
-        let mut material = Material { name: name.into(), ..Material::default() };
-        for (stages, states) in &self.passes {
-            let kind = states.kind.unwrap_or(inherited);
-            let threshold = cutoff.filter(|_| states.kind.is_none()).unwrap_or(kind.threshold());
-            let flags = wgsl::flags([("TWO_TEXTURES", stages.two_textures), ("ALPHA_TEST", threshold > 0.0)]);
-            let mut pass = Pass::new(
-                wgsl::built_in("wfx.wgsl", &flags, &stages.wgsl(kind.fog_target()))?,
-                states.render_state(kind, surface.double_sided),
-            );
-            pass.blend_constant = [states.blend_alpha; 4];
-            pass.values.insert("threshold".into(), threshold.into());
-            pass.values.insert(
-                "plain_color".into(),
-                stages
-                    .plain_color
-                    .map_or_else(|| states.values["mat_diffuse"].clone(), |grey| [grey, grey, grey, 1.0].into()),
-            );
-            // A lone pass leaves its states to the material, where users can set them.
-            if self.passes.len() == 1 { &mut material.values } else { &mut pass.values }.extend(states.values.clone());
-            material.passes.push(pass);
+    /// The material of one of the game's surfaces, by our own version of its effect and with no parameters.
+    pub fn stock(surface: &Surface) -> Result<Material> {
+        let wfx = Self::open(
+            &Files::default(),
+            &[],
+            &Setup::default(),
+            std::slice::from_ref(surface),
+            &mut Report::default(),
+        )?;
+        Ok(Material { params: Vec::new(), ..wfx.material(&surface.name, surface, &BTreeMap::new())? })
+    }
+
+    /// One effect alone.
+    pub fn of_effect(finder: &Finder, effect: &Effect, fixed: bool, report: &mut Report) -> Result<Self> {
+        Self::new(finder, vec![effect.clone()], Some(0), fixed, &[], report)
+    }
+
+    fn new(
+        finder: &Finder,
+        effects: Vec<Effect>,
+        chosen: Option<usize>,
+        fixed: bool,
+        surfaces: &[Surface],
+        report: &mut Report,
+    ) -> Result<Self> {
+        let names: Vec<_> = effects.iter().map(|effect| &*effect.name.text).collect();
+        let help =
+            "The effect for every surface. By default, the one that a surface's material names, or else the first.";
+        let (effect, unset) = settings::choice("effect", &names, help);
+        let (mut path, _) =
+            settings::choice("path", &["Shader", "FixedFunc"], "The block of the effect that is drawn.");
+        path.options.pop();
+        let number = |param: &Param| settings::given(finder.setup, param).map(|value| value.component(0) as usize);
+        let (given, is_fixed) = (number(&effect).or(chosen), number(&path).map_or(fixed, |path| path == 1));
+        let mut switches = vec![(path, Value::Int(fixed.into()))];
+        if !effects.is_empty() {
+            switches.insert(0, (effect, chosen.map_or(unset, |index| Value::Int(index as u32))));
         }
-        if self.passes.len() == 1 {
-            for (value, kind, help) in [
-                ("mat_emissive", Kind::Color(4), "MatEmissive: added to the lit colour."),
-                ("scene_ambient", Kind::Color(4), "SceneAmbient: added to the ambient light."),
-            ] {
-                material.params.push(Param::new(material.param_name(value), kind, help));
+        let chosen = given.filter(|&index| index < effects.len());
+        let mut wfx = Self { effects, chosen, paths: Vec::new(), settings: Settings::new(finder.setup), switches };
+
+        for surface in surfaces.iter().chain(surfaces.is_empty().then_some(&Surface::default())) {
+            if let Some(effect) = wfx.effect_for(surface).filter(|effect| wfx.path_of(effect).is_none()) {
+                let path = Path::choose(finder, effect, is_fixed, &wfx.settings, report)?;
+                wfx.paths.push(path);
             }
         }
-        let second = Texture::solid([self.passes[0].0.neutral_texel; 4]);
-        Ok(material.with_texture(TEXTURES[0], surface.base_texture()).with_texture(TEXTURES[1], second))
+        let passes = || wfx.paths.iter().flat_map(|path| &path.passes).map(|(pass, _)| pass);
+        let shown = passes().next().filter(|_| wfx.paths.len() == 1).map(|pass| pass.states.clone());
+        wfx.settings.cover(shown.unwrap_or_default(), passes().map(|pass| &pass.states));
+        if passes().any(|pass| pass.specular.is_some()) {
+            wfx.settings.varied.extend(["mat_specular".into(), "mat_specular_exp".into()]);
+        }
+        Ok(wfx)
+    }
+
+    fn effect_for<'a>(&'a self, surface: &'a Surface) -> Option<&'a Effect> {
+        let (game, effects) = (surface.game.as_deref(), &self.effects);
+        let stock = game.and_then(|game| game.effect.as_ref());
+        let name = stock.map(|stock| &stock.name.text).or(Some(&surface.name).filter(|name| *name != "default"));
+        let named = || effects.iter().find(|effect| name.is_some_and(|name| effect.is_called(name)));
+        // Files of a building's effects need not hold them all.
+        let for_buildings = |effect: &Effect| effect.name.text.to_ascii_lowercase().starts_with("mapobj");
+        let keeps_stock = |_: &&Effect| {
+            effects.is_empty() || game.is_some_and(|game| game.is_building) && effects.iter().any(for_buildings)
+        };
+        self.chosen.map(|index| &effects[index]).or_else(named).or(stock.filter(keeps_stock)).or(effects.first())
+    }
+
+    fn path_of(&self, effect: &Effect) -> Option<&Path> {
+        self.paths.iter().find(|path| path.effect.is_called(&effect.name.text))
+    }
+
+    /// `None` for a surface that keeps its own material, as those of another model do beside a building.
+    fn path_for(&self, surface: &Surface) -> Option<&Path> {
+        self.path_of(self.effect_for(surface)?).or(self.paths.first())
+    }
+
+    /// Whether points of `surface` are drawn as quads. A user's vertex program knows nothing of those.
+    pub fn sizes_points(&self, surface: &Surface) -> bool {
+        self.path_for(surface).is_some_and(|path| path.passes.iter().all(|(_, (vertex, _))| vertex.own().is_none()))
+    }
+
+    fn own_programs(path: &Path) -> impl Iterator<Item = &Own> {
+        path.passes.iter().flat_map(|(_, (vertex, pixel))| [pixel.own(), vertex.own()]).flatten()
+    }
+
+    /// The stages' textures, then those that users' programs name.
+    pub fn texture_names(&self) -> Vec<String> {
+        let mut names = Vec::from(TEXTURES.map(str::to_owned));
+        for slot in self.paths.iter().flat_map(Self::own_programs).flat_map(|own| &own.material.slots) {
+            names.extend(Some(slot.name.clone()).filter(|name| !names.contains(name)));
+        }
+        names
+    }
+
+    /// The material of the first effect on a plain surface, as if its first two stages had textures.
+    pub fn sample(&self) -> Result<Material> {
+        let points = self.paths.iter().flat_map(|path| &path.passes).flat_map(|(pass, _)| pass.states.keys());
+        let surface = Surface { points: points.into_iter().any(|key| key.starts_with("point")), ..Surface::default() };
+        let named = |stage: &usize| *stage < 2 || self.settings.names_stage(*stage);
+        let bound = (0..STAGES).filter(named).map(|stage| (TEXTURES[stage].into(), Texture::solid([255; 4])));
+        self.material("material", &surface, &bound.collect())
+    }
+
+    /// Where the effect is silent on blending, culling, depth or light, `surface` decides, as a material does in the game.
+    pub fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
+        let Some(path) = self.path_for(surface) else { return surface.material(false) };
+        let game = &surface.game.as_deref().cloned().unwrap_or_else(|| Game::like(surface));
+        let mut material = Material { name: name.into(), ..Material::default() }.with_value("stage_scale", 1.0);
+        material.textures.insert(TEXTURES[0].into(), surface.base_texture());
+        material.textures.extend(game.second_texture.clone().map(|texture| (TEXTURES[1].into(), texture)));
+        material.textures.extend(bound.clone());
+        for (pass, programs) in &path.passes {
+            // A pass with a type of its own cannot blend two lights.
+            let is_typed =
+                self.settings.over(&pass.states).contains_key("pass_type") || self.settings.is_given("blend");
+            for &draw in game.draws.iter().take(if is_typed { 1 } else { 2 }) {
+                let (settings, textures) = (&self.settings, &material.textures);
+                let drawing = Drawing { path, pass, programs, settings, surface, game, draw, textures };
+                let lowered = drawing.lower()?;
+                material.mappings.push(drawing.mapping(&lowered, material.passes.len()));
+                material.passes.push(lowered.pass);
+            }
+        }
+        // What a masked channel leaves has to be there first.
+        material.after_sky =
+            material.passes.iter().any(|pass| !pass.state.color_writes.contains(wgpu::ColorWrites::COLOR));
+        let switched =
+            |material: Material, (param, value): &(Param, Value)| material.with_param(param.clone(), value.clone());
+        let material = self.settings.describe(self.switches.iter().fold(material, switched));
+        Ok(Self::own_programs(path).fold(material, |material, own| own.add_to(material, surface)))
     }
 }

@@ -58,13 +58,14 @@ impl<'a> Linker<'a> {
     }
 
     pub fn finish(self, name: &str) -> Translated {
-        let Shared { declared: blocks, samplers, called, .. } = self.shared;
+        let Shared { declared: blocks, samplers, called, varyings, .. } = self.shared;
         Translated {
             name: name.into(),
             stages: self.stages,
             listings: self.listings,
             blocks,
             samplers,
+            varyings,
             called: called.iter().map(ToString::to_string).collect(),
         }
     }

@@ -36,6 +36,7 @@ pub struct Translated {
     /// Likewise every texture, with its GLSL type.
     pub samplers: Vec<(String, String)>,
     pub called: Vec<String>,
+    pub varyings: Vec<super::Varying>,
 }
 
 impl Translated {

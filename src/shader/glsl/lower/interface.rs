@@ -44,6 +44,13 @@ pub struct Varying {
     places: Vec<(String, usize, usize)>,
 }
 
+impl Varying {
+    /// The location and the lane at which it starts.
+    pub fn place(&self) -> Option<(usize, usize)> {
+        self.places.first().map(|&(_, slot, lane)| (slot, lane))
+    }
+}
+
 /// One location between the stages, which small varyings share.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {

@@ -1,0 +1,220 @@
+//! WMO buildings, version 17: a root file with the materials, and a file for each group of geometry.
+//!
+//! Both are chunks, each a reversed name and a length. Z is up.
+
+use std::ops::Range;
+use std::path::Path;
+
+use glam::Vec3;
+
+use super::{Records, corners, floats, index, little, position, rgba};
+use crate::diag::Result;
+use crate::format::bytes::Bytes;
+
+const VERSION: u32 = 17;
+/// The fields of `MOGP`, ahead of the chunks inside it.
+const GROUP_HEADER: usize = 68;
+/// A group's file is numbered in three digits.
+const MAX_GROUPS: usize = 1000;
+
+pub struct Material {
+    pub flags: u32,
+    pub shader: u32,
+    pub blend: u32,
+    /// Game paths; empty for none.
+    pub textures: [String; 2],
+    /// The colour of the night glow.
+    pub glow: [u8; 4],
+}
+
+/// What the root knows of a group.
+pub struct GroupInfo {
+    pub name: String,
+    pub flags: u32,
+    pub corners: [Vec3; 2],
+}
+
+pub struct Root {
+    pub flags: u16,
+    pub ambient: [u8; 4],
+    pub materials: Vec<Material>,
+    pub groups: Vec<GroupInfo>,
+    /// The number of models that are placed in it.
+    pub doodads: usize,
+}
+
+/// Where a batch stands, which decides its light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Zone {
+    Transition,
+    Interior,
+    Exterior,
+}
+
+pub struct Batch {
+    pub zone: Zone,
+    /// A range of the group's indices.
+    pub indices: Range<usize>,
+    pub last_vertex: usize,
+    pub material: usize,
+}
+
+/// Each list of vertex data is empty, or as long as `positions`.
+pub struct Group {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub uvs: [Vec<[f32; 2]>; 2],
+    pub colors: [Vec<[u8; 4]>; 2],
+    pub indices: Vec<u32>,
+    pub batches: Vec<Batch>,
+}
+
+/// Terrain files also begin with a version, so the second chunk has to tell.
+pub fn is_wmo(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"REVM") && bytes.get(12..16) == Some(b"DHOM") || is_group(bytes)
+}
+
+pub fn is_group(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"REVM") && bytes.get(12..16) == Some(b"PGOM")
+}
+
+struct Chunks<'a> {
+    file: Bytes<'a>,
+    found: Vec<(&'a [u8], Range<usize>)>,
+}
+
+impl<'a> Chunks<'a> {
+    fn within(file: Bytes<'a>, range: Range<usize>) -> Result<Self> {
+        let (mut found, mut at) = (Vec::new(), range.start);
+        // Padding ends the list.
+        while at + 8 <= range.end && file.u32(at, "a chunk's name")? != 0 {
+            let name: String = file.text(at, 4, "a chunk's name")?.chars().rev().collect();
+            let length = file.u32(at + 4, "a chunk's length")? as usize;
+            file.slice(at + 8, length, &format!("chunk {name}"))?;
+            found.push((&file.data[at..at + 4], at + 8..at + 8 + length));
+            at += 8 + length;
+        }
+        Ok(Self { file, found })
+    }
+
+    /// The chunks of a whole file, and the one called `header`, which has at least `size` bytes.
+    fn open(path: &'a Path, data: &'a [u8], header: &str, size: usize) -> Result<(Self, Range<usize>)> {
+        let file = little(path, data);
+        if !data.starts_with(b"REVM") {
+            return Err(file.error(0, "this is not a WMO file: it does not begin with an MVER chunk"));
+        }
+        let version = file.u32(8, "the version")?;
+        if version != VERSION {
+            return Err(file.error(8, format!("WMO version {version} is not read; only {VERSION} is")));
+        }
+        let chunks = Self::within(file, 0..data.len())?;
+        let range = chunks.nth(header, 0);
+        if range.len() < size {
+            return Err(file.error(12, format!("the file has no whole {header} chunk")));
+        }
+        Ok((chunks, range))
+    }
+
+    /// Empty where there is no such chunk.
+    fn nth(&self, name: &str, nth: usize) -> Range<usize> {
+        let mut named = self.found.iter().filter(|(stored, _)| stored.iter().rev().eq(name.as_bytes()));
+        named.nth(nth).map(|(_, range)| range.clone()).unwrap_or_default()
+    }
+
+    fn records(&self, name: &str, nth: usize, size: usize) -> Records {
+        let range = self.nth(name, nth);
+        Records { start: range.start, count: range.len() / size, size }
+    }
+
+    /// The text in the chunk `name` that the field at `offset` points to; empty if it points outside.
+    fn text(&self, name: &str, offset: usize) -> Result<String> {
+        let (range, within) = (self.nth(name, 0), self.file.u32(offset, "a name's offset")? as usize);
+        match range.len().checked_sub(within) {
+            Some(left) => self.file.text(range.start + within, left.min(1024), name),
+            None => Ok(String::new()),
+        }
+    }
+}
+
+impl Root {
+    pub fn read(path: &Path, data: &[u8]) -> Result<Self> {
+        let (chunks, header) = Chunks::open(path, data, "MOHD", 64)?;
+        let file = &chunks.file;
+        let materials = chunks.records("MOMT", 0, 64).read(|at| {
+            // Later clients have no names, and number their files.
+            let texture = |at| match file.u32(at, "a texture")? {
+                number @ 1.. if chunks.nth("MOTX", 0).is_empty() => Ok(format!("{number}.blp")),
+                _ => chunks.text("MOTX", at),
+            };
+            Ok(Material {
+                flags: file.u32(at, "a material's flags")?,
+                shader: file.u32(at + 4, "a material's shader")?,
+                blend: file.u32(at + 8, "a material's blend mode")?,
+                textures: [texture(at + 12)?, texture(at + 24)?],
+                glow: rgba(file, at + 16, "a material's glow")?,
+            })
+        })?;
+        let (infos, count) = (chunks.records("MOGI", 0, 32), file.u32(header.start + 4, "the group count")? as usize);
+        if count.max(infos.count) > MAX_GROUPS {
+            return Err(file.error(header.start + 4, format!("there are more than the limit of {MAX_GROUPS} groups")));
+        }
+        let mut groups = infos.read(|at| {
+            Ok(GroupInfo {
+                name: chunks.text("MOGN", at + 28)?,
+                flags: file.u32(at, "a group's flags")?,
+                corners: [position(file, at + 4, "a group's box")?, position(file, at + 16, "a group's box")?],
+            })
+        })?;
+        let undescribed = || GroupInfo { name: String::new(), flags: 0, corners: [Vec3::ZERO; 2] };
+        groups.resize_with(count.max(infos.count), undescribed);
+        Ok(Self {
+            flags: file.u16(header.start + 60, "the flags")?,
+            ambient: rgba(file, header.start + 28, "the ambient colour")?,
+            doodads: chunks.records("MODD", 0, 40).count,
+            materials,
+            groups,
+        })
+    }
+}
+
+impl Group {
+    /// `materials` is the number that the root has.
+    pub fn read(path: &Path, data: &[u8], materials: usize) -> Result<Self> {
+        let (outer, header) = Chunks::open(path, data, "MOGP", GROUP_HEADER)?;
+        let (file, chunks) = (&outer.file, Chunks::within(outer.file, header.start + GROUP_HEADER..data.len())?);
+        let positions = chunks.records("MOVT", 0, 12).read(|at| position(file, at, "a vertex"))?;
+        let per_vertex = |name: &str, nth: usize, size: usize| match chunks.records(name, nth, size) {
+            Records { start, count, .. } if count > 0 && count < positions.len() => {
+                Err(file.error(start, format!("{name} has {count} entries for {} vertices", positions.len())))
+            }
+            records => Ok(Records { count: records.count.min(positions.len()), ..records }),
+        };
+        let uvs = |nth| per_vertex("MOTV", nth, 8)?.read(|at| floats(file, at, "texture coordinates"));
+        let colors = |nth| per_vertex("MOCV", nth, 4)?.read(|at| rgba(file, at, "a vertex colour"));
+        let mut colors = [colors(0)?, colors(1)?];
+        // A group may have the second colours without the first.
+        if file.u32(header.start + 8, "the flags")? & 0x0100_0004 == 0x0100_0000 && colors[1].is_empty() {
+            colors.swap(0, 1);
+        }
+        let indices = chunks.records("MOVI", 0, 2).indices(file, positions.len(), "a vertex index")?;
+        let run = |zone, at| Ok(std::iter::repeat_n(zone, file.u16(header.start + at, "a batch count")?.into()));
+        let mut zones =
+            run(Zone::Transition, 40).and_then(|first| Result::Ok(first.chain(run(Zone::Interior, 42)?)))?;
+        let batches = chunks.records("MOBA", 0, 24).read(|at| {
+            let (first, count) = (file.u32(at + 12, "a batch")? as usize, file.u16(at + 16, "a batch")?);
+            Ok(Batch {
+                zone: zones.next().unwrap_or(Zone::Exterior),
+                indices: corners(file, at + 12, first, count, indices.len())?,
+                last_vertex: file.u16(at + 20, "a batch")?.into(),
+                material: index(file, at + 23, file.u8(at + 23, "a batch")?.into(), materials, "a batch's material")?,
+            })
+        })?;
+        if batches.iter().map(|batch| batch.indices.len()).sum::<usize>() > 16 * indices.len() {
+            return Err(
+                file.error(chunks.nth("MOBA", 0).start, "the batches draw the triangles more than 16 times over")
+            );
+        }
+        let normals = per_vertex("MONR", 0, 12)?.read(|at| floats(file, at, "a normal").map(Vec3::from_array))?;
+        Ok(Self { uvs: [uvs(0)?, uvs(1)?], positions, normals, colors, indices, batches })
+    }
+}

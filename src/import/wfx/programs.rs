@@ -1,0 +1,142 @@
+//! Finds the programs that a pass names: a user's file of that name, or else our stand-in.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use naga::ShaderStage;
+
+use super::own::Own;
+use super::stand_ins::{PixelStandIn, VertexStandIn};
+use crate::diag::{Diagnostic, Report, Result};
+use crate::files::{self, Files};
+use crate::format::text::{blank_comments, identifiers};
+use crate::format::wfx::{Effect, Word};
+use crate::import::{FileKind, Input, Setup};
+use crate::shader::{Library, Memo};
+
+static VERTEX: LazyLock<Vec<VertexStandIn>> = LazyLock::new(VertexStandIn::all);
+static PIXEL: LazyLock<Vec<PixelStandIn>> = LazyLock::new(PixelStandIn::all);
+
+/// The program of one stage.
+#[derive(Clone)]
+pub enum Shader<T> {
+    StandIn(T),
+    Own(Arc<Own>),
+}
+
+impl<T> Shader<T> {
+    pub fn own(&self) -> Option<&Own> {
+        if let Self::Own(own) = self { Some(own) } else { None }
+    }
+
+    pub fn stand_in(&self) -> Option<&T> {
+        if let Self::StandIn(stand_in) = self { Some(stand_in) } else { None }
+    }
+}
+
+/// The two programs of a pass.
+pub type Programs = (Shader<VertexStandIn>, Shader<PixelStandIn>);
+
+pub fn vertex_stand_in(name: &str) -> Option<VertexStandIn> {
+    VERTEX.iter().find(|known| known.name.eq_ignore_ascii_case(stem(name))).cloned()
+}
+
+fn pixel_stand_in(name: &str) -> Option<PixelStandIn> {
+    PIXEL.iter().find(|known| known.name.eq_ignore_ascii_case(stem(name))).cloned()
+}
+
+/// A shader's name without its folders and without the game's extension.
+fn stem(name: &str) -> &str {
+    let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("bls")).map_or(name, |(stem, _)| stem)
+}
+
+/// Looks beside the effect, then in the `-I` folders.
+pub struct Finder<'a> {
+    library: Library<'a>,
+    pub setup: &'a Setup,
+    found: Memo<(PathBuf, String, bool), Result<Option<Input>>>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(files: &'a Files, setup: &'a Setup) -> Self {
+        Self { library: Library::new(files), setup, found: Memo::default() }
+    }
+
+    /// The user's file for the `stage` called `name`.
+    fn file(&self, effect: &Effect, name: &str, stage: ShaderStage) -> Result<Option<Input>> {
+        let (files, is_vertex) = (self.library.files, stage == ShaderStage::Vertex);
+        let (kind, attribute, endings) = match is_vertex {
+            true => (FileKind::Vertex, "vertex", [".wgsl", ".vert", ".vs", ".vsh", ".glsl"]),
+            false => (FileKind::Fragment, "fragment", [".wgsl", ".frag", ".fs", ".fsh", ".glsl"]),
+        };
+        let has_stage = |input: &Input| match input.kind {
+            FileKind::Wgsl => {
+                blank_comments(&input.text()).split('@').skip(1).any(|rest| identifiers(rest).next() == Some(attribute))
+            }
+            other => other == kind,
+        };
+        let search = |folder: &Path| {
+            let whole = endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
+            let names =
+                if whole { vec![name.to_owned()] } else { endings.map(|ending| [name, ending].concat()).into() };
+            let mut inputs = names.iter().filter_map(|name| Some(Input::read(files, &files.find(folder, name).ok()?)));
+            inputs.find(|input| input.as_ref().map_or(true, has_stage)).transpose()
+        };
+        let folders =
+            effect.path().map(files::folder_of).into_iter().chain(self.setup.include.iter().map(|path| &**path));
+        let mut found =
+            folders.map(|folder| self.found.get((folder.into(), name.into(), is_vertex), || search(folder)));
+        found.find_map(Result::transpose).transpose()
+    }
+
+    /// Whether `name` is a program for `stage`, a user's or ours.
+    pub fn knows(&self, effect: &Effect, name: &str, stage: ShaderStage) -> Result<bool> {
+        let ours =
+            if stage == ShaderStage::Vertex { vertex_stand_in(name).is_some() } else { pixel_stand_in(name).is_some() };
+        Ok(ours || self.file(effect, name, stage)?.is_some())
+    }
+
+    /// The problem of a `call` whose name is no program.
+    pub fn unknown(effect: &Effect, call: &str, name: &Word) -> Diagnostic {
+        let vertex = VERTEX.iter().map(|known| &*known.name).filter(|_| call != "PixelShader");
+        let pixel = PIXEL.iter().map(|known| &*known.name).filter(|_| call != "VertexShader");
+        let nearest = crate::diag::nearest(&name.text, vertex.chain(pixel));
+        let file = format!("put {}.wgsl, or a GLSL file of that name, beside the effect or in a -I folder", name.text);
+        Diagnostic::error(format!("unknown {call} `{}`", name.text))
+            .at(effect.place(name.start))
+            .help(nearest.map_or(file.clone(), |nearest| format!("did you mean `{nearest}`? If not, {file}")))
+    }
+
+    /// The programs called `vertex` and `pixel`. A stage that is not named is the fixed function's.
+    ///
+    /// This is the one place where names become programs. The inner error is a name that nothing answers to.
+    pub fn programs(
+        &self,
+        effect: &Effect,
+        [vertex, pixel]: [Option<&Word>; 2],
+        report: &mut Report,
+    ) -> Result<Result<Programs>> {
+        let file = |name: Option<&Word>, stage| name.map_or(Ok(None), |name| self.file(effect, &name.text, stage));
+        let inputs = [file(vertex, ShaderStage::Vertex)?, file(pixel, ShaderStage::Fragment)?];
+        let [own_vertex, own_pixel] = Own::open(&self.library, inputs, self.setup, report)?;
+        let vertex = match (own_vertex, vertex) {
+            (Some(own), _) => Ok(Shader::Own(own)),
+            (None, None) => Ok(Shader::StandIn(VertexStandIn::fixed())),
+            (None, Some(name)) => vertex_stand_in(&name.text)
+                .map(Shader::StandIn)
+                .ok_or_else(|| Self::unknown(effect, "VertexShader", name)),
+        };
+        let pixel = match (own_pixel, pixel) {
+            (Some(own), _) => Ok(Shader::Own(own)),
+            (None, None) => Ok(Shader::StandIn(PixelStandIn::fixed())),
+            (None, Some(name)) => pixel_stand_in(&name.text)
+                .map(Shader::StandIn)
+                .ok_or_else(|| Self::unknown(effect, "PixelShader", name)),
+        };
+        if let (Err(_), Err(second)) = (&vertex, &pixel) {
+            report.warn(second.clone());
+        }
+        Ok(vertex.and_then(|vertex| Ok((vertex, pixel?))))
+    }
+}

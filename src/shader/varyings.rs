@@ -1,0 +1,55 @@
+//! What passes from a vertex stage to a fragment stage.
+
+use naga::common::wgsl::TypeContext;
+use naga::{Binding, Module, ShaderStage, TypeInner};
+
+/// One location between the stages.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Location {
+    pub number: u32,
+    pub name: String,
+    /// The number of floats, if it is a vector of them.
+    pub size: Option<usize>,
+    /// A member of a WGSL structure that matches it, called `v` and its number, with a comma after it.
+    pub member: String,
+}
+
+/// The outputs of the module's first vertex stage, or the inputs of its first fragment stage.
+pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
+    let Some(entry) = module.entry_points.iter().find(|entry| entry.stage == stage) else { return Vec::new() };
+    let ends: Vec<_> = match stage {
+        ShaderStage::Vertex => entry.function.result.iter().map(|result| (&None, result.ty, &result.binding)).collect(),
+        _ => entry.function.arguments.iter().map(|argument| (&argument.name, argument.ty, &argument.binding)).collect(),
+    };
+    let leaves = ends.into_iter().flat_map(|end| match &module.types[end.1].inner {
+        TypeInner::Struct { members, .. } => {
+            members.iter().map(|member| (&member.name, member.ty, &member.binding)).collect()
+        }
+        _ => vec![end],
+    });
+    let located = leaves.filter_map(|(name, ty, bound)| {
+        let Some(Binding::Location { location, interpolation, sampling, .. }) = bound else { return None };
+        let how = interpolation
+            .iter()
+            .map(|kind| format!("{kind:?}"))
+            .chain(sampling.map(|place| format!("{place:?}")))
+            .collect::<Vec<_>>()
+            .join(", ")
+            .to_lowercase();
+        let how = if matches!(&*how, "" | "perspective, center" | "perspective") {
+            String::new()
+        } else {
+            format!("@interpolate({how}) ")
+        };
+        Some(Location {
+            number: *location,
+            name: name.clone().unwrap_or_default(),
+            size: match module.types[ty].inner {
+                TypeInner::Vector { size, scalar: naga::Scalar::F32 } => Some(size as usize),
+                _ => None,
+            },
+            member: format!("@location({location}) {how}v{location}: {}, ", module.to_ctx().type_to_string(ty)),
+        })
+    });
+    located.collect()
+}
