@@ -1,6 +1,6 @@
 """Writes gallery.glb and stripes.png beside this script. Needs Pillow.
 
-Each ball's material bears the name of an effect of gallery.wfx, and so is drawn with it.
+Each shape's material bears the name of an effect of gallery.wfx, and so is drawn with it.
 """
 
 import colorsys
@@ -17,6 +17,7 @@ HERE = Path(__file__).parent
 NAMES = re.findall(r"^Effect\((\w+)", (HERE / "gallery.wfx").read_text(), re.M)[2:]
 COLUMNS, ROWS, STEP = 7, 4, 2.7
 gltf = {key: [] for key in "nodes meshes materials accessors bufferViews images textures".split()}
+gltf["samplers"] = [{}, {"wrapT": 33071}]
 data = bytearray()
 
 
@@ -55,6 +56,13 @@ def on_ball(u, v):
     return point, point, (2 * u - 0.5, v)
 
 
+def on_ring(u, v):
+    turn, tilt = 2 * math.pi * u, 2 * math.pi * v
+    normal = (math.sin(turn) * math.sin(tilt), math.cos(tilt), math.cos(turn) * math.sin(tilt))
+    centre = (0.68 * math.sin(turn), 0, 0.68 * math.cos(turn))
+    return tuple(c + 0.36 * n for c, n in zip(centre, normal)), normal, (2 * u, v)
+
+
 def paint(size, texel):
     image = Image.new("RGBA", size)
     image.putdata([tuple(round(255 * c) for c in texel((x + 0.5) / size[0], (y + 0.5) / size[1]))
@@ -62,15 +70,15 @@ def paint(size, texel):
     return image
 
 
-def texture(image):
+def texture(image, sampler=0):
     png = io.BytesIO()
     image.save(png, "PNG", optimize=True)
-    return add("textures", {"source": add("images", {"bufferView": view(png.getvalue()), "mimeType": "image/png"})})
+    return add("textures", {"sampler": sampler, "source": add("images", {"bufferView": view(png.getvalue()), "mimeType": "image/png"})})
 
 
-def place(name, primitive, image, at):
+def place(name, primitive, image, at, turn=(0, 0, 0, 1)):
     material = add("materials", {"name": name, "pbrMetallicRoughness": {"baseColorTexture": {"index": image}}})
-    add("nodes", {"mesh": add("meshes", {"primitives": [{**primitive, "material": material}]}), "translation": at})
+    add("nodes", {"mesh": add("meshes", {"primitives": [{**primitive, "material": material}]}), "translation": at, "rotation": turn})
 
 
 def checker(u, v, count):
@@ -79,13 +87,13 @@ def checker(u, v, count):
 
 WIDTH, HEIGHT = COLUMNS * STEP, ROWS * STEP
 fading = texture(paint((64, 64), lambda u, v: (*colorsys.hsv_to_rgb(0.14 - 0.14 * v, 0.8, 1 - 0.2 * checker(u, v, 8)),
-                                               min(1, max(0, 2.1 - 2.7 * v)))))
+                                               min(1, max(0, 2.1 - 2.7 * v)))), 1)
 chart = texture(paint((64, 64), lambda u, v: (*colorsys.hsv_to_rgb(u, 0.25 + 0.6 * v, 1 - 0.35 * checker(u, v, 4)), 1 - 0.7 * v)))
 spark = texture(paint((32, 32), lambda u, v: (1, 0.8, 0.4, max(0, 1 - 2 * math.hypot(u - 0.5, v - 0.5)) ** 0.8)))
 wall = texture(paint((64, 64), lambda u, v: (0.30, 0.40, 0.52, 1) if checker(u, v, 2) else (0.22, 0.30, 0.41, 1)))
-paint((32, 32), lambda u, v: (0.2, 0.5, 0.9, 1) if int(v * 8) % 2 else (0.7, 0.7, 0.7, 1)).save(HERE / "stripes.png")
+paint((32, 32), lambda u, v: (0.1, 0.25, 0.6, 1) if int(v * 8) % 2 else (0.6, 0.5, 0.35, 1)).save(HERE / "stripes.png")
 
-ball = grid(40, 20, on_ball)
+ball, ring = grid(40, 20, on_ball), grid(40, 20, on_ring)
 cloud = [on_ball(i * 0.381966 % 1, math.acos(1 - (2 * i + 1) / 60) / math.pi)[0] for i in range(60)]
 points = {"attributes": {"POSITION": accessor([[0.9 * c for c in point] for point in cloud])}, "mode": 0}
 labels = Image.new("RGBA", (COLUMNS * 256, ROWS * 256), (255, 255, 255, 0))
@@ -93,7 +101,10 @@ for index, name in enumerate(NAMES):
     row, column = divmod(index, COLUMNS)
     at = [(column + 0.5) * STEP - WIDTH / 2, HEIGHT / 2 - (row + 0.43) * STEP, 0]
     image = spark if name == "PointSprite" else fading if row < 2 else chart
-    place(name, points if image == spark else ball, image, at)
+    if row == 2:
+        place(name, ring, image, at, (0.46, 0.1, 0.19, 0.862))
+    else:
+        place(name, points if image == spark else ball, image, at)
     ImageDraw.Draw(labels).text((256 * column + 128, 256 * row + 232), name, "white", ImageFont.load_default(21), "mm")
 
 

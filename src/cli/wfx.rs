@@ -68,5 +68,9 @@ pub fn translate(
     // Names come from the user's file, and WGSL ends a comment at any kind of line break.
     let comment = |line: &String| format!("// {}", line.replace(|c: char| c.is_whitespace() || c.is_control(), " "));
     let header: String = lines.iter().map(|line| comment(line).trim_end().to_owned() + "\n").collect();
-    Ok(header + &shader::merge(stages.iter().map(|(text, entry)| (&**text, entry.clone()))))
+    Ok(match &passes[..] {
+        // A module of ours reads better than what naga makes of it.
+        [(pass, _)] if pass.program.vertex.0 == pass.program.fragment.0 => header + &pass.program.vertex.0,
+        _ => header + &shader::merge(stages.iter().map(|(text, entry)| (&**text, entry.clone()))),
+    })
 }

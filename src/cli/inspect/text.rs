@@ -71,6 +71,8 @@ fn object(text: &mut String, description: &Json, indent: &str) {
 
 fn param(text: &mut String, param: &Json, indent: &str) {
     let [name, value, unit, kind, help] = ["name", "value", "unit", "type", "help"].map(|key| plain(&param[key]));
+    let option = param["value"].as_u64().and_then(|index| param["options"].get(index as usize));
+    let (value, kind) = option.map_or((value, kind), |option| (plain(option), plain(&param["options"])));
     let (offset, known) = match param["offset"].as_u64() {
         Some(offset) => (
             format!("0x{offset:03X}  "),

@@ -113,8 +113,8 @@ impl Plan<'_> {
             Some((ShaderStage::Vertex, _)) => ["@vertex\n", "", ""],
             Some(_) => ["", "@fragment\n", "@location(0) "],
         };
-        _ = writeln!(text, "}}\n\n{enter_vertex}fn vertex(in: Vertex, more: More) -> Varyings {{\n{}}}", code.body);
-        _ = writeln!(text, "\n{enter_fragment}fn fragment(in: Varyings) -> {target}vec4f {{\n{fragment}}}");
+        _ = writeln!(text, "}}\n\n{enter_vertex}fn vs_main(in: Vertex, more: More) -> Varyings {{\n{}}}", code.body);
+        _ = writeln!(text, "\n{enter_fragment}fn fs_main(in: Varyings) -> {target}vec4f {{\n{fragment}}}");
         text.extend(self.partner.map(|(stage, own)| {
             own.adapter(if stage == ShaderStage::Vertex { ShaderStage::Fragment } else { ShaderStage::Vertex }, &names)
         }));

@@ -132,7 +132,7 @@ impl Own {
         }
         let entry = if ours == ShaderStage::Vertex {
             format!(
-                "@vertex\nfn link_vertex(in: Vertex, more: More) -> Link {{\n    let own = vertex(in, more);\n    \
+                "@vertex\nfn link_vertex(in: Vertex, more: More) -> Link {{\n    let own = vs_main(in, more);\n    \
                  var link: Link;\n    link.position = own.position;\n{lines}    return link;\n}}"
             )
         } else {
@@ -144,7 +144,7 @@ impl Own {
             };
             format!(
                 "@fragment\nfn link_fragment(link: Link) -> @location(0) vec4f {{\n    var own: Varyings;\n    \
-                 own.position = link.position;\n{}{lines}    return fragment(own);\n}}",
+                 own.position = link.position;\n{}{lines}    return fs_main(own);\n}}",
                 members.iter().map(start).collect::<String>()
             )
         };

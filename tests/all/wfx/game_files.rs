@@ -1,0 +1,134 @@
+//! Writers of small BLP, WMO and M2 files.
+
+use crate::support::*;
+
+/// The corners of the square from -1 to 1 that faces the camera, `depth` behind the origin, in the game's space.
+fn square(depth: f32) -> [[f32; 3]; 4] {
+    [[-depth, -1.0, -1.0], [-depth, 1.0, -1.0], [-depth, 1.0, 1.0], [-depth, -1.0, 1.0]]
+}
+const UVS: [[f32; 2]; 4] = [[0.0, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]];
+const INDICES: [u16; 6] = [0, 1, 2, 0, 2, 3];
+
+fn bytes<T: bytemuck::NoUninit>(items: &[T]) -> Vec<u8> {
+    bytemuck::cast_slice(items).to_vec()
+}
+
+fn padded(mut bytes: Vec<u8>, length: usize) -> Vec<u8> {
+    bytes.resize(length, 0);
+    bytes
+}
+
+/// `format` holds the encoding, the alpha depth and the pixel format.
+pub fn blp(format: [u8; 3], [width, height]: [u32; 2], palette: &[u8], data: &[u8]) -> Vec<u8> {
+    let header = [&b"BLP2\x01\0\0\0"[..], &format, &[0], &bytes(&[width, height, 1172])].concat();
+    [padded(header, 84), padded(bytes(&[data.len() as u32]), 64), padded(palette.into(), 1024), data.into()].concat()
+}
+
+/// One row of texels.
+pub fn texture(folder: &Folder, name: &str, texels: &[[u8; 4]]) {
+    let data: Vec<_> = texels.iter().flat_map(|&[r, g, b, a]| [b, g, r, a]).collect();
+    folder.write(name, blp([3, 8, 2], [texels.len() as u32, 1], &[], &data));
+}
+
+fn chunk(name: &str, body: &[u8]) -> Vec<u8> {
+    [&name.bytes().rev().collect::<Vec<_>>()[..], &bytes(&[body.len() as u32]), body].concat()
+}
+
+/// A building of one square, with the textures `Tex\First.blp` and `Tex\Second.blp`.
+#[derive(Clone, Default)]
+pub struct Building {
+    pub flags: u32,
+    pub material_flags: u32,
+    pub shader: u32,
+    pub blend: u32,
+    /// 0 for a transition, 1 inside and 2 outside.
+    pub zone: usize,
+    pub colors: Vec<[u8; 4]>,
+    pub depth: f32,
+    pub missing_groups: u32,
+}
+
+impl Building {
+    /// Its own ambient is 51, 102, 153, and it glows with 102, 51, 0.
+    pub fn write(&self, folder: &Folder, name: &str) {
+        let version = chunk("MVER", &bytes(&[17_u32]));
+        let header =
+            [padded(bytes(&[1, 1 + self.missing_groups, 0, 0, 0, 0, 0, 0xFF33_6699]), 60), bytes(&[self.flags])]
+                .concat();
+        let material = padded(bytes(&[self.material_flags, self.shader, self.blend, 0, 0xFF66_3300, 0, 16]), 64);
+        let info = [bytes(&[0_u32]), bytes(&[-1.0_f32, -3.0, -3.0, 0.0, 3.0, 3.0]), bytes(&[-1])].concat();
+        let names = b"TEX\\FIRST.BLP\0\0\0TEX\\SECOND.BLP\0\0";
+        let infos = info.repeat(1 + self.missing_groups as usize);
+        let root = [
+            version.clone(),
+            chunk("MOHD", &header),
+            chunk("MOTX", names),
+            chunk("MOMT", &material),
+            chunk("MOGI", &infos),
+        ];
+        folder.write(&format!("{name}.wmo"), root.concat());
+
+        let mut group = vec![0; 68];
+        group[8..12].copy_from_slice(&bytes(&[[0, 4, 0x0300_0004_u32][self.colors.len()]]));
+        group[40 + 2 * self.zone] = 1;
+        group.extend(chunk("MOVI", &bytes(&INDICES)));
+        group.extend(chunk("MOVT", &bytes(&square(self.depth))));
+        group.extend(chunk("MONR", &bytes(&[[1.0_f32, 0.0, 0.0]; 4])));
+        group.extend(chunk("MOTV", &bytes(&UVS)));
+        group.extend(chunk("MOBA", &bytes(&[0_u16, 0, 0, 0, 0, 0, 0, 0, 6, 0, 3, 0])));
+        group.extend(self.colors.iter().flat_map(|&[r, g, b, a]| chunk("MOCV", &[b, g, r, a].repeat(4))));
+        group.extend(if self.colors.len() > 1 { chunk("MOTV", &bytes(&[[0.75_f32, 0.5]; 4])) } else { Vec::new() });
+        folder.write(&format!("{name}_000.wmo"), [version, chunk("MOGP", &group)].concat());
+    }
+}
+
+/// A model of one square.
+#[derive(Clone, Default)]
+pub struct Creature {
+    pub flags: u16,
+    pub blend: u16,
+    /// An empty name is a skin that the game supplies. A second texture is a reflection, which is added.
+    pub textures: Vec<&'static str>,
+    pub transparency: f32,
+    pub depth: f32,
+}
+
+impl Creature {
+    pub fn write(&self, folder: &Folder, name: &str) {
+        /// Appends `count` records, and returns the count and offset that find them.
+        fn append(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
+            file.extend(records);
+            bytes(&[count as u32, (file.len() - records.len()) as u32])
+        }
+        fn put(file: &mut Vec<u8>, at: usize, count: usize, records: &[u8]) {
+            let array = append(file, count, records);
+            file[at..at + 8].copy_from_slice(&array);
+        }
+        let count = self.textures.len();
+        let file = &mut padded([&b"MD20"[..], &bytes(&[264_u32, 0, 0, 8])].concat(), 312);
+        let vertex = |(position, uv): ([f32; 3], [f32; 2])| {
+            bytes(&[&position[..], &[0.0, 0.0, 1.0, 0.0, 0.0], &uv, &uv].concat())
+        };
+        put(file, 60, 4, &square(self.depth).into_iter().zip(UVS).flat_map(vertex).collect::<Vec<_>>());
+        let record = |name: &&str| {
+            [bytes(&[if name.is_empty() { 11_u32 } else { 0 }, 0]), append(file, name.len(), name.as_bytes())].concat()
+        };
+        let textures: Vec<_> = self.textures.iter().flat_map(record).collect();
+        put(file, 80, count, &textures);
+        let keys = append(file, 1, &bytes(&[((1.0 - self.transparency) * 32767.0) as i16]));
+        let track = [vec![0; 12], append(file, 1, &keys)].concat();
+        put(file, 88, 1, &track);
+        put(file, 112, 1, &bytes(&[self.flags, self.blend]));
+        for (at, numbers) in [(128, [0_u16, 1]), (136, [0, 0xFFFF]), (144, [0, 0]), (304, [1, 7])] {
+            put(file, at, 2, &bytes(&numbers));
+        }
+        folder.write(&format!("{name}.m2"), file);
+
+        let skin = &mut padded(b"SKIN".into(), 48);
+        put(skin, 4, 4, &bytes(&[0_u16, 1, 2, 3]));
+        put(skin, 12, 6, &bytes(&INDICES));
+        put(skin, 28, 1, &padded(bytes(&[0_u16, 0, 0, 4, 0, 6]), 48));
+        put(skin, 36, 1, &padded(bytes(&[0, 0, 0, 0, 0xFFFF, 0, 0, count as u16]), 24));
+        folder.write(&format!("{name}00.skin"), skin);
+    }
+}

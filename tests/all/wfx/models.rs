@@ -1,0 +1,122 @@
+//! BLP textures and M2 models, whole and damaged.
+
+use slicelight::format::picture;
+
+use super::game_files::{Building, Creature, blp, texture};
+use super::*;
+
+#[test]
+fn every_blp_encoding_decodes() {
+    let palette = [0x4E, 0x93, 0xA7, 0, 1, 2, 3, 0];
+    // Red and blue, then indices: the first texel takes 0 and the second 3.
+    let colors = [0x00, 0xF8, 0x1F, 0x00, 0b1100, 0, 0, 0];
+    let keyed = [0x1F, 0x00, 0x00, 0xF8, 0b1101, 0, 0, 0];
+    let cases: [([u8; 3], Vec<u8>, [[u8; 4]; 2]); 9] = [
+        ([1, 0, 8], vec![0, 1], [[167, 147, 78, 255], [3, 2, 1, 255]]),
+        ([1, 1, 8], vec![0, 1, 0b10], [[167, 147, 78, 0], [3, 2, 1, 255]]),
+        ([1, 4, 8], vec![0, 1, 0x28], [[167, 147, 78, 136], [3, 2, 1, 34]]),
+        ([1, 8, 8], vec![0, 1, 7, 200], [[167, 147, 78, 7], [3, 2, 1, 200]]),
+        ([2, 0, 0], keyed.into(), [[255, 0, 0, 255], [0, 0, 0, 255]]),
+        ([2, 1, 0], keyed.into(), [[255, 0, 0, 255], [0, 0, 0, 0]]),
+        ([2, 8, 1], [[0x28, 0, 0, 0, 0, 0, 0, 0], colors].concat(), [[255, 0, 0, 136], [85, 0, 170, 34]]),
+        ([2, 8, 7], [[200, 7, 0b1000, 0, 0, 0, 0, 0], colors].concat(), [[255, 0, 0, 200], [85, 0, 170, 7]]),
+        ([3, 136, 2], vec![1, 2, 3, 4, 5, 6, 7, 8], [[3, 2, 1, 4], [7, 6, 5, 8]]),
+    ];
+    for (format, data, expected) in cases {
+        let image = picture::decode("t.blp".as_ref(), &blp(format, [2, 1], &palette, &data)).unwrap();
+        assert_eq!(image.as_raw(), &expected.concat(), "{format:?}");
+    }
+    let folder = folder();
+    folder.write("noname", blp([1, 4, 8], [1, 1], &palette, &[0, 8]));
+    assert_near(middle(&folder.draw("@noname")), [167.0, 147.0, 78.0].map(|level| level * 136.0 / 255.0), 1.0, "drawn");
+    assert_has(&folder.run(0, "inspect noname"), &["format: blp", "encoding: palette", "alpha_bits: 4"]);
+}
+
+const TEXEL: [f32; 4] = [200.0 / 255.0, 100.0 / 255.0, 50.0 / 255.0, 0.4];
+
+fn color(creature: Creature, flags: &str) -> [f32; 3] {
+    let folder = folder();
+    texture(&folder, "t.blp", &[[200, 100, 50, 102]]);
+    texture(&folder, "shine.blp", &[[0, 51, 0, 255]]);
+    let textures = if creature.textures.is_empty() { vec!["Creature\\Wolf\\T.BLP"] } else { creature.textures.clone() };
+    Creature { textures, ..creature }.write(&folder, "wolf");
+    middle(&folder.draw(&format!("@wolf.m2 --strict {FACING} {LIGHT} {flags}")))
+}
+
+#[test]
+fn an_m2_has_its_own_blend_numbers_and_flags() {
+    let (s, d) = (|i: usize| TEXEL[i] * LIT[i], |i: usize| BEHIND[i] / 255.0);
+    let blends = [
+        levels(s),
+        BEHIND,
+        levels(|i| 0.4 * s(i) + 0.6 * d(i)),
+        levels(|i| s(i) + d(i)),
+        levels(|i| 0.4 * s(i) + d(i)),
+        levels(|i| TEXEL[i] * d(i)),
+        levels(|i| 2.0 * TEXEL[i] * d(i)),
+    ];
+    let plain = Creature::default;
+    let blended = (0..).zip(blends).map(|(blend, expected)| (Creature { blend, ..plain() }, expected));
+    let others = [
+        (Creature { flags: 1, ..plain() }, levels(|i| TEXEL[i])),
+        (Creature { transparency: 0.75, ..plain() }, levels(|i| 0.25 * s(i) + 0.75 * d(i))),
+        (Creature { textures: vec!["t.blp", "shine.blp"], ..plain() }, levels(|i| s(i) + [0.0, 0.2, 0.0][i])),
+    ];
+    for (index, (creature, expected)) in blended.chain(others).enumerate() {
+        for path in ["", "--fixed-function"] {
+            assert_near(color(creature.clone(), path), expected, 1.5, &format!("case {index} {path}"));
+        }
+    }
+    let folder = folder();
+    Creature { flags: 0x18, textures: vec![""], ..plain() }.write(&folder, "a");
+    let stage = folder.open("@a.m2").scene().stage;
+    let state = stage.materials[0].passes[0].state;
+    assert_eq!((state.depth_compare, state.depth_write), (wgpu::CompareFunction::Always, false));
+}
+
+#[test]
+fn full_fog_hides_an_added_batch_and_colours_an_opaque_one() {
+    assert_near(color(Creature { blend: 4, ..Creature::default() }, FULL_FOG), BEHIND, 1.0, "Add");
+    assert_near(color(Creature::default(), FULL_FOG), [64.0, 128.0, 192.0], 1.0, "Opaque");
+    assert_near(color(Creature { flags: 3, ..Creature::default() }, FULL_FOG), [200.0, 100.0, 50.0], 1.0, "no fog");
+}
+
+#[test]
+fn a_creature_wears_the_skin_beside_it_or_the_one_that_is_given() {
+    let folder = folder();
+    Creature { flags: 1, textures: vec![""], ..Creature::default() }.write(&folder, "Wolf");
+    assert_has(&folder.error("@Wolf.m2 --strict"), &["type 11", "WolfSkin.blp"]);
+    folder.solid("given.png", [1, 2, 3, 255]);
+    assert_eq!(middle(&folder.draw(&format!("@Wolf.m2 @given.png --strict {FACING}"))), [1.0, 2.0, 3.0]);
+    texture(&folder, "WOLFSKINGREY.blp", &[[90, 80, 70, 255]]);
+    std::fs::rename(folder.path("Wolf00.skin"), folder.path("wolf01.SKIN")).unwrap();
+    assert_eq!(middle(&folder.draw(&format!("@Wolf.m2 --strict {FACING}"))), [90.0, 80.0, 70.0]);
+    assert_has(&folder.run(0, "inspect Wolf.m2"), &["version: 264", "effect: Diffuse_T1Combiners_Opaque"]);
+    std::fs::remove_file(folder.path("wolf01.SKIN")).unwrap();
+    assert_has(&folder.error("@Wolf.m2"), &["Wolf00.skin"]);
+}
+
+#[test]
+fn a_cut_or_damaged_file_opens_or_gives_an_error_with_its_place() {
+    let folder = folder();
+    Creature { textures: vec!["t.blp"], ..Creature::default() }.write(&folder, "a");
+    Building { colors: vec![[9; 4]], ..Building::default() }.write(&folder, "b");
+    texture(&folder, "t.blp", &[[9; 4]]);
+    for (name, opened) in
+        [("a.m2", "a.m2"), ("a00.skin", "a.m2"), ("b.wmo", "b.wmo"), ("b_000.wmo", "b.wmo"), ("t.blp", "t.blp")]
+    {
+        let (whole, mut located) = (folder.read(name), 0);
+        for at in (4..whole.len().min(640)).step_by(4) {
+            let mut damaged = whole.clone();
+            damaged[at..whole.len().min(at + 4)].fill(0xFF);
+            for bytes in [&whole[..at], &damaged] {
+                folder.write(name, bytes);
+                if let Err(error) = folder.try_open(&format!("@{opened} --stage studio")) {
+                    located += usize::from(error.place.unwrap().offset.is_some());
+                }
+            }
+        }
+        assert!(located > 20, "{name}: {located}");
+        folder.write(name, whole);
+    }
+}
