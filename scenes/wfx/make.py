@@ -87,7 +87,7 @@ def checker(u, v, count):
 
 WIDTH, HEIGHT = COLUMNS * STEP, ROWS * STEP
 fading = texture(paint((64, 64), lambda u, v: (*colorsys.hsv_to_rgb(0.14 - 0.14 * v, 0.8, 1 - 0.2 * checker(u, v, 8)),
-                                               min(1, max(0, 2.1 - 2.7 * v)))), 1)
+                                               min(1, max(0.02, 2.1 - 2.7 * v)))), 1)
 chart = texture(paint((64, 64), lambda u, v: (*colorsys.hsv_to_rgb(u, 0.25 + 0.6 * v, 1 - 0.35 * checker(u, v, 4)), 1 - 0.7 * v)))
 spark = texture(paint((32, 32), lambda u, v: (1, 0.8, 0.4, max(0, 1 - 2 * math.hypot(u - 0.5, v - 0.5)) ** 0.8)))
 wall = texture(paint((64, 64), lambda u, v: (0.30, 0.40, 0.52, 1) if checker(u, v, 2) else (0.22, 0.30, 0.41, 1)))

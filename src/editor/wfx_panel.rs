@@ -24,7 +24,8 @@ impl Editor {
             // Surfaces that share an effect differ in what their materials say.
             let title = |index: usize| format!("{}. {}", index + 1, mappings[index].title);
             let list = egui::ComboBox::from_id_salt("pass").width(ui.available_width());
-            list.show_index(ui, &mut self.wfx_pass, mappings.len(), title);
+            list.show_index(ui, &mut self.wfx_pass, mappings.len(), title)
+                .widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Pass"));
         }
         ui.separator();
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {

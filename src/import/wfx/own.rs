@@ -11,7 +11,7 @@ use crate::format::text::{blank_comments, identifiers};
 use crate::import::plain::{Part, Plain};
 use crate::import::shader_material::ShaderMaterial;
 use crate::import::{FileKind, Input, Setup, Surface};
-use crate::model::{Material, Program};
+use crate::model::{self, Material, Program, Resource, Source};
 use crate::params::Values;
 use crate::shader::{Library, Location, stage_locations};
 
@@ -19,7 +19,7 @@ use crate::shader::{Library, Location, stage_locations};
 pub struct Varying {
     pub name: String,
     pub location: u32,
-    /// Such as `xy` or `zw`.
+    /// Such as `xy` or `zw`; empty for a lone float.
     pub lanes: &'static str,
 }
 
@@ -41,13 +41,18 @@ impl Own {
         report: &mut Report,
     ) -> Result<[Option<Arc<Self>>; 2]> {
         let mut open = |inputs: &[&Input], stage: ShaderStage| -> Result<_> {
-            let material = Plain::open(library, inputs, setup, report)?.material()?;
+            let material = with_inputs(Plain::open(library, inputs, setup, report)?.material()?);
             let locations = stage_locations(&material.passes[0].program, stage)?;
             let varying = |name: &str, location, first: usize, size: usize| {
                 Some(Varying { name: name.into(), location, lanes: "xyzw".get(first..first + size)? })
             };
             let varyings = match inputs[0].kind {
-                FileKind::Wgsl => locations.iter().filter_map(|at| varying(&at.name, at.number, 0, at.size?)).collect(),
+                FileKind::Wgsl => locations
+                    .iter()
+                    .filter_map(|at| {
+                        varying(&at.name, at.number, 0, at.size.or(at.member.ends_with(" f32, ").then_some(0))?)
+                    })
+                    .collect(),
                 _ => (material.programs[0].varyings.iter())
                     .filter_map(|packed| {
                         let (slot, lane) = packed.place()?;
@@ -95,6 +100,13 @@ impl Own {
     pub fn meanings(&self) -> impl Iterator<Item = (&Varying, String)> {
         let mut next_uv = 0;
         self.varyings.iter().filter_map(move |varying| {
+            match (&*varying.name, varying.lanes) {
+                ("world" | "specular", "xyz") | ("depth" | "second_alpha", "") => {
+                    return Some((varying, varying.name.clone()));
+                }
+                (_, "") => return None,
+                _ => {}
+            }
             let member = match Part::named(&varying.name, varying.lanes.len())? {
                 Part::Position => "world".into(),
                 Part::Normal => "normal".into(),
@@ -116,12 +128,18 @@ impl Own {
         let mut lines = String::new();
         for (Varying { location, lanes, .. }, member) in self.meanings().filter(|(_, member)| members.contains(member))
         {
+            match (*lanes, ours) {
+                ("", ShaderStage::Vertex) => lines += &format!("    link.v{location} = own.{member};\n"),
+                ("", _) => lines += &format!("    own.{member} = link.v{location};\n"),
+                _ => {}
+            }
             for (theirs, own) in lanes.chars().zip("xyzw".chars()) {
                 let theirs = format!("link.v{location}.{theirs}");
                 lines += &match (ours, own, &*member) {
                     (ShaderStage::Vertex, 'x' | 'y', _) if member.starts_with("uv") => {
                         format!("    {theirs} = projected(own.{member}).{own};\n")
                     }
+                    (ShaderStage::Vertex, 'z', _) if member.starts_with("uv") => format!("    {theirs} = 1.0;\n"),
                     (ShaderStage::Vertex, 'w', name) if name != "color" => format!("    {theirs} = 1.0;\n"),
                     (ShaderStage::Vertex, ..) => format!("    {theirs} = own.{member}.{own};\n"),
                     (_, 'z' | 'w', name) if name.starts_with("uv") => continue,
@@ -150,6 +168,25 @@ impl Own {
         };
         format!("\nstruct Link {{ @builtin(position) position: vec4f, {fields}}}\n\n{entry}\n")
     }
+}
+
+/// Fills the blocks `frame` and `object` as in our own programs, so that what `translate` wrote can be used.
+fn with_inputs(mut material: ShaderMaterial) -> ShaderMaterial {
+    let (globals, program) = (&material.programs[0].stages.globals, Arc::make_mut(&mut material.passes[0].program));
+    for (global, binding) in globals.iter().zip(&mut program.bindings) {
+        let ("frame" | "object", Resource::Uniforms { fills, .. }) = (&*global.name, &mut binding.resource) else {
+            continue;
+        };
+        for fill in fills {
+            if let Source::Value(name) = &fill.source
+                && let Some(input) = model::Input::named(name)
+            {
+                material.values.retain(|(param, _)| param.name != input.name);
+                fill.source = Source::Input(input);
+            }
+        }
+    }
+    material
 }
 
 /// A fragment shader that reads every vector that a GLSL vertex shader writes, so that none is left out.

@@ -23,7 +23,7 @@ const FACING: &str = "--camera 0,0,1 --target 0,0,0 --fov 90 --size 16x16 --back
 const LIGHT: &str = "--set light.ambient=0.2,0.3,0.4 --set light.diffuse=0.5,0.5,0.5 --set light.direction=0,-0.8,-0.6";
 const AMBIENT: [f32; 3] = [0.2, 0.3, 0.4];
 const LIT: [f32; 3] = [0.5, 0.6, 0.7];
-const FULL_FOG: &str = "$psp-legends --stage studio --set fog.start=0 --set fog.end=0.01 --set fog.color=#4080C0";
+const FULL_FOG: &str = "$psp-legends --stage studio --set bloom.enabled=false --set fog.start=0 --set fog.end=0.01 --set fog.color=#4080C0";
 
 fn fixed(pass: &str, body: &str) -> String {
     format!("Effect(A, 0) {{ FixedFunc() {{ Pass({pass}, 1) {{ {body} }} }} }}")

@@ -125,3 +125,24 @@ fn the_specular_shader_takes_over_while_specular_is_on() {
         );
     }
 }
+
+#[test]
+fn what_translate_wrote_draws_the_same_under_a_shader_s_name() {
+    let folder = folder();
+    random(&folder, "0.png", 12);
+    random(&folder, "1.png", 13);
+    let effect = pass("Alpha", "MapObjUDiffuse_Comp", "MapObjComposite");
+    let flags = format!(
+        "{FULL_FOG} --set fog.end=4 --shape sphere --camera 1,1,2 --size 64x64 --texture texture0=@0.png --texture texture1=@1.png \
+         --set material.second_alpha=0.9 --set material.mat_specular=1,1,1 --set material.mat_specular_exp=9"
+    );
+    let ours = show(&folder, &effect, &flags);
+    folder.run(0, "translate a.wfx -o start.wgsl");
+    for name in ["pixel/MapObjComposite", "vertex/MapObjUDiffuse_Comp"] {
+        folder.write(&format!("{name}.wgsl"), folder.read("start.wgsl"));
+    }
+    for folders in ["-I @pixel", "-I @vertex", "-I @pixel -I @vertex"] {
+        let theirs = show(&folder, &effect, &format!("{flags} {folders}"));
+        assert!(covered(&ours) > 400 && differing(&ours, &theirs, 1).is_empty(), "{folders}");
+    }
+}

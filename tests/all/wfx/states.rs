@@ -55,8 +55,7 @@ fn material_colours_and_ambient_enter_the_light() {
 #[test]
 fn a_highlight_needs_both_its_colour_and_its_exponent() {
     // From far away, the halfway vector is the same all over the plane.
-    let flags =
-        "$psp-legends --stage studio --set fog.enabled=false --set light.specular=1,1,1 --camera 0,0,500 --fov 0.2";
+    let flags = "--set light.specular_intensity=1 --set light.specular=1,1,1 --camera 0,0,500 --fov 0.2";
     let shine = |power: i32| (vec3(0.0, 0.8, 0.6) + Vec3::Z).normalize().z.powi(power);
     for (color, power, expected) in
         [("FFFFFFFF", 0, 0.0), ("0", 8, 0.0), ("FF808080", 8, 0.5 * shine(8)), ("white", 20, shine(20))]
