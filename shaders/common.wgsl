@@ -56,7 +56,10 @@ fn fog_amount(position: vec4f) -> f32 {
     let index = clamp(floor((curve.x * position.w + curve.y) * (1.0 / 256.0)), 12.0, 255.0);
     // Both curves divide, and a software driver runs both, so they share the division.
     let inverse = 1.0 / select(position.w, 0.4 + (index - 12.0) * (1.0 / 243.0), is_ps2);
-    let straight = saturate(curve.x * inverse + curve.y);
+    var straight = saturate(curve.x * inverse + curve.y);
+    if curve.z < 0.0 && straight > 0.0 {
+        straight = pow(straight, -curve.z);
+    }
     let t = saturate((1.4 * inverse - 1.0) * (1.0 / 2.5));
     let ps2 = select(1.0 - 4.0 * (1.0 - t) * (1.0 - t), (4.0 / 3.0) * t * t, t < 0.75);
     return saturate(object.fog_strength * select(straight, ps2, is_ps2));

@@ -1,6 +1,7 @@
 // A model's own material: ambient, diffuse and specular light, in the manner of the sixth console generation.
 
 #include "common.wgsl"
+#include "reflection.wgsl"
 
 struct Surface {
     color: vec4f,
@@ -17,8 +18,6 @@ struct Surface {
 @group(2) @binding(2) var base_sampler: sampler;
 @group(2) @binding(3) var glow: texture_2d<f32>;
 @group(2) @binding(4) var glow_sampler: sampler;
-@group(2) @binding(5) var reflection: texture_2d<f32>;
-@group(2) @binding(6) var reflection_sampler: sampler;
 
 struct Varyings {
     @builtin(position) position: vec4f,
@@ -38,14 +37,6 @@ fn vertex(in: Vertex) -> Varyings {
         world_normal(in.normal),
         frame.camera_position - position.xyz,
     );
-}
-
-// The reflection sky is a panorama from the zenith down to the horizon, with dark ground below it.
-fn surroundings(ray: vec3f) -> vec3f {
-    let uv = vec2f(atan2(ray.z, ray.x + 1e-6) / TAU, 1.0 - ray.y);
-    let sky = textureSampleLevel(reflection, reflection_sampler, uv, 0.0).rgb;
-    let open = mix(object.ambient * 0.3, sky, smoothstep(-0.02, 0.08, ray.y));
-    return mix(open, object.ambient * (0.6 + 0.4 * ray.y), object.cover);
 }
 
 @fragment

@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::paradise;
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::document::Document;
 use crate::files::{self, Files};
 use crate::import::cocos::{Cocos, project};
+use crate::import::paradise::Resources;
 use crate::import::plain::Plain;
 use crate::import::{FileKind, Input, Setup};
 use crate::shader::{Library, glsl};
@@ -25,7 +27,10 @@ pub struct Arguments {
     /// Also try each value of each switch, and all the booleans on together
     #[arg(long)]
     permutations: bool,
-    /// Make a missing texture an error
+    /// The Paradise technique or material that shaders are held against
+    #[arg(long, value_name = "NAME")]
+    technique: Option<String>,
+    /// Make a missing texture or import an error
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
@@ -55,10 +60,24 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         paths.extend(found);
     }
     let library = Library::new(&files);
+    let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_paradise(path, None)).collect();
+    let paired = Setup { technique: arguments.technique, ..setup.clone() };
+    match (&paired.technique, Resources::open(&bundles, &mut Report::default())) {
+        (Some(_), _) if bundles.is_empty() => {
+            return Err(Diagnostic::error("--technique has no Paradise file to choose from"));
+        }
+        (Some(name), Ok(resources)) => _ = resources.find_shading(name)?,
+        _ => {}
+    }
     let check = |path: &PathBuf| {
         let mut report = Report { strict: setup.strict, ..Report::default() };
-        let outcomes = programs(&library, path, &setup, arguments.permutations, &mut report)
-            .unwrap_or_else(|error| vec![Err(error)]);
+        let outcomes = match bundles.iter().find(|bundle| bundle.path == *path) {
+            Some(bundle) => paradise::check::file(bundle, &bundles, &setup, &mut report),
+            None => programs(&library, path, &setup, arguments.permutations, &mut report).and_then(|outcomes| {
+                paradise::check::shader(&files, path, &bundles, &paired, &mut report).map(|()| outcomes)
+            }),
+        };
+        let outcomes = outcomes.unwrap_or_else(|error| vec![Err(error)]);
         let mut names = Vec::new();
         for outcome in outcomes {
             match outcome {
@@ -112,7 +131,10 @@ fn programs(
             vec![Ok(Plain::open(library, &[&input], setup, report)?.program.name)]
         }
         FileKind::Wfx => super::wfx::check(library.files, &input, setup, report)?,
-        _ => Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)
-            .map(|_| Vec::new())?,
+        _ => {
+            let document = Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)?;
+            paradise::check::add_mismatches(document, report);
+            Vec::new()
+        }
     })
 }

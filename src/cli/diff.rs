@@ -10,7 +10,7 @@ use crate::format::enviro::Variant;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An ENVIRO.DAT
+    /// An ENVIRO.DAT, or a Paradise bundle or resource
     a: PathBuf,
     /// Another, of any platform
     b: PathBuf,
@@ -23,10 +23,18 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<ExitCode> {
-    let found = diff(
-        &super::read_enviro(&arguments.a, arguments.format, report)?,
-        &super::read_enviro(&arguments.b, arguments.format, report)?,
-    );
+    let found = match [&arguments.a, &arguments.b].map(|path| super::read_paradise(path, arguments.format)) {
+        [Some(a), Some(b)] => super::paradise::diff::diff(&a, &b, report)?,
+        [None, None] => diff(
+            &super::read_enviro(&arguments.a, arguments.format, report)?,
+            &super::read_enviro(&arguments.b, arguments.format, report)?,
+        ),
+        [a, _] => {
+            let other = if a.is_some() { &arguments.b } else { &arguments.a };
+            crate::files::Files::default().read(other)?;
+            return Err(Diagnostic::error("a Paradise file can only be compared with another").in_file(other));
+        }
+    };
     match arguments.json {
         true => super::print_json(&serde_json::to_value(&found).map_err(Diagnostic::error)?)?,
         false => super::print(text(&found))?,
@@ -62,6 +70,12 @@ fn text(found: &Diff) -> String {
             side(change.b.as_ref()),
             amount.unwrap_or_default()
         );
+    }
+    for resource in &found.resources {
+        _ = writeln!(text, "{}: {}", resource.name, resource.change);
+    }
+    if text.is_empty() && !found.equal && found.other_bytes == Some(0) {
+        text.push_str("the files hold the same, but store it differently\n");
     }
     if let Some(count @ 1..) = found.other_bytes {
         _ = writeln!(text, "bytes that differ outside the values and the visible pixels: {count}");

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::paradise::edit::Request;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::save::Save;
 use crate::document::values_file;
@@ -15,12 +16,15 @@ use crate::params::{Assignment, Values};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The ENVIRO.DAT files to change. If one cannot be changed, none is
+    /// The ENVIRO.DAT files, or Paradise bundles and resources, to change. If one cannot be changed, none is
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Set a value that `inspect` lists; applied after --from
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<Assignment>,
+    /// The Paradise technique, material or keyframe whose constants --set names
+    #[arg(long, value_name = "NAME", visible_aliases = ["material", "keyframe"])]
+    technique: Option<String>,
     /// Replace a texture, by slot number, role or name
     #[arg(long, value_name = "SLOT=FILE")]
     texture: Vec<Assignment>,
@@ -45,6 +49,18 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     paths.retain(|path| seen.insert(files::identity(path)));
     let mut saves = Vec::new();
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
+        if let Some(input) = super::read_paradise(path, arguments.format) {
+            if !arguments.texture.is_empty() || arguments.with_textures {
+                return Err(Diagnostic::error(
+                    "only the constants of a Paradise file can be changed, not its textures",
+                )
+                .in_file(path));
+            }
+            let request =
+                Request { set: &arguments.set, from: source.as_ref(), within: arguments.technique.as_deref() };
+            saves.push(super::paradise::edit::prepare(&input, &request, &target, report)?);
+            continue;
+        }
         let bytes = Files::default().read(path)?;
         // Writing by a layout that the file's own tag contradicts would ruin it.
         let format = arguments.format.map(|format| format.unless_tagged(&bytes));

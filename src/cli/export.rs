@@ -1,6 +1,6 @@
 //! `slicelight export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::values_file;
@@ -10,38 +10,58 @@ use crate::format::picture::encode_png;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An ENVIRO.DAT
+    /// An ENVIRO.DAT, or a Paradise bundle or resource
     file: PathBuf,
-    /// The folder for values.toml and <slot>-<role>.png
+    /// The folder for values.toml and <slot>-<role>.png, or for a bundle's resources
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// Read it as this platform's, whatever its content
     #[arg(long, value_name = "NAME", ignore_case = true)]
     format: Option<Variant>,
+    /// Make a missing import an error
+    #[arg(long)]
+    strict: bool,
 }
 
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let (folder, was_there) = (&arguments.output, arguments.output.exists());
+    report.strict = arguments.strict;
+    let staged = match super::read_paradise(&arguments.file, arguments.format) {
+        Some(input) => super::paradise::export::stage_all(
+            &input,
+            &|name, bytes, report| stage(folder, name, bytes, report),
+            report,
+        ),
+        None => stage_enviro(arguments, report),
+    };
+    staged
+        .inspect_err(|_| _ = (!was_there).then(|| std::fs::remove_dir(folder)))?
+        .into_iter()
+        .try_for_each(Staged::commit)
+}
+
+fn stage_enviro(arguments: &Arguments, report: &mut Report) -> Result<Vec<Staged>> {
     let file = super::read_enviro(&arguments.file, arguments.format, report)?;
-    let mut outputs = vec![("values.toml".to_owned(), values_file::write(&file).into_bytes())];
+    let mut staged = stage(&arguments.output, "values.toml", values_file::write(&file).as_bytes(), report)?;
     for texture in file.textures() {
-        outputs.push((texture.file_name(), encode_png(&texture.image)?));
+        staged.extend(stage(&arguments.output, &texture.file_name(), &encode_png(&texture.image)?, report)?);
     }
-    let mut staged = Vec::new();
-    for (name, bytes) in outputs {
-        let path = arguments.output.join(&name);
-        // An earlier export may have been edited or painted since.
-        if let Some(earlier) = Files::default().read(&path).ok().filter(|earlier| *earlier != bytes) {
-            let copy = (1..)
-                .map(|number| arguments.output.join(format!("{name}.{number}.bak")))
-                .find(|copy| !copy.exists())
-                .unwrap_or_default();
-            report.warn(
-                Diagnostic::error(format!("it held something else, which is kept as {}", copy.display()))
-                    .in_file(&path),
-            );
-            staged.push(Staged::durable(&copy, &earlier)?);
-        }
-        staged.push(Staged::new(&path, &bytes)?);
+    Ok(staged)
+}
+
+/// A file, and a copy of what it replaces: an earlier export may have been edited or painted since.
+fn stage(folder: &Path, name: &str, bytes: &[u8], report: &mut Report) -> Result<Vec<Staged>> {
+    let (path, mut staged) = (folder.join(name), Vec::new());
+    if let Some(earlier) = Files::default().read(&path).ok().filter(|earlier| earlier != bytes) {
+        let copy = (1..)
+            .map(|number| folder.join(format!("{name}.{number}.bak")))
+            .find(|copy| !copy.exists())
+            .unwrap_or_default();
+        report.warn(
+            Diagnostic::error(format!("it held something else, which is kept as {}", copy.display())).in_file(&path),
+        );
+        staged.push(Staged::durable(&copy, &earlier)?);
     }
-    staged.into_iter().try_for_each(Staged::commit)
+    staged.push(Staged::new(&path, bytes)?);
+    Ok(staged)
 }

@@ -9,6 +9,7 @@ mod engine;
 mod export;
 mod inspect;
 mod new;
+mod paradise;
 mod translate;
 mod wfx;
 
@@ -22,7 +23,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
 use crate::format::enviro::{Enviro, Variant};
-use crate::import::Setup;
+use crate::import::{Input, Setup};
 use crate::render::{self, Gpu, Renderer};
 
 /// A preview renderer for game lighting, effects and shaders. With no command it opens its window.
@@ -43,11 +44,11 @@ enum Command {
     Capture(capture::Arguments),
     /// Show all that a file holds, and what it maps to
     Inspect(inspect::Arguments),
-    /// Write an ENVIRO.DAT's values as values.toml and its textures as PNG
+    /// Write a game file's values as values.toml, its textures as PNG, and a bundle's resources
     Export(export::Arguments),
-    /// Change values and textures of ENVIRO.DAT files
+    /// Change values and textures of ENVIRO.DAT files, or constants of Paradise files
     Edit(edit::Arguments),
-    /// List the values and textures that differ between two ENVIRO.DAT files
+    /// List the values and textures that differ between two game files
     Diff(diff::Arguments),
     /// Make a complete ENVIRO.DAT, or a starter scene, effect, chunk or wfx
     New(new::Arguments),
@@ -138,6 +139,12 @@ fn print_json(json: &serde_json::Value) -> Result<()> {
     print(format!("{json:#}\n"))
 }
 
+/// The file, if it is of Paradise and no `--format` says otherwise. Any fault is left for the other reader to report.
+fn read_paradise(path: &Path, format: Option<Variant>) -> Option<Input> {
+    let input = Input::read(&Files::default(), path).ok().filter(|input| input.kind.is_paradise());
+    input.filter(|input| format.is_none() || input.bytes.starts_with(b"bnd"))
+}
+
 fn read_enviro(path: &Path, format: Option<Variant>, report: &mut Report) -> Result<Enviro> {
     Enviro::read(path, Files::default().read(path)?, format, report)
 }
@@ -151,6 +158,11 @@ fn open_for_drawing(files: &Files, setup: Setup, report: &mut Report) -> Result<
     });
     let document = document?;
     show_warnings(report);
+    match &document.paradise.stand_ins[..] {
+        [] => {}
+        [one] => note(format!("note: a stand-in for the game's program draws {one}")),
+        many => note(format!("note: stand-ins for the game's programs draw {} materials", many.len())),
+    }
     // A scene file may name another adapter.
     let gpu = gpu
         .ok()

@@ -25,6 +25,14 @@ pub struct TextureChange {
     pub largest: Option<u8>,
 }
 
+/// A resource of a Paradise bundle that was `changed`, `added` or `removed`.
+#[derive(Debug, Serialize)]
+pub struct ResourceChange {
+    pub id: u64,
+    pub name: String,
+    pub change: &'static str,
+}
+
 #[derive(Debug, Serialize)]
 pub struct Diff {
     /// Whether the two are the same to the byte.
@@ -32,6 +40,8 @@ pub struct Diff {
     pub formats: [String; 2],
     pub params: Vec<ValueChange>,
     pub textures: Vec<TextureChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resources: Vec<ResourceChange>,
     /// For files of one format and size: the number of bytes that differ outside all of the above.
     pub other_bytes: Option<usize>,
 }
@@ -64,6 +74,7 @@ pub fn diff(a: &Enviro, b: &Enviro) -> Diff {
         formats: [a, b].map(|file| file.variant().to_string()),
         params,
         textures,
+        resources: Vec::new(),
         other_bytes,
     }
 }

@@ -18,12 +18,14 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec3, uvec2};
 
+pub use self::open::role;
 pub use self::session::{Edits, Refusal, Session};
 pub use self::watch::Watcher;
 use crate::diag::Result;
 use crate::format::enviro::Enviro;
 use crate::import::Setup;
 use crate::import::environment::Sky;
+use crate::import::paradise::Shown;
 use crate::model::{Scene, Shot, Stage, StageKind, View};
 use crate::params::{Assignment, Param, Values};
 
@@ -50,6 +52,8 @@ pub struct Document {
     pub sky_bindings: Vec<(usize, Assignment)>,
     /// The passes of the user's shader, if one is open.
     pub programs: Arc<[crate::shader::glsl::Translated]>,
+    /// What its Paradise files add. A keyframe takes the place of `enviro`.
+    pub paradise: Shown,
     sky: Sky,
     /// The sky without the textures of `--texture` and of edits.
     stored_sky: Sky,
@@ -60,7 +64,8 @@ pub struct Document {
 impl Document {
     /// Sets a parameter from text, as `--set` does.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        Assignment::new(name, value).apply(&self.params, &mut self.values)
+        let all = self.paradise.expand(&Assignment::new(name, value), &self.params, &self.values);
+        all.iter().try_for_each(|assignment| assignment.apply(&self.params, &mut self.values))
     }
 
     /// The scene as it stands. This is cheap, and shares all that lives on a device.
@@ -69,7 +74,10 @@ impl Document {
     }
 
     fn scene_with(&self, sky: &Sky, values: &Values) -> Scene {
-        let environment = sky.environment(self.enviro.variant(), values);
+        let environment = match &self.paradise.keyframe {
+            Some(keyframe) => keyframe.environment(values),
+            None => sky.environment(self.enviro.variant(), values),
+        };
         let mut background = self.setup.background.map(|color| color.0);
         if self.stage.kind == StageKind::Quad {
             background = background.or(Some(Vec3::ZERO));

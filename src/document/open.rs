@@ -10,8 +10,10 @@ use super::models::Models;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::format::enviro::Enviro;
+use crate::format::paradise::Holds;
 use crate::format::picture;
 use crate::import::environment::{self, Sky};
+use crate::import::paradise::Resources;
 use crate::import::wfx::Wfx;
 use crate::import::{Cast, FileKind, Finish, Input, Setup, build_stage};
 use crate::model::{Sampler, StageKind, Texture};
@@ -50,17 +52,21 @@ impl Document {
 
     fn combine(
         files: &Files,
-        setup: Setup,
+        mut setup: Setup,
         scene_path: Option<&Path>,
         inputs: &[Input],
         known: &Models,
         report: &mut Report,
     ) -> Result<Self> {
-        let of = |wanted: &'static str| inputs.iter().filter(move |input| role(input) == wanted);
+        let of = |wanted: &'static str| {
+            inputs.iter().filter(move |input| role(input) == wanted && !input.kind.is_paradise())
+        };
+        let resources = Resources::open(inputs.iter().filter(|input| input.kind.is_paradise()), report)?;
+        only(inputs.iter().filter(|input| role(input) == "environment"), "environment")?;
         let enviros = of("environment")
             .map(|input| Enviro::read(&input.path, input.bytes.clone(), setup.format, report))
             .collect::<Result<Vec<_>>>()?;
-        let enviro_path = only(of("environment"), "environment")?.map(|input| input.path.clone());
+        let enviro_path = of("environment").next().map(|input| input.path.clone());
         let mut enviro = enviros.into_iter().next().map_or_else(|| environment::built_in(setup.format), Ok)?;
 
         let (mut cast, mut models) = (Cast::default(), Models::default());
@@ -76,21 +82,36 @@ impl Document {
         {
             only(of("material"), "material")?;
         }
+        let has_techniques = kinds.iter().any(|kind| kind.is_cocos());
+        // A name that no Paradise file knows is left to the effect.
+        let for_effect = match setup.technique.as_deref().map(|name| resources.find_shading(name)) {
+            Some(Ok(_)) => Setup { technique: None, ..setup.clone() },
+            Some(Err(error)) if !has_techniques && !resources.archives.is_empty() => return Err(error),
+            _ => setup.clone(),
+        };
         for (flag, given, file, usable) in [
+            (
+                "--keyframe",
+                setup.keyframe.is_some(),
+                "Paradise environment",
+                enviro_path.is_none() && !resources.keyframes.is_empty(),
+            ),
             ("--effect", setup.effect.is_some(), ".wfx", kinds.contains(&FileKind::Wfx)),
-            ("--technique", setup.technique.is_some(), ".effect", kinds.iter().any(|kind| kind.is_cocos())),
+            ("--technique", for_effect.technique.is_some(), ".effect", has_techniques),
         ] {
             if given && !usable {
                 return Err(Diagnostic::error(format!("{flag} has no {file} file to choose from")));
             }
         }
         let surfaces = cast.model.as_ref().map_or(&[][..], |model| &model.surfaces);
-        let games = || surfaces.iter().filter_map(|surface| surface.game.as_ref());
-        cast.finish = match (material.is_empty() && games().next().is_none(), only_wfx) {
+        let games: Vec<_> = surfaces.iter().filter_map(|surface| surface.game.clone()).collect();
+        cast.finish = match (material.is_empty() && games.is_empty(), only_wfx) {
             (true, _) => None,
             (false, true) => Some(Finish::Wfx(Wfx::open(files, &material, &setup, surfaces, report)?.into())),
-            (false, false) => Some(Finish::load(files, &material, &setup, report)?),
+            (false, false) => Some(Finish::load(files, &material, &for_effect, report)?),
         };
+        let paradise = resources.add_to(&mut cast, &setup, enviro_path.is_none(), report)?;
+        let has_environment = enviro_path.is_some() || paradise.keyframe.is_some();
         let texture =
             only(of("texture"), "texture")?.map(|input| picture::decode(&input.path, &input.bytes)).transpose()?;
         cast.track = setup
@@ -100,8 +121,8 @@ impl Document {
             .transpose()?;
 
         let has_subject = cast.model.is_some() || cast.finish.is_some() || setup.shape.is_some();
-        let kind = setup.stage.unwrap_or(
-            match (enviro_path.is_some() || cast.track.is_some(), has_subject, texture.is_some()) {
+        let kind =
+            setup.stage.unwrap_or(match (has_environment || cast.track.is_some(), has_subject, texture.is_some()) {
                 (false, true, _)
                     if cast.model.is_none()
                         && setup.shape.is_none()
@@ -112,8 +133,7 @@ impl Document {
                 (false, true, _) => StageKind::Studio,
                 (false, false, true) => StageKind::Quad,
                 _ => StageKind::Drive,
-            },
-        );
+            });
         let sampler = if kind == StageKind::Quad { Sampler::CLAMPED } else { Sampler::REPEAT };
         cast.texture = texture.map(|image| Texture::image(image, sampler));
         let mut for_sky = Vec::new();
@@ -124,24 +144,38 @@ impl Document {
             match destination(
                 binding,
                 &cast,
-                &enviro,
+                Some(&enviro).filter(|_| paradise.keyframe.is_none()),
                 enviro_path.is_none() && (has_subject || kind != StageKind::Drive),
             )
             .map_err(located)?
             {
                 Destination::Base => cast.texture = Some(Texture::image(image, sampler)),
-                Destination::Material(name) => _ = cast.bound.insert(name, Texture::image(image, sampler)),
+                Destination::Material(names) => {
+                    cast.bound.extend(names.into_iter().map(|name| (name, Texture::image(Arc::clone(&image), sampler))))
+                }
                 Destination::Sky(slot) => for_sky.push((slot, binding.clone(), image)),
             }
         }
+        // A Paradise material has a texture of its own, which gives way to the user's.
+        for (name, _) in
+            cast.texture_slots().into_iter().filter(|(_, number)| *number == Some(0) && !paradise.params.is_empty())
+        {
+            cast.texture.clone().into_iter().for_each(|texture| _ = cast.bound.entry(name.clone()).or_insert(texture));
+        }
         if cast.texture.is_none() && cast.bound.is_empty() {
-            games().filter_map(|game| game.missing_skin.clone()).try_for_each(|problem| report.missing(problem))?;
+            games
+                .iter()
+                .filter_map(|game| game.missing_skin.clone())
+                .try_for_each(|problem| report.missing(problem))?;
         }
         let stage =
             build_stage(kind, &setup, &cast).map_err(|error| error.at(scene_path.map(crate::diag::Place::file)))?;
 
-        let (mut params, mut values) = (enviro.params(), environment::values_of(&enviro, report));
-        if kind != StageKind::Drive && enviro_path.is_none() {
+        let (mut params, mut values) = match &paradise.keyframe {
+            Some(keyframe) => (keyframe.params.clone(), keyframe.values.clone()),
+            None => (enviro.params(), environment::values_of(&enviro, report)),
+        };
+        if kind != StageKind::Drive && !has_environment {
             // A model alone is shown as it is, at any scale, unless its user asks for these.
             for group in ["fog", "bloom"]
                 .into_iter()
@@ -154,11 +188,14 @@ impl Document {
         params.extend(material_params);
         values.extend(material_values);
         // The scene file's assignments come first, and only they have a place.
-        let (from_scene, from_flags) =
-            setup.set.split_at(setup.set.partition_point(|assignment| assignment.place.is_some()));
-        from_scene.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
-        let stored = values.clone();
-        from_flags.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
+        let mut stored = values.clone();
+        for given in std::mem::take(&mut setup.set) {
+            for assignment in paradise.expand(&given, &params, &values) {
+                assignment.apply(&params, &mut values)?;
+                given.place.iter().try_for_each(|_| assignment.apply(&params, &mut stored))?;
+                setup.set.push(assignment);
+            }
+        }
         let in_scene = for_sky.partition_point(|(_, binding, _)| binding.place.is_some());
         let stored_sky = dress_sky(&mut enviro, &values, &for_sky[..in_scene], report)?;
         let sky = if in_scene == for_sky.len() {
@@ -176,6 +213,7 @@ impl Document {
             values,
             stored,
             sky_bindings,
+            paradise,
             sky,
             stored_sky,
             models,
@@ -209,28 +247,33 @@ fn dress_sky(
 enum Destination {
     /// The texture of the model or shape.
     Base,
-    Material(String),
+    /// Materials may each have their own name for one register.
+    Material(Vec<String>),
     Sky(usize),
 }
 
 /// What a `--texture` slot means. A number is the material's if `numbers_material`, else the environment's.
-fn destination(binding: &Assignment, cast: &Cast, enviro: &Enviro, numbers_material: bool) -> Result<Destination> {
-    let mut names = cast.finish.as_ref().map(Finish::texture_names).unwrap_or_default();
-    names.push("base".into());
-    let number = binding.name.parse::<usize>().ok().filter(|_| numbers_material);
-    match names
-        .iter()
-        .enumerate()
-        .find(|&(index, name)| number == Some(index) || name.eq_ignore_ascii_case(&binding.name))
-    {
-        Some((_, name)) if name == "base" => Ok(Destination::Base),
-        Some((_, name)) => Ok(Destination::Material(name.clone())),
+fn destination(
+    binding: &Assignment,
+    cast: &Cast,
+    enviro: Option<&Enviro>,
+    numbers_material: bool,
+) -> Result<Destination> {
+    let (slots, number) = (cast.texture_slots(), binding.name.parse::<usize>().ok().filter(|_| numbers_material));
+    let is_meant =
+        |(name, own): &&(String, _)| number.is_some() && number == *own || name.eq_ignore_ascii_case(&binding.name);
+    let meant: Vec<_> = slots.iter().filter(is_meant).map(|(name, _)| name.clone()).collect();
+    match meant.first().map(String::as_str) {
+        Some("base") => Ok(Destination::Base),
+        Some(_) => Ok(Destination::Material(meant)),
         None => {
-            enviro.slot_named(&binding.name).ok().filter(|_| number.is_none()).map(Destination::Sky).ok_or_else(|| {
+            let slot = enviro.and_then(|enviro| enviro.slot_named(&binding.name).ok()).filter(|_| number.is_none());
+            slot.map(Destination::Sky).ok_or_else(|| {
+                let roles = crate::format::enviro::ROLES.into_iter().filter(|_| enviro.is_some());
                 Diagnostic::unknown(
                     "texture slot",
                     &binding.name,
-                    names.iter().map(String::as_str).chain(crate::format::enviro::ROLES),
+                    slots.iter().map(|(name, _)| name.as_str()).chain(roles),
                 )
             })
         }
@@ -238,10 +281,12 @@ fn destination(binding: &Assignment, cast: &Cast, enviro: &Enviro, numbers_mater
 }
 
 /// The part that a file plays in a scene.
-pub(super) fn role(input: &Input) -> &'static str {
+pub fn role(input: &Input) -> &'static str {
     match input.kind {
-        FileKind::Environment => "environment",
-        FileKind::Gltf | FileKind::Obj | FileKind::Wmo | FileKind::M2 => "model",
+        FileKind::Environment | FileKind::Paradise(Holds::Keyframes) => "environment",
+        FileKind::Gltf | FileKind::Obj | FileKind::Wmo | FileKind::M2 | FileKind::Paradise(Holds::Models) => "model",
+        FileKind::Paradise(Holds::Shading) => "technique",
+        FileKind::Paradise(Holds::Other) => "bundle",
         FileKind::Wfx
         | FileKind::Cocos
         | FileKind::CocosMaterial

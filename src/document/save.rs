@@ -50,18 +50,21 @@ impl Save {
 
     /// The same, for a caller that has seen to [`check_in_place`].
     pub(super) fn prepare_checked(original: &Enviro, edited: &Enviro, target: &Path) -> Result<Self> {
+        Self::of_bytes(&original.path, original.bytes(), edited.bytes(), target)
+    }
+
+    /// Prepares to write `edited` to `target`. It was made from `original`, which was read from `source`.
+    pub fn of_bytes(source: &Path, original: &[u8], edited: &[u8], target: &Path) -> Result<Self> {
         let replaced = target.exists().then(|| Files::default().read(target)).transpose()?;
         if replaced.is_some() && files::extension(target) == "orig" {
             return Err(Diagnostic::error("a kept original is never overwritten").in_file(target));
         }
-        if files::identity(target) == files::identity(&original.path)
-            && replaced.as_deref().is_some_and(|bytes| bytes != original.bytes())
+        if files::identity(target) == files::identity(source)
+            && replaced.as_deref().is_some_and(|bytes| bytes != original)
         {
             return Err(changed_on_disk(target));
         }
-        let file = (replaced.as_deref() != Some(edited.bytes()))
-            .then(|| Staged::durable(target, edited.bytes()))
-            .transpose()?;
+        let file = (replaced.as_deref() != Some(edited)).then(|| Staged::durable(target, edited)).transpose()?;
         let keep = replaced
             .as_ref()
             .filter(|bytes| file.is_some() && !bytes.is_empty() && backup_of(target).symlink_metadata().is_err());

@@ -14,6 +14,8 @@ use crate::{capture, files};
 pub enum Action {
     Ask(Purpose),
     Open(Vec<PathBuf>),
+    /// Shows another Paradise technique and keyframe.
+    Choose(Option<String>, Option<String>),
     Save,
     Revert,
     Reload,
@@ -107,6 +109,8 @@ impl Editor {
             Action::Ask(purpose) => self.ask(purpose, String::new(), None),
             Action::Open(ref paths) if Session::would_replace(paths) => self.guarded(action),
             Action::Open(_) => self.proceed(action),
+            Action::Choose(..) if self.has_paradise_edits() => self.guarded(action),
+            Action::Choose(..) => self.proceed(action),
             Action::Quit => self.guarded(action),
             Action::Save => self.save(false, None),
             Action::Revert => self.session.replace_edits(Edits::default()),
@@ -161,7 +165,7 @@ impl Editor {
         }
     }
 
-    /// Opens or quits, without asking.
+    /// Opens, chooses or quits, without asking.
     pub(super) fn proceed(&mut self, action: Action) {
         if let Action::Open(paths) = action {
             let opened = self.session.open_files(&paths);
@@ -172,6 +176,9 @@ impl Editor {
                 ));
                 self.place_camera();
             }
+        } else if let Action::Choose(technique, keyframe) = action {
+            let chosen = self.session.choose(technique, keyframe);
+            self.attempt(chosen);
         } else {
             self.journal.clear();
             self.closed = true;

@@ -39,6 +39,7 @@ impl Editor {
             ("--shape", flags.shape.as_ref().map(word)),
             ("--effect", flags.effect.clone()),
             ("--technique", flags.technique.clone()),
+            ("--keyframe", flags.keyframe.clone()),
             ("--engine", flags.engine.as_ref().map(path)),
             ("--background", flags.background.map(|color| Value::from(color.0.to_array()).to_string())),
             ("--fog-scale", Some(stage.fog_scale).filter(|&scale| scale != 1.0).map(|scale| scale.to_string())),

@@ -18,6 +18,7 @@ const NAME_WIDTH: f32 = 104.0;
 
 impl Editor {
     pub(super) fn values_panel(&mut self, ui: &mut Ui) {
+        self.paradise_panel(ui);
         let search =
             ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
         search.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Search"));
@@ -32,6 +33,8 @@ impl Editor {
         params.sort_by_key(|param| {
             (
                 param.group() == "max",
+                // What a Paradise file is opened for comes before the light that it is seen in.
+                !self.session.document().paradise.params.contains(&param.name),
                 GROUPS.iter().position(|group| *group == param.group()).unwrap_or(GROUPS.len()),
                 param.group().to_owned(),
             )
@@ -64,7 +67,10 @@ impl Editor {
         let document = self.session.document();
         let (value, stored) = (document.values[&param.name].clone(), document.stored[&param.name].clone());
         let variant = document.enviro.variant();
-        let field = variant.fields().iter().find(|field| field.param.name == param.name);
+        let field = variant
+            .fields()
+            .iter()
+            .find(|field| field.param.name == param.name && document.paradise.keyframe.is_none());
         let known = field.map(|field| {
             format!(
                 "\nAt 0x{:X}: offset {}, formula {}.",
@@ -187,9 +193,10 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
     };
     let fields = |ui: &mut Ui, floats: &mut [f32], first: usize| {
         let each = floats.iter_mut().enumerate().map(|(index, number)| {
+            let speed = 0.004 * number.abs().max(1.0);
             let field = DragValue::new(number)
                 .custom_parser(parse)
-                .speed(0.004)
+                .speed(speed)
                 .update_while_editing(false)
                 .custom_formatter(|number, _| brief(number));
             named(ui.add(field), egui::Role::SpinButton, &format!(" {}", first + index))

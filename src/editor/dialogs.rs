@@ -29,7 +29,7 @@ impl Purpose {
         match self {
             Self::Open => "Open a file",
             Self::Against => "Compare against a file",
-            Self::SaveAs => "Save the environment as",
+            Self::SaveAs => "Save the game file as",
             Self::SaveScene => "Save the whole set-up as a scene file",
             Self::Export(_) => "Export the texture as a PNG",
             Self::Replace(_) => "Replace the texture with an image",
@@ -79,9 +79,19 @@ fn choose(context: &Context, heading: &str, text: &str, buttons: &[&str]) -> Opt
 impl Editor {
     pub(super) fn ask(&mut self, purpose: Purpose, note: String, then: Option<Action>) {
         let document = self.session.document();
-        let beside = document.scene_path.as_ref().or(document.enviro_path.as_ref()).or(document.setup.files.first());
+        let bundle = self.session.bundle_to_copy().filter(|_| purpose == Purpose::SaveAs);
+        let beside = bundle
+            .as_ref()
+            .or(document.scene_path.as_ref())
+            .or(document.enviro_path.as_ref())
+            .or(document.setup.files.first());
         let folder = files::identity(beside.map_or(Path::new(""), |path| files::folder_of(path)));
         let name = match purpose {
+            Purpose::SaveAs if let Some(path) = &bundle => {
+                let [stem, extension] =
+                    [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
+                format!("{stem}-edited.{extension}")
+            }
             Purpose::SaveAs if document.enviro_path.is_some() => "ENVIRO-edited.DAT".into(),
             Purpose::SaveAs => "ENVIRO.DAT".into(),
             Purpose::SaveScene => document

@@ -7,6 +7,7 @@ mod command;
 mod controls;
 mod dialogs;
 mod navigation;
+mod paradise_panel;
 mod pictures;
 mod recent;
 mod shell;

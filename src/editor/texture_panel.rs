@@ -44,6 +44,10 @@ impl TexturePanel {
 
 impl Editor {
     pub(super) fn texture_panel(&mut self, ui: &mut Ui) {
+        if self.session.document().paradise.keyframe.is_some() {
+            ui.weak("A keyframe has no textures; its sky is painted from its colours.");
+            return;
+        }
         let textures = self.session.document().enviro.textures().to_vec();
         self.textures.shown.retain(|(image, _)| textures.iter().any(|texture| Arc::ptr_eq(&texture.image, image)));
         ui.weak(if textures.is_empty() {

@@ -5,21 +5,26 @@ use std::path::Path;
 
 use image::{ImageFormat, ImageReader, RgbaImage};
 
+use super::dds;
 use super::wow::blp;
 use crate::diag::{Diagnostic, Result};
 
 /// The longest side of an image that is read.
 pub const MAX_SIDE: u32 = 16384;
 
-/// Decodes PNG, JPEG, TGA or BLP.
+/// Decodes PNG, JPEG, TGA, BLP or DDS.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
     if blp::is_blp(bytes) {
         return blp::Blp::read(path, bytes)?.decode();
     }
+    if bytes.starts_with(dds::MAGIC) || crate::files::extension(path) == "dds" && image::guess_format(bytes).is_err() {
+        return dds::decode(path, bytes);
+    }
     // TGA has no signature, so only its name can tell.
     let format =
         image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(path).ok());
-    let format = format.ok_or_else(|| Diagnostic::error("this is not a PNG, JPEG, TGA or BLP image").in_file(path))?;
+    let format =
+        format.ok_or_else(|| Diagnostic::error("this is not a PNG, JPEG, TGA, BLP or DDS image").in_file(path))?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::no_limits();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));

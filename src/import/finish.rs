@@ -50,6 +50,10 @@ impl Finish {
         }
     }
 
+    pub fn shader(&self) -> Option<&ShaderMaterial> {
+        if let Self::Shader(shader) = self { Some(shader) } else { None }
+    }
+
     /// Whether it is meant for a flat picture, and not for a model.
     pub fn is_flat(&self) -> bool {
         matches!(self, Self::Shader(shader) if shader.flat)

@@ -6,6 +6,7 @@ use super::Model;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::enviro::Variant;
+use crate::format::paradise::Holds;
 use crate::format::wow::{blp, m2, wmo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub enum FileKind {
     Obj,
     Wmo,
     M2,
+    /// A bundle of Burnout Paradise, or a resource from one.
+    Paradise(Holds),
     Wfx,
     Cocos,
     CocosMaterial,
@@ -27,6 +30,10 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    pub fn is_paradise(self) -> bool {
+        matches!(self, Self::Paradise(_))
+    }
+
     pub fn is_cocos(self) -> bool {
         matches!(self, Self::Cocos | Self::CocosMaterial)
     }
@@ -43,13 +50,21 @@ pub struct Input {
 impl Input {
     pub fn read(files: &Files, path: &Path) -> Result<Self> {
         let bytes = files.read(path)?;
+        let paradise = Holds::detect(&bytes).map(FileKind::Paradise);
         let kind = match files::extension(path).as_str() {
+            _ if bytes.starts_with(b"bnd")
+                && let Some(kind) = paradise =>
+            {
+                kind
+            }
             _ if wmo::is_wmo(&bytes) => FileKind::Wmo,
             _ if m2::is_m2(&bytes) => FileKind::M2,
-            _ if blp::is_blp(&bytes) => FileKind::Texture,
+            _ if blp::is_blp(&bytes) || bytes.starts_with(crate::format::dds::MAGIC) => FileKind::Texture,
             _ if Variant::detect(&bytes).is_some() => FileKind::Environment,
             _ if bytes.starts_with(b"glTF") => FileKind::Gltf,
             _ if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF\xE0") => FileKind::Texture,
+            _ if let Some(kind) = paradise => kind,
+            "bndl" | "bundle" => FileKind::Paradise(Holds::Other),
             "gltf" | "glb" => FileKind::Gltf,
             "obj" => FileKind::Obj,
             "wmo" => FileKind::Wmo,
@@ -76,11 +91,11 @@ impl Input {
                     .in_file(path)
                     .help("open an .effect that includes it"));
             }
-            "png" | "jpg" | "jpeg" | "tga" | "blp" => FileKind::Texture,
+            "png" | "jpg" | "jpeg" | "tga" | "blp" | "dds" => FileKind::Texture,
             "toml" => FileKind::Scene,
-            other @ ("fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls" | "dds" | "bndl" | "bundle" | "fbx") => {
-                let help = "Slicelight opens ENVIRO.DAT, .gltf, .glb, .obj, .wmo, .m2, .wfx, .effect, .mtl, .frag, \
-                            .vert, .wgsl, .png, .jpg, .tga, .blp and .toml files";
+            other @ ("fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls" | "fbx") => {
+                let help = "Slicelight opens ENVIRO.DAT, Paradise bundles, .gltf, .glb, .obj, .wmo, .m2, .wfx, .effect, .mtl, .frag, \
+                            .vert, .wgsl, .png, .jpg, .tga, .blp, .dds and .toml files";
                 return Err(Diagnostic::error(format!("a .{other} file cannot be opened")).in_file(path).help(help));
             }
             _ => FileKind::Environment,

@@ -148,12 +148,15 @@ fn is_false(flag: &bool) -> bool {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
 pub struct Setup {
-    /// An ENVIRO.DAT, models, a material, a texture or a scene file, in any order
+    /// An ENVIRO.DAT, models, Paradise bundles, a material, a texture or a scene file, in any order
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Read the environment as this platform's, whatever its content
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub format: Option<Variant>,
+    /// The keyframe within a Paradise environment, by name or time, such as 1830 [default: the nearest to 1300]
+    #[arg(long, value_name = "NAME")]
+    pub keyframe: Option<String>,
     /// Set a value that `inspect` lists, such as fog.color=0.8,0.7,0.5
     #[arg(long, value_name = "NAME=VALUE")]
     #[serde(skip)]
@@ -207,7 +210,7 @@ pub struct Setup {
     /// The effect within a WFX file [default: the first]
     #[arg(long, value_name = "NAME", help_heading = "Materials")]
     pub effect: Option<String>,
-    /// The technique within a Cocos effect [default: the first]
+    /// The technique within an effect, or a Paradise technique or material [default: the first]
     #[arg(long, value_name = "NAME", help_heading = "Materials")]
     pub technique: Option<String>,
     /// Use a WFX effect's FixedFunc block
@@ -256,6 +259,7 @@ impl Setup {
         Self {
             files: [under.files, self.files].concat(),
             format: self.format.or(under.format),
+            keyframe: self.keyframe.or(under.keyframe),
             set: [under.set, self.set].concat(),
             textures: [under.textures, self.textures].concat(),
             strict: self.strict || under.strict,

@@ -8,6 +8,7 @@ use crate::params::{Param, Value};
 use crate::shader::glsl::Translated;
 
 /// A texture that the shader names.
+#[derive(Clone, Debug)]
 pub struct Slot {
     pub name: String,
     pub texture: Texture,
@@ -19,13 +20,17 @@ pub struct Slot {
     pub upside_down: bool,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct ShaderMaterial {
+    /// The first part of its parameters' names, if it has its own.
+    pub name: Option<String>,
     pub passes: Vec<Pass>,
     /// For each pass.
     pub programs: Vec<Translated>,
     pub values: Vec<(Param, Value)>,
     pub slots: Vec<Slot>,
+    /// The sampler register of each slot that has one.
+    pub registers: BTreeMap<String, u32>,
     /// Whether it is meant for a flat picture, and not for a model.
     pub flat: bool,
 }
@@ -46,7 +51,7 @@ impl ShaderMaterial {
             (slot.name.clone(), Texture { source, sampler: slot.sampler.unwrap_or(chosen.sampler) })
         };
         let material = Material {
-            name: name.into(),
+            name: self.name.as_deref().unwrap_or(name).into(),
             passes: self.passes.clone(),
             textures: self.slots.iter().map(texture).collect(),
             ..Material::default()

@@ -5,6 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
 
+use super::shader_material::ShaderMaterial;
 use super::{Finish, Model, Setup, Shape, Surface, Track, drive, environment, shapes};
 use crate::diag::{Diagnostic, Result};
 use crate::model::{Camera, Instance, Mesh, Rig, Role, Route, Sampler, Shot, Stage, StageKind, Texture, Volume};
@@ -84,12 +85,37 @@ pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage>
 }
 
 impl Cast {
+    /// The finish if it is a shader, and those of the model's own surfaces.
+    fn shaders(&self) -> impl Iterator<Item = &ShaderMaterial> {
+        let own = self.model.iter().flat_map(|model| &model.surfaces).filter_map(|surface| surface.shader.as_deref());
+        self.finish.iter().filter_map(Finish::shader).chain(own)
+    }
+
+    /// The names that textures can be bound to, each with the number that also means it. That is its register where
+    /// shaders have those, and else its place in the list.
+    pub fn texture_slots(&self) -> Vec<(String, Option<usize>)> {
+        let mut names = self.finish.as_ref().map(Finish::texture_names).unwrap_or_default();
+        for slot in self.shaders().flat_map(|shader| &shader.slots) {
+            names.extend((!names.contains(&slot.name)).then(|| slot.name.clone()));
+        }
+        names.push("base".into());
+        let registers: BTreeMap<_, _> = self.shaders().flat_map(|shader| &shader.registers).collect();
+        let number = |index, name: &String| match registers.is_empty() {
+            true => Some(index),
+            false => registers.get(name).map(|&&register| register as usize),
+        };
+        names.iter().enumerate().map(|(index, name)| (name.clone(), number(index, name))).collect()
+    }
+
     fn material(&self, surface: &Surface, on_vehicle: bool) -> Result<crate::model::Material> {
         let is_replaced = |_: &&Texture| surface.game.as_ref().is_none_or(|game| !game.keeps_texture);
         let surface = match self.texture.as_ref().filter(is_replaced) {
             Some(texture) => &Surface { texture: Some(texture.clone()), color: [1.0; 4], ..surface.clone() },
             None => surface,
         };
+        if let Some(shader) = &surface.shader {
+            return Ok(shader.material(&surface.name, surface, &self.bound));
+        }
         let Some(finish) = &self.finish else { return surface.material(on_vehicle) };
         finish.material("material", surface, &self.bound)
     }

@@ -6,6 +6,7 @@ use glam::{Mat4, Vec3};
 use image::RgbaImage;
 use wgpu::BlendState;
 
+use super::shader_material::ShaderMaterial;
 use super::wfx::{Game, Wfx};
 use crate::diag::{Report, Result};
 use crate::model::{Bounds, Material, Mesh, Pass, RenderState, Sampler, SkyTexture, Texture, TextureSource};
@@ -41,6 +42,8 @@ pub struct Surface {
     pub game: Option<Arc<Game>>,
     /// Whether it is on points that have been made into quads, for an effect to size.
     pub points: bool,
+    /// A Paradise material's shader, which draws it whatever the stage's finish.
+    pub shader: Option<Arc<ShaderMaterial>>,
 }
 
 impl Default for Surface {
@@ -59,6 +62,7 @@ impl Default for Surface {
             metal: 0.0,
             game: None,
             points: false,
+            shader: None,
         }
     }
 }

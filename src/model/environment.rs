@@ -22,6 +22,8 @@ pub enum FogCurve {
 pub struct Fog {
     pub color: Vec3,
     pub curve: FogCurve,
+    /// The exponent of a linear curve.
+    pub power: f32,
     /// The share of fog colour at the curve's end; 0 turns fog off.
     pub strength: f32,
     pub on_vehicle: bool,
@@ -43,6 +45,16 @@ pub struct Light {
 }
 
 impl Light {
+    /// For an environment with no tunnel values, where cover only takes most of the sun away.
+    pub fn under_cover(self) -> Self {
+        Self {
+            direction: Vec3::Y,
+            ambient: 0.6 * self.ambient + 0.1,
+            diffuse: 0.4 * self.diffuse,
+            specular: 0.3 * self.specular,
+        }
+    }
+
     /// Exactly `self` at 0, whatever `other` holds.
     pub fn mix(self, other: Self, share: f32) -> Self {
         if share <= 0.0 {

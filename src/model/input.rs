@@ -118,6 +118,8 @@ static INPUTS: &[Input] = inputs! {
         shadow_matrix: f.shadow,
         fog_color: f.lighting.fog.color,
         fog_curve: fog_curve(f),
+        opaque_fog_color: f.lighting.fog.color.extend(1.0),
+        packed_view_projection: packed_view_projection(f),
 
         sky_fog: vec2(f.lighting.fog.sky, f32::from(f.lighting.fog.on_horizon) * f.fog_scale.recip()),
         clouds: vec2((f.time / CLOUD_PERIOD).fract(), f.lighting.cloud_top),
@@ -147,6 +149,8 @@ static INPUTS: &[Input] = inputs! {
         ambient: o.light.ambient,
         diffuse: o.light.diffuse,
         specular: o.light.specular,
+        clamped_diffuse: o.light.diffuse.min(Vec3::ONE),
+        irradiance: irradiance(o.light.ambient),
         cover: o.cover,
         fog_strength: o.fog_strength,
         lit: o.lit,
@@ -157,6 +161,8 @@ static INPUTS: &[Input] = inputs! {
     }
     |f, o| {
         fog_range: fog_range(f, o.fog_strength),
+        scattering: scattering(f, o),
+        object_fog: object_fog(f, o),
         world_view: f.view * o.world,
         world_view_projection: f.projection * f.view * o.world,
         gl_world_view_projection: SIGNED_DEPTH * f.projection * f.view * o.world,
@@ -172,13 +178,14 @@ fn inverse_transpose(world: Mat4) -> Mat4 {
     Mat4::from_mat3((cofactors * (x.dot(y.cross(z)).signum() / largest.max(f64::MIN_POSITIVE))).as_mat3())
 }
 
-/// With view depth `z`: linear fog is `z * x + y`, and the PS2's depth buffer holds `x / z + y`. `z` is 1 for PS2.
+/// With view depth `z`: linear fog is `z * x + y`, and the PS2's depth buffer holds `x / z + y`. `z` is 1 for PS2,
+/// and minus the exponent of a curve that has one.
 fn fog_curve(frame: &FrameInputs) -> Vec3 {
     match frame.lighting.fog.curve {
         FogCurve::Linear { start, end } => {
             // An end at or before the start is a wall of fog there.
-            let slope = (end - start).max(1e-3).recip();
-            Vec3::new(slope * frame.fog_scale, -start * slope, 0.0)
+            let (slope, power) = ((end - start).max(1e-3).recip(), frame.lighting.fog.power);
+            Vec3::new(slope * frame.fog_scale, -start * slope, if power == 1.0 { 0.0 } else { -power })
         }
         FogCurve::Ps2 { distance } => {
             let near = (0.0003 * distance).clamp(0.003, 0.4);
@@ -195,4 +202,31 @@ fn fog_range(frame: &FrameInputs, strength: f32) -> Vec2 {
         FogCurve::Ps2 { distance } => (0.07 * distance, distance),
     };
     vec2(start, start + (end - start).max(1e-3) / strength.max(1e-12)) / frame.fog_scale
+}
+
+/// Burnout Paradise's fog, which is `saturate(distance * x - y) ^ z * w`. It lies on vehicles too.
+fn scattering(frame: &FrameInputs, object: &ObjectInputs) -> Vec4 {
+    let (range, fog) = (fog_range(frame, 1.0), frame.lighting.fog);
+    let slope = (range.y - range.x).max(1e-6).recip();
+    vec4(slope, range.x * slope, fog.power, if object.lit { fog.strength } else { 0.0 })
+}
+
+/// That fog at the object's origin: the colour to add, and the share of the object's own that is left.
+fn object_fog(frame: &FrameInputs, object: &ObjectInputs) -> Vec4 {
+    let (k, distance) = (scattering(frame, object), frame.eye.distance(object.world.w_axis.truncate()));
+    let share = ((distance * k.x - k.y).clamp(0.0, 1.0).powf(k.z) * k.w).clamp(0.0, 1.0);
+    (frame.lighting.fog.color * share).extend(1.0 - share)
+}
+
+/// Ambient light as Burnout Paradise packs it: a constant colour, then each channel's terms in the normal's x, y, z
+/// and x squared. More of the sky reaches faces that look up.
+fn irradiance(ambient: Vec3) -> Mat4 {
+    let [red, green, blue] = ambient.to_array().map(|channel| 0.2 * channel * Vec4::Y);
+    Mat4::from_cols(ambient.extend(0.0), red, green, blue)
+}
+
+/// The vectors that give clip X, clip Y and view Z; then the scale and bias from view Z to clip Z, and to clip W.
+fn packed_view_projection(frame: &FrameInputs) -> Mat4 {
+    let (whole, Mat4 { z_axis: z, w_axis: w, .. }) = (frame.projection * frame.view, frame.projection);
+    Mat4::from_cols(whole.row(0), whole.row(1), frame.view.row(2), vec4(z.z, w.z, z.w, w.w))
 }

@@ -114,9 +114,11 @@ pub fn scene(document: &Document) -> Json {
     let files: Vec<_> = document.setup.files.iter().map(|path| path.display().to_string()).collect();
     let mapped =
         stage.user_mappings().into_iter().map(|mapping| json!({"title": mapping.title, "mapping": mapping.rows}));
+    let format =
+        if document.paradise.keyframe.is_some() { "paradise".into() } else { json!(document.enviro.variant()) };
     json!({
-        "kind": "scene", "stage": stage.kind, "format": document.enviro.variant(), "files": files, "shots": document.shot_names(),
+        "kind": "scene", "stage": stage.kind, "format": format, "files": files, "shots": document.shot_names(),
         "lap_seconds": stage.route.as_ref().map(|route| route.duration()), "params": params(&document.params, &document.values),
-        "passes": mapped.collect::<Vec<_>>(),
+        "passes": mapped.collect::<Vec<_>>(), "stand_ins": document.paradise.stand_ins,
     })
 }

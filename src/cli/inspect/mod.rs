@@ -1,6 +1,8 @@
 //! `slicelight inspect`. Each kind of file is described as JSON, and the text form is printed from that.
 
 mod describe;
+mod paradise;
+mod paradise_text;
 mod text;
 mod wow;
 
@@ -30,6 +32,11 @@ pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<
     report.strict = setup.strict;
     let lone = match &setup.files[..] {
         [path] if setup.set.is_empty() => describe_file(&files, path, &setup, json, report)?,
+        [_, _, ..] if setup.set.is_empty() => {
+            let bundles: Option<Vec<_>> =
+                setup.files.iter().map(|path| super::read_paradise(path, setup.format)).collect();
+            bundles.map(|bundles| paradise::describe(&bundles, setup.technique.as_deref(), report)).transpose()?
+        }
         _ => None,
     };
     let description = match lone {
@@ -45,6 +52,7 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
     Ok(Some(match input.kind {
         FileKind::Environment => describe::environment(&Enviro::read(path, input.bytes, setup.format, report)?),
         FileKind::Gltf | FileKind::Obj => describe::model(&input.model(files, report)?),
+        FileKind::Paradise(_) => paradise::describe(&[input], setup.technique.as_deref(), report)?,
         FileKind::Wmo | FileKind::M2 => wow::model(files, &input, report)?,
         FileKind::Wfx => wow::effects(files, &input, setup, json, report)?,
         FileKind::Texture if crate::format::wow::blp::is_blp(&input.bytes) => wow::texture(&input)?,

@@ -11,7 +11,7 @@ pub fn render(description: &Json) -> String {
 }
 
 /// A value as `--set` takes it.
-fn plain(value: &Json) -> String {
+pub fn plain(value: &Json) -> String {
     match value {
         Json::String(text) => text.clone(),
         Json::Number(number) if number.is_f64() => {
@@ -43,6 +43,10 @@ fn object(text: &mut String, description: &Json, indent: &str) {
         _ = writeln!(text, "{}{indent}{key}:", if indent.is_empty() { "\n" } else { "" });
         let indent = format!("{indent}  ");
         for (index, item) in items.as_array().into_iter().flatten().enumerate() {
+            if let Some(lines) = super::paradise_text::lines(key, item) {
+                lines.iter().for_each(|line| _ = writeln!(text, "{indent}{line}"));
+                continue;
+            }
             match key.as_str() {
                 "params" => param(text, item, &indent),
                 "mapping" => {

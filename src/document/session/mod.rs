@@ -91,10 +91,19 @@ fn with_files(mut flags: Setup, paths: &[PathBuf]) -> Result<Setup> {
     if new.iter().any(|input| input.kind == FileKind::Scene) {
         flags = Setup { adapter: flags.adapter, ..Setup::default() };
     }
-    if new.iter().any(|input| role(input) == "material") {
-        (flags.effect, flags.technique) = (None, None);
+    let old: Vec<_> = flags.files.iter().filter_map(|path| read(path).ok()).collect();
+    let has = |wanted| new.iter().any(|input| role(input) == wanted);
+    let kept = || old.iter().filter(|old| !has(role(old)));
+    if has("material") {
+        flags.effect = None;
     }
-    flags.files.retain(|path| read(path).is_ok_and(|old| new.iter().all(|new| role(new) != role(&old))));
+    // A new shader goes on with the Paradise technique that is on show.
+    let loses_bundle = old.iter().any(|old| old.kind.is_paradise() && role(old) != "environment" && has(role(old)));
+    if loses_bundle || has("material") && !kept().any(|input| input.kind.is_paradise()) {
+        flags.technique = None;
+    }
+    flags.keyframe.take_if(|_| has("environment"));
+    flags.files = kept().map(|input| input.path.clone()).collect();
     flags.files.extend_from_slice(paths);
     Ok(flags)
 }
@@ -156,7 +165,11 @@ impl Session {
             Err(_) => (set.name.clone(), set.text.clone()),
         };
         let edits = Edits {
-            values: flags.set.iter().map(value).collect(),
+            values: if loaded.documents.is_ok() { &document.setup.set } else { &flags.set }
+                .iter()
+                .filter(|set| set.place.is_none())
+                .map(value)
+                .collect(),
             textures: textures.into_iter().map(|texture| (texture.name, texture.text.into())).collect(),
             ..Edits::default()
         };
@@ -338,8 +351,9 @@ impl Session {
     /// Whether opening `paths` would close the files that the edits belong to.
     pub fn would_replace(paths: &[PathBuf]) -> bool {
         paths.iter().any(|path| {
-            Input::read(&Files::default(), path)
-                .is_ok_and(|input| matches!(input.kind, FileKind::Environment | FileKind::Scene))
+            Input::read(&Files::default(), path).is_ok_and(|input| {
+                matches!(input.kind, FileKind::Environment | FileKind::Paradise(_) | FileKind::Scene)
+            })
         })
     }
 
@@ -355,6 +369,17 @@ impl Session {
             (self.clean, self.undo, self.redo) = (edits, Vec::new(), Vec::new());
             self.base.clone_from(&self.log);
         }
+        Ok(())
+    }
+
+    /// Shows another Paradise technique or keyframe. The edits of the one before are dropped.
+    pub fn choose(&mut self, technique: Option<String>, keyframe: Option<String>) -> Result<()> {
+        let flags = Setup { technique, keyframe, set: Vec::new(), ..self.flags.clone() };
+        let (mut edits, paradise) = (self.edits.clone(), &self.document.paradise);
+        edits.values.retain(|name, _| !paradise.params.contains(name) && !paradise.stored.contains_key(name));
+        self.restart(flags, edits)?;
+        (self.undo, self.redo) = (Vec::new(), Vec::new());
+        self.clean.values.retain(|name, _| self.edits.values.contains_key(name));
         Ok(())
     }
 

@@ -1,9 +1,10 @@
 //! Where a session's edits go.
 //!
-//! A value goes where it came from: into the scene file if that sets it, else into the ENVIRO.DAT. Material values
-//! and shots, and everything about the built-in environment, can only go into a scene file.
+//! A value goes where it came from: into the scene file if that sets it, else into the ENVIRO.DAT or the Paradise
+//! file that holds it. Other material values, shots and everything about the built-in environment can only go into a
+//! scene file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Edits, Session, with_files};
 use crate::diag::{Diagnostic, Report, Result};
@@ -11,7 +12,7 @@ use crate::document::save::{self, Save};
 use crate::document::scene_text::SceneText;
 use crate::files::{self, Files, Staged};
 use crate::format::enviro::Enviro;
-use crate::import::{Setup, ShotSetup};
+use crate::import::{Setup, ShotSetup, paradise};
 use crate::params::Values;
 
 /// Why a save did not happen. Nothing was written, and the edits stand.
@@ -39,13 +40,17 @@ impl Session {
     pub fn save(&mut self, merge: bool) -> Result<String, Refusal> {
         self.reload();
         let document = &self.document;
-        let is_header = |name: &str| document.enviro.variant().fields().iter().any(|field| field.param.name == name);
+        let is_header = |name: &str| self.is_header(name);
         let scene_sets = |name: &str| {
             document.setup.set.iter().any(|set| set.place.is_some() && set.name.eq_ignore_ascii_case(name))
         };
         let has_file = document.enviro_path.is_some();
+        let (for_bundles, others): (Values, Values) = self
+            .changed_values()
+            .into_iter()
+            .partition(|(name, _)| document.paradise.stored.contains_key(name) && !scene_sets(name));
         let (for_file, for_scene): (Values, Values) =
-            self.changed_values().into_iter().partition(|(name, _)| has_file && is_header(name) && !scene_sets(name));
+            others.into_iter().partition(|(name, _)| has_file && is_header(name) && !scene_sets(name));
         let scene_binds = |slot: usize| {
             document.sky_bindings.iter().any(|(bound, binding)| *bound == slot && binding.place.is_some())
         };
@@ -64,7 +69,17 @@ impl Session {
             }
         };
 
-        let mut file = None;
+        let mut saves = Vec::new();
+        for (path, changes) in document.paradise.changes(&for_bundles) {
+            if let Some(problem) = &self.problem
+                && self.base.get(path) != self.log.get(path)
+            {
+                // The stale document no longer says where the file's resources are.
+                return Err(problem.clone().into());
+            }
+            let original = read(path)?;
+            saves.push(Save::of_bytes(path, &original, &paradise::changed(path, &original, &changes)?, path)?);
+        }
         if let Some(path) = document.enviro_path.as_ref().filter(|_| !for_file.is_empty() || !slots.is_empty()) {
             let original = Enviro::read(path, read(path)?, document.setup.format, &mut Report::default())?;
             if original.variant().unless_tagged(original.bytes()) != original.variant() {
@@ -78,7 +93,7 @@ impl Session {
             if self.copy.as_ref() != Some(path) {
                 save::check_in_place(&original, &edited).map_err(|error| Refusal::NeedsNewFile(error.message))?;
             }
-            file = Some(Save::prepare_checked(&original, &edited, path)?);
+            saves.push(Save::prepare_checked(&original, &edited, path)?);
         }
         let (mut scene, mut left) = (None, Edits::default());
         if self.recast || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
@@ -94,9 +109,9 @@ impl Session {
                     self.write_entries(&mut text, &for_scene, &other_textures)?;
                     scene = Some((Staged::durable(path, &text.finish())?, format!("wrote {}", path.display())));
                 }
-                None if file.is_some() => {
+                None if !saves.is_empty() => {
                     left = Edits { textures: other_textures, ..self.edits.clone() };
-                    left.values.retain(|name, _| !for_file.contains_key(name));
+                    left.values.retain(|name, _| !for_file.contains_key(name) && !for_bundles.contains_key(name));
                 }
                 None if !has_file
                     && (for_scene.keys().any(|name| is_header(name)) || !document.sky_bindings.is_empty()) =>
@@ -106,7 +121,7 @@ impl Session {
                 None => return Err(Refusal::NeedsScene),
             }
         }
-        let mut done: Vec<String> = file.map(Save::commit).transpose()?.into_iter().collect();
+        let mut done = saves.into_iter().map(Save::commit).collect::<Result<Vec<_>>>()?;
         if let Some((staged, message)) = scene {
             staged.commit()?;
             done.push(message);
@@ -119,9 +134,46 @@ impl Session {
         Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") })
     }
 
-    /// Saves the environment as it is seen to `path`, and goes on with that file.
+    /// Whether `name` is a value of the ENVIRO.DAT, be that a file or the built-in one.
+    fn is_header(&self, name: &str) -> bool {
+        let mut fields = self.document.enviro.variant().fields().iter();
+        self.document.paradise.keyframe.is_none() && fields.any(|field| field.param.name == name)
+    }
+
+    /// The Paradise file that Save as copies, if it is not to copy the ENVIRO.DAT: the first that has changes. With
+    /// none, it is the first that has values, unless an ENVIRO.DAT is open or changed.
+    pub fn bundle_to_copy(&self) -> Option<PathBuf> {
+        let (changed, paradise) = (self.changed_values(), &self.document.paradise);
+        let is_free = self.document.enviro_path.is_none() && !changed.keys().any(|name| self.is_header(name));
+        let any = paradise.stored.values().map(|(path, _)| path).next().filter(|_| is_free);
+        paradise.changes(&changed).into_keys().next().or(any).cloned()
+    }
+
+    fn save_bundle_as(&mut self, source: &PathBuf, path: &Path) -> Result<String> {
+        self.reload();
+        self.problem.clone().map_or(Ok(()), Err)?;
+        let (document, original) = (&self.document, Files::default().read(source)?);
+        let changes = document.paradise.changes(&self.changed_values()).remove(source).unwrap_or_default();
+        let message =
+            Save::of_bytes(source, &original, &paradise::changed(source, &original, &changes)?, path)?.commit()?;
+        let swap = |open: &PathBuf| if open == source { path.into() } else { open.clone() };
+        let files = document.scene_path.iter().cloned().chain(document.setup.files.iter().map(swap)).collect();
+        let mut left = self.edits.clone();
+        left.values.retain(|name, _| document.paradise.stored.get(name).is_none_or(|(file, _)| file != source));
+        self.recast = document.scene_path.is_some();
+        self.saved(Setup { files, ..self.flags.clone() }, left, Vec::new());
+        Ok(if self.recast { format!("{message}; Save makes the scene file name it") } else { message })
+    }
+
+    /// Saves the environment as it is seen, or [a Paradise file](Self::bundle_to_copy), to `path`, and goes on with
+    /// that file.
     pub fn save_as(&mut self, path: &Path) -> Result<String> {
-        if self.document.enviro_path.as_ref().is_some_and(|open| files::identity(open) == files::identity(path)) {
+        let bundle = self.bundle_to_copy();
+        if bundle
+            .as_ref()
+            .or(self.document.enviro_path.as_ref())
+            .is_some_and(|open| files::identity(open) == files::identity(path))
+        {
             return self.save(false).map_err(|refusal| match refusal {
                 Refusal::ChangedOnDisk(error) | Refusal::Failed(error) => error,
                 Refusal::NeedsNewFile(reason) => Diagnostic::error(reason),
@@ -129,6 +181,9 @@ impl Session {
                     Diagnostic::error("the environment has no changes; the edits need Save scene as")
                 }
             });
+        }
+        if let Some(source) = bundle {
+            return self.save_bundle_as(&source, path);
         }
         let document = &self.document;
         let mut edited = document.enviro.clone();
@@ -182,12 +237,7 @@ impl Session {
         Ok(format!("wrote {}", path.display()))
     }
 
-    fn write_entries(
-        &self,
-        text: &mut SceneText,
-        values: &Values,
-        textures: &[(String, std::path::PathBuf)],
-    ) -> Result<()> {
+    fn write_entries(&self, text: &mut SceneText, values: &Values, textures: &[(String, PathBuf)]) -> Result<()> {
         values.iter().try_for_each(|(name, value)| text.set_value(name, value))?;
         // A slot has several names; the one that the scene file already uses is kept.
         let bindings = &self.document.sky_bindings;
@@ -201,7 +251,7 @@ impl Session {
     /// Goes on from the files as they now are, with the edits that are `left`. Values can still be undone.
     ///
     /// The `linked` images are in the file now, and are still followed.
-    fn saved(&mut self, flags: Setup, mut left: Edits, linked: Vec<(String, std::path::PathBuf)>) {
+    fn saved(&mut self, flags: Setup, mut left: Edits, linked: Vec<(String, PathBuf)>) {
         left.textures.extend(linked.clone());
         let (before, mut written) = (self.document.stored.clone(), self.changed_values());
         written.retain(|name, _| !left.values.contains_key(name));

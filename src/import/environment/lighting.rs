@@ -49,6 +49,7 @@ pub fn psp(values: &Values) -> Lighting {
         fog: Fog {
             color: read.vec3("fog.color"),
             curve: FogCurve::Linear { start: read.number("fog.start"), end: read.number("fog.end") },
+            power: 1.0,
             strength: f32::from(fog),
             on_vehicle: true,
             sky: 0.0,
@@ -110,19 +111,14 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
             } else {
                 FogCurve::Linear { start: 0.05 * distance, end: distance }
             },
+            power: 1.0,
             strength: read.number("fog.strength"),
             on_vehicle: ps2,
             sky: read.number("fog.sky"),
             on_horizon: false,
         },
         light,
-        // These headers have no tunnel values, so cover only takes most of the sun away.
-        tunnel: Light {
-            direction: Vec3::Y,
-            ambient: 0.6 * light.ambient + 0.1,
-            diffuse: 0.4 * light.diffuse,
-            specular: 0.3 * light.specular,
-        },
+        tunnel: light.under_cover(),
         sun: Sun {
             enabled: has_sun,
             direction,

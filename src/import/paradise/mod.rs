@@ -1,1 +1,174 @@
-//! Burnout Paradise techniques, models and keyframes, as parts of a scene.
+//! Burnout Paradise's bundles and resources as models, materials and an environment.
+//!
+//! A technique holds no code that can run here. Its name chooses a stand-in of ours, or the user gives a shader, and
+//! either is then bound to the technique's constants and samplers by the game's names.
+
+mod bind;
+mod environment;
+mod model;
+mod resources;
+mod settings;
+mod shading;
+mod stand_in;
+mod textures;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use self::environment::Keyframe;
+pub use self::resources::{Key, Owned, Resources};
+pub use self::settings::{Setting, complete, matching};
+pub use self::shading::Shading;
+pub use self::stand_in::Look;
+use self::textures::Textures;
+use super::shader_material::ShaderMaterial;
+use super::{Alpha, Cast, Finish, Setup, Surface};
+use crate::diag::{Diagnostic, Report, Result, Severity};
+use crate::format::paradise::{Archive, Change};
+use crate::model::StageKind;
+use crate::params::{Assignment, Param, Values};
+
+/// What a scene takes from its Paradise files.
+#[derive(Clone, Debug, Default)]
+pub struct Shown {
+    /// The names of the parameters that they add to the materials.
+    pub params: Vec<String>,
+    /// The parameters that a file holds, each with that file.
+    pub stored: BTreeMap<String, (PathBuf, Setting)>,
+    /// The labels of all techniques and materials, and the one on show unless a model wears its own.
+    pub techniques: (Vec<String>, Option<String>),
+    pub keyframes: (Vec<String>, Option<String>),
+    pub keyframe: Option<Keyframe>,
+    /// Each technique or material that our shading stands in for, and how.
+    pub stand_ins: Vec<String>,
+    /// Where the user's shader and the game's names differ.
+    pub mismatches: Vec<Diagnostic>,
+}
+
+impl Shown {
+    /// Spells out a `--set` that gives only a constant's name, or only its first numbers.
+    pub fn expand(&self, set: &Assignment, params: &[Param], values: &Values) -> Vec<Assignment> {
+        let exact = Param::find(params, &set.name).ok().map(|param| &param.name);
+        let own = matching(&set.name, &self.params, |name| name);
+        if own.is_empty() || exact.is_some_and(|name| !self.params.contains(name)) {
+            return vec![set.clone()];
+        }
+        own.into_iter().map(|name| complete(set, name, &values[name])).collect()
+    }
+
+    /// Those of `values` that the files hold, by file.
+    pub fn changes(&self, values: &Values) -> BTreeMap<&PathBuf, Vec<Change>> {
+        let mut changes = BTreeMap::<_, Vec<_>>::new();
+        for (value, (path, setting)) in values.iter().filter_map(|(name, value)| Some((value, self.stored.get(name)?)))
+        {
+            changes.entry(path).or_default().push(setting.change(value));
+        }
+        changes
+    }
+}
+
+/// The file at `path`, which holds `bytes`, with `changes` made.
+pub fn changed(path: &std::path::Path, bytes: &[u8], changes: &[Change]) -> Result<Vec<u8>> {
+    Archive::open(path, bytes, &mut Report::default())?.with(changes)
+}
+
+impl Resources<'_> {
+    /// Adds to `cast` the models, or else the technique or material that `setup` chooses. A shader that is already
+    /// its finish takes the stand-ins' place.
+    pub fn add_to(&self, cast: &mut Cast, setup: &Setup, wants_keyframe: bool, report: &mut Report) -> Result<Shown> {
+        let mut shown = Shown::default();
+        let Some(first) = self.archives.first() else { return Ok(shown) };
+        self.check_imports(report)?;
+        let wants_model = setup.shape.is_none() && setup.stage != Some(StageKind::Quad);
+        let model = if wants_model { model::load(self, report)? } else { None };
+        let named = setup.technique.as_deref().and_then(|name| self.find_shading(name).ok());
+        let chosen = named.or_else(|| self.default_shading(model.is_some(), &setup.files));
+        let mut dresser = Dresser { textures: Textures::new(self), shown: &mut shown, report };
+        if let Some((mut model, materials)) = model {
+            // Any other finish replaces the materials, as it does those of any model.
+            let user = cast.finish.as_ref().and_then(Finish::shader);
+            let shadings: Vec<_> = materials.iter().map(|key| key.and_then(|key| self.material_shading(key))).collect();
+            let is_for_game =
+                user.is_some_and(|user| shadings.iter().flatten().any(|one| bind::shares_names(one, user)));
+            let own = chosen.is_none() && (cast.finish.is_none() || is_for_game);
+            let surfaces = shadings.iter().map(|shading| dresser.surface(shading.as_ref(), user, own));
+            model.surfaces = surfaces.collect::<Result<_>>()?;
+            cast.model.get_or_insert_default().join(model);
+        }
+        if let Some(shading) = &chosen {
+            let user = cast.finish.as_ref().map(|finish| {
+                let message = "only a shader can take the place of a technique's program, and this material is none";
+                finish.shader().ok_or_else(|| Diagnostic::error(message))
+            });
+            cast.finish = Some(Finish::Shader(dresser.shader(shading, user.transpose()?)?));
+            shown.mismatches.iter().for_each(|problem| report.warn(problem.clone()));
+        }
+        shown.techniques = (self.shading_names(), chosen.map(|shading| shading.name));
+        if wants_keyframe && let Some(keyframe) = self.find_keyframe(setup.keyframe.as_deref())? {
+            for setting in settings::of(keyframe.key, None, &keyframe.content) {
+                shown.stored.insert(setting.param.name.clone(), (self.path(keyframe.key).into(), setting));
+            }
+            shown.keyframe = Some(Keyframe::new(&keyframe.content)?);
+            let labels = self.keyframes.iter().map(|keyframe| keyframe.label.clone());
+            shown.keyframes = (labels.collect(), Some(keyframe.label.clone()));
+        }
+        if cast.model.is_none() && cast.finish.is_none() && shown.keyframe.is_none() {
+            let error = Diagnostic::error("there is no model, technique, material or keyframe here that can be drawn");
+            return Err(error.in_file(first.file.path).help("`inspect` lists the resources, and `export` writes them"));
+        }
+        Ok(shown)
+    }
+}
+
+/// Makes materials, and notes in `shown` what they hold.
+struct Dresser<'r, 'a> {
+    textures: Textures<'r, 'a>,
+    shown: &'r mut Shown,
+    report: &'r mut Report,
+}
+
+impl Dresser<'_, '_> {
+    fn shader(&mut self, shading: &Shading, user: Option<&ShaderMaterial>) -> Result<ShaderMaterial> {
+        let mut texture = |channel, is_diffuse| self.textures.of(shading, channel, is_diffuse, self.report);
+        let shader = match user {
+            Some(user) => {
+                let mismatches = bind::mismatches(shading, user);
+                self.shown.mismatches.extend(mismatches.into_iter().map(|problem| problem.at(shading.place.clone())));
+                self.shown.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
+                bind::bind(shading, user, &mut texture)?
+            }
+            None => {
+                let look = Look::of(shading);
+                self.shown.stand_ins.push(format!("{}: {look}", shading.name));
+                bind::bind(shading, &look.shader(shading)?, &mut texture)?
+            }
+        };
+        self.shown.params.extend(shader.values.iter().map(|(param, _)| format!("{}.{}", shading.label, param.name)));
+        for setting in settings::of(shading.key, Some(&shading.label), shading.own) {
+            self.shown.stored.insert(setting.param.name.clone(), (shading.place.file.clone(), setting));
+        }
+        Ok(shader)
+    }
+
+    /// A mesh's surface, which with `own` is drawn by its technique and not by the stage's finish.
+    fn surface(&mut self, shading: Option<&Shading>, user: Option<&ShaderMaterial>, own: bool) -> Result<Surface> {
+        let Some(shading) = shading else {
+            return Ok(Surface { texture: Some(textures::placeholder()?), color: [1.0; 4], ..Surface::default() });
+        };
+        let look = Look::of(shading);
+        Ok(Surface {
+            name: shading.label.clone(),
+            color: [1.0; 4],
+            texture: self.textures.of(shading, 0, true, self.report)?,
+            alpha: match (look.blended, look.cut_out) {
+                (true, _) => Alpha::Blend,
+                (_, true) => Alpha::Mask(0.5),
+                _ => Alpha::Opaque,
+            },
+            double_sided: look.double_sided,
+            shader: own.then(|| self.shader(shading, user).map(Arc::new)).transpose()?,
+            ..Surface::default()
+        })
+    }
+}

@@ -51,6 +51,22 @@ pub enum Encoding {
     },
 }
 
+impl Encoding {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct(Channels::Alpha) | Self::Paletted { bits: 8, .. } => "8-bit",
+            Self::Paletted { .. } => "4-bit",
+            Self::Direct(Channels::Rgb) => "24-bit",
+            Self::Direct(_) => "32-bit",
+            Self::Dxt { format: texpresso::Format::Bc1, .. } => "DXT1",
+            Self::Dxt { format: texpresso::Format::Bc2, .. } => "DXT3",
+            Self::Dxt { format: texpresso::Format::Bc3, .. } => "DXT5",
+            Self::Dxt { format: texpresso::Format::Bc4, .. } => "BC4",
+            Self::Dxt { format: texpresso::Format::Bc5, .. } => "BC5",
+        }
+    }
+}
+
 /// One mip level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Level {
@@ -86,15 +102,7 @@ impl Record {
     }
 
     pub fn format_name(&self) -> &'static str {
-        match self.encoding {
-            Encoding::Direct(Channels::Alpha) | Encoding::Paletted { bits: 8, .. } => "8-bit",
-            Encoding::Paletted { .. } => "4-bit",
-            Encoding::Direct(Channels::Rgb) => "24-bit",
-            Encoding::Direct(_) => "32-bit",
-            Encoding::Dxt { format: texpresso::Format::Bc1, .. } => "DXT1",
-            Encoding::Dxt { format: texpresso::Format::Bc2, .. } => "DXT3",
-            Encoding::Dxt { .. } => "DXT5",
-        }
+        self.encoding.name()
     }
 
     /// Checks that the largest level and the palette lie within the file.

@@ -1,0 +1,99 @@
+//! Sets constants in a bundle or a loose resource.
+
+use std::path::Path;
+
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::save::Save;
+use crate::format::toml_file::TomlFile;
+use crate::import::paradise::{Resources, Setting, complete, matching};
+use crate::import::{FileKind, Input};
+use crate::params::{Assignment, Value};
+
+/// What is to be changed.
+pub struct Request<'a> {
+    pub set: &'a [Assignment],
+    pub from: Option<&'a Input>,
+    /// The technique, material or keyframe that a bare name means.
+    pub within: Option<&'a str>,
+}
+
+pub fn prepare(input: &Input, request: &Request, target: &Path, report: &mut Report) -> Result<Save> {
+    let resources = Resources::open([input], report)?;
+    let mut settings = resources.settings();
+    if let Some(name) = request.within {
+        let keyframe = resources.find_keyframe(Some(name)).ok().flatten().map(|keyframe| keyframe.key);
+        let key = keyframe.map_or_else(|| resources.find_shading(name).map(|shading| shading.key), Ok);
+        let key = key.map_err(|error| error.in_file(&input.path))?;
+        settings.retain(|setting| setting.key == key);
+    }
+    let taken = request.from.map(|source| take_from(source, &settings, report)).transpose()?.unwrap_or_default();
+    let mut changes = Vec::new();
+    for set in taken.iter().chain(request.set) {
+        let located = |error: Diagnostic| error.at(set.place.clone()).in_file(&input.path);
+        for index in find(&resources, &settings, set).map_err(located)? {
+            let Setting { param, value, .. } = &settings[index];
+            let new = param.parse(&complete(set, &param.name, value).text).map_err(located)?;
+            // A constant that both stages hold keeps their two values, unless it is really changed.
+            if set.place.is_none() || !new.same(value) {
+                changes.push(settings[index].change(&new));
+            }
+            settings[index].value = new;
+        }
+    }
+    Save::of_bytes(&input.path, &input.bytes, &resources.archives[0].with(&changes)?, target)
+}
+
+/// The places among `settings` of those that `set` names. A bare name must mean only one.
+fn find(resources: &Resources, settings: &[Setting], set: &Assignment) -> Result<Vec<usize>> {
+    let numbered: Vec<_> = settings.iter().enumerate().collect();
+    let mut found = matching(&set.name, &numbered, |(_, setting)| &setting.param.name);
+    let (owner, constant) = set.name.rsplit_once('.').unwrap_or(("", &set.name));
+    if let (true, Ok(shading)) = (found.is_empty(), resources.find_shading(owner)) {
+        found = matching(&format!("{}.{constant}", shading.label), &numbered, |(_, setting)| &setting.param.name);
+    }
+    let names: Vec<_> = found.iter().map(|(_, setting)| setting.param.name.as_str()).collect();
+    let declared = || resources.shaders.iter().flat_map(|shader| &shader.content.constants);
+    match names[..] {
+        [] if declared().any(|one| one.value.is_none() && one.name.eq_ignore_ascii_case(constant)) => {
+            Err(Diagnostic::error(format!(
+                "{constant} is an external constant: the game sets it, and the file has no value for it"
+            )))
+        }
+        [] => {
+            let bare = settings.iter().filter_map(|setting| Some(setting.param.name.split_once('.')?.1));
+            let whole = settings.iter().map(|setting| setting.param.name.as_str()).filter(|_| !owner.is_empty());
+            Err(Diagnostic::unknown(
+                "constant",
+                &set.name,
+                bare.chain(whole).collect::<std::collections::BTreeSet<_>>(),
+            ))
+        }
+        [_, _, ..] if !set.name.starts_with("*.") => {
+            let some = names[..names.len().min(8)].join(", ");
+            Err(Diagnostic::error(format!("{} is in {} resources: {some}", set.name, names.len()))
+                .help(format!("name one so, or with --technique; `*.{constant}` sets them all")))
+        }
+        _ => Ok(found.into_iter().map(|(index, _)| *index).collect()),
+    }
+}
+
+/// The entries of a `values.toml`, or those values of another Paradise file that have a counterpart in `ours`.
+fn take_from(source: &Input, ours: &[Setting], report: &mut Report) -> Result<Vec<Assignment>> {
+    if source.kind == FileKind::Scene {
+        let file = TomlFile { path: &source.path, text: &source.text() };
+        let mut entries = file.assignments(file.parse()?.get_ref())?;
+        entries.retain(|entry| entry.name != "format");
+        return Ok(entries);
+    }
+    let theirs = Resources::open([source], report)?.settings();
+    let is_finite = |value: &Value| value.to_string().split(',').all(|number| number.parse().is_ok_and(f32::is_finite));
+    let shared =
+        theirs.iter().filter(|one| is_finite(&one.value) && ours.iter().any(|own| own.param.name == one.param.name));
+    let place = Some(crate::diag::Place::file(&source.path));
+    let taken: Vec<_> =
+        shared.map(|one| Assignment { place: place.clone(), ..Assignment::new(&one.param.name, &one.value) }).collect();
+    if taken.is_empty() {
+        return Err(Diagnostic::error("none of its constants has a counterpart of the same name").in_file(&source.path));
+    }
+    Ok(taken)
+}
