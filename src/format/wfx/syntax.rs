@@ -149,6 +149,11 @@ fn keyword(name: &str) -> Option<(&'static str, usize)> {
     KEYWORDS.into_iter().enumerate().find_map(|(depth, names)| Some((spelt(names)?, depth)))
 }
 
+/// Keeps messages, and the search for a nearest spelling, short.
+fn clipped(word: &str) -> &str {
+    &word[..word.floor_char_boundary(4 * MAX_ARGUMENT_BYTES)]
+}
+
 fn in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -205,7 +210,7 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, depth: usize) -> Option<Call> {
-        let (start, written) = (self.at, self.take(in_name));
+        let (start, written) = (self.at, clipped(self.take(in_name)));
         let (known, after) = (keyword(written).map(|(name, _)| name), self.at);
         let name = known.unwrap_or(written);
         let mut call = Call { name: Word { text: name.into(), start }, ..Call::default() };
@@ -243,7 +248,7 @@ impl<'a> Parser<'a> {
         }
         let mut words = Vec::new();
         for (index, raw) in list.split_terminator(',').enumerate() {
-            let (text, before) = (raw.trim(), raw.len() - raw.trim_start().len());
+            let (text, before) = (clipped(raw.trim()), raw.len() - raw.trim_start().len());
             let difference = match (index, before) {
                 (MAX_ARGUMENTS.., _) => Some("the game has room for 16 arguments".into()),
                 _ if text.len() > MAX_ARGUMENT_BYTES => {

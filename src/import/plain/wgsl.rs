@@ -1,4 +1,4 @@
-//! `.wgsl` files, with a vertex stage of ours if they have none.
+//! `.wgsl` files, with a stage of ours for the one that is missing.
 
 use naga::{Module, ShaderStage};
 
@@ -27,10 +27,13 @@ pub fn open(input: &Input) -> Result<Plain> {
         );
     }
     let module = wgsl::read(&own, &mut stages)?;
-    if stages.fragment.1.is_empty() {
-        return Err(Diagnostic::error("the module has no @fragment entry point").in_file(&input.path));
+    let (lone_fragment, lone_vertex) = (stages.vertex.1.is_empty(), stages.fragment.1.is_empty());
+    if lone_fragment && lone_vertex {
+        return Err(Diagnostic::error("the module has no @fragment or @vertex entry point").in_file(&input.path));
     }
-    let lone_fragment = stages.vertex.1.is_empty();
+    if lone_vertex {
+        wgsl::read(&source("@fragment fn main() -> @location(0) vec4f { return vec4f(1.0); }".into()), &mut stages)?;
+    }
     if lone_fragment {
         let binding = stages.globals.iter().map(|global| global.binding + 1).max().unwrap_or(0);
         wgsl::read(&source(vertex_for(&module, binding)), &mut stages)?;
@@ -38,7 +41,7 @@ pub fn open(input: &Input) -> Result<Plain> {
     Ok(Plain {
         program: Translated { name: stages.fragment.1.clone(), stages, ..Translated::default() },
         lone_fragment,
-        lone_vertex: false,
+        lone_vertex,
         upside_down: false,
     })
 }

@@ -63,10 +63,7 @@ impl Own {
             Ok(Arc::new(Self { path: inputs[0].path.clone(), material, locations, varyings }))
         };
         let vertex = vertex.map(|input| match (input.kind, &pixel) {
-            (FileKind::Wgsl, _) => {
-                let text = input.text() + "\n@fragment fn sl_unused() {}";
-                open(&[&Input { bytes: text.into(), ..input }], ShaderStage::Vertex)
-            }
+            (FileKind::Wgsl, _) => open(&[&input], ShaderStage::Vertex),
             (_, Some(pixel)) if pixel.kind == FileKind::Fragment => open(&[&input, pixel], ShaderStage::Vertex),
             _ => open(&[&input, &reader_of(&input)], ShaderStage::Vertex),
         });

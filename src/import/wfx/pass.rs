@@ -9,7 +9,7 @@ use wgpu::{ColorWrites, CompareFunction, Face};
 use super::blend::SCENE_FOG;
 use super::code::{Code, Plan};
 use super::path::Path;
-use super::programs::{Programs, Shader};
+use super::programs::{Programs, Shader, vertex_stand_in};
 use super::settings::Settings;
 use super::stand_ins::{Combine, PixelStandIn, VertexStandIn};
 use super::{Blend, Game, Light, TEXTURES};
@@ -132,8 +132,10 @@ impl Drawing<'_> {
         let mut pass = Pass::new(self.program(&code, threshold)?, state);
         pass.blend_constant = [states["const_blend_alpha"].component(0).clamp(0.0, 1.0); 4];
 
-        let grey =
-            if vertex.is_half_bright() && !self.pass.states.contains_key("mat_diffuse") { 127.0 / 255.0 } else { 1.0 };
+        // A user's program for one of the game's names is given the same values.
+        let named = self.pass.vertex.as_ref().and_then(|name| vertex_stand_in(&name.text));
+        let is_half_bright = named.as_ref().unwrap_or(vertex).is_half_bright();
+        let grey = if is_half_bright && !self.pass.states.contains_key("mat_diffuse") { 127.0 / 255.0 } else { 1.0 };
         let ([red, green, blue, alpha], (light_mix, own_ambient)) = (self.game.tint, self.draw.1.mix());
         let own = [
             ("threshold", threshold.into()),

@@ -11,7 +11,7 @@ fn every_blp_encoding_decodes() {
     // Red and blue, then indices: the first texel takes 0 and the second 3.
     let colors = [0x00, 0xF8, 0x1F, 0x00, 0b1100, 0, 0, 0];
     let keyed = [0x1F, 0x00, 0x00, 0xF8, 0b1101, 0, 0, 0];
-    let cases: [([u8; 3], Vec<u8>, [[u8; 4]; 2]); 9] = [
+    let cases = [
         ([1, 0, 8], vec![0, 1], [[167, 147, 78, 255], [3, 2, 1, 255]]),
         ([1, 1, 8], vec![0, 1, 0b10], [[167, 147, 78, 0], [3, 2, 1, 255]]),
         ([1, 4, 8], vec![0, 1, 0x28], [[167, 147, 78, 136], [3, 2, 1, 34]]),

@@ -83,6 +83,7 @@ fn a_user_s_vertex_shader_feeds_a_stand_in_or_a_user_s_pixel_shader() {
         let image = show(&folder, &pass("Opaque", vertex, pixel), "@0.png");
         assert_near(rgb(&image, 3, 11), levels(|i| 0.5 * texel(&texture, 11, 3)[i]), 1.0, &format!("{vertex} {pixel}"));
     }
+    folder.run(0, "check .");
     folder.write("p.wgsl", "@fragment fn main(@location(4) c: vec4f) -> @location(0) vec4f { return c; }");
     folder.write("a.wfx", pass("Opaque", "w", "p"));
     assert_has(&folder.error("@a.wfx"), &["a.wfx:1:27", "no output to match `@location(4) vec4<f32>`"]);
