@@ -43,7 +43,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     setup.engine.as_deref().map(project::engine_in).transpose()?;
     let is_material = |path: &PathBuf| match &*files::extension(path) {
         "mtl" => Input::read(&files, path).is_ok(),
-        other => matches!(other, "effect" | "frag" | "vert" | "wgsl" | "wfx"),
+        other => matches!(other, "effect" | "frag" | "vert" | "wgsl" | "wfx" | "bndl" | "bundle"),
     };
     let mut paths = Vec::new();
     for path in &arguments.paths {
@@ -53,9 +53,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             files.read(path).map(|_| vec![path.clone()])?
         };
         if found.is_empty() {
-            return Err(
-                Diagnostic::error("the folder has no .effect, .mtl, .frag, .vert, .wgsl or .wfx file").in_file(path)
-            );
+            return Err(Diagnostic::error("the folder has no .effect, .mtl, .frag, .vert, .wgsl, .wfx or .bndl file")
+                .in_file(path));
         }
         paths.extend(found);
     }
@@ -130,6 +129,7 @@ fn programs(
         FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => {
             vec![Ok(Plain::open(library, &[&input], setup, report)?.program.name)]
         }
+        FileKind::Paradise(_) => paradise::check::file(&input, &[], setup, report)?,
         FileKind::Wfx => super::wfx::check(library.files, &input, setup, report)?,
         _ => {
             let document = Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)?;

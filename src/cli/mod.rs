@@ -142,7 +142,7 @@ fn print_json(json: &serde_json::Value) -> Result<()> {
 /// The file, if it is of Paradise and no `--format` says otherwise. Any fault is left for the other reader to report.
 fn read_paradise(path: &Path, format: Option<Variant>) -> Option<Input> {
     let input = Input::read(&Files::default(), path).ok().filter(|input| input.kind.is_paradise());
-    input.filter(|input| format.is_none() || input.bytes.starts_with(b"bnd"))
+    input.filter(|input| format.is_none() || crate::format::paradise::is_bundle(&input.bytes))
 }
 
 fn read_enviro(path: &Path, format: Option<Variant>, report: &mut Report) -> Result<Enviro> {

@@ -6,7 +6,7 @@ use super::Model;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::enviro::Variant;
-use crate::format::paradise::Holds;
+use crate::format::paradise::{Holds, is_bundle};
 use crate::format::wow::{blp, m2, wmo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,21 +50,14 @@ pub struct Input {
 impl Input {
     pub fn read(files: &Files, path: &Path) -> Result<Self> {
         let bytes = files.read(path)?;
-        let paradise = Holds::detect(&bytes).map(FileKind::Paradise);
         let kind = match files::extension(path).as_str() {
-            _ if bytes.starts_with(b"bnd")
-                && let Some(kind) = paradise =>
-            {
-                kind
-            }
+            _ if is_bundle(&bytes) => FileKind::Paradise(Holds::detect(&bytes).unwrap_or(Holds::Other)),
             _ if wmo::is_wmo(&bytes) => FileKind::Wmo,
             _ if m2::is_m2(&bytes) => FileKind::M2,
             _ if blp::is_blp(&bytes) || bytes.starts_with(crate::format::dds::MAGIC) => FileKind::Texture,
             _ if Variant::detect(&bytes).is_some() => FileKind::Environment,
             _ if bytes.starts_with(b"glTF") => FileKind::Gltf,
             _ if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF\xE0") => FileKind::Texture,
-            _ if let Some(kind) = paradise => kind,
-            "bndl" | "bundle" => FileKind::Paradise(Holds::Other),
             "gltf" | "glb" => FileKind::Gltf,
             "obj" => FileKind::Obj,
             "wmo" => FileKind::Wmo,
@@ -98,6 +91,9 @@ impl Input {
                             .vert, .wgsl, .png, .jpg, .tga, .blp, .dds and .toml files";
                 return Err(Diagnostic::error(format!("a .{other} file cannot be opened")).in_file(path).help(help));
             }
+            // A loose resource has no signature, so a known extension comes first.
+            _ if let Some(holds) = Holds::detect(&bytes) => FileKind::Paradise(holds),
+            "bndl" | "bundle" => FileKind::Paradise(Holds::Other),
             _ => FileKind::Environment,
         };
         Ok(Self { path: path.into(), kind, bytes })

@@ -11,6 +11,7 @@ mod fog;
 mod gltf;
 mod obj;
 mod panels;
+mod paradise;
 mod reload;
 mod scene_file;
 mod session;

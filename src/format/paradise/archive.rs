@@ -126,7 +126,7 @@ impl<'a> Archive<'a> {
     /// Reads the header and tables, and inflates nothing.
     pub fn open(path: &'a Path, data: &'a [u8], report: &mut Report) -> Result<Self> {
         let file = Bytes { path, data, endian: Endian::Little };
-        if bundle::has_magic(data) { bundle::read(file, report) } else { loose::read(file) }
+        if bundle::is_bundle(data) { bundle::read(file, report) } else { loose::read(file) }
     }
 
     pub fn is_compressed(&self) -> bool {

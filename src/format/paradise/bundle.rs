@@ -28,7 +28,7 @@ pub const SIZE_MASK: u32 = 0x0FFF_FFFF;
 pub const SLACK: usize = 16;
 const MAX_RESOURCES: usize = 1 << 20;
 
-pub fn has_magic(data: &[u8]) -> bool {
+pub fn is_bundle(data: &[u8]) -> bool {
     data.starts_with(b"bnd2") || data.starts_with(b"bndl")
 }
 

@@ -10,6 +10,7 @@ use crate::format::bytes::Bytes;
 
 /// The most parts in one list of placements.
 pub const MAX_PARTS: usize = 65536;
+const MAX_MESHES: usize = 4096;
 
 /// The meanings of a vertex's elements.
 pub const POSITION: u8 = 1;
@@ -50,6 +51,9 @@ impl Renderable {
     pub fn read(block: Bytes, body: usize) -> Result<Self> {
         let word = |at, field| block.u32(at, field).map(|word| word as usize);
         let count = block.u16(0x12, "the mesh count")?.into();
+        if count > MAX_MESHES {
+            return Err(block.error(0x12, format!("the mesh count is {count}, past the limit of {MAX_MESHES}")));
+        }
         if count > 0 && word(0x14, "the list of meshes")? == 0 && word(0x18, "the list of meshes")? != 0 {
             return Err(block.error(0x14, WIDE));
         }

@@ -25,7 +25,7 @@ pub fn detect(data: &[u8]) -> Option<(Type, Platform, Endian)> {
             |offsets: &[usize], size: u32| offsets.iter().filter(|&&at| (size..FAR).contains(&word(at))).count();
         let (little, fields) = (endian == Endian::Little, (8..technique::HEADER).step_by(4).collect::<Vec<_>>());
         let found = pointers(&fields, technique::HEADER as u32);
-        let odd = fields.iter().filter(|&&at| word(at) >= FAR).count();
+        let odd = fields.iter().filter(|&&at| file.u32(at, "").is_ok_and(|word| word >= FAR)).count();
         let is_material = (1..=16).contains(&byte(8)) && byte(9) <= 16 && (0x1C..0x100).contains(&word(0));
         let (ty, platform) = match () {
             () if word(0) == keyframe::VERSION && [0x240, 0x250].contains(&data.len()) => {

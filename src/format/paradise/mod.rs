@@ -17,6 +17,7 @@ pub mod texture;
 mod write;
 
 pub use self::archive::{Archive, Entry, Import, Platform, Type, short_name};
+pub use self::bundle::is_bundle;
 pub use self::constant::{Constant, Handle, Scope, Stage, Stored, jamcrc};
 pub use self::material::{Material, MaterialSampler};
 pub use self::shader::{Sampler, Shader, Technique};
@@ -35,7 +36,7 @@ pub enum Holds {
 impl Holds {
     /// `None` for a file that is not of Paradise. A damaged or lookalike bundle is left for reading to refuse.
     pub fn detect(bytes: &[u8]) -> Option<Self> {
-        let types = match bundle::has_magic(bytes) {
+        let types = match bundle::is_bundle(bytes) {
             true => bundle::types(bytes),
             false => vec![loose::detect(bytes)?.0],
         };

@@ -2,7 +2,7 @@
 
 use super::{Key, Resources};
 use crate::format::paradise::{Change, Constant, keyframe};
-use crate::params::{Assignment, Kind, Param, Value, parse_floats};
+use crate::params::{Assignment, Kind, Param, Value, parse_color, parse_floats};
 
 /// A constant that a resource holds. One of the same name in both stages is one setting.
 #[derive(Clone, Debug)]
@@ -91,7 +91,8 @@ pub fn matching<'a, T>(wanted: &str, items: &'a [T], name: impl Fn(&T) -> &Strin
 
 /// `set` for the parameter `name`. Where it gives only the first numbers, the rest stay as in `now`.
 pub fn complete(set: &Assignment, name: &str, now: &Value) -> Assignment {
-    let given = parse_floats(set.text.trim(), set.text.split(',').count());
+    let text = set.text.trim();
+    let given = parse_floats(text, text.split(',').count()).or_else(|| parse_color(text, 3));
     let text = match (given, now) {
         (Some(given), Value::Floats(now)) if given.len() < now.len() => {
             let rest = now[given.len()..].iter().map(|&number| if number.is_finite() { number } else { 0.0 });
