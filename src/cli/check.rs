@@ -71,7 +71,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let check = |path: &PathBuf| {
         let mut report = Report { strict: setup.strict, ..Report::default() };
         let outcomes = match bundles.iter().find(|bundle| bundle.path == *path) {
-            Some(bundle) => paradise::check::file(bundle, &bundles, &setup, &mut report),
+            Some(bundle) => paradise::check::file(bundle, &bundles, &mut report),
             None => programs(&library, path, &setup, arguments.permutations, &mut report).and_then(|outcomes| {
                 paradise::check::shader(&files, path, &bundles, &paired, &mut report).map(|()| outcomes)
             }),
@@ -129,7 +129,7 @@ fn programs(
         FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => {
             vec![Ok(Plain::open(library, &[&input], setup, report)?.program.name)]
         }
-        FileKind::Paradise(_) => paradise::check::file(&input, &[], setup, report)?,
+        FileKind::Paradise(_) => paradise::check::file(&input, &[], report)?,
         FileKind::Wfx => super::wfx::check(library.files, &input, setup, report)?,
         _ => {
             let document = Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)?;

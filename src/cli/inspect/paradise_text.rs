@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::text::plain;
+use crate::format::paradise::short_name;
 
 fn known(value: &Json, before: &str, after: &str) -> String {
     if value.is_null() { String::new() } else { format!("{before}{}{after}", plain(value)) }
@@ -28,7 +29,8 @@ pub fn lines(key: &str, item: &Json) -> Option<Vec<String>> {
             format!("0x{:08X}  {name}{fault}", item["hash"].as_u64()?)
         }
         "imports" => {
-            let fault = if item["missing"] == true { "  (missing)" } else { "" };
+            // What is at hand has its whole name on its own line.
+            let (name, fault) = if item["missing"] == true { (name, "  (missing)") } else { (short_name(&name), "") };
             format!("at 0x{:02X}: {hex}  {ty}  {name}", item["offset"].as_u64()?).trim_end().to_owned() + fault
         }
         "resources" => {

@@ -2,48 +2,50 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::{Document, role};
 use crate::files::Files;
 use crate::format::paradise::texture::Header;
-use crate::format::paradise::{Holds, Type};
+use crate::format::paradise::{Archive, Entry, Holds, Type};
 use crate::import::paradise::Resources;
-use crate::import::{Cast, FileKind, Input, Setup};
+use crate::import::{FileKind, Input, Setup};
 
 /// Inflates every block of `input`, and decodes what can be drawn. `others` resolve its imports. Returns the names
 /// of its techniques.
-pub fn file(input: &Input, others: &[Input], setup: &Setup, report: &mut Report) -> Result<Vec<Result<String>>> {
+pub fn file(input: &Input, others: &[Input], report: &mut Report) -> Result<Vec<Result<String>>> {
     // Another file's faults are reported under its own name.
     let is_sound =
         |other: &&Input| other.path != input.path && Resources::open([*other], &mut Report::default()).is_ok();
     let mut own = Report { strict: report.strict, ..Report::default() };
     let resources = Resources::open([input].into_iter().chain(others.iter().filter(is_sound)), &mut own)?;
     let archive = &resources.archives[0];
-    let mut outcomes = Vec::new();
-    for entry in &archive.entries {
-        let blocks = (0..3).try_for_each(|index| archive.block(entry, index, &mut own).map(drop));
-        let decoded =
-            blocks.and_then(|()| match (entry.ty == Type::TEXTURE).then(|| Header::read(archive, entry, &mut own)) {
-                Some(header) => header.and_then(|header| match &header.encoding {
-                    Ok(_) => header.decode(archive, entry, &mut own).map(drop),
-                    Err(reason) => own.missing(archive.error(entry, reason)),
-                }),
-                None => Ok(()),
-            });
-        outcomes.extend(decoded.err().map(Err));
-    }
-    let mut cast = Cast::default();
-    let drawn = match resources.shaders.len() + resources.materials.len() + resources.keyframes.len() {
-        0 => resources.check_imports(&mut own),
-        _ => resources.add_to(&mut cast, &Setup { technique: None, ..setup.clone() }, true, &mut own).map(drop),
+    let read = |entry: &Entry| {
+        let mut own = Report { strict: report.strict, ..Report::default() };
+        (resource(archive, entry, &mut own).err(), own.warnings)
     };
-    outcomes.extend(drawn.err().map(Err));
+    let (faults, warnings): (Vec<_>, Vec<_>) = archive.entries.par_iter().map(read).unzip();
+    warnings.into_iter().flatten().for_each(|warning| own.warn(warning));
+    let whole = [resources.check_imports(&mut own).err(), resources.check_models(&mut own).err()];
+    let mut outcomes: Vec<_> = faults.into_iter().chain(whole).flatten().map(Err).collect();
     let here = |problem: &Diagnostic| problem.place.as_ref().is_none_or(|place| place.file == input.path);
     outcomes.retain(|outcome: &Result<String>| outcome.as_ref().err().is_none_or(here));
     report.warnings.extend(own.warnings.into_iter().filter(here));
     let shaders = resources.shaders.iter().filter(|shader| shader.key.file == 0);
     outcomes.extend(shaders.flat_map(|shader| &shader.content.techniques).map(|technique| Ok(technique.name.clone())));
     Ok(outcomes)
+}
+
+fn resource(archive: &Archive, entry: &Entry, report: &mut Report) -> Result<()> {
+    if entry.ty == Type::TEXTURE {
+        let header = Header::read(archive, entry, report)?;
+        match &header.encoding {
+            Ok(_) => return header.decode(archive, entry, report).map(drop),
+            Err(reason) => report.missing(archive.error(entry, reason))?,
+        }
+    }
+    (0..3).try_for_each(|index| archive.block(entry, index, report).map(drop))
 }
 
 /// If the file at `path` is a shader, adds to `report` where it differs from its technique among `bundles`.

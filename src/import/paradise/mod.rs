@@ -74,6 +74,11 @@ pub fn changed(path: &std::path::Path, bytes: &[u8], changes: &[Change]) -> Resu
 }
 
 impl Resources<'_> {
+    /// Reads every mesh that would be drawn.
+    pub fn check_models(&self, report: &mut Report) -> Result<()> {
+        model::load(self, report).map(drop)
+    }
+
     /// Adds to `cast` the models, or else the technique or material that `setup` chooses. A shader that is already
     /// its finish takes the stand-ins' place.
     pub fn add_to(&self, cast: &mut Cast, setup: &Setup, wants_keyframe: bool, report: &mut Report) -> Result<Shown> {
@@ -92,6 +97,7 @@ impl Resources<'_> {
             let is_for_game =
                 user.is_some_and(|user| shadings.iter().flatten().any(|one| bind::shares_names(one, user)));
             let own = chosen.is_none() && (cast.finish.is_none() || is_for_game);
+            dresser.textures.decode_ahead(shadings.iter().flatten());
             let surfaces = shadings.iter().map(|shading| dresser.surface(shading.as_ref(), user, own));
             model.surfaces = surfaces.collect::<Result<_>>()?;
             cast.model.get_or_insert_default().join(model);
@@ -102,8 +108,10 @@ impl Resources<'_> {
                 finish.shader().ok_or_else(|| Diagnostic::error(message))
             });
             cast.finish = Some(Finish::Shader(dresser.shader(shading, user.transpose()?)?));
-            shown.mismatches.iter().for_each(|problem| report.warn(problem.clone()));
         }
+        shown.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
+        let faults = shown.mismatches.iter().filter(|problem| problem.severity == Severity::Error);
+        faults.for_each(|problem| report.warn(problem.clone()));
         shown.techniques = (self.shading_names(), chosen.map(|shading| shading.name));
         if wants_keyframe && let Some(keyframe) = self.find_keyframe(setup.keyframe.as_deref())? {
             for setting in settings::of(keyframe.key, None, &keyframe.content) {
@@ -135,7 +143,6 @@ impl Dresser<'_, '_> {
             Some(user) => {
                 let mismatches = bind::mismatches(shading, user);
                 self.shown.mismatches.extend(mismatches.into_iter().map(|problem| problem.at(shading.place.clone())));
-                self.shown.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
                 bind::bind(shading, user, &mut texture)?
             }
             None => {

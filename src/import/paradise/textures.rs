@@ -1,16 +1,16 @@
 //! The textures of materials, each decoded once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use image::RgbaImage;
+use rayon::prelude::*;
 use wgpu::AddressMode;
 
 use super::{Key, Resources, Shading};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::format::paradise::Platform;
-use crate::format::paradise::Type;
 use crate::format::paradise::texture::{Header, address_modes};
+use crate::format::paradise::{Platform, Type};
 use crate::import::surface::image_or_placeholder;
 use crate::model::{Sampler, Texture};
 
@@ -48,10 +48,35 @@ impl<'r, 'a> Textures<'r, 'a> {
         }
     }
 
+    /// Decodes the diffuse, specular and normal maps of many materials on all cores. A texture with any problem is
+    /// left for [`Self::of`] to report.
+    pub fn decode_ahead<'s>(&mut self, shadings: impl Iterator<Item = &'s Shading<'s>>) {
+        let states = shadings.flat_map(|shading| &shading.states).filter(|(channel, _)| *channel <= 2);
+        let keys: HashSet<_> = states.filter_map(|(_, state)| Some(self.texture_of((*state)?)?.0)).collect();
+        let quietly = |key| {
+            let mut report = Report::default();
+            Some((key, self.decode(key, &mut report).ok()?)).filter(|_| report.warnings.is_empty())
+        };
+        self.decoded = keys.into_par_iter().filter_map(quietly).collect();
+    }
+
+    /// A TextureState's texture, and where it imports it. That differs by platform, but it imports nothing else.
+    fn texture_of(&self, state: Key) -> Option<(Key, usize)> {
+        let offset = self.resources.imports(state).first()?.offset;
+        Some((self.resources.imported(state, offset, Type::TEXTURE)?, offset))
+    }
+
+    fn decode(&self, texture: Key, report: &mut Report) -> Result<Option<Arc<RgbaImage>>> {
+        let (archive, entry) = self.resources.get(texture);
+        let header = Header::read(archive, entry, report)?;
+        match &header.encoding {
+            Ok(_) => Ok(Some(header.decode(archive, entry, report)?.into())),
+            Err(reason) => report.missing(archive.error(entry, reason)).map(|()| None),
+        }
+    }
+
     fn of_state(&mut self, state: Key, report: &mut Report) -> Result<Option<Texture>> {
-        // Each platform has the texture at its own offset, and imports nothing else.
-        let Some(offset) = self.resources.imports(state).first().map(|import| import.offset) else { return Ok(None) };
-        let Some(texture) = self.resources.imported(state, offset, Type::TEXTURE) else { return Ok(None) };
+        let Some((texture, offset)) = self.texture_of(state) else { return Ok(None) };
         let ((archive, entry), mut sampler) = (self.resources.get(state), Sampler::REPEAT);
         if archive.platform == Platform::Pc && offset == REMASTERED_TEXTURE {
             sampler.wrap = archive.parse(entry, 0, report, |block, _| address_modes(block))?.map(|mode| match mode {
@@ -61,12 +86,7 @@ impl<'r, 'a> Textures<'r, 'a> {
             });
         }
         if !self.decoded.contains_key(&texture) {
-            let (archive, entry) = self.resources.get(texture);
-            let header = Header::read(archive, entry, report)?;
-            let image = match &header.encoding {
-                Ok(_) => Some(header.decode(archive, entry, report)?.into()),
-                Err(reason) => report.missing(archive.error(entry, reason)).map(|()| None)?,
-            };
+            let image = self.decode(texture, report)?;
             self.decoded.insert(texture, image);
         }
         Ok(self.decoded[&texture].clone().map(|image| Texture::image(image, sampler)))

@@ -204,7 +204,7 @@ fn check_reports_constants_and_samplers_that_do_not_match() {
         );
         assert_has(&said, &["`SpecularPower`, which the shader does not read", "external constant `HDRConstants`"]);
     }
-    assert_eq!(folder.try_open("@u.wgsl @x360.dat").unwrap().1.len(), 8);
+    assert_eq!(folder.try_open("@u.wgsl @x360.dat").unwrap().1.len(), 3);
 }
 
 /// Two squares side by side, each with its own material. The right one's normal map is missing.
@@ -244,6 +244,13 @@ fn a_model_draws_with_its_meshes_materials_and_textures() {
     all.push(spec.resource("car", 0x10006, &[("left", 0x30), ("right", 0x34)]));
     folder.write("b", bundle(PC, 0xF, &all));
     assert_eq!(halves(""), [[0.0, 255.0, 0.0], [153.0, 0.0, 0.0]]);
+
+    // So does a track unit, whose second instance is not in use.
+    let mut list = Blob::new(0xB0, false);
+    list.put(0, &[0x10, 2, 1, 1]).put(0x20, &place(2.0)).put(0x70, &place(-2.0));
+    *all.last_mut().unwrap() = list.resource("unit", 0x23, &[("left", 0x10), ("right", 0x60)]);
+    folder.write("b", bundle(PC, 0xF, &all));
+    assert_eq!(halves(""), [[0.0, 0.0, 255.0], [153.0, 0.0, 0.0]]);
 }
 
 #[test]
@@ -293,4 +300,11 @@ fn a_keyframe_serves_as_the_environment() {
         "an edited sky",
     );
     assert_has(&folder.error("@k $ps2"), &["one environment"]);
+}
+
+#[test]
+fn the_manuals_shader_draws_as_it_says() {
+    let (folder, page) = (studio(), std::fs::read_to_string(root().join("docs/paradise.md")).unwrap());
+    folder.write("u.wgsl", page.split("```wgsl").nth(1).unwrap().split("```").next().unwrap());
+    assert_draws(&folder, &format!("@u.wgsl @x360.dat @w.obj @t.png {LIGHT}"), vec3(1.0, 0.6, 0.2) * (0.3 + 0.8 * KEY));
 }
