@@ -13,6 +13,8 @@ struct Entry {
     model: Model,
     /// Its own file and those that it names. Empty where reads were not recorded.
     read: Log,
+    /// The folders that its game paths were looked for in.
+    roots: Vec<PathBuf>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -21,19 +23,27 @@ pub struct Models(BTreeMap<PathBuf, Arc<Entry>>);
 
 impl Models {
     /// The model of `input`, from `known` if it is still good there.
-    pub fn load(&mut self, files: &Files, input: &Input, known: &Self, report: &mut Report) -> Result<Model> {
-        let entry =
-            match known.0.get(&input.path).filter(|entry| !entry.read.is_empty() && files.unchanged(&entry.read)) {
-                Some(entry) => Arc::clone(entry),
-                None => {
-                    let mut own = Report { strict: report.strict, ..Report::default() };
-                    let (model, read) = files.tracing(|files| {
-                        files.record(&input.path, Some(&input.bytes));
-                        input.model(files, &mut own)
-                    });
-                    Arc::new(Entry { model: model?, read, warnings: own.warnings })
-                }
-            };
+    pub fn load(
+        &mut self,
+        files: &Files,
+        input: &Input,
+        roots: &[PathBuf],
+        known: &Self,
+        report: &mut Report,
+    ) -> Result<Model> {
+        let is_good =
+            |entry: &&Arc<Entry>| entry.roots == roots && !entry.read.is_empty() && files.unchanged(&entry.read);
+        let entry = match known.0.get(&input.path).filter(is_good) {
+            Some(entry) => Arc::clone(entry),
+            None => {
+                let mut own = Report { strict: report.strict, ..Report::default() };
+                let (model, read) = files.tracing(|files| {
+                    files.record(&input.path, Some(&input.bytes));
+                    input.model(files, roots, &mut own)
+                });
+                Arc::new(Entry { model: model?, read, roots: roots.into(), warnings: own.warnings })
+            }
+        };
         entry.warnings.iter().for_each(|warning| report.warn(warning.clone()));
         self.0.insert(input.path.clone(), Arc::clone(&entry));
         Ok(entry.model.clone())

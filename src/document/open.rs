@@ -71,7 +71,7 @@ impl Document {
 
         let (mut cast, mut models) = (Cast::default(), Models::default());
         for input in of("model") {
-            cast.model.get_or_insert_default().join(models.load(files, input, known, report)?);
+            cast.model.get_or_insert_default().join(models.load(files, input, &setup.include, known, report)?);
         }
         let material: Vec<_> = of("material").collect();
         let kinds: Vec<_> = material.iter().map(|input| input.kind).collect();
@@ -117,7 +117,7 @@ impl Document {
         cast.track = setup
             .track
             .as_ref()
-            .map(|track| models.load(files, &Input::read(files, &track.model)?, known, report))
+            .map(|track| models.load(files, &Input::read(files, &track.model)?, &setup.include, known, report))
             .transpose()?;
 
         let has_subject = cast.model.is_some() || cast.finish.is_some() || setup.shape.is_some();

@@ -103,13 +103,13 @@ impl Input {
         files::decode(&self.bytes)
     }
 
-    /// Reads it as a model, with the files that it names.
-    pub fn model(&self, files: &Files, report: &mut Report) -> Result<Model> {
+    /// Reads it as a model, with the files that it names. A game path may count from one of `roots`.
+    pub fn model(&self, files: &Files, roots: &[PathBuf], report: &mut Report) -> Result<Model> {
         let model = match self.kind {
             FileKind::Gltf => super::gltf::load(files, &self.path, &self.bytes, report)?,
             FileKind::Obj => super::obj::load(files, &self.path, &self.text(), report)?,
-            FileKind::Wmo => super::wow::wmo::load(files, &self.path, &self.bytes, report)?,
-            FileKind::M2 => super::wow::m2::load(files, &self.path, &self.bytes, report)?,
+            FileKind::Wmo => super::wow::wmo::load(files, &self.path, &self.bytes, roots, report)?,
+            FileKind::M2 => super::wow::m2::load(files, &self.path, &self.bytes, roots, report)?,
             _ => {
                 return Err(Diagnostic::error("this is not a .gltf, .glb, .obj, .wmo or .m2 model").in_file(&self.path));
             }

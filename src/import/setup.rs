@@ -221,7 +221,7 @@ pub struct Setup {
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]", help_heading = "Materials")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub define: Vec<String>,
-    /// Look for chunks in this folder
+    /// Look in this folder for chunks, shaders, and the textures of a .wmo or .m2
     #[arg(short = 'I', long, value_name = "DIR", help_heading = "Materials")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include: Vec<PathBuf>,

@@ -51,9 +51,9 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
     let input = Input::read(files, path)?;
     Ok(Some(match input.kind {
         FileKind::Environment => describe::environment(&Enviro::read(path, input.bytes, setup.format, report)?),
-        FileKind::Gltf | FileKind::Obj => describe::model(&input.model(files, report)?),
+        FileKind::Gltf | FileKind::Obj => describe::model(&input.model(files, &setup.include, report)?),
         FileKind::Paradise(_) => paradise::describe(&[input], setup.technique.as_deref(), report)?,
-        FileKind::Wmo | FileKind::M2 => wow::model(files, &input, report)?,
+        FileKind::Wmo | FileKind::M2 => wow::model(files, &input, setup, report)?,
         FileKind::Wfx => wow::effects(files, &input, setup, json, report)?,
         FileKind::Texture if crate::format::wow::blp::is_blp(&input.bytes) => wow::texture(&input)?,
         FileKind::Cocos | FileKind::CocosMaterial => describe::cocos(files, &input, setup, report)?,

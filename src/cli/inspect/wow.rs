@@ -55,8 +55,8 @@ pub fn texture(input: &Input) -> Result<Json> {
 }
 
 /// A building or an M2: what any model has, with each material's effect, and then what only its file says.
-pub fn model(files: &Files, input: &Input, report: &mut Report) -> Result<Json> {
-    let model = input.model(files, report)?;
+pub fn model(files: &Files, input: &Input, setup: &Setup, report: &mut Report) -> Result<Json> {
+    let model = input.model(files, &setup.include, report)?;
     let mut entry = describe::model(&model);
     for (index, game) in
         model.surfaces.iter().enumerate().filter_map(|(index, surface)| Some((index, surface.game.as_ref()?)))

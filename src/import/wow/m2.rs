@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Textures, add_part, stem, surface};
+use super::textures::Textures;
+use super::{add_part, stem, surface};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::wow::m2::{Batch, M2, Skin};
@@ -35,10 +36,10 @@ pub fn skin(files: &Files, path: &Path, model: &M2) -> Result<(PathBuf, Skin)> {
     Ok((found.clone(), model.skin(&found, &files.read(&found)?)?))
 }
 
-pub fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Model> {
+pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report: &mut Report) -> Result<Model> {
     let file = M2::read(path, bytes)?;
     let (_, skin) = skin(files, path, &file)?;
-    let (mut model, mut textures) = (Model::default(), Textures::new(files, path));
+    let (mut model, mut textures) = (Model::default(), Textures::new(files, path, roots));
     // A character holds every hair style and sleeve, and wears the first of each.
     let is_character = file.textures.iter().any(|texture| texture.kind == BODY);
     let is_worn = |batch: &Batch| !is_character || batch.geoset == 0 || batch.geoset % 100 == 1;

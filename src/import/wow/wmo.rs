@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
-use super::{Textures, UPRIGHT, add_part, stem, surface};
+use super::textures::Textures;
+use super::{UPRIGHT, add_part, stem, surface};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::wow::wmo::{self, Group, Root, Zone};
@@ -51,9 +52,9 @@ pub fn group_path(files: &Files, root: &Path, number: usize) -> PathBuf {
     files.resolve(files::folder_of(root), &format!("{}_{number:03}.wmo", stem(root)))
 }
 
-pub fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Model> {
+pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report: &mut Report) -> Result<Model> {
     let (path, root, only) = root(files, path, bytes)?;
-    let (mut model, mut textures, mut known) = (Model::default(), Textures::new(files, &path), HashMap::new());
+    let (mut model, mut textures, mut known) = (Model::default(), Textures::new(files, &path, roots), HashMap::new());
     for (number, info) in root.groups.iter().enumerate().filter(|(number, _)| only.is_none_or(|only| only == *number)) {
         let path = group_path(files, &path, number);
         let group = match files.read(&path) {

@@ -159,3 +159,27 @@ fn a_missing_texture_or_group_is_named_and_gets_a_placeholder() {
     folder.solid("first.png", [10, 20, 30, 255]);
     assert_near(middle(&folder.draw(&format!("@Inn_000.wmo --strict {FACING}"))), [10.0, 20.0, 30.0], 1.0, "one group");
 }
+
+#[test]
+fn game_paths_count_from_each_include_folder_before_those_above_the_model() {
+    let folder = folder();
+    inside().write(&folder, "game/World/Inn");
+    Creature { flags: 1, textures: vec!["Tex\\First.blp"], ..Creature::default() }.write(&folder, "game/World/Wolf");
+    for (name, level) in [("game/tex/first.blp", 10), ("patch/TEX/first.blp", 20), ("base/tex/First.BLP", 30)] {
+        texture(&folder, name, &[[level, level, level, 255]]);
+    }
+    texture(&folder, "flat/first.blp", &[[40, 40, 40, 255]]);
+    let shows = |flags: &str, level: f32| {
+        for model in ["Inn.wmo", "Wolf.m2"] {
+            let image = folder.draw(&format!("@game/World/{model} --strict {FACING} {flags}"));
+            assert_near(middle(&image), [level; 3], 1.0, &format!("{model} {flags}"));
+        }
+    };
+    shows("-I @flat", 10.0);
+    shows("-I @flat -I @patch -I @base", 20.0);
+    std::fs::remove_dir_all(folder.path("game/tex")).unwrap();
+    shows("-I @flat", 40.0);
+    for (code, line) in [(2, "inspect"), (0, "inspect -I base"), (1, "check"), (0, "check -I base")] {
+        folder.run(code, &format!("{line} game/World/Inn.wmo --strict"));
+    }
+}
