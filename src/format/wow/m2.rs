@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::Vec3;
 
-use super::{Records, corners, floats, index, little, position};
+use super::{Records, check_overlap, corners, floats, index, little, position};
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
 
@@ -184,6 +184,7 @@ impl M2 {
             let layers = (0..field(14)?.min(2)).map(layer).collect::<Result<_>>()?;
             Ok(Batch { geoset, indices, material, layers, color })
         })?;
+        check_overlap(file, 36, batches.iter().map(|batch| batch.indices.len()).sum(), indices.len())?;
         Ok(Skin { indices: indices.into_iter().map(|index| vertices[index as usize]).collect(), batches })
     }
 }

@@ -63,6 +63,16 @@ fn index(file: &Bytes, offset: usize, value: usize, limit: usize, field: &str) -
     }
 }
 
+/// Each batch becomes a mesh of its own, so a small file whose batches overlap could fill the memory.
+fn check_overlap(file: &Bytes, offset: usize, drawn: usize, indices: usize) -> Result<()> {
+    const MAX_TIMES: usize = 16;
+    // Small models may have any number of layers.
+    if drawn > (MAX_TIMES * indices).max(1 << 20) {
+        return Err(file.error(offset, format!("the batches draw the triangles more than {MAX_TIMES} times over")));
+    }
+    Ok(())
+}
+
 /// Checks that the corners of a batch, which were read at `offset`, are among `limit`.
 fn corners(file: &Bytes, offset: usize, first: usize, count: u16, limit: usize) -> Result<std::ops::Range<usize>> {
     let end = first + usize::from(count) / 3 * 3;

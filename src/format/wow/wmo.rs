@@ -2,12 +2,13 @@
 //!
 //! Both are chunks, each a reversed name and a length. Z is up.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
 use glam::Vec3;
 
-use super::{Records, corners, floats, index, little, position, rgba};
+use super::{Records, check_overlap, corners, floats, index, little, position, rgba};
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
 
@@ -80,18 +81,18 @@ pub fn is_group(bytes: &[u8]) -> bool {
 
 struct Chunks<'a> {
     file: Bytes<'a>,
-    found: Vec<(&'a [u8], Range<usize>)>,
+    found: HashMap<String, Vec<Range<usize>>>,
 }
 
 impl<'a> Chunks<'a> {
     fn within(file: Bytes<'a>, range: Range<usize>) -> Result<Self> {
-        let (mut found, mut at) = (Vec::new(), range.start);
+        let (mut found, mut at) = (HashMap::<_, Vec<_>>::new(), range.start);
         // Padding ends the list.
         while at + 8 <= range.end && file.u32(at, "a chunk's name")? != 0 {
             let name: String = file.text(at, 4, "a chunk's name")?.chars().rev().collect();
             let length = file.u32(at + 4, "a chunk's length")? as usize;
             file.slice(at + 8, length, &format!("chunk {name}"))?;
-            found.push((&file.data[at..at + 4], at + 8..at + 8 + length));
+            found.entry(name).or_default().push(at + 8..at + 8 + length);
             at += 8 + length;
         }
         Ok(Self { file, found })
@@ -117,8 +118,7 @@ impl<'a> Chunks<'a> {
 
     /// Empty where there is no such chunk.
     fn nth(&self, name: &str, nth: usize) -> Range<usize> {
-        let mut named = self.found.iter().filter(|(stored, _)| stored.iter().rev().eq(name.as_bytes()));
-        named.nth(nth).map(|(_, range)| range.clone()).unwrap_or_default()
+        self.found.get(name).and_then(|named| named.get(nth)).cloned().unwrap_or_default()
     }
 
     fn records(&self, name: &str, nth: usize, size: usize) -> Records {
@@ -209,11 +209,8 @@ impl Group {
                 material: index(file, at + 23, file.u8(at + 23, "a batch")?.into(), materials, "a batch's material")?,
             })
         })?;
-        if batches.iter().map(|batch| batch.indices.len()).sum::<usize>() > 16 * indices.len() {
-            return Err(
-                file.error(chunks.nth("MOBA", 0).start, "the batches draw the triangles more than 16 times over")
-            );
-        }
+        let drawn = batches.iter().map(|batch| batch.indices.len()).sum();
+        check_overlap(file, chunks.nth("MOBA", 0).start, drawn, indices.len())?;
         let normals = per_vertex("MONR", 0, 12)?.read(|at| floats(file, at, "a normal").map(Vec3::from_array))?;
         Ok(Self { uvs: [uvs(0)?, uvs(1)?], positions, normals, colors, indices, batches })
     }

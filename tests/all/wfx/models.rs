@@ -120,3 +120,19 @@ fn a_cut_or_damaged_file_opens_or_gives_an_error_with_its_place() {
         folder.write(name, whole);
     }
 }
+
+#[test]
+fn a_skin_whose_batches_repeat_without_measure_is_refused() {
+    let folder = folder();
+    Creature { textures: vec![""], ..Creature::default() }.write(&folder, "a");
+    let mut skin = folder.read("a00.skin");
+    let batch = skin[skin.len() - 24..].to_vec();
+    let section = [&[0; 10][..], &[0xFF; 2], &[0; 36]].concat();
+    for (at, count, record) in [(12, 0xFFFF, vec![0; 2]), (28, 1, section), (36, 4096, batch)] {
+        let array = [count as u32, skin.len() as u32];
+        skin[at..at + 8].copy_from_slice(bytemuck::cast_slice(&array));
+        skin.extend(record.repeat(count));
+    }
+    folder.write("a00.skin", skin);
+    assert_has(&folder.error("@a.m2"), &["a00.skin at offset 0x24", "more than 16 times over"]);
+}
