@@ -44,7 +44,12 @@ pub fn root(files: &Files, path: &Path, bytes: &[u8]) -> Result<(PathBuf, Root, 
             .in_file(path)
             .help("a group NAME_000.wmo needs NAME.wmo beside it")
     })?;
-    Ok((root.clone(), Root::read(&root, &files.read(&root)?)?, Some(number)))
+    let building = Root::read(&root, &files.read(&root)?)?;
+    if number >= building.groups.len() {
+        let message = format!("this is group {number}, but {} has {}", root.display(), building.groups.len());
+        return Err(Diagnostic::error(message).in_file(path));
+    }
+    Ok((root, building, Some(number)))
 }
 
 /// The file of a group, found or not.
@@ -53,10 +58,10 @@ pub fn group_path(files: &Files, root: &Path, number: usize) -> PathBuf {
 }
 
 pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report: &mut Report) -> Result<Model> {
-    let (path, root, only) = root(files, path, bytes)?;
+    let (given, (path, root, only)) = (path, root(files, path, bytes)?);
     let (mut model, mut textures, mut known) = (Model::default(), Textures::new(files, &path, roots), HashMap::new());
     for (number, info) in root.groups.iter().enumerate().filter(|(number, _)| only.is_none_or(|only| only == *number)) {
-        let path = group_path(files, &path, number);
+        let path = if only.is_some() { given.into() } else { group_path(files, &path, number) };
         let group = match files.read(&path) {
             Ok(bytes) => Group::read(&path, &bytes, root.materials.len())?,
             Err(problem) => {

@@ -183,3 +183,14 @@ fn game_paths_count_from_each_include_folder_before_those_above_the_model() {
         folder.run(code, &format!("{line} game/World/Inn.wmo --strict"));
     }
 }
+
+#[test]
+fn a_lone_group_is_the_file_that_was_named() {
+    let folder = folder();
+    texture(&folder, "first.blp", &[WHITE]);
+    Building { colors: vec![[100, 60, 20, 0]], ..inside() }.write(&folder, "Inn");
+    ["Inn_000.bak", "Inn_007.wmo"].iter().for_each(|name| _ = folder.write(name, folder.read("Inn_000.wmo")));
+    inside().write(&folder, "Inn");
+    assert_near(middle(&folder.draw(&format!("@Inn_000.bak {FACING}"))), [100.0, 60.0, 20.0], 1.0, "the copy");
+    assert_has(&folder.error("@Inn_007.wmo"), &["this is group 7", "Inn.wmo has 1"]);
+}
