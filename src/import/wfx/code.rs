@@ -16,6 +16,9 @@ const OPERATIONS: [&str; 6] = ["T * P", "2.0 * T * P", "T + P", "P", "mix(T, P, 
 const GENERATORS: [&str; 6] =
     ["at.object", "at.world", "at.view", "at.reflected", "at.view_normal", "0.5 * at.reflected.xy + 0.5"];
 
+/// A texel that is on the threshold passes, though filtering may leave it this far below, of 255.
+pub const ALPHA_SLACK: f32 = 0.02;
+
 /// Every uniform of `States`, but for those of each stage and clip plane.
 const UNIFORMS: [(&str, &str); 4] = [
     ("vec4f", "mat_diffuse mat_emissive mat_specular scene_ambient tint light_mix"),
@@ -205,8 +208,7 @@ impl Plan<'_> {
         if !planes.is_empty() {
             code.tell("clip_plane_mask", format!("discard if {}", planes.join(" || ")));
         }
-        // The game compares bytes.
-        planes.extend(self.alpha_test.then(|| "round(p.a * 255.0) < states.threshold".into()));
+        planes.extend(self.alpha_test.then(|| format!("p.a * 255.0 + {ALPHA_SLACK} < states.threshold")));
         if !planes.is_empty() {
             code.line(format!("if {} {{\n        discard;\n    }}", planes.join(" || ")));
         }

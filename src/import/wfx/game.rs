@@ -80,7 +80,7 @@ impl Game {
     pub(super) fn like(surface: &Surface) -> Self {
         let (blend, threshold) = match surface.alpha {
             Alpha::Opaque => (Blend::Opaque, None),
-            Alpha::Mask(cutoff) => (Blend::AlphaKey, Some((cutoff * 255.0).ceil())),
+            Alpha::Mask(cutoff) => (Blend::AlphaKey, Some(cutoff * 255.0)),
             Alpha::Blend => (Blend::Alpha, None),
         };
         Self { threshold, ..Self::new(blend, if surface.unlit { Light::None } else { Light::Sun }) }

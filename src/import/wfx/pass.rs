@@ -7,7 +7,7 @@ use naga::ShaderStage;
 use wgpu::{ColorWrites, CompareFunction, Face};
 
 use super::blend::SCENE_FOG;
-use super::code::{Code, Plan};
+use super::code::{ALPHA_SLACK, Code, Plan};
 use super::path::Path;
 use super::programs::{Programs, Shader, vertex_stand_in};
 use super::settings::Settings;
@@ -153,7 +153,7 @@ impl Drawing<'_> {
     fn program(&self, code: &Code, threshold: f32) -> Result<Arc<Program>> {
         let ours = || wgsl::built_in("wfx.wgsl", &[], &code.text);
         // As in Direct3D 9, the alpha test follows any pixel shader.
-        let least_alpha = (threshold > 0.0).then_some((threshold - 0.5) / 255.0);
+        let least_alpha = (threshold > 0.0).then_some((threshold - ALPHA_SLACK) / 255.0);
         let spliced = match self.programs {
             (Shader::StandIn(_), Shader::StandIn(_)) => return ours(),
             (Shader::Own(vertex), Shader::StandIn(_)) => splice(vertex.program(), &*ours()?, None),

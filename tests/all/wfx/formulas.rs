@@ -54,10 +54,10 @@ fn stage([color, alpha]: [&str; 2], t: Color, p: Color, vertex_alpha: f32) -> Co
 fn assert_blends(image: &RgbaImage, pass: &str, source: impl Fn(u32, u32) -> Color, what: &str) {
     for (x, y, _) in image.enumerate_pixels() {
         let s = source(x, y).map(|channel| channel.min(1.0));
-        let margin = s[3] * 255.0 + 0.5 - blend(pass, 0.0, 0.0, 0.0).1;
+        let margin = s[3] * 255.0 - blend(pass, 0.0, 0.0, 0.0).1;
         let expected = if margin < 0.0 { BEHIND } else { levels(|i| blend(pass, s[i], s[3], BEHIND[i] / 255.0).0) };
-        // On the threshold itself, rounding decides.
-        if margin.abs() > 0.05 {
+        // Just below the threshold, rounding decides.
+        if !(-0.05..0.0).contains(&margin) {
             assert_near(rgb(image, x, y), expected, 2.0, &format!("{what} at {x},{y}"));
         }
     }
@@ -213,4 +213,25 @@ fn the_gallery_shows_every_pass_type_and_generator() {
     // The middle of the second ball is opaque orange.
     let [red, green, blue] = rgb(&draw(&document), 72, 21);
     assert!(red > green && green > blue && red > 150.0, "{red} {green} {blue}");
+}
+
+#[test]
+fn an_alpha_that_only_rounds_to_the_threshold_is_not_drawn() {
+    let folder = folder();
+    folder.write(
+        "own.frag",
+        "uniform sampler2D texture0; uniform vec4 mat_diffuse; varying vec2 uv0;
+        void main() { gl_FragColor = texture2D(texture0, uv0) * mat_diffuse; }",
+    );
+    // 230 * 248 / 255 is 223.7, and 1 * 200 / 255 is 0.8.
+    for (pass, alpha, times, is_drawn) in
+        [("AlphaKey", 224, 255, true), ("AlphaKey", 230, 248, false), ("Mod", 1, 255, true), ("Mod", 1, 200, false)]
+    {
+        folder.solid("t.png", [0, 0, 0, alpha]);
+        let states = format!("RenderStateARGB(MatDiffuse, {times:02X}FFFFFF);");
+        let own = format!("VertexShader(CDiffuse_T1); PixelShader(own); {states}");
+        for effect in [fixed(pass, &states), shader(pass, &own)] {
+            assert_eq!(covered(&show(&folder, &effect, "@t.png")), 256 * usize::from(is_drawn), "{effect}");
+        }
+    }
 }
