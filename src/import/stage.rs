@@ -45,7 +45,8 @@ pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage>
         StageKind::Quad => {
             let texture = plain().texture.or_else(|| Some(Texture::image(shapes::sample_image(), Sampler::FLAT)));
             let alpha = if cast.finish.is_some() { super::Alpha::Opaque } else { super::Alpha::Blend };
-            let surface = Surface { color: [1.0; 4], texture, unlit: true, alpha, ..Surface::default() };
+            let surface =
+                Surface { color: [1.0; 4], texture, unlit: true, alpha, fills_frame: true, ..Surface::default() };
             cast.place(
                 &mut stage,
                 &Model::single(Mesh { has_colors: true, ..shapes::quad() }, surface),

@@ -42,6 +42,8 @@ pub struct Surface {
     pub game: Option<Arc<Game>>,
     /// Whether it is on points that have been made into quads, for an effect to size.
     pub points: bool,
+    /// Whether it is the `quad` stage's, whose textures are clamped only to keep the picture's edges clean.
+    pub fills_frame: bool,
     /// A Paradise material's shader, which draws it whatever the stage's finish.
     pub shader: Option<Arc<ShaderMaterial>>,
 }
@@ -62,6 +64,7 @@ impl Default for Surface {
             metal: 0.0,
             game: None,
             points: false,
+            fills_frame: false,
             shader: None,
         }
     }

@@ -28,7 +28,7 @@ use crate::diag::{Report, Result};
 use crate::files::Files;
 use crate::format::wfx::state::STAGES;
 use crate::format::wfx::{self, Effect};
-use crate::model::{Material, Texture};
+use crate::model::{Material, Sampler, Texture};
 use crate::params::{Param, Value};
 
 /// The textures of the stages.
@@ -181,6 +181,7 @@ impl Wfx {
         material.textures.insert(TEXTURES[0].into(), surface.base_texture());
         material.textures.extend(game.second_texture.clone().map(|texture| (TEXTURES[1].into(), texture)));
         material.textures.extend(bound.clone());
+        let mut roaming = Vec::new();
         for (pass, programs) in &path.passes {
             // A pass with a type of its own cannot blend two lights.
             let is_typed =
@@ -190,8 +191,12 @@ impl Wfx {
                 let drawing = Drawing { path, pass, programs, settings, surface, game, draw, textures };
                 let lowered = drawing.lower()?;
                 material.mappings.push(drawing.mapping(&lowered, material.passes.len()));
+                roaming.extend(drawing.roaming_stages(&lowered));
                 material.passes.push(lowered.pass);
             }
+        }
+        for stage in roaming.into_iter().filter(|_| surface.fills_frame) {
+            material.textures.entry(TEXTURES[stage].into()).and_modify(|texture| texture.sampler = Sampler::REPEAT);
         }
         // What a masked channel leaves has to be there first.
         material.after_sky =

@@ -93,6 +93,15 @@ impl Drawing<'_> {
         }
     }
 
+    /// The stages whose coordinates are generated or moved, and so may leave the mesh's own range.
+    pub fn roaming_stages(&self, lowered: &Lowered) -> Vec<usize> {
+        let roams = |stage: &usize| {
+            let is_on = |state: &str| lowered.states[&format!("{state}{stage}")] != Value::Int(0);
+            is_on("tex_gen") || is_on("texture_shader") && self.settings.is_given(&format!("tex_matrix{stage}"))
+        };
+        lowered.stages.iter().copied().filter(roams).collect()
+    }
+
     pub fn lower(&self) -> Result<Lowered> {
         let (fixed_vertex, fixed_pixel) = (VertexStandIn::fixed(), PixelStandIn::fixed());
         let vertex = self.programs.0.stand_in().unwrap_or(&fixed_vertex);

@@ -313,3 +313,23 @@ fn equal_passes_share_one_pipeline() {
     );
     assert_eq!(renderer.pipelines_built(), 2);
 }
+
+#[test]
+fn on_the_quad_generated_and_moved_coordinates_repeat_and_its_own_are_clamped() {
+    let folder = folder();
+    chart(&folder);
+    // The middle of pixel 4, 12 is at -0.4375, -0.5625, and its own coordinates are 0.28125, 0.78125.
+    let moved = "--set material.tex_matrix0=1,0,0,0,0,1,0,0,0,0,1,0,-0.5,0.5,0,1";
+    for (state, flags, [u, v]) in [
+        ("TexGen0, TexGen_Object", "--texture 0=@uv.png", [0.5625, 0.4375]),
+        ("TexGen0, TexGen_World", "@uv.png", [0.5625, 0.4375]),
+        ("TexGen1, TexGen_View", &*only_on(1, "uv.png"), [0.5625, 0.4375]),
+        ("TextureShader0, TS_Affine", &*format!("@uv.png {moved}"), [0.78125, 0.28125]),
+    ] {
+        folder.write("a.wfx", fixed("Opaque", &format!("RenderStateI({state});")));
+        let image = folder.draw(&format!("@a.wfx --stage quad --size 16x16 {flags}"));
+        assert_near(rgb(&image, 4, 12), [u * 256.0 - 0.5, v * 256.0 - 0.5, 0.0], 1.5, state);
+    }
+    folder.write("two.png", png(&RgbaImage::from_fn(2, 1, |x, _| [255 * x as u8, 0, 0, 255].into())));
+    assert_eq!(rgb(&folder.draw("@a.wfx @two.png --stage quad"), 0, 0), [0.0; 3]);
+}
