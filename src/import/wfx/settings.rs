@@ -13,14 +13,14 @@ use crate::params::{Kind, Param, Value, Values};
 /// The last option of a state: it is not set, and so follows the material or the game's default.
 const UNSET: &str = "Default";
 
-/// The first three keep one side of the origin, and the rest cut half a unit from it.
+/// The first three pass through the origin. Each cuts a part of what faces the camera, and together they leave some.
 const CLIP_PLANES: [[f32; 4]; 6] = [
     [1.0, 0.0, 0.0, 0.0],
     [0.0, 1.0, 0.0, 0.0],
-    [0.0, 0.0, -1.0, 0.0],
+    [1.0, 1.0, 0.0, 0.0],
     [-1.0, 0.0, 0.0, 0.5],
     [0.0, -1.0, 0.0, 0.5],
-    [0.0, 0.0, 1.0, 0.5],
+    [-1.0, -1.0, 0.0, 0.75],
 ];
 
 /// A parameter by its short name, with its default and the stage that it belongs to.

@@ -146,6 +146,11 @@ fn each_bit_of_the_mask_enables_its_clip_plane() {
         covered(&show(&folder, &fixed("Opaque", &format!("RenderStateI(ClipPlaneMask, {mask});")), flags))
     };
     assert_eq!([0, 1, 3, 9].map(|mask| count(mask, "")), [256, 128, 64, 64]);
+    for stage in ["--stage quad", "--shape sphere --camera 0,0,2"] {
+        let [whole, all] = [0, 63].map(|mask| count(mask, stage));
+        let each = [1, 2, 4, 8, 16, 32].map(|mask| count(mask, stage));
+        assert!(all > 0 && each.iter().all(|left| (whole / 3..whole).contains(left)), "{stage}: {all} {each:?}");
+    }
     for plane in 0..6 {
         let flags = format!("--set material.clip_plane{plane}=1,0,0,-0.75");
         assert_eq!([0, 1 << plane].map(|mask| count(mask, &flags)), [256, 32], "plane {plane}");
