@@ -210,10 +210,7 @@ fn pass(call: &Call, is_shader: bool, problems: &mut Problems) -> Pass {
             _ => pass.specular = Some(word),
         }
     }
-    let size = |key: &str| pass.states.get(key).map(|value| value.component(0));
-    if size("point_scale").is_some_and(|size| size > 1.0) && size("point_scale_max").is_none() {
-        problems.warn(pass.start, "PointScale is held to PointScaleMax, which is 1 unless the pass sets it");
-    }
+    state::idle(&pass.states).for_each(|(_, message)| problems.warn(pass.start, message));
     pass
 }
 

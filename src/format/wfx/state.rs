@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::syntax::{Call, Problems, Word};
 use crate::diag::{Diagnostic, Severity};
-use crate::params::Value;
+use crate::params::{Value, Values};
 
 /// The texture stages. An effect can give operations to the first two.
 pub const STAGES: usize = 8;
@@ -117,6 +117,27 @@ pub static STATES: LazyLock<Vec<State>> = LazyLock::new(|| {
 /// The number of `name` among `names`, in any letter case.
 pub fn number_of(names: &[&str], name: &str) -> Option<u32> {
     names.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| index as u32)
+}
+
+/// The keys of those `states` that the default of another one defeats, each with the reason.
+pub fn idle(states: &Values) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let number = |key: &str| states.get(key).map(|value| value.component(0));
+    let is_held = |key| number(key).is_some_and(|size| size > 1.0) && number("point_scale_max").is_none();
+    let is_constant = states.get("pass_type") == number_of(PASS_TYPES, "ConstantAlpha").map(Value::Int).as_ref();
+    let all = [
+        (is_held("point_scale"), "point_scale", "PointScale is held to PointScaleMax, which is 1 unless it is set"),
+        (
+            is_held("point_scale_min"),
+            "point_scale_min",
+            "PointScaleMin is held to PointScaleMax, which is 1 unless it is set",
+        ),
+        (
+            is_constant && number("const_blend_alpha").is_none(),
+            "pass_type",
+            "a ConstantAlpha pass is invisible while ConstBlendAlpha is 0, as it is unless it is set",
+        ),
+    ];
+    all.into_iter().filter_map(|(holds, key, reason)| holds.then_some((key, reason)))
 }
 
 impl State {

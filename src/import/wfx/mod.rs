@@ -24,7 +24,7 @@ pub use self::path::Path;
 pub use self::programs::Finder;
 use self::settings::Settings;
 use super::{Input, Setup, Surface};
-use crate::diag::{Report, Result};
+use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::format::wfx::state::STAGES;
 use crate::format::wfx::{self, Effect};
@@ -116,6 +116,13 @@ impl Wfx {
             }
         }
         let passes = || wfx.paths.iter().flat_map(|path| &path.passes).map(|(pass, _)| pass);
+        for pass in passes() {
+            // The parser has told of those in the file.
+            let idle = wfx::state::idle(&wfx.settings.over(&pass.states)).collect::<Vec<_>>();
+            for (key, reason) in idle.into_iter().filter(|(key, _)| wfx.settings.is_given(key)) {
+                report.warn(Diagnostic::error(format!("material.{key}: {reason}")));
+            }
+        }
         let shown = passes().next().filter(|_| wfx.paths.len() == 1).map(|pass| pass.states.clone());
         wfx.settings.cover(shown.unwrap_or_default(), passes().map(|pass| &pass.states));
         if passes().any(|pass| pass.specular.is_some()) {

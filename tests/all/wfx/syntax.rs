@@ -96,6 +96,7 @@ fn a_warning_marks_what_the_game_would_read_otherwise() {
         ("RenderStateARGB(MatDiffuse, FF8000);", "2:29 six digits leave alpha at 0"),
         ("RenderStateI(ColorWrite, true);", "2:26 ColorWrite is a mask"),
         ("RenderStateF(PointScale, 8);", "1:30 PointScale is held to PointScaleMax"),
+        ("RenderStateF(PointScaleMin, 8);", "1:30 PointScaleMin is held to PointScaleMax"),
     ] {
         assert_problems(&fixed("Opaque", &format!("\n{body}\n")), &[&format!("warning {expected}")]);
     }
@@ -128,4 +129,16 @@ fn input_past_a_limit_is_refused() {
     assert_has(&problems(&fixed("Add", &"} Pass(1) {".repeat(20))).concat(), &["limit of 16 passes"]);
     assert_has(&problems(&" ".repeat(17 << 20)).concat(), &["limit of 16 MiB"]);
     assert_eq!(problems(&"}".repeat(100_000)).len(), 1001);
+}
+
+#[test]
+fn a_state_that_another_s_default_defeats_is_named_wherever_it_is_set() {
+    assert_problems(&fixed("ConstantAlpha", ""), &["warning 1:30 a ConstantAlpha pass is invisible"]);
+    let folder = folder();
+    folder.write("a.wfx", fixed("Default", ""));
+    for (set, cure) in [("point_scale=8", "point_scale_max=8"), ("pass_type=ConstantAlpha", "const_blend_alpha=0.5")] {
+        let warnings = |more: &str| folder.try_open(&format!("@a.wfx --set material.{set} {more}")).unwrap().1;
+        assert_has(&warnings("").concat(), &["unless it is set"]);
+        assert_eq!(warnings(&format!("--set material.{cure}")), [""; 0]);
+    }
 }
