@@ -2,16 +2,19 @@
 //!
 //! One grammar takes both: in `Pass(...)`, a leading number counts texture stages and a leading word is a pass type.
 
+mod problems;
 pub mod state;
 mod syntax;
+mod value;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use self::problems::{Problems, Text};
 use self::state::{OPERATIONS, PASS_TYPES, STATES, State, number_of};
 pub use self::syntax::Word;
-use self::syntax::{Call, KEYWORDS, Problems, Text};
+use self::syntax::{Call, KEYWORDS};
 use crate::diag::{Diagnostic, Place, Report, Result, Severity};
 use crate::params::{Value, Values};
 
