@@ -6,11 +6,12 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::document::values_file;
 use crate::files::{Files, Staged};
 use crate::format::enviro::Variant;
-use crate::format::picture::encode_png;
+use crate::format::picture::{self, encode_png};
+use crate::import::{FileKind, Input};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An ENVIRO.DAT, or a Paradise bundle or resource
+    /// An ENVIRO.DAT, a Paradise bundle or resource, or a texture such as a .blp
     file: PathBuf,
     /// The folder for values.toml and <slot>-<role>.png, or for a bundle's resources
     #[arg(short, long, value_name = "DIR")]
@@ -32,12 +33,20 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
             &|name, bytes, report| stage(folder, name, bytes, report),
             report,
         ),
-        None => stage_enviro(arguments, report),
+        None => match Input::read(&Files::default(), &arguments.file).ok().filter(|_| arguments.format.is_none()) {
+            Some(input) if input.kind == FileKind::Texture => stage_texture(&input, folder, report),
+            _ => stage_enviro(arguments, report),
+        },
     };
     staged
         .inspect_err(|_| _ = (!was_there).then(|| std::fs::remove_dir(folder)))?
         .into_iter()
         .try_for_each(Staged::commit)
+}
+
+fn stage_texture(input: &Input, folder: &Path, report: &mut Report) -> Result<Vec<Staged>> {
+    let name = format!("{}.png", input.path.file_stem().unwrap_or_default().to_string_lossy());
+    stage(folder, &name, &encode_png(&picture::decode(&input.path, &input.bytes)?)?, report)
 }
 
 fn stage_enviro(arguments: &Arguments, report: &mut Report) -> Result<Vec<Staged>> {

@@ -136,3 +136,11 @@ fn a_skin_whose_batches_repeat_without_measure_is_refused() {
     folder.write("a00.skin", skin);
     assert_has(&folder.error("@a.m2"), &["a00.skin at offset 0x24", "more than 16 times over"]);
 }
+
+#[test]
+fn export_writes_a_blp_as_a_png() {
+    let folder = folder();
+    texture(&folder, "Fur.blp", &[[1, 2, 3, 4], [5, 6, 7, 0]]);
+    folder.run(0, "export Fur.blp -o out");
+    assert_eq!(folder.image("out/Fur.png").as_raw(), &[1, 2, 3, 4, 5, 6, 7, 0]);
+}
