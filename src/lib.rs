@@ -20,6 +20,7 @@
 
 pub mod capture;
 pub mod cli;
+pub mod compare;
 pub mod diag;
 pub mod document;
 pub mod editor;

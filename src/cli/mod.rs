@@ -3,6 +3,7 @@
 mod bench;
 mod capture;
 mod check;
+mod compare;
 mod diff;
 mod edit;
 mod engine;
@@ -56,6 +57,8 @@ enum Command {
     Translate(translate::Arguments),
     /// Parse, translate and validate files or folders, with no device
     Check(check::Arguments),
+    /// Compare two images, or two folders of them
+    Compare(compare::Arguments),
     /// Show or remember the Cocos Creator install whose chunks are used
     Engine(engine::Arguments),
     /// Time an orbit, each frame finished by the device
@@ -107,6 +110,7 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::New(arguments) => new::run(&arguments, report)?,
         Command::Translate(arguments) => translate::run(arguments, report)?,
         Command::Check(arguments) => return check::run(arguments),
+        Command::Compare(arguments) => return compare::run(&arguments),
         Command::Engine(arguments) => engine::run(&arguments)?,
         Command::Bench(arguments) => bench::run(arguments, report)?,
         Command::Adapters => print(

@@ -1,0 +1,127 @@
+//! `slicelight compare`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use rayon::prelude::*;
+
+use crate::compare::{self, Tolerance, Verdict};
+use crate::diag::{Diagnostic, Result};
+use crate::files::{self, Files, Staged};
+use crate::format::picture::encode_png;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The reference: an image, or a folder of them
+    a: PathBuf,
+    /// The image or folder to hold against it
+    b: PathBuf,
+    /// Write a heat map; for folders, a folder with one for each pair that fails
+    #[arg(short, long, value_name = "DIFF.png")]
+    output: Option<PathBuf>,
+    /// The gate's limits, in levels [default: global=0.1,local=1.5,alpha=1]
+    #[arg(long, value_name = "LIMIT=N,...")]
+    tolerance: Option<Tolerance>,
+    /// Print the measures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// What is kept of one pair.
+struct Outcome {
+    passes: bool,
+    text: String,
+    json: serde_json::Map<String, serde_json::Value>,
+    map: Option<Staged>,
+}
+
+impl Outcome {
+    fn new(verdict: &Verdict, map: Option<Staged>) -> Self {
+        let head = if verdict.passes() { "pass".into() } else { format!("fail: {}", verdict.faults.join("; ")) };
+        let text = format!("{head}\n  {}", verdict.summary()).trim_end().to_owned() + "\n";
+        Self { passes: verdict.passes(), text, json: verdict.json(), map }
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Arguments { a, b, output, .. } = arguments;
+    let (outcomes, json, text) = if a.is_dir() && b.is_dir() {
+        let (names, outcomes): (Vec<_>, Vec<_>) = folders(arguments)?.into_iter().unzip();
+        let named = || names.iter().zip(&outcomes);
+        let entry = |(name, outcome): (&String, &Outcome)| {
+            [("path".to_owned(), name.as_str().into())].into_iter().chain(outcome.json.clone()).collect()
+        };
+        let entries: Vec<serde_json::Map<_, _>> = named().map(entry).collect();
+        let passing = outcomes.iter().filter(|outcome| outcome.passes).count();
+        let failures = named().filter(|(_, outcome)| !outcome.passes);
+        let text: String = failures.map(|(name, outcome)| format!("{name}: {}", outcome.text)).collect();
+        let json = serde_json::json!({"ok": passing == names.len(), "files": entries});
+        (outcomes, json, format!("{text}{passing} of {} images pass\n", names.len()))
+    } else {
+        if let Some(output) = output {
+            if files::extension(output) != "png" {
+                return Err(Diagnostic::error("a heat map is a PNG file, so the name must end in .png").in_file(output));
+            }
+            keep_apart(output, arguments)?;
+        }
+        let outcome = pair(a, b, arguments, output.as_deref(), true)?;
+        let (json, text) = (outcome.json.clone().into(), outcome.text.clone());
+        (vec![outcome], json, text)
+    };
+    let failed = outcomes.iter().any(|outcome| !outcome.passes);
+    outcomes.into_iter().filter_map(|outcome| outcome.map).try_for_each(Staged::commit)?;
+    if arguments.json { super::print_json(&json) } else { super::print(text) }?;
+    Ok(ExitCode::from(u8::from(failed)))
+}
+
+fn keep_apart(output: &Path, Arguments { a, b, .. }: &Arguments) -> Result<()> {
+    if [a, b].iter().any(|input| files::identity(output).starts_with(files::identity(input))) {
+        return Err(Diagnostic::error("a heat map cannot go in place of what is compared, or among it").in_file(output));
+    }
+    Ok(())
+}
+
+/// Stages the heat map at `map` if the pair fails, or `always`.
+fn pair(a: &Path, b: &Path, arguments: &Arguments, map: Option<&Path>, always: bool) -> Result<Outcome> {
+    let (a, b) = rayon::join(|| compare::read(a), || compare::read(b));
+    let (a, b) = (a?, b?);
+    let verdict = Verdict::of(&a, &b, arguments.tolerance.unwrap_or_default());
+    let wanted = map.filter(|_| always || !verdict.passes()).zip(verdict.measures.as_ref());
+    let map = wanted.map(|(path, (_, flip))| Staged::new(path, &encode_png(&compare::heat_map(&a, &b, flip))?));
+    Ok(Outcome::new(&verdict, map.transpose()?))
+}
+
+/// Pairs images by their paths below the folders. One with no partner fails.
+fn folders(arguments: &Arguments) -> Result<Vec<(String, Outcome)>> {
+    let Arguments { a, b, output, .. } = arguments;
+    let images = |folder: &Path| {
+        let is_image = |path: &PathBuf| {
+            matches!(&*files::extension(path), "png" | "apng" | "jpg" | "jpeg" | "tga" | "blp" | "dds")
+        };
+        let below = |path: PathBuf| Some(path.strip_prefix(folder).ok()?.to_string_lossy().replace('\\', "/"));
+        files::walk(folder).into_iter().filter(is_image).filter_map(below).collect::<BTreeSet<_>>()
+    };
+    let (mut names, others) = (images(a), images(b));
+    // Names that differ only in letter case are a pair.
+    let unpaired: BTreeSet<_> = names.difference(&others).map(|name| name.to_lowercase()).collect();
+    names.extend(others.into_iter().filter(|name| !unpaired.contains(&name.to_lowercase())));
+    if names.is_empty() {
+        return Err(Diagnostic::error("neither folder has an image").in_file(a));
+    }
+    let judge = |name: String| {
+        let map = output.as_ref().map(|folder| match files::extension(name.as_ref()).as_str() {
+            "png" => folder.join(&name),
+            _ => folder.join(format!("{name}.png")),
+        });
+        map.iter().try_for_each(|map| keep_apart(map, arguments))?;
+        let outcome = match [a, b].map(|folder| Files::default().find(folder, &name)) {
+            [Ok(a), Ok(b)] => pair(&a, &b, arguments, map.as_deref(), false)?,
+            [Err(missing), _] | [_, Err(missing)] => {
+                Outcome::new(&Verdict::failed(format!("{} is missing", missing.display())), None)
+            }
+        };
+        Ok((name, outcome))
+    };
+    names.into_par_iter().map(judge).collect()
+}
