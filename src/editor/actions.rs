@@ -107,7 +107,10 @@ impl Editor {
         context.request_repaint();
         match action {
             Action::Ask(purpose) => self.ask(purpose, String::new(), None),
-            Action::Open(ref paths) if Session::would_replace(paths) => self.guarded(action),
+            // Another model or material may take the edited Paradise materials off the stage.
+            Action::Open(ref paths) if Session::would_replace(paths) || self.has_paradise_edits() => {
+                self.guarded(action)
+            }
             Action::Open(_) => self.proceed(action),
             Action::Choose(..) if self.has_paradise_edits() => self.guarded(action),
             Action::Choose(..) => self.proceed(action),

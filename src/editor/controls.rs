@@ -82,8 +82,14 @@ impl Editor {
         let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
         let refused = Cell::new(None);
         let edit = ui.horizontal_top(|ui| {
-            let name =
-                RichText::new(param.name.split_once('.').map_or(&*param.name, |(_, name)| name).replace('_', " "));
+            let name = RichText::new(
+                param
+                    .name
+                    .split_once('.')
+                    .map_or(&*param.name, |(_, name)| name)
+                    .trim_start_matches("g_")
+                    .replace('_', " "),
+            );
             // Switches have long names and small controls.
             let width = if param.is_switch && param.kind == Kind::Bool {
                 ui.available_width() - 60.0

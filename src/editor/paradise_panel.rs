@@ -33,7 +33,7 @@ impl Editor {
         }
     }
 
-    /// Whether choosing another would drop any.
+    /// Whether any changed value belongs to a Paradise technique, material or keyframe.
     pub(super) fn has_paradise_edits(&self) -> bool {
         let paradise = &self.session.document().paradise;
         self.session

@@ -56,7 +56,7 @@ fn drag(window: &mut Window, from: egui::Pos2, by: egui::Vec2) {
     window.run();
 }
 
-fn drop_file(window: &mut Window, path: PathBuf) {
+pub fn drop_file(window: &mut Window, path: PathBuf) {
     #[derive(Debug)]
     struct Dropped(PathBuf);
     impl egui::DroppedFile for Dropped {

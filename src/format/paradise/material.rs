@@ -39,14 +39,13 @@ pub struct Material {
 }
 
 impl Material {
-    /// `None` for the layout with 64-bit pointers, where the upper half of the first stands in place of the name's hash.
+    /// `None` for the layout with 64-bit pointers. Its header is longer, and has zeros where this one has the name's
+    /// hash and the constants.
     pub fn read(block: Bytes, platform: Platform, report: &mut Report) -> Result<Option<Self>> {
         let is_pc = platform == Platform::Pc;
-        if is_pc && block.u32(4, "the name's hash")? == 0 && block.u32(0x14, "the vertex constants")? == 0 {
-            let first = block.u32(0, "the first pointer")?;
-            if first >= 0x40 || block.u32(0x18, "the pixel constants")? == 0 {
-                return Ok(None);
-            }
+        let is_zero = |at| block.u32(at, "") == Ok(0);
+        if is_pc && block.u32(0, "the first pointer")? >= 0x40 && [4, 0x14, 0x18].into_iter().all(is_zero) {
+            return Ok(None);
         }
         let name_of = |hash| COMMON_NAMES.into_iter().find(|name| jamcrc(name) == hash).map(str::to_owned);
         let (first, mut constants) = (if is_pc { 0x14 } else { 0x10 }, Vec::new());

@@ -161,7 +161,7 @@ fn a_session_saves_each_value_into_its_own_file_and_minds_other_programs() {
 }
 
 #[test]
-fn the_editor_labels_the_stand_in_and_asks_before_another_technique_drops_edits() {
+fn the_editor_labels_the_stand_in_and_asks_before_another_model_or_technique_drops_edits() {
     let folder = samples();
     let session =
         Session::open(folder.setup(&format!("@S.BNDL --technique {SPECULAR} --set Specularity=2")), None).unwrap();
@@ -171,7 +171,9 @@ fn the_editor_labels_the_stand_in_and_asks_before_another_technique_drops_edits(
     window.run();
     window.get_by_label_contains("stand-in");
     window.state_mut().session.set("drag", &format!("{SPECULAR}.SpecularPower"), &[3.0; 4].into()).unwrap();
-    for label in ["Technique", "Diffuse_1Bit_Doublesided_Default", "Save"] {
+    folder.write("w.obj", wall(1.0));
+    crate::panels::drop_file(&mut window, folder.path("w.obj"));
+    for label in ["Cancel", "Technique", "Diffuse_1Bit_Doublesided_Default", "Save"] {
         window.get_by_label(label).click();
         window.run();
     }
