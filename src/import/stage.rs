@@ -110,15 +110,20 @@ impl Cast {
 
     fn material(&self, surface: &Surface, on_vehicle: bool) -> Result<crate::model::Material> {
         let is_replaced = |_: &&Texture| surface.game.as_ref().is_none_or(|game| !game.keeps_texture);
+        // The game's material says how its first texture wraps, whichever image that is.
+        let own = surface.game.as_ref().and(surface.texture.as_ref()).map(|texture| texture.sampler);
+        let wrapped = |texture: &Texture| Texture { sampler: own.unwrap_or(texture.sampler), ..texture.clone() };
         let surface = match self.texture.as_ref().filter(is_replaced) {
-            Some(texture) => &Surface { texture: Some(texture.clone()), color: [1.0; 4], ..surface.clone() },
+            Some(texture) => &Surface { texture: Some(wrapped(texture)), color: [1.0; 4], ..surface.clone() },
             None => surface,
         };
         if let Some(shader) = &surface.shader {
             return Ok(shader.material(&surface.name, surface, &self.bound));
         }
         let Some(finish) = &self.finish else { return surface.material(on_vehicle) };
-        finish.material("material", surface, &self.bound)
+        let mut bound = self.bound.clone();
+        bound.entry(super::wfx::TEXTURES[0].into()).and_modify(|texture| *texture = wrapped(texture));
+        finish.material("material", surface, &bound)
     }
 
     fn place(&self, stage: &mut Stage, model: &Model, transform: Mat4, role: Role) -> Result<()> {

@@ -116,8 +116,10 @@ fn a_building_fogs_to_the_scene_s_colour_and_clamps_as_its_flags_say() {
     assert_near(color(&Building { material_flags: 2, ..inside() }, WHITE, FULL_FOG), [254.0; 3], 1.0, "no fog");
     // U runs from 0 to 2, and this pixel is near 1.25.
     for (material_flags, is_first) in [(0, true), (0x40, false), (0x80, true)] {
-        let image = view(&built(&Building { material_flags, ..inside() }, &[[0, 0, 0, 255], WHITE]), "");
-        assert_eq!(rgb(&image, 10, 8)[0] < 64.0, is_first, "flags {material_flags}");
+        let folder = built(&Building { material_flags, ..inside() }, &[[0, 0, 0, 255], WHITE]);
+        for given in ["", "@tex/First.blp", "--texture 0=@tex/First.blp"] {
+            assert_eq!(rgb(&view(&folder, given), 10, 8)[0] < 64.0, is_first, "flags {material_flags} {given}");
+        }
     }
 }
 
