@@ -16,6 +16,7 @@ pub use self::layout::{Confidence, Variant};
 use self::layout::{FIRST_SLOT, SHIFT_TAG};
 use self::texture::Record;
 use super::bytes::{Bytes, Endian};
+use super::wow::{blp, m2, wmo};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::params::{Kind, Param, Value, Values};
 
@@ -299,6 +300,16 @@ fn unrecognised(path: &Path, bytes: &[u8]) -> Diagnostic {
         return Diagnostic::error("this is text, and its name does not say of what kind")
             .in_file(path)
             .help("text files end in .toml, .gltf, .obj, .wfx or a shader's extension");
+    }
+    let others = [
+        (blp::is_blp(bytes), "a BLP texture"),
+        (wmo::is_wmo(bytes), "a WMO building"),
+        (m2::is_m2(bytes), "an M2 model"),
+    ];
+    if let Some((_, kind)) = others.into_iter().find(|(is, _)| *is) {
+        return Diagnostic::error(format!("this is {kind}, not an ENVIRO.DAT"))
+            .in_file(path)
+            .help("`inspect` and `capture` take it");
     }
     let message = format!("no ENVIRO.DAT tag at offset 0xA8, 0xB8, 0x1C8 or 0x1D8 of its {} bytes", bytes.len());
     let help = "if it is a bare or truncated ENVIRO.DAT header, name its layout with --format ps2, xbox, x360, psp-legends or psp-dominator";

@@ -144,3 +144,16 @@ fn export_writes_a_blp_as_a_png() {
     folder.run(0, "export Fur.blp -o out");
     assert_eq!(folder.image("out/Fur.png").as_raw(), &[1, 2, 3, 4, 5, 6, 7, 0]);
 }
+
+#[test]
+fn a_command_for_environments_says_what_it_was_given() {
+    let folder = folder();
+    Creature::default().write(&folder, "a");
+    Building::default().write(&folder, "b");
+    texture(&folder, "t.blp", &[[9; 4]]);
+    for (line, kind) in
+        [("export a.m2 -o out", "M2"), ("diff b.wmo b.wmo", "WMO"), ("edit t.blp --set fog.end=1", "BLP")]
+    {
+        assert_has(&folder.run(2, line), &[kind, "not an ENVIRO.DAT"]);
+    }
+}
