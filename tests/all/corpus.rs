@@ -5,10 +5,6 @@ use std::path::PathBuf;
 
 use crate::support::*;
 
-fn samples() -> PathBuf {
-    std::env::var_os("SLICELIGHT_SAMPLES").expect("SLICELIGHT_SAMPLES is not set").into()
-}
-
 fn files(folder: PathBuf, extensions: &[&str]) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths

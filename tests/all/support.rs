@@ -26,6 +26,11 @@ pub fn folder() -> Folder {
     Folder(tempfile::tempdir().unwrap())
 }
 
+/// The folder of other people's files, for the ignored tests.
+pub fn samples() -> PathBuf {
+    std::env::var_os("SLICELIGHT_SAMPLES").expect("SLICELIGHT_SAMPLES is not set").into()
+}
+
 pub fn sample(variant: &str) -> PathBuf {
     root().join("tests/data").join(variant).join("ENVIRO.DAT")
 }

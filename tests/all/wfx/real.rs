@@ -12,10 +12,6 @@ fn below(folder: PathBuf, extension: &str) -> impl Iterator<Item = String> {
     paths.map(|path| format!("'{}'", path.display()))
 }
 
-fn samples() -> PathBuf {
-    std::env::var_os("SLICELIGHT_SAMPLES").expect("SLICELIGHT_SAMPLES is not set").into()
-}
-
 #[test]
 #[ignore = "needs SLICELIGHT_SAMPLES"]
 fn the_twenty_effects_draw_on_both_paths_which_agree_where_they_should() {
