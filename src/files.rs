@@ -173,6 +173,11 @@ pub fn identity(path: &Path) -> PathBuf {
     })
 }
 
+/// Like [`identity`], but only the folder is resolved, so that a link to a file stays a link.
+pub fn place(path: &Path) -> PathBuf {
+    path.file_name().map_or_else(|| identity(path), |name| identity(folder_of(path)).join(name))
+}
+
 /// The folder that holds `path`; empty for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
@@ -223,6 +228,11 @@ impl Staged {
             file.as_file().sync_all()?;
         }
         Ok(Self { temporary: file.into_temp_path(), target })
+    }
+
+    /// Where the file is until it is committed, for output that is written bit by bit.
+    pub fn path(&self) -> &Path {
+        &self.temporary
     }
 
     /// Puts the file in place, unless the target exists by now.

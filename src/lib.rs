@@ -31,3 +31,4 @@ pub mod model;
 pub mod params;
 pub mod render;
 pub mod shader;
+pub mod suite;

@@ -1,13 +1,28 @@
-//! Pictures with no display: the renderer's texture, read back.
+//! Pictures with no display: the renderer's texture, read back and written as stills, sheets and films.
 
+mod exposure;
+mod film;
+mod gif;
+mod numbered;
+mod pipeline;
+mod places;
 mod readback;
-mod sequence;
+mod record;
+mod shard;
+mod sheet;
+mod video;
 
 use glam::{UVec2, uvec2};
 use image::{GenericImage, RgbaImage};
 
+use self::exposure::Exposure;
+pub use self::film::Film;
+pub use self::numbered::write_numbered;
+pub use self::pipeline::{Progress, develop};
 pub use self::readback::Readback;
-pub use self::sequence::write_pngs;
+pub use self::record::{Origin, Record};
+pub use self::shard::Shard;
+pub use self::sheet::contact_sheet;
 use crate::diag::{Diagnostic, Result};
 use crate::model::{Scene, View};
 use crate::render::{Renderer, Tile};
@@ -20,13 +35,12 @@ const WHOLE_SIDE: u32 = 8192;
 const WHOLE_PIXELS: u32 = 36 << 20;
 const TILE_SIDE: u32 = 4096;
 
-/// Draws one picture. Alpha is 255 whatever the shaders wrote.
+/// Draws one picture, with the alpha that the scene's matte asks for.
 pub fn still(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<RgbaImage> {
     if fits_device(view.size) {
-        let texture = renderer.draw(scene, view)?;
-        return Readback::start(renderer.gpu(), &texture).finish();
+        return Exposure::start(renderer, scene, view, None)?.finish();
     }
-    tiled(renderer, scene, view, TILE_SIDE)
+    tiled(renderer, scene, view, TILE_SIDE, &())
 }
 
 /// Whether a picture of `size` is drawn at once.
@@ -35,17 +49,25 @@ pub fn fits_device(size: UVec2) -> bool {
 }
 
 /// Draws one picture in square tiles of at most `side` pixels.
-pub fn tiled(renderer: &mut Renderer, scene: &Scene, view: &View, side: u32) -> Result<RgbaImage> {
+pub fn tiled(
+    renderer: &mut Renderer,
+    scene: &Scene,
+    view: &View,
+    side: u32,
+    progress: &dyn Progress,
+) -> Result<RgbaImage> {
     // Bloom spreads across tiles, so it comes from a small copy of the whole picture.
     let shrink = (view.size.max_element() as f32 / 2048.0).max(1.0);
     renderer.draw(scene, &View { size: (view.size.as_vec2() / shrink).round().as_uvec2().max(UVec2::ONE), ..*view })?;
     let mut picture = RgbaImage::new(view.size.x, view.size.y);
     for y in (0..view.size.y).step_by(side as usize) {
         for x in (0..view.size.x).step_by(side as usize) {
+            progress.go_on()?;
             let origin = uvec2(x, y);
-            let texture =
-                renderer.draw_tile(scene, view, Tile { origin, size: (view.size - origin).min(UVec2::splat(side)) })?;
-            picture.copy_from(&Readback::start(renderer.gpu(), &texture).finish()?, x, y).map_err(Diagnostic::error)?;
+            let tile = Tile { origin, size: (view.size - origin).min(UVec2::splat(side)) };
+            let part = Exposure::start(renderer, scene, view, Some(tile))?.finish()?;
+            picture.copy_from(&part, x, y).map_err(Diagnostic::error)?;
+            progress.advance(f64::from(tile.size.element_product()) / f64::from(view.size.element_product()));
         }
     }
     Ok(picture)

@@ -57,6 +57,15 @@ impl Readback {
 
     /// Waits for the copy, and returns it made opaque.
     pub fn finish(self) -> Result<RgbaImage> {
+        self.finish_over(0xFF00_0000)
+    }
+
+    /// Waits for the copy, and returns it with the alpha that the passes left.
+    pub fn finish_with_alpha(self) -> Result<RgbaImage> {
+        self.finish_over(0)
+    }
+
+    fn finish_over(self, set_bits: u32) -> Result<RgbaImage> {
         let failed =
             |error: &dyn std::fmt::Display| Diagnostic::error(format!("cannot read the picture back: {error}"));
         self.gpu
@@ -70,7 +79,7 @@ impl Readback {
             image.chunks_exact_mut(4 * self.size.x as usize).zip(mapped.chunks_exact(row_bytes(self.size.x) as usize))
         {
             for (to, from) in row.as_chunks_mut::<4>().0.iter_mut().zip(padded.as_chunks::<4>().0) {
-                *to = (u32::from_le_bytes(*from) | 0xFF00_0000).to_le_bytes();
+                *to = (u32::from_le_bytes(*from) | set_bits).to_le_bytes();
             }
         }
         Ok(image)

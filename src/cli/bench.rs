@@ -21,10 +21,12 @@ pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<
     if !capture::fits_device(document.size()) {
         return Err(Diagnostic::error("bench draws each frame at once, and this size needs tiles"));
     }
-    let (scene, frames) = (document.scene(), document.setup.frames.unwrap_or(60));
+    let frames = document.setup.frames.unwrap_or(60);
+    let orbit = document.frames(frames)?;
     let mut times = Vec::new();
     // The first frame builds pipelines and uploads textures, and is not counted.
-    for view in std::iter::once(document.view()?).chain(document.sequence(frames)?) {
+    for frame in std::iter::once(0).chain(0..frames) {
+        let (scene, view) = orbit.get(frame)?;
         let start = Instant::now();
         renderer.draw(&scene, &view)?;
         renderer.gpu().finish()?;

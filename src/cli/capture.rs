@@ -2,48 +2,136 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::capture;
+use super::progress::Bar;
+use crate::capture::{self, Film, Origin, Progress, Record, Shard};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{self, Files};
-use crate::format::picture::encode_png;
+use crate::files::{self, Files, Staged};
 use crate::import::Setup;
 
 const FRAME: &str = "{frame}";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The PNG to write, or - for standard output. In a sequence, {frame} stands for 0000, 0001 and so on
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    /// A .png, or - for standard output; a .mp4, .webm, .gif or .apng; or a .png in whose name {frame} stands for
+    /// 0000, 0001 and so on
+    #[arg(short, long, value_name = "OUT", required_unless_present = "redo")]
+    output: Option<PathBuf>,
+    /// Make an earlier capture again, from what it records. Without -o it is replaced
+    #[arg(long, value_name = "PNG")]
+    redo: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
 }
 
-pub fn run(Arguments { output, setup }: Arguments, report: &mut Report) -> Result<()> {
-    let to_stdout = output == Path::new("-");
-    if !to_stdout && files::extension(&output) != "png" {
-        return Err(Diagnostic::error("captures are PNG files, so the name must end in .png").in_file(&output));
+/// What the output's name asks for.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// One PNG: a frame, or a sheet of them.
+    Single,
+    Numbered,
+    Film(Film),
+}
+
+impl Form {
+    fn of(output: &Path) -> Result<Self> {
+        let numbered = output.to_str().is_some_and(|name| name.contains(FRAME));
+        match (Film::named(output), output == "-" || files::extension(output) == "png") {
+            (Some(_), _) if numbered => Err(format!("this file holds every frame, so its name has no use for {FRAME}")),
+            (Some(film), _) => Ok(Self::Film(film)),
+            (None, true) => Ok(if numbered { Self::Numbered } else { Self::Single }),
+            (None, false) => Err("the name must end in .png, .apng, .gif, .mp4 or .webm".into()),
+        }
+        .map_err(|message| Diagnostic::error(message).in_file(output))
     }
-    let sources = if output.exists() { Files::recording() } else { Files::default() };
-    let (document, mut renderer) = super::open_for_drawing(&sources, setup, report)?;
-    if sources.into_log().keys().any(|source| files::identity(source) == files::identity(&output)) {
-        return Err(Diagnostic::error("the scene reads this file, so the capture does not replace it").in_file(&output));
+}
+
+pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) -> Result<()> {
+    let in_place = output.is_none();
+    let output = output.or(redo.clone()).unwrap_or_default();
+    let form = Form::of(&output)?;
+    if setup.sheet && form != Form::Single {
+        return Err(Diagnostic::error(format!("a sheet is one .png, with no {FRAME} in its name")).in_file(&output));
     }
-    let pattern = output.to_str().filter(|pattern| pattern.contains(FRAME));
-    let count = document.setup.frames.unwrap_or(if document.setup.orbit && pattern.is_some() { 60 } else { 1 });
-    if count > 1 && pattern.is_none() {
+    if in_place && setup != (Setup { adapter: setup.adapter.clone(), strict: setup.strict, ..Setup::default() }) {
+        return Err(Diagnostic::error("with other settings this would be another picture, so name it with -o"));
+    }
+    let earlier = redo.as_deref().map(|png| Record::read(png).map(|record| (png, record))).transpose()?;
+    let mut flags = match &earlier {
+        Some((png, record)) => setup.over(record.flags(png).map_err(|error| error.in_file(png))?),
+        None => setup,
+    };
+    let files = Files::recording();
+    let (document, mut renderer) = super::open_for_drawing(&files, flags.clone(), report)?;
+    let (origin, setup) = (Origin::new(renderer.gpu(), &files.into_log()), &document.setup);
+    if let Some((png, record)) = &earlier {
+        check_redo(png, record, &origin, in_place, report)?;
+    }
+
+    let only = earlier.and_then(|(_, record)| record.frame).filter(|_| form == Form::Single && !flags.sheet);
+    let sheet = form == Form::Single && only.is_none() && (setup.sheet || setup.sweep.is_some());
+    let count = setup.frames.unwrap_or(match form {
+        Form::Film(_) => 60,
+        _ if sheet || setup.sweep.is_some() => 9,
+        Form::Numbered if setup.orbit => 60,
+        _ => 1,
+    });
+    if form == Form::Single && count > 1 && !sheet && only.is_none() {
         return Err(Diagnostic::error(format!("{count} frames need {FRAME} in the output's name"))
-            .help("for example: -o out/frame_{frame}.png"));
+            .help("for example: -o out/frame_{frame}.png; or write a .apng, .gif, .mp4 or .webm, or add --sheet"));
     }
-    if to_stdout {
-        super::print(encode_png(&capture::still(&mut renderer, &document.scene(), &document.view()?)?)?)?;
-    } else {
-        let paths = (0..count).map(|frame| {
-            pattern.map_or_else(|| output.clone(), |pattern| pattern.replace(FRAME, &format!("{frame:04}")).into())
-        });
-        capture::write_pngs(&mut renderer, &document.scene(), document.sequence(count)?.zip(paths))?;
+    let (frames, shard) = (document.frames(count)?, setup.shard.filter(|_| only.is_none()).unwrap_or_default());
+    let joined = sheet || matches!(form, Form::Film(_));
+    if (joined || output == Path::new("-")) && (shard != Shard::default() || setup.resume) {
+        return Err(Diagnostic::error("--shard and --resume work on frames that have a file each")
+            .help("write numbered frames with -o out/frame_{frame}.png, and join them afterwards"));
     }
+    let wanted = only.map_or(shard.of(count), |frame| frame..frame.saturating_add(1));
+    let path = |frame: u32| match form {
+        Form::Numbered => output.to_string_lossy().replace(FRAME, &format!("{frame:04}")).into(),
+        _ => output.clone(),
+    };
+    origin.keep_inputs(wanted.clone().map(path))?;
+    flags.frames = Some(count).filter(|_| joined || !frames.are_timed());
+    let record = origin.record(&flags, &document, &path(0))?;
+
+    super::show_warnings(report);
+    let bar = Bar::new(wanted.len(), "frames");
+    match form {
+        Form::Film(film) => film.write(&mut renderer, &bar, &frames, &output, &record, report)?,
+        _ if sheet => {
+            let png = record.encode(&capture::contact_sheet(&mut renderer, &bar, &frames)?)?;
+            if output == Path::new("-") { super::print(png) } else { Staged::new(&output, &png)?.commit() }?;
+        }
+        _ if output == Path::new("-") => {
+            let jobs = wanted.map(|frame| (record.for_frame(frame), frames.get(frame)));
+            capture::develop(&mut renderer, &bar, jobs, |record, picture| record.encode(&picture?), super::print)?;
+        }
+        _ => {
+            let paths = wanted.map(|frame| (frame, path(frame)));
+            capture::write_numbered(&mut renderer, &bar, &frames, paths, &record, setup.resume)?;
+        }
+    }
+    bar.go_on().map_err(|error| match form {
+        Form::Numbered => error.help("the frames that were written are whole; add --resume to go on"),
+        _ => error,
+    })?;
     // The process is about to end, which frees these far sooner than dropping them does.
     std::mem::forget((document, renderer));
+    Ok(())
+}
+
+/// Says why the picture may not be the one at `png`. That one is never replaced from other inputs.
+fn check_redo(png: &Path, record: &Record, now: &Origin, in_place: bool, report: &mut Report) -> Result<()> {
+    if let Some(maker) = record.other_maker(now) {
+        report.warn(Diagnostic::error(format!("it was made by {maker}, so its pixels may differ")).in_file(png));
+    }
+    let changed = record.changed_inputs(now);
+    let problem = Diagnostic::error(format!("changed since it was made: {}", changed.join(", "))).in_file(png);
+    match changed[..] {
+        [] => {}
+        _ if in_place => return Err(problem.help("to draw it from the files as they are now, name an output with -o")),
+        _ if report.strict => return Err(problem),
+        _ => report.warn(problem),
+    }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Arguments, printing and exit codes: 0 done, 1 a check failed, 2 the command could not run.
+//! Arguments, printing and exit codes: 0 done, 1 a check failed, 2 the command could not run, 130 interrupted.
 
 mod bench;
 mod capture;
@@ -11,6 +11,8 @@ mod export;
 mod inspect;
 mod new;
 mod paradise;
+mod progress;
+mod test;
 mod translate;
 mod wfx;
 
@@ -41,7 +43,7 @@ struct Arguments {
 enum Command {
     /// Open the window
     View(crate::editor::Options),
-    /// Render a PNG, or a numbered sequence of them, with no display
+    /// Render a still, a sequence, a contact sheet or a video, with no display
     Capture(capture::Arguments),
     /// Show all that a file holds, and what it maps to
     Inspect(inspect::Arguments),
@@ -59,6 +61,8 @@ enum Command {
     Check(check::Arguments),
     /// Compare two images, or two folders of them
     Compare(compare::Arguments),
+    /// Render each scene file's shots, and compare them with their references
+    Test(test::Arguments),
     /// Show or remember the Cocos Creator install whose chunks are used
     Engine(engine::Arguments),
     /// Time an orbit, each frame finished by the device
@@ -95,7 +99,7 @@ pub fn main() -> ExitCode {
     show_warnings(&mut report);
     outcome.unwrap_or_else(|error| {
         note(error);
-        ExitCode::from(2)
+        progress::interruption().unwrap_or(ExitCode::from(2))
     })
 }
 
@@ -111,6 +115,7 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Translate(arguments) => translate::run(arguments, report)?,
         Command::Check(arguments) => return check::run(arguments),
         Command::Compare(arguments) => return compare::run(&arguments),
+        Command::Test(arguments) => return test::run(arguments, report),
         Command::Engine(arguments) => engine::run(&arguments)?,
         Command::Bench(arguments) => bench::run(arguments, report)?,
         Command::Adapters => print(

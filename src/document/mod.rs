@@ -3,6 +3,7 @@
 //! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
 
 pub mod diff;
+mod frames;
 mod models;
 mod open;
 pub mod recovery;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec3, uvec2};
 
+pub use self::frames::Frames;
 pub use self::open::role;
 pub use self::session::{Edits, Refusal, Session};
 pub use self::watch::Watcher;
@@ -26,7 +28,7 @@ use crate::format::enviro::Enviro;
 use crate::import::Setup;
 use crate::import::environment::Sky;
 use crate::import::paradise::Shown;
-use crate::model::{Scene, Shot, Stage, StageKind, View};
+use crate::model::{Matte, Role, Scene, Shot, Stage, StageKind, View};
 use crate::params::{Assignment, Param, Values};
 
 const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
@@ -78,11 +80,25 @@ impl Document {
             Some(keyframe) => keyframe.environment(values),
             None => sky.environment(self.enviro.variant(), values),
         };
-        let mut background = self.setup.background.map(|color| color.0);
-        if self.stage.kind == StageKind::Quad {
+        let mut background = self.setup.background.filter(|_| !self.setup.transparent).map(|color| color.0);
+        if self.stage.kind == StageKind::Quad || self.setup.transparent {
             background = background.or(Some(Vec3::ZERO));
         }
-        Scene { stage: Arc::clone(&self.stage), environment, values: values.clone(), background }
+        Scene { stage: Arc::clone(&self.stage), environment, values: values.clone(), background, matte: self.matte() }
+    }
+
+    /// The alpha of a pass that does not blend counts only on the quad, and where it is a user's shader in the studio.
+    /// Elsewhere it is a mask or a leftover.
+    fn matte(&self) -> Matte {
+        let Stage { kind, instances, materials, .. } = &*self.stage;
+        let shown = instances.iter().filter(|instance| !matches!(instance.role, Role::Effect(_)));
+        let blends = || shown.flat_map(|it| &materials[it.material].passes).any(|pass| pass.state.blend.is_some());
+        let is_meant = *kind == StageKind::Quad || *kind == StageKind::Studio && !self.programs.is_empty();
+        match self.setup.transparent {
+            false => Matte::Opaque,
+            true if is_meant && !blends() => Matte::Written,
+            true => Matte::Coverage,
+        }
     }
 
     /// The scene as its files have it.
@@ -93,6 +109,10 @@ impl Document {
     /// The size of a capture.
     pub fn size(&self) -> UVec2 {
         self.setup.size.map_or(DEFAULT_SIZE, |size| size.0)
+    }
+
+    pub fn samples(&self) -> u32 {
+        self.setup.samples.unwrap_or(4)
     }
 
     /// The picture that the set-up asks for.
@@ -106,21 +126,7 @@ impl Document {
             camera: shot.rig.camera(scene, time, size.x as f32 / size.y as f32),
             time,
             size,
-            samples: self.setup.samples.unwrap_or(4),
+            samples: self.samples(),
         }
-    }
-
-    /// The first `count` pictures of the sequence that the set-up asks for, on a fixed clock.
-    pub fn sequence(&self, count: u32) -> Result<impl Iterator<Item = View>> {
-        let (scene, shot) = (self.scene(), self.opening_shot(self.size())?);
-        Ok((0..count).map(move |frame| {
-            let (turns, seconds) = if self.setup.orbit {
-                (frame as f32 / count as f32, 0.0)
-            } else {
-                (0.0, frame as f32 / self.setup.fps.unwrap_or(30.0))
-            };
-            let view = self.view_of(&scene, &shot, shot.time + seconds, self.size());
-            View { camera: view.camera.orbited(turns), ..view }
-        }))
     }
 }

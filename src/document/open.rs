@@ -177,10 +177,9 @@ impl Document {
         };
         if kind != StageKind::Drive && !has_environment {
             // A model alone is shown as it is, at any scale, unless its user asks for these.
-            for group in ["fog", "bloom"]
-                .into_iter()
-                .filter(|group| !setup.set.iter().any(|set| set.name.to_lowercase().starts_with(group)))
-            {
+            let named = setup.set.iter().map(|set| &set.name).chain(setup.sweep.iter().map(|sweep| &sweep.name));
+            let is_named = |group: &str| named.clone().any(|name| name.to_lowercase().starts_with(group));
+            for group in ["fog", "bloom"].into_iter().filter(|group| !is_named(group)) {
                 values.entry(format!("{group}.enabled")).and_modify(|value| *value = Value::Bool(false));
             }
         }

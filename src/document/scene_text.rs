@@ -33,10 +33,7 @@ impl SceneText {
 
     /// `path` as this file refers to it.
     fn relative(&self, path: &Path) -> PathBuf {
-        // Only the folder is resolved, so that a link to a file stays a link.
-        let target = path
-            .file_name()
-            .map_or_else(|| files::identity(path), |name| files::identity(files::folder_of(path)).join(name));
+        let target = files::place(path);
         let relative = pathdiff::diff_paths(&target, files::identity(files::folder_of(&self.path)));
         relative.map_or(target, |relative| relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into())
     }

@@ -26,7 +26,12 @@ impl Document {
             _ => Diagnostic::unknown("shot", name, &names),
         })?;
         let aspect = size.x as f32 / size.y as f32;
-        match self.setup.shots.get(name) {
+        // An entry that bears the name of a shot of the stage, and says nothing of the view, is that shot.
+        let is_own = |own: &&ShotSetup| {
+            ShotSetup { tolerance: None, ..(*own).clone() } != ShotSetup::default()
+                || !self.stage.shots.iter().any(|shot| shot.name == *name)
+        };
+        match self.setup.shots.get(name).filter(is_own) {
             Some(own) => Ok(Shot {
                 name: name.clone(),
                 ..self.adjusted(self.scene().shot(own.from.as_deref(), aspect)?, own, aspect)?

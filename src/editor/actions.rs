@@ -225,11 +225,9 @@ impl Editor {
             .find(|name| !Path::new(name).exists())
             .unwrap_or_default();
         pictures.invalidate();
-        capture::write_pngs(
-            &mut pictures.renderer,
-            &self.session.document().scene(),
-            [(view, path.clone().into())].into_iter(),
-        )?;
+        let picture = capture::still(&mut pictures.renderer, &self.session.document().scene(), &view)?;
+        let gpu = pictures.renderer.gpu().clone();
+        files::Staged::new(path.as_ref(), &self.record(&gpu, path.as_ref())?.encode(&picture)?)?.commit()?;
         Ok(format!("wrote {}", files::identity(Path::new(&path)).display()))
     }
 }

@@ -1,9 +1,15 @@
 //! The current view as a `capture` command.
 
-use clap::ValueEnum;
+use std::path::Path;
+
+use clap::{Args, FromArgMatches, ValueEnum};
 
 use super::Editor;
+use crate::capture::{Origin, Record};
+use crate::diag::{Diagnostic, Result};
+use crate::import::Setup;
 use crate::params::Value;
+use crate::render::Gpu;
 
 fn word(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
@@ -70,7 +76,17 @@ impl Editor {
             &mut self.session.edits().textures.iter().map(|(slot, file)| format!("{slot}={}", path(file))),
         );
         arguments.extend(flags.fixed_function.then(|| "--fixed-function".to_owned()));
+        arguments.extend(flags.transparent.then(|| "--transparent".to_owned()));
         arguments
+    }
+
+    /// The record for a PNG at `path` of what the viewport shows.
+    pub(super) fn record(&self, gpu: &Gpu, path: &Path) -> Result<Record> {
+        let words = Setup::augment_args(clap::Command::new("capture")).try_get_matches_from(self.command_arguments());
+        let flags = words.and_then(|words| Setup::from_arg_matches(&words)).map_err(Diagnostic::error)?;
+        let mut read = self.session.watched().1.clone();
+        read.retain(|file, _| self.session.against().is_none_or(|(other, _)| other != file));
+        Ok(Origin::new(gpu, &read).record(&flags, self.session.document(), path)?.for_frame(0))
     }
 
     pub(super) fn command(&self) -> String {

@@ -111,11 +111,11 @@ impl Navigation {
         match scene.stage.shots.iter().find(|shot| shot.rig == self.shot.rig) {
             Some(shot) => ShotSetup { from: Some(shot.name.clone()), time, ..ShotSetup::default() },
             None => ShotSetup {
-                from: None,
                 camera: Some(Point(camera.eye)),
                 target: Some(Point(camera.target)),
                 fov: Some(camera.fov),
                 time,
+                ..ShotSetup::default()
             },
         }
     }

@@ -1,6 +1,6 @@
 //! Ordinary image files. Pixels keep their stored values; no colour space is converted.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::path::Path;
 
 use image::{ImageFormat, ImageReader, RgbaImage};
@@ -38,13 +38,21 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
     Ok(image.into_rgba8())
 }
 
-pub fn encode_png(image: &RgbaImage) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(image.len() / 4);
-    let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
+pub fn png_encoder<W: Write>(to: W, width: u32, height: u32) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(to, width, height);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
+    encoder
+}
+
+pub fn write_png(encoder: png::Encoder<impl Write>, image: &RgbaImage) -> Result<()> {
     let written =
         encoder.write_header().and_then(|mut writer| writer.write_image_data(image).and_then(|()| writer.finish()));
-    written.map_err(|error| Diagnostic::error(format!("cannot encode the PNG: {error}")))?;
+    written.map_err(|error| Diagnostic::error(format!("cannot encode the PNG: {error}")))
+}
+
+pub fn encode_png(image: &RgbaImage) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(image.len() / 4);
+    write_png(png_encoder(&mut bytes, image.width(), image.height()), image)?;
     Ok(bytes)
 }

@@ -46,6 +46,9 @@ impl Setup {
         setup
             .check()
             .map_err(|(key, error)| error.at(find_key(table.get_ref(), key).map(|start| file.place(start))))?;
+        if let Some(sweep) = &mut setup.sweep {
+            sweep.place = table.get_ref().get("sweep").map(|value| file.place(value.span().start));
+        }
         let folder = files::folder_of(path);
         let mut escaped = None;
         setup.map_paths(|path| {

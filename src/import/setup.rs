@@ -7,8 +7,9 @@ use std::str::FromStr;
 use glam::{UVec2, Vec3, uvec2};
 use serde::{Deserialize, Serialize};
 
-use super::Shape;
-use crate::capture::MAX_SIDE;
+use super::{Shape, Sweep};
+use crate::capture::{MAX_SIDE, Shard};
+use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Result};
 use crate::format::enviro::Variant;
 use crate::model::StageKind;
@@ -137,6 +138,8 @@ pub struct ShotSetup {
     pub target: Option<Point>,
     pub fov: Option<f32>,
     pub time: Option<f32>,
+    /// For `test`, over the file's own.
+    pub tolerance: Option<Tolerance>,
 }
 
 fn is_false(flag: &bool) -> bool {
@@ -200,6 +203,10 @@ pub struct Setup {
     /// A flat colour (0 to 1) in place of the sky
     #[arg(long, value_name = "R,G,B", help_heading = "View")]
     pub background: Option<Rgb>,
+    /// Nothing in place of the sky: a capture has straight alpha
+    #[arg(long, help_heading = "View")]
+    #[serde(skip_serializing_if = "is_false")]
+    pub transparent: bool,
     /// Metres for each unit of the scene, for fog [default: 1, or less for a very large model in the studio]
     #[arg(long, value_name = "M", help_heading = "View")]
     pub fog_scale: Option<f32>,
@@ -229,7 +236,7 @@ pub struct Setup {
     #[arg(long, value_name = "DIR", help_heading = "Materials")]
     pub engine: Option<PathBuf>,
 
-    /// The number of frames [default: 1 for capture, 60 for bench]
+    /// The number of frames [default: 60 for a video, an orbit or bench; else 9 for a sweep or a sheet; else 1]
     #[arg(long, value_name = "N", help_heading = "Sequences")]
     pub frames: Option<u32>,
     /// Frames for each second of the scene's time [default: 30]
@@ -239,11 +246,28 @@ pub struct Setup {
     #[arg(long, help_heading = "Sequences")]
     #[serde(skip_serializing_if = "is_false")]
     pub orbit: bool,
+    /// Run a value through the frames, with time standing still: fog.end=100..1000. One .png gets a sheet
+    #[arg(long, value_name = "NAME=FROM..TO", help_heading = "Sequences")]
+    pub sweep: Option<Sweep>,
+    /// Put all the frames in one labelled contact sheet
+    #[arg(long, help_heading = "Sequences")]
+    #[serde(skip_serializing_if = "is_false")]
+    pub sheet: bool,
+    /// Draw the I-th of N parts of the frames, from 1
+    #[arg(long, value_name = "I/N", help_heading = "Sequences")]
+    pub shard: Option<Shard>,
+    /// Keep the frames that an earlier run with the same settings and inputs finished
+    #[arg(long, help_heading = "Sequences")]
+    #[serde(skip_serializing_if = "is_false")]
+    pub resume: bool,
 
     /// The editor's values, which for switches stand in place of the flags' `set`.
     #[arg(skip)]
     #[serde(skip)]
     pub edited: Option<BTreeMap<String, String>>,
+    /// The limits of `test`.
+    #[arg(skip)]
+    pub tolerance: Option<Tolerance>,
     #[arg(skip)]
     pub track: Option<Track>,
     #[arg(skip)]
@@ -273,6 +297,7 @@ impl Setup {
             size: self.size.or(under.size),
             samples: self.samples.or(under.samples),
             background: self.background.or(under.background),
+            transparent: self.transparent || under.transparent && self.background.is_none(),
             fog_scale: self.fog_scale.or(under.fog_scale),
             adapter: self.adapter.or(under.adapter),
             effect: self.effect.or(under.effect),
@@ -284,6 +309,11 @@ impl Setup {
             frames: self.frames.or(under.frames),
             fps: self.fps.or(under.fps),
             orbit: self.orbit || under.orbit,
+            sweep: self.sweep.or(under.sweep),
+            sheet: self.sheet || under.sheet,
+            shard: self.shard.or(under.shard),
+            resume: self.resume || under.resume,
+            tolerance: self.tolerance.or(under.tolerance),
             edited: self.edited,
             track: self.track.or(under.track),
             shots: under.shots.into_iter().chain(self.shots).collect(),
@@ -301,7 +331,8 @@ impl Setup {
 
     /// The view that the top-level settings spell out.
     pub fn opening_shot(&self) -> ShotSetup {
-        ShotSetup { from: self.shot.clone(), camera: self.camera, target: self.target, fov: self.fov, time: self.time }
+        let Self { camera, target, fov, time, .. } = *self;
+        ShotSetup { from: self.shot.clone(), camera, target, fov, time, tolerance: None }
     }
 
     /// The key of the first number that is out of its range, and the error for it.

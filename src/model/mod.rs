@@ -22,5 +22,5 @@ pub use material::{
 };
 pub use mesh::{Bounds, Mesh, Vertex};
 pub use route::{Route, Volume};
-pub use scene::{Effect, Instance, Role, Scene, Stage, StageKind, View};
+pub use scene::{Effect, Instance, Matte, Role, Scene, Stage, StageKind, View};
 pub use shot::{Rig, Shot};

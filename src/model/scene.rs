@@ -150,6 +150,17 @@ impl Stage {
     }
 }
 
+/// What a capture's alpha holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Matte {
+    /// 255.
+    Opaque,
+    /// How much of the background is hidden. The background must be black.
+    Coverage,
+    /// That, times the alpha that the shaders wrote. No pass may blend.
+    Written,
+}
+
 /// Cheap to clone, and to make again after an edit.
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -159,6 +170,7 @@ pub struct Scene {
     pub values: Values,
     /// A flat colour in place of the sky.
     pub background: Option<Vec3>,
+    pub matte: Matte,
 }
 
 /// One picture of a scene.

@@ -38,7 +38,7 @@ fn the_quad_shows_an_image_texel_for_pixel_at_any_width() {
 fn tiles_join_without_seams_in_bloom_or_corona() {
     let document = folder().open("$psp-legends --shot sun --size 400x240");
     let tiled = with_renderer(|renderer| {
-        slicelight::capture::tiled(renderer, &document.scene(), &document.view().unwrap(), 96).unwrap()
+        slicelight::capture::tiled(renderer, &document.scene(), &document.view().unwrap(), 96, &()).unwrap()
     });
     assert!(differing(&tiled, &draw(&document), 6).len() < 400 * 240 / 200);
 }

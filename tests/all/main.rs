@@ -2,6 +2,7 @@
 
 mod capture;
 mod cocos;
+mod compare;
 mod corpus;
 mod docs;
 mod drive;
@@ -14,9 +15,12 @@ mod panels;
 mod paradise;
 mod reload;
 mod scene_file;
+mod sequences;
 mod session;
 mod shaders;
 mod sky;
+mod stills;
+mod suite;
 mod support;
 mod wfx;
 #[cfg(target_os = "linux")]

@@ -270,7 +270,8 @@ impl Session {
 
     pub fn store_shot(&mut self, name: &str, shot: ShotSetup) {
         let mut edits = self.edits.clone();
-        edits.shots.insert(name.into(), shot);
+        let tolerance = shot.tolerance.or_else(|| self.document.setup.shots.get(name)?.tolerance);
+        edits.shots.insert(name.into(), ShotSetup { tolerance, ..shot });
         self.step(None, edits);
     }
 
@@ -418,7 +419,7 @@ impl Session {
     }
 
     /// The number of the last load made here, and what it read.
-    pub(super) fn watched(&self) -> (u64, &Log) {
+    pub fn watched(&self) -> (u64, &Log) {
         (self.generation, &self.log)
     }
 

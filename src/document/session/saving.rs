@@ -211,7 +211,7 @@ impl Session {
         }
         let start = document.scene_path.as_ref().and_then(|open| Files::default().read(open).ok());
         let mut text = SceneText::new(path, &start.unwrap_or_default())?;
-        let ShotSetup { from: shot, camera, target, fov, time } = view;
+        let ShotSetup { from: shot, camera, target, fov, time, .. } = view;
         let fog_scale = Some(document.stage.fog_scale).filter(|&scale| scale != 1.0);
         text.set_setup(&Setup {
             stage: Some(document.stage.kind),

@@ -2,14 +2,14 @@
 
 use std::f32::consts::PI;
 
-use ab_glyph::{Font, FontRef, ScaleFont};
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use image::RgbaImage;
 
 use super::batches::{Batches, Paint, STEEL};
 use super::bridge;
 use super::land::Land;
-use crate::diag::{Diagnostic, Result};
+use crate::diag::Result;
+use crate::import::lettering::Pen;
 use crate::import::noise::pixel;
 use crate::import::shapes::{beam, cuboid, quad};
 
@@ -105,7 +105,6 @@ fn board(batches: &mut Batches, pose: Mat4, center: Vec3, height: f32, face: Fac
 
 struct Painter {
     image: RgbaImage,
-    font: FontRef<'static>,
 }
 
 impl Painter {
@@ -120,49 +119,24 @@ impl Painter {
     }
 
     /// Writes a centred line of bold text whose baseline is `baseline` pixels below the face's top.
-    fn write(&mut self, face: Face, text: &str, size: f32, baseline: f32, color: Vec3) {
-        let font = self.font.as_scaled(size);
-        let weight = (size / 15.0).round() as u32;
-        let advance = |letter| font.h_advance(font.glyph_id(letter)) + weight as f32;
-        let mut pen = face.0 as f32 + (face.2 as f32 - text.chars().map(advance).sum::<f32>()) / 2.0;
-        let ink = pixel(color, 1.0);
-        for letter in text.chars() {
-            if let Some(glyph) =
-                font.outline_glyph(font.glyph_id(letter).with_scale_and_position(size, (pen, face.1 as f32 + baseline)))
-            {
-                let corner = glyph.px_bounds().min;
-                // The font is light, so each pixel is stamped as a small square.
-                glyph.draw(|x, y, coverage| {
-                    for (right, down) in (0..weight).flat_map(|right| (0..weight).map(move |down| (right, down))) {
-                        let Some(paper) =
-                            self.image.get_pixel_mut_checked(corner.x as u32 + x + right, corner.y as u32 + y + down)
-                        else {
-                            continue;
-                        };
-                        (0..3).for_each(|i| {
-                            paper[i] = (f32::from(paper[i])
-                                + (f32::from(ink[i]) - f32::from(paper[i])) * coverage.min(1.0))
-                                as u8
-                        });
-                    }
-                });
-            }
-            pen += advance(letter);
-        }
+    fn write(&mut self, face: Face, text: &str, size: f32, baseline: f32, color: Vec3) -> Result<()> {
+        let at = vec2(face.0 as f32 + face.2 as f32 / 2.0, face.1 as f32 + baseline);
+        let pen = Pen::new(epaint_default_fonts::UBUNTU_LIGHT, size, (size / 15.0).round() as u32)?;
+        pen.write(&mut self.image, text, at, pixel(color, 1.0));
+        Ok(())
     }
 }
 
 pub fn atlas() -> Result<RgbaImage> {
-    let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).map_err(Diagnostic::error)?;
-    let mut painter = Painter { image: RgbaImage::from_pixel(SIDE, SIDE, pixel(Vec3::splat(0.5), 1.0)), font };
+    let mut painter = Painter { image: RgbaImage::from_pixel(SIDE, SIDE, pixel(Vec3::splat(0.5), 1.0)) };
     let (white, dark) = (Vec3::splat(0.96), Vec3::splat(0.08));
     for (face, ground, place, distance) in [
         (TUNNEL, vec3(0.03, 0.42, 0.27), "Lake Tunnel", "250 m"),
         (VILLAGE, vec3(0.07, 0.26, 0.62), "West Shore", "700 m"),
     ] {
         painter.fill(face, |_, edge| (if (4.0..8.0).contains(&edge) { white } else { ground }, 1.0));
-        painter.write(face, place, 42.0, 54.0, white);
-        painter.write(face, distance, 38.0, 100.0, white);
+        painter.write(face, place, 42.0, 54.0, white)?;
+        painter.write(face, distance, 38.0, 100.0, white)?;
     }
     painter.fill(BANNER, |at, edge| {
         let checked = at.x.abs() > 208.0 && ((at.x / 16.0).floor() + (at.y / 16.0).floor()).rem_euclid(2.0) == 0.0;
@@ -177,18 +151,18 @@ pub fn atlas() -> Result<RgbaImage> {
             1.0,
         )
     });
-    painter.write(BANNER, "SLICELIGHT", 76.0, 69.0, white);
+    painter.write(BANNER, "SLICELIGHT", 76.0, 69.0, white)?;
     painter.fill(CHEVRON, |at, edge| {
         (if edge > 10.0 && (at.x - 0.8 * at.y.abs() + 20.0).abs() < 20.0 { dark } else { vec3(1.0, 0.78, 0.05) }, 1.0)
     });
     painter.fill(LIMIT, |at, _| {
         (if at.length() > 46.0 { vec3(0.85, 0.08, 0.08) } else { white }, f32::from(at.length() < 62.0))
     });
-    painter.write(LIMIT, "90", 66.0, 82.0, dark);
+    painter.write(LIMIT, "90", 66.0, 82.0, dark)?;
     painter.fill(MOTEL, |at, edge| {
         (if edge < 5.0 { white } else { vec3(1.0, 0.62, 0.16).lerp(vec3(0.72, 0.1, 0.36), 0.5 - at.y / 128.0) }, 1.0)
     });
-    painter.write(MOTEL, "MOTEL", 68.0, 68.0, white);
-    painter.write(MOTEL, "lake views", 34.0, 106.0, dark);
+    painter.write(MOTEL, "MOTEL", 68.0, 68.0, white)?;
+    painter.write(MOTEL, "lake views", 34.0, 106.0, dark)?;
     Ok(painter.image)
 }

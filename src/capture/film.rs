@@ -1,0 +1,92 @@
+//! Every frame in one file, which is written as the frames come.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+
+use image::RgbaImage;
+
+use super::video::Video;
+use super::{Progress, Record, develop, gif};
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::Frames;
+use crate::files::{self, Staged};
+use crate::render::Renderer;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Film {
+    Apng,
+    Gif,
+    Mp4,
+    Webm,
+}
+
+impl Film {
+    /// The kind that a file's name asks for.
+    pub fn named(path: &Path) -> Option<Self> {
+        match files::extension(path).as_str() {
+            "apng" => Some(Self::Apng),
+            "gif" => Some(Self::Gif),
+            "mp4" => Some(Self::Mp4),
+            "webm" => Some(Self::Webm),
+            _ => None,
+        }
+    }
+
+    /// Draws all the frames into `path`. If the work fails or is stopped, that stays as it was.
+    pub fn write(
+        self,
+        renderer: &mut Renderer,
+        progress: &dyn Progress,
+        frames: &Frames,
+        path: &Path,
+        record: &Record,
+        report: &mut Report,
+    ) -> Result<()> {
+        let failed = |error: &dyn std::fmt::Display| Diagnostic::error(format!("cannot write the file: {error}"));
+        let video = matches!(self, Self::Mp4 | Self::Webm).then(|| Video::plan(self, frames, report)).transpose()?;
+        let staged = Staged::new(path, &[])?;
+        let file = || File::create(staged.path()).map(BufWriter::new).map_err(|error| failed(&error));
+        let jobs = (0..frames.count).map(|frame| (frame, frames.get(frame)));
+        let as_drawn = |_, picture: Result<RgbaImage>| picture;
+        let write = || {
+            if let Some(video) = video {
+                let mut ffmpeg = video.start(staged.path())?;
+                develop(renderer, progress, jobs, as_drawn, |picture| ffmpeg.add(&picture))?;
+                progress.go_on()?;
+                ffmpeg.finish()
+            } else if self == Self::Gif {
+                let (size, clock) = (frames.size().as_u16vec2(), gif::Clock::new(frames.fps(), report));
+                let mut encoder = ::gif::Encoder::new(file()?, size.x, size.y, &[]).map_err(|error| failed(&error))?;
+                encoder.set_repeat(::gif::Repeat::Infinite).map_err(|error| failed(&error))?;
+                develop(
+                    renderer,
+                    progress,
+                    jobs,
+                    |frame, picture| Ok(gif::frame(&picture?, clock.delay(frame))),
+                    |frame| encoder.write_lzw_pre_encoded_frame(&frame).map_err(|error| failed(&error)),
+                )?;
+                let file = encoder.into_inner().map_err(|error| failed(&error))?;
+                file.into_inner().map(drop).map_err(|error| failed(&error))
+            } else {
+                let mut encoder = record.encoder(file()?, frames.size())?;
+                // A delay is a fraction of two 16-bit numbers.
+                let parts =
+                    [1000.0, 100.0, 10.0].into_iter().find(|parts| parts * frames.fps() < 65535.0).unwrap_or(1.0);
+                let mut writer = encoder
+                    .set_animated(frames.count, 0)
+                    .and_then(|()| encoder.set_frame_delay(parts as u16, (parts * frames.fps()).round() as u16))
+                    .and_then(|()| encoder.write_header())
+                    .map_err(|error| failed(&error))?;
+                develop(renderer, progress, jobs, as_drawn, |picture| {
+                    writer.write_image_data(&picture).map_err(|error| failed(&error))
+                })?;
+                writer.finish().map_err(|error| failed(&error))
+            }
+        };
+        let written = write();
+        progress.go_on()?;
+        written.map_err(|error| error.in_file(path))?;
+        staged.commit()
+    }
+}

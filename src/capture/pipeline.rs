@@ -1,0 +1,93 @@
+//! Many pictures at once: while one is drawn, the one before it is read back, and earlier ones are worked on.
+
+use std::collections::VecDeque;
+use std::sync::mpsc;
+
+use image::RgbaImage;
+
+use super::{Exposure, TILE_SIDE, fits_device, tiled};
+use crate::diag::{Diagnostic, Result};
+use crate::model::{Scene, View};
+use crate::render::Renderer;
+
+/// The most pixels that wait for a thread, or are being worked on.
+const PIXELS_IN_FLIGHT: u32 = 128 << 20;
+
+/// Whoever watches long work. `()` watches nothing.
+pub trait Progress {
+    /// This many more pictures are drawn, or need not be. A tile is a fraction of one.
+    fn advance(&self, _pictures: f64) {}
+
+    /// Whether to stop early.
+    fn stopped(&self) -> bool {
+        false
+    }
+
+    /// Fails if the work is to stop.
+    fn go_on(&self) -> Result<()> {
+        if self.stopped() { Err(Diagnostic::error("interrupted")) } else { Ok(()) }
+    }
+}
+
+impl Progress for () {}
+
+enum Drawn {
+    Queued(Box<Exposure>),
+    Done(Result<RgbaImage>),
+}
+
+/// Draws each job's picture, hands it to `work` on another thread, and gives the results to `take` in order.
+///
+/// It holds only a few pictures at a time. If `progress` stops it, those already drawn are still finished.
+pub fn develop<J: Send, T: Send>(
+    renderer: &mut Renderer,
+    progress: &dyn Progress,
+    jobs: impl Iterator<Item = (J, Result<(Scene, View)>)>,
+    work: impl Fn(J, Result<RgbaImage>) -> Result<T> + Sync,
+    mut take: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    // The workers are threads of their own, so that `work` may use rayon and the caller may be on its pool.
+    std::thread::scope(|scope| {
+        let (mut working, work) = (VecDeque::new(), &work);
+        let mut pass_on = |drawn: Option<(J, Drawn)>, room: usize| {
+            if let Some((job, drawn)) = drawn {
+                let picture = match drawn {
+                    Drawn::Queued(exposure) => {
+                        progress.advance(1.0);
+                        exposure.finish()
+                    }
+                    Drawn::Done(picture) => picture,
+                };
+                let (sender, receiver) = mpsc::sync_channel(1);
+                scope.spawn(move || _ = sender.send(work(job, picture)));
+                working.push_back(receiver);
+            }
+            while let Some(oldest) = (working.len() > room).then(|| working.pop_front()).flatten() {
+                take(oldest.recv().map_err(|_| Diagnostic::error("a thread stopped unexpectedly"))??)?;
+            }
+            Ok(())
+        };
+        let mut previous = None;
+        for (job, subject) in jobs {
+            let pixels = subject.as_ref().map_or(1, |(_, view)| view.size.element_product());
+            let room = rayon::current_num_threads().min((PIXELS_IN_FLIGHT / pixels) as usize);
+            let drawn = match subject {
+                Ok((scene, view)) if fits_device(view.size) => Exposure::start(renderer, &scene, &view, None)
+                    .map_or_else(|error| Drawn::Done(Err(error)), |exposure| Drawn::Queued(exposure.into())),
+                Ok((scene, view)) => {
+                    pass_on(previous.take(), room)?;
+                    Drawn::Done(tiled(renderer, &scene, &view, TILE_SIDE, progress))
+                }
+                Err(error) => {
+                    progress.advance(1.0);
+                    Drawn::Done(Err(error))
+                }
+            };
+            if progress.stopped() {
+                break;
+            }
+            pass_on(previous.replace((job, drawn)), room)?;
+        }
+        pass_on(previous, 0)
+    })
+}

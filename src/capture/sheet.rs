@@ -1,0 +1,46 @@
+//! A contact sheet: every frame in one picture, each over its label.
+
+use glam::{UVec2, uvec2, vec2};
+use image::{GenericImage, Rgba, RgbaImage};
+
+use super::{MAX_SIDE, Progress, develop};
+use crate::diag::{Diagnostic, Result};
+use crate::document::Frames;
+use crate::import::lettering::Pen;
+use crate::render::Renderer;
+
+/// Neutral, so that it tints no judgement of colour.
+const PAPER: Rgba<u8> = Rgba([32, 32, 32, 255]);
+const INK: Rgba<u8> = Rgba([235, 235, 235, 255]);
+
+/// Lays the frames out in rows, at their full size.
+pub fn contact_sheet(renderer: &mut Renderer, progress: &dyn Progress, frames: &Frames) -> Result<RgbaImage> {
+    let (size, columns) = (frames.size(), f64::from(frames.count).sqrt().ceil() as u32);
+    let letters = (size.x / 24).max(14);
+    let gap = letters / 2;
+    let pitch = size + uvec2(gap, 2 * letters);
+    let whole = pitch * uvec2(columns, frames.count.div_ceil(columns)) + UVec2::splat(gap);
+    if whole.max_element() > MAX_SIDE {
+        let message = format!("the sheet would be {}x{}, and a side is at most {MAX_SIDE}", whole.x, whole.y);
+        return Err(Diagnostic::error(message).help("--size is the size of each of its frames"));
+    }
+    let mut sheet = RgbaImage::from_pixel(whole.x, whole.y, PAPER);
+    let pen = |size: f32| Pen::new(epaint_default_fonts::HACK_REGULAR, size, 1);
+    let widest = pen(letters as f32)?;
+    let widest = (0..frames.count).map(|frame| widest.width(&frames.label(frame))).fold(size.x as f32, f32::max);
+    let pen = pen(letters as f32 * size.x as f32 / widest)?;
+    let jobs = (0..frames.count).map(|frame| (frame, frames.get(frame)));
+    develop(
+        renderer,
+        progress,
+        jobs,
+        |frame, picture| Ok((frame, picture?)),
+        |(frame, picture)| {
+            let corner = pitch * uvec2(frame % columns, frame / columns) + UVec2::splat(gap);
+            let below = vec2(0.5 * size.x as f32, (size.y + letters + letters / 6) as f32);
+            pen.write(&mut sheet, &frames.label(frame), corner.as_vec2() + below, INK);
+            sheet.copy_from(&picture, corner.x, corner.y).map_err(Diagnostic::error)
+        },
+    )?;
+    progress.go_on().map(|()| sheet)
+}

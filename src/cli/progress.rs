@@ -1,0 +1,65 @@
+//! The progress bar, and Ctrl-C.
+
+use std::cell::Cell;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::capture::Progress;
+
+/// The bar counts in these parts of a picture.
+const PARTS: f64 = 1000.0;
+/// Where standard error is no terminal, a line is written this often.
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
+static STOPPED: AtomicBool = AtomicBool::new(false);
+
+/// The exit code that shells give a command that Ctrl-C ended, if it ended this one.
+pub fn interruption() -> Option<ExitCode> {
+    STOPPED.load(Ordering::Relaxed).then(|| ExitCode::from(130))
+}
+
+pub struct Bar {
+    bar: ProgressBar,
+    total: usize,
+    done: Cell<f64>,
+    logged: Cell<Duration>,
+}
+
+impl Bar {
+    /// From now on, Ctrl-C and a request to terminate let the work stop in good order.
+    pub fn new(total: usize, noun: &'static str) -> Self {
+        // Without the handler, a signal still leaves no half-written file under an output's name.
+        _ = ctrlc::set_handler(|| STOPPED.store(true, Ordering::Relaxed));
+        let style = ProgressStyle::with_template("[{wide_bar}] {percent}%  {msg} {prefix}, {eta} left");
+        let bar = ProgressBar::new(total as u64 * PARTS as u64)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+            .with_finish(ProgressFinish::AndClear);
+        Self { bar: bar.with_prefix(noun), total, done: Cell::new(0.0), logged: Cell::new(Duration::ZERO) }
+    }
+
+    /// Prints with the bar out of the way.
+    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
+    }
+}
+
+impl Progress for Bar {
+    fn advance(&self, pictures: f64) {
+        let done = self.done.get() + pictures;
+        self.done.set(done);
+        let count = format!("{}/{}", done.floor(), self.total);
+        if self.bar.is_hidden() && self.bar.elapsed() > self.logged.get() + LOG_EVERY {
+            self.logged.set(self.bar.elapsed());
+            super::note(format!("{:.0}%  {count} {}", 100.0 * done / self.total as f64, self.bar.prefix()));
+        }
+        self.bar.set_position((done * PARTS) as u64);
+        self.bar.set_message(count);
+    }
+
+    fn stopped(&self) -> bool {
+        interruption().is_some()
+    }
+}

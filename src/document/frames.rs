@@ -1,0 +1,91 @@
+//! The pictures of a sequence. Each depends on its number alone, so they can be drawn in any order and anywhere.
+
+use glam::UVec2;
+
+use super::Document;
+use crate::diag::{Report, Result};
+use crate::files::Files;
+use crate::import::{Setup, Steps};
+use crate::model::{Scene, Shot, View};
+use crate::params::Assignment;
+
+/// A drive on a fixed clock, or with time standing still an orbit, a sweep or both.
+pub struct Frames<'a> {
+    document: &'a Document,
+    pub count: u32,
+    shot: Shot,
+    sweep: Option<Steps>,
+}
+
+impl Document {
+    /// The sequence that the set-up asks for, in `count` frames.
+    pub fn frames(&self, count: u32) -> Result<Frames<'_>> {
+        let steps = |sweep: &crate::import::Sweep| {
+            let meant = self.paradise.expand(&Assignment::new(&sweep.name, &sweep.ends[0]), &self.params, &self.values);
+            let mut trial = self.clone();
+            sweep.ends.iter().try_for_each(|end| trial.set(&sweep.name, end))?;
+            let name = meant.first().map_or(&sweep.name, |first| &first.name);
+            sweep.steps(crate::params::Param::find(&self.params, name)?)
+        };
+        let sweep = self.setup.sweep.as_ref().map(|sweep| steps(sweep).map_err(|error| error.at(sweep.place.clone())));
+        Ok(Frames { document: self, count, shot: self.opening_shot(self.size())?, sweep: sweep.transpose()? })
+    }
+}
+
+impl Frames<'_> {
+    pub fn size(&self) -> UVec2 {
+        self.document.size()
+    }
+
+    pub fn fps(&self) -> f32 {
+        self.document.setup.fps.unwrap_or(30.0)
+    }
+
+    pub fn are_transparent(&self) -> bool {
+        self.document.setup.transparent
+    }
+
+    /// Whether time runs. If so, a frame is the same however many follow it.
+    pub fn are_timed(&self) -> bool {
+        !self.document.setup.orbit && self.sweep.is_none()
+    }
+
+    fn seconds(&self, frame: u32) -> f32 {
+        if self.are_timed() { frame as f32 / self.fps() } else { 0.0 }
+    }
+
+    fn turns(&self, frame: u32) -> f32 {
+        if self.document.setup.orbit { frame as f32 / self.count as f32 } else { 0.0 }
+    }
+
+    fn swept(&self, frame: u32) -> Option<Assignment> {
+        self.sweep.as_ref().map(|steps| steps.at(f64::from(frame) / f64::from(self.count.max(2) - 1)))
+    }
+
+    pub fn get(&self, frame: u32) -> Result<(Scene, View)> {
+        let picture = |document: &Document, shot: &Shot| {
+            let scene = document.scene();
+            let view = document.view_of(&scene, shot, shot.time + self.seconds(frame), self.size());
+            (scene, View { camera: view.camera.orbited(self.turns(frame)), ..view })
+        };
+        let Some(value) = self.swept(frame) else { return Ok(picture(self.document, &self.shot)) };
+        let mut document = self.document.clone();
+        if self.sweep.as_ref().is_some_and(Steps::is_switch) {
+            let setup = Setup { set: vec![value], ..Setup::default() }.over(document.setup);
+            document = Document::open(&Files::default(), setup, &mut Report::default())?;
+        } else {
+            document.set(&value.name, &value.text)?;
+        }
+        // A shot that faces the sun moves with it.
+        Ok(picture(&document, &document.opening_shot(self.size())?))
+    }
+
+    /// What tells a frame from the others.
+    pub fn label(&self, frame: u32) -> String {
+        match self.swept(frame) {
+            Some(value) => format!("{}={}", value.name, value.text),
+            None if self.are_timed() => format!("{:.2} s", self.shot.time + self.seconds(frame)),
+            None => format!("{}°", (3600.0 * self.turns(frame)).round() / 10.0),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Finds the scene files, their shots, and where each shot's reference is.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use crate::compare::Tolerance;
+use crate::diag::{Diagnostic, Result};
+use crate::files::{self, Files};
+use crate::import::Setup;
+
+/// One shot of one scene file.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub scene: PathBuf,
+    /// `None` for the view of a file that has no shots of its own.
+    pub shot: Option<String>,
+    pub name: String,
+    pub reference: PathBuf,
+    pub tolerance: Tolerance,
+    /// Why it cannot be run, if opening the scene does not tell.
+    pub problem: Option<Diagnostic>,
+}
+
+impl Case {
+    /// The scene's path, with the same slashes on every system.
+    pub fn scene_name(&self) -> String {
+        self.scene.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Cases {
+    /// In order of path, then of name.
+    pub all: Vec<Case>,
+    /// The TOML files in the folders that are no scenes.
+    pub skipped: Vec<PathBuf>,
+    /// Those that the scene files name.
+    pub adapters: BTreeSet<String>,
+}
+
+impl Cases {
+    /// Each path is a scene file, or a folder that has some. A scene that cannot be parsed is a case that will fail.
+    pub fn find(paths: &[PathBuf]) -> Result<Self> {
+        let (files, mut cases, mut scenes) = (Files::default(), Self::default(), BTreeSet::new());
+        let is_toml = |path: &PathBuf| files::extension(path) == "toml";
+        for path in paths {
+            if !path.is_dir() {
+                files.read(path)?;
+                if !is_toml(path) {
+                    return Err(
+                        Diagnostic::error("this is no scene file: its name does not end in .toml").in_file(path)
+                    );
+                }
+                scenes.insert(path.clone());
+                continue;
+            }
+            let (others, found): (Vec<_>, Vec<_>) =
+                files::walk(path).into_iter().filter(is_toml).partition(|path| is_something_else(&files, path));
+            if found.is_empty() {
+                return Err(Diagnostic::error("the folder has no scene file").in_file(path));
+            }
+            cases.skipped.extend(others);
+            scenes.extend(found);
+        }
+        let (mut seen, mut references) = (HashSet::new(), HashSet::new());
+        for scene in scenes.into_iter().filter(|scene| seen.insert(files::place(scene))) {
+            let setup =
+                files.read_text(&scene).and_then(|text| Setup::parse(&files, &scene, &text)).unwrap_or_default();
+            cases.adapters.extend(setup.adapter);
+            let mut shots: Vec<_> = setup.shots.into_iter().map(|(name, shot)| (Some(name), shot.tolerance)).collect();
+            shots.extend(shots.is_empty().then_some((None, None)));
+            for (shot, tolerance) in shots {
+                let name = shot.clone().or(setup.shot.clone()).unwrap_or("default".into());
+                let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
+                let below = format!("references/{}/{}.png", file_name(&stem), file_name(&name));
+                let reference = files.resolve(files::folder_of(&scene), &below);
+                let is_new = references.insert((files::identity(files::folder_of(&scene)), below.to_lowercase()));
+                let clash =
+                    format!("the shot `{name}` would share its reference with another, as letter case is ignored");
+                let problem = (!is_new).then(|| Diagnostic::error(clash).in_file(&scene));
+                let tolerance = tolerance.unwrap_or_default().over(setup.tolerance);
+                cases.all.push(Case { scene: scene.clone(), shot, name, reference, tolerance, problem });
+            }
+        }
+        Ok(cases)
+    }
+}
+
+/// Whether a TOML file is plainly not meant as a scene, as an export's values and a tool's settings are not.
+fn is_something_else(files: &Files, path: &Path) -> bool {
+    const TELLING: [&str; 10] =
+        ["files", "shots", "shot", "stage", "shape", "size", "camera", "set", "textures", "track"];
+    let Ok(text) = files.read_text(path) else { return false };
+    let is_export = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("values.toml"));
+    let is_foreign = |table: toml::Table| !table.keys().any(|key| TELLING.contains(&&*key.to_lowercase()));
+    Setup::parse(files, path, &text).is_err() && (is_export || text.parse().is_ok_and(is_foreign))
+}
+
+/// `name` as one part of a path on any system: what could mean something else there is written as `%XX`.
+fn file_name(name: &str) -> String {
+    let escaped = |(at, c): (usize, char)| {
+        let at_an_end = at == 0 || at + 1 == name.len();
+        match c.is_ascii_control() || r#"/\:*?"<>|%"#.contains(c) || at_an_end && ". ".contains(c) {
+            true => format!("%{:02X}", u32::from(c)),
+            false => c.into(),
+        }
+    };
+    name.char_indices().map(escaped).collect()
+}

@@ -1,0 +1,149 @@
+//! Reference tests: every shot of some scene files, each held against a stored picture.
+
+mod cases;
+mod html;
+mod junit;
+
+use image::RgbaImage;
+
+pub use self::cases::{Case, Cases};
+pub use self::html::Page;
+pub use self::junit::junit;
+use crate::capture::{self, Origin, Progress, Record};
+use crate::compare::{self, Tolerance, Verdict};
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::Document;
+use crate::files::{Files, Staged};
+use crate::import::Setup;
+use crate::model::{Scene, View};
+use crate::render::{Gpu, Renderer};
+
+/// The worst comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// The shot could not be drawn, or its reference could not be written.
+    Error,
+    /// It differs from its reference, or has none.
+    Failed,
+    Updated,
+    Passed,
+}
+
+impl Status {
+    pub fn is_ok(self) -> bool {
+        matches!(self, Self::Updated | Self::Passed)
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Failed => "failed",
+            Self::Updated => "updated",
+            Self::Passed => "passed",
+        }
+    }
+}
+
+/// What became of one case.
+pub struct Outcome<'a> {
+    pub case: &'a Case,
+    pub status: Status,
+    /// Why it did not pass.
+    pub message: String,
+    /// The measures, in a line and as JSON.
+    pub summary: String,
+    pub json: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Write each reference that is missing or that its shot fails against.
+    pub update: bool,
+    /// Laid over each case's own.
+    pub tolerance: Tolerance,
+}
+
+/// Runs `cases` on one device. `each` hears of them in order, and `page` gets their pictures.
+pub fn run<'a>(
+    renderer: &mut Renderer,
+    progress: &dyn Progress,
+    cases: &'a [Case],
+    options: Options,
+    mut page: Option<&mut Page>,
+    report: &mut Report,
+    mut each: impl FnMut(Outcome<'a>) -> Result<()>,
+) -> Result<()> {
+    let (gpu, illustrate) = (renderer.gpu().clone(), page.is_some());
+    let mut open: Option<(&Case, Result<_>)> = None;
+    let jobs = cases.iter().map(|case| {
+        open.take_if(|(first, _)| first.scene != case.scene);
+        let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, report)));
+        match opened.as_ref().map_err(Clone::clone).and_then(|(document, origin)| subject(case, document, origin)) {
+            Ok((record, scene, view)) => ((case, options.update.then_some(record)), Ok((scene, view))),
+            Err(error) => ((case, None), Err(error)),
+        }
+    });
+    let work = |(case, record): (&'a Case, Option<Record>), picture: Result<RgbaImage>| {
+        let judged = picture.and_then(|picture| judge(case, picture, record, options.tolerance));
+        let (status, verdict, pictures) =
+            judged.unwrap_or_else(|error| (Status::Error, Verdict::failed(error.to_string()), [None, None]));
+        let figures = illustrate.then(|| html::Figures::new(status, &verdict, pictures)).transpose()?;
+        let (message, summary, json) = (verdict.faults.join("; "), verdict.summary(), verdict.json());
+        Ok((Outcome { case, status, message, summary, json }, figures))
+    };
+    capture::develop(renderer, progress, jobs, work, |(outcome, figures)| {
+        page.iter_mut().zip(figures).for_each(|(page, figures)| page.add(&outcome, figures));
+        each(outcome)
+    })?;
+    progress.go_on()
+}
+
+fn open_scene(case: &Case, gpu: &Gpu, report: &mut Report) -> Result<(Document, Origin)> {
+    let files = Files::recording();
+    let flags = Setup { files: vec![case.scene.clone()], strict: true, ..Setup::default() };
+    let document = Document::open(&files, flags, report)?;
+    Ok((document, Origin::new(gpu, &files.into_log())))
+}
+
+/// What `capture SCENE --shot NAME` draws first.
+fn subject(case: &Case, document: &Document, origin: &Origin) -> Result<(Record, Scene, View)> {
+    case.problem.clone().map_or(Ok(()), Err)?;
+    origin.keep_inputs([case.reference.clone()])?;
+    let flags = Setup { shot: case.shot.clone(), ..Setup::default() };
+    let mut document = document.clone();
+    document.setup = flags.clone().over(document.setup);
+    let (scene, view) =
+        document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&case.scene))?;
+    let record = origin.record(&Setup { files: vec![case.scene.clone()], ..flags }, &document, &case.reference)?;
+    Ok((record.for_frame(0), scene, view))
+}
+
+/// With a `record`, a picture that fails becomes the reference. Also returns the old reference and the picture.
+fn judge(
+    case: &Case,
+    picture: RgbaImage,
+    record: Option<Record>,
+    tolerance: Tolerance,
+) -> Result<(Status, Verdict, [Option<RgbaImage>; 2])> {
+    let reference = compare::read(&case.reference);
+    let verdict = match &reference {
+        Ok(reference) => Verdict::of(reference, &picture, tolerance.over(Some(case.tolerance))),
+        Err(_) if !case.reference.exists() => {
+            let remedy = if record.is_some() { "" } else { "; --update writes it" };
+            Verdict::failed(format!("the reference {} is missing{remedy}", case.reference.display()))
+        }
+        Err(Diagnostic { message, .. }) => Verdict::failed(format!("{}: {message}", case.reference.display())),
+    };
+    let status = match record {
+        _ if verdict.passes() => Status::Passed,
+        Some(record) => Staged::new(&case.reference, &record.encode(&picture)?)?.commit().map(|()| Status::Updated)?,
+        None => Status::Failed,
+    };
+    Ok((status, verdict, [reference.ok(), Some(picture)]))
+}
+
+/// Users' text as text of XML or HTML, in an element or an attribute. XML cannot hold most control characters at all.
+fn escape(text: &str) -> String {
+    let is_barred = |c: char| c.is_control() && c != '\n' || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    quick_xml::escape::escape(text.replace(is_barred, "\u{FFFD}")).replace('\n', "&#10;")
+}
