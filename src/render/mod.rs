@@ -4,6 +4,7 @@
 //! the corona, then overall brightness. The window shows the same texture that a capture reads back.
 
 mod cache;
+mod calls;
 mod difference;
 mod draws;
 mod frame;
@@ -17,6 +18,7 @@ mod upload;
 use glam::{UVec2, Vec2, Vec4, vec4};
 
 use self::cache::Cache;
+pub use self::calls::{Call, calls};
 pub use self::difference::Difference;
 use self::draws::Draws;
 use self::frame::Frame;
@@ -24,6 +26,7 @@ pub use self::gpu::{Gpu, describe};
 use self::pipeline::Layout;
 pub use self::targets::COLOR_FORMAT;
 use self::targets::Targets;
+pub use self::upload::{layers, levels};
 use crate::diag::Result;
 use crate::model::{Effect, FrameInputs, Role, Scene, View};
 

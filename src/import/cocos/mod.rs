@@ -19,6 +19,7 @@ use serde_json::Value as Json;
 
 use self::effect::{Defines, Effect, with_on};
 use self::mtl::MaterialFile;
+pub use self::switches::Switch;
 use super::{FileKind, Input, Setup};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::format::cocos::{Pass, Technique, definition};
@@ -73,6 +74,14 @@ impl<'a> Cocos<'a> {
         let main: Vec<_> =
             passes().filter(|(_, pass)| pass.phase.as_ref().is_none_or(|phase| phase == "default")).collect();
         if main.is_empty() { passes().take(1).collect() } else { main }
+    }
+
+    /// The switches of the main passes that neither the material nor `-D` sets, the engine's among them.
+    pub fn free_switches(&self) -> Result<Vec<Switch>> {
+        let passes: Vec<_> = self.main_passes().into_iter().map(|(_, pass)| pass).collect();
+        let mut switches = self.effect.switches(&passes)?;
+        switches.retain(|switch| !self.defines.contains_key(&switch.name));
+        Ok(switches)
     }
 
     /// Translates one pass of the technique, or its main passes.

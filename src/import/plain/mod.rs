@@ -7,6 +7,7 @@ mod wgsl;
 use std::sync::Arc;
 
 pub(super) use self::names::Part;
+pub use self::names::stem;
 use super::shader_material::{ShaderMaterial, Slot};
 use super::{FileKind, Input, Setup, shapes};
 use crate::diag::{Report, Result};

@@ -4,7 +4,7 @@ use crate::model::Input;
 use crate::shader::Member;
 
 /// A name without its prefix, its underscores and its capitals: `u_modelMatrix` and `uModelMatrix` are alike.
-fn stem(name: &str) -> String {
+pub fn stem(name: &str) -> String {
     let name = name.rsplit('.').next().unwrap_or(name);
     let after = |prefix: &str| {
         name.strip_prefix(prefix).filter(|rest| rest.starts_with(|next: char| next == '_' || next.is_ascii_uppercase()))

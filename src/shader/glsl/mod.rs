@@ -16,7 +16,7 @@ use std::sync::{Arc, LazyLock};
 
 use naga::ShaderStage;
 
-pub use self::lower::{Dialect, Varying};
+pub use self::lower::{Dialect, MESH, Varying};
 use self::lower::{Lowered, Shared};
 use self::parse::Parser;
 pub use self::translated::{Listing, Translated};
@@ -66,6 +66,7 @@ impl<'a> Linker<'a> {
             blocks,
             samplers,
             varyings,
+            dialect: Some(self.dialect),
             called: called.iter().map(ToString::to_string).collect(),
         }
     }
@@ -121,7 +122,9 @@ impl<'a> Linker<'a> {
         });
         let mut kept = vec![true; source.tokens.len()];
         dead.chain(undefined).for_each(|tokens| kept[tokens.clone()].fill(false));
+        let files = source.tokens.chunk_by(|a, b| a.site.file == b.site.file).map(|run| run[0].site.file);
         self.listings.push(Listing {
+            sources: files.map(|file| (file, self.library.source(file))).collect(),
             stage,
             version: source
                 .pragmas

@@ -1,10 +1,12 @@
 //! A translated program, with what is known of its source.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
+use crate::diag::Place;
 use crate::shader::token::{self, Token};
 use crate::shader::{Block, Global, Shape, SourceFile, Stages};
 
@@ -15,13 +17,21 @@ pub struct Listing {
     /// The file that it started from.
     pub original: Arc<SourceFile>,
     /// Its `#version` line, if it has one.
-    pub(super) version: String,
-    pub(super) tokens: Arc<[Token]>,
+    pub version: String,
+    pub tokens: Arc<[Token]>,
+    /// The files that its tokens stand in, by number.
+    pub sources: BTreeMap<u32, Arc<SourceFile>>,
 }
 
 impl Listing {
     pub fn text(&self) -> String {
         format!("{}{}\n", self.version, token::spell(&self.tokens))
+    }
+
+    /// Where one of its tokens was written, or the macro that gave it was used.
+    pub fn place(&self, token: &Token) -> Option<Place> {
+        let source = self.sources.get(&token.site.file)?;
+        Some(Place::in_text(&source.path, &source.text, token.site.offset as usize))
     }
 }
 
@@ -37,6 +47,8 @@ pub struct Translated {
     pub samplers: Vec<(String, String)>,
     pub called: Vec<String>,
     pub varyings: Vec<super::Varying>,
+    /// Present if the source is GLSL.
+    pub dialect: Option<super::Dialect>,
 }
 
 impl Translated {

@@ -11,7 +11,7 @@ use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::token::Token;
 
 /// A mesh's attributes by location, as [`Dialect::attribute`] may use them.
-const MESH: [(&str, &str); 6] = [
+pub const MESH: [(&str, &str); 6] = [
     ("vec3", "sl_position"),
     ("vec3", "sl_normal"),
     ("vec2", "sl_uv"),
@@ -24,7 +24,7 @@ const MESH: [(&str, &str); 6] = [
 const MAX_VARYINGS: usize = 15;
 
 /// What differs between the families of shaders.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     /// The value of an attribute, given its name, type and location: GLSL for a `vec4`, in terms of the mesh's
     /// attributes and `sl_world`.

@@ -22,7 +22,7 @@ use std::rc::Rc;
 use naga::ShaderStage;
 use ustr::{Ustr, UstrMap};
 
-pub use self::interface::{Dialect, Varying};
+pub use self::interface::{Dialect, MESH, Varying};
 use super::ast::Unit;
 use super::names;
 use super::types::{Base, Ty};
