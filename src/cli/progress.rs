@@ -14,11 +14,40 @@ const PARTS: f64 = 1000.0;
 /// Where standard error is no terminal, a line is written this often.
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
+/// Work that has not stopped this long after it was asked to, such as a shader that never ends, is cut off.
+const PATIENCE: Duration = Duration::from_secs(20);
+/// The exit code that shells give a command that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
 static STOPPED: AtomicBool = AtomicBool::new(false);
 
-/// The exit code that shells give a command that Ctrl-C ended, if it ended this one.
+/// The exit code, if a signal stopped the work.
 pub fn interruption() -> Option<ExitCode> {
-    STOPPED.load(Ordering::Relaxed).then(|| ExitCode::from(130))
+    STOPPED.load(Ordering::Relaxed).then(|| ExitCode::from(INTERRUPTED))
+}
+
+#[expect(clippy::exit, reason = "the main thread is stuck")]
+fn catch_signals() {
+    // Without the handler, a signal still leaves no half-written file under an output's name.
+    let install = || {
+        _ = ctrlc::set_handler(|| {
+            STOPPED.store(true, Ordering::Relaxed);
+            std::thread::sleep(PATIENCE);
+            std::process::exit(INTERRUPTED.into());
+        })
+    };
+    #[cfg(not(unix))]
+    install();
+    // The handler also takes SIGHUP, which must stay ignored under `nohup`.
+    // SAFETY: ignoring a signal runs no code.
+    #[cfg(unix)]
+    unsafe {
+        let before = libc::signal(libc::SIGHUP, libc::SIG_IGN);
+        install();
+        if before == libc::SIG_IGN {
+            libc::signal(libc::SIGHUP, libc::SIG_IGN);
+        }
+    }
 }
 
 pub struct Bar {
@@ -31,8 +60,7 @@ pub struct Bar {
 impl Bar {
     /// From now on, Ctrl-C and a request to terminate let the work stop in good order.
     pub fn new(total: usize, noun: &'static str) -> Self {
-        // Without the handler, a signal still leaves no half-written file under an output's name.
-        _ = ctrlc::set_handler(|| STOPPED.store(true, Ordering::Relaxed));
+        catch_signals();
         let style = ProgressStyle::with_template("[{wide_bar}] {percent}%  {msg} {prefix}, {eta} left");
         let bar = ProgressBar::new(total as u64 * PARTS as u64)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
@@ -50,6 +78,10 @@ impl Progress for Bar {
     fn advance(&self, pictures: f64) {
         let done = self.done.get() + pictures;
         self.done.set(done);
+        // A still shows no bar.
+        if done == 0.0 || done >= self.total as f64 {
+            return;
+        }
         let count = format!("{}/{}", done.floor(), self.total);
         if self.bar.is_hidden() && self.bar.elapsed() > self.logged.get() + LOG_EVERY {
             self.logged.set(self.bar.elapsed());

@@ -48,7 +48,7 @@ pub struct Editor {
     pub(super) navigation: Navigation,
     /// Absent where there is no window.
     pub(super) pictures: Option<Pictures>,
-    pub(super) viewport: Viewport,
+    pub viewport: Viewport,
     pub(super) tab: Tab,
     pub(super) search: String,
     pub(super) light_follows_sun: bool,

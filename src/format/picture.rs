@@ -42,6 +42,8 @@ pub fn png_encoder<W: Write>(to: W, width: u32, height: u32) -> png::Encoder<'st
     let mut encoder = png::Encoder::new(to, width, height);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
+    // Trying every filter on each row takes several times as long, for a file of the same size.
+    encoder.set_filter(png::Filter::Paeth);
     encoder
 }
 

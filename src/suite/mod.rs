@@ -78,8 +78,12 @@ pub fn run<'a>(
     let jobs = cases.iter().map(|case| {
         open.take_if(|(first, _)| first.scene != case.scene);
         let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, report)));
-        match opened.as_ref().map_err(Clone::clone).and_then(|(document, origin)| subject(case, document, origin)) {
-            Ok((record, scene, view)) => ((case, options.update.then_some(record)), Ok((scene, view))),
+        match opened
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|(document, origin)| subject(case, document, origin, options.update))
+        {
+            Ok((record, scene, view)) => ((case, record), Ok((scene, view))),
             Err(error) => ((case, None), Err(error)),
         }
     });
@@ -105,17 +109,20 @@ fn open_scene(case: &Case, gpu: &Gpu, report: &mut Report) -> Result<(Document, 
     Ok((document, Origin::new(gpu, &files.into_log())))
 }
 
-/// What `capture SCENE --shot NAME` draws first.
-fn subject(case: &Case, document: &Document, origin: &Origin) -> Result<(Record, Scene, View)> {
+/// What `capture SCENE --shot NAME` draws first, and for an `update` its record.
+fn subject(case: &Case, document: &Document, origin: &Origin, update: bool) -> Result<(Option<Record>, Scene, View)> {
     case.problem.clone().map_or(Ok(()), Err)?;
-    origin.keep_inputs([case.reference.clone()])?;
     let flags = Setup { shot: case.shot.clone(), ..Setup::default() };
     let mut document = document.clone();
     document.setup = flags.clone().over(document.setup);
     let (scene, view) =
         document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&case.scene))?;
+    if !update {
+        return Ok((None, scene, view));
+    }
+    origin.keep_inputs([case.reference.clone()])?;
     let record = origin.record(&Setup { files: vec![case.scene.clone()], ..flags }, &document, &case.reference)?;
-    Ok((record.for_frame(0), scene, view))
+    Ok((Some(record.for_frame(0)), scene, view))
 }
 
 /// With a `record`, a picture that fails becomes the reference. Also returns the old reference and the picture.

@@ -290,3 +290,12 @@ fn the_source_panel_shows_each_form() {
         assert!(window.query_all_by_label_contains(text).next().is_some(), "{text}");
     }
 }
+
+#[test]
+fn the_pixel_readout_names_its_colour_space() {
+    let folder = folder();
+    let mut window = window(&folder, "ps2", "@E.DAT");
+    window.state_mut().viewport.readout = Some((glam::uvec2(3, 4), [128, 128, 128, 255]));
+    window.step();
+    assert!(window.query_by_label("3,4  sRGB as stored 128 128 128  #808080").is_some());
+}

@@ -30,7 +30,7 @@ fn a_sweep_steps_evenly_from_end_to_end_while_time_stands_still() {
     }
     for (scene, sweep, halfway) in [
         ("--shot vista", "fog.end=100..1000", "fog.end=550"),
-        ("--shape cube", "fog.end=-3..13", "fog.end=5"),
+        ("--shape cube", "fog.end=0..500", "fog.end=250"),
         ("--shot vista", "fog.color=#000000..1,0.5,0", "fog.color=0.5,0.25,0"),
         ("--shot sun", "sun.direction=1,0.2,0..0,0.2,1", "sun.direction=0.5,0.2,0.5"),
     ] {
@@ -184,6 +184,11 @@ fn a_sequence_that_fails_late_leaves_nothing_and_replaces_nothing() {
 }
 
 #[cfg(unix)]
+fn signal(child: &std::process::Child, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
+}
+
+#[cfg(unix)]
 #[test]
 fn ctrl_c_leaves_only_whole_files_and_resume_goes_on() {
     let folder = with_clock();
@@ -191,7 +196,7 @@ fn ctrl_c_leaves_only_whole_files_and_resume_goes_on() {
         let line = format!("capture clock.frag --size 32x8 --fps 1000 --frames 1000000 -o '{output}'");
         let mut child = folder.command(&line).stderr(std::process::Stdio::null()).spawn().unwrap();
         wait_for("output", || count_files(&folder, output.split('/').next().unwrap()) >= files);
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+        signal(&child, "INT");
         assert_eq!(child.wait().unwrap().code(), Some(130));
     };
     interrupt("out/{frame}.png", 20);
@@ -205,4 +210,17 @@ fn ctrl_c_leaves_only_whole_files_and_resume_goes_on() {
         interrupt(film, 1);
         assert_eq!(count_files(&folder, "film"), 0);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn under_nohup_a_hang_up_does_not_stop_the_work() {
+    let folder = with_clock();
+    let mut command = Command::new("nohup");
+    command.arg(env!("CARGO_BIN_EXE_slicelight")).current_dir(folder.path("")).stdout(std::process::Stdio::null());
+    let mut child =
+        command.args(folder.words("capture clock.frag --size 8x8 --frames 900 -o 'out/{frame}.png'")).spawn().unwrap();
+    wait_for("a frame", || count_files(&folder, "out") > 0);
+    signal(&child, "HUP");
+    assert_eq!((child.wait().unwrap().code(), count_files(&folder, "out")), (Some(0), 900));
 }

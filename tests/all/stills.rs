@@ -9,7 +9,7 @@ fn centre(image: &RgbaImage) -> [u8; 4] {
     image.get_pixel(image.width() / 2, image.height() / 2).0
 }
 
-pub fn record(folder: &Folder, name: &str) -> serde_json::Value {
+fn record(folder: &Folder, name: &str) -> serde_json::Value {
     let png = png::Decoder::new(std::io::Cursor::new(folder.read(name))).read_info().unwrap();
     serde_json::from_str(&png.info().utf8_text[0].get_text().unwrap()).unwrap()
 }
@@ -42,7 +42,8 @@ fn alpha_is_255_unless_asked_for_and_then_it_is_straight() {
 #[test]
 fn a_transparent_capture_laid_over_a_colour_equals_a_capture_on_that_colour() {
     let folder = folder();
-    for scene in ["--shape torus", "$ps2 --set bloom.enabled=false", "$psp-legends --shape cube --stage studio"] {
+    for scene in ["--shape torus", "$psp-legends --set bloom.enabled=false", "$psp-legends --shape cube --stage studio"]
+    {
         let clear = folder.draw(&format!("{scene} --samples 4 --transparent"));
         let backed = folder.draw(&format!("{scene} --samples 4 --background 0.2,0.4,0.6"));
         let laid = RgbaImage::from_fn(clear.width(), clear.height(), |x, y| {
@@ -51,7 +52,7 @@ fn a_transparent_capture_laid_over_a_colour_equals_a_capture_on_that_colour() {
             [over(r, 51.0), over(g, 102.0), over(b, 153.0), 255].into()
         });
         // Bloom is added to a background, which one alpha can only come close to.
-        let tolerance = if scene.contains("psp") { 40 } else { 2 };
+        let tolerance = if scene.contains("cube") { 40 } else { 2 };
         assert_eq!(differing(&laid, &backed, tolerance), [], "{scene}");
         let count = |alphas: std::ops::RangeInclusive<u8>| clear.pixels().filter(|p| alphas.contains(&p[3])).count();
         assert!(count(0..=0) > 1000 && count(1..=254) > 50 && count(255..=255) > 1000, "{scene}");
@@ -119,7 +120,7 @@ fn redo_makes_any_png_again_after_a_move_and_notices_changed_inputs() {
     }
     std::fs::rename(folder.path("old"), folder.path("new")).unwrap();
     for (.., name) in captures {
-        assert_eq!(folder.run(0, &format!("capture --redo new/out/{name} -o new/again/{name}")), "");
+        folder.run(0, &format!("capture --strict --redo new/out/{name} -o new/again/{name}"));
         assert!(folder.read(&format!("new/again/{name}")) == folder.read(&format!("new/out/{name}")), "{name}");
     }
     folder.run(0, "capture --redo new/out/a.png");

@@ -30,7 +30,11 @@ struct Desktop {
 
 impl Desktop {
     fn new() -> Self {
-        let arguments = ["-displayfd", "1", "-screen", "0", "1000x700x24", "-nolisten", "tcp", "-noreset"];
+        Self::with_screen("1000x700x24")
+    }
+
+    fn with_screen(screen: &str) -> Self {
+        let arguments = ["-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"];
         let mut server = Running(
             Command::new("Xvfb")
                 .args(arguments)
@@ -199,7 +203,18 @@ fn a_dense_display_gets_more_pixels_and_a_capture_keeps_its_size() {
         let name = format!("slicelight-{:04}.png", number + 1);
         wait_for("the capture", || desktop.folder.path(&name).exists());
         assert!(desktop.folder.image(&name) == desktop.folder.draw("--shape torus --size 320x180 --samples 4"));
+        desktop.folder.run(0, &format!("capture --strict --redo {name} -o again.png"));
+        assert!(desktop.folder.image("again.png") == desktop.folder.image(&name));
     }
+}
+
+#[test]
+fn a_capture_is_not_cut_to_the_size_of_the_screen() {
+    let Desktop { folder, display, .. } = &Desktop::with_screen("640x480x24");
+    folder.solid("teal.png", [0, 128, 128, 255]);
+    let mut command = folder.command("capture teal.png --size 4096x4096 --samples 1 -o big.png");
+    assert!(command.env("DISPLAY", display).status().unwrap().success());
+    assert!(folder.image("big.png") == image::RgbaImage::from_pixel(4096, 4096, [0, 128, 128, 255].into()));
 }
 
 #[test]
