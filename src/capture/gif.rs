@@ -11,6 +11,9 @@ const CLEAR: u8 = 255;
 /// About this many pixels choose the palette.
 const SAMPLE: usize = 40_000;
 
+/// From a pixel's number and colour to its entry in the palette.
+type Indexer = dyn FnMut(usize, [u8; 3]) -> u8;
+
 /// A GIF counts in hundredths of a second, and players slow down a delay of less than two.
 pub struct Clock(f64);
 
@@ -34,7 +37,7 @@ pub fn frame(picture: &RgbaImage, delay: u16) -> gif::Frame<'static> {
     let colors = || pixels.iter().filter(|pixel| shows(pixel)).map(|&[r, g, b, _]| [r, g, b]);
     let mut exact = BTreeSet::new();
     let few = colors().all(|color| !exact.insert(color) || exact.len() <= usize::from(CLEAR));
-    let (mut palette, mut index): (Vec<u8>, Box<dyn FnMut(usize, [u8; 3]) -> u8>) = if few {
+    let (mut palette, mut index): (_, Box<Indexer>) = if few {
         let exact = Vec::from_iter(exact);
         (exact.concat(), Box::new(move |_, color| exact.partition_point(|other| *other < color) as u8))
     } else {

@@ -30,7 +30,7 @@ fn a_sweep_steps_evenly_from_end_to_end_while_time_stands_still() {
     }
     for (scene, sweep, halfway) in [
         ("--shot vista", "fog.end=100..1000", "fog.end=550"),
-        ("--shape cube", "fog.end=0..500", "fog.end=250"),
+        ("--shape cube --fog-scale 50", "fog.end=0..500", "fog.end=250"),
         ("--shot vista", "fog.color=#000000..1,0.5,0", "fog.color=0.5,0.25,0"),
         ("--shot sun", "sun.direction=1,0.2,0..0,0.2,1", "sun.direction=0.5,0.2,0.5"),
     ] {
