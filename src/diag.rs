@@ -79,6 +79,9 @@ impl fmt::Display for Place {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
     pub severity: Severity,
+    /// What another compiler calls it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<&'static str>,
     pub message: String,
     #[serde(flatten)]
     pub place: Option<Box<Place>>,
@@ -91,7 +94,14 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn error(message: impl fmt::Display) -> Self {
-        Self { severity: Severity::Error, message: message.to_string(), place: None, help: None, notes: Vec::new() }
+        Self {
+            severity: Severity::Error,
+            code: None,
+            message: message.to_string(),
+            place: None,
+            help: None,
+            notes: Vec::new(),
+        }
     }
 
     /// Says where the problem is, unless that is already known.
@@ -102,6 +112,10 @@ impl Diagnostic {
 
     pub fn in_file(self, file: &Path) -> Self {
         self.at(Place::file(file))
+    }
+
+    pub fn code(self, code: impl Into<Option<&'static str>>) -> Self {
+        Self { code: code.into(), ..self }
     }
 
     /// Adds the remedy.
@@ -141,6 +155,7 @@ impl fmt::Display for Diagnostic {
         if let Some(place) = &self.place {
             write!(f, "{place}: ")?;
         }
+        self.code.iter().try_for_each(|code| write!(f, "{code}: "))?;
         f.write_str(&self.message)?;
         if let Some(place) = self.place.as_ref().filter(|place| !place.excerpt.is_empty()) {
             write!(f, "\n  | {}\n  | {:>2$}", place.excerpt, "^", place.column.unwrap_or(1).min(240))?;

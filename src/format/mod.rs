@@ -2,6 +2,7 @@
 
 pub mod bytes;
 pub mod cocos;
+pub mod d3d9;
 pub mod dds;
 pub mod enviro;
 pub mod paradise;
