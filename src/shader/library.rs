@@ -44,9 +44,65 @@ impl<K: std::hash::Hash + Eq, V: Clone> Memo<K, V> {
     }
 }
 
+/// The files that positions count in.
+#[derive(Default)]
+pub struct Sources(Mutex<Vec<Arc<SourceFile>>>);
+
+impl Sources {
+    /// Adds a file that is already read, and returns its number.
+    pub fn add(&self, path: &Path, text: String) -> Result<u32> {
+        if text.len() > MAX_SOURCE_BYTES {
+            return Err(Diagnostic::error("the file is larger than the limit of 8 MiB for a shader").in_file(path));
+        }
+        let mut sources = lock(&self.0);
+        sources.push(SourceFile { path: path.into(), text }.into());
+        Ok(sources.len() as u32 - 1)
+    }
+
+    pub fn source(&self, file: u32) -> Arc<SourceFile> {
+        Arc::clone(&lock(&self.0)[file as usize])
+    }
+
+    /// The bytes `range` of a file, or all of it.
+    pub fn chunk(&self, file: u32, range: Option<Range<usize>>) -> Arc<Chunk> {
+        let source = self.source(file);
+        let range = range.unwrap_or(0..source.text.len());
+        let start = Position { file, offset: range.start as u32 };
+        Arc::new(Chunk { start, tokens: lex(&source.text[range], start) })
+    }
+
+    pub fn place(&self, at: Position) -> Place {
+        let source = self.source(at.file);
+        Place::in_text(&source.path, &source.text, at.offset as usize)
+    }
+
+    /// A fault with its place. `included_at` gives the `#include` that brought in the chunk around a position.
+    pub fn diagnose(&self, fault: Fault, included_at: impl Fn(Position) -> Option<Position>) -> Diagnostic {
+        let mut error = Diagnostic {
+            help: fault.help,
+            code: fault.code,
+            ..Diagnostic::error(fault.message).at(self.place(fault.at))
+        };
+        if fault.site != fault.at {
+            error.notes.push(format!("in the macro used at {}", self.place(fault.site)));
+        }
+        let chain = std::iter::successors(included_at(fault.site), |&at| included_at(at));
+        error.notes.extend(chain.take(64).map(|at| format!("included from {}", self.place(at))));
+        error
+    }
+}
+
+impl std::ops::Deref for Library<'_> {
+    type Target = Sources;
+
+    fn deref(&self) -> &Sources {
+        &self.sources
+    }
+}
+
 pub struct Library<'a> {
     pub files: &'a Files,
-    sources: Mutex<Vec<Arc<SourceFile>>>,
+    pub sources: Sources,
     chunks: Memo<PathBuf, Result<Arc<Chunk>>>,
     found: Memo<(PathBuf, String), Option<Result<Arc<Chunk>>>>,
     listings: Memo<PathBuf, Arc<Vec<PathBuf>>>,
@@ -60,35 +116,13 @@ impl<'a> Library<'a> {
     pub fn new(files: &'a Files) -> Self {
         Self {
             files,
-            sources: Mutex::default(),
+            sources: Sources::default(),
             chunks: Memo::default(),
             found: Memo::default(),
             listings: Memo::default(),
             uuids: Memo::default(),
             translations: Memo::default(),
         }
-    }
-
-    /// Adds a file that is already read, and returns its number.
-    pub fn add(&self, path: &Path, text: String) -> Result<u32> {
-        if text.len() > MAX_SOURCE_BYTES {
-            return Err(Diagnostic::error("the file is larger than the limit of 8 MiB for a shader").in_file(path));
-        }
-        let mut sources = lock(&self.sources);
-        sources.push(SourceFile { path: path.into(), text }.into());
-        Ok(sources.len() as u32 - 1)
-    }
-
-    pub fn source(&self, file: u32) -> Arc<SourceFile> {
-        Arc::clone(&lock(&self.sources)[file as usize])
-    }
-
-    /// The bytes `range` of a file, or all of it.
-    pub fn chunk(&self, file: u32, range: Option<Range<usize>>) -> Arc<Chunk> {
-        let source = self.source(file);
-        let range = range.unwrap_or(0..source.text.len());
-        let start = Position { file, offset: range.start as u32 };
-        Arc::new(Chunk { start, tokens: lex(&source.text[range], start) })
     }
 
     /// The file that `name` means in `folder`, if there is one. Every spelling of a path gives the same chunk.
@@ -114,21 +148,5 @@ impl<'a> Library<'a> {
     /// Every file below `folder`.
     pub fn listing(&self, folder: &Path) -> Arc<Vec<PathBuf>> {
         self.listings.get(folder.into(), || files::walk(folder).into())
-    }
-
-    pub fn place(&self, at: Position) -> Place {
-        let source = self.source(at.file);
-        Place::in_text(&source.path, &source.text, at.offset as usize)
-    }
-
-    /// A fault with its place. `included_at` gives the `#include` that brought in the chunk around a position.
-    pub fn diagnose(&self, fault: Fault, included_at: impl Fn(Position) -> Option<Position>) -> Diagnostic {
-        let mut error = Diagnostic { help: fault.help, ..Diagnostic::error(fault.message).at(self.place(fault.at)) };
-        if fault.site != fault.at {
-            error.notes.push(format!("in the macro used at {}", self.place(fault.site)));
-        }
-        let chain = std::iter::successors(included_at(fault.site), |&at| included_at(at));
-        error.notes.extend(chain.take(64).map(|at| format!("included from {}", self.place(at))));
-        error
     }
 }

@@ -1,6 +1,8 @@
 //! Shader front ends. Every route ends in WGSL, which is validated again before it runs.
 
+pub mod d3d9;
 pub mod glsl;
+pub mod hlsl;
 mod library;
 mod merge;
 pub mod preprocess;
@@ -12,7 +14,7 @@ pub mod token;
 mod varyings;
 pub mod wgsl;
 
-pub use library::{Chunk, Library, Memo};
+pub use library::{Chunk, Library, Memo, Sources};
 pub use merge::merge;
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use source::{Source, SourceFile};

@@ -130,6 +130,13 @@ impl Stages {
         Ok(())
     }
 
+    /// Of one module that has both stages.
+    pub(super) fn of(text: &str) -> Result<Self, super::wgsl::Failure> {
+        let ((module, info), mut stages) = (super::wgsl::parse(text)?, Self::default());
+        stages.add(&module, &info, &text.into(), &Source::default()).map_err(|error| (None, error.message))?;
+        Ok(stages)
+    }
+
     /// The members of all its blocks.
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         self.globals

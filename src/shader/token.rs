@@ -18,6 +18,8 @@ pub enum Kind {
     Symbol,
     /// What follows `#include`, without its brackets or quotes.
     Path,
+    /// A string, with its quotes.
+    Text,
 }
 
 /// What stands between a token and the one before it.
@@ -54,7 +56,7 @@ impl Token {
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault { at: self.at, site: self.site, message: message.into(), help: None }
+        Fault { at: self.at, site: self.site, message: message.into(), help: None, code: None }
     }
 }
 
@@ -65,9 +67,14 @@ pub struct Fault {
     pub site: Position,
     pub message: String,
     pub help: Option<String>,
+    pub code: Option<&'static str>,
 }
 
 impl Fault {
+    pub fn code(self, code: &'static str) -> Self {
+        Self { code: Some(code), ..self }
+    }
+
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
         Self { help: help.into(), ..self }
     }
@@ -114,6 +121,7 @@ pub fn lex(text: &str, start: Position) -> Vec<Token> {
             '<' | '"' if after_include() && rest[1..line()].contains(['>', '"']) => {
                 (Kind::Path, rest[1..].find(['>', '"']).unwrap_or(0) + 2)
             }
+            '"' if let Some(length) = quoted(&rest[..line()]) => (Kind::Text, length),
             _ => (
                 Kind::Symbol,
                 SYMBOLS
@@ -128,6 +136,17 @@ pub fn lex(text: &str, start: Position) -> Vec<Token> {
         (rest, gap) = (&rest[length..], Gap::None);
     }
     tokens
+}
+
+/// The length of the string that starts a line, if it ends on that line.
+fn quoted(line: &str) -> Option<usize> {
+    let mut escaped = true;
+    let closes = |byte| {
+        let ends = byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        ends
+    };
+    line.bytes().position(closes).map(|end| end + 1)
 }
 
 /// Tokens of text that we wrote, on a line of their own, which count as standing at `at`.

@@ -136,7 +136,7 @@ impl<'a> Effect<'a> {
         for &(stage, reference) in &stages {
             let (unit, root) = (self.unit(reference)?, self.root(reference));
             let resolve = |path: &Token| unit.resolve(path);
-            let mut source = Preprocessor::new(&resolve, 300);
+            let mut source = Preprocessor::glsl(&resolve, 300);
             let defaults = switches.iter().map(|switch| (switch.name.clone(), switch.values().swap_remove(0)));
             let fixed = engine::CONSTANTS.map(|(name, value)| (name.into(), value.into()));
             let embedded = pass.embedded_macros.iter().flatten().map(|(name, value)| (name.clone(), definition(value)));

@@ -119,13 +119,13 @@ fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> R
     let stated = lines(&chunk.tokens)
         .find_map(|line| directive(line).filter(|(keyword, _)| *keyword == "version")?.1.first()?.str().parse().ok());
     let is_shadertoy = chunk.tokens.iter().any(|token| token.is("mainImage"));
-    let mut source = Preprocessor::new(&resolve, stated.unwrap_or(if is_shadertoy { 300 } else { 100 }));
+    let mut source = Preprocessor::glsl(&resolve, stated.unwrap_or(if is_shadertoy { 300 } else { 100 }));
     source.define(&format!("{stage}_SHADER"), "1", chunk.start);
     glsl::defines(&setup.define)?.iter().for_each(|(name, value)| source.define(name, value, chunk.start));
     glsl::with_deep_stack(|| source.run(&chunk)).map_err(|fault| source.output.diagnose(library, fault))?;
     if DESKTOP.iter().any(|name| token::undeclared(&source.output.tokens, name).is_some()) {
         let path = files::built_in("desktop.glsl");
-        let mut extra = Preprocessor::new(&resolve, 450);
+        let mut extra = Preprocessor::glsl(&resolve, 450);
         extra
             .run(&library.chunk(library.add(&path, library.files.read_text(&path)?)?, None))
             .map_err(|fault| extra.output.diagnose(library, fault))?;

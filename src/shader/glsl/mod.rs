@@ -67,6 +67,7 @@ impl<'a> Linker<'a> {
             samplers,
             varyings,
             dialect: Some(self.dialect),
+            d3d9: None,
             called: called.iter().map(ToString::to_string).collect(),
         }
     }

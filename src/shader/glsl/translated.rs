@@ -49,6 +49,8 @@ pub struct Translated {
     pub varyings: Vec<super::Varying>,
     /// Present if the source is GLSL.
     pub dialect: Option<super::Dialect>,
+    /// Present if the source is HLSL or Direct3D 9 bytecode.
+    pub d3d9: Option<Arc<crate::shader::hlsl::Translation>>,
 }
 
 impl Translated {

@@ -151,6 +151,11 @@ impl Macros {
             for (index, part) in body.iter().enumerate().filter(|(_, part)| !part.is("##")) {
                 let (joins, start) = (index > 0 && body[index - 1].is("##"), result.len());
                 match parameters.iter().position(|&parameter| parameter == part.text).map(|at| &arguments[at]) {
+                    Some(argument) if mode == Mode::Code && index > 0 && body[index - 1].is("#") => {
+                        result.pop();
+                        let text = format!("{:?}", crate::shader::token::spell(argument)).into();
+                        result.push(Token { text, kind: Kind::Text, site: token.site, ..*part });
+                    }
                     Some(argument) if joins || body.get(index + 1).is_some_and(|next| next.is("##")) => {
                         result.extend(argument)
                     }

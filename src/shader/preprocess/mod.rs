@@ -1,4 +1,4 @@
-//! The C preprocessor, on tokens. Each file is included at most once, so a cycle ends by itself.
+//! The C preprocessor, on tokens.
 
 pub mod condition;
 mod macros;
@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 pub use self::macros::{Macro, Macros, Mode};
 use super::token::{self, Fault, Kind, Position, Token, directive, lines};
-use super::{Chunk, Library};
+use super::{Chunk, Sources};
 use crate::diag::Diagnostic;
 
 pub const MAX_INCLUDE_DEPTH: usize = 64;
+const MAX_INCLUDES: usize = 4096;
+const MAX_TOKENS: usize = 4 << 20;
 
 /// Finds the chunk that the path token of an `#include` names.
 pub type Resolver<'a> = dyn Fn(&Token) -> Result<Arc<Chunk>, Fault> + Sync + 'a;
@@ -38,10 +40,10 @@ impl Expanded {
     }
 
     /// A fault with its place, its macro and its chain of includes.
-    pub fn diagnose(&self, library: &Library, fault: Fault) -> Diagnostic {
-        library.diagnose(fault, |at| {
+    pub fn diagnose(&self, sources: &Sources, fault: Fault) -> Diagnostic {
+        sources.diagnose(fault, |at| {
             let around = self.includes.iter().filter(|(start, _)| start.file == at.file && start.offset <= at.offset);
-            around.max_by_key(|(start, _)| start.offset).and_then(|&(_, from)| from)
+            around.rev().max_by_key(|(start, _)| start.offset).and_then(|&(_, from)| from)
         })
     }
 }
@@ -49,7 +51,9 @@ impl Expanded {
 pub struct Preprocessor<'a> {
     resolve: &'a Resolver<'a>,
     macros: Macros,
+    /// The chunks that are not included again. In GLSL that is all of them, so a cycle ends by itself.
     seen: Vec<Position>,
+    hlsl: bool,
     pub output: Expanded,
 }
 
@@ -62,9 +66,14 @@ struct Branch {
 }
 
 impl<'a> Preprocessor<'a> {
+    /// A file may be included many times, unless it has `#pragma once`. `#pragma pack_matrix` stays among the tokens.
+    pub fn hlsl(resolve: &'a Resolver<'a>) -> Self {
+        Self { resolve, macros: Macros::default(), seen: Vec::new(), hlsl: true, output: Expanded::default() }
+    }
+
     /// Defines what GLSL `version` does.
-    pub fn new(resolve: &'a Resolver<'a>, version: u32) -> Self {
-        let mut new = Self { resolve, macros: Macros::default(), seen: Vec::new(), output: Expanded::default() };
+    pub fn glsl(resolve: &'a Resolver<'a>, version: u32) -> Self {
+        let mut new = Self { hlsl: false, ..Self::hlsl(resolve) };
         let profile: &[_] = if matches!(version, 100 | 300 | 310 | 320) {
             &["GL_ES", "GL_FRAGMENT_PRECISION_HIGH"]
         } else {
@@ -88,9 +97,14 @@ impl<'a> Preprocessor<'a> {
 
     /// Adds a chunk to the output, unless it is there.
     pub fn run(&mut self, chunk: &Chunk) -> Result<(), Fault> {
-        self.seen.push(chunk.start);
-        self.output.includes.push((chunk.start, None));
-        self.tokens(&chunk.tokens, 0)
+        self.enter(chunk, None, 0)
+    }
+
+    fn enter(&mut self, chunk: &Chunk, from: Option<Position>, depth: usize) -> Result<(), Fault> {
+        let is_once = |line| matches!(directive(line), Some(("pragma", [word])) if word.is("once"));
+        self.seen.extend((!self.hlsl || lines(&chunk.tokens).any(is_once)).then_some(chunk.start));
+        self.output.includes.push((chunk.start, from));
+        self.tokens(&chunk.tokens, depth)
     }
 
     /// Adds text that we wrote.
@@ -132,6 +146,9 @@ impl<'a> Preprocessor<'a> {
                 "undef" => _ = rest.first().map(|name| self.macros.defined.remove(&name.text)),
                 "include" => self.include(blamed, rest, depth)?,
                 "error" => return Err(blamed.fault(format!("#error {}", token::spell(rest)))),
+                "pragma" if self.hlsl && rest.first().is_some_and(|word| word.is("pack_matrix")) => {
+                    code.extend(line[..1].iter().chain(rest));
+                }
                 "pragma" | "version" => self.output.pragmas.push(line[1..].to_vec()),
                 "extension" | "line" | "" => {}
                 _ => return Err(blamed.fault(format!("unknown directive `#{keyword}`"))),
@@ -163,8 +180,11 @@ impl<'a> Preprocessor<'a> {
         if self.seen.contains(&chunk.start) {
             return Ok(());
         }
-        self.seen.push(chunk.start);
-        self.output.includes.push((chunk.start, Some(path.at)));
-        self.tokens(&chunk.tokens, depth + 1)
+        if self.output.includes.len() > MAX_INCLUDES || self.output.tokens.len() > MAX_TOKENS {
+            return Err(path.fault(format!(
+                "the includes come to more than the limit of {MAX_INCLUDES} files or {MAX_TOKENS} tokens"
+            )));
+        }
+        self.enter(&chunk, Some(path.at), depth + 1)
     }
 }

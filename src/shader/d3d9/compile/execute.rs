@@ -1,0 +1,384 @@
+//! Runs naga IR on symbols. Calls are written out, both sides of each branch run, and loops are unrolled if they can be.
+
+use std::rc::Rc;
+
+use naga::valid::{FunctionInfo, ModuleInfo};
+use naga::{Block, Expression, Handle, Statement, SwitchValue};
+
+use super::Problem;
+use super::expression::{Pointer, Value};
+use super::graph::{Graph, Op, Ref, Repeat};
+use crate::format::d3d9::{Flow, Profile};
+
+/// fxc's limit on the rounds of a loop that it unrolls.
+const MAX_ROUNDS: usize = 1024;
+/// Where a profile has loops, one that grows by more nodes than this stays a loop.
+const UNROLLED_NODES: usize = 2000;
+/// The most nodes and statements.
+const MAX_WORK: usize = 400_000;
+
+/// The numbers of each variable. The first is whether the pixel is killed, and the globals follow.
+pub type Memory = Vec<Rc<Vec<Ref>>>;
+
+pub struct Executor<'a> {
+    pub module: &'a naga::Module,
+    pub info: &'a ModuleInfo,
+    pub profile: Profile,
+    pub graph: Graph,
+    /// What fxc would refuse, though a listing can still be made.
+    pub problems: Vec<Problem>,
+    pub statements: usize,
+    /// The loop that is being written; 0 is none.
+    pub scope: usize,
+}
+
+pub struct Frame<'a> {
+    pub function: &'a naga::Function,
+    pub info: &'a FunctionInfo,
+    pub arguments: Vec<Value>,
+    pub values: Vec<Option<Value>>,
+    /// The variable that holds whether it has returned, and then its result. Its locals follow.
+    pub first: usize,
+}
+
+const CONTINUE: usize = 0;
+const BREAK: usize = 1;
+const RETURN: usize = 2;
+
+/// The ways out of a block: its end, and each kind of jump with its condition. No two conditions hold together.
+#[derive(Default)]
+struct Exits {
+    end: Option<Memory>,
+    jumps: [Option<(Ref, Memory)>; 3],
+}
+
+type Ran<T> = Result<T, Problem>;
+
+impl<'a> Executor<'a> {
+    pub fn call(
+        &mut self,
+        handle: Handle<naga::Function>,
+        arguments: Vec<Value>,
+        memory: &mut Memory,
+    ) -> Ran<Vec<Ref>> {
+        let (function, first) = (&self.module.functions[handle], memory.len());
+        if function.name.as_deref().is_some_and(|name| name.starts_with("d3d_precise")) {
+            let marked = |value: &Ref| {
+                if self.graph.value(*value).is_some() { *value } else { self.graph.node(Op::Precise, [*value]) }
+            };
+            return Ok(arguments[0].numbers().iter().map(marked).collect());
+        }
+        let mut frame = Frame {
+            function,
+            info: &self.info[handle],
+            arguments,
+            values: vec![None; function.expressions.len()],
+            first,
+        };
+        memory.push(vec![Ref::ZERO; 1 + function.result.as_ref().map_or(0, |result| self.size(result.ty))].into());
+        for (_, local) in function.local_variables.iter() {
+            let value = local.init.map(|init| self.constant(&function.expressions, init)).transpose()?;
+            memory.push(value.unwrap_or_else(|| vec![Ref::ZERO; self.size(local.ty)]).into());
+        }
+        let mut exits = self.block(&mut frame, &function.body, memory.clone())?;
+        self.land(&mut exits, RETURN);
+        *memory = exits.end.unwrap_or(std::mem::take(memory));
+        Ok(memory.split_off(first)[0][1..].into())
+    }
+
+    fn merge(&mut self, condition: Ref, yes: Memory, no: Memory) -> Memory {
+        let variable = |(yes, no): (Rc<Vec<Ref>>, Rc<Vec<Ref>>)| {
+            self.statements += if Rc::ptr_eq(&yes, &no) { 0 } else { yes.len() / 16 };
+            if yes == no {
+                yes
+            } else {
+                self.graph.lanes(yes.len(), |graph, at| graph.select(condition, yes[at], no[at])).into()
+            }
+        };
+        yes.into_iter().zip(no).map(variable).collect()
+    }
+
+    /// Makes the jumps of one kind arrive at the end.
+    fn land(&mut self, exits: &mut Exits, kind: usize) {
+        if let Some((condition, jumped)) = exits.jumps[kind].take() {
+            exits.end =
+                Some(if let Some(end) = exits.end.take() { self.merge(condition, jumped, end) } else { jumped });
+        }
+    }
+
+    /// Adds what happens after the end of `exits`.
+    fn then(&mut self, exits: &mut Exits, next: Exits) {
+        let earlier = exits.jumps.each_ref().map(|jump| jump.as_ref().map(|(condition, _)| *condition));
+        for (kind, (condition, memory)) in
+            next.jumps.into_iter().enumerate().filter_map(|(kind, jump)| Some((kind, jump?)))
+        {
+            let others = earlier.iter().enumerate().filter(|(other, _)| *other != kind).filter_map(|(_, taken)| *taken);
+            let condition = others.fold(condition, |condition, taken| self.graph.select(taken, Ref::ZERO, condition));
+            exits.jumps[kind] = Some(match exits.jumps[kind].take() {
+                Some((taken, before)) => (self.graph.or(taken, condition), self.merge(taken, before, memory)),
+                None => (condition, memory),
+            });
+        }
+        exits.end = next.end;
+    }
+
+    fn either(&mut self, condition: Ref, yes: Exits, no: Exits) -> Exits {
+        let end = match (yes.end, no.end) {
+            (Some(yes), Some(no)) => Some(self.merge(condition, yes, no)),
+            (yes, no) => yes.or(no),
+        };
+        let mut pairs = yes.jumps.into_iter().zip(no.jumps);
+        let jumps = std::array::from_fn(|_| match pairs.next()? {
+            (Some(yes), Some(no)) => {
+                Some((self.graph.select(condition, yes.0, no.0), self.merge(condition, yes.1, no.1)))
+            }
+            (Some((taken, memory)), None) => Some((self.graph.and(condition, taken), memory)),
+            (None, no) => no.map(|(taken, memory)| (self.graph.select(condition, Ref::ZERO, taken), memory)),
+        });
+        Exits { end, jumps }
+    }
+
+    fn block(&mut self, frame: &mut Frame<'a>, block: &'a Block, memory: Memory) -> Ran<Exits> {
+        let mut exits = Exits { end: Some(memory), ..Exits::default() };
+        for (statement, span) in block.span_iter() {
+            let Some(memory) = exits.end.take() else { break };
+            self.graph.origin.offset = span.to_range().map_or(self.graph.origin.offset, |range| range.start);
+            self.statements += 1;
+            if self.statements + self.graph.nodes.len() > MAX_WORK {
+                return Err(self.problem(
+                    "X3511",
+                    "with its loops unrolled and its calls written out, the program is too large to count",
+                ));
+            }
+            let next = self.statement(frame, statement, memory)?;
+            self.then(&mut exits, next);
+        }
+        Ok(exits)
+    }
+
+    fn statement(&mut self, frame: &mut Frame<'a>, statement: &'a Statement, mut memory: Memory) -> Ran<Exits> {
+        let jump = |kind: usize, memory| {
+            let mut exits = Exits::default();
+            exits.jumps[kind] = Some((Ref::ONE, memory));
+            Ok(exits)
+        };
+        let offset = self.graph.origin.offset;
+        match statement {
+            Statement::Emit(range) => {
+                for handle in range.clone() {
+                    frame.values[handle.index()] = Some(self.expression(frame, handle, &memory)?);
+                }
+            }
+            Statement::Block(block) => return self.block(frame, block, memory),
+            Statement::If { condition, accept, reject } => {
+                let condition = self.operand(frame, *condition)?.numbers()[0];
+                if let Some(known) = self.graph.value(condition) {
+                    return self.block(frame, if known == 0.0 { reject } else { accept }, memory);
+                }
+                let (yes, no) = (self.block(frame, accept, memory.clone())?, self.block(frame, reject, memory)?);
+                self.graph.origin.offset = offset;
+                return Ok(self.either(condition, yes, no));
+            }
+            Statement::Switch { selector, cases } => return self.switch(frame, *selector, cases, memory),
+            Statement::Loop { body, continuing, break_if } => {
+                return self.repeat(
+                    frame,
+                    &|executor, frame, memory| executor.round(frame, body, continuing, *break_if, memory),
+                    memory,
+                );
+            }
+            Statement::Break => return jump(BREAK, memory),
+            Statement::Continue => return jump(CONTINUE, memory),
+            Statement::Return { value } => {
+                let value = value.map(|value| self.operand(frame, value)).transpose()?;
+                memory[frame.first] = [&[Ref::ONE][..], value.as_ref().map_or(&[][..], Value::numbers)].concat().into();
+                return jump(RETURN, memory);
+            }
+            Statement::Kill if self.profile.pixel => memory[0] = vec![Ref::ONE].into(),
+            Statement::Store { pointer, value } => {
+                if let (Value::Pointer(pointer), value) = (self.operand(frame, *pointer)?, self.operand(frame, *value)?)
+                {
+                    self.store(&pointer, value.numbers(), &mut memory);
+                }
+            }
+            Statement::Call { function, arguments, result } => {
+                let arguments = arguments.iter().map(|argument| self.operand(frame, *argument)).collect::<Ran<_>>()?;
+                let numbers = self.call(*function, arguments, &mut memory)?;
+                result.iter().for_each(|result| frame.values[result.index()] = Some(Value::Numbers(numbers.clone())));
+            }
+            _ => return Err(self.problem("X4532", format!("{} has no instruction for this statement", self.profile))),
+        }
+        Ok(Exits { end: Some(memory), ..Exits::default() })
+    }
+
+    fn store(&mut self, pointer: &Pointer, numbers: &[Ref], memory: &mut Memory) {
+        if !pointer.steps.is_empty() {
+            let problem = self.problem("X3500", "a store cannot go through an index that is only known at run time");
+            self.problems.push(problem);
+        }
+        let variable = Rc::make_mut(&mut memory[pointer.variable]);
+        for (condition, offset) in self.choices(pointer) {
+            let stored = self
+                .graph
+                .lanes(numbers.len(), |graph, at| graph.select(condition, numbers[at], variable[offset + at]));
+            variable[offset..offset + numbers.len()].copy_from_slice(&stored);
+        }
+    }
+
+    fn switch(
+        &mut self,
+        frame: &mut Frame<'a>,
+        selector: Handle<Expression>,
+        cases: &'a [naga::SwitchCase],
+        memory: Memory,
+    ) -> Ran<Exits> {
+        let selector = self.operand(frame, selector)?.numbers()[0];
+        if self.graph.range(selector).0 < 0.0 && self.graph.value(selector).is_none() {
+            let problem =
+                self.problem("X3548", "in Direct3D 9 the selector of a `switch` must be known not to be negative");
+            self.problems.push(problem);
+        }
+        let mut branches = Vec::new();
+        for labels in cases.split_inclusive(|case| !case.fall_through) {
+            let matches = labels.iter().try_fold(Ref::ZERO, |any, case| {
+                let SwitchValue::I32(label) = case.value else { return None };
+                let label = self.graph.number(label as f32);
+                let differs = self.graph.differs(selector, label);
+                Some(self.graph.select(differs, any, Ref::ONE))
+            });
+            if matches != Some(Ref::ZERO) {
+                let mut exits = self.block(frame, &labels[labels.len() - 1].body, memory.clone())?;
+                self.land(&mut exits, BREAK);
+                branches.push((matches, exits));
+            }
+        }
+        branches.sort_by_key(|(matches, _)| matches.is_some());
+        let chosen = branches.into_iter().reduce(|(_, others), (matches, exits)| match matches {
+            Some(matches) if matches != Ref::ONE => (None, self.either(matches, exits, others)),
+            _ => (None, exits),
+        });
+        Ok(chosen.map(|(_, exits)| exits).unwrap_or_default())
+    }
+
+    /// One round of a loop. Its end leads to the next round.
+    fn round(
+        &mut self,
+        frame: &mut Frame<'a>,
+        body: &'a Block,
+        continuing: &'a Block,
+        until: Option<Handle<Expression>>,
+        memory: Memory,
+    ) -> Ran<Exits> {
+        let mut exits = self.block(frame, body, memory)?;
+        self.land(&mut exits, CONTINUE);
+        let Some(memory) = exits.end.take() else { return Ok(exits) };
+        let mut next = self.block(frame, continuing, memory)?;
+        if let Some(until) = until {
+            let done = self.operand(frame, until)?.numbers()[0];
+            next.jumps[BREAK] = next.end.clone().filter(|_| done != Ref::ZERO).map(|memory| (done, memory));
+            next.end.take_if(|_| done == Ref::ONE);
+        }
+        self.then(&mut exits, next);
+        Ok(exits)
+    }
+
+    fn repeat(&mut self, frame: &mut Frame<'a>, round: Round<'_, 'a>, memory: Memory) -> Ran<Exits> {
+        let (offset, known) = (self.graph.origin.offset, self.problems.len());
+        let may_stay = self.profile.flow() > Flow::None;
+        let unrolled =
+            self.unrolled(frame, round, memory.clone(), if may_stay { UNROLLED_NODES } else { MAX_WORK / 4 })?;
+        if let Some(exits) = unrolled {
+            return Ok(exits);
+        }
+        self.problems.truncate(known);
+        let kept = self.kept(frame, round, memory.clone(), offset)?;
+        // A store through the loop's counter needs the loop unrolled, however long that is.
+        if may_stay && self.problems.len() > known {
+            let problems = self.problems.split_off(known);
+            if let Some(exits) = self.unrolled(frame, round, memory, MAX_WORK / 4)? {
+                return Ok(exits);
+            }
+            self.problems.splice(known.., problems);
+        } else if !may_stay {
+            let message =
+                format!("{} has no loops, and this one cannot be unrolled in {MAX_ROUNDS} rounds", self.profile);
+            self.problems.splice(known.., [Problem { offset, ..self.problem("X3511", message) }]);
+        }
+        Ok(kept)
+    }
+
+    /// `None` if it has not ended once `allowance` more nodes are made.
+    fn unrolled(
+        &mut self,
+        frame: &mut Frame<'a>,
+        round: Round<'_, 'a>,
+        memory: Memory,
+        allowance: usize,
+    ) -> Ran<Option<Exits>> {
+        let (mut exits, start) = (Exits { end: Some(memory), ..Exits::default() }, self.graph.nodes.len());
+        for _ in 0..=MAX_ROUNDS + 1 {
+            let Some(memory) = exits.end.take() else {
+                self.land(&mut exits, BREAK);
+                return Ok(Some(exits));
+            };
+            if self.graph.nodes.len() > start + allowance {
+                break;
+            }
+            let next = round(self, frame, memory)?;
+            self.then(&mut exits, next);
+        }
+        Ok(None)
+    }
+
+    /// The loop as a loop. Rounds are tried until all the numbers that they change are known.
+    fn kept(&mut self, frame: &mut Frame<'a>, round: Round<'_, 'a>, memory: Memory, offset: usize) -> Ran<Exits> {
+        let (outer, known, mut changed) = (self.scope, self.problems.len(), Vec::<(usize, usize)>::new());
+        let carried = |graph: &mut Graph, repeat, changed: &[(usize, usize)], after| {
+            let mut memory = memory.clone();
+            for (variable, &(slot, at)) in changed.iter().enumerate() {
+                Rc::make_mut(&mut memory[slot])[at] = graph.node(Op::Carried { repeat, variable, after }, []);
+            }
+            memory
+        };
+        loop {
+            self.problems.truncate(known);
+            self.scope = self.graph.repeats.len();
+            self.graph.repeats.push(Repeat { outer, offset, ..Repeat::default() });
+            let (repeat, start) = (self.scope, carried(&mut self.graph, self.scope, &changed, false));
+            let mut exits = round(self, frame, start.clone())?;
+            self.scope = outer;
+            let done = exits.jumps.iter().flatten().fold(Ref::ZERO, |done, (taken, _)| self.graph.or(done, *taken));
+            [BREAK, RETURN].into_iter().for_each(|kind| self.land(&mut exits, kind));
+            let (mut end, count) = (exits.end.unwrap_or(start.clone()), changed.len());
+            let cells = (0..end.len()).flat_map(|slot| (0..end[slot].len()).map(move |at| (slot, at)));
+            changed.extend(
+                cells.filter(|&(slot, at)| end[slot][at] != start[slot][at] && start[slot][at] == memory[slot][at]),
+            );
+            if changed.len() > count {
+                changed.sort_unstable();
+                continue;
+            }
+            // With no `break`, every round runs, and those after the last change nothing.
+            let over = (self.profile.flow() == Flow::Static)
+                .then(|| self.graph.node(Op::Carried { repeat, variable: count, after: false }, []));
+            end = if let Some(over) = over { self.merge(over, start, end) } else { end };
+            let mut variables: Vec<_> =
+                changed.iter().map(|&(slot, at)| (memory[slot][at], end[slot][at], slot << 16 | (at / 4))).collect();
+            variables.extend(over.map(|over| (Ref::ZERO, self.graph.or(over, done), usize::MAX)));
+            self.graph.repeats[repeat] =
+                Repeat { outer, variables, done: Some(done).filter(|_| over.is_none()), offset };
+
+            let mut after = carried(&mut self.graph, repeat, &changed, true);
+            let (returned, mut exits) = (after[frame.first][0], Exits::default());
+            exits.jumps[RETURN] = (returned != Ref::ZERO).then(|| (returned, after.clone()));
+            Rc::make_mut(&mut after[frame.first])[0] = Ref::ZERO;
+            return Ok(Exits { end: Some(after), ..exits });
+        }
+    }
+
+    pub fn problem(&self, code: &'static str, message: impl Into<String>) -> Problem {
+        Problem { code, message: message.into(), offset: self.graph.origin.offset }
+    }
+}
+
+type Round<'r, 'a> = &'r dyn Fn(&mut Executor<'a>, &mut Frame<'a>, Memory) -> Ran<Exits>;

@@ -1,0 +1,462 @@
+//! Joins the scalar instructions of each temporary into as few vector instructions as it can.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::graph::{Graph, Op, Ref};
+use super::place::{Packer, Tactics, Temp};
+use super::registers::Registers;
+use super::vector::{Lanes, Read, Source, Step, Swizzles};
+use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Mov, Mul};
+use crate::format::d3d9::{File, IDENTITY, Profile, lanes};
+
+/// The two constant registers that `sincos` takes in Shader Model 2.
+const SINCOS: [[f32; 4]; 2] =
+    [[-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
+
+/// How far back a scalar looks for others to share its instruction.
+const WINDOW: usize = 150;
+
+/// A program of vector instructions, in no order.
+pub struct Packed {
+    pub steps: Vec<Step>,
+    pub temps: usize,
+    /// The steps that kill the pixel or write an output.
+    pub roots: Vec<usize>,
+    /// For each loop that is live: the steps before it, and those that end a round.
+    pub repeats: BTreeMap<usize, (Vec<usize>, Vec<usize>)>,
+    /// The loop that each temporary is a variable of.
+    pub carried: HashMap<usize, usize>,
+    /// Where each index is, by the number that [`Source::Indexed`] has for it.
+    pub indices: HashMap<usize, Read>,
+}
+
+/// An instruction's operands for one lane; `None` is anything, since it is multiplied by zero.
+type Form = Vec<Option<Ref>>;
+
+/// For each node, the live lanes of the source's vector that it is one of.
+pub fn siblings(graph: &Graph, uses: &[u32]) -> Vec<Vec<Ref>> {
+    let (mut seen, mut families, mut keys) = (HashMap::new(), HashMap::<_, Vec<_>>::new(), vec![None; uses.len()]);
+    for (id, node) in graph.nodes.iter().enumerate().filter(|(id, node)| uses[*id] > 0 && matches!(node.op, Op::Do(_)))
+    {
+        let nth = *seen.entry((node.origin.vector, node.op, node.origin.lane)).and_modify(|nth| *nth += 1).or_insert(0);
+        keys[id] = Some((node.origin.vector, node.op, nth));
+        families.entry(keys[id]).or_default().push(Ref::to(id));
+    }
+    keys.iter().map(|key| families.get(key).cloned().unwrap_or_default()).collect()
+}
+
+fn spread(values: &[Ref]) -> Lanes<Ref> {
+    std::array::from_fn(|lane| values.get(lane).copied())
+}
+
+/// `roots` is what kills the pixel if it is negative, and then four numbers for each output.
+pub fn pack(
+    graph: &Graph,
+    roots: &[Ref],
+    facts: (&[u32], &[Vec<Ref>]),
+    registers: &Registers,
+    profile: Profile,
+    tactics: Tactics,
+) -> Packed {
+    let (count, (uses, siblings)) = (graph.nodes.len(), facts);
+    let (homes, partners) = (vec![None; count], vec![Vec::new(); count]);
+    let (temps, copied_to, queue, steps) = Default::default();
+    let mut packer = Packer {
+        graph,
+        registers,
+        profile,
+        tactics,
+        uses,
+        siblings,
+        temps,
+        homes,
+        copied_to,
+        queue,
+        steps,
+        partners,
+        floor: count,
+    };
+    let (variables, carried) = packer.place_results();
+    for (&(register, mask), values) in registers.outputs.iter().zip(roots[1..].chunks(4)) {
+        let (wanted, output) =
+            (std::array::from_fn(|lane| (mask >> lane & 1 == 1).then_some(values[lane])), Source::Fixed(register));
+        if profile.pixel && profile.major < 3 {
+            let read = packer.read(wanted, if mask == 15 { Swizzles::None } else { Swizzles::Few });
+            packer.push(Step::new(Mov, Some((output, mask)), [read]), values);
+        } else {
+            packer.gather(wanted, Some(output));
+        }
+    }
+    if graph.range(roots[0]).0 < 0.0 {
+        let read = packer.read_plainly([Some(roots[0]); 4], Swizzles::None);
+        packer.push(Step::new(Opcode::TexKill, None, [read]), &roots[..1]);
+    }
+    let repeats = packer.repeats(variables);
+    while let Some((_, is_temp, index)) = packer.queue.pop() {
+        match graph.nodes.get(index).map(|node| node.op) {
+            _ if is_temp => packer.work_out(index),
+            Some(Op::Fetch(..) | Op::Do(Opcode::SinCos)) => packer.result(Ref::to(index)),
+            _ if packer.is_homeless(Ref::to(index)) => packer.scalar(Ref::to(index)),
+            _ => {}
+        }
+    }
+    let mut indices = HashMap::new();
+    for (step, at) in (0..packer.steps.len()).flat_map(|step| (0..4).map(move |at| (step, at))) {
+        match packer.steps[step].reads.get(at).copied() {
+            Some(read @ Read { source: Source::Node(id), .. }) => {
+                let found = packer.read([Some(Ref::to(id)); 4], Swizzles::Few);
+                packer.steps[step].reads[at] = Read {
+                    negated: read.negated != (found.negated && !read.abs),
+                    mask: read.mask,
+                    abs: read.abs,
+                    ..found
+                };
+            }
+            Some(Read { source: Source::Indexed(_, index), .. }) => {
+                indices.insert(
+                    index,
+                    packer.read([Some(Ref::to(index / 2).negated_if(index % 2 == 1)); 4], Swizzles::Few),
+                );
+            }
+            _ => {}
+        }
+    }
+    let is_root = |step: &Step| step.opcode == Opcode::TexKill || matches!(step.dest, Some((Source::Fixed(_), _)));
+    let roots = (0..packer.steps.len()).filter(|&step| is_root(&packer.steps[step])).collect();
+    Packed { temps: packer.temps.len(), steps: packer.steps, roots, repeats, carried, indices }
+}
+
+/// For each loop, its temporaries, each with the variable in each lane.
+type Variables = BTreeMap<usize, Vec<(usize, Lanes<usize>)>>;
+
+impl Packer<'_> {
+    fn push(&mut self, step: Step, values: &[Ref]) -> usize {
+        let nodes = || values.iter().map(|value| &self.graph[*value]);
+        let (rank, scope) = (
+            values.iter().map(|value| value.id()).max().unwrap_or(0),
+            nodes().map(|node| node.scope).max().unwrap_or(0),
+        );
+        let offset = nodes().map(|node| node.origin.offset).max().unwrap_or(0);
+        self.steps.push(Step { rank, scope, offset, ..step });
+        self.steps.len() - 1
+    }
+
+    /// Gives temporaries to what cannot choose its lane: fetches, `sincos`, and the variables of loops.
+    fn place_results(&mut self) -> (Variables, HashMap<usize, usize>) {
+        let (mut variables, mut carried, mut shared) = (Variables::new(), HashMap::new(), HashMap::new());
+        for (id, node) in self.graph.nodes.iter().enumerate().filter(|(id, _)| self.uses[*id] > 0) {
+            let (temp, lane) = match node.op {
+                Op::Fetch(..) | Op::Do(Opcode::SinCos) => {
+                    self.homes[id] = Some(self.temps.len());
+                    self.temps.push(Temp { closed: node.op != Op::Do(Opcode::SinCos), ..Temp::default() });
+                    self.queue.push((id, false, id));
+                    continue;
+                }
+                Op::Lane(lane) => (self.homes[node.arguments[0].id()].unwrap_or_default(), usize::from(lane)),
+                Op::Carried { repeat, variable, after } => {
+                    let (all, temps) = (&self.graph.repeats[repeat].variables, variables.entry(repeat).or_default());
+                    let lane = all[..variable].iter().rev().take_while(|other| other.2 == all[variable].2).count();
+                    let at = *shared.entry((repeat, all[variable].2)).or_insert_with(|| {
+                        // One name for it within the loop, and one for after.
+                        temps.push((self.temps.len(), [None; 4]));
+                        carried.insert(self.temps.len(), repeat);
+                        self.temps.extend([true; 2].map(|closed| Temp { closed, ..Temp::default() }));
+                        temps.len() - 1
+                    });
+                    temps[at].1[lane] = Some(variable);
+                    (temps[at].0 + usize::from(after), lane)
+                }
+                _ => continue,
+            };
+            (self.homes[id], self.temps[temp].lanes[lane]) = (Some(temp), Some(Ref::to(id)));
+        }
+        (variables, carried)
+    }
+
+    fn repeats(&mut self, variables: Variables) -> BTreeMap<usize, (Vec<usize>, Vec<usize>)> {
+        let mut repeats = BTreeMap::new();
+        for (scope, temps) in variables {
+            let (repeat, swizzles) = (&self.graph.repeats[scope], Swizzles::of(self.profile));
+            let (mut before, mut ending) = (Vec::new(), Vec::new());
+            let add = |packer: &mut Self, step: Step, scope| {
+                packer.steps.push(Step { scope, offset: repeat.offset, ..step });
+                packer.steps.len() - 1
+            };
+            // The variables change one after another, so none may be read directly for another's new value.
+            let apart = |packer: &mut Self, wanted: Lanes<Ref>| {
+                if wanted
+                    .iter()
+                    .flatten()
+                    .any(|value| matches!(packer.graph[*value].op, Op::Carried { .. } | Op::Do(Opcode::Abs)))
+                {
+                    return Read::new(
+                        Source::Temp(packer.gather(wanted, None)),
+                        IDENTITY,
+                        super::vector::mask_of(&wanted),
+                    );
+                }
+                packer.read(wanted, swizzles)
+            };
+            for (temp, held) in temps {
+                let dest = Some((Source::Temp(temp), super::vector::mask_of(&held)));
+                let first = self.read(held.map(|variable| Some(repeat.variables[variable?].0)), swizzles);
+                let next = apart(self, held.map(|variable| Some(repeat.variables[variable?].1)));
+                before.push(add(self, Step::new(Mov, dest, [first]), repeat.outer));
+                ending.push(add(self, Step::new(Mov, dest, [next]), scope));
+            }
+            if let Some(done) = repeat.done {
+                let done = apart(self, [Some(done), None, None, None]);
+                let reads = [done, Read { negated: !done.negated, ..done }];
+                let step = Step {
+                    control: crate::format::d3d9::Instruction::NOT_EQUAL,
+                    ..Step::new(Opcode::BreakC, None, reads)
+                };
+                ending.push(add(self, step, scope));
+            }
+            repeats.insert(scope, (before, ending));
+        }
+        repeats
+    }
+
+    /// A fetch or a `sincos`.
+    fn result(&mut self, value: Ref) {
+        let (node, temp) = (&self.graph[value], self.homes[value.id()].unwrap_or_default());
+        let own = |lane: &usize| {
+            self.temps[temp].lanes[*lane]
+                .is_some_and(|it| matches!(self.graph[it].op, Op::Lane(_)) && self.graph[it].arguments == [value])
+        };
+        let used = (0..4).filter(own).map(|lane| 1 << lane).sum();
+        let Op::Fetch(opcode, control, sampler) = node.op else {
+            let mut reads = vec![self.read([Some(node.arguments[0]); 4], Swizzles::of(self.profile))];
+            let series = SINCOS.map(|numbers| Read::new(Source::Numbers(numbers.map(Some)), IDENTITY, 15));
+            reads.extend(series.into_iter().filter(|_| self.profile.major < 3));
+            self.push(Step::new(Opcode::SinCos, Some((Source::Temp(temp), used)), reads), &[value]);
+            return;
+        };
+        let (register, size) = self.registers.samplers[sampler];
+        let (mut place, rest) = (spread(&node.arguments[..size]), &node.arguments[size..]);
+        place[3] = rest.first().copied().filter(|_| rest.len() == 1);
+        let swizzles = if self.profile.is_plain_ps_2() { Swizzles::None } else { Swizzles::Any };
+        let mut reads = vec![
+            self.read_plainly(place, swizzles),
+            Read::new(Source::Fixed(File::Sampler.at(register)), IDENTITY, 15),
+        ];
+        reads.extend(rest.chunks_exact(size).map(|gradient| self.read_plainly(spread(gradient), swizzles)));
+        self.push(Step { control, ..Step::new(opcode, Some((Source::Temp(temp), 15)), reads) }, &[value]);
+    }
+
+    /// Gives a home to a node that no operand needs beside others.
+    fn scalar(&mut self, value: Ref) {
+        let temp = self.settle(value, &[None; 4]);
+        let node = &self.graph[value];
+        if !self.tactics.eager || !matches!(node.op, Op::Do(opcode) if is_lanewise(opcode)) {
+            return;
+        }
+        let is_alike = |packer: &Self, other: Ref| {
+            let pairs = node.arguments.iter().zip(&packer.graph[other].arguments);
+            let shape = |it: Ref| {
+                (
+                    packer.source(it),
+                    packer.graph.value(it).is_none().then(|| std::mem::discriminant(&packer.graph[it].op)),
+                )
+            };
+            let same_op = |a: Ref, b: Ref| !packer.is_homeless(a) || packer.graph[a].op == packer.graph[b].op;
+            pairs.into_iter().all(|(a, b)| shape(*a) == shape(*b) && same_op(*a, *b))
+        };
+        let waiting: HashSet<_> = self.queue.iter().filter(|(_, is_temp, _)| !is_temp).map(|(id, ..)| *id).collect();
+        for other in (value.id().saturating_sub(WINDOW)..value.id()).rev().map(Ref::to) {
+            let (mut held, found) = (self.temps[temp].lanes, &self.graph[other]);
+            let Some(free) = held.iter().position(Option::is_none) else { break };
+            let is_lone = self.siblings[other.id()].len() == 1 && self.is_homeless(other);
+            let is_scalar = waiting.contains(&other.id()) || self.is_only_read_alone(other, value);
+            if is_lone
+                && (found.op, found.saturate, found.scope) == (node.op, node.saturate, node.scope)
+                && is_scalar
+                && is_alike(self, other)
+            {
+                held[free] = Some(other);
+                if !self.are_entangled(&Vec::from_iter(held.into_iter().flatten())) {
+                    self.fill(temp, held);
+                }
+            }
+        }
+    }
+
+    /// Whether nothing up to `last` is likely to want the node beside others.
+    fn is_only_read_alone(&self, value: Ref, last: Ref) -> bool {
+        let users = (value.id()..=last.id())
+            .filter(|&id| self.uses[id] > 0 && self.graph.nodes[id].arguments.iter().any(|it| it.id() == value.id()));
+        let users: Vec<_> = users.map(|id| self.graph.nodes[id].op).collect();
+        !users.is_empty()
+            && users.iter().all(|op| matches!(op, Op::Do(opcode) if !matches!(opcode, Opcode::Dp3 | Opcode::Dp4)))
+    }
+
+    /// Whether one instruction for all of `values` would have to wait for itself.
+    fn are_entangled(&self, values: &[Ref]) -> bool {
+        let floor = values.iter().map(|value| value.id()).fold(self.floor, usize::min);
+        let (mut seen, mut pending) =
+            (HashSet::new(), Vec::from_iter(values.iter().flat_map(|value| &self.graph[*value].arguments).copied()));
+        while let Some(next) = pending.pop() {
+            if values.iter().any(|value| value.id() == next.id()) {
+                return true;
+            }
+            if next.id() >= floor && seen.insert(next.id()) {
+                pending.extend(self.graph[next].arguments.iter().chain(&self.partners[next.id()]));
+                if let Op::Carried { repeat, after: true, .. } = self.graph[next].op {
+                    let repeat = &self.graph.repeats[repeat];
+                    pending.extend(
+                        repeat.variables.iter().flat_map(|(first, next, _)| [*first, *next]).chain(repeat.done),
+                    );
+                }
+            }
+        }
+        false
+    }
+
+    /// The instruction that gives a pending lane, its operands, and whether it saturates.
+    fn task(&self, temp: usize, lane: usize) -> (Opcode, Vec<Ref>, bool) {
+        let value = self.temps[temp].lanes[lane].unwrap_or(Ref::ZERO);
+        match self.graph[value].op {
+            Op::Do(opcode) if self.temps[temp].copies >> lane & 1 == 0 => {
+                let graph = self.graph;
+                let signed =
+                    graph.parts::<1>(value, opcode).map(Vec::from).or(graph.parts::<2>(value, opcode).map(Vec::from));
+                let signed = signed.or(graph.parts::<3>(value, opcode).map(Vec::from));
+                (opcode, signed.unwrap_or_else(|| graph[value].arguments.clone()), graph[value].saturate)
+            }
+            _ => (Mov, vec![value], false),
+        }
+    }
+
+    fn work_out(&mut self, temp: usize) {
+        while self.temps[temp].pending != 0 {
+            let pending = self.temps[temp].pending;
+            let sets = (1..16_u8).filter(|set| set & pending == *set && set.count_ones() > 1);
+            let joined = sets.filter_map(|set| {
+                self.joined(temp, set)
+                    .map(|(cost, opcode, operands)| (10 * (set.count_ones() as usize - 1), cost, set, opcode, operands))
+            });
+            let best = joined.filter(|(saved, cost, ..)| cost < saved).max_by_key(|(saved, cost, ..)| saved - cost);
+            let first = pending.trailing_zeros() as usize;
+            let (set, opcode, operands) =
+                best.map(|(_, _, set, opcode, operands)| (set, opcode, operands)).unwrap_or_else(|| {
+                    let (opcode, arguments, _) = self.task(temp, first);
+                    let alike =
+                        lanes(pending).filter(|&lane| self.temps[temp].lanes[lane] == self.temps[temp].lanes[first]);
+                    let set = alike.map(|lane| 1 << lane).sum();
+                    let operands = match opcode {
+                        Opcode::Dp3 | Opcode::Dp4 => arguments.chunks(arguments.len() / 2).map(spread).collect(),
+                        _ => arguments.into_iter().map(|argument| [Some(argument); 4]).collect(),
+                    };
+                    (set, opcode, operands)
+                });
+            self.temps[temp].pending &= !set;
+            let (saturate, values) = (self.task(temp, set.trailing_zeros() as usize).2, self.members(temp, set, false));
+            let (own, copied) = (self.members(temp, set, true), set & self.temps[temp].copies != 0);
+            if own.len() > 1 || copied {
+                own.iter().for_each(|value| {
+                    (self.partners[value.id()], self.floor) = (values.clone(), self.floor.min(value.id()))
+                });
+            }
+            let reads: Vec<_> =
+                operands.into_iter().map(|operand| self.read(operand, Swizzles::of(self.profile))).collect();
+            let dest = Some((self.temps[temp].output.unwrap_or(Source::Temp(temp)), set));
+            self.push(Step { saturate, ..Step::new(opcode, dest, reads) }, &values);
+        }
+    }
+
+    /// The values of some lanes; if `worked_out`, only those that are no copies.
+    fn members(&self, temp: usize, set: u8, worked_out: bool) -> Vec<Ref> {
+        let Temp { lanes: held, copies, .. } = self.temps[temp];
+        lanes(if worked_out { set & !copies } else { set }).filter_map(|lane| held[lane]).collect()
+    }
+
+    /// The cheapest one instruction for a set of lanes: the cost of its operands, its opcode, and the operands.
+    fn joined(&self, temp: usize, set: u8) -> Option<(usize, Opcode, Vec<Lanes<Ref>>)> {
+        let tasks: Vec<_> = lanes(set).map(|lane| (lane, self.task(temp, lane))).collect();
+        let (values, own) = (self.members(temp, set, false), self.members(temp, set, true));
+        let opcodes = || tasks.iter().map(|(_, (opcode, ..))| *opcode);
+        let widest = opcodes().find(|opcode| *opcode != Mov).unwrap_or(Mov);
+        let mixed = opcodes().any(|opcode| opcode != widest);
+        let agree = tasks.iter().all(|(_, task)| task.2 == tasks[0].1.2);
+        let scoped =
+            own.iter().all(|value| values.iter().all(|other| self.graph[*other].scope <= self.graph[*value].scope));
+        if !agree || !scoped || !is_lanewise(widest) || mixed && !self.tactics.widen {
+            return None;
+        }
+        let options = [widest, Mad].into_iter().take(1 + usize::from(mixed && widest != Mad)).flat_map(|opcode| {
+            let all: Vec<_> = tasks
+                .iter()
+                .map(|(lane, (own, arguments, _))| (*lane, *own == opcode, forms(*own, arguments, opcode)))
+                .collect();
+            let leader = all.iter().position(|(_, is_own, _)| *is_own).unwrap_or(0);
+            let starts = all[leader].2.iter().take(if all[leader].1 { 1 } else { 2 }).cloned().collect::<Vec<_>>();
+            starts.into_iter().filter_map(move |start| {
+                let (mut cost, mut operands) = (0, vec![[None; 4]; start.len()]);
+                let put = |operands: &[Lanes<Ref>], lane: usize, form: &Form| {
+                    let mut operands = operands.to_vec();
+                    operands.iter_mut().zip(form).for_each(|(operand, value)| operand[lane] = *value);
+                    operands
+                };
+                operands = put(&operands, all[leader].0, &start);
+                for (lane, _, forms) in all.iter().filter(|(lane, ..)| *lane != all[leader].0) {
+                    let tried = forms.iter().map(|form| put(&operands, *lane, form));
+                    (cost, operands) = tried
+                        .map(|it| (it.iter().map(|operand| self.cost(*operand)).sum(), it))
+                        .min_by_key(|(cost, _)| *cost)?;
+                }
+                // What is multiplied by zero must still be a number, so it repeats a lane that is read anyway.
+                for operand in &mut operands {
+                    let repeated = operand.iter().flatten().next().copied();
+                    let was_short = lanes(set).any(|lane| operand[lane].is_none());
+                    lanes(set).for_each(|lane| operand[lane] = operand[lane].or(repeated));
+                    cost += if was_short { self.cost(*operand) } else { 0 };
+                }
+                let constant = |operand: &&Lanes<Ref>| {
+                    operand.iter().flatten().all(|value| matches!(self.graph[*value].op, Op::Uniform(_)))
+                };
+                let crowded = mixed
+                    && operands.iter().any(|it| constant(&it))
+                    && operands.iter().flatten().flatten().any(|it| self.graph.value(*it).is_some());
+                Some((cost + usize::from(mixed) + 5 * usize::from(crowded), opcode, operands))
+            })
+        });
+        let copied = values.iter().filter(|value| !own.contains(value));
+        let waits = || {
+            self.are_entangled(&own)
+                || copied.clone().any(|copy| {
+                    !own.is_empty() && self.are_entangled(&[&own[..], &[*copy]].concat())
+                        || own.iter().any(|it| it.id() == copy.id())
+                })
+        };
+        options.min_by_key(|(cost, ..)| *cost).filter(|_| !waits())
+    }
+}
+
+fn is_lanewise(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, Mov | Add | Mul | Mad | Min | Max | Cmp | Frc | Abs | Sge | Slt | Dsx | Dsy)
+}
+
+/// The ways to write an instruction as an `opcode`.
+fn forms(own: Opcode, arguments: &[Ref], opcode: Opcode) -> Vec<Form> {
+    let (zero, one) = (Some(Ref::ZERO), Some(Ref::ONE));
+    let [a, b, c] = [0, 1, 2].map(|at| arguments.get(at).copied());
+    let minus = |value: Option<Ref>| value.map(|value| -value);
+    let products = |a, b, rest: &[Option<Ref>]| {
+        [[a, b], [b, a], [minus(a), minus(b)], [minus(b), minus(a)]].map(|pair| [&pair, rest].concat()).to_vec()
+    };
+    match (own, opcode) {
+        (Mul, Mul) => products(a, b, &[]),
+        (Mad, Mad) => products(a, b, &[c]),
+        (Add | Opcode::Min | Opcode::Max, _) if own == opcode => vec![vec![a, b], vec![b, a]],
+        _ if own == opcode => vec![arguments.iter().copied().map(Some).collect()],
+        (Mul, Mad) => products(a, b, &[zero]),
+        (Add, Mad) => [products(a, one, &[b]), products(b, one, &[a])].concat(),
+        (Mov, Add) => vec![vec![a, zero], vec![zero, a]],
+        (Mov, Mul) => products(a, one, &[]),
+        (Mov, Mad) => [products(a, one, &[zero]), vec![vec![None, zero, a], vec![zero, None, a]]].concat(),
+        (Mov, Cmp) => vec![vec![None, a, a]],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,188 @@
+//! The registers of uniforms, samplers, inputs and outputs, as fxc assigns them.
+
+use std::collections::BTreeSet;
+
+use super::graph::{Graph, Op};
+use super::{Declared, Problem};
+use crate::format::d3d9::{Constant, Dimension, File, Instruction, Opcode, Register, Semantic, Type};
+use crate::shader::d3d9::{Module, Stage};
+
+#[derive(Default)]
+pub struct Registers {
+    /// The first register of each uniform.
+    pub uniforms: Vec<u32>,
+    /// For each sampler, its register and the number of its coordinates.
+    pub samplers: Vec<(u32, usize)>,
+    pub inputs: Vec<Register>,
+    pub outputs: Vec<(Register, u8)>,
+    pub constants: Vec<Constant>,
+    pub declarations: Vec<Instruction>,
+    pub taken: BTreeSet<Register>,
+    pub problems: Vec<Problem>,
+}
+
+impl Registers {
+    /// `declared` tells what the source says of a variable.
+    pub fn new(
+        graph: &Graph,
+        uses: &[u32],
+        module: &Module,
+        stage: &Stage,
+        declared: &dyn Fn(&str) -> Declared,
+    ) -> Self {
+        let (mut sizes, mut masks) = (vec![0; module.uniforms.len() + 1], vec![0; stage.inputs.len()]);
+        let (mut sampled, mut new) = (vec![false; module.samplers.len()], Self::default());
+        let profile = stage.profile;
+        for (node, _) in graph.nodes.iter().zip(uses).filter(|(_, uses)| **uses > 0) {
+            let opcode = match node.op {
+                Op::Uniform(cell) if node.arguments.is_empty() => {
+                    sizes[cell.uniform] = sizes[cell.uniform].max(cell.register + 1);
+                    continue;
+                }
+                Op::Uniform(cell) => {
+                    sizes[cell.uniform] =
+                        module.uniforms[cell.uniform].ty.packing().iter().map(|(at, _)| at + 1).max().unwrap_or(0);
+                    continue;
+                }
+                Op::Input(input, lane) => {
+                    masks[input] |= 1 << lane;
+                    continue;
+                }
+                Op::Fetch(opcode, _, sampler) => {
+                    sampled[sampler] = true;
+                    opcode
+                }
+                Op::Do(opcode) => opcode,
+                _ => continue,
+            };
+            let is_missing = match opcode {
+                Opcode::Dsx | Opcode::Dsy | Opcode::TexLdd => profile.is_plain_ps_2() || !profile.pixel,
+                _ => opcode == Opcode::TexLdl && profile.major < 3,
+            };
+            let message = || format!("{profile} has no `{}` instruction", opcode.name());
+            new.problems.extend(is_missing.then(|| Problem {
+                code: "X4532",
+                message: message(),
+                offset: node.origin.offset,
+            }));
+        }
+        new.signals(stage, &masks);
+
+        // The last uniform is the results of a preshader.
+        let ty = crate::format::d3d9::Numeric::vector(crate::format::d3d9::Base::Float, 4).into();
+        let results = crate::shader::d3d9::Uniform {
+            name: "$preshader".into(),
+            ty,
+            cells: Vec::new(),
+            default: Vec::new(),
+            column_vectors: false,
+        };
+        let all = module.uniforms.iter().chain([&results]);
+        let uniforms = all.clone().zip(sizes).filter(|(_, size)| *size > 0);
+        let mut wanted: Vec<_> = uniforms
+            .map(|(it, size)| (declared(&it.name), it.name.clone(), it.ty.clone(), size, File::Const))
+            .collect();
+        let name_of = |it: &crate::shader::d3d9::SamplerUse| {
+            it.texture.as_ref().map_or(it.name.clone(), |texture| format!("{}+{texture}", it.name))
+        };
+        for sampler in module.samplers.iter().zip(&sampled).filter_map(|(sampler, used)| used.then_some(sampler)) {
+            let (name, size) = (name_of(sampler), sampler.element as u32 + 1);
+            let size = wanted.extract_if(.., |known| known.1 == name).fold(size, |size, known| size.max(known.3));
+            let element = Type::Sampler(Some(sampler.dimension));
+            let ty = if size > 1 { Type::Array(element.into(), size as usize) } else { element };
+            let pin = sampler.register.map(|register| register - sampler.element as u32);
+            wanted.push((Declared { pin, ..declared(&sampler.name) }, name, ty, size, File::Sampler));
+        }
+        // The pinned first, and then the larger.
+        wanted.sort_by_key(|(declared, _, _, size, _)| {
+            (declared.pin.is_none(), std::cmp::Reverse(*size), declared.order)
+        });
+        for (declared, name, ty, count, file) in wanted {
+            let is_free = |first: &u32| (*first..first + count).all(|index| !new.taken.contains(&file.at(index)));
+            let first = declared.pin.or((0..).find(is_free)).unwrap_or_default();
+            let message = format!("`{name}` is put in a register that another variable has");
+            new.problems.extend((!is_free(&first) && file == File::Const).then_some(Problem {
+                code: "X4500",
+                message,
+                offset: usize::MAX,
+            }));
+            new.taken.extend((first..first + count).map(|index| file.at(index)));
+            new.constants.push(Constant { name, register: file.at(first), count, ty, default: declared.default });
+        }
+        let first = |constants: &[Constant], name: &str| {
+            constants.iter().find(|it| it.name == name).map_or(0, |it| it.register.index)
+        };
+        new.uniforms = all.map(|uniform| first(&new.constants, &uniform.name)).collect();
+        for (sampler, used) in module.samplers.iter().zip(sampled) {
+            let register = first(&new.constants, &name_of(sampler)) + sampler.element as u32;
+            new.samplers.push((register, sampler.dimension.coordinates()));
+            let declaration =
+                Instruction::declare(File::Sampler.at(register).into(), Dimension::token(sampler.dimension));
+            new.declarations.extend(Some(declaration).filter(|it| used && !new.declarations.contains(it)));
+        }
+        new.constants.sort_by(|a, b| a.name.cmp(&b.name));
+        new
+    }
+
+    fn signals(&mut self, stage: &Stage, masks: &[u8]) {
+        let (profile, mut general) = (stage.profile, 0);
+        let mut refuse = |code, message| self.problems.push(Problem { code, message, offset: usize::MAX });
+        for (&semantic @ Semantic { usage, index }, &mask) in stage.inputs.iter().zip(masks) {
+            let register = match (usage, index, profile.pixel, profile.major) {
+                ("VPOS" | "VFACE", 0, true, 3) => Some(File::Misc.at((usage == "VFACE").into())),
+                ("COLOR", 0..2, true, 2) => Some(File::Input.at(index)),
+                ("TEXCOORD", 0..8, true, 2) => Some(File::Texture.at(index)),
+                (_, _, true, 2) | ("VPOS" | "VFACE", ..) => None,
+                _ => Some(File::Input.at(general))
+                    .filter(|_| !usage.ends_with('_') && general < if profile.pixel { 10 } else { 16 }),
+            };
+            if mask != 0 {
+                general += u32::from(register.is_some_and(|register| register.file == File::Input));
+                let usage =
+                    if register.is_some_and(|it| it.file == File::Input) && (!profile.pixel || profile.major == 3) {
+                        semantic.token()
+                    } else {
+                        0
+                    };
+                let mask =
+                    if profile.pixel && semantic.usage != "VFACE" { u8::MAX >> (mask.leading_zeros()) } else { 15 };
+                match register {
+                    Some(register) => self.declarations.push(Instruction::declare(register.masked(mask), usage)),
+                    None => refuse("X4502", format!("{profile} cannot have the input {}", spelled(semantic))),
+                }
+            }
+            self.inputs.push(register.unwrap_or(File::Texture.at(0)));
+        }
+        for (at, &(semantic @ Semantic { usage, index }, mask)) in stage.outputs.iter().enumerate() {
+            let register = match (usage, index, profile.pixel, profile.major) {
+                ("COLOR", 0..4, true, _) => Some(File::Color.at(index)),
+                ("DEPTH", 0, true, _) => Some(File::Depth.at(0)),
+                (_, _, false, 3) => Some(File::Output.at(at as u32)).filter(|_| at < 12 && !usage.ends_with('_')),
+                ("POSITION" | "FOG" | "PSIZE", 0, false, _) => {
+                    Some(File::Raster.at(u32::from(usage != "POSITION") + u32::from(usage == "PSIZE")))
+                }
+                ("COLOR", 0..2, false, _) => Some(File::Attribute.at(index)),
+                ("TEXCOORD", 0..8, false, _) => Some(File::Output.at(index)),
+                _ => None,
+            };
+            match register {
+                Some(register) if profile.major == 3 && !profile.pixel => {
+                    self.declarations.push(Instruction::declare(register.masked(mask), semantic.token()))
+                }
+                Some(_) => {}
+                None => refuse("X4503", format!("{profile} cannot have the output {}", spelled(semantic))),
+            }
+            let is_scalar = matches!(usage, "DEPTH" | "FOG" | "PSIZE") && (profile.pixel || profile.major < 3);
+            self.outputs.push((register.unwrap_or(File::Output.at(7)), if is_scalar { 1 } else { mask }));
+        }
+        let (code, needed) =
+            if profile.pixel { ("X4530", Semantic::new("COLOR", 0)) } else { ("X4541", Semantic::new("POSITION", 0)) };
+        if !stage.outputs.contains(&(needed, 15)) {
+            refuse(code, format!("a {} shader must write all four numbers of {needed}", profile.stage()));
+        }
+    }
+}
+
+fn spelled(semantic: Semantic) -> String {
+    semantic.usage.strip_suffix('_').map_or_else(|| semantic.to_string(), str::to_owned)
+}

@@ -1,0 +1,236 @@
+//! Passes that copy a graph, knowing how often each node is used: to regroup sums and products, to choose
+//! instructions, and to take out what a preshader would do.
+
+use super::graph::{Graph, Op, Ref};
+use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Max, Min, Mov, Mul, Sge, Slt};
+use crate::format::d3d9::Profile;
+
+struct Copy<'a> {
+    old: &'a Graph,
+    uses: Vec<u32>,
+    new: Graph,
+    copies: Vec<Ref>,
+}
+
+/// Copies what `roots` reach, and points them at the copy. `make` gives each node's new value.
+fn copy(old: &Graph, roots: &mut [Ref], mut make: impl FnMut(&mut Copy, Ref) -> Ref) -> Graph {
+    let uses = old.uses(roots.iter().copied());
+    let mut copy = Copy { old, uses, new: Graph::new(old.strict), copies: vec![Ref::ZERO; old.nodes.len()] };
+    copy.new.repeats = old.repeats.clone();
+    for (id, node) in old.nodes.iter().enumerate() {
+        if copy.uses[id] > 0 {
+            copy.new.origin = node.origin;
+            let made = make(&mut copy, Ref::to(id));
+            copy.copies[id] = copy.new.promise(made, (node.low, node.high), node.whole);
+        }
+    }
+    roots.iter_mut().for_each(|root| *root = copy.of(*root));
+    for (index, repeat) in old.repeats.iter().enumerate() {
+        copy.new.repeats[index].variables =
+            repeat.variables.iter().map(|&(first, next, key)| (copy.of(first), copy.of(next), key)).collect();
+        copy.new.repeats[index].done = repeat.done.map(|done| copy.of(done));
+    }
+    copy.new
+}
+
+/// A sum of values that each have a coefficient, and of a number.
+#[derive(Default)]
+struct Sum {
+    terms: Vec<(Ref, f32)>,
+    number: f32,
+}
+
+/// The most terms that are regrouped together.
+const MAX_TERMS: usize = 64;
+
+impl Copy<'_> {
+    fn of(&self, old: Ref) -> Ref {
+        self.copies[old.id()].negated_if(old.is_negated())
+    }
+
+    fn same(&mut self, old: Ref) -> Ref {
+        let arguments: Vec<_> = self.old[old].arguments.iter().map(|argument| self.of(*argument)).collect();
+        self.new.node(self.old[old].op, arguments)
+    }
+
+    /// The parts of a node that nothing else uses.
+    fn own<const N: usize>(&self, value: Ref, opcode: Opcode) -> Option<[Ref; N]> {
+        self.old.parts(value, opcode).filter(|_| self.uses[value.id()] == 1)
+    }
+
+    /// `x - frc(x)` is only a whole number if it stays as it is.
+    fn is_rounding(&self, value: Ref) -> bool {
+        self.old[value].whole && self.old[value].arguments.iter().any(|argument| !self.old[*argument].whole)
+    }
+
+    fn gather(&self, value: Ref, scale: f32, sum: &mut Sum, depth: usize) {
+        let is_open =
+            depth == 0 || self.uses[value.id()] == 1 && !self.is_rounding(value) && depth + sum.terms.len() < MAX_TERMS;
+        if let Some(number) = self.old.value(value) {
+            sum.number += scale * number;
+        } else if let Some(parts) = self.old.parts::<2>(value, Add).filter(|_| is_open) {
+            parts.into_iter().for_each(|part| self.gather(part, scale, sum, depth + 1));
+        } else if let Some((inner, factor)) = self.old.with_number(value, Mul).filter(|_| is_open) {
+            // A factor goes into a sum only where that costs no multiplication more.
+            let mut within = Sum::default();
+            self.gather(inner, 1.0, &mut within, depth + 1);
+            if within.terms.len() > 1 && within.terms.iter().any(|(_, coefficient)| coefficient.abs() == 1.0) {
+                within = Sum { terms: vec![(inner, 1.0)], number: 0.0 };
+            }
+            sum.number += scale * factor * within.number;
+            sum.terms.extend(within.terms.into_iter().map(|(term, coefficient)| (term, coefficient * factor * scale)));
+        } else {
+            match sum.terms.iter_mut().find(|(known, _)| known.id() == value.id()) {
+                Some((known, coefficient)) if scale.abs() != 1.0 || coefficient.abs() != 1.0 => {
+                    *coefficient += if *known == value { scale } else { -scale }
+                }
+                _ => sum.terms.push((value, scale)),
+            }
+        }
+    }
+
+    fn regroup(&mut self, value: Ref) -> Ref {
+        if let Some([a, b]) = self.old.parts(value, Mul).filter(|[_, b]| self.old.value(*b).is_none()) {
+            let scaled = |side| self.own::<2>(side, Mul).and(self.old.with_number(side, Mul));
+            let (Some((a, first)), Some((b, second))) = (scaled(a), scaled(b)) else { return self.same(value) };
+            let product = self.new.mul(self.of(a), self.of(b));
+            return self.new.scale(product, first * second);
+        }
+        if !matches!(self.old[value].op, Op::Do(Add | Mul)) || self.is_rounding(value) {
+            return self.same(value);
+        }
+        let mut sum = Sum::default();
+        self.gather(value, 1.0, &mut sum, 0);
+        let mut factors: Vec<_> = (sum.terms.iter())
+            .map(|&(term, coefficient)| match self.own(term, Mul).filter(|_| coefficient.abs() == 1.0) {
+                Some([a, b]) => (self.of(a), self.of(b).negated_if(coefficient < 0.0)),
+                None => (self.of(term), self.new.number(coefficient)),
+            })
+            .collect();
+        let number = self.new.number(sum.number);
+        if let Some(dot) = self.dot_product(&mut factors) {
+            return self.new.add(dot, number);
+        }
+        // Each product is then a `mad` onto what went before. The first term need not wait for the others.
+        let is_plain = |(_, factor): &(Ref, Ref)| factor.plain() == Ref::ONE;
+        let early = factors.first().is_some_and(|first| !is_plain(first));
+        if let Some(at) = factors.iter().take(4).position(is_plain).filter(|_| number == Ref::ZERO) {
+            factors[..=at].rotate_right(1);
+        }
+        let total =
+            factors.into_iter().fold(if early { number } else { Ref::ZERO }, |total, (a, b)| self.new.mad(a, b, total));
+        self.new.add(total, if early { Ref::ZERO } else { number })
+    }
+
+    /// The products as a dot product, if they are the lanes of two vectors.
+    fn dot_product(&mut self, factors: &mut [(Ref, Ref)]) -> Option<Ref> {
+        let mut sorted = factors.to_vec();
+        sorted.sort_by_key(|(a, _)| self.new.family(*a).1);
+        let (a, b): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
+        let is_vector = |lanes: &[Ref]| {
+            let in_order = (0..)
+                .zip(lanes)
+                .all(|(at, lane)| self.new.family(*lane).1 == at && lane.is_negated() == lanes[0].is_negated());
+            self.new.are_together(lanes) && (in_order || self.new.value(lanes[0]).is_some())
+        };
+        (a.len() > 2 && a.len() < 5 && is_vector(&a) && is_vector(&b)).then(|| self.new.dot(&a, &b))
+    }
+
+    /// `summed` is how many of each node's uses are by additions.
+    fn choose(&mut self, value: Ref, profile: Profile, summed: &[u32]) -> Ref {
+        let node = &self.old[value];
+        let first = node.arguments.first().map_or(Ref::ZERO, |argument| self.of(*argument));
+        match (node.op, &node.arguments[..]) {
+            (Op::Precise, _) => first,
+            (Op::Do(Add), &[a, b]) => {
+                let products =
+                    [(a, b), (b, a)].into_iter().filter(|(product, _)| summed[product.id()] == self.uses[product.id()]);
+                let products =
+                    products.filter_map(|(product, rest)| Some((self.old.parts::<2>(product, Mul)?, rest, product)));
+                match products.min_by_key(|(.., product)| self.uses[product.id()]) {
+                    Some(([a, b], c, _)) => self.new.instruction(Mad, [a, b, c].map(|part| self.of(part))),
+                    None => self.same(value),
+                }
+            }
+            (Op::Saturate, _) if !profile.pixel && profile.major < 3 => {
+                let raised = self.new.instruction(Max, [first, Ref::ZERO]);
+                self.new.instruction(Min, [raised, Ref::ONE])
+            }
+            (Op::Saturate, &[inner]) => {
+                let mut fused = self.new[first].clone();
+                let can_fuse = matches!(fused.op, Op::Do(opcode) if opcode != Opcode::Frc) && !fused.saturate;
+                let turned = [Add, Mul].map(|opcode| self.new.parts::<2>(first, opcode).map(Vec::from));
+                let turned = turned
+                    .into_iter()
+                    .chain([Mad, Cmp].map(|opcode| self.new.parts::<3>(first, opcode).map(Vec::from)))
+                    .flatten()
+                    .next();
+                match turned.or((!first.is_negated()).then(|| fused.arguments.clone())) {
+                    Some(arguments) if can_fuse && self.uses[inner.id()] == 1 => fused.arguments = arguments,
+                    _ => (fused.op, fused.arguments) = (Op::Do(Mov), vec![first]),
+                }
+                self.new.nodes.push(super::graph::Node {
+                    saturate: true,
+                    low: 0.0,
+                    high: 1.0,
+                    origin: node.origin,
+                    ..fused
+                });
+                Ref::to(self.new.nodes.len() - 1)
+            }
+            (Op::Do(Cmp), &[tested, yes, no]) if !profile.pixel => {
+                let [a, b] = self.old.parts(tested, Add).unwrap_or([tested, Ref::ZERO]).map(|side| self.of(side));
+                let (yes, no) = (self.of(yes), self.of(no));
+                let (opcode, taken, rest) = if yes == Ref::ZERO { (Slt, no, yes) } else { (Sge, yes, no) };
+                let (truth, span) = (self.new.instruction(opcode, [a, -b]), self.new.add(taken, -rest));
+                if rest == Ref::ZERO {
+                    self.new.mul(truth, span)
+                } else {
+                    self.new.instruction(Mad, [truth, span, rest])
+                }
+            }
+            _ => self.same(value),
+        }
+    }
+}
+
+/// The graph in the instructions of `profile`. `roots` are pointed at it.
+pub fn select(graph: &Graph, roots: &mut [Ref], profile: Profile) -> Graph {
+    let graph = copy(graph, roots, |copy, value| if graph.strict { copy.same(value) } else { copy.regroup(value) });
+    let (uses, mut summed) = (graph.uses(roots.iter().copied()), vec![0; graph.nodes.len()]);
+    let sums = graph.nodes.iter().zip(uses).filter(|(node, uses)| *uses > 0 && node.op == Op::Do(Add));
+    sums.flat_map(|(node, _)| &node.arguments).for_each(|argument| summed[argument.id()] += 1);
+    copy(&graph, roots, |copy, value| copy.choose(value, profile, &summed))
+}
+
+/// The graph with each value that only uniforms decide read from a register of `uniform`, which no variable is.
+pub fn hoist(graph: &Graph, roots: &mut [Ref], uniform: usize) -> Graph {
+    let mut fixed = Vec::new();
+    for node in &graph.nodes {
+        let varies = matches!(node.op, Op::Input(..) | Op::Fetch(..) | Op::Carried { .. });
+        fixed.push(!varies && node.arguments.iter().all(|argument| fixed[argument.id()]));
+    }
+    let varying = graph
+        .nodes
+        .iter()
+        .zip(graph.uses(roots.iter().copied()))
+        .zip(&fixed)
+        .filter(|((_, uses), fixed)| *uses > 0 && !**fixed);
+    let read = varying.flat_map(|((node, _), _)| &node.arguments).chain(&*roots).map(|value| value.plain());
+    let read: std::collections::HashSet<_> =
+        read.filter(|value| fixed[value.id()] && !graph[*value].arguments.is_empty()).collect();
+    let mut registers = Vec::<(_, u8)>::new();
+    copy(graph, roots, |copy, value| {
+        if !read.contains(&value) {
+            return copy.same(value);
+        }
+        let (family, lane) = graph.family(value);
+        let register = registers
+            .iter()
+            .position(|(known, taken)| *known == family && taken >> lane & 1 == 0)
+            .unwrap_or(registers.len());
+        registers.resize(registers.len().max(register + 1), (family, 0));
+        registers[register].1 |= 1 << lane;
+        copy.new.node(Op::Uniform(super::graph::Cell { uniform, register: register as u32, lane }), [])
+    })
+}

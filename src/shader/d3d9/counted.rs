@@ -1,0 +1,96 @@
+//! A program with its budget, whether it was read or compiled.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diag::{Diagnostic, Place, Severity};
+use crate::format::d3d9::{File, Listing, Opcode, Shader, SourceLine};
+use crate::shader::SourceFile;
+
+#[derive(Clone, Debug)]
+pub struct Counted {
+    pub name: String,
+    pub shader: Shader,
+    /// Whether the instructions are another compiler's. Ours only estimate fxc's.
+    pub exact: bool,
+    /// What it has too much of, and anything else that fxc would refuse.
+    pub problems: Vec<Diagnostic>,
+    /// The constant registers that it needs once fxc merges its sums, if it only fits while they stay apart.
+    pub merged_constants: Option<usize>,
+    /// Where the instructions of each origin were written.
+    pub places: HashMap<usize, Place>,
+    pub sources: Vec<Arc<SourceFile>>,
+}
+
+impl Counted {
+    /// A program that was read from `path`.
+    pub fn read(name: &str, path: &Path, shader: &Shader) -> Self {
+        let mut counted = Self::new(name, shader.clone(), true);
+        counted.add_excesses(|origin, problem| problem.at(Place::byte(path, origin)));
+        counted
+    }
+
+    pub fn new(name: &str, shader: Shader, exact: bool) -> Self {
+        Self {
+            name: name.into(),
+            shader,
+            exact,
+            problems: vec![],
+            merged_constants: None,
+            places: HashMap::new(),
+            sources: vec![],
+        }
+    }
+
+    /// `locate` gives a problem the place of an instruction's origin.
+    pub fn add_excesses(&mut self, locate: impl Fn(usize, Diagnostic) -> Diagnostic) {
+        for excess in self.shader.excesses() {
+            let estimate = if self.exact { "" } else { "by estimate, " };
+            let mut problem =
+                Diagnostic::error(format!("{estimate}`{}` {}", self.name, excess.message)).code(excess.code);
+            problem.severity = if excess.code.is_some() { Severity::Error } else { Severity::Warning };
+            if excess.message.contains("constant registers") {
+                problem.notes =
+                    self.holders().into_iter().map(|(registers, holder)| format!("{registers:<10}{holder}")).collect();
+                problem.help = (!self.exact).then(|| "`slicelight fit` tries to save registers".into());
+            }
+            self.problems.push(locate(excess.origin, problem));
+        }
+    }
+
+    pub fn fits(&self) -> bool {
+        self.problems.iter().all(|problem| problem.severity == Severity::Warning)
+    }
+
+    /// Each run of float constant registers, with who holds it.
+    pub fn holders(&self) -> Vec<(String, String)> {
+        let shader = &self.shader;
+        let uniforms = shader.constants.iter().map(|it| (it.register, it.count, it.ty.declare(&it.name)));
+        let literals = shader.instructions.iter().filter(|it| it.opcode == Opcode::Def).filter_map(|it| {
+            Some((
+                it.dest?.register,
+                1,
+                format!("the literals {}", it.values().map(|value| value.to_string()).join(", ")),
+            ))
+        });
+        let results = shader
+            .preshader
+            .iter()
+            .flat_map(|it| &it.instructions)
+            .filter_map(|it| Some((it.dest?.register, 1, "the preshader".into())));
+        let mut holders: Vec<_> =
+            uniforms.chain(literals).chain(results).filter(|(register, ..)| register.file == File::Const).collect();
+        holders.sort();
+        holders.dedup();
+        let span = |first: u32, count: u32| {
+            if count > 1 { format!("c{first}-c{}", first + count - 1) } else { format!("c{first}") }
+        };
+        holders.into_iter().map(|(register, count, holder)| (span(register.index, count), holder)).collect()
+    }
+
+    pub fn add_to(&self, listing: &mut Listing) {
+        let line = |place: &Place| Some(SourceLine { file: place.file.display().to_string(), number: place.line? });
+        listing.add(&self.shader, |origin| self.places.get(&origin).and_then(line));
+    }
+}

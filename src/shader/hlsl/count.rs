@@ -1,0 +1,118 @@
+//! An entry point as Direct3D 9 instructions, with what fxc would say of it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::translate::{Accepted, Program, lower};
+use super::{Entry, Hlsl};
+use crate::diag::{Diagnostic, Result, Severity};
+use crate::format::d3d9::{Profile, Shader, Type};
+use crate::shader::d3d9::Counted;
+use crate::shader::d3d9::compile::{Declared, Manner, Parsed, Problem};
+use crate::shader::glsl::with_deep_stack;
+
+impl Hlsl {
+    /// Compiles an entry point. Shader Model 1 is counted as Shader Model 2.
+    pub fn count(self: &Arc<Self>, entry: &Entry) -> Result<Counted> {
+        with_deep_stack(|| self.count_with_types(entry, false)).map(|(counted, _)| counted)
+    }
+
+    /// Also gives the type of each expression, if asked to.
+    pub(super) fn count_with_types(
+        self: &Arc<Self>,
+        entry: &Entry,
+        with_types: bool,
+    ) -> Result<(Counted, HashMap<Range<usize>, Type>)> {
+        let profile = if entry.profile.major == 1 {
+            Profile { pixel: entry.profile.pixel, ..Profile::PS_2_0 }
+        } else {
+            entry.profile
+        };
+        let raised = Entry { profile, ..entry.clone() };
+        let Accepted { module, stages, linked, parsed, warnings, types } = lower(
+            &[Program::Source(Arc::clone(self), raised)],
+            false,
+            with_types,
+            &|module, stages| module.bare(&stages[0]),
+            &Parsed::new,
+        )?;
+        let position = |offset| {
+            linked.position(offset).filter(|_| offset < linked.text.len()).unwrap_or(self.unit.tokens[entry.at].site)
+        };
+        let locate = |offset, problem: Diagnostic| problem.at(self.sources.place(position(offset)));
+        let diagnose = |Problem { code, message, offset }| {
+            let problem = locate(offset, Diagnostic::error(message).code(code));
+            if matches!(code, "X3500" | "X3548") {
+                problem.help("`slicelight fit` rewrites this as a row of `if`s")
+            } else {
+                problem
+            }
+        };
+        let parameters =
+            self.unit.functions.iter().filter(|it| it.result.name == entry.name).flat_map(|it| &it.parameters);
+        let declared = |name: &str| {
+            let found =
+                self.unit.globals.iter().chain(parameters.clone()).enumerate().find(|(_, var)| var.name == name);
+            let default = self.effect.variable(name).map(|variable| variable.default.clone()).unwrap_or_default();
+            found.map(|(order, var)| Declared { order, pin: var.register('c', profile), default }).unwrap_or_default()
+        };
+        let compile = |manner| parsed.compile(&module, &stages[0], &declared, manner).map_err(diagnose);
+        let is_over = |shader: &Shader| shader.excesses().iter().any(|excess| excess.code.is_some());
+
+        let (mut shader, mut problems) = compile(Manner { strict: self.options.strict, preshader: false })?;
+        let (mut advice, mut merged_constants, limit) = (Vec::new(), None, profile.constants());
+        if shader.budget().constants > limit && profile.pixel && !self.options.strict {
+            let (written, _) = compile(Manner { strict: true, preshader: false })?;
+            if !is_over(&written) {
+                let (apart, merged) = (written.budget().constants, shader.budget().constants);
+                let message = format!(
+                    "`{}` fits in {apart} constant registers as it is written, but current fxc merges its sums and then needs {merged}",
+                    entry.name
+                );
+                advice.push(
+                    Diagnostic::error(message)
+                        .help("declare the variable that is counted down as `precise float`, or pass /Gis"),
+                );
+                (shader, merged_constants) = (written, Some(merged));
+            }
+        }
+        let is_in_effect = self.effect.programs.iter().any(|program| program.at == entry.at);
+        let excused =
+            is_in_effect && is_over(&shader) && !is_over(&compile(Manner { strict: false, preshader: true })?.0);
+        if profile != entry.profile {
+            advice.push(Diagnostic::error(format!(
+                "`{}` is counted as {profile}; the limits of {} are not checked",
+                entry.name, entry.profile
+            )));
+        }
+
+        let mut counted = Counted { merged_constants, ..Counted::new(&entry.name, shader, false) };
+        problems.dedup();
+        counted.problems.extend(problems.into_iter().take(100).map(diagnose));
+        counted.add_excesses(|origin, problem| match excused {
+            true => Diagnostic {
+                severity: Severity::Warning,
+                ..locate(origin, problem)
+                    .help("it fits once the effect compiler moves its uniform arithmetic to a preshader")
+            },
+            false => locate(origin, problem),
+        });
+        let softened = warnings.into_iter().chain(advice.into_iter().map(|advice| locate(usize::MAX, advice)));
+        counted.problems.extend(softened.map(|it| Diagnostic {
+            severity: if it.code == Some("X3025") { Severity::Error } else { Severity::Warning },
+            ..it
+        }));
+        let mut seen = std::collections::HashSet::new();
+        counted.problems.retain(|problem| seen.insert(problem.to_string()));
+        let mut files = vec![super::START.file];
+        for origin in counted.shader.instructions.iter().map(|instruction| instruction.origin) {
+            counted.places.entry(origin).or_insert_with(|| self.sources.place(position(origin)));
+            files.push(position(origin).file);
+        }
+        files.sort_unstable();
+        files.dedup();
+        counted.sources = files.into_iter().map(|file| self.sources.source(file)).collect();
+        Ok((counted, types))
+    }
+}

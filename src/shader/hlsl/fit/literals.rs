@@ -1,0 +1,35 @@
+//! Literals that all but agree, such as 0.333 and 0.3333, become one.
+
+use super::edit::{Rewrite, Text};
+use crate::shader::token::Kind;
+
+/// How far apart two literals may be, as a share of their size. The picture has the last word.
+const NEAR: f64 = 0.01;
+
+/// A value, its token and its bytes.
+type Literal = (f64, usize, std::ops::Range<usize>);
+
+pub fn shared(text: &Text) -> Vec<Rewrite> {
+    let reached =
+        text.types.keys().filter(|tokens| tokens.len() == 1 && text.unit.tokens[tokens.start].kind == Kind::Number);
+    let number = |tokens| {
+        let bytes = text.bytes(tokens)?;
+        Some((text.slice(bytes.clone()).trim_end_matches(['f', 'F', 'h']).parse::<f64>().ok()?, tokens.start, bytes))
+    };
+    let mut numbers: Vec<_> = reached.filter_map(number).collect();
+    numbers.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let alike: Vec<_> = numbers.chunk_by(|a, b| a.0 == b.0).collect();
+    let near = alike.windows(2).filter(|pair| pair[1][0].0 - pair[0][0].0 < NEAR * pair[1][0].0);
+    let rewrite = |(old, new): (&[Literal], &[Literal])| {
+        let (was, spelled) = (text.slice(old[0].2.clone()), text.slice(new[0].2.clone()));
+        let spelled = if spelled.contains('.') { spelled.to_owned() } else { format!("{spelled}.0") };
+        let explanation = format!("the literal {was} becomes {spelled}, which the shader already has");
+        Rewrite {
+            at: old[0].1,
+            explanation,
+            edits: old.iter().map(|(.., bytes)| (bytes.clone(), spelled.clone())).collect(),
+            prepares: false,
+        }
+    };
+    near.flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]).map(rewrite).collect()
+}

@@ -1,0 +1,202 @@
+//! Rewrites source, a statement at a time, until its programs fit their profiles.
+//!
+//! A rewrite stays if the programs are nearer to fitting for it, and draw the same picture as before.
+
+mod branches;
+mod counters;
+mod edit;
+mod literals;
+mod picture;
+mod stores;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use self::edit::{Rewrite, Text};
+use super::{Entry, Hlsl};
+use crate::diag::{Diagnostic, Place, Result};
+use crate::format::d3d9::{Budget, File, Opcode};
+use crate::shader::d3d9::Counted;
+use crate::shader::glsl::with_deep_stack;
+
+/// The most rewrites that are tried.
+const MAX_TRIES: usize = 400;
+
+/// Finds rewrites. They are tried in this order: what fxc refuses, then slots, then registers.
+const RULES: [fn(&Text) -> Vec<Rewrite>; 7] = [
+    stores::stores,
+    branches::switches,
+    branches::chains,
+    counters::precise,
+    counters::decrements,
+    counters::reads,
+    literals::shared,
+];
+
+pub struct Step {
+    /// Its line, in the text as the earlier steps left it.
+    pub place: Place,
+    pub explanation: String,
+    /// That of the program that it was made for, afterwards.
+    pub budget: Budget,
+}
+
+pub struct Fitted {
+    pub text: String,
+    pub steps: Vec<Step>,
+    /// The rewrites that would have helped, but changed the picture.
+    pub refused: Vec<Diagnostic>,
+    pub before: Vec<Counted>,
+    pub after: Vec<Counted>,
+    /// The pixels or vertices of each program that were drawn to check each step.
+    pub samples: usize,
+}
+
+/// Parses a text, and chooses its entry points.
+pub type Open<'a> = &'a (dyn Fn(String) -> Result<(Arc<Hlsl>, Vec<Entry>)> + Sync);
+
+/// It must also fit once fxc has merged its sums.
+pub fn fits(counted: &Counted) -> bool {
+    counted.fits() && counted.merged_constants.is_none()
+}
+
+struct Version {
+    hlsl: Arc<Hlsl>,
+    counted: Vec<Counted>,
+    /// The first program that does not fit, and the types of its expressions.
+    failing: Option<(usize, edit::Types)>,
+}
+
+impl Version {
+    fn new(text: String, open: Open) -> Result<Self> {
+        let (hlsl, entries) = open(text)?;
+        let (counted, types): (Vec<_>, Vec<_>) =
+            entries.iter().map(|entry| hlsl.count_with_types(entry, true)).collect::<Result<_>>()?;
+        let failing = types.into_iter().enumerate().find(|(index, _)| !fits(&counted[*index]));
+        Ok(Self { hlsl, counted, failing })
+    }
+
+    /// Lower is nearer to fitting: what fxc refuses outright, the different literals, and the slots.
+    fn distance(&self, program: usize) -> (usize, usize, usize) {
+        let counted @ Counted { shader, .. } = &self.counted[program];
+        let refused = counted.problems.iter().filter(|problem| matches!(problem.code, Some("X3500" | "X3548")));
+        let read = |register, lane| {
+            shader
+                .instructions
+                .iter()
+                .flat_map(|it| &it.sources)
+                .any(|it| it.register == register && it.swizzle.contains(&lane))
+        };
+        let definitions = shader
+            .instructions
+            .iter()
+            .filter(|it| it.opcode == Opcode::Def)
+            .filter_map(|it| Some((it.dest?.register, it.words)));
+        let literals =
+            definitions.filter(|(register, _)| register.file == File::Const).flat_map(|(register, words)| {
+                (0..4).filter(move |lane| read(register, *lane)).map(move |lane| words[usize::from(lane)] << 1)
+            });
+        let crowded = shader.budget().constants.max(counted.merged_constants.unwrap_or(0)) > shader.profile.constants();
+        (
+            refused.count(),
+            if crowded { 1 + literals.collect::<BTreeSet<_>>().len() } else { 0 },
+            shader.budget().arithmetic,
+        )
+    }
+}
+
+pub fn fit(text: String, open: Open) -> Result<Fitted> {
+    with_deep_stack(|| {
+        let mut version = Version::new(text, open)?;
+        let (before, mut steps, mut refused, mut tries) = (version.counted.clone(), Vec::new(), Vec::new(), 0);
+        while let Some((program, types)) = &version.failing {
+            let (text, mut found) = (Text::new(&version.hlsl, types, &version.counted[*program]), None);
+            for rewrite in RULES.iter().flat_map(|rule| rule(&text)).take(MAX_TRIES.saturating_sub(tries)) {
+                tries += 1;
+                let Ok(next) = Version::new(text.apply(&rewrite), open) else { continue };
+                let (was, is) = (version.distance(*program), next.distance(*program));
+                let breaks_another = version.counted.iter().zip(&next.counted).any(|(was, is)| fits(was) && !fits(is));
+                if breaks_another || is >= was && !(rewrite.prepares && (is.0, is.1) <= (was.0, was.1)) {
+                    continue;
+                }
+                let place = version.hlsl.sources.place(version.hlsl.unit.tokens[rewrite.at].site);
+                match before
+                    .iter()
+                    .zip(&next.counted)
+                    .find_map(|(before, after)| picture::difference(&before.shader, &after.shader))
+                {
+                    Some(difference) => {
+                        let refusal = Diagnostic::error(format!(
+                            "a rewrite is refused, because {difference}: {}",
+                            rewrite.explanation
+                        ));
+                        refused.extend(Some(refusal.at(place)).filter(|refusal| !refused.contains(refusal)));
+                    }
+                    None => {
+                        steps.push(Step {
+                            place,
+                            explanation: rewrite.explanation,
+                            budget: next.counted[*program].shader.budget(),
+                        });
+                        found = Some(next);
+                        break;
+                    }
+                }
+            }
+            let Some(next) = found else { break };
+            version = next;
+        }
+        Ok(Fitted {
+            text: version.hlsl.source().text.clone(),
+            steps,
+            refused,
+            before,
+            after: version.counted,
+            samples: picture::SAMPLES,
+        })
+    })
+}
+
+/// What its author could change, which would also change what the application must set.
+pub fn advice(counted: &Counted) -> Vec<String> {
+    use crate::format::d3d9::{Shape, Type};
+    let (shader, mut advice) = (&counted.shader, Vec::new());
+    if shader.budget().constants > shader.profile.constants() {
+        let small = shader
+            .constants
+            .iter()
+            .filter(|it| it.register.file == File::Const && it.ty.element().numeric().is_some_and(|it| it.count() < 4));
+        let (numbers, registers) = small
+            .clone()
+            .fold((0, 0), |(numbers, registers), it| (numbers + it.ty.count(), registers + it.count as usize));
+        if let saved @ 1.. = registers.saturating_sub(numbers.div_ceil(4)) {
+            let names: Vec<_> = small.map(|it| it.name.as_str()).collect();
+            advice.push(format!("pack {} into float4s, which saves up to {saved} registers", names.join(", ")));
+        }
+        for constant in &shader.constants {
+            if let Type::Numeric(crate::format::d3d9::Numeric { shape: Shape::Matrix(rows, columns), .. }, by_rows) =
+                constant.ty.element()
+                && (rows > columns) == *by_rows
+                && rows != columns
+            {
+                advice.push(format!(
+                    "declare {} as {}, which takes fewer registers",
+                    constant.name,
+                    if *by_rows { "column_major" } else { "row_major" }
+                ));
+            }
+        }
+    }
+    if !shader.excesses().is_empty() && shader.profile.pixel {
+        advice.push(
+            "work out in the vertex shader, or in the application, what does not change from pixel to pixel".into(),
+        );
+        let next = if shader.budget().constants > shader.profile.constants() || shader.profile.minor != '0' {
+            "ps_3_0"
+        } else {
+            "ps_2_b"
+        };
+        advice.extend((shader.profile.major < 3).then(|| format!("raise the profile to {next}")));
+    }
+    advice
+}

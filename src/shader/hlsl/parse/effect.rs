@@ -1,0 +1,131 @@
+//! What effects add: techniques, states and annotations.
+
+use super::{Parsed, Parser};
+use crate::format::d3d9::{Pass, State, StateValue, Technique};
+use crate::shader::hlsl::ast::{Entry, Expr, ExprKind, Var};
+
+impl Parser {
+    /// Reads a technique, or skips what only Direct3D 10 uses. Returns whether it found either.
+    pub(super) fn effect_item(&mut self) -> Parsed<bool> {
+        match self.peek(0).str().to_ascii_lowercase().as_str() {
+            "technique" => {
+                let (name, mut passes) = (self.heading()?, Vec::new());
+                self.expect("{")?;
+                while !self.eat("}") {
+                    if self.peek(0).str().eq_ignore_ascii_case("pass") {
+                        passes.push(Pass { name: self.heading()?, states: self.states()? });
+                    } else if !self.eat(";") {
+                        return Err(self.unexpected("`pass` or `}`"));
+                    }
+                }
+                self.unit.techniques.push(Technique { name, passes });
+            }
+            "technique10" | "technique11" | "fxgroup" | "blendstate" | "depthstencilstate" | "rasterizerstate" => {
+                self.heading()?;
+                self.skip("{", "}")?;
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// A keyword, perhaps a name, and perhaps annotations.
+    fn heading(&mut self) -> Parsed<String> {
+        self.take();
+        let name = if self.peek(0).is_word() { self.take().str() } else { "" };
+        self.annotations().map(|_| name.into())
+    }
+
+    pub(super) fn annotations(&mut self) -> Parsed<Vec<Var>> {
+        let mut annotations = Vec::new();
+        if self.eat("<") {
+            while !self.peek(0).str().starts_with('>') {
+                annotations.extend(self.nested(Self::declaration)?);
+            }
+            // `>=` is the end, and then an initializer.
+            if self.peek(0).is(">=") {
+                self.unit.tokens[self.next].text = "=".into();
+            } else {
+                self.expect(">")?;
+            }
+        }
+        Ok(annotations)
+    }
+
+    /// `sampler_state { ... }`, or `compile profile entry(...)`.
+    pub(super) fn effect_value(&mut self) -> Parsed<ExprKind> {
+        let keyword = self.take();
+        if keyword.is("sampler_state") {
+            return self.states().map(ExprKind::States);
+        }
+        if keyword.is("asm") {
+            return Err(keyword
+                .fault("an `asm` block cannot be assembled")
+                .help("open the compiled effect instead".to_owned()));
+        }
+        let (token, name) = (self.peek(0), self.word("a profile")?);
+        let profile = name
+            .parse()
+            .map_err(|error: crate::diag::Diagnostic| token.fault(error.message).help(error.help).code("X3506"))?;
+        let (at, name) = (self.next, self.word("a function's name")?.into());
+        let entry = Entry { name, profile, arguments: self.arguments()?, at };
+        self.unit.entries.push(entry);
+        Ok(ExprKind::Compile(self.unit.entries.len() - 1))
+    }
+
+    /// The states of a `SamplerState`, or a list of such.
+    pub(super) fn states_or_list(&mut self) -> Parsed<Expr> {
+        let start = self.next;
+        let kind = if self.peek(1).is("{") {
+            self.take();
+            ExprKind::List(self.nested(|parser| parser.list("}", Self::states_or_list))?)
+        } else {
+            ExprKind::States(self.states()?)
+        };
+        Ok(self.made(start, start, kind))
+    }
+
+    fn states(&mut self) -> Parsed<Vec<State<Expr>>> {
+        let mut states = Vec::new();
+        self.expect("{")?;
+        while !self.eat("}") {
+            if self.eat(";") {
+                continue;
+            }
+            let name = self.word("a state or `}`")?.into();
+            let index = match self.sizes()?.first() {
+                Some(Some(Expr { kind: ExprKind::Number(index, _), .. })) => *index as usize,
+                _ => 0,
+            };
+            self.expect("=")?;
+            let value = if self.eat("<") {
+                self.sum().and_then(|inner| self.expect(">").map(|()| inner))?
+            } else {
+                self.initializer()?
+            };
+            self.expect(";")?;
+            states.push(State { name, index, value: state_value(value) });
+        }
+        Ok(states)
+    }
+}
+
+fn state_value(value: Expr) -> StateValue<Expr> {
+    /// One word, or several with `|` between them.
+    fn words(value: &Expr) -> Option<String> {
+        match &value.kind {
+            ExprKind::Name(name) => Some((*name).into()),
+            ExprKind::Binary("|", left, right) => Some(format!("{}|{}", words(left)?, words(right)?)),
+            _ => None,
+        }
+    }
+    match (words(&value), &value.kind) {
+        (Some(word), _) if word.eq_ignore_ascii_case("null") => StateValue::None,
+        (Some(word), _) => StateValue::Word(word),
+        (_, ExprKind::Compile(entry)) => StateValue::Program(*entry),
+        (_, ExprKind::Index(array, index)) if let ExprKind::Name(name) = array.kind => {
+            StateValue::Element(name.into(), (**index).clone())
+        }
+        _ => StateValue::Computed(value),
+    }
+}
