@@ -154,6 +154,7 @@ impl Param {
         let exact = params.iter().find(|param| param.name == name);
         exact
             .or_else(|| params.iter().find(|param| param.name.eq_ignore_ascii_case(name)))
+            .or_else(|| params.iter().find(|param| names(name, &param.name)))
             .ok_or_else(|| Diagnostic::unknown("parameter", name, params.iter().map(|param| &param.name)))
     }
 
@@ -227,6 +228,11 @@ impl Param {
             }
         })
     }
+}
+
+/// Whether what a user `typed` means the parameter `name`. Letter case does not count, and `material.` may be left out.
+pub fn names(typed: &str, name: &str) -> bool {
+    [Some(name), name.strip_prefix("material.")].into_iter().flatten().any(|name| name.eq_ignore_ascii_case(typed))
 }
 
 fn parse_bool(text: &str) -> Option<bool> {

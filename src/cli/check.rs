@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rayon::prelude::*;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::paradise;
 use crate::diag::{Diagnostic, Report, Result, Severity};
@@ -43,7 +43,22 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     setup.engine.as_deref().map(project::engine_in).transpose()?;
     let is_material = |path: &PathBuf| match &*files::extension(path) {
         "mtl" => Input::read(&files, path).is_ok(),
-        other => matches!(other, "effect" | "frag" | "vert" | "wgsl" | "wfx" | "bndl" | "bundle"),
+        other => matches!(
+            other,
+            "effect"
+                | "frag"
+                | "vert"
+                | "wgsl"
+                | "wfx"
+                | "bndl"
+                | "bundle"
+                | "fx"
+                | "hlsl"
+                | "fxb"
+                | "pso"
+                | "vso"
+                | "bls"
+        ),
     };
     let mut paths = Vec::new();
     for path in &arguments.paths {
@@ -53,8 +68,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             files.read(path).map(|_| vec![path.clone()])?
         };
         if found.is_empty() {
-            return Err(Diagnostic::error("the folder has no .effect, .mtl, .frag, .vert, .wgsl, .wfx or .bndl file")
-                .in_file(path));
+            return Err(Diagnostic::error("the folder has no shader, effect, material or bundle").in_file(path));
         }
         paths.extend(found);
     }
@@ -71,7 +85,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let check = |path: &PathBuf| {
         let mut report = Report { strict: setup.strict, ..Report::default() };
         let outcomes = match bundles.iter().find(|bundle| bundle.path == *path) {
-            Some(bundle) => paradise::check::file(bundle, &bundles, &mut report),
+            Some(bundle) => paradise::check::file(bundle, &bundles, &mut report).map(named),
             None => programs(&library, path, &setup, arguments.permutations, &mut report).and_then(|outcomes| {
                 paradise::check::shader(&files, path, &bundles, &paired, &mut report).map(|()| outcomes)
             }),
@@ -80,7 +94,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         let mut names = Vec::new();
         for outcome in outcomes {
             match outcome {
-                Ok(name) => names.push(json!({"name": name})),
+                Ok(program) => names.push(program),
                 Err(error) if report.warnings.contains(&error) => {}
                 Err(error) => report.warnings.push(error),
             }
@@ -94,27 +108,56 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         super::print_json(&json!({"files": entries.collect::<Vec<_>>()}))?;
     } else {
         results.iter().flat_map(|(_, diagnostics, _)| diagnostics).for_each(super::note);
+        let is_alone = |programs: &[Json]| paths.len() == 1 && programs.len() <= 2;
+        let budgets: String = paths
+            .iter()
+            .zip(&results)
+            .map(|(path, (ok, _, programs))| budgets(path, programs, *ok && is_alone(programs)))
+            .collect();
         let failures: String = paths
             .iter()
             .zip(&results)
             .filter(|(_, (ok, ..))| !ok)
             .map(|(path, _)| format!("failed: {}\n", path.display()))
             .collect();
-        super::print(format!("{failures}{} of {} files pass\n", paths.len() - failed, paths.len()))?;
+        super::print(format!("{budgets}{failures}{} of {} files pass\n", paths.len() - failed, paths.len()))?;
     }
     Ok(ExitCode::from(u8::from(failed > 0)))
 }
 
-/// The name of each program in a file, or what is wrong with it.
+fn named(outcomes: Vec<Result<String>>) -> Vec<Result<Json>> {
+    outcomes.into_iter().map(|outcome| outcome.map(|name| json!({"name": name}))).collect()
+}
+
+/// The budget of each Direct3D 9 program. A lone file's programs also show who holds their constant registers.
+fn budgets(path: &Path, programs: &[Json], is_alone: bool) -> String {
+    let text = |json: &Json| json.as_str().unwrap_or_default().to_owned();
+    let program = |program: &Json| {
+        let holders = program["registers"].as_array().into_iter().flatten().filter(|_| is_alone);
+        let holders: String =
+            holders.map(|it| format!("  {:<10}{}\n", text(&it["registers"]), text(&it["holder"]))).collect();
+        format!(
+            "{}: {} {}: {}\n{holders}",
+            path.display(),
+            text(&program["name"]),
+            text(&program["profile"]),
+            text(&program["summary"])
+        )
+    };
+    programs.iter().filter(|program| program.get("budget").is_some()).map(program).collect()
+}
+
+/// Each program in a file, or what is wrong with it.
 fn programs(
     library: &Library,
     path: &Path,
     setup: &Setup,
     permutations: bool,
     report: &mut Report,
-) -> Result<Vec<Result<String>>> {
+) -> Result<Vec<Result<Json>>> {
     let input = Input::read(library.files, path)?;
-    Ok(match input.kind {
+    Ok(named(match input.kind {
+        FileKind::Hlsl | FileKind::Bytecode => return super::d3d9::check(library.files, &input, setup, report),
         FileKind::Cocos => Cocos::open(library, &input, setup)?
             .check(permutations, report)
             .into_iter()
@@ -136,5 +179,5 @@ fn programs(
             paradise::check::add_mismatches(document, report);
             Vec::new()
         }
-    })
+    }))
 }

@@ -4,6 +4,7 @@ mod bench;
 mod capture;
 mod check;
 mod compare;
+mod d3d9;
 mod diff;
 mod edit;
 mod engine;
@@ -55,10 +56,14 @@ enum Command {
     Diff(diff::Arguments),
     /// Make a complete ENVIRO.DAT, or a starter scene, effect, chunk or wfx
     New(new::Arguments),
-    /// Translate a shader to WGSL, or show its expanded source or its reflection
+    /// Translate a shader to WGSL or another language, or show its listing or its reflection
     Translate(translate::Arguments),
     /// Parse, translate and validate files or folders, with no device
     Check(check::Arguments),
+    /// Rewrite an HLSL shader so that it fits its profile
+    Fit(d3d9::fit::Arguments),
+    /// Compile HLSL to a listing or to bytecode, with fxc's flags
+    Fxc(d3d9::fxc::Arguments),
     /// Compare two images, or two folders of them
     Compare(compare::Arguments),
     /// Render each scene file's shots, and compare them with their references
@@ -81,14 +86,28 @@ struct ShaderOptions {
     /// Look for includes in this folder
     #[arg(short = 'I', long, value_name = "DIR")]
     include: Vec<PathBuf>,
+    /// The function of an HLSL file, or the program of a compiled one [default: those of its techniques, or else main]
+    #[arg(short = 'E', long, value_name = "NAME")]
+    entry: Option<String>,
+    /// The profile to compile HLSL for [default: the effect's own, or else ps_2_0]
+    #[arg(short = 'T', long, value_name = "PROFILE", value_parser = profile)]
+    profile: Option<String>,
+    /// Make zero times anything zero, as Direct3D 9's hardware does
+    #[arg(long)]
+    legacy_multiply: bool,
     /// A Cocos Creator install, or the folder that holds its `chunks`
     #[arg(long, value_name = "DIR")]
     engine: Option<PathBuf>,
 }
 
+fn profile(name: &str) -> Result<String, String> {
+    let problem = |error: Diagnostic| error.help.unwrap_or(error.message);
+    crate::import::d3d9::profile(Some(name)).map(|_| name.into()).map_err(problem)
+}
+
 impl From<ShaderOptions> for Setup {
-    fn from(ShaderOptions { define, include, engine }: ShaderOptions) -> Self {
-        Self { define, include, engine, ..Self::default() }
+    fn from(ShaderOptions { define, include, entry, profile, legacy_multiply, engine }: ShaderOptions) -> Self {
+        Self { define, include, entry, profile, legacy_multiply, engine, ..Self::default() }
     }
 }
 
@@ -116,6 +135,8 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Check(arguments) => return check::run(arguments),
         Command::Compare(arguments) => return compare::run(&arguments),
         Command::Test(arguments) => return test::run(arguments, report),
+        Command::Fit(arguments) => return d3d9::fit::run(arguments, report),
+        Command::Fxc(arguments) => return d3d9::fxc::run(arguments),
         Command::Engine(arguments) => engine::run(&arguments)?,
         Command::Bench(arguments) => bench::run(arguments, report)?,
         Command::Adapters => print(

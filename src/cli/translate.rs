@@ -18,13 +18,17 @@ enum Target {
     Wgsl,
     /// The source after includes and macros, without its unused functions
     Glsl,
+    /// The Direct3D 9 listing
+    Asm,
+    /// That listing as a page, linked to its source
+    Html,
     /// Bindings, layouts, switches and states
     Json,
 }
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .wfx, an .effect, a Cocos .mtl, a .frag, a .vert, or the last two together
+    /// A shader, an effect or a material; or a vertex and a pixel shader together
     #[arg(value_name = "FILE", required = true, num_args = 1..=2)]
     files: Vec<PathBuf>,
     /// [default: OUT's extension, or wgsl]
@@ -33,7 +37,7 @@ pub struct Arguments {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// The technique within a Cocos effect [default: the first]
+    /// The technique within an effect [default: the first]
     #[arg(long, value_name = "NAME")]
     technique: Option<String>,
     /// The effect within a WFX file [default: the first]
@@ -69,6 +73,17 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
         let setup = Setup { effect: arguments.effect, fixed_function: arguments.fixed_function, ..setup };
         return write(super::wfx::translate(&files, input, &setup, arguments.pass, target == Target::Json, report)?);
     }
+    let is_listing = matches!(target, Target::Asm | Target::Html);
+    if inputs.iter().all(|input| input.kind.is_d3d9()) {
+        return write(match target {
+            _ if is_listing => super::d3d9::assembly(&files, &inputs, &setup, target == Target::Html, report)?,
+            Target::Glsl => super::d3d9::expanded(&files, &inputs, &setup, report)?,
+            _ => super::d3d9::translate(&files, &inputs, &setup, arguments.pass, target == Target::Json, report)?,
+        });
+    }
+    if is_listing {
+        return Err(Diagnostic::error("only HLSL and Direct3D 9 bytecode have a listing").in_file(&inputs[0].path));
+    }
     let (mut stages, mut reflection) = (vec![ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute], None);
     let programs = match inputs.iter().map(|input| input.kind).collect::<Vec<_>>()[..] {
         [kind] if kind.is_cocos() => {
@@ -91,7 +106,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
         }
         _ => {
             return Err(Diagnostic::error(
-                "translate takes a .wfx, an .effect, a Cocos .mtl, a .wgsl, or a .frag and a .vert, alone or together",
+                "translate takes one shader, effect or material, or a vertex and a pixel shader in one language",
             )
             .in_file(&inputs[0].path));
         }
@@ -113,7 +128,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
                 if index == 0 { format!("{prefix}_main") } else { format!("{prefix}_main_pass{index}") },
             )
         })),
-        Target::Glsl => parts
+        Target::Glsl | Target::Asm | Target::Html => parts
             .map(|(_, program, stage, listing)| {
                 format!("// {stage:?} stage of {}\n{}", program.name.escape_debug(), listing.text())
             })

@@ -77,12 +77,14 @@ impl Document {
         let kinds: Vec<_> = material.iter().map(|input| input.kind).collect();
         // A building takes its effects from several files.
         let only_wfx = kinds.iter().all(|&kind| kind == FileKind::Wfx);
+        let are_d3d9 = !kinds.is_empty() && kinds.iter().all(|kind| kind.is_d3d9());
         if !only_wfx
+            && !(are_d3d9 && kinds.len() == 2)
             && !matches!(kinds[..], [FileKind::Vertex, FileKind::Fragment] | [FileKind::Fragment, FileKind::Vertex])
         {
             only(of("material"), "material")?;
         }
-        let has_techniques = kinds.iter().any(|kind| kind.is_cocos());
+        let has_techniques = are_d3d9 || kinds.iter().any(|kind| kind.is_cocos());
         // A name that no Paradise file knows is left to the effect.
         let for_effect = match setup.technique.as_deref().map(|name| resources.find_shading(name)) {
             Some(Ok(_)) => Setup { technique: None, ..setup.clone() },
@@ -97,7 +99,8 @@ impl Document {
                 enviro_path.is_none() && !resources.keyframes.is_empty(),
             ),
             ("--effect", setup.effect.is_some(), ".wfx", kinds.contains(&FileKind::Wfx)),
-            ("--technique", for_effect.technique.is_some(), ".effect", has_techniques),
+            ("--technique", for_effect.technique.is_some(), ".effect or .fx", has_techniques),
+            ("-E", setup.entry.is_some(), "HLSL or bytecode", are_d3d9),
         ] {
             if given && !usable {
                 return Err(Diagnostic::error(format!("{flag} has no {file} file to choose from")));
@@ -259,8 +262,11 @@ fn destination(
     numbers_material: bool,
 ) -> Result<Destination> {
     let (slots, number) = (cast.texture_slots(), binding.name.parse::<usize>().ok().filter(|_| numbers_material));
-    let is_meant =
-        |(name, own): &&(String, _)| number.is_some() && number == *own || name.eq_ignore_ascii_case(&binding.name);
+    let is_meant = |(name, own): &&(String, _)| {
+        number.is_some() && number == *own
+            || name.eq_ignore_ascii_case(&binding.name)
+            || cast.is_alias(&binding.name, name)
+    };
     let meant: Vec<_> = slots.iter().filter(is_meant).map(|(name, _)| name.clone()).collect();
     match meant.first().map(String::as_str) {
         Some("base") => Ok(Destination::Base),
@@ -291,7 +297,9 @@ pub fn role(input: &Input) -> &'static str {
         | FileKind::CocosMaterial
         | FileKind::Vertex
         | FileKind::Fragment
-        | FileKind::Wgsl => "material",
+        | FileKind::Wgsl
+        | FileKind::Hlsl
+        | FileKind::Bytecode => "material",
         FileKind::Texture => "texture",
         FileKind::Scene => "scene",
     }

@@ -3,6 +3,7 @@
 mod actions;
 mod app;
 mod bars;
+mod budget_panel;
 mod command;
 mod controls;
 mod dialogs;

@@ -1,15 +1,21 @@
-//! A user's shader as it was written, as it was expanded, and as WGSL.
+//! A user's shader as it was written, as it was expanded or compiled, and as WGSL.
+
+use std::sync::Arc;
 
 use egui::{RichText, Ui};
 use naga::ShaderStage;
 
-use super::Editor;
+use super::{Editor, budget_panel};
+use crate::diag::Result;
+use crate::shader::d3d9::Counted;
+use crate::shader::hlsl::{Program, Translation};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Form {
     #[default]
     Original,
-    Glsl,
+    /// Expanded GLSL, or the listing of a Direct3D 9 program.
+    Between,
     Wgsl,
 }
 
@@ -20,18 +26,30 @@ pub struct SourcePanel {
     vertex: bool,
     /// The text on show, and the revision and choices that it is for.
     shown: Option<((u64, Form, usize, bool), String)>,
+    /// The budget of the Direct3D 9 program on show, and the program.
+    counted: Option<(Arc<Translation>, bool, Result<Counted>)>,
 }
 
 impl Editor {
     pub(super) fn source_panel(&mut self, ui: &mut Ui) {
         let (panel, programs) = (&mut self.source, &self.session.document().programs);
         let Some(last) = programs.len().checked_sub(1) else {
-            ui.weak("Open an .effect, .mtl, .frag, .vert or .wgsl file to see its source.");
+            ui.weak("Open a shader or an effect to see its source.");
             return;
         };
         panel.pass = panel.pass.min(last);
+        let translation = programs[panel.pass].d3d9.as_ref();
+        let own = translation.and_then(|it| it.programs.iter().find(|program| program.profile().pixel != panel.vertex));
+        panel.counted.take_if(|(known, vertex, _)| {
+            *vertex != panel.vertex || translation.is_none_or(|it| !Arc::ptr_eq(known, it))
+        });
+        let counted = translation.zip(own).map(|(translation, own)| {
+            &panel.counted.get_or_insert_with(|| (Arc::clone(translation), panel.vertex, own.count())).2
+        });
+        counted.iter().for_each(|counted| budget_panel::meters(ui, counted));
         ui.horizontal_wrapped(|ui| {
-            for (form, name) in [(Form::Original, "Original"), (Form::Glsl, "Expanded GLSL"), (Form::Wgsl, "WGSL")] {
+            let between = if translation.is_some() { "Listing" } else { "Expanded GLSL" };
+            for (form, name) in [(Form::Original, "Original"), (Form::Between, between), (Form::Wgsl, "WGSL")] {
                 ui.selectable_value(&mut panel.form, form, name);
             }
         });
@@ -40,8 +58,12 @@ impl Editor {
         let key = (self.session.revision(), panel.form, panel.pass, panel.vertex);
         panel.shown.take_if(|(known, _)| *known != key);
         let (_, text) = panel.shown.get_or_insert_with(|| match (panel.form, program.listing(stage)) {
+            (Form::Original, _) if let Some(Program::Source(hlsl, _)) = own => (key, hlsl.source().text.clone()),
+            (Form::Original | Form::Between, _) if let Some(Ok(counted)) = counted => {
+                (key, budget_panel::listing(counted))
+            }
             (Form::Original, Some(listing)) => (key, listing.original.text.clone()),
-            (Form::Glsl, Some(listing)) => (key, listing.text()),
+            (Form::Between, Some(listing)) => (key, listing.text()),
             (Form::Wgsl, Some(_)) => (key, crate::shader::tidy(program.wgsl(stage))),
             _ => (key, program.wgsl(stage).into()),
         });

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cocos::Cocos;
+use super::d3d9::{self, D3d9};
 use super::plain::Plain;
 use super::shader_material::ShaderMaterial;
 use super::wfx::Wfx;
@@ -28,6 +29,11 @@ impl Finish {
             }
             [input] if input.kind.is_cocos() => {
                 Cocos::open(&library, input, setup)?.material(setup, report).map(Self::Shader)
+            }
+            [first, ..] if first.kind.is_d3d9() => {
+                let opened =
+                    inputs.iter().map(|input| D3d9::open(files, input, setup, report)).collect::<Result<Vec<_>>>()?;
+                d3d9::material(Some(files), &opened, setup, report).map(Self::Shader)
             }
             _ => Plain::open(&library, inputs, setup, report)?.material().map(Self::Shader),
         }

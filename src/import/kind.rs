@@ -25,6 +25,9 @@ pub enum FileKind {
     Vertex,
     Fragment,
     Wgsl,
+    Hlsl,
+    /// Compiled for Direct3D 9: a program, an effect, or a `.bls`.
+    Bytecode,
     Texture,
     Scene,
 }
@@ -32,6 +35,10 @@ pub enum FileKind {
 impl FileKind {
     pub fn is_paradise(self) -> bool {
         matches!(self, Self::Paradise(_))
+    }
+
+    pub fn is_d3d9(self) -> bool {
+        matches!(self, Self::Hlsl | Self::Bytecode)
     }
 
     pub fn is_cocos(self) -> bool {
@@ -55,6 +62,7 @@ impl Input {
             _ if wmo::is_wmo(&bytes) => FileKind::Wmo,
             _ if m2::is_m2(&bytes) => FileKind::M2,
             _ if blp::is_blp(&bytes) || bytes.starts_with(crate::format::dds::MAGIC) => FileKind::Texture,
+            _ if super::d3d9::is_bytecode(&bytes) => FileKind::Bytecode,
             _ if Variant::detect(&bytes).is_some() => FileKind::Environment,
             _ if bytes.starts_with(b"glTF") => FileKind::Gltf,
             _ if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF\xE0") => FileKind::Texture,
@@ -86,9 +94,16 @@ impl Input {
             }
             "png" | "jpg" | "jpeg" | "tga" | "blp" | "dds" => FileKind::Texture,
             "toml" => FileKind::Scene,
-            other @ ("fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls" | "fbx") => {
+            "fx" | "hlsl" => FileKind::Hlsl,
+            "fxb" | "pso" | "vso" | "bls" | "cso" => FileKind::Bytecode,
+            "fxh" | "hlsli" => {
+                return Err(Diagnostic::error("a header is only a part of a shader")
+                    .in_file(path)
+                    .help("open a file that includes it"));
+            }
+            other @ ("fbx" | "xnb" | "mgfxo") => {
                 let help = "Slicelight opens ENVIRO.DAT, Paradise bundles, .gltf, .glb, .obj, .wmo, .m2, .wfx, .effect, .mtl, .frag, \
-                            .vert, .wgsl, .png, .jpg, .tga, .blp, .dds and .toml files";
+                            .vert, .wgsl, .fx, .hlsl, .fxb, .pso, .vso, .bls, .png, .jpg, .tga, .blp, .dds and .toml files";
                 return Err(Diagnostic::error(format!("a .{other} file cannot be opened")).in_file(path).help(help));
             }
             // A loose resource has no signature, so a known extension comes first.

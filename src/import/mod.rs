@@ -1,6 +1,7 @@
 //! Interprets files as parts of a scene.
 
 pub mod cocos;
+pub mod d3d9;
 mod drive;
 pub mod environment;
 mod finish;

@@ -232,6 +232,16 @@ pub struct Setup {
     #[arg(short = 'I', long, value_name = "DIR", help_heading = "Materials")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include: Vec<PathBuf>,
+    /// The function of an HLSL file, or the program of a compiled one, to show in place of a technique
+    #[arg(short = 'E', long, value_name = "NAME", help_heading = "Materials")]
+    pub entry: Option<String>,
+    /// The profile to compile HLSL for [default: the effect's own, or else ps_2_0]
+    #[arg(short = 'T', long, value_name = "PROFILE", help_heading = "Materials")]
+    pub profile: Option<String>,
+    /// Make zero times anything zero, as Direct3D 9's hardware does
+    #[arg(long, help_heading = "Materials")]
+    #[serde(skip_serializing_if = "is_false")]
+    pub legacy_multiply: bool,
     /// A Cocos Creator install, or the folder that holds its `chunks`
     #[arg(long, value_name = "DIR", help_heading = "Materials")]
     pub engine: Option<PathBuf>,
@@ -305,6 +315,9 @@ impl Setup {
             fixed_function: self.fixed_function || under.fixed_function,
             define: [under.define, self.define].concat(),
             include: [self.include, under.include].concat(),
+            entry: self.entry.or(under.entry),
+            profile: self.profile.or(under.profile),
+            legacy_multiply: self.legacy_multiply || under.legacy_multiply,
             engine: self.engine.or(under.engine),
             frames: self.frames.or(under.frames),
             fps: self.fps.or(under.fps),
@@ -325,7 +338,7 @@ impl Setup {
         let given = self
             .set
             .iter()
-            .rfind(|set| set.name.eq_ignore_ascii_case(name) && (set.place.is_some() || self.edited.is_none()));
+            .rfind(|set| crate::params::names(&set.name, name) && (set.place.is_some() || self.edited.is_none()));
         self.edited.as_ref().and_then(|edited| edited.get(name)).or(given.map(|set| &set.text)).map(String::as_str)
     }
 

@@ -31,6 +31,10 @@ pub struct ShaderMaterial {
     pub slots: Vec<Slot>,
     /// The sampler register of each slot that has one.
     pub registers: BTreeMap<String, u32>,
+    /// Other names for slots, each with the slot's own.
+    pub aliases: Vec<(String, String)>,
+    /// The uniforms that the scene fills, each with its input.
+    pub bound: Vec<(String, &'static str)>,
     /// Whether it is meant for a flat picture, and not for a model.
     pub flat: bool,
 }

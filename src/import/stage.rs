@@ -92,6 +92,13 @@ impl Cast {
         self.finish.iter().filter_map(Finish::shader).chain(own)
     }
 
+    /// Whether a shader also knows the texture `slot` as `name`.
+    pub fn is_alias(&self, name: &str, slot: &str) -> bool {
+        self.shaders()
+            .flat_map(|shader| &shader.aliases)
+            .any(|(alias, own)| alias.eq_ignore_ascii_case(name) && own == slot)
+    }
+
     /// The names that textures can be bound to, each with the number that also means it. That is its register where
     /// shaders have those, and else its place in the list.
     pub fn texture_slots(&self) -> Vec<(String, Option<usize>)> {

@@ -95,6 +95,9 @@ const CLOUD_PERIOD: f32 = 240.0;
 /// From clip depths of 0 to 1 to OpenGL's, which start at -1.
 const SIGNED_DEPTH: Mat4 = Mat4::from_cols(Vec4::X, Vec4::Y, vec4(0.0, 0.0, 2.0, 0.0), vec4(0.0, 0.0, -1.0, 1.0));
 
+/// To Direct3D's view space, which looks along +z.
+const LEFT_HANDED: Mat4 = Mat4::from_diagonal(vec4(1.0, 1.0, -1.0, 1.0));
+
 static INPUTS: &[Input] = inputs! {
     |f| {
         view: f.view,
@@ -103,6 +106,10 @@ static INPUTS: &[Input] = inputs! {
         projection_inverse: f.projection.inverse(),
         view_projection: f.projection * f.view,
         view_projection_inverse: (f.projection * f.view).inverse(),
+        left_view: LEFT_HANDED * f.view,
+        left_view_inverse: (LEFT_HANDED * f.view).inverse(),
+        left_projection: f.projection * LEFT_HANDED,
+        left_projection_inverse: (f.projection * LEFT_HANDED).inverse(),
         camera_position: f.eye,
         near_far: f.near_far,
         time: f.time,
@@ -143,6 +150,7 @@ static INPUTS: &[Input] = inputs! {
     }
     |o| {
         world: o.world,
+        world_inverse: o.world.inverse(),
         world_inverse_transpose: inverse_transpose(o.world),
         to_light: o.light.direction,
         from_light: -o.light.direction,
@@ -163,6 +171,13 @@ static INPUTS: &[Input] = inputs! {
         fog_range: fog_range(f, o.fog_strength),
         scattering: scattering(f, o),
         object_fog: object_fog(f, o),
+        fog_line: fog_line(f, o),
+        fog_vector: Vec4::W - (LEFT_HANDED * f.view * o.world).row(2) * fog_line(f, o).x - Vec4::W * fog_line(f, o).y,
+        light_position: o.world.w_axis.truncate() + o.light.direction * 10.0 * f.eye.distance(o.world.w_axis.truncate()),
+        left_from_light: (LEFT_HANDED * f.view).transform_vector3(-o.light.direction),
+        left_world_view: LEFT_HANDED * f.view * o.world,
+        left_world_view_inverse: (LEFT_HANDED * f.view * o.world).inverse(),
+        world_view_projection_inverse: (f.projection * f.view * o.world).inverse(),
         world_view: f.view * o.world,
         world_view_projection: f.projection * f.view * o.world,
         gl_world_view_projection: SIGNED_DEPTH * f.projection * f.view * o.world,
@@ -202,6 +217,12 @@ fn fog_range(frame: &FrameInputs, strength: f32) -> Vec2 {
         FogCurve::Ps2 { distance } => (0.07 * distance, distance),
     };
     vec2(start, start + (end - start).max(1e-3) / strength.max(1e-12)) / frame.fog_scale
+}
+
+/// At view depth `z`, that fog leaves `z * x + y` of a colour, to the power of the third number.
+fn fog_line(frame: &FrameInputs, object: &ObjectInputs) -> Vec3 {
+    let range = fog_range(frame, object.fog_strength);
+    Vec2::new(-1.0, range.y).extend(range.y - range.x) / (range.y - range.x).max(f32::MIN_POSITIVE)
 }
 
 /// Burnout Paradise's fog, which is `saturate(distance * x - y) ^ z * w`. It lies on vehicles too.

@@ -10,6 +10,7 @@ mod edit;
 mod enviro;
 mod fog;
 mod gltf;
+mod hlsl;
 mod obj;
 mod panels;
 mod paradise;

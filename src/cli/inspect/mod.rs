@@ -10,7 +10,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-pub(super) use self::describe::pass;
+pub(super) use self::describe::{material, pass};
 use crate::diag::{Report, Result};
 use crate::document::Document;
 use crate::files::Files;
@@ -58,6 +58,7 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
         FileKind::Texture if crate::format::wow::blp::is_blp(&input.bytes) => wow::texture(&input)?,
         FileKind::Cocos | FileKind::CocosMaterial => describe::cocos(files, &input, setup, report)?,
         FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => describe::plain(files, &input, setup, report)?,
+        FileKind::Hlsl | FileKind::Bytecode => super::d3d9::inspect(files, &input, setup, report)?,
         FileKind::Texture => picture::decode(path, &input.bytes)
             .map(|image| json!({"kind": "texture", "width": image.width(), "height": image.height()}))?,
         FileKind::Scene => return Ok(None),

@@ -49,6 +49,9 @@ fn object(text: &mut String, description: &Json, indent: &str) {
             }
             match key.as_str() {
                 "params" => param(text, item, &indent),
+                "registers" => {
+                    _ = writeln!(text, "{indent}{:<10}{}", plain(&item["registers"]), plain(&item["holder"]))
+                }
                 "mapping" => {
                     let [state, value, origin, becomes] =
                         ["state", "value", "origin", "becomes"].map(|key| plain(&item[key]));

@@ -65,20 +65,23 @@ impl Blend {
         }
     }
 
-    /// The colour that fog fades to, as WGSL: for some modes, the one that leaves the picture as it is.
-    pub fn fog_color(self) -> &'static str {
+    /// The grey that fog fades to, in the modes where that leaves the picture as it is.
+    pub fn fog_grey(self) -> Option<f32> {
         match self {
-            Self::Add | Self::NoAlphaAdd => "vec3f(0.0)",
-            Self::Mod => "vec3f(1.0)",
-            Self::Mod2x => "vec3f(128.0 / 255.0)",
-            Self::Opaque
-            | Self::AlphaKey
-            | Self::Alpha
-            | Self::ModAdd
-            | Self::InvSrcAlphaAdd
-            | Self::InvSrcAlphaOpaque
-            | Self::SrcAlphaOpaque
-            | Self::ConstantAlpha => SCENE_FOG,
+            Self::Add | Self::NoAlphaAdd => Some(0.0),
+            Self::Mod => Some(1.0),
+            Self::Mod2x => Some(128.0 / 255.0),
+            _ => None,
+        }
+    }
+
+    /// The colour that fog fades to, as WGSL.
+    pub fn fog_color(self) -> &'static str {
+        match self.fog_grey() {
+            Some(0.0) => "vec3f(0.0)",
+            Some(1.0) => "vec3f(1.0)",
+            Some(_) => "vec3f(128.0 / 255.0)",
+            None => SCENE_FOG,
         }
     }
 }

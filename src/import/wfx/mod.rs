@@ -4,6 +4,7 @@
 //! a pass's states are laid over what the surface's material says ([`Game`]), and become pipeline state and WGSL.
 
 mod blend;
+mod bls;
 mod code;
 mod game;
 mod mapping;

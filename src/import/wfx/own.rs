@@ -30,6 +30,8 @@ pub struct Own {
     /// What it writes, if it is a vertex program, or else reads.
     pub locations: Vec<Location>,
     pub varyings: Vec<Varying>,
+    /// The permutation for surfaces that are not lit, if it has one.
+    pub unlit: Option<Arc<Own>>,
 }
 
 impl Own {
@@ -60,7 +62,7 @@ impl Own {
                     })
                     .collect(),
             };
-            Ok(Arc::new(Self { path: inputs[0].path.clone(), material, locations, varyings }))
+            Ok(Arc::new(Self { path: inputs[0].path.clone(), material, locations, varyings, unlit: None }))
         };
         let vertex = vertex.map(|input| match (input.kind, &pixel) {
             (FileKind::Wgsl, _) => open(&[&input], ShaderStage::Vertex),

@@ -8,11 +8,12 @@ use wgpu::{ColorWrites, CompareFunction, Face};
 
 use super::blend::SCENE_FOG;
 use super::code::{ALPHA_SLACK, Code, Plan};
+use super::own::Own;
 use super::path::Path;
 use super::programs::{Programs, Shader, vertex_stand_in};
 use super::settings::Settings;
 use super::stand_ins::{Combine, PixelStandIn, VertexStandIn};
-use super::{Blend, Game, Light, TEXTURES};
+use super::{Blend, Game, Light, TEXTURES, bls};
 use crate::diag::Result;
 use crate::format::wfx;
 use crate::format::wfx::state::{STAGES, STATES};
@@ -138,7 +139,7 @@ impl Drawing<'_> {
             cull: [None, Some(Face::Back), Some(Face::Front)][number("culling") as usize].filter(|_| !points),
             ..RenderState::OPAQUE
         };
-        let mut pass = Pass::new(self.program(&code, threshold)?, state);
+        let mut pass = Pass::new(self.program(&code, threshold, blend, number("lighting") == 1)?, state);
         pass.blend_constant = [states["const_blend_alpha"].component(0).clamp(0.0, 1.0); 4];
 
         // A user's program for one of the game's names is given the same values.
@@ -148,6 +149,7 @@ impl Drawing<'_> {
         let ([red, green, blue, alpha], (light_mix, own_ambient)) = (self.game.tint, self.draw.1.mix());
         let own = [
             ("threshold", threshold.into()),
+            (bls::ALPHA_REFERENCE, (threshold / 255.0).into()),
             ("lighting", states["lighting"].clone()),
             ("tint", [grey * red, grey * green, grey * blue, alpha].into()),
             ("glow", self.game.glow.into()),
@@ -159,15 +161,22 @@ impl Drawing<'_> {
         Ok(Lowered { pass, states, origins, code, stages, threshold, fog })
     }
 
-    fn program(&self, code: &Code, threshold: f32) -> Result<Arc<Program>> {
+    fn program(&self, code: &Code, threshold: f32, blend: Blend, lit: bool) -> Result<Arc<Program>> {
         let ours = || wgsl::built_in("wfx.wgsl", &[], &code.text);
         // As in Direct3D 9, the alpha test follows any pixel shader.
         let least_alpha = (threshold > 0.0).then_some((threshold - ALPHA_SLACK) / 255.0);
+        let of = |own: &Own| {
+            let mut program = own.unlit.as_deref().filter(|_| !lit).unwrap_or(own).program().clone();
+            if own.material.programs[0].d3d9.is_some() {
+                bls::set_fog(&mut program, blend.fog_grey().filter(|_| !self.game.is_building), self.game.fogged);
+            }
+            program
+        };
         let spliced = match self.programs {
             (Shader::StandIn(_), Shader::StandIn(_)) => return ours(),
-            (Shader::Own(vertex), Shader::StandIn(_)) => splice(vertex.program(), &*ours()?, None),
-            (Shader::StandIn(_), Shader::Own(pixel)) => splice(&*ours()?, pixel.program(), least_alpha),
-            (Shader::Own(vertex), Shader::Own(pixel)) => splice(vertex.program(), pixel.program(), least_alpha),
+            (Shader::Own(vertex), Shader::StandIn(_)) => splice(&of(vertex), &*ours()?, None),
+            (Shader::StandIn(_), Shader::Own(pixel)) => splice(&*ours()?, &of(pixel), least_alpha),
+            (Shader::Own(vertex), Shader::Own(pixel)) => splice(&of(vertex), &of(pixel), least_alpha),
         };
         spliced.map(Arc::new).map_err(|error| error.at(self.path.effect.place(self.pass.start)))
     }

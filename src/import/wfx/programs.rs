@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use naga::ShaderStage;
 
+use super::bls;
 use super::own::Own;
 use super::stand_ins::{PixelStandIn, VertexStandIn};
 use crate::diag::{Diagnostic, Report, Result};
@@ -51,16 +52,19 @@ fn stem(name: &str) -> &str {
     name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("bls")).map_or(name, |(stem, _)| stem)
 }
 
+type Compiled = Result<Option<Arc<Own>>>;
+
 /// Looks beside the effect, then in the `-I` folders.
 pub struct Finder<'a> {
     library: Library<'a>,
     pub setup: &'a Setup,
     found: Memo<(PathBuf, String, bool), Result<Option<Input>>>,
+    compiled: Memo<(Option<PathBuf>, String, bool), Compiled>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(files: &'a Files, setup: &'a Setup) -> Self {
-        Self { library: Library::new(files), setup, found: Memo::default() }
+        Self { library: Library::new(files), setup, found: Memo::default(), compiled: Memo::default() }
     }
 
     /// The user's file for the `stage` called `name`.
@@ -83,18 +87,46 @@ impl<'a> Finder<'a> {
             let mut inputs = names.iter().filter_map(|name| Some(Input::read(files, &files.find(folder, name).ok()?)));
             inputs.find(|input| input.as_ref().map_or(true, has_stage)).transpose()
         };
-        let folders =
-            effect.path().map(files::folder_of).into_iter().chain(self.setup.include.iter().map(|path| &**path));
-        let mut found =
-            folders.map(|folder| self.found.get((folder.into(), name.into(), is_vertex), || search(folder)));
+        let mut found = self
+            .folders(effect)
+            .map(|folder| self.found.get((folder.into(), name.into(), is_vertex), || search(folder)));
         found.find_map(Result::transpose).transpose()
+    }
+
+    /// The game's own program of that name, if the user has one that can run.
+    fn compiled(
+        &self,
+        effect: &Effect,
+        name: Option<&Word>,
+        stage: ShaderStage,
+        report: &mut Report,
+    ) -> Result<Option<Arc<Own>>> {
+        let Some(name) = name.map(|name| stem(&name.text)) else { return Ok(None) };
+        let (files, folders) = (self.library.files, Vec::from_iter(self.folders(effect)));
+        self.compiled.get((effect.path().map(Into::into), name.into(), stage == ShaderStage::Vertex), || {
+            let found = bls::find(files, &folders, name, stage, report)?;
+            found.map(|file| bls::own(files, &file, self.setup, report)).transpose()
+        })
+    }
+
+    fn folders<'e>(&'e self, effect: &'e Effect) -> impl Iterator<Item = &'e Path> {
+        effect.path().map(files::folder_of).into_iter().chain(self.setup.include.iter().map(|path| &**path))
     }
 
     /// Whether `name` is a program for `stage`, a user's or ours.
     pub fn knows(&self, effect: &Effect, name: &str, stage: ShaderStage) -> Result<bool> {
         let ours =
             if stage == ShaderStage::Vertex { vertex_stand_in(name).is_some() } else { pixel_stand_in(name).is_some() };
-        Ok(ours || self.file(effect, name, stage)?.is_some())
+        let compiled = || {
+            bls::find(
+                self.library.files,
+                &Vec::from_iter(self.folders(effect)),
+                stem(name),
+                stage,
+                &mut Report::default(),
+            )
+        };
+        Ok(ours || self.file(effect, name, stage)?.is_some() || compiled()?.is_some())
     }
 
     /// The problem of a `call` whose name is no program.
@@ -120,6 +152,10 @@ impl<'a> Finder<'a> {
         let file = |name: Option<&Word>, stage| name.map_or(Ok(None), |name| self.file(effect, &name.text, stage));
         let inputs = [file(vertex, ShaderStage::Vertex)?, file(pixel, ShaderStage::Fragment)?];
         let [own_vertex, own_pixel] = Own::open(&self.library, inputs, self.setup, report)?;
+        let own_vertex = own_vertex
+            .map_or_else(|| self.compiled(effect, vertex, ShaderStage::Vertex, report), |own| Ok(Some(own)))?;
+        let own_pixel = own_pixel
+            .map_or_else(|| self.compiled(effect, pixel, ShaderStage::Fragment, report), |own| Ok(Some(own)))?;
         let vertex = match (own_vertex, vertex) {
             (Some(own), _) => Ok(Shader::Own(own)),
             (None, None) => Ok(Shader::StandIn(VertexStandIn::fixed())),

@@ -1,0 +1,82 @@
+//! `slicelight fit`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use crate::cli::{ShaderOptions, note, print};
+use crate::diag::{Diagnostic, Report, Result};
+use crate::files::{self, Files};
+use crate::format::text::Encoding;
+use crate::import::{FileKind, Input, Setup, d3d9};
+use crate::shader::d3d9::Counted;
+use crate::shader::hlsl::{Hlsl, fit};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An .hlsl or .fx file
+    #[arg(value_name = "FILE")]
+    file: PathBuf,
+    /// The file to write, if it can be made to fit
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: ShaderOptions,
+}
+
+pub fn run(Arguments { file, output, options }: Arguments, report: &mut Report) -> Result<ExitCode> {
+    let (files, setup) = (Files::default(), Setup::from(options));
+    let input = Input::read(&files, &file)?;
+    if input.kind != FileKind::Hlsl {
+        return Err(Diagnostic::error("fit rewrites HLSL source, in an .hlsl or .fx file").in_file(&file));
+    }
+    let (encoding, text) = Encoding::read(&input.bytes);
+    let open = |text| {
+        let hlsl = Arc::new(Hlsl::open(&files, &file, text, d3d9::options(&setup)?)?);
+        d3d9::entries(&hlsl, &setup).map(|entries| (hlsl, entries)).map_err(|error| error.in_file(&file))
+    };
+    let fitted = fit::fit(text, &open)?;
+    fitted.refused.into_iter().for_each(|refusal| report.warn(refusal));
+
+    let line = |when: &str, it: &Counted| {
+        format!("{when}: {} {}: {}\n", it.name, it.shader.profile, super::summary(&it.shader, false))
+    };
+    let was_failing = |(before, _): &(&Counted, &Counted)| !fit::fits(before) || fitted.steps.is_empty();
+    let (before, after): (String, String) = fitted
+        .before
+        .iter()
+        .zip(&fitted.after)
+        .filter(was_failing)
+        .map(|(old, new)| (line("before", old), line("after", new)))
+        .collect();
+    let step = |(number, step): (usize, &fit::Step)| {
+        let (line, fit::Step { explanation, budget, .. }) = (step.place.line.unwrap_or_default(), step);
+        format!(
+            "{number}. line {line}: {explanation}\n   now {} constant registers and {} arithmetic slots\n",
+            budget.constants, budget.arithmetic
+        )
+    };
+    let steps: String = (1..).zip(&fitted.steps).map(step).collect();
+    let failing: Vec<_> = fitted.after.iter().filter(|counted| !fit::fits(counted)).collect();
+    if !failing.is_empty() {
+        print(before + &steps)?;
+        failing
+            .iter()
+            .flat_map(|counted| &counted.problems)
+            .for_each(|problem| note(Diagnostic { help: None, ..problem.clone() }));
+        failing.iter().flat_map(|counted| fit::advice(counted)).for_each(|advice| note(format!("advice: {advice}")));
+        note("no rewrite that keeps the picture and the uniforms makes it fit, so nothing is written");
+        return Ok(ExitCode::FAILURE);
+    }
+    files::write_atomic(&output, &if steps.is_empty() { input.bytes } else { encoding.write(&fitted.text) })?;
+    let verdict = format!(
+        "It fits, and draws the same as before at {} points with varied uniforms and textures.",
+        fitted.samples
+    );
+    print(if steps.is_empty() {
+        format!("{before}It fits as it is.\n")
+    } else {
+        format!("{before}{steps}{after}{verdict}\n")
+    })?;
+    Ok(ExitCode::SUCCESS)
+}

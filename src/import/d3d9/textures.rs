@@ -1,0 +1,117 @@
+//! Samplers as texture slots.
+
+use std::path::Path;
+
+use super::plan::{Plan, Settled};
+use super::states::States;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::files::{self, Files};
+use crate::format::d3d9::{Annotation, StateValue, Variable};
+use crate::format::picture;
+use crate::import::shader_material::{ShaderMaterial, Slot};
+use crate::import::shapes;
+use crate::model::{Sampler, Texture};
+use crate::shader::d3d9::SamplerUse;
+
+pub struct Slots<'a> {
+    pub files: Option<&'a Files>,
+    /// The effect, from whose folder the files that it names count.
+    pub path: &'a Path,
+    pub plan: &'a Plan,
+    /// Each sampler that a pass reads, with the name of its slot.
+    pub found: Vec<(SamplerUse, String)>,
+}
+
+impl Slots<'_> {
+    /// The name of the slot for a sampler.
+    pub fn name(&mut self, sampler: &SamplerUse) -> String {
+        let is_same = |known: &SamplerUse| {
+            (&known.name, known.element, &known.texture) == (&sampler.name, sampler.element, &sampler.texture)
+        };
+        if let Some((_, name)) = self.found.iter().find(|(known, _)| is_same(known)) {
+            return name.clone();
+        }
+        let own =
+            if sampler.element > 0 { format!("{}[{}]", sampler.name, sampler.element) } else { sampler.name.clone() };
+        let name = match &sampler.texture {
+            Some(texture) if self.found.iter().any(|(_, name)| name == texture) => format!("{own}+{texture}"),
+            texture => texture.clone().unwrap_or(own),
+        };
+        self.found.push((sampler.clone(), name.clone()));
+        name
+    }
+
+    fn variable(&self, name: &str) -> Option<(usize, &Variable<Settled>)> {
+        self.plan.variables.iter().enumerate().find(|(_, variable)| variable.name == name)
+    }
+
+    /// Gives `material` its slots, numbered by their registers. One with none takes the lowest that is free, as in fxc.
+    pub fn add_to(mut self, material: &mut ShaderMaterial, report: &mut Report) -> Result<()> {
+        let mut found = std::mem::take(&mut self.found);
+        found.sort_by_key(|(it, _)| {
+            (
+                it.register.is_none(),
+                self.variable(it.texture.as_ref().unwrap_or(&it.name)).map(|(order, _)| order),
+                it.element,
+            )
+        });
+        for (sampler, name) in &found {
+            let free = (0..).find(|number| material.registers.values().all(|taken| taken != number));
+            let shared =
+                |number: &u32| sampler.texture.is_some() && material.registers.values().any(|taken| taken == number);
+            material
+                .registers
+                .extend(sampler.register.filter(|it| !shared(it)).or(free).map(|number| (name.clone(), number)));
+        }
+        found.sort_by_key(|(_, name)| material.registers.get(name).copied());
+        let sample = Texture::image(shapes::sample_image(), Sampler::REPEAT);
+        for (sampler, name) in found {
+            let own = self.variable(&sampler.name).map(|(_, variable)| variable);
+            let states = own
+                .and_then(|own| own.states.get(sampler.element))
+                .filter(|states| !states.is_empty())
+                .map(|states| States(states));
+            let texture = match (sampler.texture, states.as_ref().and_then(|states| states.last("Texture"))) {
+                (None, Some(StateValue::Word(texture))) => Some(texture.clone()),
+                (texture, _) => texture,
+            };
+            let holder = texture.as_deref().and_then(|texture| self.variable(texture)).map(|(_, variable)| variable);
+            let file = holder
+                .into_iter()
+                .chain(own)
+                .find_map(|it| it.annotation(&["ResourceName", "Name", "File", "SasResourceAddress"]));
+            let hints =
+                format!("{name} {} {}", texture.as_deref().unwrap_or_default(), holder.map_or("", |it| &it.semantic))
+                    .to_lowercase();
+            let is_normal_map = hints.contains("normal") || hints.contains("bump");
+            let picture = match file {
+                Some(Annotation::Text(file)) if file.contains('.') => self.load(file, report)?,
+                _ => None,
+            };
+            let from_surface =
+                picture.is_none() && !is_normal_map && material.slots.iter().all(|slot| !slot.from_surface);
+            material.aliases.extend(texture.map(|texture| (texture, name.clone())));
+            material.slots.push(Slot {
+                name,
+                texture: picture.unwrap_or_else(|| {
+                    if is_normal_map { Texture::solid([128, 128, 255, 255]) } else { sample.clone() }
+                }),
+                from_surface,
+                sampler: states.map(|states| states.sampler().map_err(|error| error.in_file(self.path))).transpose()?,
+                upside_down: false,
+            });
+        }
+        Ok(())
+    }
+
+    /// The picture that an annotation names.
+    fn load(&self, name: &str, report: &mut Report) -> Result<Option<Texture>> {
+        let Some(files) = self.files else { return Ok(None) };
+        let found = files.find(files::folder_of(self.path), name);
+        let path = found.map_err(|_| Diagnostic::error(format!("cannot find the texture `{name}`")).in_file(self.path));
+        match path.and_then(|path| picture::decode(&path, &files.read(&path)?)) {
+            Ok(image) => Ok(Some(Texture::image(image, Sampler::REPEAT))),
+            Err(problem) => report.missing(problem).map(|()| None),
+        }
+    }
+}

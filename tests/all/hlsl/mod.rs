@@ -1,0 +1,1 @@
+mod vkd3d;
