@@ -246,7 +246,7 @@ pub struct Setup {
     #[arg(long, value_name = "DIR", help_heading = "Materials")]
     pub engine: Option<PathBuf>,
 
-    /// The number of frames [default: 60 for a video, an orbit or bench; else 9 for a sweep or a sheet; else 1]
+    /// The number of frames [default: 60 for a film or bench; else 9 for a sweep or a sheet, 60 for an orbit, or 1]
     #[arg(long, value_name = "N", help_heading = "Sequences")]
     pub frames: Option<u32>,
     /// Frames for each second of the scene's time [default: 30]
