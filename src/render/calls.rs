@@ -1,11 +1,8 @@
 //! What the device would be asked to draw, as plain data, so that something else can draw it too.
 
-use std::collections::BTreeMap;
-
 use super::frame::Frame;
 use super::uniforms::{Uniforms, Use};
-use crate::model::{Instance, Material, Pass, Scalar, Scene, View};
-use crate::shader::{Member, Shape, Stages};
+use crate::model::{Instance, Material, Pass, Scene, View};
 
 /// One pass of one instance.
 pub struct Call<'a> {
@@ -37,25 +34,4 @@ pub fn calls<'a>(scene: &'a Scene, view: &View) -> Vec<Call<'a>> {
         }
     }
     calls
-}
-
-impl Call<'_> {
-    /// The numbers of each uniform, by name and with no padding. The pass's program was bound from `stages`.
-    pub fn numbers(&self, stages: &Stages) -> BTreeMap<String, Vec<f32>> {
-        let read = |member: &Member, bytes: &[u8]| {
-            let runs = member.runs.iter().flat_map(|run| {
-                let words = bytes[run.offset as usize..].as_chunks::<4>().0;
-                words[..run.count as usize].iter().map(|&word| match run.scalar {
-                    Scalar::Float => f32::from_le_bytes(word),
-                    Scalar::Int => i32::from_le_bytes(word) as f32,
-                })
-            });
-            (member.name.clone(), runs.collect())
-        };
-        let blocks = stages.globals.iter().zip(&self.blocks).filter_map(|(global, bytes)| match &global.shape {
-            Shape::Block(block) => Some(block.members.iter().map(move |member| read(member, bytes))),
-            Shape::Texture { .. } | Shape::Sampler { .. } | Shape::Storage => None,
-        });
-        blocks.flatten().collect()
-    }
 }

@@ -81,7 +81,7 @@ impl Draws {
             });
             draws.push(passes.collect());
         }
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("uniforms"),
             size: uniforms.size(),
@@ -215,13 +215,13 @@ impl Resources {
                 })
             }
         });
-        let held: Vec<_> = held.collect();
+        let (held, crowded) = (held.collect::<Vec<_>>(), super::lavapipe::is_crowded(&self.gpu.device, program));
         let groups = (0..).zip(&cache.program(program).groups).map(|(group, layout)| {
             let entries = program.bindings.iter().zip(&held).filter(|(binding, _)| binding.group == group).map(
                 |(binding, held)| wgpu::BindGroupEntry {
                     binding: binding.binding,
                     resource: match held {
-                        Held::Slot(slot) => self.uniforms.binding(&self.buffer, *slot),
+                        Held::Slot(slot) => self.uniforms.binding(&self.buffer, *slot, crowded),
                         Held::View(view) => wgpu::BindingResource::TextureView(view),
                         Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                     },

@@ -9,6 +9,7 @@ mod difference;
 mod draws;
 mod frame;
 mod gpu;
+mod lavapipe;
 mod mipmaps;
 mod pipeline;
 mod targets;

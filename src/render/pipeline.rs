@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::lavapipe;
 use super::targets::COLOR_FORMAT;
 use crate::model::{Program, RenderState, Resource, Stencil, Vertex};
 
@@ -31,40 +32,18 @@ pub struct Compiled {
     pub last_used: u64,
 }
 
-/// lavapipe can crash when it specialises a stage for the values in its fourth uniform block. It leaves storage
-/// buffers alone, and those have the same layout.
-fn needs_storage(device: &wgpu::Device, program: &Program) -> bool {
-    let crowded = |(stage, wgsl): (wgpu::ShaderStages, &str)| {
-        let blocks = program
-            .bindings
-            .iter()
-            .filter(|binding| binding.stages.contains(stage) && matches!(binding.resource, Resource::Uniforms { .. }))
-            .count();
-        (blocks > 3, wgsl.matches(UNIFORM).count() >= blocks)
-    };
-    let [vertex, fragment] =
-        [(wgpu::ShaderStages::VERTEX, &*program.vertex.0), (wgpu::ShaderStages::FRAGMENT, &*program.fragment.0)]
-            .map(crowded);
-    (vertex.0 || fragment.0) && vertex.1 && fragment.1 && device.adapter_info().name.starts_with("llvmpipe")
-}
-
-const UNIFORM: &str = "var<uniform>";
-
 pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
-    let storage = needs_storage(device, program);
     let label = Some(program.label.as_str());
     let module = |wgsl: &str| {
-        device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label,
-            source: wgpu::ShaderSource::Wgsl(if storage {
-                wgsl.replace(UNIFORM, "var<storage>").into()
-            } else {
-                wgsl.into()
-            }),
-        })
+        device
+            .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) })
     };
-    let vertex = module(&program.vertex.0);
-    let fragment = if program.fragment.0 == program.vertex.0 { vertex.clone() } else { module(&program.fragment.0) };
+    let crowded = lavapipe::is_crowded(device, program);
+    let indirect = |stage| crowded.then(|| lavapipe::indirect(program, stage)).flatten().map(|wgsl| module(&wgsl));
+    let vertex = indirect(wgpu::ShaderStages::VERTEX).unwrap_or_else(|| module(&program.vertex.0));
+    let fragment = indirect(wgpu::ShaderStages::FRAGMENT).unwrap_or_else(|| {
+        if program.fragment.0 == program.vertex.0 && !crowded { vertex.clone() } else { module(&program.fragment.0) }
+    });
     let group_count = program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(0);
     let groups = (0..group_count).map(|group| {
         let entries = program.bindings.iter().filter(|binding| binding.group == group).map(|binding| {
@@ -74,11 +53,7 @@ pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
                 count: None,
                 ty: match binding.resource {
                     Resource::Uniforms { .. } => wgpu::BindingType::Buffer {
-                        ty: if storage {
-                            wgpu::BufferBindingType::Storage { read_only: true }
-                        } else {
-                            wgpu::BufferBindingType::Uniform
-                        },
+                        ty: wgpu::BufferBindingType::Uniform,
                         has_dynamic_offset: false,
                         min_binding_size: None,
                     },

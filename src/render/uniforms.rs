@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::num::NonZeroU64;
 
 use super::frame::Frame;
+use super::lavapipe;
 use crate::model::{Fill, FrameInputs, Pass, Resource, Scalar, Source, Stage};
 
 /// The strictest offset alignment that WebGPU allows a device.
@@ -58,16 +59,17 @@ impl Uniforms {
         }))
     }
 
+    /// With room after the last slot for the longest binding.
     pub fn size(&self) -> u64 {
-        self.bytes.len().max(ALIGNMENT) as u64
+        (self.bytes.len() + lavapipe::bound_size(self.slots.iter().map(|slot| slot.size).max().unwrap_or(0))) as u64
     }
 
-    pub fn binding<'a>(&self, buffer: &'a wgpu::Buffer, slot: usize) -> wgpu::BindingResource<'a> {
+    pub fn binding<'a>(&self, buffer: &'a wgpu::Buffer, slot: usize, crowded: bool) -> wgpu::BindingResource<'a> {
         let Slot { offset, size, .. } = self.slots[slot];
         wgpu::BindingResource::Buffer(wgpu::BufferBinding {
             buffer,
             offset: offset as u64,
-            size: NonZeroU64::new(size as u64),
+            size: NonZeroU64::new(if crowded { lavapipe::bound_size(size) } else { size } as u64),
         })
     }
 

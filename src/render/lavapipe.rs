@@ -1,0 +1,57 @@
+//! A way round two faults of Mesa's software driver.
+//!
+//! It can crash when it specialises a stage for the values in a fourth uniform block, which it does only for those at
+//! fixed offsets. Storage buffers are no way out: they read as zero just outside a triangle, which spoils gradients.
+//! So each block is read as the first of two, through an index that the driver cannot tell is always zero.
+
+use wgpu::ShaderStages;
+
+use crate::model::{Program, Resource};
+
+const UNIFORM: &str = "var<uniform>";
+const MAX_BINDING_BYTES: usize = 65536;
+
+/// The bytes that are bound for a block of `size`, in a program that [`is_crowded`]. Only the block's own matter.
+pub fn bound_size(size: usize) -> usize {
+    2 * size.next_multiple_of(16) + 16
+}
+
+pub fn is_crowded(device: &wgpu::Device, program: &Program) -> bool {
+    let blocks = |stage| {
+        program.bindings.iter().filter(move |it| it.stages.intersects(stage)).filter_map(|it| match it.resource {
+            Resource::Uniforms { size, .. } => Some(size as usize),
+            Resource::Texture { .. } | Resource::Sampler { .. } => None,
+        })
+    };
+    [ShaderStages::VERTEX, ShaderStages::FRAGMENT].into_iter().any(|stage| blocks(stage).count() > 3)
+        && blocks(ShaderStages::VERTEX_FRAGMENT).all(|size| bound_size(size) <= MAX_BINDING_BYTES)
+        && device.adapter_info().name.starts_with("llvmpipe")
+}
+
+/// One stage of a crowded program, whose entry point starts by copying each of its blocks to a variable.
+pub fn indirect(program: &Program, stage: ShaderStages) -> Option<String> {
+    let (wgsl, entry) = if stage == ShaderStages::VERTEX { &program.vertex } else { &program.fragment };
+    let (module, code) = (naga::front::wgsl::parse_str(wgsl).ok()?, crate::format::text::blank_comments(wgsl));
+    let is_read = |name: &str| {
+        let variable = module.global_variables.iter().find(|(_, variable)| variable.name.as_deref() == Some(name));
+        let place = variable.and_then(|(_, variable)| variable.binding).map(|it| (it.group, it.binding));
+        program.bindings.iter().any(|it| Some((it.group, it.binding)) == place && it.stages.contains(stage))
+    };
+    let mut parts = code.split(UNIFORM);
+    let (mut text, mut copies) = (parts.next()?.to_owned(), String::new());
+    for part in parts {
+        let (declaration, rest) = part.split_once(';')?;
+        let (name, ty) = declaration.split_once(':').map(|(name, ty)| (name.trim(), ty))?;
+        text += &format!(
+            "{UNIFORM} sl_{name}: sl_Two_{name}; var<private> {name}: {ty}; struct sl_One_{name} {{ @align(16) block: {ty} }} \
+             struct sl_Two_{name} {{ both: array<sl_One_{name}, 2>, any: u32 }}{rest}"
+        );
+        // The second bit of a square is never set.
+        copies.extend(
+            is_read(name).then(|| format!("{name} = sl_{name}.both[(sl_{name}.any * sl_{name}.any) & 2u].block; ")),
+        );
+    }
+    let head = text.find(&format!("fn {entry}("))?;
+    text.insert_str(head + text[head..].find('{')? + 1, &copies);
+    Some(text)
+}
