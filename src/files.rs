@@ -178,6 +178,18 @@ pub fn place(path: &Path) -> PathBuf {
     path.file_name().map_or_else(|| identity(path), |name| identity(folder_of(path)).join(name))
 }
 
+/// Quotes an argument for this system's shell, so that it stays one word of plain text.
+pub fn quote(argument: &str) -> String {
+    if argument.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c) || c == ',' && !cfg!(windows)) {
+        argument.into()
+    } else if cfg!(windows) {
+        // For PowerShell.
+        format!("'{}'", argument.replace('\'', "''"))
+    } else {
+        shlex::try_quote(argument).unwrap_or_default().into_owned()
+    }
+}
+
 /// The folder that holds `path`; empty for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))

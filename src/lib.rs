@@ -32,3 +32,4 @@ pub mod params;
 pub mod render;
 pub mod shader;
 pub mod suite;
+pub mod verify;

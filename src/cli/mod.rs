@@ -15,6 +15,7 @@ mod paradise;
 mod progress;
 mod test;
 mod translate;
+mod verify;
 mod wfx;
 
 use std::io::{ErrorKind, Write};
@@ -64,6 +65,8 @@ enum Command {
     Fit(d3d9::fit::Arguments),
     /// Compile HLSL to a listing or to bytecode, with fxc's flags
     Fxc(d3d9::fxc::Arguments),
+    /// Draw a shader's original and its translation or port, and compare them
+    Verify(verify::Arguments),
     /// Compare two images, or two folders of them
     Compare(compare::Arguments),
     /// Render each scene file's shots, and compare them with their references
@@ -133,6 +136,7 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::New(arguments) => new::run(&arguments, report)?,
         Command::Translate(arguments) => translate::run(arguments, report)?,
         Command::Check(arguments) => return check::run(arguments),
+        Command::Verify(arguments) => return verify::run(arguments),
         Command::Compare(arguments) => return compare::run(&arguments),
         Command::Test(arguments) => return test::run(arguments, report),
         Command::Fit(arguments) => return d3d9::fit::run(arguments, report),

@@ -25,6 +25,7 @@ pub enum Action {
     CopyCommand,
     CycleCompare,
     CompareSaved,
+    CompareOriginal,
     Play,
     ResetCamera,
     Shot(String),
@@ -130,7 +131,12 @@ impl Editor {
                 self.say(format!("copied: {command}"));
             }
             Action::CycleCompare => self.compare = Compare::ALL[(self.compare as usize + 1) % Compare::ALL.len()],
+            Action::CompareOriginal => {
+                self.original = true;
+                self.compare = if self.compare == Compare::Off { Compare::Wipe } else { self.compare };
+            }
             Action::CompareSaved => {
+                self.original = false;
                 let done = self.session.compare_against(None);
                 self.attempt(done);
             }

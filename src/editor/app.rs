@@ -41,6 +41,8 @@ pub(super) enum Tab {
 pub struct Editor {
     pub session: Session,
     pub compare: Compare,
+    /// Whether A is the open shader as its own driver or interpreter draws it, and B its translation or port.
+    pub original: bool,
     /// Whether anything but the picture is shown.
     pub panels: bool,
     /// Set once the window should go.
@@ -82,6 +84,7 @@ impl Editor {
             navigation: Navigation::new(document.opening_shot(document.size())?),
             viewport: Viewport::new(document.size()),
             compare: if session.against().is_some() { Compare::Wipe } else { Compare::Off },
+            original: false,
             panels: true,
             closed: false,
             pictures: None,

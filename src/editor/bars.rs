@@ -53,6 +53,7 @@ impl Editor {
             ui.menu_button(format!("against {}", self.reference_name()), |ui| {
                 self.action_button(ui, "What is saved", Action::CompareSaved);
                 self.action_button(ui, "Another file…", Action::Ask(Purpose::Against));
+                self.action_button(ui, "The original, untranslated", Action::CompareOriginal);
             });
         });
     }
@@ -64,7 +65,11 @@ impl Editor {
     }
 
     pub(super) fn reference_name(&self) -> String {
-        self.session.against().map_or_else(|| "saved".into(), |(path, _)| short_name(path))
+        match self.session.against() {
+            _ if self.original => "the original".into(),
+            Some((path, _)) => short_name(path),
+            None => "saved".into(),
+        }
     }
 
     pub(super) fn timeline(&mut self, ui: &mut Ui) {

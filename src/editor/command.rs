@@ -7,24 +7,13 @@ use clap::{Args, FromArgMatches, ValueEnum};
 use super::Editor;
 use crate::capture::{Origin, Record};
 use crate::diag::{Diagnostic, Result};
+use crate::files::quote;
 use crate::import::Setup;
 use crate::params::Value;
 use crate::render::Gpu;
 
 fn word(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-}
-
-/// Quotes an argument for this system's shell, so that it stays one word of plain text.
-fn quote(argument: &str) -> String {
-    if argument.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c) || c == ',' && !cfg!(windows)) {
-        argument.into()
-    } else if cfg!(windows) {
-        // For PowerShell.
-        format!("'{}'", argument.replace('\'', "''"))
-    } else {
-        shlex::try_quote(argument).unwrap_or_default().into_owned()
-    }
 }
 
 impl Editor {

@@ -223,6 +223,7 @@ impl Editor {
             Purpose::Replace(slot) => self.replace_texture(slot, path)?,
             Purpose::Against => {
                 self.session.compare_against(Some(path.into()))?;
+                self.original = false;
                 self.compare = if self.compare == Compare::Off { Compare::Wipe } else { self.compare };
                 format!("comparing against {}", path.display())
             }

@@ -32,6 +32,9 @@ pub struct Options {
     /// Compare with this file, in place of the open one of its kind
     #[arg(long, value_name = "FILE")]
     pub against: Option<PathBuf>,
+    /// Compare the open shader, as its own driver draws it, with its translation or the --against port
+    #[arg(long)]
+    pub original: bool,
     /// Show only the picture; Tab brings the panels back
     #[arg(long)]
     pub no_panels: bool,

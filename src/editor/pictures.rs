@@ -3,11 +3,13 @@
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
+use wgpu::util::DeviceExt;
 
 use crate::capture::Readback;
 use crate::diag::Result;
 use crate::model::{Scene, View};
-use crate::render::{Difference, Gpu, Renderer};
+use crate::render::{COLOR_FORMAT, Difference, Gpu, Renderer};
+use crate::verify::{Isolated, References};
 
 /// The pictures that the viewport can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +18,13 @@ pub enum Side {
     /// What is saved, or the second file.
     Reference,
     Difference,
+}
+
+/// What the reference side shows.
+pub enum Reference {
+    Scene(Scene),
+    /// A shader that is drawn without its translation.
+    Original(Isolated),
 }
 
 struct Picture {
@@ -28,6 +37,10 @@ struct Picture {
 pub struct Pictures {
     pub renderer: Renderer,
     reference: Option<Renderer>,
+    originals: References,
+    /// What drew the reference, if it is an original.
+    pub drawn_by: Option<String>,
+    shows_original: bool,
     difference: Option<Difference>,
     painter: egui_wgpu::Renderer,
     /// By [`Side`].
@@ -43,6 +56,9 @@ impl Pictures {
         Self {
             renderer: Renderer::new(gpu),
             reference: None,
+            originals: References::default(),
+            drawn_by: None,
+            shows_original: false,
             difference: None,
             painter,
             drawn: [None, None, None],
@@ -60,18 +76,27 @@ impl Pictures {
     pub fn picture(
         &mut self,
         side: Side,
-        scenes: [&Scene; 2],
+        scenes: (&Scene, &Reference),
         revision: u64,
         view: &View,
         stretched: bool,
     ) -> Result<(egui::TextureId, wgpu::Texture)> {
+        let is_original = matches!(scenes.1, Reference::Original(_));
+        if std::mem::replace(&mut self.shows_original, is_original) != is_original {
+            self.invalidate();
+        }
         if let Some(picture) = self.drawn[side as usize].as_ref().filter(|picture| picture.of == (revision, *view)) {
             return Ok((picture.id, picture.texture.clone()));
         }
         let (gpu, start) = (self.renderer.gpu().clone(), Instant::now());
         let texture = match side {
-            Side::Edited => self.renderer.draw(scenes[0], view)?,
-            Side::Reference => self.reference.get_or_insert_with(|| self.renderer.fork()).draw(scenes[1], view)?,
+            Side::Edited => self.renderer.draw(scenes.0, view)?,
+            Side::Reference => match scenes.1 {
+                Reference::Scene(scene) => {
+                    self.reference.get_or_insert_with(|| self.renderer.fork()).draw(scene, view)?
+                }
+                Reference::Original(shown) => self.original(shown, view)?,
+            },
             Side::Difference => {
                 let (edited, reference) = (
                     self.picture(Side::Edited, scenes, revision, view, stretched)?,
@@ -90,6 +115,22 @@ impl Pictures {
         self.painter.update_egui_texture_from_wgpu_texture(&gpu.device, &pixels, filter, id);
         self.drawn[side as usize] = Some(Picture { of: (revision, *view), texture: texture.clone(), id });
         Ok((id, texture))
+    }
+
+    fn original(&mut self, shown: &Isolated, view: &View) -> Result<wgpu::Texture> {
+        let (drawn, Gpu { device, queue, .. }) = (self.originals.draw(shown, view, None)?, self.renderer.gpu());
+        self.drawn_by = Some(drawn.by);
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some("original"),
+            size: wgpu::Extent3d { width: view.size.x, height: view.size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: COLOR_FORMAT,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        };
+        Ok(device.create_texture_with_data(queue, &descriptor, Default::default(), &drawn.image))
     }
 
     /// The stored colour at `share` of the way across and down a picture.

@@ -34,6 +34,9 @@ pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
     let waker = events.create_proxy();
     let mut editor = Editor::new(session, &crate::files::state_folder(), move || _ = waker.send_event(()))?;
     editor.panels = !options.no_panels;
+    if options.original {
+        (editor.original, editor.compare) = (true, super::Compare::Wipe);
+    }
     let mut shell = Shell { editor, instance, note, waker: events.create_proxy(), open: None, failure: None };
     events.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window failed: {error}")))?;
     shell.failure.map_or(Ok(()), Err)

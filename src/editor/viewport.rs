@@ -7,9 +7,11 @@ use egui::{Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Ri
 use glam::{UVec2, Vec2, Vec3, vec2, vec3};
 
 use super::app::{Compare, Editor};
-use super::pictures::Side;
+use super::pictures::{Reference, Side};
 use crate::diag::Result;
+use crate::document::Document;
 use crate::model::{Camera, Scene, StageKind, View};
+use crate::verify::Isolated;
 
 /// How near, in points, the pointer must be to take hold of the sun or the wipe.
 const GRIP: f32 = 22.0;
@@ -96,7 +98,8 @@ impl Editor {
         }
         let handle = self.steer(ui, &response, &scene);
         let shown = self.show_picture(ui, &response);
-        self.attempt(shown);
+        // An original that cannot be drawn is not tried again on every frame.
+        self.original &= self.attempt(shown).is_some();
         if let Some((handle, at)) = handle {
             ui.ctx().set_cursor_icon(if handle == Handle::Sun {
                 egui::CursorIcon::Grab
@@ -184,9 +187,31 @@ impl Editor {
         if response.dragged() { self.viewport.held.map(|handle| (handle, pointer)) } else { handle_at(pointer) }
     }
 
+    /// B and A.
+    fn sides(&self, view: &View) -> (Scene, Reference) {
+        let (document, against) = (self.session.document(), self.session.against().map(|(_, other)| other));
+        if !self.original || self.compare == Compare::Off {
+            return (
+                document.scene(),
+                Reference::Scene(against.map_or_else(|| document.stored_scene(), Document::scene)),
+            );
+        }
+        let isolated = |document: &Document| Isolated::new(&document.scene(), document.programs.clone());
+        let original = isolated(document);
+        let translation = against.map_or_else(|| original.clone(), |port| original.ported(&isolated(port), view));
+        (translation.scene, Reference::Original(original))
+    }
+
     fn show_picture(&mut self, ui: &Ui, response: &Response) -> Result<()> {
         let (rect, full, revision, reference_name) =
             (response.rect, self.view(), self.session.revision(), self.reference_name());
+        let (edited, reference) = self.sides(&full);
+        let is_original = matches!(reference, Reference::Original(_));
+        let edited_name = match self.session.against() {
+            _ if !is_original => "edited".into(),
+            Some((path, _)) => super::recent::short_name(path),
+            None => "its translation".into(),
+        };
         let Some(pictures) = &mut self.pictures else { return Ok(()) };
         let (now, dragging) = ui.input(|input| (input.time, input.pointer.any_down()));
         if self.viewport.shown.replace((revision, full)).is_some_and(|before| before != (revision, full)) {
@@ -198,14 +223,11 @@ impl Editor {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(SETTLE_SECONDS));
         }
         let view = View {
-            samples: if rough { 1 } else { full.samples },
+            samples: if rough || is_original { 1 } else { full.samples },
             size: if rough && dragging { (full.size + 1) / 2 } else { full.size },
             ..full
         };
 
-        let edited = self.session.document().scene();
-        let reference =
-            self.session.against().map_or_else(|| self.session.document().stored_scene(), |(_, other)| other.scene());
         let split = egui::lerp(rect.x_range(), self.viewport.wipe).round_to_pixels(ui.pixels_per_point());
         let parts = match self.compare {
             Compare::Off => vec![(Side::Edited, rect)],
@@ -219,7 +241,7 @@ impl Editor {
         let before = self.viewport.readout.take();
         for (side, part) in parts {
             let (id, texture) =
-                pictures.picture(side, [&edited, &reference], revision, &view, view.size != full.size)?;
+                pictures.picture(side, (&edited, &reference), revision, &view, view.size != full.size)?;
             let painter = ui.painter().with_clip_rect(part);
             painter.image(id, rect, Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
             if let Some(point) = response.hover_pos().filter(|&point| self.panels && part.contains(point)) {
@@ -227,8 +249,11 @@ impl Editor {
                 self.viewport.readout = Some(pictures.pixel(&texture, vec2(share.x, share.y))?);
             }
             let (name, corner) = match side {
-                Side::Reference => (format!("A: {reference_name}"), Align2::LEFT_TOP),
-                Side::Edited => ("B: edited".to_owned(), Align2::RIGHT_TOP),
+                Side::Reference => {
+                    let by = pictures.drawn_by.iter().filter(|_| is_original).map(|by| format!("\n{by}"));
+                    (format!("A: {reference_name}{}", by.collect::<String>()), Align2::LEFT_TOP)
+                }
+                Side::Edited => (format!("B: {edited_name}"), Align2::RIGHT_TOP),
                 Side::Difference => (format!("difference from {reference_name}, brightened"), Align2::LEFT_TOP),
             };
             if self.compare != Compare::Off {
@@ -253,7 +278,7 @@ impl Editor {
         }
         // The first picture of a stage goes out before the pipelines that it did not need are built.
         let stage = std::sync::Arc::downgrade(&edited.stage);
-        if !self.viewport.prepared.ptr_eq(&stage) && !rough && ui.ctx().cumulative_frame_nr() > 0 {
+        if !self.viewport.prepared.ptr_eq(&stage) && !rough && !is_original && ui.ctx().cumulative_frame_nr() > 0 {
             [full.samples]
                 .into_iter()
                 .chain(software.then_some(1))

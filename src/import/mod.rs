@@ -8,7 +8,7 @@ mod finish;
 mod gltf;
 mod kind;
 pub mod lettering;
-mod noise;
+pub mod noise;
 mod obj;
 pub mod paradise;
 pub mod plain;

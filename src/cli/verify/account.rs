@@ -1,0 +1,187 @@
+//! What `verify` says of each file, as text and as JSON, with the pictures of a mismatch.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use serde_json::{Value as Json, json};
+
+use crate::compare::{self, Largest};
+use crate::diag::{Diagnostic, Report, Result, Severity};
+use crate::files;
+use crate::format::picture;
+use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial};
+
+pub struct Entry {
+    pub status: Status,
+    pub diagnostics: Vec<Diagnostic>,
+    pub text: String,
+    pub json: Json,
+}
+
+pub struct Account<'a> {
+    folder: PathBuf,
+    port: &'a [PathBuf],
+    tolerance: u8,
+    /// The starts of the names of the pictures so far.
+    taken: BTreeSet<String>,
+    /// What has drawn originals.
+    pub references: BTreeSet<String>,
+}
+
+impl<'a> Account<'a> {
+    pub fn new(folder: PathBuf, port: &'a [PathBuf], tolerance: u8) -> Self {
+        Self { folder, port, tolerance, taken: BTreeSet::new(), references: BTreeSet::new() }
+    }
+
+    /// A file is as good as its worst technique.
+    pub fn file(&mut self, file: &Subject, proofs: &[(Proof, Subject)], mut report: Report) -> Entry {
+        let (path, mut text, mut programs) = (file.path().display().to_string(), String::new(), Vec::new());
+        let is_broken = report.warnings.iter().any(|problem| problem.severity == Severity::Error);
+        let unproven = if is_broken { Status::Error } else { Status::Inconclusive };
+        let status = proofs.iter().map(|(proof, _)| proof.status()).max().unwrap_or(unproven);
+        if proofs.is_empty() {
+            text = if is_broken {
+                format!("error: {path}\n")
+            } else {
+                format!("inconclusive: {path}: it has no pass that draws\n")
+            };
+        }
+        for (proof, subject) in proofs {
+            let name = subject.label();
+            let title =
+                name.as_ref().filter(|_| proofs.len() > 1).map_or(path.clone(), |name| format!("{path} ({name})"));
+            let mut trials = Vec::new();
+            for finding in &proof.findings {
+                let mut entry = describe(finding);
+                if let Some((outcome, worst)) = finding.outcome.as_ref().ok().and_then(|it| Some((it, it.tally.worst?)))
+                {
+                    text += &format!("differs: {title}: ");
+                    text += &self.mismatch(subject, finding, (outcome, worst), &mut entry, &mut report);
+                }
+                trials.push(entry);
+            }
+            let agreeing = proof.findings.iter().filter(|finding| finding.status() == Status::Agrees).count();
+            let doubt = proof.findings.iter().find_map(Finding::doubt).unwrap_or_default();
+            text += &match proof.status() {
+                Status::Agrees if doubt.is_empty() => format!("agrees: {title}: {agreeing} of {agreeing} trials\n"),
+                Status::Agrees => {
+                    format!("agrees: {title}: {agreeing} of {} trials; in another, {doubt}\n", trials.len())
+                }
+                Status::Inconclusive => format!("inconclusive: {title}: {doubt}\n"),
+                Status::Error => format!("error: {title}\n"),
+                Status::Differs => String::new(),
+            };
+            let errors = proof.error.iter().filter(|error| !report.warnings.contains(error)).cloned();
+            report.warnings.extend(errors.collect::<Vec<_>>());
+            let drawn_by = || proof.findings.iter().flat_map(|it| &it.outcome).map(|it| it.original.by.clone());
+            self.references.extend(drawn_by());
+            programs.push(json!({
+                "name": name.as_deref().unwrap_or("main"), "ok": proof.status() == Status::Agrees,
+                "status": proof.status(), "reference": drawn_by().next(), "trials": trials,
+            }));
+        }
+        // A reader of the diagnostics alone must not take such a file for a sound one.
+        let said = matches!(status, Status::Differs | Status::Inconclusive).then(|| {
+            let lines = text.lines().filter(|line| line.starts_with(['d', 'i']));
+            Diagnostic::error(lines.collect::<Vec<_>>().join("; ")).in_file(file.path())
+        });
+        let all: Vec<_> = report.warnings.iter().chain(&said).collect();
+        let json = json!({"path": path, "ok": status == Status::Agrees, "status": status, "diagnostics": all, "programs": programs});
+        Entry { status, diagnostics: report.warnings, text, json }
+    }
+
+    /// Adds a mismatch to its trial's `entry`, and returns it as text.
+    fn mismatch(
+        &mut self,
+        subject: &Subject,
+        Finding { pair, .. }: &Finding,
+        (outcome, Largest { error, x, y, a, b }): (&Outcome, Largest),
+        entry: &mut Json,
+        report: &mut Report,
+    ) -> String {
+        let (Trial { seed, number, .. }, tally) = (pair.trial, outcome.tally);
+        let (other, command) =
+            (if self.port.is_empty() { "translation" } else { "port" }, self.command(subject, pair.trial));
+        let mut text = format!(
+            "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y}: original {a:?}, {other} {b:?}\n",
+            tally.wrong, tally.drawn
+        );
+        let params = pair.original.values();
+        let values: Vec<_> = params.iter().map(|(_, it)| (&it.name, &pair.original.scene.values[&it.name])).collect();
+        entry["worst"] = json!({"x": x, "y": y, "error": error, "original": a, "translation": b});
+        entry["values"] = values.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
+        let mut given = vec![format!("time={}", pair.view.time)];
+        given.extend(pair.switches.iter().cloned().chain(values.iter().map(|(name, value)| format!("{name}={value}"))));
+        let more = if given.len() > 6 { " and more, which --json lists" } else { "" };
+        text += &format!("  with {}{more}\n", given[..given.len().min(6)].join(" "));
+        match self.write_pictures(subject.path(), number, outcome) {
+            Ok([original, translation, difference]) => {
+                text += &format!("  difference: {difference}\n  original: {original}\n  {other}: {translation}\n");
+                entry["images"] = json!({"original": original, "translation": translation, "difference": difference});
+            }
+            Err(error) => report.warn(error.help("name another folder with -o")),
+        }
+        entry["command"] = command.clone().into();
+        format!("{text}  reproduce: {command}\n")
+    }
+
+    fn write_pictures(&mut self, file: &Path, trial: u32, outcome: &Outcome) -> Result<[String; 3]> {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let numbered =
+            |number| if number == 1 { format!("{name}.trial{trial}") } else { format!("{name}.{number}.trial{trial}") };
+        let start = (1..).map(numbered).find(|start| self.taken.insert(start.to_lowercase())).unwrap_or_default();
+        let (original, translation) = (&outcome.original.image, &outcome.translation);
+        let write = |role: &str, image| {
+            let path = self.folder.join(format!("{start}.{role}.png"));
+            files::write_atomic(&path, &picture::encode_png(image)?).map(|()| path.display().to_string())
+        };
+        let difference = compare::difference(original, translation);
+        Ok([write("original", original)?, write("translation", translation)?, write("difference", &difference)?])
+    }
+
+    /// The command that runs one trial again.
+    fn command(&self, subject: &Subject, trial: Trial) -> String {
+        let (setup, text) = (&subject.setup, |path: &PathBuf| path.display().to_string());
+        let file = |path: &PathBuf| if text(path).starts_with('-') { format!("./{}", text(path)) } else { text(path) };
+        let mut words: Vec<_> = subject.inputs.iter().map(|input| file(&input.path)).collect();
+        let assigned =
+            |all: &[crate::params::Assignment]| all.iter().map(|it| format!("{}={}", it.name, it.text)).collect();
+        let flags: [(&str, Vec<String>); 15] = [
+            ("--against", self.port.iter().map(file).collect()),
+            ("--technique", setup.technique.iter().cloned().collect()),
+            ("--effect", setup.effect.iter().cloned().collect()),
+            ("-D", setup.define.clone()),
+            ("-I", setup.include.iter().map(file).collect()),
+            ("--engine", setup.engine.iter().map(file).collect()),
+            ("--set", assigned(&setup.set)),
+            ("--texture", assigned(&setup.textures)),
+            ("--time", setup.time.iter().map(f32::to_string).collect()),
+            (
+                "--shape",
+                setup.shape.iter().flat_map(ValueEnum::to_possible_value).map(|it| it.get_name().into()).collect(),
+            ),
+            ("--size", setup.size.into_iter().map(String::from).collect()),
+            ("--adapter", setup.adapter.iter().cloned().collect()),
+            (
+                "--tolerance",
+                (self.tolerance != verify::TOLERANCE).then(|| self.tolerance.to_string()).into_iter().collect(),
+            ),
+            ("--seed", vec![trial.seed.to_string()]),
+            ("--trial", vec![trial.number.to_string()]),
+        ];
+        words.extend(setup.fixed_function.then(|| "--fixed-function".into()));
+        for (flag, values) in flags {
+            words.extend(values.into_iter().flat_map(|value| [flag.into(), value]));
+        }
+        format!("slicelight verify {}", words.iter().map(|word| files::quote(word)).collect::<Vec<_>>().join(" "))
+    }
+}
+
+fn describe(finding: &Finding) -> Json {
+    let pair = &finding.pair;
+    let mut entry = json!({"trial": pair.trial.number, "status": finding.status(), "time": pair.view.time, "switches": pair.switches});
+    finding.outcome.iter().for_each(|outcome| entry["pixels"] = json!(outcome.tally));
+    finding.doubt().into_iter().for_each(|doubt| entry["reason"] = doubt.into());
+    entry
+}

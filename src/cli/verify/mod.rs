@@ -1,0 +1,151 @@
+//! `slicelight verify`.
+
+mod account;
+mod subjects;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use self::account::Account;
+use super::progress::{self, Bar};
+use crate::capture::Progress;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::import::cocos::project;
+use crate::import::{Setup, Shape, Size};
+use crate::params::Assignment;
+use crate::render::{Gpu, Renderer};
+use crate::verify::{self, Status, Trial, Verifier};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Shaders, effects and materials, or folders to search for them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Compare with this port, or with fxc's bytecode; give it twice for a vertex and a pixel shader
+    #[arg(long, value_name = "PORT")]
+    against: Vec<PathBuf>,
+    /// Print every trial as JSON
+    #[arg(long)]
+    json: bool,
+    /// The folder for the pictures of a mismatch
+    #[arg(short, long, value_name = "DIR", default_value = "slicelight-mismatches")]
+    output: PathBuf,
+    /// The number of trials of each technique
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    trials: u32,
+    /// Run only this trial, from 0
+    #[arg(long, value_name = "N", conflicts_with = "trials")]
+    trial: Option<u32>,
+    /// Choose other trials
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u32,
+    /// The levels by which a channel may differ
+    #[arg(long, value_name = "LEVELS", default_value_t = verify::TOLERANCE, value_parser = clap::value_parser!(u8).range(..255))]
+    tolerance: u8,
+    /// Hold a value in every trial, such as material.count=4
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<Assignment>,
+    /// Hold a texture in every trial
+    #[arg(long = "texture", value_name = "SLOT=FILE")]
+    textures: Vec<Assignment>,
+    /// Hold the time in every trial
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    time: Option<f32>,
+    /// Draw on this shape in every trial
+    #[arg(long, ignore_case = true)]
+    shape: Option<Shape>,
+    /// [default: 128x96]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// One technique of an effect [default: all]
+    #[arg(long, value_name = "NAME")]
+    technique: Option<String>,
+    /// The effect within a WFX file [default: the first]
+    #[arg(long, value_name = "NAME")]
+    effect: Option<String>,
+    /// Use a WFX effect's FixedFunc block
+    #[arg(long)]
+    fixed_function: bool,
+    /// Part of the name of the device that draws the translation; see `adapters`
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    #[command(flatten)]
+    options: super::ShaderOptions,
+}
+
+const MAX_SIDE: u32 = 2048;
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { set, textures, time, shape, size, technique, effect, fixed_function, adapter, .. } = arguments;
+    let setup = Setup {
+        set,
+        textures,
+        time,
+        shape,
+        size,
+        technique,
+        effect,
+        fixed_function,
+        adapter,
+        ..arguments.options.into()
+    };
+    setup.check().map_err(|(_, error)| error)?;
+    if size.is_some_and(|size| size.0.max_element() > MAX_SIDE) {
+        return Err(Diagnostic::error(format!("the sides of a trial's picture are at most {MAX_SIDE}")));
+    }
+    crate::shader::glsl::defines(&setup.define)?;
+    setup.engine.as_deref().map(project::engine_in).transpose()?;
+    let port = subjects::port(&arguments.against, &setup)?;
+    let files = subjects::find(&arguments.paths, port.is_some(), &setup)?;
+
+    let mut renderer = Renderer::new(&Gpu::open(setup.adapter.as_deref())?);
+    let mut verifier = Verifier::new(&mut renderer)?;
+    verifier.tolerance = arguments.tolerance;
+    let numbers = arguments.trial.map_or(0..=arguments.trials - 1, |number| number..=number);
+    let trials = numbers.map(|number| Trial::new(arguments.seed, number));
+    let mut account = Account::new(arguments.output, &arguments.against, arguments.tolerance);
+    let (bar, mut entries) = (Bar::new(files.len(), "files"), Vec::new());
+    for file in &files {
+        let mut report = Report::default();
+        let techniques = file.techniques().unwrap_or_else(|error| {
+            report.warnings.push(error);
+            Vec::new()
+        });
+        let mut proofs = Vec::new();
+        for subject in techniques {
+            let port = port.as_ref().map(|port| port.like(&subject));
+            let trials = trials.clone().take_while(|_| !bar.stopped());
+            proofs.push((verifier.prove(&subject, port.as_ref(), trials, &mut report)?, subject));
+        }
+        if let Some(code) = progress::interruption() {
+            return Ok(code);
+        }
+        let entry = account.file(file, &proofs, report);
+        if !arguments.json {
+            bar.aside(|| {
+                entry.diagnostics.iter().for_each(super::note);
+                super::print(&entry.text)
+            })?;
+        }
+        entries.push(entry);
+        bar.advance(1.0);
+    }
+    drop(bar);
+
+    let count = |status| entries.iter().filter(|entry| entry.status == status).count();
+    let [agree, differ, inconclusive, errors] =
+        [Status::Agrees, Status::Differs, Status::Inconclusive, Status::Error].map(count);
+    if arguments.json {
+        let files: Vec<_> = entries.iter().map(|entry| &entry.json).collect();
+        let summary = json!({"agree": agree, "differ": differ, "inconclusive": inconclusive, "errors": errors});
+        super::print_json(&json!({"files": files, "summary": summary, "seed": arguments.seed}))?;
+    } else {
+        let rest = [(differ, "differ"), (inconclusive, "inconclusive"), (errors, "with errors")];
+        let rest = rest.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
+        let references: String = account.references.iter().map(|name| format!("reference: {name}\n")).collect();
+        super::print(format!("{references}{agree} of {} files agree{}\n", files.len(), rest.collect::<String>()))?;
+    }
+    Ok(ExitCode::from(u8::from(agree < files.len())))
+}

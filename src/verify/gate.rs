@@ -1,0 +1,98 @@
+//! Whether two pictures of one trial agree.
+//!
+//! Two right drivers differ wherever a shader magnifies rounding: at a threshold, in a hash, or where its language
+//! defines no result. Those pixels are found by drawing the original again with a [`super::Wobble`], and only the
+//! others are held against the translation.
+
+use image::{Rgba, RgbaImage};
+
+use crate::compare::Largest;
+
+/// A pixel that a wobble moves by more levels than this is not judged.
+const STEADY: u8 = 4;
+/// Fewer pixels than this prove nothing.
+const LEAST_PIXELS: usize = 16;
+
+fn distance(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
+    (0..4).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap_or(0)
+}
+
+/// Counts of pixels.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Tally {
+    /// Those that either side drew.
+    pub drawn: usize,
+    /// Those of them that the original does not hold steady.
+    pub unsteady: usize,
+    /// Those of the rest that differ by more than the tolerance.
+    pub wrong: usize,
+    /// The wrong one that differs most.
+    #[serde(skip)]
+    pub worst: Option<Largest>,
+}
+
+impl Tally {
+    /// Why pictures with no wrong pixel still prove nothing, if they do not.
+    pub fn doubt(&self) -> Option<String> {
+        match self.drawn {
+            0 => Some("neither side drew anything".into()),
+            drawn if drawn < LEAST_PIXELS => Some(format!("only {drawn} pixels were drawn")),
+            drawn if 10 * (drawn - self.unsteady) < drawn => {
+                Some("the pictures differ, but the original itself changes as much with rounding".into())
+            }
+            _ => None,
+        }
+    }
+}
+
+pub struct Gate<'a> {
+    original: &'a RgbaImage,
+    translation: &'a RgbaImage,
+    background: Rgba<u8>,
+    tolerance: u8,
+    /// For each pixel, the most that a wobble has moved it or a neighbour.
+    spread: Vec<u8>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new([original, translation]: [&'a RgbaImage; 2], background: Rgba<u8>, tolerance: u8) -> Self {
+        Self { original, translation, background, tolerance, spread: vec![0; original.len() / 4] }
+    }
+
+    /// Takes note of the original as it is with a wobble.
+    pub fn allow_for(&mut self, wobbled: &RgbaImage) {
+        let (width, height) = wobbled.dimensions();
+        for (x, y, pixel) in wobbled.enumerate_pixels() {
+            let moved = distance(pixel, self.original.get_pixel(x, y));
+            for row in y.saturating_sub(1)..height.min(y + 2) {
+                for column in x.saturating_sub(1)..width.min(x + 2) {
+                    let spread = &mut self.spread[(row * width + column) as usize];
+                    *spread = moved.max(*spread);
+                }
+            }
+        }
+    }
+
+    pub fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        for (((x, y, a), b), &spread) in
+            self.original.enumerate_pixels().zip(self.translation.pixels()).zip(&self.spread)
+        {
+            let error = distance(a, b);
+            if *a == self.background && *b == self.background {
+                continue;
+            }
+            tally.drawn += 1;
+            if error <= self.tolerance {
+                continue;
+            } else if spread > STEADY {
+                tally.unsteady += 1;
+            } else if error - self.tolerance > spread {
+                tally.wrong += 1;
+                let found = Largest { error, x, y, a: a.0, b: b.0 };
+                tally.worst = tally.worst.filter(|worst| worst.error >= error).or(Some(found));
+            }
+        }
+        tally
+    }
+}

@@ -1,0 +1,199 @@
+//! The reference for GLSL: the expanded source, compiled and drawn by the system's OpenGL driver.
+
+mod context;
+mod program;
+mod source;
+mod state;
+
+use std::collections::VecDeque;
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use glow::HasContext;
+use image::RgbaImage;
+
+pub use self::context::prepare_environment;
+use self::context::{Api, Context};
+use self::source::{SHIFT, Version};
+use super::reference::{Drawing, Drawn};
+use crate::diag::{Diagnostic, Result};
+use crate::model::Vertex;
+use crate::render::Call;
+use crate::shader::glsl::Translated;
+use crate::shader::token::Token;
+
+/// The programs that stay compiled.
+const KEPT_PROGRAMS: usize = 32;
+
+struct Linked {
+    /// The tokens that it came from.
+    of: Vec<Arc<[Token]>>,
+    wobbled: bool,
+    api: Api,
+    program: glow::Program,
+}
+
+pub struct Driver {
+    embedded: Context,
+    /// Opened when a source is not GLSL ES.
+    desktop: Option<Result<Context>>,
+    linked: VecDeque<Linked>,
+}
+
+impl Driver {
+    pub fn open() -> Result<Self> {
+        Ok(Self { embedded: Context::open(Api::Embedded)?, desktop: None, linked: VecDeque::new() })
+    }
+
+    fn context(&mut self, api: Api) -> Result<&Context> {
+        match api {
+            Api::Embedded => Ok(&self.embedded),
+            Api::Desktop => self.desktop.get_or_insert_with(|| Context::open(api)).as_ref().map_err(Clone::clone),
+        }
+    }
+
+    /// Compiles a program as the first version that `api` has and that takes it.
+    fn link(&mut self, source: &Translated, api: Api, wobbled: bool) -> Result<glow::Program> {
+        let of: Vec<_> = source.listings.iter().map(|listing| Arc::clone(&listing.tokens)).collect();
+        let is_it = |known: &&Linked| {
+            (known.api, known.wobbled) == (api, wobbled)
+                && known.of.iter().map(Arc::as_ptr).eq(of.iter().map(Arc::as_ptr))
+        };
+        if let Some(known) = self.linked.iter().find(is_it) {
+            return Ok(known.program);
+        }
+        let ((stated, versions), mut refusal) = (Version::candidates(source), None);
+        for version in versions.into_iter().filter(|version| version.api() == api) {
+            // SAFETY: the context is current.
+            match self.context(api)?.with(|gl| unsafe { program::link(gl, source, version, wobbled) }) {
+                Ok(program) => {
+                    self.linked.push_back(Linked { of, wobbled, api, program });
+                    return Ok(program);
+                }
+                Err(error) => refusal = refusal.filter(|_| stated).or(Some(error)),
+            }
+        }
+        match refusal {
+            // A shader may have its own `pow` or the like, which the macros of a wobbled drawing break.
+            Some(_) if wobbled => self.link(source, api, false),
+            refusal => Err(refusal.unwrap_or_else(|| Diagnostic::error("no version of GLSL fits"))),
+        }
+    }
+
+    pub fn draw(&mut self, drawing: &Drawing) -> Result<Drawn> {
+        while let Some(old) = (self.linked.len() > KEPT_PROGRAMS).then(|| self.linked.pop_front()).flatten() {
+            // SAFETY: the program's own context is current.
+            self.context(old.api)?.with(|gl| {
+                unsafe { gl.delete_program(old.program) };
+                Ok(())
+            })?;
+        }
+        let first = drawing.programs.first().map_or(Api::Embedded, |program| Version::candidates(program).1[0].api());
+        let other = if first == Api::Embedded { Api::Desktop } else { Api::Embedded };
+        let mut link_all = |api| {
+            let linked = drawing.programs.iter().map(|program| self.link(program, api, drawing.wobble.is_some()));
+            Ok((api, linked.collect::<Result<Vec<_>>>()?))
+        };
+        let (api, programs) = link_all(first).or_else(|refusal: Diagnostic| link_all(other).or(Err(refusal)))?;
+        let context = self.context(api)?;
+        // SAFETY: the context is current, and the programs are its own.
+        let image = context.with(|gl| unsafe { picture(context, gl, drawing, &programs) })?;
+        Ok(Drawn { image, by: context.name.clone() })
+    }
+}
+
+unsafe fn picture(
+    context: &Context,
+    gl: &glow::Context,
+    drawing: &Drawing,
+    programs: &[glow::Program],
+) -> Result<RgbaImage> {
+    let [width, height] = drawing.size.as_ivec2().to_array();
+    let depth = match drawing.calls.iter().any(|call| call.pass.state.stencil.is_some()) {
+        true => (glow::DEPTH24_STENCIL8, glow::DEPTH_STENCIL_ATTACHMENT),
+        false => (glow::DEPTH_COMPONENT32F, glow::DEPTH_ATTACHMENT),
+    };
+    unsafe {
+        let target = gl.create_framebuffer().map_err(Diagnostic::error)?;
+        gl.bind_framebuffer(glow::FRAMEBUFFER, Some(target));
+        let mut attached = Vec::new();
+        for (format, attachment) in [(glow::RGBA8, glow::COLOR_ATTACHMENT0), depth] {
+            let buffer = gl.create_renderbuffer().map_err(Diagnostic::error)?;
+            gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
+            gl.renderbuffer_storage(glow::RENDERBUFFER, format, width, height);
+            gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
+            attached.push(buffer);
+        }
+        // A driver may count either way, so some wobbled drawings count the other.
+        if drawing.wobble.is_none_or(|wobble| wobble.shift.y > 0.0) {
+            context.count_rows_from_top();
+        }
+        if !gl.version().is_embedded {
+            gl.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
+        }
+        gl.disable(glow::DITHER);
+        gl.viewport(0, 0, width, height);
+        gl.color_mask(true, true, true, true);
+        gl.depth_mask(true);
+        gl.stencil_mask(0xFF);
+        gl.clear_color(drawing.background.x, drawing.background.y, drawing.background.z, 1.0);
+        gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+        let drawn = drawing.calls.iter().try_for_each(|call| draw(gl, drawing, call, programs[call.index]));
+        let mut image = RgbaImage::new(drawing.size.x, drawing.size.y);
+        let pixels = glow::PixelPackData::Slice(Some(&mut image));
+        gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, pixels);
+        image::imageops::flip_vertical_in_place(&mut image);
+        gl.delete_framebuffer(target);
+        attached.into_iter().for_each(|buffer| gl.delete_renderbuffer(buffer));
+        match gl.get_error() {
+            glow::NO_ERROR => drawn.map(|()| image),
+            code => Err(Diagnostic::error(format!("the OpenGL driver refused the work, with error 0x{code:X}"))),
+        }
+    }
+}
+
+unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &Call, program: glow::Program) -> Result<()> {
+    let (mesh, mut numbers) = (&call.instance.mesh, drawing.numbers(call));
+    let shift = drawing.wobble.map_or(glam::Vec2::ZERO, |wobble| wobble.shift);
+    numbers.insert(SHIFT.into(), [(2.0 * shift / drawing.size.as_vec2()).to_array(), shift.to_array()].concat());
+    unsafe {
+        gl.use_program(Some(program));
+        let ((units, mut buffers), mut textures) = (program::set_uniforms(gl, program, &numbers)?, Vec::new());
+        for (number, unit) in (glow::TEXTURE0..).zip(&units) {
+            let (image, sampler) = drawing.texture(call, &unit.name);
+            gl.active_texture(number);
+            textures.push(state::texture(gl, unit, &image, sampler)?);
+        }
+        let layout = gl.create_vertex_array().map_err(Diagnostic::error)?;
+        gl.bind_vertex_array(Some(layout));
+        let mut upload = |target, bytes: &[u8]| {
+            buffers.push(gl.create_buffer().map_err(Diagnostic::error)?);
+            gl.bind_buffer(target, buffers.last().copied());
+            gl.buffer_data_u8_slice(target, bytes, glow::STREAM_DRAW);
+            Ok::<_, Diagnostic>(())
+        };
+        let attribute = |location, size, stride: usize, offset: usize| {
+            gl.enable_vertex_attrib_array(location);
+            gl.vertex_attrib_pointer_f32(location, size, glow::FLOAT, false, stride as i32, offset as i32);
+        };
+        upload(glow::ARRAY_BUFFER, bytemuck::cast_slice(&mesh.vertices))?;
+        let fields = [
+            (3, offset_of!(Vertex, position)),
+            (3, offset_of!(Vertex, normal)),
+            (2, offset_of!(Vertex, uv)),
+            (2, offset_of!(Vertex, uv1)),
+            (4, offset_of!(Vertex, color)),
+        ];
+        (0..).zip(fields).for_each(|(location, (size, offset))| attribute(location, size, size_of::<Vertex>(), offset));
+        upload(glow::ARRAY_BUFFER, bytemuck::cast_slice(&mesh.tangents()))?;
+        attribute(5, 4, 16, 0);
+        upload(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(&mesh.indices))?;
+        state::apply(gl, call.pass, call.instance.transform.determinant() < 0.0);
+        let primitive = state::primitive(mesh.topology);
+        gl.draw_elements(primitive, mesh.indices.len() as i32, glow::UNSIGNED_INT, 0);
+        gl.delete_vertex_array(layout);
+        buffers.into_iter().for_each(|buffer| gl.delete_buffer(buffer));
+        textures.into_iter().for_each(|texture| gl.delete_texture(texture));
+    }
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! Proves a translation by drawing it beside its original.
+//!
+//! A [`Subject`] and a [`Trial`] make a [`Pair`] of scenes with the same geometry, textures and uniforms. The device
+//! draws one. The other goes to [`References`], which share no code with the translation after the preprocessor.
+
+mod gate;
+mod gl;
+mod pair;
+mod port;
+mod reference;
+mod run;
+mod subject;
+mod trial;
+mod uniforms;
+
+use image::RgbaImage;
+
+use self::gate::Gate;
+pub use self::gate::Tally;
+pub use self::gl::prepare_environment;
+pub use self::pair::Pair;
+pub use self::reference::{Drawn, Isolated, References, Wobble};
+pub use self::run::{Finding, Proof, Status};
+pub use self::subject::Subject;
+pub use self::trial::Trial;
+use crate::capture::Readback;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::document::Document;
+use crate::files::Files;
+use crate::import::Setup;
+use crate::model::{Scene, StageKind, View};
+use crate::render::Renderer;
+
+/// The levels by which a channel may differ, unless the user says otherwise.
+pub const TOLERANCE: u8 = 2;
+
+/// The side that could not be drawn.
+#[derive(Debug)]
+pub enum Failure {
+    Original(Diagnostic),
+    Translation(Diagnostic),
+}
+
+/// Both sides of a trial, drawn and compared.
+pub struct Outcome {
+    pub original: Drawn,
+    pub translation: RgbaImage,
+    pub tally: Tally,
+}
+
+impl Outcome {
+    pub fn status(&self) -> Status {
+        match (self.tally.wrong, self.tally.doubt()) {
+            (0, None) => Status::Agrees,
+            (0, Some(_)) => Status::Inconclusive,
+            _ => Status::Differs,
+        }
+    }
+}
+
+pub struct Verifier<'a> {
+    renderer: &'a mut Renderer,
+    pub references: References,
+    /// The light that trials start from.
+    blank: Scene,
+    pub tolerance: u8,
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(renderer: &'a mut Renderer) -> Result<Self> {
+        let setup = Setup { stage: Some(StageKind::Studio), ..Setup::default() };
+        let blank = Document::open(&Files::default(), setup, &mut Report::default())?.scene();
+        Ok(Self { renderer, references: References::default(), blank, tolerance: TOLERANCE })
+    }
+
+    /// Sets up a trial of `subject` against its own translation, or against a `port`. Only the switches that both
+    /// have are changed.
+    pub fn pair(&self, subject: &Subject, port: Option<&Subject>, trial: Trial, report: &mut Report) -> Result<Pair> {
+        let mut switches = subject.switches()?;
+        if let Some(shared) = port.map(Subject::switches).transpose()? {
+            switches.retain(|switch| shared.iter().any(|other| other.name == switch.name));
+        }
+        Pair::new(subject, port, &switches, trial, &self.blank, report)
+    }
+
+    pub fn judge(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
+        let Pair { trial, original: shown, view, .. } = pair;
+        let original = match shown.has_reference() {
+            true => self.references.draw(shown, view, None),
+            false => self.on_device(shown, view).map(|image| Drawn { image, by: "Slicelight's own device".into() }),
+        };
+        let original = original.map_err(Failure::Original)?;
+        let translation = self.on_device(&pair.translation, view).map_err(Failure::Translation)?;
+        let mut gate = Gate::new([&original.image, &translation], trial.background(), self.tolerance);
+        for wobble in Wobble::ALL.into_iter().filter(|_| shown.has_reference()) {
+            if gate.tally().wrong > 0 {
+                gate.allow_for(&self.references.draw(shown, view, Some(wobble)).map_err(Failure::Original)?.image);
+            }
+        }
+        let tally = gate.tally();
+        Ok(Outcome { original, translation, tally })
+    }
+
+    fn on_device(&mut self, shown: &Isolated, view: &View) -> Result<RgbaImage> {
+        let texture = self.renderer.draw(&shown.scene, view)?;
+        Readback::start(self.renderer.gpu(), &texture).finish_with_alpha()
+    }
+}

@@ -1,0 +1,123 @@
+//! The two sides of one trial.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::{Isolated, Subject, Trial, port};
+use crate::diag::{Report, Result};
+use crate::import::cocos::Switch;
+use crate::import::{Cast, FileKind};
+use crate::model::{RenderState, Scene, StageKind, View};
+
+/// Small enough for an interpreter, and not square.
+const SIZE: UVec2 = UVec2::new(128, 96);
+
+#[derive(Clone)]
+pub struct Pair {
+    pub trial: Trial,
+    /// Drawn by its reference, if it has one.
+    pub original: Isolated,
+    /// Drawn by the device: the same shader, or its port.
+    pub translation: Isolated,
+    pub view: View,
+    /// The definitions that the trial adds.
+    pub switches: Vec<String>,
+}
+
+impl Pair {
+    /// The trial may change `switches`. `blank` gives the light.
+    pub(super) fn new(
+        subject: &Subject,
+        port: Option<&Subject>,
+        switches: &[Switch],
+        trial: Trial,
+        blank: &Scene,
+        report: &mut Report,
+    ) -> Result<Self> {
+        // Not every choice of switches is valid, so the later ones give way until one is.
+        let mut switches = trial.switches(switches);
+        let (finish, ported) = loop {
+            let load = |subject: &Subject| subject.load(&switches, &mut Report::default());
+            match load(subject).and_then(|finish| Ok((finish, port.map(load).transpose()?))) {
+                Err(_) if !switches.is_empty() => switches.truncate(switches.len() * 3 / 4),
+                loaded => break loaded?,
+            }
+        };
+        // On a quad, normals and depths are the same everywhere. A port's vertex stage may serve only a quad, though.
+        let is_flat = finish.is_flat() && subject.setup.shape.is_none() && (port.is_some() || trial.number % 8 != 7);
+        let kind = if is_flat { StageKind::Quad } else { StageKind::Studio };
+        let bound = subject.textures(&finish, trial, trial.is_varied() || port.is_some())?;
+        let cast = Cast { finish: Some(finish), bound, ..Cast::default() };
+        let mut original = subject.staged(&cast, kind, trial, blank)?;
+        subject.vary(&mut original, trial);
+
+        let size = subject.setup.size.map_or(SIZE, |size| size.0);
+        let (aspect, time) = (size.x as f32 / size.y as f32, subject.setup.time.unwrap_or(trial.time()));
+        let camera = original.scene.shot(None, aspect)?.rig.camera(&original.scene, time, aspect);
+        let view = View { camera: camera.orbited(trial.orbit()), time, size, samples: 1 };
+
+        let mut translation = original.clone();
+        if let Some((port, finish)) = port.zip(ported) {
+            let names = finish.texture_names();
+            let bound = port::textures(&cast.bound, &names, report);
+            translation =
+                subject.staged(&Cast { finish: Some(finish), bound, ..Cast::default() }, kind, trial, blank)?;
+            for (name, texture) in port::textures(&original.material().textures, &names, &mut Report::default()) {
+                translation.material_mut().textures.entry(name).and_modify(|own| own.sampler = texture.sampler);
+            }
+            port::match_uniforms(&original, &mut translation, &view, report);
+            match (has_states(subject), has_states(port)) {
+                (true, false) => copy_states(&original, &mut translation),
+                (false, true) => copy_states(&translation, &mut original),
+                _ => {}
+            }
+        }
+        let passes = original.material().passes.len();
+        if trial.is_bare() && passes > 0 && passes == translation.material().passes.len() {
+            [&mut original, &mut translation]
+                .into_iter()
+                .for_each(|side| strip(side, trial.number as usize / 2 % passes));
+        }
+        Ok(Self { trial, original, translation, view, switches })
+    }
+}
+
+impl Isolated {
+    /// The same things, drawn with the material of `port` and given this one's uniforms and textures.
+    pub fn ported(&self, port: &Self, view: &View) -> Self {
+        let (mut ported, mut report) = (Self { programs: port.programs.clone(), ..self.clone() }, Report::default());
+        if self.scene.stage.instances.is_empty() || port.scene.stage.instances.is_empty() {
+            return port.clone();
+        }
+        let mut material = port.material().clone();
+        let names: Vec<_> = material.textures.keys().cloned().collect();
+        material.textures.extend(port::textures(&self.material().textures, &names, &mut report));
+        let stage = Arc::make_mut(&mut ported.scene.stage);
+        let index = stage.add_material(material);
+        stage.instances.iter_mut().for_each(|instance| instance.material = index);
+        ported.scene.values = port.scene.values.clone();
+        port::match_uniforms(self, &mut ported, view, &mut report);
+        ported
+    }
+}
+
+/// Whether its language can say how a pass blends and culls.
+fn has_states(subject: &Subject) -> bool {
+    !matches!(subject.inputs[0].kind, FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl)
+}
+
+fn copy_states(from: &Isolated, to: &mut Isolated) {
+    for (to, from) in to.material_mut().passes.iter_mut().zip(&from.material().passes) {
+        (to.state, to.blend_constant) = (from.state, from.blend_constant);
+    }
+}
+
+/// Keeps one pass, with no state that could hide what it writes.
+fn strip(side: &mut Isolated, kept: usize) {
+    side.programs = side.programs.get(kept).cloned().into_iter().collect();
+    let material = side.material_mut();
+    let mut pass = material.passes.swap_remove(kept);
+    pass.state = RenderState { cull: None, front_face: pass.state.front_face, ..RenderState::OPAQUE };
+    material.passes = vec![pass];
+}

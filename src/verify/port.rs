@@ -1,0 +1,84 @@
+//! Gives a port the original's uniforms and textures, by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Isolated, uniforms};
+use crate::diag::{Diagnostic, Report};
+use crate::import::plain::stem;
+use crate::model::{Source, Texture, View};
+use crate::params::Value;
+use crate::render;
+
+/// The entry that `name` means: spelt alike, or but for a block's name, a prefix, underscores and capitals.
+fn matching<'a, T>(known: &'a BTreeMap<String, T>, name: &str) -> Option<(&'a String, &'a T)> {
+    let only = |alike: &dyn Fn(&str) -> bool| {
+        let mut found = known.iter().filter(|(other, _)| alike(other));
+        found.next().filter(|_| found.next().is_none())
+    };
+    let ends = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with('.'));
+    known
+        .get_key_value(name)
+        .or_else(|| only(&|other| ends(name, other) || ends(other, name)))
+        .or_else(|| only(&|other| other.eq_ignore_ascii_case(name)))
+        .or_else(|| only(&|other| stem(other) == stem(name)))
+}
+
+fn unmatched(what: &str, name: &str, known: impl Iterator<Item = impl AsRef<str>>) -> Diagnostic {
+    let message = format!("the port's {what} `{name}` matches none of the original's, so it keeps its own value");
+    Diagnostic { message, ..Diagnostic::unknown(what, name, known) }
+}
+
+/// The original's textures by the port's `names`. If each side has one left over, those two are the same.
+pub fn textures(
+    original: &BTreeMap<String, Texture>,
+    names: &[String],
+    report: &mut Report,
+) -> BTreeMap<String, Texture> {
+    let (found, lone): (Vec<_>, Vec<_>) =
+        names.iter().map(|name| (name, matching(original, name))).partition(|(_, found)| found.is_some());
+    let mut pairs: Vec<_> = found.into_iter().filter_map(|(name, found)| Some((name, found?))).collect();
+    let left: Vec<_> = original.iter().filter(|(name, _)| pairs.iter().all(|(_, (taken, _))| taken != name)).collect();
+    match (&lone[..], &left[..]) {
+        ([(name, _)], [other]) => pairs.push((name, *other)),
+        _ => lone.iter().for_each(|(name, _)| report.warn(unmatched("texture", name, original.keys()))),
+    }
+    pairs.into_iter().map(|(name, (_, texture))| (name.clone(), texture.clone())).collect()
+}
+
+/// Gives the port's uniforms the numbers that the original's have in `view`.
+pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, report: &mut Report) {
+    // Each with whether the scene fills it. A uniform's own name comes before that of a value that fills it.
+    let mut known = BTreeMap::new();
+    for (name, param) in original.values() {
+        let numbers = (0..param.kind.components()).map(|index| original.scene.values[&param.name].component(index));
+        known.insert(name, (numbers.collect::<Vec<_>>(), false));
+    }
+    for call in render::calls(&original.scene, view).iter().rev() {
+        let uniforms = original.programs.get(call.index).into_iter().flat_map(uniforms::of);
+        known.extend(uniforms.map(|(name, it)| (name, (it.read(call), it.is_from_scene(call.pass)))));
+    }
+
+    let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
+    for (pass, program) in port.material_mut().passes.iter_mut().zip(&*programs) {
+        for (name, uniform) in uniforms::of(program) {
+            // Each language has its own form of the camera's matrices.
+            let found =
+                matching(&known, &name).filter(|(_, (_, from_scene))| !(*from_scene && uniform.is_from_scene(pass)));
+            let Some((_, (numbers, _))) = found else { continue };
+            given.extend(uniform.sources(pass).into_iter().filter_map(|source| match source {
+                Source::Value(value) | Source::Squared(value) => Some(value.clone()),
+                Source::Input(_) | Source::Constant(_) => None,
+            }));
+            uniform.give(pass, numbers);
+        }
+    }
+    for (name, param) in port.values().into_iter().filter(|(name, _)| !given.contains(name)) {
+        match matching(&known, &name) {
+            Some((_, (numbers, _))) => _ = port.scene.values.insert(param.name, Value::Floats(numbers.clone())),
+            // A WFX effect has a value for every state, whether it uses it or not.
+            None if programs.is_empty() => {}
+            None => report.warn(unmatched("uniform", &name, known.keys())),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A program's uniforms by the names that its author gave them, apart from how its translation stores them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::model::{Fill, Pass, Resource, Scalar, Source};
+use crate::render::Call;
+use crate::shader::glsl::Translated;
+use crate::shader::{Member, Shape};
+
+/// Where the translation keeps one number of a uniform.
+#[derive(Clone, Copy)]
+struct Cell {
+    number: usize,
+    binding: usize,
+    offset: u32,
+    scalar: Scalar,
+}
+
+#[derive(Default)]
+pub struct Uniform {
+    cells: Vec<Cell>,
+    /// Whether it holds integers or booleans.
+    pub is_whole: bool,
+}
+
+fn cells(binding: usize, member: &Member) -> impl Iterator<Item = Cell> {
+    let places = member.runs.iter().flat_map(|run| (0..run.count).map(|at| (run.offset + 4 * at, run.scalar)));
+    places.enumerate().map(move |(number, (offset, scalar))| Cell { number, binding, offset, scalar })
+}
+
+pub fn of(program: &Translated) -> BTreeMap<String, Uniform> {
+    let mut all = BTreeMap::<_, Uniform>::new();
+    for (binding, global) in program.stages.globals.iter().enumerate() {
+        let Shape::Block(block) = &global.shape else { continue };
+        for member in &block.members {
+            let uniform = all.entry(member.name.clone()).or_default();
+            uniform.cells.extend(cells(binding, member));
+            uniform.is_whole = member.runs.iter().all(|run| run.scalar == Scalar::Int);
+        }
+    }
+    all
+}
+
+impl Uniform {
+    pub fn count(&self) -> usize {
+        self.cells.iter().map(|cell| cell.number + 1).max().unwrap_or(0)
+    }
+
+    /// Its numbers in a call of its program.
+    pub fn read(&self, call: &Call) -> Vec<f32> {
+        let mut numbers = vec![0.0; self.count()];
+        for cell in &self.cells {
+            let word = call.blocks[cell.binding][cell.offset as usize..].first_chunk().copied().unwrap_or_default();
+            numbers[cell.number] = match cell.scalar {
+                Scalar::Float => f32::from_le_bytes(word),
+                Scalar::Int => i32::from_le_bytes(word) as f32,
+            };
+        }
+        numbers
+    }
+
+    /// Where a pass of its program takes its numbers from.
+    pub fn sources<'a>(&self, pass: &'a Pass) -> Vec<&'a Source> {
+        let source = |cell: &Cell| {
+            let Resource::Uniforms { fills, .. } = &pass.program.bindings[cell.binding].resource else { return None };
+            let fill = fills.iter().rfind(|fill| (fill.offset..fill.offset + 4 * fill.count).contains(&cell.offset));
+            fill.map(|fill| &fill.source)
+        };
+        self.cells.iter().filter_map(source).collect()
+    }
+
+    pub fn is_from_scene(&self, pass: &Pass) -> bool {
+        self.sources(pass).iter().any(|source| matches!(source, Source::Input(_)))
+    }
+
+    /// Fills it with `numbers`, over whatever filled it.
+    pub fn give(&self, pass: &mut Pass, numbers: &[f32]) {
+        let bindings = &mut Arc::make_mut(&mut pass.program).bindings;
+        for &Cell { number, binding, offset, scalar } in &self.cells {
+            if let (Resource::Uniforms { fills, .. }, Some(&number)) =
+                (&mut bindings[binding].resource, numbers.get(number))
+            {
+                fills.push(Fill { offset, first: 0, count: 1, scalar, source: Source::Constant(number.into()) });
+            }
+        }
+    }
+}
