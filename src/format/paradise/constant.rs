@@ -96,6 +96,12 @@ impl Constant {
         Self { hash: jamcrc(&name), name, stage, scope, value: None, handle: None, word: None }
     }
 
+    /// The bytes that a list of them takes in memory.
+    pub fn size_of(constants: &[Self]) -> usize {
+        let floats = |one: &Self| one.value.as_ref().map_or(0, |value| size_of_val(&value.floats[..]));
+        size_of_val(constants) + constants.iter().map(|one| one.name.len() + floats(one)).sum::<usize>()
+    }
+
     /// Whether its name is more than its hash.
     pub fn has_name(&self) -> bool {
         self.name != unnamed(self.hash)

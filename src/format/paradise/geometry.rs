@@ -143,8 +143,9 @@ impl Element {
 
     /// Its numbers in one of `vertices`; `None` past their end.
     pub fn of(&self, vertices: &[u8], index: usize) -> Option<Vec4> {
-        let bytes =
-            vertices.get(index.checked_mul(self.stride)? + self.offset..)?.get(..self.shape.0 * self.shape.1)?;
+        let bytes = vertices
+            .get(index.checked_mul(self.stride)?.checked_add(self.offset)?..)?
+            .get(..self.shape.0 * self.shape.1)?;
         let mut numbers = bytes.chunks(self.shape.1).map(self.decode);
         Some(Vec4::from_array([(); 4].map(|()| numbers.next().unwrap_or(0.0))))
     }

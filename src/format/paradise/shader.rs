@@ -36,6 +36,20 @@ pub struct Shader {
 }
 
 impl Shader {
+    /// About the bytes that its constants and names take in memory.
+    pub fn size(&self) -> usize {
+        let names = self.techniques.iter().flat_map(|technique| {
+            technique
+                .samplers
+                .iter()
+                .map(|sampler| &sampler.name)
+                .chain(&technique.entry_points)
+                .chain([&technique.name])
+        });
+        let names = names.chain(self.hash_table.iter().map(|(_, name)| name));
+        Constant::size_of(&self.constants) + names.map(|name| size_of::<Sampler>() + name.len()).sum::<usize>()
+    }
+
     /// `None` for the layout with 64-bit pointers.
     pub fn read(block: Bytes, platform: Platform, report: &mut Report) -> Result<Option<Self>> {
         if platform != Platform::Pc {

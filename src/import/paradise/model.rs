@@ -1,5 +1,6 @@
 //! Remastered's wheels, vehicles, track units and bare models.
 
+use std::collections::hash_map::Entry::Vacant;
 use std::collections::{HashMap, HashSet};
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
@@ -87,7 +88,7 @@ impl Loader<'_, '_> {
         for (offset, transform) in placements {
             let found = ids.get(&offset).and_then(|&id| self.resources.resolve(key.file, id));
             let Some(model) = found.filter(|&found| self.resources.get(found).1.ty == Type::MODEL) else { continue };
-            if let std::collections::hash_map::Entry::Vacant(slot) = models.entry(model) {
+            if let Vacant(slot) = models.entry(model) {
                 slot.insert(self.model(model)?);
             }
             // A wheel that shows no brake has, for its caliper, one triangle far out of sight.
@@ -119,10 +120,13 @@ impl Loader<'_, '_> {
         if self.indices > MAX_INDICES {
             return Err(archive.error(entry, format!("the meshes have over {MAX_INDICES} indices")));
         }
-        let mut described = Vec::new();
+        let (mut described, mut layouts) = (Vec::new(), HashMap::new());
         for stored in &renderable.meshes {
             if let Some(descriptor) = self.resources.imported(key, stored.descriptor, Type::VERTEX_DESCRIPTOR) {
-                described.push((stored, self.parse(descriptor, Element::read_all)?));
+                if let Vacant(slot) = layouts.entry(descriptor) {
+                    slot.insert(self.parse(descriptor, Element::read_all)?);
+                }
+                described.push((stored, layouts[&descriptor].clone()));
             }
         }
         let pieces = archive.parse(entry, 1, self.report, |body, _| {

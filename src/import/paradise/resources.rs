@@ -8,8 +8,10 @@ use crate::format::paradise::texture::WIDE;
 use crate::format::paradise::{Archive, Constant, Entry, Import, Material, Shader, Type, keyframe, short_name};
 use crate::import::Input;
 
-/// Missing imports past this many are only counted.
+/// Warnings past this many are only counted.
 const MAX_WARNINGS: usize = 200;
+/// What one file's constants, samplers and names may take in memory. Many may point to the same few bytes.
+const MAX_DECODED: usize = 64 << 20;
 /// The groups of parameters that a label must not be taken for.
 const RESERVED: [&str; 12] =
     ["fog", "light", "tunnel", "sun", "corona", "bloom", "weather", "max", "sky", "fill", "clouds", "material"];
@@ -45,8 +47,20 @@ impl<'a> Resources<'a> {
         let (mut all, mut labels) = (Self::default(), RESERVED.map(str::to_owned).into());
         for (file, input) in inputs.into_iter().enumerate() {
             let archive = Archive::open(&input.path, &input.bytes, report)?;
-            for index in 0..archive.entries.len() {
-                all.add(&archive, Key { file, entry: index }, &mut labels, report)?;
+            let (mut decoded, mut warnings) = (0, 0);
+            for (index, entry) in archive.entries.iter().enumerate() {
+                let mut own = Report::default();
+                decoded += all.add(&archive, Key { file, entry: index }, &mut labels, &mut own)?;
+                if decoded > MAX_DECODED {
+                    let message = format!("the file's constants and names pass the limit of {} MiB", MAX_DECODED >> 20);
+                    return Err(archive.error(entry, message));
+                }
+                let room = MAX_WARNINGS.saturating_sub(warnings);
+                warnings += own.warnings.len();
+                own.warnings.into_iter().take(room).for_each(|warning| report.warn(warning));
+            }
+            if let Some(more @ 1..) = warnings.checked_sub(MAX_WARNINGS) {
+                report.warn(Diagnostic::error(format!("{more} more warnings are left out")).in_file(&input.path));
             }
             all.archives.push(archive);
         }
@@ -59,7 +73,8 @@ impl<'a> Resources<'a> {
         Ok(all)
     }
 
-    fn add(&mut self, archive: &Archive, key: Key, labels: &mut HashSet<String>, report: &mut Report) -> Result<()> {
+    /// Returns the bytes that it has decoded.
+    fn add(&mut self, archive: &Archive, key: Key, labels: &mut HashSet<String>, report: &mut Report) -> Result<usize> {
         let (entry, platform) = (&archive.entries[key.entry], archive.platform);
         self.by_id.entry((key.file, entry.id)).or_insert(key.entry);
         self.imports.insert(key, archive.imports(entry, report)?);
@@ -71,26 +86,35 @@ impl<'a> Resources<'a> {
             let choices = [name.clone(), format!("{name}_{id}"), format!("{name}_{}_{}", key.file, key.entry)];
             choices.into_iter().find(|label| labels.insert(label.to_lowercase())).unwrap_or(name)
         };
-        let is_read = match entry.ty {
-            Type::SHADER => archive
-                .parse(entry, 0, report, |block, report| Shader::read(block, platform, report))?
-                .map(|content| self.shaders.push(Owned { key, label: label(Some(&content.name)), content })),
+        let decoded = match entry.ty {
+            Type::SHADER => {
+                archive.parse(entry, 0, report, |block, report| Shader::read(block, platform, report))?.map(|content| {
+                    let size = content.size();
+                    self.shaders.push(Owned { key, label: label(Some(&content.name)), content });
+                    size
+                })
+            }
             Type::MATERIAL => archive
                 .parse(entry, 0, report, |block, report| Material::read(block, platform, report))?
-                .map(|content| self.materials.push(Owned { key, label: label(None), content })),
+                .map(|content| {
+                    let size = Constant::size_of(&content.constants);
+                    self.materials.push(Owned { key, label: label(None), content });
+                    size
+                }),
             Type::KEYFRAME => {
                 let content = archive.parse(entry, 0, report, keyframe::read)?;
+                let size = Constant::size_of(&content);
                 self.keyframes.push(Owned { key, label: label(None), content });
-                Some(())
+                Some(size)
             }
-            _ => Some(()),
+            _ => Some(0),
         };
-        match is_read {
+        match decoded {
             None if archive.flags.is_none() => return Err(archive.error(entry, WIDE)),
             None => report.warn(archive.error(entry, WIDE)),
-            Some(()) => {}
+            Some(_) => {}
         }
-        Ok(())
+        Ok(decoded.unwrap_or(0))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = Key> {
@@ -138,11 +162,13 @@ impl<'a> Resources<'a> {
             for import in self.imports(key).iter().filter(|_| archive.flags.is_some() || entry.ty == Type::MATERIAL) {
                 if self.resolve(key.file, import.id).is_none() && seen.insert(import.id) && seen.len() <= MAX_WARNINGS {
                     let ty = archive.debug_type(import.id).unwrap_or("resource");
-                    let name = self.debug_name(import.id).map(|name| format!(" ({name})")).unwrap_or_default();
+                    let name =
+                        self.debug_name(import.id).map(|name| format!(" ({})", short_name(name))).unwrap_or_default();
                     let (id, importer) = (import.id, archive.title(entry));
                     let message =
                         format!("missing import: {ty} {id:08X}{name}, for {importer}, is in none of the files");
-                    report.missing(archive.file.error(entry.offset, message))?;
+                    report
+                        .missing(archive.file.error(entry.offset, message).help("give the bundle that holds it too"))?;
                 }
             }
         }

@@ -265,3 +265,38 @@ fn names_in_a_bundle_never_lead_out_of_the_export_folder() {
     assert_eq!(std::fs::read_dir(folder.path("in/out")).unwrap().count(), 3 * names.len());
     assert_eq!(folder.json("inspect @in/b --json")["resources"][4]["name"], "a&b");
 }
+
+#[test]
+fn resources_that_share_their_bytes_cannot_fill_the_memory() {
+    let folder = folder();
+    let names: Vec<_> = (0..200).map(|index| format!("c{index:01000}")).collect();
+    let constants: Vec<_> = names.iter().map(|name| (name.as_str(), [0.0; 4])).collect();
+    let mut all = vec![technique("t", &constants, &[], &[])];
+    all.extend((0..200).map(|index| Blob::new(16, true).resource(&index.to_string(), 0x99, &[])));
+    let mut file = bundle(X360, 7, &all);
+    (1..all.len()).for_each(|index| file.copy_within(0x40..0x70, 0x40 + 0x40 * index));
+    folder.write("b", file);
+    assert_has(&folder.run(2, "inspect @b"), &["b at offset", "pass the limit of 64 MiB"]);
+}
+
+#[test]
+fn a_files_warnings_past_two_hundred_are_only_counted() {
+    let folder = folder();
+    let broken = |index| technique(&format!("t{index}"), &[("a", [f32::NAN; 4])], &[], &[]);
+    folder.write("b", bundle(X360, 7, &(0..230).map(broken).collect::<Vec<_>>()));
+    let said = folder.run(0, "check @b");
+    assert_eq!(said.matches("holds NaN").count(), 200);
+    assert_has(&said, &["30 more warnings"]);
+}
+
+#[test]
+fn a_vertex_past_every_address_is_an_error() {
+    let (folder, mut all) = (folder(), square("q", "m", [0.0; 3]));
+    // The first index is 2, so its vertex starts at (2^32 + 1) * (2^32 - 1), and its position 4 bytes on.
+    all[1].blocks[0][0xC4..0xC8].fill(0xFF);
+    all[1].blocks[1][2] = 2;
+    all[2].blocks[0][0x18] = 4;
+    all[2].blocks[0][0x20..0x24].fill(0xFF);
+    folder.write("b", bundle(PC, 6, &all));
+    assert_has(&folder.error("@b"), &["b at offset", "index 2 names no vertex"]);
+}
