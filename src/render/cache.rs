@@ -22,6 +22,7 @@ pub struct Cache {
     meshes: ByIdentity<usize, Mesh, [wgpu::Buffer; 2]>,
     tangents: ByIdentity<usize, Mesh, wgpu::Buffer>,
     images: ByIdentity<(usize, bool, wgpu::TextureViewDimension), RgbaImage, wgpu::TextureView>,
+    sky_cubes: ByIdentity<usize, RgbaImage, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
     clock: u64,
     pub pipelines_built: usize,
@@ -38,6 +39,7 @@ impl Cache {
             meshes: HashMap::new(),
             tangents: HashMap::new(),
             images: HashMap::new(),
+            sky_cubes: HashMap::new(),
             samplers: HashMap::new(),
             clock: 0,
             pipelines_built: 0,
@@ -49,6 +51,7 @@ impl Cache {
         self.meshes.retain(|_, (mesh, _)| mesh.strong_count() > 0);
         self.tangents.retain(|_, (mesh, _)| mesh.strong_count() > 0);
         self.images.retain(|_, (image, _)| image.strong_count() > 0);
+        self.sky_cubes.retain(|_, (image, _)| image.strong_count() > 0);
         if self.programs.len() > Self::SPARE_PROGRAMS {
             self.programs.retain(|_, compiled| compiled.last_used == self.clock);
         }
@@ -97,6 +100,13 @@ impl Cache {
             .or_insert_with(|| (Arc::downgrade(image), upload::image(&self.gpu, image, mipmapped, dimension)))
             .1
             .clone()
+    }
+
+    /// A panorama of the sky, for a shader that takes a cube.
+    pub fn sky_cube(&mut self, panorama: &Arc<RgbaImage>) -> wgpu::TextureView {
+        let upload = || upload::image(&self.gpu, &upload::sky_cube(panorama), false, wgpu::TextureViewDimension::Cube);
+        let entry = self.sky_cubes.entry(Arc::as_ptr(panorama).addr());
+        entry.or_insert_with(|| (Arc::downgrade(panorama), upload())).1.clone()
     }
 
     pub fn sampler(&mut self, sampler: Sampler, comparison: bool) -> wgpu::Sampler {

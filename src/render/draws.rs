@@ -205,6 +205,9 @@ impl Resources {
                 let texture = &material.textures[name];
                 Held::View(match &texture.source {
                     TextureSource::Image(image) => cache.image(image, texture.sampler.mipmaps.is_some(), *dimension),
+                    TextureSource::Sky(role) if *dimension == wgpu::TextureViewDimension::Cube => {
+                        cache.sky_cube(&self.sky[*role as usize])
+                    }
                     TextureSource::Sky(role) => {
                         cache.image(&self.sky[*role as usize], texture.sampler.mipmaps.is_some(), *dimension)
                     }

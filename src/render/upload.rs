@@ -1,7 +1,9 @@
 //! Images, as the device's textures.
 
 use std::borrow::Cow;
+use std::f32::consts::TAU;
 
+use glam::vec3;
 use image::{RgbaImage, imageops};
 use wgpu::TextureViewDimension as Dimension;
 
@@ -21,6 +23,28 @@ pub fn layers(image: &RgbaImage, dimension: Dimension) -> Vec<Cow<'_, RgbaImage>
         }
     };
     if dimension == Dimension::Cube { (0..6).map(face).map(Cow::Owned).collect() } else { vec![Cow::Borrowed(image)] }
+}
+
+/// The strip of a cube that shows a panorama of the sky as `shaders/reflection.wgsl` does, over dark ground.
+pub fn sky_cube(panorama: &RgbaImage) -> RgbaImage {
+    const SIDE: u32 = 128;
+    RgbaImage::from_fn(6 * SIDE, SIDE, |x, y| {
+        let [s, t] = [x % SIDE, y].map(|at| (2 * at + 1) as f32 / SIDE as f32 - 1.0);
+        let faces = [
+            vec3(1.0, -t, -s),
+            vec3(-1.0, -t, s),
+            vec3(s, 1.0, t),
+            vec3(s, -1.0, -t),
+            vec3(s, -t, 1.0),
+            vec3(-s, -t, -1.0),
+        ];
+        let ray = faces[(x / SIDE) as usize].normalize();
+        let (u, v) = ((ray.z.atan2(ray.x) / TAU).rem_euclid(1.0), (1.0 - ray.y).clamp(0.0, 1.0));
+        let [red, green, blue, alpha] = imageops::sample_bilinear(panorama, u, v).map_or([0; 4], |pixel| pixel.0);
+        let share = 0.2 + 0.8 * (10.0 * ray.y + 0.2).clamp(0.0, 1.0);
+        let [red, green, blue] = [red, green, blue].map(|channel| (f32::from(channel) * share).round() as u8);
+        [red, green, blue, alpha].into()
+    })
 }
 
 /// A layer, and its smaller copies if it is `mipmapped`.
