@@ -124,7 +124,12 @@ pub fn lathe(profile: &[(Vec2, Vec2)], segments: usize) -> Mesh {
 /// A checker whose colour shows the texture coordinates: red grows with U and green with V.
 pub fn sample_image() -> RgbaImage {
     RgbaImage::from_fn(256, 256, |x, y| {
-        let shade = if (x / 32 + y / 32).is_multiple_of(2) { 1.0 } else { 0.7 };
+        let shade = if is_light_square(x, y) { 1.0 } else { 0.7 };
         pixel(shade * vec3(0.35 + x as f32 / 420.0, 0.35 + y as f32 / 420.0, 0.7), 1.0)
     })
+}
+
+/// Whether a pixel of [`sample_image`] is in one of its lighter squares.
+pub fn is_light_square(x: u32, y: u32) -> bool {
+    (x / 32 + y / 32).is_multiple_of(2)
 }

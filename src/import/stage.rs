@@ -31,7 +31,9 @@ const FOGGED_DISTANCE: f32 = 400.0;
 
 pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage> {
     let mut stage = Stage::new(kind);
-    let plain = || match cast.finish {
+    let plain = || match &cast.finish {
+        // A game's technique brings its own test pattern.
+        Some(Finish::Shader(shader)) if shader.name.is_some() => Surface::default(),
         Some(_) => {
             Surface { texture: Some(Texture::image(shapes::sample_image(), Sampler::REPEAT)), ..Surface::default() }
         }

@@ -157,11 +157,18 @@ impl Model {
     }
 }
 
-/// The image, or after a warning a magenta checker that nobody will take for art.
+/// A magenta checker that nobody will take for art.
+fn checker() -> RgbaImage {
+    let is_magenta = |x: u32, y: u32| (x / 8 + y / 8).is_multiple_of(2);
+    RgbaImage::from_fn(64, 64, |x, y| if is_magenta(x, y) { [255, 0, 255, 255] } else { [96, 96, 96, 255] }.into())
+}
+
+/// For a texture whose absence is reported elsewhere.
+pub fn placeholder() -> Texture {
+    Texture::image(checker(), Sampler::REPEAT)
+}
+
+/// The image, or after a warning the placeholder.
 pub fn image_or_placeholder(image: Result<RgbaImage>, report: &mut Report) -> Result<Arc<RgbaImage>> {
-    let checker =
-        |x: u32, y: u32| if (x / 8 + y / 8).is_multiple_of(2) { [255, 0, 255, 255] } else { [96, 96, 96, 255] };
-    image
-        .or_else(|problem| report.missing(problem).map(|()| RgbaImage::from_fn(64, 64, |x, y| checker(x, y).into())))
-        .map(Arc::new)
+    image.or_else(|problem| report.missing(problem).map(|()| checker())).map(Arc::new)
 }

@@ -1,12 +1,12 @@
 //! Binds a shader, the stand-in or a user's, to a technique's constants and samplers by the game's names.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::settings;
 use super::shading::{CRACKS, REFLECTION, SHADOW, Shading};
-use crate::diag::{Diagnostic, Result, Severity, nearest};
-use crate::format::paradise::{self, Scope};
+use super::stand_in::Look;
+use crate::diag::Result;
+use crate::format::paradise;
 use crate::import::shader_material::{ShaderMaterial, Slot};
 use crate::model::{Input, Resource, Sampler, SkyTexture, Source, Texture, TextureSource};
 use crate::params::Value;
@@ -16,7 +16,7 @@ pub const PAINT: [(&str, [f32; 4]); 2] =
     [("g_paintColour", [0.42, 0.02, 0.03, 1.0]), ("g_pearlescentColour", [0.75, 0.08, 0.04, 1.0])];
 
 /// Where the preview takes one of the game's external constants from.
-fn external(name: &str) -> Option<Source> {
+pub fn external(name: &str) -> Option<Source> {
     let fixed = |value: [f32; 4]| Some(Source::Constant(value.into()));
     let input = match name {
         "world" => "world",
@@ -54,7 +54,7 @@ pub fn neutral(name: &str, channel: i16) -> Texture {
 }
 
 /// The sampler that a slot is called after. `DiffuseTexture` goes with `DiffuseTextureSampler`.
-fn sampler_named<'s>(shading: &'s Shading, slot: &str) -> Option<&'s paradise::Sampler> {
+pub fn sampler_named<'s>(shading: &'s Shading, slot: &str) -> Option<&'s paradise::Sampler> {
     shading
         .samplers
         .iter()
@@ -62,7 +62,7 @@ fn sampler_named<'s>(shading: &'s Shading, slot: &str) -> Option<&'s paradise::S
 }
 
 /// By its name, or else by its register, as in the game.
-fn sampler_for<'s>(shading: &'s Shading, shader: &ShaderMaterial, slot: &str) -> Option<&'s paradise::Sampler> {
+pub fn sampler_for<'s>(shading: &'s Shading, shader: &ShaderMaterial, slot: &str) -> Option<&'s paradise::Sampler> {
     let register = shader.registers.get(slot).copied();
     let by_register = || shading.samplers.iter().find(|sampler| Some(sampler.channel as u32) == register);
     sampler_named(shading, slot).or_else(by_register)
@@ -112,21 +112,25 @@ pub fn bind(
             name: sampler.name.clone(),
             from_surface: is_diffuse && filled.is_none() && own.is_some_and(|slot| slot.from_surface),
             texture: filled.or(unfilled).unwrap_or_else(|| neutral(&sampler.name, sampler.channel)),
-            sampler: own.and_then(|slot| slot.sampler),
+            // The game takes only programs from an effect. Filtering and wrapping come with the texture.
+            sampler: None,
             upside_down: false,
         });
     }
     bound.slots.extend(shader.slots.iter().filter(|slot| sampler_for(shading, shader, &slot.name).is_none()).cloned());
+    let renamed = |slot: &String| sampler_for(shading, shader, slot).map_or(slot, |sampler| &sampler.name).clone();
+    let own_names = shader.slots.iter().map(|slot| (&slot.name, &slot.name)).filter(|_| !shader.programs.is_empty());
+    let aliases = shader.aliases.iter().map(|(alias, slot)| (alias, slot)).chain(own_names);
+    bound.aliases = aliases.map(|(alias, slot)| (alias.clone(), renamed(slot))).collect();
 
+    let look = Look::of(shading);
     for pass in &shader.passes {
         let mut program = (*pass.program).clone();
         // The game's own shaders take this matrix apart, and need it packed as the game packs it.
         let takes_rows = program.vertex.0.contains("ViewProjectionModified[");
         for binding in &mut program.bindings {
             match &mut binding.resource {
-                Resource::Texture { name, .. } | Resource::Sampler { name, .. } => {
-                    sampler_for(shading, shader, name).into_iter().for_each(|sampler| name.clone_from(&sampler.name));
-                }
+                Resource::Texture { name, .. } | Resource::Sampler { name, .. } => *name = renamed(name),
                 Resource::Uniforms { fills, .. } => fills.iter_mut().for_each(|fill| {
                     let source = match &fill.source {
                         Source::Value(name) if name == "ViewProjectionModified" && takes_rows => {
@@ -139,68 +143,11 @@ pub fn bind(
                 }),
             }
         }
-        bound.passes.push(crate::model::Pass { program: Arc::new(program), ..pass.clone() });
+        bound.passes.push(crate::model::Pass {
+            program: Arc::new(program),
+            state: look.around(pass.state),
+            ..pass.clone()
+        });
     }
     Ok(bound)
-}
-
-/// What a user's shader reads that the technique does not give, as errors; and the other way round, as warnings.
-pub fn mismatches(shading: &Shading, shader: &ShaderMaterial) -> Vec<Diagnostic> {
-    let (mut problems, title) = (Vec::new(), &shading.name);
-    let warning = |message: String| Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) };
-    let lacks = |what: &str, name: &str, known: Vec<&str>| {
-        let error = Diagnostic::error(format!("the shader reads the {what} `{name}`, which {title} does not have"));
-        Diagnostic { help: nearest(name, known).map(|near| format!("did you mean `{near}`?")), ..error }
-    };
-    for (param, _) in shader.values.iter().filter(|(param, _)| !param.is_switch) {
-        let (name, count) = (&param.name, param.kind.components());
-        let is_the_games = external(name).is_some() || PAINT.iter().any(|(paint, _)| paint == name);
-        match shading.value(name) {
-            Some(floats) if floats.len() < count => problems.push(Diagnostic::error(format!(
-                "the shader reads {count} numbers of the constant `{name}`, but in {title} it has {}",
-                floats.len()
-            ))),
-            _ if shading.has_constant(name) || is_the_games && shading.declared.is_none() => {}
-            _ if is_the_games => problems.push(
-                warning(format!("the shader reads the external constant `{name}`, which {title} does not list"))
-                    .help("the preview supplies it, but the game would not"),
-            ),
-            _ => problems.push(lacks("constant", name, shading.constants().map(|one| one.name.as_str()).collect())),
-        }
-    }
-    let internal = shading.constants().filter(|constant| constant.scope == Scope::Internal);
-    for name in internal.map(|constant| &constant.name).collect::<BTreeSet<_>>() {
-        if shader.values.iter().all(|(param, _)| param.name != *name) {
-            problems.push(warning(format!("{title} has the constant `{name}`, which the shader does not read")));
-        }
-    }
-
-    let bindings = || shader.passes.iter().flat_map(|pass| &pass.program.bindings);
-    let is_texture = |slot: &&Slot| {
-        bindings().any(|binding| matches!(&binding.resource, Resource::Texture { name, .. } if *name == slot.name))
-    };
-    for Slot { name, .. } in shader.slots.iter().filter(is_texture) {
-        let register = shader.registers.get(name);
-        match (sampler_named(shading, name), register) {
-            (Some(sampler), Some(&register)) if register != sampler.channel as u32 => {
-                problems.push(Diagnostic::error(format!(
-                    "the shader has the sampler `{name}` in register {register}, but {title} has it in channel {}",
-                    sampler.channel
-                )))
-            }
-            (Some(_), _) => {}
-            // Without its technique, a material's samplers have only their channels.
-            (None, _) if shading.declared.is_none() && sampler_for(shading, shader, name).is_some() => {}
-            (None, _) => {
-                problems.push(lacks("sampler", name, shading.samplers.iter().map(|one| one.name.as_str()).collect()))
-            }
-        }
-    }
-    for sampler in shading.samplers.iter().filter(|sampler| sampler.channel < REFLECTION) {
-        if shader.slots.iter().all(|slot| sampler_for(shading, shader, &slot.name) != Some(sampler)) {
-            problems
-                .push(warning(format!("{title} has the sampler `{}`, which the shader does not read", sampler.name)));
-        }
-    }
-    problems
 }

@@ -5,6 +5,7 @@
 
 mod bind;
 mod environment;
+mod mismatch;
 mod model;
 mod resources;
 mod settings;
@@ -23,6 +24,7 @@ pub use self::shading::Shading;
 pub use self::stand_in::Look;
 use self::textures::Textures;
 use super::shader_material::ShaderMaterial;
+use super::surface::placeholder;
 use super::{Alpha, Cast, Finish, Setup, Surface};
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::format::paradise::{Archive, Change};
@@ -141,7 +143,7 @@ impl Dresser<'_, '_> {
         let mut texture = |channel, is_diffuse| self.textures.of(shading, channel, is_diffuse, self.report);
         let shader = match user {
             Some(user) => {
-                let mismatches = bind::mismatches(shading, user);
+                let mismatches = mismatch::mismatches(shading, user);
                 self.shown.mismatches.extend(mismatches.into_iter().map(|problem| problem.at(shading.place.clone())));
                 bind::bind(shading, user, &mut texture)?
             }
@@ -161,7 +163,7 @@ impl Dresser<'_, '_> {
     /// A mesh's surface, which with `own` is drawn by its technique and not by the stage's finish.
     fn surface(&mut self, shading: Option<&Shading>, user: Option<&ShaderMaterial>, own: bool) -> Result<Surface> {
         let Some(shading) = shading else {
-            return Ok(Surface { texture: Some(textures::placeholder()?), color: [1.0; 4], ..Surface::default() });
+            return Ok(Surface { texture: Some(placeholder()), color: [1.0; 4], ..Surface::default() });
         };
         let look = Look::of(shading);
         Ok(Surface {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use image::RgbaImage;
 use wgpu::{BlendFactor, BlendState, ColorWrites};
 
 use super::shading::{self, CRACKS, REFLECTION, SHADOW, Shading};
@@ -106,7 +107,7 @@ impl Look {
             Kind::Glass => Some([24, 34, 40, 90]),
             Kind::World | Kind::Vehicle | Kind::DepthOnly => None,
         };
-        let diffuse = plain.map_or_else(|| Texture::image(shapes::sample_image(), Sampler::REPEAT), Texture::solid);
+        let diffuse = plain.map_or_else(|| Texture::image(self.pattern(), Sampler::REPEAT), Texture::solid);
         let roles = [
             ("diffuse", named("diffuse").filter(|_| engine(0).is_none()).or(Some(0)), diffuse),
             ("specular_map", named("spec"), Texture::solid([255; 4])),
@@ -122,6 +123,28 @@ impl Look {
             shader.slots.push(Slot { name: name.into(), texture, from_surface, sampler: None, upside_down: false });
         }
         Ok(shader)
+    }
+
+    /// The test pattern, with an alpha that shows what the technique does with it.
+    fn pattern(self) -> RgbaImage {
+        let [light, dark] = match (self.cut_out, self.blended) {
+            (true, _) => [255, 0],
+            (_, true) if self.additive => [110, 30],
+            (_, true) => [220, 70],
+            _ => [255; 2],
+        };
+        let mut image = shapes::sample_image();
+        for (x, y, pixel) in image.enumerate_pixels_mut() {
+            pixel[3] = if shapes::is_light_square(x, y) { light } else { dark };
+        }
+        image
+    }
+
+    /// The state for a program that has `own`. In the game, blending and culling are no part of a program.
+    pub(super) fn around(self, own: RenderState) -> RenderState {
+        let RenderState { blend, depth_write, .. } =
+            if self.blended && own.blend.is_none() { self.state() } else { own };
+        RenderState { blend, depth_write, cull: own.cull.filter(|_| !self.double_sided), ..own }
     }
 
     fn state(self) -> RenderState {

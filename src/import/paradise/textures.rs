@@ -8,19 +8,14 @@ use rayon::prelude::*;
 use wgpu::AddressMode;
 
 use super::{Key, Resources, Shading};
-use crate::diag::{Diagnostic, Report, Result};
+use crate::diag::{Report, Result};
 use crate::format::paradise::texture::{Header, address_modes};
 use crate::format::paradise::{Platform, Type};
-use crate::import::surface::image_or_placeholder;
+use crate::import::surface::placeholder;
 use crate::model::{Sampler, Texture};
 
 /// Where a Remastered TextureState imports its texture.
 const REMASTERED_TEXTURE: usize = 0x38;
-
-/// For something whose absence has been reported.
-pub fn placeholder() -> Result<Texture> {
-    Ok(Texture::image(image_or_placeholder(Err(Diagnostic::error("")), &mut Report::default())?, Sampler::REPEAT))
-}
 
 pub struct Textures<'r, 'a> {
     resources: &'r Resources<'a>,
@@ -43,7 +38,7 @@ impl<'r, 'a> Textures<'r, 'a> {
     ) -> Result<Option<Texture>> {
         let Some(&(_, state)) = shading.states.iter().find(|(filled, _)| *filled == channel) else { return Ok(None) };
         match state.map(|state| self.of_state(state, report)).transpose()?.flatten() {
-            None if is_diffuse => placeholder().map(Some),
+            None if is_diffuse => Ok(Some(placeholder())),
             texture => Ok(texture),
         }
     }

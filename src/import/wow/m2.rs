@@ -8,9 +8,9 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::wow::m2::{Batch, M2, Skin};
 use crate::import::Model;
-use crate::import::surface::image_or_placeholder;
+use crate::import::surface::placeholder;
 use crate::import::wfx::{Blend, Game, Light};
-use crate::model::{Sampler, Texture, Vertex};
+use crate::model::{Texture, Vertex};
 
 /// Flags of a material.
 const UNLIT: u16 = 0x1;
@@ -108,12 +108,12 @@ fn texture(
     {
         return textures.texture(&name, [1, 2].map(|repeats| texture.flags & repeats == 0), report);
     }
-    let problem = missing.insert(Diagnostic::error(format!(
+    *missing = Some(Diagnostic::error(format!(
         "texture {index} is one that the game supplies (type {}): give an image with the model, or put {}Skin.blp beside it",
         texture.kind,
         stem(model)
     )).in_file(model));
-    Ok(Texture::image(image_or_placeholder(Err(problem.clone()), &mut Report::default())?, Sampler::REPEAT))
+    Ok(placeholder())
 }
 
 /// The game's database names a creature's skins. We take the textures beside the model that are named after it.

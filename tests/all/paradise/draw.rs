@@ -7,15 +7,15 @@ use super::{SPECULAR, samples};
 use crate::support::*;
 
 /// Looks squarely at the middle of a wall from 10 m, in a picture that has a middle pixel.
-const VIEW: &str = "--stage studio --camera 0,0,10 --target 0,0,0 --size 65x65 --background 0,0,1";
+pub const VIEW: &str = "--stage studio --camera 0,0,10 --target 0,0,0 --size 65x65 --background 0,0,1";
 /// The sun is at 0.8 to the wall's normal.
-const LIGHT: &str = "--set light.direction=0,0.6,0.8 --set light.ambient=0.1,0.2,0.3 --set light.diffuse=0.5,0.4,0.3 \
+pub const LIGHT: &str = "--set light.direction=0,0.6,0.8 --set light.ambient=0.1,0.2,0.3 --set light.diffuse=0.5,0.4,0.3 \
                      --set light.specular=0.2,0.4,0.1 --set light.specular_intensity=1";
 const AMBIENT: Vec3 = vec3(0.1, 0.2, 0.3);
-const KEY: Vec3 = vec3(0.5, 0.4, 0.3);
+pub const KEY: Vec3 = vec3(0.5, 0.4, 0.3);
 const HIGHLIGHT: Vec3 = vec3(0.2, 0.4, 0.1);
 
-fn studio() -> Folder {
+pub fn studio() -> Folder {
     let folder = samples();
     folder.write("w.obj", wall(1.0));
     folder.solid("t.png", [255, 153, 51, 255]);
@@ -23,7 +23,7 @@ fn studio() -> Folder {
 }
 
 #[track_caller]
-fn assert_draws(folder: &Folder, line: &str, expected: Vec3) {
+pub fn assert_draws(folder: &Folder, line: &str, expected: Vec3) {
     assert_near(middle(&folder.draw(&format!("{VIEW} {line}"))), (255.0 * expected).to_array(), 1.5, line);
 }
 
@@ -88,6 +88,22 @@ fn a_name_chooses_cut_out_blending_culling_and_depth_only() {
         let [dull, mirror] =
             ["0", "1"].map(|weight| folder.draw(&format!("@t.dat --set g_fresnelRanges=0,0,{weight},{weight}")));
         assert!(differing(&dull, &mirror, 8).len() > 1000, "{name} reflects nothing");
+    }
+}
+
+#[test]
+fn the_test_pattern_shows_holes_and_blending() {
+    let folder = folder();
+    // The share of the background's red that is left in a light square and in a dark one.
+    for (name, expected) in [("A_Opaque", [0.0; 2]), ("A_1Bit", [0.0, 255.0]), ("A_Greyscale", [35.0, 185.0])] {
+        let black = [("materialDiffuse", [0.0, 0.0, 0.0, 1.0])];
+        folder.write("t.dat", &technique(name, &black, &[], &[("DiffuseTextureSampler", 0)]).blocks[0]);
+        let image =
+            folder.draw(&format!("@t.dat --shape cube {VIEW} --camera 0,0,2 --size 200x200 --background 1,0,0"));
+        let middle = image.enumerate_pixels().filter(|(x, y, _)| x.abs_diff(100).max(y.abs_diff(100)) < 30);
+        let mut reds: Vec<_> = middle.map(|(_, _, pixel)| f32::from(pixel[0])).collect();
+        reds.sort_by(f32::total_cmp);
+        assert_near([reds[reds.len() / 4], reds[3 * reds.len() / 4], 0.0], [expected[0], expected[1], 0.0], 1.5, name);
     }
 }
 

@@ -3,6 +3,7 @@
 mod build;
 mod draw;
 mod edit;
+mod hlsl;
 mod read;
 mod real;
 mod textures;
