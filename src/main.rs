@@ -4,7 +4,5 @@ fn main() -> std::process::ExitCode {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    // SAFETY: this is the only thread so far.
-    unsafe { slicelight::verify::prepare_environment() };
     slicelight::cli::main()
 }

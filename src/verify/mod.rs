@@ -3,6 +3,7 @@
 //! A [`Subject`] and a [`Trial`] make a [`Pair`] of scenes with the same geometry, textures and uniforms. The device
 //! draws one. The other goes to [`References`], which share no code with the translation after the preprocessor.
 
+mod d3d9;
 mod gate;
 mod gl;
 mod pair;
@@ -17,7 +18,6 @@ use image::RgbaImage;
 
 use self::gate::Gate;
 pub use self::gate::Tally;
-pub use self::gl::prepare_environment;
 pub use self::pair::Pair;
 pub use self::reference::{Drawn, Isolated, References, Wobble};
 pub use self::run::{Finding, Proof, Status};
@@ -84,6 +84,16 @@ impl<'a> Verifier<'a> {
     }
 
     pub fn judge(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
+        let mut outcome = self.compare(pair)?;
+        // Along the edge of a branch, no language says which mip level is read.
+        let Tally { drawn, unsteady, wrong, .. } = outcome.tally;
+        if wrong > 0 && 20 * wrong < drawn && self.compare(&pair.without_mipmaps())?.status() == Status::Agrees {
+            outcome.tally = Tally { drawn, unsteady: unsteady + wrong, ..Tally::default() };
+        }
+        Ok(outcome)
+    }
+
+    fn compare(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
         let Pair { trial, original: shown, view, .. } = pair;
         let original = match shown.has_reference() {
             true => self.references.draw(shown, view, None),

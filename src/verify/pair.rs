@@ -8,7 +8,7 @@ use super::{Isolated, Subject, Trial, port};
 use crate::diag::{Report, Result};
 use crate::import::cocos::Switch;
 use crate::import::{Cast, FileKind};
-use crate::model::{RenderState, Scene, StageKind, View};
+use crate::model::{RenderState, Sampler, Scene, StageKind, View};
 
 /// Small enough for an interpreter, and not square.
 const SIZE: UVec2 = UVec2::new(128, 96);
@@ -81,6 +81,14 @@ impl Pair {
         }
         Ok(Self { trial, original, translation, view, switches })
     }
+
+    pub(super) fn without_mipmaps(&self) -> Self {
+        let mut pair = self.clone();
+        for side in [&mut pair.original, &mut pair.translation] {
+            side.change_samplers(|own| Sampler { mipmaps: None, minify: own.magnify, ..own });
+        }
+        pair
+    }
 }
 
 impl Isolated {
@@ -104,7 +112,8 @@ impl Isolated {
 
 /// Whether its language can say how a pass blends and culls.
 fn has_states(subject: &Subject) -> bool {
-    !matches!(subject.inputs[0].kind, FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl)
+    let kind = subject.inputs[0].kind;
+    kind.is_cocos() || kind == FileKind::Wfx || kind.is_d3d9() && subject.setup.technique.is_some()
 }
 
 fn copy_states(from: &Isolated, to: &mut Isolated) {

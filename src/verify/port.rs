@@ -59,12 +59,13 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
         known.extend(uniforms.map(|(name, it)| (name, (it.read(call), it.is_from_scene(call.pass)))));
     }
 
+    let is_alike = original.is_d3d9() && port.is_d3d9();
     let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
     for (pass, program) in port.material_mut().passes.iter_mut().zip(&*programs) {
-        for (name, uniform) in uniforms::of(program) {
+        for (name, uniform) in uniforms::of(program).into_iter().filter(|(name, _)| !name.starts_with("sl.")) {
             // Each language has its own form of the camera's matrices.
-            let found =
-                matching(&known, &name).filter(|(_, (_, from_scene))| !(*from_scene && uniform.is_from_scene(pass)));
+            let found = matching(&known, &name)
+                .filter(|(_, (_, from_scene))| is_alike || !(*from_scene && uniform.is_from_scene(pass)));
             let Some((_, (numbers, _))) = found else { continue };
             given.extend(uniform.sources(pass).into_iter().filter_map(|source| match source {
                 Source::Value(value) | Source::Squared(value) => Some(value.clone()),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec3, vec2};
 use image::RgbaImage;
 
+use super::d3d9::Interpreter;
 use super::gl::Driver;
 use super::uniforms;
 use crate::diag::{Diagnostic, Result};
@@ -98,7 +99,24 @@ impl Isolated {
             (pass.state.polygon_mode, pass.state.topology) = (wgpu::PolygonMode::Fill, None);
         }
         let background = scene.background.or(Some(Vec3::splat(0.2)));
-        Self { scene: Scene { stage: stage.into(), background, ..scene.clone() }, programs }
+        let mut shown = Self { scene: Scene { stage: stage.into(), background, ..scene.clone() }, programs };
+        // The interpreter has no filter and no stencil.
+        if shown.is_d3d9() {
+            let nearest = wgpu::FilterMode::Nearest;
+            shown.change_samplers(|own| Sampler { magnify: nearest, minify: nearest, mipmaps: None, ..own });
+            let materials = &mut Arc::make_mut(&mut shown.scene.stage).materials;
+            materials.iter_mut().flat_map(|material| &mut material.passes).for_each(|pass| pass.state.stencil = None);
+        }
+        shown
+    }
+
+    pub fn change_samplers(&mut self, change: impl Fn(Sampler) -> Sampler) {
+        let materials = Arc::make_mut(&mut self.scene.stage).materials.iter_mut();
+        materials.flat_map(|it| it.textures.values_mut()).for_each(|texture| texture.sampler = change(texture.sampler));
+    }
+
+    pub fn is_d3d9(&self) -> bool {
+        self.programs.iter().any(|program| program.d3d9.is_some())
     }
 
     /// The material of the one thing on a trial's stage.
@@ -120,7 +138,7 @@ impl Isolated {
 
     /// Whether anything but Slicelight's own device can draw it.
     pub fn has_reference(&self) -> bool {
-        self.programs.first().is_some_and(|program| program.dialect.is_some())
+        self.programs.first().is_some_and(|program| program.dialect.is_some()) || self.is_d3d9()
     }
 }
 
@@ -128,6 +146,7 @@ impl Isolated {
 #[derive(Default)]
 pub struct References {
     driver: Option<Driver>,
+    interpreter: Interpreter,
 }
 
 impl References {
@@ -138,16 +157,19 @@ impl References {
 
     /// Fails if this system lacks what draws `shown`.
     pub fn open_for(&mut self, shown: &Isolated) -> Result<()> {
-        if shown.has_reference() { self.driver().map(drop) } else { Ok(()) }
+        if shown.has_reference() && !shown.is_d3d9() { self.driver().map(drop) } else { Ok(()) }
     }
 
     /// Draws with one sample for each pixel, and keeps alpha.
     pub fn draw(&mut self, shown: &Isolated, view: &View, wobble: Option<Wobble>) -> Result<Drawn> {
         if !shown.has_reference() {
-            return Err(Diagnostic::error("only GLSL and Cocos effects have an original to draw"));
+            return Err(Diagnostic::error(
+                "no GLSL, Cocos effect, HLSL or bytecode is open, so there is no original to draw",
+            ));
         }
         let Isolated { scene, programs } = shown;
         let (calls, background) = (render::calls(scene, view), scene.background.unwrap_or_default());
-        self.driver()?.draw(&Drawing { calls, programs, size: view.size, background, wobble, scene })
+        let drawing = Drawing { calls, programs, size: view.size, background, wobble, scene };
+        if shown.is_d3d9() { self.interpreter.draw(&drawing) } else { self.driver()?.draw(&drawing) }
     }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Failure, Outcome, Pair, Subject, Trial, Verifier};
 use crate::diag::{Diagnostic, Report, Result};
+use crate::import::FileKind;
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -64,6 +65,18 @@ impl Verifier<'_> {
         trials: impl IntoIterator<Item = Trial>,
         report: &mut Report,
     ) -> Result<Proof> {
+        // The side that owes less to Slicelight is the original: fxc's bytecode, or anything beside WGSL.
+        let rank = |it: &Subject| match it.inputs[0].kind {
+            FileKind::Bytecode => 2,
+            FileKind::Wgsl | FileKind::Wfx => 0,
+            _ => 1,
+        };
+        let (subject, port) = match port {
+            Some(port) if rank(port) > rank(subject) && (rank(subject) == 0 || subject.inputs[0].kind.is_d3d9()) => {
+                (port, Some(subject))
+            }
+            _ => (subject, port),
+        };
         let mut proof = Proof::default();
         match subject
             .load(&[], report)

@@ -9,12 +9,15 @@ use super::trial::Wholes;
 use super::{Isolated, Trial, uniforms};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
+use crate::format::d3d9::Base;
 use crate::format::picture;
-use crate::import::cocos::{Cocos, Switch};
+use crate::import::cocos::{Choice, Cocos, Switch};
+use crate::import::d3d9::D3d9;
 use crate::import::{Cast, Finish, Input, Setup, build_stage};
 use crate::model::{FogCurve, Resource, Sampler, Scene, Source, StageKind, Texture};
 use crate::params::Value;
 use crate::shader::Library;
+use crate::shader::hlsl::Program;
 
 /// One technique of a file, or of a vertex and a fragment shader.
 #[derive(Clone)]
@@ -34,8 +37,32 @@ impl Subject {
         input.kind.is_cocos().then(|| ask(&Cocos::open(&Library::new(&files), input, &self.setup)?)).transpose()
     }
 
-    /// Itself once for each technique that draws, unless one is chosen.
+    fn d3d9(&self) -> Result<Option<D3d9>> {
+        let open = |input| D3d9::open(&Files::default(), input, &self.setup, &mut Report::default());
+        self.inputs.first().filter(|input| input.kind.is_d3d9()).map(open).transpose()
+    }
+
+    /// Itself once for each technique that draws, or for each entry point, unless one is chosen.
     pub fn techniques(&self) -> Result<Vec<Self>> {
+        if let Some(file) = self.d3d9()?.filter(|_| self.setup.technique.is_none() && self.inputs.len() == 1) {
+            let entry = |program: &Program| Self {
+                inputs: self.inputs.clone(),
+                setup: Setup { entry: Some(program.name().into()), ..self.setup.clone() },
+            };
+            return Ok(match &file.programs[..] {
+                _ if file.is_effect => file
+                    .techniques()
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, name)| {
+                        self.with_technique(Some(if name.is_empty() { index.to_string() } else { name }))
+                    })
+                    .collect(),
+                [a, b] if a.profile().pixel != b.profile().pixel => vec![self.clone()],
+                [] | [_] => vec![self.clone()],
+                several => several.iter().map(entry).collect(),
+            });
+        }
         let chosen = self.setup.technique.is_some() || self.inputs[0].kind == crate::import::FileKind::CocosMaterial;
         let names = self.cocos(|cocos| {
             let all: Vec<_> = cocos.techniques().collect();
@@ -54,14 +81,14 @@ impl Subject {
 
     /// What tells it from the other subjects of its file.
     pub fn label(&self) -> Option<String> {
-        self.setup.technique.clone()
+        self.setup.technique.clone().or_else(|| self.setup.entry.clone())
     }
 
     /// This port with the technique that has the name of the original's, or else with its first.
     pub fn like(&self, original: &Self) -> Self {
         let own = self.with_technique(None);
-        let mut all = own.techniques().into_iter().flatten();
-        all.find(|port| port.setup.technique == original.setup.technique).unwrap_or(own)
+        let all = own.techniques().unwrap_or_default();
+        all.iter().find(|port| port.label() == original.label()).or(all.first()).cloned().unwrap_or(own)
     }
 
     fn with_technique(&self, technique: Option<String>) -> Self {
@@ -71,13 +98,27 @@ impl Subject {
     /// The switches that trials may change.
     pub fn switches(&self) -> Result<Vec<Switch>> {
         let mut switches = self.cocos(|cocos| cocos.free_switches())?.unwrap_or_default();
+        // The values by which an effect chooses among its programs.
+        if let Some(file) = self.d3d9()?.filter(|file| file.is_effect) {
+            let plan = file.plan(&self.setup, &mut Report::default())?;
+            for variable in plan.variables.iter().filter(|it| plan.switches.contains(&it.name) && it.ty.count() == 1) {
+                let is_boolean = variable.ty.numeric().is_some_and(|numeric| numeric.base == Base::Bool);
+                let choice = Choice::Number { range: [0, file.programs.len().max(2) as i32 - 1] };
+                let switch = Switch::boolean(&variable.name);
+                switches.push(if is_boolean { switch } else { Switch { choice, ..switch } });
+            }
+        }
         switches.retain(|switch| self.setup.set_value(&format!("material.{}", switch.name)).is_none());
         Ok(switches)
     }
 
-    /// Compiles it with further definitions.
+    /// Compiles it with further switches, each `NAME=VALUE`.
     pub fn load(&self, switches: &[String], report: &mut Report) -> Result<Finish> {
-        let setup = Setup { define: [switches, &self.setup.define].concat(), ..self.setup.clone() };
+        let mut setup = self.setup.clone();
+        match self.inputs[0].kind.is_d3d9() {
+            true => setup.set.extend(switches.iter().filter_map(|switch| format!("material.{switch}").parse().ok())),
+            false => setup.define.extend_from_slice(switches),
+        }
         Finish::load(&Files::default(), &self.inputs.iter().collect::<Vec<_>>(), &setup, report)
     }
 

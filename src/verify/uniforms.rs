@@ -33,8 +33,21 @@ pub fn of(program: &Translated) -> BTreeMap<String, Uniform> {
     let mut all = BTreeMap::<_, Uniform>::new();
     for (binding, global) in program.stages.globals.iter().enumerate() {
         let Shape::Block(block) = &global.shape else { continue };
+        // A Direct3D 9 program's uniforms lie scattered over the registers of one block.
+        if let Some(translation) = program.d3d9.as_ref().filter(|_| block.name == "u") {
+            let places: Vec<_> = block.members.iter().flat_map(|member| cells(binding, member)).collect();
+            for own in &translation.module.uniforms {
+                let uniform = all.entry(own.name.clone()).or_default();
+                uniform
+                    .cells
+                    .extend(own.cells.iter().filter_map(|&(number, at)| Some(Cell { number, ..*places.get(at)? })));
+                uniform.is_whole = own.ty.element().numeric().is_some_and(|numeric| numeric.base.is_whole());
+            }
+            continue;
+        }
         for member in &block.members {
-            let uniform = all.entry(member.name.clone()).or_default();
+            let name = if program.d3d9.is_some() { format!("sl.{}", member.name) } else { member.name.clone() };
+            let uniform = all.entry(name).or_default();
             uniform.cells.extend(cells(binding, member));
             uniform.is_whole = member.runs.iter().all(|run| run.scalar == Scalar::Int);
         }

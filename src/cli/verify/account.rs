@@ -76,10 +76,12 @@ impl<'a> Account<'a> {
             report.warnings.extend(errors.collect::<Vec<_>>());
             let drawn_by = || proof.findings.iter().flat_map(|it| &it.outcome).map(|it| it.original.by.clone());
             self.references.extend(drawn_by());
-            programs.push(json!({
-                "name": name.as_deref().unwrap_or("main"), "ok": proof.status() == Status::Agrees,
-                "status": proof.status(), "reference": drawn_by().next(), "trials": trials,
-            }));
+            for mut program in programs_of(proof, name.as_deref().unwrap_or("main")) {
+                (program["ok"], program["status"]) = ((proof.status() == Status::Agrees).into(), json!(proof.status()));
+                (program["technique"], program["reference"]) = (json!(subject.setup.technique), json!(drawn_by().next()));
+                program["trials"] = json!(trials);
+                programs.push(program);
+            }
         }
         // A reader of the diagnostics alone must not take such a file for a sound one.
         let said = matches!(status, Status::Differs | Status::Inconclusive).then(|| {
@@ -147,10 +149,12 @@ impl<'a> Account<'a> {
         let mut words: Vec<_> = subject.inputs.iter().map(|input| file(&input.path)).collect();
         let assigned =
             |all: &[crate::params::Assignment]| all.iter().map(|it| format!("{}={}", it.name, it.text)).collect();
-        let flags: [(&str, Vec<String>); 15] = [
+        let flags: [(&str, Vec<String>); 17] = [
             ("--against", self.port.iter().map(file).collect()),
             ("--technique", setup.technique.iter().cloned().collect()),
             ("--effect", setup.effect.iter().cloned().collect()),
+            ("-E", setup.entry.iter().cloned().collect()),
+            ("-T", setup.profile.iter().cloned().collect()),
             ("-D", setup.define.clone()),
             ("-I", setup.include.iter().map(file).collect()),
             ("--engine", setup.engine.iter().map(file).collect()),
@@ -171,11 +175,21 @@ impl<'a> Account<'a> {
             ("--trial", vec![trial.number.to_string()]),
         ];
         words.extend(setup.fixed_function.then(|| "--fixed-function".into()));
+        words.extend(setup.legacy_multiply.then(|| "--legacy-multiply".into()));
         for (flag, values) in flags {
             words.extend(values.into_iter().flat_map(|value| [flag.into(), value]));
         }
         format!("slicelight verify {}", words.iter().map(|word| files::quote(word)).collect::<Vec<_>>().join(" "))
     }
+}
+
+/// The Direct3D 9 programs that a proof drew, with their budgets; or else only its `name`.
+fn programs_of(proof: &Proof, name: &str) -> Vec<Json> {
+    let passes = proof.findings.iter().flat_map(|finding| finding.pair.original.programs.iter());
+    let mut seen = BTreeSet::new();
+    let programs = passes.flat_map(|pass| &pass.d3d9).flat_map(|it| &it.programs).filter(|it| seen.insert(it.name()));
+    let counted: Vec<_> = programs.flat_map(|it| it.count()).map(|it| crate::cli::d3d9::describe(&it)).collect();
+    if counted.is_empty() { vec![json!({"name": name})] } else { counted }
 }
 
 fn describe(finding: &Finding) -> Json {

@@ -1,13 +1,14 @@
 //! The shaders that the paths name.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::import::{FileKind, Input, Setup};
 use crate::verify::Subject;
 
-fn read(path: &PathBuf) -> Result<Input> {
+fn read(path: impl AsRef<Path>) -> Result<Input> {
+    let path = path.as_ref();
     let input = Input::read(&Files::default(), path)?;
     match crate::document::role(&input) {
         "material" => Ok(input),
@@ -17,7 +18,12 @@ fn read(path: &PathBuf) -> Result<Input> {
 
 /// Whether two files are the stages of one program.
 fn are_stages(a: &Input, b: &Input) -> bool {
-    matches!((a.kind, b.kind), (FileKind::Vertex, FileKind::Fragment) | (FileKind::Fragment, FileKind::Vertex))
+    let is_pixel = |input: &Input| match (input.kind, &*files::extension(&input.path)) {
+        (FileKind::Fragment, _) | (FileKind::Bytecode, "pso") => Some(true),
+        (FileKind::Vertex, _) | (FileKind::Bytecode, "vso") => Some(false),
+        _ => None,
+    };
+    a.kind.is_d3d9() == b.kind.is_d3d9() && is_pixel(a).zip(is_pixel(b)).is_some_and(|(a, b)| a != b)
 }
 
 pub fn port(paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject>> {
@@ -25,9 +31,7 @@ pub fn port(paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject>> {
     match &inputs[..] {
         [] => Ok(None),
         [a, b] if !are_stages(a, b) => Err(Diagnostic::error("a port is one file, or a vertex and a pixel shader")),
-        [_] | [_, _] => {
-            Ok(Some(Subject { inputs, setup: Setup { set: Vec::new(), textures: Vec::new(), ..setup.clone() } }))
-        }
+        [_] | [_, _] => Ok(Some(Subject { inputs, setup: setup.clone() })),
         _ => Err(Diagnostic::error("--against is given more than twice")),
     }
 }
@@ -38,7 +42,12 @@ pub fn find(paths: &[PathBuf], has_port: bool, setup: &Setup) -> Result<Vec<Subj
     let are_all = paths.len() == 2 && paths.iter().all(|path| !path.is_dir());
     for path in paths {
         let inputs: Vec<_> = if path.is_dir() {
-            let is_shader = |path: &&PathBuf| matches!(&*files::extension(path), "effect" | "frag" | "vert" | "mtl");
+            let is_shader = |path: &&PathBuf| {
+                matches!(
+                    &*files::extension(path),
+                    "effect" | "frag" | "vert" | "mtl" | "fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls"
+                )
+            };
             let is_material = |path: &&PathBuf| files::extension(path) != "mtl" || read(path).is_ok();
             files::walk(path).iter().filter(is_shader).filter(is_material).map(read).collect::<Result<_>>()?
         } else {

@@ -19,7 +19,7 @@ use serde_json::Value as Json;
 
 use self::effect::{Defines, Effect, with_on};
 use self::mtl::MaterialFile;
-pub use self::switches::Switch;
+pub use self::switches::{Choice, Switch};
 use super::{FileKind, Input, Setup};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::format::cocos::{Pass, Technique, definition};

@@ -22,6 +22,8 @@ pub struct Machine {
     files: [Vec<Vec4>; File::Parameter as usize + 1],
     /// Whether zero times anything is zero.
     pub legacy_multiply: bool,
+    /// An error that is added to each sine and cosine, as a device might.
+    pub inexact: f32,
     /// What each gradient of the last run was taken of, and what each of the next run is to give.
     asked: Vec<(Opcode, Vec4)>,
     gradients: Vec<Vec4>,
@@ -197,7 +199,7 @@ impl Machine {
                 if a.x > 0.0 && a.y > 0.0 { power(a.y, a.w.clamp(-128.0, 128.0)) } else { 0.0 },
                 1.0,
             ),
-            SinCos => vec4(a.w.cos(), a.w.sin(), 0.0, 0.0),
+            SinCos => vec4(a.w.cos() + self.inexact, a.w.sin() + self.inexact, 0.0, 0.0),
             Sin => a.map(f32::sin),
             Cos => a.map(f32::cos),
             Asin => a.map(f32::asin),

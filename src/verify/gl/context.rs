@@ -28,20 +28,6 @@ const WHAT_TO_INSTALL: &str = if cfg!(any(target_os = "windows", target_os = "ma
      Ubuntu, `dnf install mesa-libEGL mesa-dri-drivers` on Fedora, `pacman -S mesa` on Arch"
 };
 
-/// Has Mesa start variables at zero, as WebGL and WGSL do.
-///
-/// # Safety
-///
-/// No other thread may be running.
-pub unsafe fn prepare_environment() {
-    for (name, value) in [("glsl_zero_init", "true"), ("MESA_DEBUG", "silent")] {
-        if std::env::var_os(name).is_none() {
-            // SAFETY: the caller is the only thread.
-            unsafe { std::env::set_var(name, value) };
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
     Embedded,

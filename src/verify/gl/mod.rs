@@ -4,6 +4,7 @@ mod context;
 mod program;
 mod source;
 mod state;
+mod zero;
 
 use std::collections::VecDeque;
 use std::mem::offset_of;
@@ -12,7 +13,6 @@ use std::sync::Arc;
 use glow::HasContext;
 use image::RgbaImage;
 
-pub use self::context::prepare_environment;
 use self::context::{Api, Context};
 use self::source::{SHIFT, Version};
 use super::reference::{Drawing, Drawn};

@@ -1,11 +1,12 @@
-//! An expanded stage as a driver takes it. Only declarations at the top level are touched, and names that differ
-//! between versions of GLSL; every expression and statement stays as it was written.
+//! An expanded stage as a driver takes it. Declarations are touched, and names that differ between versions of GLSL;
+//! every expression stays as it was written.
 
 use naga::ShaderStage;
 
 use super::context::Api;
+use super::zero::Zeros;
 use crate::shader::glsl::{Listing, MESH, Translated};
-use crate::shader::token::{Gap, Token};
+use crate::shader::token::{self, Gap, Token};
 
 /// Moves the geometry, in device coordinates; and what `gl_FragCoord` reads, in pixels.
 pub const SHIFT: &str = "sl_shift";
@@ -179,6 +180,7 @@ impl Source {
         let by_location = unmet.iter().any(|(_, at)| at.is_some() && outputs.iter().any(|(_, other)| other == at));
 
         let (mut before, mut after, mut has_color) = (String::new(), String::new(), false);
+        let mut zeros = Zeros::default();
         for item in &items {
             let (direction, variables) = (item.direction(stage), item.variables());
             let is_unmet = |name: &&str| !by_location && unmet.iter().any(|(other, _)| other == name);
@@ -219,8 +221,15 @@ impl Source {
                 }
                 // The driver chooses the places of uniforms, and is asked for them.
                 _ if item.has("uniform") => source.copy(&item.rest, false),
-                _ => source.copy(item.all, wobbled),
+                _ if item.rest.get(item.words().len()).is_some_and(|next| next.is("(")) => {
+                    source.copy(&zeros.function(item.all), wobbled)
+                }
+                _ => {
+                    source.copy(item.all, wobbled);
+                    source.copy(&token::generated(&zeros.structure(item.all), item.all[0].site), false);
+                }
             }
+            before.extend((direction != Some(false)).then(|| zeros.clearing(&item.rest, "")));
             has_color |= direction == Some(true);
         }
         if stage == ShaderStage::Vertex {
@@ -234,6 +243,9 @@ impl Source {
         } else if version.0 != 100 && (mentions("gl_FragColor") || mentions("gl_FragData")) {
             let header = version.header().len() + 1;
             source.text.insert_str(header, "layout(location = 0) out vec4 sl_frag_data[4]; ");
+        }
+        for (name, element) in [("gl_Position", ""), ("gl_FragColor", ""), ("gl_FragData", "[0]")] {
+            before.extend(mentions(name).then(|| format!("{}{element} = vec4(0.0);\n", version.spelling(name))));
         }
         source.write(&format!("void main() {{\n{before}sl_main();\n{after}}}"));
         source

@@ -1,0 +1,116 @@
+//! One program on the interpreter, with its constants and textures.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec4, Vec4Swizzles, vec2};
+use image::RgbaImage;
+use wgpu::{AddressMode, TextureViewDimension};
+
+use crate::diag::Result;
+use crate::format::d3d9::{Dimension, File, Shader};
+use crate::model::Resource;
+use crate::render::{self, Call};
+use crate::shader::d3d9::{Machine, SamplerUse, Simple};
+use crate::shader::hlsl::Translation;
+use crate::verify::reference::Drawing;
+
+/// A texture that is read at its nearest texel.
+pub struct Texels {
+    /// One, or a cube's six.
+    layers: Vec<RgbaImage>,
+    wrap: [AddressMode; 2],
+}
+
+impl Texels {
+    /// The texture of the first sampler that is `wanted`.
+    pub fn find(
+        drawing: &Drawing,
+        call: &Call,
+        samplers: &[SamplerUse],
+        wanted: impl Fn(&SamplerUse) -> bool,
+    ) -> Option<Self> {
+        let (index, sampler) = samplers.iter().enumerate().find(|(_, sampler)| wanted(sampler))?;
+        let name = call.pass.program.bindings.iter().find_map(|binding| match &binding.resource {
+            Resource::Texture { name, .. } if binding.binding as usize == 2 * index => Some(name),
+            _ => None,
+        })?;
+        let (image, states): (Arc<RgbaImage>, _) = drawing.texture(call, name);
+        let shape =
+            if sampler.dimension == Dimension::Cube { TextureViewDimension::Cube } else { TextureViewDimension::D2 };
+        Some(Self {
+            layers: render::layers(&image, shape).into_iter().map(|layer| layer.into_owned()).collect(),
+            wrap: states.wrap,
+        })
+    }
+
+    pub fn at(&self, place: Vec4) -> Vec4 {
+        let (layer, uv, wrap) = match self.layers.len() {
+            1 => (0, place.xy(), self.wrap),
+            _ => {
+                let (face, uv) = on_cube(place);
+                (face, uv, [AddressMode::ClampToEdge; 2])
+            }
+        };
+        let image = &self.layers[layer];
+        let [x, y] = [(0, image.width()), (1, image.height())].map(|(axis, side)| {
+            let (texel, side) = ((uv[axis] * side as f32).floor() as i64, i64::from(side));
+            match wrap[axis] {
+                AddressMode::Repeat => texel.rem_euclid(side),
+                AddressMode::MirrorRepeat => texel.rem_euclid(2 * side).min(2 * side - 1 - texel.rem_euclid(2 * side)),
+                AddressMode::ClampToEdge | AddressMode::ClampToBorder => texel.clamp(0, side - 1),
+            }
+        });
+        Vec4::from_array(image.get_pixel(x as u32, y as u32).0.map(f32::from)) / 255.0
+    }
+}
+
+/// The face that a direction points at, and the place on it.
+fn on_cube(direction: Vec4) -> (usize, Vec2) {
+    let ([x, y, z], axis) = (direction.xyz().to_array(), direction.xyz().abs().max_position());
+    let (along, sign) = (direction[axis], direction[axis].signum());
+    let across = [vec2(-sign * z, -y), vec2(x, sign * z), vec2(sign * x, -y)][axis];
+    (2 * axis + usize::from(along < 0.0), 0.5 + 0.5 * across / along.abs())
+}
+
+pub struct Stage {
+    pub program: Simple,
+    pub machine: Machine,
+    textures: BTreeMap<u32, Texels>,
+}
+
+impl Stage {
+    pub fn new(shader: &Shader, drawing: &Drawing, call: &Call, translation: &Translation) -> Result<Self> {
+        let (program, numbers, mut machine) = (Simple::new(shader)?, drawing.numbers(call), Machine::default());
+        machine.legacy_multiply = translation.module.legacy_multiply;
+        machine.inexact = drawing.wobble.map_or(0.0, |wobble| if wobble.up { 2e-6 } else { -2e-6 });
+        // A register that the constant table leaves out is a uniform of its own name.
+        for register in
+            [File::Const, File::Int, File::Bool].into_iter().flat_map(|file| (0..256).map(move |at| file.at(at)))
+        {
+            let name = format!("{}{register}", if shader.profile.pixel { "" } else { "vs_" });
+            if let Some(numbers) = numbers.get(&name).filter(|_| shader.all_constants().all(|it| it.name != name)) {
+                *machine.register(register) = std::array::from_fn(|at| numbers.get(at).copied().unwrap_or(0.0)).into();
+            }
+        }
+        for constant in shader.all_constants().filter(|constant| constant.register.file != File::Sampler) {
+            machine.set(constant, numbers.get(constant.name.trim_start_matches('$')).unwrap_or(&constant.default));
+        }
+        let texture = |&register: &u32| {
+            let holder = shader.constants.iter().find(|constant| constant.holds(File::Sampler.at(register)));
+            let (name, element) =
+                holder.map_or((format!("s{register}"), 0), |it| (it.name.clone(), register - it.register.index));
+            let is_it = |sampler: &SamplerUse| {
+                let own = sampler.texture.as_ref().map_or(sampler.name.clone(), |it| format!("{}+{it}", sampler.name));
+                own == name.trim_start_matches('$') && sampler.element == element as usize
+            };
+            Some((register, Texels::find(drawing, call, &translation.module.samplers, is_it)?))
+        };
+        let textures = program.samplers.keys().filter_map(texture).collect();
+        Ok(Self { program, machine, textures })
+    }
+
+    pub fn fetch(&self, register: u32, place: Vec4) -> Vec4 {
+        self.textures.get(&register).map_or(Vec4::W, |texels| texels.at(place))
+    }
+}
