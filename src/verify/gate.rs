@@ -32,6 +32,11 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// With its wrong pixels put down to rounding.
+    pub(super) fn excused(self) -> Self {
+        Self { unsteady: self.unsteady + self.wrong, wrong: 0, worst: None, ..self }
+    }
+
     /// Why pictures with no wrong pixel still prove nothing, if they do not.
     pub fn doubt(&self) -> Option<String> {
         match self.drawn {
@@ -92,6 +97,10 @@ impl<'a> Gate<'a> {
                 let found = Largest { error, x, y, a: a.0, b: b.0 };
                 tally.worst = tally.worst.filter(|worst| worst.error >= error).or(Some(found));
             }
+        }
+        // Where rounding is seen to flip many pixels, it flips a rare one that none of these wobbles did.
+        if 10 * tally.wrong <= tally.unsteady && 1000 * tally.wrong <= tally.drawn {
+            return tally.excused();
         }
         tally
     }

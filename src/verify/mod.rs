@@ -86,9 +86,9 @@ impl<'a> Verifier<'a> {
     pub fn judge(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
         let mut outcome = self.compare(pair)?;
         // Along the edge of a branch, no language says which mip level is read.
-        let Tally { drawn, unsteady, wrong, .. } = outcome.tally;
+        let Tally { drawn, wrong, .. } = outcome.tally;
         if wrong > 0 && 20 * wrong < drawn && self.compare(&pair.without_mipmaps())?.status() == Status::Agrees {
-            outcome.tally = Tally { drawn, unsteady: unsteady + wrong, ..Tally::default() };
+            outcome.tally = outcome.tally.excused();
         }
         Ok(outcome)
     }

@@ -38,9 +38,13 @@ impl Wholes {
             four[3].str().parse::<u32>().ok().filter(|_| declares)
         };
         let shortest = stages().flat_map(|tokens| tokens.windows(4)).filter_map(length).filter(|&it| it > 1).min();
+        // An index may be into a vector or a matrix.
+        let is_indexed = programs.iter().any(|program| program.d3d9.is_some())
+            || stages().flat_map(|tokens| tokens.windows(2)).any(|pair| pair[0].is("[") && pair[1].is_word());
+        let most = if is_indexed { 3 } else { 5 };
         let divides = |pair: &&[Token]| matches!(pair[0].str(), "/" | "%" | "/=" | "%=");
         Self {
-            most: shortest.map_or(5, |length| (length - 1).min(5)),
+            most: shortest.map_or(most, |length| (length - 1).min(most)),
             divisors: stages().flat_map(|tokens| tokens.windows(2)).filter(divides).map(|pair| pair[1].str()).collect(),
         }
     }
@@ -155,7 +159,8 @@ impl Trial {
         switches.iter().filter_map(choose).collect()
     }
 
-    /// Numbers for a uniform whose own are `own`: most often near those or in `range`, but also negative, or large.
+    /// Numbers for a uniform whose own are `own`: most often near those or in `range`, but also negative, large
+    /// or whole.
     pub fn floats(self, name: &str, own: &[f32], range: &std::ops::RangeInclusive<f32>) -> Vec<f32> {
         let mut random = self.random(name);
         let side = [(9, 3), (16, 4)].into_iter().find(|&(count, _)| own.len() == count).map(|(_, side)| side);
@@ -163,6 +168,7 @@ impl Trial {
             // A matrix that places the model has to keep it in view.
             (Some(side), _) => f32::from(index % (side + 1) == 0) + random.between(-0.3, 0.3),
             (_, 2 | 7) => random.between(-2.0, 2.0) * own.abs().max(1.0),
+            (_, 6) if own.fract() == 0.0 => random.pick(&[1.0, 1.0, 2.0, 3.0]),
             (_, 5) => random.between(-0.3, 1.0) * random.between(0.0, 4.0).exp() * own.abs().max(1.0),
             (_, 1 | 4) if own != 0.0 => own * random.between(0.6, 1.4),
             _ => random.between(*range.start(), range.end().max(own)),

@@ -23,6 +23,7 @@ mod sky;
 mod stills;
 mod suite;
 mod support;
+mod verify;
 mod wfx;
 #[cfg(target_os = "linux")]
 mod window;

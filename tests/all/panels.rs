@@ -299,3 +299,15 @@ fn the_pixel_readout_names_its_colour_space() {
     window.step();
     assert!(window.query_by_label("3,4  sRGB as stored 128 128 128  #808080").is_some());
 }
+
+#[test]
+fn the_a_b_menu_chooses_the_original_and_goes_back_to_what_is_saved() {
+    let folder = folder();
+    let mut window = window(&folder, "ps2", "");
+    click(&mut window, "against saved");
+    click(&mut window, "The original, untranslated");
+    assert_eq!((window.state().original, window.state().compare), (true, Compare::Wipe));
+    click(&mut window, "against the original");
+    click(&mut window, "What is saved");
+    assert!(!window.state().original);
+}

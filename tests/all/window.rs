@@ -273,3 +273,23 @@ fn a_whole_job_open_drag_undo_redo_wipe_save_reopen() {
     desktop.folder.write("E.DAT", sample_bytes("psp-legends"));
     wait_for("the reloaded picture", || desktop.screen(800, 450) == saved);
 }
+
+#[test]
+fn the_a_b_view_draws_the_original_beside_its_translation_or_port() {
+    let mut desktop = Desktop::new();
+    desktop.folder.write("a.frag", "uniform float level;\nvoid main() { gl_FragColor = vec4(level, 0.4, 0.6, 1.0); }");
+    desktop
+        .folder
+        .write("b.frag", "uniform float u_level;\nvoid main() { gl_FragColor = vec4(0.0, u_level, 1.0, 1.0); }");
+    desktop.folder.write("c.hlsl", "float level;\nfloat4 main() : COLOR { return float4(level, 0.4, 0.6, 1); }");
+    // What is saved has no red, so only the original can give it to the left side.
+    for (files, right) in
+        [("a.frag", [51, 102, 153]), ("c.hlsl", [51, 102, 153]), ("a.frag --against b.frag", [0, 51, 255])]
+    {
+        desktop.start(&format!("view --no-panels --size 320x180 --original --set material.level=0.2 {files}"), "1");
+        wait_for(files, || {
+            let screen = desktop.screen(320, 180);
+            [40, 280].map(|x| rgb(&screen, x, 150).map(|level| level as u8)) == [[51, 102, 153], right]
+        });
+    }
+}

@@ -78,7 +78,8 @@ impl<'a> Account<'a> {
             self.references.extend(drawn_by());
             for mut program in programs_of(proof, name.as_deref().unwrap_or("main")) {
                 (program["ok"], program["status"]) = ((proof.status() == Status::Agrees).into(), json!(proof.status()));
-                (program["technique"], program["reference"]) = (json!(subject.setup.technique), json!(drawn_by().next()));
+                (program["technique"], program["reference"]) =
+                    (json!(subject.setup.technique), json!(drawn_by().next()));
                 program["trials"] = json!(trials);
                 programs.push(program);
             }
@@ -115,8 +116,9 @@ impl<'a> Account<'a> {
         entry["values"] = values.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
         let mut given = vec![format!("time={}", pair.view.time)];
         given.extend(pair.switches.iter().cloned().chain(values.iter().map(|(name, value)| format!("{name}={value}"))));
-        let more = if given.len() > 6 { " and more, which --json lists" } else { "" };
-        text += &format!("  with {}{more}\n", given[..given.len().min(6)].join(" "));
+        let shown: Vec<_> = given.iter().filter(|it| it.len() < 100).take(6).map(String::as_str).collect();
+        let more = if shown.len() < given.len() { " and more, which --json lists" } else { "" };
+        text += &format!("  with {}{more}\n", shown.join(" "));
         match self.write_pictures(subject.path(), number, outcome) {
             Ok([original, translation, difference]) => {
                 text += &format!("  difference: {difference}\n  original: {original}\n  {other}: {translation}\n");

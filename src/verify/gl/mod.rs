@@ -4,6 +4,8 @@ mod context;
 mod program;
 mod source;
 mod state;
+mod version;
+mod wobble;
 mod zero;
 
 use std::collections::VecDeque;
@@ -14,7 +16,8 @@ use glow::HasContext;
 use image::RgbaImage;
 
 use self::context::{Api, Context};
-use self::source::{SHIFT, Version};
+use self::version::Version;
+use self::wobble::SHIFT;
 use super::reference::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
 use crate::model::Vertex;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glow::HasContext;
 use naga::ShaderStage;
 
-use super::source::{Source, Version};
+use super::source::Source;
+use super::version::Version;
 use crate::diag::{Diagnostic, Result};
 use crate::shader::glsl::{Listing, MESH, Translated};
 

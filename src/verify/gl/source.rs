@@ -3,91 +3,11 @@
 
 use naga::ShaderStage;
 
-use super::context::Api;
+use super::version::Version;
+use super::wobble::{self, INEXACT, SHIFT};
 use super::zero::Zeros;
 use crate::shader::glsl::{Listing, MESH, Translated};
 use crate::shader::token::{self, Gap, Token};
-
-/// Moves the geometry, in device coordinates; and what `gl_FragCoord` reads, in pixels.
-pub const SHIFT: &str = "sl_shift";
-
-/// For a wobbled drawing: errors as large as a driver may make, and other results where GLSL defines none.
-const INEXACT: &str = "\
-#define sin(x) (sin((x) * 1.0000002) + 0.000002)
-#define cos(x) (cos((x) * 1.0000002) + 0.000002)
-#define pow(x, y) pow(abs(x), y)
-#define sqrt(x) sqrt(abs(x))
-#define inversesqrt(x) inversesqrt(abs(x))
-#define log(x) log(abs(x))
-#define log2(x) log2(abs(x))
-#define asin(x) asin(clamp(x, -1.0, 1.0))
-#define acos(x) acos(clamp(x, -1.0, 1.0))";
-
-/// A number for `#version`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Version(u32);
-
-impl Version {
-    pub fn api(self) -> Api {
-        if matches!(self.0, 100 | 300 | 310 | 320) { Api::Embedded } else { Api::Desktop }
-    }
-
-    /// The one that the source states, if any; and then those that take more.
-    pub fn candidates(program: &Translated) -> (bool, Vec<Self>) {
-        let number = |listing: &Listing| listing.version.split_whitespace().nth(1)?.parse::<u32>().ok();
-        let stated = program.listings.iter().filter_map(number).max();
-        let mut all = match stated {
-            None | Some(100) => vec![100, 300, 320, 450],
-            Some(own @ (300 | 310 | 320)) => vec![own, 320, 450],
-            Some(own) => vec![own.max(330), 450, 320, 300],
-        };
-        all.dedup();
-        (stated.is_some(), all.into_iter().map(Self).collect())
-    }
-
-    fn header(self) -> String {
-        let extensions = ["OES_standard_derivatives", "EXT_shader_texture_lod", "EXT_frag_depth", "EXT_draw_buffers"];
-        let types = ["float", "int", "sampler2D", "samplerCube", "sampler3D", "sampler2DArray"];
-        let precisions = |count| types[..count].iter().map(|ty| format!("\nprecision highp {ty};")).collect::<String>();
-        match (self.0, self.api()) {
-            (100, _) => {
-                let enabled: String = extensions.map(|name| format!("\n#extension GL_{name} : enable")).concat();
-                format!("#version 100{enabled}{}", precisions(4))
-            }
-            (number, Api::Embedded) => format!("#version {number} es{}", precisions(6)),
-            (number, Api::Desktop) => format!("#version {number}"),
-        }
-    }
-
-    /// WGSL has one precision, and newer versions have other names for the same things.
-    fn spelling(self, word: &'static str) -> &'static str {
-        match word {
-            "main" => "sl_main",
-            "lowp" | "mediump" => "highp",
-            "gl_VertexIndex" => "gl_VertexID",
-            "gl_InstanceIndex" => "gl_InstanceID",
-            _ if self.0 == 100 => word,
-            "gl_FragColor" => "sl_frag_data[0]",
-            "gl_FragData" => "sl_frag_data",
-            "gl_FragDepthEXT" => "gl_FragDepth",
-            "texture2D" | "texture3D" | "textureCube" => "texture",
-            "texture2DProj" => "textureProj",
-            "texture2DLod" | "texture2DLodEXT" | "textureCubeLod" | "textureCubeLodEXT" => "textureLod",
-            "texture2DProjLod" | "texture2DProjLodEXT" => "textureProjLod",
-            "texture2DGradEXT" | "textureCubeGradEXT" => "textureGrad",
-            _ => word,
-        }
-    }
-
-    fn storage(self, stage: ShaderStage, output: bool) -> &'static str {
-        match (self.0, stage, output) {
-            (100, ShaderStage::Vertex, false) => "attribute",
-            (100, ShaderStage::Vertex, true) | (100, _, false) => "varying",
-            (_, _, true) => "out",
-            (_, _, false) => "in",
-        }
-    }
-}
 
 /// A declaration or a function.
 struct Item<'a> {
@@ -212,21 +132,22 @@ impl Source {
                 (_, Some(output), _) => {
                     let is_placed = stage == ShaderStage::Fragment
                         && (output || item.words().iter().any(|word| word.is("gl_FragCoord")));
-                    source.copy(if by_location || is_placed { item.layout } else { &[] }, false);
+                    source.copy(if by_location || is_placed { item.layout } else { &[] });
                     let is_storage = |token: &Token| matches!(token.str(), "in" | "out" | "varying");
                     let storage = version.storage(stage, output).into();
                     let respell =
                         |token: &Token| Token { text: if is_storage(token) { storage } else { token.text }, ..*token };
-                    source.copy(&item.rest.iter().map(respell).collect::<Vec<_>>(), false);
+                    source.copy(&item.rest.iter().map(respell).collect::<Vec<_>>());
                 }
                 // The driver chooses the places of uniforms, and is asked for them.
-                _ if item.has("uniform") => source.copy(&item.rest, false),
+                _ if item.has("uniform") => source.copy(&item.rest),
                 _ if item.rest.get(item.words().len()).is_some_and(|next| next.is("(")) => {
-                    source.copy(&zeros.function(item.all), wobbled)
+                    let function = zeros.function(item.all);
+                    source.copy(&if wobbled { wobble::function(&function) } else { function })
                 }
                 _ => {
-                    source.copy(item.all, wobbled);
-                    source.copy(&token::generated(&zeros.structure(item.all), item.all[0].site), false);
+                    source.copy(item.all);
+                    source.copy(&token::generated(&zeros.structure(item.all), item.all[0].site));
                 }
             }
             before.extend((direction != Some(false)).then(|| zeros.clearing(&item.rest, "")));
@@ -258,15 +179,9 @@ impl Source {
         }
     }
 
-    fn copy(&mut self, tokens: &[Token], wobbled: bool) {
+    fn copy(&mut self, tokens: &[Token]) {
         for line in tokens.chunk_by(|_, next| next.gap < Gap::Continued) {
-            for token in line {
-                match token.str() {
-                    "gl_FragCoord" if wobbled => self.text += &format!("(gl_FragCoord + vec4({SHIFT}.zw, 0.0, 0.0))"),
-                    word => self.text += self.version.spelling(word),
-                }
-                self.text.push(' ');
-            }
+            self.text.extend(line.iter().flat_map(|token| [self.version.spelling(token.str()), " "]));
             self.text.push('\n');
             self.lines.push(Some(line[0]));
         }

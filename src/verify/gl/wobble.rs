@@ -1,0 +1,46 @@
+//! What a wobbled drawing changes in the source.
+
+use crate::shader::token::{self, Token};
+
+/// Moves the geometry, in device coordinates; and what `gl_FragCoord` reads, in pixels.
+pub const SHIFT: &str = "sl_shift";
+
+/// Errors as large as a driver may make, and other results where GLSL defines none.
+pub const INEXACT: &str = "\
+#define sl_finite(x) min(max(x, -1e9), 1e9)
+#define sin(x) (sin((x) * 1.0000002) + 0.000002)
+#define cos(x) (cos((x) * 1.0000002) + 0.000002)
+#define pow(x, y) pow(abs(x), y)
+#define sqrt(x) sqrt(abs(x))
+#define inversesqrt(x) inversesqrt(abs(x))
+#define log(x) log(abs(x))
+#define log2(x) log2(abs(x))
+#define asin(x) asin(clamp(x, -1.0, 1.0))
+#define acos(x) acos(clamp(x, -1.0, 1.0))";
+
+/// A function in which `gl_FragCoord` moves with the geometry, and no texture is read at a place that is not a number.
+pub fn function(tokens: &[Token]) -> Vec<Token> {
+    // For each open bracket: the commas so far, if it is a lookup's.
+    let (mut wobbled, mut open) = (Vec::<Token>::new(), Vec::<Option<usize>>::new());
+    for token in tokens {
+        let ours = |text: &str| token::generated(text, token.site);
+        if matches!(token.str(), "," | ")") && open.last() == Some(&Some(1)) {
+            wobbled.extend(ours(")"));
+        }
+        let is_lookup = wobbled.last().is_some_and(|name| matches!(name.str(), "texture" | "texture2D" | "textureLod"));
+        wobbled.push(*token);
+        match (token.str(), open.last_mut()) {
+            ("(", _) => open.push(is_lookup.then_some(0)),
+            (")", _) => _ = open.pop(),
+            (",", Some(Some(commas))) => {
+                *commas += 1;
+                wobbled.extend(ours(if *commas == 1 { "sl_finite(" } else { "" }));
+            }
+            ("gl_FragCoord", _) => {
+                _ = wobbled.splice(wobbled.len() - 1.., ours(&format!("(gl_FragCoord + vec4({SHIFT}.zw, 0.0, 0.0))")))
+            }
+            _ => {}
+        }
+    }
+    wobbled
+}

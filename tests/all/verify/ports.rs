@@ -1,0 +1,107 @@
+//! `--against`.
+
+use super::*;
+
+const DECLARATIONS: &str = "uniform vec4 u_tint;\nuniform float u_time, u_edge;\nuniform sampler2D u_base, u_mask;";
+const BODY: &str =
+    "color = texture(u_base, v_uv) * u_tint * texture(u_mask, v_uv).a + mod(v_uv.x - u_edge + u_time, 0.7) / 4.0;";
+
+/// The same in WGSL, with other spellings and in another order.
+const PORT: &str = "struct Values { edge: f32, time: f32, tint: vec4f }
+@group(0) @binding(0) var<uniform> values: Values;
+@group(0) @binding(1) var mask: texture_2d<f32>;
+@group(0) @binding(2) var mask_sampler: sampler;
+@group(0) @binding(3) var base: texture_2d<f32>;
+@group(0) @binding(4) var base_sampler: sampler;
+@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f {
+    let x = uv.x + values.time - values.edge;
+    return values.tint * textureSample(base, base_sampler, uv) * textureSample(mask, mask_sampler, uv).a + (x - 0.7 * floor(x / 0.7)) / 4.0;
+}";
+
+#[test]
+fn a_right_port_agrees_and_each_slip_in_it_is_caught() {
+    let folder = folder();
+    folder.write("a.frag", fragment(DECLARATIONS, BODY));
+    folder.write("right.wgsl", PORT);
+    verified(&folder, 0, "a.frag --against right.wgsl");
+    assert_has(
+        &verified(&folder, 0, "right.wgsl --against a.frag")["programs"][0]["reference"].to_string(),
+        &["OpenGL ES"],
+    );
+    for (right, wrong) in [
+        ("(x - 0.7 * floor(x / 0.7))", "(x % 0.7)"),
+        (" + values.time", ""),
+        ("values.tint *", "values.tint.rgbb *"),
+        ("(mask, mask_sampler, uv)", "(base, base_sampler, uv)"),
+        ("/ 4.0", "/ 4.0 + 3.5 / 255.0"),
+    ] {
+        folder.write("wrong.wgsl", PORT.replace(right, wrong));
+        assert_eq!(verified(&folder, 1, "a.frag --against wrong.wgsl --trials 24")["status"], "differs", "{wrong}");
+    }
+    folder.write("renamed.wgsl", PORT.replace("edge", "ledge"));
+    assert_has(&folder.run(1, "verify a.frag --against renamed.wgsl"), &["uniform `ledge` matches none"]);
+}
+
+#[test]
+fn hlsl_and_glsl_are_ports_of_each_other() {
+    let folder = folder();
+    folder.write(
+        "a.frag",
+        fragment("uniform mat3 turn;\nuniform sampler2D image;", "color = vec4(turn * texture(image, v_uv).rgb, 1.0);"),
+    );
+    let port = "float3x3 turn;\nsampler2D image;\nfloat4 main(float2 uv : TEXCOORD0) : COLOR { return float4(mul(tex2D(image, uv).rgb, turn), 1); }";
+    folder.write("right.hlsl", port);
+    folder.write("wrong.hlsl", port.replace("mul(tex2D(image, uv).rgb, turn)", "mul(turn, tex2D(image, uv).rgb)"));
+    for (code, line) in
+        [(0, "a.frag --against right.hlsl"), (0, "right.hlsl --against a.frag"), (1, "a.frag --against wrong.hlsl")]
+    {
+        verified(&folder, code, line);
+    }
+}
+
+#[test]
+fn a_port_takes_an_effect_s_uniforms_and_states() {
+    let folder = folder();
+    let pass = "blendState: { targets: [{ blend: true, blendSrc: src_alpha, blendDst: one }] }\n      \
+        properties: { glow: { value: 0.5, target: packed.y } }";
+    folder.write(
+        "a.effect",
+        effect(pass, "uniform Own { vec4 packed; };\nvec4 frag() { return vec4(v_uv, sin(cc_time.x), packed.y); }"),
+    );
+    for (code, alpha) in [(0, "glow"), (0, "packed.y"), (1, "0.5")] {
+        folder.write(
+            "port.frag",
+            fragment(
+                "uniform vec4 cc_time, packed;\nuniform float glow;",
+                &format!("color = vec4(v_uv, sin(cc_time.x), {alpha});"),
+            ),
+        );
+        verified(&folder, code, "a.effect --against port.frag");
+    }
+}
+
+#[test]
+fn a_port_that_rounds_otherwise_agrees_unless_rounding_is_all_that_shows() {
+    let folder = folder();
+    let noise = |sum: &str| format!("fract(sin({sum}) * 43758.5453)");
+    let [first, second] =
+        ["dot(v_uv, vec2(12.9898, 78.233))", "(v_uv.x * 0.129898 + v_uv.y * 0.78233) * 100.0"].map(noise);
+    for (code, status, shown) in
+        [(0, "agrees", "v_uv.x < 0.3 ? NOISE : 0.5"), (1, "inconclusive", "NOISE + 0.0 * v_uv.x")]
+    {
+        for (name, noise) in [("a.frag", &first), ("b.frag", &second)] {
+            folder.write(
+                name,
+                fragment(
+                    "",
+                    &format!(
+                        "float n = {};\ncolor = vec4(n, fract(n * 7.0), fract(n * 31.0), 1.0);",
+                        shown.replace("NOISE", noise)
+                    ),
+                ),
+            );
+        }
+        let found = verified(&folder, code, "a.frag --against b.frag --trials 2");
+        assert_eq!(found["status"], status, "{found}");
+    }
+}
