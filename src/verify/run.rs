@@ -43,6 +43,8 @@ impl Finding {
 pub struct Proof {
     pub findings: Vec<Finding>,
     pub error: Option<Diagnostic>,
+    /// Whether the port took the original's place.
+    pub is_reversed: bool,
 }
 
 impl Proof {
@@ -71,13 +73,9 @@ impl Verifier<'_> {
             FileKind::Wgsl | FileKind::Wfx => 0,
             _ => 1,
         };
-        let (subject, port) = match port {
-            Some(port) if rank(port) > rank(subject) && (rank(subject) == 0 || subject.inputs[0].kind.is_d3d9()) => {
-                (port, Some(subject))
-            }
-            _ => (subject, port),
-        };
-        let mut proof = Proof::default();
+        let better = port.filter(|port| rank(port) > rank(subject) && (rank(subject) == 0 || subject.inputs[0].kind.is_d3d9()));
+        let (subject, port) = better.map_or((subject, port), |port| (port, Some(subject)));
+        let mut proof = Proof { is_reversed: better.is_some(), ..Proof::default() };
         match subject
             .load(&[], report)
             .and_then(|finish| Ok((finish, port.map(|it| it.load(&[], report)).transpose()?)))

@@ -167,7 +167,11 @@ impl Trial {
         let number = |(index, &own): (usize, &f32)| match (side, (self.number + self.attempt) % 8) {
             // A matrix that places the model has to keep it in view.
             (Some(side), _) => f32::from(index % (side + 1) == 0) + random.between(-0.3, 0.3),
-            (_, 2 | 7) => random.between(-2.0, 2.0) * own.abs().max(1.0),
+            // Each number is negative in one of these two.
+            (_, mode @ (2 | 7)) => {
+                let is_negative = Self { number: self.number / 8, ..self }.turn(&format!("{name}{index}"), 2) == 0;
+                random.between(0.2, 2.0) * own.abs().max(1.0) * if is_negative == (mode == 2) { -1.0 } else { 1.0 }
+            }
             (_, 6) if own.fract() == 0.0 => random.pick(&[1.0, 1.0, 2.0, 3.0]),
             (_, 5) => random.between(-0.3, 1.0) * random.between(0.0, 4.0).exp() * own.abs().max(1.0),
             (_, 1 | 4) if own != 0.0 => own * random.between(0.6, 1.4),

@@ -57,7 +57,7 @@ impl<'a> Account<'a> {
                 if let Some((outcome, worst)) = finding.outcome.as_ref().ok().and_then(|it| Some((it, it.tally.worst?)))
                 {
                     text += &format!("differs: {title}: ");
-                    text += &self.mismatch(subject, finding, (outcome, worst), &mut entry, &mut report);
+                    text += &self.mismatch((subject, proof), finding, (outcome, worst), &mut entry, &mut report);
                 }
                 trials.push(entry);
             }
@@ -97,7 +97,7 @@ impl<'a> Account<'a> {
     /// Adds a mismatch to its trial's `entry`, and returns it as text.
     fn mismatch(
         &mut self,
-        subject: &Subject,
+        (subject, proof): (&Subject, &Proof),
         Finding { pair, .. }: &Finding,
         (outcome, Largest { error, x, y, a, b }): (&Outcome, Largest),
         entry: &mut Json,
@@ -105,7 +105,7 @@ impl<'a> Account<'a> {
     ) -> String {
         let (Trial { seed, number, .. }, tally) = (pair.trial, outcome.tally);
         let (other, command) =
-            (if self.port.is_empty() { "translation" } else { "port" }, self.command(subject, pair.trial));
+            (if self.port.is_empty() || proof.is_reversed { "translation" } else { "port" }, self.command(subject, pair.trial));
         let mut text = format!(
             "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y}: original {a:?}, {other} {b:?}\n",
             tally.wrong, tally.drawn

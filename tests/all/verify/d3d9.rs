@@ -10,7 +10,7 @@ texture Paint;
 sampler2D Base = sampler_state { Texture = <Paint>; AddressU = Mirror; };
 struct Out { float4 position : POSITION; float4 color : COLOR0; float2 uv : TEXCOORD0; float3 normal : TEXCOORD1; };
 Out vs(float4 position : POSITION, float3 normal : NORMAL, float2 uv : TEXCOORD0) {
-    Out result = { mul(position, WorldViewProjection), 0.6 + dot(normal, Way), uv * 3 - 1, normal };
+    Out result = { mul(position, WorldViewProjection), (0.6 + dot(normal, Way)).xxxx, uv * 3 - 1, normal };
     return result;
 }
 float4 plain(Out given) : COLOR { return given.color * tex2D(Base, given.uv); }

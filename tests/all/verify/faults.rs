@@ -32,6 +32,15 @@ fn assert_caught(name: &str, source: &str, spoil: impl Fn(&str) -> String) {
     assert_eq!(worst(name, source, spoil), Status::Differs);
 }
 
+/// Transposes a member of a block where it is loaded.
+fn transposed(wgsl: &str, member: &str) -> String {
+    let spoil = |line: &str| match line.split_once(" = ").filter(|_| line.ends_with(&format!("{member};"))) {
+        Some((name, load)) => format!("{name} = transpose({});\n", load.trim_end_matches(';')),
+        None => format!("{line}\n"),
+    };
+    wgsl.lines().map(spoil).collect()
+}
+
 #[test]
 fn a_translation_without_the_short_circuit_rewrite_is_caught() {
     let source = "#version 450\nlayout(location = 0) in vec2 v_uv;\nlayout(location = 0) out vec4 color;\nfloat calls = 0.0;\n\
@@ -54,17 +63,13 @@ fn a_remainder_in_place_of_mod_is_caught_though_only_a_negative_uniform_shows_it
 #[test]
 fn a_transposed_matrix_is_caught_though_it_starts_at_zero() {
     let source = fragment("uniform mat3 turn;", "color = vec4(turn * vec3(v_uv, 0.5), 1.0);");
-    assert_caught("a.frag", &source, |wgsl| {
-        wgsl.replace("u_FragmentUniforms.turn", "transpose(u_FragmentUniforms.turn)")
-    });
+    assert_caught("a.frag", &source, |wgsl| transposed(wgsl, ".turn"));
 }
 
 #[test]
 fn a_transposed_world_matrix_is_caught_in_an_effect() {
     let source = effect("", "vec4 frag() { return vec4(v_uv, 0.0, 1.0); }");
-    assert_caught("a.effect", &source, |wgsl| {
-        wgsl.replace("u_CCLocal.cc_matWorld;", "transpose(u_CCLocal.cc_matWorld);")
-    });
+    assert_caught("a.effect", &source, |wgsl| transposed(wgsl, ".cc_matWorld"));
 }
 
 #[test]

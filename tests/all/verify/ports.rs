@@ -36,7 +36,7 @@ fn a_right_port_agrees_and_each_slip_in_it_is_caught() {
         ("/ 4.0", "/ 4.0 + 3.5 / 255.0"),
     ] {
         folder.write("wrong.wgsl", PORT.replace(right, wrong));
-        assert_eq!(verified(&folder, 1, "a.frag --against wrong.wgsl --trials 24")["status"], "differs", "{wrong}");
+        assert_eq!(verified(&folder, 1, "a.frag --against wrong.wgsl")["status"], "differs", "{wrong}");
     }
     folder.write("renamed.wgsl", PORT.replace("edge", "ledge"));
     assert_has(&folder.run(1, "verify a.frag --against renamed.wgsl"), &["uniform `ledge` matches none"]);
@@ -63,16 +63,16 @@ fn hlsl_and_glsl_are_ports_of_each_other() {
 fn a_port_takes_an_effect_s_uniforms_and_states() {
     let folder = folder();
     let pass = "blendState: { targets: [{ blend: true, blendSrc: src_alpha, blendDst: one }] }\n      \
-        properties: { glow: { value: 0.5, target: packed.y } }";
+        properties: { glow: { value: 0.5, target: values.y } }";
     folder.write(
         "a.effect",
-        effect(pass, "uniform Own { vec4 packed; };\nvec4 frag() { return vec4(v_uv, sin(cc_time.x), packed.y); }"),
+        effect(pass, "uniform Own { vec4 values; };\nvec4 frag() { return vec4(v_uv, sin(cc_time.x), values.y); }"),
     );
-    for (code, alpha) in [(0, "glow"), (0, "packed.y"), (1, "0.5")] {
+    for (code, alpha) in [(0, "glow"), (0, "values.y"), (1, "0.5")] {
         folder.write(
             "port.frag",
             fragment(
-                "uniform vec4 cc_time, packed;\nuniform float glow;",
+                "uniform vec4 cc_time, values;\nuniform float glow;",
                 &format!("color = vec4(v_uv, sin(cc_time.x), {alpha});"),
             ),
         );
@@ -85,7 +85,7 @@ fn a_port_that_rounds_otherwise_agrees_unless_rounding_is_all_that_shows() {
     let folder = folder();
     let noise = |sum: &str| format!("fract(sin({sum}) * 43758.5453)");
     let [first, second] =
-        ["dot(v_uv, vec2(12.9898, 78.233))", "(v_uv.x * 0.129898 + v_uv.y * 0.78233) * 100.0"].map(noise);
+        ["dot(v_uv, vec2(12.9898, 78.233))", "(v_uv.x * 0.129898 + v_uv.y * 0.78233) * 100.0 + 0.00003"].map(noise);
     for (code, status, shown) in
         [(0, "agrees", "v_uv.x < 0.3 ? NOISE : 0.5"), (1, "inconclusive", "NOISE + 0.0 * v_uv.x")]
     {
