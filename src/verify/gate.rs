@@ -78,11 +78,20 @@ impl<'a> Gate<'a> {
         }
     }
 
+    /// Whether the wrong pixels are as few as rounding alone makes wrong, given the original with a further wobble.
+    pub fn is_noise(&self, control: &RgbaImage) -> bool {
+        let (Tally { drawn, unsteady, wrong, .. }, by_chance) = (self.tally(), self.tally_of(control).wrong);
+        // Where rounding flips many pixels, it flips a rare one that no wobble does.
+        20 * wrong < drawn && wrong <= 4 * by_chance || 10 * wrong <= unsteady && 1000 * wrong <= drawn
+    }
+
     pub fn tally(&self) -> Tally {
+        self.tally_of(self.translation)
+    }
+
+    fn tally_of(&self, other: &RgbaImage) -> Tally {
         let mut tally = Tally::default();
-        for (((x, y, a), b), &spread) in
-            self.original.enumerate_pixels().zip(self.translation.pixels()).zip(&self.spread)
-        {
+        for (((x, y, a), b), &spread) in self.original.enumerate_pixels().zip(other.pixels()).zip(&self.spread) {
             let error = distance(a, b);
             if *a == self.background && *b == self.background {
                 continue;
@@ -97,10 +106,6 @@ impl<'a> Gate<'a> {
                 let found = Largest { error, x, y, a: a.0, b: b.0 };
                 tally.worst = tally.worst.filter(|worst| worst.error >= error).or(Some(found));
             }
-        }
-        // Where rounding is seen to flip many pixels, it flips a rare one that none of these wobbles did.
-        if 10 * tally.wrong <= tally.unsteady && 1000 * tally.wrong <= tally.drawn {
-            return tally.excused();
         }
         tally
     }

@@ -107,7 +107,11 @@ impl<'a> Verifier<'a> {
                 gate.allow_for(&self.references.draw(shown, view, Some(wobble)).map_err(Failure::Original)?.image);
             }
         }
-        let tally = gate.tally();
+        let mut tally = gate.tally();
+        if tally.wrong > 0 && shown.has_reference() {
+            let control = self.references.draw(shown, view, Some(Wobble::CONTROL)).map_err(Failure::Original)?;
+            tally = if gate.is_noise(&control.image) { tally.excused() } else { tally };
+        }
         Ok(Outcome { original, translation, tally })
     }
 

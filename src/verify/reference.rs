@@ -32,6 +32,9 @@ impl Wobble {
         Self { shift: vec2(-0.012, 0.02), up: false },
         Self { shift: vec2(0.012, -0.02), up: true },
     ];
+
+    /// Half of the first. At a threshold it flips only pixels that the first does; in a hash it flips others.
+    pub const CONTROL: Self = Self { shift: vec2(0.01, 0.006), up: true };
 }
 
 /// All that a reference is given.

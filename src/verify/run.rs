@@ -73,7 +73,8 @@ impl Verifier<'_> {
             FileKind::Wgsl | FileKind::Wfx => 0,
             _ => 1,
         };
-        let better = port.filter(|port| rank(port) > rank(subject) && (rank(subject) == 0 || subject.inputs[0].kind.is_d3d9()));
+        let better =
+            port.filter(|port| rank(port) > rank(subject) && (rank(subject) == 0 || subject.inputs[0].kind.is_d3d9()));
         let (subject, port) = better.map_or((subject, port), |port| (port, Some(subject)));
         let mut proof = Proof { is_reversed: better.is_some(), ..Proof::default() };
         match subject

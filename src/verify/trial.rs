@@ -68,7 +68,7 @@ impl Trial {
         self.number > 0
     }
 
-    /// Whether one pass is drawn alone, with no blending, culling or stencil to hide what it writes.
+    /// Whether one pass is drawn alone, with no blending, culling or test to hide what it writes.
     pub fn is_bare(self) -> bool {
         self.number % 2 == 1
     }

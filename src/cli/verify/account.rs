@@ -104,8 +104,10 @@ impl<'a> Account<'a> {
         report: &mut Report,
     ) -> String {
         let (Trial { seed, number, .. }, tally) = (pair.trial, outcome.tally);
-        let (other, command) =
-            (if self.port.is_empty() || proof.is_reversed { "translation" } else { "port" }, self.command(subject, pair.trial));
+        let (other, command) = (
+            if self.port.is_empty() || proof.is_reversed { "translation" } else { "port" },
+            self.command(subject, pair.trial),
+        );
         let mut text = format!(
             "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y}: original {a:?}, {other} {b:?}\n",
             tally.wrong, tally.drawn

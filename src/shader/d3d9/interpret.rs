@@ -22,7 +22,7 @@ pub struct Machine {
     files: [Vec<Vec4>; File::Parameter as usize + 1],
     /// Whether zero times anything is zero.
     pub legacy_multiply: bool,
-    /// An error that is added to each sine and cosine, as a device might.
+    /// An error that is added to each sine and cosine, as a device might. If it is positive, infinities stay too.
     pub inexact: f32,
     /// What each gradient of the last run was taken of, and what each of the next run is to give.
     asked: Vec<(Opcode, Vec4)>,
@@ -164,7 +164,8 @@ impl Machine {
         let each = |lane: &dyn Fn(usize) -> f32| Vec4::from_array(std::array::from_fn(lane));
         let times =
             |a: Vec4, b: Vec4| each(&|at| if legacy && (a[at] == 0.0 || b[at] == 0.0) { 0.0 } else { a[at] * b[at] });
-        let finite = |x: f32| Vec4::splat(x.clamp(f32::MIN, f32::MAX));
+        let ieee = self.inexact > 0.0;
+        let finite = |x: f32| Vec4::splat(if ieee { x } else { x.clamp(f32::MIN, f32::MAX) });
         let power = |base: f32, exponent: f32| base.abs().powf(exponent);
         match instruction.opcode {
             Def | DefI | DefB => instruction.values().into(),
@@ -173,7 +174,7 @@ impl Machine {
             Mad => times(a, b) + c,
             Div => a / b,
             Lrp => times(a, b - c) + c,
-            Rcp => finite(if a.w == 0.0 { f32::MAX } else { a.w.recip() }),
+            Rcp => finite(if a.w == 0.0 && !ieee { f32::MAX } else { a.w.recip() }),
             Rsq => finite(a.w.abs().sqrt().recip()),
             Exp => Vec4::splat(a.w.exp2()),
             Log => finite(a.w.abs().log2()),

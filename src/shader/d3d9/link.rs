@@ -202,7 +202,10 @@ fn pixel_entry(
     lines.push(plain(format!("@fragment\nfn fs_main(d3d_in: Varyings{facing}) -> {result} {{")));
     lines.extend(inputs.iter().map(|semantic| {
         let value = match semantic.usage {
-            "VPOS" => "vec4f(floor(d3d_in.position.xy) + sl.tile_corner, 0.0, 0.0)".into(),
+            // The tile's corner is counted from the picture's bottom.
+            "VPOS" => {
+                "vec4f(floor(d3d_in.position.xy) + abs(sl.tile_corner - vec2f(0.0, sl.screen_size.y)), 0.0, 0.0)".into()
+            }
             "VFACE" => "vec4f(select(-1.0, 1.0, d3d_front))".into(),
             "FOG" if fixed.fog == Fog::FromDepth => {
                 "vec4f((sl.fog_range.y - 1.0 / d3d_in.position.w) / (sl.fog_range.y - sl.fog_range.x))".into()

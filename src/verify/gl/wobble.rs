@@ -10,6 +10,7 @@ pub const INEXACT: &str = "\
 #define sl_finite(x) min(max(x, -1e9), 1e9)
 #define sin(x) (sin((x) * 1.0000002) + 0.000002)
 #define cos(x) (cos((x) * 1.0000002) + 0.000002)
+#define fract(x) fract((x) * 1.0000002)
 #define pow(x, y) pow(abs(x), y)
 #define sqrt(x) sqrt(abs(x))
 #define inversesqrt(x) inversesqrt(abs(x))

@@ -81,6 +81,21 @@ fn a_port_takes_an_effect_s_uniforms_and_states() {
 }
 
 #[test]
+fn random_stars_may_move_but_a_small_patch_among_hard_edges_is_caught() {
+    let folder = folder();
+    let stars = |nudge| {
+        format!("color = vec4(step(0.99, fract(sin(dot(v_uv, vec2(12.9898, 78.233)) + {nudge}) * 43758.5453)));")
+    };
+    let rings = |patch| {
+        format!("color = vec4(step(0.5, fract(length(v_uv) * 6.0))); if (length(v_uv - 0.5) < {patch}) color.r = 0.5;")
+    };
+    for (code, bodies) in [(0, ["0.0", "0.00003"].map(stars)), (1, ["-1.0", "0.04"].map(rings))] {
+        ["a.frag", "b.frag"].iter().zip(bodies).for_each(|(name, body)| _ = folder.write(name, fragment("", &body)));
+        verified(&folder, code, "a.frag --against b.frag --trials 2");
+    }
+}
+
+#[test]
 fn a_port_that_rounds_otherwise_agrees_unless_rounding_is_all_that_shows() {
     let folder = folder();
     let noise = |sum: &str| format!("fract(sin({sum}) * 43758.5453)");
