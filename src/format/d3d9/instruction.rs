@@ -282,7 +282,7 @@ impl Semantic {
 
     /// Reads it in any letter case. Direct3D 10's names give their Direct3D 9 equals.
     pub fn named(name: &str) -> Option<Self> {
-        let name = name.to_ascii_uppercase();
+        let name = name.to_ascii_uppercase().replace("_CENTROID", "");
         let word = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let index = if word == name { 0 } else { name[word.len()..].parse().ok().filter(|index| *index < 16)? };
         let (usage, index) = match word {

@@ -48,7 +48,11 @@ impl Listing {
             depth += usize::from(matches!(instruction.opcode, If | IfC | Else | Loop | Rep));
         }
         let super::Budget { arithmetic, texture, .. } = shader.budget();
-        let split = if texture > 0 { format!(" ({texture} texture, {arithmetic} arithmetic)") } else { String::new() };
+        let split = if shader.instructions.iter().any(|it| it.opcode.is_texture() && it.opcode != Opcode::TexKill) {
+            format!(" ({texture} texture, {arithmetic} arithmetic)")
+        } else {
+            String::new()
+        };
         let plural = if arithmetic + texture == 1 { "" } else { "s" };
         self.lines.push((String::new(), None));
         self.comment(&format!("approximately {} instruction slot{plural} used{split}", arithmetic + texture));

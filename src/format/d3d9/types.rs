@@ -204,6 +204,10 @@ impl Type {
         cells
     }
 
+    pub fn registers(&self) -> u32 {
+        self.packing().iter().map(|(register, _)| register + 1).max().unwrap_or(0)
+    }
+
     /// As it is declared with `name`.
     pub fn declare(&self, name: &str) -> String {
         match self {

@@ -174,7 +174,7 @@ impl Machine {
             Mad => times(a, b) + c,
             Div => a / b,
             Lrp => times(a, b - c) + c,
-            Rcp => finite(if a.w == 0.0 && !ieee { f32::MAX } else { a.w.recip() }),
+            Rcp => finite(a.w.recip()),
             Rsq => finite(a.w.abs().sqrt().recip()),
             Exp => Vec4::splat(a.w.exp2()),
             Log => finite(a.w.abs().log2()),
@@ -214,7 +214,7 @@ impl Machine {
             Tex | TexLdd | TexLdl => {
                 let projected = instruction.opcode == Tex && instruction.control == Instruction::PROJECT;
                 let sampler = instruction.sources[1];
-                let texel = fetch(sampler.register.index, if projected { a / a.w } else { a });
+                let texel = fetch(sampler.register.index, if projected { a * finite(a.w.recip()) } else { a });
                 each(&|at| texel[sampler.swizzle[at].into()])
             }
             _ => a,

@@ -60,7 +60,11 @@ impl Simple {
         let mut simplifier = Simplifier { shader, output, taken: 0, row: 0 };
         simplifier.routine(0, 0)?;
         if profile.is_ps_1() {
-            simplifier.emit(Opcode::Mov, File::Color.at(0), [File::Temp.at(0).into()]);
+            simplifier.emit(
+                Opcode::Mov,
+                Dest { saturate: true, ..File::Color.at(0).into() },
+                [File::Temp.at(0).into()],
+            );
         }
         Ok(simplifier.output.with_fixed_registers())
     }

@@ -66,6 +66,15 @@ pub enum Declared {
     Alias(TypeExpr),
 }
 
+/// `register(ps, c3[1])`, or `packoffset(c3)`.
+#[derive(Clone, Debug)]
+pub struct Pin {
+    /// The profiles that it is for start with this.
+    pub profile: &'static str,
+    pub register: &'static str,
+    pub offset: Option<Expr>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Var {
     pub name: &'static str,
@@ -73,8 +82,7 @@ pub struct Var {
     pub ty: TypeExpr,
     pub modifiers: Vec<&'static str>,
     pub semantic: Option<usize>,
-    /// Each register, with the profile that it is for.
-    pub registers: Vec<(Option<&'static str>, &'static str)>,
+    pub registers: Vec<Pin>,
     pub annotations: Vec<Var>,
     pub value: Option<Expr>,
 }
@@ -91,16 +99,6 @@ impl Var {
     pub fn is_input(&self) -> bool {
         !self.is("out") || self.is("in")
     }
-
-    /// The number that `register(...)` gives it among the registers of `letter`.
-    pub fn register(&self, letter: char, profile: Profile) -> Option<u32> {
-        let name = profile.to_string();
-        let fitting = self.registers.iter().filter(|(only, _)| only.is_none_or(|only| name.starts_with(only)));
-        let numbered = fitting.filter_map(|(only, register)| {
-            Some((only.map_or(0, str::len), register.to_ascii_lowercase().strip_prefix(letter)?.parse().ok()?))
-        });
-        numbered.max_by_key(|(closeness, _)| *closeness).map(|(_, number): (_, u32)| number.min(2047))
-    }
 }
 
 #[derive(Debug)]
@@ -115,8 +113,9 @@ pub enum StatementKind {
     Declare(Vec<Var>),
     Expr(Expr),
     If(Expr, Box<Statement>, Option<Box<Statement>>),
-    /// `for` and `while`.
+    /// `for` and `while`, with the most rounds that `[unroll(n)]` allows.
     For {
+        rounds: Option<Expr>,
         start: Option<Box<Statement>>,
         condition: Option<Expr>,
         step: Option<Expr>,

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::ast::Var;
+use super::lower::Evaluator;
 use super::translate::{Accepted, Program, lower};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Result, Severity};
@@ -51,12 +53,21 @@ impl Hlsl {
         };
         let parameters =
             self.unit.functions.iter().filter(|it| it.result.name == entry.name).flat_map(|it| &it.parameters);
-        let declared = |name: &str| {
-            let found =
-                self.unit.globals.iter().chain(parameters.clone()).enumerate().find(|(_, var)| var.name == name);
-            let default = self.effect.variable(name).map(|variable| variable.default.clone()).unwrap_or_default();
-            found.map(|(order, var)| Declared { order, pin: var.register('c', profile), default }).unwrap_or_default()
+        let declare = |var: &Var| {
+            let variable = self.effect.variable(var.name);
+            let ty =
+                variable.map(|it| &it.ty).or(module.uniforms.iter().find(|it| it.name == var.name).map(|it| &it.ty));
+            let pin = Evaluator(&self.unit)
+                .register(var, 'c', profile)
+                .zip(ty)
+                .map(|(first, ty)| first..first + ty.registers());
+            Declared {
+                name: var.name,
+                pin,
+                default: variable.map(|variable| variable.default.clone()).unwrap_or_default(),
+            }
         };
+        let declared: Vec<_> = self.unit.globals.iter().chain(parameters).map(declare).collect();
         let compile = |manner| parsed.compile(&module, &stages[0], &declared, manner).map_err(diagnose);
         let is_over = |shader: &Shader| shader.excesses().iter().any(|excess| excess.code.is_some());
 

@@ -147,7 +147,7 @@ impl<'a> Preprocessor<'a> {
                 "include" => self.include(blamed, rest, depth)?,
                 "error" => return Err(blamed.fault(format!("#error {}", token::spell(rest)))),
                 "pragma" if self.hlsl && rest.first().is_some_and(|word| word.is("pack_matrix")) => {
-                    code.extend(line[..1].iter().chain(rest));
+                    code.extend(line[..1].iter().chain(rest).map(|token| Token { kind: Kind::Painted, ..*token }));
                 }
                 "pragma" | "version" => self.output.pragmas.push(line[1..].to_vec()),
                 "extension" | "line" | "" => {}

@@ -203,8 +203,14 @@ impl Graph {
             _ if yes == no => yes,
             (Ref::ZERO, Ref::ONE) if (low, high) == (-1.0, 0.0) && self[tested].whole => -tested,
             _ if (yes, no) == (tested, -tested) => self.abs(tested),
+            _ if self.is_difference(tested, yes, no) => self.max(yes, no),
+            _ if self.is_difference(tested, no, yes) => self.min(yes, no),
             _ => self.joined(tested, yes, no).unwrap_or_else(|| self.instruction(Cmp, [tested, yes, no])),
         }
+    }
+
+    fn is_difference(&self, value: Ref, a: Ref, b: Ref) -> bool {
+        self.parts(value, Add).is_some_and(|parts| parts == [a, -b] || parts == [-b, a])
     }
 
     /// A choice between two truths, as one test. Whatever then depends on it needs no instruction for the truth itself.

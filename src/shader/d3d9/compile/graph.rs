@@ -12,6 +12,8 @@ pub struct Ref(u32);
 impl Ref {
     pub const ZERO: Self = Self(0);
     pub const ONE: Self = Self(2);
+    /// Equal to no value.
+    pub const NONE: Self = Self(1);
 
     pub fn to(id: usize) -> Self {
         Self(2 * id as u32)

@@ -216,10 +216,19 @@ impl Graph {
         pairs.into_iter().fold(Ref::ZERO, |sum, (a, b)| self.mad(a, b, sum))
     }
 
+    /// Whether the values are, or are worked out lane by lane from, the lanes of single registers.
+    fn lie_together(&self, values: &[Ref], depth: usize) -> bool {
+        let operands = |at: usize| Vec::from_iter(values.iter().map(|value| self[*value].arguments[at]));
+        let alike = [Opcode::Add, Opcode::Mul]
+            .iter()
+            .any(|opcode| values.iter().all(|value| self[*value].op == Op::Do(*opcode)));
+        self.are_together(values) || alike && depth > 0 && (0..2).all(|at| self.lie_together(&operands(at), depth - 1))
+    }
+
     /// For each of `lines`, its dot product with `vector`. Lines that lie across registers take a `mad` a term.
     pub fn transform(&mut self, lines: &[Vec<Ref>], vector: &[Ref]) -> Vec<Ref> {
         let is_number = |graph: &Self, line: &[Ref]| line.iter().all(|value| graph.value(*value).is_some());
-        if lines.iter().all(|line| self.are_together(line) && !is_number(self, line)) {
+        if lines.iter().all(|line| self.lie_together(line, 8) && !is_number(self, line)) {
             return self.lanes(lines.len(), |graph, at| graph.dot(vector, &lines[at]));
         }
         vector.iter().enumerate().fold(vec![Ref::ZERO; lines.len()], |sums, (term, factor)| {

@@ -8,6 +8,7 @@ mod allocate;
 mod execute;
 mod expression;
 mod graph;
+mod join;
 mod literals;
 mod math;
 mod pack;
@@ -41,11 +42,10 @@ pub struct Problem {
 }
 
 /// What the source says of a uniform or a sampler.
-#[derive(Default)]
 pub struct Declared {
-    /// Its place among the others.
-    pub order: usize,
-    pub pin: Option<u32>,
+    pub name: &'static str,
+    /// The constant registers that it asks for. They are kept from other uniforms even where it does not use them.
+    pub pin: Option<std::ops::Range<u32>>,
     pub default: Vec<f32>,
 }
 
@@ -104,7 +104,7 @@ impl Parsed {
         &self,
         module: &Module,
         stage: &Stage,
-        declared: &dyn Fn(&str) -> Declared,
+        declared: &[Declared],
         manner: Manner,
     ) -> Result<(Shader, Vec<Problem>), Problem> {
         let (mut graph, mut block, profile) =
@@ -142,16 +142,29 @@ impl Parsed {
         }
         let (registers, siblings) =
             (Registers::new(&graph, &uses, module, stage, declared), pack::siblings(&graph, &uses));
-        let tactics = (0..8).map(|bits| Tactics { natural: bits & 1 == 0, widen: bits & 2 == 0, eager: bits & 4 != 0 });
-        let tried = tactics.take(if size > THOROUGH_NODES { 1 } else { 8 }).map(|tactics| {
-            finish(
-                &pack::pack(&graph, &roots, (&uses, &siblings), &registers, profile, tactics),
-                &registers,
-                profile,
-                size > THOROUGH_NODES,
-            )
-        });
-        let shader = tried.min_by_key(score).ok_or(Problem { code: "X4532", message: String::new(), offset: 0 })?;
+        let (hurried, facts) = (size > THOROUGH_NODES, (&uses[..], &siblings[..]));
+        let attempt = |tactics| {
+            finish(&pack::pack(&graph, &roots, facts, &registers, profile, tactics), &registers, profile, hurried)
+        };
+        let tactics = |bits: u8| Tactics {
+            natural: bits & 1 == 0,
+            widen: bits & 2 == 0,
+            eager: bits & 4 != 0,
+            lend: bits & 8 == 0,
+        };
+        let mut tried: Vec<_> =
+            [0, 5, 3].into_iter().take(if hurried { 1 } else { 3 }).map(tactics).filter_map(attempt).collect();
+        // The rest only matter close to a limit.
+        if tried.iter().all(|shader| score(shader).0 > 0) {
+            tried.extend(
+                [10, 1, 2, 4, 6, 7].into_iter().take(if hurried { 1 } else { 6 }).map(tactics).filter_map(attempt),
+            );
+        }
+        let shader = tried.into_iter().min_by_key(score).ok_or(Problem {
+            code: "X4532",
+            message: "the instructions cannot be ordered".into(),
+            offset: usize::MAX,
+        })?;
         problems.extend(registers.problems);
         Ok((shader, problems))
     }
@@ -173,9 +186,9 @@ fn score(shader: &Shader) -> (usize, usize, usize, usize) {
 }
 
 /// Gives literals their registers, orders the steps, and gives temporaries theirs. Stops at the first that fits.
-fn finish(packed: &pack::Packed, registers: &Registers, profile: Profile, hurried: bool) -> Shader {
-    let attempt = |batch: usize, reuse: bool, scarce: bool| {
-        let (mut steps, mut temps) = (schedule::schedule(packed, batch), packed.temps);
+fn finish(packed: &pack::Packed, registers: &Registers, profile: Profile, hurried: bool) -> Option<Shader> {
+    let attempt = |batch: usize, (deepest, reuse): (bool, bool), scarce: bool| {
+        let (mut steps, mut temps) = (schedule::schedule(packed, batch, deepest)?, packed.temps);
         let free = (0..).filter(|index| !registers.taken.contains(&File::Const.at(*index)));
         let literals = literals::allocate(&mut steps, Swizzles::of(profile), scarce, free);
         let indices = packed
@@ -193,22 +206,23 @@ fn finish(packed: &pack::Packed, registers: &Registers, profile: Profile, hurrie
         instructions.extend(registers.declarations.iter().cloned());
         instructions.extend(allocate::allocate(&steps, temps, |temp| packed.carried.contains_key(&temp)));
         let creator = concat!("Slicelight ", env!("CARGO_PKG_VERSION"), "; its counts are estimates of fxc's").into();
-        Shader { profile, instructions, constants: registers.constants.clone(), creator, preshader: None }
+        Some(Shader { profile, instructions, constants: registers.constants.clone(), creator, preshader: None })
     };
     let fetches = packed.steps.iter().filter(|step| step.opcode.is_fetch()).count();
     let largest = if profile.dependent_reads().is_some() { fetches.clamp(1, profile.temps()) } else { 1 };
-    let mut best = attempt(largest, true, false);
+    let mut best = attempt(largest, (false, true), false)?;
     let scarce = best.budget().constants > profile.constants();
-    let smaller =
-        (1..=largest).rev().flat_map(|batch| [(batch, true), (batch, false)]).take(if hurried { 1 } else { 64 });
-    for (batch, reuse) in smaller.skip(usize::from(!scarce)) {
+    let manners = [(false, true), (true, true), (false, false)].into_iter();
+    let others = manners.flat_map(|manner| (1..=largest).rev().map(move |batch| (batch, manner)));
+    for (nth, (batch, manner)) in others.enumerate().take(if hurried { 1 } else { 64 }).skip(usize::from(!scarce)) {
         let budget = best.budget();
-        let is_settled = budget.temps <= profile.temps()
-            && budget.dependent_reads <= profile.dependent_reads().unwrap_or(usize::MAX);
-        if is_settled && !(scarce && (batch, reuse) == (largest, true)) {
+        if nth > 0
+            && budget.temps <= profile.temps()
+            && profile.dependent_reads().is_none_or(|limit| budget.dependent_reads <= limit)
+        {
             break;
         }
-        best = std::cmp::min_by_key(best, attempt(batch, reuse, scarce), score);
+        best = std::cmp::min_by_key(best, attempt(batch, manner, scarce)?, score);
     }
-    best
+    Some(best)
 }

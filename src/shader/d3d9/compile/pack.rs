@@ -1,13 +1,14 @@
-//! Joins the scalar instructions of each temporary into as few vector instructions as it can.
+//! Turns a graph of scalars into instructions on vectors, from the outputs backwards.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::graph::{Graph, Op, Ref};
+use super::join::is_lanewise;
 use super::place::{Packer, Tactics, Temp};
 use super::registers::Registers;
 use super::vector::{Lanes, Read, Source, Step, Swizzles};
-use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Mov, Mul};
-use crate::format::d3d9::{File, IDENTITY, Profile, lanes};
+use crate::format::d3d9::Opcode::{self, Mov};
+use crate::format::d3d9::{File, IDENTITY, Profile};
 
 /// The two constant registers that `sincos` takes in Shader Model 2.
 const SINCOS: [[f32; 4]; 2] =
@@ -30,9 +31,6 @@ pub struct Packed {
     pub indices: HashMap<usize, Read>,
 }
 
-/// An instruction's operands for one lane; `None` is anything, since it is multiplied by zero.
-type Form = Vec<Option<Ref>>;
-
 /// For each node, the live lanes of the source's vector that it is one of.
 pub fn siblings(graph: &Graph, uses: &[u32]) -> Vec<Vec<Ref>> {
     let (mut seen, mut families, mut keys) = (HashMap::new(), HashMap::<_, Vec<_>>::new(), vec![None; uses.len()]);
@@ -45,7 +43,7 @@ pub fn siblings(graph: &Graph, uses: &[u32]) -> Vec<Vec<Ref>> {
     keys.iter().map(|key| families.get(key).cloned().unwrap_or_default()).collect()
 }
 
-fn spread(values: &[Ref]) -> Lanes<Ref> {
+pub fn spread(values: &[Ref]) -> Lanes<Ref> {
     std::array::from_fn(|lane| values.get(lane).copied())
 }
 
@@ -71,6 +69,7 @@ pub fn pack(
         temps,
         homes,
         copied_to,
+        copying: false,
         queue,
         steps,
         partners,
@@ -130,7 +129,7 @@ pub fn pack(
 type Variables = BTreeMap<usize, Vec<(usize, Lanes<usize>)>>;
 
 impl Packer<'_> {
-    fn push(&mut self, step: Step, values: &[Ref]) -> usize {
+    pub fn push(&mut self, step: Step, values: &[Ref]) -> usize {
         let nodes = || values.iter().map(|value| &self.graph[*value]);
         let (rank, scope) = (
             values.iter().map(|value| value.id()).max().unwrap_or(0),
@@ -289,174 +288,5 @@ impl Packer<'_> {
         let users: Vec<_> = users.map(|id| self.graph.nodes[id].op).collect();
         !users.is_empty()
             && users.iter().all(|op| matches!(op, Op::Do(opcode) if !matches!(opcode, Opcode::Dp3 | Opcode::Dp4)))
-    }
-
-    /// Whether one instruction for all of `values` would have to wait for itself.
-    fn are_entangled(&self, values: &[Ref]) -> bool {
-        let floor = values.iter().map(|value| value.id()).fold(self.floor, usize::min);
-        let (mut seen, mut pending) =
-            (HashSet::new(), Vec::from_iter(values.iter().flat_map(|value| &self.graph[*value].arguments).copied()));
-        while let Some(next) = pending.pop() {
-            if values.iter().any(|value| value.id() == next.id()) {
-                return true;
-            }
-            if next.id() >= floor && seen.insert(next.id()) {
-                pending.extend(self.graph[next].arguments.iter().chain(&self.partners[next.id()]));
-                if let Op::Carried { repeat, after: true, .. } = self.graph[next].op {
-                    let repeat = &self.graph.repeats[repeat];
-                    pending.extend(
-                        repeat.variables.iter().flat_map(|(first, next, _)| [*first, *next]).chain(repeat.done),
-                    );
-                }
-            }
-        }
-        false
-    }
-
-    /// The instruction that gives a pending lane, its operands, and whether it saturates.
-    fn task(&self, temp: usize, lane: usize) -> (Opcode, Vec<Ref>, bool) {
-        let value = self.temps[temp].lanes[lane].unwrap_or(Ref::ZERO);
-        match self.graph[value].op {
-            Op::Do(opcode) if self.temps[temp].copies >> lane & 1 == 0 => {
-                let graph = self.graph;
-                let signed =
-                    graph.parts::<1>(value, opcode).map(Vec::from).or(graph.parts::<2>(value, opcode).map(Vec::from));
-                let signed = signed.or(graph.parts::<3>(value, opcode).map(Vec::from));
-                (opcode, signed.unwrap_or_else(|| graph[value].arguments.clone()), graph[value].saturate)
-            }
-            _ => (Mov, vec![value], false),
-        }
-    }
-
-    fn work_out(&mut self, temp: usize) {
-        while self.temps[temp].pending != 0 {
-            let pending = self.temps[temp].pending;
-            let sets = (1..16_u8).filter(|set| set & pending == *set && set.count_ones() > 1);
-            let joined = sets.filter_map(|set| {
-                self.joined(temp, set)
-                    .map(|(cost, opcode, operands)| (10 * (set.count_ones() as usize - 1), cost, set, opcode, operands))
-            });
-            let best = joined.filter(|(saved, cost, ..)| cost < saved).max_by_key(|(saved, cost, ..)| saved - cost);
-            let first = pending.trailing_zeros() as usize;
-            let (set, opcode, operands) =
-                best.map(|(_, _, set, opcode, operands)| (set, opcode, operands)).unwrap_or_else(|| {
-                    let (opcode, arguments, _) = self.task(temp, first);
-                    let alike =
-                        lanes(pending).filter(|&lane| self.temps[temp].lanes[lane] == self.temps[temp].lanes[first]);
-                    let set = alike.map(|lane| 1 << lane).sum();
-                    let operands = match opcode {
-                        Opcode::Dp3 | Opcode::Dp4 => arguments.chunks(arguments.len() / 2).map(spread).collect(),
-                        _ => arguments.into_iter().map(|argument| [Some(argument); 4]).collect(),
-                    };
-                    (set, opcode, operands)
-                });
-            self.temps[temp].pending &= !set;
-            let (saturate, values) = (self.task(temp, set.trailing_zeros() as usize).2, self.members(temp, set, false));
-            let (own, copied) = (self.members(temp, set, true), set & self.temps[temp].copies != 0);
-            if own.len() > 1 || copied {
-                own.iter().for_each(|value| {
-                    (self.partners[value.id()], self.floor) = (values.clone(), self.floor.min(value.id()))
-                });
-            }
-            let reads: Vec<_> =
-                operands.into_iter().map(|operand| self.read(operand, Swizzles::of(self.profile))).collect();
-            let dest = Some((self.temps[temp].output.unwrap_or(Source::Temp(temp)), set));
-            self.push(Step { saturate, ..Step::new(opcode, dest, reads) }, &values);
-        }
-    }
-
-    /// The values of some lanes; if `worked_out`, only those that are no copies.
-    fn members(&self, temp: usize, set: u8, worked_out: bool) -> Vec<Ref> {
-        let Temp { lanes: held, copies, .. } = self.temps[temp];
-        lanes(if worked_out { set & !copies } else { set }).filter_map(|lane| held[lane]).collect()
-    }
-
-    /// The cheapest one instruction for a set of lanes: the cost of its operands, its opcode, and the operands.
-    fn joined(&self, temp: usize, set: u8) -> Option<(usize, Opcode, Vec<Lanes<Ref>>)> {
-        let tasks: Vec<_> = lanes(set).map(|lane| (lane, self.task(temp, lane))).collect();
-        let (values, own) = (self.members(temp, set, false), self.members(temp, set, true));
-        let opcodes = || tasks.iter().map(|(_, (opcode, ..))| *opcode);
-        let widest = opcodes().find(|opcode| *opcode != Mov).unwrap_or(Mov);
-        let mixed = opcodes().any(|opcode| opcode != widest);
-        let agree = tasks.iter().all(|(_, task)| task.2 == tasks[0].1.2);
-        let scoped =
-            own.iter().all(|value| values.iter().all(|other| self.graph[*other].scope <= self.graph[*value].scope));
-        if !agree || !scoped || !is_lanewise(widest) || mixed && !self.tactics.widen {
-            return None;
-        }
-        let options = [widest, Mad].into_iter().take(1 + usize::from(mixed && widest != Mad)).flat_map(|opcode| {
-            let all: Vec<_> = tasks
-                .iter()
-                .map(|(lane, (own, arguments, _))| (*lane, *own == opcode, forms(*own, arguments, opcode)))
-                .collect();
-            let leader = all.iter().position(|(_, is_own, _)| *is_own).unwrap_or(0);
-            let starts = all[leader].2.iter().take(if all[leader].1 { 1 } else { 2 }).cloned().collect::<Vec<_>>();
-            starts.into_iter().filter_map(move |start| {
-                let (mut cost, mut operands) = (0, vec![[None; 4]; start.len()]);
-                let put = |operands: &[Lanes<Ref>], lane: usize, form: &Form| {
-                    let mut operands = operands.to_vec();
-                    operands.iter_mut().zip(form).for_each(|(operand, value)| operand[lane] = *value);
-                    operands
-                };
-                operands = put(&operands, all[leader].0, &start);
-                for (lane, _, forms) in all.iter().filter(|(lane, ..)| *lane != all[leader].0) {
-                    let tried = forms.iter().map(|form| put(&operands, *lane, form));
-                    (cost, operands) = tried
-                        .map(|it| (it.iter().map(|operand| self.cost(*operand)).sum(), it))
-                        .min_by_key(|(cost, _)| *cost)?;
-                }
-                // What is multiplied by zero must still be a number, so it repeats a lane that is read anyway.
-                for operand in &mut operands {
-                    let repeated = operand.iter().flatten().next().copied();
-                    let was_short = lanes(set).any(|lane| operand[lane].is_none());
-                    lanes(set).for_each(|lane| operand[lane] = operand[lane].or(repeated));
-                    cost += if was_short { self.cost(*operand) } else { 0 };
-                }
-                let constant = |operand: &&Lanes<Ref>| {
-                    operand.iter().flatten().all(|value| matches!(self.graph[*value].op, Op::Uniform(_)))
-                };
-                let crowded = mixed
-                    && operands.iter().any(|it| constant(&it))
-                    && operands.iter().flatten().flatten().any(|it| self.graph.value(*it).is_some());
-                Some((cost + usize::from(mixed) + 5 * usize::from(crowded), opcode, operands))
-            })
-        });
-        let copied = values.iter().filter(|value| !own.contains(value));
-        let waits = || {
-            self.are_entangled(&own)
-                || copied.clone().any(|copy| {
-                    !own.is_empty() && self.are_entangled(&[&own[..], &[*copy]].concat())
-                        || own.iter().any(|it| it.id() == copy.id())
-                })
-        };
-        options.min_by_key(|(cost, ..)| *cost).filter(|_| !waits())
-    }
-}
-
-fn is_lanewise(opcode: Opcode) -> bool {
-    use Opcode::*;
-    matches!(opcode, Mov | Add | Mul | Mad | Min | Max | Cmp | Frc | Abs | Sge | Slt | Dsx | Dsy)
-}
-
-/// The ways to write an instruction as an `opcode`.
-fn forms(own: Opcode, arguments: &[Ref], opcode: Opcode) -> Vec<Form> {
-    let (zero, one) = (Some(Ref::ZERO), Some(Ref::ONE));
-    let [a, b, c] = [0, 1, 2].map(|at| arguments.get(at).copied());
-    let minus = |value: Option<Ref>| value.map(|value| -value);
-    let products = |a, b, rest: &[Option<Ref>]| {
-        [[a, b], [b, a], [minus(a), minus(b)], [minus(b), minus(a)]].map(|pair| [&pair, rest].concat()).to_vec()
-    };
-    match (own, opcode) {
-        (Mul, Mul) => products(a, b, &[]),
-        (Mad, Mad) => products(a, b, &[c]),
-        (Add | Opcode::Min | Opcode::Max, _) if own == opcode => vec![vec![a, b], vec![b, a]],
-        _ if own == opcode => vec![arguments.iter().copied().map(Some).collect()],
-        (Mul, Mad) => products(a, b, &[zero]),
-        (Add, Mad) => [products(a, one, &[b]), products(b, one, &[a])].concat(),
-        (Mov, Add) => vec![vec![a, zero], vec![zero, a]],
-        (Mov, Mul) => products(a, one, &[]),
-        (Mov, Mad) => [products(a, one, &[zero]), vec![vec![None, zero, a], vec![zero, None, a]]].concat(),
-        (Mov, Cmp) => vec![vec![None, a, a]],
-        _ => Vec::new(),
     }
 }

@@ -19,6 +19,8 @@ pub struct Tactics {
     pub eager: bool,
     /// Runs different instructions as one `mad`, at the price of literals.
     pub widen: bool,
+    /// Reads a value from a copy of it, which in rare cases makes an instruction wait for itself.
+    pub lend: bool,
 }
 
 #[derive(Clone, Default)]
@@ -27,6 +29,8 @@ pub struct Temp {
     /// The lanes that still need an instruction, and those of them that are copies.
     pub pending: u8,
     pub copies: u8,
+    /// Whether its copies are read for themselves, and so must not wait for its other lanes.
+    pub lent: bool,
     /// Whether it can take no more values.
     pub closed: bool,
     /// The output that it stands for, and so cannot be read.
@@ -44,7 +48,9 @@ pub struct Packer<'a> {
     pub temps: Vec<Temp>,
     /// The temporary that each node is worked out in.
     pub homes: Vec<Option<usize>>,
+    /// The temporaries that hold copies of each node. A copy is never made from a copy.
     pub copied_to: HashMap<usize, Vec<usize>>,
+    pub copying: bool,
     /// Temporaries with pending lanes (`true`), and scalars with no home, latest in the source first.
     pub queue: BinaryHeap<(usize, bool, usize)>,
     pub steps: Vec<Step>,
@@ -108,10 +114,30 @@ impl Packer<'_> {
             return Plan::Scalar(first);
         }
         let Some(anchor) = values().find(|value| self.source(*value).is_some()) else { return Plan::Gather };
-        let copies = self.copied_to.get(&anchor.id()).into_iter().flatten().map(|temp| Source::Temp(*temp));
+        let copies = self
+            .copied_to
+            .get(&anchor.id())
+            .into_iter()
+            .flatten()
+            .filter(|_| !self.copying)
+            .map(|temp| Source::Temp(*temp));
         for source in self.source(anchor).into_iter().chain(copies) {
             let (register, open) = match source {
-                Source::Temp(temp) => (self.temps[temp].lanes, !self.temps[temp].closed),
+                Source::Temp(temp) => {
+                    let Temp { lanes, copies, closed, .. } = self.temps[temp];
+                    let is_lent = |lane: usize| {
+                        lanes[lane].is_some_and(|it| {
+                            !self.copying && self.copied_to.get(&it.id()).is_some_and(|to| to.contains(&temp))
+                        })
+                    };
+                    // A copy that is not to be read still takes its lane.
+                    (
+                        std::array::from_fn(|lane| {
+                            if copies >> lane & 1 == 1 && !is_lent(lane) { Some(Ref::NONE) } else { lanes[lane] }
+                        }),
+                        !closed,
+                    )
+                }
                 _ => {
                     let held =
                         |lane| values().find(|it| self.source(*it) == Some(source) && self.graph.family(*it).1 == lane);
@@ -191,6 +217,7 @@ impl Packer<'_> {
             }
             Plan::Within(source, swizzle, negated, filled) => {
                 if let Source::Temp(temp) = source {
+                    self.temps[temp].lent = true;
                     self.fill(temp, filled);
                 }
                 (source, swizzle, negated)
@@ -221,6 +248,7 @@ impl Packer<'_> {
         match self.plan(wanted, swizzles) {
             Plan::Within(source, swizzle, false, filled) if is_plain(source) => {
                 if let Source::Temp(temp) = source {
+                    self.temps[temp].lent = true;
                     self.fill(temp, filled);
                 }
                 Read::new(source, swizzle, mask_of(&wanted))
@@ -242,7 +270,7 @@ impl Packer<'_> {
             if self.tactics.natural && self.is_homeless(value) && self.siblings[value.id()].len() > 1 {
                 self.settle(value, &wanted);
             }
-            if output.is_none() && self.graph.value(value).is_none() {
+            if self.tactics.lend && output.is_none() && self.graph.value(value).is_none() {
                 self.copied_to.entry(value.id()).or_default().push(temp);
             }
         }

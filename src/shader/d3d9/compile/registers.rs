@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::graph::{Graph, Op};
 use super::{Declared, Problem};
-use crate::format::d3d9::{Constant, Dimension, File, Instruction, Opcode, Register, Semantic, Type};
-use crate::shader::d3d9::{Module, Stage};
+use crate::format::d3d9::{Base, Constant, Dimension, File, Instruction, Numeric, Opcode, Register, Semantic, Type};
+use crate::shader::d3d9::{Module, SamplerUse, Stage};
 
 #[derive(Default)]
 pub struct Registers {
@@ -22,14 +22,8 @@ pub struct Registers {
 }
 
 impl Registers {
-    /// `declared` tells what the source says of a variable.
-    pub fn new(
-        graph: &Graph,
-        uses: &[u32],
-        module: &Module,
-        stage: &Stage,
-        declared: &dyn Fn(&str) -> Declared,
-    ) -> Self {
+    /// `declared` is in the order of the source.
+    pub fn new(graph: &Graph, uses: &[u32], module: &Module, stage: &Stage, declared: &[Declared]) -> Self {
         let (mut sizes, mut masks) = (vec![0; module.uniforms.len() + 1], vec![0; stage.inputs.len()]);
         let (mut sampled, mut new) = (vec![false; module.samplers.len()], Self::default());
         let profile = stage.profile;
@@ -40,8 +34,7 @@ impl Registers {
                     continue;
                 }
                 Op::Uniform(cell) => {
-                    sizes[cell.uniform] =
-                        module.uniforms[cell.uniform].ty.packing().iter().map(|(at, _)| at + 1).max().unwrap_or(0);
+                    sizes[cell.uniform] = module.uniforms[cell.uniform].ty.registers();
                     continue;
                 }
                 Op::Input(input, lane) => {
@@ -69,50 +62,52 @@ impl Registers {
         new.signals(stage, &masks);
 
         // The last uniform is the results of a preshader.
-        let ty = crate::format::d3d9::Numeric::vector(crate::format::d3d9::Base::Float, 4).into();
-        let results = crate::shader::d3d9::Uniform {
-            name: "$preshader".into(),
-            ty,
-            cells: Vec::new(),
-            default: Vec::new(),
-            column_vectors: false,
-        };
-        let all = module.uniforms.iter().chain([&results]);
-        let uniforms = all.clone().zip(sizes).filter(|(_, size)| *size > 0);
-        let mut wanted: Vec<_> = uniforms
-            .map(|(it, size)| (declared(&it.name), it.name.clone(), it.ty.clone(), size, File::Const))
-            .collect();
-        let name_of = |it: &crate::shader::d3d9::SamplerUse| {
-            it.texture.as_ref().map_or(it.name.clone(), |texture| format!("{}+{texture}", it.name))
-        };
+        let results = ("$preshader", &Numeric::vector(Base::Float, 4).into());
+        let all = module.uniforms.iter().map(|uniform| (uniform.name.as_str(), &uniform.ty)).chain([results]);
+        let find = |name: &str| declared.iter().enumerate().find(|(_, known)| known.name == name);
+        let mut wanted = Vec::new();
+        for ((name, ty), count) in all.clone().zip(sizes).filter(|(_, count)| *count > 0) {
+            let (pin, default) = find(name)
+                .map(|(_, it)| (it.pin.as_ref().map(|pin| pin.start), it.default.clone()))
+                .unwrap_or_default();
+            let constant = Constant { name: name.into(), register: File::Const.at(0), count, ty: ty.clone(), default };
+            wanted.push((pin, find(name).map(|(order, _)| order), constant));
+        }
+        let name_of =
+            |it: &SamplerUse| it.texture.as_ref().map_or(it.name.clone(), |texture| format!("{}+{texture}", it.name));
         for sampler in module.samplers.iter().zip(&sampled).filter_map(|(sampler, used)| used.then_some(sampler)) {
-            let (name, size) = (name_of(sampler), sampler.element as u32 + 1);
-            let size = wanted.extract_if(.., |known| known.1 == name).fold(size, |size, known| size.max(known.3));
+            let (name, count) = (name_of(sampler), sampler.element as u32 + 1);
+            let count = wanted
+                .extract_if(.., |known| known.2.name == name)
+                .fold(count, |count, known| count.max(known.2.count));
             let element = Type::Sampler(Some(sampler.dimension));
-            let ty = if size > 1 { Type::Array(element.into(), size as usize) } else { element };
-            let pin = sampler.register.map(|register| register - sampler.element as u32);
-            wanted.push((Declared { pin, ..declared(&sampler.name) }, name, ty, size, File::Sampler));
+            let ty = if count > 1 { Type::Array(element.into(), count as usize) } else { element };
+            let constant = Constant { name, register: File::Sampler.at(0), count, ty, default: Vec::new() };
+            // Those that a `Texture2D` is sampled with come before the others.
+            let order = find(&sampler.name)
+                .map(|(order, _)| order + if sampler.texture.is_some() { 0 } else { declared.len() });
+            wanted.push((sampler.register.map(|register| register - sampler.element as u32), order, constant));
         }
         // The pinned first, and then the larger.
-        wanted.sort_by_key(|(declared, _, _, size, _)| {
-            (declared.pin.is_none(), std::cmp::Reverse(*size), declared.order)
-        });
-        for (declared, name, ty, count, file) in wanted {
-            let is_free = |first: &u32| (*first..first + count).all(|index| !new.taken.contains(&file.at(index)));
-            let first = declared.pin.or((0..).find(is_free)).unwrap_or_default();
-            let message = format!("`{name}` is put in a register that another variable has");
-            new.problems.extend((!is_free(&first) && file == File::Const).then_some(Problem {
-                code: "X4500",
-                message,
-                offset: usize::MAX,
-            }));
+        wanted.sort_by_key(|(pin, order, constant)| (pin.is_none(), std::cmp::Reverse(constant.count), *order));
+        let reserved: BTreeSet<_> =
+            declared.iter().filter_map(|it| it.pin.clone()).flatten().map(|index| File::Const.at(index)).collect();
+        for (pin, _, constant @ Constant { count, register: Register { file, .. }, .. }) in wanted {
+            let is_free =
+                |taken: &BTreeSet<_>, first: u32| (first..first + count).all(|index| !taken.contains(&file.at(index)));
+            let first = pin
+                .or((0..).find(|first| is_free(&new.taken, *first) && is_free(&reserved, *first)))
+                .unwrap_or_default();
+            let message = format!("`{}` is put in a register that another variable has", constant.name);
+            let clashes = !is_free(&new.taken, first) && file == File::Const;
+            new.problems.extend(clashes.then_some(Problem { code: "X4500", message, offset: usize::MAX }));
             new.taken.extend((first..first + count).map(|index| file.at(index)));
-            new.constants.push(Constant { name, register: file.at(first), count, ty, default: declared.default });
+            new.constants.push(Constant { register: file.at(first), ..constant });
         }
         let first = |constants: &[Constant], name: &str| {
             constants.iter().find(|it| it.name == name).map_or(0, |it| it.register.index)
         };
-        new.uniforms = all.map(|uniform| first(&new.constants, &uniform.name)).collect();
+        new.uniforms = all.map(|(name, _)| first(&new.constants, name)).collect();
         for (sampler, used) in module.samplers.iter().zip(sampled) {
             let register = first(&new.constants, &name_of(sampler)) + sampler.element as u32;
             new.samplers.push((register, sampler.dimension.coordinates()));

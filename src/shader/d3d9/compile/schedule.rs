@@ -13,10 +13,23 @@ enum Need {
     Repeat(usize),
 }
 
+/// What leads up to a step.
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// The longest chain of steps.
+    depth: usize,
+    /// The rank of the latest fetch.
+    last_fetch: usize,
+}
+
 struct Scheduler<'a> {
     packed: &'a Packed,
     needs: Vec<Vec<Need>>,
     done: Vec<bool>,
+    histories: Vec<History>,
+    /// The steps whose needs are being met, and whether one of those needed itself.
+    open: Vec<bool>,
+    tangled: bool,
     /// The steps of the program, and of each loop that is not yet whole.
     blocks: HashMap<usize, Vec<Step>>,
     closed: Vec<usize>,
@@ -26,7 +39,9 @@ struct Scheduler<'a> {
 }
 
 /// ps_2_0 counts a fetch into a used register as dependent, so `batch` fetches go together where they can.
-pub fn schedule(packed: &Packed, batch: usize) -> Vec<Step> {
+/// A step's operands are worked out in the order of the last fetch that each needs, or with `deepest` the longest chain first.
+/// `None` if the steps were packed so that one waits for itself.
+pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step>> {
     let mut writers = HashMap::new();
     for (index, step) in packed.steps.iter().enumerate() {
         if let Some((Source::Temp(temp), mask)) =
@@ -49,22 +64,42 @@ pub fn schedule(packed: &Packed, batch: usize) -> Vec<Step> {
         needs
     };
     let (needs, done) = (packed.steps.iter().map(needs_of).collect(), vec![false; packed.steps.len()]);
-    let mut scheduler =
-        Scheduler { packed, needs, done, blocks: HashMap::new(), closed: Vec::new(), fetches: Vec::new(), batch: 1 };
+    let mut scheduler = Scheduler {
+        packed,
+        needs,
+        histories: vec![History::default(); packed.steps.len()],
+        open: vec![false; packed.steps.len()],
+        tangled: false,
+        done,
+        blocks: HashMap::new(),
+        closed: Vec::new(),
+        fetches: Vec::new(),
+        batch: 1,
+    };
     let mut roots = packed.roots.clone();
     roots.sort_by_key(|root| (packed.steps[*root].opcode == Opcode::Mov, packed.steps[*root].rank));
     roots.iter().for_each(|root| scheduler.visit(Need::Step(*root)));
+    if scheduler.tangled {
+        return None;
+    }
+    let histories = &scheduler.histories;
+    let key = |need: &Need| match need {
+        Need::Step(step) if deepest => (usize::MAX - histories[*step].depth, 0),
+        Need::Step(step) => (histories[*step].last_fetch, usize::MAX - histories[*step].depth),
+        Need::Repeat(_) => (0, 0),
+    };
+    scheduler.needs.iter_mut().for_each(|needs| needs.sort_by_key(key));
+    scheduler.fetches.clear();
+    scheduler.again(&roots, 1);
     if batch > 1 && packed.repeats.is_empty() && scheduler.fetches.len() > 1 {
-        (scheduler.batch, scheduler.blocks) = (batch, HashMap::new());
-        scheduler.done.fill(false);
-        roots.iter().for_each(|root| scheduler.visit(Need::Step(*root)));
+        scheduler.again(&roots, batch);
     }
     let mut steps = scheduler.blocks.remove(&0).unwrap_or_default();
     // A loop's variable has one name within it and the next after it, but one register.
     for read in steps.iter_mut().flat_map(|step| &mut step.reads) {
         read.source = joined(packed, read.source);
     }
-    steps
+    Some(steps)
 }
 
 pub fn joined(packed: &Packed, source: Source) -> Source {
@@ -75,13 +110,32 @@ pub fn joined(packed: &Packed, source: Source) -> Source {
 }
 
 impl Scheduler<'_> {
+    fn again(&mut self, roots: &[usize], batch: usize) {
+        (self.batch, self.blocks, self.closed) = (batch, HashMap::new(), Vec::new());
+        self.done.fill(false);
+        roots.iter().for_each(|root| self.visit(Need::Step(*root)));
+    }
+
     fn prepare(&mut self, step: usize) {
+        if std::mem::replace(&mut self.open[step], true) {
+            self.tangled = true;
+            return;
+        }
         (0..self.needs[step].len()).for_each(|at| self.visit(self.needs[step][at]));
+        self.open[step] = false;
     }
 
     fn emit(&mut self, step: usize) {
         let found = &self.packed.steps[step];
         if !std::mem::replace(&mut self.done[step], true) {
+            let own = History { depth: 0, last_fetch: if found.opcode.is_fetch() { found.rank } else { 0 } };
+            let before = self.needs[step]
+                .iter()
+                .filter_map(|need| if let Need::Step(need) = need { Some(self.histories[*need]) } else { None });
+            self.histories[step] = before.fold(own, |own, need| History {
+                depth: own.depth.max(need.depth + 1),
+                last_fetch: own.last_fetch.max(need.last_fetch),
+            });
             self.blocks.entry(found.scope).or_default().push(found.clone());
             self.fetches.extend((self.batch == 1 && found.opcode.is_fetch()).then_some(step));
         }
@@ -91,10 +145,8 @@ impl Scheduler<'_> {
         match need {
             Need::Step(step) if self.done[step] => {}
             Need::Step(step) => {
-                if self.batch > 1 && self.packed.steps[step].opcode.is_fetch() {
-                    while !self.done[step] {
-                        self.next_batch();
-                    }
+                while self.batch > 1 && self.packed.steps[step].opcode.is_fetch() && !self.done[step] {
+                    self.next_batch();
                 }
                 self.prepare(step);
                 self.emit(step);

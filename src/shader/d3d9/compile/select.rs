@@ -1,7 +1,9 @@
 //! Passes that copy a graph, knowing how often each node is used: to regroup sums and products, to choose
 //! instructions, and to take out what a preshader would do.
 
-use super::graph::{Graph, Op, Ref};
+use std::collections::{HashMap, HashSet};
+
+use super::graph::{Graph, Op, Origin, Ref};
 use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Max, Min, Mov, Mul, Sge, Slt};
 use crate::format::d3d9::Profile;
 
@@ -10,12 +12,18 @@ struct Copy<'a> {
     uses: Vec<u32>,
     new: Graph,
     copies: Vec<Ref>,
+    /// The lanes that are live of each vector of the source.
+    live: HashMap<u32, u8>,
 }
 
 /// Copies what `roots` reach, and points them at the copy. `make` gives each node's new value.
 fn copy(old: &Graph, roots: &mut [Ref], mut make: impl FnMut(&mut Copy, Ref) -> Ref) -> Graph {
     let uses = old.uses(roots.iter().copied());
-    let mut copy = Copy { old, uses, new: Graph::new(old.strict), copies: vec![Ref::ZERO; old.nodes.len()] };
+    let mut live = HashMap::new();
+    for (node, _) in old.nodes.iter().zip(&uses).filter(|(node, uses)| **uses > 0 && matches!(node.op, Op::Do(_))) {
+        *live.entry(node.origin.vector).or_default() |= 1 << node.origin.lane;
+    }
+    let mut copy = Copy { old, uses, live, new: Graph::new(old.strict), copies: vec![Ref::ZERO; old.nodes.len()] };
     copy.new.repeats = old.repeats.clone();
     for (id, node) in old.nodes.iter().enumerate() {
         if copy.uses[id] > 0 {
@@ -53,9 +61,18 @@ impl Copy<'_> {
         self.new.node(self.old[old].op, arguments)
     }
 
-    /// The parts of a node that nothing else uses.
+    /// Whether a node can become part of the one in hand: nothing else uses it, and that breaks up no vector.
+    fn is_open(&self, value: Ref) -> bool {
+        let lane = |origin: Origin| {
+            (self.live.get(&origin.vector).is_some_and(|lanes| lanes.count_ones() > 1)).then_some(origin.lane)
+        };
+        let (own, wanted) = (lane(self.old[value].origin), lane(self.new.origin));
+        self.uses[value.id()] == 1 && !self.is_rounding(value) && (own.is_none() || own == wanted)
+    }
+
+    /// The parts of such a node.
     fn own<const N: usize>(&self, value: Ref, opcode: Opcode) -> Option<[Ref; N]> {
-        self.old.parts(value, opcode).filter(|_| self.uses[value.id()] == 1)
+        self.old.parts(value, opcode).filter(|_| self.is_open(value))
     }
 
     /// `x - frc(x)` is only a whole number if it stays as it is.
@@ -64,8 +81,7 @@ impl Copy<'_> {
     }
 
     fn gather(&self, value: Ref, scale: f32, sum: &mut Sum, depth: usize) {
-        let is_open =
-            depth == 0 || self.uses[value.id()] == 1 && !self.is_rounding(value) && depth + sum.terms.len() < MAX_TERMS;
+        let is_open = depth == 0 || self.is_open(value) && depth + sum.terms.len() < MAX_TERMS;
         if let Some(number) = self.old.value(value) {
             sum.number += scale * number;
         } else if let Some(parts) = self.old.parts::<2>(value, Add).filter(|_| is_open) {
@@ -92,7 +108,8 @@ impl Copy<'_> {
     fn regroup(&mut self, value: Ref) -> Ref {
         if let Some([a, b]) = self.old.parts(value, Mul).filter(|[_, b]| self.old.value(*b).is_none()) {
             let scaled = |side| self.own::<2>(side, Mul).and(self.old.with_number(side, Mul));
-            let (Some((a, first)), Some((b, second))) = (scaled(a), scaled(b)) else { return self.same(value) };
+            // Numbers go last, where they may join others, and the product of the rest may be shared.
+            let [(a, first), (b, second)] = [a, b].map(|side| scaled(side).unwrap_or((side, 1.0)));
             let product = self.new.mul(self.of(a), self.of(b));
             return self.new.scale(product, first * second);
         }
@@ -102,12 +119,19 @@ impl Copy<'_> {
         let mut sum = Sum::default();
         self.gather(value, 1.0, &mut sum, 0);
         let mut factors: Vec<_> = (sum.terms.iter())
-            .map(|&(term, coefficient)| match self.own(term, Mul).filter(|_| coefficient.abs() == 1.0) {
-                Some([a, b]) => (self.of(a), self.of(b).negated_if(coefficient < 0.0)),
-                None => (self.of(term), self.new.number(coefficient)),
+            .map(|&(term, coefficient)| {
+                match self
+                    .own::<2>(term, Mul)
+                    .and(self.new.parts(self.of(term), Mul))
+                    .filter(|_| coefficient.abs() == 1.0)
+                {
+                    Some([a, b]) => (a, b.negated_if(coefficient < 0.0)),
+                    None => (self.of(term), self.new.number(coefficient)),
+                }
             })
             .collect();
         let number = self.new.number(sum.number);
+        self.blend(&mut factors);
         if let Some(dot) = self.dot_product(&mut factors) {
             return self.new.add(dot, number);
         }
@@ -120,6 +144,20 @@ impl Copy<'_> {
         let total =
             factors.into_iter().fold(if early { number } else { Ref::ZERO }, |total, (a, b)| self.new.mad(a, b, total));
         self.new.add(total, if early { Ref::ZERO } else { number })
+    }
+
+    /// Makes `a * t + b * (1 - t)` into `(a - b) * t + b`.
+    fn blend(&mut self, factors: &mut [(Ref, Ref)]) {
+        let [first, second] = *factors else { return };
+        let both = |(a, b): (Ref, Ref)| [(a, b), (b, a)];
+        let pairs = [(first, second), (second, first)]
+            .into_iter()
+            .flat_map(|(x, y)| both(x).into_iter().flat_map(move |x| both(y).map(|y| (x, y))));
+        if let Some(((a, share), (b, _))) =
+            pairs.into_iter().find(|((_, share), (_, rest))| self.new.with_number(*rest, Add) == Some((-*share, 1.0)))
+        {
+            factors.copy_from_slice(&[(b, Ref::ONE), (self.new.add(a, -b), share)]);
+        }
     }
 
     /// The products as a dot product, if they are the lanes of two vectors.
@@ -196,7 +234,11 @@ impl Copy<'_> {
 
 /// The graph in the instructions of `profile`. `roots` are pointed at it.
 pub fn select(graph: &Graph, roots: &mut [Ref], profile: Profile) -> Graph {
-    let graph = copy(graph, roots, |copy, value| if graph.strict { copy.same(value) } else { copy.regroup(value) });
+    let mut regrouped = |graph: &Graph| {
+        copy(graph, roots, |copy, value| if graph.strict { copy.same(value) } else { copy.regroup(value) })
+    };
+    let once = regrouped(graph);
+    let graph = regrouped(&once);
     let (uses, mut summed) = (graph.uses(roots.iter().copied()), vec![0; graph.nodes.len()]);
     let sums = graph.nodes.iter().zip(uses).filter(|(node, uses)| *uses > 0 && node.op == Op::Do(Add));
     sums.flat_map(|(node, _)| &node.arguments).for_each(|argument| summed[argument.id()] += 1);
@@ -217,8 +259,7 @@ pub fn hoist(graph: &Graph, roots: &mut [Ref], uniform: usize) -> Graph {
         .zip(&fixed)
         .filter(|((_, uses), fixed)| *uses > 0 && !**fixed);
     let read = varying.flat_map(|((node, _), _)| &node.arguments).chain(&*roots).map(|value| value.plain());
-    let read: std::collections::HashSet<_> =
-        read.filter(|value| fixed[value.id()] && !graph[*value].arguments.is_empty()).collect();
+    let read: HashSet<_> = read.filter(|value| fixed[value.id()] && !graph[*value].arguments.is_empty()).collect();
     let mut registers = Vec::<(_, u8)>::new();
     copy(graph, roots, |copy, value| {
         if !read.contains(&value) {

@@ -48,8 +48,9 @@ impl<'a> Writer<'a, '_> {
             let scalars: Vec<_> = lanes.iter().map(|&lane| self.lanes(value, &[lane])).collect();
             Value::call(&spell_numeric(ty), &scalars, ty).made_of(&scalars)
         };
+        let place = value.place.clone().filter(|place| place.cast.is_none());
         let scattered = |place: Place<'a>| Place { lanes: Some((value.clone().into(), lanes.into())), ..place };
-        if lanes.len() == 1 { picked } else { Value { place: value.place.clone().map(scattered), ..picked } }
+        if lanes.len() == 1 { picked } else { Value { place: place.map(scattered), ..picked } }
     }
 
     /// A member of a structure, an element of an array, or a row of a matrix, which must exist.
@@ -82,7 +83,7 @@ impl<'a> Writer<'a, '_> {
 
     pub(super) fn member(&mut self, whole: Value<'a>, name: &str, at: usize) -> Lowered<Value<'a>> {
         let fields = if let Type::Struct(structure) = &whole.ty { &structure.fields[..] } else { &[] };
-        if let Some(index) = fields.iter().position(|field| field.name == name) {
+        if let Some(index) = fields.iter().rposition(|field| field.name == name) {
             return Ok(self.nth(&whole, index));
         }
         let Some(lanes) = whole.ty.numeric().and_then(|numeric| swizzle(name, numeric)) else {
@@ -107,6 +108,7 @@ impl<'a> Writer<'a, '_> {
         let count = match &whole.ty {
             Type::Array(_, count)
             | Type::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix(count, _), .. }, _) => *count,
+            Type::Numeric(..) => 1,
             other => return Err(self.fault(expr.at, "X3121", format!("a `{other}` cannot be indexed"))),
         };
         let index = self.convert(index, &Numeric::vector(Base::Int, 1).into(), expr.at)?;
@@ -171,6 +173,16 @@ impl<'a> Writer<'a, '_> {
     /// Stores `value`, which has the type of `target`.
     pub(super) fn store(&mut self, target: &Value<'a>, value: Value<'a>, at: usize) -> Lowered<()> {
         let place = self.writable(target, at)?;
+        if let Some(whole) = place.cast {
+            // The cast's numbers are the first of the whole, or for a matrix its top left corner.
+            let (numbers, mut all) = (self.scalars(value), self.scalars((*whole).clone()));
+            let width = |value: &Value| value.ty.numeric().filter(|ty| has_rows(*ty)).map(|ty| ty.size().1);
+            let (own, stride) =
+                width(target).zip(width(&whole)).filter(|_| numbers.len() < all.len()).unwrap_or((1, 1));
+            numbers.into_iter().enumerate().for_each(|(at, number)| all[at / own * stride + at % own] = number);
+            let value = self.assemble(&whole.ty, &mut all.into());
+            return self.store(&whole, value, at);
+        }
         let value = self.as_declared(place.var, value);
         let Some((whole, lanes)) = place.lanes else {
             // WGSL reads better with `x += y` than with `x = x + y`.

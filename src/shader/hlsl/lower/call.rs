@@ -50,13 +50,12 @@ impl<'a> Writer<'a, '_> {
             let distances = values.iter().zip(&types).map(|(value, ty)| distance(&value.ty, ty)).sum::<Option<u32>>();
             fitting.extend(distances.filter(|_| complete).map(|distance| (distance, function)));
         }
-        // An overload of an intrinsic only serves the very shapes that it names.
+
         let best = fitting.into_iter().min_by_key(|(distance, _)| *distance);
-        if best.is_none_or(|(distance, _)| distance >= 256) {
-            match self.intrinsic(name, &values, at) {
-                Some(result) if result.is_ok() || best.is_none() && named.is_empty() => return result,
-                _ => {}
-            }
+        if best.is_none()
+            && let Some(result) = self.intrinsic(name, &values, at).filter(|result| result.is_ok() || named.is_empty())
+        {
+            return result;
         }
         let Some((_, function)) = best else {
             let types: Vec<_> = values.iter().map(|value| value.ty.to_string()).collect();
@@ -103,6 +102,7 @@ impl<'a> Writer<'a, '_> {
             let place = self.writable(&value, at)?;
             let direct = format!("&{}", place.root);
             let name = if value.text == place.root
+                && place.cast.is_none()
                 && !place.global
                 && value.ty == ty
                 && arguments.iter().all(|it| it.text != direct)

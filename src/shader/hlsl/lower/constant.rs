@@ -4,9 +4,9 @@
 
 use super::expr::flatten;
 use super::{Attempt, Lowered, Writer};
-use crate::format::d3d9::{Base, Type};
+use crate::format::d3d9::{Base, Profile, Type};
 use crate::shader::d3d9::{Module, compile};
-use crate::shader::hlsl::ast::{Expr, ExprKind, TypeName, Unit, Var};
+use crate::shader::hlsl::ast::{Expr, ExprKind, Pin, TypeName, Unit, Var};
 
 /// Gives a uniform's numbers, if they are not its default.
 pub type Overrides<'o> = &'o dyn Fn(&str) -> Option<Vec<f32>>;
@@ -89,6 +89,21 @@ impl<'a> Evaluator<'a> {
         let ty = writer.type_of(var)?;
         let default = if ty.is_data() { writer.default(var, &|_| None)? } else { Vec::new() };
         Ok((ty, default))
+    }
+
+    /// The number that `register(...)` gives a variable among the registers of `letter`.
+    pub fn register(&self, var: &'a Var, letter: char, profile: Profile) -> Option<u32> {
+        let (name, is_of_kind) =
+            (profile.to_string(), |pin: &&Pin| pin.register.to_ascii_lowercase().starts_with(letter));
+        let pin = var
+            .registers
+            .iter()
+            .filter(is_of_kind)
+            .filter(|pin| name.starts_with(pin.profile))
+            .max_by_key(|pin| pin.profile.len())?;
+        let first: f32 = pin.register[1..].split(|c: char| !c.is_ascii_digit()).next()?.parse().unwrap_or(0.0);
+        let offset = pin.offset.as_ref().and_then(|offset| self.numbers(offset, &|_| None).ok()?.first().copied());
+        Some(((first + offset.unwrap_or(0.0).trunc()) as u32).min(2047))
     }
 
     pub fn numbers(&self, expr: &'a Expr, overrides: Overrides) -> Lowered<Vec<f32>> {

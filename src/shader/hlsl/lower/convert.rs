@@ -18,10 +18,7 @@ pub fn converts(from: &Type, to: &Type) -> bool {
             _ => from.count() == to.count() || !has_rows(from) && !has_rows(to) && from.count() > to.count(),
         },
         _ if matches!((from, to), (Type::Sampler(_), Type::Sampler(_)) | (Type::Texture(_), Type::Texture(_))) => true,
-        _ => {
-            let has_structure = [from, to].iter().any(|ty| matches!(ty.element(), Type::Struct(_)));
-            from == to || from.is_data() && to.is_data() && from.count() == to.count() && !has_structure
-        }
+        _ => from == to || from.is_data() && to.is_data() && from.count() == to.count(),
     }
 }
 

@@ -67,12 +67,9 @@ impl<'a> Writer<'a, '_> {
             Type::Struct(structure) => {
                 let field = |field: &crate::format::d3d9::Field| match name {
                     Some(_) => self.signals(var, &field.ty, name, skip),
-                    None => self.signals(
-                        var,
-                        &field.ty,
-                        field.semantic.as_deref(),
-                        &mut (*skip * field.ty.packing().last().map_or(1, |last| last.0 + 1)),
-                    ),
+                    None => {
+                        self.signals(var, &field.ty, field.semantic.as_deref(), &mut (*skip * field.ty.registers()))
+                    }
                 };
                 return each(structure.fields.iter().map(field).collect());
             }

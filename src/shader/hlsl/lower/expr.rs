@@ -1,6 +1,6 @@
 //! Expressions, from left to right.
 
-use super::value::{Binding, Value};
+use super::value::{Binding, Place, Value};
 use super::{Lowered, Writer};
 use crate::format::d3d9::{Base, Type};
 use crate::shader::hlsl::ast::{Expr, ExprKind, TypeExpr};
@@ -71,13 +71,33 @@ impl<'a> Writer<'a, '_> {
                 let after = self.assign(operator, target, one, at)?;
                 Ok(before.unwrap_or(after))
             }
+            ExprKind::Assign("", target, value) if let ExprKind::Construct(ty, parts) = &target.kind => {
+                let (ty, value) = (self.resolve(ty, None)?, self.expr(value)?);
+                let whole = self.convert(value, &ty, at).map(|value| self.snapshot(value))?;
+                let (targets, mut pieces) = (self.operands(parts, &|_| true)?, self.pieces(whole.clone()));
+                self.construct(&ty, targets.clone(), at, "X3014")?;
+                for target in targets {
+                    let part = self.assemble(&target.ty, &mut pieces);
+                    self.store(&target, part, at)?;
+                }
+                Ok(whole)
+            }
             ExprKind::Assign(operator, target, value) => {
                 let mut pair = self.operands([&**value, target], &|index| index == 1)?;
                 self.assign(operator, pair.remove(1), pair.remove(0), at)
             }
             ExprKind::Cast(ty, operand) => {
                 let (ty, operand) = (self.resolve(ty, None)?, self.expr(operand)?);
-                if ty == Type::Void { Ok(operand.as_type(ty)) } else { self.cast(operand, &ty, at) }
+                if ty == Type::Void || ty == operand.ty && operand.stored.is_none() {
+                    return Ok(operand.as_type(ty));
+                }
+                let inner = |place: Place<'a>| Place {
+                    cast: place.cast.clone().or(Some(operand.clone().into())),
+                    lanes: None,
+                    ..place
+                };
+                let place = operand.place.clone().filter(|_| ty.count() <= operand.ty.count()).map(inner);
+                self.cast(operand, &ty, at).map(|value| Value { place, ..value })
             }
             ExprKind::Construct(ty, arguments) => {
                 let (ty, values) = (self.resolve(ty, None)?, self.operands(arguments, &|_| false)?);
@@ -110,7 +130,8 @@ impl<'a> Writer<'a, '_> {
     /// The first value of a variable of the type `ty`.
     pub(super) fn initializer(&mut self, ty: &'a TypeExpr, value: &'a Expr) -> Lowered<Value<'a>> {
         if !matches!(value.kind, ExprKind::List(_)) {
-            let (ty, found) = (self.resolve(ty, None)?, self.expr(value)?);
+            let found = self.expr(value)?;
+            let ty = self.resolve(ty, Some(found.ty.count()))?;
             return self.convert(found, &ty, value.at);
         }
         let values = self.operands(flatten(value), &|_| false)?;

@@ -63,7 +63,7 @@ impl<'a> Writer<'a, '_> {
         let keyword = if constant { "const" } else { "var<private>" };
         self.module.lines.push((format!("{keyword} {name}: {spelled}{first};\n"), self.body.at));
         value.iter().filter(|value| !value.constant).for_each(|value| self.line(format!("{name} = {};", value.text)));
-        let place = Some(Place { var, root: name.clone(), global: true, lanes: None });
+        let place = Some(Place { var, root: name.clone(), global: true, lanes: None, cast: None });
         Value { constant, place, ..Value::new(name, ty, Binding::Simple) }
     }
 
@@ -93,7 +93,7 @@ impl<'a> Writer<'a, '_> {
             default: Vec::new(),
             column_vectors: false,
         });
-        let place = Some(Place { var, root: text.clone(), global: true, lanes: None });
+        let place = Some(Place { var, root: text.clone(), global: true, lanes: None, cast: None });
         let value = self.unpad(Value { place, ..Value::new(text, ty.clone(), Binding::Simple) }, &held);
         if !self.attempt.written.contains(var.name) {
             return Ok(value);

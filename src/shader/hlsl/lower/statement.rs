@@ -80,11 +80,11 @@ impl<'a> Writer<'a, '_> {
                 }
                 self.line("}");
             }
-            StatementKind::For { start, condition, step, body } => {
+            StatementKind::For { rounds, start, condition, step, body } => {
                 // Its variable stays in scope after the loop.
                 start.iter().try_for_each(|start| self.statement(start))?;
                 self.body.at = Some(self.unit.tokens[at].site);
-                self.repeat(condition.as_ref(), step.as_ref(), body)?;
+                self.repeat(condition.as_ref(), step.as_ref(), rounds.as_ref(), body)?;
             }
             StatementKind::Do(body, condition) => {
                 self.line("loop {");
@@ -132,7 +132,16 @@ impl<'a> Writer<'a, '_> {
         write(self).map(|()| _ = self.body.breakable.pop())
     }
 
-    fn repeat(&mut self, condition: Option<&'a Expr>, step: Option<&'a Expr>, body: &'a Statement) -> Lowered<()> {
+    fn repeat(
+        &mut self,
+        condition: Option<&'a Expr>,
+        step: Option<&'a Expr>,
+        rounds: Option<&'a Expr>,
+        body: &'a Statement,
+    ) -> Lowered<()> {
+        let limit = rounds.and_then(|rounds| self.whole_number(rounds).ok()).filter(|limit| *limit > 0);
+        let limit = limit.map(|limit| (self.local("rounds"), limit));
+        limit.iter().for_each(|(counter, _)| self.line(format!("var {counter} = 0;")));
         let (condition, before) = self.aside(1, |writer| condition.map(|it| writer.condition(it)).transpose())?;
         let ((), mut after) = self.aside(2, |writer| step.into_iter().try_for_each(|step| writer.run(step)))?;
         match condition.as_ref().filter(|_| before.is_empty() && after.len() < 2) {
@@ -148,6 +157,9 @@ impl<'a> Writer<'a, '_> {
                 });
             }
         }
+        limit.iter().for_each(|(counter, limit)| {
+            self.line(format!("    if {counter} == {limit} {{ break; }} else {{ {counter}++; }}"))
+        });
         self.within(true, |writer| writer.nested(body))?;
         if !after.is_empty() {
             self.line("    continuing {");
@@ -165,10 +177,10 @@ impl<'a> Writer<'a, '_> {
         self.line(format!("switch {} {{", if unsigned { format!("max({}, 0)", value.text) } else { value.text }));
         for (index, case) in cases.iter().enumerate() {
             let (at, first) = (case.body.last().map_or(selector.at, |last| last.tokens.start), seen.len());
-            if index + 1 < cases.len()
-                && !case.body.iter().any(|it| leaves(it) || matches!(it.kind, StatementKind::Jump(_)))
-            {
-                return Err(self.fault(at, "X3533", "a case that has statements must end with `break` or `return`"));
+            let ends = |case: &Case| case.body.iter().any(|it| leaves(it) || matches!(it.kind, StatementKind::Jump(_)));
+            let run = &cases[index..cases[index..].iter().position(ends).map_or(cases.len(), |last| index + last + 1)];
+            if run.len() > 1 {
+                self.warn(at, "X3533", "this case runs on into the next, which fxc refuses");
             }
             for label in &case.labels {
                 let text = label
@@ -186,7 +198,11 @@ impl<'a> Writer<'a, '_> {
                 seen.push(text);
             }
             self.line(format!("    case {}: {{", seen[first..].join(", ")));
-            self.within(false, |writer| writer.indented(|writer| writer.indented(|writer| writer.block(&case.body))))?;
+            self.within(false, |writer| {
+                writer.indented(|writer| {
+                    writer.indented(|writer| run.iter().try_for_each(|case| writer.block(&case.body)))
+                })
+            })?;
             self.line("    }");
         }
         self.line(if seen.iter().any(|label| label == "default") { "}" } else { "    default: {}\n}" });
@@ -219,7 +235,7 @@ impl<'a> Writer<'a, '_> {
 
     /// Puts a local in scope. `text` reads the WGSL variable `root`.
     pub(super) fn bind(&mut self, var: &'a Var, root: String, text: String, ty: Type) {
-        let place = Some(Place { var, root, global: false, lanes: None });
+        let place = Some(Place { var, root, global: false, lanes: None, cast: None });
         self.body.scope.push((var.name, Value { place, ..Value::new(text, ty, Binding::Simple) }));
     }
 }

@@ -115,7 +115,9 @@ impl<'a> Writer<'a, '_> {
         }
         let mut texel = |offset: usize| {
             let (name, element) = (resource.var.name.into(), resource.element + offset);
-            let register = resource.var.register('s', self.profile).map(|first| first + element as u32);
+            let register = super::Evaluator(self.unit)
+                .register(resource.var, 's', self.profile)
+                .map(|first| first + element as u32);
             let wanted = SamplerUse {
                 name,
                 element,

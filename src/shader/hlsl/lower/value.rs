@@ -27,6 +27,8 @@ pub struct Place<'a> {
     pub global: bool,
     /// For a swizzle, which WGSL cannot assign to: the vector or matrix, and which of its numbers.
     pub lanes: Option<(Box<Value<'a>>, Vec<usize>)>,
+    /// For a cast, what it is of.
+    pub cast: Option<Box<Value<'a>>>,
 }
 
 /// Which sampler or texture a value is.
@@ -74,7 +76,7 @@ impl Value<'_> {
 
     /// A part of it, which is as constant and as assignable as the whole.
     pub fn part(&self, suffix: &str, ty: impl Into<Type>) -> Self {
-        let place = self.place.clone().filter(|place| place.lanes.is_none());
+        let place = self.place.clone().filter(|place| place.lanes.is_none() && place.cast.is_none());
         let whole = Self::new(self.within(Binding::Postfix) + suffix, ty, self.binding.min(Binding::Postfix));
         Self { constant: self.constant, place, ..whole }
     }

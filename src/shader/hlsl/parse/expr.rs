@@ -95,7 +95,7 @@ impl Parser {
     }
 
     fn starts_cast(&self) -> bool {
-        let first = (1..4).find(|&ahead| !self.is_modifier(ahead)).unwrap_or(1);
+        let first = (1..4).find(|&ahead| !self.is_modifier(ahead) && !self.peek(ahead).is("struct")).unwrap_or(1);
         let is_object = matches!(self.type_named(first), Some(TypeName::Known(Type::Texture(_) | Type::Program(_))));
         let after = self.peek(first + 1).str();
         // `(vector<float, 2>(a, b))` is a constructor.

@@ -4,7 +4,7 @@ mod effect;
 mod expr;
 mod types;
 
-use super::ast::{Case, Declared, Function, Statement, StatementKind, TypeExpr, Unit, Var};
+use super::ast::{Case, Declared, Expr, Function, Pin, Statement, StatementKind, TypeExpr, Unit, Var};
 use crate::shader::token::{Fault, Token};
 
 /// The deepest nesting of statements and brackets.
@@ -99,24 +99,32 @@ impl Parser {
         Ok(())
     }
 
-    /// Skips attributes such as `[unroll]`, and obeys the pragmas that the preprocessor left.
-    fn preamble(&mut self) -> Parsed<()> {
+    /// Skips attributes, and obeys the pragmas that the preprocessor left. Gives the count of an `[unroll(n)]`.
+    fn preamble(&mut self) -> Parsed<Option<Expr>> {
+        let mut rounds = None;
         while self.peek(0).is("[") || self.peek(0).is("#") && self.peek(1).is("pack_matrix") {
             if self.eat("#") {
                 self.by_rows = self.peek(2).is("row_major");
                 self.take();
                 self.skip("(", ")")?;
+            } else if self.peek(1).is("unroll") && self.peek(2).is("(") {
+                self.next += 2;
+                rounds = self.arguments()?.pop();
+                self.expect("]")?;
             } else {
                 self.skip("[", "]")?;
             }
         }
-        Ok(())
+        Ok(rounds)
     }
 
     fn item(&mut self) -> Parsed<()> {
         self.preamble()?;
         if self.at_end() || self.eat(";") || self.effect_item()? {
             return Ok(());
+        }
+        if self.peek(1).is("cbuffer") {
+            self.eat("single");
         }
         if self.eat("cbuffer") || self.eat("tbuffer") {
             self.word("the buffer's name")?;
@@ -171,16 +179,17 @@ impl Parser {
     fn bindings(&mut self, var: &mut Var) -> Parsed<()> {
         while self.eat(":") {
             match (self.next, self.word("a semantic")?) {
-                (_, "packoffset") => self.skip("(", ")")?,
+                (_, "packoffset") => {
+                    var.registers.push(Pin { profile: "", register: self.peek(1).str(), offset: None });
+                    self.skip("(", ")")?;
+                }
                 (_, "register") => {
                     self.expect("(")?;
-                    let words = self.list(")", |parser| {
-                        parser.word("a register").and_then(|word| parser.preamble().map(|()| word))
-                    })?;
-                    var.registers.extend(match words[..] {
-                        [profile, register, ..] if !register.starts_with("space") => Some((Some(profile), register)),
-                        _ => words.first().map(|register| (None, *register)),
-                    });
+                    let mut words =
+                        self.list(")", |parser| Ok((parser.word("a register")?, parser.sizes()?.pop().flatten())))?;
+                    words.retain(|(word, _)| !word.starts_with("space"));
+                    let profile = if words.len() > 1 { words[0].0 } else { "" };
+                    var.registers.extend(words.pop().map(|(register, offset)| Pin { profile, register, offset }));
                 }
                 (at, _) => var.semantic = Some(at),
             }
@@ -232,8 +241,10 @@ impl Parser {
 
     fn statement(&mut self) -> Parsed<Statement> {
         let start = self.next;
-        self.preamble()?;
-        let kind = self.nested(Self::statement_kind)?;
+        let (limit, mut kind) = (self.preamble()?, self.nested(Self::statement_kind)?);
+        if let StatementKind::For { rounds, .. } = &mut kind {
+            *rounds = limit;
+        }
         Ok(Statement { kind, tokens: start..self.next })
     }
 
@@ -267,9 +278,10 @@ impl Parser {
             "for" => {
                 self.expect("(")?;
                 let (start, condition, step) = (Some(self.statement()?.into()), until(self, ";")?, until(self, ")")?);
-                StatementKind::For { start, condition, step, body: self.statement()?.into() }
+                StatementKind::For { rounds: None, start, condition, step, body: self.statement()?.into() }
             }
             "while" => StatementKind::For {
+                rounds: None,
                 start: None,
                 condition: Some(bracketed(self)?),
                 step: None,

@@ -5,7 +5,8 @@ use crate::diag::nearest;
 use crate::format::d3d9::{Base, Dimension, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::{Declared, Expr, TypeExpr, TypeName};
 
-const MODIFIERS: [&str; 20] = [
+const MODIFIERS: [&str; 21] = [
+    "export",
     "static",
     "const",
     "uniform",
@@ -40,8 +41,8 @@ fn built_in(word: &str) -> Option<Type> {
     let float = |shape| Some(Numeric { base: Base::Float, shape }.into());
     match word {
         "void" => return Some(Type::Void),
-        "vector" | "VECTOR" => return float(Shape::Vector(4)),
-        "matrix" | "MATRIX" | "Matrix" => return float(Shape::Matrix(4, 4)),
+        _ if word.eq_ignore_ascii_case("vector") => return float(Shape::Vector(4)),
+        _ if word.eq_ignore_ascii_case("matrix") => return float(Shape::Matrix(4, 4)),
         "FLOAT" => return float(Shape::Scalar),
         "dword" | "DWORD" => return built_in("uint"),
         "string" | "STRING" | "String" => return Some(Type::Text),
@@ -84,7 +85,8 @@ impl Parser {
     }
 
     pub(super) fn is_modifier(&self, ahead: usize) -> bool {
-        MODIFIERS.contains(&self.peek(ahead).str()) && self.peek(ahead + 1).is_word()
+        let is_variable = || self.unit.globals.iter().any(|var| self.peek(ahead).is(var.name));
+        MODIFIERS.contains(&self.peek(ahead).str()) && self.peek(ahead + 1).is_word() && !is_variable()
     }
 
     pub(super) fn starts_declaration(&self) -> bool {
@@ -134,10 +136,16 @@ impl Parser {
     }
 
     fn structure(&mut self) -> Parsed<TypeName> {
-        if self.peek(0).is_word() && !self.peek(1).is("{") {
+        if self.peek(0).is_word() && !self.peek(1).is("{") && !(self.peek(1).is(":") && self.peek(3).is("{")) {
             return self.type_name();
         }
         let (name, mut fields) = (if self.peek(0).is_word() { self.take().str() } else { "" }, Vec::new());
+        if self.eat(":") {
+            let TypeName::Declared(base) = self.type_name()? else { return Err(self.unexpected("a structure")) };
+            if let Declared::Struct(_, inherited) = &self.unit.types[base] {
+                fields.clone_from(inherited);
+            }
+        }
         self.expect("{")?;
         while !self.eat("}") {
             self.preamble()?;
