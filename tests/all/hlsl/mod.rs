@@ -1,1 +1,47 @@
-mod vkd3d;
+//! HLSL and Direct3D 9 bytecode.
+
+mod budget;
+mod bytecode;
+mod containers;
+mod effects;
+mod fit;
+mod language;
+mod outside;
+mod random;
+
+use std::path::{Path, PathBuf};
+
+use slicelight::files;
+
+use crate::support::*;
+
+fn data(name: &str) -> PathBuf {
+    root().join("tests/data/hlsl").join(name)
+}
+
+/// The files directly in `folder` that have an extension.
+fn listed(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    files::walk(folder)
+        .into_iter()
+        .filter(|path| path.parent() == Some(folder) && files::extension(path) == extension)
+        .collect()
+}
+
+/// The colour that a sample's first line states.
+fn stated(path: &Path) -> [f32; 3] {
+    let text = std::fs::read_to_string(path).unwrap();
+    let numbers: Vec<f32> = text.lines().next().unwrap().split(' ').filter_map(|word| word.parse().ok()).collect();
+    [numbers[0], numbers[1], numbers[2]]
+}
+
+/// Draws a pixel shader with `flags` from its source and from our bytecode, and holds both to `expected`, from 0 to 1.
+#[track_caller]
+fn assert_draws(source: &str, profile: &str, flags: &str, expected: [f32; 3]) {
+    let folder = folder();
+    folder.write("a.hlsl", source);
+    folder.run(0, &format!("fxc /T {profile} /Gec /Fo a.pso a.hlsl"));
+    for file in ["a.hlsl", "a.pso"] {
+        let image = folder.draw(&format!("@{file} --size 16x16 {flags}"));
+        assert_near(middle(&image), expected.map(|channel| channel * 255.0), 1.0, &format!("{file} of {source}"));
+    }
+}

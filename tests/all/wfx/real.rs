@@ -36,54 +36,59 @@ fn the_twenty_effects_draw_on_both_paths_which_agree_where_they_should() {
     assert_eq!(count, 20);
 }
 
-/// The files of one kind under `SLICELIGHT_WOW`; none if it is not set, since the samples hold no game assets.
-fn assets(extension: &str) -> Vec<String> {
-    let Some(root) = std::env::var_os("SLICELIGHT_WOW") else {
-        eprintln!("skipped: SLICELIGHT_WOW is not set");
-        return Vec::new();
-    };
-    let found: Vec<_> = below(root.into(), extension).collect();
-    assert!(!found.is_empty(), "SLICELIGHT_WOW has no .{extension} file");
-    found
-}
+mod outside {
+    use super::*;
 
-#[test]
-#[ignore = "needs SLICELIGHT_WOW"]
-fn every_real_texture_draws_its_texels() {
-    for file in assets("blp") {
-        let (folder, path) = (folder(), PathBuf::from(file.trim_matches('\'')));
-        let bytes = std::fs::read(&path).unwrap();
-        let texels = slicelight::format::picture::decode(&path, &bytes).unwrap();
-        let [width, height] = [12, 16].map(|at| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()));
-        assert_eq!(texels.dimensions(), (width, height), "{file}");
-        let image = folder.draw(&format!("{file} --strict --size {width}x{height} --background 0.2,0.6,0.8"));
-        for (x, y, _) in image.enumerate_pixels() {
-            let t = texel(&texels, x, y);
-            assert_near(rgb(&image, x, y), levels(|i| t[i] * t[3] + BEHIND[i] / 255.0 * (1.0 - t[3])), 2.0, &file);
+    /// The files of one kind under `SLICELIGHT_WOW`.
+    fn assets(extension: &str) -> Vec<String> {
+        let root = std::env::var_os("SLICELIGHT_WOW").expect("SLICELIGHT_WOW is not set");
+        let found: Vec<_> = below(root.into(), extension).collect();
+        assert!(!found.is_empty(), "SLICELIGHT_WOW has no .{extension} file");
+        found
+    }
+
+    #[test]
+    #[ignore = "needs SLICELIGHT_WOW"]
+    fn every_real_texture_draws_its_texels() {
+        for file in assets("blp") {
+            let (folder, path) = (folder(), PathBuf::from(file.trim_matches('\'')));
+            let bytes = std::fs::read(&path).unwrap();
+            let texels = slicelight::format::picture::decode(&path, &bytes).unwrap();
+            let [width, height] = [12, 16].map(|at| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()));
+            assert_eq!(texels.dimensions(), (width, height), "{file}");
+            let image = folder.draw(&format!("{file} --strict --size {width}x{height} --background 0.2,0.6,0.8"));
+            for (x, y, _) in image.enumerate_pixels() {
+                let t = texel(&texels, x, y);
+                assert_near(rgb(&image, x, y), levels(|i| t[i] * t[3] + BEHIND[i] / 255.0 * (1.0 - t[3])), 2.0, &file);
+            }
         }
     }
-}
 
-#[test]
-#[ignore = "needs SLICELIGHT_WOW"]
-fn every_real_model_and_building_is_framed_on_both_paths() {
-    for file in [assets("m2"), assets("wmo")].concat() {
-        let (folder, flags) = (folder(), format!("{file} --size 128x128 --background 0.2,0.6,0.8"));
-        assert!(folder.json(&format!("inspect {file} --json"))["triangles"].as_u64().unwrap() > 0, "{file}");
-        // The public copies lack some textures and groups.
-        let warnings = folder.try_open(&flags).unwrap().1;
-        assert!(warnings.iter().all(|warning| warning.contains("a placeholder stands in")), "{warnings:#?}");
-        for path in ["", "--fixed-function"] {
-            let image = folder.draw(&format!("{flags} {path}"));
-            let inner = image::imageops::crop_imm(&image, 1, 1, 126, 126).to_image();
-            assert!(covered(&image) > 600 && covered(&inner) == covered(&image), "{file} {path}: {}", covered(&image));
-        }
-        if file.ends_with("Rabbit.m2'") {
-            let image = folder.draw(&format!("{flags} --strict {PLAIN_LIGHT}"));
-            let count = |is: fn([u8; 4]) -> bool| image.pixels().filter(|pixel| is(pixel.0)).count();
-            let (white, brown) =
-                (count(|[r, g, b, _]| r.min(g).min(b) > 170), count(|[r, g, b, _]| r > g && g > b && r < 150));
-            assert!(white > 200 && brown > 200, "the rabbit's fur has {white} white and {brown} brown pixels");
+    #[test]
+    #[ignore = "needs SLICELIGHT_WOW"]
+    fn every_real_model_and_building_is_framed_on_both_paths() {
+        for file in [assets("m2"), assets("wmo")].concat() {
+            let (folder, flags) = (folder(), format!("{file} --size 128x128 --background 0.2,0.6,0.8"));
+            assert!(folder.json(&format!("inspect {file} --json"))["triangles"].as_u64().unwrap() > 0, "{file}");
+            // The public copies lack some textures and groups.
+            let warnings = folder.try_open(&flags).unwrap().1;
+            assert!(warnings.iter().all(|warning| warning.contains("a placeholder stands in")), "{warnings:#?}");
+            for path in ["", "--fixed-function"] {
+                let image = folder.draw(&format!("{flags} {path}"));
+                let inner = image::imageops::crop_imm(&image, 1, 1, 126, 126).to_image();
+                assert!(
+                    covered(&image) > 600 && covered(&inner) == covered(&image),
+                    "{file} {path}: {}",
+                    covered(&image)
+                );
+            }
+            if file.ends_with("Rabbit.m2'") {
+                let image = folder.draw(&format!("{flags} --strict {PLAIN_LIGHT}"));
+                let count = |is: fn([u8; 4]) -> bool| image.pixels().filter(|pixel| is(pixel.0)).count();
+                let (white, brown) =
+                    (count(|[r, g, b, _]| r.min(g).min(b) > 170), count(|[r, g, b, _]| r > g && g > b && r < 150));
+                assert!(white > 200 && brown > 200, "the rabbit's fur has {white} white and {brown} brown pixels");
+            }
         }
     }
 }

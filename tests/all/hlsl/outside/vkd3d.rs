@@ -2,16 +2,21 @@
 //!
 //! Each shader goes through WGSL and naga to our bytecode, which the interpreter runs, since probes are exact floats.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec4, Vec4Swizzles, vec2, vec4};
 use slicelight::files::{self, Files};
-use slicelight::format::d3d9::{File, Semantic};
+use slicelight::format::bytes::{Bytes, Endian};
+use slicelight::format::d3d9::{File, Semantic, Shader};
 use slicelight::shader::d3d9::{Machine, Signals, Simple};
 use slicelight::shader::hlsl::{Hlsl, Options};
 
+use super::textures::{Textures, with_gradients};
+
+/// These probe device states that the test's runner sets, and that no shader can.
+const OF_THE_DEVICE: [&str; 7] =
+    ["alpha-test", "clip-planes", "ffp-point-size", "fog", "point-sprite", "shade-mode", "shader-point-size"];
 const SIZE: Vec2 = vec2(640.0, 480.0);
 const POSITION: Semantic = Semantic::new("POSITION", 0);
 
@@ -20,13 +25,11 @@ struct Draw {
     /// Vertex and pixel; an error is why it did not compile.
     programs: [Option<Result<Simple, String>>; 2],
     machine: Machine,
-    /// Each with its width, its height and its texels.
-    textures: BTreeMap<u32, (usize, usize, Vec<f32>)>,
-    smooth: BTreeMap<u32, bool>,
+    textures: Textures,
     triangles: Vec<[Signals; 3]>,
 }
 
-fn numbers(text: &str) -> Vec<f32> {
+pub fn numbers(text: &str) -> Vec<f32> {
     let number = |word: &str| match word.strip_prefix("0x") {
         Some(hex) => u32::from_str_radix(hex, 16).ok().map(|bits| bits as f32),
         None => word.parse().or(word.trim_end_matches('f').parse()).ok(),
@@ -46,29 +49,11 @@ fn holds(condition: &str, model: f32) -> bool {
 }
 
 impl Draw {
-    fn fetch(&self, register: u32, at: Vec4) -> Vec4 {
-        let Some((width, height, texels)) = self.textures.get(&register) else { return Vec4::ZERO };
-        let size = vec2(*width as f32, *height as f32);
-        let texel = |at: Vec2| {
-            let at = at.clamp(Vec2::ZERO, size - 1.0);
-            let first = 4 * (at.y as usize * width + at.x as usize);
-            texels.get(first..first + 4).map_or(Vec4::ZERO, Vec4::from_slice)
-        };
-        let corner = at.xy() * size - 0.5;
-        let (low, share) = (corner.floor(), corner - corner.floor());
-        let row = |y: f32| texel(low + vec2(0.0, y)).lerp(texel(low + vec2(1.0, y)), share.x);
-        if self.smooth.get(&register) == Some(&true) {
-            row(0.0).lerp(row(1.0), share.y)
-        } else {
-            texel((at.xy() * size).floor())
-        }
-    }
-
     /// `Ok(None)` where it draws nothing.
     fn pixel(&self, x: f32, y: f32, target: u32) -> Result<Option<Vec4>, String> {
         let [vertex, pixel] = self.programs.clone().map(Option::transpose);
         let (vertex, pixel, mut machine) = (vertex?, pixel?.ok_or("no pixel shader")?, self.machine.clone());
-        let fetch = |register, at| self.fetch(register, at);
+        let fetch = |register, at| self.textures.fetch(register, at);
         for triangle in &self.triangles {
             let corners = triangle.clone().map(|it| {
                 vertex.as_ref().map_or(Some(it.clone()), |vs| self.machine.clone().run(vs, &it, &fetch)).unwrap()
@@ -96,7 +81,8 @@ impl Draw {
                     (Semantic::new("VPOS", 0), at.extend(0.0).extend(0.0)),
                     (Semantic::new("VFACE", 0), Vec4::splat(area.signum() as f32)),
                 ];
-                corners[0].keys().map(|semantic| (*semantic, mixed(semantic))).chain(own).collect()
+                let written = corners[0].keys().map(|semantic| (*semantic, mixed(semantic)));
+                [(Semantic::new("COLOR", 0), Vec4::ONE)].into_iter().chain(written).chain(own).collect()
             });
             let outputs = machine.run_block(&pixel, &inputs, &fetch)[x as usize % 2 + y as usize % 2 * 2].take();
             return Ok(outputs.and_then(|outputs| outputs.get(&Semantic::new("COLOR", target)).copied()));
@@ -121,7 +107,11 @@ struct Runner {
 impl Runner {
     fn require(&mut self, body: &str) {
         let (mut least, mut limit) = (2.0_f32, 4.0_f32);
-        self.options = Options { by_rows: body.contains("row-major"), lenient: true, ..Options::default() };
+        self.options = Options {
+            by_rows: body.contains("row-major") && !body.contains("column-major"),
+            lenient: true,
+            ..Options::default()
+        };
         for line in body.lines().map(str::trim).filter(|line| !line.is_empty()) {
             match line.strip_prefix("shader model ").map(|rest| (rest.starts_with('>'), numbers(rest)[0])) {
                 Some((true, number)) => least = least.max(number),
@@ -144,12 +134,19 @@ impl Runner {
         {
             return self.state.programs[usize::from(pixel)] = Some(Err(String::new()));
         }
+        if heading.contains("d3dbc-hex") {
+            let words = body.lines().flat_map(|line| line.split('%').next().unwrap().split_whitespace());
+            let data: Vec<_> = words.flat_map(|word| u32::from_str_radix(word, 16).unwrap().to_le_bytes()).collect();
+            let shader = Shader::read(Bytes { path, data: &data, endian: Endian::Little }, 0..data.len());
+            return self.state.programs[usize::from(pixel)] =
+                Some(shader.and_then(|shader| Simple::new(&shader)).map_err(|error| error.message));
+        }
         let profile = format!("{}s_{model}_0", if pixel { 'p' } else { 'v' }).parse().unwrap();
         let compiled = Hlsl::open(&Files::default(), path, body.into(), self.options.clone()).map(Arc::new);
         let compiled = compiled
             .and_then(|hlsl| hlsl.count(&hlsl.entry("main", profile)))
             .and_then(|counted| Simple::new(&counted.shader));
-        self.state.programs[usize::from(pixel)] = Some(compiled.map_err(|error| error.message));
+        self.state.programs[usize::from(pixel)] = Some(compiled.map(with_gradients).map_err(|error| error.message));
     }
 
     fn command(&mut self, mut line: &str, model: f32) {
@@ -271,15 +268,8 @@ fn run(path: &Path) -> Vec<Result<(), String>> {
             (_, None) => {}
             ("pixel" | "vertex", Some(model)) => runner.shader(path, heading, &body, model),
             ("test", Some(model)) => body.lines().for_each(|line| runner.command(line.trim(), model)),
-            ("sampler", _) => _ = runner.state.smooth.insert(slot, body.contains("filter linear")),
-            ("srv", _) => {
-                let line =
-                    |start: &str| body.lines().find(|line| line.starts_with(start)).map(numbers).unwrap_or_default();
-                let (size, rows) =
-                    (line("size"), body.lines().filter(|line| !line.trim_start().starts_with(char::is_alphabetic)));
-                let side = |at: usize| size.get(at).map_or(1, |side| *side as usize);
-                runner.state.textures.insert(slot, (side(0), side(1), rows.flat_map(numbers).collect()));
-            }
+            ("sampler", _) => _ = runner.state.textures.samplers.insert(slot, body),
+            ("srv", _) => _ = runner.state.textures.images.insert(slot, body),
             ("vb", _) => runner.vertices = numbers(&body),
             ("input", _) => {
                 let attribute = |line: &str| {
@@ -296,11 +286,14 @@ fn run(path: &Path) -> Vec<Result<(), String>> {
 }
 
 #[test]
-#[ignore = "reads vkd3d's tests"]
+#[ignore = "needs SLICELIGHT_VKD3D"]
 fn nineteen_in_twenty_of_the_probes_pass() {
-    let Some(folder) = std::env::var_os("SLICELIGHT_VKD3D") else { return };
+    let folder = std::env::var_os("SLICELIGHT_VKD3D").expect("SLICELIGHT_VKD3D is not set");
     let (mut total, mut failed) = (0, 0);
-    for path in files::walk(Path::new(&folder)).into_iter().filter(|path| files::extension(path) == "shader_test") {
+    let is_of_shaders = |path: &std::path::PathBuf| {
+        files::extension(path) == "shader_test" && !OF_THE_DEVICE.iter().any(|name| path.file_stem().unwrap() == *name)
+    };
+    for path in files::walk(Path::new(&folder)).into_iter().filter(is_of_shaders) {
         for outcome in run(&path) {
             (total, failed) = (total + 1, failed + usize::from(outcome.is_err()));
             outcome.err().iter().for_each(|why| println!("{}: {why}", path.file_stem().unwrap().display()));
