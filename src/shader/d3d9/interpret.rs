@@ -22,7 +22,8 @@ pub struct Machine {
     files: [Vec<Vec4>; File::Parameter as usize + 1],
     /// Whether zero times anything is zero.
     pub legacy_multiply: bool,
-    /// An error that is added to each sine and cosine, as a device might. If it is positive, infinities stay too.
+    /// An error that is added to each sine and cosine, as a device might. Devices also differ outside the finite
+    /// numbers: if this is positive, infinities stay; if it is negative, what is not a number becomes zero.
     pub inexact: f32,
     /// What each gradient of the last run was taken of, and what each of the next run is to give.
     asked: Vec<(Opcode, Vec4)>,
@@ -136,6 +137,8 @@ impl Machine {
                     };
                     let value =
                         if dest.saturate { value.map(|x| if x > 0.0 { x.min(1.0) } else { 0.0 }) } else { value };
+                    let value =
+                        if self.inexact < 0.0 { Vec4::select(value.is_nan_mask(), Vec4::ZERO, value) } else { value };
                     let register = self.register(self.indexed(dest.register, dest.relative));
                     lanes(dest.mask).for_each(|lane| register[lane] = value[lane]);
                 }

@@ -9,6 +9,7 @@ use wgpu::{AddressMode, TextureViewDimension};
 
 use crate::diag::Result;
 use crate::format::d3d9::{Dimension, File, Shader};
+use crate::import::noise::hash;
 use crate::model::Resource;
 use crate::render::{self, Call};
 use crate::shader::d3d9::{Machine, SamplerUse, Simple};
@@ -111,6 +112,10 @@ impl Stage {
     }
 
     pub fn fetch(&self, register: u32, place: Vec4) -> Vec4 {
-        self.textures.get(&register).map_or(Vec4::W, |texels| texels.at(place))
+        // A wobble breaks ties: between two texels, and between sums of texels.
+        let error = self.machine.inexact;
+        let texel = self.textures.get(&register).map_or(Vec4::W, |texels| texels.at(place + error));
+        let noise = |lane: usize| hash((place * 4096.0).as_ivec4().truncate().with_z(lane as i32));
+        texel + error * Vec4::from_array(std::array::from_fn(noise))
     }
 }

@@ -48,6 +48,15 @@ fn given_bytecode_is_the_reference_for_its_source() {
 }
 
 #[test]
+fn vpos_counts_from_the_top_and_a_tie_raises_no_alarm() {
+    let tie = "sampler2D Image;\nfloat4 main(float2 uv : TEXCOORD0) : COLOR {\n\
+        float4 texel = tex2D(Image, uv); return floor(texel / texel.a * 5) / 5 * tex2D(Image, float2(0.5, 0.5)); }";
+    let rows = "float4 rows(float2 at : VPOS) : COLOR { return at.xyxy / 128; }\n\
+        technique Only { pass { PixelShader = compile ps_3_0 rows(); } }";
+    all_agree(&[("tie.hlsl", tie), ("rows.fx", rows)]);
+}
+
+#[test]
 fn it_needs_no_egl_and_a_clipped_picture_is_inconclusive() {
     let folder = folder();
     folder.write("a.hlsl", "float4 main(float2 uv : TEXCOORD0) : COLOR { clip(uv.x - 0.5); return uv.xyxy; }");
