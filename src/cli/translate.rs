@@ -10,7 +10,7 @@ use crate::files::{self, Files};
 use crate::import::cocos::Cocos;
 use crate::import::plain::Plain;
 use crate::import::{FileKind, Input, Setup};
-use crate::shader::{self, Library};
+use crate::shader::{self, Language, Library};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Target {
@@ -18,6 +18,14 @@ enum Target {
     Wgsl,
     /// The source after includes and macros, without its unused functions
     Glsl,
+    /// That module as SPIR-V
+    #[value(alias = "spv")]
+    Spirv,
+    /// That module as Metal Shading Language
+    #[value(alias = "metal")]
+    Msl,
+    /// That module as HLSL for Shader Model 5.1
+    Hlsl,
     /// The Direct3D 9 listing
     Asm,
     /// That listing as a page, linked to its source
@@ -57,7 +65,13 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
     let (files, setup) = (Files::default(), Setup { technique: arguments.technique, ..arguments.options.into() });
     let by_name =
         arguments.output.as_deref().and_then(|path| clap::ValueEnum::from_str(&files::extension(path), true).ok());
-    let (target, library) = (arguments.to.or(by_name).unwrap_or(Target::Wgsl), Library::new(&files));
+    let (target, language) = match arguments.to.or(by_name).unwrap_or(Target::Wgsl) {
+        Target::Spirv => (Target::Wgsl, Some(Language::Spirv)),
+        Target::Msl => (Target::Wgsl, Some(Language::Msl)),
+        Target::Hlsl => (Target::Wgsl, Some(Language::Hlsl)),
+        target => (target, None),
+    };
+    let library = Library::new(&files);
     let inputs = arguments.files.iter().map(|path| Input::read(&files, path)).collect::<Result<Vec<_>>>()?;
     if let Some(output) = arguments
         .output
@@ -67,7 +81,10 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
         return Err(Diagnostic::error("the output would replace its own source").in_file(output));
     }
     let write = |text: String| {
-        arguments.output.as_ref().map_or_else(|| super::print(&text), |path| files::write_atomic(path, text.as_bytes()))
+        let exported =
+            language.map(|language| shader::export(&text, language).map_err(|error| error.in_file(&inputs[0].path)));
+        let bytes = exported.transpose()?.unwrap_or(text.into_bytes());
+        arguments.output.as_ref().map_or_else(|| super::print(&bytes), |path| files::write_atomic(path, &bytes))
     };
     if let ([input @ Input { kind: FileKind::Wfx, .. }], Target::Wgsl | Target::Json) = (&inputs[..], target) {
         let setup = Setup { effect: arguments.effect, fixed_function: arguments.fixed_function, ..setup };
@@ -92,7 +109,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
             cocos.translate(arguments.pass, report)?
         }
         [FileKind::Wfx] => {
-            return Err(Diagnostic::error("a WFX effect translates to wgsl or json").in_file(&inputs[0].path));
+            return Err(Diagnostic::error("a WFX effect has no expanded GLSL").in_file(&inputs[0].path));
         }
         [FileKind::Wgsl] if target == Target::Glsl => {
             return Err(Diagnostic::error("WGSL has no expanded GLSL").in_file(&inputs[0].path));
@@ -128,7 +145,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
                 if index == 0 { format!("{prefix}_main") } else { format!("{prefix}_main_pass{index}") },
             )
         })),
-        Target::Glsl | Target::Asm | Target::Html => parts
+        _ => parts
             .map(|(_, program, stage, listing)| {
                 format!("// {stage:?} stage of {}\n{}", program.name.escape_debug(), listing.text())
             })

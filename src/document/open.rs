@@ -86,11 +86,14 @@ impl Document {
         }
         let has_techniques = are_d3d9 || kinds.iter().any(|kind| kind.is_cocos());
         // A name that no Paradise file knows is left to the effect.
-        let for_effect = match setup.technique.as_deref().map(|name| resources.find_shading(name)) {
+        let mut for_effect = match setup.technique.as_deref().map(|name| resources.find_shading(name)) {
             Some(Ok(_)) => Setup { technique: None, ..setup.clone() },
             Some(Err(error)) if !has_techniques && !resources.archives.is_empty() => return Err(error),
             _ => setup.clone(),
         };
+        if are_d3d9 {
+            for_effect.game_constants = resources.stored_constants();
+        }
         for (flag, given, file, usable) in [
             (
                 "--keyframe",

@@ -271,6 +271,10 @@ pub struct Setup {
     #[serde(skip_serializing_if = "is_false")]
     pub resume: bool,
 
+    /// The constants of the game's files, which the scene does not fill whatever their names.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub game_constants: Vec<String>,
     /// The editor's values, which for switches stand in place of the flags' `set`.
     #[arg(skip)]
     #[serde(skip)]
@@ -327,6 +331,7 @@ impl Setup {
             shard: self.shard.or(under.shard),
             resume: self.resume || under.resume,
             tolerance: self.tolerance.or(under.tolerance),
+            game_constants: Vec::new(),
             edited: self.edited,
             track: self.track.or(under.track),
             shots: under.shots.into_iter().chain(self.shots).collect(),

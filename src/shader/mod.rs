@@ -1,6 +1,7 @@
 //! Shader front ends. Every route ends in WGSL, which is validated again before it runs.
 
 pub mod d3d9;
+mod export;
 pub mod glsl;
 pub mod hlsl;
 mod library;
@@ -14,6 +15,7 @@ pub mod token;
 mod varyings;
 pub mod wgsl;
 
+pub use export::{Language, export};
 pub use library::{Chunk, Library, Memo, Sources};
 pub use merge::merge;
 pub use reflect::{Block, Global, Member, Shape, Stages};

@@ -311,3 +311,25 @@ fn the_a_b_menu_chooses_the_original_and_goes_back_to_what_is_saved() {
     click(&mut window, "What is saved");
     assert!(!window.state().original);
 }
+
+#[test]
+fn the_source_panel_has_live_budget_meters_and_a_listing() {
+    let folder = folder();
+    let source = |body: &str| format!("float4 K[3];\nfloat4 main(float4 c : TEXCOORD) : COLOR {{\nreturn {body}; }}");
+    folder.write("a.hlsl", source("c * K[2]"));
+    let mut window = window(&folder, "ps2", "@a.hlsl");
+    for (button, text) in
+        [("Source", "3 / 32 constant registers"), ("Listing", "2 / 64 arithmetic slots"), ("Listing", "// line 3")]
+    {
+        click(&mut window, button);
+        assert!(window.query_all_by_label_contains(text).next().is_some(), "{text}");
+    }
+    folder.write("a.hlsl", source("ddx(c * K[0])"));
+    window.state_mut().session.reload();
+    window.run_steps(2);
+    assert!(
+        ["1 / 32 constant registers", "X4532"]
+            .iter()
+            .all(|text| window.query_all_by_label_contains(text).next().is_some())
+    );
+}

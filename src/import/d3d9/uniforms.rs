@@ -171,8 +171,9 @@ impl<'a> Binder<'a> {
             let stem = names::stem(&name.replace('.', "_"));
             let is_matrix = matches!(ty.shape, Shape::Matrix(..));
             let by_name = || names::bound(&stem, false, ty).filter(|_| stated.is_none() || is_matrix);
-            let is_set =
-                self.setup.set_value(&format!("material.{name}")).is_some() || self.plan.switches.contains(&name);
+            let is_set = self.setup.set_value(&format!("material.{name}")).is_some()
+                || self.plan.switches.contains(&name)
+                || self.setup.game_constants.contains(&name);
             match names::bound(&names::stem(&variable.semantic), true, ty)
                 .or_else(by_name)
                 .filter(|_| !is_set && (count == ty.count() || !is_matrix))

@@ -136,6 +136,14 @@ impl Resources<'_> {
         self.shadings().map(|shading| shading.name).collect()
     }
 
+    /// The names of the constants that the files hold values for.
+    pub fn stored_constants(&self) -> Vec<String> {
+        let stored = |shading: Shading| {
+            Vec::from_iter(shading.constants().map(|it| it.name.clone()).filter(|name| shading.value(name).is_some()))
+        };
+        std::collections::BTreeSet::from_iter(self.shadings().flat_map(stored)).into_iter().collect()
+    }
+
     /// The technique or material that `--technique` names, or numbers from 0. `_Default` may be left out.
     pub fn find_shading(&self, name: &str) -> Result<Shading<'_>> {
         let whole = [name.to_owned(), format!("{name}_Default")];

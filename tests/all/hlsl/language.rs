@@ -201,3 +201,14 @@ fn input_past_a_limit_is_refused() {
         assert_has(&folder.run(1, "check a.hlsl"), &[cause, "a.hlsl:"]);
     }
 }
+
+#[test]
+fn it_also_translates_to_the_native_languages() {
+    let folder = folder();
+    folder.write("a.hlsl", "float4 Tint; float4 main(float2 uv : TEXCOORD) : COLOR { return Tint * uv.x; }");
+    assert_has(&folder.run(0, "translate a.hlsl --to msl"), &["#include <metal_stdlib>", "fragment ", "Tint"]);
+    assert_has(&folder.run(0, "translate a.hlsl --to hlsl"), &["cbuffer", "SV_Target", "Tint"]);
+    folder.run(0, "translate a.hlsl -o a.spv");
+    let spirv = folder.read("a.spv");
+    assert!(spirv.starts_with(&0x0723_0203_u32.to_le_bytes()) && spirv.windows(7).any(|name| name == b"fs_main"));
+}

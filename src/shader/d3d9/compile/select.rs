@@ -118,6 +118,8 @@ impl Copy<'_> {
         }
         let mut sum = Sum::default();
         self.gather(value, 1.0, &mut sum, 0);
+        // Each is added as soon as it is known, so that it need not be kept.
+        sum.terms.sort_by_key(|(term, _)| term.id());
         let mut factors: Vec<_> = (sum.terms.iter())
             .map(|&(term, coefficient)| {
                 match self

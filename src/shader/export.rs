@@ -1,0 +1,42 @@
+//! WGSL as the languages of the native APIs, through naga's back ends.
+
+use naga::back::{hlsl, msl, spv};
+
+use super::wgsl;
+use crate::diag::{Diagnostic, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Spirv,
+    Msl,
+    /// Shader Model 5.1.
+    Hlsl,
+}
+
+/// Every entry point of a module.
+pub fn export(wgsl: &str, language: Language) -> Result<Vec<u8>> {
+    let failed =
+        |cause: &dyn std::fmt::Display| Diagnostic::error(format!("naga cannot write this as {language:?}: {cause}"));
+    let (module, info) = wgsl::parse(wgsl).map_err(|(_, message)| failed(&message))?;
+    match language {
+        Language::Spirv => {
+            let words =
+                spv::write_vec(&module, &info, &spv::Options::default(), None).map_err(|error| failed(&error))?;
+            Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
+        }
+        Language::Msl => {
+            let options = msl::Options { lang_version: (2, 1), ..msl::Options::default() };
+            Ok(msl::write_string(&module, &info, &options, &Default::default())
+                .map_err(|error| failed(&error))?
+                .0
+                .into())
+        }
+        Language::Hlsl => {
+            let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+            hlsl::Writer::new(&mut text, &options, &pipeline)
+                .write(&module, &info, None)
+                .map_err(|error| failed(&error))?;
+            Ok(text.into())
+        }
+    }
+}
