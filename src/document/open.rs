@@ -78,10 +78,9 @@ impl Document {
         // A building takes its effects from several files.
         let only_wfx = kinds.iter().all(|&kind| kind == FileKind::Wfx);
         let are_d3d9 = !kinds.is_empty() && kinds.iter().all(|kind| kind.is_d3d9());
-        if !only_wfx
-            && !(are_d3d9 && kinds.len() == 2)
-            && !matches!(kinds[..], [FileKind::Vertex, FileKind::Fragment] | [FileKind::Fragment, FileKind::Vertex])
-        {
+        let is_pair = are_d3d9 && kinds.len() == 2
+            || matches!(kinds[..], [FileKind::Vertex, FileKind::Fragment] | [FileKind::Fragment, FileKind::Vertex]);
+        if !only_wfx && !is_pair {
             only(of("material"), "material")?;
         }
         let has_techniques = are_d3d9 || kinds.iter().any(|kind| kind.is_cocos());

@@ -65,7 +65,7 @@ pub fn run(Arguments { file, output, options }: Arguments, report: &mut Report) 
             .flat_map(|counted| &counted.problems)
             .for_each(|problem| note(Diagnostic { help: None, ..problem.clone() }));
         failing.iter().flat_map(|counted| fit::advice(counted)).for_each(|advice| note(format!("advice: {advice}")));
-        note("no rewrite that keeps the picture and the uniforms makes it fit, so nothing is written");
+        note("none of the rewrites that `fit` knows is enough, so nothing is written");
         return Ok(ExitCode::FAILURE);
     }
     files::write_atomic(&output, &if steps.is_empty() { input.bytes } else { encoding.write(&fitted.text) })?;

@@ -69,6 +69,8 @@ pub enum StateValue<E> {
     /// `NULL`.
     None,
     Numbers(Vec<f32>),
+    /// A whole number, which may be a colour or a mask with more bits than a float holds.
+    Bits(u32),
     /// A variable, or one of the state's own words, such as `Linear`.
     Word(String),
     Program(usize),

@@ -16,7 +16,7 @@ const XNA_4: u32 = 0xBCF0_0BCF;
 const NONE: usize = u32::MAX as usize;
 
 /// The states that can change a preview, by their numbers in a file. Each run counts up from its number.
-const STATES: [(u32, &str); 9] = [
+const STATES: [(u32, &str); 11] = [
     (0, "ZEnable FillMode ShadeMode ZWriteEnable AlphaTestEnable LastPixel SrcBlend DestBlend CullMode ZFunc AlphaRef"),
     (11, "AlphaFunc DitherEnable AlphaBlendEnable FogEnable"),
     (22, "StencilEnable StencilFail StencilZFail StencilPass StencilFunc StencilRef StencilMask StencilWriteMask"),
@@ -26,6 +26,8 @@ const STATES: [(u32, &str); 9] = [
     (96, "BlendFactor SRGBWriteEnable DepthBias SeparateAlphaBlendEnable SrcBlendAlpha DestBlendAlpha BlendOpAlpha"),
     (146, "VertexShader PixelShader"),
     (164, "Texture AddressU AddressV AddressW BorderColor MagFilter MinFilter MipFilter MipMapLodBias"),
+    (175, "SRGBTexture"),
+    (178, "Sampler"),
 ];
 
 impl Effect<Shader, Preshader> {
@@ -143,8 +145,14 @@ impl Reader {
             let (code, index) = (words.next("a state")?, words.next("a state's index")? as usize);
             let known = STATES.iter().rev().find(|(first, _)| *first <= code);
             let name = known.and_then(|(first, names)| names.split(' ').nth((code - first) as usize));
-            let numbers = self.variable(words, None, depth + 1)?.default;
-            let value = if numbers.is_empty() { StateValue::None } else { StateValue::Numbers(numbers) };
+            let Variable { ty, default, .. } = self.variable(words, None, depth + 1)?;
+            let value = match ty.numeric() {
+                Some(ty) if ty.count() == 1 && ty.base.is_whole() => {
+                    StateValue::Bits(self.follow(&mut Words { at: words.at - 4, ..*words })?.next("a value")?)
+                }
+                Some(_) => StateValue::Numbers(default),
+                None => StateValue::None,
+            };
             Ok(State { name: name.map_or_else(|| format!("State{code}"), str::to_owned), index: index % NONE, value })
         };
         (0..count).map(state).collect()

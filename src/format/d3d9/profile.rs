@@ -133,7 +133,9 @@ impl FromStr for Profile {
     type Err = Diagnostic;
 
     fn from_str(name: &str) -> Result<Self> {
-        let lower = name.to_ascii_lowercase().replace('.', "_");
+        // Direct3D 10's names for the old hardware have its limits.
+        let lower = name.to_ascii_lowercase().replace('.', "_").replace("4_0_level_9_1", "2_0");
+        let lower = lower.replace("ps_4_0_level_9_3", "ps_2_b").replace("vs_4_0_level_9_3", "vs_2_a");
         match *lower.as_bytes() {
             [kind, _, _, major, _, minor] if Self::NAMES.contains(&lower.as_str()) => {
                 Ok(Self { pixel: kind == b'p', major: major - b'0', minor: minor.into() })

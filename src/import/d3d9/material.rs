@@ -20,7 +20,6 @@ use crate::shader::hlsl::{Program, translate};
 
 /// `opened` is one file, or one with a vertex shader and one with a pixel shader.
 /// With no `files`, the pictures that it names are not looked for.
-
 pub fn material(files: Option<&Files>, opened: &[D3d9], setup: &Setup, report: &mut Report) -> Result<ShaderMaterial> {
     let mut plan = opened[0].plan(setup, report)?;
     for other in &opened[1..] {
@@ -57,6 +56,12 @@ pub fn pass_material(
     let (mut material, mut binder) = (ShaderMaterial::default(), Binder::new(plan, setup));
     let mut slots = Slots { files, path, plan, found: Vec::new() };
     let has_vertex = |programs: &[Program]| programs.iter().any(|program| !program.profile().pixel);
+    let mut samplings = std::collections::BTreeMap::new();
+    for (name, (element, states)) in
+        plan.variables.iter().flat_map(|it| it.states.iter().enumerate().map(move |states| (&it.name, states)))
+    {
+        samplings.insert((name.clone(), element), States(states).sampling().map_err(|error| error.in_file(path))?);
+    }
     for planned in &plan.passes {
         let (states, on_model) = (States(&planned.states), has_vertex(&planned.programs));
         let device = states.device().map_err(|error| error.in_file(path))?;
@@ -74,7 +79,18 @@ pub fn pass_material(
             _ => None,
         });
         let fog = if device.fog { Fog::FromVertices } else { fixed.fog };
-        let fixed = FixedFunction { alpha_test: device.alpha_test, fog, texture: stage_texture, ..fixed.clone() };
+        if let Some(state) = planned.states.iter().find(|state| state.name.to_lowercase().contains("shaderconstant")) {
+            let problem = Diagnostic::error(format!("the state `{}` is not carried out", state.name)).in_file(path);
+            report.warn(problem.help("give the uniform an initializer, or use --set"));
+        }
+        let fixed = FixedFunction {
+            srgb: device.srgb,
+            samplings: samplings.clone(),
+            alpha_test: device.alpha_test,
+            fog,
+            texture: stage_texture,
+            ..fixed.clone()
+        };
         let translation =
             translate(&planned.programs, setup.legacy_multiply, fixed, report).map_err(|error| error.in_file(path))?;
 

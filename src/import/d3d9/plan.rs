@@ -95,6 +95,7 @@ impl D3d9 {
         let state = |state: &State<E>| {
             let value = match &state.value {
                 StateValue::None => StateValue::None,
+                StateValue::Bits(bits) => StateValue::Bits(*bits),
                 StateValue::Numbers(numbers) => StateValue::Numbers(numbers.clone()),
                 StateValue::Program(index) => StateValue::Program(*index),
                 StateValue::Word(name) if effect.variable(name).is_some_and(|it| matches!(it.ty, Type::Program(_))) => {

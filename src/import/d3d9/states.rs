@@ -9,6 +9,7 @@ use super::plan::Settled;
 use crate::diag::{Diagnostic, Result};
 use crate::format::d3d9::{State, StateValue};
 use crate::model::{RenderState, Sampler, Stencil};
+use crate::shader::d3d9::Sampling;
 
 const SWITCH: &str = "False True UseW";
 const BLEND: &str = "- Zero One SrcColor InvSrcColor SrcAlpha InvSrcAlpha DestAlpha InvDestAlpha DestColor InvDestColor \
@@ -20,7 +21,7 @@ const ADDRESS: &str = "- Wrap Mirror Clamp Border MirrorOnce";
 const FILTER: &str = "None Point Linear Anisotropic - - PyramidalQuad GaussianQuad";
 
 /// Each state that a preview obeys, with its default and the names of its values from 0.
-const KNOWN: [(&str, f32, &str); 40] = [
+const KNOWN: [(&str, f32, &str); 43] = [
     ("ZEnable", 1.0, SWITCH),
     ("ZWriteEnable", 1.0, SWITCH),
     ("ZFunc", 4.0, COMPARE),
@@ -55,6 +56,9 @@ const KNOWN: [(&str, f32, &str); 40] = [
     ("Ccw_StencilFail", 1.0, STENCIL),
     ("Ccw_StencilZFail", 1.0, STENCIL),
     ("Ccw_StencilPass", 1.0, STENCIL),
+    ("SRGBWriteEnable", 0.0, SWITCH),
+    ("SRGBTexture", 0.0, SWITCH),
+    ("BorderColor", 0.0, ""),
     ("AddressU", 1.0, ADDRESS),
     ("AddressV", 1.0, ADDRESS),
     ("MagFilter", 1.0, FILTER),
@@ -77,6 +81,7 @@ pub struct Device {
     /// The comparison, and the alpha from 0 to 255 that it is with.
     pub alpha_test: Option<(&'static str, f32)>,
     pub fog: bool,
+    pub srgb: bool,
 }
 
 impl<'a> States<'a> {
@@ -92,6 +97,7 @@ impl<'a> States<'a> {
             found.ok_or_else(|| Diagnostic::unknown(&format!("value of {name}"), word, choices))
         };
         Ok(match self.last(name) {
+            Some(StateValue::Bits(bits)) => *bits as i32 as f32,
             Some(StateValue::Numbers(numbers)) => numbers.first().copied().unwrap_or(default),
             Some(StateValue::Word(words)) => {
                 words.split('|').try_fold(0, |bits, part| word(part).map(|bit| bits | bit))? as f32
@@ -107,6 +113,29 @@ impl<'a> States<'a> {
             .get((number as usize).wrapping_sub(1))
             .copied()
             .ok_or_else(|| Diagnostic::error(format!("{name} cannot be {number}")))
+    }
+
+    fn bits(&self, name: &str) -> Result<u32> {
+        Ok(match self.last(name) {
+            Some(StateValue::Bits(bits)) => *bits,
+            _ => self.number(name)? as i64 as u32,
+        })
+    }
+
+    /// `0xAARRGGBB`, or four floats.
+    fn color(&self, name: &str) -> Result<[f32; 4]> {
+        if let Some(StateValue::Numbers(numbers)) = self.last(name)
+            && let Ok(color) = numbers[..].try_into()
+        {
+            return Ok(color);
+        }
+        let [blue, green, red, alpha] = self.bits(name)?.to_le_bytes().map(|byte| f32::from(byte) / 255.0);
+        Ok([red, green, blue, alpha])
+    }
+
+    pub fn sampling(&self) -> Result<Sampling> {
+        let border = [self.number("AddressU")? == 4.0, self.number("AddressV")? == 4.0];
+        Ok(Sampling { border, color: self.color("BorderColor")?, srgb: self.is_on("SRGBTexture")? })
     }
 
     fn is_on(&self, name: &str) -> Result<bool> {
@@ -179,7 +208,7 @@ impl<'a> States<'a> {
 
     /// Direct3D's clockwise faces are a model's front faces.
     pub fn device(&self) -> Result<Device> {
-        let bits = |name| self.number(name).map(|number| if number > 4e9 { u32::MAX } else { number as i64 as u32 });
+        let bits = |name| self.bits(name);
         let (tests_depth, color) = (self.is_on("ZEnable")?, self.blend("")?);
         let alpha = if self.is_on("SeparateAlphaBlendEnable")? { self.blend("Alpha")? } else { color };
         let stencil = Stencil {
@@ -208,11 +237,11 @@ impl<'a> States<'a> {
         )?;
         let alpha_test =
             test.filter(|_| self.is_on("AlphaTestEnable") == Ok(true)).zip(Some(self.number("AlphaRef")?.trunc()));
-        let [blue, green, red, opacity] = bits("BlendFactor")?.to_le_bytes().map(|byte| f32::from(byte) / 255.0);
-        Ok(Device { state, blend_constant: [red, green, blue, opacity], alpha_test, fog: self.is_on("FogEnable")? })
+        let (fog, srgb) = (self.is_on("FogEnable")?, self.is_on("SRGBWriteEnable")?);
+        Ok(Device { state, blend_constant: self.color("BlendFactor")?, alpha_test, fog, srgb })
     }
 
-    /// A border is drawn as the edge, and a single mirror as a repeating one.
+    /// A border is left to [`Self::sampling`]. A single mirror is drawn as a repeating one.
     pub fn sampler(&self) -> Result<Sampler> {
         use AddressMode::*;
         let wrap = |name| self.pick(name, &[Repeat, MirrorRepeat, ClampToEdge, ClampToEdge, MirrorRepeat]);

@@ -6,7 +6,7 @@ use super::plan::{Plan, Settled};
 use super::states::States;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
-use crate::format::d3d9::{Annotation, StateValue, Variable};
+use crate::format::d3d9::{Annotation, State, StateValue, Variable};
 use crate::format::picture;
 use crate::import::shader_material::{ShaderMaterial, Slot};
 use crate::import::shapes;
@@ -56,7 +56,12 @@ impl Slots<'_> {
             )
         });
         for (sampler, name) in &found {
+            // An array keeps its registers from its start, whichever of them are read.
+            let sibling = found.iter().filter(|(it, _)| it.name == sampler.name && it.element < sampler.element);
+            let start =
+                sibling.filter_map(|(it, name)| material.registers.get(name)?.checked_sub(it.element as u32)).next();
             let free = (0..).find(|number| material.registers.values().all(|taken| taken != number));
+            let free = start.or(free).map(|start| start + sampler.element as u32);
             let shared =
                 |number: &u32| sampler.texture.is_some() && material.registers.values().any(|taken| taken == number);
             material
@@ -67,10 +72,18 @@ impl Slots<'_> {
         let sample = Texture::image(shapes::sample_image(), Sampler::REPEAT);
         for (sampler, name) in found {
             let own = self.variable(&sampler.name).map(|(_, variable)| variable);
-            let states = own
-                .and_then(|own| own.states.get(sampler.element))
-                .filter(|states| !states.is_empty())
-                .map(|states| States(states));
+            // A pass may set the states of a register too, as in `AddressU[0] = Clamp`.
+            let of_register = |state: &&State<Settled>| Some(&(state.index as u32)) == material.registers.get(&name);
+            let is_a_samplers = |state: &&State<Settled>| {
+                ["Address", "Filter", "Texture"]
+                    .iter()
+                    .any(|word| state.name.to_lowercase().contains(&word.to_lowercase()))
+            };
+            let of_passes =
+                self.plan.passes.iter().flat_map(|pass| &pass.states).filter(of_register).filter(is_a_samplers);
+            let all = own.and_then(|own| own.states.get(sampler.element)).into_iter().flatten().chain(of_passes);
+            let all: Vec<_> = all.map(|state| State { index: 0, ..state.clone() }).collect();
+            let states = (!all.is_empty()).then_some(States(&all));
             let texture = match (sampler.texture, states.as_ref().and_then(|states| states.last("Texture"))) {
                 (None, Some(StateValue::Word(texture))) => Some(texture.clone()),
                 (texture, _) => texture,

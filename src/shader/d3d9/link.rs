@@ -1,6 +1,8 @@
 //! Entry points around the stages of a pass. They do what a Direct3D 9 device does outside its shaders.
 
-use super::{Line, Module, SamplerUse, Stage};
+use std::collections::BTreeMap;
+
+use super::{Line, Module, SamplerUse, Sampling, Stage};
 use crate::format::d3d9::Semantic;
 use crate::shader::token::Position;
 
@@ -21,6 +23,9 @@ pub struct FixedFunction {
     /// The comparison that alpha must pass, and the level from 0 to 255 that it is with. `"never"` fails every pixel.
     pub alpha_test: Option<(&'static str, f32)>,
     pub fog: Fog,
+    /// Whether the colour is turned from linear light to sRGB as it is written.
+    pub srgb: bool,
+    pub samplings: BTreeMap<(String, usize), Sampling>,
     /// With no pixel shader, the texture that the colour is multiplied by.
     pub texture: Option<SamplerUse>,
     /// Varyings that take the first locations whether they are read or not, for stages that are linked apart.
@@ -231,6 +236,9 @@ fn pixel_entry(
     let fogged =
         "    out_COLOR0 = vec4f(mix(sl.fog_color, saturate(out_COLOR0.rgb), saturate(in_FOG0.x)), out_COLOR0.a);";
     lines.extend(fog.then(|| plain(fogged)));
+    let encoded = "    let d3d_light = saturate(out_COLOR0.rgb);\n    let d3d_curve = 1.055 * pow(d3d_light, vec3f(1.0 / 2.4)) - 0.055;\n    \
+        out_COLOR0 = vec4f(select(d3d_curve, 12.92 * d3d_light, d3d_light <= vec3f(0.0031308)), out_COLOR0.a);";
+    lines.extend(fixed.srgb.then(|| plain(encoded)));
     lines.push(plain(if depth {
         "    return Pixel(out_COLOR0, out_DEPTH0.x);\n}"
     } else {

@@ -6,7 +6,7 @@ use super::simplify::SCRATCH;
 use super::{Module, SamplerUse, Simple, Stage, Uniform, vector};
 use crate::diag::Result;
 use crate::format::d3d9::{
-    Base, Constant, Dest, Dimension, File, Instruction, Modifier, Numeric, Opcode, Operand, Register, Shader, lanes,
+    Base, Constant, Dest, File, Instruction, Modifier, Numeric, Opcode, Operand, Register, Shader, lanes,
 };
 
 const UNIFORM_FILES: [(File, &str); 4] =
@@ -18,7 +18,7 @@ struct Lowering<'a> {
     variables: BTreeMap<Register, String>,
     /// The array that holds each kind of uniform, and its length.
     arrays: BTreeMap<File, (String, u32)>,
-    samplers: BTreeMap<u32, (String, Dimension)>,
+    samplers: BTreeMap<u32, (String, SamplerUse)>,
     /// A vertex shader has no gradients.
     pixel: bool,
 }
@@ -53,7 +53,7 @@ impl Module {
             let (name, element) = (name.trim_start_matches('$').into(), element as usize);
             let wanted =
                 SamplerUse { name, element, texture: None, dimension, register: Some(index), binding: String::new() };
-            (index, (self.sampler(wanted), dimension))
+            (index, (self.sampler(wanted.clone()), wanted))
         });
         let mut lowering = Lowering { samplers: samplers.collect(), module: self, variables, arrays, pixel };
 
@@ -307,20 +307,22 @@ impl Lowering<'_> {
         }
     }
 
-    fn fetch(&self, instruction: &Instruction) -> String {
+    fn fetch(&mut self, instruction: &Instruction) -> String {
         let sampler = instruction.sources[1];
-        let Some((texture, dimension)) = self.samplers.get(&sampler.register.index) else { return "vec4f()".into() };
-        let mask = if dimension.coordinates() == 3 { 7 } else { 3 };
+        let Some((texture, used)) = self.samplers.get(&sampler.register.index) else { return "vec4f()".into() };
+        let mask = if used.dimension.coordinates() == 3 { 7 } else { 3 };
         let part = |at: usize, mask| self.read(&instruction.sources[at], mask);
-        let (at, w) = (part(0, mask), part(0, 8));
+        let (w, projects) =
+            (part(0, 8), instruction.opcode == Opcode::Tex && instruction.control == Instruction::PROJECT);
+        let at = if projects { format!("{} / {w}", part(0, mask)) } else { part(0, mask) };
         let texel = match (instruction.opcode, instruction.control) {
             (Opcode::TexLdl, _) => format!("textureSampleLevel({texture}, {at}, {w})"),
             (Opcode::TexLdd, _) => format!("textureSampleGrad({texture}, {at}, {}, {})", part(2, mask), part(3, mask)),
             _ if !self.pixel => format!("textureSampleLevel({texture}, {at}, 0.0)"),
-            (_, Instruction::PROJECT) => format!("textureSample({texture}, {at} / {w})"),
+
             (_, Instruction::BIAS) => format!("textureSampleBias({texture}, {at}, {w})"),
             _ => format!("textureSample({texture}, {at})"),
         };
-        texel + &letters(sampler.swizzle.into_iter().map(usize::from))
+        self.module.sampled(used, &at, texel) + &letters(sampler.swizzle.into_iter().map(usize::from))
     }
 }

@@ -12,5 +12,5 @@ mod simplify;
 pub use counted::Counted;
 pub use interpret::{Fetch, Machine, Signals};
 pub use link::{FixedFunction, Fog, Linked};
-pub use module::{Line, Module, SamplerUse, Stage, Uniform, vector};
+pub use module::{Line, Module, SamplerUse, Sampling, Stage, Uniform, vector};
 pub use simplify::Simple;

@@ -22,6 +22,16 @@ pub struct Uniform {
     pub column_vectors: bool,
 }
 
+/// The states of a sampler that the shader itself must carry out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sampling {
+    /// Whether U and V give `color` outside 0 to 1.
+    pub border: [bool; 2],
+    pub color: [f32; 4],
+    /// Whether texels are turned from sRGB to linear light.
+    pub srgb: bool,
+}
+
 #[derive(Clone, Debug)]
 pub struct SamplerUse {
     /// The variable, and which of its samplers.
@@ -50,6 +60,8 @@ pub struct Stage {
 pub struct Module {
     /// Whether zero times anything is zero.
     pub legacy_multiply: bool,
+    /// By the variable and the element of each sampler that has any.
+    pub samplings: BTreeMap<(String, usize), Sampling>,
     pub lines: Vec<Line>,
     pub uniforms: Vec<Uniform>,
     pub samplers: Vec<SamplerUse>,
@@ -90,8 +102,8 @@ pub(super) fn fresh(name: &str, taken: impl Fn(&str) -> bool) -> String {
 }
 
 impl Module {
-    pub fn new(legacy_multiply: bool) -> Self {
-        Self { legacy_multiply, ..Self::default() }
+    pub fn new(legacy_multiply: bool, samplings: BTreeMap<(String, usize), Sampling>) -> Self {
+        Self { legacy_multiply, samplings, ..Self::default() }
     }
 
     pub fn global(&mut self, name: &str) -> String {
@@ -137,6 +149,25 @@ impl Module {
             self.samplers.len() - 1
         });
         format!("{0}, {0}_sampler", self.samplers[index].binding)
+    }
+
+    pub fn sampling(&self, sampler: &SamplerUse) -> Sampling {
+        self.samplings.get(&(sampler.name.clone(), sampler.element)).copied().unwrap_or_default()
+    }
+
+    /// A `texel` that was read at `place`, as its sampler's states leave it.
+    pub fn sampled(&mut self, sampler: &SamplerUse, place: &str, mut texel: String) -> String {
+        let Sampling { border: [u, v], color, srgb } = self.sampling(sampler);
+        if (u || v) && sampler.dimension != Dimension::Cube {
+            let definition = "(texel: vec4f, at: vec2f, axes: vec2<bool>, color: vec4f) -> vec4f {\n    \
+                return select(texel, color, any(axes & (at != saturate(at))));\n}";
+            let color = color.map(|channel| format!("{channel:?}")).join(", ");
+            texel =
+                self.helper("border", 1, definition, &format!("{texel}, ({place}).xy, vec2({u}, {v}), vec4f({color})"));
+        }
+        let definition = "(c: vec4f) -> vec4f {\n    \
+            return vec4f(select(pow((c.rgb + 0.055) / 1.055, vec3f(2.4)), c.rgb / 12.92, c.rgb <= vec3f(0.04045)), c.a);\n}";
+        if srgb { self.helper("from_srgb", 1, definition, &texel) } else { texel }
     }
 
     /// Calls the function `d3d_<name>`. `definition` is all that follows its name, with `T` for `size` floats.

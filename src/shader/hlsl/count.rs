@@ -10,8 +10,8 @@ use super::translate::{Accepted, Program, lower};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Result, Severity};
 use crate::format::d3d9::{Profile, Shader, Type};
-use crate::shader::d3d9::Counted;
 use crate::shader::d3d9::compile::{Declared, Manner, Parsed, Problem};
+use crate::shader::d3d9::{Counted, Module};
 use crate::shader::glsl::with_deep_stack;
 
 impl Hlsl {
@@ -34,7 +34,7 @@ impl Hlsl {
         let raised = Entry { profile, ..entry.clone() };
         let Accepted { module, stages, linked, parsed, warnings, types } = lower(
             &[Program::Source(Arc::clone(self), raised)],
-            false,
+            &Module::default,
             with_types,
             &|module, stages| module.bare(&stages[0]),
             &Parsed::new,

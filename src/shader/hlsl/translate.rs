@@ -82,8 +82,11 @@ pub fn translate(
 
         module.link(vertex, pixel, &fixed)
     };
-    let accepted =
-        with_deep_stack(|| lower(programs, legacy_multiply, false, &link, &|linked| Stages::of(&linked.text)))?;
+    let accepted = with_deep_stack(|| {
+        lower(programs, &|| Module::new(legacy_multiply, fixed.samplings.clone()), false, &link, &|linked| {
+            Stages::of(&linked.text)
+        })
+    })?;
     accepted.warnings.into_iter().for_each(|warning| report.warn(warning));
     Ok(Translation { programs: programs.into(), fixed, module: accepted.module, stages: accepted.parsed })
 }
@@ -91,15 +94,14 @@ pub fn translate(
 /// Writes the programs, again if the first attempt finds that it must.
 pub(super) fn lower<T>(
     programs: &[Program],
-    legacy_multiply: bool,
+    start: &dyn Fn() -> Module,
     with_types: bool,
     link: &dyn Fn(&mut Module, &[Stage]) -> Linked,
     parse: &dyn Fn(&Linked) -> Result<T, wgsl::Failure>,
 ) -> Result<Accepted<T>> {
     let (mut attempt, mut last_source) = (Attempt::default(), None);
     loop {
-        let (mut module, mut stages, mut warnings, mut types) =
-            (Module::new(legacy_multiply), Vec::new(), Vec::new(), HashMap::new());
+        let (mut module, mut stages, mut warnings, mut types) = (start(), Vec::new(), Vec::new(), HashMap::new());
         let written = attempt.written.len();
         let same_file = |a: &Program, b: &Program| matches!((a, b), (Program::Source(a, _), Program::Source(b, _)) if Arc::ptr_eq(a, b));
         for group in programs.chunk_by(same_file) {

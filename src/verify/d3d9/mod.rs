@@ -58,9 +58,10 @@ impl Interpreter {
             let (fixed, numbers) = (&translation.fixed, drawing.numbers(call));
             let given =
                 |name: &str| numbers.get(name).into_iter().flatten().copied().chain([0.0; 16]).collect::<Vec<_>>();
-            let texture = fixed.texture.as_ref().and_then(|own| {
-                Texels::find(drawing, call, &translation.module.samplers, |sampler| sampler.name == own.name)
-            });
+            let texture = fixed
+                .texture
+                .as_ref()
+                .and_then(|own| Texels::find(drawing, call, &translation.module, |sampler| sampler.name == own.name));
             let (transform, fog_color) =
                 (Mat4::from_cols_slice(&given("sl.world_view_projection")), Vec4::from_slice(&given("sl.fog_color")));
             Device { vertex: stage(false)?, pixel: stage(true)?, fixed, texture, transform, fog_color, deadline }
@@ -147,9 +148,10 @@ impl Device<'_> {
             std::cmp::Ordering::Greater => test.contains('>'),
         });
         let fog = fog.filter(|_| self.fixed.fog == Fog::FromVertices && is_old(&self.pixel));
-        passes.then(|| {
-            fog.map_or(color, |left| self.fog_color.lerp(saturate(color), left.clamp(0.0, 1.0)).with_w(color.w))
-        })
+        let color =
+            fog.map_or(color, |left| self.fog_color.lerp(saturate(color), left.clamp(0.0, 1.0)).with_w(color.w));
+        let encoded = |c: f32| if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
+        passes.then(|| if self.fixed.srgb { saturate(color).map(encoded).with_w(color.w) } else { color })
     }
 
     /// The colour and depth of each pixel of a block that is drawn.

@@ -12,7 +12,7 @@ use crate::format::d3d9::{Dimension, File, Shader};
 use crate::import::noise::hash;
 use crate::model::Resource;
 use crate::render::{self, Call};
-use crate::shader::d3d9::{Machine, SamplerUse, Simple};
+use crate::shader::d3d9::{Machine, Module, SamplerUse, Sampling, Simple};
 use crate::shader::hlsl::Translation;
 use crate::verify::reference::Drawing;
 
@@ -21,17 +21,13 @@ pub struct Texels {
     /// One, or a cube's six.
     layers: Vec<RgbaImage>,
     wrap: [AddressMode; 2],
+    sampling: Sampling,
 }
 
 impl Texels {
     /// The texture of the first sampler that is `wanted`.
-    pub fn find(
-        drawing: &Drawing,
-        call: &Call,
-        samplers: &[SamplerUse],
-        wanted: impl Fn(&SamplerUse) -> bool,
-    ) -> Option<Self> {
-        let (index, sampler) = samplers.iter().enumerate().find(|(_, sampler)| wanted(sampler))?;
+    pub fn find(drawing: &Drawing, call: &Call, module: &Module, wanted: impl Fn(&SamplerUse) -> bool) -> Option<Self> {
+        let (index, sampler) = module.samplers.iter().enumerate().find(|(_, sampler)| wanted(sampler))?;
         let name = call.pass.program.bindings.iter().find_map(|binding| match &binding.resource {
             Resource::Texture { name, .. } if binding.binding as usize == 2 * index => Some(name),
             _ => None,
@@ -42,6 +38,7 @@ impl Texels {
         Some(Self {
             layers: render::layers(&image, shape).into_iter().map(|layer| layer.into_owned()).collect(),
             wrap: states.wrap,
+            sampling: module.sampling(sampler),
         })
     }
 
@@ -62,7 +59,12 @@ impl Texels {
                 AddressMode::ClampToEdge | AddressMode::ClampToBorder => texel.clamp(0, side - 1),
             }
         });
-        Vec4::from_array(image.get_pixel(x as u32, y as u32).0.map(f32::from)) / 255.0
+        let is_outside =
+            |axis: usize| self.layers.len() == 1 && self.sampling.border[axis] && !(0.0..=1.0).contains(&uv[axis]);
+        let texel = Vec4::from_array(image.get_pixel(x as u32, y as u32).0.map(f32::from)) / 255.0;
+        let texel = if is_outside(0) || is_outside(1) { self.sampling.color.into() } else { texel };
+        let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        if self.sampling.srgb { texel.map(linear).with_w(texel.w) } else { texel }
     }
 }
 
@@ -105,7 +107,7 @@ impl Stage {
                 let own = sampler.texture.as_ref().map_or(sampler.name.clone(), |it| format!("{}+{it}", sampler.name));
                 own == name.trim_start_matches('$') && sampler.element == element as usize
             };
-            Some((register, Texels::find(drawing, call, &translation.module.samplers, is_it)?))
+            Some((register, Texels::find(drawing, call, &translation.module, is_it)?))
         };
         let textures = program.samplers.keys().filter_map(texture).collect();
         Ok(Self { program, machine, textures })

@@ -21,6 +21,7 @@ fn passes_blend_test_and_keep_their_states() {
         ("ColorWriteEnable = RED | BLUE;", [0.6, 0.0, 0.2]),
         ("AlphaTestEnable = true; AlphaFunc = Greater; AlphaRef = 64;", [0.2, 0.0, 0.4]),
         ("AlphaTestEnable = true; AlphaFunc = GreaterEqual; AlphaRef = 0x40;", [0.6, 0.4, 0.2]),
+        ("SRGBWriteEnable = true;", [0.798, 0.665, 0.485]),
         ("ZFunc = Less;", [0.2, 0.0, 0.4]),
         ("CullMode = CW;", [0.2, 0.0, 0.4]),
         ("StencilFunc = Equal; StencilRef = 2;", [0.2, 0.0, 0.4]),
@@ -84,6 +85,9 @@ fn a_sampler_has_its_states_and_its_textures_name() {
         ("", 1.4, 0.0),
         ("AddressU = Clamp;", 1.4, 200.0),
         ("AddressU = MIRROR;", 1.4, 200.0),
+        ("AddressU = Border; BorderColor = 0xFF400000;", 1.9, 64.0),
+        ("AddressU = Border;", 0.9, 200.0),
+        ("SRGBTexture = true;", 0.9, 147.3),
         ("MagFilter = Linear; MinFilter = Linear;", 0.5, 100.0),
     ] {
         let declarations = format!(
@@ -92,6 +96,17 @@ fn a_sampler_has_its_states_and_its_textures_name() {
         folder.write("a.fx", format!("{declarations} float4 main() : COLOR {{ return tex2D(S, {u}); }}"));
         assert_near(middle(&folder.draw("@a.fx --strict")), [red, 0.0, 0.0], 1.0, states);
     }
+    let pass = "technique { pass { Texture[1] = <Other>; AddressU[1] = Clamp; PixelShader = compile ps_2_0 P(); } }";
+    folder.write(
+        "b.fx",
+        format!("texture Other; sampler S[2]; float4 P() : COLOR {{ return tex2D(S[1], 1.4); }} {pass}"),
+    );
+    assert_near(
+        middle(&folder.draw("@b.fx --shape cube --texture Other=@maps/Stripes.png")),
+        [200.0, 0.0, 0.0],
+        0.6,
+        "a pass's states",
+    );
     assert_near(middle(&folder.draw("@a.fx --texture map=@blue.png")), [0.0, 0.0, 255.0], 0.0, "by its texture's name");
 }
 

@@ -59,6 +59,10 @@ fn switches_reads_and_computed_stores_are_rewritten_too() {
         "switch (BlendLayer) {\n case 0: layers[0] = blended; break;\n case 1: { layers[1] = blended; break; }\n case 2: layers[2] = blended; break;\n case 3: layers[3] = blended; break;\n }",
         "if (Lift.x < 9) layers[BlendLayer + 0].rgb += blended.bgr * layers[1].a;",
         "blended = layers[n] * Tint; layers[n] = blended;",
+        "for (int i = 0; i < 4; i++) if (i == n) layers[i] = blended;",
+        "if (3 == n) layers[3] = blended; if (2 == n) layers[2] = blended; if (1 == n) layers[1] = blended; if (0 == n) layers[0] = blended;",
+        &(0..4).map(|at| format!("layers[{at}] = (n == {at}) ? blended : layers[{at}];")).collect::<String>(),
+        &(0..4).map(|at| format!("if (0 == BlendLayer--) layers[{at}] = blended;")).collect::<String>(),
     ] {
         fitted(&folder, store().replace(STORE, replacement).as_bytes());
     }
@@ -74,7 +78,8 @@ fn every_other_byte_stays_in_any_encoding() {
     };
     let wide =
         |text: &str| text.replace("COMMENT", "图层").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let cases: [(&[u8], &dyn Fn(&str) -> Vec<u8>); 3] =
+    type Encode<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let cases: [(&[u8], Encode); 3] =
         [(b"", &narrow(b"\xCD\xBC\xB2\xE3 \xE9")), (b"\xEF\xBB\xBF", &narrow("图层".as_bytes())), (b"\xFF\xFE", &wide)];
     for (mark, encode) in cases {
         folder.write("in.hlsl", [mark, &encode(&text)].concat());
@@ -116,4 +121,18 @@ fn a_change_to_the_uniforms_is_only_advised() {
         &["X5200", "advice: pack k into float4s, which saves up to 24", "ps_3_0"],
     );
     assert!(!folder.path("out.hlsl").exists());
+}
+
+#[test]
+fn a_chain_with_a_hidden_link_is_left_alone() {
+    let folder = folder();
+    let chain = std::fs::read_to_string(data("blend/2_else_chain.hlsl")).unwrap();
+    folder.write(
+        "in.hlsl",
+        chain.replace(
+            "    else if (2 == n)",
+            "#ifdef X\n    else if (uv.x > 0.5) layers[1] = Tint;\n#endif\n    else if (2 == n)",
+        ),
+    );
+    assert_has(&folder.run(1, "fit in.hlsl -o out.hlsl"), &["nothing is written"]);
 }

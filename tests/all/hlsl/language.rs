@@ -33,7 +33,12 @@ fn numbers_follow_direct3d_9() {
     gives(
         "",
         "float whole, part = modf(z - 2.25, whole); return float4(-part, -whole / 4, acos(z - 0.5) / 4, 1);",
-        [0.25, 0.5, 0.5236],
+        [0.25, 0.5, (-0.5_f32).acos() / 4.0],
+    );
+    gives(
+        "",
+        "unsigned int n = 3; return float4(0.5 + pow(z - 0.5, 3), pow(z - 0.5, z + n), pow(z - 0.5, 2), 1);",
+        [0.375, 0.125, 0.25],
     );
     gives("", "return float4(1 / 2, 1 / 2.0, 0x10 / 64.f + 0 * (1.0 / 0), 1) + z;", [0.0, 0.5, 0.25]);
 }
@@ -123,7 +128,7 @@ fn loops_that_cannot_be_unrolled_stay_loops() {
 #[test]
 fn vpos_is_the_whole_pixel_and_gradients_go_right_and_down() {
     let source = "float4 main(float2 at : VPOS, float2 uv : TEXCOORD, float face : VFACE) : COLOR {
-        return float4(at.x / 16, (ddx(uv.x) + 2 * ddy(uv.y)) * 4, face / 2, 1); }";
+        return float4((at.x + 3 * at.y) / 64, (ddx(uv.x) + 2 * ddy(uv.y)) * 4, face / 2, 1); }";
     assert_draws(source, "ps_3_0", "", [0.5, 0.75, 0.5]);
 }
 

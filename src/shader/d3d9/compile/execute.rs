@@ -6,16 +6,12 @@ use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{Block, Expression, Handle, Statement, SwitchValue};
 
 use super::Problem;
-use super::expression::{Pointer, Value};
-use super::graph::{Graph, Op, Ref, Repeat};
-use crate::format::d3d9::{Flow, Profile};
+use super::expression::Value;
+use super::graph::{Graph, Op, Ref};
+use crate::format::d3d9::Profile;
 
-/// fxc's limit on the rounds of a loop that it unrolls.
-const MAX_ROUNDS: usize = 1024;
-/// Where a profile has loops, one that grows by more nodes than this stays a loop.
-const UNROLLED_NODES: usize = 2000;
 /// The most nodes and statements.
-const MAX_WORK: usize = 400_000;
+pub const MAX_WORK: usize = 400_000;
 
 /// The numbers of each variable. The first is whether the pixel is killed, and the globals follow.
 pub type Memory = Vec<Rc<Vec<Ref>>>;
@@ -41,18 +37,18 @@ pub struct Frame<'a> {
     pub first: usize,
 }
 
-const CONTINUE: usize = 0;
-const BREAK: usize = 1;
-const RETURN: usize = 2;
+pub const CONTINUE: usize = 0;
+pub const BREAK: usize = 1;
+pub const RETURN: usize = 2;
 
 /// The ways out of a block: its end, and each kind of jump with its condition. No two conditions hold together.
 #[derive(Default)]
-struct Exits {
-    end: Option<Memory>,
-    jumps: [Option<(Ref, Memory)>; 3],
+pub struct Exits {
+    pub end: Option<Memory>,
+    pub jumps: [Option<(Ref, Memory)>; 3],
 }
 
-type Ran<T> = Result<T, Problem>;
+pub type Ran<T> = Result<T, Problem>;
 
 impl<'a> Executor<'a> {
     pub fn call(
@@ -86,7 +82,7 @@ impl<'a> Executor<'a> {
         Ok(memory.split_off(first)[0][1..].into())
     }
 
-    fn merge(&mut self, condition: Ref, yes: Memory, no: Memory) -> Memory {
+    pub fn merge(&mut self, condition: Ref, yes: Memory, no: Memory) -> Memory {
         let variable = |(yes, no): (Rc<Vec<Ref>>, Rc<Vec<Ref>>)| {
             self.statements += if Rc::ptr_eq(&yes, &no) { 0 } else { yes.len() / 16 };
             if yes == no {
@@ -99,7 +95,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Makes the jumps of one kind arrive at the end.
-    fn land(&mut self, exits: &mut Exits, kind: usize) {
+    pub fn land(&mut self, exits: &mut Exits, kind: usize) {
         if let Some((condition, jumped)) = exits.jumps[kind].take() {
             exits.end =
                 Some(if let Some(end) = exits.end.take() { self.merge(condition, jumped, end) } else { jumped });
@@ -107,7 +103,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Adds what happens after the end of `exits`.
-    fn then(&mut self, exits: &mut Exits, next: Exits) {
+    pub fn then(&mut self, exits: &mut Exits, next: Exits) {
         let earlier = exits.jumps.each_ref().map(|jump| jump.as_ref().map(|(condition, _)| *condition));
         for (kind, (condition, memory)) in
             next.jumps.into_iter().enumerate().filter_map(|(kind, jump)| Some((kind, jump?)))
@@ -138,7 +134,7 @@ impl<'a> Executor<'a> {
         Exits { end, jumps }
     }
 
-    fn block(&mut self, frame: &mut Frame<'a>, block: &'a Block, memory: Memory) -> Ran<Exits> {
+    pub fn block(&mut self, frame: &mut Frame<'a>, block: &'a Block, memory: Memory) -> Ran<Exits> {
         let mut exits = Exits { end: Some(memory), ..Exits::default() };
         for (statement, span) in block.span_iter() {
             let Some(memory) = exits.end.take() else { break };
@@ -211,20 +207,6 @@ impl<'a> Executor<'a> {
         Ok(Exits { end: Some(memory), ..Exits::default() })
     }
 
-    fn store(&mut self, pointer: &Pointer, numbers: &[Ref], memory: &mut Memory) {
-        if !pointer.steps.is_empty() {
-            let problem = self.problem("X3500", "a store cannot go through an index that is only known at run time");
-            self.problems.push(problem);
-        }
-        let variable = Rc::make_mut(&mut memory[pointer.variable]);
-        for (condition, offset) in self.choices(pointer) {
-            let stored = self
-                .graph
-                .lanes(numbers.len(), |graph, at| graph.select(condition, numbers[at], variable[offset + at]));
-            variable[offset..offset + numbers.len()].copy_from_slice(&stored);
-        }
-    }
-
     fn switch(
         &mut self,
         frame: &mut Frame<'a>,
@@ -260,125 +242,7 @@ impl<'a> Executor<'a> {
         Ok(chosen.map(|(_, exits)| exits).unwrap_or_default())
     }
 
-    /// One round of a loop. Its end leads to the next round.
-    fn round(
-        &mut self,
-        frame: &mut Frame<'a>,
-        body: &'a Block,
-        continuing: &'a Block,
-        until: Option<Handle<Expression>>,
-        memory: Memory,
-    ) -> Ran<Exits> {
-        let mut exits = self.block(frame, body, memory)?;
-        self.land(&mut exits, CONTINUE);
-        let Some(memory) = exits.end.take() else { return Ok(exits) };
-        let mut next = self.block(frame, continuing, memory)?;
-        if let Some(until) = until {
-            let done = self.operand(frame, until)?.numbers()[0];
-            next.jumps[BREAK] = next.end.clone().filter(|_| done != Ref::ZERO).map(|memory| (done, memory));
-            next.end.take_if(|_| done == Ref::ONE);
-        }
-        self.then(&mut exits, next);
-        Ok(exits)
-    }
-
-    fn repeat(&mut self, frame: &mut Frame<'a>, round: Round<'_, 'a>, memory: Memory) -> Ran<Exits> {
-        let (offset, known) = (self.graph.origin.offset, self.problems.len());
-        let may_stay = self.profile.flow() > Flow::None;
-        let unrolled =
-            self.unrolled(frame, round, memory.clone(), if may_stay { UNROLLED_NODES } else { MAX_WORK / 4 })?;
-        if let Some(exits) = unrolled {
-            return Ok(exits);
-        }
-        self.problems.truncate(known);
-        let kept = self.kept(frame, round, memory.clone(), offset)?;
-        // A store through the loop's counter needs the loop unrolled, however long that is.
-        if may_stay && self.problems.len() > known {
-            let problems = self.problems.split_off(known);
-            if let Some(exits) = self.unrolled(frame, round, memory, MAX_WORK / 4)? {
-                return Ok(exits);
-            }
-            self.problems.splice(known.., problems);
-        } else if !may_stay {
-            let message =
-                format!("{} has no loops, and this one cannot be unrolled in {MAX_ROUNDS} rounds", self.profile);
-            self.problems.splice(known.., [Problem { offset, ..self.problem("X3511", message) }]);
-        }
-        Ok(kept)
-    }
-
-    /// `None` if it has not ended once `allowance` more nodes are made.
-    fn unrolled(
-        &mut self,
-        frame: &mut Frame<'a>,
-        round: Round<'_, 'a>,
-        memory: Memory,
-        allowance: usize,
-    ) -> Ran<Option<Exits>> {
-        let (mut exits, start) = (Exits { end: Some(memory), ..Exits::default() }, self.graph.nodes.len());
-        for _ in 0..=MAX_ROUNDS + 1 {
-            let Some(memory) = exits.end.take() else {
-                self.land(&mut exits, BREAK);
-                return Ok(Some(exits));
-            };
-            if self.graph.nodes.len() > start + allowance {
-                break;
-            }
-            let next = round(self, frame, memory)?;
-            self.then(&mut exits, next);
-        }
-        Ok(None)
-    }
-
-    /// The loop as a loop. Rounds are tried until all the numbers that they change are known.
-    fn kept(&mut self, frame: &mut Frame<'a>, round: Round<'_, 'a>, memory: Memory, offset: usize) -> Ran<Exits> {
-        let (outer, known, mut changed) = (self.scope, self.problems.len(), Vec::<(usize, usize)>::new());
-        let carried = |graph: &mut Graph, repeat, changed: &[(usize, usize)], after| {
-            let mut memory = memory.clone();
-            for (variable, &(slot, at)) in changed.iter().enumerate() {
-                Rc::make_mut(&mut memory[slot])[at] = graph.node(Op::Carried { repeat, variable, after }, []);
-            }
-            memory
-        };
-        loop {
-            self.problems.truncate(known);
-            self.scope = self.graph.repeats.len();
-            self.graph.repeats.push(Repeat { outer, offset, ..Repeat::default() });
-            let (repeat, start) = (self.scope, carried(&mut self.graph, self.scope, &changed, false));
-            let mut exits = round(self, frame, start.clone())?;
-            self.scope = outer;
-            let done = exits.jumps.iter().flatten().fold(Ref::ZERO, |done, (taken, _)| self.graph.or(done, *taken));
-            [BREAK, RETURN].into_iter().for_each(|kind| self.land(&mut exits, kind));
-            let (mut end, count) = (exits.end.unwrap_or(start.clone()), changed.len());
-            let cells = (0..end.len()).flat_map(|slot| (0..end[slot].len()).map(move |at| (slot, at)));
-            changed.extend(
-                cells.filter(|&(slot, at)| end[slot][at] != start[slot][at] && start[slot][at] == memory[slot][at]),
-            );
-            if changed.len() > count {
-                changed.sort_unstable();
-                continue;
-            }
-            // With no `break`, every round runs, and those after the last change nothing.
-            let over = (self.profile.flow() == Flow::Static)
-                .then(|| self.graph.node(Op::Carried { repeat, variable: count, after: false }, []));
-            end = if let Some(over) = over { self.merge(over, start, end) } else { end };
-            let mut variables: Vec<_> =
-                changed.iter().map(|&(slot, at)| (memory[slot][at], end[slot][at], slot << 16 | (at / 4))).collect();
-            variables.extend(over.map(|over| (Ref::ZERO, self.graph.or(over, done), usize::MAX)));
-            self.graph.repeats[repeat] =
-                Repeat { outer, variables, done: Some(done).filter(|_| over.is_none()), offset };
-
-            let mut after = carried(&mut self.graph, repeat, &changed, true);
-            let (returned, mut exits) = (after[frame.first][0], Exits::default());
-            exits.jumps[RETURN] = (returned != Ref::ZERO).then(|| (returned, after.clone()));
-            Rc::make_mut(&mut after[frame.first])[0] = Ref::ZERO;
-            return Ok(Exits { end: Some(after), ..exits });
-        }
-    }
-
     pub fn problem(&self, code: &'static str, message: impl Into<String>) -> Problem {
         Problem { code, message: message.into(), offset: self.graph.origin.offset }
     }
 }
-
-type Round<'r, 'a> = &'r dyn Fn(&mut Executor<'a>, &mut Frame<'a>, Memory) -> Ran<Exits>;

@@ -6,18 +6,10 @@ use naga::{
 };
 
 use super::Problem;
-use super::execute::{Executor, Frame, Memory};
+use super::execute::{Executor, Frame, Memory, Ran};
 use super::graph::{Graph, Op, Ref};
+use super::pointer::Pointer;
 use crate::format::d3d9::{Instruction, Opcode};
-
-#[derive(Clone, Debug)]
-pub struct Pointer {
-    pub variable: usize,
-    pub offset: usize,
-    pub count: usize,
-    /// Each index that is only known at run time, with its stride and the length of its array.
-    pub steps: Vec<(Ref, usize, usize)>,
-}
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -33,8 +25,6 @@ impl Value {
     }
 }
 
-type Ran<T> = Result<T, Problem>;
-
 /// A scalar stands for any lane.
 fn lane(numbers: &[Ref], at: usize) -> Ref {
     numbers.get(at).or(numbers.first()).copied().unwrap_or(Ref::ZERO)
@@ -49,7 +39,7 @@ impl<'a> Executor<'a> {
     }
 
     /// The size and the number of the elements of a vector, a matrix or an array.
-    fn elements(&self, ty: &TypeInner) -> Option<(usize, usize)> {
+    pub fn elements(&self, ty: &TypeInner) -> Option<(usize, usize)> {
         match *ty {
             TypeInner::Vector { size, .. } | TypeInner::ValuePointer { size: Some(size), .. } => {
                 Some((1, size as usize))
@@ -63,7 +53,7 @@ impl<'a> Executor<'a> {
     }
 
     /// The type of an expression, or of what it points to.
-    fn type_of(&self, frame: &Frame<'a>, handle: Handle<Expression>) -> &'a TypeInner {
+    pub fn type_of(&self, frame: &Frame<'a>, handle: Handle<Expression>) -> &'a TypeInner {
         match frame.info[handle].ty.inner_with(&self.module.types) {
             TypeInner::Pointer { base, .. } => &self.module.types[*base].inner,
             other => other,
@@ -89,7 +79,7 @@ impl<'a> Executor<'a> {
         })
     }
 
-    fn lacks(&self, what: &str) -> Problem {
+    pub fn lacks(&self, what: &str) -> Problem {
         self.problem("X4532", format!("{} has no instruction for {what}", self.profile))
     }
 
@@ -108,85 +98,6 @@ impl<'a> Executor<'a> {
                 variable => whole(1 + global.index(), self.size(variable.ty)),
             },
             _ => Value::Numbers(self.constant(&frame.function.expressions, handle)?),
-        })
-    }
-
-    /// Each offset that a pointer may have, with the condition for it.
-    pub fn choices(&mut self, pointer: &Pointer) -> Vec<(Ref, usize)> {
-        pointer.steps.iter().fold(vec![(Ref::ONE, pointer.offset)], |choices, &(index, stride, length)| {
-            let pairs = choices.into_iter().flat_map(|choice| (0..length).map(move |at| (choice, at)));
-            let narrowed = pairs.map(|((condition, offset), at)| {
-                let number = self.graph.number(at as f32);
-                let differs = self.graph.differs(index, number);
-                (self.graph.select(differs, Ref::ZERO, condition), offset + at * stride)
-            });
-            narrowed.filter(|(condition, _)| *condition != Ref::ZERO).collect()
-        })
-    }
-
-    /// A vertex shader can index constant registers. Anything else takes a choice for each element.
-    fn load(&mut self, pointer: &Pointer, numbers: &[Ref]) -> Vec<Ref> {
-        let indexed = |graph: &mut Graph, at: usize| {
-            let Op::Uniform(first) = graph[numbers[at]].op else {
-                return (numbers[at] == Ref::ZERO && pointer.count > 1).then_some(Ref::ZERO);
-            };
-            let address = pointer.steps.iter().try_fold(Ref::ZERO, |address, &(index, stride, length)| {
-                let cells = (0..length).map(|nth| {
-                    if let Op::Uniform(cell) = graph[numbers[at + nth * stride]].op { Some(cell) } else { None }
-                });
-                let cells: Vec<_> = cells.collect::<Option<_>>()?;
-                let step = cells.get(1).map_or(0, |next| next.register.wrapping_sub(first.register));
-                let regular = |(nth, cell): (u32, &super::graph::Cell)| {
-                    *cell == super::graph::Cell { register: first.register + nth.wrapping_mul(step), ..first }
-                };
-                let step = (step < 1 << 16 && (0..).zip(&cells).all(regular)).then(|| graph.number(step as f32))?;
-                Some(graph.mad(index, step, address))
-            });
-            address
-                .filter(|_| graph[numbers[at]].arguments.is_empty())
-                .map(|address| graph.node(Op::Uniform(first), [address]))
-        };
-        let cells = pointer.offset..pointer.offset + pointer.count;
-        if !self.profile.pixel
-            && !pointer.steps.is_empty()
-            && matches!(self.graph[numbers[pointer.offset]].op, Op::Uniform(_))
-        {
-            if let Some(found) = cells.clone().map(|at| indexed(&mut self.graph, at)).collect() {
-                return found;
-            }
-        }
-        let choices = self.choices(pointer);
-        let first = choices.first().map_or(pointer.offset, |(_, offset)| *offset);
-        choices.into_iter().skip(1).fold(
-            numbers[first..first + pointer.count].into(),
-            |others: Vec<_>, (condition, offset)| {
-                self.graph.lanes(pointer.count, |graph, at| graph.select(condition, numbers[offset + at], others[at]))
-            },
-        )
-    }
-
-    fn access(&mut self, frame: &Frame<'a>, base: Handle<Expression>, index: Ref) -> Ran<Value> {
-        let (value, ty, fixed) = (self.operand(frame, base)?, self.type_of(frame, base), self.graph.value(index));
-        let mut pointer = match &value {
-            Value::Pointer(pointer) => pointer.clone(),
-            _ => Pointer { variable: 0, offset: 0, count: 0, steps: Vec::new() },
-        };
-        match (ty, self.elements(ty), fixed) {
-            (TypeInner::Struct { members, .. }, _, Some(index)) => {
-                pointer.offset += members[..index as usize].iter().map(|member| self.size(member.ty)).sum::<usize>();
-                pointer.count = self.size(members[index as usize].ty);
-            }
-            (_, Some((stride, length)), _) => {
-                pointer.count = stride;
-                pointer.offset += fixed.map_or(0, |index| (index as usize).min(length - 1) * stride);
-                pointer.steps.extend(fixed.is_none().then_some((index, stride, length)));
-            }
-            _ => return Err(self.lacks("this index")),
-        }
-        Ok(if let Value::Numbers(numbers) = &value {
-            Value::Numbers(self.load(&pointer, numbers))
-        } else {
-            Value::Pointer(pointer)
         })
     }
 

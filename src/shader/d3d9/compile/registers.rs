@@ -179,5 +179,8 @@ impl Registers {
 }
 
 fn spelled(semantic: Semantic) -> String {
-    semantic.usage.strip_suffix('_').map_or_else(|| semantic.to_string(), str::to_owned)
+    match semantic.usage {
+        "VPOS" => "VPOS or POSITION".into(),
+        usage => usage.strip_suffix('_').map_or_else(|| semantic.to_string(), str::to_owned),
+    }
 }

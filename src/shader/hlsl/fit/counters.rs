@@ -3,7 +3,7 @@
 //! fxc merges the subtractions again unless the counter is `precise`.
 
 use super::edit::{Rewrite, Text, equality, length, parts};
-use crate::shader::hlsl::ast::{Expr, ExprKind, Statement, StatementKind};
+use crate::shader::hlsl::ast::{Expr, ExprKind, Function, Statement, StatementKind, Var};
 use crate::shader::token::Token;
 
 /// A counter that is already counted down becomes `precise float`.
@@ -35,36 +35,97 @@ pub fn precise(text: &Text) -> Vec<Rewrite> {
     text.statements().filter_map(rewrite).collect()
 }
 
-/// Of an `if` with no `else` that tests a variable against a literal and leaves it alone: the test, the name and the value.
-fn test<'s>(text: &'s Text, statement: &'s Statement) -> Option<(&'s Expr, &'s str, f64)> {
-    let StatementKind::If(condition, then, None) = &statement.kind else { return None };
-    let (variable, _, value) = equality(condition)?;
-    let name = text
-        .spelled(variable)
-        .filter(|name| text.types.contains_key(&variable.tokens) && !text.may_change(then.tokens.clone(), name))?;
-    Some((condition, name, value))
+/// A uniform that is counted down, which fxc refuses, gets a `precise` copy.
+pub fn uniforms(text: &Text) -> Vec<Rewrite> {
+    let rewrite = |function: &Function, var: &Var| {
+        let first = function.body.iter().find(|statement| text.may_change(statement.tokens.clone(), var.name))?;
+        let (end, counter) = (function.body.last()?.tokens.end, text.fresh(&format!("{}Left", var.name)));
+        let (start, tokens) = (text.bytes(&first.tokens)?.start, &text.unit.tokens);
+        let uses = (first.tokens.start..end).filter(|&at| tokens[at].is(var.name) && !tokens[at - 1].is("."));
+        let mut edits =
+            uses.map(|at| Some((text.bytes(&(at..at + 1))?, counter.clone()))).collect::<Option<Vec<_>>>()?;
+        edits.push((start..start, format!("precise float {counter} = {};{}", var.name, text.new_line(start))));
+        let explanation = format!("a `precise` copy of the uniform `{}` is counted down in its place", var.name);
+        Some(Rewrite { at: first.tokens.start, explanation, edits, prepares: true })
+    };
+    let uniforms = || text.unit.globals.iter().filter(|var| !var.is("static"));
+    text.unit.functions.iter().flat_map(|function| uniforms().filter_map(move |var| rewrite(function, var))).collect()
 }
 
-/// A row of tests against numbers that go up by one.
-pub fn decrements(text: &Text) -> Vec<Rewrite> {
-    let follows = |a: &Statement, b: &Statement| {
-        test(text, a).zip(test(text, b)).is_some_and(|(a, b)| (a.1, a.2 + 1.0) == (b.1, b.2))
-    };
-    let rewrite = |row: &[Statement]| {
-        let (_, name, first) = test(text, &row[0]).filter(|_| row.len() > 2)?;
-        let (counter, start) = (text.fresh(&format!("{name}Left")), text.bytes(&row[0].tokens)?.start);
-        let from = if first == 0.0 { name.to_owned() } else { format!("{name} - {first}") };
-        let mut edits = vec![(start..start, format!("precise float {counter} = {from};{}", text.new_line(start)))];
-        for statement in row {
-            edits.push((text.bytes(&test(text, statement)?.0.tokens)?, format!("0 == {counter}--")));
+/// Of an `if` with no `else`, or of `a = test ? b : c`: the test.
+fn condition(statement: &Statement) -> Option<&Expr> {
+    match &statement.kind {
+        StatementKind::If(condition, _, None) => Some(condition),
+        StatementKind::Expr(Expr { kind: ExprKind::Assign(_, _, value), .. })
+            if let ExprKind::Choice(parts) = &value.kind =>
+        {
+            Some(&parts[0])
         }
-        let explanation = format!(
-            "the {} tests of `{name}` become tests of a falling `precise` counter against zero, which need one literal",
-            row.len()
-        );
-        Some(Rewrite { at: row[0].tokens.start, explanation, edits, prepares: true })
+        StatementKind::Block(only) if only.len() == 1 => condition(&only[0]),
+        _ => None,
+    }
+}
+
+/// If that tests a variable against a literal and leaves it alone: the test, the name and the value.
+fn test<'s>(text: &'s Text, statement: &'s Statement) -> Option<(&'s Expr, &'s str, f64)> {
+    let condition = condition(statement)?;
+    let (variable, _, value) =
+        equality(condition).filter(|(variable, ..)| text.types.contains_key(&variable.tokens))?;
+    Some((condition, text.spelled(variable).filter(|name| !text.may_change(statement.tokens.clone(), name))?, value))
+}
+
+/// Declares a counter before `first`, and has each of `tests` step it. It starts at `name` less `from`.
+fn counted(text: &Text, first: &Statement, tests: &[&Expr], name: &str, from: f64, step: &str) -> Option<Rewrite> {
+    let (counter, start) = (text.fresh(&format!("{name}Left")), text.bytes(&first.tokens)?.start);
+    let from = if from == 0.0 { name.to_owned() } else { format!("{name} - {from}") };
+    let mut edits = vec![(start..start, format!("precise float {counter} = {from};{}", text.new_line(start)))];
+    for test in tests {
+        let bracketed = text.spelled(test)?.starts_with('(') && text.spelled(test)?.ends_with(')');
+        edits.push((
+            text.bytes(&test.tokens)?,
+            if bracketed { format!("(0 == {counter}{step})") } else { format!("0 == {counter}{step}") },
+        ));
+    }
+    let explanation =
+        format!("the tests of `{name}` become tests of a `precise` counter against zero, which need one literal");
+    Some(Rewrite { at: first.tokens.start, explanation, edits, prepares: true })
+}
+
+/// A row of tests against numbers that go up by one, or down.
+pub fn decrements(text: &Text) -> Vec<Rewrite> {
+    let mut rewrites = Vec::new();
+    for (difference, step) in [(1.0, "--"), (-1.0, "++")] {
+        let follows = |a: &Statement, b: &Statement| {
+            test(text, a).zip(test(text, b)).is_some_and(|(a, b)| (a.1, a.2 + difference) == (b.1, b.2))
+        };
+        let rewrite = |row: &[Statement]| {
+            let (_, name, first) = test(text, &row[0]).filter(|_| row.len() > 2)?;
+            counted(text, &row[0], &Vec::from_iter(row.iter().filter_map(condition)), name, first, step)
+        };
+        rewrites.extend(text.lists().into_iter().flat_map(|(list, _)| list.chunk_by(follows)).filter_map(rewrite));
+    }
+    rewrites
+}
+
+/// A loop that does nothing but test its own counter against a variable.
+pub fn loops(text: &Text) -> Vec<Rewrite> {
+    let rewrite = |(statement, is_open): (&Statement, bool)| {
+        let StatementKind::For { start: Some(start), body, .. } = &statement.kind else { return None };
+        let (StatementKind::Declare(vars), test) = (&start.kind, condition(body).filter(|_| is_open)?) else {
+            return None;
+        };
+        let (ExprKind::Number(first, _), ExprKind::Binary("==", left, right)) =
+            (&vars.first()?.value.as_ref()?.kind, &test.kind)
+        else {
+            return None;
+        };
+        let other = [(left, right), (right, left)]
+            .into_iter()
+            .find(|(own, _)| text.whole_variable(own) == Some(vars[0].name))?
+            .1;
+        counted(text, statement, &[test], text.whole_variable(other)?, *first, "--")
     };
-    text.lists().into_iter().flat_map(|(list, _)| list.chunk_by(follows)).filter_map(rewrite).collect()
+    text.statements().filter_map(rewrite).collect()
 }
 
 /// A read through an index has the same tests within it, so it is written out with a counter too.

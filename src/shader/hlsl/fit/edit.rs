@@ -42,6 +42,13 @@ impl<'a> Text<'a> {
         text
     }
 
+    /// Whether a preprocessor line lies within a rewrite. What that hides may need the source as it is.
+    pub fn crosses_directive(&self, rewrite: &Rewrite) -> bool {
+        let ends = || rewrite.edits.iter().flat_map(|(bytes, _)| [bytes.start, bytes.end]);
+        let span = ends().min().unwrap_or(0)..ends().max().unwrap_or(0);
+        rewrite.prepares && self.slice(span).lines().skip(1).any(|line| line.trim_start().starts_with('#'))
+    }
+
     /// The bytes of some tokens. `None` if they start or end in a macro or in another file, where they cannot be changed.
     pub fn bytes(&self, tokens: &Range<usize>) -> Option<Range<usize>> {
         let [first, last] = [tokens.start, tokens.end.checked_sub(1)?].map(|at| self.unit.tokens[at]);

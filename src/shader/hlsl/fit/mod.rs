@@ -23,12 +23,14 @@ use crate::shader::glsl::with_deep_stack;
 const MAX_TRIES: usize = 400;
 
 /// Finds rewrites. They are tried in this order: what fxc refuses, then slots, then registers.
-const RULES: [fn(&Text) -> Vec<Rewrite>; 7] = [
+const RULES: [fn(&Text) -> Vec<Rewrite>; 9] = [
+    counters::uniforms,
     stores::stores,
     branches::switches,
     branches::chains,
     counters::precise,
     counters::decrements,
+    counters::loops,
     counters::reads,
     literals::shared,
 ];
@@ -79,7 +81,8 @@ impl Version {
     /// Lower is nearer to fitting: what fxc refuses outright, the different literals, and the slots.
     fn distance(&self, program: usize) -> (usize, usize, usize) {
         let counted @ Counted { shader, .. } = &self.counted[program];
-        let refused = counted.problems.iter().filter(|problem| matches!(problem.code, Some("X3500" | "X3548")));
+        let refused =
+            counted.problems.iter().filter(|problem| matches!(problem.code, Some("X3025" | "X3500" | "X3548")));
         let read = |register, lane| {
             shader
                 .instructions
@@ -111,7 +114,12 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
         let (before, mut steps, mut refused, mut tries) = (version.counted.clone(), Vec::new(), Vec::new(), 0);
         while let Some((program, types)) = &version.failing {
             let (text, mut found) = (Text::new(&version.hlsl, types, &version.counted[*program]), None);
-            for rewrite in RULES.iter().flat_map(|rule| rule(&text)).take(MAX_TRIES.saturating_sub(tries)) {
+            for rewrite in RULES
+                .iter()
+                .flat_map(|rule| rule(&text))
+                .filter(|it| !text.crosses_directive(it))
+                .take(MAX_TRIES.saturating_sub(tries))
+            {
                 tries += 1;
                 let Ok(next) = Version::new(text.apply(&rewrite), open) else { continue };
                 let (was, is) = (version.distance(*program), next.distance(*program));

@@ -33,7 +33,7 @@ impl<'a> Writer<'a, '_> {
             return self.lanes(whole, &lanes.iter().map(|&lane| picked[lane]).collect::<Vec<_>>());
         }
         if !has_rows(numeric) && lanes.iter().copied().eq(0..numeric.count()) {
-            return value.clone().as_type(ty);
+            return value.clone().retyped(ty);
         }
         let letters =
             |columns: usize| lanes.iter().map(|lane| ['x', 'y', 'z', 'w'][lane % columns]).collect::<String>();
@@ -75,7 +75,7 @@ impl<'a> Writer<'a, '_> {
             _ if value.ty == *stored => value,
             Some(own) => {
                 let place = value.place.clone();
-                Value { place, ..self.reshape(value.as_type(stored.clone()), own) }
+                Value { place, ..self.reshape(value.retyped(stored.clone()), own) }
             }
             None => Value { stored: Some(stored.clone()), ..value },
         }
@@ -125,14 +125,14 @@ impl<'a> Writer<'a, '_> {
             let element = resource.element + fixed.unwrap_or(0) * inner.elements();
             return Ok(Value {
                 resource: Some(Resource { var: resource.var, element, chosen }),
-                ..whole.clone().as_type((**inner).clone())
+                ..whole.clone().retyped((**inner).clone())
             });
         }
         let (numeric, binding) =
             (whole.numeric(), index.binding.clamp(whole.binding.min(Binding::Postfix), Binding::Postfix));
         let element = match fixed {
             _ if whole.ty.numeric().is_some() && count == 1 => {
-                whole.as_type(Numeric::vector(numeric.base, numeric.count()))
+                whole.retyped(Numeric::vector(numeric.base, numeric.count()))
             }
             Some(lane) if whole.ty.numeric().is_some() && !has_rows(numeric) => self.lanes(&whole, &[lane]),
             _ if whole.ty.numeric().is_some() && !has_rows(numeric) => {

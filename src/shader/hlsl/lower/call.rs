@@ -223,6 +223,18 @@ impl<'a> Writer<'a, '_> {
                     format!("`{}` never returns a value", function.result.name),
                 ));
             }
+            if !self
+                .body
+                .lines
+                .iter()
+                .any(|(line, _)| ["loop ", "switch ", "while "].iter().any(|word| line.trim_start().starts_with(word)))
+            {
+                self.warn(
+                    function.result.at,
+                    "X3507",
+                    format!("not every path of `{}` returns a value", function.result.name),
+                );
+            }
             let zero = self.spell(&result);
             self.line(format!("return {zero}();"));
         }

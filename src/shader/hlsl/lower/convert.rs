@@ -63,7 +63,7 @@ impl<'a> Writer<'a, '_> {
     pub(super) fn reshape(&mut self, value: Value<'a>, to: Numeric) -> Value<'a> {
         let from = value.numeric();
         if spell_numeric(from) == spell_numeric(to) {
-            return value.as_type(to);
+            return value.retyped(to);
         }
         if !has_rows(from) && !has_rows(to) {
             let cut = self.lanes(&value, &(0..from.count().min(to.count())).collect::<Vec<_>>());
@@ -71,7 +71,7 @@ impl<'a> Writer<'a, '_> {
             let spread = || {
                 Value::call(&spell_numeric(to), std::slice::from_ref(&value), to).made_of(std::slice::from_ref(&value))
             };
-            return if from.count() < to.count() { spread() } else { value.as_type(to) };
+            return if from.count() < to.count() { spread() } else { value.retyped(to) };
         }
         let (rows, columns) = if has_rows(to) { to.size() } else { (1, to.count()) };
         let row = Numeric::vector(to.base, columns);
@@ -93,7 +93,7 @@ impl<'a> Writer<'a, '_> {
     fn rebase(&mut self, value: Value<'a>, base: Base) -> Value<'a> {
         let (from, to) = (value.numeric(), value.numeric().of(base));
         match value.literal {
-            _ if spell_numeric(from) == spell_numeric(to) => value.as_type(to),
+            _ if spell_numeric(from) == spell_numeric(to) => value.retyped(to),
             Some(literal) => self.literal(literal, base),
             None => Value::call(&spell_numeric(to), std::slice::from_ref(&value), to).made_of(&[value]),
         }
@@ -149,7 +149,7 @@ impl<'a> Writer<'a, '_> {
                     parts.push(self.rebase(piece, base));
                 }
                 if let [only] = &parts[..] {
-                    return only.clone().as_type(ty.clone());
+                    return only.clone().retyped(ty.clone());
                 }
                 parts
             }

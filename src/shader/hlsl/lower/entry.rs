@@ -151,6 +151,13 @@ impl<'a> Writer<'a, '_> {
                 return Err(self.fault(var.at, "X4503", format!("the output {semantic} is written twice")));
             }
             let is_color = stage.profile.pixel && semantic.usage == "COLOR";
+            if is_color && numeric.count() < 4 {
+                self.warn(
+                    var.at,
+                    "X4529",
+                    format!("fxc needs all four numbers of {semantic}, and this is a `{numeric}`"),
+                );
+            }
             stage.outputs.push((semantic, if is_color { 15 } else { (1 << numeric.count()) - 1 }));
             let value = self.assemble(&numeric.of(Base::Float).into(), &mut pieces);
             let padding: String =

@@ -89,7 +89,7 @@ impl<'a> Writer<'a, '_> {
             ExprKind::Cast(ty, operand) => {
                 let (ty, operand) = (self.resolve(ty, None)?, self.expr(operand)?);
                 if ty == Type::Void || ty == operand.ty && operand.stored.is_none() {
-                    return Ok(operand.as_type(ty));
+                    return Ok(operand.retyped(ty));
                 }
                 let inner = |place: Place<'a>| Place {
                     cast: place.cast.clone().or(Some(operand.clone().into())),

@@ -87,7 +87,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Fills in `$n` as an argument, `#n` as an operand, and `@` as the type of the first.
-fn filled<'a>(template: &str, values: &[Value], ty: Numeric) -> Value<'a> {
+pub fn filled<'a>(template: &str, values: &[Value], ty: Numeric) -> Value<'a> {
     let (mut text, mut rest) = (String::new(), template.chars());
     while let Some(next) = rest.next() {
         let mut argument = |binding| {
@@ -234,20 +234,27 @@ impl<'a> Writer<'a, '_> {
             }
             _ => {}
         }
+        let exponent = values.get(1).and_then(|value| value.literal);
         let ratio =
             values.pop_if(|_| name == "refract").map(|ratio| self.convert(ratio, &float(1).into(), at)).transpose()?;
         let (whole, (mut values, ty)) = (self.common(&values, at)?.base.is_whole(), self.floats(&values, at)?);
         let (size, scalar) = (ty.count(), Numeric::vector(ty.base, 1));
         Ok(match name {
             "trunc" => self.by_rows(values, ty, &|_, row| Value::call(name, &row, ty)),
+            // fxc multiplies small whole powers out, which keeps the sign of an odd one.
+            "pow" if let Some(power @ (1.0 | 3.0 | 5.0)) = exponent => {
+                let base = self.shared(values.remove(0));
+                (1..power as usize)
+                    .try_fold(base.clone(), |product, _| self.binary("*", [product, base.clone()], at))?
+            }
             "pow" => self.by_rows(values, ty, &|writer, row| {
                 Value::new(writer.module.power(row[0].ty.count(), &row[0].text, &row[1].text), ty, Binding::Postfix)
             }),
-            "determinant" if size == 1 => values.remove(0).as_type(scalar),
+            "determinant" if size == 1 => values.remove(0).retyped(scalar),
             "determinant" if matches!(ty.shape, Shape::Matrix(..)) => {
                 let side = ty.size().0.min(ty.size().1);
                 let square = self.reshape(values.remove(0), Numeric { shape: Shape::Matrix(side, side), ..ty });
-                if side == 1 { square.as_type(scalar) } else { Value::call(name, &[square], scalar) }
+                if side == 1 { square.retyped(scalar) } else { Value::call(name, &[square], scalar) }
             }
             _ if has_rows(ty) || name == "determinant" => {
                 return Err(self.fault(at, "X3013", format!("`{name}` does not take a `{ty}`")));
@@ -274,68 +281,5 @@ impl<'a> Writer<'a, '_> {
                 if size == 1 { result.part(".x", ty) } else { result }
             }
         })
-    }
-
-    /// Of two float vectors of one size.
-    fn dot(&mut self, pair: Vec<Value<'a>>, at: usize) -> Lowered<Value<'a>> {
-        let (size, scalar) = (pair[0].ty.count(), Numeric::vector(pair[0].numeric().base, 1));
-        if size > 1 && !self.module.legacy_multiply {
-            return Ok(Value::call("dot", &pair, scalar));
-        }
-        let products = self.binary("*", [pair[0].clone(), pair[1].clone()], at)?;
-        Ok(if size == 1 { products.as_type(scalar) } else { filled("dot($0, @(1.0))", &[products], scalar) })
-    }
-
-    /// `mul`. A vector is a row on the left and a column on the right.
-    fn product(&mut self, left: Value<'a>, right: Value<'a>, at: usize) -> Lowered<Value<'a>> {
-        let (a, b) = (self.numeric_of(&left, at)?, self.numeric_of(&right, at)?);
-        if a.shape == Shape::Scalar || b.shape == Shape::Scalar {
-            return self.binary("*", [left, right], at);
-        }
-        let [a_is_vector, b_is_vector] = [a, b].map(|side| matches!(side.shape, Shape::Vector(_)));
-        let (depth, columns) = if b_is_vector { (b.count(), 1) } else { b.size() };
-        let (rows, inner, base) = (a.size().0, a.size().1.min(depth), a.base.max(b.base).max(Base::Int));
-        let sized = |is_vector, count, rows, columns| Numeric {
-            base: Base::Float,
-            shape: if is_vector { Shape::Vector(count) } else { Shape::Matrix(rows, columns) },
-        };
-        let ty = if a_is_vector && b_is_vector {
-            Numeric::vector(Base::Float, 1)
-        } else {
-            sized(a_is_vector || b_is_vector, rows * columns, rows, columns)
-        };
-        if b_is_vector && let Some(place) = left.place.as_ref().filter(|place| place.global) {
-            self.module
-                .uniforms
-                .iter_mut()
-                .filter(|it| it.name == place.var.name)
-                .for_each(|it| it.column_vectors = true);
-        }
-        let left = self.convert(left, &sized(a_is_vector, inner, rows, inner).into(), at)?;
-        let right = self.convert(right, &sized(b_is_vector, inner, inner, columns).into(), at)?;
-        let is_native = |side: &Value, is_vector| has_rows(side.numeric()) || is_vector && inner > 1;
-        let result = if is_native(&left, a_is_vector)
-            && is_native(&right, b_is_vector)
-            && ty.count() > 1
-            && !self.module.legacy_multiply
-        {
-            // Rows are WGSL's columns, so the operands change places.
-            Value::new(
-                format!("{} * {}", right.within(Binding::Product), left.within(Binding::Unary)),
-                ty,
-                Binding::Product,
-            )
-        } else {
-            let (lefts, rights, line) =
-                (self.scalars(left), self.scalars(right), Numeric::vector(Base::Float, inner).into());
-            let mut sums = std::collections::VecDeque::new();
-            for (row, column) in (0..rows * columns).map(|at| (at / columns, at % columns)) {
-                let row = self.assemble(&line, &mut lefts[row * inner..].iter().cloned().collect());
-                let column = self.assemble(&line, &mut rights[column..].iter().step_by(columns).cloned().collect());
-                sums.push_back(self.dot(vec![row, column], at)?);
-            }
-            self.assemble(&ty.into(), &mut sums)
-        };
-        Ok(self.reshape(result, ty.of(base)))
     }
 }

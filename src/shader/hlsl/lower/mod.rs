@@ -11,6 +11,7 @@ mod expr;
 mod globals;
 mod intrinsics;
 mod operators;
+mod product;
 mod statement;
 mod texture;
 mod types;

@@ -53,12 +53,12 @@ impl<'a> Writer<'a, '_> {
         apply: &dyn Fn(&mut Self, Vec<Value<'a>>) -> Value<'a>,
     ) -> Value<'a> {
         if !has_rows(ty) {
-            return apply(self, values).as_type(ty);
+            return apply(self, values).retyped(ty);
         }
         let mut rows: Vec<_> = values.into_iter().map(|value| self.pieces(value)).collect();
         let row = Numeric::vector(ty.base, ty.size().1);
         let results = (0..ty.size().0)
-            .map(|_| apply(self, rows.iter_mut().filter_map(|rows| rows.pop_front()).collect()).as_type(row));
+            .map(|_| apply(self, rows.iter_mut().filter_map(|rows| rows.pop_front()).collect()).retyped(row));
         let mut results = results.collect();
         self.assemble(&ty.into(), &mut results)
     }

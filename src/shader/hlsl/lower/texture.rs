@@ -10,7 +10,7 @@ enum Level<'a> {
     Automatic,
     Bias(Value<'a>),
     Exact(Value<'a>),
-    Gradients(Value<'a>, Value<'a>),
+    Gradients(Box<[Value<'a>; 2]>),
 }
 
 fn floats(size: usize) -> Numeric {
@@ -31,7 +31,9 @@ impl<'a> Writer<'a, '_> {
         matches!(kind, "" | "proj" | "bias" | "lod" | "grad").then(|| {
             let (coordinates, level) = match (kind, values) {
                 ("", [_, coordinates]) => (coordinates.clone(), Level::Automatic),
-                ("" | "grad", [_, coordinates, x, y]) => (coordinates.clone(), Level::Gradients(x.clone(), y.clone())),
+                ("" | "grad", [_, coordinates, x, y]) => {
+                    (coordinates.clone(), Level::Gradients([x.clone(), y.clone()].into()))
+                }
                 ("proj" | "bias" | "lod", [_, four]) => {
                     let four = self.convert(four.clone(), &floats(4).into(), at)?;
                     let four = self.shared(four);
@@ -55,7 +57,7 @@ impl<'a> Writer<'a, '_> {
             ("Sample", Some([])) => Some(Level::Automatic),
             ("SampleBias", Some([bias])) => Some(Level::Bias(bias.clone())),
             ("SampleLevel", Some([level])) => Some(Level::Exact(level.clone())),
-            ("SampleGrad", Some([x, y])) => Some(Level::Gradients(x.clone(), y.clone())),
+            ("SampleGrad", Some([x, y])) => Some(Level::Gradients([x.clone(), y.clone()].into())),
             _ => None,
         };
         let (Type::Texture(dimension), Some(level)) = (&values[0].ty, level) else {
@@ -92,7 +94,8 @@ impl<'a> Writer<'a, '_> {
         let mut arguments = vec![vector(self, place)?];
         let function = match level {
             Level::Automatic if self.profile.pixel => "textureSample",
-            Level::Gradients(x, y) => {
+            Level::Gradients(both) => {
+                let [x, y] = *both;
                 arguments.extend([vector(self, x)?, vector(self, y)?]);
                 "textureSampleGrad"
             }
@@ -126,10 +129,11 @@ impl<'a> Writer<'a, '_> {
                 register,
                 binding: String::new(),
             };
-            format!("{function}({}, {})", self.module.sampler(wanted), list(&arguments))
+            let texel = format!("{function}({}, {})", self.module.sampler(wanted.clone()), list(&arguments));
+            self.module.sampled(&wanted, &arguments[0].text, texel)
         };
         let (index, count) = resource.chosen.clone().unwrap_or_default();
-        let text = (1..count.min(16))
+        let text = (1..count.min(32))
             .fold(texel(0), |others, offset| format!("select({others}, {}, {index} == {offset})", texel(offset)));
         Ok(Value::new(text, floats(4), Binding::Postfix))
     }

@@ -87,7 +87,7 @@ impl Value<'_> {
     }
 
     /// The same text under another type that WGSL spells alike.
-    pub fn as_type(self, ty: impl Into<Type>) -> Self {
+    pub fn retyped(self, ty: impl Into<Type>) -> Self {
         Self { ty: ty.into(), ..self }
     }
 }

@@ -20,6 +20,12 @@ impl Parser {
                 }
                 self.unit.techniques.push(Technique { name, passes });
             }
+            "stateblock" => {
+                self.heading()?;
+                self.expect("=")?;
+                self.take();
+                self.skip("{", "}")?;
+            }
             "technique10" | "technique11" | "fxgroup" | "blendstate" | "depthstencilstate" | "rasterizerstate" => {
                 self.heading()?;
                 self.skip("{", "}")?;
@@ -122,6 +128,7 @@ fn state_value(value: Expr) -> StateValue<Expr> {
     match (words(&value), &value.kind) {
         (Some(word), _) if word.eq_ignore_ascii_case("null") => StateValue::None,
         (Some(word), _) => StateValue::Word(word),
+        (_, ExprKind::Number(number, base)) if base.is_whole() => StateValue::Bits(*number as u32),
         (_, ExprKind::Compile(entry)) => StateValue::Program(*entry),
         (_, ExprKind::Index(array, index)) if let ExprKind::Name(name) = array.kind => {
             StateValue::Element(name.into(), (**index).clone())

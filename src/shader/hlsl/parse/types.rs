@@ -5,7 +5,8 @@ use crate::diag::nearest;
 use crate::format::d3d9::{Base, Dimension, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::{Declared, Expr, TypeExpr, TypeName};
 
-const MODIFIERS: [&str; 21] = [
+const MODIFIERS: [&str; 22] = [
+    "unsigned",
     "export",
     "static",
     "const",
