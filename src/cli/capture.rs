@@ -67,7 +67,10 @@ pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) ->
         check_redo(png, record, &origin, in_place, report)?;
     }
 
-    let only = earlier.and_then(|(_, record)| record.frame).filter(|_| form == Form::Single && !flags.sheet);
+    // A frame of a film in time does not record how many there were, so only that one is made again.
+    let is_lone = form == Form::Numbered && setup.frames.is_none() && !setup.orbit && setup.sweep.is_none();
+    let only =
+        earlier.and_then(|(_, record)| record.frame).filter(|_| (form == Form::Single || is_lone) && !flags.sheet);
     let sheet = form == Form::Single && only.is_none() && (setup.sheet || setup.sweep.is_some());
     let count = setup.frames.unwrap_or(match form {
         Form::Film(_) => 60,

@@ -114,7 +114,11 @@ impl Stages {
                 })?;
                 let name = variable.name.as_deref().unwrap_or_default();
                 let name = if matches!(shape, Shape::Sampler { .. }) {
-                    name.strip_suffix(SAMPLER_SUFFIX).unwrap_or(name)
+                    let named = |handle: naga::Handle<_>| module.global_variables[handle].name.as_deref();
+                    let pairs = info.get_entry_point(index).sampling_set.iter().filter(|pair| pair.sampler == handle);
+                    let read: Vec<_> = pairs.filter_map(|pair| named(pair.image)).collect();
+                    let namesake = name.strip_suffix(SAMPLER_SUFFIX).unwrap_or(name);
+                    if read.contains(&namesake) { namesake } else { read.into_iter().min().unwrap_or(namesake) }
                 } else {
                     name
                 };

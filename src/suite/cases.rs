@@ -88,12 +88,14 @@ impl Cases {
 
 /// Whether a TOML file is plainly not meant as a scene, as an export's values and a tool's settings are not.
 fn is_something_else(files: &Files, path: &Path) -> bool {
-    const TELLING: [&str; 10] =
-        ["files", "shots", "shot", "stage", "shape", "size", "camera", "set", "textures", "track"];
+    const TELLING: [&str; 11] =
+        ["files", "file", "shots", "shot", "stage", "shape", "size", "camera", "set", "textures", "track"];
     let Ok(text) = files.read_text(path) else { return false };
     let is_export = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("values.toml"));
     let is_foreign = |table: toml::Table| !table.keys().any(|key| TELLING.contains(&&*key.to_lowercase()));
-    Setup::parse(files, path, &text).is_err() && (is_export || text.parse().is_ok_and(is_foreign))
+    let stem = file_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let has_references = files.resolve(files::folder_of(path), &format!("references/{stem}")).is_dir();
+    !has_references && Setup::parse(files, path, &text).is_err() && (is_export || text.parse().is_ok_and(is_foreign))
 }
 
 /// `name` as one part of a path on any system: what could mean something else there is written as `%XX`.

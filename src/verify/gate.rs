@@ -12,6 +12,8 @@ use crate::compare::Largest;
 const STEADY: u8 = 4;
 /// Fewer pixels than this prove nothing.
 const LEAST_PIXELS: usize = 16;
+/// Rounding errs both ways, so it does not move a channel's mean over the drawn pixels by this many levels.
+const MOST_DRIFT: usize = 24;
 
 fn distance(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
     (0..4).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap_or(0)
@@ -29,9 +31,17 @@ pub struct Tally {
     /// The wrong one that differs most.
     #[serde(skip)]
     pub worst: Option<Largest>,
+    /// The sum of the unsteady ones' signed errors, in the channel where it is largest.
+    #[serde(skip)]
+    drift: usize,
 }
 
 impl Tally {
+    fn add_wrong(&mut self, count: usize, worst: Largest) {
+        self.wrong += count;
+        self.worst = self.worst.filter(|known| known.error >= worst.error).or(Some(worst));
+    }
+
     /// With its wrong pixels put down to rounding.
     pub(super) fn excused(self) -> Self {
         Self { unsteady: self.unsteady + self.wrong, wrong: 0, worst: None, ..self }
@@ -42,6 +52,10 @@ impl Tally {
         match self.drawn {
             0 => Some("neither side drew anything".into()),
             drawn if drawn < LEAST_PIXELS => Some(format!("only {drawn} pixels were drawn")),
+            drawn if self.drift > MOST_DRIFT * drawn => Some(format!(
+                "the pictures differ by {} levels on average, where the original itself changes with rounding",
+                self.drift / drawn
+            )),
             drawn if 10 * (drawn - self.unsteady) < drawn => {
                 Some("the pictures differ, but the original itself changes as much with rounding".into())
             }
@@ -90,22 +104,29 @@ impl<'a> Gate<'a> {
     }
 
     fn tally_of(&self, other: &RgbaImage) -> Tally {
-        let mut tally = Tally::default();
+        // `far` counts the unsteady pixels that are wrong by far more than a wobble moves them.
+        let (mut tally, mut far, mut drift) = (Tally::default(), Tally::default(), [0_isize; 4]);
         for (((x, y, a), b), &spread) in self.original.enumerate_pixels().zip(other.pixels()).zip(&self.spread) {
-            let error = distance(a, b);
             if *a == self.background && *b == self.background {
                 continue;
             }
             tally.drawn += 1;
-            if error <= self.tolerance {
-                continue;
-            } else if spread > STEADY {
+            let found = Largest { error: distance(a, b), x, y, a: a.0, b: b.0 };
+            let excess = found.error.saturating_sub(self.tolerance);
+            if excess > 0 && spread > STEADY {
                 tally.unsteady += 1;
-            } else if error - self.tolerance > spread {
-                tally.wrong += 1;
-                let found = Largest { error, x, y, a: a.0, b: b.0 };
-                tally.worst = tally.worst.filter(|worst| worst.error >= error).or(Some(found));
+                (0..4).for_each(|channel| drift[channel] += isize::from(a[channel]) - isize::from(b[channel]));
+                if excess / 4 > spread {
+                    far.add_wrong(1, found);
+                }
+            } else if excess > spread {
+                tally.add_wrong(1, found);
             }
+        }
+        tally.drift = drift.into_iter().map(isize::unsigned_abs).max().unwrap_or(0);
+        if let Some(worst) = far.worst.filter(|_| far.wrong >= LEAST_PIXELS && 2 * far.wrong > tally.unsteady) {
+            tally.unsteady -= far.wrong;
+            tally.add_wrong(far.wrong, worst);
         }
         tally
     }

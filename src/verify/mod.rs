@@ -84,6 +84,14 @@ impl<'a> Verifier<'a> {
     }
 
     pub fn judge(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
+        let outcome = self.judge_as_placed(pair)?;
+        // A port may or may not make up for Direct3D 9's half pixel.
+        let Some(aligned) = pair.aligned().filter(|_| outcome.tally.wrong > 0) else { return Ok(outcome) };
+        let aligned = self.judge_as_placed(&aligned)?;
+        Ok(if aligned.tally.wrong < outcome.tally.wrong { aligned } else { outcome })
+    }
+
+    fn judge_as_placed(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
         let mut outcome = self.compare(pair)?;
         // Along the edge of a branch, no language says which mip level is read.
         let Tally { drawn, wrong, .. } = outcome.tally;

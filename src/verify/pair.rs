@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::{Isolated, Subject, Trial, port};
 use crate::diag::{Report, Result};
 use crate::import::cocos::Switch;
-use crate::import::{Cast, FileKind};
+use crate::import::{Cast, FileKind, Finish};
 use crate::model::{RenderState, Sampler, Scene, StageKind, View};
 
 /// Small enough for an interpreter, and not square.
@@ -61,10 +61,23 @@ impl Pair {
         if let Some((port, finish)) = port.zip(ported) {
             let names = finish.texture_names();
             let bound = port::textures(&cast.bound, &names, report);
+            let (stated, own_stated) = (cast.finish.as_ref().map(wrapped).unwrap_or_default(), wrapped(&finish));
+            let stated = original
+                .material()
+                .textures
+                .clone()
+                .into_iter()
+                .map(|it| (it.0.clone(), (stated.contains(&it.0), it.1)));
+            let stated = stated.collect();
             translation =
                 subject.staged(&Cast { finish: Some(finish), bound, ..Cast::default() }, kind, trial, blank)?;
-            for (name, texture) in port::textures(&original.material().textures, &names, &mut Report::default()) {
-                translation.material_mut().textures.entry(name).and_modify(|own| own.sampler = texture.sampler);
+            for (name, (is_stated, texture)) in port::textures(&stated, &names, &mut Report::default()) {
+                // Where both sides say how a texture wraps, that is part of what is compared.
+                let keeps_wrap = is_stated && own_stated.contains(&name);
+                translation.material_mut().textures.entry(name).and_modify(|own| {
+                    let wrap = if keeps_wrap { own.sampler.wrap } else { texture.sampler.wrap };
+                    own.sampler = Sampler { wrap, ..texture.sampler };
+                });
             }
             port::match_uniforms(&original, &mut translation, &view, report);
             match (has_states(subject), has_states(port)) {
@@ -80,6 +93,13 @@ impl Pair {
                 .for_each(|side| strip(side, trial.number as usize / 2 % passes));
         }
         Ok(Self { trial, original, translation, view, switches })
+    }
+
+    /// With the original moved to the port's pixel centres, if only one side has those of Direct3D 9.
+    pub(super) fn aligned(&self) -> Option<Self> {
+        let [original, port] = [&self.original, &self.translation];
+        let is_mixed = original.is_d3d9() != port.is_d3d9() && (original.is_off_centre() || port.is_off_centre());
+        is_mixed.then(|| Self { original: Isolated { has_other_centres: true, ..original.clone() }, ..self.clone() })
     }
 
     pub(super) fn without_mipmaps(&self) -> Self {
@@ -108,6 +128,12 @@ impl Isolated {
         port::match_uniforms(self, &mut ported, view, &mut report);
         ported
     }
+}
+
+/// The textures whose samplers the source describes.
+fn wrapped(finish: &Finish) -> Vec<String> {
+    let slots = finish.shader().into_iter().flat_map(|shader| &shader.slots);
+    slots.filter(|slot| slot.sampler.is_some()).map(|slot| slot.name.clone()).collect()
 }
 
 /// Whether its language can say how a pass blends and culls.

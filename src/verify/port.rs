@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Isolated, uniforms};
 use crate::diag::{Diagnostic, Report};
 use crate::import::plain::stem;
-use crate::model::{Source, Texture, View};
+use crate::model::{Source, View};
 use crate::params::Value;
 use crate::render;
 
@@ -30,11 +30,11 @@ fn unmatched(what: &str, name: &str, known: impl Iterator<Item = impl AsRef<str>
 }
 
 /// The original's textures by the port's `names`. If each side has one left over, those two are the same.
-pub fn textures(
-    original: &BTreeMap<String, Texture>,
+pub fn textures<T: Clone>(
+    original: &BTreeMap<String, T>,
     names: &[String],
     report: &mut Report,
-) -> BTreeMap<String, Texture> {
+) -> BTreeMap<String, T> {
     let (found, lone): (Vec<_>, Vec<_>) =
         names.iter().map(|name| (name, matching(original, name))).partition(|(_, found)| found.is_some());
     let mut pairs: Vec<_> = found.into_iter().filter_map(|(name, found)| Some((name, found?))).collect();
@@ -79,7 +79,11 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
             Some((_, (numbers, _))) => _ = port.scene.values.insert(param.name, Value::Floats(numbers.clone())),
             // A WFX effect has a value for every state, whether it uses it or not.
             None if programs.is_empty() => {}
-            None => report.warn(unmatched("uniform", &name, known.keys())),
+            None => report.warn(unmatched(
+                "uniform",
+                &name,
+                known.keys().filter(|name| !name.starts_with("sl_") && !name.starts_with("sl.")),
+            )),
         }
     }
 }

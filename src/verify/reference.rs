@@ -45,6 +45,8 @@ pub(super) struct Drawing<'a> {
     pub size: UVec2,
     pub background: Vec3,
     pub wobble: Option<Wobble>,
+    /// Whether pixels' centres are those of the other family: Direct3D 9's for OpenGL, and OpenGL's for Direct3D 9.
+    pub has_other_centres: bool,
     scene: &'a Scene,
 }
 
@@ -88,6 +90,7 @@ pub struct Drawn {
 pub struct Isolated {
     pub scene: Scene,
     pub programs: Arc<[Translated]>,
+    pub(super) has_other_centres: bool,
 }
 
 impl Isolated {
@@ -102,7 +105,11 @@ impl Isolated {
             (pass.state.polygon_mode, pass.state.topology) = (wgpu::PolygonMode::Fill, None);
         }
         let background = scene.background.or(Some(Vec3::splat(0.2)));
-        let mut shown = Self { scene: Scene { stage: stage.into(), background, ..scene.clone() }, programs };
+        let mut shown = Self {
+            scene: Scene { stage: stage.into(), background, ..scene.clone() },
+            programs,
+            has_other_centres: false,
+        };
         // The interpreter has no filter and no stencil.
         if shown.is_d3d9() {
             let nearest = wgpu::FilterMode::Nearest;
@@ -120,6 +127,12 @@ impl Isolated {
 
     pub fn is_d3d9(&self) -> bool {
         self.programs.iter().any(|program| program.d3d9.is_some())
+    }
+
+    /// Whether a Direct3D 9 vertex shader places it, half a pixel from where another language's would.
+    pub(super) fn is_off_centre(&self) -> bool {
+        let mut programs = self.programs.iter().flat_map(|program| &program.d3d9).flat_map(|it| &it.programs);
+        programs.any(|program| !program.profile().pixel)
     }
 
     /// The material of the one thing on a trial's stage.
@@ -170,9 +183,9 @@ impl References {
                 "no GLSL, Cocos effect, HLSL or bytecode is open, so there is no original to draw",
             ));
         }
-        let Isolated { scene, programs } = shown;
+        let &Isolated { ref scene, ref programs, has_other_centres } = shown;
         let (calls, background) = (render::calls(scene, view), scene.background.unwrap_or_default());
-        let drawing = Drawing { calls, programs, size: view.size, background, wobble, scene };
+        let drawing = Drawing { calls, programs, size: view.size, background, wobble, has_other_centres, scene };
         if shown.is_d3d9() { self.interpreter.draw(&drawing) } else { self.driver()?.draw(&drawing) }
     }
 }

@@ -123,6 +123,9 @@ fn redo_makes_any_png_again_after_a_move_and_notices_changed_inputs() {
         folder.run(0, &format!("capture --strict --redo new/out/{name} -o new/again/{name}"));
         assert!(folder.read(&format!("new/again/{name}")) == folder.read(&format!("new/out/{name}")), "{name}");
     }
+    folder.run(0, "capture --redo new/out/t0002.png -o 'new/again/n{frame}.png'");
+    assert!(folder.read("new/again/n0002.png") == folder.read("new/out/t0002.png"));
+    assert!(!folder.path("new/again/n0000.png").exists());
     folder.run(0, "capture --redo new/out/a.png");
     folder.run(0, "capture --redo new/out/a.png --size 5x4 -o small.png");
     assert_eq!(folder.image("small.png").dimensions(), (5, 4));

@@ -76,6 +76,9 @@ fn a_missing_reference_fails_and_update_writes_only_what_changed() {
     assert_has(&folder.run(0, "test s --update"), &["1 of them updated"]);
     assert_eq!(middle(&folder.image("s/deep/references/b/default.png")), [0.0, 252.0, 0.0]);
     assert!(folder.read("s/references/a/late.png") == untouched);
+
+    folder.write("s/a.toml", "flies = ['a.frag']");
+    assert_has(&folder.run(1, "test s"), &["a.toml", "flies"]);
 }
 
 #[test]

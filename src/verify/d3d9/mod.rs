@@ -196,7 +196,7 @@ impl Device<'_> {
         );
         let vertices: Vec<_> = vertices.collect::<Result<_>>()?;
         // Direct3D 9 has its pixels' centres at whole numbers. An application's own quad makes up for that.
-        let center = Vec2::splat(if self.vertex.is_some() { 0.0 } else { 0.5 })
+        let center = Vec2::splat(if self.vertex.is_some() && !drawing.has_other_centres { 0.0 } else { 0.5 })
             + drawing.wobble.map_or(Vec2::ZERO, |it| it.shift);
         let wants_counter_clockwise =
             (state.front_face == wgpu::FrontFace::Ccw) != (call.instance.transform.determinant() < 0.0);

@@ -158,7 +158,8 @@ unsafe fn picture(
 unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &Call, program: glow::Program) -> Result<()> {
     let (mesh, mut numbers) = (&call.instance.mesh, drawing.numbers(call));
     let shift = drawing.wobble.map_or(glam::Vec2::ZERO, |wobble| wobble.shift);
-    numbers.insert(SHIFT.into(), [(2.0 * shift / drawing.size.as_vec2()).to_array(), shift.to_array()].concat());
+    let moved = if drawing.has_other_centres { shift + glam::vec2(0.5, -0.5) } else { shift };
+    numbers.insert(SHIFT.into(), [(2.0 * moved / drawing.size.as_vec2()).to_array(), shift.to_array()].concat());
     unsafe {
         gl.use_program(Some(program));
         let ((units, mut buffers), mut textures) = (program::set_uniforms(gl, program, &numbers)?, Vec::new());

@@ -120,3 +120,62 @@ fn a_port_that_rounds_otherwise_agrees_unless_rounding_is_all_that_shows() {
         assert_eq!(found["status"], status, "{found}");
     }
 }
+
+#[test]
+fn a_sampler_of_any_name_follows_the_texture_that_it_reads() {
+    let folder = folder();
+    folder.write("a.frag", fragment(DECLARATIONS, BODY));
+    folder.write("a.wgsl", PORT.replace("base_sampler", "s").replace("mask_sampler", "maskSampler"));
+    verified(&folder, 0, "a.frag --against a.wgsl");
+}
+
+#[test]
+fn noise_in_the_original_does_not_hide_a_port_of_another_colour() {
+    let folder = folder();
+    let noise = "float n = fract(sin(dot(v_uv, vec2(12.9898, 78.233))) * 43758.5453);";
+    folder.write(
+        "a.wgsl",
+        "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(select(vec3f(), vec3f(0, 1, 1), uv.x < 0.75), 1); }",
+    );
+    for (shade, status) in [("0.2 + 0.1 * n", "differs"), ("n", "inconclusive")] {
+        folder
+            .write("a.frag", fragment("", &format!("{noise} color = vec4(vec3(v_uv.x < 0.75 ? {shade} : 0.0), 1.0);")));
+        assert_eq!(verified(&folder, 1, "a.frag --against a.wgsl --trials 1")["status"], status);
+    }
+}
+
+#[test]
+fn a_port_keeps_the_wrapping_that_both_sides_state() {
+    let folder = folder();
+    let source = "sampler2D a = sampler_state { AddressU = Clamp; };\n\
+        float4 main(float2 uv : TEXCOORD0) : COLOR { return tex2D(a, uv * 2); }";
+    folder.write("a.hlsl", source);
+    folder.write("same.hlsl", source);
+    folder.write("mirror.hlsl", source.replace("Clamp", "Mirror"));
+    verified(&folder, 0, "a.hlsl --against same.hlsl");
+    assert_eq!(verified(&folder, 1, "a.hlsl --against mirror.hlsl")["status"], "differs");
+}
+
+#[test]
+fn direct3d_9_s_half_pixel_is_no_fault_of_a_port() {
+    let folder = folder();
+    folder.write(
+        "a.fx",
+        "float4x4 WorldViewProjection;
+        void vs(inout float4 p : POSITION, float3 n : NORMAL, out float3 o : TEXCOORD0) { p = mul(p, WorldViewProjection); o = n; }
+        float4 ps(float3 n : TEXCOORD0) : COLOR { return float4(normalize(n) * 0.5 + 0.5, 1); }
+        technique T { pass P { VertexShader = compile vs_2_0 vs(); PixelShader = compile ps_2_0 ps(); } }",
+    );
+    folder.write(
+        "b.vert",
+        "uniform mat4 u_modelViewProjectionMatrix; attribute vec4 a_position; attribute vec3 a_normal; varying vec3 n;
+        void main() { n = a_normal; gl_Position = u_modelViewProjectionMatrix * a_position; }",
+    );
+    let shaded =
+        "precision highp float; varying vec3 n; void main() { gl_FragColor = vec4(normalize(n) * 0.5 + 0.5, 1.0); }";
+    folder.write("b.frag", shaded);
+    verified(&folder, 0, "a.fx --against b.vert --against b.frag");
+    verified(&folder, 0, "b.vert b.frag --against a.fx");
+    folder.write("b.frag", shaded.replace("+ 0.5", "+ 0.52"));
+    assert_eq!(verified(&folder, 1, "a.fx --against b.vert --against b.frag")["status"], "differs");
+}
