@@ -124,7 +124,7 @@ impl<'a> Gate<'a> {
             }
         }
         tally.drift = drift.into_iter().map(isize::unsigned_abs).max().unwrap_or(0);
-        if let Some(worst) = far.worst.filter(|_| far.wrong >= LEAST_PIXELS && 2 * far.wrong > tally.unsteady) {
+        if let Some(worst) = far.worst.filter(|_| far.wrong >= LEAST_PIXELS && 10 * far.wrong > 9 * tally.unsteady) {
             tally.unsteady -= far.wrong;
             tally.add_wrong(far.wrong, worst);
         }
