@@ -262,8 +262,5 @@ fn painted_exports_and_a_capture_s_own_inputs_are_not_lost() {
     assert_has(&folder.run(2, "capture out/0-gradient.png -o out/./0-gradient.png"), &["reads this file"]);
     assert_has(&folder.run(0, "edit $ps2 --texture 0=out/0-gradient.png -o a.dat"), &["opaque", "alpha"]);
     assert_has(&folder.run(0, "export $ps2 -o out"), &["0-gradient.png.1.bak"]);
-    assert_eq!(
-        (folder.read("out/0-gradient.png.1.bak"), std::fs::read_dir(folder.path("out")).unwrap().count()),
-        (painted, 6)
-    );
+    assert_eq!((folder.read("out/0-gradient.png.1.bak"), count_files(&folder, "out")), (painted, 6));
 }

@@ -16,10 +16,6 @@ fn with_clock() -> Folder {
     folder
 }
 
-fn count_files(folder: &Folder, name: &str) -> usize {
-    std::fs::read_dir(folder.path(name)).map_or(0, Iterator::count)
-}
-
 #[test]
 fn a_sweep_steps_evenly_from_end_to_end_while_time_stands_still() {
     let folder = with_clock();

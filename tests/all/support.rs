@@ -208,3 +208,12 @@ pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
 }
+
+/// The files below `folder` that have an extension, in order of name.
+pub fn files_below(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    slicelight::files::walk(folder).into_iter().filter(|path| slicelight::files::extension(path) == extension).collect()
+}
+
+pub fn count_files(folder: &Folder, name: &str) -> usize {
+    std::fs::read_dir(folder.path(name)).map_or(0, Iterator::count)
+}

@@ -11,8 +11,6 @@ mod random;
 
 use std::path::{Path, PathBuf};
 
-use slicelight::files;
-
 use crate::support::*;
 
 fn data(name: &str) -> PathBuf {
@@ -21,10 +19,7 @@ fn data(name: &str) -> PathBuf {
 
 /// The files directly in `folder` that have an extension.
 fn listed(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    files::walk(folder)
-        .into_iter()
-        .filter(|path| path.parent() == Some(folder) && files::extension(path) == extension)
-        .collect()
+    files_below(folder, extension).into_iter().filter(|path| path.parent() == Some(folder)).collect()
 }
 
 /// The colour that a sample's first line states.

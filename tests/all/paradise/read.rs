@@ -261,8 +261,8 @@ fn names_in_a_bundle_never_lead_out_of_the_export_folder() {
     let names = ["../../up", "/root", "C:\\evil\\..\\x", "..", "a&amp;b"];
     folder.write("in/b", bundle(PC, 0xF, &names.map(|name| solid(name, [1, 2, 3, 4]))));
     folder.run(0, "export @in/b -o @in/out");
-    assert_eq!((folder.names(), std::fs::read_dir(folder.path("in")).unwrap().count()), (vec!["in".into()], 2));
-    assert_eq!(std::fs::read_dir(folder.path("in/out")).unwrap().count(), 3 * names.len());
+    assert_eq!((folder.names(), count_files(&folder, "in")), (vec!["in".into()], 2));
+    assert_eq!(count_files(&folder, "in/out"), 3 * names.len());
     assert_eq!(folder.json("inspect @in/b --json")["resources"][4]["name"], "a&b");
 }
 

@@ -6,10 +6,7 @@ use std::path::PathBuf;
 use super::*;
 
 fn below(folder: PathBuf, extension: &str) -> impl Iterator<Item = String> {
-    let paths = slicelight::files::walk(&folder)
-        .into_iter()
-        .filter(move |path| slicelight::files::extension(path) == extension);
-    paths.map(|path| format!("'{}'", path.display()))
+    files_below(&folder, extension).into_iter().map(|path| format!("'{}'", path.display()))
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn checkout(name: &str) -> PathBuf {
 }
 
 fn all(name: &str, extension: &str) -> Vec<PathBuf> {
-    files::walk(&checkout(name)).into_iter().filter(|path| files::extension(path) == extension).collect()
+    files_below(&checkout(name), extension)
 }
 
 /// The rows of a table of counts that fxc compiled.
