@@ -205,7 +205,13 @@ impl Type {
     }
 
     pub fn registers(&self) -> u32 {
-        self.packing().iter().map(|(register, _)| register + 1).max().unwrap_or(0)
+        match self {
+            Self::Numeric(Numeric { shape: Shape::Matrix(_, columns), .. }, false) => *columns as u32,
+            Self::Numeric(numeric, _) => numeric.size().0 as u32,
+            Self::Array(inner, count) => *count as u32 * inner.registers(),
+            Self::Struct(structure) => structure.fields.iter().map(|field| field.ty.registers()).sum(),
+            _ => 0,
+        }
     }
 
     /// As it is declared with `name`.

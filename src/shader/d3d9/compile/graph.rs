@@ -165,16 +165,27 @@ impl Graph {
     pub fn parts<const N: usize>(&self, value: Ref, opcode: Opcode) -> Option<[Ref; N]> {
         let node = &self[value];
         let arguments: [Ref; N] = node.arguments.as_slice().try_into().ok().filter(|_| node.op == Op::Do(opcode))?;
-        let flips: &[usize] = match opcode {
-            _ if !value.is_negated() => &[],
-            _ if node.saturate => return None,
-            Opcode::Mov | Opcode::Rcp => &[0],
-            Opcode::Mul => &[1],
-            Opcode::Add => &[0, 1],
-            Opcode::Mad | Opcode::Cmp => &[1, 2],
-            _ => return None,
-        };
+        let flips = self.flips(value)?;
         Some(std::array::from_fn(|at| arguments[at].negated_if(flips.contains(&at))))
+    }
+
+    /// Which arguments take the sign of `value`, if its instruction allows that.
+    pub fn flips(&self, value: Ref) -> Option<&'static [usize]> {
+        Some(match self[value].op {
+            _ if !value.is_negated() => &[],
+            _ if self[value].saturate => return None,
+            Op::Do(Opcode::Mov | Opcode::Rcp) => &[0],
+            Op::Do(Opcode::Mul) => &[1],
+            Op::Do(Opcode::Add) => &[0, 1],
+            Op::Do(Opcode::Mad | Opcode::Cmp) => &[1, 2],
+            _ => return None,
+        })
+    }
+
+    /// The arguments that give `value`, sign and all.
+    pub fn signed(&self, value: Ref) -> Option<Vec<Ref>> {
+        let flips = self.flips(value)?;
+        Some(self[value].arguments.iter().enumerate().map(|(at, it)| it.negated_if(flips.contains(&at))).collect())
     }
 
     /// The node, with no simplification.

@@ -41,9 +41,7 @@ impl Packer<'_> {
     /// The instruction that gives a node's value, sign and all.
     fn worked_out(&self, value: Ref) -> Option<Task> {
         let (graph, Op::Do(opcode)) = (self.graph, self.graph[value].op) else { return None };
-        let signed = graph.parts::<1>(value, opcode).map(Vec::from).or(graph.parts::<2>(value, opcode).map(Vec::from));
-        let signed = signed.or(graph.parts::<3>(value, opcode).map(Vec::from));
-        Some((opcode, signed.or((!value.is_negated()).then(|| graph[value].arguments.clone()))?, graph[value].saturate))
+        Some((opcode, graph.signed(value)?, graph[value].saturate))
     }
 
     fn task(&self, temp: usize, lane: usize) -> Task {

@@ -1,6 +1,6 @@
 //! Turns a graph of scalars into instructions on vectors, from the outputs backwards.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::graph::{Graph, Op, Ref};
 use super::join::is_lanewise;
@@ -262,16 +262,16 @@ impl Packer<'_> {
             let same_op = |a: Ref, b: Ref| !packer.is_homeless(a) || packer.graph[a].op == packer.graph[b].op;
             pairs.into_iter().all(|(a, b)| shape(*a) == shape(*b) && same_op(*a, *b))
         };
-        let waiting: HashSet<_> = self.queue.iter().filter(|(_, is_temp, _)| !is_temp).map(|(id, ..)| *id).collect();
+
         for other in (value.id().saturating_sub(WINDOW)..value.id()).rev().map(Ref::to) {
             let (mut held, found) = (self.temps[temp].lanes, &self.graph[other]);
             let Some(free) = held.iter().position(Option::is_none) else { break };
             let is_lone = self.siblings[other.id()].len() == 1 && self.is_homeless(other);
-            let is_scalar = waiting.contains(&other.id()) || self.is_only_read_alone(other, value);
+            let is_waiting = || self.queue.iter().any(|&(id, is_temp, _)| !is_temp && id == other.id());
             if is_lone
                 && (found.op, found.saturate, found.scope) == (node.op, node.saturate, node.scope)
-                && is_scalar
                 && is_alike(self, other)
+                && (self.is_only_read_alone(other, value) || is_waiting())
             {
                 held[free] = Some(other);
                 if !self.are_entangled(&Vec::from_iter(held.into_iter().flatten())) {

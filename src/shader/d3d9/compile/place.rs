@@ -89,10 +89,7 @@ impl Packer<'_> {
 
     /// Whether an instruction can give `value`, sign and all, in a lane that is yet to be chosen.
     fn is_free(&self, value: Ref) -> bool {
-        let takes_sign = || {
-            matches!(self.graph[value].op, Op::Do(Opcode::Add | Opcode::Mul | Opcode::Mad | Opcode::Cmp | Opcode::Rcp))
-        };
-        self.is_homeless(value) && (!value.is_negated() || takes_sign() && !self.graph[value].saturate)
+        self.is_homeless(value) && self.graph.flips(value).is_some()
     }
 
     /// Whether `value` may go where `wanted` goes, without leaving lanes of its own vector behind.

@@ -199,13 +199,7 @@ impl Copy<'_> {
             (Op::Saturate, &[inner]) => {
                 let mut fused = self.new[first].clone();
                 let can_fuse = matches!(fused.op, Op::Do(opcode) if opcode != Opcode::Frc) && !fused.saturate;
-                let turned = [Add, Mul].map(|opcode| self.new.parts::<2>(first, opcode).map(Vec::from));
-                let turned = turned
-                    .into_iter()
-                    .chain([Mad, Cmp].map(|opcode| self.new.parts::<3>(first, opcode).map(Vec::from)))
-                    .flatten()
-                    .next();
-                match turned.or((!first.is_negated()).then(|| fused.arguments.clone())) {
+                match self.new.signed(first).filter(|_| !first.is_negated() || fused.op != Op::Do(Opcode::Rcp)) {
                     Some(arguments) if can_fuse && self.uses[inner.id()] == 1 => fused.arguments = arguments,
                     _ => (fused.op, fused.arguments) = (Op::Do(Mov), vec![first]),
                 }

@@ -95,6 +95,9 @@ impl Swizzles {
             }
             Some((swizzle, filled))
         };
+        if wanted.iter().zip(&register).all(|(wanted, held)| wanted.is_none() || wanted == held) {
+            return Some((IDENTITY, register));
+        }
         let free = (self == Self::Any).then(|| {
             let mut filled = register;
             std::array::from_fn(|at| {
