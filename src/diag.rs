@@ -93,6 +93,12 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// What is wrong with the JSON `text`, and where.
+    pub fn json(error: &serde_json::Error, file: &Path, text: &str) -> Self {
+        let place = Place::line(file, text, error.line(), error.column().max(1));
+        Self::error(error.to_string().split(" at line ").next().unwrap_or_default()).at(place)
+    }
+
     pub fn error(message: impl fmt::Display) -> Self {
         Self {
             severity: Severity::Error,
@@ -192,4 +198,9 @@ impl Report {
         self.warn(problem.help("a placeholder stands in; --strict makes this an error"));
         Ok(())
     }
+}
+
+/// The help for a `name` that misspells one of `known`.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(name, known).map(|near| format!("did you mean `{near}`?"))
 }

@@ -75,12 +75,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let library = Library::new(&files);
     let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_paradise(path, None)).collect();
     let paired = Setup { technique: arguments.technique, ..setup.clone() };
-    match (&paired.technique, Resources::open(&bundles, &mut Report::default())) {
-        (Some(_), _) if bundles.is_empty() => {
+    if let Some(name) = &paired.technique {
+        if bundles.is_empty() {
             return Err(Diagnostic::error("--technique has no Paradise file to choose from"));
         }
-        (Some(name), Ok(resources)) => _ = resources.find_shading(name)?,
-        _ => {}
+        if let Ok(resources) = Resources::open(&bundles, &mut Report::default()) {
+            resources.find_shading(name)?;
+        }
     }
     let check = |path: &PathBuf| {
         let mut report = Report { strict: setup.strict, ..Report::default() };

@@ -134,17 +134,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
     let text = match target {
         Target::Json => format!("{:#}\n", reflection.unwrap_or_else(|| json!({"program": programs[0].describe()}))),
         Target::Wgsl if inputs[0].kind == FileKind::Wgsl => inputs[0].text(),
-        Target::Wgsl => shader::merge(parts.map(|(index, program, stage, _)| {
-            let prefix = match stage {
-                ShaderStage::Vertex => "vs",
-                ShaderStage::Fragment => "fs",
-                _ => "cs",
-            };
-            (
-                program.wgsl(stage),
-                if index == 0 { format!("{prefix}_main") } else { format!("{prefix}_main_pass{index}") },
-            )
-        })),
+        Target::Wgsl => shader::merge(parts.map(|(index, program, stage, _)| (program.wgsl(stage), stage, index))),
         _ => parts
             .map(|(_, program, stage, listing)| {
                 format!("// {stage:?} stage of {}\n{}", program.name.escape_debug(), listing.text())

@@ -52,7 +52,6 @@ pub fn translate(
     }
     let (mut lines, mut stages) = (Vec::new(), Vec::new());
     for (index, (pass, mapping)) in passes.iter().enumerate() {
-        let suffix = if index == 0 { String::new() } else { format!("_pass{index}") };
         lines.extend([mapping.title.clone(), String::new(), "Pipeline:".into()]);
         let state = pass.state.describe();
         lines.extend(
@@ -61,8 +60,8 @@ pub fn translate(
         lines.extend([String::new(), "States:".into()]);
         lines.extend(mapping.rows.iter().map(|row| format!("  {} {} -> {}", row.state, row.value, row.becomes)));
         lines.push(String::new());
-        for (stage, entry) in [(ShaderStage::Vertex, "vs_main"), (ShaderStage::Fragment, "fs_main")] {
-            stages.push((shader::stage_text(&pass.program, stage)?, format!("{entry}{suffix}")));
+        for stage in [ShaderStage::Vertex, ShaderStage::Fragment] {
+            stages.push((shader::stage_text(&pass.program, stage)?, stage, index));
         }
     }
     // Names come from the user's file, and WGSL ends a comment at any kind of line break.
@@ -71,6 +70,6 @@ pub fn translate(
     Ok(match &passes[..] {
         // A module of ours reads better than what naga makes of it.
         [(pass, _)] if pass.program.vertex.0 == pass.program.fragment.0 => header + &pass.program.vertex.0,
-        _ => header + &shader::merge(stages.iter().map(|(text, entry)| (&**text, entry.clone()))),
+        _ => header + &shader::merge(stages.iter().map(|(text, stage, index)| (&**text, *stage, *index))),
     })
 }

@@ -12,6 +12,7 @@ mod mesh;
 mod route;
 mod scene;
 mod shot;
+pub mod srgb;
 
 pub use camera::Camera;
 pub use environment::{Bloom, Corona, Environment, Fog, FogCurve, Light, Lighting, SkyTexture, Sun};

@@ -4,11 +4,17 @@ use std::collections::HashMap;
 
 use crate::format::text::identifiers;
 
-/// `stages` holds each module, and the name that its `main` is to get. A declaration that an earlier stage already
-/// made is left out; one that only shares its name is numbered.
-pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a str, String)>) -> String {
+/// `stages` holds each module, with the stage and pass that its `main` is named for. A declaration that an earlier
+/// stage already made is left out; one that only shares its name is numbered.
+pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a str, naga::ShaderStage, usize)>) -> String {
     let (mut merged, mut declared) = (String::new(), HashMap::<String, String>::new());
-    for (wgsl, entry) in stages {
+    for (wgsl, stage, pass) in stages {
+        let prefix = match stage {
+            naga::ShaderStage::Vertex => "vs",
+            naga::ShaderStage::Fragment => "fs",
+            _ => "cs",
+        };
+        let entry = if pass == 0 { format!("{prefix}_main") } else { format!("{prefix}_main_pass{pass}") };
         let mut names = HashMap::<&str, String>::new();
         let wgsl = super::tidy(wgsl);
         for item in items(&wgsl) {

@@ -77,11 +77,11 @@ pub fn run<'a>(
     let mut open: Option<(&Case, Result<_>)> = None;
     let jobs = cases.iter().map(|case| {
         open.take_if(|(first, _)| first.scene != case.scene);
-        let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, report)));
+        let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, options.update, report)));
         match opened
             .as_ref()
             .map_err(Clone::clone)
-            .and_then(|(document, origin)| subject(case, document, origin, options.update))
+            .and_then(|(document, origin)| subject(case, document, origin.as_ref()))
         {
             Ok((record, scene, view)) => ((case, record), Ok((scene, view))),
             Err(error) => ((case, None), Err(error)),
@@ -102,24 +102,22 @@ pub fn run<'a>(
     progress.go_on()
 }
 
-fn open_scene(case: &Case, gpu: &Gpu, report: &mut Report) -> Result<(Document, Origin)> {
+fn open_scene(case: &Case, gpu: &Gpu, update: bool, report: &mut Report) -> Result<(Document, Option<Origin>)> {
     let files = Files::recording();
     let flags = Setup { files: vec![case.scene.clone()], strict: true, ..Setup::default() };
     let document = Document::open(&files, flags, report)?;
-    Ok((document, Origin::new(gpu, &files.into_log())))
+    Ok((document, update.then(|| Origin::new(gpu, &files.into_log()))))
 }
 
-/// What `capture SCENE --shot NAME` draws first, and for an `update` its record.
-fn subject(case: &Case, document: &Document, origin: &Origin, update: bool) -> Result<(Option<Record>, Scene, View)> {
+/// What `capture SCENE --shot NAME` draws first, and with an `origin` its record.
+fn subject(case: &Case, document: &Document, origin: Option<&Origin>) -> Result<(Option<Record>, Scene, View)> {
     case.problem.clone().map_or(Ok(()), Err)?;
     let flags = Setup { shot: case.shot.clone(), ..Setup::default() };
     let mut document = document.clone();
     document.setup = flags.clone().over(document.setup);
     let (scene, view) =
         document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&case.scene))?;
-    if !update {
-        return Ok((None, scene, view));
-    }
+    let Some(origin) = origin else { return Ok((None, scene, view)) };
     origin.keep_inputs([case.reference.clone()])?;
     let record = origin.record(&Setup { files: vec![case.scene.clone()], ..flags }, &document, &case.reference)?;
     Ok((Some(record.for_frame(0)), scene, view))

@@ -110,12 +110,13 @@ impl<'a> Verifier<'a> {
         let original = original.map_err(Failure::Original)?;
         let translation = self.on_device(&pair.translation, view).map_err(Failure::Translation)?;
         let mut gate = Gate::new([&original.image, &translation], trial.background(), self.tolerance);
+        let mut tally = gate.tally();
         for wobble in Wobble::ALL.into_iter().filter(|_| shown.has_reference()) {
-            if gate.tally().wrong > 0 {
+            if tally.wrong > 0 {
                 gate.allow_for(&self.references.draw(shown, view, Some(wobble)).map_err(Failure::Original)?.image);
+                tally = gate.tally();
             }
         }
-        let mut tally = gate.tally();
         if tally.wrong > 0 && shown.has_reference() {
             let control = self.references.draw(shown, view, Some(Wobble::CONTROL)).map_err(Failure::Original)?;
             tally = if gate.is_noise(&control.image) { tally.excused() } else { tally };

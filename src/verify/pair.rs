@@ -62,19 +62,13 @@ impl Pair {
             let names = finish.texture_names();
             let bound = port::textures(&cast.bound, &names, report);
             let (stated, own_stated) = (cast.finish.as_ref().map(wrapped).unwrap_or_default(), wrapped(&finish));
-            let stated = original
-                .material()
-                .textures
-                .clone()
-                .into_iter()
-                .map(|it| (it.0.clone(), (stated.contains(&it.0), it.1)));
-            let stated = stated.collect();
             translation =
                 subject.staged(&Cast { finish: Some(finish), bound, ..Cast::default() }, kind, trial, blank)?;
-            for (name, (is_stated, texture)) in port::textures(&stated, &names, &mut Report::default()) {
+            for (name, (theirs, texture)) in port::paired(&original.material().textures, &names, &mut Report::default())
+            {
                 // Where both sides say how a texture wraps, that is part of what is compared.
-                let keeps_wrap = is_stated && own_stated.contains(&name);
-                translation.material_mut().textures.entry(name).and_modify(|own| {
+                let keeps_wrap = stated.contains(theirs) && own_stated.contains(name);
+                translation.material_mut().textures.entry(name.clone()).and_modify(|own| {
                     let wrap = if keeps_wrap { own.sampler.wrap } else { texture.sampler.wrap };
                     own.sampler = Sampler { wrap, ..texture.sampler };
                 });

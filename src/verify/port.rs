@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Isolated, uniforms};
 use crate::diag::{Diagnostic, Report};
 use crate::import::plain::stem;
-use crate::model::{Source, View};
+use crate::model::{Source, Texture, View};
 use crate::params::Value;
 use crate::render;
 
@@ -29,12 +29,13 @@ fn unmatched(what: &str, name: &str, known: impl Iterator<Item = impl AsRef<str>
     Diagnostic { message, ..Diagnostic::unknown(what, name, known) }
 }
 
-/// The original's textures by the port's `names`. If each side has one left over, those two are the same.
-pub fn textures<T: Clone>(
-    original: &BTreeMap<String, T>,
-    names: &[String],
+/// Each of the port's `names` with the original's texture of that meaning. If each side has one left over, those two are
+/// the same.
+pub fn paired<'a>(
+    original: &'a BTreeMap<String, Texture>,
+    names: &'a [String],
     report: &mut Report,
-) -> BTreeMap<String, T> {
+) -> Vec<(&'a String, (&'a String, &'a Texture))> {
     let (found, lone): (Vec<_>, Vec<_>) =
         names.iter().map(|name| (name, matching(original, name))).partition(|(_, found)| found.is_some());
     let mut pairs: Vec<_> = found.into_iter().filter_map(|(name, found)| Some((name, found?))).collect();
@@ -43,7 +44,16 @@ pub fn textures<T: Clone>(
         ([(name, _)], [other]) => pairs.push((name, *other)),
         _ => lone.iter().for_each(|(name, _)| report.warn(unmatched("texture", name, original.keys()))),
     }
-    pairs.into_iter().map(|(name, (_, texture))| (name.clone(), texture.clone())).collect()
+    pairs
+}
+
+/// The original's textures by the port's `names`.
+pub fn textures(
+    original: &BTreeMap<String, Texture>,
+    names: &[String],
+    report: &mut Report,
+) -> BTreeMap<String, Texture> {
+    paired(original, names, report).into_iter().map(|(name, (_, texture))| (name.clone(), texture.clone())).collect()
 }
 
 /// Gives the port's uniforms the numbers that the original's have in `view`.

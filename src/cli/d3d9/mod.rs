@@ -140,15 +140,12 @@ pub fn translate(
         _ if json => format!("{:#}\n", json!({"passes": chosen.iter().map(described).collect::<Vec<_>>()})),
         [only] => material.programs[only].stages.fragment.0.to_string(),
         _ => {
-            let stages = chosen
-                .iter()
-                .flat_map(|&index| [(index, ShaderStage::Vertex, "vs"), (index, ShaderStage::Fragment, "fs")]);
-            let texts = stages.map(|(index, stage, prefix)| {
-                let name = if index == 0 { format!("{prefix}_main") } else { format!("{prefix}_main_pass{index}") };
-                Ok((shader::stage_text(&material.passes[index].program, stage)?, name))
-            });
+            let stages =
+                chosen.iter().flat_map(|&index| [(index, ShaderStage::Vertex), (index, ShaderStage::Fragment)]);
+            let texts = stages
+                .map(|(index, stage)| Ok((shader::stage_text(&material.passes[index].program, stage)?, stage, index)));
             let texts = texts.collect::<Result<Vec<_>>>()?;
-            shader::merge(texts.iter().map(|(text, name)| (text.as_str(), name.clone())))
+            shader::merge(texts.iter().map(|(text, stage, index)| (text.as_str(), *stage, *index)))
         }
     })
 }

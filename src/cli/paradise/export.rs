@@ -39,9 +39,7 @@ pub fn stage_all(input: &Input, stage: &Stage, report: &mut Report) -> Result<Ve
     let mut all = Vec::new();
     for (files, warnings) in staged.collect::<Result<Vec<_>>>()? {
         all.extend(files);
-        report
-            .warnings
-            .extend(warnings.into_iter().filter(|warning| !report.warnings.contains(warning)).collect::<Vec<_>>());
+        warnings.into_iter().for_each(|warning| report.warn(warning));
     }
     for shader in &resources.shaders {
         if let Some(hlsl) = &shader.content.hlsl {

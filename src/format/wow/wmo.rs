@@ -197,9 +197,10 @@ impl Group {
             colors.swap(0, 1);
         }
         let indices = chunks.records("MOVI", 0, 2).indices(file, positions.len(), "a vertex index")?;
-        let run = |zone, at| Ok(std::iter::repeat_n(zone, file.u16(header.start + at, "a batch count")?.into()));
-        let mut zones =
-            run(Zone::Transition, 40).and_then(|first| Result::Ok(first.chain(run(Zone::Interior, 42)?)))?;
+        let run = |zone, at| {
+            file.u16(header.start + at, "a batch count").map(|count| std::iter::repeat_n(zone, count.into()))
+        };
+        let mut zones = run(Zone::Transition, 40)?.chain(run(Zone::Interior, 42)?);
         let batches = chunks.records("MOBA", 0, 24).read(|at| {
             let (first, count) = (file.u32(at + 12, "a batch")? as usize, file.u16(at + 16, "a batch")?);
             Ok(Batch {

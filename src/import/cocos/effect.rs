@@ -215,21 +215,24 @@ impl<'a> Effect<'a> {
             if error.message.contains("the limit") || on.is_empty() {
                 return Err(error);
             }
-            if let Err(all_on) = attempt(&on) {
+            let mut best = attempt(&on).or_else(|all_on| {
                 // With its switches on the author's own mistake shows, where with them off only a name is missing.
                 let hidden = error.message.ends_with("is not declared")
                     && passes
                         .iter()
                         .any(|pass| error.message.split('`').nth(1).is_some_and(|name| self.declares(pass, name)));
-                on = vec![on.iter().find(|switch| attempt(&[switch]).is_ok()).ok_or(if hidden {
-                    all_on
-                } else {
-                    error.clone()
-                })?];
-            }
+                let alone = on.iter().find_map(|&switch| Some((switch, attempt(&[switch]).ok()?)));
+                let (switch, done) = alone.ok_or(if hidden { all_on } else { error.clone() })?;
+                on = vec![switch];
+                Ok::<_, Diagnostic>(done)
+            })?;
             for switch in on.clone() {
                 let fewer: Vec<_> = on.iter().copied().filter(|other| other.name != switch.name).collect();
-                on = if attempt(&fewer).is_ok() { fewer } else { on };
+                if !fewer.is_empty()
+                    && let Ok(done) = attempt(&fewer)
+                {
+                    (on, best) = (fewer, done);
+                }
             }
             let names = on.iter().map(|switch| &*switch.name).collect::<Vec<_>>().join(", ");
             report.warn(Diagnostic {
@@ -237,7 +240,7 @@ impl<'a> Effect<'a> {
                 help: None,
                 ..error
             });
-            attempt(&on)
+            Ok(best)
         })?;
         warnings.warnings.into_iter().for_each(|warning| report.warn(warning));
         Ok((defines, programs))

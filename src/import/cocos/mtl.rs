@@ -20,14 +20,7 @@ pub struct MaterialFile {
 impl MaterialFile {
     pub fn parse(input: &Input, setup: &Setup) -> Result<Self> {
         let text = input.text();
-        let json: Json = serde_json::from_str(&text).map_err(|error| {
-            Diagnostic::error(error.to_string().split(" at line ").next().unwrap_or_default()).at(Place::line(
-                &input.path,
-                &text,
-                error.line(),
-                error.column().max(1),
-            ))
-        })?;
+        let json: Json = serde_json::from_str(&text).map_err(|error| Diagnostic::json(&error, &input.path, &text))?;
         let json = json.get(0).cloned().unwrap_or(json);
         if !json["_effectAsset"]["__uuid__"].is_string() {
             return Err(Diagnostic::error("the material names no effect in `_effectAsset`").in_file(&input.path));

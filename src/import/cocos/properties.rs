@@ -48,7 +48,7 @@ pub fn read(
         let member = members().find(|member| member.name == uniform);
         if member.is_none() && !effect.mentions(owner, uniform) {
             let known = members().map(|member| &*member.name).chain(program.samplers.iter().map(|(name, _)| &**name));
-            let help = crate::diag::nearest(uniform, known).map(|name| format!("did you mean `{name}`?"));
+            let help = crate::diag::suggestion(uniform, known);
             report.warn(Diagnostic {
                 help,
                 ..error("matches no uniform, so it has no effect, and Cocos would refuse it".into())

@@ -69,7 +69,7 @@ impl Slots<'_> {
                 .extend(sampler.register.filter(|it| !shared(it)).or(free).map(|number| (name.clone(), number)));
         }
         found.sort_by_key(|(_, name)| material.registers.get(name).copied());
-        let sample = Texture::image(shapes::sample_image(), Sampler::REPEAT);
+        let sample = std::cell::LazyCell::new(|| Texture::image(shapes::sample_image(), Sampler::REPEAT));
         for (sampler, name) in found {
             let own = self.variable(&sampler.name).map(|(_, variable)| variable);
             // A pass may set the states of a register too, as in `AddressU[0] = Clamp`.

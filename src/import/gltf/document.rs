@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use gltf_json as json;
 
-use crate::diag::{Diagnostic, Place, Result};
+use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::format::bytes::{Bytes, Endian};
 
@@ -29,9 +29,8 @@ impl<'a> Gltf<'a> {
         };
         let text = files::decode(text);
         let root: json::Root = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| {
-            let message = error.to_string();
-            let message = format!("this is not glTF 2.0: {}", message.split(" at line ").next().unwrap_or_default());
-            Diagnostic::error(message).at(Place::line(path, &text, error.line(), error.column().max(1)))
+            let error = Diagnostic::json(&error, path, &text);
+            Diagnostic { message: format!("this is not glTF 2.0: {}", error.message), ..error }
         })?;
         let mut gltf = Self { root, path, files, buffers: Vec::new() };
         if let Some(name) = gltf.root.extensions_required.iter().find(|name| COMPRESSIONS.contains(&name.as_str())) {

@@ -17,12 +17,8 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::format::picture;
 use crate::import::surface::image_or_placeholder;
 use crate::import::{Alpha, Surface};
+use crate::model::srgb::stored;
 use crate::model::{Sampler, Texture};
-
-/// A linear colour channel, which glTF's factors and vertex colours are, as a stored (sRGB) value.
-pub fn stored(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { 12.92 * linear.max(0.0) } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
-}
 
 /// The base colour texture and the emissive texture.
 pub fn textures_of(material: &json::Material) -> [Option<&Info>; 2] {

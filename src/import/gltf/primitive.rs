@@ -6,9 +6,10 @@ use gltf_json::validation::Checked::Valid;
 use gltf_json::{self as json, Index};
 use wgpu::PrimitiveTopology;
 
-use super::material::{coordinates, stored, textures_of};
+use super::material::{coordinates, textures_of};
 use super::{Gltf, accessor};
 use crate::diag::Result;
+use crate::model::srgb::stored;
 use crate::model::{Mesh, Vertex};
 
 struct Attributes<'a> {

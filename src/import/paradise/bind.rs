@@ -74,11 +74,11 @@ pub fn shares_names(shading: &Shading, shader: &ShaderMaterial) -> bool {
         || shader.slots.iter().any(|slot| sampler_named(shading, &slot.name).is_some())
 }
 
-/// `texture` gives what a material binds to a channel, and is told if that is the diffuse one.
+/// `texture` gives what a material binds to a channel.
 pub fn bind(
     shading: &Shading,
     shader: &ShaderMaterial,
-    texture: &mut dyn FnMut(i16, bool) -> Result<Option<Texture>>,
+    texture: &mut dyn FnMut(i16) -> Result<Option<Texture>>,
 ) -> Result<ShaderMaterial> {
     let mut bound = ShaderMaterial {
         name: Some(shading.label.clone()),
@@ -105,7 +105,7 @@ pub fn bind(
     for sampler in &shading.samplers {
         let own = shader.slots.iter().find(|slot| sampler_for(shading, shader, &slot.name) == Some(sampler));
         let is_diffuse = sampler.channel == 0;
-        let filled = if own.is_some() { texture(sampler.channel, is_diffuse)? } else { None };
+        let filled = if own.is_some() { texture(sampler.channel)? } else { None };
         let unfilled = own.filter(|_| is_diffuse).map(|slot| slot.texture.clone());
         bound.registers.extend(u32::try_from(sampler.channel).map(|channel| (sampler.name.clone(), channel)));
         bound.slots.push(Slot {

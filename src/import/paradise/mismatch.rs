@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::bind::{PAINT, external, sampler_for, sampler_named};
 use super::shading::{REFLECTION, Shading};
-use crate::diag::{Diagnostic, Severity, nearest};
+use crate::diag::{Diagnostic, Severity, suggestion};
 use crate::format::paradise::Scope;
 use crate::import::shader_material::{ShaderMaterial, Slot};
 use crate::model::Resource;
@@ -15,7 +15,7 @@ pub fn mismatches(shading: &Shading, shader: &ShaderMaterial) -> Vec<Diagnostic>
     let warning = |message: String| Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) };
     let lacks = |what: &str, name: &str, known: Vec<&str>| {
         let error = Diagnostic::error(format!("the shader reads the {what} `{name}`, which {title} does not have"));
-        Diagnostic { help: nearest(name, known).map(|near| format!("did you mean `{near}`?")), ..error }
+        Diagnostic { help: suggestion(name, known), ..error }
     };
     let params = shader.values.iter().map(|(param, _)| param).filter(|param| !param.is_switch);
     // The preview fills a uniform such as `LightDirection` by its name or semantic, but the game does not.

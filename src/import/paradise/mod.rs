@@ -140,7 +140,7 @@ struct Dresser<'r, 'a> {
 
 impl Dresser<'_, '_> {
     fn shader(&mut self, shading: &Shading, user: Option<&ShaderMaterial>) -> Result<ShaderMaterial> {
-        let mut texture = |channel, is_diffuse| self.textures.of(shading, channel, is_diffuse, self.report);
+        let mut texture = |channel| self.textures.of(shading, channel, self.report);
         let shader = match user {
             Some(user) => {
                 let mismatches = mismatch::mismatches(shading, user);
@@ -169,7 +169,7 @@ impl Dresser<'_, '_> {
         Ok(Surface {
             name: shading.label.clone(),
             color: [1.0; 4],
-            texture: self.textures.of(shading, 0, true, self.report)?,
+            texture: self.textures.of(shading, 0, self.report)?,
             alpha: match (look.blended, look.cut_out) {
                 (true, _) => Alpha::Blend,
                 (_, true) => Alpha::Mask(0.5),

@@ -1,7 +1,7 @@
 //! Our own shading, in place of a technique's programs. Its name chooses among the ways of `shaders/paradise.wgsl`.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use image::RgbaImage;
 use wgpu::{BlendFactor, BlendState, ColorWrites};
@@ -13,7 +13,7 @@ use crate::import::shader_material::{ShaderMaterial, Slot};
 use crate::import::shapes;
 use crate::model::{Pass, Program, RenderState, Sampler, Texture};
 use crate::params::Value;
-use crate::shader::wgsl;
+use crate::shader::{Memo, wgsl};
 
 /// The constants that the stand-in reads, each with what serves if a technique lacks it.
 const DEFAULTS: [(&str, [f32; 4]); 7] = [
@@ -126,18 +126,21 @@ impl Look {
     }
 
     /// The test pattern, with an alpha that shows what the technique does with it.
-    fn pattern(self) -> RgbaImage {
+    fn pattern(self) -> Arc<RgbaImage> {
+        static PAINTED: LazyLock<Memo<[u8; 2], Arc<RgbaImage>>> = LazyLock::new(Memo::default);
         let [light, dark] = match (self.cut_out, self.blended) {
             (true, _) => [255, 0],
             (_, true) if self.additive => [110, 30],
             (_, true) => [220, 70],
             _ => [255; 2],
         };
-        let mut image = shapes::sample_image();
-        for (x, y, pixel) in image.enumerate_pixels_mut() {
-            pixel[3] = if shapes::is_light_square(x, y) { light } else { dark };
-        }
-        image
+        PAINTED.get([light, dark], || {
+            let mut image = shapes::sample_image();
+            for (x, y, pixel) in image.enumerate_pixels_mut() {
+                pixel[3] = if shapes::is_light_square(x, y) { light } else { dark };
+            }
+            image.into()
+        })
     }
 
     /// The state for a program that has `own`. In the game, blending and culling are no part of a program.

@@ -29,16 +29,10 @@ impl<'r, 'a> Textures<'r, 'a> {
 
     /// What a material binds to `channel`. Only a missing diffuse texture gets the magenta placeholder: in any other
     /// channel it would tint or dent the whole surface.
-    pub fn of(
-        &mut self,
-        shading: &Shading,
-        channel: i16,
-        is_diffuse: bool,
-        report: &mut Report,
-    ) -> Result<Option<Texture>> {
+    pub fn of(&mut self, shading: &Shading, channel: i16, report: &mut Report) -> Result<Option<Texture>> {
         let Some(&(_, state)) = shading.states.iter().find(|(filled, _)| *filled == channel) else { return Ok(None) };
         match state.map(|state| self.of_state(state, report)).transpose()?.flatten() {
-            None if is_diffuse => Ok(Some(placeholder())),
+            None if channel == 0 => Ok(Some(placeholder())),
             texture => Ok(texture),
         }
     }

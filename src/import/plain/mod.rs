@@ -42,7 +42,7 @@ impl Plain {
         let placed =
             stages.members().any(|member| names::input(member).is_some_and(|input| input.name.contains("projection")));
         let mut material = ShaderMaterial { flat: self.lone_fragment || !placed, ..ShaderMaterial::default() };
-        let sample = Texture::image(shapes::sample_image(), Sampler::REPEAT);
+        let sample = std::cell::LazyCell::new(|| Texture::image(shapes::sample_image(), Sampler::REPEAT));
         let mut sampled: Vec<_> = stages
             .globals
             .iter()

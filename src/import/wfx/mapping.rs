@@ -12,9 +12,10 @@ impl Drawing<'_> {
     /// `index` counts the surface's passes.
     pub fn mapping(&self, lowered: &Lowered, index: usize) -> Mapping {
         let mut rows = if self.path.is_fixed { Vec::new() } else { self.shader_rows(lowered) };
+        let count = self.stage_count();
         let listed = |state: &&State| {
             let is_set = lowered.origins.get(&state.key).is_some_and(|origin| matches!(*origin, "effect" | "set"));
-            let has_stage = |stage| stage < self.stage_count() || lowered.stages.contains(&stage);
+            let has_stage = |stage| stage < count || lowered.stages.contains(&stage);
             is_set
                 || state.stage.is_none_or(has_stage)
                     && (self.path.is_fixed || state.is_render_state() || state.stage.is_none())

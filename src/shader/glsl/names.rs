@@ -30,14 +30,11 @@ const RESERVED: [&str; 22] = [
 ];
 
 pub fn safe(name: &str) -> Cow<'_, str> {
-    let after = |start: &str| {
-        name.trim_start_matches(['i', 'u'])
-            .strip_prefix(start)
-            .or(name.strip_prefix('i').and_then(|name| name.strip_prefix(start)))
-    };
-    let is_resource = ["texture", "sampler", "mage", "image"]
+    // This also takes the `i` of `image`.
+    let bare = name.trim_start_matches(['i', 'u']);
+    let is_resource = ["texture", "sampler", "mage"]
         .into_iter()
-        .filter_map(after)
+        .filter_map(|start| bare.strip_prefix(start))
         .any(|shape| ["1D", "2D", "3D", "Cube"].iter().any(|start| shape.starts_with(start)));
     if RESERVED.contains(&name) || is_resource || Ty::named(name).is_some() {
         format!("{name}_").into()

@@ -16,7 +16,7 @@ use self::triangle::Triangle;
 use super::reference::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
 use crate::format::d3d9::{Semantic, Shader};
-use crate::model::Vertex;
+use crate::model::{Vertex, srgb};
 use crate::render::Call;
 use crate::shader::d3d9::{FixedFunction, Fog, Machine, Signals};
 use crate::shader::hlsl::{Program, Translation};
@@ -51,11 +51,12 @@ impl Interpreter {
         for call in &drawing.calls {
             let Some(translation) = &drawing.programs[call.index].d3d9 else { continue };
             let shaders = self.shaders(translation)?;
+            let (fixed, numbers) = (&translation.fixed, drawing.numbers(call));
             let stage = |pixel| {
                 let shader = shaders.iter().find(|shader| shader.profile.pixel == pixel);
-                shader.map(|shader| Stage::new(shader, drawing, call, translation)).transpose()
+                shader.map(|shader| Stage::new(shader, drawing, call, translation, &numbers)).transpose()
             };
-            let (fixed, numbers) = (&translation.fixed, drawing.numbers(call));
+
             let given =
                 |name: &str| numbers.get(name).into_iter().flatten().copied().chain([0.0; 16]).collect::<Vec<_>>();
             let texture = fixed
@@ -150,8 +151,7 @@ impl Device<'_> {
         let fog = fog.filter(|_| self.fixed.fog == Fog::FromVertices && is_old(&self.pixel));
         let color =
             fog.map_or(color, |left| self.fog_color.lerp(saturate(color), left.clamp(0.0, 1.0)).with_w(color.w));
-        let encoded = |c: f32| if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
-        passes.then(|| if self.fixed.srgb { saturate(color).map(encoded).with_w(color.w) } else { color })
+        passes.then(|| if self.fixed.srgb { saturate(color).map(srgb::stored).with_w(color.w) } else { color })
     }
 
     /// The colour and depth of each pixel of a block that is drawn.
@@ -165,8 +165,8 @@ impl Device<'_> {
                 triangle.weights(pixel),
             ),
         };
-        let inputs: [Signals; 4] =
-            pixels.map(|at| self.varyings().into_iter().map(|it| (it, varying(it, at))).collect());
+        let varyings = self.varyings();
+        let inputs: [Signals; 4] = pixels.map(|at| varyings.iter().map(|&it| (it, varying(it, at))).collect());
         let outputs = match &self.pixel {
             Some(stage) => machine.run_block(&stage.program, &inputs, &|at, place| stage.fetch(at, place)),
             None => inputs.map(|given| {

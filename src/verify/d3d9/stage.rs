@@ -10,7 +10,7 @@ use wgpu::{AddressMode, TextureViewDimension};
 use crate::diag::Result;
 use crate::format::d3d9::{Dimension, File, Shader};
 use crate::import::noise::hash;
-use crate::model::Resource;
+use crate::model::{Resource, srgb};
 use crate::render::{self, Call};
 use crate::shader::d3d9::{Machine, Module, SamplerUse, Sampling, Simple};
 use crate::shader::hlsl::Translation;
@@ -63,8 +63,7 @@ impl Texels {
             |axis: usize| self.layers.len() == 1 && self.sampling.border[axis] && !(0.0..=1.0).contains(&uv[axis]);
         let texel = Vec4::from_array(image.get_pixel(x as u32, y as u32).0.map(f32::from)) / 255.0;
         let texel = if is_outside(0) || is_outside(1) { self.sampling.color.into() } else { texel };
-        let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-        if self.sampling.srgb { texel.map(linear).with_w(texel.w) } else { texel }
+        if self.sampling.srgb { texel.map(srgb::linear).with_w(texel.w) } else { texel }
     }
 }
 
@@ -83,8 +82,15 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(shader: &Shader, drawing: &Drawing, call: &Call, translation: &Translation) -> Result<Self> {
-        let (program, numbers, mut machine) = (Simple::new(shader)?, drawing.numbers(call), Machine::default());
+    /// `numbers` are the call's uniforms.
+    pub fn new(
+        shader: &Shader,
+        drawing: &Drawing,
+        call: &Call,
+        translation: &Translation,
+        numbers: &BTreeMap<String, Vec<f32>>,
+    ) -> Result<Self> {
+        let (program, mut machine) = (Simple::new(shader)?, Machine::default());
         machine.legacy_multiply = translation.module.legacy_multiply;
         machine.inexact = drawing.wobble.map_or(0.0, |wobble| if wobble.up { 2e-6 } else { -2e-6 });
         // A register that the constant table leaves out is a uniform of its own name.

@@ -274,7 +274,7 @@ pub fn stage(
         own("}".into()),
     ];
     let live = (0..written.len()).filter(|&index| written[index].is_some()).collect();
-    Ok(Lowered { lines: [header, lines, entry.concat()].concat(), warnings, live, discards })
+    Ok(Lowered { lines: [header, lines].into_iter().chain(entry).flatten().collect(), warnings, live, discards })
 }
 
 impl Lower<'_> {
@@ -357,7 +357,5 @@ fn parameter(index: usize) -> String {
 
 /// The error for a name that is not among `known`, with the nearest that is.
 fn unknown<'a>(token: Token, message: String, known: impl IntoIterator<Item = &'a str>) -> Fault {
-    token
-        .fault(message)
-        .help(crate::diag::nearest(token.str(), known).map(|nearest| format!("did you mean `{nearest}`?")))
+    token.fault(message).help(crate::diag::suggestion(token.str(), known))
 }

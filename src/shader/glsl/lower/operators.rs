@@ -37,13 +37,14 @@ impl Lower<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: &str, token: Token, left: Value, right: Value) -> Done<Value> {
-        let mismatch = token.fault(format!("`{}` cannot take a {} and a {}", token.text, left.ty, right.ty));
+        let (ours, theirs) = (left.ty.clone(), right.ty.clone());
+        let mismatch = || token.fault(format!("`{}` cannot take a {ours} and a {theirs}", token.text));
         match operator {
             "," if left.ty == Ty::Void || right.ty == Ty::Void => {
                 Ok(Value::sequence(vec![left.code, right.code], "", Ty::Void))
             }
             "," => Ok(Value::sequence(vec![left.within(ASSIGN)], &right.within(ASSIGN), right.ty)),
-            "&&" | "||" | "^^" if left.ty != Ty::BOOL || right.ty != Ty::BOOL => Err(mismatch),
+            "&&" | "||" | "^^" if left.ty != Ty::BOOL || right.ty != Ty::BOOL => Err(mismatch()),
             // naga evaluates both sides of these, but only one side of `?:`.
             "&&" if right.effects => Ok(Self::choose(left, right, Value::literal(Base::Bool, 0.0))),
             "||" if right.effects => Ok(Self::choose(left, Value::literal(Base::Bool, 1.0), right)),
@@ -52,12 +53,12 @@ impl Lower<'_> {
             "==" | "!=" => {
                 let ty = if left.ty.converts_to(&right.ty) { right.ty.clone() } else { left.ty.clone() };
                 if !right.ty.converts_to(&ty) || ty.is_opaque() || ty == Ty::Void {
-                    return Err(mismatch);
+                    return Err(mismatch());
                 }
                 let (left, right) = (self.convert(left, &ty, token)?, self.convert(right, &ty, token)?);
                 Ok(self.compare(operator, left, right))
             }
-            _ => self.arithmetic(operator, left, right).ok_or(mismatch),
+            _ => self.arithmetic(operator, left, right).ok_or_else(mismatch),
         }
     }
 

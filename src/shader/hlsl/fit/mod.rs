@@ -114,6 +114,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
         let (before, mut steps, mut refused, mut tries) = (version.counted.clone(), Vec::new(), Vec::new(), 0);
         while let Some((program, types)) = &version.failing {
             let (text, mut found) = (Text::new(&version.hlsl, types, &version.counted[*program]), None);
+            let was = version.distance(*program);
             for rewrite in RULES
                 .iter()
                 .flat_map(|rule| rule(&text))
@@ -122,7 +123,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
             {
                 tries += 1;
                 let Ok(next) = Version::new(text.apply(&rewrite), open) else { continue };
-                let (was, is) = (version.distance(*program), next.distance(*program));
+                let is = next.distance(*program);
                 let breaks_another = version.counted.iter().zip(&next.counted).any(|(was, is)| fits(was) && !fits(is));
                 if breaks_another || is >= was && !(rewrite.prepares && (is.0, is.1) <= (was.0, was.1)) {
                     continue;

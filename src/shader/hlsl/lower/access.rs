@@ -3,7 +3,7 @@
 use super::types::spell_numeric;
 use super::value::{Binding, Place, Resource, Value, has_rows, list};
 use super::{Lowered, Writer};
-use crate::diag::nearest;
+use crate::diag::suggestion;
 use crate::format::d3d9::{Base, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::Expr;
 
@@ -87,8 +87,7 @@ impl<'a> Writer<'a, '_> {
             return Ok(self.nth(&whole, index));
         }
         let Some(lanes) = whole.ty.numeric().and_then(|numeric| swizzle(name, numeric)) else {
-            let near = nearest(name, fields.iter().map(|field| field.name.as_str()))
-                .map(|near| format!("did you mean `{near}`?"));
+            let near = suggestion(name, fields.iter().map(|field| field.name.as_str()));
             return Err(self.fault(at, "X3018", format!("a `{}` has no `{name}`", whole.ty)).help(near));
         };
         let whole = if has_rows(whole.numeric()) && whole.place.is_none() { self.shared(whole) } else { whole };

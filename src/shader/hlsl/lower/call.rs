@@ -64,7 +64,7 @@ impl<'a> Writer<'a, '_> {
             return Err(match named[..] {
                 [] => self
                     .fault(at, "X3004", format!("there is no function `{name}`"))
-                    .help(crate::diag::nearest(name, known).map(|near| format!("did you mean `{near}`?"))),
+                    .help(crate::diag::suggestion(name, known)),
                 _ => self.fault(at, "X3013", format!("no `{name}` takes ({})", types.join(", "))),
             });
         };

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::value::{Binding, Value};
 use super::{Lowered, Writer};
-use crate::diag::nearest;
+use crate::diag::suggestion;
 use crate::format::d3d9::{Base, Numeric, Semantic, Shape, Type};
 use crate::shader::d3d9::Stage;
 use crate::shader::hlsl::ast::{Entry, Var};
@@ -13,8 +13,8 @@ impl<'a> Writer<'a, '_> {
     pub fn stage(&mut self, entry: &'a Entry) -> Lowered<Stage> {
         let Some(function) = self.unit.functions.iter().rfind(|function| function.result.name == entry.name) else {
             let names: Vec<_> = self.unit.functions.iter().map(|function| function.result.name).collect();
-            let help = nearest(&entry.name, names.iter().copied())
-                .map_or(format!("-E chooses among: {}", names.join(", ")), |near| format!("did you mean `{near}`?"));
+            let help = suggestion(&entry.name, names.iter().copied())
+                .unwrap_or_else(|| format!("-E chooses among: {}", names.join(", ")));
             return Err(self
                 .fault(entry.at, "X3501", format!("there is no entry point `{}`", entry.name))
                 .help((!names.is_empty()).then_some(help)));

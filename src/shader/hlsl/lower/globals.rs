@@ -4,7 +4,7 @@ use super::expr::flatten;
 use super::types::{cells, stored};
 use super::value::{Binding, Place, Resource, Value};
 use super::{Lowered, Writer};
-use crate::diag::nearest;
+use crate::diag::suggestion;
 use crate::format::d3d9::Type;
 use crate::shader::d3d9::Uniform;
 use crate::shader::hlsl::ast::Var;
@@ -18,7 +18,7 @@ impl<'a> Writer<'a, '_> {
         let Some(var) = declared else {
             let known =
                 self.body.scope.iter().map(|(name, _)| *name).chain(self.unit.globals.iter().map(|var| var.name));
-            let near = nearest(name, known).map(|near| format!("did you mean `{near}`?"));
+            let near = suggestion(name, known);
             return Err(self.fault(at, "X3004", format!("`{name}` is not declared")).help(near));
         };
         self.global(var)

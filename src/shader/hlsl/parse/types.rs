@@ -1,7 +1,7 @@
 //! Types and their modifiers.
 
 use super::{Parsed, Parser};
-use crate::diag::nearest;
+use crate::diag::suggestion;
 use crate::format::d3d9::{Base, Dimension, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::{Declared, Expr, TypeExpr, TypeName};
 
@@ -116,8 +116,8 @@ impl Parser {
         let Some(name) = self.type_named(0) else {
             let known = ["float", "float2", "float3", "float4", "float4x4", "int", "bool", "sampler2D", "texture"];
             let declared = self.names.iter().filter(|(_, ty)| ty.is_some()).map(|(name, _)| *name);
-            let near = nearest(self.peek(0).str(), known.into_iter().chain(declared));
-            return Err(self.unexpected("a type").help(near.map(|near| format!("did you mean `{near}`?"))));
+            let near = suggestion(self.peek(0).str(), known.into_iter().chain(declared));
+            return Err(self.unexpected("a type").help(near));
         };
         let word = self.take().str();
         if !self.peek(0).is("<") {
