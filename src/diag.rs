@@ -75,6 +75,18 @@ impl fmt::Display for Place {
     }
 }
 
+/// What went wrong, for the callers that go on differently after some problems.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// Only the message tells.
+    #[default]
+    Other,
+    /// The input is past one of the limits of size, nesting or expansion.
+    Limit,
+    /// A shader uses this name, and does not declare it.
+    Undeclared(ustr::Ustr),
+}
+
 /// One problem.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
@@ -90,6 +102,8 @@ pub struct Diagnostic {
     /// How the place was reached: macros and includes, innermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) cause: Cause,
 }
 
 impl Diagnostic {
@@ -107,6 +121,7 @@ impl Diagnostic {
             place: None,
             help: None,
             notes: Vec::new(),
+            cause: Cause::Other,
         }
     }
 

@@ -8,7 +8,6 @@ mod pipeline;
 mod places;
 mod readback;
 mod record;
-mod shard;
 mod sheet;
 mod video;
 
@@ -21,14 +20,10 @@ pub use self::numbered::write_numbered;
 pub use self::pipeline::{Progress, develop};
 pub use self::readback::Readback;
 pub use self::record::{Origin, Record};
-pub use self::shard::Shard;
 pub use self::sheet::contact_sheet;
 use crate::diag::{Diagnostic, Result};
 use crate::model::{Scene, View};
 use crate::render::{Renderer, Tile};
-
-/// The longest side of a picture.
-pub const MAX_SIDE: u32 = 32768;
 
 /// The longest side that every device can draw at once, and the most pixels that are.
 const WHOLE_SIDE: u32 = 8192;

@@ -3,9 +3,10 @@
 use glam::{UVec2, uvec2, vec2};
 use image::{GenericImage, Rgba, RgbaImage};
 
-use super::{MAX_SIDE, Progress, develop};
+use super::{Progress, develop};
 use crate::diag::{Diagnostic, Result};
 use crate::document::Frames;
+use crate::import::Size;
 use crate::import::lettering::Pen;
 use crate::render::Renderer;
 
@@ -20,8 +21,8 @@ pub fn contact_sheet(renderer: &mut Renderer, progress: &dyn Progress, frames: &
     let gap = letters / 2;
     let pitch = size + uvec2(gap, 2 * letters);
     let whole = pitch * uvec2(columns, frames.count.div_ceil(columns)) + UVec2::splat(gap);
-    if whole.max_element() > MAX_SIDE {
-        let message = format!("the sheet would be {}x{}, and a side is at most {MAX_SIDE}", whole.x, whole.y);
+    if whole.max_element() > Size::MAX_SIDE {
+        let message = format!("the sheet would be {}x{}, and a side is at most {}", whole.x, whole.y, Size::MAX_SIDE);
         return Err(Diagnostic::error(message).help("--size is the size of each of its frames"));
     }
     let mut sheet = RgbaImage::from_pixel(whole.x, whole.y, PAPER);

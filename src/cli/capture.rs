@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
-use crate::capture::{self, Film, Origin, Progress, Record, Shard};
+use crate::capture::{self, Film, Origin, Progress, Record};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files, Staged};
 use crate::import::Setup;
+use crate::import::Shard;
 
 const FRAME: &str = "{frame}";
 

@@ -14,6 +14,7 @@ use crate::import::cocos::{Cocos, project};
 use crate::import::paradise::Resources;
 use crate::import::plain::Plain;
 use crate::import::{FileKind, Input, Setup};
+use crate::shader::with_deep_stack;
 use crate::shader::{Library, glsl};
 
 #[derive(clap::Args)]
@@ -102,7 +103,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         (report.warnings.iter().all(|problem| problem.severity == Severity::Warning), report.warnings, names)
     };
-    let results: Vec<_> = glsl::with_deep_stack(|| paths.par_iter().with_max_len(1).map(check).collect());
+    let results: Vec<_> = with_deep_stack(|| paths.par_iter().with_max_len(1).map(check).collect());
     let failed = results.iter().filter(|(ok, ..)| !ok).count();
     if arguments.json {
         let entries = paths.iter().zip(&results).map(|(path, (ok, diagnostics, programs))| json!({"path": path.display().to_string(), "ok": ok, "diagnostics": diagnostics, "programs": programs}));

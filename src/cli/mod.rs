@@ -103,6 +103,18 @@ struct ShaderOptions {
     engine: Option<PathBuf>,
 }
 
+/// The choice within a WFX file, for the commands that take no whole [`Setup`].
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct WfxOptions {
+    /// The effect within a WFX file [default: the first]
+    #[arg(long, value_name = "NAME")]
+    effect: Option<String>,
+    /// Use a WFX effect's FixedFunc block
+    #[arg(long)]
+    fixed_function: bool,
+}
+
 fn profile(name: &str) -> Result<String, String> {
     let problem = |error: Diagnostic| error.help.unwrap_or(error.message);
     crate::import::d3d9::profile(Some(name)).map(|_| name.into()).map_err(problem)
@@ -135,7 +147,7 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Export(arguments) => export::run(&arguments, report)?,
         Command::New(arguments) => new::run(&arguments, report)?,
         // The table of interned names is set up about 3 ms sooner off the main thread's heap.
-        Command::Translate(arguments) => crate::shader::glsl::with_deep_stack(|| translate::run(arguments, report))?,
+        Command::Translate(arguments) => crate::shader::with_deep_stack(|| translate::run(arguments, report))?,
         Command::Check(arguments) => return check::run(arguments),
         Command::Verify(arguments) => return verify::run(arguments),
         Command::Compare(arguments) => return compare::run(&arguments),

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::progress::Bar;
-use crate::capture::Shard;
 use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Staged};
+use crate::import::Shard;
 use crate::render::{self, Gpu, Renderer};
 use crate::suite::{self, Cases, Options, Outcome, Page, Status};
 

@@ -48,15 +48,11 @@ pub struct Arguments {
     /// The technique within an effect [default: the first]
     #[arg(long, value_name = "NAME")]
     technique: Option<String>,
-    /// The effect within a WFX file [default: the first]
-    #[arg(long, value_name = "NAME")]
-    effect: Option<String>,
-    /// Use a WFX effect's FixedFunc block
-    #[arg(long)]
-    fixed_function: bool,
     /// One pass of it, from 0 [default: those that draw the surface]
     #[arg(long, value_name = "N")]
     pass: Option<usize>,
+    #[command(flatten)]
+    wfx: super::WfxOptions,
     #[command(flatten)]
     options: super::ShaderOptions,
 }
@@ -87,7 +83,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<()> {
         arguments.output.as_ref().map_or_else(|| super::print(&bytes), |path| files::write_atomic(path, &bytes))
     };
     if let ([input @ Input { kind: FileKind::Wfx, .. }], Target::Wgsl | Target::Json) = (&inputs[..], target) {
-        let setup = Setup { effect: arguments.effect, fixed_function: arguments.fixed_function, ..setup };
+        let setup = Setup { effect: arguments.wfx.effect, fixed_function: arguments.wfx.fixed_function, ..setup };
         return write(super::wfx::translate(&files, input, &setup, arguments.pass, target == Target::Json, report)?);
     }
     let is_listing = matches!(target, Target::Asm | Target::Html);

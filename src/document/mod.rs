@@ -53,7 +53,7 @@ pub struct Document {
     /// The replaced textures of the environment, each with its slot.
     pub sky_bindings: Vec<(usize, Assignment)>,
     /// The passes of the user's shader, if one is open.
-    pub programs: Arc<[crate::shader::glsl::Translated]>,
+    pub programs: Arc<[crate::shader::Translated]>,
     /// What its Paradise files add. A keyframe takes the place of `enviro`.
     pub paradise: Shown,
     sky: Sky,

@@ -6,8 +6,7 @@ use image::{RgbaImage, imageops};
 use texpresso::Format;
 
 use super::bytes::{Bytes, Endian};
-use super::enviro::texture::{Channels, Encoding, Level, Order, Record};
-use super::picture::MAX_SIDE;
+use super::texels::{self, Channels, Encoding, Level, MAX_SIDE, Order};
 use crate::diag::Result;
 
 pub const MAGIC: &[u8] = b"DDS ";
@@ -101,10 +100,7 @@ impl Pixels {
     fn decode(&self, file: Bytes, level: Level) -> Result<RgbaImage> {
         let (bytes, masks) = match *self {
             Self::Masked(bytes, masks) => (bytes, masks),
-            Self::Encoded(encoding) => {
-                let record = Record::new(file, 0, String::new(), encoding, Order::Linear { align: 1 }, level)?;
-                return Ok(record.decode(file.data));
-            }
+            Self::Encoded(encoding) => return texels::decode(file, encoding, Order::Linear { align: 1 }, level),
         };
         let data = file.slice(level.offset, self.size(level.width, level.height), "the pixel data")?;
         let mut image = RgbaImage::new(level.width, level.height);

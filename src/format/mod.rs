@@ -7,6 +7,7 @@ pub mod dds;
 pub mod enviro;
 pub mod paradise;
 pub mod picture;
+pub mod texels;
 pub mod text;
 pub mod toml_file;
 pub mod wfx;

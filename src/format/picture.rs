@@ -6,11 +6,9 @@ use std::path::Path;
 use image::{ImageFormat, ImageReader, RgbaImage};
 
 use super::dds;
+use super::texels::MAX_SIDE;
 use super::wow::blp;
 use crate::diag::{Diagnostic, Result};
-
-/// The longest side of an image that is read.
-pub const MAX_SIDE: u32 = 16384;
 
 /// Decodes PNG, JPEG, TGA, BLP or DDS.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {

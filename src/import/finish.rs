@@ -12,7 +12,7 @@ use crate::diag::{Report, Result};
 use crate::files::Files;
 use crate::model::{Material, Texture};
 use crate::shader::Library;
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 
 pub enum Finish {
     Wfx(Box<Wfx>),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Surface;
 use crate::model::{Material, Pass, Sampler, Texture, TextureSource};
 use crate::params::{Param, Value};
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 
 /// A texture that the shader names.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use naga::back::{hlsl, msl, spv};
 
-use super::wgsl;
+use super::validate;
 use crate::diag::{Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub enum Language {
 pub fn export(wgsl: &str, language: Language) -> Result<Vec<u8>> {
     let failed =
         |cause: &dyn std::fmt::Display| Diagnostic::error(format!("naga cannot write this as {language:?}: {cause}"));
-    let (module, info) = wgsl::parse(wgsl).map_err(|(_, message)| failed(&message))?;
+    let (module, info) = validate::parse(wgsl).map_err(|(_, message)| failed(&message))?;
     match language {
         Language::Spirv => {
             let words =

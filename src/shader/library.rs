@@ -81,6 +81,7 @@ impl Sources {
         let mut error = Diagnostic {
             help: fault.help,
             code: fault.code,
+            cause: fault.cause,
             ..Diagnostic::error(fault.message).at(self.place(fault.at))
         };
         if fault.site != fault.at {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use naga::common::wgsl::TypeContext;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::ModuleInfo;
 use naga::{ImageClass, ImageDimension, Module, ScalarKind, Statement, TypeInner};
 use serde::Serialize;
 use wgpu::{ShaderStages, TextureViewDimension};
@@ -72,19 +72,6 @@ pub struct Stages {
 /// What follows a texture's name in its sampler's.
 pub const SAMPLER_SUFFIX: &str = "_sampler";
 
-pub fn validate(module: &Module) -> Result<ModuleInfo, super::wgsl::Failure> {
-    Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-        .validate(module)
-        .map_err(|error| {
-            let causes =
-                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
-            (
-                error.spans().last().and_then(|(span, _)| span.to_range()),
-                causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
-            )
-        })
-}
-
 impl Stages {
     /// Adds the entry points of `module`, which `wgsl` spells and `source` gave rise to.
     pub(super) fn add(&mut self, module: &Module, info: &ModuleInfo, wgsl: &Arc<str>, source: &Source) -> Result<()> {
@@ -135,8 +122,8 @@ impl Stages {
     }
 
     /// Of one module that has both stages.
-    pub(super) fn of(text: &str) -> Result<Self, super::wgsl::Failure> {
-        let ((module, info), mut stages) = (super::wgsl::parse(text)?, Self::default());
+    pub(super) fn of(text: &str) -> Result<Self, super::validate::Failure> {
+        let ((module, info), mut stages) = (super::validate::parse(text)?, Self::default());
         stages.add(&module, &info, &text.into(), &Source::default()).map_err(|error| (None, error.message))?;
         Ok(stages)
     }

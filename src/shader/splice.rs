@@ -3,6 +3,7 @@
 use naga::{BinaryOperator, Binding, Block, Expression, Function, Literal, Module, ShaderStage, Span, Statement};
 use wgpu::ShaderStages;
 
+use super::validate;
 use super::varyings::{Location, locations};
 use super::wgsl;
 use crate::diag::{Diagnostic, Result};
@@ -14,7 +15,7 @@ const SHIFT: u32 = 500;
 /// A module with only the one stage of `program`, whose entry point is `main`.
 fn isolate(program: &Program, stage: ShaderStage) -> Result<Module> {
     let (text, entry) = if stage == ShaderStage::Vertex { &program.vertex } else { &program.fragment };
-    let (mut module, _) = wgsl::parse(text).map_err(|(_, message)| Diagnostic::error(message))?;
+    let (mut module, _) = validate::parse(text).map_err(|(_, message)| Diagnostic::error(message))?;
     module.entry_points.retain(|point| point.stage == stage && point.name == *entry);
     module.entry_points.iter_mut().for_each(|point| point.name = "main".into());
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);

@@ -2,6 +2,8 @@
 
 use ustr::Ustr;
 
+use crate::diag::Cause;
+
 /// A byte of one of a [`super::Library`]'s files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
@@ -56,7 +58,12 @@ impl Token {
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault { at: self.at, site: self.site, message: message.into(), help: None, code: None }
+        Fault { at: self.at, site: self.site, message: message.into(), help: None, code: None, cause: Cause::Other }
+    }
+
+    /// A fault for input that is past a limit.
+    pub fn over_limit(&self, message: impl Into<String>) -> Fault {
+        Fault { cause: Cause::Limit, ..self.fault(message) }
     }
 }
 
@@ -68,6 +75,7 @@ pub struct Fault {
     pub message: String,
     pub help: Option<String>,
     pub code: Option<&'static str>,
+    pub(crate) cause: Cause,
 }
 
 impl Fault {

@@ -1,18 +1,15 @@
 //! WGSL: reading it, writing it, and the built-in programs, which also have `#include <file>`, `#if FLAG`,
 //! `#if !FLAG`, `#else` and `#endif`.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::reflect::{Stages, validate};
+use super::reflect::Stages;
+use super::validate::{Failure, parse, validate};
 use super::{Memo, Source, SourceFile};
 use crate::diag::Result;
 use crate::files::{self, Files};
 use crate::model::{self, Input, Program};
-
-/// What naga said, and of which bytes of its input.
-pub type Failure = (Option<Range<usize>>, String);
 
 type Key = (&'static str, Vec<&'static str>, String);
 
@@ -46,13 +43,6 @@ pub fn read(source: &Source, stages: &mut Stages) -> Result<naga::Module> {
     let (module, info) = parse(source.text()).map_err(|(span, message)| source.error(span, message))?;
     stages.add(&module, &info, &source.text().into(), source)?;
     Ok(module)
-}
-
-pub(super) fn parse(text: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Failure> {
-    let module = naga::front::wgsl::parse_str(text)
-        .map_err(|error| (error.labels().next().and_then(|(span, _)| span.to_range()), error.message().to_owned()))?;
-    let info = validate(&module)?;
-    Ok((module, info))
 }
 
 /// A module as WGSL that has itself been read and validated.

@@ -4,6 +4,7 @@
 //! draws one. The other goes to [`References`], which share no code with the translation after the preprocessor.
 
 mod d3d9;
+mod drawing;
 mod gate;
 mod gl;
 mod pair;
@@ -16,10 +17,11 @@ mod uniforms;
 
 use image::RgbaImage;
 
+pub use self::drawing::{Drawn, Wobble};
 use self::gate::Gate;
 pub use self::gate::Tally;
 pub use self::pair::Pair;
-pub use self::reference::{Drawn, Isolated, References, Wobble};
+pub use self::reference::{Isolated, References};
 pub use self::run::{Finding, Proof, Status};
 pub use self::subject::Subject;
 pub use self::trial::Trial;

@@ -10,7 +10,7 @@ use crate::import::cocos::Switch;
 use crate::import::noise::{Random, pixel};
 use crate::model::Mesh;
 use crate::params::{Kind, Param, Value};
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 use crate::shader::token::Token;
 
 /// Trial 0 has the file's own values and textures; the others have random ones.

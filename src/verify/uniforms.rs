@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::model::{Fill, Pass, Resource, Scalar, Source};
 use crate::render::Call;
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 use crate::shader::{Member, Shape};
 
 /// Where the translation keeps one number of a uniform.

@@ -11,6 +11,7 @@ mod enviro;
 mod fog;
 mod gltf;
 mod hlsl;
+mod layers;
 mod obj;
 mod panels;
 mod paradise;

@@ -1,8 +1,10 @@
 //! `slicelight inspect`. Each kind of file is described as JSON, and the text form is printed from that.
 
+mod d3d9;
 mod describe;
 mod paradise;
 mod paradise_text;
+mod plain;
 mod text;
 mod wow;
 
@@ -10,7 +12,7 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-pub(super) use self::describe::{material, pass};
+pub(super) use self::describe::pass;
 use crate::diag::{Report, Result};
 use crate::document::Document;
 use crate::files::Files;
@@ -58,7 +60,7 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
         FileKind::Texture if crate::format::wow::blp::is_blp(&input.bytes) => wow::texture(&input)?,
         FileKind::Cocos | FileKind::CocosMaterial => describe::cocos(files, &input, setup, report)?,
         FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => describe::plain(files, &input, setup, report)?,
-        FileKind::Hlsl | FileKind::Bytecode => super::d3d9::inspect(files, &input, setup, report)?,
+        FileKind::Hlsl | FileKind::Bytecode => d3d9::inspect(files, &input, setup, report)?,
         FileKind::Texture => picture::decode(path, &input.bytes)
             .map(|image| json!({"kind": "texture", "width": image.width(), "height": image.height()}))?,
         FileKind::Scene => return Ok(None),

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::text::plain;
+use super::plain::plain;
 use crate::format::paradise::short_name;
 
 fn known(value: &Json, before: &str, after: &str) -> String {

@@ -62,15 +62,11 @@ pub struct Arguments {
     /// One technique of an effect [default: all]
     #[arg(long, value_name = "NAME")]
     technique: Option<String>,
-    /// The effect within a WFX file [default: the first]
-    #[arg(long, value_name = "NAME")]
-    effect: Option<String>,
-    /// Use a WFX effect's FixedFunc block
-    #[arg(long)]
-    fixed_function: bool,
     /// Part of the name of the device that draws the translation; see `adapters`
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
+    #[command(flatten)]
+    wfx: super::WfxOptions,
     #[command(flatten)]
     options: super::ShaderOptions,
 }
@@ -78,7 +74,8 @@ pub struct Arguments {
 const MAX_SIDE: u32 = 2048;
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { set, textures, time, shape, size, technique, effect, fixed_function, adapter, .. } = arguments;
+    let Arguments { set, textures, time, shape, size, technique, adapter, .. } = arguments;
+    let super::WfxOptions { effect, fixed_function } = arguments.wfx;
     let setup = Setup {
         set,
         textures,

@@ -4,7 +4,8 @@ use std::io::Read;
 use std::ops::Range;
 
 use super::Shader;
-use super::read::Words;
+use super::read::foreign;
+use super::words::Words;
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
 
@@ -15,19 +16,6 @@ pub struct Bls {
     pub version: u32,
     /// Each is a program, or else what it is instead.
     pub permutations: Vec<Result<Shader, &'static str>>,
-}
-
-/// What a block that is not Direct3D 9 bytecode holds.
-pub(super) fn foreign(code: &[u8]) -> &'static str {
-    let start = &code[..code.len().min(256)];
-    let has = |tag: &[u8]| start.windows(tag.len()).any(|window| window == tag);
-    match () {
-        _ if code.is_empty() => "empty",
-        _ if has(b"!!") => "OpenGL assembly text",
-        _ if has(b"DXBC") => "Direct3D 10 or later bytecode (DXBC)",
-        _ if has(b"#version") => "GLSL text",
-        _ => "of an unknown kind",
-    }
 }
 
 impl Bls {

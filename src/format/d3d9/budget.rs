@@ -23,6 +23,8 @@ pub struct Excess {
     pub code: Option<&'static str>,
     /// What follows the name of the program.
     pub message: String,
+    /// Whether it is the constant registers that ran out.
+    pub of_constants: bool,
     /// That of the first instruction past the limit.
     pub origin: usize,
 }
@@ -110,7 +112,12 @@ impl Shader {
             };
             let verb = if code.is_some() { "has" } else { "is only sure to have" };
             let message = format!("needs {used} {name}, and {profile} {verb} {limit}");
-            Excess { code, message, origin: first.map_or(0, |(instruction, _)| instruction.origin) }
+            Excess {
+                code,
+                message,
+                of_constants: name == "constant registers",
+                origin: first.map_or(0, |(instruction, _)| instruction.origin),
+            }
         };
         over.map(excess).collect()
     }

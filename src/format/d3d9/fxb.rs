@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::read::Words;
 use super::table::MAX_TYPE_DEPTH;
+use super::words::Words;
 use super::{
     Annotation, Base, Effect, Field, Pass, Preshader, Shader, State, StateValue, Struct, Technique, Type, Variable,
 };

@@ -12,6 +12,7 @@ mod profile;
 mod read;
 mod table;
 mod types;
+mod words;
 mod write;
 
 pub use budget::{Budget, Excess};

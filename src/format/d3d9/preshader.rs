@@ -1,6 +1,6 @@
 //! Preshaders: arithmetic on uniforms alone, which the effect compiler moves out of a program.
 
-use super::read::Words;
+use super::words::Words;
 use super::{Constant, File, Instruction, Opcode, Operand, table};
 use crate::diag::Result;
 

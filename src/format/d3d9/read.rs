@@ -2,78 +2,14 @@
 
 use std::ops::Range;
 
+use super::words::{END, Words};
 use super::{Dest, File, Instruction, Modifier, Opcode, Operand, Preshader, Profile, Register, Shader, table};
-use crate::diag::{Diagnostic, Result};
+use crate::diag::Result;
 use crate::format::bytes::Bytes;
 
 const MAX_INSTRUCTIONS: usize = 1 << 16;
 /// Blocks of flow control, one inside another.
 const MAX_NESTING: usize = 32;
-pub(super) const END: u32 = 0xFFFF;
-pub(super) const COMMENT: u32 = 0xFFFE;
-
-/// Reads 32-bit words one after another.
-#[derive(Clone, Copy)]
-pub(super) struct Words<'a> {
-    pub file: Bytes<'a>,
-    pub at: usize,
-}
-
-impl<'a> Words<'a> {
-    /// Reads `range` and nothing after it. Offsets stay those of the whole file.
-    pub fn within(file: Bytes<'a>, range: Range<usize>, field: &str) -> Result<Self> {
-        file.slice(range.start, range.len(), field)?;
-        Ok(Self { file: Bytes { data: &file.data[..range.end], ..file }, at: range.start })
-    }
-
-    pub fn next(&mut self, field: &str) -> Result<u32> {
-        self.at += 4;
-        self.file.u32(self.at - 4, field)
-    }
-
-    /// A count of things that take at least `size` bytes each.
-    pub fn count(&mut self, size: usize, field: &str) -> Result<usize> {
-        let count = self.next(field)? as usize;
-        if count.saturating_mul(size) > self.file.data.len() {
-            return Err(self.error(format!("{field} is {count}, which is more than the file can hold")));
-        }
-        Ok(count)
-    }
-
-    /// The bytes that a length announces, which are padded to a whole word.
-    pub fn block(&mut self, field: &str) -> Result<Self> {
-        let length = self.next(field)? as usize;
-        let block = Self::within(self.file, self.at..self.at + length, field)?;
-        self.at += length.next_multiple_of(4);
-        Ok(block)
-    }
-
-    pub fn rest(&self) -> &'a [u8] {
-        self.file.data.get(self.at..).unwrap_or_default()
-    }
-
-    /// The text up to the next NUL.
-    pub fn text(&self) -> Result<String> {
-        self.file.text(self.at, self.rest().len().min(1024), "a name")
-    }
-
-    /// If a comment comes next: its tag, and what follows that.
-    pub fn comment(&mut self) -> Result<Option<([u8; 4], Self)>> {
-        let token = self.file.u32(self.at, "an instruction")?;
-        if token & 0xFFFF != COMMENT {
-            return Ok(None);
-        }
-        let end = self.at + 4 + 4 * (token as usize >> 16 & 0x7FFF);
-        let mut body = Self::within(self.file, self.at + 4..end, "a comment")?;
-        self.at = end;
-        Ok(Some((body.next("a tag").unwrap_or(0).to_le_bytes(), body)))
-    }
-
-    /// An error at the last word.
-    pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
-        self.file.error(self.at.saturating_sub(4), message)
-    }
-}
 
 impl Shader {
     /// Reads the program that lies in `range` of a file.
@@ -84,7 +20,7 @@ impl Shader {
     pub(super) fn from_words(mut words: Words) -> Result<Self> {
         let start = words.rest();
         let profile = Profile::from_token(words.next("the version")?)
-            .ok_or_else(|| words.error(format!("this is {}, not Direct3D 9 bytecode", super::bls::foreign(start))))?;
+            .ok_or_else(|| words.error(format!("this is {}, not Direct3D 9 bytecode", foreign(start))))?;
         let mut shader =
             Self { profile, instructions: Vec::new(), constants: Vec::new(), creator: String::new(), preshader: None };
         let mut open = Vec::new();
@@ -210,4 +146,17 @@ fn register(words: &mut Words, profile: Profile) -> Result<(u32, Register, Relat
         _ => Some(next().map(|(token, register)| (register, (token >> 16 & 3) as u8))?),
     };
     Ok((token, register, relative))
+}
+
+/// What a block that is not Direct3D 9 bytecode holds.
+pub(super) fn foreign(code: &[u8]) -> &'static str {
+    let start = &code[..code.len().min(256)];
+    let has = |tag: &[u8]| start.windows(tag.len()).any(|window| window == tag);
+    match () {
+        _ if code.is_empty() => "empty",
+        _ if has(b"!!") => "OpenGL assembly text",
+        _ if has(b"DXBC") => "Direct3D 10 or later bytecode (DXBC)",
+        _ if has(b"#version") => "GLSL text",
+        _ => "of an unknown kind",
+    }
 }

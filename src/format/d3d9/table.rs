@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::read::Words;
+use super::words::Words;
 use super::{Field, File, Register, Shader, Struct, Type};
 use crate::diag::Result;
 

@@ -147,6 +147,16 @@ impl Type {
     /// The most numbers in one variable.
     pub const MAX_COUNT: usize = 1 << 14;
 
+    /// How many elements an index chooses from.
+    pub fn length(&self) -> Option<usize> {
+        match self {
+            Self::Array(_, count)
+            | Self::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix(count, _), .. }, _) => Some(*count),
+            Self::Numeric(..) => Some(1),
+            _ => None,
+        }
+    }
+
     pub fn numeric(&self) -> Option<Numeric> {
         if let Self::Numeric(numeric, _) = self { Some(*numeric) } else { None }
     }

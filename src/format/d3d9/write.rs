@@ -1,6 +1,6 @@
 //! Writes a program's tokens.
 
-use super::read::{COMMENT, END};
+use super::words::{COMMENT, END};
 use super::{File, Instruction, Modifier, Opcode, Operand, Profile, Register, Shader, table};
 
 impl Shader {

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::Path;
 
 use flate2::{Decompress, FlushDecompress, Status};
 
+use super::header;
 use super::read::Fields;
-use super::{bundle, loose};
 use crate::diag::{Diagnostic, Place, Report, Result};
-use crate::format::bytes::{Bytes, Endian};
+use crate::format::bytes::Bytes;
 
 /// The largest first block, which holds structures, and the largest other block, which holds pixels or vertices.
 const MAX_BLOCKS: [usize; 2] = [64 << 20, 128 << 20];
@@ -123,14 +122,8 @@ pub struct Archive<'a> {
 }
 
 impl<'a> Archive<'a> {
-    /// Reads the header and tables, and inflates nothing.
-    pub fn open(path: &'a Path, data: &'a [u8], report: &mut Report) -> Result<Self> {
-        let file = Bytes { path, data, endian: Endian::Little };
-        if bundle::is_bundle(data) { bundle::read(file, report) } else { loose::read(file) }
-    }
-
     pub fn is_compressed(&self) -> bool {
-        self.flags.is_some_and(|flags| flags & bundle::COMPRESSED != 0)
+        self.flags.is_some_and(|flags| flags & header::COMPRESSED != 0)
     }
 
     pub fn debug_name(&self, id: u64) -> Option<&str> {
@@ -171,7 +164,7 @@ impl<'a> Archive<'a> {
         let error =
             |offset, message| self.file.error(offset, format!("{}: block {index} {message}", self.title(entry)));
         let (limit, all) = (MAX_BLOCKS[index.min(1)], MAX_SECTION.max(100 * self.file.data.len() as u64));
-        let size_field = entry.offset + bundle::UNPACKED + 4 * index;
+        let size_field = entry.offset + header::UNPACKED + 4 * index;
         if unpacked > limit {
             let message = format!("claims to inflate to {unpacked} bytes, past the limit of {} MiB", limit >> 20);
             return Err(error(size_field, message));
@@ -181,7 +174,7 @@ impl<'a> Archive<'a> {
             return Err(error(size_field, message));
         }
         // The stream knows its own end, so a stored size that is a little off does no harm.
-        let stream = &self.file.data[start..self.file.data.len().min(start + stored + bundle::SLACK)];
+        let stream = &self.file.data[start..self.file.data.len().min(start + stored + header::SLACK)];
         let (mut inflater, mut data) = (Decompress::new(true), vec![0; unpacked + 1]);
         let status = inflater.decompress(stream, &mut data, FlushDecompress::Finish);
         let (read, written) = (inflater.total_in() as usize, inflater.total_out() as usize);
@@ -193,7 +186,7 @@ impl<'a> Archive<'a> {
             Ok(Status::StreamEnd) => {
                 if read != stored {
                     let message = format!("has a stored size of {stored}, but its zlib stream is {read} bytes long");
-                    let warning = error(entry.offset + bundle::STORED + 4 * index, message);
+                    let warning = error(entry.offset + header::STORED + 4 * index, message);
                     report.warn(warning.help("it inflates, but the game may reject the bundle"));
                 }
                 data.truncate(unpacked);

@@ -7,14 +7,18 @@ mod archive;
 mod bundle;
 mod constant;
 pub mod geometry;
+mod header;
 pub mod keyframe;
 mod loose;
 mod material;
+mod pc_shader;
 mod read;
 mod shader;
 mod technique;
 pub mod texture;
 mod write;
+
+use std::path::Path;
 
 pub use self::archive::{Archive, Entry, Import, Platform, Type, short_name};
 pub use self::bundle::is_bundle;
@@ -22,6 +26,16 @@ pub use self::constant::{Constant, Handle, Scope, Stage, Stored, jamcrc};
 pub use self::material::{Material, MaterialSampler};
 pub use self::shader::{Sampler, Shader, Technique};
 pub use self::write::Change;
+use super::bytes::{Bytes, Endian};
+use crate::diag::{Report, Result};
+
+impl<'a> Archive<'a> {
+    /// Reads the header and tables, and inflates nothing.
+    pub fn open(path: &'a Path, data: &'a [u8], report: &mut Report) -> Result<Self> {
+        let file = Bytes { path, data, endian: Endian::Little };
+        if bundle::is_bundle(data) { bundle::read(file, report) } else { loose::read(file) }
+    }
+}
 
 /// What a file chiefly holds, which decides its part in a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

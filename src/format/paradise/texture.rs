@@ -7,8 +7,7 @@ use super::{Archive, Entry, Platform};
 use crate::diag::{Report, Result};
 use crate::format::bytes::Bytes;
 use crate::format::dds;
-use crate::format::enviro::texture::{Channels, Encoding, Level, Order, Record};
-use crate::format::picture::MAX_SIDE;
+use crate::format::texels::{self, Channels, Encoding, Level, MAX_SIDE, Order};
 
 /// What is wrong with a resource whose pointers are eight bytes.
 pub const WIDE: &str = "it has the 64-bit layout of Remastered on PS4, Xbox One or Switch, which is not read";
@@ -55,7 +54,7 @@ impl Header {
         archive.parse(entry, index, report, |pixels, _| {
             let (x, y) = self.corner;
             let level = Level { offset: 0, width: self.width + x, height: self.height + y };
-            let image = Record::new(pixels, 0, String::new(), encoding, self.order, level)?.decode(pixels.data);
+            let image = texels::decode(pixels, encoding, self.order, level)?;
             Ok(if x + y == 0 { image } else { imageops::crop_imm(&image, x, y, self.width, self.height).to_image() })
         })
     }

@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
 use super::archive::Extent;
-use super::{Archive, Constant, Entry, Material, Shader, Type, bundle, keyframe};
+use super::{Archive, Constant, Entry, Material, Shader, Type, header, keyframe};
 use crate::diag::{Diagnostic, Report, Result};
 
 /// Sections start on multiples of this, so moving them by one keeps every block aligned.
@@ -85,7 +85,7 @@ impl Archive<'_> {
     fn room(&self, entry: &Entry) -> Result<usize> {
         let Extent { start, stored, unpacked } = entry.blocks[0];
         let (mut next, least) =
-            (self.file.data.len(), if self.is_compressed() { stored.saturating_sub(bundle::SLACK) } else { unpacked });
+            (self.file.data.len(), if self.is_compressed() { stored.saturating_sub(header::SLACK) } else { unpacked });
         let others = self.entries.iter().flat_map(|other| &other.blocks).filter(|block| block.unpacked > 0);
         for other in others.filter(|other| !std::ptr::eq(*other, &entry.blocks[0]) && other.start >= start) {
             next = next.min(other.start);
@@ -102,7 +102,7 @@ impl Archive<'_> {
 
     /// The fields of the header that hold places in the file.
     fn header_offsets(&self) -> impl Iterator<Item = usize> {
-        let fields = [bundle::NAMES, bundle::TABLE, bundle::SECTIONS, bundle::SECTIONS + 4, bundle::SECTIONS + 8];
+        let fields = [header::NAMES, header::TABLE, header::SECTIONS, header::SECTIONS + 4, header::SECTIONS + 8];
         self.flags.map(|_| fields).into_iter().flatten()
     }
 
@@ -113,15 +113,15 @@ impl Archive<'_> {
         let word = |at| self.file.u32(at, "the header");
         let mut put = |at, value: u32| self.file.endian.put(file, moved(at), value);
         for &(entry, size) in sizes {
-            put(entry.offset + bundle::STORED, word(entry.offset + bundle::STORED)? & !bundle::SIZE_MASK | size);
+            put(entry.offset + header::STORED, word(entry.offset + header::STORED)? & !header::SIZE_MASK | size);
         }
         for field in self.header_offsets() {
             put(field, moved(word(field)? as usize) as u32);
         }
         for entry in self.entries.iter().filter(|_| !gaps.is_empty()) {
             for (index, block) in entry.blocks.iter().enumerate().filter(|(_, block)| block.unpacked > 0) {
-                let section = word(bundle::SECTIONS + 4 * index)? as usize;
-                put(entry.offset + bundle::OFFSETS + 4 * index, (moved(block.start) - moved(section)) as u32);
+                let section = word(header::SECTIONS + 4 * index)? as usize;
+                put(entry.offset + header::OFFSETS + 4 * index, (moved(block.start) - moved(section)) as u32);
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use texpresso::Format;
 use super::{little, rgba};
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
-use crate::format::picture::MAX_SIDE;
+use crate::format::texels::{self, Channels, Level, MAX_SIDE, Order};
 
 const OFFSETS: usize = 20;
 const SIZES: usize = 84;
@@ -72,37 +72,32 @@ impl<'a> Blp<'a> {
         let Self { file, width, height, .. } = *self;
         let (start, count) = (file.pointer(OFFSETS, 0, "the first mip level")?, width as usize * height as usize);
         let level = |length| file.slice(start, length, "the first mip level");
-        let blocks = |format: Format| -> Result<RgbaImage> {
-            let [across, down] = [width, height].map(|side| side.next_multiple_of(4));
-            let data = level(format.compressed_size(across as usize, down as usize))?;
-            let mut whole = RgbaImage::new(across, down);
-            format.decompress(data, across as usize, down as usize, &mut whole);
-            Ok(if whole.len() == 4 * count {
-                whole
-            } else {
-                image::imageops::crop_imm(&whole, 0, 0, width, height).to_image()
-            })
+        let top = Level { offset: start, width, height };
+        let decode = |encoding, length| {
+            level(length)?;
+            texels::decode(file, encoding, Order::Linear { align: 1 }, top)
         };
-        let texels = |texel: &dyn Fn(usize) -> [u8; 4]| {
-            RgbaImage::from_fn(width, height, |x, y| texel((y * width + x) as usize).into())
+        let blocks = |format: Format| {
+            decode(
+                texels::Encoding::Dxt { format, swapped: false },
+                format.compressed_size(width as usize, height as usize),
+            )
         };
         let mut image = match self.encoding {
             Encoding::Dxt1 => blocks(Format::Bc1)?,
             Encoding::Dxt3 => blocks(Format::Bc2)?,
             Encoding::Dxt5 => blocks(Format::Bc3)?,
-            Encoding::Bgra => {
-                let data = level(4 * count)?;
-                texels(&|index| [2, 1, 0, 3].map(|channel| data[4 * index + channel]))
-            }
+            Encoding::Bgra => decode(texels::Encoding::Direct(Channels::Bgra), 4 * count)?,
             Encoding::Palette => {
                 let palette = (0..256).map(|entry| rgba(&file, PALETTE + 4 * entry, "the palette"));
                 let (palette, bits) = (palette.collect::<Result<Vec<_>>>()?, usize::from(self.alpha_bits));
                 let (indices, alphas) = level(count + (count * bits).div_ceil(8))?.split_at(count);
                 let full = (1 << bits) - 1;
-                texels(&|index| {
+                RgbaImage::from_fn(width, height, |x, y| {
+                    let index = (y * width + x) as usize;
                     let [red, green, blue, _] = palette[usize::from(indices[index])];
                     let packed = alphas.get(index * bits / 8).map_or(0, |&byte| u32::from(byte) >> (index * bits % 8));
-                    [red, green, blue, ((packed & full) * 255 / full.max(1)) as u8]
+                    [red, green, blue, ((packed & full) * 255 / full.max(1)) as u8].into()
                 })
             }
         };

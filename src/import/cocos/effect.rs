@@ -8,18 +8,16 @@ use naga::ShaderStage;
 
 use super::engine::{self, Geometry};
 use super::project::Project;
-use super::switches::Switch;
+use super::switches::{Defines, Switch, with_on};
 use super::unit::Unit;
-use crate::diag::{Diagnostic, Report, Result};
+use crate::diag::{Cause, Diagnostic, Report, Result};
 use crate::format::cocos::{EffectFile, Pass, definition};
 use crate::import::Setup;
-use crate::shader::glsl::{self, Linker, Translated};
+use crate::shader::glsl::Linker;
 use crate::shader::preprocess::Preprocessor;
 use crate::shader::token::{self, Fault, Kind, Position, Token};
 use crate::shader::{Chunk, Library, Memo};
-
-/// The macros' values that differ from their defaults.
-pub type Defines = BTreeMap<String, String>;
+use crate::shader::{Translated, with_deep_stack};
 
 pub struct Effect<'a> {
     pub file: EffectFile,
@@ -69,7 +67,7 @@ impl<'a> Effect<'a> {
             }),
         };
         self.units.get(reference.into(), || {
-            glsl::with_deep_stack(|| Unit::new(&self.root(reference), entry_of(reference), &resolve))
+            with_deep_stack(|| Unit::new(&self.root(reference), entry_of(reference), &resolve))
                 .map(Arc::new)
                 .map_err(|fault| self.library.diagnose(fault, |_| None))
         })
@@ -156,7 +154,7 @@ impl<'a> Effect<'a> {
                 }
                 (entry, _) => format!("void main() {{ {entry}(); }}"),
             };
-            let done = glsl::with_deep_stack(|| {
+            let done = with_deep_stack(|| {
                 source
                     .append("#version 300 es", root.at)
                     .and_then(|()| source.run(&*unit.resolve(&root)?))
@@ -212,15 +210,12 @@ impl<'a> Effect<'a> {
             let switches = self.switches(passes)?;
             let mut on: Vec<_> =
                 switches.iter().filter(|switch| switch.is_boolean() && switch.is_open(defines)).take(64).collect();
-            if error.message.contains("the limit") || on.is_empty() {
+            if error.cause == Cause::Limit || on.is_empty() {
                 return Err(error);
             }
             let mut best = attempt(&on).or_else(|all_on| {
                 // With its switches on the author's own mistake shows, where with them off only a name is missing.
-                let hidden = error.message.ends_with("is not declared")
-                    && passes
-                        .iter()
-                        .any(|pass| error.message.split('`').nth(1).is_some_and(|name| self.declares(pass, name)));
+                let hidden = matches!(error.cause, Cause::Undeclared(name) if passes.iter().any(|pass| self.declares(pass, &name)));
                 let alone = on.iter().find_map(|&switch| Some((switch, attempt(&[switch]).ok()?)));
                 let (switch, done) = alone.ok_or(if hidden { all_on } else { error.clone() })?;
                 on = vec![switch];
@@ -253,10 +248,6 @@ impl<'a> Effect<'a> {
 
 fn entry_of(reference: &str) -> &str {
     reference.split_once(':').map_or("main", |(_, entry)| entry.trim())
-}
-
-pub fn with_on(defines: &Defines, on: &[&Switch]) -> Defines {
-    defines.clone().into_iter().chain(on.iter().map(|switch| (switch.name.clone(), "1".into()))).collect()
 }
 
 fn sign_of_creator_2(tokens: &[Token]) -> Option<(&Token, &'static str)> {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::effect::{Defines, with_on};
 use super::engine::{Geometry, Supply, stock_texture};
 use super::switches::Switch;
+use super::switches::{Defines, with_on};
 use super::{Cocos, properties, states};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::format::cocos::{self, Pass};
@@ -14,7 +14,7 @@ use crate::format::picture;
 use crate::import::Setup;
 use crate::import::shader_material::{ShaderMaterial, Slot};
 use crate::model::{self, Sampler, Texture};
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 
 const SPRITE_TEXTURE: &str = "cc_spriteTexture";
 

@@ -17,14 +17,16 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use self::effect::{Defines, Effect, with_on};
+use self::effect::Effect;
 use self::mtl::MaterialFile;
 pub use self::switches::{Choice, Switch};
+use self::switches::{Defines, with_on};
 use super::{FileKind, Input, Setup};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::format::cocos::{Pass, Technique, definition};
 use crate::shader::Library;
-use crate::shader::glsl::{self, Translated};
+use crate::shader::glsl;
+use crate::shader::{Translated, with_deep_stack};
 
 /// An effect, with the material that chose it if there is one.
 pub struct Cocos<'a> {
@@ -124,7 +126,7 @@ impl<'a> Cocos<'a> {
             (outcome, report)
         };
         let outcomes: Vec<_> =
-            glsl::with_deep_stack(|| groups.into_values().collect::<Vec<_>>().into_par_iter().map(check).collect());
+            with_deep_stack(|| groups.into_values().collect::<Vec<_>>().into_par_iter().map(check).collect());
         let merge = |(outcome, own): (_, Report)| {
             own.warnings.into_iter().for_each(|warning| report.warn(warning));
             outcome

@@ -8,7 +8,7 @@ use crate::format::cocos::{Pass, numbers};
 use crate::model::{Fill, Source};
 use crate::params::{Kind, Param, Value};
 use crate::shader::Member;
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 
 pub struct Property {
     pub param: Param,

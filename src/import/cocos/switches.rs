@@ -1,10 +1,10 @@
 //! Switches: the names that conditions test, and what `#pragma define-meta` says of them.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use ustr::UstrSet;
 
-use super::effect::Defines;
-use super::unit::is_meta;
 use crate::params::{Kind, Param, Value};
 use crate::shader::token::{self, Fault, Token};
 
@@ -172,4 +172,16 @@ fn range(meta: &[Token]) -> Option<[i32; 2]> {
     let numbers: Vec<i32> =
         items(argument(meta, "range")?).iter().map(|item| item.parse().ok()).collect::<Option<_>>()?;
     numbers.try_into().ok().filter(|[low, high]: &[i32; 2]| low <= high)
+}
+
+/// The macros' values that differ from their defaults.
+pub type Defines = BTreeMap<String, String>;
+
+pub fn with_on(defines: &Defines, on: &[&Switch]) -> Defines {
+    defines.clone().into_iter().chain(on.iter().map(|switch| (switch.name.clone(), "1".into()))).collect()
+}
+
+/// Whether a pragma's arguments begin with `define-meta`.
+pub fn is_meta(pragma: &[Token]) -> bool {
+    matches!(pragma, [define, dash, meta, ..] if define.is("define") && dash.is("-") && meta.is("meta"))
 }

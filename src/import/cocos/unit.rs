@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ustr::{Ustr, UstrSet};
 
 use super::reach::live_directives;
-use super::switches::{Switch, Switches};
+use super::switches::{Switch, Switches, is_meta};
 use crate::shader::Chunk;
 use crate::shader::preprocess::{MAX_INCLUDE_DEPTH, Macro, Macros, Mode, Resolver};
 use crate::shader::token::{self, Fault, Kind, Position, Token, directive, lines};
@@ -139,9 +139,4 @@ fn substituted(source: &[Token], macros: &mut Macros) -> Result<Vec<Token>, Faul
     }
     macros.expand(&source[start..], Mode::Lines, &mut tokens)?;
     Ok(tokens)
-}
-
-/// Whether a pragma's arguments begin with `define-meta`.
-pub fn is_meta(pragma: &[Token]) -> bool {
-    matches!(pragma, [define, dash, meta, ..] if define.is("define") && dash.is("-") && meta.is("meta"))
 }

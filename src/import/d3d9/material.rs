@@ -14,8 +14,8 @@ use crate::import::Setup;
 use crate::import::shader_material::ShaderMaterial;
 use crate::model::{Input, Pass, RenderState, Resource, Source};
 use crate::shader::Shape;
+use crate::shader::Translated;
 use crate::shader::d3d9::{FixedFunction, Fog, SamplerUse};
-use crate::shader::glsl::Translated;
 use crate::shader::hlsl::{Program, translate};
 
 /// `opened` is one file, or one with a vertex shader and one with a pixel shader.

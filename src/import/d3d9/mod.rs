@@ -7,6 +7,7 @@ mod plan;
 mod states;
 mod textures;
 mod uniforms;
+mod variables;
 
 use std::path::PathBuf;
 use std::sync::Arc;

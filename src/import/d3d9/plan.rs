@@ -3,17 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use super::states::States;
-use super::uniforms;
+use super::states::{Settled, States};
+use super::variables;
 use super::{Content, D3d9};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::format::d3d9::{Effect, File, Preshader, State, StateValue, Type, Variable};
 use crate::import::Setup;
 use crate::shader::d3d9::Machine;
 use crate::shader::hlsl::Program;
-
-/// An expression that has been worked out leaves nothing of its own.
-pub type Settled = std::convert::Infallible;
 
 #[derive(Clone, Default)]
 pub struct Planned {
@@ -81,7 +78,7 @@ impl D3d9 {
         let lookup = |name: &str| {
             let variable = effect.variable(name).filter(|variable| variable.ty.is_data())?;
             switches.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
-            Some(uniforms::given(variable, setup))
+            Some(variables::given(variable, setup))
         };
         let element = |name: &str, index: f32| {
             let programs = effect.variable(name).map_or(&[][..], |array| &array.programs);

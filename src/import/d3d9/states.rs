@@ -5,11 +5,13 @@ use wgpu::{
     StencilOperation,
 };
 
-use super::plan::Settled;
 use crate::diag::{Diagnostic, Result};
 use crate::format::d3d9::{State, StateValue};
 use crate::model::{RenderState, Sampler, Stencil};
 use crate::shader::d3d9::Sampling;
+
+/// An expression that has been worked out leaves nothing of its own.
+pub type Settled = std::convert::Infallible;
 
 const SWITCH: &str = "False True UseW";
 const BLEND: &str = "- Zero One SrcColor InvSrcColor SrcAlpha InvSrcAlpha DestAlpha InvDestAlpha DestColor InvDestColor \

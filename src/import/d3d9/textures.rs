@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::plan::{Plan, Settled};
-use super::states::States;
+use super::plan::Plan;
+use super::states::{Settled, States};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::d3d9::{Annotation, State, StateValue, Variable};

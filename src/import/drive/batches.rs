@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, vec2};
 
 use crate::model::{Bounds, Instance, Mesh, Role, Route, Vertex};
 
@@ -108,4 +108,9 @@ pub fn sweep(
         mesh
     };
     (0..pieces).map(piece).collect()
+}
+
+/// A profile for the right of the road, and its mirror image for the left.
+pub fn both_sides(right: &[Vec2]) -> [Vec<Vec2>; 2] {
+    [right.to_vec(), right.iter().rev().map(|point| vec2(-point.x, point.y)).collect()]
 }

@@ -3,12 +3,11 @@
 use glam::{Vec3, vec2, vec3};
 
 use super::batches::{Batches, CONCRETE, Paint, tinted};
+pub use super::land::BRIDGE_Z as Z;
 use super::land::Land;
 use crate::import::shapes::{beam, cuboid};
 use crate::model::Volume;
 
-/// It runs east to west along this line.
-pub const Z: f32 = -52.0;
 pub const WIDTH: f32 = 15.0;
 const ENDS: (f32, f32) = (-380.0, 130.0);
 const DECK: f32 = 11.0;

@@ -6,10 +6,15 @@ use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use rayon::prelude::*;
 
 use super::batches::{Batches, OUTDOORS, Paint};
-use super::bridge;
 use crate::diag::{Diagnostic, Result};
 use crate::import::noise::{fractal, smoothstep};
 use crate::model::{Mesh, Route, Vertex};
+
+/// From the centre line to the edge of the asphalt.
+pub const HALF_WIDTH: f32 = 7.3;
+
+/// Where the bridge crosses the valley.
+pub const BRIDGE_Z: f32 = -52.0;
 
 pub const LAKE: Vec2 = vec2(-125.0, -20.0);
 const LAKE_RADII: Vec2 = vec2(116.0, 142.0);
@@ -40,8 +45,8 @@ const WAYPOINTS: [Vec3; 18] = [
 /// A hill's centre, its radii, and its height: the tunnel's, and one at each end of the bridge.
 const HILLS: [(Vec2, Vec2, f32); 3] = [
     (vec2(-88.0, -256.0), vec2(84.0, 62.0), 58.0),
-    (vec2(150.0, bridge::Z), vec2(62.0, 85.0), 30.0),
-    (vec2(-400.0, bridge::Z), vec2(62.0, 85.0), 30.0),
+    (vec2(150.0, BRIDGE_Z), vec2(62.0, 85.0), 30.0),
+    (vec2(-400.0, BRIDGE_Z), vec2(62.0, 85.0), 30.0),
 ];
 
 /// A ring's distance from the lake, its depth, and its height.

@@ -2,14 +2,11 @@
 
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 
-use super::batches::{Batches, OUTDOORS, Paint, STEEL, beside, sweep, tinted};
-use super::land::Land;
+use super::batches::{Batches, OUTDOORS, Paint, STEEL, beside, both_sides, sweep, tinted};
+use super::land::{HALF_WIDTH, Land};
 use super::tunnel;
 use crate::import::shapes::{beam, cuboid};
 use crate::model::Vertex;
-
-/// From the centre line to the edge of the asphalt.
-pub const HALF_WIDTH: f32 = 7.3;
 
 /// Where a lap begins, along the centre line.
 const START: f32 = -22.0;
@@ -22,11 +19,6 @@ pub fn lane(land: &Land) -> Vec<Vec3> {
             beside(&land.center, START + land.center.length() * (step % STEPS) as f32 / STEPS as f32, vec2(1.8, 0.0))
         })
         .collect()
-}
-
-/// A profile for the right of the road, and its mirror image for the left.
-pub fn both_sides(right: &[Vec2]) -> [Vec<Vec2>; 2] {
-    [right.to_vec(), right.iter().rev().map(|point| vec2(-point.x, point.y)).collect()]
 }
 
 pub fn build(land: &Land, batches: &mut Batches) {

@@ -4,9 +4,8 @@ use std::f32::consts::PI;
 
 use glam::{FloatExt, Mat4, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
-use super::batches::{Batches, CONCRETE, OUTDOORS, Paint, beside, sweep, tinted};
-use super::land::Land;
-use super::road::{HALF_WIDTH, both_sides};
+use super::batches::{Batches, CONCRETE, OUTDOORS, Paint, beside, both_sides, sweep, tinted};
+use super::land::{HALF_WIDTH, Land};
 use crate::import::noise::smoothstep;
 use crate::import::shapes::{cuboid, quad};
 use crate::model::{Mesh, Vertex, Volume};

@@ -2,18 +2,15 @@
 
 use std::sync::Arc;
 
+use super::neutral::{PAINT, neutral};
 use super::settings;
-use super::shading::{CRACKS, REFLECTION, SHADOW, Shading};
+use super::shading::Shading;
 use super::stand_in::Look;
 use crate::diag::Result;
 use crate::format::paradise;
 use crate::import::shader_material::{ShaderMaterial, Slot};
-use crate::model::{Input, Resource, Sampler, SkyTexture, Source, Texture, TextureSource};
+use crate::model::{Input, Resource, Source, Texture};
 use crate::params::Value;
-
-/// The game sets these for each car, so no file has a value for them.
-pub const PAINT: [(&str, [f32; 4]); 2] =
-    [("g_paintColour", [0.42, 0.02, 0.03, 1.0]), ("g_pearlescentColour", [0.75, 0.08, 0.04, 1.0])];
 
 /// Where the preview takes one of the game's external constants from.
 pub fn external(name: &str) -> Option<Source> {
@@ -38,19 +35,6 @@ pub fn external(name: &str) -> Option<Source> {
         _ => return name.starts_with("ShadowMap_").then(|| fixed([0.0; 4]))?,
     };
     Input::named(input).map(Source::Input)
-}
-
-/// What a sampler holds when no material fills it.
-pub fn neutral(name: &str, channel: i16) -> Texture {
-    let has = |word| name.to_lowercase().contains(word);
-    match channel {
-        REFLECTION => Texture { source: TextureSource::Sky(SkyTexture::Reflection), sampler: Sampler::PANORAMA },
-        CRACKS => Texture::solid([0, 0, 0, 0]),
-        SHADOW => Texture::solid([255; 4]),
-        _ if has("normal") => Texture::solid([255, 128, 128, 128]),
-        _ if has("emissive") || has("illum") => Texture::solid([0, 0, 0, 255]),
-        _ => Texture::solid([255; 4]),
-    }
 }
 
 /// The sampler that a slot is called after. `DiffuseTexture` goes with `DiffuseTextureSampler`.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::bind::{PAINT, external, sampler_for, sampler_named};
+use super::bind::{external, sampler_for, sampler_named};
+use super::neutral::PAINT;
 use super::shading::{REFLECTION, Shading};
 use crate::diag::{Diagnostic, Severity, suggestion};
 use crate::format::paradise::Scope;

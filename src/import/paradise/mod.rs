@@ -7,6 +7,7 @@ mod bind;
 mod environment;
 mod mismatch;
 mod model;
+mod neutral;
 mod resources;
 mod settings;
 mod shading;

@@ -6,8 +6,9 @@ use std::sync::{Arc, LazyLock};
 use image::RgbaImage;
 use wgpu::{BlendFactor, BlendState, ColorWrites};
 
+use super::neutral::{PAINT, neutral};
+use super::settings;
 use super::shading::{self, CRACKS, REFLECTION, SHADOW, Shading};
-use super::{bind, settings};
 use crate::diag::Result;
 use crate::import::shader_material::{ShaderMaterial, Slot};
 use crate::import::shapes;
@@ -97,7 +98,7 @@ impl Look {
             ShaderMaterial { passes: vec![Pass::new(Arc::new(program), self.state())], ..Default::default() };
         let lacking = DEFAULTS.into_iter().filter(|(name, _)| shading.value(name).is_none());
         shader.passes[0].values.extend(lacking.map(|(name, value)| (name.to_owned(), value.into())));
-        for (name, value) in bind::PAINT.into_iter().filter(|_| self.kind == Kind::Paint) {
+        for (name, value) in PAINT.into_iter().filter(|_| self.kind == Kind::Paint) {
             shader.values.push((settings::param(name, 4), Value::from(value)));
         }
         // Paint shows through a clear livery, and glass and chrome are only themselves with no pattern on them.
@@ -111,11 +112,11 @@ impl Look {
         let roles = [
             ("diffuse", named("diffuse").filter(|_| engine(0).is_none()).or(Some(0)), diffuse),
             ("specular_map", named("spec"), Texture::solid([255; 4])),
-            ("normal_map", normal, bind::neutral("normal", 2)),
+            ("normal_map", normal, neutral("normal", 2)),
             ("occlusion", named("aomap"), Texture::solid([255; 4])),
-            ("reflection", engine(REFLECTION), bind::neutral("", REFLECTION)),
-            ("cracks", engine(CRACKS), bind::neutral("", CRACKS)),
-            ("shadow", engine(SHADOW), bind::neutral("", SHADOW)),
+            ("reflection", engine(REFLECTION), neutral("", REFLECTION)),
+            ("cracks", engine(CRACKS), neutral("", CRACKS)),
+            ("shadow", engine(SHADOW), neutral("", SHADOW)),
         ];
         for (name, channel, texture) in roles {
             shader.registers.extend(channel.and_then(|channel| Some((name.to_owned(), u32::try_from(channel).ok()?))));

@@ -13,6 +13,7 @@ use crate::shader::Library;
 use crate::shader::glsl::{self, Dialect, Linker};
 use crate::shader::preprocess::{Expanded, Preprocessor};
 use crate::shader::token::{self, Position, Token, directive, lines};
+use crate::shader::with_deep_stack;
 
 /// What `shaders/desktop.glsl` defines.
 const DESKTOP: [&str; 7] = [
@@ -122,7 +123,7 @@ fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> R
     let mut source = Preprocessor::glsl(&resolve, stated.unwrap_or(if is_shadertoy { 300 } else { 100 }));
     source.define(&format!("{stage}_SHADER"), "1", chunk.start);
     glsl::defines(&setup.define)?.iter().for_each(|(name, value)| source.define(name, value, chunk.start));
-    glsl::with_deep_stack(|| source.run(&chunk)).map_err(|fault| source.output.diagnose(library, fault))?;
+    with_deep_stack(|| source.run(&chunk)).map_err(|fault| source.output.diagnose(library, fault))?;
     if DESKTOP.iter().any(|name| token::undeclared(&source.output.tokens, name).is_some()) {
         let path = files::built_in("desktop.glsl");
         let mut extra = Preprocessor::glsl(&resolve, 450);

@@ -13,7 +13,7 @@ use super::{FileKind, Input, Setup, shapes};
 use crate::diag::{Report, Result};
 use crate::model::{self, Pass, RenderState, Sampler, Source, Texture};
 use crate::params::{Kind, Param, Value};
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 use crate::shader::{Library, Member, Shape};
 
 /// A translated program, and what its files left out.

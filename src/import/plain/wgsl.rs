@@ -6,7 +6,7 @@ use super::Plain;
 use super::names::Part;
 use crate::diag::{Diagnostic, Result};
 use crate::import::Input;
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 use crate::shader::{Location, Source, SourceFile, Stages, locations, wgsl};
 
 const MAX_OPERATORS: usize = 256;

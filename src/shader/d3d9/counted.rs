@@ -50,7 +50,7 @@ impl Counted {
             let mut problem =
                 Diagnostic::error(format!("{estimate}`{}` {}", self.name, excess.message)).code(excess.code);
             problem.severity = if excess.code.is_some() { Severity::Error } else { Severity::Warning };
-            if excess.message.contains("constant registers") {
+            if excess.of_constants {
                 problem.notes =
                     self.holders().into_iter().map(|(registers, holder)| format!("{registers:<10}{holder}")).collect();
                 problem.help = (!self.exact).then(|| "`slicelight fit` tries to save registers".into());

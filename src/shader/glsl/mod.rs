@@ -6,45 +6,36 @@
 
 mod ast;
 mod atomics;
+mod listing;
 mod lower;
 mod names;
 mod parse;
-mod translated;
 mod types;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use naga::ShaderStage;
 
+pub use self::listing::Listing;
 pub use self::lower::{Dialect, MESH, Varying};
 use self::lower::{Lowered, Shared};
 use self::parse::Parser;
-pub use self::translated::{Listing, Translated};
 use super::preprocess::Expanded;
 use super::reflect::Stages;
 use super::token::{self, Fault, Position};
-use super::{Library, wgsl};
+use super::validate;
+use super::{Library, wgsl, with_deep_stack};
 use crate::diag::{Diagnostic, Report, Result};
 
-pub(super) type Translation = Result<Arc<str>, wgsl::Failure>;
-
-/// Runs `work` where the stack is deep enough for the parsers at their limits of nesting.
-pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<rayon::ThreadPool>> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build().ok());
-    match &*POOL {
-        Some(pool) => pool.install(work),
-        None => work(),
-    }
-}
+pub(super) type Translation = Result<Arc<str>, validate::Failure>;
 
 /// Translates the stages of one program. The fragment stage goes first, and decides which varyings exist.
 pub struct Linker<'a> {
     library: &'a Library<'a>,
-    dialect: Dialect,
-    shared: Shared,
-    stages: Stages,
-    listings: Vec<Listing>,
+    pub(super) dialect: Dialect,
+    pub(super) shared: Shared,
+    pub(super) stages: Stages,
+    pub(super) listings: Vec<Listing>,
 }
 
 impl<'a> Linker<'a> {
@@ -55,21 +46,6 @@ impl<'a> Linker<'a> {
     /// What the fragment stage reads from the vertex stage.
     pub fn varyings(&self) -> &[Varying] {
         &self.shared.varyings
-    }
-
-    pub fn finish(self, name: &str) -> Translated {
-        let Shared { declared: blocks, samplers, called, varyings, .. } = self.shared;
-        Translated {
-            name: name.into(),
-            stages: self.stages,
-            listings: self.listings,
-            blocks,
-            samplers,
-            varyings,
-            dialect: Some(self.dialect),
-            d3d9: None,
-            called: called.iter().map(ToString::to_string).collect(),
-        }
     }
 
     /// Adds a stage. `start` is blamed if there is no `main`.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::types::Ty;
+use super::types::{Base, Ty};
 
 const RESERVED: [&str; 22] = [
     "buffer",
@@ -46,4 +46,25 @@ pub fn safe(name: &str) -> Cow<'_, str> {
 /// A type or a path as part of a name.
 pub fn flat(text: impl ToString) -> String {
     text.to_string().replace(['[', '.'], "_").replace(']', "")
+}
+
+impl Ty {
+    /// A matrix's columns, an array's elements or a structure's members, each with how it is selected.
+    pub fn parts(&self) -> Vec<(String, Self)> {
+        match self {
+            Self::Matrix(count, rows) => {
+                (0..*count).map(|index| (format!("[{index}]"), Self::Vector(Base::Float, *rows))).collect()
+            }
+            Self::Array(element, count) => {
+                (0..*count).map(|index| (format!("[{index}]"), (**element).clone())).collect()
+            }
+            Self::Struct(structure) => structure
+                .members
+                .iter()
+                .filter(|(_, ty)| !ty.is_opaque())
+                .map(|(name, ty)| (format!(".{}", safe(name)), ty.clone()))
+                .collect(),
+            Self::Void | Self::Vector(..) | Self::Sampler { .. } => Vec::new(),
+        }
+    }
 }

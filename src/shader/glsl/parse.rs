@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
     fn deeper(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            Err(self.current().fault(format!("this is nested deeper than the limit of {MAX_DEPTH}")))
+            Err(self.current().over_limit(format!("this is nested deeper than the limit of {MAX_DEPTH}")))
         } else {
             Ok(())
         }

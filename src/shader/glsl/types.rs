@@ -101,25 +101,6 @@ impl Ty {
         }
     }
 
-    /// A matrix's columns, an array's elements or a structure's members, each with how it is selected.
-    pub fn parts(&self) -> Vec<(String, Self)> {
-        match self {
-            Self::Matrix(count, rows) => {
-                (0..*count).map(|index| (format!("[{index}]"), Self::Vector(Base::Float, *rows))).collect()
-            }
-            Self::Array(element, count) => {
-                (0..*count).map(|index| (format!("[{index}]"), (**element).clone())).collect()
-            }
-            Self::Struct(structure) => structure
-                .members
-                .iter()
-                .filter(|(_, ty)| !ty.is_opaque())
-                .map(|(name, ty)| (format!(".{}", super::names::safe(name)), ty.clone()))
-                .collect(),
-            Self::Void | Self::Vector(..) | Self::Sampler { .. } => Vec::new(),
-        }
-    }
-
     /// Whether it holds nothing but samplers.
     pub fn is_opaque(&self) -> bool {
         match self {

@@ -12,7 +12,7 @@ use crate::diag::{Diagnostic, Result, Severity};
 use crate::format::d3d9::{Profile, Shader, Type};
 use crate::shader::d3d9::compile::{Declared, Manner, Parsed, Problem};
 use crate::shader::d3d9::{Counted, Module};
-use crate::shader::glsl::with_deep_stack;
+use crate::shader::with_deep_stack;
 
 impl Hlsl {
     /// Compiles an entry point. Shader Model 1 is counted as Shader Model 2.

@@ -10,9 +10,9 @@ use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::format::d3d9::{Profile, Shader, Type};
 use crate::shader::d3d9::{Counted, FixedFunction, Linked, Module, Stage};
-use crate::shader::glsl::with_deep_stack;
 use crate::shader::token::Fault;
-use crate::shader::{Stages, wgsl};
+use crate::shader::with_deep_stack;
+use crate::shader::{Stages, validate};
 
 #[derive(Clone)]
 pub enum Program {
@@ -97,7 +97,7 @@ pub(super) fn lower<T>(
     start: &dyn Fn() -> Module,
     with_types: bool,
     link: &dyn Fn(&mut Module, &[Stage]) -> Linked,
-    parse: &dyn Fn(&Linked) -> Result<T, wgsl::Failure>,
+    parse: &dyn Fn(&Linked) -> Result<T, validate::Failure>,
 ) -> Result<Accepted<T>> {
     let (mut attempt, mut last_source) = (Attempt::default(), None);
     loop {
@@ -134,7 +134,14 @@ pub(super) fn lower<T>(
                 let at = span.and_then(|span| linked.position(span.start)).unwrap_or(super::START);
                 let is_one_file = programs.chunk_by(same_file).count() == 1;
                 return Err(match last_source.filter(|_| is_one_file) {
-                    Some(hlsl) => hlsl.diagnose(Fault { at, site: at, message, help: None, code: None }),
+                    Some(hlsl) => hlsl.diagnose(Fault {
+                        at,
+                        site: at,
+                        message,
+                        help: None,
+                        code: None,
+                        cause: Default::default(),
+                    }),
                     None => Diagnostic::error(message),
                 });
             }

@@ -173,7 +173,7 @@ impl Macros {
                 if self.produced > MAX_TOKENS {
                     return Err(Fault {
                         at: token.site,
-                        ..token.fault(format!("macros expand to more than the limit of {MAX_TOKENS} tokens"))
+                        ..token.over_limit(format!("macros expand to more than the limit of {MAX_TOKENS} tokens"))
                     });
                 }
             }

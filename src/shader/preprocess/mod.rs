@@ -181,7 +181,7 @@ impl<'a> Preprocessor<'a> {
             return Ok(());
         }
         if self.output.includes.len() > MAX_INCLUDES || self.output.tokens.len() > MAX_TOKENS {
-            return Err(path.fault(format!(
+            return Err(path.over_limit(format!(
                 "the includes come to more than the limit of {MAX_INCLUDES} files or {MAX_TOKENS} tokens"
             )));
         }

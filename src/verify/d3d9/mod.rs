@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use self::stage::{Stage, Texels};
 use self::target::{Target, saturate};
 use self::triangle::Triangle;
-use super::reference::{Drawing, Drawn};
+use super::drawing::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
 use crate::format::d3d9::{Semantic, Shader};
 use crate::model::{Vertex, srgb};

@@ -14,7 +14,7 @@ use crate::model::{Resource, srgb};
 use crate::render::{self, Call};
 use crate::shader::d3d9::{Machine, Module, SamplerUse, Sampling, Simple};
 use crate::shader::hlsl::Translation;
-use crate::verify::reference::Drawing;
+use crate::verify::drawing::Drawing;
 
 /// A texture that is read at its nearest texel.
 pub struct Texels {

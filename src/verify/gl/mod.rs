@@ -18,11 +18,11 @@ use image::RgbaImage;
 use self::context::{Api, Context};
 use self::version::Version;
 use self::wobble::SHIFT;
-use super::reference::{Drawing, Drawn};
+use super::drawing::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
 use crate::model::Vertex;
 use crate::render::Call;
-use crate::shader::glsl::Translated;
+use crate::shader::Translated;
 use crate::shader::token::Token;
 
 /// The programs that stay compiled.

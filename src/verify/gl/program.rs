@@ -8,7 +8,8 @@ use naga::ShaderStage;
 use super::source::Source;
 use super::version::Version;
 use crate::diag::{Diagnostic, Result};
-use crate::shader::glsl::{Listing, MESH, Translated};
+use crate::shader::Translated;
+use crate::shader::glsl::{Listing, MESH};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Base {

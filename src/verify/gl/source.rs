@@ -6,7 +6,8 @@ use naga::ShaderStage;
 use super::version::Version;
 use super::wobble::{self, INEXACT, SHIFT};
 use super::zero::Zeros;
-use crate::shader::glsl::{Listing, MESH, Translated};
+use crate::shader::Translated;
+use crate::shader::glsl::{Listing, MESH};
 use crate::shader::token::{self, Gap, Token};
 
 /// A declaration or a function.

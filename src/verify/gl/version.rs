@@ -3,7 +3,8 @@
 use naga::ShaderStage;
 
 use super::context::Api;
-use crate::shader::glsl::{Listing, Translated};
+use crate::shader::Translated;
+use crate::shader::glsl::Listing;
 
 /// A number for `#version`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! PS2 records: a description, then a DMA list that uploads the pixels and the palette to video memory.
 
-use super::{Channels, Encoding, Level, Order, Record, blank_record, size};
+use super::{blank_record, size};
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
+use crate::format::texels::{Channels, Encoding, Level, Order, Record};
 
 const LIST: usize = 0xD0;
 const TRANSFER_BYTES: usize = 0x40;

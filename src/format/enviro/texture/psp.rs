@@ -1,8 +1,9 @@
 //! PSP records, in the earlier and the later revision.
 
-use super::{Channels, Encoding, Level, Order, Record, blank_record, size};
+use super::{blank_record, size};
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
+use crate::format::texels::{Channels, Encoding, Level, Order, Record};
 
 const HEADER_BYTES: u32 = 0x140;
 

@@ -2,9 +2,10 @@
 
 use texpresso::Format;
 
-use super::{Channels, Encoding, Level, Order, Record, blank_record, side};
+use super::{blank_record, side};
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
+use crate::format::texels::{Channels, Encoding, Level, Order, Record};
 
 const PAGE: usize = 0x1000;
 const EIGHT_BIT: u32 = 0x02;

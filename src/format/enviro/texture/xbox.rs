@@ -2,9 +2,10 @@
 
 use texpresso::Format;
 
-use super::{Channels, Encoding, Level, Order, Record, blank_record, size};
+use super::{blank_record, size};
 use crate::diag::Result;
 use crate::format::bytes::Bytes;
+use crate::format::texels::{Channels, Encoding, Level, Order, Record};
 
 /// The first word of every record.
 pub const SIGNATURE: u32 = 0x0004_0001;

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use super::graph::{Op, Ref};
-use super::pack::spread;
 use super::place::{Packer, Temp};
-use super::vector::{Lanes, Source, Step, Swizzles};
+use super::vector::{Lanes, Source, Step, Swizzles, spread};
 use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Mov, Mul};
 use crate::format::d3d9::lanes;
 

@@ -28,7 +28,7 @@ use self::registers::Registers;
 use self::vector::{Read, Swizzles};
 use super::{Linked, Module, Stage};
 use crate::format::d3d9::{Base, File, Instruction, Opcode, Profile, Shader};
-use crate::shader::wgsl;
+use crate::shader::validate;
 
 /// Past this many nodes a program is far outside any budget, and only one way of packing it is tried.
 const THOROUGH_NODES: usize = 3000;
@@ -67,8 +67,8 @@ pub struct Parsed {
 
 impl Parsed {
     /// Reads what [`Module::bare`] or [`Module::function`] wrote.
-    pub fn new(linked: &Linked) -> Result<Self, wgsl::Failure> {
-        wgsl::parse(&linked.text).map(|(module, info)| Self { module, info })
+    pub fn new(linked: &Linked) -> Result<Self, validate::Failure> {
+        validate::parse(&linked.text).map(|(module, info)| Self { module, info })
     }
 
     /// Runs the function `stage`. Gives whether the pixel is killed, and then the function's result.

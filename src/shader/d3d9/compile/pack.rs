@@ -6,7 +6,7 @@ use super::graph::{Graph, Op, Ref};
 use super::join::is_lanewise;
 use super::place::{Packer, Tactics, Temp};
 use super::registers::Registers;
-use super::vector::{Lanes, Read, Source, Step, Swizzles};
+use super::vector::{Lanes, Read, Source, Step, Swizzles, spread};
 use crate::format::d3d9::Opcode::{self, Mov};
 use crate::format::d3d9::{File, IDENTITY, Profile};
 
@@ -41,10 +41,6 @@ pub fn siblings(graph: &Graph, uses: &[u32]) -> Vec<Vec<Ref>> {
         families.entry(keys[id]).or_default().push(Ref::to(id));
     }
     keys.iter().map(|key| families.get(key).cloned().unwrap_or_default()).collect()
-}
-
-pub fn spread(values: &[Ref]) -> Lanes<Ref> {
-    std::array::from_fn(|lane| values.get(lane).copied())
 }
 
 /// `roots` is what kills the pixel if it is negative, and then four numbers for each output.

@@ -115,3 +115,7 @@ impl Swizzles {
 pub fn mask_of<T>(lanes: &Lanes<T>) -> u8 {
     (0..4).filter(|&lane| lanes[lane].is_some()).map(|lane| 1 << lane).sum()
 }
+
+pub fn spread<T: Copy>(values: &[T]) -> Lanes<T> {
+    std::array::from_fn(|lane| values.get(lane).copied())
+}

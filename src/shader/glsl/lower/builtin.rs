@@ -138,7 +138,7 @@ impl Lower<'_> {
                     .iter()
                     .map(|argument| argument.number)
                     .collect::<Option<Vec<_>>>()
-                    .and_then(|numbers| fold(name, &numbers));
+                    .and_then(|numbers| super::fold::function(name, &numbers));
                 let value = Value { number, ..Value::call(name, ty.clone(), &arguments) };
                 if matches!(name, "bitCount" | "findLSB" | "findMSB") {
                     Value::call(&ty, ty.clone(), &[value])
@@ -252,19 +252,4 @@ fn fit(form: &str, result: char, arguments: &[Value]) -> Option<(Vec<Value>, Ty)
     };
     (form.len() == arguments.len()).then_some(())?;
     Some((form.chars().zip(arguments).map(convert).collect::<Option<_>>()?, ty(result)?))
-}
-
-/// The functions that an array's size is commonly worked out with.
-pub fn fold(name: &str, arguments: &[f64]) -> Option<f64> {
-    Some(match (name, arguments) {
-        ("abs", [a]) => a.abs(),
-        ("floor", [a]) => a.floor(),
-        ("ceil", [a]) => a.ceil(),
-        ("sqrt", [a]) => a.sqrt(),
-        ("min", [a, b]) => a.min(*b),
-        ("max", [a, b]) => a.max(*b),
-        ("pow", [a, b]) => a.powf(*b),
-        ("clamp", [a, low, high]) => a.max(*low).min(*high),
-        _ => return None,
-    })
 }

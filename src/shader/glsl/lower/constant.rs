@@ -1,6 +1,6 @@
 //! The components of constant expressions, for uniforms' initial values and for array sizes.
 
-use super::{Lower, Value};
+use super::{Lower, Value, fold};
 use crate::shader::glsl::ast::{Expr, ExprKind};
 use crate::shader::glsl::types::{Base, Ty};
 
@@ -42,12 +42,7 @@ impl Lower<'_> {
                         .iter()
                         .any(|side| self.expr(side).is_ok_and(|side| matches!(side.ty, Ty::Matrix(..)))) =>
             {
-                each(&all(self, &operands[..])?, &|x| {
-                    ["+", "-", "*", "/"]
-                        .iter()
-                        .position(|known| *known == name)
-                        .map(|index| [x[0] + x[1], x[0] - x[1], x[0] * x[1], x[0] / x[1]][index])
-                })?
+                each(&all(self, &operands[..])?, &|x| fold::arithmetic(name, x[0], x[1]))?
             }
             ExprKind::Index(parts) => {
                 let [whole, index] = <[_; 2]>::try_from(all(self, &parts[..])?).ok()?;
@@ -72,7 +67,7 @@ impl Lower<'_> {
                         .iter()
                         .map(|number| number / given[0].iter().map(|part| part * part).sum::<f64>().sqrt())
                         .collect(),
-                    (given, _) if super::builtin::exists(name) => each(&given, &|x| function(name, x))?,
+                    (given, _) if super::builtin::exists(name) => each(&given, &|x| fold::function(name, x))?,
                     (given, Ty::Matrix(_, rows)) if given.concat().len() == 1 => {
                         (0..size).map(|index| if index / rows == index % rows { given[0][0] } else { 0.0 }).collect()
                     }
@@ -86,14 +81,4 @@ impl Lower<'_> {
         (numbers.len() == size && size > 0)
             .then(|| numbers.into_iter().map(|number| if is_whole { number.trunc() } else { number }).collect())
     }
-}
-
-fn function(name: &str, arguments: &[f64]) -> Option<f64> {
-    Some(match (name, arguments) {
-        ("radians", [x]) => x.to_radians(),
-        ("sin", [x]) => x.sin(),
-        ("cos", [x]) => x.cos(),
-        ("mix", [x, y, share]) => x + (y - x) * share,
-        _ => return super::builtin::fold(name, arguments),
-    })
 }

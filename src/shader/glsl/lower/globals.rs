@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use super::{Access, Body, Done, Lower, MAX_CALL_DEPTH, Symbol, Value, unknown};
+use crate::diag::Cause;
 use crate::shader::glsl::ast::{Declaration, Declarator, Expr, ExprKind, Sizes, TypeName};
 use crate::shader::glsl::names;
 use crate::shader::glsl::types::{Base, Structure, Ty};
+use crate::shader::token::Fault;
 use crate::shader::token::Token;
 
 /// The largest variable, as it would lie in a block.
@@ -47,7 +49,7 @@ impl Lower<'_> {
             return Err(self.at.fault(format!("`{}` depends on itself, and GLSL has no recursion", name.text)));
         }
         if self.underway.len() > MAX_CALL_DEPTH {
-            return Err(self.at.fault(format!("calls are nested deeper than the limit of {MAX_CALL_DEPTH}")));
+            return Err(self.at.over_limit(format!("calls are nested deeper than the limit of {MAX_CALL_DEPTH}")));
         }
         self.underway.push((name.text, id));
         let (outer, at) = (std::mem::take(&mut self.body), std::mem::replace(&mut self.at, name));
@@ -83,7 +85,9 @@ impl Lower<'_> {
             Some(Symbol::Type(_)) => Err(name.fault(format!("`{}` is a type, not a value", name.text))),
             None => {
                 let known = self.body.scopes.iter().flat_map(|scope| scope.keys()).chain(self.declared.keys());
-                Err(unknown(name, format!("`{}` is not declared", name.text), known.map(|known| known.as_str())))
+                let fault =
+                    unknown(name, format!("`{}` is not declared", name.text), known.map(|known| known.as_str()));
+                Err(Fault { cause: Cause::Undeclared(name.text), ..fault })
             }
         }
     }
@@ -213,7 +217,7 @@ impl Lower<'_> {
             members,
         )));
         if ty.layout().1 > MAX_BYTES {
-            return Err(name.fault(format!("the structure is larger than the limit of {MAX_BYTES} bytes")));
+            return Err(name.over_limit(format!("the structure is larger than the limit of {MAX_BYTES} bytes")));
         }
         let fields: String = ty
             .parts()

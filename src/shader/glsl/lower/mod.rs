@@ -7,6 +7,7 @@ mod call;
 mod constant;
 mod construct;
 mod expr;
+mod fold;
 mod globals;
 mod interface;
 mod operators;
@@ -282,7 +283,7 @@ impl Lower<'_> {
     fn step(&mut self, token: Token) -> Done<()> {
         (self.at, self.steps) = (token, self.steps + 1);
         if self.steps > MAX_STEPS {
-            Err(token.fault(format!("the stage is larger than the limit of {MAX_STEPS} operations")))
+            Err(token.over_limit(format!("the stage is larger than the limit of {MAX_STEPS} operations")))
         } else {
             Ok(())
         }

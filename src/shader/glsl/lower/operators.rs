@@ -152,11 +152,8 @@ impl Lower<'_> {
 fn combine(operator: &str, ty: Ty, left: Value, right: Value) -> Value {
     let number = left.number.zip(right.number).and_then(|(a, b)| match operator {
         _ if left.ty != Ty::FLOAT => apply(operator, a as i64, b as i64).map(|whole| whole as u32 as f64),
-        "+" => Some(a + b),
-        "-" => Some(a - b),
-        "*" => Some(a * b),
-        "/" => Some(a / b),
-        _ => apply(operator, a.partial_cmp(&b)? as i64, 0).map(|holds| holds as f64),
+        _ => super::fold::arithmetic(operator, a, b)
+            .or_else(|| apply(operator, a.partial_cmp(&b)? as i64, 0).map(|holds| holds as f64)),
     });
     let strength = precedence(operator).unwrap_or(ASSIGN);
     match (number, &ty) {

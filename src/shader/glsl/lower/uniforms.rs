@@ -179,7 +179,7 @@ impl Lower<'_> {
         if layout.size > MAX_BLOCK_BYTES {
             return Err(self
                 .at
-                .fault(format!("the uniforms of `{name}` take more than the limit of {MAX_BLOCK_BYTES} bytes")));
+                .over_limit(format!("the uniforms of `{name}` take more than the limit of {MAX_BLOCK_BYTES} bytes")));
         }
         if layout.size > 0 {
             let (fields, type_name) = (layout.fields.clone(), self.unique(name));

@@ -2,7 +2,7 @@
 //!
 //! fxc merges the subtractions again unless the counter is `precise`.
 
-use super::edit::{Rewrite, Text, equality, length, parts};
+use super::edit::{Rewrite, Text, equality, parts};
 use crate::shader::hlsl::ast::{Expr, ExprKind, Function, Statement, StatementKind, Var};
 use crate::shader::token::Token;
 
@@ -134,7 +134,7 @@ pub fn reads(text: &Text) -> Vec<Rewrite> {
         let ExprKind::Index(array, index) = &read.kind else { return None };
         let (name, count) = (
             text.whole_variable(index)?,
-            length(text.types.get(&array.tokens)?).filter(|count| (3..=64).contains(count))?,
+            text.types.get(&array.tokens)?.length().filter(|count| (3..=64).contains(count))?,
         );
         let (whole, bytes) = (text.bytes(&statement.tokens)?, text.bytes(&read.tokens)?);
         let (array, picked, counter) = (text.spelled(array)?, text.fresh("picked"), text.fresh(&format!("{name}Left")));

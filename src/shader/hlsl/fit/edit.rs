@@ -164,13 +164,3 @@ pub fn parts(expr: &Expr) -> Vec<&Expr> {
         _ => Vec::new(),
     }
 }
-
-/// How many elements an index chooses from.
-pub fn length(ty: &Type) -> Option<usize> {
-    use crate::format::d3d9::{Numeric, Shape};
-    match ty {
-        Type::Array(_, count)
-        | Type::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix(count, _), .. }, _) => Some(*count),
-        _ => None,
-    }
-}

@@ -17,7 +17,7 @@ use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Place, Result};
 use crate::format::d3d9::{Budget, File, Opcode};
 use crate::shader::d3d9::Counted;
-use crate::shader::glsl::with_deep_stack;
+use crate::shader::with_deep_stack;
 
 /// The most rewrites that are tried.
 const MAX_TRIES: usize = 400;

@@ -1,6 +1,6 @@
 //! A store through an index becomes a row of `if`s.
 
-use super::edit::{Rewrite, Text, length};
+use super::edit::{Rewrite, Text};
 use crate::shader::hlsl::ast::{Expr, ExprKind, Statement, StatementKind};
 
 pub fn stores(text: &Text) -> Vec<Rewrite> {
@@ -41,7 +41,7 @@ fn store(text: &Text, statement: &Statement, is_open: bool) -> Option<Rewrite> {
     if text.whole_variable(index).is_none() {
         lines.push(format!("int {chosen} = {};", text.slice(place.clone())));
     }
-    let count = length(text.types.get(&array.tokens)?).filter(|count| *count <= 64)?;
+    let count = text.types.get(&array.tokens)?.length().filter(|count| *count <= 64)?;
     lines.extend(
         (0..count).map(|at| format!("if ({at} == {chosen}) {}{at}{after}", text.slice(whole.start..place.start))),
     );

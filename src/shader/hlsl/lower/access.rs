@@ -104,12 +104,10 @@ impl<'a> Writer<'a, '_> {
     }
 
     pub(super) fn index(&mut self, whole: Value<'a>, index: Value<'a>, expr: &'a Expr) -> Lowered<Value<'a>> {
-        let count = match &whole.ty {
-            Type::Array(_, count)
-            | Type::Numeric(Numeric { shape: Shape::Vector(count) | Shape::Matrix(count, _), .. }, _) => *count,
-            Type::Numeric(..) => 1,
-            other => return Err(self.fault(expr.at, "X3121", format!("a `{other}` cannot be indexed"))),
-        };
+        let count = whole
+            .ty
+            .length()
+            .ok_or_else(|| self.fault(expr.at, "X3121", format!("a `{}` cannot be indexed", whole.ty)))?;
         let index = self.convert(index, &Numeric::vector(Base::Int, 1).into(), expr.at)?;
         let fixed = match index.literal {
             None if whole.resource.is_some() => self.whole_number(expr).ok(),

@@ -54,7 +54,7 @@ impl Record {
     }
 
     /// The bytes of the file that hold `level`.
-    pub(super) fn extent(&self, level: Level) -> Range<usize> {
+    pub(in crate::format) fn extent(&self, level: Level) -> Range<usize> {
         level.offset..level.offset + self.order.bytes(self.grid(level))
     }
 
@@ -91,11 +91,20 @@ impl Record {
                 }
             }
             Encoding::Dxt { format, swapped } => {
-                let bytes: Vec<u8> = self.block_bytes(level, swapped).map(|at| file[at]).collect();
-                let blocks: Vec<_> =
-                    bytes.chunks(format.block_size()).map(|block| format.decompress_block(block)).collect();
-                for (x, y, pixel) in image.enumerate_pixels_mut() {
-                    pixel.0 = blocks[(y / 4 * level.width.div_ceil(4) + x / 4) as usize][(y % 4 * 4 + x % 4) as usize];
+                let (width, height, size) = (level.width as usize, level.height as usize, format.block_size());
+                let (pixels, across) = (image.as_chunks_mut::<4>().0, width.div_ceil(4));
+                for (index, bit) in self.units(level).enumerate() {
+                    let mut stored = [0; 16];
+                    stored[..size].copy_from_slice(&file[bit / 8..][..size]);
+                    if swapped {
+                        stored.as_chunks_mut::<2>().0.iter_mut().for_each(|pair| pair.reverse());
+                    }
+                    let (block, x, y) =
+                        (format.decompress_block(&stored[..size]), index % across * 4, index / across * 4);
+                    let shown = (width - x).min(4);
+                    for (row, texels) in (y..height).zip(block.chunks(4)) {
+                        pixels[row * width + x..][..shown].copy_from_slice(&texels[..shown]);
+                    }
                 }
             }
         }

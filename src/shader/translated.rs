@@ -1,39 +1,12 @@
 //! A translated program, with what is known of its source.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
-use crate::diag::Place;
-use crate::shader::token::{self, Token};
-use crate::shader::{Block, Global, Shape, SourceFile, Stages};
-
-/// One stage after preprocessing, without the functions that it never calls.
-#[derive(Clone, Debug)]
-pub struct Listing {
-    pub stage: ShaderStage,
-    /// The file that it started from.
-    pub original: Arc<SourceFile>,
-    /// Its `#version` line, if it has one.
-    pub version: String,
-    pub tokens: Arc<[Token]>,
-    /// The files that its tokens stand in, by number.
-    pub sources: BTreeMap<u32, Arc<SourceFile>>,
-}
-
-impl Listing {
-    pub fn text(&self) -> String {
-        format!("{}{}\n", self.version, token::spell(&self.tokens))
-    }
-
-    /// Where one of its tokens was written, or the macro that gave it was used.
-    pub fn place(&self, token: &Token) -> Option<Place> {
-        let source = self.sources.get(&token.site.file)?;
-        Some(Place::in_text(&source.path, &source.text, token.site.offset as usize))
-    }
-}
+use super::glsl::{Dialect, Linker, Listing, Varying};
+use super::{Block, Global, Shape, Stages, hlsl};
 
 #[derive(Clone, Debug, Default)]
 pub struct Translated {
@@ -46,11 +19,11 @@ pub struct Translated {
     /// Likewise every texture, with its GLSL type.
     pub samplers: Vec<(String, String)>,
     pub called: Vec<String>,
-    pub varyings: Vec<super::Varying>,
+    pub varyings: Vec<Varying>,
     /// Present if the source is GLSL.
-    pub dialect: Option<super::Dialect>,
+    pub dialect: Option<Dialect>,
     /// Present if the source is HLSL or Direct3D 9 bytecode.
-    pub d3d9: Option<Arc<crate::shader::hlsl::Translation>>,
+    pub d3d9: Option<Arc<hlsl::Translation>>,
 }
 
 impl Translated {
@@ -88,5 +61,21 @@ impl Translated {
         };
         let samplers: Vec<_> = self.samplers.iter().map(|(name, ty)| json!({"name": name, "type": ty})).collect();
         json!({"name": self.name, "bindings": self.stages.globals.iter().map(binding).collect::<Vec<_>>(), "blocks": self.blocks, "samplers": samplers})
+    }
+}
+
+impl Linker<'_> {
+    pub fn finish(self, name: &str) -> Translated {
+        Translated {
+            name: name.into(),
+            stages: self.stages,
+            listings: self.listings,
+            blocks: self.shared.declared,
+            samplers: self.shared.samplers,
+            varyings: self.shared.varyings,
+            dialect: Some(self.dialect),
+            d3d9: None,
+            called: self.shared.called.iter().map(ToString::to_string).collect(),
+        }
     }
 }

@@ -1,0 +1,35 @@
+//! A stage's source, as a driver would be given it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use naga::ShaderStage;
+
+use crate::diag::Place;
+use crate::shader::SourceFile;
+use crate::shader::token::{self, Token};
+
+/// One stage after preprocessing, without the functions that it never calls.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub stage: ShaderStage,
+    /// The file that it started from.
+    pub original: Arc<SourceFile>,
+    /// Its `#version` line, if it has one.
+    pub version: String,
+    pub tokens: Arc<[Token]>,
+    /// The files that its tokens stand in, by number.
+    pub sources: BTreeMap<u32, Arc<SourceFile>>,
+}
+
+impl Listing {
+    pub fn text(&self) -> String {
+        format!("{}{}\n", self.version, token::spell(&self.tokens))
+    }
+
+    /// Where one of its tokens was written, or the macro that gave it was used.
+    pub fn place(&self, token: &Token) -> Option<Place> {
+        let source = self.sources.get(&token.site.file)?;
+        Some(Place::in_text(&source.path, &source.text, token.site.offset as usize))
+    }
+}

@@ -1,0 +1,29 @@
+//! Reads WGSL and validates modules, with naga.
+
+use std::ops::Range;
+
+use naga::Module;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+/// What naga said, and of which bytes of its input.
+pub type Failure = (Option<Range<usize>>, String);
+
+pub fn validate(module: &Module) -> Result<ModuleInfo, Failure> {
+    Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+        .validate(module)
+        .map_err(|error| {
+            let causes =
+                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+            (
+                error.spans().last().and_then(|(span, _)| span.to_range()),
+                causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+            )
+        })
+}
+
+pub(super) fn parse(text: &str) -> Result<(Module, ModuleInfo), Failure> {
+    let module = naga::front::wgsl::parse_str(text)
+        .map_err(|error| (error.labels().next().and_then(|(span, _)| span.to_range()), error.message().to_owned()))?;
+    let info = validate(&module)?;
+    Ok((module, info))
+}

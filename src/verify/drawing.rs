@@ -1,0 +1,82 @@
+//! What a reference is given to draw, and what it returns.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec3, vec2};
+use image::RgbaImage;
+
+use super::uniforms;
+use crate::import::noise::Random;
+use crate::model::{Sampler, Scene, TextureSource};
+use crate::render::Call;
+use crate::shader::Translated;
+
+/// Errors in a drawing's inputs that are as small as those in which two right drivers differ.
+#[derive(Clone, Copy, Debug)]
+pub struct Wobble {
+    /// Moves the geometry, in pixels.
+    pub shift: Vec2,
+    /// Whether uniforms are a little larger, or a little smaller. Texels go one way or the other.
+    pub up: bool,
+}
+
+impl Wobble {
+    pub const ALL: [Self; 4] = [
+        Self { shift: vec2(0.02, 0.012), up: true },
+        Self { shift: vec2(-0.02, -0.012), up: false },
+        Self { shift: vec2(-0.012, 0.02), up: false },
+        Self { shift: vec2(0.012, -0.02), up: true },
+    ];
+
+    /// Half of the first. At a threshold it flips only pixels that the first does; in a hash it flips others.
+    pub const CONTROL: Self = Self { shift: vec2(0.01, 0.006), up: true };
+}
+
+/// All that a reference is given.
+pub(super) struct Drawing<'a> {
+    pub calls: Vec<Call<'a>>,
+    /// For each pass.
+    pub programs: &'a [Translated],
+    pub size: UVec2,
+    pub background: Vec3,
+    pub wobble: Option<Wobble>,
+    /// Whether pixels' centres are those of the other family: Direct3D 9's for OpenGL, and OpenGL's for Direct3D 9.
+    pub has_other_centres: bool,
+    pub scene: &'a Scene,
+}
+
+impl Drawing<'_> {
+    /// The numbers of a call's uniforms, with the wobble. Whole numbers are exact on any driver.
+    pub fn numbers(&self, call: &Call) -> BTreeMap<String, Vec<f32>> {
+        let scale = self.wobble.map_or(1.0, |wobble| if wobble.up { 1.0 + 1e-6 } else { 1.0 - 1e-6 });
+        let wobbled = |number: f32| if number.fract() == 0.0 { number } else { number * scale };
+        let uniforms = uniforms::of(&self.programs[call.index]).into_iter();
+        uniforms.map(|(name, uniform)| (name, uniform.read(call).into_iter().map(wobbled).collect())).collect()
+    }
+
+    /// A texture of a call's material, with the wobble.
+    pub fn texture(&self, call: &Call, name: &str) -> (Arc<RgbaImage>, Sampler) {
+        let texture = call.material.textures.get(name);
+        let mut image = match texture.map(|texture| &texture.source) {
+            Some(TextureSource::Image(image)) => Arc::clone(image),
+            Some(TextureSource::Sky(role)) => Arc::clone(&self.scene.environment.textures[*role as usize]),
+            _ => RgbaImage::new(1, 1).into(),
+        };
+        let sampler = texture.map_or(Sampler::REPEAT, |texture| texture.sampler);
+        // Only filtering rounds.
+        if let Some(wobble) = self.wobble.filter(|_| sampler.magnify == wgpu::FilterMode::Linear) {
+            let mut random = Random::new(i32::from(wobble.shift.x.abs() > wobble.shift.y.abs()));
+            for level in Arc::make_mut(&mut image).iter_mut() {
+                *level = level.saturating_add_signed(if random.pick(&[true, false]) == wobble.up { 1 } else { -1 });
+            }
+        }
+        (image, sampler)
+    }
+}
+
+pub struct Drawn {
+    pub image: RgbaImage,
+    /// What drew it.
+    pub by: String,
+}
