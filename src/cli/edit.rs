@@ -10,7 +10,7 @@ use crate::files::{self, Files};
 use crate::format::enviro::{Enviro, Variant};
 use crate::format::picture;
 use crate::format::toml_file::TomlFile;
-use crate::import::environment::{self, transfer};
+use crate::import::environment::{self, Paint, transfer};
 use crate::import::{FileKind, Input};
 use crate::params::{Assignment, Values};
 
@@ -28,6 +28,9 @@ pub struct Arguments {
     /// Replace a texture, by slot number, role or name
     #[arg(long, value_name = "SLOT=FILE")]
     texture: Vec<Assignment>,
+    /// Paint the sky and clouds anew, to suit the fog and sun colours; setting a paint.* value of `new` implies this
+    #[arg(long)]
+    repaint: bool,
     /// Take the values of a values.toml or of another ENVIRO.DAT, of any platform
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
@@ -50,7 +53,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     let mut saves = Vec::new();
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
         if let Some(input) = super::read_paradise(path, arguments.format) {
-            if !arguments.texture.is_empty() || arguments.with_textures {
+            if !arguments.texture.is_empty() || arguments.with_textures || arguments.repaint {
                 return Err(Diagnostic::error(
                     "only the constants of a Paradise file can be changed, not its textures",
                 )
@@ -69,13 +72,16 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
         if let Some(source) = &source {
             take_from(&mut edited, source, arguments, report)?;
         }
-        let (params, mut values) = (edited.params(), Values::new());
+        let (params, mut values) = ([edited.params(), Paint::params().into()].concat(), Values::new());
         arguments
             .set
             .iter()
             .try_for_each(|assignment| assignment.apply(&params, &mut values))
             .map_err(|error| error.in_file(path))?;
         edited.set_values(&values);
+        if arguments.repaint || Paint::params().iter().any(|param| values.contains_key(&param.name)) {
+            environment::repaint(&mut edited, values, report)?;
+        }
         replace_textures(&mut edited, &arguments.texture, report)?;
         edited.check_values()?;
         warn_of_surprises(&original, &edited, report);
@@ -96,7 +102,12 @@ fn warn_of_surprises(original: &Enviro, edited: &Enviro, report: &mut Report) {
             .zip(number("fog.start"))
             .filter(|(end, start)| end <= start)
             .map(|_| "fog.end is not past fog.start, so fog is a wall");
-        [black, wall]
+        let line = |name: &str| values.get(name).map(|value| value.vec3().normalize_or_zero());
+        let astray = line("sun.direction")
+            .zip(line("light.direction"))
+            .filter(|(sun, light)| sun.dot(*light).abs() < 0.95)
+            .map(|_| "sun.direction and light.direction no longer lie on one line, so shadows point astray");
+        [black, wall, astray]
     };
     for (now, before) in surprises(edited).into_iter().zip(surprises(original)) {
         now.filter(|_| before.is_none())

@@ -3,9 +3,8 @@
 use glam::UVec2;
 
 use super::Document;
-use crate::diag::{Report, Result};
-use crate::files::Files;
-use crate::import::{Setup, Steps};
+use crate::diag::Result;
+use crate::import::Steps;
 use crate::model::{Scene, Shot, View};
 use crate::params::Assignment;
 
@@ -70,12 +69,7 @@ impl Frames<'_> {
         };
         let Some(value) = self.swept(frame) else { return Ok(picture(self.document, &self.shot)) };
         let mut document = self.document.clone();
-        if self.sweep.as_ref().is_some_and(Steps::is_switch) {
-            let setup = Setup { set: vec![value], ..Setup::default() }.over(document.setup);
-            document = Document::open(&Files::default(), setup, &mut Report::default())?;
-        } else {
-            document.set(&value.name, &value.text)?;
-        }
+        document.set(&value.name, &value.text)?;
         // A shot that faces the sun moves with it.
         Ok(picture(&document, &document.opening_shot(self.size())?))
     }

@@ -23,13 +23,14 @@ pub use self::frames::Frames;
 pub use self::open::role;
 pub use self::session::{Edits, Refusal, Session};
 pub use self::watch::Watcher;
-use crate::diag::Result;
+use crate::diag::{Report, Result};
+use crate::files::Files;
 use crate::format::enviro::Enviro;
 use crate::import::Setup;
 use crate::import::environment::Sky;
 use crate::import::paradise::Shown;
 use crate::model::{Matte, Role, Scene, Shot, Stage, StageKind, View};
-use crate::params::{Assignment, Param, Values};
+use crate::params::{Assignment, Param, Value, Values, names};
 
 const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 
@@ -66,8 +67,24 @@ pub struct Document {
 impl Document {
     /// Sets a parameter from text, as `--set` does.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        if self.params.iter().any(|param| param.is_switch && names(name, &param.name)) {
+            return self.set_switch(Assignment::new(name, value));
+        }
         let all = self.paradise.expand(&Assignment::new(name, value), &self.params, &self.values);
         all.iter().try_for_each(|assignment| assignment.apply(&self.params, &mut self.values))
+    }
+
+    /// Compiles the material again, and keeps the numbers that were set before.
+    fn set_switch(&mut self, switch: Assignment) -> Result<()> {
+        let setup = Setup { set: vec![switch], ..Setup::default() }.over(self.setup.clone());
+        let mut next = Self::reopen(&Files::default(), setup, &self.models, &mut Report::default())?;
+        for Param { name, .. } in self.params.iter().filter(|param| !param.is_switch) {
+            let was_set = |value: &Value| self.stored.get(name) != Some(value) || self.setup.set_value(name).is_some();
+            let kept = self.values.get(name).filter(|value| was_set(value));
+            next.values.get_mut(name).into_iter().zip(kept).for_each(|(value, kept)| value.clone_from(kept));
+        }
+        *self = Self { scene_path: self.scene_path.take(), ..next };
+        Ok(())
     }
 
     /// The scene as it stands. This is cheap, and shares all that lives on a device.

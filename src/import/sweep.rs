@@ -70,11 +70,6 @@ impl Sweep {
 }
 
 impl Steps {
-    /// Whether each step compiles the material again.
-    pub fn is_switch(&self) -> bool {
-        self.param.is_switch
-    }
-
     /// The value at `share` of the way, from 0 to 1.
     pub fn at(&self, share: f64) -> Assignment {
         let numbers: Vec<_> = self.ends.iter().map(|(from, to)| from * (1.0 - share) + to * share).collect();

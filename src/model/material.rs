@@ -169,6 +169,17 @@ pub struct Pass {
 }
 
 impl Pass {
+    /// Its program and state, and what `mapping` says of how its file's states became those.
+    pub fn describe(&self, mapping: Option<&Mapping>) -> serde_json::Value {
+        let (mut entry, state) = (serde_json::json!({"program": self.program.label}), self.state.describe());
+        state.as_object().into_iter().flatten().for_each(|(key, value)| entry[key] = value.clone());
+        if let Some(mapping) = mapping {
+            (entry["title"], entry["mapping"]) = (mapping.title.clone().into(), serde_json::json!(mapping.rows));
+        }
+        entry["wgsl"] = serde_json::json!({"vertex": *self.program.vertex.0, "fragment": *self.program.fragment.0});
+        entry
+    }
+
     pub fn new(program: Arc<Program>, state: RenderState) -> Self {
         Self { program, state, blend_constant: [0.0; 4], values: Values::new() }
     }

@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use crate::hlsl::stated;
 use crate::support::*;
 
 fn files(folder: PathBuf, extensions: &[&str]) -> Vec<PathBuf> {
@@ -77,8 +78,7 @@ fn every_shader_draws_the_colour_that_it_states() {
     assert!(!shaders.is_empty());
     for path in shaders {
         let text = std::fs::read_to_string(&path).unwrap();
-        let mut stated = text.split_once("expect:").unwrap().1.split_whitespace().map(|word| word.parse().unwrap());
         let image = folder().draw(&format!("'{}' --size 8x8", path.display()));
-        assert_near(middle(&image), [(); 3].map(|()| stated.next().unwrap()), 1.0, &text);
+        assert_near(middle(&image), stated(&path), 1.0, &text);
     }
 }

@@ -147,7 +147,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         note("compilation failed; no code produced");
         return Ok(ExitCode::FAILURE);
     };
-    let listing = super::listing(&counted, &source, has("Cc"), has("Zi"));
+    let listing = crate::translate::listing(&counted, &source, has("Cc"), has("Zi"));
     let content = |flag| if flag == "Fc" { listing.clone().into_bytes() } else { counted[0].shader.to_bytes() };
     let staged =
         outputs.iter().map(|(flag, output)| Staged::new(output, &content(*flag))).collect::<Result<Vec<_>>>()?;

@@ -8,7 +8,7 @@ use crate::files::Files;
 use crate::format::enviro::Enviro;
 use crate::import::cocos::Cocos;
 use crate::import::{FileKind, Finish, Input, Model, Setup, Surface};
-use crate::model::{Mapping, Material, Pass, Stage, StageKind};
+use crate::model::{Material, Stage, StageKind};
 use crate::params::{Param, Value, Values};
 use crate::shader::Library;
 
@@ -73,17 +73,9 @@ pub fn extend(entry: &mut Json, more: Json) {
     }
 }
 
-pub fn pass(pass: &Pass, mapping: Option<&Mapping>) -> Json {
-    let (mut entry, program) = (json!({"program": pass.program.label}), &pass.program);
-    extend(&mut entry, pass.state.describe());
-    extend(&mut entry, mapping.map_or(Json::Null, |mapping| json!({"title": mapping.title, "mapping": mapping.rows})));
-    entry["wgsl"] = json!({"vertex": *program.vertex.0, "fragment": *program.fragment.0});
-    entry
-}
-
 pub fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
     let passes: Vec<_> =
-        material.passes.iter().enumerate().map(|(index, item)| pass(item, material.mappings.get(index))).collect();
+        material.passes.iter().enumerate().map(|(index, item)| item.describe(material.mappings.get(index))).collect();
     let (described, values) = Stage { materials: vec![material], ..Stage::new(StageKind::Studio) }.params();
     json!({"name": name, "textures": textures, "passes": passes, "params": params(&described, &values)})
 }

@@ -12,7 +12,6 @@ use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
-pub(super) use self::describe::pass;
 use crate::diag::{Report, Result};
 use crate::document::Document;
 use crate::files::Files;

@@ -46,6 +46,19 @@ pub fn create(variant: Variant, assignments: &[Assignment]) -> Result<Enviro> {
     Enviro::create(variant, &values, &Paint::new(&values).textures(variant))
 }
 
+/// Paints the sky, clouds and reflection that `file` has, from its own values and the `paint.` ones among `given`.
+pub fn repaint(file: &mut Enviro, mut given: Values, report: &mut Report) -> Result<()> {
+    given.extend(file.values());
+    let [painted @ .., _corona] = Paint::new(&given).textures(file.variant());
+    for (slot, image) in painted.iter().enumerate() {
+        if let Some((width, height)) = file.texture(slot).map(|texture| texture.image.dimensions()) {
+            let fitted = image::imageops::resize(image, width, height, image::imageops::FilterType::Triangle);
+            file.set_texture(slot, &fitted, report)?;
+        }
+    }
+    Ok(())
+}
+
 /// The values to draw `file` with: its own, but for the gaps in a bare header.
 pub fn values_of(file: &Enviro, report: &mut Report) -> Values {
     let mut values = file.values();

@@ -22,11 +22,11 @@ fn listed(folder: &Path, extension: &str) -> Vec<PathBuf> {
     files_below(folder, extension).into_iter().filter(|path| path.parent() == Some(folder)).collect()
 }
 
-/// The colour that a sample's first line states.
-fn stated(path: &Path) -> [f32; 3] {
+/// The colour that a sample states after `expect:`.
+pub fn stated(path: &Path) -> [f32; 3] {
     let text = std::fs::read_to_string(path).unwrap();
-    let numbers: Vec<f32> = text.lines().next().unwrap().split(' ').filter_map(|word| word.parse().ok()).collect();
-    [numbers[0], numbers[1], numbers[2]]
+    let mut numbers = text.split_once("expect:").unwrap().1.split_whitespace().map(|word| word.parse().unwrap());
+    [(); 3].map(|()| numbers.next().unwrap())
 }
 
 /// Draws a pixel shader with `flags` from its source and from our bytecode, and holds both to `expected`, from 0 to 1.

@@ -1,0 +1,96 @@
+//! HLSL and Direct3D 9 bytecode as WGSL, as reflection, or as a listing.
+
+use std::path::Path;
+
+use naga::ShaderStage;
+use serde_json::json;
+
+use crate::diag::{Diagnostic, Report, Result};
+use crate::files::Files;
+use crate::format::d3d9::Listing;
+use crate::import::d3d9::{self, D3d9};
+use crate::import::{Input, Setup};
+use crate::shader;
+use crate::shader::d3d9::Counted;
+
+fn open_all(files: &Files, inputs: &[Input], setup: &Setup, report: &mut Report) -> Result<Vec<D3d9>> {
+    inputs.iter().map(|input| D3d9::open(files, input, setup, report)).collect()
+}
+
+/// The listing of some programs, as text or as a page.
+pub fn listing(counted: &[Counted], title: &Path, html: bool, markers: bool) -> String {
+    let (mut listing, mut sources) = (Listing::default(), Vec::new());
+    for program in counted {
+        if counted.len() > 1 {
+            listing.lines.extend((!listing.lines.is_empty()).then(Default::default));
+            listing.comment(&program.name);
+        }
+        program.add_to(&mut listing);
+        for source in program.sources.iter().map(|source| (source.path.display().to_string(), source.text.as_str())) {
+            sources.extend((!sources.contains(&source)).then_some(source));
+        }
+    }
+    if html { listing.html(&title.display().to_string(), &sources) } else { listing.text(markers) }
+}
+
+/// The listings of all the programs, or of those of the technique that `setup` names. Any excess is a warning.
+pub fn assembly(files: &Files, inputs: &[Input], setup: &Setup, html: bool, report: &mut Report) -> Result<String> {
+    let mut counted = Vec::new();
+    for file in open_all(files, inputs, setup, report)? {
+        let chosen = || {
+            file.plan(setup, &mut Report::default())
+                .map(|plan| plan.passes.into_iter().flat_map(|pass| pass.programs).collect())
+        };
+        for program in if setup.technique.is_some() { chosen()? } else { file.programs.clone() } {
+            counted.push(program.count()?);
+        }
+    }
+    if counted.is_empty() {
+        return Err(Diagnostic::error("the file has no Direct3D 9 program").in_file(&inputs[0].path));
+    }
+    counted.iter().flat_map(|counted| &counted.problems).for_each(|problem| report.warn(problem.clone()));
+    Ok(listing(&counted, &inputs[0].path, html, false))
+}
+
+/// The source after includes and macros.
+pub fn expanded(files: &Files, inputs: &[Input], setup: &Setup, report: &mut Report) -> Result<String> {
+    let source = |file: &D3d9| {
+        file.hlsl()
+            .map(|hlsl| hlsl.expanded())
+            .ok_or_else(|| Diagnostic::error("bytecode has no source").in_file(&file.path))
+    };
+    open_all(files, inputs, setup, report)?.iter().map(source).collect()
+}
+
+/// The WGSL or the reflection of the passes of a technique, or of the one that `pass` picks.
+pub fn translate(
+    files: &Files,
+    inputs: &[Input],
+    setup: &Setup,
+    pass: Option<usize>,
+    json: bool,
+    report: &mut Report,
+) -> Result<String> {
+    let material = d3d9::material(None, &open_all(files, inputs, setup, report)?, setup, report)?;
+    let (count, wanted) = (material.passes.len(), |index: &usize| pass.is_none_or(|pass| pass == *index));
+    let chosen: Vec<_> = (0..count).filter(wanted).collect();
+    let described = |&index: &usize| json!({"program": material.programs[index].describe(), "state": material.passes[index].state.describe()});
+    Ok(match chosen[..] {
+        [] => {
+            return Err(Diagnostic::error(format!(
+                "there is no pass {}: the technique has {count}",
+                pass.unwrap_or_default()
+            )));
+        }
+        _ if json => format!("{:#}\n", json!({"passes": chosen.iter().map(described).collect::<Vec<_>>()})),
+        [only] => material.programs[only].stages.fragment.0.to_string(),
+        _ => {
+            let stages =
+                chosen.iter().flat_map(|&index| [(index, ShaderStage::Vertex), (index, ShaderStage::Fragment)]);
+            let texts = stages
+                .map(|(index, stage)| Ok((shader::stage_text(&material.passes[index].program, stage)?, stage, index)));
+            let texts = texts.collect::<Result<Vec<_>>>()?;
+            shader::merge(texts.iter().map(|(text, stage, index)| (text.as_str(), *stage, *index)))
+        }
+    })
+}
