@@ -96,7 +96,7 @@ fn a_mirrored_node_keeps_its_front_and_its_light() {
 }
 
 #[test]
-fn a_sphere_stretched_by_its_node_matches_one_with_the_stretch_baked_in() {
+fn a_sphere_stretched_by_its_node_or_joint_matches_one_with_the_stretch_baked_in() {
     let point = |column: u32, row: u32| {
         (
             Vec2::from_angle(column as f32 / 24.0 * std::f32::consts::TAU),
@@ -121,6 +121,20 @@ fn a_sphere_stretched_by_its_node_matches_one_with_the_stretch_baked_in() {
     let mut by_node = sphere(Vec3::ONE);
     by_node["nodes"][0]["scale"] = json!([3, 1, 0.5]);
     let baked = picture(&sphere(vec3(3.0, 1.0, 0.5)), "--background 0,0,1");
+    let (places, weights) = (bytemuck::cast_slice(&points), [1.0, 0.0, 0.0, 0.0].repeat(points.len()));
+    let joints = vec![0.0; weights.len()];
+    let mut by_joint = model(
+        &[
+            ("POSITION", "VEC3", places),
+            ("NORMAL", "VEC3", places),
+            ("JOINTS_0", "VEC4", &joints),
+            ("WEIGHTS_0", "VEC4", &weights),
+        ],
+        4,
+    );
+    (by_joint["nodes"], by_joint["skins"]) =
+        (json!([{"mesh": 0, "skin": 0, "children": [1]}, {"scale": [3, 1, 0.5]}]), json!([{"joints": [1]}]));
+    assert!(differing(&picture(&by_joint, "--background 0,0,1"), &baked, 1).len() < 4);
     assert!(covered(&baked) > 3000 && differing(&picture(&by_node, "--background 0,0,1"), &baked, 1).len() < 4);
 }
 
@@ -231,6 +245,9 @@ fn broken_models_are_refused_with_their_place() {
         ("/nodes/0", json!({"mesh": 7}), "meshes[7]"),
         ("/nodes/0", json!({"mesh": 0, "children": [0]}), "its own ancestor"),
         ("/accessors/0/count", json!("four"), "m.gltf:1:"),
+        ("/accessors/0/count", json!(4.5), "m.gltf:1:"),
+        ("/asset/version", json!("3.0"), "needs glTF 3.0"),
+        ("/asset", json!({"version": "2.1", "minVersion": "2.1"}), "needs glTF 2.1"),
     ];
     for (pointer, value, expected) in cases {
         let (folder, mut gltf) = (folder(), square());
@@ -243,4 +260,33 @@ fn broken_models_are_refused_with_their_place() {
     assert_has(&folder.error("@nan.gltf"), &["accessors[0]", "NaN"]);
     folder.write("cut.glb", b"glTF\x02\0\0\0\0\x01\0\0\xFF\0\0\0JSON{");
     assert_has(&folder.error("@cut.glb"), &["offset 0x14", "JSON chunk"]);
+}
+
+#[test]
+fn what_the_specification_allows_opens() {
+    let channel = json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {}}}});
+    let cases = [
+        ("scenes", json!([{"nodes": [0]}, {"name": "empty"}])),
+        ("nodes", json!([{"mesh": 0.0}])),
+        ("animations", json!([{"channels": [channel], "samplers": [{"input": 0, "output": 0}]}])),
+        ("asset", json!({"version": "2.1"})),
+        ("extensionsRequired", json!(["KHR_lights_punctual", "KHR_mesh_quantization"])),
+    ];
+    for (key, value) in cases {
+        let (folder, mut gltf) = (folder(), square());
+        gltf[key] = value;
+        folder.write("m.gltf", gltf.to_string());
+        assert_eq!(folder.try_open("@m.gltf").unwrap().1, [""; 0], "{key}");
+        assert_eq!(covered(&picture(&gltf, FRONT)), 72 * 72, "{key}");
+    }
+}
+
+#[test]
+fn a_needed_extension_that_is_not_read_is_named() {
+    for (key, name) in [("extensionsRequired", "ACME_fur"), ("extensionsUsed", "EXT_mesh_gpu_instancing")] {
+        let (folder, mut gltf) = (folder(), square());
+        gltf[key] = json!([name]);
+        folder.write("m.gltf", gltf.to_string());
+        assert_has(&folder.try_open("@m.gltf").unwrap().1.concat(), &[name]);
+    }
 }

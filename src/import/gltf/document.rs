@@ -13,6 +13,17 @@ use crate::format::bytes::{Bytes, Endian};
 /// Extensions that store geometry in a form that is not read.
 const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 
+const READ: [&str; 6] = [
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+/// Extensions that decide what is in the picture, even where the file does not require them.
+const PLACING: [&str; 2] = ["EXT_mesh_gpu_instancing", "KHR_node_visibility"];
+
 pub struct Gltf<'a> {
     pub root: json::Root,
     pub path: &'a Path,
@@ -28,11 +39,19 @@ impl<'a> Gltf<'a> {
             (bytes, &[][..])
         };
         let text = files::decode(text);
-        let root: json::Root = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| {
-            let error = Diagnostic::json(&error, path, &text);
+        let root = super::lenient::parse(text.trim_end_matches('\0')).map_err(|error| {
+            let error = match error.line() {
+                0 => Diagnostic::error(error).in_file(path),
+                _ => Diagnostic::json(&error, path, &text),
+            };
             Diagnostic { message: format!("this is not glTF 2.0: {}", error.message), ..error }
         })?;
         let mut gltf = Self { root, path, files, buffers: Vec::new() };
+        let json::Asset { version, min_version, .. } = &gltf.root.asset;
+        if !min_version.as_ref().map_or(version.starts_with('2'), |least| least == "2.0") {
+            let needed = min_version.as_ref().unwrap_or(version);
+            return Err(gltf.error(format!("it needs glTF {needed}, but only 2.0 is read")));
+        }
         if let Some(name) = gltf.root.extensions_required.iter().find(|name| COMPRESSIONS.contains(&name.as_str())) {
             return Err(gltf
                 .error(format!("its geometry is compressed with {name}"))
@@ -43,6 +62,13 @@ impl<'a> Gltf<'a> {
         });
         gltf.buffers = buffers.collect::<Result<_>>()?;
         Ok(gltf)
+    }
+
+    /// The extensions that the model needs to look right, and that are not read. The scene brings its own light.
+    pub fn unread_extensions(&self) -> impl Iterator<Item = &String> {
+        let placing = self.root.extensions_used.iter().filter(|name| PLACING.contains(&name.as_str()));
+        let needed = self.root.extensions_required.iter().chain(placing);
+        needed.filter(|name| !READ.contains(&name.as_str()) && *name != "KHR_lights_punctual")
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod document;
+mod lenient;
 mod material;
 mod primitive;
 
@@ -18,6 +19,11 @@ use crate::files::Files;
 
 pub fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Model> {
     let gltf = Gltf::parse(files, path, bytes)?;
+    for name in gltf.unread_extensions() {
+        report.warn(
+            gltf.error(format!("the model needs {name}, which is not read")).help("export it again without that"),
+        );
+    }
     let nodes = placed_nodes(&gltf)?;
     let meshes = nodes.iter().filter_map(|&(index, _)| gltf.root.nodes[index].mesh);
     let mut used = Vec::new();

@@ -1,6 +1,6 @@
 //! One primitive as a mesh.
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat3, Mat4, Vec2, Vec3};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{self as json, Index};
@@ -67,7 +67,7 @@ impl Attributes<'_> {
         }
         for (vertex, blend) in self.vertices.iter_mut().zip(blends).filter(|(_, blend)| blend.w_axis.w > 0.0) {
             vertex.position = blend.project_point3(vertex.position);
-            vertex.normal = blend.transform_vector3(vertex.normal);
+            vertex.normal = Mat3::from_mat4(blend).inverse().transpose() * vertex.normal;
         }
         Ok(())
     }
