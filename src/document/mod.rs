@@ -3,6 +3,7 @@
 //! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
 
 pub mod diff;
+mod folders;
 mod frames;
 mod models;
 mod open;

@@ -8,9 +8,8 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use notify::{RecursiveMode, Watcher as _};
-
 use super::Session;
+use super::folders::Folders;
 use super::session::{Loaded, Request};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files, Log};
@@ -38,16 +37,10 @@ impl Watcher {
     pub fn new(wake: impl Fn() + Send + 'static) -> Result<Self> {
         let ((messages, inbox), (outbox, loads)) = (mpsc::channel(), mpsc::channel());
         let events = messages.clone();
-        let system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| match event {
-            // Our own reads are events too.
-            Ok(event) if event.kind.is_access() => {}
-            // With no paths, anything may have changed.
-            event => _ = events.send(Message::Touched(event.map(|event| event.paths).unwrap_or_default())),
-        });
-        let system = system.map_err(|error| {
+        let folders = Folders::new(move |paths| _ = events.send(Message::Touched(paths))).map_err(|error| {
             Diagnostic::error(format!("files cannot be watched: {error}")).help("press F5 to reload them")
         })?;
-        let worker = Worker { system, folders: BTreeSet::new(), names: BTreeSet::new(), job: None };
+        let worker = Worker { folders, names: BTreeSet::new(), job: None };
         std::thread::spawn(move || {
             worker.run(&inbox, |generation, loaded| _ = outbox.send((generation, loaded)).map(|()| wake()))
         });
@@ -72,8 +65,7 @@ impl Drop for Watcher {
 }
 
 struct Worker {
-    system: notify::RecommendedWatcher,
-    folders: BTreeSet<PathBuf>,
+    folders: Folders,
     /// In lower case, the names of the files and of all the folders above them.
     names: BTreeSet<String>,
     job: Option<(u64, Box<Request>, Log)>,
@@ -106,7 +98,10 @@ impl Worker {
                         due.get_or_insert_with(Instant::now);
                     }
                 }
-                None if due.take().is_some() => {
+                // A failure gets a last look: on Windows a file cannot be read while it is saved, and no event need
+                // tell that it is free again.
+                None => {
+                    let grace_is_over = due.take().is_none();
                     if let Some((generation, loaded)) = self.look() {
                         failure = None;
                         if loaded.documents.is_ok() {
@@ -116,9 +111,10 @@ impl Worker {
                         }
                         // The load may have read files in folders that were not watched yet.
                         due = Some(Instant::now());
+                    } else if grace_is_over && let Some((generation, loaded)) = failure.take() {
+                        deliver(generation, loaded);
                     }
                 }
-                None => failure.take().into_iter().for_each(|(generation, loaded)| deliver(generation, loaded)),
             }
         }
     }
@@ -141,10 +137,7 @@ impl Worker {
         let folders: BTreeSet<_> = paths()
             .filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from))
             .collect();
-        self.folders.difference(&folders).for_each(|folder| _ = self.system.unwatch(folder));
-        // Watching again costs little, and a folder may have been deleted and made anew.
-        folders.iter().for_each(|folder| _ = self.system.watch(folder, RecursiveMode::NonRecursive));
-        self.folders = folders;
+        self.folders.watch(folders);
         if Files::default().unchanged(log) {
             return None;
         }
