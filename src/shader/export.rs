@@ -33,8 +33,13 @@ pub fn export(wgsl: &str, language: Language) -> Result<Vec<u8>> {
         }
         Language::Hlsl => {
             let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+            // Direct3D links stages by position, so the vertex stage must give no varying that is not taken.
+            let fragments: Vec<_> =
+                module.entry_points.iter().filter(|it| it.stage == naga::ShaderStage::Fragment).collect();
+            let taker =
+                if let [only] = fragments[..] { hlsl::FragmentEntryPoint::new(&module, &only.name) } else { None };
             hlsl::Writer::new(&mut text, &options, &pipeline)
-                .write(&module, &info, None)
+                .write(&module, &info, taker.as_ref())
                 .map_err(|error| failed(&error))?;
             Ok(text.into())
         }

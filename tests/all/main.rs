@@ -1,5 +1,6 @@
 //! Every integration test, in one binary that shares one device.
 
+mod back_ends;
 mod capture;
 mod cocos;
 mod compare;

@@ -1,6 +1,6 @@
 //! Burnout Paradise: reading, drawing and editing.
 
-mod build;
+pub mod build;
 mod draw;
 mod edit;
 mod hlsl;
