@@ -23,7 +23,8 @@ pub fn root() -> &'static Path {
 pub struct Folder(tempfile::TempDir);
 
 pub fn folder() -> Folder {
-    Folder(tempfile::tempdir().unwrap())
+    // The temporary folder is behind a link on macOS, and may have a short name on Windows.
+    Folder(tempfile::tempdir_in(slicelight::files::identity(&std::env::temp_dir())).unwrap())
 }
 
 /// The folder of other people's files, for the ignored tests.
@@ -174,9 +175,11 @@ pub fn assert_near(found: [f32; 3], expected: [f32; 3], tolerance: f32, what: &s
     );
 }
 
+/// A slash also stands for this system's separator of folders.
 #[track_caller]
 pub fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "`{part}` is not in: {text}"));
+    let plain = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");
+    parts.iter().for_each(|part| assert!(plain(text).contains(&plain(part)), "`{part}` is not in: {text}"));
 }
 
 /// The pixels in which a channel differs by more than `tolerance`.

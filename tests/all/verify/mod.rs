@@ -1,9 +1,13 @@
-//! `verify`. A missing EGL fails these tests.
+//! `verify`. The tests that draw GLSL need the EGL that only Linux comes with, and fail there if it is missing.
 
+#[cfg(target_os = "linux")]
 mod command;
 mod d3d9;
+#[cfg(target_os = "linux")]
 mod faults;
+#[cfg(target_os = "linux")]
 mod glsl;
+#[cfg(target_os = "linux")]
 mod ports;
 
 use serde_json::Value as Json;
@@ -30,6 +34,7 @@ fn all_agree(files: &[(&str, &str)]) -> String {
 }
 
 /// GLSL ES 3.00 with a `v_uv`, that writes `color`.
+#[cfg(target_os = "linux")]
 fn fragment(declarations: &str, body: &str) -> String {
     format!(
         "#version 300 es\nprecision mediump float;\nin vec2 v_uv;\nout vec4 color;\n{declarations}\nvoid main() {{\n{body}\n}}\n"
@@ -37,6 +42,7 @@ fn fragment(declarations: &str, body: &str) -> String {
 }
 
 /// An effect with one technique, whose vertex stage gives `v_uv`.
+#[cfg(target_os = "linux")]
 fn effect(pass: &str, fragment: &str) -> String {
     format!(
         "CCEffect %{{\n  techniques:\n  - passes:\n    - vert: legacy/main-functions/general-vs:vert\n      frag: fs:frag\n      {pass}\n}}%\n\
