@@ -165,9 +165,9 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
-/// The one name that a file has, whether or not it exists yet.
+/// The one name that a file has, whether or not it exists yet. On Windows it starts with `\\?\` only if it must.
 pub fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| {
+    dunce::canonicalize(path).unwrap_or_else(|_| {
         let path = normalize(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into()));
         path.parent().zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| identity(folder).join(name))
     })
@@ -183,8 +183,9 @@ pub fn quote(argument: &str) -> String {
     if argument.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c) || c == ',' && !cfg!(windows)) {
         argument.into()
     } else if cfg!(windows) {
-        // For PowerShell.
-        format!("'{}'", argument.replace('\'', "''"))
+        // For PowerShell, which takes the curly quotes for plain ones.
+        let doubled = argument.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))));
+        format!("'{}'", doubled.collect::<String>())
     } else {
         shlex::try_quote(argument).unwrap_or_default().into_owned()
     }
@@ -220,7 +221,7 @@ impl Staged {
 
     fn stage(target: &Path, bytes: &[u8], sync: bool) -> io::Result<Self> {
         // Replacing a link would cut it from its file.
-        let target = fs::canonicalize(target).unwrap_or_else(|_| target.into());
+        let target = dunce::canonicalize(target).unwrap_or_else(|_| target.into());
         let existing = fs::metadata(&target).ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
@@ -258,8 +259,11 @@ impl Staged {
     }
 
     /// Replaces the target in one step.
-    pub fn commit(self) -> Result<()> {
-        self.temporary.persist(&self.target).map_err(|failure| cannot_write(&self.target, &failure.error))
+    pub fn commit(mut self) -> Result<()> {
+        // On Windows, tempfile's own `persist` fails on a long path, and while anything is reading the target.
+        fs::rename(&self.temporary, &self.target).map_err(|error| cannot_write(&self.target, &error))?;
+        self.temporary.disable_cleanup(true);
+        Ok(())
     }
 }
 

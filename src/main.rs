@@ -4,5 +4,11 @@ fn main() -> std::process::ExitCode {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
+    // Windows would look for a driver or compiler that is not installed in the current folder, among others' files.
+    // SAFETY: the name is an empty string with its terminator.
+    #[cfg(windows)]
+    unsafe {
+        windows_sys::Win32::System::LibraryLoader::SetDllDirectoryW([0].as_ptr());
+    }
     slicelight::cli::main()
 }

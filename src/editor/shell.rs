@@ -25,7 +25,11 @@ pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
         (Session::open(options.setup, options.against), instance.join())
     });
     let (session, instance) = (session?, instance.unwrap_or_else(|_| Gpu::instance()));
-    let events = EventLoop::with_user_event().build().map_err(|error| {
+    let mut builder = EventLoop::with_user_event();
+    // That menu takes Cmd+Q, and ends the process without a question about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let events = builder.build().map_err(|error| {
         // winit's message starts with a place in its own source.
         let reason = error.to_string();
         Diagnostic::error(format!("cannot open a window: {}", reason.rsplit(": ").next().unwrap_or_default()))

@@ -146,6 +146,7 @@ impl Editor {
         let drag = vec2(response.drag_delta().x, response.drag_delta().y);
         let (shift, scroll, seconds) =
             ui.input(|input| (input.modifiers.shift, input.smooth_scroll_delta.y, input.stable_dt.min(0.1)));
+        let zoom = (-0.003 * scroll).exp() / ui.input(egui::InputState::zoom_delta);
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
         let movable = scene.stage.kind != StageKind::Quad;
         match (self.viewport.held, pointer) {
@@ -163,8 +164,8 @@ impl Editor {
         }
         if response.dragged_by(PointerButton::Secondary) {
             self.navigation.speed = (self.navigation.speed * (0.004 * scroll).exp()).clamp(0.01, 100.0);
-        } else if movable && response.hovered() && scroll != 0.0 {
-            self.navigation.zoom(scene, aspect, (-0.003 * scroll).exp());
+        } else if movable && response.hovered() && zoom != 1.0 {
+            self.navigation.zoom(scene, aspect, zoom);
         }
         let axis = |less, more| {
             ui.input(|input| {

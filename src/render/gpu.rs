@@ -91,7 +91,8 @@ impl Gpu {
             max_samplers_per_shader_stage,
             max_uniform_buffers_per_shader_stage,
             max_storage_buffers_per_shader_stage,
-            ..Default::default()
+            // Older cards fall short of the defaults, in things that are not used here.
+            ..wgpu::Limits::default().or_worse_values_from(&adapter.limits())
         };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("slicelight"),

@@ -94,12 +94,14 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
     let buffers = [(size_of::<Vertex>() as u64, &attributes[..]), (16, &tangent)].map(|(array_stride, attributes)| {
         Some(wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes })
     });
-    let topology = state.topology.unwrap_or(topology);
+    let mut topology = state.topology.unwrap_or(topology);
     let polygon_mode = match state.polygon_mode {
         wgpu::PolygonMode::Line if !device.features().contains(wgpu::Features::POLYGON_MODE_LINE) => {
             wgpu::PolygonMode::Fill
         }
         wgpu::PolygonMode::Point if !device.features().contains(wgpu::Features::POLYGON_MODE_POINT) => {
+            // Metal and Direct3D 12 lack it. These are the same points, but none is culled.
+            topology = if topology.is_triangles() { wgpu::PrimitiveTopology::PointList } else { topology };
             wgpu::PolygonMode::Fill
         }
         mode => mode,

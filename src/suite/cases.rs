@@ -100,9 +100,19 @@ fn is_something_else(files: &Files, path: &Path) -> bool {
 
 /// `name` as one part of a path on any system: what could mean something else there is written as `%XX`.
 fn file_name(name: &str) -> String {
+    // Windows has devices of these names in every folder, whatever extension follows.
+    let is_device = match name.split('.').next().unwrap_or_default().trim_end().to_lowercase().as_bytes() {
+        b"con" | b"prn" | b"aux" | b"nul" => true,
+        [port @ .., b'1'..=b'9'] => port == b"com" || port == b"lpt",
+        _ => false,
+    };
     let escaped = |(at, c): (usize, char)| {
         let at_an_end = at == 0 || at + 1 == name.len();
-        match c.is_ascii_control() || r#"/\:*?"<>|%"#.contains(c) || at_an_end && ". ".contains(c) {
+        match c.is_ascii_control()
+            || r#"/\:*?"<>|%"#.contains(c)
+            || at_an_end && ". ".contains(c)
+            || at == 0 && is_device
+        {
             true => format!("%{:02X}", u32::from(c)),
             false => c.into(),
         }

@@ -333,3 +333,14 @@ fn the_source_panel_has_live_budget_meters_and_a_listing() {
             .all(|text| window.query_all_by_label_contains(text).next().is_some())
     );
 }
+
+#[test]
+fn a_pinch_zooms() {
+    let folder = folder();
+    let mut window = window(&folder, "ps2", "--shape cube --camera 0,0,8 --target 0,0,0");
+    window.hover_at(window.get_by_label("picture").rect().center());
+    window.run();
+    window.event(egui::Event::Zoom(2.0));
+    window.run();
+    assert_eq!(window.state().view().camera.eye, glam::vec3(0.0, 0.0, 4.0));
+}

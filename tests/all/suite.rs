@@ -148,6 +148,11 @@ fn a_shot_s_name_stays_a_name() {
     folder.run(0, "test s --update --junit j.xml");
     assert_eq!(junit_cases(&folder.text("j.xml"))[1], format!("s/a.toml {}", MARKUP.replace('\u{1}', "\u{FFFD}")));
     assert!(folder.path("s/references/a/%2E.%2F..%2Fup.png").exists());
+    folder.write("s/a.toml", "stage = 'quad'\nsize = '8x8'\n[shots.Aux]\n[shots.'com1.b']\n[shots.console]");
+    folder.run(0, "test s --update");
+    assert!(
+        ["%41ux", "%63om1.b", "console"].iter().all(|name| folder.path(&format!("s/references/a/{name}.png")).exists())
+    );
     folder.write("s/a.toml", "stage = 'quad'\nsize = '8x8'\n[shots.one]\n[shots.ONE]");
     assert_has(&folder.run(1, "test s --update"), &["share its reference"]);
 }

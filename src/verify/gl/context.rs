@@ -1,6 +1,7 @@
 //! Contexts of the system's OpenGL driver, through an EGL that is loaded at run time.
 
-use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use glow::HasContext;
 use khronos_egl as egl;
@@ -13,13 +14,22 @@ type Egl = egl::DynamicInstance<egl::EGL1_4>;
 const LIBRARY_VARIABLE: &str = "SLICELIGHT_EGL";
 const SURFACELESS_PLATFORM: egl::Enum = 0x31DD;
 
-const LIBRARIES: &[&str] = if cfg!(target_os = "windows") {
-    &["libEGL.dll"]
+/// On macOS, a bare name would also be looked for in the current folder, among others' files.
+const LIBRARY: &str = if cfg!(target_os = "windows") {
+    "libEGL.dll"
 } else if cfg!(target_os = "macos") {
-    &["libEGL.dylib", "@executable_path/libEGL.dylib"]
+    "@executable_path/libEGL.dylib"
 } else {
-    &["libEGL.so.1", "libEGL.so"]
+    "libEGL.so.1"
 };
+
+/// It is never unloaded, because its display and that display's threads stay.
+static EGL: LazyLock<Result<Egl, String>> = LazyLock::new(|| {
+    let name =
+        PathBuf::from(std::env::var_os(LIBRARY_VARIABLE).filter(|name| !name.is_empty()).unwrap_or(LIBRARY.into()));
+    // SAFETY: a library of this name is taken to be an EGL.
+    unsafe { Egl::load_required_from_filename(&name) }.map_err(|_| format!("cannot load {}", name.display()))
+});
 
 const WHAT_TO_INSTALL: &str = if cfg!(any(target_os = "windows", target_os = "macos")) {
     "put ANGLE's libEGL and libGLESv2 beside slicelight, or name that libEGL in SLICELIGHT_EGL"
@@ -35,7 +45,7 @@ pub enum Api {
 }
 
 pub struct Context {
-    egl: Egl,
+    egl: &'static Egl,
     display: egl::Display,
     surface: egl::Surface,
     context: egl::Context,
@@ -47,23 +57,14 @@ pub struct Context {
 
 impl Context {
     pub fn open(api: Api) -> Result<Self> {
-        let named = std::env::var_os(LIBRARY_VARIABLE).filter(|name| !name.is_empty());
-        let names = named.map_or_else(|| LIBRARIES.iter().map(OsString::from).collect(), |name| vec![name]);
-        let mut problems = Vec::new();
-        for name in names {
-            // SAFETY: a library of this name is taken to be an EGL.
-            let loaded = unsafe { Egl::load_required_from_filename(&name) };
-            let loaded = loaded.map_err(|_| format!("cannot load {}", name.display()));
-            match loaded.and_then(|egl| Self::create(egl, api)) {
-                Ok(context) => return Ok(context),
-                Err(problem) => problems.push(problem),
-            }
-        }
-        let message = format!("there is no OpenGL ES driver to draw the original with: {}", problems[0]);
-        Err(Diagnostic::error(message).help(WHAT_TO_INSTALL))
+        EGL.as_ref().map_err(Clone::clone).and_then(|egl| Self::create(egl, api)).map_err(|problem| {
+            let kind = if api == Api::Embedded { "OpenGL ES" } else { "desktop OpenGL" };
+            Diagnostic::error(format!("there is no {kind} driver to draw the original with: {problem}"))
+                .help(WHAT_TO_INSTALL)
+        })
     }
 
-    fn create(egl: Egl, api: Api) -> Result<Self, String> {
+    fn create(egl: &'static Egl, api: Api) -> Result<Self, String> {
         // SAFETY: neither display is a native one.
         let displays = unsafe {
             let surfaceless = egl.upcast::<egl::EGL1_5>().and_then(|egl| {
