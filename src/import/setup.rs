@@ -261,6 +261,7 @@ impl Setup {
     }
 
     /// The key of the first number that is out of its range, and the error for it.
+    #[allow(clippy::result_large_err, reason = "only on Windows, whose paths are larger")]
     pub fn check(&self) -> Result<(), (&'static str, Diagnostic)> {
         let within = |key: &'static str, value: Option<f32>, low: f32, high: f32| match value {
             Some(value) if !(low..=high).contains(&value) => {
