@@ -1,6 +1,8 @@
 //! Reads the files of a set-up and combines them by kind.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::slice;
 use std::sync::Arc;
 
 use image::RgbaImage;
@@ -61,7 +63,8 @@ impl Document {
         let of = |wanted: &'static str| {
             inputs.iter().filter(move |input| role(input) == wanted && !input.kind.is_paradise())
         };
-        let resources = Resources::open(inputs.iter().filter(|input| input.kind.is_paradise()), report)?;
+        let of_paradise = || inputs.iter().filter(|input| input.kind.is_paradise());
+        let resources = Resources::open(of_paradise(), report)?;
         only(inputs.iter().filter(|input| role(input) == "environment"), "environment")?;
         let enviros = of("environment")
             .map(|input| Enviro::read(&input.path, input.bytes.clone(), setup.format, report))
@@ -115,7 +118,8 @@ impl Document {
             (false, true) => Some(Finish::Wfx(Wfx::open(files, &material, &setup, surfaces, report)?.into())),
             (false, false) => Some(Finish::load(files, &material, &for_effect, report)?),
         };
-        let paradise = resources.add_to(&mut cast, &setup, enviro_path.is_none(), report)?;
+        let decoded = models.decoded(files, of_paradise(), known);
+        let paradise = resources.add_to(&mut cast, &setup, enviro_path.is_none(), decoded, report)?;
         let has_environment = enviro_path.is_some() || paradise.keyframe.is_some();
         let texture =
             only(of("texture"), "texture")?.map(|input| picture::decode(&input.path, &input.bytes)).transpose()?;
@@ -193,10 +197,13 @@ impl Document {
         values.extend(material_values);
         // The scene file's assignments come first, and only they have a place.
         let mut stored = values.clone();
+        // An exact name needs no search, which matters where thousands of values are set.
+        let named: HashMap<_, _> = params.iter().rev().map(|param| (&param.name, slice::from_ref(param))).collect();
+        let candidates = |set: &Assignment| named.get(&set.name).copied().unwrap_or(&params);
         for given in std::mem::take(&mut setup.set) {
-            for assignment in paradise.expand(&given, &params, &values) {
-                assignment.apply(&params, &mut values)?;
-                given.place.iter().try_for_each(|_| assignment.apply(&params, &mut stored))?;
+            for assignment in paradise.expand(&given, candidates(&given), &values) {
+                assignment.apply(candidates(&assignment), &mut values)?;
+                given.place.iter().try_for_each(|_| assignment.apply(candidates(&assignment), &mut stored))?;
                 setup.set.push(assignment);
             }
         }

@@ -56,8 +56,7 @@ pub struct Editor {
     pub(super) light_follows_sun: bool,
     pub(super) textures: TexturePanel,
     pub(super) source: super::source_panel::SourcePanel,
-    /// The pass that the WFX tab shows.
-    pub(super) wfx_pass: usize,
+    pub(super) wfx: super::wfx_panel::WfxPanel,
     pub(super) dialog: Option<Dialog>,
     pub(super) help: bool,
     /// What was asked for while a number was being typed. It waits until that number has been taken.
@@ -93,7 +92,7 @@ impl Editor {
             light_follows_sun: true,
             textures: TexturePanel::default(),
             source: Default::default(),
-            wfx_pass: 0,
+            wfx: Default::default(),
             dialog: Orphan::find(state_folder).map(|orphan| Dialog::Recover(orphan.into())),
             help: false,
             waiting: Vec::new(),
@@ -173,9 +172,11 @@ impl Editor {
     /// Takes what has been reloaded, and passes on new problems.
     fn follow_files(&mut self) {
         self.watcher.iter_mut().for_each(|watcher| _ = watcher.update(&mut self.session));
-        let problems: Vec<_> = self.session.problem.iter().chain(&self.session.warnings).cloned().collect();
-        self.messages.extend(problems.iter().filter(|problem| !self.told.contains(problem)).map(ToString::to_string));
-        self.told = problems;
+        let problems = || self.session.problem.iter().chain(&self.session.warnings);
+        if problems().ne(&self.told) {
+            self.messages.extend(problems().filter(|problem| !self.told.contains(problem)).map(ToString::to_string));
+            self.told = problems().cloned().collect();
+        }
         if self.session.problem.is_none() && self.placed_for.is_none() {
             self.place_camera();
         }

@@ -9,6 +9,8 @@ use super::recent::short_name;
 
 /// The timeline's length on a stage with no drive: one turn of the clouds.
 const STILL_DURATION: f32 = 240.0;
+/// Further shots are in a list, so that they leave room for the picture.
+const SHOT_BUTTONS: usize = 16;
 
 impl Editor {
     pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
@@ -115,7 +117,8 @@ impl Editor {
         ui.horizontal_wrapped(|ui| {
             ui.label("Shots");
             let names = self.session.document().shot_names();
-            for (index, name) in names.iter().cloned().enumerate() {
+            let (first, further) = names.split_at(names.len().min(SHOT_BUTTONS));
+            for (index, name) in first.iter().cloned().enumerate() {
                 let chosen = name == self.navigation.shot.name && !self.navigation.moved;
                 let text = if index < 9 && name.parse::<u32>().is_err() && !names.contains(&(index + 1).to_string()) {
                     format!("{} {name}", index + 1)
@@ -125,6 +128,14 @@ impl Editor {
                 if ui.selectable_label(chosen, text).clicked() {
                     self.perform(ui.ctx(), Action::Shot(name));
                 }
+            }
+            if !further.is_empty() {
+                let (shown, mut picked) = (&self.navigation.shot.name, None);
+                let title = if further.contains(shown) { shown.clone() } else { format!("{} more", further.len()) };
+                let list = egui::ComboBox::from_id_salt("shots").selected_text(title);
+                let list = list.show_ui(ui, |ui| picked = super::lists::choice(ui, further, shown));
+                list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "More shots"));
+                picked.into_iter().for_each(|name| self.perform(ui.ctx(), Action::Shot(name.clone())));
             }
             self.action_button(ui, "Store this view…", Action::Ask(Purpose::NameShot));
         });
@@ -156,9 +167,8 @@ impl Editor {
                 ui.separator();
             }
             if !self.session.warnings.is_empty() {
-                let all = self.session.warnings.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
                 ui.colored_label(ui.visuals().warn_fg_color, format!("Warnings: {}", self.session.warnings.len()))
-                    .on_hover_text(all);
+                    .on_hover_ui(|ui| super::lists::first_lines(ui, &self.session.warnings));
                 ui.separator();
             }
             ui.with_layout(Layout::left_to_right(Align::Min), |ui| {

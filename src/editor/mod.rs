@@ -7,6 +7,7 @@ mod budget_panel;
 mod command;
 mod controls;
 mod dialogs;
+mod lists;
 mod navigation;
 mod paradise_panel;
 mod pictures;

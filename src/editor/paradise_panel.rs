@@ -11,7 +11,7 @@ fn picker(ui: &mut Ui, label: &str, (names, shown): &(Vec<String>, Option<String
     if let (Some(shown), true) = (shown, names.len() > 1) {
         let list = egui::ComboBox::from_id_salt(label).width(ui.available_width()).truncate().selected_text(shown);
         let list = list.show_ui(ui, |ui| {
-            picked = names.iter().filter(|name| ui.selectable_label(*name == shown, *name).clicked()).last().cloned();
+            picked = super::lists::choice(ui, names, shown).cloned();
         });
         list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, label));
     }
@@ -24,7 +24,7 @@ impl Editor {
         let technique = picker(ui, "Technique", &paradise.techniques);
         if !paradise.stand_ins.is_empty() {
             let label = ui.weak("The shading is a stand-in for the game's program.");
-            label.on_hover_text(paradise.stand_ins.join("\n"));
+            label.on_hover_ui(|ui| super::lists::first_lines(ui, &paradise.stand_ins));
         }
         let keyframe = picker(ui, "Keyframe", &paradise.keyframes);
         if technique.is_some() || keyframe.is_some() {

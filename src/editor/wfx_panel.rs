@@ -1,35 +1,50 @@
 //! Each state of a WFX pass, with a control that overrides it and what it became.
 
+use std::sync::{Arc, Weak};
+
 use egui::{RichText, Ui};
 
 use super::Editor;
-use crate::model::Mapped;
+use crate::model::{Mapped, Mapping, Stage};
 
 /// The parameters above the table.
 const SWITCHES: [&str; 3] = ["effect", "path", "blend"];
 
+#[derive(Default)]
+pub struct WfxPanel {
+    /// The one on show.
+    pass: usize,
+    /// The distinct passes of `stage`. Finding them compares every material's.
+    mappings: Arc<[Mapping]>,
+    stage: Weak<Stage>,
+}
+
 impl Editor {
     pub(super) fn wfx_panel(&mut self, ui: &mut Ui) {
         let stage = self.session.document().scene().stage;
-        let mappings = stage.user_mappings();
+        if !self.wfx.stage.ptr_eq(&Arc::downgrade(&stage)) {
+            self.wfx.mappings = stage.user_mappings().into_iter().cloned().collect();
+            self.wfx.stage = Arc::downgrade(&stage);
+        }
+        let mappings = Arc::clone(&self.wfx.mappings);
         let Some(last) = mappings.len().checked_sub(1) else {
             ui.weak("Open a .wfx, .wmo or .m2 file to see what its states become.");
             return;
         };
         SWITCHES.into_iter().for_each(|key| _ = self.override_row(ui, key));
-        self.wfx_pass = self.wfx_pass.min(last);
+        self.wfx.pass = self.wfx.pass.min(last);
         if last == 0 {
             ui.strong(&mappings[0].title);
         } else {
             // Surfaces that share an effect differ in what their materials say.
             let title = |index: usize| format!("{}. {}", index + 1, mappings[index].title);
             let list = egui::ComboBox::from_id_salt("pass").width(ui.available_width());
-            list.show_index(ui, &mut self.wfx_pass, mappings.len(), title)
+            list.show_index(ui, &mut self.wfx.pass, mappings.len(), title)
                 .widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Pass"));
         }
         ui.separator();
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            mappings[self.wfx_pass].rows.iter().for_each(|row| self.mapped_row(ui, row));
+            mappings[self.wfx.pass].rows.iter().for_each(|row| self.mapped_row(ui, row));
             ui.weak("The Values tab has the texture matrices, the clip planes and the other states.");
         });
     }

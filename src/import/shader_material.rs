@@ -1,6 +1,9 @@
 //! A material that was compiled from a user's shader.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use image::{RgbaImage, imageops};
 
 use super::Surface;
 use crate::model::{Material, Pass, Sampler, Texture, TextureSource};
@@ -37,6 +40,19 @@ pub struct ShaderMaterial {
     pub bound: Vec<(String, &'static str)>,
     /// Whether it is meant for a flat picture, and not for a model.
     pub flat: bool,
+    pub flipped: Flipped,
+}
+
+/// Images and their upside-down copies, by the address of the first, so that surfaces go on sharing them.
+#[derive(Debug, Default)]
+pub struct Flipped(Mutex<HashMap<usize, [Arc<RgbaImage>; 2]>>);
+
+impl Flipped {
+    fn of(&self, image: &Arc<RgbaImage>) -> Arc<RgbaImage> {
+        let both = || [Arc::clone(image), imageops::flip_vertical(&**image).into()];
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(&known.entry(Arc::as_ptr(image).addr()).or_insert_with(both)[1])
+    }
 }
 
 impl ShaderMaterial {
@@ -47,9 +63,7 @@ impl ShaderMaterial {
                 .or(surface.texture.as_ref().filter(|_| slot.from_surface))
                 .unwrap_or(&slot.texture);
             let source = match &chosen.source {
-                TextureSource::Image(image) if slot.upside_down => {
-                    TextureSource::Image(image::imageops::flip_vertical(&**image).into())
-                }
+                TextureSource::Image(image) if slot.upside_down => TextureSource::Image(self.flipped.of(image)),
                 other => other.clone(),
             };
             (slot.name.clone(), Texture { source, sampler: slot.sampler.unwrap_or(chosen.sampler) })

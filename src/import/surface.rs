@@ -1,6 +1,6 @@
 //! Models as their files describe them, and the material that draws such a description.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Mat4, Vec3};
 use image::RgbaImage;
@@ -158,17 +158,18 @@ impl Model {
 }
 
 /// A magenta checker that nobody will take for art.
-fn checker() -> RgbaImage {
+static CHECKER: LazyLock<Arc<RgbaImage>> = LazyLock::new(|| {
     let is_magenta = |x: u32, y: u32| (x / 8 + y / 8).is_multiple_of(2);
     RgbaImage::from_fn(64, 64, |x, y| if is_magenta(x, y) { [255, 0, 255, 255] } else { [96, 96, 96, 255] }.into())
-}
+        .into()
+});
 
 /// For a texture whose absence is reported elsewhere.
 pub fn placeholder() -> Texture {
-    Texture::image(checker(), Sampler::REPEAT)
+    Texture::image(Arc::clone(&CHECKER), Sampler::REPEAT)
 }
 
 /// The image, or after a warning the placeholder.
 pub fn image_or_placeholder(image: Result<RgbaImage>, report: &mut Report) -> Result<Arc<RgbaImage>> {
-    image.or_else(|problem| report.missing(problem).map(|()| checker())).map(Arc::new)
+    image.map(Arc::new).or_else(|problem| report.missing(problem).map(|()| Arc::clone(&CHECKER)))
 }

@@ -1,7 +1,6 @@
 //! Geometry.
 
-use std::collections::HashMap;
-
+use ahash::AHashMap;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3};
 use wgpu::PrimitiveTopology;
@@ -181,7 +180,7 @@ impl Mesh {
     /// Gives each vertex the mean normal of the triangles that meet at its position.
     pub fn smoothed(self) -> Self {
         let key = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
-        let mut sums = HashMap::<_, glam::DVec3>::with_capacity(self.vertices.len());
+        let mut sums = AHashMap::<_, glam::DVec3>::with_capacity(self.vertices.len());
         for triangle in self.indices.chunks_exact(3) {
             let area = self.area(triangle);
             triangle.iter().for_each(|&index| *sums.entry(key(&self.vertices[index as usize])).or_default() += area);

@@ -30,6 +30,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
 use crate::import::Setup;
+use crate::import::cocos::Switch;
 use crate::model::{Scene, StageKind, View};
 use crate::render::Renderer;
 
@@ -75,14 +76,9 @@ impl<'a> Verifier<'a> {
         Ok(Self { renderer, references: References::default(), blank, tolerance: TOLERANCE })
     }
 
-    /// Sets up a trial of `subject` against its own translation, or against a `port`. Only the switches that both
-    /// have are changed.
+    /// Sets up a trial of `subject` against its own translation, or against a `port`.
     pub fn pair(&self, subject: &Subject, port: Option<&Subject>, trial: Trial, report: &mut Report) -> Result<Pair> {
-        let mut switches = subject.switches()?;
-        if let Some(shared) = port.map(Subject::switches).transpose()? {
-            switches.retain(|switch| shared.iter().any(|other| other.name == switch.name));
-        }
-        Pair::new(subject, port, &switches, trial, &self.blank, report)
+        Pair::new(subject, port, &shared_switches(subject, port)?, trial, &self.blank, report)
     }
 
     pub fn judge(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
@@ -130,4 +126,13 @@ impl<'a> Verifier<'a> {
         let texture = self.renderer.draw(&shown.scene, view)?;
         Readback::start(self.renderer.gpu(), &texture).finish_with_alpha()
     }
+}
+
+/// The switches that trials change: those that both sides have.
+fn shared_switches(subject: &Subject, port: Option<&Subject>) -> Result<Vec<Switch>> {
+    let mut switches = subject.switches()?;
+    if let Some(shared) = port.map(Subject::switches).transpose()? {
+        switches.retain(|switch| shared.iter().any(|other| other.name == switch.name));
+    }
+    Ok(switches)
 }

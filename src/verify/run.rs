@@ -84,10 +84,11 @@ impl Verifier<'_> {
             Ok((finish, _)) => subject.check_names(&finish)?,
             Err(error) => return Ok(Proof { error: Some(error), ..proof }),
         }
+        let switches = super::shared_switches(subject, port)?;
         for trial in trials {
             let mut next = Some(trial);
             while let Some(trial) = next.take() {
-                let pair = self.pair(subject, port, trial, report)?;
+                let pair = Pair::new(subject, port, &switches, trial, &self.blank, report)?;
                 self.references.open_for(&pair.original)?;
                 let outcome = match self.judge(&pair) {
                     Ok(outcome) => Ok(outcome),

@@ -17,6 +17,7 @@ mod obj;
 mod panels;
 mod paradise;
 mod reload;
+mod scale;
 mod scene_file;
 mod sequences;
 mod session;

@@ -1,5 +1,6 @@
 //! Sets constants in a bundle or a loose resource.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use crate::diag::{Diagnostic, Report, Result};
@@ -27,10 +28,12 @@ pub fn prepare(input: &Input, request: &Request, target: &Path, report: &mut Rep
         settings.retain(|setting| setting.key == key);
     }
     let taken = request.from.map(|source| take_from(source, &settings, report)).transpose()?.unwrap_or_default();
-    let mut changes = Vec::new();
+    let (mut changes, mut exact) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    (0..).zip(&settings).for_each(|(index, one)| exact.entry(one.param.name.clone()).or_default().push(index));
     for set in taken.iter().chain(request.set) {
         let located = |error: Diagnostic| error.at(set.place.clone()).in_file(&input.path);
-        for index in find(&resources, &settings, set).map_err(located)? {
+        let only = exact.get(&set.name).filter(|places| places.len() == 1).cloned();
+        for index in only.map_or_else(|| find(&resources, &settings, set), Ok).map_err(located)? {
             let Setting { param, value, .. } = &settings[index];
             let new = param.parse(&complete(set, &param.name, value).text).map_err(located)?;
             // A constant that both stages hold keeps their two values, unless it is really changed.
@@ -45,11 +48,13 @@ pub fn prepare(input: &Input, request: &Request, target: &Path, report: &mut Rep
 
 /// The places among `settings` of those that `set` names. A bare name must mean only one.
 fn find(resources: &Resources, settings: &[Setting], set: &Assignment) -> Result<Vec<usize>> {
-    let numbered: Vec<_> = settings.iter().enumerate().collect();
-    let mut found = matching(&set.name, &numbered, |(_, setting)| &setting.param.name);
+    let named = |name: &str| matching(name, settings.iter().enumerate(), |(_, setting)| &setting.param.name);
+    let mut found = named(&set.name);
     let (owner, constant) = set.name.rsplit_once('.').unwrap_or(("", &set.name));
-    if let (true, Ok(shading)) = (found.is_empty(), resources.find_shading(owner)) {
-        found = matching(&format!("{}.{constant}", shading.label), &numbered, |(_, setting)| &setting.param.name);
+    if found.is_empty()
+        && let Ok(shading) = resources.find_shading(owner)
+    {
+        found = named(&format!("{}.{constant}", shading.label));
     }
     let names: Vec<_> = found.iter().map(|(_, setting)| setting.param.name.as_str()).collect();
     let declared = || resources.shaders.iter().flat_map(|shader| &shader.content.constants);
@@ -62,18 +67,14 @@ fn find(resources: &Resources, settings: &[Setting], set: &Assignment) -> Result
         [] => {
             let bare = settings.iter().filter_map(|setting| Some(setting.param.name.split_once('.')?.1));
             let whole = settings.iter().map(|setting| setting.param.name.as_str()).filter(|_| !owner.is_empty());
-            Err(Diagnostic::unknown(
-                "constant",
-                &set.name,
-                bare.chain(whole).collect::<std::collections::BTreeSet<_>>(),
-            ))
+            Err(Diagnostic::unknown("constant", &set.name, bare.chain(whole).collect::<BTreeSet<_>>()))
         }
         [_, _, ..] if !set.name.starts_with("*.") => {
             let some = names[..names.len().min(8)].join(", ");
             Err(Diagnostic::error(format!("{} is in {} resources: {some}", set.name, names.len()))
                 .help(format!("name one so, or with --technique; `*.{constant}` sets them all")))
         }
-        _ => Ok(found.into_iter().map(|(index, _)| *index).collect()),
+        _ => Ok(found.into_iter().map(|(index, _)| index).collect()),
     }
 }
 
@@ -87,8 +88,8 @@ fn take_from(source: &Input, ours: &[Setting], report: &mut Report) -> Result<Ve
     }
     let theirs = Resources::open([source], report)?.settings();
     let is_finite = |value: &Value| value.to_string().split(',').all(|number| number.parse().is_ok_and(f32::is_finite));
-    let shared =
-        theirs.iter().filter(|one| is_finite(&one.value) && ours.iter().any(|own| own.param.name == one.param.name));
+    let ours: HashSet<_> = ours.iter().map(|own| &own.param.name).collect();
+    let shared = theirs.iter().filter(|one| is_finite(&one.value) && ours.contains(&one.param.name));
     let place = Some(crate::diag::Place::file(&source.path));
     let taken: Vec<_> =
         shared.map(|one| Assignment { place: place.clone(), ..Assignment::new(&one.param.name, &one.value) }).collect();

@@ -24,8 +24,10 @@ pub fn stage_all(input: &Input, stage: &Stage, report: &mut Report) -> Result<Ve
     resources.check_imports(report)?;
     let (archive, mut taken) = (&resources.archives[0], HashSet::new());
     let stem = |(index, entry): (usize, &Entry)| {
-        let shader = resources.shaders.iter().find(|shader| entry.ty == Type::SHADER && shader.key.entry == index);
-        let name = shader.map(|shader| shader.label.clone()).or(archive.debug_name(entry.id).map(short_name));
+        let shader = resources.shaders.binary_search_by_key(&index, |shader| shader.key.entry).ok();
+        let name = shader
+            .map(|shader| resources.shaders[shader].label.clone())
+            .or(archive.debug_name(entry.id).map(short_name));
         let parts =
             [archive.flags.map(|_| format!("{:08X}", entry.id)), Some(short_name(&archive.type_name(entry))), name];
         let stem = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
@@ -53,19 +55,20 @@ pub fn stage_all(input: &Input, stage: &Stage, report: &mut Report) -> Result<Ve
 }
 
 fn resource(archive: &Archive, entry: &Entry, stem: &str, stage: &Stage, report: &mut Report) -> Result<Vec<Staged>> {
-    let mut staged = Vec::new();
+    let (mut staged, mut blocks) = (Vec::new(), Vec::new());
     for (index, ending) in ["dat", "1.dat", "2.dat"].into_iter().enumerate() {
         let block = archive.block(entry, index, report)?;
         if index == 0 || !block.is_empty() {
             staged.extend(stage(&format!("{stem}.{ending}"), &block, report)?);
         }
+        blocks.push(block);
     }
     if entry.ty == Type::TEXTURE {
         let header = Header::read(archive, entry, report)?;
         match &header.encoding {
             Ok(_) => staged.extend(stage(
                 &format!("{stem}.png"),
-                &encode_png(&header.decode(archive, entry, report)?)?,
+                &encode_png(&header.decode_block(archive, entry, &blocks[Header::pixel_block(entry)])?)?,
                 report,
             )?),
             Err(reason) => report.warn(archive.error(entry, reason).help("its blocks are written, but no PNG")),

@@ -46,17 +46,24 @@ impl Header {
         Self { layout, width, height, levels, encoding, order: Order::Linear { align: 1 }, corner: (0, 0) }
     }
 
+    /// The block that holds the pixels. The PS3 has two kinds of graphics memory.
+    pub fn pixel_block(entry: &Entry) -> usize {
+        if entry.blocks[1].unpacked == 0 && entry.blocks[2].unpacked > 0 { 2 } else { 1 }
+    }
+
     /// The largest level; of a cube, its first face.
     pub fn decode(&self, archive: &Archive, entry: &Entry, report: &mut Report) -> Result<RgbaImage> {
+        self.decode_block(archive, entry, &archive.block(entry, Self::pixel_block(entry), report)?)
+    }
+
+    /// The same, from the inflated block.
+    pub fn decode_block(&self, archive: &Archive, entry: &Entry, data: &[u8]) -> Result<RgbaImage> {
         let encoding = self.encoding.clone().map_err(|reason| archive.error(entry, reason))?;
-        // The PS3 has two kinds of graphics memory.
-        let index = if entry.blocks[1].unpacked == 0 && entry.blocks[2].unpacked > 0 { 2 } else { 1 };
-        archive.parse(entry, index, report, |pixels, _| {
-            let (x, y) = self.corner;
-            let level = Level { offset: 0, width: self.width + x, height: self.height + y };
-            let image = texels::decode(pixels, encoding, self.order, level)?;
-            Ok(if x + y == 0 { image } else { imageops::crop_imm(&image, x, y, self.width, self.height).to_image() })
-        })
+        let (x, y) = self.corner;
+        let level = Level { offset: 0, width: self.width + x, height: self.height + y };
+        let image = texels::decode(Bytes { data, ..archive.file }, encoding, self.order, level)
+            .map_err(|error| archive.locate(entry, Self::pixel_block(entry), error))?;
+        Ok(if x + y == 0 { image } else { imageops::crop_imm(&image, x, y, self.width, self.height).to_image() })
     }
 }
 

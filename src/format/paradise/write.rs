@@ -44,27 +44,31 @@ impl Archive<'_> {
             }
             blocks.extend((data != *original).then_some((index, data)));
         }
-        // From the last to the first, so that making room for one does not move those still to be written.
         let mut blocks: Vec<_> = blocks.into_iter().map(|(index, data)| (&self.entries[index], data)).collect();
-        blocks.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.blocks[0].start));
-        let (mut file, mut gaps, mut sizes) = (self.file.data.to_vec(), Vec::new(), Vec::new());
-        for (entry, data) in blocks {
-            let Extent { start, stored, .. } = entry.blocks[0];
-            let room = self.room(entry)?;
-            if !self.is_compressed() {
-                file[start..start + data.len()].copy_from_slice(&data);
-                continue;
+        blocks.sort_by_key(|(entry, _)| entry.blocks[0].start);
+        let all = self.entries.iter().flat_map(|entry| &entry.blocks).filter(|block| block.unpacked > 0);
+        let mut starts: Vec<_> = all.map(|block| block.start).collect();
+        starts.sort_unstable();
+        let (mut file, mut copied) = (Vec::with_capacity(self.file.data.len()), 0);
+        let (mut moves, mut sizes) = (Vec::new(), Vec::new());
+        for (entry, mut data) in blocks {
+            let (Extent { start, stored, .. }, room) = (entry.blocks[0], self.room(entry, &starts)?);
+            file.extend(&self.file.data[copied..start + room]);
+            copied = start + room;
+            let at = file.len() - room;
+            if self.is_compressed() {
+                let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
+                data = encoder.write_all(&data).and_then(|()| encoder.finish()).map_err(Diagnostic::error)?;
+                let gap = data.len().saturating_sub(room).next_multiple_of(ALIGNMENT);
+                file[at..at + room.min(stored + 1)].fill(0);
+                file.resize(file.len() + gap, 0);
+                moves.extend((gap > 0).then_some((copied, file.len() - copied)));
+                sizes.push((entry, data.len() as u32));
             }
-            let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
-            let packed = encoder.write_all(&data).and_then(|()| encoder.finish()).map_err(Diagnostic::error)?;
-            let gap = packed.len().saturating_sub(room).next_multiple_of(ALIGNMENT);
-            file[start..start + room.min(stored + 1)].fill(0);
-            file.splice(start + room..start + room, std::iter::repeat_n(0, gap));
-            file[start..start + packed.len()].copy_from_slice(&packed);
-            gaps.extend((gap > 0).then_some((start + room, gap)));
-            sizes.push((entry, packed.len() as u32));
+            file[at..at + data.len()].copy_from_slice(&data);
         }
-        self.mend_tables(&mut file, &gaps, &sizes)?;
+        file.extend(&self.file.data[copied..]);
+        self.mend_tables(&mut file, &moves, &sizes)?;
         Ok(file)
     }
 
@@ -81,15 +85,12 @@ impl Archive<'_> {
         })
     }
 
-    /// The bytes from a resource's start to whatever follows it in the file.
-    fn room(&self, entry: &Entry) -> Result<usize> {
+    /// The bytes from a resource's start to whatever follows it in the file. `starts` are all blocks', in order.
+    fn room(&self, entry: &Entry, starts: &[usize]) -> Result<usize> {
         let Extent { start, stored, unpacked } = entry.blocks[0];
-        let (mut next, least) =
-            (self.file.data.len(), if self.is_compressed() { stored.saturating_sub(header::SLACK) } else { unpacked });
-        let others = self.entries.iter().flat_map(|other| &other.blocks).filter(|block| block.unpacked > 0);
-        for other in others.filter(|other| !std::ptr::eq(*other, &entry.blocks[0]) && other.start >= start) {
-            next = next.min(other.start);
-        }
+        let least = if self.is_compressed() { stored.saturating_sub(header::SLACK) } else { unpacked };
+        let following = starts.get(starts.partition_point(|&other| other < start) + 1);
+        let mut next = following.map_or(self.file.data.len(), |&other| other.min(self.file.data.len()));
         for field in self.header_offsets() {
             let place = self.file.u32(field, "the header")? as usize;
             next = if place >= start + least.max(1) { next.min(place) } else { next };
@@ -106,10 +107,11 @@ impl Archive<'_> {
         self.flags.map(|_| fields).into_iter().flatten()
     }
 
-    /// Writes new stored sizes, and moves every offset past one of `gaps`: each an old place and the bytes put there.
-    fn mend_tables(&self, file: &mut [u8], gaps: &[(usize, usize)], sizes: &[(&Entry, u32)]) -> Result<()> {
-        let moved =
-            |place: usize| place + gaps.iter().filter(|(at, _)| *at <= place).map(|(_, gap)| gap).sum::<usize>();
+    /// Writes new stored sizes, and mends every offset. Each of `moves` is an old place, and how far what follows went.
+    fn mend_tables(&self, file: &mut [u8], moves: &[(usize, usize)], sizes: &[(&Entry, u32)]) -> Result<()> {
+        let moved = |place: usize| {
+            place + moves[..moves.partition_point(|(at, _)| *at <= place)].last().map_or(0, |(_, by)| *by)
+        };
         let word = |at| self.file.u32(at, "the header");
         let mut put = |at, value: u32| self.file.endian.put(file, moved(at), value);
         for &(entry, size) in sizes {
@@ -118,7 +120,7 @@ impl Archive<'_> {
         for field in self.header_offsets() {
             put(field, moved(word(field)? as usize) as u32);
         }
-        for entry in self.entries.iter().filter(|_| !gaps.is_empty()) {
+        for entry in self.entries.iter().filter(|_| !moves.is_empty()) {
             for (index, block) in entry.blocks.iter().enumerate().filter(|(_, block)| block.unpacked > 0) {
                 let section = word(header::SECTIONS + 4 * index)? as usize;
                 put(entry.offset + header::OFFSETS + 4 * index, (moved(block.start) - moved(section)) as u32);

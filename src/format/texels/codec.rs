@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use ahash::AHashMap;
 use image::{Rgba, RgbaImage, imageops};
 
 use super::order::Grid;
@@ -129,9 +130,10 @@ impl Record {
                     for (index, &color) in colors.iter().enumerate() {
                         channels.store(color, &mut file[palette_entry(palette, index, exchanged)..]);
                     }
-                    let mask = u8::MAX >> (8 - bits);
+                    let (mask, mut known) = (u8::MAX >> (8 - bits), AHashMap::new());
                     for (pixel, bit) in pixels.pixels().zip(self.units(level)) {
-                        file[bit / 8] = file[bit / 8] & !(mask << (bit % 8)) | nearest(colors, pixel) << (bit % 8);
+                        let index = *known.entry(pixel.0).or_insert_with(|| nearest(colors, pixel));
+                        file[bit / 8] = file[bit / 8] & !(mask << (bit % 8)) | index << (bit % 8);
                     }
                 }
                 Encoding::Dxt { format, swapped } => {
@@ -170,5 +172,6 @@ fn choose_palette(image: &RgbaImage, size: usize) -> Vec<[u8; 4]> {
 fn nearest(colors: &[[u8; 4]], pixel: &Rgba<u8>) -> u8 {
     let distance =
         |color: &[u8; 4]| color.iter().zip(pixel.0).map(|(&a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>();
-    (0..colors.len()).min_by_key(|&index| distance(&colors[index])).unwrap_or(0) as u8
+    // With the index in the low byte, this is a plain minimum, which the compiler does several at a time.
+    colors.iter().enumerate().map(|(index, color)| distance(color) << 8 | index as u32).min().unwrap_or(0) as u8
 }

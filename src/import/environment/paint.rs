@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
 use image::RgbaImage;
 use image::imageops::{FilterType, resize, sample_bilinear};
+use rayon::prelude::*;
 
 use crate::format::enviro::Variant;
 use crate::import::noise::{fractal, pixel, smoothstep};
@@ -89,7 +90,7 @@ impl Paint {
     /// A panorama of half the horizon: a flat layer of cloud, seen from below.
     pub fn clouds(&self, width: u32) -> RgbaImage {
         let threshold = 0.72.lerp(0.22, self.cloud_cover);
-        RgbaImage::from_fn(width, 128, |x, y| {
+        let paint = |x: u32, y: u32| {
             let (around, height) =
                 (Vec2::from_angle(TAU * x as f32 / width as f32), 0.9375 * (1.0 - (y as f32 + 0.5) / 128.0));
             // The layer is rolled into a cone, so that it joins up after half a turn without being squeezed.
@@ -104,7 +105,10 @@ impl Paint {
                 * smoothstep(0.0, 0.05, self.cloud_cover);
             let lit = 0.8 + 3.2 * (here - density(0.16)) - 1.7 * (here - threshold);
             pixel(self.cloud_shade.lerp(self.cloud_color, steps(lit, 10.0)), steps(alpha, 25.0) * 240.0 / 255.0)
-        })
+        };
+        let mut image = RgbaImage::new(width, 128);
+        image.enumerate_rows_mut().par_bridge().for_each(|(_, row)| row.for_each(|(x, y, it)| *it = paint(x, y)));
+        image
     }
 }
 

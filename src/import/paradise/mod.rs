@@ -18,6 +18,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 pub use self::environment::Keyframe;
 pub use self::resources::{Key, Owned, Resources};
 pub use self::settings::{Setting, complete, matching};
@@ -36,7 +38,7 @@ use crate::params::{Assignment, Param, Values};
 #[derive(Clone, Debug, Default)]
 pub struct Shown {
     /// The names of the parameters that they add to the materials.
-    pub params: Vec<String>,
+    pub params: IndexSet<String>,
     /// The parameters that a file holds, each with that file.
     pub stored: BTreeMap<String, (PathBuf, Setting)>,
     /// The labels of all techniques and materials, and the one on show unless a model wears its own.
@@ -49,12 +51,35 @@ pub struct Shown {
     pub mismatches: Vec<Diagnostic>,
 }
 
+/// The meshes and images of some files. They serve again for as long as the files stay the same.
+#[derive(Clone, Debug, Default)]
+pub struct Decoded {
+    model: Option<(Option<model::Undressed>, Vec<Diagnostic>)>,
+    images: textures::Images,
+}
+
+impl Decoded {
+    fn model(&mut self, resources: &Resources, report: &mut Report) -> Result<Option<model::Undressed>> {
+        let (model, warnings) = match &mut self.model {
+            Some(known) => known,
+            unknown => {
+                let mut own = Report { strict: report.strict, ..Report::default() };
+                unknown.insert((model::load(resources, &mut own)?, own.warnings))
+            }
+        };
+        warnings.iter().for_each(|warning| report.warn(warning.clone()));
+        Ok(model.clone())
+    }
+}
+
 impl Shown {
     /// Spells out a `--set` that gives only a constant's name, or only its first numbers.
     pub fn expand(&self, set: &Assignment, params: &[Param], values: &Values) -> Vec<Assignment> {
-        let exact = Param::find(params, &set.name).ok().map(|param| &param.name);
-        let own = matching(&set.name, &self.params, |name| name);
-        if own.is_empty() || exact.is_some_and(|name| !self.params.contains(name)) {
+        let own = match self.params.get(&set.name) {
+            Some(name) => vec![name],
+            None => matching(&set.name, self.params.iter(), |name| name),
+        };
+        if own.is_empty() || Param::find(params, &set.name).is_ok_and(|exact| !self.params.contains(&exact.name)) {
             return vec![set.clone()];
         }
         own.into_iter().map(|name| complete(set, name, &values[name])).collect()
@@ -83,16 +108,23 @@ impl Resources<'_> {
     }
 
     /// Adds to `cast` the models, or else the technique or material that `setup` chooses. A shader that is already
-    /// its finish takes the stand-ins' place.
-    pub fn add_to(&self, cast: &mut Cast, setup: &Setup, wants_keyframe: bool, report: &mut Report) -> Result<Shown> {
+    /// its finish takes the stand-ins' place. `decoded` must be of these files.
+    pub fn add_to(
+        &self,
+        cast: &mut Cast,
+        setup: &Setup,
+        wants_keyframe: bool,
+        decoded: &mut Decoded,
+        report: &mut Report,
+    ) -> Result<Shown> {
         let mut shown = Shown::default();
         let Some(first) = self.archives.first() else { return Ok(shown) };
         self.check_imports(report)?;
         let wants_model = setup.shape.is_none() && setup.stage != Some(StageKind::Quad);
-        let model = if wants_model { model::load(self, report)? } else { None };
+        let model = if wants_model { decoded.model(self, report)? } else { None };
         let named = setup.technique.as_deref().and_then(|name| self.find_shading(name).ok());
         let chosen = named.or_else(|| self.default_shading(model.is_some(), &setup.files));
-        let mut dresser = Dresser { textures: Textures::new(self), shown: &mut shown, report };
+        let mut dresser = Dresser { textures: Textures::new(self, &mut decoded.images), shown: &mut shown, report };
         if let Some((mut model, materials)) = model {
             // Any other finish replaces the materials, as it does those of any model.
             let user = cast.finish.as_ref().and_then(Finish::shader);
@@ -100,7 +132,8 @@ impl Resources<'_> {
             let is_for_game =
                 user.is_some_and(|user| shadings.iter().flatten().any(|one| bind::shares_names(one, user)));
             let own = chosen.is_none() && (cast.finish.is_none() || is_for_game);
-            dresser.textures.decode_ahead(shadings.iter().flatten());
+            // Only a material's own shader reads the specular and normal maps.
+            dresser.textures.decode_ahead(shadings.iter().flatten(), if own { 2 } else { 0 });
             let surfaces = shadings.iter().map(|shading| dresser.surface(shading.as_ref(), user, own));
             model.surfaces = surfaces.collect::<Result<_>>()?;
             cast.model.get_or_insert_default().join(model);
@@ -115,7 +148,7 @@ impl Resources<'_> {
         shown.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
         let faults = shown.mismatches.iter().filter(|problem| problem.severity == Severity::Error);
         faults.for_each(|problem| report.warn(problem.clone()));
-        shown.techniques = (self.shading_names(), chosen.map(|shading| shading.name));
+        shown.techniques = (self.shading_names().cloned().collect(), chosen.map(|shading| shading.name));
         if wants_keyframe && let Some(keyframe) = self.find_keyframe(setup.keyframe.as_deref())? {
             for setting in settings::of(keyframe.key, None, &keyframe.content) {
                 shown.stored.insert(setting.param.name.clone(), (self.path(keyframe.key).into(), setting));

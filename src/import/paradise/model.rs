@@ -1,10 +1,10 @@
 //! Remastered's wheels, vehicles, track units and bare models.
 
 use std::collections::hash_map::Entry::Vacant;
-use std::collections::{HashMap, HashSet};
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
+use ahash::{HashMap, HashMapExt, HashSet};
 use glam::{Mat4, Vec3, Vec4Swizzles};
 
 use super::{Key, Resources};
@@ -31,8 +31,11 @@ struct Loader<'r, 'a> {
     indices: usize,
 }
 
-/// All that nothing else places, at its finest level of detail. The surfaces are left to make, one for each material.
-pub fn load(resources: &Resources, report: &mut Report) -> Result<Option<(Model, Vec<Option<Key>>)>> {
+/// A model without its surfaces, and the material of each of those if it is at hand.
+pub type Undressed = (Model, Vec<Option<Key>>);
+
+/// All that nothing else places, at its finest level of detail.
+pub fn load(resources: &Resources, report: &mut Report) -> Result<Option<Undressed>> {
     const PLACERS: [Type; 5] = [Type::WHEEL, Type::VEHICLE, Type::INSTANCE_LIST, Type::MODEL, Type::RENDERABLE];
     let placers: Vec<_> = resources.keys().filter(|&key| PLACERS.contains(&resources.get(key).1.ty)).collect();
     let imported =

@@ -78,14 +78,14 @@ impl Resources<'_> {
 
 /// The items that `wanted` names: one by its whole name, or else all that have that constant. `material.` and `*.`
 /// stand for any label.
-pub fn matching<'a, T>(wanted: &str, items: &'a [T], name: impl Fn(&T) -> &String) -> Vec<&'a T> {
+pub fn matching<'a, T>(wanted: &str, items: impl Iterator<Item = T> + Clone, name: impl Fn(&T) -> &'a str) -> Vec<T> {
     let constant = wanted.split_once('.').filter(|(label, _)| *label == "*" || label.eq_ignore_ascii_case("material"));
     let constant = constant.map_or(wanted, |(_, constant)| constant);
     let tests: [&dyn Fn(&str) -> bool; 3] =
         [&|name| name == wanted, &|name| name.eq_ignore_ascii_case(wanted), &|name| {
             name.split_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(constant))
         }];
-    let found = tests.into_iter().map(|test| items.iter().filter(|item| test(name(item))).collect::<Vec<_>>());
+    let found = tests.into_iter().map(|test| items.clone().filter(|item| test(name(item))).collect::<Vec<_>>());
     found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
 }
 

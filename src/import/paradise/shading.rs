@@ -1,5 +1,6 @@
 //! A technique, or a material with what is known of its technique.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{Key, Owned, Resources};
@@ -60,21 +61,34 @@ fn plainest<'r, T>(techniques: impl Iterator<Item = (T, &'r Technique)>) -> Opti
     techniques.min_by_key(|(_, technique)| (is_depth_only(&technique.name), !technique.name.ends_with("Default")))
 }
 
+fn techniques_of(shader: &Owned<Shader>) -> impl Iterator<Item = (&Owned<Shader>, &Technique)> {
+    shader.content.techniques.iter().map(move |one| (shader, one))
+}
+
+/// What `--technique` calls a technique.
+fn name_of<'r>(shader: &'r Owned<Shader>, technique: &'r Technique) -> &'r String {
+    if technique.name == shader.content.name { &shader.label } else { &technique.name }
+}
+
+/// The place of the resource `key` in a list that is in the files' order.
+fn position<T>(all: &[Owned<T>], key: Key) -> Option<usize> {
+    all.binary_search_by_key(&(key.file, key.entry), |owned| (owned.key.file, owned.key.entry)).ok()
+}
+
 impl Resources<'_> {
     fn place(&self, key: Key) -> Place {
         Place::byte(self.path(key), self.get(key).1.blocks[0].start)
     }
 
     fn techniques(&self) -> impl Iterator<Item = (&Owned<Shader>, &Technique)> {
-        self.shaders.iter().flat_map(|shader| shader.content.techniques.iter().map(move |one| (shader, one)))
+        self.shaders.iter().flat_map(techniques_of)
     }
 
     pub fn technique_shading<'r>(&self, shader: &'r Owned<Shader>, technique: &Technique) -> Shading<'r> {
-        let is_whole = technique.name == shader.content.name;
         Shading {
             key: shader.key,
             label: shader.label.clone(),
-            name: if is_whole { &shader.label } else { &technique.name }.clone(),
+            name: name_of(shader, technique).clone(),
             technique: technique.name.clone(),
             place: self.place(shader.key),
             own: &shader.content.constants,
@@ -94,12 +108,12 @@ impl Resources<'_> {
     }
 
     pub fn material_shading(&self, key: Key) -> Option<Shading<'_>> {
-        let place = |owned: Key| (owned.file, owned.entry);
-        let material =
-            &self.materials[self.materials.binary_search_by_key(&place(key), |owned| place(owned.key)).ok()?];
+        let material = &self.materials[position(&self.materials, key)?];
         let ids = self.shader_ids(material);
-        let keys: Vec<_> = ids.iter().filter_map(|&id| self.resolve(key.file, id)).collect();
-        let found = plainest(self.techniques().filter(|(shader, _)| keys.contains(&shader.key)));
+        let places: BTreeSet<_> =
+            ids.iter().filter_map(|&id| position(&self.shaders, self.resolve(key.file, id)?)).collect();
+        let shaders = places.into_iter().map(|place| &self.shaders[place]);
+        let found = plainest(shaders.flat_map(techniques_of));
         let names = ids.iter().filter_map(|&id| self.debug_name(id)).map(short_name);
         let named = names.min_by_key(|name| is_depth_only(name));
         let filled = &material.content.samplers;
@@ -132,8 +146,17 @@ impl Resources<'_> {
         self.techniques().map(|(shader, technique)| self.technique_shading(shader, technique)).chain(materials)
     }
 
-    pub(super) fn shading_names(&self) -> Vec<String> {
-        self.shadings().map(|shading| shading.name).collect()
+    /// The name of each of [`Self::shadings`].
+    pub(super) fn shading_names(&self) -> impl Iterator<Item = &String> {
+        let materials = self.materials.iter().map(|material| &material.label);
+        self.techniques().map(|(shader, technique)| name_of(shader, technique)).chain(materials)
+    }
+
+    fn nth_shading(&self, number: usize) -> Option<Shading<'_>> {
+        match self.techniques().nth(number) {
+            Some((shader, technique)) => Some(self.technique_shading(shader, technique)),
+            None => self.material_shading(self.materials.get(number - self.techniques().count())?.key),
+        }
     }
 
     /// The names of the constants that the files hold values for.
@@ -141,19 +164,20 @@ impl Resources<'_> {
         let stored = |shading: Shading| {
             Vec::from_iter(shading.constants().map(|it| it.name.clone()).filter(|name| shading.value(name).is_some()))
         };
-        std::collections::BTreeSet::from_iter(self.shadings().flat_map(stored)).into_iter().collect()
+        BTreeSet::from_iter(self.shadings().flat_map(stored)).into_iter().collect()
     }
 
     /// The technique or material that `--technique` names, or numbers from 0. `_Default` may be left out.
     pub fn find_shading(&self, name: &str) -> Result<Shading<'_>> {
         let whole = [name.to_owned(), format!("{name}_Default")];
-        let by_name = whole.iter().find_map(|name| self.shadings().find(|one| one.name.eq_ignore_ascii_case(name)));
+        let by_name = whole.iter().find_map(|name| self.shading_names().position(|one| one.eq_ignore_ascii_case(name)));
         let by_shader = || plainest(self.techniques().filter(|(shader, _)| self.is_called(shader, name)));
         let by_material = || self.materials.iter().find(|material| self.is_called(material, name));
         by_name
+            .and_then(|number| self.nth_shading(number))
             .or_else(|| by_shader().map(|(shader, technique)| self.technique_shading(shader, technique)))
             .or_else(|| self.material_shading(by_material()?.key))
-            .or_else(|| self.shadings().nth(name.parse().ok()?))
+            .or_else(|| self.nth_shading(name.parse().ok()?))
             .ok_or_else(|| Diagnostic::unknown("technique or material", name, self.shading_names()))
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use image::RgbaImage;
 use wgpu::{BlendFactor, BlendState, ColorWrites};
 
-use super::neutral::{PAINT, neutral};
+use super::neutral::{PAINT, neutral, solid};
 use super::settings;
 use super::shading::{self, CRACKS, REFLECTION, SHADOW, Shading};
 use crate::diag::Result;
@@ -108,12 +108,12 @@ impl Look {
             Kind::Glass => Some([24, 34, 40, 90]),
             Kind::World | Kind::Vehicle | Kind::DepthOnly => None,
         };
-        let diffuse = plain.map_or_else(|| Texture::image(self.pattern(), Sampler::REPEAT), Texture::solid);
+        let diffuse = plain.map_or_else(|| Texture::image(self.pattern(), Sampler::REPEAT), solid);
         let roles = [
             ("diffuse", named("diffuse").filter(|_| engine(0).is_none()).or(Some(0)), diffuse),
-            ("specular_map", named("spec"), Texture::solid([255; 4])),
+            ("specular_map", named("spec"), solid([255; 4])),
             ("normal_map", normal, neutral("normal", 2)),
-            ("occlusion", named("aomap"), Texture::solid([255; 4])),
+            ("occlusion", named("aomap"), solid([255; 4])),
             ("reflection", engine(REFLECTION), neutral("", REFLECTION)),
             ("cracks", engine(CRACKS), neutral("", CRACKS)),
             ("shadow", engine(SHADOW), neutral("", SHADOW)),

@@ -17,14 +17,20 @@ use crate::model::{Sampler, Texture};
 /// Where a Remastered TextureState imports its texture.
 const REMASTERED_TEXTURE: usize = 0x38;
 
+/// Textures that were decoded with no warning.
+pub type Images = HashMap<Key, Arc<RgbaImage>>;
+
 pub struct Textures<'r, 'a> {
     resources: &'r Resources<'a>,
-    decoded: HashMap<Key, Option<Arc<RgbaImage>>>,
+    sound: &'r mut Images,
+    /// Those whose problems have been reported.
+    faulty: HashMap<Key, Option<Arc<RgbaImage>>>,
 }
 
 impl<'r, 'a> Textures<'r, 'a> {
-    pub fn new(resources: &'r Resources<'a>) -> Self {
-        Self { resources, decoded: HashMap::new() }
+    /// Takes from `sound` what it has, and adds the rest.
+    pub fn new(resources: &'r Resources<'a>, sound: &'r mut Images) -> Self {
+        Self { resources, sound, faulty: HashMap::new() }
     }
 
     /// What a material binds to `channel`. Only a missing diffuse texture gets the magenta placeholder: in any other
@@ -37,16 +43,19 @@ impl<'r, 'a> Textures<'r, 'a> {
         }
     }
 
-    /// Decodes the diffuse, specular and normal maps of many materials on all cores. A texture with any problem is
-    /// left for [`Self::of`] to report.
-    pub fn decode_ahead<'s>(&mut self, shadings: impl Iterator<Item = &'s Shading<'s>>) {
-        let states = shadings.flat_map(|shading| &shading.states).filter(|(channel, _)| *channel <= 2);
-        let keys: HashSet<_> = states.filter_map(|(_, state)| Some(self.texture_of((*state)?)?.0)).collect();
-        let quietly = |key| {
-            let mut report = Report::default();
-            Some((key, self.decode(key, &mut report).ok()?)).filter(|_| report.warnings.is_empty())
-        };
-        self.decoded = keys.into_par_iter().filter_map(quietly).collect();
+    /// Decodes on all cores what many materials bind to channels up to `last`. A texture with any problem is left for
+    /// [`Self::of`] to report.
+    pub fn decode_ahead<'s>(&mut self, shadings: impl Iterator<Item = &'s Shading<'s>>, last: i16) {
+        let states = shadings.flat_map(|shading| &shading.states).filter(|(channel, _)| *channel <= last);
+        let keys = states.filter_map(|(_, state)| Some(self.texture_of((*state)?)?.0));
+        let keys: HashSet<_> = keys.filter(|key| !self.sound.contains_key(key)).collect();
+        let decoded: Images = keys.into_par_iter().filter_map(|key| Some((key, self.decode_quietly(key)?))).collect();
+        self.sound.extend(decoded);
+    }
+
+    fn decode_quietly(&self, texture: Key) -> Option<Arc<RgbaImage>> {
+        let mut report = Report::default();
+        self.decode(texture, &mut report).ok()?.filter(|_| report.warnings.is_empty())
     }
 
     /// A TextureState's texture, and where it imports it. That differs by platform, but it imports nothing else.
@@ -74,10 +83,13 @@ impl<'r, 'a> Textures<'r, 'a> {
                 _ => AddressMode::Repeat,
             });
         }
-        if !self.decoded.contains_key(&texture) {
-            let image = self.decode(texture, report)?;
-            self.decoded.insert(texture, image);
+        if !self.sound.contains_key(&texture) && !self.faulty.contains_key(&texture) {
+            match self.decode_quietly(texture) {
+                Some(image) => _ = self.sound.insert(texture, image),
+                None => _ = self.faulty.insert(texture, self.decode(texture, report)?),
+            }
         }
-        Ok(self.decoded[&texture].clone().map(|image| Texture::image(image, sampler)))
+        let image = self.sound.get(&texture).or_else(|| self.faulty[&texture].as_ref());
+        Ok(image.map(|image| Texture::image(Arc::clone(image), sampler)))
     }
 }

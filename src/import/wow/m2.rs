@@ -46,6 +46,7 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report:
     let wears_skin = |batch: &Batch| {
         batch.layers.first().is_some_and(|layer| matches!(file.textures[layer.texture].kind, BODY | FIRST_SKIN))
     };
+    let has_skin = skin.batches.iter().any(wears_skin);
     for (index, batch) in skin.batches.iter().enumerate().filter(|(_, batch)| is_worn(batch) && batch.color[3] > 0.0) {
         let mut missing_skin = None;
         let layers =
@@ -58,7 +59,7 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report:
             Blend::Alpha
         });
         let (first, second_texture) = (layers.next(), layers.next());
-        let keeps_texture = !wears_skin(batch) && skin.batches.iter().any(wears_skin);
+        let keeps_texture = !wears_skin(batch) && has_skin;
         let game = Game { second_texture, keeps_texture, missing_skin, ..game(batch, blend) };
         model.surfaces.push(surface(format!("batch {index}"), game, first, batch.material.flags & TWO_SIDED != 0));
         let surface = model.surfaces.len() - 1;

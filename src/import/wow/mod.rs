@@ -4,9 +4,9 @@ pub mod m2;
 mod textures;
 pub mod wmo;
 
-use std::collections::HashMap;
 use std::path::Path;
 
+use ahash::AHashMap;
 use glam::{Mat4, Vec3, Vec4};
 
 use super::wfx::{Blend, Game};
@@ -28,7 +28,7 @@ fn surface(name: String, game: Game, texture: Option<Texture>, double_sided: boo
 
 /// Adds the triangles `indices` with only the vertices that they use.
 fn add_part(model: &mut Model, surface: usize, indices: &[u32], has_colors: bool, vertex: impl Fn(usize) -> Vertex) {
-    let (mut mesh, mut places) = (Mesh { has_colors, ..Mesh::default() }, HashMap::new());
+    let (mut mesh, mut places) = (Mesh { has_colors, ..Mesh::default() }, AHashMap::new());
     for &index in indices {
         mesh.indices.push(*places.entry(index).or_insert_with(|| {
             let vertex = vertex(index as usize);

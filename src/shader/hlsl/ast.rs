@@ -161,6 +161,8 @@ pub struct Unit {
     pub globals: Vec<Var>,
     /// Those that have a body.
     pub functions: Vec<Function>,
+    /// The places among them of each name.
+    pub overloads: ahash::HashMap<&'static str, Vec<usize>>,
     pub techniques: Vec<Technique<Expr>>,
     pub entries: Vec<Entry>,
 }

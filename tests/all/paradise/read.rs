@@ -225,7 +225,8 @@ fn no_cut_or_changed_byte_causes_a_panic() {
                 let input = slicelight::import::Input::read(&Default::default(), &folder.path("b")).unwrap();
                 let (mut cast, report) = (Default::default(), &mut Default::default());
                 let resources = slicelight::import::paradise::Resources::open([&input], report);
-                let shown = resources.and_then(|all| all.add_to(&mut cast, &Default::default(), true, report));
+                let shown = resources
+                    .and_then(|all| all.add_to(&mut cast, &Default::default(), true, &mut Default::default(), report));
                 refused += usize::from(shown.is_err_and(|error| error.place.is_some()));
             }
         }

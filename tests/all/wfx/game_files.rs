@@ -1,13 +1,16 @@
-//! Writers of small BLP, WMO and M2 files.
+//! Writers of BLP, WMO and M2 files.
 
 use crate::support::*;
 
-/// The corners of the square from -1 to 1 that faces the camera, `depth` behind the origin, in the game's space.
-fn square(depth: f32) -> [[f32; 3]; 4] {
-    [[-depth, -1.0, -1.0], [-depth, 1.0, -1.0], [-depth, 1.0, 1.0], [-depth, -1.0, 1.0]]
+/// The square from -1 to 1 that faces the camera, `depth` behind the origin in the game's space, cut `cuts` times each
+/// way. U runs from 0 to 2. Returns its positions, their texture coordinates, and its indices.
+fn square(depth: f32, cuts: u16) -> (Vec<[f32; 3]>, Vec<[f32; 2]>, Vec<u16>) {
+    let side = cuts + 1;
+    let corners = |tile: u16| [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(x, y)| [tile % side + x, tile / side + y]);
+    let shares = (0..side * side).flat_map(corners).map(|corner| corner.map(|at| f32::from(at) / f32::from(side)));
+    let (positions, uvs) = shares.map(|[x, y]| ([-depth, 2.0 * x - 1.0, 2.0 * y - 1.0], [2.0 * x, 1.0 - y])).unzip();
+    (positions, uvs, (0..side * side).flat_map(|tile| [0, 1, 2, 0, 2, 3].map(|corner| 4 * tile + corner)).collect())
 }
-const UVS: [[f32; 2]; 4] = [[0.0, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]];
-const INDICES: [u16; 6] = [0, 1, 2, 0, 2, 3];
 
 fn bytes<T: bytemuck::NoUninit>(items: &[T]) -> Vec<u8> {
     bytemuck::cast_slice(items).to_vec()
@@ -46,19 +49,22 @@ pub struct Building {
     pub colors: Vec<[u8; 4]>,
     pub depth: f32,
     pub missing_groups: u32,
+    /// How often the square is cut each way.
+    pub cuts: u16,
+    /// Further groups that hold the same square.
+    pub copies: u32,
 }
 
 impl Building {
     /// Its own ambient is 51, 102, 153, and it glows with 102, 51, 0.
     pub fn write(&self, folder: &Folder, name: &str) {
         let version = chunk("MVER", &bytes(&[17_u32]));
-        let header =
-            [padded(bytes(&[1, 1 + self.missing_groups, 0, 0, 0, 0, 0, 0xFF33_6699]), 60), bytes(&[self.flags])]
-                .concat();
+        let groups = 1 + self.copies + self.missing_groups;
+        let header = [padded(bytes(&[1, groups, 0, 0, 0, 0, 0, 0xFF33_6699]), 60), bytes(&[self.flags])].concat();
         let material = padded(bytes(&[self.material_flags, self.shader, self.blend, 0, 0xFF66_3300, 0, 16]), 64);
         let info = [bytes(&[0_u32]), bytes(&[-1.0_f32, -3.0, -3.0, 0.0, 3.0, 3.0]), bytes(&[-1])].concat();
         let names = b"TEX\\FIRST.BLP\0\0\0TEX\\SECOND.BLP\0\0";
-        let infos = info.repeat(1 + self.missing_groups as usize);
+        let infos = info.repeat(groups as usize);
         let root = [
             version.clone(),
             chunk("MOHD", &header),
@@ -68,17 +74,24 @@ impl Building {
         ];
         folder.write(&format!("{name}.wmo"), root.concat());
 
-        let mut group = vec![0; 68];
+        let (mut group, (positions, uvs, indices)) = (vec![0; 68], square(self.depth, self.cuts));
+        let count = positions.len();
         group[8..12].copy_from_slice(&bytes(&[[0, 4, 0x0300_0004_u32][self.colors.len()]]));
         group[40 + 2 * self.zone] = 1;
-        group.extend(chunk("MOVI", &bytes(&INDICES)));
-        group.extend(chunk("MOVT", &bytes(&square(self.depth))));
-        group.extend(chunk("MONR", &bytes(&[[1.0_f32, 0.0, 0.0]; 4])));
-        group.extend(chunk("MOTV", &bytes(&UVS)));
-        group.extend(chunk("MOBA", &bytes(&[0_u16, 0, 0, 0, 0, 0, 0, 0, 6, 0, 3, 0])));
-        group.extend(self.colors.iter().flat_map(|&[r, g, b, a]| chunk("MOCV", &[b, g, r, a].repeat(4))));
-        group.extend(if self.colors.len() > 1 { chunk("MOTV", &bytes(&[[0.75_f32, 0.5]; 4])) } else { Vec::new() });
-        folder.write(&format!("{name}_000.wmo"), [version, chunk("MOGP", &group)].concat());
+        group.extend(chunk("MOVI", &bytes(&indices)));
+        group.extend(chunk("MOVT", &bytes(&positions)));
+        group.extend(chunk("MONR", &bytes(&[1.0_f32, 0.0, 0.0]).repeat(count)));
+        group.extend(chunk("MOTV", &bytes(&uvs)));
+        group
+            .extend(chunk("MOBA", &bytes(&[0_u16, 0, 0, 0, 0, 0, 0, 0, indices.len() as u16, 0, count as u16 - 1, 0])));
+        group.extend(self.colors.iter().flat_map(|&[r, g, b, a]| chunk("MOCV", &[b, g, r, a].repeat(count))));
+        group.extend(if self.colors.len() > 1 {
+            chunk("MOTV", &bytes(&[0.75_f32, 0.5]).repeat(count))
+        } else {
+            Vec::new()
+        });
+        let file = [version, chunk("MOGP", &group)].concat();
+        (0..=self.copies).for_each(|number| _ = folder.write(&format!("{name}_{number:03}.wmo"), &file));
     }
 }
 
@@ -91,6 +104,10 @@ pub struct Creature {
     pub textures: Vec<&'static str>,
     pub transparency: f32,
     pub depth: f32,
+    /// How often the square is cut each way.
+    pub cuts: u16,
+    /// Further batches that hold the same square.
+    pub copies: u16,
 }
 
 impl Creature {
@@ -104,12 +121,13 @@ impl Creature {
             let array = append(file, count, records);
             file[at..at + 8].copy_from_slice(&array);
         }
-        let count = self.textures.len();
+        let (count, (positions, uvs, indices)) = (self.textures.len(), square(self.depth, self.cuts));
+        let corners = positions.len();
         let file = &mut padded([&b"MD20"[..], &bytes(&[264_u32, 0, 0, 8])].concat(), 312);
         let vertex = |(position, uv): ([f32; 3], [f32; 2])| {
             bytes(&[&position[..], &[0.0, 0.0, 1.0, 0.0, 0.0], &uv, &uv].concat())
         };
-        put(file, 60, 4, &square(self.depth).into_iter().zip(UVS).flat_map(vertex).collect::<Vec<_>>());
+        put(file, 60, corners, &positions.into_iter().zip(uvs).flat_map(vertex).collect::<Vec<_>>());
         let record = |name: &&str| {
             [bytes(&[if name.is_empty() { 11_u32 } else { 0 }, 0]), append(file, name.len(), name.as_bytes())].concat()
         };
@@ -125,10 +143,14 @@ impl Creature {
         folder.write(&format!("{name}.m2"), file);
 
         let skin = &mut padded(b"SKIN".into(), 48);
-        put(skin, 4, 4, &bytes(&[0_u16, 1, 2, 3]));
-        put(skin, 12, 6, &bytes(&INDICES));
-        put(skin, 28, 1, &padded(bytes(&[0_u16, 0, 0, 4, 0, 6]), 48));
-        put(skin, 36, 1, &padded(bytes(&[0, 0, 0, 0, 0xFFFF, 0, 0, count as u16]), 24));
+        let (batches, length) = (usize::from(self.copies) + 1, indices.len());
+        put(skin, 4, corners, &bytes(&Vec::from_iter(0..corners as u16)));
+        put(skin, 12, batches * length, &bytes(&indices).repeat(batches));
+        let section =
+            |first: usize| padded(bytes(&[0, first >> 16, 0, corners, first, length].map(|field| field as u16)), 48);
+        put(skin, 28, batches, &(0..batches).flat_map(|number| section(number * length)).collect::<Vec<_>>());
+        let batch = |section| padded(bytes(&[0, 0, section, 0, 0xFFFF, 0, 0, count as u16]), 24);
+        put(skin, 36, batches, &(0..=self.copies).flat_map(batch).collect::<Vec<_>>());
         folder.write(&format!("{name}00.skin"), skin);
     }
 }

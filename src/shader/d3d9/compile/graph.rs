@@ -1,7 +1,8 @@
 //! A program as a graph of scalars, in which equal nodes are one node.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::{Index, Neg};
+
+use ahash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::format::d3d9::Opcode;
 

@@ -1,6 +1,7 @@
 //! Joins the scalar instructions of a temporary's lanes into as few vector instructions as it can.
 
-use std::collections::HashSet;
+use ahash::{HashSet, HashSetExt};
+use arrayvec::ArrayVec;
 
 use super::graph::{Op, Ref};
 use super::place::{Packer, Temp};
@@ -12,7 +13,10 @@ use crate::format::d3d9::lanes;
 type Task = (Opcode, Vec<Ref>, bool);
 
 /// An instruction's operands for one lane; `None` is anything, since it is multiplied by zero.
-type Form = Vec<Option<Ref>>;
+type Form = ArrayVec<Option<Ref>, 3>;
+
+/// The operands of an instruction that works lane by lane.
+type Operands = ArrayVec<Lanes<Ref>, 3>;
 
 impl Packer<'_> {
     /// Whether one instruction for all of `values` would have to wait for itself.
@@ -60,7 +64,7 @@ impl Packer<'_> {
             let best = joined.filter(|(saved, cost, ..)| cost < saved).max_by_key(|(saved, cost, ..)| saved - cost);
             let first = pending.trailing_zeros() as usize;
             let (set, opcode, operands) =
-                best.map(|(_, _, set, opcode, operands)| (set, opcode, operands)).unwrap_or_else(|| {
+                best.map(|(_, _, set, opcode, operands)| (set, opcode, operands.to_vec())).unwrap_or_else(|| {
                     let (opcode, arguments, _) = self.task(temp, first);
                     let alike =
                         lanes(pending).filter(|&lane| self.temps[temp].lanes[lane] == self.temps[temp].lanes[first]);
@@ -76,7 +80,7 @@ impl Packer<'_> {
             let (own, copied) = (self.members(temp, set, true), set & self.temps[temp].copies != 0);
             if own.len() > 1 || copied {
                 own.iter().for_each(|value| {
-                    (self.partners[value.id()], self.floor) = (values.clone(), self.floor.min(value.id()))
+                    (self.partners[value.id()], self.floor) = (values.to_vec(), self.floor.min(value.id()))
                 });
             }
             for copy in values.iter().filter(|value| opcode != Mov && !own.contains(value)) {
@@ -92,14 +96,14 @@ impl Packer<'_> {
     }
 
     /// The values of some lanes; if `worked_out`, only those that are no copies.
-    fn members(&self, temp: usize, set: u8, worked_out: bool) -> Vec<Ref> {
+    fn members(&self, temp: usize, set: u8, worked_out: bool) -> ArrayVec<Ref, 4> {
         let Temp { lanes: held, copies, .. } = self.temps[temp];
         lanes(if worked_out { set & !copies } else { set }).filter_map(|lane| held[lane]).collect()
     }
 
     /// The cheapest one instruction for a set of lanes: the cost of its operands, its opcode, and the operands.
-    fn joined(&self, temp: usize, set: u8) -> Option<(usize, Opcode, Vec<Lanes<Ref>>)> {
-        let tasks: Vec<_> = lanes(set).map(|lane| (lane, self.task(temp, lane))).collect();
+    fn joined(&self, temp: usize, set: u8) -> Option<(usize, Opcode, Operands)> {
+        let tasks: ArrayVec<_, 4> = lanes(set).map(|lane| (lane, self.task(temp, lane))).collect();
         let (values, own) = (self.members(temp, set, false), self.members(temp, set, true));
         let widest = tasks.iter().map(|(_, task)| task.0).find(|opcode| *opcode != Mov).unwrap_or(Mov);
         let agree = tasks.iter().all(|(_, task)| task.2 == tasks[0].1.2);
@@ -109,7 +113,7 @@ impl Packer<'_> {
             return None;
         }
         let may_widen = self.tactics.widen && (!self.temps[temp].lent || own.len() == values.len());
-        let mut best = None::<(usize, Opcode, Vec<Lanes<Ref>>)>;
+        let mut best = None::<(usize, Opcode, Operands)>;
         for opcode in [widest, Mad] {
             let mixed = tasks.iter().any(|(_, task)| task.0 != opcode);
             if mixed && !may_widen || best.as_ref().is_some_and(|(cost, known, _)| *cost < 10 || *known == opcode) {
@@ -124,17 +128,20 @@ impl Packer<'_> {
                     .map(|again| forms(again.0, &again.1, opcode));
                 (*lane, *own == opcode, [again.unwrap_or_default(), forms(*own, arguments, opcode)].concat())
             };
-            let found = self.operands(&Vec::from_iter(tasks.iter().map(ways)), set).map(|(cost, operands)| {
-                let is_uniform = |operand: &Lanes<Ref>| {
-                    operand.iter().flatten().all(|value| matches!(self.graph[*value].op, Op::Uniform(_)))
-                };
-                let has_literal = operands.iter().flatten().flatten().any(|value| self.graph.value(*value).is_some());
-                (
-                    cost + usize::from(mixed) * (1 + 5 * usize::from(has_literal && operands.iter().any(is_uniform))),
-                    opcode,
-                    operands,
-                )
-            });
+            let found =
+                self.operands(&ArrayVec::<_, 4>::from_iter(tasks.iter().map(ways)), set).map(|(cost, operands)| {
+                    let is_uniform = |operand: &Lanes<Ref>| {
+                        operand.iter().flatten().all(|value| matches!(self.graph[*value].op, Op::Uniform(_)))
+                    };
+                    let has_literal =
+                        operands.iter().flatten().flatten().any(|value| self.graph.value(*value).is_some());
+                    (
+                        cost + usize::from(mixed)
+                            * (1 + 5 * usize::from(has_literal && operands.iter().any(is_uniform))),
+                        opcode,
+                        operands,
+                    )
+                });
             // A copy that needs copies gains nothing.
             best = best
                 .into_iter()
@@ -149,19 +156,21 @@ impl Packer<'_> {
     }
 
     /// Chooses one of the forms of each lane. `ways` also tells which lanes already are the instruction.
-    fn operands(&self, ways: &[(usize, bool, Vec<Form>)], set: u8) -> Option<(usize, Vec<Lanes<Ref>>)> {
-        let put = |operands: &[Lanes<Ref>], lane: usize, form: &Form| {
-            let mut operands = operands.to_vec();
+    fn operands(&self, ways: &[(usize, bool, Vec<Form>)], set: u8) -> Option<(usize, Operands)> {
+        let put = |operands: &Operands, lane: usize, form: &Form| {
+            let mut operands = operands.clone();
             operands.iter_mut().zip(form).for_each(|(operand, value)| operand[lane] = *value);
             operands
         };
-        let cost = |operands: &[Lanes<Ref>]| operands.iter().map(|operand| self.cost(*operand)).sum::<usize>();
+        let cost = |operands: &Operands| operands.iter().map(|operand| self.cost(*operand)).sum::<usize>();
         let (leader, is_own, starts) = ways.iter().find(|(_, is_own, _)| *is_own).unwrap_or(&ways[0]);
         let from = |start: &Form| {
-            let mut operands = put(&vec![[None; 4]; start.len()], *leader, start);
+            let mut operands = put(&start.iter().map(|_| [None; 4]).collect(), *leader, start);
             for (lane, _, forms) in ways.iter().filter(|(lane, ..)| lane != leader) {
-                operands =
-                    forms.iter().map(|form| put(&operands, *lane, form)).min_by_key(|operands| cost(operands))?;
+                operands = match &forms[..] {
+                    [only] => put(&operands, *lane, only),
+                    _ => cheapest(forms.iter().map(|form| put(&operands, *lane, form)).map(|it| (cost(&it), it)))?.1,
+                };
             }
             // What is multiplied by zero must still be a number, so it repeats a lane that is read anyway.
             for operand in &mut operands {
@@ -170,8 +179,19 @@ impl Packer<'_> {
             }
             Some((cost(&operands), operands))
         };
-        starts.iter().step_by(4).take(if *is_own { 1 } else { 3 }).filter_map(from).min_by_key(|(cost, _)| *cost)
+        cheapest(starts.iter().step_by(4).take(if *is_own { 1 } else { 3 }).filter_map(from))
     }
+}
+
+/// The first of the least cost. One that costs nothing ends the search.
+fn cheapest(mut choices: impl Iterator<Item = (usize, Operands)>) -> Option<(usize, Operands)> {
+    let mut best = choices.next()?;
+    while best.0 > 0
+        && let Some(next) = choices.next()
+    {
+        best = std::cmp::min_by_key(best, next, |(cost, _)| *cost);
+    }
+    Some(best)
 }
 
 pub fn is_lanewise(opcode: Opcode) -> bool {
@@ -184,20 +204,23 @@ fn forms(own: Opcode, arguments: &[Ref], opcode: Opcode) -> Vec<Form> {
     let (zero, one) = (Some(Ref::ZERO), Some(Ref::ONE));
     let [a, b, c] = [0, 1, 2].map(|at| arguments.get(at).copied());
     let minus = |value: Option<Ref>| value.map(|value| -value);
+    let listed = |all: &[&[Option<Ref>]]| all.iter().map(|form| form.iter().copied().collect()).collect::<Vec<Form>>();
     let products = |a, b, rest: &[Option<Ref>]| {
-        [[a, b], [b, a], [minus(a), minus(b)], [minus(b), minus(a)]].map(|pair| [&pair, rest].concat()).to_vec()
+        [[a, b], [b, a], [minus(a), minus(b)], [minus(b), minus(a)]]
+            .map(|pair| pair.iter().chain(rest).copied().collect::<Form>())
+            .to_vec()
     };
     match (own, opcode) {
         (Mul, Mul) => products(a, b, &[]),
         (Mad, Mad) => products(a, b, &[c]),
-        (Add | Opcode::Min | Opcode::Max, _) if own == opcode => vec![vec![a, b], vec![b, a]],
+        (Add | Opcode::Min | Opcode::Max, _) if own == opcode => listed(&[&[a, b], &[b, a]]),
         _ if own == opcode => vec![arguments.iter().copied().map(Some).collect()],
         (Mul, Mad) => products(a, b, &[zero]),
         (Add, Mad) => [products(a, one, &[b]), products(b, one, &[a])].concat(),
-        (Mov, Add) => vec![vec![a, zero], vec![zero, a]],
+        (Mov, Add) => listed(&[&[a, zero], &[zero, a]]),
         (Mov, Mul) => products(a, one, &[]),
-        (Mov, Mad) => [products(a, one, &[zero]), vec![vec![None, zero, a], vec![zero, None, a]]].concat(),
-        (Mov, Cmp) => vec![vec![None, a, a]],
+        (Mov, Mad) => [products(a, one, &[zero]), listed(&[&[None, zero, a], &[zero, None, a]])].concat(),
+        (Mov, Cmp) => listed(&[&[None, a, a]]),
         _ => Vec::new(),
     }
 }

@@ -1,6 +1,6 @@
 //! Packs literals into `def` registers, and copies the operands that an instruction has no port for.
 
-use std::collections::HashMap;
+use ahash::HashMap;
 
 use super::vector::{Lanes, Read, Source, Step, Swizzles};
 use crate::format::d3d9::{File, IDENTITY, Opcode, Register, Swizzle};
@@ -57,11 +57,16 @@ pub fn allocate(
     for (_, index, group) in demands {
         let (wanted, count): (Vec<_>, _) =
             (group.iter().map(|(_, wanted)| *wanted).collect(), |held: &Lanes<f32>| held.iter().flatten().count());
+        // Most registers are full of other numbers.
+        let first = wanted[0].0.into_iter().flatten().next().map(f32::abs);
+        let may_fit =
+            |held: &Lanes<f32>| first.is_none() || held.iter().any(|it| it.is_none() || it.map(f32::abs) == first);
         let tried = registers
             .iter()
             .enumerate()
             .rev()
             .take(256)
+            .filter(|(_, (_, held))| may_fit(held))
             .filter_map(|(at, (_, held))| fit(*held, &wanted).map(|fitted| (at, fitted)));
         let found = tried.min_by_key(|(at, (_, filled))| (count(filled) - count(&registers[*at].1), *at));
         let Some((at, (reads, filled))) =

@@ -1,6 +1,8 @@
 //! Turns a graph of scalars into instructions on vectors, from the outputs backwards.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use ahash::{HashMap, HashMapExt};
 
 use super::graph::{Graph, Op, Ref};
 use super::join::is_lanewise;

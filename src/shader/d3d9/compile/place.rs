@@ -3,7 +3,10 @@
 //! Work goes from the outputs backwards. The first instruction that needs some scalars together decides where they lie;
 //! a later one that needs them otherwise gets copies.
 
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::BinaryHeap;
+
+use ahash::HashMap;
+use arrayvec::ArrayVec;
 
 use super::graph::{Graph, Op, Ref};
 use super::registers::Registers;
@@ -159,7 +162,7 @@ impl Packer<'_> {
         let swizzles = Swizzles::of(self.profile);
         let (wanted, _) = self.without_abs(wanted, swizzles);
         let Plan::Gather = self.plan(wanted, swizzles) else { return 0 };
-        let (mut groups, mut kinds) = (Vec::<(_, Lanes<Ref>)>::new(), Vec::new());
+        let (mut groups, mut kinds) = (ArrayVec::<(_, Lanes<Ref>), 4>::new(), ArrayVec::<_, 4>::new());
         let negated = self.is_mostly_negated(&wanted);
         let signed = wanted.map(|value| value.map(|value| value.negated_if(negated)));
         for (lane, value) in signed.into_iter().enumerate().filter_map(|(lane, value)| Some((lane, value?))) {
@@ -176,14 +179,13 @@ impl Packer<'_> {
                 groups[at].1[lane] = Some(value);
             }
         }
-        kinds.dedup();
         let copies = |(_, lanes): &(_, Lanes<Ref>)| match self.plan(*lanes, swizzles) {
             Plan::Gather if lanes.iter().flatten().any(|value| self.source(*value).is_some()) => {
                 lanes.iter().flatten().count()
             }
             _ => 1,
         };
-        10 * groups.iter().map(copies).sum::<usize>() + kinds.len().saturating_sub(1)
+        10 * groups.iter().map(copies).sum::<usize>() + kinds.windows(2).filter(|pair| pair[0] != pair[1]).count()
     }
 
     fn is_mostly_negated(&self, wanted: &Lanes<Ref>) -> bool {

@@ -1,6 +1,6 @@
 //! Orders the instructions: each as late as it can be, and fetches in batches.
 
-use std::collections::HashMap;
+use ahash::{HashMap, HashMapExt};
 
 use super::pack::Packed;
 use super::vector::{Read, Source, Step};

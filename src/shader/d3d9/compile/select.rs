@@ -1,7 +1,7 @@
 //! Passes that copy a graph, knowing how often each node is used: to regroup sums and products, to choose
 //! instructions, and to take out what a preshader would do.
 
-use std::collections::{HashMap, HashSet};
+use ahash::{HashMap, HashMapExt, HashSet};
 
 use super::graph::{Graph, Op, Origin, Ref};
 use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Max, Min, Mov, Mul, Sge, Slt};

@@ -84,20 +84,24 @@ impl Swizzles {
         may_add: impl Fn(T) -> bool,
     ) -> Option<(Swizzle, Lanes<T>)> {
         const FEW: [Swizzle; 8] = [IDENTITY, [0; 4], [1; 4], [2; 4], [3; 4], [1, 2, 0, 3], [2, 0, 1, 3], [3, 2, 1, 0]];
+        if wanted.iter().zip(&register).all(|(wanted, held)| wanted.is_none() || wanted == held) {
+            return Some((IDENTITY, register));
+        }
+        let is_held = |value: &Option<T>| value.is_none() || register.contains(value);
+        let addable = wanted.map(|value| value.is_some_and(&may_add));
+        if (0..4).any(|at| !addable[at] && !is_held(&wanted[at])) {
+            return None;
+        }
         let through = |swizzle: Swizzle| {
             let mut filled = register;
-            for (lane, value) in
-                swizzle.into_iter().zip(wanted).filter_map(|(lane, value)| Some((usize::from(lane), value?)))
-            {
-                if filled[lane].is_none() && !may_add(value) || *filled[lane].get_or_insert(value) != value {
+            for (at, lane) in swizzle.into_iter().map(usize::from).enumerate() {
+                let Some(value) = wanted[at] else { continue };
+                if filled[lane].is_none() && !addable[at] || *filled[lane].get_or_insert(value) != value {
                     return None;
                 }
             }
             Some((swizzle, filled))
         };
-        if wanted.iter().zip(&register).all(|(wanted, held)| wanted.is_none() || wanted == held) {
-            return Some((IDENTITY, register));
-        }
         let free = (self == Self::Any).then(|| {
             let mut filled = register;
             std::array::from_fn(|at| {

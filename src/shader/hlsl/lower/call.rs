@@ -36,7 +36,8 @@ fn distance(from: &Type, to: &Type) -> Option<u32> {
 
 impl<'a> Writer<'a, '_> {
     pub(super) fn call(&mut self, name: &str, arguments: &'a [Expr], at: usize, needed: bool) -> Lowered<Value<'a>> {
-        let named: Vec<_> = self.unit.functions.iter().filter(|function| function.result.name == name).collect();
+        let overloads = self.unit.overloads.get(name).into_iter().flatten();
+        let named: Vec<_> = overloads.map(|&index| &self.unit.functions[index]).collect();
         let is_target = |index: usize| match named[..] {
             [] => matches!(name, "sincos" | "modf" | "frexp") && index > 0,
             _ => named.iter().any(|function| function.parameters.get(index).is_some_and(|it| it.is_output())),

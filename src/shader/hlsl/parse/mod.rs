@@ -164,6 +164,7 @@ impl Parser {
         self.bindings(&mut result)?;
         if !self.eat(";") {
             let body = self.block()?;
+            self.unit.overloads.entry(result.name).or_default().push(self.unit.functions.len());
             self.unit.functions.push(Function { result, parameters, body });
         }
         self.names.truncate(outer);

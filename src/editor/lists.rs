@@ -1,0 +1,42 @@
+//! Lists that may have thousands of items, at the cost of those in view.
+
+use std::fmt::Display;
+use std::hash::Hash;
+
+use egui::{Rect, Ui, UiBuilder};
+
+/// A tooltip cannot be scrolled.
+const TOOLTIP_LINES: usize = 30;
+
+/// Shows `add`, unless it is over a screenful out of view; then it only keeps its room. Until it has been shown, that
+/// is `guess` high. `name` is unique among its neighbours.
+pub fn if_near(ui: &mut Ui, name: impl Hash + std::fmt::Debug, guess: f32, add: impl FnOnce(&mut Ui)) {
+    let id = ui.make_persistent_id(name);
+    let size = egui::vec2(ui.available_width(), ui.data(|data| data.get_temp(id)).unwrap_or(guess));
+    let near = ui.clip_rect().expand(ui.clip_rect().height());
+    if near.intersects(Rect::from_min_size(ui.cursor().min, size)) {
+        let height = ui.scope_builder(UiBuilder::new().scope_id(id), add).response.rect.height();
+        ui.data_mut(|data| _ = data.insert_temp(id, height));
+    } else {
+        ui.allocate_space(egui::vec2(0.0, size.y));
+    }
+}
+
+/// The items of an open list. Returns the one that was clicked.
+pub fn choice<'a>(ui: &mut Ui, names: &'a [String], shown: &str) -> Option<&'a String> {
+    let (mut picked, height) = (None, ui.spacing().interact_size.y);
+    for (index, name) in names.iter().enumerate() {
+        if_near(ui, index, height, |ui| {
+            picked = picked.or(ui.selectable_label(name == shown, name).clicked().then_some(name))
+        });
+    }
+    picked
+}
+
+pub fn first_lines(ui: &mut Ui, items: &[impl Display]) {
+    ui.set_max_width(ui.spacing().tooltip_width);
+    items.iter().take(TOOLTIP_LINES).for_each(|item| _ = ui.label(item.to_string()));
+    if let Some(more @ 1..) = items.len().checked_sub(TOOLTIP_LINES) {
+        ui.weak(format!("and {more} more"));
+    }
+}
