@@ -10,6 +10,9 @@ use serde::Serialize;
 /// The result of anything that reads users' input.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
+pub(crate) const DECIMAL_COMMA: &str = "if a comma here is a decimal comma, write a point";
+const NOT_UTF8: &str = "some of the text is in a code page such as GBK or Windows-1252: save it as UTF-8";
+
 /// Whether the work could go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,6 +42,14 @@ fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S:
 }
 
 impl Place {
+    /// The columns of the line's commas that stand between digits.
+    fn decimal_commas(&self) -> impl Iterator<Item = usize> {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let halves = self.excerpt.match_indices(',').map(|(at, _)| (&self.excerpt[..at], &self.excerpt[at + 1..]));
+        let between = halves.filter(move |(before, after)| before.ends_with(is_digit) && after.starts_with(is_digit));
+        between.map(|(before, _)| before.chars().count() + 1)
+    }
+
     /// A whole file.
     pub fn file(file: &Path) -> Self {
         Self { file: file.into(), ..Self::default() }
@@ -110,7 +121,8 @@ impl Diagnostic {
     /// What is wrong with the JSON `text`, and where.
     pub fn json(error: &serde_json::Error, file: &Path, text: &str) -> Self {
         let place = Place::line(file, text, error.line(), error.column().max(1));
-        Self::error(error.to_string().split(" at line ").next().unwrap_or_default()).at(place)
+        let error = Self::error(error.to_string().split(" at line ").next().unwrap_or_default()).at(place);
+        if text.contains(char::REPLACEMENT_CHARACTER) { error.help(NOT_UTF8) } else { error }
     }
 
     pub fn error(message: impl fmt::Display) -> Self {
@@ -127,8 +139,21 @@ impl Diagnostic {
 
     /// Says where the problem is, unless that is already known.
     pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
-        self.place = self.place.or(place.into().map(Box::new));
-        self
+        let (None, Some(place)) = (&self.place, place.into()) else { return self };
+        let is_unreadable = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
+        if is_unreadable(&self.message) || place.file.to_str().is_some_and(is_unreadable) {
+            self.notes.push(NOT_UTF8.into());
+        }
+        let column = place.column.unwrap_or(0);
+        let is_at_comma = place.decimal_commas().any(|comma| column == comma || column == comma + 1);
+        self.place = Some(place.into());
+        if is_at_comma { self.doubting_commas() } else { self }
+    }
+
+    /// Names a decimal comma as a likely cause, if the line may have one and there is no other remedy.
+    pub fn doubting_commas(self) -> Self {
+        let has_one = self.place.as_ref().is_some_and(|place| place.decimal_commas().next().is_some());
+        if has_one && self.help.is_none() { self.help(DECIMAL_COMMA) } else { self }
     }
 
     pub fn in_file(self, file: &Path) -> Self {

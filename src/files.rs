@@ -1,12 +1,15 @@
 //! Reading from disk and from the files embedded in the program, and writing atomically.
 
+mod leftovers;
+mod staged;
+
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
+pub use self::staged::{Staged, write_atomic};
 use crate::diag::{Diagnostic, Result};
 
 /// The folder name under which embedded files appear.
@@ -22,9 +25,13 @@ pub fn built_in(name: &str) -> PathBuf {
     Path::new(BUILT_IN).join(name)
 }
 
-/// Turns bytes into text, honouring a byte-order mark.
+/// Turns bytes into text, honouring a byte-order mark. Its lines end in a line feed.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    with_line_feeds(encoding_rs::UTF_8.decode(bytes).0.into_owned())
+}
+
+pub(crate) fn with_line_feeds(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
 /// Identifies a file's content; `None` for a file that is not there.
@@ -118,15 +125,13 @@ impl Files {
             return Ok(expected);
         }
         self.record(&expected, None);
-        let found = Path::new(&reference)
-            .components()
-            .try_fold(folder.to_owned(), |parent, part| step_ignoring_case(&parent, part));
-        found.filter(|path| path.is_file()).ok_or(expected)
+        ignoring_case(folder, &reference).filter(|path| path.is_file()).ok_or(expected)
     }
 
-    /// Like [`Self::find`], but leaves a missing file for the read to report.
+    /// Like [`Self::find`], but also finds a folder, and leaves a missing file for the read to report.
     pub fn resolve(&self, folder: &Path, reference: &str) -> PathBuf {
-        self.find(folder, reference).unwrap_or_else(|expected| expected)
+        let or_folder = |expected| ignoring_case(folder, &reference.replace('\\', "/")).unwrap_or(expected);
+        self.find(folder, reference).unwrap_or_else(or_folder)
     }
 }
 
@@ -140,6 +145,10 @@ fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("it is larger than the limit of 2 GiB"));
     }
     fs::read(path)
+}
+
+fn ignoring_case(folder: &Path, reference: &str) -> Option<PathBuf> {
+    Path::new(reference).components().try_fold(folder.to_owned(), |parent, part| step_ignoring_case(&parent, part))
 }
 
 fn step_ignoring_case(parent: &Path, part: Component) -> Option<PathBuf> {
@@ -201,81 +210,6 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A file that is written in full beside its target. Dropping it leaves the target as it was.
-#[derive(Debug)]
-pub struct Staged {
-    temporary: tempfile::TempPath,
-    target: PathBuf,
-}
-
-impl Staged {
-    /// Stages output that can be made again, such as a capture. Creates missing folders.
-    pub fn new(target: &Path, bytes: &[u8]) -> Result<Self> {
-        Self::stage(target, bytes, false).map_err(|error| cannot_write(target, &error))
-    }
-
-    /// Stages users' data, and waits until it is on the disk.
-    pub fn durable(target: &Path, bytes: &[u8]) -> Result<Self> {
-        Self::stage(target, bytes, true).map_err(|error| cannot_write(target, &error))
-    }
-
-    fn stage(target: &Path, bytes: &[u8], sync: bool) -> io::Result<Self> {
-        // Replacing a link would cut it from its file.
-        let target = dunce::canonicalize(target).unwrap_or_else(|_| target.into());
-        let existing = fs::metadata(&target).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let folder = Path::new(".").join(folder_of(&target));
-        fs::create_dir_all(&folder)?;
-        let mut file =
-            tempfile::Builder::new().prefix(".slicelight").make_in(folder, |path| fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        if sync {
-            file.as_file().sync_all()?;
-        }
-        Ok(Self { temporary: file.into_temp_path(), target })
-    }
-
-    /// Where the file is until it is committed, for output that is written bit by bit.
-    pub fn path(&self) -> &Path {
-        &self.temporary
-    }
-
-    /// Puts the file in place, unless the target exists by now.
-    pub fn commit_if_absent(self) -> Result<()> {
-        match self.temporary.persist_noclobber(&self.target) {
-            Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => {
-                Err(cannot_write(&self.target, &failure.error))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Replaces the target in one step.
-    pub fn commit(mut self) -> Result<()> {
-        // On Windows, tempfile's own `persist` fails on a long path, and while anything is reading the target.
-        fs::rename(&self.temporary, &self.target).map_err(|error| cannot_write(&self.target, &error))?;
-        self.temporary.disable_cleanup(true);
-        Ok(())
-    }
-}
-
-fn cannot_write(target: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write the file: {error}")).in_file(target)
-}
-
-/// Writes users' data so that `target` holds either all of it or what it held before.
-pub fn write_atomic(target: &Path, bytes: &[u8]) -> Result<()> {
-    Staged::durable(target, bytes)?.commit()
-}
-
 /// Every file below `folder`, in order of name, but for those in hidden folders and in `node_modules`.
 pub fn walk(folder: &Path) -> Vec<PathBuf> {
     if let Ok(name) = folder.strip_prefix(BUILT_IN) {
@@ -285,6 +219,9 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
                 .map(|path| if entry.as_dir().is_some() { walk(&path) } else { vec![path] })
         };
         return entries.filter_map(below).flatten().collect();
+    }
+    if folder == Path::new("") {
+        return walk(Path::new(".")).iter().map(|path| normalize(path)).collect();
     }
     let shown = |entry: &walkdir::DirEntry| {
         entry.depth() == 0

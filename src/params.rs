@@ -26,6 +26,11 @@ pub enum Value {
 }
 
 impl Value {
+    /// The colour 0xAARRGGBB.
+    pub fn from_argb(argb: u32) -> Self {
+        argb.rotate_left(8).to_be_bytes().map(|byte| f32::from(byte) / 255.0).into()
+    }
+
     /// Component `index` as a number; zero past the end.
     pub fn component(&self, index: usize) -> f32 {
         match self {
@@ -122,6 +127,8 @@ pub struct Param {
     pub is_switch: bool,
     /// Names for the whole numbers from 0.
     pub options: Vec<String>,
+    /// Whether a colour may also be written as WFX writes it.
+    pub takes_argb: bool,
 }
 
 impl Param {
@@ -141,6 +148,7 @@ impl Param {
             help: help.into(),
             is_switch: false,
             options: Vec::new(),
+            takes_argb: false,
         }
     }
 
@@ -210,6 +218,10 @@ impl Param {
                 )
                 .replace("0e0", "0"),
             ),
+            Kind::Color(count) if self.takes_argb => (
+                parse_argb(text).map(Value::from_argb).or_else(|| parse_color(text, count).map(Value::Floats)),
+                format!("{count} finite numbers with commas between, #RRGGBB, AARRGGBB, white or black"),
+            ),
             Kind::Color(count) => (
                 parse_color(text, count).map(Value::Floats),
                 format!("{count} finite numbers with commas between, or #RRGGBB"),
@@ -222,7 +234,7 @@ impl Param {
         value.ok_or_else(|| {
             let error = Diagnostic::error(format!("{} cannot be `{text}`: it takes {expected}", self.name));
             if text.matches(',').count() >= self.kind.components() {
-                error.help("if a comma here is a decimal comma, write a point")
+                error.help(crate::diag::DECIMAL_COMMA)
             } else {
                 error
             }
@@ -244,8 +256,24 @@ fn parse_bool(text: &str) -> Option<bool> {
 }
 
 fn parse_whole(text: &str) -> Option<u32> {
+    if let Some(digits) = text.strip_prefix("0x") {
+        return u32::from_str_radix(digits, 16).ok();
+    }
     let number: f64 = text.parse().ok()?;
     (f64::from(number as u32) == number).then_some(number as u32)
+}
+
+/// The colours that WFX has names for.
+pub fn named_argb(name: &str) -> Option<u32> {
+    let named = [("black", 0xFF00_0000), ("white", u32::MAX)];
+    named.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, argb)| argb)
+}
+
+/// A name, or all eight digits.
+fn parse_argb(text: &str) -> Option<u32> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    let is_whole = digits.len() == 8 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    named_argb(text).or_else(|| u32::from_str_radix(digits, 16).ok().filter(|_| is_whole))
 }
 
 /// Reads exactly `count` finite numbers with commas between.

@@ -56,13 +56,17 @@ impl Film {
                 progress.go_on()?;
                 ffmpeg.finish()
             } else if self == Self::Gif {
-                let (size, clock) = (frames.size().as_u16vec2(), gif::Clock::new(frames.fps(), report));
+                let (size, clock) = (frames.size().as_u16vec2(), gif::Clock(frames.fps()));
                 let mut encoder = ::gif::Encoder::new(file()?, size.x, size.y, &[]).map_err(|error| failed(&error))?;
                 encoder.set_repeat(::gif::Repeat::Infinite).map_err(|error| failed(&error))?;
+                let is_shown = |(frame, _): &(u32, _)| {
+                    progress.advance(f64::from(clock.delay(*frame) == 0));
+                    clock.delay(*frame) > 0
+                };
                 develop(
                     renderer,
                     progress,
-                    jobs,
+                    jobs.filter(is_shown),
                     |frame, picture| Ok(gif::frame(&picture?, clock.delay(frame))),
                     |frame| encoder.write_lzw_pre_encoded_frame(&frame).map_err(|error| failed(&error)),
                 )?;

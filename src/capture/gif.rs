@@ -5,8 +5,6 @@ use std::collections::BTreeSet;
 use color_quant::NeuQuant;
 use image::RgbaImage;
 
-use crate::diag::{Diagnostic, Report};
-
 const CLEAR: u8 = 255;
 /// About this many pixels choose the palette.
 const SAMPLE: usize = 40_000;
@@ -15,19 +13,17 @@ const SAMPLE: usize = 40_000;
 type Indexer = dyn FnMut(usize, [u8; 3]) -> u8;
 
 /// A GIF counts in hundredths of a second, and players slow down a delay of less than two.
-pub struct Clock(f64);
+pub struct Clock(pub f32);
 
 impl Clock {
-    pub fn new(fps: f32, report: &mut Report) -> Self {
-        if fps > 50.0 {
-            report.warn(Diagnostic::error("a GIF plays at most 50 frames a second, so this one runs slow"));
-        }
-        Self(100.0 / f64::from(fps.min(50.0)))
-    }
-
-    /// Rounded so that the errors do not add up.
+    /// Rounded so that the errors do not add up. Above 50 frames a second, it is 0 for the frames that are left out.
     pub fn delay(&self, frame: u32) -> u16 {
-        ((f64::from(frame + 1) * self.0).round() - (f64::from(frame) * self.0).round()) as u16
+        let fps = f64::from(self.0);
+        let start = |frame: u32| match 100.0 * f64::from(frame) / fps {
+            hundredths if fps > 50.0 => 2.0 * (hundredths / 2.0).ceil(),
+            hundredths => hundredths.round(),
+        };
+        (start(frame + 1) - start(frame)) as u16
     }
 }
 

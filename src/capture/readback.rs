@@ -68,11 +68,7 @@ impl Readback {
     fn finish_over(self, set_bits: u32) -> Result<RgbaImage> {
         let failed =
             |error: &dyn std::fmt::Display| Diagnostic::error(format!("cannot read the picture back: {error}"));
-        self.gpu
-            .device
-            .poll(wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None })
-            .map_err(|error| failed(&error))?;
-        self.gpu.check()?;
+        self.gpu.wait(Some(self.submission))?;
         let mapped = self.buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
         let mut image = RgbaImage::new(self.size.x, self.size.y);
         for (row, padded) in

@@ -49,9 +49,10 @@ impl Video {
             padding = format!("pad={width}:{height},fillborders=right={right}:bottom={bottom}:mode=smear,");
         }
         let pixels = if frames.are_transparent() { "yuva420p" } else { "yuv420p" };
+        // Without -xerror, ffmpeg reports success when the disk fills as it ends the file.
         // Players guess the matrix of a video that does not name it, and the colours shift.
         Ok(Self(format!(
-            "-loglevel error -y -f rawvideo -pixel_format rgba -video_size {width}x{height} -framerate {fps} -i pipe:0 \
+            "-loglevel error -xerror -y -f rawvideo -pixel_format rgba -video_size {width}x{height} -framerate {fps} -i pipe:0 \
              -vf {padding}scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format={pixels} \
              -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
              -fflags +bitexact -c:v {encoder} -f {container}"
@@ -64,9 +65,9 @@ impl Video {
         target.push(output);
         let complaints = tempfile::tempfile().map_err(cannot_run)?;
         let mut command = Command::new("ffmpeg");
-        command.args(self.0.split_whitespace()).arg(target).stdin(Stdio::piped()).stdout(Stdio::null());
+        command.args(self.0.split_whitespace()).arg(&target).stdin(Stdio::piped()).stdout(Stdio::null());
         let child = command.stderr(complaints.try_clone().map_err(cannot_run)?).spawn().map_err(cannot_run)?;
-        Ok(Ffmpeg { child, complaints })
+        Ok(Ffmpeg { child, complaints, target })
     }
 }
 
@@ -74,6 +75,8 @@ impl Video {
 pub struct Ffmpeg {
     child: Child,
     complaints: std::fs::File,
+    /// What it calls the unfinished file, whose name means nothing to the user.
+    target: OsString,
 }
 
 impl Ffmpeg {
@@ -91,7 +94,8 @@ impl Ffmpeg {
         }
         let mut said = Vec::new();
         _ = self.complaints.rewind().and_then(|()| self.complaints.read_to_end(&mut said));
-        Err(Diagnostic::error(format!("ffmpeg failed ({status}): {}", String::from_utf8_lossy(&said).trim())))
+        let said = String::from_utf8_lossy(&said).replace(&*self.target.to_string_lossy(), "the file");
+        Err(Diagnostic::error(format!("ffmpeg failed ({status}): {}", said.trim())))
     }
 }
 

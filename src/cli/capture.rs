@@ -89,7 +89,7 @@ pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) ->
         return Err(Diagnostic::error("--shard and --resume work on frames that have a file each")
             .help("write numbered frames with -o out/frame_{frame}.png, and join them afterwards"));
     }
-    let wanted = only.map_or(shard.of(count), |frame| frame..frame.saturating_add(1));
+    let wanted = only.map_or_else(|| super::share(shard, count, "frames"), |frame| frame..frame.saturating_add(1));
     let path = |frame: u32| match form {
         Form::Numbered => output.to_string_lossy().replace(FRAME, &format!("{frame:04}")).into(),
         _ => output.clone(),

@@ -19,7 +19,7 @@ use crate::shader::{Library, glsl};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files of any kind, or folders to search for shaders, effects and materials
+    /// Files of any kind, or folders to search for shaders, effects, materials and game files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Print each file's programs and problems as JSON
@@ -38,38 +38,29 @@ pub struct Arguments {
     options: super::ShaderOptions,
 }
 
+/// What is checked in a folder, besides Cocos materials.
+const SEARCHED: &[&str] = &[
+    "effect", "frag", "vert", "wgsl", "wfx", "bndl", "bundle", "fx", "hlsl", "fxb", "pso", "vso", "bls", "blp", "m2",
+    "wmo",
+];
+
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (files, setup) = (Files::default(), Setup { strict: arguments.strict, ..arguments.options.into() });
     glsl::defines(&setup.define)?;
     setup.engine.as_deref().map(project::engine_in).transpose()?;
-    let is_material = |path: &PathBuf| match &*files::extension(path) {
+    let is_searched = |path: &PathBuf| match &*files::extension(path) {
         "mtl" => Input::read(&files, path).is_ok(),
-        other => matches!(
-            other,
-            "effect"
-                | "frag"
-                | "vert"
-                | "wgsl"
-                | "wfx"
-                | "bndl"
-                | "bundle"
-                | "fx"
-                | "hlsl"
-                | "fxb"
-                | "pso"
-                | "vso"
-                | "bls"
-        ),
+        other => SEARCHED.contains(&other),
     };
     let mut paths = Vec::new();
     for path in &arguments.paths {
         let found = if path.is_dir() {
-            files::walk(path).into_iter().filter(is_material).collect()
+            files::walk(path).into_iter().filter(is_searched).collect()
         } else {
             files.read(path).map(|_| vec![path.clone()])?
         };
         if found.is_empty() {
-            return Err(Diagnostic::error("the folder has no shader, effect, material or bundle").in_file(path));
+            return Err(Diagnostic::error("the folder has no shader, effect, material or game file").in_file(path));
         }
         paths.extend(found);
     }

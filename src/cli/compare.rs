@@ -1,15 +1,17 @@
 //! `slicelight compare`.
 
 use std::collections::BTreeSet;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::compare::{self, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files, Staged};
-use crate::format::picture::encode_png;
+use crate::format::picture::{png_encoder, write_png};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,11 +35,46 @@ struct Outcome {
     passes: bool,
     text: String,
     json: serde_json::Map<String, serde_json::Value>,
-    map: Option<Staged>,
+    map: Option<Map>,
+}
+
+/// What is to be done at a heat map's path.
+enum Map {
+    Write(Staged),
+    /// The pair needs none, so one from an earlier run would mislead.
+    Clear(PathBuf),
+}
+
+/// The PNG text that tells a heat map from a user's own picture.
+const MARK: (&str, &str) = ("Title", "Slicelight heat map");
+
+impl Map {
+    fn stage(path: &Path, image: &RgbaImage) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let mut encoder = png_encoder(&mut bytes, image.width(), image.height());
+        encoder.add_text_chunk(MARK.0.into(), MARK.1.into()).map_err(Diagnostic::error)?;
+        write_png(encoder, image)?;
+        Staged::new(path, &bytes).map(Self::Write)
+    }
+
+    fn is_at(path: &Path) -> bool {
+        let reader = Files::default().read(path).ok().map(|bytes| png::Decoder::new(Cursor::new(bytes)).read_info());
+        let is_mark = |text: &png::text_metadata::TEXtChunk| (&*text.keyword, &*text.text) == MARK;
+        matches!(reader, Some(Ok(reader)) if reader.info().uncompressed_latin1_text.iter().any(is_mark))
+    }
+
+    fn commit(self) -> Result<()> {
+        match self {
+            Self::Write(staged) => staged.commit(),
+            Self::Clear(path) if Self::is_at(&path) => std::fs::remove_file(&path)
+                .map_err(|error| Diagnostic::error(format!("cannot remove the old heat map: {error}")).in_file(&path)),
+            Self::Clear(_) => Ok(()),
+        }
+    }
 }
 
 impl Outcome {
-    fn new(verdict: &Verdict, map: Option<Staged>) -> Self {
+    fn new(verdict: &Verdict, map: Option<Map>) -> Self {
         let head = if verdict.passes() { "pass".into() } else { format!("fail: {}", verdict.faults.join("; ")) };
         let text = format!("{head}\n  {}", verdict.summary()).trim_end().to_owned() + "\n";
         Self { passes: verdict.passes(), text, json: verdict.json(), map }
@@ -65,12 +102,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             }
             keep_apart(output, arguments)?;
         }
-        let outcome = pair(a, b, arguments, output.as_deref(), true)?;
+        let outcome = pair(&read(a, b)?, arguments, output.as_deref(), true)?;
         let (json, text) = (outcome.json.clone().into(), outcome.text.clone());
         (vec![outcome], json, text)
     };
     let failed = outcomes.iter().any(|outcome| !outcome.passes);
-    outcomes.into_iter().filter_map(|outcome| outcome.map).try_for_each(Staged::commit)?;
+    outcomes.into_iter().filter_map(|outcome| outcome.map).try_for_each(Map::commit)?;
     if arguments.json { super::print_json(&json) } else { super::print(text) }?;
     Ok(ExitCode::from(u8::from(failed)))
 }
@@ -82,17 +119,22 @@ fn keep_apart(output: &Path, Arguments { a, b, .. }: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// Stages the heat map at `map` if the pair fails, or `always`.
-fn pair(a: &Path, b: &Path, arguments: &Arguments, map: Option<&Path>, always: bool) -> Result<Outcome> {
+fn read(a: &Path, b: &Path) -> Result<[RgbaImage; 2]> {
     let (a, b) = rayon::join(|| compare::read(a), || compare::read(b));
-    let (a, b) = (a?, b?);
-    let verdict = Verdict::of(&a, &b, arguments.tolerance.unwrap_or_default());
-    let wanted = map.filter(|_| always || !verdict.passes()).zip(verdict.measures.as_ref());
-    let map = wanted.map(|(path, (_, flip))| Staged::new(path, &encode_png(&compare::heat_map(&a, &b, flip))?));
+    Ok([a?, b?])
+}
+
+/// Stages the heat map at `map` if the pair fails, or `always`.
+fn pair([a, b]: &[RgbaImage; 2], arguments: &Arguments, map: Option<&Path>, always: bool) -> Result<Outcome> {
+    let verdict = Verdict::of(a, b, arguments.tolerance.unwrap_or_default());
+    let map = map.map(|path| match verdict.measures.as_ref().filter(|_| always || !verdict.passes()) {
+        Some((_, flip)) => Map::stage(path, &compare::heat_map(a, b, flip)),
+        None => Ok(Map::Clear(path.into())),
+    });
     Ok(Outcome::new(&verdict, map.transpose()?))
 }
 
-/// Pairs images by their paths below the folders. One with no partner fails.
+/// Pairs images by their paths below the folders. One that has no partner, or cannot be read, fails.
 fn folders(arguments: &Arguments) -> Result<Vec<(String, Outcome)>> {
     let Arguments { a, b, output, .. } = arguments;
     let images = |folder: &Path| {
@@ -115,11 +157,16 @@ fn folders(arguments: &Arguments) -> Result<Vec<(String, Outcome)>> {
             _ => folder.join(format!("{name}.png")),
         });
         map.iter().try_for_each(|map| keep_apart(map, arguments))?;
-        let outcome = match [a, b].map(|folder| Files::default().find(folder, &name)) {
-            [Ok(a), Ok(b)] => pair(&a, &b, arguments, map.as_deref(), false)?,
-            [Err(missing), _] | [_, Err(missing)] => {
-                Outcome::new(&Verdict::failed(format!("{} is missing", missing.display())), None)
-            }
+        let images = match [a, b].map(|folder| Files::default().find(folder, &name)) {
+            [Ok(a), Ok(b)] => read(&a, &b).map_err(|error| {
+                let place = error.place.iter().map(|place| format!("{place}: "));
+                place.chain([error.message]).collect()
+            }),
+            [Err(missing), _] | [_, Err(missing)] => Err(format!("{} is missing", missing.display())),
+        };
+        let outcome = match images {
+            Ok(images) => pair(&images, arguments, map.as_deref(), false)?,
+            Err(fault) => Outcome::new(&Verdict::failed(fault), map.map(Map::Clear)),
         };
         Ok((name, outcome))
     };

@@ -28,7 +28,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
 use crate::format::enviro::{Enviro, Variant};
-use crate::import::{Input, Setup};
+use crate::import::{Input, Setup, Shard};
 use crate::render::{self, Gpu, Renderer};
 
 /// A preview renderer for game lighting, effects and shaders. With no command it opens its window.
@@ -127,6 +127,12 @@ impl From<ShaderOptions> for Setup {
 }
 
 pub fn main() -> ExitCode {
+    // A write past `ulimit -f` is then an error like any other, and not the end of the process.
+    // SAFETY: ignoring a signal runs no code.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
     let arguments = Arguments::parse_from(wild::args_os());
     let mut report = Report::default();
     let outcome = run(arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
@@ -166,6 +172,14 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
 /// Writes a line to standard error. If that is closed, there is nowhere left to say so.
 fn note(line: impl std::fmt::Display) {
     _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// A shard's part of `total` things. An empty part is no error, as a job array may have more shards than needed.
+fn share(shard: Shard, total: u32, things: &str) -> std::ops::Range<u32> {
+    if shard.of(total).is_empty() {
+        note(format!("note: shard {} has none of the {total} {things}", String::from(shard)));
+    }
+    shard.of(total)
 }
 
 fn show_warnings(report: &mut Report) {

@@ -56,13 +56,13 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
         return Err(Diagnostic::error(message).help("a run uses one device; choose it with --adapter"));
     }
     let gpu = Gpu::open(arguments.adapter.as_ref().or(adapters.first()).map(String::as_str))?;
-    let share = arguments.shard.unwrap_or_default().of(all.len() as u32);
+    let share = super::share(arguments.shard.unwrap_or_default(), all.len() as u32, "shots");
     let cases = &all[share.start as usize..share.end as usize];
     let options = Options { update: arguments.update, tolerance: arguments.tolerance.unwrap_or_default() };
     let (mut page, mut outcomes) = (arguments.report.as_ref().map(|_| Page::default()), Vec::<Outcome>::new());
     let bar = Bar::new(cases.len(), "shots");
     suite::run(&mut Renderer::new(&gpu), &bar, cases, options, page.as_mut(), report, |outcome| {
-        let Outcome { case, status, message, summary, .. } = &outcome;
+        let Outcome { case, status, message, reason, summary, .. } = &outcome;
         let head = format!("{}: {}: {}", status.word(), case.scene_name(), case.name);
         let printed = bar.aside(|| {
             match status {
@@ -71,7 +71,7 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
                     if outcomes.last().is_none_or(|last| last.message != *message) {
                         super::note(message);
                     }
-                    Some(head)
+                    Some(format!("{head}: {reason}"))
                 }
                 Status::Failed | Status::Updated => Some(format!("{head}: {message}\n  {summary}")),
                 Status::Passed => None,

@@ -1,34 +1,33 @@
-//! Changes entries of a scene file, and keeps its comments, its layout and its line ends.
+//! Changes entries of a scene file, and keeps its comments, its layout, its encoding and its line ends.
 
-use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
+use crate::format::original::Original;
 use crate::format::toml_file::{VERSION, literal};
 use crate::import::Setup;
 use crate::params::Value;
 
-const BYTE_ORDER_MARK: &str = "\u{FEFF}";
-
 pub struct SceneText {
     /// Where it will be saved.
     path: PathBuf,
-    original: String,
-    marked: bool,
+    original: Original,
     document: DocumentMut,
 }
 
 impl SceneText {
     /// Starts from `bytes`, which are empty for a new file.
     pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let original = files::decode(bytes);
-        let mut document: DocumentMut =
-            original.parse().map_err(|error: toml_edit::TomlError| Diagnostic::error(error.message()).in_file(path))?;
+        let original = Original::new(bytes);
+        let mut document: DocumentMut = original
+            .text()
+            .parse()
+            .map_err(|error: toml_edit::TomlError| Diagnostic::error(error.message()).in_file(path))?;
         document.entry("version").or_insert(toml_edit::value(i64::from(VERSION)));
-        Ok(Self { path: path.into(), original, marked: bytes.starts_with(BYTE_ORDER_MARK.as_bytes()), document })
+        Ok(Self { path: path.into(), original, document })
     }
 
     /// `path` as this file refers to it.
@@ -73,20 +72,9 @@ impl SceneText {
         Ok(())
     }
 
-    /// The file's bytes. A line that was there keeps its line end, and a new one gets that of the first line.
+    /// The file's bytes.
     pub fn finish(&self) -> Vec<u8> {
-        let mut ends = HashMap::<_, VecDeque<_>>::new();
-        for line in self.original.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
-            let text = line.trim_end_matches(['\r', '\n']);
-            ends.entry(text).or_default().push_back(&line[text.len()..]);
-        }
-        let usual =
-            if self.original.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" };
-        let mut text = String::from(if self.marked { BYTE_ORDER_MARK } else { "" });
-        for line in self.document.to_string().lines() {
-            text.extend([line, ends.get_mut(line).and_then(VecDeque::pop_front).unwrap_or(usual)]);
-        }
-        text.into_bytes()
+        self.original.rewritten(&self.document.to_string())
     }
 }
 

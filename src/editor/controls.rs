@@ -241,7 +241,8 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
                 let excess = Vec3::from_slice(&floats).max_element().max(1.0);
                 let mut bytes = [0, 1, 2].map(|index| (floats[index] / excess * 255.0).round() as u8);
                 let before = bytes;
-                let picked = named(ui.color_edit_button_srgb(&mut bytes), egui::Role::ColorWell, "") && bytes != before;
+                named(super::color_picker::button(ui, &mut bytes), egui::Role::ColorWell, "");
+                let picked = bytes != before;
                 if picked {
                     floats[..3].copy_from_slice(&bytes.map(|byte| f32::from(byte) / 255.0 * excess));
                 }

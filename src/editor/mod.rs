@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod bars;
 mod budget_panel;
+mod color_picker;
 mod command;
 mod controls;
 mod dialogs;

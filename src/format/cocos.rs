@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value as Yaml;
 
-use super::text::{blank_comments, identifiers};
+use super::text::{awaits_second_byte, blank_comments, identifiers};
 use crate::diag::{Diagnostic, Place, Result};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -125,6 +125,11 @@ fn without_comment(line: &str) -> &str {
     &line[..line.match_indices('#').map(|(at, _)| at).take(16).find(is_bare).unwrap_or(line.len())]
 }
 
+/// Where `end` first stands in a block. Its YAML comments are still there.
+fn closer(block: &str, end: &str) -> Option<usize> {
+    block.match_indices(end).map(|(at, _)| at).find(|&at| !awaits_second_byte(&block[..at]))
+}
+
 #[derive(Deserialize)]
 struct Description {
     techniques: Vec<Technique>,
@@ -147,7 +152,7 @@ impl EffectFile {
         let code = blank_comments(&text);
         let (mut description, mut programs, mut at) = (None, BTreeMap::new(), 0);
         while let Some(open) = code[at..].find("%{").map(|open| at + open) {
-            let close = ["}%", "%}"].iter().filter_map(|end| code[open + 2..].find(end)).min();
+            let close = ["}%", "%}"].iter().filter_map(|end| closer(&code[open + 2..], end)).min();
             let body = open + 2..open + 2 + close.ok_or_else(|| error(open, "this `%{` is never closed by `}%`"))?;
             match code[at..open].split_whitespace().collect::<Vec<_>>()[..] {
                 [.., "CCEffect"] => description = Some(body.clone()),

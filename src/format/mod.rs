@@ -5,6 +5,7 @@ pub mod cocos;
 pub mod d3d9;
 pub mod dds;
 pub mod enviro;
+pub mod original;
 pub mod paradise;
 pub mod picture;
 pub mod texels;

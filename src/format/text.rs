@@ -1,6 +1,6 @@
 //! What the C-like text formats share.
 
-use super::bytes::Endian;
+use super::original::kept_byte;
 
 /// Replaces `//` and `/* */` comments with spaces, byte for byte, so that every position stays true.
 pub fn blank_comments(text: &str) -> String {
@@ -30,41 +30,15 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
-/// How a file's text is stored, for writing it back with every untouched byte as it was.
-#[derive(Clone, Copy)]
-pub enum Encoding {
-    Utf8,
-    Utf16(Endian),
-    /// Any other code page. Each byte stands for the character of that number.
-    Bytes,
+/// Whether the ASCII character after `before` may be the second half of a character in a code page such as GBK, where
+/// a backslash or a brace is one. In a comment or a string it then has no meaning.
+pub fn awaits_second_byte(before: &str) -> bool {
+    // Much of GBK happens to be valid UTF-8, so the byte that is not may stand further back.
+    before.ends_with(|c: char| !c.is_ascii())
+        && before.chars().rev().take(64).any(|c| c == char::REPLACEMENT_CHARACTER || kept_byte(c).is_some())
 }
 
-impl Encoding {
-    /// A byte-order mark stays in the text.
-    pub fn read(bytes: &[u8]) -> (Self, String) {
-        let wide = |endian: Endian| {
-            let (pairs, []) = bytes.as_chunks() else { return None };
-            let units: Vec<_> = pairs.iter().map(|pair| u16::from_le_bytes(endian.order(*pair))).collect();
-            String::from_utf16(&units)
-                .ok()
-                .filter(|text| text.starts_with('\u{FEFF}'))
-                .map(|text| (Self::Utf16(endian), text))
-        };
-        let narrow = str::from_utf8(bytes).ok().map(|text| (Self::Utf8, text.to_owned()));
-        narrow.or_else(|| wide(Endian::Little)).or_else(|| wide(Endian::Big)).unwrap_or_else(|| {
-            let (mark, rest) = bytes.strip_prefix("\u{FEFF}".as_bytes()).map_or(("", bytes), |rest| ("\u{FEFF}", rest));
-            (Self::Bytes, mark.chars().chain(rest.iter().copied().map(char::from)).collect())
-        })
-    }
-
-    pub fn write(self, text: &str) -> Vec<u8> {
-        match self {
-            Self::Utf8 => text.into(),
-            Self::Utf16(endian) => text.encode_utf16().flat_map(|unit| endian.order(unit.to_le_bytes())).collect(),
-            Self::Bytes => text
-                .chars()
-                .flat_map(|c| u8::try_from(c).map_or_else(|_| c.to_string().into_bytes(), |byte| vec![byte]))
-                .collect(),
-        }
-    }
+/// Whether `line` ends in a backslash, which joins the next line to it.
+pub fn is_continued(line: &str) -> bool {
+    line.strip_suffix('\\').is_some_and(|before| !awaits_second_byte(before))
 }

@@ -30,10 +30,8 @@ impl<'a> TomlFile<'a> {
     pub fn error(&self, error: &toml::de::Error) -> Diagnostic {
         let place = error.span().map(|span| self.place(span.start));
         let has_backslash = place.as_ref().is_some_and(|place| place.excerpt.contains('\\'));
-        Diagnostic {
-            help: has_backslash.then(|| BACKSLASHES.into()),
-            ..Diagnostic::error(error.message()).at(place).in_file(self.path)
-        }
+        let error = Diagnostic::error(error.message()).at(place).in_file(self.path);
+        if has_backslash { error.help(BACKSLASHES) } else { error.doubting_commas() }
     }
 
     /// Parses the file and takes out its `version`, which must be one that this release reads.
@@ -77,6 +75,10 @@ impl<'a> TomlFile<'a> {
             DeValue::String(text) => text.to_string(),
             DeValue::Boolean(flag) => flag.to_string(),
             DeValue::Float(number) => number.as_str().to_owned(),
+            // It may be a colour.
+            DeValue::Integer(number) if (number.radix(), number.as_str().len()) == (16, 8) => {
+                format!("0x{}", number.as_str())
+            }
             DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
                 .map_or_else(|_| number.to_string(), |n| n.to_string()),
             DeValue::Array(items) => items.iter().map(|item| self.scalar(item)).collect::<Result<Vec<_>>>()?.join(","),

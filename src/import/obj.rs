@@ -1,6 +1,6 @@
 //! Wavefront OBJ models, with their MTL libraries.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use super::{Alpha, Model, Part, Surface};
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::{self, Files};
 use crate::format::picture;
+use crate::format::text::is_continued;
 use crate::model::{Mesh, Sampler, Texture, Vertex};
 
 /// A statement: its keyword, and the rest of its line.
@@ -26,14 +27,23 @@ struct Line<'a> {
 
 /// Splits `text`, in which [`joined`] has hidden the line continuations, into statements.
 fn lines<'a>(path: &'a Path, text: &'a str) -> impl Iterator<Item = Line<'a>> {
-    text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(move |line| {
+    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(move |line| {
         let (keyword, rest) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
         Line { path, text, keyword, rest: rest.trim_start() }
     })
 }
 
+/// A comment does not go on, though exporters end one with the path of a folder.
 fn joined(text: &str) -> String {
-    text.replace("\\\r\n", "   ").replace("\\\n", "  ")
+    let (mut joined, mut copied) = (String::with_capacity(text.len()), 0);
+    for (at, _) in text.match_indices("\\\n") {
+        let line = text[..=at].rsplit('\n').next().unwrap_or_default();
+        if is_continued(line) && !line.contains('#') {
+            joined.extend([&text[copied..at], "  "]);
+            copied = at + 2;
+        }
+    }
+    joined + &text[copied..]
 }
 
 impl<'a> Line<'a> {
@@ -262,10 +272,14 @@ impl Library<'_> {
     }
 
     fn read(&mut self, path: &Path, text: &str, report: &mut Report) -> Result<()> {
-        let mut surfaces: Vec<Surface> = Vec::new();
+        let (mut surfaces, mut unreadable) = (Vec::<Surface>::new(), HashSet::new());
         for line in lines(path, text) {
             let keyword = line.keyword.to_lowercase();
             if keyword == "newmtl" {
+                if line.rest.contains(char::REPLACEMENT_CHARACTER) && !unreadable.insert(line.rest) {
+                    let message = format!("the name `{}` cannot be told from an earlier one", line.rest);
+                    return Err(Diagnostic::error(message).at(line.place(line.rest)));
+                }
                 surfaces.push(Surface { name: line.rest.into(), color: [1.0; 4], gloss: 0.0, ..Surface::default() });
             }
             let Some(surface) = surfaces.last_mut() else { continue };

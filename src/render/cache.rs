@@ -29,8 +29,8 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// Programs that are kept beyond those last in use.
-    const SPARE_PROGRAMS: usize = 256;
+    /// With more programs than this, those that the last few stages did not use are freed. Each may hold a megabyte.
+    const SPARE_PROGRAMS: usize = 64;
 
     pub fn new(gpu: &Gpu) -> Self {
         Self {
@@ -53,7 +53,7 @@ impl Cache {
         self.images.retain(|_, (image, _)| image.strong_count() > 0);
         self.sky_cubes.retain(|_, (image, _)| image.strong_count() > 0);
         if self.programs.len() > Self::SPARE_PROGRAMS {
-            self.programs.retain(|_, compiled| compiled.last_used == self.clock);
+            self.programs.retain(|_, compiled| compiled.last_used + 8 > self.clock);
         }
         self.clock += 1;
     }

@@ -218,7 +218,7 @@ impl Resources {
                 })
             }
         });
-        let (held, crowded) = (held.collect::<Vec<_>>(), super::lavapipe::is_crowded(&self.gpu.device, program));
+        let (held, crowded) = (held.collect::<Vec<_>>(), super::lavapipe::is_at_risk(&self.gpu.device, program));
         let groups = (0..).zip(&cache.program(program).groups).map(|(group, layout)| {
             let entries = program.bindings.iter().zip(&held).filter(|(binding, _)| binding.group == group).map(
                 |(binding, held)| wgpu::BindGroupEntry {

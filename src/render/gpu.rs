@@ -1,6 +1,7 @@
 //! Choosing and opening a device.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diag::{Diagnostic, Result};
 
@@ -22,6 +23,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The first error that the device reported since the last check.
     fault: Arc<Mutex<Option<String>>>,
+    /// Why it was lost, once it is.
+    lost: Arc<OnceLock<String>>,
 }
 
 /// One line that tells an adapter from others.
@@ -110,7 +113,12 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             sink.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
         }));
-        Ok(Self { instance, adapter, device, queue, fault })
+        let lost = Arc::new(OnceLock::new());
+        let sink = Arc::clone(&lost);
+        device.set_device_lost_callback(move |reason, message| {
+            _ = sink.set(if message.is_empty() { format!("{reason:?}").to_lowercase() } else { message });
+        });
+        Ok(Self { instance, adapter, device, queue, fault, lost })
     }
 
     /// Whether the processor does the drawing.
@@ -118,8 +126,26 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// Fails if the device has reported an error since the last check.
+    /// The error for a device that is lost. Nothing that was made on it works any more.
+    pub fn loss(&self) -> Option<Diagnostic> {
+        let error = Diagnostic::error(format!("the graphics device was lost: {}", self.lost.get()?));
+        Some(error.help("its driver was reset or ran out of memory, or a shader ran too long"))
+    }
+
+    /// Runs work that uses the device. If that is lost, so is the work, whether wgpu then fails or panics.
+    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.loss().map_or(Ok(()), Err)?;
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        if !matches!(outcome, Ok(Ok(_))) {
+            // A loss may be reported only once the queue is idle.
+            _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Poll)));
+        }
+        self.loss().map_or_else(|| outcome.unwrap_or_else(|panic| resume_unwind(panic)), Err)
+    }
+
+    /// Fails if the device is lost, or has reported an error since the last check.
     pub fn check(&self) -> Result<()> {
+        self.loss().map_or(Ok(()), Err)?;
         let fault = self.fault.lock().unwrap_or_else(PoisonError::into_inner).take();
         fault.map_or(Ok(()), |fault| {
             Err(Diagnostic::error(format!("the graphics device refused the work: {}", fault.trim())))
@@ -128,9 +154,16 @@ impl Gpu {
 
     /// Waits until all queued work is done.
     pub fn finish(&self) -> Result<()> {
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map_err(|error| Diagnostic::error(format!("the graphics device failed: {error}")))?;
-        self.check()
+        self.wait(None)
+    }
+
+    /// Waits for the work up to `submission`, or for all of it.
+    pub fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.guard(|| {
+            self.device
+                .poll(wgpu::PollType::Wait { submission_index: submission, timeout: None })
+                .map_err(|error| Diagnostic::error(format!("the graphics device failed: {error}")))?;
+            self.check()
+        })
     }
 }

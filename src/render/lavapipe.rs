@@ -1,37 +1,46 @@
-//! A way round two faults of Mesa's software driver.
+//! A way round three faults of Mesa's software driver.
 //!
 //! It can crash when it specialises a stage for the values in a fourth uniform block, which it does only for those at
 //! fixed offsets. Storage buffers are no way out: they read as zero just outside a triangle, which spoils gradients.
+//! And it specialises a stage that branches on a uniform anew in every frame, and never frees the half megabyte.
 //! So each block is read as the first of two, through an index that the driver cannot tell is always zero.
 
 use wgpu::ShaderStages;
 
+use crate::format::text::{blank_comments, identifiers};
 use crate::model::{Program, Resource};
 
 const UNIFORM: &str = "var<uniform>";
 const MAX_BINDING_BYTES: usize = 65536;
 
-/// The bytes that are bound for a block of `size`, in a program that [`is_crowded`]. Only the block's own matter.
+/// The bytes that are bound for a block of `size`, in a program that [`is_at_risk`]. Only the block's own matter.
 pub fn bound_size(size: usize) -> usize {
     2 * size.next_multiple_of(16) + 16
 }
 
-pub fn is_crowded(device: &wgpu::Device, program: &Program) -> bool {
+/// Whether a stage may be specialised in every frame. Those built on `common.wgsl` gain too little for the driver to.
+fn may_leak(wgsl: &str) -> bool {
+    let branches = identifiers(wgsl).any(|word| matches!(word, "if" | "loop" | "for" | "while" | "switch"));
+    branches && wgsl.contains(UNIFORM) && !wgsl.contains("fn fog_amount(")
+}
+
+pub fn is_at_risk(device: &wgpu::Device, program: &Program) -> bool {
     let blocks = |stage| {
         program.bindings.iter().filter(move |it| it.stages.intersects(stage)).filter_map(|it| match it.resource {
             Resource::Uniforms { size, .. } => Some(size as usize),
             Resource::Texture { .. } | Resource::Sampler { .. } => None,
         })
     };
-    [ShaderStages::VERTEX, ShaderStages::FRAGMENT].into_iter().any(|stage| blocks(stage).count() > 3)
+    let stages = [(ShaderStages::VERTEX, &program.vertex.0), (ShaderStages::FRAGMENT, &program.fragment.0)];
+    device.adapter_info().name.starts_with("llvmpipe")
+        && stages.into_iter().any(|(stage, wgsl)| blocks(stage).count() > 3 || may_leak(wgsl))
         && blocks(ShaderStages::VERTEX_FRAGMENT).all(|size| bound_size(size) <= MAX_BINDING_BYTES)
-        && device.adapter_info().name.starts_with("llvmpipe")
 }
 
-/// One stage of a crowded program, whose entry point starts by copying each of its blocks to a variable.
+/// One stage of a program at risk, whose entry point starts by copying each of its blocks to a variable.
 pub fn indirect(program: &Program, stage: ShaderStages) -> Option<String> {
     let (wgsl, entry) = if stage == ShaderStages::VERTEX { &program.vertex } else { &program.fragment };
-    let (module, code) = (naga::front::wgsl::parse_str(wgsl).ok()?, crate::format::text::blank_comments(wgsl));
+    let (module, code) = (naga::front::wgsl::parse_str(wgsl).ok()?, blank_comments(wgsl));
     let is_read = |name: &str| {
         let variable = module.global_variables.iter().find(|(_, variable)| variable.name.as_deref() == Some(name));
         let place = variable.and_then(|(_, variable)| variable.binding).map(|it| (it.group, it.binding));

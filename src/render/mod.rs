@@ -128,7 +128,7 @@ impl Renderer {
 
     /// Queues a picture, and returns the texture that holds it until the next one.
     pub fn draw(&mut self, scene: &Scene, view: &View) -> Result<wgpu::Texture> {
-        self.draw_part(scene, view, None)
+        self.gpu.clone().guard(|| self.draw_part(scene, view, None))
     }
 
     /// Builds every pipeline that the stage last drawn can need with `samples`, so that no later edit or move does.
@@ -159,7 +159,7 @@ impl Renderer {
     ///
     /// Bloom comes from the last call of [`Self::draw`], which should be of the same view at a smaller size.
     pub fn draw_tile(&mut self, scene: &Scene, view: &View, tile: Tile) -> Result<wgpu::Texture> {
-        self.draw_part(scene, view, Some(tile))
+        self.gpu.clone().guard(|| self.draw_part(scene, view, Some(tile)))
     }
 
     fn draw_part(&mut self, scene: &Scene, view: &View, tile: Option<Tile>) -> Result<wgpu::Texture> {

@@ -38,7 +38,7 @@ pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
         device
             .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) })
     };
-    let crowded = lavapipe::is_crowded(device, program);
+    let crowded = lavapipe::is_at_risk(device, program);
     let indirect = |stage| crowded.then(|| lavapipe::indirect(program, stage)).flatten().map(|wgsl| module(&wgsl));
     let vertex = indirect(wgpu::ShaderStages::VERTEX).unwrap_or_else(|| module(&program.vertex.0));
     let fragment = indirect(wgpu::ShaderStages::FRAGMENT).unwrap_or_else(|| {

@@ -68,7 +68,9 @@ impl Sources {
         let source = self.source(file);
         let range = range.unwrap_or(0..source.text.len());
         let start = Position { file, offset: range.start as u32 };
-        Arc::new(Chunk { start, tokens: lex(&source.text[range], start) })
+        // Cocos takes comments out before a driver can join their lines.
+        let long_comments = !matches!(&*files::extension(&source.path), "effect" | "chunk");
+        Arc::new(Chunk { start, tokens: lex(&source.text[range], start, long_comments) })
     }
 
     pub fn place(&self, at: Position) -> Place {
@@ -78,12 +80,9 @@ impl Sources {
 
     /// A fault with its place. `included_at` gives the `#include` that brought in the chunk around a position.
     pub fn diagnose(&self, fault: Fault, included_at: impl Fn(Position) -> Option<Position>) -> Diagnostic {
-        let mut error = Diagnostic {
-            help: fault.help,
-            code: fault.code,
-            cause: fault.cause,
-            ..Diagnostic::error(fault.message).at(self.place(fault.at))
-        };
+        let mut error =
+            Diagnostic { help: fault.help, code: fault.code, cause: fault.cause, ..Diagnostic::error(fault.message) }
+                .at(self.place(fault.at));
         if fault.site != fault.at {
             error.notes.push(format!("in the macro used at {}", self.place(fault.site)));
         }

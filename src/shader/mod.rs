@@ -27,4 +27,4 @@ pub use splice::{splice, stage_locations, stage_text};
 pub use stack::with_deep_stack;
 pub use tidy::tidy;
 pub use translated::Translated;
-pub use varyings::{Location, locations};
+pub use varyings::{Location, ends, locations};

@@ -3,6 +3,7 @@
 use ustr::Ustr;
 
 use crate::diag::Cause;
+use crate::format::text::{awaits_second_byte, is_continued};
 
 /// A byte of one of a [`super::Library`]'s files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -94,21 +95,21 @@ const SYMBOLS: [&str; 22] = [
 ];
 
 /// Splits `text`, which starts at `start`. Anything unknown becomes a symbol, for the parser to refuse.
-pub fn lex(text: &str, start: Position) -> Vec<Token> {
+///
+/// With `long_comments`, a backslash continues a `//` comment as it does any other line.
+pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
     let (mut tokens, mut rest, mut gap) = (Vec::<Token>::with_capacity(text.len() / 6), text, Gap::Line);
     while let Some(first) = rest.chars().next() {
         let run = |more: &dyn Fn(usize, u8) -> bool| {
             rest.bytes().enumerate().position(|(at, byte)| !more(at, byte)).unwrap_or(rest.len())
         };
-        let line = || rest.find(['\n', '\r']).unwrap_or(rest.len());
+        let line = || rest.find('\n').unwrap_or(rest.len());
         let skip = match first {
-            '\n' | '\r' => Some((1, Gap::Line)),
+            '\n' => Some((1, Gap::Line)),
             _ if first.is_whitespace() || first == '\u{FEFF}' => Some((first.len_utf8(), Gap::Space)),
-            '/' if rest.starts_with("//") => Some((line(), Gap::Space)),
+            '/' if rest.starts_with("//") => Some((if long_comments { joined_line(rest) } else { line() }, Gap::Space)),
             '/' if rest.starts_with("/*") => Some((rest[2..].find("*/").map_or(rest.len(), |end| end + 4), Gap::Space)),
-            '\\' if rest[1..line()].trim().is_empty() => {
-                Some((line() + if rest[line()..].starts_with("\r\n") { 2 } else { 1 }, Gap::Continued))
-            }
+            '\\' if rest[1..line()].trim().is_empty() => Some((line() + 1, Gap::Continued)),
             _ => None,
         };
         if let Some((length, skipped)) = skip {
@@ -146,20 +147,25 @@ pub fn lex(text: &str, start: Position) -> Vec<Token> {
     tokens
 }
 
+/// The length of the first line, with those that backslashes join to it.
+fn joined_line(text: &str) -> usize {
+    text.match_indices('\n').map(|(end, _)| end).find(|&end| !is_continued(&text[..end])).unwrap_or(text.len())
+}
+
 /// The length of the string that starts a line, if it ends on that line.
 fn quoted(line: &str) -> Option<usize> {
     let mut escaped = true;
-    let closes = |byte| {
+    let closes = |(at, byte)| {
         let ends = byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
+        escaped = byte == b'\\' && !escaped && !awaits_second_byte(&line[..at]);
         ends
     };
-    line.bytes().position(closes).map(|end| end + 1)
+    line.bytes().enumerate().position(closes).map(|end| end + 1)
 }
 
 /// Tokens of text that we wrote, on a line of their own, which count as standing at `at`.
 pub fn generated(text: &str, at: Position) -> Vec<Token> {
-    lex(text, at).into_iter().map(|token| Token { at, site: at, ..token }).collect()
+    lex(text, at, false).into_iter().map(|token| Token { at, site: at, ..token }).collect()
 }
 
 /// Splits tokens into logical lines.

@@ -1,7 +1,7 @@
 //! What passes from a vertex stage to a fragment stage.
 
 use naga::common::wgsl::TypeContext;
-use naga::{Binding, Module, ShaderStage, TypeInner};
+use naga::{Binding, EntryPoint, Handle, Module, ShaderStage, Type, TypeInner};
 
 /// One location between the stages.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,12 +14,15 @@ pub struct Location {
     pub member: String,
 }
 
-/// The outputs of the module's first vertex stage, or the inputs of its first fragment stage.
-pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
-    let Some(entry) = module.entry_points.iter().find(|entry| entry.stage == stage) else { return Vec::new() };
-    let ends: Vec<_> = match stage {
-        ShaderStage::Vertex => entry.function.result.iter().map(|result| (&None, result.ty, &result.binding)).collect(),
-        _ => entry.function.arguments.iter().map(|argument| (&argument.name, argument.ty, &argument.binding)).collect(),
+/// An entry point's outputs or its inputs, with structures taken apart: each one's name, type and binding.
+pub fn ends<'a>(
+    module: &'a Module,
+    entry: &'a EntryPoint,
+    outputs: bool,
+) -> Vec<(&'a Option<String>, Handle<Type>, &'a Option<Binding>)> {
+    let ends: Vec<_> = match outputs {
+        true => entry.function.result.iter().map(|result| (&None, result.ty, &result.binding)).collect(),
+        false => entry.function.arguments.iter().map(|it| (&it.name, it.ty, &it.binding)).collect(),
     };
     let leaves = ends.into_iter().flat_map(|end| match &module.types[end.1].inner {
         TypeInner::Struct { members, .. } => {
@@ -27,6 +30,13 @@ pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
         }
         _ => vec![end],
     });
+    leaves.collect()
+}
+
+/// The outputs of the module's first vertex stage, or the inputs of its first fragment stage.
+pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
+    let Some(entry) = module.entry_points.iter().find(|entry| entry.stage == stage) else { return Vec::new() };
+    let leaves = ends(module, entry, stage == ShaderStage::Vertex).into_iter();
     let located = leaves.filter_map(|(name, ty, bound)| {
         let Some(Binding::Location { location, interpolation, sampling, .. }) = bound else { return None };
         let how = interpolation

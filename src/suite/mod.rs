@@ -52,6 +52,8 @@ pub struct Outcome<'a> {
     pub message: String,
     /// The measures, in a line and as JSON.
     pub summary: String,
+    /// For an error, its message alone, with no place or help.
+    pub reason: String,
     pub json: serde_json::Map<String, serde_json::Value>,
 }
 
@@ -89,11 +91,12 @@ pub fn run<'a>(
     });
     let work = |(case, record): (&'a Case, Option<Record>), picture: Result<RgbaImage>| {
         let judged = picture.and_then(|picture| judge(case, picture, record, options.tolerance));
+        let reason = judged.as_ref().err().map(|error| error.message.clone()).unwrap_or_default();
         let (status, verdict, pictures) =
             judged.unwrap_or_else(|error| (Status::Error, Verdict::failed(error.to_string()), [None, None]));
         let figures = illustrate.then(|| html::Figures::new(status, &verdict, pictures)).transpose()?;
         let (message, summary, json) = (verdict.faults.join("; "), verdict.summary(), verdict.json());
-        Ok((Outcome { case, status, message, summary, json }, figures))
+        Ok((Outcome { case, status, message, summary, reason, json }, figures))
     };
     capture::develop(renderer, progress, jobs, work, |(outcome, figures)| {
         page.iter_mut().zip(figures).for_each(|(page, figures)| page.add(&outcome, figures));

@@ -79,6 +79,17 @@ impl Subject {
         })
     }
 
+    /// The error for a `--technique` that it lacks. A file that does not open has its own to report.
+    pub fn lacked_technique(&self) -> Option<Diagnostic> {
+        self.setup.technique.as_ref()?;
+        let any = self.with_technique(None);
+        match (any.d3d9().ok()?, any.cocos(|_| Ok(())).ok()?) {
+            (Some(file), _) if file.is_effect => file.technique(&self.setup).err(),
+            (_, Some(())) => self.cocos(|_| Ok(())).err(),
+            _ => Some(Diagnostic::error("--technique has no .effect or .fx file to choose from")),
+        }
+    }
+
     /// What tells it from the other subjects of its file.
     pub fn label(&self) -> Option<String> {
         self.setup.technique.clone().or_else(|| self.setup.entry.clone())

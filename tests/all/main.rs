@@ -9,6 +9,7 @@ mod docs;
 mod drive;
 mod edit;
 mod enviro;
+mod faults;
 mod fog;
 mod gltf;
 mod hlsl;
@@ -26,6 +27,7 @@ mod sky;
 mod stills;
 mod suite;
 mod support;
+mod variants;
 mod verify;
 mod wfx;
 #[cfg(target_os = "linux")]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::cli::{ShaderOptions, note, print};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
-use crate::format::text::Encoding;
+use crate::format::original::Original;
 use crate::import::{FileKind, Input, Setup, d3d9};
 use crate::shader::d3d9::Counted;
 use crate::shader::hlsl::{Hlsl, fit};
@@ -30,12 +30,12 @@ pub fn run(Arguments { file, output, options }: Arguments, report: &mut Report) 
     if input.kind != FileKind::Hlsl {
         return Err(Diagnostic::error("fit rewrites HLSL source, in an .hlsl or .fx file").in_file(&file));
     }
-    let (encoding, text) = Encoding::read(&input.bytes);
+    let original = Original::new(&input.bytes);
     let open = |text| {
         let hlsl = Arc::new(Hlsl::open(&files, &file, text, d3d9::options(&setup)?)?);
         d3d9::entries(&hlsl, &setup).map(|entries| (hlsl, entries)).map_err(|error| error.in_file(&file))
     };
-    let fitted = fit::fit(text, &open)?;
+    let fitted = fit::fit(original.text(), &open)?;
     fitted.refused.into_iter().for_each(|refusal| report.warn(refusal));
 
     let line = |when: &str, it: &Counted| {
@@ -68,7 +68,7 @@ pub fn run(Arguments { file, output, options }: Arguments, report: &mut Report) 
         note("none of the rewrites that `fit` knows is enough, so nothing is written");
         return Ok(ExitCode::FAILURE);
     }
-    files::write_atomic(&output, &if steps.is_empty() { input.bytes } else { encoding.write(&fitted.text) })?;
+    files::write_atomic(&output, &if steps.is_empty() { input.bytes } else { original.rewritten(&fitted.text) })?;
     let verdict = format!(
         "It fits, and draws the same as before at {} points with varied uniforms and textures.",
         fitted.samples

@@ -96,6 +96,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     setup.engine.as_deref().map(project::engine_in).transpose()?;
     let port = subjects::port(&arguments.against, &setup)?;
     let files = subjects::find(&arguments.paths, port.is_some(), &setup)?;
+    // Among several files, one that lacks the technique fails alone.
+    let lacks: Option<Vec<_>> = files.iter().chain(&port).map(verify::Subject::lacked_technique).collect();
+    lacks.into_iter().flatten().next().map_or(Ok(()), Err)?;
 
     let mut renderer = Renderer::new(&Gpu::open(setup.adapter.as_deref())?);
     let mut verifier = Verifier::new(&mut renderer)?;

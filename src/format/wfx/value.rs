@@ -4,7 +4,7 @@ use super::problems::Problems;
 use super::state::{COMPARISONS, CULLING, FLAG, Form, GENERATORS, State, TRANSFORMS, number_of};
 use super::syntax::{Call, Word};
 use crate::diag::{Diagnostic, Severity};
-use crate::params::Value;
+use crate::params::{Value, named_argb};
 
 impl Form {
     fn setter(self) -> &'static str {
@@ -60,7 +60,7 @@ impl State {
         let value = number.and_then(|number| {
             let whole = (number.fract() == 0.0).then_some(number as i64 as u32);
             Some(match self.form {
-                Form::Color => whole?.rotate_left(8).to_be_bytes().map(|byte| f32::from(byte) / 255.0).into(),
+                Form::Color => Value::from_argb(whole?),
                 Form::Float | Form::ThreeFloats => Value::Float(number as f32),
                 Form::Mask(15) if text.eq_ignore_ascii_case("true") => Value::Int(15),
                 Form::Mask(bits) => Value::Int(whole? & bits),
@@ -96,10 +96,7 @@ fn number(setter: &str, text: &str) -> Option<f64> {
         Some(f64::from(size) * if text.starts_with('-') { -1.0 } else { 1.0 })
     };
     match setter {
-        "RenderStateARGB" => {
-            let named = number_of(&["black", "white"], text).map(|index| [0xFF00_0000, u32::MAX][index as usize]);
-            named.map(f64::from).or_else(|| whole(16))
-        }
+        "RenderStateARGB" => named_argb(text).map(f64::from).or_else(|| whole(16)),
         "RenderStateF" => {
             let float = text.strip_suffix(['f', 'F']).unwrap_or(text).parse::<f32>().ok();
             float.filter(|float| float.is_finite()).map(f64::from)

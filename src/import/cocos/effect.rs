@@ -31,7 +31,6 @@ pub struct Effect<'a> {
 
 impl<'a> Effect<'a> {
     pub fn open(library: &'a Library<'a>, path: &Path, text: String, setup: &Setup) -> Result<Self> {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let number = library.add(path, text.clone())?;
         let file = EffectFile::parse(path, text)?;
         let programs: BTreeMap<_, _> = file

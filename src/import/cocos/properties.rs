@@ -3,7 +3,7 @@
 use serde_json::Value as Yaml;
 
 use super::effect::Effect;
-use crate::diag::{Diagnostic, Report, Result};
+use crate::diag::{DECIMAL_COMMA, Diagnostic, Report, Result};
 use crate::format::cocos::{Pass, numbers};
 use crate::model::{Fill, Source};
 use crate::params::{Kind, Param, Value};
@@ -55,6 +55,11 @@ pub fn read(
             });
             continue;
         }
+        // In braces, YAML reads `value: 0,5` as the value 0 and a key `5`.
+        let mut keys = property.as_object().into_iter().flat_map(|entries| entries.keys());
+        if let Some(key) = keys.find(|key| key.parse::<u64>().is_ok()) {
+            report.warn(error(format!("has the stray key `{key}`, which Cocos ignores too")).help(DECIMAL_COMMA));
+        }
         let written = numbers(&property["value"]);
         // Its uniform may be a texture, or behind a switch that is off.
         let count = if lanes.is_empty() {
@@ -75,7 +80,7 @@ pub fn read(
         let is_array = member.is_some_and(|member| member.ty.contains('['));
         let mut value = written
             .filter(|value| value.is_empty() || value.len() == count || is_array && value.len() < count)
-            .ok_or_else(|| error(format!("needs {count} numbers as its value")))?;
+            .ok_or_else(|| error(format!("needs {count} numbers as its value")).doubting_commas())?;
         let (linear, own) = (property["linear"] == true, numbers(&given[name]).filter(|own| !own.is_empty()));
         let has_value = !value.is_empty() || own.is_some();
         if value.is_empty() && member.is_some_and(|member| member.ty == "mat4") {

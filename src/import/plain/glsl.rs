@@ -95,6 +95,7 @@ pub fn open(
         program: linker.finish("main"),
         lone_fragment: vertex.is_none(),
         lone_vertex: fragment.is_none(),
+        undrawable: None,
         upside_down,
     })
 }

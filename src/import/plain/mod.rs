@@ -2,6 +2,7 @@
 
 mod glsl;
 mod names;
+mod undrawable;
 mod wgsl;
 
 use std::sync::Arc;
@@ -10,7 +11,7 @@ pub(super) use self::names::Part;
 pub use self::names::stem;
 use super::shader_material::{ShaderMaterial, Slot};
 use super::{FileKind, Input, Setup, shapes};
-use crate::diag::{Report, Result};
+use crate::diag::{Diagnostic, Report, Result};
 use crate::model::{self, Pass, RenderState, Sampler, Source, Texture};
 use crate::params::{Kind, Param, Value};
 use crate::shader::Translated;
@@ -25,6 +26,8 @@ pub struct Plain {
     pub lone_vertex: bool,
     /// Whether the fragment stage finds its place by OpenGL's pixel coordinates alone.
     upside_down: bool,
+    /// Why it can only be translated.
+    undrawable: Option<Diagnostic>,
 }
 
 impl Plain {
@@ -38,6 +41,7 @@ impl Plain {
     }
 
     pub fn material(self) -> Result<ShaderMaterial> {
+        self.undrawable.map_or(Ok(()), Err)?;
         let stages = &self.program.stages;
         let placed =
             stages.members().any(|member| names::input(member).is_some_and(|input| input.name.contains("projection")));

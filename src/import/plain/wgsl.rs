@@ -39,6 +39,7 @@ pub fn open(input: &Input) -> Result<Plain> {
         wgsl::read(&source(vertex_for(&module, binding)), &mut stages)?;
     }
     Ok(Plain {
+        undrawable: super::undrawable::reason(&module, &own, &stages.textures().collect::<Vec<_>>()),
         program: Translated { name: stages.fragment.1.clone(), stages, ..Translated::default() },
         lone_fragment,
         lone_vertex,

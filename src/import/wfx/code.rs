@@ -20,9 +20,10 @@ const GENERATORS: [&str; 6] =
 pub const ALPHA_SLACK: f32 = 0.02;
 
 /// Every uniform of `States`, but for those of each stage and clip plane.
-const UNIFORMS: [(&str, &str); 4] = [
+const UNIFORMS: [(&str, &str); 5] = [
     ("vec4f", "mat_diffuse mat_emissive mat_specular scene_ambient tint light_mix"),
     ("vec3f", "own_ambient glow point_scale_attenuation"),
+    ("vec2f", "near_far"),
     ("f32", "mat_specular_exp lighting threshold night second_alpha shadow_range stage_scale"),
     ("f32", "point_scale point_scale_min point_scale_max"),
 ];
@@ -224,7 +225,10 @@ impl Plan<'_> {
     fn combine(&self, code: &mut Code) {
         let formula = match self.pixel.combine {
             Combine::Fixed | Combine::Operations(_) => "c",
-            Combine::Depth => "vec4f(vec2f(max(in.depth / states.shadow_range, 0.0)), 0.0, t0.a)",
+            Combine::Depth => {
+                code.line("let range = select(states.near_far.y, states.shadow_range, states.shadow_range > 0.0);");
+                "vec4f(vec2f(max(in.depth / range, 0.0)), 0.0, t0.a)"
+            }
             Combine::Formula(formula, absent) => {
                 absent
                     .filter(|_| !self.stages.contains(&1))

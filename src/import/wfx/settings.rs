@@ -40,7 +40,7 @@ fn of_state(state: &State) -> Setting {
             let (param, unset) = choice(key, names, help);
             return Setting(param, unset, state.stage);
         }
-        Form::Color => Param::new(key, Kind::Color(4), help),
+        Form::Color => Param { takes_argb: true, ..Param::new(key, Kind::Color(4), help) },
         Form::ThreeFloats => Param::new(key, Kind::Vector(3), help),
         Form::Mask(bits) => {
             let range = 0.0..=bits as f32;
@@ -61,17 +61,16 @@ fn of_state(state: &State) -> Setting {
 }
 
 static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
-    let float = |key, help, value: f32, least: f32| {
-        let param =
-            Param { range: least..=value.max(1.0), limits: least..=f32::MAX, ..Param::new(key, Kind::Float, help) };
+    let float = |key, help, value: f32, most: f32| {
+        let param = Param { range: 0.0..=most, limits: 0.0..=f32::MAX, ..Param::new(key, Kind::Float, help) };
         (param, value.into())
     };
     let whole = [
         choice("blend", PASS_TYPES, "The material's blend mode, which a pass of type Default takes."),
         choice("specular", FLAG, "Whether a pass uses its Specular shader. By default, if it has a highlight."),
-        float("night", "How far a building's windows glow.", 0.0, 0.0),
-        float("second_alpha", "Multiplies the second vertex alpha, by which Composite mixes.", 1.0, 0.0),
-        float("shadow_range", "The depth that a shadow map stores as 1.", 4000.0, 1e-3),
+        float("night", "How far a building's windows glow.", 0.0, 1.0),
+        float("second_alpha", "Multiplies the second vertex alpha, by which Composite mixes.", 1.0, 1.0),
+        float("shadow_range", "The depth that a shadow map stores as 1; at 0, the far side of the scene.", 0.0, 4000.0),
     ];
     let planes = CLIP_PLANES.into_iter().enumerate().map(|(index, plane)| {
         let help =

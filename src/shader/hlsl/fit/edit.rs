@@ -71,14 +71,10 @@ impl<'a> Text<'a> {
         self.bytes(&expr.tokens).map(|bytes| self.slice(bytes))
     }
 
-    /// A line break of the file's own kind, and the indent of the line that holds a byte.
+    /// A line break, and the indent of the line that holds a byte.
     pub fn new_line(&self, at: usize) -> String {
         let line = &self.file.text[self.file.text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
-        format!(
-            "{}\n{}",
-            if self.file.text.contains("\r\n") { "\r" } else { "" },
-            &line[..line.len() - line.trim_start().len()]
-        )
+        format!("\n{}", &line[..line.len() - line.trim_start().len()])
     }
 
     /// A name that the source does not have.

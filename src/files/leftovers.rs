@@ -1,0 +1,53 @@
+//! Names unfinished files after the process that writes them, and removes those whose process was killed.
+//!
+//! Shards on several machines may share a folder, so a process counts as dead only on its own machine.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Duration;
+
+const START: &str = ".slicelight-";
+/// No run holds a file this long, wherever it runs.
+const ABANDONED: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// Stands for the machine and container within which a process's number means something.
+static MACHINE: LazyLock<u32> = LazyLock::new(|| {
+    let container = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+    crc32fast::hash(&[gethostname::gethostname(), container.into()].map(|name| name.into_encoded_bytes()).concat())
+});
+
+/// How the names of this process's unfinished files start.
+pub fn prefix() -> String {
+    format!("{START}{}-{}-", *MACHINE, std::process::id())
+}
+
+/// Removes what is left over in `folder`, the first time that this process writes there.
+pub fn sweep(folder: &Path) {
+    static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if SWEPT.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.into()) {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.filter(|entry| is_left_over(entry) == Some(true)).for_each(|entry| _ = fs::remove_file(entry.path()));
+    }
+}
+
+fn is_left_over(entry: &fs::DirEntry) -> Option<bool> {
+    let name = entry.file_name();
+    let (machine, rest) = name.to_str()?.strip_prefix(START)?.split_once('-')?;
+    let (machine, process) = (machine.parse::<u32>().ok()?, rest.split_once('-')?.0.parse().ok()?);
+    Some(machine == *MACHINE && is_dead(process) || entry.metadata().ok()?.modified().ok()?.elapsed().ok()? > ABANDONED)
+}
+
+#[cfg(unix)]
+fn is_dead(process: i32) -> bool {
+    // SAFETY: signal 0 is never sent; the call only looks the process up.
+    let found = unsafe { libc::kill(process, 0) } == 0;
+    !found && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
+}
+
+/// Only age tells here.
+#[cfg(not(unix))]
+fn is_dead(_: i32) -> bool {
+    false
+}
