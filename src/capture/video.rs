@@ -50,10 +50,13 @@ impl Video {
         }
         let pixels = if frames.are_transparent() { "yuva420p" } else { "yuv420p" };
         // Without -xerror, ffmpeg reports success when the disk fills as it ends the file.
-        // Players guess the matrix of a video that does not name it, and the colours shift.
+        // Players guess the matrix of a video that does not name it, and the colours shift. Older versions of ffmpeg
+        // take the names from options, and newer ones from the frames. Without `full_chroma_inp`, older ones read past
+        // the end of an odd row.
         Ok(Self(format!(
             "-loglevel error -xerror -y -f rawvideo -pixel_format rgba -video_size {width}x{height} -framerate {fps} -i pipe:0 \
-             -vf {padding}scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format={pixels} \
+             -vf {padding}scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd+full_chroma_inp,\
+             format={pixels},setparams=color_primaries=bt709:color_trc=iec61966-2-1 \
              -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
              -fflags +bitexact -c:v {encoder} -f {container}"
         )))

@@ -83,9 +83,14 @@ fn decode(folder: &Folder, name: &str, [width, height]: [u32; 2]) -> (Vec<RgbaIm
     };
     // Only libvpx reads a WebM's alpha.
     let reader = if name.ends_with("webm") { "-c:v libvpx-vp9 -i" } else { "-i" };
-    let bytes = run("ffmpeg", reader, "-vsync passthrough -f rawvideo -pix_fmt rgba -");
+    let bytes = run("ffmpeg", reader, "-fps_mode passthrough -f rawvideo -pix_fmt rgba -");
     let frames =
         bytes.chunks((4 * width * height) as usize).map(|frame| RgbaImage::from_raw(width, height, frame.into()));
+    if !name.ends_with("gif") && !name.ends_with("apng") {
+        let colours =
+            run("ffprobe", "-show_entries stream=color_range,color_space,color_transfer,color_primaries -of csv", "");
+        assert_has(&String::from_utf8_lossy(&colours), &["tv,bt709,iec61966-2-1,bt709"]);
+    }
     let times = String::from_utf8(run("ffprobe", "-show_entries packet=pts_time -of csv=p=0", "")).unwrap();
     let last = times.split([',', '\n']).filter_map(|time| time.trim().parse().ok()).fold(0.0, f32::max);
     (frames.map(Option::unwrap).collect(), last)
@@ -95,9 +100,10 @@ fn decode(folder: &Folder, name: &str, [width, height]: [u32; 2]) -> (Vec<RgbaIm
 fn films_hold_every_frame_at_its_time_and_in_its_colours() {
     let folder = with_clock();
     for (name, flags, size, tolerance) in [
-        ("-a b:c.mp4", "", [64, 32], 4.0),
+        (if cfg!(windows) { "-a b.mp4" } else { "-a b:c.mp4" }, "", [64, 32], 4.0),
         ("odd.MP4", "--size 63x31", [64, 32], 4.0),
         ("a.webm", "--transparent", [64, 32], 4.0),
+        ("odd.webm", "--size 63x31", [63, 31], 4.0),
         ("a.gif", "--transparent", [64, 32], 0.0),
         ("a.apng", "--transparent", [64, 32], 0.0),
     ] {
@@ -109,7 +115,7 @@ fn films_hold_every_frame_at_its_time_and_in_its_colours() {
         let (frames, last) = decode(&folder, name, size);
         assert_eq!((frames.len(), last), (6, 1.0), "{name}");
         for (number, frame) in frames.iter().enumerate() {
-            assert_near(rgb(frame, 63, 31), [51.0 * number as f32, 204.0, 153.0], tolerance, name);
+            assert_near(rgb(frame, size[0] - 1, size[1] - 1), [51.0 * number as f32, 204.0, 153.0], tolerance, name);
             assert_eq!(frame.get_pixel(2, 2)[3] < 8, flags == "--transparent", "{name}");
         }
     }
