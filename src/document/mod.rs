@@ -88,6 +88,11 @@ impl Document {
         Ok(())
     }
 
+    /// All of the scene that an edit of a value leaves alone.
+    pub fn stage(&self) -> &Arc<Stage> {
+        &self.stage
+    }
+
     /// The scene as it stands. This is cheap, and shares all that lives on a device.
     pub fn scene(&self) -> Scene {
         self.scene_with(&self.sky, &self.values)

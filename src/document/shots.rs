@@ -10,20 +10,21 @@ use crate::model::{Camera, Rig, Shot};
 impl Document {
     /// The stage's shots, then the scene file's.
     pub fn shot_names(&self) -> Vec<String> {
-        let mut names: Vec<String> = self.stage.shots.iter().map(|shot| shot.name.clone()).collect();
-        let own: Vec<_> = self.setup.shots.keys().filter(|name| !names.contains(name)).cloned().collect();
-        names.extend(own);
-        names
+        self.each_shot_name().cloned().collect()
+    }
+
+    fn each_shot_name(&self) -> impl Iterator<Item = &String> {
+        let staged = || self.stage.shots.iter().map(|shot| &shot.name);
+        staged().chain(self.setup.shots.keys().filter(move |name| staged().all(|other| other != *name)))
     }
 
     /// The shot called `name`, placed for a picture of `size`.
     pub fn shot(&self, name: &str, size: UVec2) -> Result<Shot> {
-        let names = self.shot_names();
-        let name = names.iter().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| match name {
+        let name = self.each_shot_name().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| match name {
             "tunnel" if self.setup.track.is_some() => {
                 Diagnostic::error("there is no `tunnel` shot: the route passes through none of track.tunnels")
             }
-            _ => Diagnostic::unknown("shot", name, &names),
+            _ => Diagnostic::unknown("shot", name, self.each_shot_name()),
         })?;
         let aspect = size.x as f32 / size.y as f32;
         // An entry that bears the name of a shot of the stage, and says nothing of the view, is that shot.
@@ -43,7 +44,7 @@ impl Document {
     /// The shot that `--shot` names, changed by `--camera`, `--target`, `--fov` and `--time`.
     pub fn opening_shot(&self, size: UVec2) -> Result<Shot> {
         let changes = self.setup.opening_shot();
-        let name = changes.from.clone().or_else(|| self.shot_names().into_iter().next());
+        let name = changes.from.clone().or_else(|| self.each_shot_name().next().cloned());
         self.adjusted(self.shot(&name.unwrap_or_default(), size)?, &changes, size.x as f32 / size.y as f32)
     }
 

@@ -1,5 +1,7 @@
 //! The menu bar, the timeline and the status bar.
 
+use std::sync::Arc;
+
 use egui::{Align, Layout, RichText, Ui};
 
 use super::actions::Action;
@@ -75,7 +77,7 @@ impl Editor {
     }
 
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
-        let stage = self.session.document().scene().stage;
+        let stage = Arc::clone(self.session.document().stage());
         let duration = stage.route.as_ref().map_or(STILL_DURATION, |route| route.duration());
         ui.add_space(3.0);
         ui.horizontal(|ui| {

@@ -1,19 +1,22 @@
 //! A control for every parameter, made from its description alone.
 
 use std::cell::Cell;
+use std::sync::{Arc, Weak};
 
 use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
 use glam::{Vec3, Vec3Swizzles};
 
-use super::Editor;
+use super::{Editor, lists};
 use crate::diag::Diagnostic;
-use crate::params::{Kind, Param, Value};
+use crate::model::Stage;
+use crate::params::{Kind, Param, Value, Values};
 
 /// Marks what differs from the files.
 pub const CHANGED: Color32 = Color32::from_rgb(255, 184, 64);
 
 /// The order of the groups that come first.
 const GROUPS: [&str; 7] = ["fog", "light", "tunnel", "sun", "corona", "bloom", "material"];
+const ROW_HEIGHT: f32 = 21.0;
 const NAME_WIDTH: f32 = 104.0;
 
 impl Editor {
@@ -23,43 +26,57 @@ impl Editor {
             ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
         search.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Search"));
         let (wanted, changed) = (self.search.to_lowercase(), self.session.changed_values());
+        let params = self.listed_params(ui, &wanted);
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for group in params.chunk_by(|a, b| a.group() == b.group()) {
+                let height = ROW_HEIGHT * (group.len() + 1) as f32;
+                let add = |ui: &mut Ui| self.group(ui, group, &changed, !wanted.is_empty());
+                lists::if_near(ui, (&group[0].name, group.len()), height, add);
+            }
+            if params.is_empty() {
+                ui.weak("No value's name or description has that.");
+            }
+        });
+    }
+
+    /// The parameters that have the `wanted` words, in their order. They change only with the stage.
+    fn listed_params(&self, ui: &Ui, wanted: &str) -> Arc<[Param]> {
+        let (document, id) = (self.session.document(), ui.make_persistent_id("listed"));
+        let stage = Arc::downgrade(document.stage());
+        let known: Option<(Weak<Stage>, String, Arc<[Param]>)> = ui.data(|data| data.get_temp(id));
+        if let Some((_, _, params)) = known.filter(|known| known.0.ptr_eq(&stage) && known.1 == wanted) {
+            return params;
+        }
         let matches = |param: &&Param| {
             wanted
                 .split_whitespace()
                 .all(|word| param.name.to_lowercase().contains(word) || param.help.to_lowercase().contains(word))
         };
-        let mut params: Vec<Param> = self.session.document().params.iter().filter(matches).cloned().collect();
+        let mut params: Vec<_> = document.params.iter().filter(matches).collect();
         // The second set of a console header changes nothing, so it comes last.
-        params.sort_by_key(|param| {
+        params.sort_by_cached_key(|&param| {
             (
                 param.group() == "max",
                 // What a Paradise file is opened for comes before the light that it is seen in.
-                !self.session.document().paradise.params.contains(&param.name),
+                !document.paradise.params.contains(&param.name),
                 GROUPS.iter().position(|group| *group == param.group()).unwrap_or(GROUPS.len()),
-                param.group().to_owned(),
+                param.group(),
             )
         });
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for group in params.chunk_by(|a, b| a.group() == b.group()) {
-                let name = group[0].group();
-                let title = RichText::new(name).strong();
-                let title = if group.iter().any(|param| changed.contains_key(&param.name)) {
-                    title.color(CHANGED)
-                } else {
-                    title
-                };
-                let header = egui::CollapsingHeader::new(title)
-                    .id_salt((name, wanted.is_empty()))
-                    .default_open(name != "max" || !wanted.is_empty());
-                header.show_unindented(ui, |ui| {
-                    group.iter().for_each(|param| {
-                        _ = ui.push_id(&param.name, |ui| self.row(ui, param, changed.contains_key(&param.name)))
-                    })
-                });
-            }
-            if params.is_empty() {
-                ui.weak("No value's name or description has that.");
-            }
+        let params: Arc<[Param]> = params.into_iter().cloned().collect();
+        ui.data_mut(|data| _ = data.insert_temp(id, (stage, wanted.to_owned(), Arc::clone(&params))));
+        params
+    }
+
+    fn group(&mut self, ui: &mut Ui, params: &[Param], changed: &Values, is_searched: bool) {
+        let (name, is_changed) = (params[0].group(), |param: &Param| changed.contains_key(&param.name));
+        let title = RichText::new(name).strong();
+        let header =
+            egui::CollapsingHeader::new(if params.iter().any(is_changed) { title.color(CHANGED) } else { title })
+                .id_salt((name, is_searched))
+                .default_open(name != "max" || is_searched);
+        header.show_unindented(ui, |ui| {
+            params.iter().for_each(|param| _ = ui.push_id(&param.name, |ui| self.row(ui, param, is_changed(param))))
         });
     }
 

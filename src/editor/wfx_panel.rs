@@ -21,7 +21,7 @@ pub struct WfxPanel {
 
 impl Editor {
     pub(super) fn wfx_panel(&mut self, ui: &mut Ui) {
-        let stage = self.session.document().scene().stage;
+        let stage = Arc::clone(self.session.document().stage());
         if !self.wfx.stage.ptr_eq(&Arc::downgrade(&stage)) {
             self.wfx.mappings = stage.user_mappings().into_iter().cloned().collect();
             self.wfx.stage = Arc::downgrade(&stage);

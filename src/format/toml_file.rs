@@ -51,17 +51,26 @@ impl<'a> TomlFile<'a> {
 
     /// Flattens nested tables to assignments with dotted names, in the file's order.
     pub fn assignments(&self, table: &DeTable) -> Result<Vec<Assignment>> {
+        let starts = [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1));
+        self.flatten(table, &starts.collect::<Vec<_>>())
+    }
+
+    /// `starts` are those of the lines, so that no entry's place takes a pass over the file.
+    fn flatten(&self, table: &DeTable, starts: &[usize]) -> Result<Vec<Assignment>> {
         let mut all = Vec::new();
         for (key, value) in table {
             match value.get_ref() {
                 DeValue::Table(inner) => {
-                    let inner = self.assignments(inner)?.into_iter();
+                    let inner = self.flatten(inner, starts)?.into_iter();
                     all.extend(
                         inner.map(|inner| Assignment { name: format!("{}.{}", key.get_ref(), inner.name), ..inner }),
                     );
                 }
                 _ => {
-                    let place = Some(self.place(key.span().start));
+                    let line = starts.partition_point(|&start| start <= key.span().start);
+                    let within =
+                        Place::in_text(self.path, &self.text[starts[line - 1]..], key.span().start - starts[line - 1]);
+                    let place = Some(Place { line: Some(line), ..within });
                     all.push(Assignment { name: key.get_ref().to_string(), text: self.scalar(value)?, place });
                 }
             }

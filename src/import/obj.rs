@@ -1,9 +1,11 @@
 //! Wavefront OBJ models, with their MTL libraries.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ahash::AHashMap;
 use glam::{Mat4, Vec3};
 use image::RgbaImage;
 use wgpu::PrimitiveTopology;
@@ -34,8 +36,8 @@ fn lines<'a>(path: &'a Path, text: &'a str) -> impl Iterator<Item = Line<'a>> {
 }
 
 /// A comment does not go on, though exporters end one with the path of a folder.
-fn joined(text: &str) -> String {
-    let (mut joined, mut copied) = (String::with_capacity(text.len()), 0);
+fn joined(text: &str) -> Cow<'_, str> {
+    let (mut joined, mut copied) = (String::new(), 0);
     for (at, _) in text.match_indices("\\\n") {
         let line = text[..=at].rsplit('\n').next().unwrap_or_default();
         if is_continued(line) && !line.contains('#') {
@@ -43,7 +45,7 @@ fn joined(text: &str) -> String {
             copied = at + 2;
         }
     }
-    joined + &text[copied..]
+    if copied == 0 { text.into() } else { (joined + &text[copied..]).into() }
 }
 
 impl<'a> Line<'a> {
@@ -102,11 +104,33 @@ enum Style {
 /// Indices of a position, texture coordinates and a normal.
 type Corner = (usize, Option<usize>, Option<usize>);
 
+/// The vertex that each corner became in each mesh. Most positions have only one, which is found with no hashing.
+#[derive(Default)]
+struct Known {
+    /// By position: the mesh, the corner's other two indices, and the vertex.
+    first: Vec<Option<([u32; 3], u32)>>,
+    others: AHashMap<(usize, [u32; 3]), u32>,
+}
+
+impl Known {
+    /// The corner's vertex, which is `new` if it has none yet.
+    fn vertex(&mut self, mesh: usize, (position, uv, normal): Corner, new: u32) -> u32 {
+        // A file within the size limit has fewer than 2^32 of anything.
+        let key = [Some(mesh), uv, normal].map(|index| index.map_or(u32::MAX, |index| index as u32));
+        self.first.resize(self.first.len().max(position + 1), None);
+        match *self.first[position].get_or_insert((key, new)) {
+            (first, vertex) if first == key => vertex,
+            _ => *self.others.entry((position, key)).or_insert(new),
+        }
+    }
+}
+
 pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Result<Model> {
     let text = joined(text);
     let mut library = Library { files, surfaces: HashMap::new(), images: HashMap::new() };
     let (mut points, mut uvs, mut normals) = (Vec::<Vertex>::new(), Vec::new(), Vec::new());
-    let mut groups = BTreeMap::<(&str, Style), (Mesh, HashMap<Corner, u32>)>::new();
+    let mut groups = BTreeMap::<(&str, Style), (Mesh, usize)>::new();
+    let mut known = Known::default();
     let mut uses = HashMap::new();
     let (mut material, mut smooth, mut has_colors, mut corners) = ("", false, false, Vec::<Corner>::new());
     for line in lines(path, &text) {
@@ -141,7 +165,7 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
                         optional(normals.len(), "normals")?.filter(|&index| normals[index].is_some()),
                     ));
                 }
-                let (style, order): (_, Vec<usize>) = match line.keyword {
+                let (style, order): (_, Cow<[usize]>) = match line.keyword {
                     "p" | "P" => (Style::Points, (0..corners.len()).collect()),
                     "l" | "L" => (Style::Lines, (1..corners.len()).flat_map(|end| [end - 1, end]).collect()),
                     _ if corners.len() < 3 => {
@@ -161,9 +185,12 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
                         )
                     }
                 };
-                let (mesh, known) = groups.entry((material, style)).or_default();
-                for corner in order.into_iter().map(|index| corners[index]) {
-                    mesh.indices.push(*known.entry(corner).or_insert_with(|| {
+                let next = groups.len();
+                let (mesh, number) = groups.entry((material, style)).or_insert_with(|| (Mesh::default(), next));
+                for corner in order.iter().map(|&index| corners[index]) {
+                    let vertex = known.vertex(*number, corner, mesh.vertices.len() as u32);
+                    mesh.indices.push(vertex);
+                    if vertex as usize == mesh.vertices.len() {
                         let uv = corner.1.map_or([0.0; 2], |index| uvs[index]);
                         mesh.vertices.push(Vertex {
                             uv,
@@ -171,8 +198,7 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
                             normal: corner.2.and_then(|index| normals[index]).unwrap_or(Vec3::Y),
                             ..points[corner.0]
                         });
-                        mesh.vertices.len() as u32 - 1
-                    }));
+                    }
                 }
             }
             keyword if keyword.eq_ignore_ascii_case("usemtl") => {
@@ -211,7 +237,7 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
 }
 
 /// Cuts a polygon, which may be concave, into triangles of its corners.
-fn triangulate(corners: &[Corner], points: &[Vertex]) -> Vec<usize> {
+fn triangulate(corners: &[Corner], points: &[Vertex]) -> Cow<'static, [usize]> {
     let mut triangles = Vec::new();
     if corners.len() > 3 {
         let outline: Vec<_> = corners.iter().map(|corner| points[corner.0].position.as_dvec3()).collect();
@@ -230,7 +256,7 @@ fn triangulate(corners: &[Corner], points: &[Vertex]) -> Vec<usize> {
             }
         }
     }
-    if triangles.is_empty() { vec![0, 1, 2] } else { triangles }
+    if triangles.is_empty() { Cow::Borrowed(&[0, 1, 2]) } else { triangles.into() }
 }
 
 struct Library<'a> {

@@ -81,8 +81,8 @@ pub fn run<'a>(
         open.take_if(|(first, _)| first.scene != case.scene);
         let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, options.update, report)));
         match opened
-            .as_ref()
-            .map_err(Clone::clone)
+            .as_mut()
+            .map_err(|error| error.clone())
             .and_then(|(document, origin)| subject(case, document, origin.as_ref()))
         {
             Ok((record, scene, view)) => ((case, record), Ok((scene, view))),
@@ -113,16 +113,16 @@ fn open_scene(case: &Case, gpu: &Gpu, update: bool, report: &mut Report) -> Resu
 }
 
 /// What `capture SCENE --shot NAME` draws first, and with an `origin` its record.
-fn subject(case: &Case, document: &Document, origin: Option<&Origin>) -> Result<(Option<Record>, Scene, View)> {
+fn subject(case: &Case, document: &mut Document, origin: Option<&Origin>) -> Result<(Option<Record>, Scene, View)> {
     case.problem.clone().map_or(Ok(()), Err)?;
     let flags = Setup { shot: case.shot.clone(), ..Setup::default() };
-    let mut document = document.clone();
-    document.setup = flags.clone().over(document.setup);
+    // A named shot sets the whole view aside, so nothing is left of the case before.
+    document.setup = flags.clone().over(std::mem::take(&mut document.setup));
     let (scene, view) =
         document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&case.scene))?;
     let Some(origin) = origin else { return Ok((None, scene, view)) };
     origin.keep_inputs([case.reference.clone()])?;
-    let record = origin.record(&Setup { files: vec![case.scene.clone()], ..flags }, &document, &case.reference)?;
+    let record = origin.record(&Setup { files: vec![case.scene.clone()], ..flags }, document, &case.reference)?;
     Ok((Some(record.for_frame(0)), scene, view))
 }
 
