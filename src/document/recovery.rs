@@ -64,7 +64,6 @@ impl Journal {
         if self.written.as_ref() == Some(session.edits()) {
             return Ok(());
         }
-        self.written = Some(session.edits().clone());
         self.lock().map_err(|error| {
             Diagnostic::error(format!("cannot keep a copy of the unsaved edits: {error}")).in_file(&self.path)
         })?;
@@ -74,7 +73,9 @@ impl Journal {
         let base = session.base().iter().map(|(path, held)| (files::identity(path), *held)).collect();
         let json =
             serde_json::to_vec_pretty(&Entry { version: VERSION, flags, edits, base }).map_err(Diagnostic::error)?;
-        files::write_atomic(&self.path, &json)
+        files::write_atomic(&self.path, &json)?;
+        self.written = Some(session.edits().clone());
+        Ok(())
     }
 
     /// Forgets the edits: they were saved, or the user let them go.

@@ -16,6 +16,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::document::recovery::{Journal, Orphan};
 use crate::document::{Session, Watcher};
 use crate::model::{StageKind, View};
+use crate::render::Gpu;
 
 /// How the edited picture is shown beside the reference: what is saved, or a second file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +113,23 @@ impl Editor {
         Ok(editor)
     }
 
+    /// Draws with `gpu` from now on, for a surface of that format. After a lost device, egui's context must be new too.
+    pub fn use_device(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
+        self.textures = TexturePanel::default();
+        self.pictures = Some(Pictures::new(gpu, format));
+    }
+
+    /// Adds to the `error` that ends the window what became of the unsaved edits.
+    pub fn abandon(&mut self, mut error: Diagnostic) -> Diagnostic {
+        if !self.closed && self.session.has_unsaved_edits() {
+            error.notes.push(match self.journal.record(&mut self.session) {
+                Ok(()) => "the unsaved edits are kept, and the next start offers them".into(),
+                Err(failure) => format!("the unsaved edits could not be kept: {}", failure.message),
+            });
+        }
+        error
+    }
+
     /// Lays out the whole interface, and acts on its input.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         if ui.ctx().cumulative_frame_nr() == 0 {
@@ -170,7 +188,7 @@ impl Editor {
     }
 
     /// Takes what has been reloaded, and passes on new problems.
-    fn follow_files(&mut self) {
+    pub(super) fn follow_files(&mut self) {
         self.watcher.iter_mut().for_each(|watcher| _ = watcher.update(&mut self.session));
         let problems = || self.session.problem.iter().chain(&self.session.warnings);
         if problems().ne(&self.told) {

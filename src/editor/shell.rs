@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -10,13 +10,16 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::pictures::Pictures;
 use super::{Editor, Options};
 use crate::diag::{Diagnostic, Result};
 use crate::document::Session;
 use crate::render::Gpu;
 
 const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1440.0, 810.0);
+/// Room for the panels and a picture. Only `--size` makes the window smaller.
+const LEAST_SIZE: LogicalSize<f64> = LogicalSize::new(640.0, 400.0);
+/// A device that is lost again within this time would only go on being lost.
+const RELAPSE: Duration = Duration::from_secs(30);
 
 /// Runs the window until it is closed. `note` is given each message that the window shows.
 pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
@@ -41,7 +44,8 @@ pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
     if options.original {
         (editor.original, editor.compare) = (true, super::Compare::Wipe);
     }
-    let mut shell = Shell { editor, instance, note, waker: events.create_proxy(), open: None, failure: None };
+    let mut shell =
+        Shell { editor, instance, note, waker: events.create_proxy(), open: None, lost_at: None, failure: None };
     events.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window failed: {error}")))?;
     shell.failure.map_or(Ok(()), Err)
 }
@@ -52,6 +56,8 @@ struct Shell {
     note: fn(&dyn Display),
     waker: EventLoopProxy<()>,
     open: Option<Open>,
+    /// When a device was last lost.
+    lost_at: Option<Instant>,
     failure: Option<Diagnostic>,
 }
 
@@ -65,9 +71,12 @@ struct Open {
     title: String,
 }
 
+fn failed(error: &dyn Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot open a window: {error}"))
+}
+
 impl Shell {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<Open> {
-        let failed = |error: &dyn Display| Diagnostic::error(format!("cannot open a window: {error}"));
         let setup = &self.editor.session.document().setup;
         let screen = events
             .primary_monitor()
@@ -79,13 +88,15 @@ impl Shell {
         let size = setup.size.map_or(usual, |size| LogicalSize::new(size.0.x.into(), size.0.y.into()));
         // The title bar and the desktop's panels need room too.
         let crowded = setup.size.is_none() && screen.is_some_and(|screen| screen.height < DEFAULT_SIZE.height + 80.0);
-        let window = Arc::new(
-            events
-                .create_window(
-                    Window::default_attributes().with_title("Slicelight").with_inner_size(size).with_maximized(crowded),
-                )
-                .map_err(|error| failed(&error))?,
-        );
+        let least = LogicalSize::new(LEAST_SIZE.width.min(size.width), LEAST_SIZE.height.min(size.height));
+        let attributes = Window::default_attributes().with_title("Slicelight").with_maximized(crowded);
+        let window = events.create_window(attributes.with_inner_size(size).with_min_inner_size(least));
+        self.equip(Arc::new(window.map_err(|error| failed(&error))?))
+    }
+
+    /// Gives a window a device, a surface and an interface.
+    fn equip(&mut self, window: Arc<Window>) -> Result<Open> {
+        let setup = &self.editor.session.document().setup;
         // With no driver there is no surface either, and the missing driver is the better message.
         let surface = self
             .instance
@@ -103,7 +114,7 @@ impl Shell {
             .find(|format| plain.contains(format))
             .unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        self.editor.pictures = Some(Pictures::new(&gpu, configuration.format));
+        self.editor.use_device(&gpu, configuration.format);
         #[cfg(target_os = "linux")]
         super::x11::take_unmanaged_focus(&window);
         let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
@@ -120,6 +131,11 @@ impl Shell {
 
     fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
+        if open.is_minimised() {
+            // Not every system says when the window is back.
+            events.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(250)));
+            return Ok(());
+        }
         let context = open.input.egui_ctx().clone();
         let mut output = context.run_ui(open.input.take_egui_input(&open.window), |ui| self.editor.ui(ui));
         open.input.handle_platform_output(&open.window, std::mem::take(&mut output.platform_output));
@@ -137,6 +153,8 @@ impl Shell {
             events.exit();
         }
         let frame = open.next_frame(&self.waker);
+        // egui would panic on a lost device.
+        open.gpu.loss().map_or(Ok(()), Err)?;
         if let Some(pictures) = &mut self.editor.pictures {
             pictures.paint(&context, output, frame.as_ref().map(|frame| &frame.texture));
         }
@@ -147,13 +165,36 @@ impl Shell {
         open.gpu.check()
     }
 
+    /// Draws a frame. If the device is lost, the window goes on with a new one.
+    fn redraw_or_recover(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let Some(gpu) = self.open.as_ref().map(|open| open.gpu.clone()) else { return Ok(()) };
+        let Err(error) = gpu.guard(|| self.redraw(events)) else { return Ok(()) };
+        if gpu.loss().is_none() || self.lost_at.replace(Instant::now()).is_some_and(|last| last.elapsed() < RELAPSE) {
+            return Err(error);
+        }
+        // A window has one surface at a time.
+        drop((gpu, self.editor.pictures.take()));
+        let Some(window) = self.open.take().map(|open| open.window) else { return Err(error) };
+        self.instance = Gpu::instance();
+        let open = self.equip(window).map_err(|failure| error.clone().help(failure.message))?;
+        self.open.insert(open).window.request_redraw();
+        self.editor.say(format!("{}; a new one has taken over, and no edit is lost", error.message));
+        Ok(())
+    }
+
     fn fail(&mut self, events: &ActiveEventLoop, error: Diagnostic) {
-        self.failure = Some(error);
+        self.failure = Some(self.editor.abandon(error));
         events.exit();
     }
 }
 
 impl Open {
+    /// No frame is made then, so that a playing scene costs nothing.
+    fn is_minimised(&self) -> bool {
+        let size = self.window.inner_size();
+        size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
+    }
+
     /// The texture to show next; `None` while the window is minimised or hidden.
     fn next_frame(&mut self, waker: &EventLoopProxy<()>) -> Option<wgpu::SurfaceTexture> {
         let largest = self.gpu.device.limits().max_texture_dimension_2d;
@@ -199,15 +240,22 @@ impl ApplicationHandler for Shell {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        // A hidden window may get no frames, and reloads must not pile up meanwhile.
+        self.editor.follow_files();
+        self.editor.take_messages().iter().for_each(|message| (self.note)(message));
         self.open.iter().for_each(|open| open.window.request_redraw());
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::RedrawRequested => self.redraw(events).unwrap_or_else(|error| self.fail(events, error)),
+            WindowEvent::RedrawRequested => {
+                self.redraw_or_recover(events).unwrap_or_else(|error| self.fail(events, error))
+            }
             WindowEvent::CloseRequested => {
                 self.editor.request_close();
+                // There may be a question to see.
+                open.window.set_minimized(false);
                 if self.editor.closed { events.exit() } else { open.window.request_redraw() }
             }
             // The window is gone, so there is nobody to ask; the journal keeps any edits.

@@ -344,3 +344,38 @@ fn a_pinch_zooms() {
     window.run();
     assert_eq!(window.state().view().camera.eye, glam::vec3(0.0, 0.0, 4.0));
 }
+
+#[test]
+fn a_colour_can_be_typed_in_hexadecimal() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    click(&mut window, "fog.color");
+    type_into(&mut window, "Hex", "ff3300");
+    assert_eq!(value(&window, "fog.color"), "1,0.2,0");
+}
+
+#[test]
+fn edits_outlive_a_lost_device_and_a_window_that_fails() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT --stage quad");
+    let attach = |window: &mut Window| {
+        let gpu = slicelight::render::Gpu::open(None).unwrap();
+        window.state_mut().use_device(&gpu, wgpu::TextureFormat::Rgba8Unorm);
+        gpu
+    };
+    let first = attach(&mut window);
+    window.step();
+    first.device.destroy();
+    window.state_mut().session.set("", "fog.start", &7.0.into()).unwrap();
+    window.step();
+    assert_has(&window.state_mut().take_messages().concat(), &["the graphics device was lost"]);
+    attach(&mut window);
+    window.hover_at(egui::pos2(100.0, 100.0));
+    window.step();
+    assert!(window.state().viewport.readout.is_some() && window.state_mut().take_messages().is_empty());
+    window.state_mut().session.set("", "fog.start", &8.0.into()).unwrap();
+    assert_has(&window.state_mut().abandon(first.loss().unwrap()).to_string(), &["the unsaved edits are kept"]);
+    drop(window);
+    let orphan = slicelight::document::recovery::Orphan::find(&folder.path("state")).unwrap();
+    assert_eq!(orphan.edits().values["fog.start"], "8");
+}
