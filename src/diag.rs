@@ -17,19 +17,25 @@ const NOT_UTF8: &str = "some of the text is in a code page such as GBK or Window
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// It could not.
     Error,
+    /// It did, perhaps with a placeholder.
     Warning,
 }
 
 /// A place in a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Place {
+    /// The file, named as it was given or found.
     #[serde(serialize_with = "serialize_path")]
     pub file: PathBuf,
+    /// In a text file, the line, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
+    /// The character within that line, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<usize>,
+    /// In a binary file, the byte, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offset: Option<usize>,
     /// The text of the line, for display.
@@ -41,6 +47,7 @@ fn serialize_path<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S:
     serializer.collect_str(&path.display())
 }
 
+#[doc(hidden)]
 impl Place {
     /// The columns of the line's commas that stand between digits.
     fn decimal_commas(&self) -> impl Iterator<Item = usize> {
@@ -101,13 +108,17 @@ pub(crate) enum Cause {
 /// One problem.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
+    /// Whether it stopped the work.
     pub severity: Severity,
     /// What another compiler calls it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<&'static str>,
+    /// What is wrong.
     pub message: String,
+    /// Where, if it is in a file.
     #[serde(flatten)]
     pub place: Option<Box<Place>>,
+    /// The remedy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
     /// How the place was reached: macros and includes, innermost first.
@@ -117,6 +128,7 @@ pub struct Diagnostic {
     pub(crate) cause: Cause,
 }
 
+#[doc(hidden)]
 impl Diagnostic {
     /// What is wrong with the JSON `text`, and where.
     pub fn json(error: &serde_json::Error, file: &Path, text: &str) -> Self {
@@ -182,6 +194,7 @@ impl Diagnostic {
 }
 
 /// The one of `known` that `name` most likely misspells.
+#[doc(hidden)]
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = known
         .into_iter()
@@ -215,6 +228,7 @@ impl std::error::Error for Diagnostic {}
 
 /// Collects the problems that do not stop the work.
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct Report {
     /// Makes a missing texture or material library an error.
     pub strict: bool,
@@ -241,6 +255,7 @@ impl Report {
 }
 
 /// The help for a `name` that misspells one of `known`.
+#[doc(hidden)]
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     nearest(name, known).map(|near| format!("did you mean `{near}`?"))
 }

@@ -8,6 +8,7 @@ mod d3d9;
 mod diff;
 mod edit;
 mod engine;
+mod examples;
 mod export;
 mod inspect;
 mod new;
@@ -22,7 +23,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
@@ -77,6 +78,12 @@ enum Command {
     Bench(bench::Arguments),
     /// List the graphics adapters, the default first
     Adapters,
+    /// Print a script that completes commands and options in a shell
+    Completions {
+        /// The shell to write it for
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// What the commands that only compile need of a [`Setup`].
@@ -126,6 +133,11 @@ impl From<ShaderOptions> for Setup {
     }
 }
 
+/// Every command and option, with the examples that end their help.
+pub fn grammar() -> clap::Command {
+    examples::add_to(Arguments::command())
+}
+
 pub fn main() -> ExitCode {
     // A write past `ulimit -f` is then an error like any other, and not the end of the process.
     // SAFETY: ignoring a signal runs no code.
@@ -133,7 +145,8 @@ pub fn main() -> ExitCode {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
-    let arguments = Arguments::parse_from(wild::args_os());
+    let arguments =
+        Arguments::from_arg_matches(&grammar().get_matches_from(wild::args_os())).unwrap_or_else(|error| error.exit());
     let mut report = Report::default();
     let outcome = run(arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
     show_warnings(&mut report);
@@ -152,8 +165,7 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Inspect(arguments) => inspect::run(arguments, report)?,
         Command::Export(arguments) => export::run(&arguments, report)?,
         Command::New(arguments) => new::run(&arguments, report)?,
-        // The table of interned names is set up about 3 ms sooner off the main thread's heap.
-        Command::Translate(arguments) => crate::shader::with_deep_stack(|| translate::run(arguments, report))?,
+        Command::Translate(arguments) => translate::run(arguments, report)?,
         Command::Check(arguments) => return check::run(arguments),
         Command::Verify(arguments) => return verify::run(arguments),
         Command::Compare(arguments) => return compare::run(&arguments),
@@ -162,6 +174,11 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Fxc(arguments) => return d3d9::fxc::run(arguments),
         Command::Engine(arguments) => engine::run(&arguments)?,
         Command::Bench(arguments) => bench::run(arguments, report)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "slicelight", &mut script);
+            print(script)?;
+        }
         Command::Adapters => print(
             Gpu::adapters(&Gpu::instance())?.iter().map(|adapter| render::describe(adapter) + "\n").collect::<String>(),
         )?,

@@ -73,7 +73,8 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
     let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
     for (pass, program) in port.material_mut().passes.iter_mut().zip(&*programs) {
         for (name, uniform) in uniforms::of(program).into_iter().filter(|(name, _)| !name.starts_with("sl.")) {
-            // Each language has its own form of the camera's matrices.
+            // Each language has its own form of the camera's matrices, but Cocos's names mean the same in all.
+            let is_alike = is_alike || name.starts_with("cc_");
             let found = matching(&known, &name)
                 .filter(|(_, (_, from_scene))| is_alike || !(*from_scene && uniform.is_from_scene(pass)));
             let Some((_, (numbers, _))) = found else { continue };

@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use serde_json::Value as Json;
 
 use self::effect::Effect;
+pub(super) use self::engine::{Geometry, Supply};
 use self::mtl::MaterialFile;
 pub use self::switches::{Choice, Switch};
 use self::switches::{Defines, with_on};

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub(super) use self::names::Part;
 pub use self::names::stem;
+use super::cocos::{Geometry, Supply};
 use super::shader_material::{ShaderMaterial, Slot};
 use super::{FileKind, Input, Setup, shapes};
 use crate::diag::{Diagnostic, Report, Result};
@@ -43,9 +44,20 @@ impl Plain {
     pub fn material(self) -> Result<ShaderMaterial> {
         self.undrawable.map_or(Ok(()), Err)?;
         let stages = &self.program.stages;
-        let placed =
-            stages.members().any(|member| names::input(member).is_some_and(|input| input.name.contains("projection")));
-        let mut material = ShaderMaterial { flat: self.lone_fragment || !placed, ..ShaderMaterial::default() };
+        // The port of a Cocos effect keeps the engine's names.
+        let engine = Supply::new(Geometry::Mesh, |name| self.program.calls(name));
+        let from_engine = |member: &Member| {
+            Some(engine.fills(member)).filter(|fills| member.name.starts_with("cc_") && !fills.is_empty())
+        };
+        let placed = stages.members().any(|member| {
+            names::input(member).is_some_and(|input| input.name.contains("projection"))
+                || matches!(&*member.name, "cc_matProj" | "cc_matViewProj")
+        });
+        // The translation of a lone Direct3D 9 pixel shader has a vertex stage of ours.
+        let was_lone = stages.globals.iter().any(|global| global.name == "sl")
+            && stages.members().any(|member| member.name == "world_view_projection");
+        let mut material =
+            ShaderMaterial { flat: self.lone_fragment || was_lone || !placed, ..ShaderMaterial::default() };
         let sample = std::cell::LazyCell::new(|| Texture::image(shapes::sample_image(), Sampler::REPEAT));
         let mut sampled: Vec<_> = stages
             .globals
@@ -80,6 +92,7 @@ impl Plain {
                 })
                 .collect(),
             Some(input) => member.fill_all(Source::Input(input)),
+            None if let Some(fills) = from_engine(member) => fills,
             None => {
                 material.values.extend(material.values.iter().all(|(param, _)| param.name != member.name).then(|| {
                     param(

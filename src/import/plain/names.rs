@@ -33,6 +33,8 @@ pub fn input(member: &Member) -> Option<&'static Input> {
         ("projection" | "proj", 16) => by_depth("gl_projection", "projection"),
         ("viewprojection" | "viewproj", 16) => by_depth("gl_view_projection", "view_projection"),
         ("modelviewprojection" | "mvp", 16) => by_depth("gl_world_view_projection", "world_view_projection"),
+        // As the translation of a lone Direct3D 9 pixel shader names it.
+        _ if member.name == "world_view_projection" => "world_view_projection",
         _ => return None,
     })
 }

@@ -27,7 +27,7 @@ fn preshader(name: &[u8; 4], plus: f64, register: u32) -> Vec<u32> {
 }
 
 /// `Pick` chooses one of two pixel shaders. The second is grey, by a preshader's sum of `Gain` and 0.25.
-fn effect() -> Vec<u8> {
+pub fn effect() -> Vec<u8> {
     let output = |operand| vec![1, dest(COLOR, 0, 15), operand];
     let red = assemble(PS_2_0, &[def(0, [1.0, 0.0, 0.0, 1.0]), output(whole(CONST, 0))]);
     let grey = assemble(PS_2_0, &[comment(b"PRES", &preshader(b"Gain", 0.25, 3)), output(source(CONST, 3, "xxxx"))]);

@@ -2,7 +2,7 @@
 
 mod budget;
 mod bytecode;
-mod containers;
+pub mod containers;
 mod effects;
 mod fit;
 mod language;

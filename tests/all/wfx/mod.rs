@@ -2,7 +2,7 @@
 
 mod building;
 mod formulas;
-mod game_files;
+pub mod game_files;
 mod mapping;
 mod models;
 mod programs;

@@ -1,6 +1,7 @@
 //! Reading from disk and from the files embedded in the program, and writing atomically.
 
 mod leftovers;
+mod paths;
 mod staged;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
+pub use self::paths::{extension, folder_of, identity, normalize, place, quote, state_folder};
 pub use self::staged::{Staged, write_atomic};
 use crate::diag::{Diagnostic, Result};
 
@@ -161,55 +163,6 @@ fn step_ignoring_case(parent: &Path, part: Component) -> Option<PathBuf> {
     names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min().map(|name| parent.join(name))
 }
 
-/// Removes `.` and folds `..`, without looking at the disk.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
-            part => normal.push(part),
-        }
-    }
-    normal
-}
-
-/// The one name that a file has, whether or not it exists yet. On Windows it starts with `\\?\` only if it must.
-pub fn identity(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| {
-        let path = normalize(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into()));
-        path.parent().zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| identity(folder).join(name))
-    })
-}
-
-/// Like [`identity`], but only the folder is resolved, so that a link to a file stays a link.
-pub fn place(path: &Path) -> PathBuf {
-    path.file_name().map_or_else(|| identity(path), |name| identity(folder_of(path)).join(name))
-}
-
-/// Quotes an argument for this system's shell, so that it stays one word of plain text.
-pub fn quote(argument: &str) -> String {
-    if argument.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:".contains(c) || c == ',' && !cfg!(windows)) {
-        argument.into()
-    } else if cfg!(windows) {
-        // For PowerShell, which takes the curly quotes for plain ones.
-        let doubled = argument.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c))));
-        format!("'{}'", doubled.collect::<String>())
-    } else {
-        shlex::try_quote(argument).unwrap_or_default().into_owned()
-    }
-}
-
-/// The folder that holds `path`; empty for a bare name.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new(""))
-}
-
-/// The extension of `path` in lower case.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 /// Every file below `folder`, in order of name, but for those in hidden folders and in `node_modules`.
 pub fn walk(folder: &Path) -> Vec<PathBuf> {
     if let Ok(name) = folder.strip_prefix(BUILT_IN) {
@@ -229,9 +182,4 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
     };
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown);
     entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
-}
-
-/// Where settings, recent files and unsaved edits are kept.
-pub fn state_folder() -> PathBuf {
-    dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("slicelight")
 }
