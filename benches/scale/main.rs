@@ -44,7 +44,11 @@ const INPUTS: &[(&str, Writer, &[&str])] = &[
         ],
     ),
     ("3840x2160", inputs::pictures, &["capture --size SIZE", "compare a.png b.png -o map.png"]),
-    ("1,000 effects", inputs::effects, &["check a.wfx", "inspect a.wfx", "check cocos", "check hlsl"]),
+    (
+        "1,000 effects",
+        inputs::effects,
+        &["check a.wfx", "inspect a.wfx", "check cocos", "check hlsl", "translate hlsl -o wgsl"],
+    ),
     (
         "A 200 MB bundle",
         inputs::bundle,

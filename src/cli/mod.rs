@@ -165,7 +165,7 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Inspect(arguments) => inspect::run(arguments, report)?,
         Command::Export(arguments) => export::run(&arguments, report)?,
         Command::New(arguments) => new::run(&arguments, report)?,
-        Command::Translate(arguments) => translate::run(arguments, report)?,
+        Command::Translate(arguments) => return translate::run(arguments, report),
         Command::Check(arguments) => return check::run(arguments),
         Command::Verify(arguments) => return verify::run(arguments),
         Command::Compare(arguments) => return compare::run(&arguments),

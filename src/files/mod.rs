@@ -4,9 +4,10 @@ mod leftovers;
 mod paths;
 mod staged;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
@@ -50,17 +51,22 @@ pub fn fingerprint(bytes: Option<&[u8]>) -> Fingerprint {
 /// Paths, each with what it held.
 pub type Log = BTreeMap<PathBuf, Fingerprint>;
 
-/// The source of every input.
+/// A folder's names, by their spelling in lower case.
+type Listing = HashMap<String, OsString>;
+
+/// The source of every input, for one opening of the files.
 #[derive(Debug, Default)]
 pub struct Files {
     /// Present when reads are recorded, so that the files can be watched.
     log: Option<Mutex<Log>>,
+    /// The folders that were searched for a name in the wrong letter case. Each is listed once.
+    listings: Mutex<HashMap<PathBuf, Listing>>,
 }
 
 impl Files {
     /// A source that remembers every path on disk that it is asked for, found or not.
     pub fn recording() -> Self {
-        Self { log: Some(Mutex::default()) }
+        Self { log: Some(Mutex::default()), ..Self::default() }
     }
 
     /// The recorded paths, each with what it held.
@@ -127,13 +133,23 @@ impl Files {
             return Ok(expected);
         }
         self.record(&expected, None);
-        ignoring_case(folder, &reference).filter(|path| path.is_file()).ok_or(expected)
+        self.ignoring_case(folder, &reference).filter(|path| path.is_file()).ok_or(expected)
     }
 
     /// Like [`Self::find`], but also finds a folder, and leaves a missing file for the read to report.
     pub fn resolve(&self, folder: &Path, reference: &str) -> PathBuf {
-        let or_folder = |expected| ignoring_case(folder, &reference.replace('\\', "/")).unwrap_or(expected);
+        let or_folder = |expected| self.ignoring_case(folder, &reference.replace('\\', "/")).unwrap_or(expected);
         self.find(folder, reference).unwrap_or_else(or_folder)
+    }
+
+    fn ignoring_case(&self, folder: &Path, reference: &str) -> Option<PathBuf> {
+        Path::new(reference).components().try_fold(folder.to_owned(), |parent, part| {
+            Some(parent.join(part)).filter(|exact| exact.exists()).or_else(|| {
+                let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+                let listing = listings.entry(parent.clone()).or_insert_with(|| list(&parent));
+                listing.get(&lower_case(part.as_os_str())).map(|name| parent.join(name))
+            })
+        })
     }
 }
 
@@ -149,18 +165,16 @@ fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
-fn ignoring_case(folder: &Path, reference: &str) -> Option<PathBuf> {
-    Path::new(reference).components().try_fold(folder.to_owned(), |parent, part| step_ignoring_case(&parent, part))
+fn lower_case(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase()
 }
 
-fn step_ignoring_case(parent: &Path, part: Component) -> Option<PathBuf> {
-    let exact = parent.join(part);
-    if exact.exists() {
-        return Some(exact);
-    }
-    let wanted = part.as_os_str().to_string_lossy().to_lowercase();
-    let names = fs::read_dir(Path::new(".").join(parent)).ok()?.flatten().map(|entry| entry.file_name());
-    names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min().map(|name| parent.join(name))
+/// Of the names that differ only in case, it has the least.
+fn list(folder: &Path) -> Listing {
+    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
+    names.sort_unstable();
+    names.into_iter().rev().map(|name| (lower_case(&name), name)).collect()
 }
 
 /// Every file below `folder`, in order of name, but for those in hidden folders and in `node_modules`.

@@ -38,6 +38,22 @@ pub enum Target {
     Json,
 }
 
+impl Target {
+    /// The usual extension of such a file.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Wgsl => "wgsl",
+            Self::Glsl => "glsl",
+            Self::Spirv => "spv",
+            Self::Msl => "metal",
+            Self::Hlsl => "hlsl",
+            Self::Asm => "asm",
+            Self::Html => "html",
+            Self::Json => "json",
+        }
+    }
+}
+
 /// Translates one file, or a vertex and a pixel shader: the passes that draw the surface, or the one numbered `pass`.
 pub fn translate(
     files: &Files,

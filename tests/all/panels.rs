@@ -10,9 +10,9 @@ use slicelight::editor::{Compare, Editor};
 use crate::session::{on_disk, open};
 use crate::support::*;
 
-type Window = Harness<'static, Editor>;
+pub type Window = Harness<'static, Editor>;
 
-fn window(folder: &Folder, variant: &str, line: &str) -> Window {
+pub fn window(folder: &Folder, variant: &str, line: &str) -> Window {
     let editor = Editor::new(open(folder, variant, line), &folder.path("state"), || ()).unwrap();
     let mut window = Harness::builder()
         .with_size([1200.0, 1500.0])
@@ -22,11 +22,11 @@ fn window(folder: &Folder, variant: &str, line: &str) -> Window {
     window
 }
 
-fn value(window: &Window, name: &str) -> String {
+pub fn value(window: &Window, name: &str) -> String {
     crate::session::value(&window.state().session, name)
 }
 
-fn click(window: &mut Window, label: &str) {
+pub fn click(window: &mut Window, label: &str) {
     window.get_by_label(label).click();
     window.run();
 }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use egui_kittest::kittest::Queryable;
 use slicelight::document::{Document, Session};
 use slicelight::model::TextureSource;
 use slicelight::params::{Kind, Value};
 
+use crate::panels::{click, value, window};
 use crate::paradise::build::*;
 use crate::support::*;
 
@@ -143,4 +145,58 @@ fn many_resources_grow_at_once_and_the_others_keep_their_bytes() {
     assert!(after.len() > before.len() + 10 * 0x80);
     assert_eq!(unpack(&before).iter().zip(unpack(&after)).filter(|(before, after)| *before != after).count(), 41);
     assert_eq!(folder.open("@b.bndl").values["m39.Specularity"].to_string(), "0.123,4.56,7.89,0.1");
+}
+
+#[test]
+fn the_window_lays_out_only_the_values_and_shots_near_the_view() {
+    let folder = folder();
+    folder.write("a.bndl", track(300, 200));
+    let shots: String = (0..300).map(|number| format!("[shots.s{number:03}]\nfov = {}\n", 10 + number % 50)).collect();
+    folder.write("scene.toml", format!("files = ['a.bndl']\n{shots}"));
+    let mut window = window(&folder, "ps2", "@scene.toml");
+    assert!(
+        window.query_by_label("m0.Specularity 0").is_some() && window.query_by_label("m99.Specularity 0").is_none()
+    );
+    assert!(window.query_by_label("s010").is_some() && window.query_by_label("s011").is_none());
+    click(&mut window, "More shots");
+    assert!(window.query_by_label("s299").is_none());
+    click(&mut window, "s012");
+    assert_eq!(window.state().view().camera.fov, 22.0);
+
+    window.get_by_label("m0.Specularity 0").hover();
+    for _ in 0..200 {
+        if window.query_by_label("m99.Specularity 0").is_some() {
+            return assert_eq!(value(&window, "m99.Specularity"), "0.5,0.5,0.5,0.5");
+        }
+        let (unit, delta) = (egui::MouseWheelUnit::Page, egui::vec2(0.0, -1.0));
+        window.event(egui::Event::MouseWheel {
+            unit,
+            delta,
+            phase: egui::TouchPhase::Move,
+            source: egui::MouseWheelSource::Wheel,
+            modifiers: Default::default(),
+        });
+        window.run_ok();
+    }
+    panic!("scrolling never came to the last material");
+}
+
+#[test]
+fn a_folder_translates_as_its_files_do_one_by_one() {
+    let folder = folder();
+    folder.write("in/a.frag", "void main() { gl_FragColor = vec4(1.0); }");
+    folder.write("in/deep/a.hlsl", "float4 main() : COLOR { return 0.5; }");
+    folder.write("in/bad.fx", "float4 main() : COLOR { return missing; }");
+    for _ in 0..2 {
+        let printed = folder.run(1, "translate in -o in/out");
+        assert_has(&printed, &["bad.fx:1:32", "failed: in", "2 of 3 files translated"]);
+    }
+    for name in ["a.frag", "deep/a.hlsl"] {
+        assert_eq!(folder.text(&format!("in/out/{name}.wgsl")), folder.run(0, &format!("translate in/{name}")));
+    }
+    folder.run(0, "translate in/deep --to spirv -o spirv");
+    assert!(folder.read("spirv/a.hlsl.spv").starts_with(&0x0723_0203_u32.to_le_bytes()));
+    assert_has(&folder.run(2, "translate in"), &["needs -o"]);
+    folder.write("in/a.frag.wgsl", "// A port by hand.");
+    assert_has(&folder.run(2, "translate in -o in"), &["a.frag.wgsl", "would replace"]);
 }
