@@ -44,20 +44,29 @@ struct Vertex {
     @location(4) color: vec4f,
 }
 
+// A program whose position is this, unchanged, lets the renderer leave out the triangles that cannot show.
+fn placed(in: Vertex) -> vec4f {
+    return frame.view_projection * (object.world * vec4f(in.position, 1.0));
+}
+
 fn world_normal(normal: vec3f) -> vec3f {
     return normalize((object.world_inverse_transpose * vec4f(normal, 0.0)).xyz);
 }
 
+// The renderer clears these for a format that has no use for them.
+override sl_fog_table = true;
+override sl_fog_power = true;
+
 // The share of fog colour in a pixel, from its built-in position, whose w is one over the view depth.
 fn fog_amount(position: vec4f) -> f32 {
     let curve = frame.fog_curve;
-    let is_ps2 = curve.z > 0.0;
+    let is_ps2 = sl_fog_table & (curve.z > 0.0);
     // The PS2 indexes a table by the second byte of its depth value.
     let index = clamp(floor((curve.x * position.w + curve.y) * (1.0 / 256.0)), 12.0, 255.0);
     // Both curves divide, and a software driver runs both, so they share the division.
     let inverse = 1.0 / select(position.w, 0.4 + (index - 12.0) * (1.0 / 243.0), is_ps2);
     var straight = saturate(curve.x * inverse + curve.y);
-    if curve.z < 0.0 && straight > 0.0 {
+    if sl_fog_power & (curve.z < 0.0) & (straight > 0.0) {
         straight = pow(straight, -curve.z);
     }
     let t = saturate((1.4 * inverse - 1.0) * (1.0 / 2.5));

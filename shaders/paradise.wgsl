@@ -56,8 +56,9 @@ fn vertex(in: Vertex) -> Varyings {
     let tangent = vec4f(0.0);
 #endif
     let position = object.world * vec4f(in.position, 1.0);
+    let clip = placed(in);
     return Varyings(
-        frame.view_projection * position,
+        clip,
         vec4f(in.uv, in.uv1),
         world_normal(in.normal),
         game.ViewPosition - position.xyz,

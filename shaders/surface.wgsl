@@ -19,35 +19,47 @@ struct Surface {
 @group(2) @binding(3) var glow: texture_2d<f32>;
 @group(2) @binding(4) var glow_sampler: sampler;
 
+// Each location costs a software device time for every triangle, so they are packed.
 struct Varyings {
     @builtin(position) position: vec4f,
-    @location(0) color: vec4f,
-    @location(1) uv: vec4f,
-    @location(2) normal: vec3f,
-    @location(3) to_eye: vec3f,
+    @location(0) normal_u: vec4f,
+    @location(1) to_eye_v: vec4f,
+#if COLORED
+    @location(2) color: vec4f,
+#endif
+#if GLOW_MAP
+    @location(3) glow_uv: vec2f,
+#endif
 }
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
-    let position = object.world * vec4f(in.position, 1.0);
-    return Varyings(
-        frame.view_projection * position,
-        in.color * surface.color,
-        vec4f(in.uv, in.uv1),
-        world_normal(in.normal),
-        frame.camera_position - position.xyz,
-    );
+    var out: Varyings;
+    out.position = placed(in);
+    out.normal_u = vec4f(world_normal(in.normal), in.uv.x);
+    out.to_eye_v = vec4f(frame.camera_position - (object.world * vec4f(in.position, 1.0)).xyz, in.uv.y);
+#if COLORED
+    out.color = in.color * surface.color;
+#endif
+#if GLOW_MAP
+    out.glow_uv = in.uv1;
+#endif
+    return out;
 }
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+#if COLORED
     var albedo = in.color;
+#else
+    var albedo = surface.color;
+#endif
 #if TEXTURED
-    albedo *= textureSample(base, base_sampler, in.uv.xy);
+    albedo *= textureSample(base, base_sampler, vec2f(in.normal_u.w, in.to_eye_v.w));
 #endif
     var emissive = surface.emissive;
 #if GLOW_MAP
-    emissive *= textureSample(glow, glow_sampler, in.uv.zw).rgb;
+    emissive *= textureSample(glow, glow_sampler, in.glow_uv).rgb;
 #endif
 #if MASKED
     if albedo.a < surface.cutoff {
@@ -60,8 +72,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #if UNLIT
     let color = albedo.rgb;
 #else
-    let normal = normalize(in.normal) * select(-1.0, 1.0, front);
-    let to_eye = normalize(in.to_eye);
+    let normal = normalize(in.normal_u.xyz) * select(-1.0, 1.0, front);
+    let to_eye = normalize(in.to_eye_v.xyz);
     let facing = dot(normal, object.to_light);
     // More of the sky reaches faces that look up, which gives the shaded side its form.
     var color = albedo.rgb * (object.ambient * (1.0 + 0.2 * normal.y) + object.diffuse * max(facing, 0.0));

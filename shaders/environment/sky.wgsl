@@ -41,7 +41,11 @@ fn vertex(in: Vertex) -> Varyings {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
+    var color = in.color.rgb;
+#if CLOUDS
     let cloud = textureSampleLevel(clouds, clouds_sampler, in.uv, 0.0);
     let above_horizon = saturate((1.02 - in.uv.y) * 50.0);
-    return vec4f(mix(mix(in.color.rgb, cloud.rgb, cloud.a * above_horizon), frame.fog_color, in.color.a), 1.0);
+    color = mix(color, cloud.rgb, cloud.a * above_horizon);
+#endif
+    return vec4f(mix(color, frame.fog_color, in.color.a), 1.0);
 }

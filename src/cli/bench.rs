@@ -40,6 +40,7 @@ pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<
         return super::print_json(&serde_json::json!({
             "adapter": adapter, "frames": frames, "median_ms": median, "p99_ms": p99,
             "first_ms": first, "width": view.size.x, "height": view.size.y, "samples": view.samples, "pipelines": renderer.pipelines_built(),
+            "primitives": renderer.primitives_drawn() / u64::from(frames + 1),
         }));
     }
     super::print(format!(

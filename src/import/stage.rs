@@ -142,8 +142,10 @@ impl Cast {
             self.material(surface, role.moves()).map(|material| material.with_value("stage_scale", scale))
         };
         let first = stage.materials.len();
-        for surface in &model.surfaces {
-            stage.add_material(material(surface)?);
+        let mut uncolored = vec![true; model.surfaces.len()];
+        model.parts.iter().for_each(|part| uncolored[part.surface] &= !part.mesh.has_colors);
+        for (surface, uncolored) in model.surfaces.iter().zip(uncolored) {
+            stage.add_material(material(&Surface { uncolored, ..surface.clone() })?);
         }
         // Many parts may share one mesh, whose bounds take a pass over its vertices.
         let mut known = std::collections::HashMap::new();

@@ -44,6 +44,8 @@ pub struct Surface {
     pub points: bool,
     /// Whether it is the `quad` stage's, whose textures are clamped only to keep the picture's edges clean.
     pub fills_frame: bool,
+    /// Whether all its meshes' vertices are known to be white.
+    pub uncolored: bool,
     /// A Paradise material's shader, which draws it whatever the stage's finish.
     pub shader: Option<Arc<ShaderMaterial>>,
 }
@@ -65,6 +67,7 @@ impl Default for Surface {
             game: None,
             points: false,
             fills_frame: false,
+            uncolored: false,
             shader: None,
         }
     }
@@ -80,6 +83,7 @@ impl Surface {
         let flags = wgsl::flags([
             ("TEXTURED", self.texture.is_some()),
             ("GLOW_MAP", self.glow.is_some() && !self.unlit),
+            ("COLORED", !self.uncolored),
             ("MASKED", matches!(self.alpha, Alpha::Mask(_))),
             ("BLENDED", self.alpha == Alpha::Blend),
             ("UNLIT", self.unlit),

@@ -22,8 +22,8 @@ pub enum FogCurve {
 pub struct Fog {
     pub color: Vec3,
     pub curve: FogCurve,
-    /// The exponent of a linear curve.
-    pub power: f32,
+    /// The exponent of a linear curve, in formats that have one.
+    pub power: Option<f32>,
     /// The share of fog colour at the curve's end; 0 turns fog off.
     pub strength: f32,
     pub on_vehicle: bool,

@@ -199,7 +199,7 @@ fn fog_curve(frame: &FrameInputs) -> Vec3 {
     match frame.lighting.fog.curve {
         FogCurve::Linear { start, end } => {
             // An end at or before the start is a wall of fog there.
-            let (slope, power) = ((end - start).max(1e-3).recip(), frame.lighting.fog.power);
+            let (slope, power) = ((end - start).max(1e-3).recip(), frame.lighting.fog.power.unwrap_or(1.0));
             Vec3::new(slope * frame.fog_scale, -start * slope, if power == 1.0 { 0.0 } else { -power })
         }
         FogCurve::Ps2 { distance } => {
@@ -229,7 +229,7 @@ fn fog_line(frame: &FrameInputs, object: &ObjectInputs) -> Vec3 {
 fn scattering(frame: &FrameInputs, object: &ObjectInputs) -> Vec4 {
     let (range, fog) = (fog_range(frame, 1.0), frame.lighting.fog);
     let slope = (range.y - range.x).max(1e-6).recip();
-    vec4(slope, range.x * slope, fog.power, if object.lit { fog.strength } else { 0.0 })
+    vec4(slope, range.x * slope, fog.power.unwrap_or(1.0), if object.lit { fog.strength } else { 0.0 })
 }
 
 /// That fog at the object's origin: the colour to add, and the share of the object's own that is left.

@@ -82,6 +82,8 @@ pub struct Program {
     pub discards: bool,
     /// Whether the vertex stage reads [`super::Mesh::tangents`], at location 5.
     pub tangents: bool,
+    /// Whether it is known to put each vertex where its instance's transform does, and to leave depth alone.
+    pub rigid: bool,
 }
 
 /// The part of a pass that is pipeline state.
@@ -274,6 +276,9 @@ pub struct Material {
     pub mappings: Vec<Mapping>,
     /// Has it drawn among the transparent ones, whatever its passes.
     pub after_sky: bool,
+    /// Opaque materials are drawn from the lowest layer to the highest. One that others lie on takes a higher layer, so
+    /// that its hidden pixels are not shaded.
+    pub layer: u8,
 }
 
 impl Material {

@@ -24,6 +24,8 @@ pub enum StageKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     Sky,
+    /// The part of the dome that no cloud reaches.
+    LowSky,
     Stars,
     Sun,
     Rain,
@@ -39,7 +41,7 @@ impl Effect {
     /// Whether it changes any pixel under `lighting`. A flat background stands in for all that is in the sky.
     pub fn shows(self, lighting: &Lighting, sky: bool) -> bool {
         match self {
-            Self::Sky => sky,
+            Self::Sky | Self::LowSky => sky,
             Self::Stars => sky && lighting.stars > 0.0,
             Self::Sun => sky && lighting.sun.enabled,
             Self::Rain => sky && lighting.rain > 0.0,

@@ -1,16 +1,27 @@
 //! Device objects, each made on first use. Pipelines are cached by value; meshes and images by identity.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
 
 use image::RgbaImage;
-use wgpu::util::DeviceExt;
+use wgpu::BufferUsages;
 
 use super::pipeline::{self, Compiled, PipelineKey};
+use super::staging::Staging;
 use super::{Gpu, upload};
 use crate::model::{Mesh, Program, Sampler};
 
-type StageSource = (Arc<str>, String);
+/// The modules and entry points of a program's stages.
+#[derive(Clone, PartialEq, Eq)]
+struct Sources([(Arc<str>, String); 2]);
+
+/// Thousands of materials may share a long text. Comparing it with itself is free, but hashing it is not.
+impl Hash for Sources {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.iter().for_each(|(wgsl, entry)| (wgsl.len(), entry).hash(state));
+    }
+}
 
 /// Device objects for shared data. The weak pointer keeps the address from being used again.
 type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
@@ -18,7 +29,8 @@ type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
 #[derive(Clone)]
 pub struct Cache {
     gpu: Gpu,
-    programs: HashMap<(StageSource, StageSource), Compiled>,
+    staging: Staging,
+    programs: HashMap<Sources, Compiled>,
     meshes: ByIdentity<usize, Mesh, [wgpu::Buffer; 2]>,
     tangents: ByIdentity<usize, Mesh, wgpu::Buffer>,
     images: ByIdentity<(usize, bool, wgpu::TextureViewDimension), RgbaImage, wgpu::TextureView>,
@@ -35,6 +47,7 @@ impl Cache {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
+            staging: Staging::new(gpu),
             programs: HashMap::new(),
             meshes: HashMap::new(),
             tangents: HashMap::new(),
@@ -60,32 +73,18 @@ impl Cache {
 
     /// The vertex and index buffers.
     pub fn mesh(&mut self, mesh: &Arc<Mesh>) -> &[wgpu::Buffer; 2] {
-        let upload = |label, contents, usage| {
-            self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some(label),
-                contents,
-                usage,
-            })
-        };
         let entry = self.meshes.entry(Arc::as_ptr(mesh).addr()).or_insert_with(|| {
-            let vertices = upload("vertices", bytemuck::cast_slice(&mesh.vertices), wgpu::BufferUsages::VERTEX);
-            (
-                Arc::downgrade(mesh),
-                [vertices, upload("indices", bytemuck::cast_slice(&mesh.indices), wgpu::BufferUsages::INDEX)],
-            )
+            let vertices = self.staging.buffer("vertices", BufferUsages::VERTEX, bytemuck::cast_slice(&mesh.vertices));
+            let indices = self.staging.buffer("indices", BufferUsages::INDEX, bytemuck::cast_slice(&mesh.indices));
+            (Arc::downgrade(mesh), [vertices, indices])
         });
         &entry.1
     }
 
     /// The second vertex buffer, for the programs that read it.
     pub fn tangents(&mut self, mesh: &Arc<Mesh>) -> &wgpu::Buffer {
-        let upload = || {
-            self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: Some("tangents"),
-                contents: bytemuck::cast_slice(&mesh.tangents()),
-                usage: wgpu::BufferUsages::VERTEX,
-            })
-        };
+        let mut upload =
+            || self.staging.buffer("tangents", BufferUsages::VERTEX, bytemuck::cast_slice(&mesh.tangents()));
         &self.tangents.entry(Arc::as_ptr(mesh).addr()).or_insert_with(|| (Arc::downgrade(mesh), upload())).1
     }
 
@@ -97,14 +96,15 @@ impl Cache {
     ) -> wgpu::TextureView {
         let entry = self.images.entry((Arc::as_ptr(image).addr(), mipmapped, dimension));
         entry
-            .or_insert_with(|| (Arc::downgrade(image), upload::image(&self.gpu, image, mipmapped, dimension)))
+            .or_insert_with(|| (Arc::downgrade(image), upload::image(&mut self.staging, image, mipmapped, dimension)))
             .1
             .clone()
     }
 
     /// A panorama of the sky, for a shader that takes a cube.
     pub fn sky_cube(&mut self, panorama: &Arc<RgbaImage>) -> wgpu::TextureView {
-        let upload = || upload::image(&self.gpu, &upload::sky_cube(panorama), false, wgpu::TextureViewDimension::Cube);
+        let mut upload =
+            || upload::image(&mut self.staging, &upload::sky_cube(panorama), false, wgpu::TextureViewDimension::Cube);
         let entry = self.sky_cubes.entry(Arc::as_ptr(panorama).addr());
         entry.or_insert_with(|| (Arc::downgrade(panorama), upload())).1.clone()
     }
@@ -130,7 +130,7 @@ impl Cache {
     pub fn program(&mut self, program: &Program) -> &mut Compiled {
         let compiled = self
             .programs
-            .entry((program.vertex.clone(), program.fragment.clone()))
+            .entry(Sources([program.vertex.clone(), program.fragment.clone()]))
             .or_insert_with(|| pipeline::compile(&self.gpu.device, program));
         compiled.last_used = self.clock;
         compiled

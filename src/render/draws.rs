@@ -1,5 +1,7 @@
 //! A stage made ready to draw: for each pass of each instance, its uniform slots, bind groups and pipelines.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use image::RgbaImage;
@@ -17,7 +19,8 @@ use crate::model::{Environment, FrameInputs, Instance, Material, Pass, Program, 
 struct Draw {
     /// For each of the program's bindings.
     slots: Vec<Option<usize>>,
-    groups: Option<Vec<wgpu::BindGroup>>,
+    /// For drawing only depth, and for drawing colour.
+    groups: [Option<Vec<wgpu::BindGroup>>; 2],
     pipelines: Vec<(Layout, wgpu::RenderPipeline)>,
 }
 
@@ -52,6 +55,8 @@ struct Resources {
     uniforms: Uniforms,
     buffer: wgpu::Buffer,
     sky: Vec<Arc<RgbaImage>>,
+    /// Draws that bind the same things share a group, so that going from one to the next costs the device nothing.
+    groups: HashMap<(wgpu::BindGroupLayout, Vec<Held>), wgpu::BindGroup>,
 }
 
 pub struct Draws {
@@ -62,6 +67,7 @@ pub struct Draws {
 }
 
 /// A texture or sampler that lives long enough to be bound.
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Held {
     Slot(usize),
     View(wgpu::TextureView),
@@ -77,7 +83,7 @@ impl Draws {
             let passes = stage.materials[item.material].passes.iter().enumerate().map(|(pass, item)| {
                 let slots = (0..item.program.bindings.len())
                     .map(|binding| uniforms.reserve(stage, Use { instance, pass, binding }));
-                Draw { slots: slots.collect(), groups: None, pipelines: Vec::new() }
+                Draw { slots: slots.collect(), groups: [None, None], pipelines: Vec::new() }
             });
             draws.push(passes.collect());
         }
@@ -91,7 +97,7 @@ impl Draws {
         Ok(Self {
             stage: Arc::clone(stage),
             draws,
-            resources: Resources { gpu: gpu.clone(), uniforms, buffer, sky: Vec::new() },
+            resources: Resources { gpu: gpu.clone(), uniforms, buffer, sky: Vec::new(), groups: HashMap::new() },
         })
     }
 
@@ -124,7 +130,8 @@ impl Draws {
 
     /// Drops the bind groups, because a texture in them was replaced.
     pub fn unbind(&mut self) {
-        self.draws.iter_mut().flatten().for_each(|draw| draw.groups = None);
+        self.draws.iter_mut().flatten().for_each(|draw| draw.groups = [None, None]);
+        self.resources.groups.clear();
     }
 
     /// Queues the uniforms of `instances`, for the next submission.
@@ -135,28 +142,30 @@ impl Draws {
         gpu.queue.write_buffer(buffer, 0, uniforms.fill(frame, inputs, slots));
     }
 
-    /// Draws every pass of one instance.
+    /// Draws every pass of one instance, or of the `part` of it that those indices name. Returns the number of primitives.
     pub fn record(
         &mut self,
         target: &mut wgpu::RenderPass,
         index: usize,
+        part: Option<(&wgpu::Buffer, Range<u32>)>,
         layout: Layout,
         cache: &mut Cache,
         targets: &Targets,
-    ) {
+    ) -> u64 {
         let instance = &self.stage.instances[index];
-        if instance.mesh.indices.is_empty() {
-            return;
+        let range = part.as_ref().map_or(0..instance.mesh.indices.len() as u32, |(_, range)| range.clone());
+        if range.is_empty() {
+            return 0;
         }
         let material = &self.stage.materials[instance.material];
         let [vertices, indices] = cache.mesh(&instance.mesh);
         target.set_vertex_buffer(0, vertices.slice(..));
-        target.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+        target.set_index_buffer(part.map_or(indices, |(buffer, _)| buffer).slice(..), wgpu::IndexFormat::Uint32);
         for (pass, draw) in material.passes.iter().zip(&mut self.draws[index]) {
             target.set_pipeline(draw.pipeline(instance, pass, layout, cache));
-            let groups = draw
-                .groups
-                .get_or_insert_with(|| self.resources.bind(&pass.program, material, &draw.slots, cache, targets));
+            let groups = draw.groups[usize::from(layout.color)].get_or_insert_with(|| {
+                self.resources.bind(&pass.program, material, &draw.slots, layout, cache, targets)
+            });
             (0..).zip(groups.iter()).for_each(|(number, group)| target.set_bind_group(number, group, &[]));
             if pass.program.tangents {
                 target.set_vertex_buffer(1, cache.tangents(&instance.mesh).slice(..));
@@ -168,8 +177,14 @@ impl Draws {
                 let [r, g, b, a] = pass.blend_constant.map(f64::from);
                 target.set_blend_constant(wgpu::Color { r, g, b, a });
             }
-            target.draw_indexed(0..instance.mesh.indices.len() as u32, 0, 0..1);
+            target.draw_indexed(range.clone(), 0, 0..1);
         }
+        let corners = match instance.mesh.topology {
+            wgpu::PrimitiveTopology::PointList => 1,
+            wgpu::PrimitiveTopology::LineList => 2,
+            _ => 3,
+        };
+        (material.passes.len() * range.len() / corners) as u64
     }
 }
 
@@ -189,10 +204,11 @@ fn check_textures(material: &Material) -> Result<()> {
 
 impl Resources {
     fn bind(
-        &self,
+        &mut self,
         program: &Program,
         material: &Material,
         slots: &[Option<usize>],
+        layout: Layout,
         cache: &mut Cache,
         targets: &Targets,
     ) -> Vec<wgpu::BindGroup> {
@@ -211,7 +227,8 @@ impl Resources {
                     TextureSource::Sky(role) => {
                         cache.image(&self.sky[*role as usize], texture.sampler.mipmaps.is_some(), *dimension)
                     }
-                    TextureSource::ShadowMap => targets.shadow_map.clone(),
+                    TextureSource::ShadowMap if layout.color => targets.shadow_map.clone(),
+                    TextureSource::ShadowMap => targets.no_shadow_map.clone(),
                     TextureSource::SunProbe => targets.sun_probe.clone(),
                     TextureSource::Frame => targets.color.clone(),
                     TextureSource::Bloom(index) => targets.bloom[*index].clone(),
@@ -220,21 +237,24 @@ impl Resources {
         });
         let (held, crowded) = (held.collect::<Vec<_>>(), super::lavapipe::is_at_risk(&self.gpu.device, program));
         let groups = (0..).zip(&cache.program(program).groups).map(|(group, layout)| {
-            let entries = program.bindings.iter().zip(&held).filter(|(binding, _)| binding.group == group).map(
-                |(binding, held)| wgpu::BindGroupEntry {
-                    binding: binding.binding,
-                    resource: match held {
-                        Held::Slot(slot) => self.uniforms.binding(&self.buffer, *slot, crowded),
-                        Held::View(view) => wgpu::BindingResource::TextureView(view),
-                        Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
-                    },
+            let members = program.bindings.iter().zip(&held).filter(|(binding, _)| binding.group == group);
+            let key = (layout.clone(), members.clone().map(|(_, held)| held.clone()).collect());
+            let entries = members.map(|(binding, held)| wgpu::BindGroupEntry {
+                binding: binding.binding,
+                resource: match held {
+                    Held::Slot(slot) => self.uniforms.binding(&self.buffer, *slot, crowded),
+                    Held::View(view) => wgpu::BindingResource::TextureView(view),
+                    Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                 },
-            );
-            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some(&program.label),
-                layout,
-                entries: &entries.collect::<Vec<_>>(),
-            })
+            });
+            let create = || {
+                self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: Some(&program.label),
+                    layout,
+                    entries: &entries.collect::<Vec<_>>(),
+                })
+            };
+            self.groups.entry(key).or_insert_with(create).clone()
         });
         groups.collect()
     }

@@ -107,16 +107,18 @@ impl<'a> Frame<'a> {
         })
     }
 
-    /// The opaque instances in view, from near to far, so that hidden pixels are not shaded.
+    /// The opaque instances in view, by layer and then from near to far, so that hidden pixels are not shaded.
     pub fn opaque(&self, inputs: &FrameInputs, with_vehicle: bool) -> Vec<usize> {
         let mut list: Vec<_> = self
             .in_view(inputs, false)
             .filter(|&index| with_vehicle || !self.scene.stage.instances[index].role.moves())
             .collect();
         // Distances are positive, so their bits sort as they do.
-        list.sort_by_cached_key(
-            |&index| if with_vehicle { self.bounds[index].distance(inputs.eye).to_bits() } else { 0 },
-        );
+        let stage = &self.scene.stage;
+        let key = |index: usize| {
+            (stage.materials[stage.instances[index].material].layer, self.bounds[index].distance(inputs.eye).to_bits())
+        };
+        list.sort_by_cached_key(|&index| with_vehicle.then(|| key(index)));
         list
     }
 

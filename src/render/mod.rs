@@ -12,6 +12,8 @@ mod gpu;
 mod lavapipe;
 mod mipmaps;
 mod pipeline;
+mod sieve;
+mod staging;
 mod targets;
 mod uniforms;
 mod upload;
@@ -24,7 +26,8 @@ pub use self::difference::Difference;
 use self::draws::Draws;
 use self::frame::Frame;
 pub use self::gpu::{Gpu, describe};
-use self::pipeline::Layout;
+use self::pipeline::{FogKind, Layout};
+use self::sieve::Sieve;
 pub use self::targets::COLOR_FORMAT;
 use self::targets::Targets;
 pub use self::upload::{layers, levels};
@@ -66,9 +69,9 @@ impl<'a> Attachments<'a> {
         Self { label, color: None, resolve: None, depth: Some(depth), clear: None }
     }
 
-    fn layout(&self) -> Layout {
+    fn layout(&self, fog: FogKind) -> Layout {
         let samples = self.color.map_or(1, |view| view.texture().sample_count());
-        Layout { color: self.color.is_some(), depth: self.depth.map(|view| view.texture().format()), samples }
+        Layout { color: self.color.is_some(), depth: self.depth.map(|view| view.texture().format()), samples, fog }
     }
 
     fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
@@ -103,13 +106,23 @@ pub struct Renderer {
     cache: Cache,
     targets: Targets,
     draws: Option<Draws>,
+    sieve: Sieve,
+    primitives: u64,
     /// The light's view that the shadow map was drawn from.
     shadow: Option<glam::Mat4>,
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), cache: Cache::new(gpu), targets: Targets::new(gpu), draws: None, shadow: None }
+        Self {
+            gpu: gpu.clone(),
+            cache: Cache::new(gpu),
+            targets: Targets::new(gpu),
+            draws: None,
+            sieve: Sieve::default(),
+            primitives: 0,
+            shadow: None,
+        }
     }
 
     /// A second renderer with targets of its own, which starts with all that this one has built.
@@ -126,6 +139,11 @@ impl Renderer {
         self.cache.pipelines_built
     }
 
+    /// The number of triangles, lines and points that the device has been given so far.
+    pub fn primitives_drawn(&self) -> u64 {
+        self.primitives
+    }
+
     /// Queues a picture, and returns the texture that holds it until the next one.
     pub fn draw(&mut self, scene: &Scene, view: &View) -> Result<wgpu::Texture> {
         self.gpu.clone().guard(|| self.draw_part(scene, view, None))
@@ -134,6 +152,7 @@ impl Renderer {
     /// Builds every pipeline that the stage last drawn can need with `samples`, so that no later edit or move does.
     pub fn prepare(&mut self, scene: &Scene, samples: u32) {
         let Some(draws) = self.draws.as_mut().filter(|draws| draws.is_for(&scene.stage)) else { return };
+        let fog = FogKind::of(&scene.environment.lighting.fog);
         for (index, instance) in scene.stage.instances.iter().enumerate() {
             let finishing = matches!(instance.role, Role::Effect(effect) if effect >= Effect::BloomPick);
             draws.prepare(
@@ -142,13 +161,14 @@ impl Renderer {
                     color: true,
                     depth: (!finishing).then(|| self.targets.depth.texture().format()),
                     samples: if finishing { 1 } else { samples },
+                    fog,
                 },
                 &mut self.cache,
             );
             if !matches!(instance.role, Role::Effect(_)) && !scene.stage.materials[instance.material].is_transparent() {
                 draws.prepare(
                     index,
-                    Layout { color: false, depth: Some(targets::DEPTH_FORMAT), samples: 1 },
+                    Layout { color: false, depth: Some(targets::DEPTH_FORMAT), samples: 1, fog },
                     &mut self.cache,
                 );
             }
@@ -163,8 +183,8 @@ impl Renderer {
     }
 
     fn draw_part(&mut self, scene: &Scene, view: &View, tile: Option<Tile>) -> Result<wgpu::Texture> {
-        let Self { gpu, cache, targets, draws, shadow } = self;
-        let frame = Frame::new(scene, view);
+        let Self { gpu, cache, targets, draws, sieve, primitives, shadow } = self;
+        let (frame, fog) = (Frame::new(scene, view), FogKind::of(&scene.environment.lighting.fog));
         let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
         let resized = targets.fit(part.size, view.samples, tile.is_none(), &scene.stage);
         let draws = match draws {
@@ -184,46 +204,40 @@ impl Renderer {
         let new_shadow = frame.shadow().filter(|inputs| shadow.replace(inputs.view) != Some(inputs.view));
         let targets = &*targets;
         // Uniforms are written once for each submission, so each camera gets its own.
-        let mut submit = |inputs: &FrameInputs,
-                          passes: &[(Attachments, Vec<usize>)],
-                          copy: Option<(&wgpu::Texture, &wgpu::Texture)>| {
+        let mut submit = |inputs: &FrameInputs, passes: &[(Attachments, Vec<usize>)]| {
             draws.write_uniforms(&frame, inputs, passes.iter().flat_map(|(_, list)| list.iter().copied()));
             let mut encoder =
                 gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
             for (attachments, list) in passes {
-                let mut pass = attachments.begin(&mut encoder);
-                list.iter()
-                    .for_each(|&instance| draws.record(&mut pass, instance, attachments.layout(), cache, targets));
+                let (mut pass, layout) = (attachments.begin(&mut encoder), attachments.layout(fog));
+                sieve.clear();
+                // Only a submission's first pass has depth.
+                if let Some(depth) = attachments.depth {
+                    sieve.sift(gpu, &frame, inputs, list, targets::size_of(depth), layout.samples);
+                }
+                for &instance in list {
+                    *primitives += draws.record(&mut pass, instance, sieve.left_of(instance), layout, cache, targets);
+                }
             }
-            if let Some((from, to)) = copy {
-                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
-            }
+
             gpu.queue.submit([encoder.finish()]);
         };
 
         if let Some(inputs) = new_shadow {
-            // Materials that cast shadows also bind the map, so it cannot be their target.
-            let scratch = targets.shadow_scratch();
-            let casters = frame.opaque(&inputs, false);
             submit(
                 &inputs,
-                &[(Attachments::depth_only("shadow map", &scratch), casters)],
-                Some((scratch.texture(), targets.shadow_map.texture())),
+                &[(Attachments::depth_only("shadow map", &targets.shadow_map), frame.opaque(&inputs, false))],
             );
         }
         let probe = frame.sun_probe();
         if let Some(inputs) = &probe {
-            submit(
-                inputs,
-                &[(Attachments::depth_only("sun probe", &targets.sun_probe), frame.opaque(inputs, true))],
-                None,
-            );
+            submit(inputs, &[(Attachments::depth_only("sun probe", &targets.sun_probe), frame.opaque(inputs, true))]);
         }
 
         let inputs = frame.cropped(part.crop(view.size));
         let list = [
             frame.opaque(&inputs, true),
-            frame.effects(&[Effect::Sky, Effect::Stars, Effect::Sun]),
+            frame.effects(&[Effect::Sky, Effect::LowSky, Effect::Stars, Effect::Sun]),
             frame.transparent(&inputs),
             frame.effects(&[Effect::Rain]),
         ];
@@ -246,7 +260,7 @@ impl Renderer {
         finish.extend((0..scene.environment.lighting.gain_steps().0).map(|_| Effect::Gain));
         passes.push((Attachments::over("finish", &targets.color), frame.effects(&finish)));
         passes.retain(|(attachments, list)| attachments.clear.is_some() || !list.is_empty());
-        submit(&inputs, &passes, None);
+        submit(&inputs, &passes);
         gpu.check()?;
         Ok(targets.color.texture().clone())
     }

@@ -4,14 +4,36 @@ use std::collections::HashMap;
 
 use super::lavapipe;
 use super::targets::COLOR_FORMAT;
-use crate::model::{Program, RenderState, Resource, Stencil, Vertex};
+use crate::model::{Fog, FogCurve, Program, RenderState, Resource, Stencil, Vertex};
 
-/// The attachments of a render pass.
+/// Which of the curves in `shaders/common.wgsl` a frame's fog follows. It depends on the environment's format alone.
+///
+/// A software device runs every branch, so the others are left out of the pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FogKind {
+    table: bool,
+    power: bool,
+}
+
+impl FogKind {
+    pub fn of(fog: &Fog) -> Self {
+        Self { table: matches!(fog.curve, FogCurve::Ps2 { .. }), power: fog.power.is_some() }
+    }
+
+    /// The values of a module's overrides, if it has them.
+    fn constants(self, wgsl: &str) -> Vec<(&'static str, f64)> {
+        let all = [("sl_fog_table", self.table.into()), ("sl_fog_power", self.power.into())];
+        all.into_iter().filter(|(name, _)| wgsl.contains(&format!("override {name} "))).collect()
+    }
+}
+
+/// What all that is drawn in one render pass shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub color: bool,
     pub depth: Option<wgpu::TextureFormat>,
     pub samples: u32,
+    pub fog: FogKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,6 +129,7 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
         mode => mode,
     };
     let strip_index_format = topology.is_strip().then_some(wgpu::IndexFormat::Uint32);
+    let constants = layout.fog.constants(&program.fragment.0);
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label,
         layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -123,7 +146,7 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
         fragment: (layout.color || program.discards).then(|| wgpu::FragmentState {
             module: &compiled.fragment,
             entry_point: Some(&program.fragment.1),
-            compilation_options: Default::default(),
+            compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
             targets: if layout.color { &targets } else { &[] },
         }),
         primitive: wgpu::PrimitiveState {

@@ -22,6 +22,8 @@ pub struct Targets {
     pub depth: wgpu::TextureView,
     pub bloom: [wgpu::TextureView; 2],
     pub shadow_map: wgpu::TextureView,
+    /// Bound in its place where only depth is drawn, since that may be into the map itself.
+    pub no_shadow_map: wgpu::TextureView,
     pub sun_probe: wgpu::TextureView,
 }
 
@@ -60,6 +62,7 @@ impl Targets {
             depth: tiny("depth", DEPTH_FORMAT),
             bloom: [(); 2].map(|()| tiny("bloom", COLOR_FORMAT)),
             shadow_map: tiny("shadow map", DEPTH_FORMAT),
+            no_shadow_map: tiny("no shadow map", DEPTH_FORMAT),
             sun_probe: create(&gpu.device, "sun probe", UVec2::splat(SUN_PROBE_SIDE), DEPTH_FORMAT, 1),
         }
     }
@@ -90,10 +93,5 @@ impl Targets {
             resize(&mut self.shadow_map, "shadow map", UVec2::splat(SHADOW_MAP_SIDE));
         }
         replaced
-    }
-
-    /// A texture to draw the shadow map into.
-    pub fn shadow_scratch(&self) -> wgpu::TextureView {
-        create(&self.device, "shadow scratch", size_of(&self.shadow_map), DEPTH_FORMAT, 1)
     }
 }

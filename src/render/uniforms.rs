@@ -27,8 +27,15 @@ struct Slot {
     filled: u64,
 }
 
-/// A program's address, its binding, and where they matter the material's pass and the instance.
-type SlotKey = (usize, usize, Option<(usize, usize)>, Option<usize>);
+/// A program's address, its binding, and where they matter the material's pass and the object.
+type SlotKey = (usize, usize, Option<(usize, usize)>, Option<Object>);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Object {
+    /// Those that stand still are alike if their transforms are, and whether they have colours.
+    Still([u32; 16], bool),
+    Moving(usize),
+}
 
 #[derive(Default)]
 pub struct Uniforms {
@@ -50,7 +57,11 @@ impl Uniforms {
         let per_material = fills.iter().any(|fill| matches!(fill.source, Source::Value(_) | Source::Squared(_)));
         let per_object = fills.iter().any(|fill| matches!(fill.source, Source::Input(input) if input.per_object));
         let material = per_material.then_some((stage.instances[at.instance].material, at.pass));
-        let key = (std::sync::Arc::as_ptr(program).addr(), at.binding, material, per_object.then_some(at.instance));
+        let object = per_object.then(|| match &stage.instances[at.instance] {
+            instance if instance.role.moves() => Object::Moving(at.instance),
+            instance => Object::Still(instance.transform.to_cols_array().map(f32::to_bits), instance.mesh.has_colors),
+        });
+        let key = (std::sync::Arc::as_ptr(program).addr(), at.binding, material, object);
         Some(*self.shared.entry(key).or_insert_with(|| {
             let (offset, size) = (self.bytes.len(), (*size as usize).next_multiple_of(16));
             self.bytes.resize((offset + size).next_multiple_of(ALIGNMENT), 0);

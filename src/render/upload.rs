@@ -7,8 +7,9 @@ use glam::vec3;
 use image::{RgbaImage, imageops};
 use wgpu::TextureViewDimension as Dimension;
 
+use super::mipmaps;
+use super::staging::Staging;
 use super::targets::COLOR_FORMAT;
-use super::{Gpu, mipmaps};
 
 /// A cube takes its faces from a strip of six squares, or else has the whole image on each. A volume or an array is
 /// one layer deep.
@@ -54,18 +55,18 @@ pub fn levels(layer: Cow<RgbaImage>, mipmapped: bool) -> impl Iterator<Item = Co
     })
 }
 
-pub fn image(gpu: &Gpu, image: &RgbaImage, mipmapped: bool, dimension: Dimension) -> wgpu::TextureView {
-    let (limits, (width, height)) = (gpu.device.limits(), image.dimensions());
+pub fn image(staging: &mut Staging, image: &RgbaImage, mipmapped: bool, dimension: Dimension) -> wgpu::TextureView {
+    let (limits, (width, height)) = (staging.gpu.device.limits(), image.dimensions());
     if width.max(height)
         > if dimension == Dimension::D3 { limits.max_texture_dimension_3d } else { limits.max_texture_dimension_2d }
     {
-        return self::image(gpu, &mipmaps::halve(image), mipmapped, dimension);
+        return self::image(staging, &mipmaps::halve(image), mipmapped, dimension);
     }
     let layers = layers(image, dimension);
     let extent =
         |image: &RgbaImage| wgpu::Extent3d { width: image.width(), height: image.height(), depth_or_array_layers: 1 };
     let mip_level_count = if mipmapped { extent(&layers[0]).max_mips(wgpu::TextureDimension::D2) } else { 1 };
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+    let texture = staging.gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: Some("image"),
         size: wgpu::Extent3d { depth_or_array_layers: layers.len() as u32, ..extent(&layers[0]) },
         mip_level_count,
@@ -77,14 +78,7 @@ pub fn image(gpu: &Gpu, image: &RgbaImage, mipmapped: bool, dimension: Dimension
     });
     for (z, layer) in (0..).zip(layers) {
         for (mip_level, level) in (0..).zip(levels(layer, mipmapped)) {
-            let layout =
-                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * level.width()), rows_per_image: None };
-            let place = wgpu::TexelCopyTextureInfo {
-                mip_level,
-                origin: wgpu::Origin3d { x: 0, y: 0, z },
-                ..texture.as_image_copy()
-            };
-            gpu.queue.write_texture(place, &level, layout, extent(&level));
+            staging.image(&texture, z, mip_level, &level);
         }
     }
     texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() })

@@ -18,6 +18,8 @@ pub fn export(wgsl: &str, language: Language) -> Result<Vec<u8>> {
     let failed =
         |cause: &dyn std::fmt::Display| Diagnostic::error(format!("naga cannot write this as {language:?}: {cause}"));
     let (module, info) = validate::parse(wgsl).map_err(|(_, message)| failed(&message))?;
+    let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default())
+        .map_err(|error| failed(&error))?;
     match language {
         Language::Spirv => {
             let words =

@@ -168,6 +168,7 @@ impl Stages {
             bindings: bindings.collect::<Result<_>>()?,
             discards: self.discards,
             tangents,
+            rigid: false,
         })
     }
 }

@@ -26,11 +26,12 @@ fn compile(name: &str, flags: &[&str], generated: &str) -> Result<Program> {
     select(&mut source, &files::built_in(name), generated, flags, &mut Vec::new())?;
     let mut stages = Stages::default();
     read(&source, &mut stages)?;
-    stages.bind(&[&[name], flags].concat().join(" "), |member| {
+    let program = stages.bind(&[&[name], flags].concat().join(" "), |member| {
         member.fill_all(
             Input::named(&member.name).map_or_else(|| model::Source::Value(member.name.clone()), model::Source::Input),
         )
-    })
+    })?;
+    Ok(Program { rigid: source.text().contains(" = placed(in);"), ..program })
 }
 
 /// The names whose condition holds.

@@ -76,7 +76,14 @@ fn material(paint: Paint) -> Result<Material> {
             Finish::load(&files, &[&Input::read(&files, &files::built_in(file))?], &setup, &mut Report::default())?;
         finish.material(name, &Surface { texture, ..Surface::default() }, &Default::default())
     };
-    match paint {
+    let layer = match paint {
+        Paint::Plain | Paint::Facade | Paint::Sign | Paint::Glow => 1,
+        Paint::Road => 2,
+        Paint::Tree => 3,
+        Paint::Ground => 4,
+        Paint::Water => 5,
+    };
+    let material = match paint {
         Paint::Ground => own("drive/world.wgsl", &[], textures::ground()),
         Paint::Plain => own("drive/world.wgsl", &[], textures::concrete()),
         Paint::Facade => own("drive/world.wgsl", &[], textures::facade()),
@@ -94,7 +101,8 @@ fn material(paint: Paint) -> Result<Material> {
         Paint::Glow => effect("lamps", "drive/roadside.wfx", Some("Glow"), Some(texture(textures::glow())))
             .map(|material| Material { params: Vec::new(), ..material }),
         Paint::Water => effect("water", "drive/water.effect", None, None),
-    }
+    };
+    Ok(Material { layer, ..material? })
 }
 
 /// Grounds a vehicle of `size`.

@@ -33,8 +33,10 @@ pub fn add_effects(stage: &mut Stage) -> Result<()> {
         })
     };
     let numbered = |count| sprites(count, |number| (Vec3::Y, [number as f32, 0.0]));
+    let [low, high] = dome();
     let parts: [(_, _, &[&str], _, _, _); _] = [
-        (Effect::Sky, "environment/sky.wgsl", &[], None, dome(), None),
+        (Effect::Sky, "environment/sky.wgsl", &["CLOUDS"], None, high, None),
+        (Effect::LowSky, "environment/sky.wgsl", &[], None, low, None),
         (Effect::Stars, "environment/stars.wgsl", &[], alpha, scattered(1400), None),
         (Effect::Sun, "environment/sun.wgsl", &[], alpha, numbered(1), None),
         (Effect::Rain, "environment/rain.wgsl", &[], alpha, scattered(4000), None),
@@ -83,17 +85,19 @@ pub fn add_effects(stage: &mut Stage) -> Result<()> {
 }
 
 /// Rings lie on the gradient table's rows and segments on its columns, so that interpolating between vertices
-/// equals filtering the table.
-fn dome() -> Arc<Mesh> {
+/// equals filtering the table. It parts at the first ring below the horizon, where the clouds have faded out.
+fn dome() -> [Arc<Mesh>; 2] {
     let at_height = |height: f32| height.signum() * (1.0 - (1.0 - height.abs()).sqrt());
     let below = (0..8).map(|row| at_height(row as f32 / 8.0 - 1.0));
     let above = [0.0, 0.25, 0.5].into_iter().chain((1..24).map(|row| row as f32)).map(|row| at_height(row / 24.0));
     let rings: Vec<f32> = below.chain(above).chain([0.87, 0.93, 1.0]).collect();
-    Mesh::grid(64, rings.len() - 1, |segment, ring| Vertex {
-        uv: [segment as f32 / 64.0 - 0.5, rings[ring]],
-        ..Vertex::at(Vec3::ZERO)
+    [&rings[..8], &rings[7..]].map(|rings| {
+        Mesh::grid(64, rings.len() - 1, |segment, ring| Vertex {
+            uv: [segment as f32 / 64.0 - 0.5, rings[ring]],
+            ..Vertex::at(Vec3::ZERO)
+        })
+        .into()
     })
-    .into()
 }
 
 /// Quads whose `uv` runs from -1 to 1. `describe` gives each one's normal and `uv1`.

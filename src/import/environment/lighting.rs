@@ -49,7 +49,7 @@ pub fn psp(values: &Values) -> Lighting {
         fog: Fog {
             color: read.vec3("fog.color"),
             curve: FogCurve::Linear { start: read.number("fog.start"), end: read.number("fog.end") },
-            power: 1.0,
+            power: None,
             strength: f32::from(fog),
             on_vehicle: true,
             sky: 0.0,
@@ -111,7 +111,7 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
             } else {
                 FogCurve::Linear { start: 0.05 * distance, end: distance }
             },
-            power: 1.0,
+            power: None,
             strength: read.number("fog.strength"),
             on_vehicle: ps2,
             sky: read.number("fog.sky"),

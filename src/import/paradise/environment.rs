@@ -67,7 +67,7 @@ impl Keyframe {
             fog: Fog {
                 color: color("fog.color"),
                 curve: FogCurve::Linear { start: number("fog.start"), end: number("fog.end") },
-                power: number("fog.power").max(1e-3),
+                power: Some(number("fog.power").max(1e-3)),
                 strength: number("fog.strength"),
                 on_horizon: false,
                 ..self.noon.fog

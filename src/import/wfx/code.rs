@@ -136,7 +136,11 @@ impl Plan<'_> {
         let plain = if self.vertex.shading == Shading::Unified { "vec4f(vec3f(0.0), diffuse.a)" } else { "diffuse" };
         code.line(format!("let v = select({plain}, in.color, object.has_colors > 0.0);"));
         code.line("var out: Varyings;");
-        code.line("out.position = frame.view_projection * vec4f(at.world, 1.0);");
+        code.line(if self.points {
+            "out.position = frame.view_projection * vec4f(at.world, 1.0);"
+        } else {
+            "out.position = placed(in);"
+        });
         let [unlit, lit] = self.vertex.shading.formulas();
         code.told(&["lighting"], &format!("out.color = saturate(select({unlit}, {lit}, lit));"));
         code.told(&["mat_specular", "mat_specular_exp"], "out.specular = select(vec3f(0.0), specular_on(at), lit);");

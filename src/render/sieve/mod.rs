@@ -1,0 +1,128 @@
+//! Keeps from a software device the triangles that would change no sample: those that face away, fall between samples
+//! or are hidden. Such a device spends far more on each triangle than it takes to find them, and much of it on one core.
+//!
+//! The picture is the same with and without. It applies to programs that are `rigid`, in a perspective view.
+
+mod triangle;
+mod visible;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::UVec2;
+use wgpu::{ColorWrites, CompareFunction, Face, FrontFace, PolygonMode, PrimitiveTopology};
+
+use self::triangle::Grid;
+use self::visible::Solid;
+use super::Gpu;
+use super::frame::Frame;
+use crate::model::{FrameInputs, Pass, Role};
+
+/// It pays once there is a triangle for this many pixels.
+const PIXELS_FOR_A_TRIANGLE: usize = 256;
+/// More than this would take too much memory.
+const MAX_TRIANGLES: usize = 16 << 20;
+
+/// What is left of the instances of one render pass.
+#[derive(Default)]
+pub struct Sieve {
+    buffer: Option<wgpu::Buffer>,
+    ranges: HashMap<usize, Range<u32>>,
+}
+
+/// Whether a pass leaves alone what is nearer than it, so that the nearest surface wins in any order.
+fn respects_depth(Pass { state, .. }: &Pass) -> bool {
+    use CompareFunction::{Equal, Less, LessEqual};
+    state.stencil.is_none() && (matches!(state.depth_compare, Less | LessEqual | Equal) || !state.depth_write)
+}
+
+/// Whether a pass draws a mesh's triangles where they are, and nowhere behind another.
+fn is_plain(Pass { state, program, .. }: &Pass) -> bool {
+    use CompareFunction::{Equal, Less, LessEqual};
+    program.rigid
+        && matches!(state.depth_compare, Less | LessEqual | Equal)
+        && state.topology.is_none()
+        && state.polygon_mode == PolygonMode::Fill
+        && !state.bias.is_enabled()
+}
+
+/// Whether a pass replaces all of every sample that it reaches.
+fn is_solid(Pass { state, program, .. }: &Pass) -> bool {
+    state.depth_write
+        && state.depth_compare != CompareFunction::Equal
+        && state.blend.is_none()
+        && state.color_writes == ColorWrites::ALL
+        && !(state.alpha_to_coverage || program.discards)
+}
+
+/// The sign of the triangles that a pass culls, as [`Solid::culled`] has it.
+fn culled(Pass { state, .. }: &Pass) -> f32 {
+    let front = if state.front_face == FrontFace::Cw { 1.0 } else { -1.0 };
+    state.cull.map_or(0.0, |face| if face == Face::Front { front } else { -front })
+}
+
+impl Sieve {
+    /// Forgets the last pass, so that every triangle is drawn.
+    pub fn clear(&mut self) {
+        self.ranges.clear();
+    }
+
+    /// Sifts `list`, which is about to be drawn into a target of `size` and `samples`.
+    pub fn sift(&mut self, gpu: &Gpu, frame: &Frame, inputs: &FrameInputs, list: &[usize], size: UVec2, samples: u32) {
+        let stage = &frame.scene.stage;
+        let passes = |index: usize| &stage.materials[stage.instances[index].material].passes;
+        let is_sifted = |&index: &usize| {
+            let instance = &stage.instances[index];
+            !matches!(instance.role, Role::Effect(_))
+                && instance.mesh.topology == PrimitiveTopology::TriangleList
+                && passes(index).iter().all(is_plain)
+        };
+        let sifted: Vec<_> = list.iter().copied().filter(is_sifted).collect();
+        let triangles: usize = sifted.iter().map(|&index| stage.instances[index].mesh.indices.len() / 3).sum();
+        let pays = (size.element_product() as usize / PIXELS_FOR_A_TRIANGLE + 1..=MAX_TRIANGLES).contains(&triangles);
+        let is_perspective = inputs.projection.w_axis.w == 0.0;
+        if !(gpu.is_software() && pays && is_perspective && list.iter().flat_map(|&it| passes(it)).all(respects_depth))
+        {
+            return;
+        }
+
+        let view_projection = inputs.projection * inputs.view;
+        let solid = |&index: &usize| {
+            let (instance, world) = (&stage.instances[index], frame.objects[index].world);
+            let corner = instance.bounds.min.abs().max(instance.bounds.max.abs());
+            let mut signs = passes(index).iter().map(culled);
+            let sign = signs.next().filter(|&first| signs.all(|sign| sign == first));
+            Solid {
+                mesh: &instance.mesh,
+                to_clip: view_projection * world,
+                reach: inputs.eye.length() + world.abs().transform_point3(corner).length(),
+                culled: sign.unwrap_or(0.0) * instance.transform.as_dmat4().determinant().signum() as f32,
+                hides: sign.is_some() && passes(index).iter().any(is_solid),
+            }
+        };
+        let solids: Vec<_> = sifted.iter().map(solid).collect();
+        let (indices, counts) = visible::visible(&Grid::new(size, samples, inputs.projection), &solids);
+
+        let bytes = bytemuck::cast_slice(&indices);
+        let fitting = self.buffer.take().filter(|buffer| buffer.size() >= bytes.len() as u64);
+        let buffer = self.buffer.insert(fitting.unwrap_or_else(|| {
+            gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("visible triangles"),
+                size: (bytes.len() as u64 + 4).next_power_of_two(),
+                usage: wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        }));
+        gpu.queue.write_buffer(buffer, 0, bytes);
+        let mut end = 0;
+        for (index, count) in sifted.into_iter().zip(counts) {
+            self.ranges.insert(index, end..end + count);
+            end += count;
+        }
+    }
+
+    /// The indices to draw for an instance, unless it was not sifted.
+    pub fn left_of(&self, instance: usize) -> Option<(&wgpu::Buffer, Range<u32>)> {
+        self.buffer.as_ref().zip(self.ranges.get(&instance).cloned())
+    }
+}

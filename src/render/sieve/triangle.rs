@@ -1,0 +1,228 @@
+//! Which samples one triangle covers, and at what depth, as far as that can be known without being the device.
+//!
+//! A device rounds vertices in its own way. So each vertex carries its *slack*, the furthest that the device's may lie
+//! from it. A triangle hides only samples that are inside it by more than that, and may show on any that are so near.
+
+use std::ops::Range;
+
+use glam::{BVec4A, IVec4, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles, vec2, vec4};
+
+/// Devices snap vertices to 1/256 of a pixel or finer, and do so again after clipping.
+const SNAP: f32 = 1.0 / 192.0;
+/// The share of a coordinate's size that two matrix products may lose to rounding.
+const ROUNDING: f32 = 4e-7;
+/// Adding this rounds a number to a whole one, which is then in the low bits. A cast takes several times as long.
+const ROUNDER: f32 = (3 << 22) as f32;
+/// Depths that are this close may compare either way.
+const DEPTH_TIE: f32 = 1e-6;
+
+/// A target's samples in cells of four, which are worked on together: two pixels by two, or one multisampled pixel.
+/// Positions are in cells, from the top left.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub cells: UVec2,
+    /// The target's size, twice. It may end halfway through a cell.
+    extent: Vec4,
+    /// The number of different places that a cell's samples have along each axis, and the distance between them.
+    places: f32,
+    pitch: f32,
+    /// Makes rounding take a box's start down and its end up, from multiples of the pitch.
+    outwards: Vec4,
+    offsets: [Vec4; 2],
+    /// The snapping of vertices, in cells.
+    snap: f32,
+    /// Cells for each unit of the view angle's tangent.
+    focal: f32,
+}
+
+impl Grid {
+    pub fn new(size: UVec2, samples: u32, projection: Mat4) -> Self {
+        let (side, places, offsets) = match samples {
+            1 => (2, 2.0, [vec4(0.25, 0.75, 0.25, 0.75), vec4(0.25, 0.25, 0.75, 0.75)]),
+            _ => (1, 4.0, [vec4(0.375, 0.875, 0.125, 0.625), vec4(0.125, 0.375, 0.625, 0.875)]),
+        };
+        let extent = size.as_vec2() / side as f32;
+        let focal = 0.5 * (extent * vec2(projection.x_axis.x, projection.y_axis.y)).max_element();
+        Self {
+            cells: extent.ceil().as_uvec2(),
+            extent: vec4(extent.x, extent.y, extent.x, extent.y),
+            places,
+            pitch: 1.0 / places,
+            outwards: vec4(-1.0, -1.0, 1.0, 1.0) * (0.5 - 0.5 / places),
+            offsets,
+            snap: SNAP / side as f32,
+            focal,
+        }
+    }
+
+    /// Turns a mesh's points into x, y, depth and slack. No coordinate on the way to `to_clip` is larger than `reach`.
+    ///
+    /// A point before the near plane has infinite slack.
+    pub fn projector(&self, to_clip: Mat4, reach: f32) -> impl Fn(Vec3) -> Vec4 + Sync {
+        let Vec2 { x, y } = 0.5 * self.extent.xy();
+        let (scale, offset) = (vec4(x, -y, 1.0, 0.0), vec4(x, y, 0.0, self.snap));
+        let rounding = Vec4::W * (ROUNDING * reach * (self.focal + x.max(y)));
+        move |point| {
+            let clip = to_clip * point.extend(1.0);
+            if clip.z > 0.0 && clip.w > 0.0 { (clip * scale + rounding) / clip.w + offset } else { Vec4::INFINITY }
+        }
+    }
+}
+
+/// What a first look at a triangle tells. Flags serve where a `match` would be mispredicted half of the time.
+#[derive(Default)]
+pub struct Verdict {
+    /// It crosses the near plane, or is too thin to tell which way it faces.
+    pub doubtful: bool,
+    /// It is drawn, and may cover samples in `rows` of cells.
+    pub open: bool,
+    pub rows: Range<u32>,
+}
+
+/// Three projected vertices.
+pub struct Corners(pub [Vec4; 3]);
+
+impl Corners {
+    fn slack(&self) -> f32 {
+        self.0[0].max(self.0[1]).max(self.0[2]).w
+    }
+
+    /// The first column and row of cells with a sample in its box, and the ends of those; and whether there is any.
+    #[inline]
+    fn cells(&self, grid: &Grid) -> (IVec4, bool) {
+        let [a, b, c] = self.0;
+        let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+        let edges = vec4(least.x, least.y, most.x, most.y) + most.wwww() * vec4(-1.0, -1.0, 1.0, 1.0);
+        let samples_before = edges.max(Vec4::ZERO).min(grid.extent) * grid.places + ROUNDER;
+        let has_samples = samples_before.cmplt(samples_before.zwzw()).bitmask() == 0b11;
+        let cells = (samples_before - ROUNDER) * grid.pitch + grid.outwards + ROUNDER;
+        (IVec4::from(cells.to_array().map(|cell| cell.to_bits() as i32 - ROUNDER.to_bits() as i32)), has_samples)
+    }
+
+    /// The corners' x and y, the steps from each to the next, and twice the area, which is positive if clockwise.
+    #[inline]
+    fn outline(&self) -> ([Vec3A; 2], [Vec3A; 2], f32) {
+        let [a, b, c] = self.0;
+        let at = [Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y)];
+        let [across, down] = at.map(|at| glam::Vec3Swizzles::yzx(at) - at);
+        (at, [across, down], across.x * down.y - down.x * across.y)
+    }
+
+    /// `culled` has the sign of the areas that are not drawn, or is zero.
+    #[inline]
+    pub fn judge(&self, grid: &Grid, culled: f32) -> Verdict {
+        let slack = self.slack();
+        if slack == f32::INFINITY {
+            return Verdict { doubtful: self.0.iter().any(|corner| corner.w != slack), ..Verdict::default() };
+        }
+        let (_, [across, down], area) = self.outline();
+        let doubt = slack * ((across.abs() + down.abs()).element_sum() + 8.0 * slack);
+        if area * culled > doubt {
+            return Verdict::default();
+        }
+        let ((cells, has_samples), is_clear) = (self.cells(grid), area.abs() > doubt);
+        Verdict {
+            doubtful: has_samples & !is_clear,
+            open: has_samples & is_clear,
+            rows: cells.y as u32..cells.w as u32,
+        }
+    }
+
+    /// Sets up a triangle that was judged open, for those of `rows`.
+    #[inline]
+    pub fn within(&self, grid: &Grid, rows: &Range<u32>) -> Triangle {
+        let (cells, slack, [a, b, c]) = (self.cells(grid).0, self.slack(), self.0);
+        let top = cells.y.max(rows.start as i32);
+        let ([x, y], [across, down], area) = self.outline();
+        let (x, y, inward) = (cells.x as f32 - x, top as f32 - y, area.signum());
+        let (per_column, per_row) = (-inward * down, inward * across);
+        // An edge's function is largest at the opposite corner, where it is the area.
+        let rises = Vec3A::new(c.z - a.z, 0.0, b.z - a.z) / area.abs();
+        let [per_column, per_row] = [per_column, per_row].map(|step| step.extend(step.dot(rises)));
+        let first = per_column * x.extend(x.x) + per_row * y.extend(y.x) + Vec4::W * a.z;
+        let depth_rounding = DEPTH_TIE + (1.0 - a.z.min(b.z).min(c.z)) * slack / grid.focal;
+        Triangle {
+            first,
+            per_column,
+            per_row,
+            margins: slack * (per_column.abs() + per_row.abs()) + Vec4::W * depth_rounding,
+            start: (top as u32 - rows.start) * grid.cells.x + cells.x as u32,
+            columns: (cells.z - cells.x) as u32,
+            rows: (cells.w.min(rows.end as i32) - top) as u32,
+        }
+    }
+}
+
+/// Four linear functions over a box of cells: three that are positive inside each edge, and depth.
+pub struct Triangle {
+    /// At the box's top left.
+    first: Vec4,
+    per_column: Vec4,
+    per_row: Vec4,
+    /// How far each may be from the device's.
+    margins: Vec4,
+    /// The box's first cell, among those of its band.
+    start: u32,
+    columns: u32,
+    rows: u32,
+}
+
+impl Triangle {
+    /// Calls `visit` with the four functions at the samples of each cell that it may touch, until that returns true.
+    #[inline(always)]
+    fn walk(&self, grid: &Grid, depths: &mut [Vec4], mut visit: impl FnMut([Vec4; 4], &mut Vec4) -> bool) -> bool {
+        let lanes = |all: Vec4| [all.xxxx(), all.yyyy(), all.zzzz(), all.wwww()];
+        let (first, across, down) = (lanes(self.first), lanes(self.per_column), lanes(self.per_row));
+        let first = [0, 1, 2, 3].map(|i| first[i] + across[i] * grid.offsets[0] + down[i] * grid.offsets[1]);
+        for row in 0..self.rows {
+            let columns = if self.columns > 6 { self.span(row) } else { 0..self.columns as usize };
+            let left = [0, 1, 2, 3].map(|i| first[i] + down[i] * row as f32);
+            let mut column = Vec4::splat(columns.start as i32 as f32);
+            let cells = &mut depths[(self.start + row * grid.cells.x) as usize..];
+            for depth in &mut cells[columns] {
+                if visit([0, 1, 2, 3].map(|i| left[i] + across[i] * column), depth) {
+                    return true;
+                }
+                column += 1.0;
+            }
+        }
+        false
+    }
+
+    /// The columns that a row of a wide triangle may touch.
+    #[inline]
+    fn span(&self, row: u32) -> Range<usize> {
+        let most = self.first + self.per_row * row as f32 + self.per_row.max(Vec4::ZERO) + self.margins;
+        let (step, end) = (Vec3A::from_vec4(self.per_column), self.columns as f32);
+        let crossings = -Vec3A::from_vec4(most) / step;
+        let from = Vec3A::select(step.cmpgt(Vec3A::ZERO), crossings, Vec3A::ZERO).max_element().clamp(0.0, end);
+        let to = Vec3A::select(step.cmplt(Vec3A::ZERO), crossings + 1.0, Vec3A::splat(end)).min_element();
+        from as usize..to.clamp(from, end) as usize
+    }
+
+    #[inline(always)]
+    fn shows_on(&self, [a, b, c, depth]: [Vec4; 4], known: Vec4) -> BVec4A {
+        let margins = self.margins;
+        let inside = (a + margins.xxxx()).min(b + margins.yyyy()).min(c + margins.zzzz());
+        inside.min(known - depth + margins.wwww()).cmpge(Vec4::ZERO)
+    }
+
+    /// Lowers `depths` where it surely covers them. Returns whether it may show in front of what they were.
+    #[inline]
+    pub fn hide(&self, grid: &Grid, depths: &mut [Vec4]) -> bool {
+        let (margins, mut shows) = (self.margins, BVec4A::FALSE);
+        self.walk(grid, depths, |[a, b, c, depth], known| {
+            shows |= self.shows_on([a, b, c, depth], *known);
+            let inside = (a - margins.xxxx()).min(b - margins.yyyy()).min(c - margins.zzzz()).cmpgt(Vec4::ZERO);
+            *known = Vec4::select(inside, known.min(depth + margins.wwww()), *known);
+            false
+        });
+        shows.any()
+    }
+
+    /// Whether it may show in front of `depths`.
+    #[inline]
+    pub fn shows(&self, grid: &Grid, depths: &mut [Vec4]) -> bool {
+        self.walk(grid, depths, |values, known| self.shows_on(values, *known).any())
+    }
+}

@@ -1,0 +1,111 @@
+//! Finds the triangles that may show, by drawing their depth in bands of the picture, on all cores.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use glam::{Mat4, Vec4};
+use rayon::prelude::*;
+
+use super::triangle::{Corners, Grid};
+use crate::model::Mesh;
+
+/// Vertices or triangles in one piece of work.
+const CHUNK: usize = 4096;
+/// Rows of cells in a band, whose depths then stay in a core's cache.
+const BAND: u32 = 24;
+
+/// A list of triangles in its place.
+pub struct Solid<'a> {
+    pub mesh: &'a Mesh,
+    pub to_clip: Mat4,
+    /// The largest coordinate that is reached on the way there.
+    pub reach: f32,
+    /// 1 if triangles that run clockwise in the picture are not drawn, -1 if the others are not, or 0.
+    pub culled: f32,
+    /// Whether it covers all that is behind it.
+    pub hides: bool,
+}
+
+/// Some of a solid's triangles.
+struct Chunk<'a> {
+    solid: usize,
+    points: &'a [Vec4],
+    triangles: &'a [[u32; 3]],
+    shown: Vec<AtomicBool>,
+    /// Those that are still in question, each with the bands that it reaches.
+    open: Vec<(u16, Range<u16>)>,
+    bands: Range<u16>,
+}
+
+impl<'a> Chunk<'a> {
+    fn new(grid: &Grid, solid: usize, culled: f32, points: &'a [Vec4], triangles: &'a [[u32; 3]]) -> Self {
+        let (mut open, mut count) = ([const { (0, 0..0) }; CHUNK], 0);
+        let judge = |(number, triangle): (usize, &[u32; 3])| {
+            let verdict = corners(points, triangle).judge(grid, culled);
+            open[count] = (number as u16, (verdict.rows.start / BAND) as u16..verdict.rows.end.div_ceil(BAND) as u16);
+            count += usize::from(verdict.open);
+            AtomicBool::new(verdict.doubtful)
+        };
+        let shown = triangles.iter().enumerate().map(judge).collect();
+        let mut chunk = Self { solid, points, triangles, shown, open: open[..count].to_vec(), bands: 0..0 };
+        let bands = || chunk.open.iter().map(|(_, bands)| bands);
+        chunk.bands = bands().map(|it| it.start).min().unwrap_or(0)..bands().map(|it| it.end).max().unwrap_or(0);
+        chunk
+    }
+}
+
+#[inline(always)]
+fn corners(points: &[Vec4], &[a, b, c]: &[u32; 3]) -> Corners {
+    Corners([points[a as usize], points[b as usize], points[c as usize]])
+}
+
+/// The indices of the triangles that may show, in their order, and the number of those indices for each solid.
+pub fn visible(grid: &Grid, solids: &[Solid]) -> (Vec<u32>, Vec<u32>) {
+    let project = |solid: &Solid| {
+        let project = grid.projector(solid.to_clip, solid.reach);
+        solid.mesh.vertices.par_iter().with_min_len(CHUNK).map(|vertex| project(vertex.position)).collect()
+    };
+    let points: Vec<Vec<Vec4>> = solids.par_iter().map(project).collect();
+    let pieces = solids.iter().enumerate().flat_map(|(index, solid)| {
+        solid.mesh.indices.as_chunks().0.chunks(CHUNK).map(move |triangles| (index, triangles))
+    });
+    let chunk =
+        |(solid, triangles): (usize, _)| Chunk::new(grid, solid, solids[solid].culled, &points[solid], triangles);
+    let chunks: Vec<_> = pieces.collect::<Vec<_>>().into_par_iter().map(chunk).collect();
+
+    let bands = (0..grid.cells.y.div_ceil(BAND) as u16).into_par_iter().with_max_len(1);
+    bands.for_each(|band| {
+        let rows = u32::from(band) * BAND..u32::from(band + 1) * BAND;
+        let (mut depths, mut fronts) = (Vec::new(), Vec::new());
+        for chunk in chunks.iter().filter(|chunk| chunk.bands.contains(&band)) {
+            depths.resize((BAND * grid.cells.x) as usize, Vec4::INFINITY);
+            let hides = solids[chunk.solid].hides;
+            for &(number, _) in chunk.open.iter().filter(|(_, bands)| bands.contains(&band)) {
+                let triangle = corners(chunk.points, &chunk.triangles[usize::from(number)]).within(grid, &rows);
+                if !hides || triangle.hide(grid, &mut depths) {
+                    fronts.push((triangle, &chunk.shown[usize::from(number)]));
+                }
+            }
+        }
+        for (triangle, shown) in &fronts {
+            if triangle.shows(grid, &mut depths) {
+                shown.store(true, Relaxed);
+            }
+        }
+    });
+
+    let (mut indices, mut counts) = (Vec::new(), vec![0; solids.len()]);
+    for chunk in &chunks {
+        let start = indices.len();
+        let mut end = start;
+        indices.extend_from_slice(chunk.triangles);
+        // Without a branch, which could not be predicted.
+        for (triangle, shown) in chunk.triangles.iter().zip(&chunk.shown) {
+            indices[end] = *triangle;
+            end += usize::from(shown.load(Relaxed));
+        }
+        indices.truncate(end);
+        counts[chunk.solid] += 3 * (end - start) as u32;
+    }
+    (indices.into_flattened(), counts)
+}
