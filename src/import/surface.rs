@@ -20,6 +20,12 @@ pub enum Alpha {
     Blend,
 }
 
+impl Alpha {
+    pub fn cutoff(self) -> Option<f32> {
+        if let Self::Mask(cutoff) = self { Some(cutoff) } else { None }
+    }
+}
+
 /// A model's own material. Colours are stored values.
 #[derive(Clone, Debug)]
 pub struct Surface {
@@ -31,6 +37,8 @@ pub struct Surface {
     /// Read with the second texture coordinates.
     pub glow: Option<Texture>,
     pub alpha: Alpha,
+    /// A blended surface has holes where its alpha is below this.
+    pub cutout: Option<f32>,
     pub double_sided: bool,
     pub unlit: bool,
     /// The strength of highlights and of the sky's reflection, from 0 to 1.
@@ -59,6 +67,7 @@ impl Default for Surface {
             emissive: [0.0; 3],
             glow: None,
             alpha: Alpha::Opaque,
+            cutout: None,
             double_sided: false,
             unlit: false,
             gloss: 0.4,
@@ -80,11 +89,12 @@ impl Surface {
             return Wfx::stock(self);
         }
         let reflects = !self.unlit && (on_vehicle || self.metal > 0.5);
+        let cutoff = self.alpha.cutoff().or(self.cutout);
         let flags = wgsl::flags([
             ("TEXTURED", self.texture.is_some()),
             ("GLOW_MAP", self.glow.is_some() && !self.unlit),
             ("COLORED", !self.uncolored),
-            ("MASKED", matches!(self.alpha, Alpha::Mask(_))),
+            ("MASKED", cutoff.is_some()),
             ("BLENDED", self.alpha == Alpha::Blend),
             ("UNLIT", self.unlit),
             ("REFLECTS", reflects),
@@ -99,7 +109,7 @@ impl Surface {
         let mut material = Material::new(&self.name, Pass::new(wgsl::built_in("surface.wgsl", &flags, "")?, state))
             .with_value("color", self.color)
             .with_value("emissive", self.emissive)
-            .with_value("cutoff", if let Alpha::Mask(cutoff) = self.alpha { cutoff } else { 0.0 })
+            .with_value("cutoff", cutoff.unwrap_or(0.0))
             .with_value("gloss", self.gloss)
             .with_value("power", self.power)
             .with_value("reflectivity", 0.8 * self.gloss)

@@ -26,6 +26,7 @@ mod scene_file;
 mod sequences;
 mod session;
 mod shaders;
+mod sieve;
 mod sky;
 mod stills;
 mod suite;

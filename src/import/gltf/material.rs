@@ -107,8 +107,11 @@ impl<'a> Surfaces<'a> {
             Valid(AlphaMode::Mask) => Alpha::Mask(material.alpha_cutoff.unwrap_or_default().0),
             Valid(AlphaMode::Blend) => Alpha::Blend,
         };
+        let mut cutout = None;
         if let Some(glass) = extensions.transmission.filter(|glass| glass.transmission_factor.0 > 0.0) {
-            (alpha, opacity) = (Alpha::Blend, opacity * 1.0.lerp(0.3, glass.transmission_factor.0));
+            let share = 1.0.lerp(0.3, glass.transmission_factor.0);
+            cutout = alpha.cutoff().map(|cutoff| cutoff * share);
+            (alpha, opacity) = (Alpha::Blend, opacity * share);
         }
         let smooth = 1.0 - roughness.clamp(0.0, 1.0);
         let strength = extensions.emissive_strength.map_or(1.0, |extension| extension.emissive_strength.0);
@@ -120,6 +123,7 @@ impl<'a> Surfaces<'a> {
             emissive: material.emissive_factor.0.map(|channel| stored(channel * strength)),
             glow: glow?,
             alpha,
+            cutout,
             double_sided: material.double_sided,
             unlit: extensions.unlit.is_some(),
             gloss: 0.08.lerp(1.0, smooth),

@@ -51,9 +51,12 @@ fn parts(gltf: &Gltf, nodes: &[(usize, Mat4)]) -> Result<Vec<Pending>> {
         let joints = node.skin.map(|skin| joint_matrices(gltf, gltf.get(skin, "skins")?, &placed)).transpose()?;
         let weights = node.weights.as_ref().or(mesh.weights.as_ref()).map_or(&[][..], Vec::as_slice);
         for (number, primitive) in mesh.primitives.iter().enumerate() {
-            // A skin or its own weights make a node's geometry its own.
-            let key = (mesh_index.value(), number, (joints.is_some() || node.weights.is_some()).then_some(index));
-            if let std::collections::hash_map::Entry::Vacant(entry) = shared.entry(key) {
+            // Meshes often differ only in their materials, and then share their geometry.
+            let textures = primitive.material.and_then(|index| gltf.root.get(index)).map(material::textures_of);
+            let coordinates = textures.unwrap_or_default().map(|info| info.map(material::coordinates));
+            let json::mesh::Primitive { attributes, indices, mode, targets, .. } = primitive;
+            let key = format!("{:?}", (attributes, indices, mode, targets, weights, node.skin, coordinates));
+            if let std::collections::hash_map::Entry::Vacant(entry) = shared.entry(key.clone()) {
                 let label = format!("meshes[{mesh_index}].primitives[{number}]");
                 entry.insert(
                     primitive::read(gltf, primitive, &label, weights, joints.as_deref())?

@@ -1,0 +1,36 @@
+"""Draws a model with F3D's library, as the benchmark draws it with Slicelight: `MODEL still|orbit|frames COUNT`.
+
+`frames` writes no picture, and prints the median milliseconds of a frame.
+"""
+
+import sys
+from time import perf_counter
+
+import f3d
+
+
+def main(model: str, work: str, count: int) -> None:
+    f3d.Engine.autoload_plugins()
+    engine = f3d.Engine.create_egl()
+    window = engine.window
+    window.size = (1280, 720)
+    engine.scene.add(model)
+    window.camera.azimuth(30).elevation(20).reset_to_bounds(0.9)
+    if work == "frames":
+        # The first frame compiles shaders.
+        window.render_to_image()
+    laps = []
+    for frame in range(count):
+        start = perf_counter()
+        if work == "frames":
+            window.render()
+        else:
+            window.render_to_image().save(f"f3d_{frame}.png")
+        laps.append(perf_counter() - start)
+        window.camera.view_up = (0, 1, 0)
+        window.camera.azimuth(360 / count)
+    print(1e3 * sorted(laps)[count // 2])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
