@@ -15,8 +15,8 @@ use self::table::compare;
 
 const FLOOR: &str = "--floor";
 const FRAMES: &str = "24";
-/// The console variant with the most to draw, and every effect that it has turned on.
-const EVERY_EFFECT: &str = "--set weather.rain=1 --set sky.stars=1";
+/// The effects that the consoles have, and the default scene lacks.
+const EVERY_EFFECT: &str = "--set weather.precipitation=1 --set weather.stars=0.25 --set light.brightness=1.2";
 
 #[derive(Parser)]
 struct Arguments {

@@ -20,9 +20,9 @@ Vertex = tuple[Numbers, Numbers, Numbers]
 Json = dict[str, Any]
 
 HERE = Path(__file__).parent
-NAMES = re.findall(r"^Effect\((\w+)", (HERE / "gallery.wfx").read_text(), re.M)[2:]
+NAMES = re.findall(r"^Effect\((\w+)", (HERE / "gallery.wfx").read_text(), re.MULTILINE)[2:]
 COLUMNS, ROWS, STEP = 7, 4, 2.7
-gltf: Json = {key: [] for key in "nodes meshes materials accessors bufferViews images textures".split()}
+gltf: Json = {key: [] for key in ["nodes", "meshes", "materials", "accessors", "bufferViews", "images", "textures"]}
 gltf["samplers"] = [{}, {"wrapT": 33071}]
 data = bytearray()
 
