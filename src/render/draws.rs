@@ -10,6 +10,7 @@ use super::Gpu;
 use super::cache::Cache;
 use super::frame::Frame;
 use super::pipeline::{Layout, PipelineKey};
+use super::relay::Relay;
 use super::targets::Targets;
 use super::uniforms::{Uniforms, Use};
 use crate::diag::{Diagnostic, Result};
@@ -64,6 +65,7 @@ pub struct Draws {
     /// By instance, then by pass.
     draws: Vec<Vec<Draw>>,
     resources: Resources,
+    pub relay: Relay,
 }
 
 /// A texture or sampler that lives long enough to be bound.
@@ -97,6 +99,7 @@ impl Draws {
         Ok(Self {
             stage: Arc::clone(stage),
             draws,
+            relay: Relay::new(gpu),
             resources: Resources { gpu: gpu.clone(), uniforms, buffer, sky: Vec::new(), groups: HashMap::new() },
         })
     }
@@ -177,7 +180,7 @@ impl Draws {
                 let [r, g, b, a] = pass.blend_constant.map(f64::from);
                 target.set_blend_constant(wgpu::Color { r, g, b, a });
             }
-            target.draw_indexed(range.clone(), 0, 0..1);
+            self.relay.draw(target, range.clone(), pass.state.topology.is_none_or(|topology| !topology.is_strip()));
         }
         let corners = match instance.mesh.topology {
             wgpu::PrimitiveTopology::PointList => 1,

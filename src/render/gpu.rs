@@ -97,10 +97,15 @@ impl Gpu {
             // Older cards fall short of the defaults, in things that are not used here.
             ..wgpu::Limits::default().or_worse_values_from(&adapter.limits())
         };
+        let relay = if adapter.get_info().name.starts_with("llvmpipe") {
+            super::relay::FEATURES
+        } else {
+            wgpu::Features::empty()
+        };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("slicelight"),
             required_features: adapter.features()
-                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::POLYGON_MODE_POINT),
+                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::POLYGON_MODE_POINT | relay),
             required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

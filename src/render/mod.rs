@@ -12,6 +12,7 @@ mod gpu;
 mod lavapipe;
 mod mipmaps;
 mod pipeline;
+mod relay;
 mod sieve;
 mod staging;
 mod targets;
@@ -211,6 +212,7 @@ impl Renderer {
             for (attachments, list) in passes {
                 let (mut pass, layout) = (attachments.begin(&mut encoder), attachments.layout(fog));
                 sieve.clear();
+                draws.relay.start_pass();
                 // Only a submission's first pass has depth.
                 if let Some(depth) = attachments.depth {
                     sieve.sift(gpu, &frame, inputs, list, targets::size_of(depth), layout.samples);
