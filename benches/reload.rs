@@ -1,4 +1,4 @@
-//! Times a file's save to the finished new picture, beside one frame of the same scene.
+//! Times a file's save, and a slider's move, to the finished new picture, beside one frame of the same scene.
 
 use std::error::Error;
 use std::path::Path;

@@ -41,6 +41,11 @@ impl Exposure {
         Ok(exposure)
     }
 
+    /// Waits for the device. A failure shows in [`Self::finish`].
+    pub fn wait(&self) {
+        self.over_white.as_ref().unwrap_or(&self.picture).wait();
+    }
+
     pub fn finish(self) -> Result<RgbaImage> {
         let Some(over_white) = self.over_white else { return self.picture.finish() };
         let (mut picture, over_white) = (self.picture.finish()?, over_white.finish_with_alpha()?);

@@ -36,6 +36,15 @@ enum Drawn {
     Done(Result<RgbaImage>),
 }
 
+impl Drawn {
+    fn picture(self) -> Result<RgbaImage> {
+        match self {
+            Self::Queued(exposure) => exposure.finish(),
+            Self::Done(picture) => picture,
+        }
+    }
+}
+
 /// Draws each job's picture, hands it to `work` on another thread, and gives the results to `take` in order.
 ///
 /// It holds only a few pictures at a time. If `progress` stops it, those already drawn are still finished.
@@ -51,15 +60,13 @@ pub fn develop<J: Send, T: Send>(
         let (mut working, work) = (VecDeque::new(), &work);
         let mut pass_on = |drawn: Option<(J, Drawn)>, room: usize| {
             if let Some((job, drawn)) = drawn {
-                let picture = match drawn {
-                    Drawn::Queued(exposure) => {
-                        progress.advance(1.0);
-                        exposure.finish()
-                    }
-                    Drawn::Done(picture) => picture,
-                };
+                if let Drawn::Queued(exposure) = &drawn {
+                    progress.advance(1.0);
+                    // That keeps the queue short. The copy out of the device's buffer is the worker's.
+                    exposure.wait();
+                }
                 let (sender, receiver) = mpsc::sync_channel(1);
-                scope.spawn(move || _ = sender.send(work(job, picture)));
+                scope.spawn(move || _ = sender.send(work(job, drawn.picture())));
                 working.push_back(receiver);
             }
             while let Some(oldest) = (working.len() > room).then(|| working.pop_front()).flatten() {

@@ -55,6 +55,12 @@ impl Readback {
         Self { gpu: gpu.clone(), submission: gpu.queue.submit([encoder.finish()]), buffer, size }
     }
 
+    /// Waits for the copy. A failure shows when it is finished.
+    pub fn wait(&self) {
+        let until = wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: None };
+        _ = self.gpu.device.poll(until);
+    }
+
     /// Waits for the copy, and returns it made opaque.
     pub fn finish(self) -> Result<RgbaImage> {
         self.finish_over(0xFF00_0000)

@@ -66,6 +66,12 @@ pub struct Document {
 }
 
 impl Document {
+    /// The stage, as the last owner of what its models hold. A reload will then have to read them again.
+    pub fn sole_stage(&mut self) -> &mut Stage {
+        self.models = models::Models::default();
+        Arc::make_mut(&mut self.stage)
+    }
+
     /// Sets a parameter from text, as `--set` does.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         if self.params.iter().any(|param| param.is_switch && names(name, &param.name)) {

@@ -1,6 +1,6 @@
 //! Device objects, each made on first use. Pipelines are cached by value; meshes and images by identity.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
 
@@ -10,7 +10,7 @@ use wgpu::BufferUsages;
 use super::pipeline::{self, Compiled, PipelineKey};
 use super::staging::Staging;
 use super::{Gpu, upload};
-use crate::model::{Mesh, Program, Sampler};
+use crate::model::{Material, Mesh, Program, Resource, Sampler, Stage, Texture, TextureSource};
 
 /// The modules and entry points of a program's stages.
 #[derive(Clone, PartialEq, Eq)]
@@ -43,6 +43,9 @@ pub struct Cache {
 impl Cache {
     /// With more programs than this, those that the last few stages did not use are freed. Each may hold a megabyte.
     const SPARE_PROGRAMS: usize = 64;
+
+    /// In bytes.
+    const LARGE_IMAGE: usize = 1 << 20;
 
     pub fn new(gpu: &Gpu) -> Self {
         Self {
@@ -99,6 +102,36 @@ impl Cache {
             .or_insert_with(|| (Arc::downgrade(image), upload::image(&mut self.staging, image, mipmapped, dimension)))
             .1
             .clone()
+    }
+
+    /// Uploads the stage's large images one by one, and leaves in it stand-ins that only this cache can draw.
+    pub fn take_images(&mut self, stage: &mut Stage) {
+        let mut taken = HashMap::new();
+        for Material { passes, textures, .. } in &mut stage.materials {
+            for (name, Texture { source, sampler }) in textures {
+                let TextureSource::Image(image) = source else { continue };
+                if image.len() >= Self::LARGE_IMAGE {
+                    let new = || (Arc::clone(image), Arc::new(RgbaImage::new(1, 1)), HashSet::new());
+                    let (_, stand_in, uses) = taken.entry(Arc::as_ptr(image)).or_insert_with(new);
+                    uses.extend(passes.iter().flat_map(|pass| &pass.program.bindings).filter_map(
+                        |it| match &it.resource {
+                            Resource::Texture { name: read, dimension, .. } if read == name => {
+                                Some((sampler.mipmaps.is_some(), *dimension))
+                            }
+                            _ => None,
+                        },
+                    ));
+                    *image = Arc::clone(stand_in);
+                }
+            }
+        }
+        for (image, stand_in, uses) in taken.into_values() {
+            for (mipmapped, dimension) in uses {
+                let view = upload::image(&mut self.staging, &image, mipmapped, dimension);
+                self.images
+                    .insert((Arc::as_ptr(&stand_in).addr(), mipmapped, dimension), (Arc::downgrade(&stand_in), view));
+            }
+        }
     }
 
     /// A panorama of the sky, for a shader that takes a cube.

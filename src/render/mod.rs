@@ -33,7 +33,7 @@ pub use self::targets::COLOR_FORMAT;
 use self::targets::Targets;
 pub use self::upload::{layers, levels};
 use crate::diag::Result;
-use crate::model::{Effect, FrameInputs, Role, Scene, View};
+use crate::model::{Effect, FrameInputs, Role, Scene, Stage, View};
 
 /// A part of a picture, in pixels from its top left. It may reach past the picture's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,6 +143,12 @@ impl Renderer {
     /// The number of triangles, lines and points that the device has been given so far.
     pub fn primitives_drawn(&self) -> u64 {
         self.primitives
+    }
+
+    /// Moves the stage's large images to the device, so that they do not stand in memory twice. From then on only this
+    /// renderer can draw it.
+    pub fn take_images(&mut self, stage: &mut Stage) {
+        self.cache.take_images(stage);
     }
 
     /// Queues a picture, and returns the texture that holds it until the next one.
