@@ -25,17 +25,21 @@ fn measure(gpu: &Gpu, name: &str, others: &[&Path], content: impl Fn(usize) -> V
     let mut session = Session::open(Setup { files, samples: Some(1), ..Setup::default() }, None)?;
     let (waker, woken) = mpsc::channel();
     let (mut watcher, mut renderer) = (Watcher::new(move || _ = waker.send(()))?, Renderer::new(gpu));
-    let mut draw = |session: &Session| -> Result<Duration, Box<dyn Error>> {
-        let start = Instant::now();
+    let mut draw = |session: &Session| -> Result<(Duration, usize), Box<dyn Error>> {
+        let (start, before) = (Instant::now(), renderer.pipelines_built());
         renderer.draw(&session.document().scene(), &session.document().view()?)?;
         gpu.finish()?;
-        Ok(start.elapsed())
+        Ok((start.elapsed(), renderer.pipelines_built() - before))
     };
     watcher.update(&mut session);
-    let (mut frames, mut reloads) = (Vec::new(), Vec::new());
+    let (mut frames, mut drags, mut reloads, mut built) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for round in 1..=ROUNDS {
         draw(&session)?;
-        frames.push(draw(&session)?);
+        frames.push(draw(&session)?.0);
+        let start = Instant::now();
+        session.set("drag", "fog.start", &(round as f32).into())?;
+        built += draw(&session)?.1;
+        drags.push(start.elapsed());
         let (bytes, start) = (content(round), Instant::now());
         std::fs::write(&path, bytes)?;
         while !watcher.update(&mut session) {
@@ -44,8 +48,8 @@ fn measure(gpu: &Gpu, name: &str, others: &[&Path], content: impl Fn(usize) -> V
         draw(&session)?;
         reloads.push(start.elapsed());
     }
-    let (frame, reload) = (median(frames), median(reloads));
-    println!("{name:12} frame {frame:6.1} ms   save to picture {reload:6.1} ms   {:.1} frames", reload / frame);
+    let [frame, drag, reload] = [frames, drags, reloads].map(median);
+    println!("| {name} | {frame:.1} ms | {drag:.1} ms | {built} | {reload:.1} ms |");
     Ok(())
 }
 
@@ -54,6 +58,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let gpu = Gpu::open(None)?;
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let models: Vec<&Path> = arguments.iter().map(Path::new).collect();
+    println!("| File | A frame | A slider's move | Pipelines that it builds | A save |\n{}|", "|---".repeat(5));
     let noon = slicelight::import::environment::built_in(None)?;
     measure(&gpu, "ENVIRO.DAT", &models, |round| {
         let mut file = noon.clone();
