@@ -13,7 +13,7 @@ use crate::import::{FileKind, Input};
 pub struct Arguments {
     /// An ENVIRO.DAT, a Paradise bundle or resource, or a texture such as a .blp
     file: PathBuf,
-    /// The folder for values.toml and <slot>-<role>.png, or for a bundle's resources
+    /// The folder for values.toml and SLOT-ROLE.png, or for a bundle's resources
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// Read it as this platform's, whatever its content

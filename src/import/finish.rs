@@ -16,7 +16,7 @@ use crate::shader::Translated;
 
 pub enum Finish {
     Wfx(Box<Wfx>),
-    Shader(ShaderMaterial),
+    Shader(Box<ShaderMaterial>),
 }
 
 impl Finish {
@@ -28,14 +28,14 @@ impl Finish {
                 Wfx::open(files, inputs, setup, &[], report).map(|wfx| Self::Wfx(wfx.into()))
             }
             [input] if input.kind.is_cocos() => {
-                Cocos::open(&library, input, setup)?.material(setup, report).map(Self::Shader)
+                Cocos::open(&library, input, setup)?.material(setup, report).map(Box::new).map(Self::Shader)
             }
             [first, ..] if first.kind.is_d3d9() => {
                 let opened =
                     inputs.iter().map(|input| D3d9::open(files, input, setup, report)).collect::<Result<Vec<_>>>()?;
-                d3d9::material(Some(files), &opened, setup, report).map(Self::Shader)
+                d3d9::material(Some(files), &opened, setup, report).map(Box::new).map(Self::Shader)
             }
-            _ => Plain::open(&library, inputs, setup, report)?.material().map(Self::Shader),
+            _ => Plain::open(&library, inputs, setup, report)?.material().map(Box::new).map(Self::Shader),
         }
     }
 

@@ -143,7 +143,7 @@ impl Resources<'_> {
                 let message = "only a shader can take the place of a technique's program, and this material is none";
                 finish.shader().ok_or_else(|| Diagnostic::error(message))
             });
-            cast.finish = Some(Finish::Shader(dresser.shader(shading, user.transpose()?)?));
+            cast.finish = Some(Finish::Shader(dresser.shader(shading, user.transpose()?)?.into()));
         }
         shown.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
         let faults = shown.mismatches.iter().filter(|problem| problem.severity == Severity::Error);

@@ -30,6 +30,9 @@ pub fn copy_from_checkout(folder: &Folder, words: &[String]) {
     }
 }
 
+/// Makes the file of that name.
+type Maker<'a> = &'a dyn Fn(&str);
+
 const FRAG: &str =
     "uniform float u_time; void main() { gl_FragColor = vec4(gl_FragCoord.xy / 128.0, sin(u_time), 1.0); }";
 const TOY: &str = "void mainImage(out vec4 color, vec2 at) { color = texture(iChannel0, at / iResolution.xy); }";
@@ -64,7 +67,7 @@ pub fn folder_for(page: &str) -> Folder {
 
     let write = |name: &str, bytes: &[u8]| _ = folder.write(name, bytes);
     let run = |line: &str| _ = folder.run(0, line);
-    let makers: [(&str, &dyn Fn(&str)); 18] = [
+    let makers: [(&str, Maker); _] = [
         ("plasma.frag", &|name| write(name, FRAG.as_bytes())),
         ("toy.frag", &|name| write(name, TOY.as_bytes())),
         ("mini.fx", &|name| write(name, MINI.as_bytes())),
