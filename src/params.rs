@@ -123,8 +123,10 @@ pub struct Param {
     pub limits: RangeInclusive<f32>,
     pub unit: &'static str,
     pub help: String,
-    /// Whether a change means compiling the material again.
+    /// Whether a change may mean compiling the material again.
     pub is_switch: bool,
+    /// Whether a switch is a uniform too, so that the passes depend only on its being set, and being above zero.
+    pub is_uniform: bool,
     /// Names for the whole numbers from 0.
     pub options: Vec<String>,
     /// Whether a colour may also be written as WFX writes it.
@@ -147,6 +149,7 @@ impl Param {
             unit: "",
             help: help.into(),
             is_switch: false,
+            is_uniform: false,
             options: Vec::new(),
             takes_argb: false,
         }
@@ -164,6 +167,12 @@ impl Param {
             .or_else(|| params.iter().find(|param| param.name.eq_ignore_ascii_case(name)))
             .or_else(|| params.iter().find(|param| names(name, &param.name)))
             .ok_or_else(|| Diagnostic::unknown("parameter", name, params.iter().map(|param| &param.name)))
+    }
+
+    /// Whether a switch gives the same passes under two settings.
+    pub fn compiles_alike(&self, [a, b]: [Option<&str>; 2]) -> bool {
+        let is_positive = |text| self.parse_stored(text).ok().map(|value| value.vec3().max_element() > 0.0);
+        a == b || self.is_uniform && a.map(is_positive) == b.map(is_positive)
     }
 
     /// Reads a value that a user typed, and checks it against the limits.

@@ -47,7 +47,8 @@ fn dragging_a_number_of_any_material_reopens_nothing_and_builds_no_pipeline() {
         let mut session = Session::open(folder.setup(&format!("@{name} --size 8x8 --samples 1")), None).unwrap();
         let (stage, loads) = (session.document().scene().stage, session.watched().0);
         let mut numbers = session.document().params.clone();
-        numbers.retain(|param| !matches!(param.kind, Kind::Bool | Kind::Int) && !param.is_switch);
+        // The blend constant is a part of its pass.
+        numbers.retain(|it| !matches!(it.kind, Kind::Bool | Kind::Int) && it.name != "material.const_blend_alpha");
         assert!(numbers.iter().any(|param| param.group().starts_with('m')), "{name} has no value");
         with_renderer(|renderer| {
             let mut draw = |document: &Document| {
@@ -199,4 +200,25 @@ fn a_folder_translates_as_its_files_do_one_by_one() {
     assert_has(&folder.run(2, "translate in"), &["needs -o"]);
     folder.write("in/a.frag.wgsl", "// A port by hand.");
     assert_has(&folder.run(2, "translate in -o in"), &["a.frag.wgsl", "would replace"]);
+}
+
+#[test]
+fn a_state_that_passes_hold_for_themselves_reopens_only_when_it_is_first_set_or_reset() {
+    let folder = folder();
+    let pass =
+        |kind: &str, color: &str| format!("Pass({kind}, 1) {{ RenderStateARGB(MatEmissive, {color}, {color}); }}");
+    let passes = pass("Opaque", "FF200000") + &pass("Add", "FF001000");
+    folder.write("a.wfx", format!("Effect(A, 0) {{ FixedFunc() {{ {passes} }} }}"));
+    let line = "@a.wfx --size 32x32 --samples 1";
+    let mut session = Session::open(folder.setup(line), None).unwrap();
+    let (before, mut loads) = (draw(session.document()), Vec::new());
+    for level in [0.1, 0.2, 0.3] {
+        session.set("drag", "material.mat_emissive", &[0.0, 0.0, level, 1.0].into()).unwrap();
+        let expected = draw(&folder.open(&format!("{line} --set mat_emissive=0,0,{level},1")));
+        assert!(draw(session.document()) == expected && expected != before, "{level}");
+        loads.push(session.watched().0);
+    }
+    assert_eq!(loads, [1; 3]);
+    session.undo();
+    assert!(draw(session.document()) == before);
 }

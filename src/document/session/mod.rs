@@ -227,8 +227,8 @@ impl Session {
     /// The current values that differ from the files'.
     pub fn changed_values(&self) -> Values {
         let Document { values, stored, .. } = &self.document;
-        values
-            .iter()
+        let edited = self.edits.values.keys().filter_map(|name| values.get_key_value(name));
+        edited
             .filter(|(name, value)| !stored[*name].same(value))
             .map(|(name, value)| (name.clone(), value.clone()))
             .collect()
@@ -320,11 +320,9 @@ impl Session {
             self.base.clone_from(&self.log);
         }
         let old = std::mem::replace(&mut self.edits, edits);
-        let switched = self
-            .document
-            .params
-            .iter()
-            .any(|param| param.is_switch && old.values.get(&param.name) != self.edits.values.get(&param.name));
+        let texts = |param: &Param| [&old, &self.edits].map(|edits| edits.values.get(&param.name).map(String::as_str));
+        let mut switches = self.document.params.iter().filter(|param| param.is_switch);
+        let switched = switches.any(|param| !param.compiles_alike(texts(param)));
         if !switched && old.textures == self.edits.textures && old.shots == self.edits.shots {
             self.apply_values()
         } else {

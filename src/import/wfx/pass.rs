@@ -156,7 +156,9 @@ impl Drawing<'_> {
             ("light_mix", light_mix.into()),
             ("own_ambient", own_ambient.into()),
         ];
-        pass.values.extend(self.settings.varied.iter().map(|key| (key.clone(), states[key].clone())));
+        // What the user has set is the same for every pass, and follows a slider.
+        let varied = self.settings.varied.iter().filter(|key| !self.settings.is_given(key));
+        pass.values.extend(varied.map(|key| (key.clone(), states[key].clone())));
         pass.values.extend(own.map(|(key, value)| (key.to_owned(), value)));
         Ok(Lowered { pass, states, origins, code, stages, threshold, fog })
     }

@@ -98,7 +98,7 @@ pub struct Settings {
     unset: Vec<&'static str>,
     /// The states that the parameters start from.
     shown: Values,
-    /// The uniforms that each pass keeps for itself, so that a change has to build the passes again.
+    /// The uniforms that each pass keeps for itself, until the user sets one for all.
     pub varied: BTreeSet<String>,
     /// The stages that have parameters even without a texture.
     stages: BTreeSet<usize>,
@@ -160,7 +160,8 @@ impl Settings {
             if stage.is_some_and(hidden) {
                 return material;
             }
-            let param = Param { is_switch: param.is_switch || self.varied.contains(&param.name), ..param.clone() };
+            let is_uniform = !param.is_switch && self.varied.contains(&param.name);
+            let param = Param { is_switch: param.is_switch || is_uniform, is_uniform, ..param.clone() };
             let value = self.shown.get(&param.name).unwrap_or(default).clone();
             material.with_param(param, value)
         })
