@@ -1,0 +1,10 @@
+//! glTF and its buffer, or OBJ and its materials.
+
+#![no_main]
+
+use slicelight_fuzz::{model, write};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let names = if data.starts_with(b"{") { ["a.gltf", "a.bin"] } else { ["a.obj", "a.mtl"] };
+    write(data, &names).iter().take(1).for_each(model);
+});
