@@ -13,6 +13,9 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 pub(crate) const DECIMAL_COMMA: &str = "if a comma here is a decimal comma, write a point";
 const NOT_UTF8: &str = "some of the text is in a code page such as GBK or Windows-1252: save it as UTF-8";
 
+const MAX_WARNINGS: usize = 1000;
+const MAX_CHOICES: usize = 200;
+
 /// Whether the work could go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -188,6 +191,9 @@ impl Diagnostic {
         Self::error(format!("unknown {what} `{name}`")).help(match nearest(name, known.iter().map(String::as_str)) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None if known.is_empty() => "there are none to choose from".to_owned(),
+            None if known.len() > MAX_CHOICES => {
+                format!("choose from: {} and {} more", known[..MAX_CHOICES].join(", "), known.len() - MAX_CHOICES)
+            }
             None => format!("choose from: {}", known.join(", ")),
         })
     }
@@ -196,8 +202,10 @@ impl Diagnostic {
 /// The one of `known` that `name` most likely misspells.
 #[doc(hidden)]
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // The work grows with the product of the two lengths.
     let scored = known
         .into_iter()
+        .filter(|other| name.len().max(other.len()) <= 200)
         .map(|other| (strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase()), other));
     scored
         .filter(|(likeness, _)| *likeness > 0.65)
@@ -239,9 +247,17 @@ impl Report {
     /// Records `problem` as a warning, once.
     pub fn warn(&mut self, problem: Diagnostic) {
         let warning = Diagnostic { severity: Severity::Warning, ..problem };
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
+        if self.is_full() || self.warnings.contains(&warning) {
+            return;
         }
+        let last = || Diagnostic::error(format!("only the first {MAX_WARNINGS} warnings are listed"));
+        let is_last = self.warnings.len() == MAX_WARNINGS;
+        self.warnings.push(if is_last { Diagnostic { severity: Severity::Warning, ..last() } } else { warning });
+    }
+
+    /// Whether further warnings are dropped.
+    pub fn is_full(&self) -> bool {
+        self.warnings.len() > MAX_WARNINGS
     }
 
     /// Records something that a placeholder can stand in for; fails in strict mode.

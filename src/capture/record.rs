@@ -176,7 +176,8 @@ impl Record {
             self.inputs.iter().any(|input| match input.path.strip_prefix(name) {
                 Some("") => sha256(path).as_ref() == Some(&input.sha256),
                 Some(rest) => {
-                    rest.strip_prefix('/').and_then(|rest| sha256(&path.join(rest))).as_ref() == Some(&input.sha256)
+                    rest.strip_prefix('/').and_then(|rest| sha256(&files::referred(path, rest))).as_ref()
+                        == Some(&input.sha256)
                 }
                 None => false,
             })

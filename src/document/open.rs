@@ -17,7 +17,7 @@ use crate::format::picture;
 use crate::import::environment::{self, Sky};
 use crate::import::paradise::Resources;
 use crate::import::wfx::Wfx;
-use crate::import::{Cast, FileKind, Finish, Input, Setup, build_stage};
+use crate::import::{Allowance, Cast, FileKind, Finish, Input, Setup, build_stage, check_parts};
 use crate::model::{Sampler, StageKind, Texture};
 use crate::params::{Assignment, Value};
 
@@ -74,7 +74,9 @@ impl Document {
 
         let (mut cast, mut models) = (Cast::default(), Models::default());
         for input in of("model") {
-            cast.model.get_or_insert_default().join(models.load(files, input, &setup.include, known, report)?);
+            let all = cast.model.get_or_insert_default();
+            all.join(models.load(files, input, &setup.include, known, report)?);
+            check_parts(all.parts.len()).map_err(|error| error.in_file(&input.path))?;
         }
         let material: Vec<_> = of("material").collect();
         let kinds: Vec<_> = material.iter().map(|input| input.kind).collect();
@@ -145,11 +147,11 @@ impl Document {
             });
         let sampler = if kind == StageKind::Quad { Sampler::CLAMPED } else { Sampler::REPEAT };
         cast.texture = texture.map(|image| Texture::image(image, sampler));
-        let mut for_sky = Vec::new();
+        let (mut for_sky, allowance) = (Vec::new(), Allowance::for_images());
         for binding in &setup.textures {
             let located = |error: Diagnostic| error.at(binding.place.clone());
             let path = Path::new(&binding.text);
-            let image = Arc::new(picture::decode(path, &files.read(path)?)?);
+            let image = Arc::new(allowance.decode(path, &files.read(path)?)?);
             match destination(
                 binding,
                 &cast,

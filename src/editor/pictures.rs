@@ -118,6 +118,7 @@ impl Pictures {
     }
 
     fn original(&mut self, shown: &Isolated, view: &View) -> Result<wgpu::Texture> {
+        shown.check_loops(self.reference.get_or_insert_with(|| self.renderer.fork()), view)?;
         let (drawn, Gpu { device, queue, .. }) = (self.originals.draw(shown, view, None)?, self.renderer.gpu());
         self.drawn_by = Some(drawn.by);
         let descriptor = wgpu::TextureDescriptor {

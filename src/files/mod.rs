@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
-pub use self::paths::{extension, folder_of, identity, normalize, place, quote, state_folder};
+pub use self::paths::{
+    extension, folder_of, identity, is_network_path, normalize, place, quote, referred, state_folder,
+};
 pub use self::staged::{Staged, write_atomic};
 use crate::diag::{Diagnostic, Result};
 
@@ -123,8 +125,7 @@ impl Files {
     ///
     /// The error is the path that was expected.
     pub fn find(&self, folder: &Path, reference: &str) -> Result<PathBuf, PathBuf> {
-        let reference = reference.replace('\\', "/");
-        let expected = folder.join(&reference);
+        let expected = referred(folder, reference);
         if let Ok(name) = expected.strip_prefix(BUILT_IN) {
             let name = normalize(name);
             return SHADERS.get_file(&name).map(|_| Path::new(BUILT_IN).join(&name)).ok_or(expected);
@@ -133,17 +134,17 @@ impl Files {
             return Ok(expected);
         }
         self.record(&expected, None);
-        self.ignoring_case(folder, &reference).filter(|path| path.is_file()).ok_or(expected)
+        self.ignoring_case(folder, reference).filter(|path| path.is_file()).ok_or(expected)
     }
 
     /// Like [`Self::find`], but also finds a folder, and leaves a missing file for the read to report.
     pub fn resolve(&self, folder: &Path, reference: &str) -> PathBuf {
-        let or_folder = |expected| self.ignoring_case(folder, &reference.replace('\\', "/")).unwrap_or(expected);
+        let or_folder = |expected| self.ignoring_case(folder, reference).unwrap_or(expected);
         self.find(folder, reference).unwrap_or_else(or_folder)
     }
 
     fn ignoring_case(&self, folder: &Path, reference: &str) -> Option<PathBuf> {
-        Path::new(reference).components().try_fold(folder.to_owned(), |parent, part| {
+        referred(Path::new(""), reference).components().try_fold(folder.to_owned(), |parent, part| {
             Some(parent.join(part)).filter(|exact| exact.exists()).or_else(|| {
                 let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
                 let listing = listings.entry(parent.clone()).or_insert_with(|| list(&parent));
@@ -162,7 +163,8 @@ fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
     if metadata.len() > MAX_FILE_BYTES {
         return Err(io::Error::other("it is larger than the limit of 2 GiB"));
     }
-    fs::read(path)
+    // The files of Linux's kernel seem regular and empty, and some never end.
+    if metadata.len() == 0 { Ok(Vec::new()) } else { fs::read(path) }
 }
 
 fn lower_case(name: &OsStr) -> String {

@@ -15,6 +15,21 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// The path that a file in `folder` means by `reference`, without looking at the disk.
+///
+/// On Windows, even asking whether a network path exists sends the user's credentials to its host. So on every system
+/// such a path counts from `folder`, as it does in Blender.
+pub fn referred(folder: &Path, reference: &str) -> PathBuf {
+    let reference = reference.replace('\\', "/");
+    let local = reference.strip_prefix("//?/").filter(|rest| rest.get(1..3) == Some(":/")).unwrap_or(&reference);
+    folder.join(if is_network_path(local) { local.trim_start_matches('/') } else { local })
+}
+
+/// Whether Windows would take it for a share or a device.
+pub fn is_network_path(reference: &str) -> bool {
+    matches!(reference.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..] | [b'/' | b'\\', b'?', b'?', ..])
+}
+
 /// The one name that a file has, whether or not it exists yet. On Windows it starts with `\\?\` only if it must.
 pub fn identity(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| {

@@ -10,6 +10,9 @@ use serde_json::Value as Yaml;
 use super::text::{awaits_second_byte, blank_comments, identifiers};
 use crate::diag::{Diagnostic, Place, Result};
 
+/// The most programs, passes, and properties of a pass.
+const MAX_ITEMS: usize = 1024;
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Technique {
     #[serde(default, deserialize_with = "text")]
@@ -152,6 +155,9 @@ impl EffectFile {
         let code = blank_comments(&text);
         let (mut description, mut programs, mut at) = (None, BTreeMap::new(), 0);
         while let Some(open) = code[at..].find("%{").map(|open| at + open) {
+            if programs.len() > MAX_ITEMS {
+                return Err(error(open, &format!("the effect has more than the limit of {MAX_ITEMS} programs")));
+            }
             let close = ["}%", "%}"].iter().filter_map(|end| closer(&code[open + 2..], end)).min();
             let body = open + 2..open + 2 + close.ok_or_else(|| error(open, "this `%{` is never closed by `}%`"))?;
             match code[at..open].split_whitespace().collect::<Vec<_>>()[..] {
@@ -179,6 +185,16 @@ impl EffectFile {
         })?;
         if techniques.iter().any(|technique| technique.passes.is_empty()) {
             return Err(error(description.start, "a technique has no passes"));
+        }
+        let passes = || techniques.iter().flat_map(|technique| &technique.passes);
+        let properties = passes().filter_map(|pass| Some(pass.properties.as_ref()?.len())).max().unwrap_or(0);
+        for (count, what) in [(passes().count(), "passes"), (properties, "properties in a pass")] {
+            if count > MAX_ITEMS {
+                return Err(error(
+                    description.start,
+                    &format!("the effect has more than the limit of {MAX_ITEMS} {what}"),
+                ));
+            }
         }
         if techniques.is_empty() {
             return Err(error(description.start, "the effect has no techniques"));

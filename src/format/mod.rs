@@ -12,4 +12,5 @@ pub mod texels;
 pub mod text;
 pub mod toml_file;
 pub mod wfx;
+pub mod wgsl;
 pub mod wow;

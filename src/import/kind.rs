@@ -132,7 +132,7 @@ impl Input {
         if model.parts.is_empty() {
             Err(Diagnostic::error("the model has nothing to draw").in_file(&self.path))
         } else {
-            Ok(model)
+            super::check_size(&model).map(|()| model).map_err(|error| error.in_file(&self.path))
         }
     }
 }

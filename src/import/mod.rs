@@ -1,5 +1,6 @@
 //! Interprets files as parts of a scene.
 
+mod allowance;
 pub mod cocos;
 pub mod d3d9;
 mod drive;
@@ -24,6 +25,7 @@ mod sweep;
 pub mod wfx;
 pub mod wow;
 
+pub use allowance::{Allowance, check_parts, check_size};
 pub use finish::Finish;
 pub use kind::{FileKind, Input};
 pub use quantity::{Point, Rgb, Size};

@@ -11,12 +11,14 @@ use image::RgbaImage;
 use wgpu::PrimitiveTopology;
 
 use super::surface::image_or_placeholder;
-use super::{Alpha, Model, Part, Surface};
+use super::{Allowance, Alpha, Model, Part, Surface};
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::{self, Files};
-use crate::format::picture;
 use crate::format::text::is_continued;
 use crate::model::{Mesh, Sampler, Texture, Vertex};
+
+const MAX_CORNERS: usize = 10_000;
+const MAX_LIBRARIES: usize = 1024;
 
 /// A statement: its keyword, and the rest of its line.
 #[derive(Clone, Copy)]
@@ -127,7 +129,14 @@ impl Known {
 
 pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Result<Model> {
     let text = joined(text);
-    let mut library = Library { files, surfaces: HashMap::new(), images: HashMap::new() };
+    let mut library = Library {
+        files,
+        surfaces: HashMap::new(),
+        spellings: HashMap::new(),
+        named: HashSet::new(),
+        images: HashMap::new(),
+        allowance: Allowance::for_images(),
+    };
     let (mut points, mut uvs, mut normals) = (Vec::<Vertex>::new(), Vec::new(), Vec::new());
     let mut groups = BTreeMap::<(&str, Style), (Mesh, usize)>::new();
     let mut known = Known::default();
@@ -170,6 +179,10 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
                     "l" | "L" => (Style::Lines, (1..corners.len()).flat_map(|end| [end - 1, end]).collect()),
                     _ if corners.len() < 3 => {
                         return Err(Diagnostic::error("a face needs three corners").at(line.place(line.keyword)));
+                    }
+                    _ if corners.len() > MAX_CORNERS => {
+                        let message = format!("the face has more than the limit of {MAX_CORNERS} corners");
+                        return Err(Diagnostic::error(message).at(line.place(line.keyword)));
                     }
                     _ => {
                         let given = corners.iter().all(|corner| corner.2.is_some());
@@ -220,7 +233,9 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
             Style::Points => Mesh { topology: PrimitiveTopology::PointList, ..mesh },
         };
         let surface = library.surface(name);
-        if let (None, Some(line), false) = (surface, uses.get(name), library.surfaces.is_empty()) {
+        if let (None, Some(line), false) =
+            (surface, uses.get(name), library.surfaces.is_empty() || report.is_full() && !report.strict)
+        {
             report.missing(Diagnostic::unknown("material", name, library.surfaces.keys()).at(line.place(line.rest)))?;
         }
         let plain =
@@ -262,17 +277,17 @@ fn triangulate(corners: &[Corner], points: &[Vertex]) -> Cow<'static, [usize]> {
 struct Library<'a> {
     files: &'a Files,
     surfaces: HashMap<String, Surface>,
+    /// For each name in lower case, the first in order of those that are spelt so.
+    spellings: HashMap<String, String>,
+    /// What `mtllib` has named.
+    named: HashSet<String>,
     images: HashMap<PathBuf, Arc<RgbaImage>>,
+    allowance: Allowance,
 }
 
 impl Library<'_> {
     fn surface(&self, name: &str) -> Option<&Surface> {
-        self.surfaces.get(name).or_else(|| {
-            self.surfaces
-                .values()
-                .filter(|surface| surface.name.eq_ignore_ascii_case(name))
-                .min_by_key(|surface| &surface.name)
-        })
+        self.surfaces.get(name).or_else(|| self.surfaces.get(self.spellings.get(&name.to_ascii_lowercase())?))
     }
 
     /// An `mtllib` line holds one name, which may have spaces, or several.
@@ -280,6 +295,13 @@ impl Library<'_> {
         let folder = files::folder_of(line.path);
         let several = line.words().all(|word| files::extension(Path::new(word)) == "mtl");
         for name in if several { line.words().collect() } else { vec![line.rest] } {
+            if !self.named.insert(name.into()) {
+                continue;
+            }
+            if self.named.len() > MAX_LIBRARIES {
+                let message = format!("the model names more than the limit of {MAX_LIBRARIES} material libraries");
+                return Err(Diagnostic::error(message).at(line.place(name)));
+            }
             let path = self.locate(folder, name);
             match self.files.read_text(&path) {
                 Ok(text) => self.read(&path, &joined(&text), report)?,
@@ -331,6 +353,8 @@ impl Library<'_> {
             if surface.texture.is_some() && surface.color[..3] == [0.0; 3] {
                 surface.color[..3].fill(1.0);
             }
+            let spelling = self.spellings.entry(surface.name.to_ascii_lowercase()).or_insert(surface.name.clone());
+            *spelling = surface.name.clone().min(spelling.clone());
             self.surfaces.insert(surface.name.clone(), surface);
         }
         Ok(())
@@ -349,7 +373,7 @@ impl Library<'_> {
         };
         let path = self.locate(files::folder_of(line.path), name);
         if !self.images.contains_key(&path) {
-            let image = self.files.read(&path).and_then(|bytes| picture::decode(&path, &bytes));
+            let image = self.files.read(&path).and_then(|bytes| self.allowance.decode(&path, &bytes));
             self.images.insert(path.clone(), image_or_placeholder(image, report)?);
         }
         let wrap = if line.rest.contains("-clamp on") { Sampler::FLAT.wrap } else { Sampler::REPEAT.wrap };

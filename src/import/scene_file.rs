@@ -50,12 +50,22 @@ impl Setup {
             sweep.place = table.get_ref().get("sweep").map(|value| file.place(value.span().start));
         }
         let folder = files::folder_of(path);
-        let mut escaped = None;
+        let (mut escaped, mut remote) = (None, None);
         setup.map_paths(|path| {
             let name = path.to_string_lossy();
             escaped = escaped.take().or_else(|| name.contains(char::is_control).then(|| name.to_string()));
-            files.resolve(folder, &name)
+            let found = files.resolve(folder, &name);
+            if files::is_network_path(&name) && !found.exists() {
+                remote.get_or_insert(name.to_string());
+            }
+            found
         });
+        if let Some(name) = remote {
+            return Err(Diagnostic::error(format!("`{name}` is a network path, which a file cannot name"))
+                .at(text.find(&name).map(|at| file.place(at)))
+                .in_file(path)
+                .help("use a relative path or a mapped drive, or give the file on the command line"));
+        }
         let Some(name) = escaped else { return Ok(setup) };
         let place = text.find('\\').map(|at| file.place(at));
         Err(Diagnostic::error(format!("the path {name:?} has a control character"))

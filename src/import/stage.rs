@@ -43,6 +43,7 @@ pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage>
         .shape
         .map(|shape| Model::single(shape.mesh(), Surface { double_sided: shape == Shape::Plane, ..plain() }));
     let model = cast.model.as_ref().or(shape.as_ref());
+    model.map(super::check_size).transpose()?;
     match kind {
         StageKind::Quad => {
             let texture = plain().texture.or_else(|| Some(Texture::image(shapes::sample_image(), Sampler::FLAT)));

@@ -80,6 +80,8 @@ pub struct Program {
     pub bindings: Vec<Binding>,
     /// Whether the fragment stage can discard, and so must run even where only depth is drawn.
     pub discards: bool,
+    /// Whether it has a loop of a user's, which may never end.
+    pub loops: bool,
     /// Whether the vertex stage reads [`super::Mesh::tangents`], at location 5.
     pub tangents: bool,
     /// Whether it is known to put each vertex where its instance's transform does, and to leave depth alone.

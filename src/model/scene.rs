@@ -107,6 +107,11 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// The first material whose drawing may never end.
+    pub fn material_with_loops(&self) -> Option<&Material> {
+        self.materials.iter().find(|material| material.passes.iter().any(|pass| pass.program.loops))
+    }
+
     pub fn new(kind: StageKind) -> Self {
         Self {
             kind,

@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use image::RgbaImage;
 use wgpu::BufferUsages;
 
+use super::loops::Alarm;
 use super::pipeline::{self, Compiled, PipelineKey};
 use super::staging::Staging;
 use super::{Gpu, upload};
@@ -36,6 +37,7 @@ pub struct Cache {
     images: ByIdentity<(usize, bool, wgpu::TextureViewDimension), RgbaImage, wgpu::TextureView>,
     sky_cubes: ByIdentity<usize, RgbaImage, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
+    pub alarm: Alarm,
     clock: u64,
     pub pipelines_built: usize,
 }
@@ -57,6 +59,7 @@ impl Cache {
             images: HashMap::new(),
             sky_cubes: HashMap::new(),
             samplers: HashMap::new(),
+            alarm: Alarm::new(gpu),
             clock: 0,
             pipelines_built: 0,
         }

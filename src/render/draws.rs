@@ -239,6 +239,7 @@ impl Resources {
             }
         });
         let (held, crowded) = (held.collect::<Vec<_>>(), super::lavapipe::is_at_risk(&self.gpu.device, program));
+        let (alarm, place) = (cache.alarm.clone(), super::loops::binding(&self.gpu.device, program));
         let groups = (0..).zip(&cache.program(program).groups).map(|(group, layout)| {
             let members = program.bindings.iter().zip(&held).filter(|(binding, _)| binding.group == group);
             let key = (layout.clone(), members.clone().map(|(_, held)| held.clone()).collect());
@@ -250,6 +251,7 @@ impl Resources {
                     Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                 },
             });
+            let entries = entries.chain(place.filter(|_| group == 0).map(|binding| alarm.entry(binding)));
             let create = || {
                 self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                     label: Some(&program.label),

@@ -105,7 +105,10 @@ impl Gpu {
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("slicelight"),
             required_features: adapter.features()
-                & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::POLYGON_MODE_POINT | relay),
+                & (wgpu::Features::POLYGON_MODE_LINE
+                    | wgpu::Features::POLYGON_MODE_POINT
+                    | super::loops::FEATURES
+                    | relay),
             required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

@@ -7,7 +7,8 @@
 
 use wgpu::ShaderStages;
 
-use crate::format::text::{blank_comments, identifiers};
+use crate::format::text::identifiers;
+use crate::format::wgsl::blank_comments;
 use crate::model::{Program, Resource};
 
 const UNIFORM: &str = "var<uniform>";

@@ -10,6 +10,7 @@ mod draws;
 mod frame;
 mod gpu;
 mod lavapipe;
+mod loops;
 mod mipmaps;
 mod pipeline;
 mod relay;
@@ -269,6 +270,7 @@ impl Renderer {
         passes.push((Attachments::over("finish", &targets.color), frame.effects(&finish)));
         passes.retain(|(attachments, list)| attachments.clear.is_some() || !list.is_empty());
         submit(&inputs, &passes);
+        cache.alarm.check(gpu, &scene.stage)?;
         gpu.check()?;
         Ok(targets.color.texture().clone())
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::lavapipe;
+use super::loops;
 use super::targets::COLOR_FORMAT;
 use crate::model::{Fog, FogCurve, Program, RenderState, Resource, Stencil, Vertex};
 
@@ -57,6 +58,8 @@ pub struct Compiled {
 pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
     let label = Some(program.label.as_str());
     let module = |wgsl: &str| {
+        let bounded = loops::bounded(device, program, wgsl);
+        let wgsl = bounded.as_deref().unwrap_or(wgsl);
         device
             .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) })
     };
@@ -66,7 +69,7 @@ pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
     let fragment = indirect(wgpu::ShaderStages::FRAGMENT).unwrap_or_else(|| {
         if program.fragment.0 == program.vertex.0 && !crowded { vertex.clone() } else { module(&program.fragment.0) }
     });
-    let group_count = program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(0);
+    let group_count = program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(program.loops.into());
     let groups = (0..group_count).map(|group| {
         let entries = program.bindings.iter().filter(|binding| binding.group == group).map(|binding| {
             wgpu::BindGroupLayoutEntry {
@@ -97,6 +100,7 @@ pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
                 },
             }
         });
+        let entries = entries.chain(loops::binding(device, program).filter(|_| group == 0).map(loops::layout));
         device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries.collect::<Vec<_>>() })
     });

@@ -139,7 +139,8 @@ impl<'a> Library<'a> {
     /// The fault for an include whose `file` is in none of `folders`.
     pub fn missing(&self, path: &Token, folders: &[PathBuf], file: &str) -> Fault {
         let mut tried = Vec::new();
-        for place in folders.iter().map(|folder| files::normalize(&folder.join(file)).display().to_string()) {
+        for place in folders.iter().map(|folder| files::normalize(&files::referred(folder, file)).display().to_string())
+        {
             tried.extend((!tried.contains(&place)).then_some(place));
         }
         path.fault(format!("cannot find `{}`; tried {}", path.text, tried.join(", ")))

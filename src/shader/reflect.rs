@@ -10,6 +10,7 @@ use wgpu::{ShaderStages, TextureViewDimension};
 
 use super::Source;
 use crate::diag::{Diagnostic, Result};
+use crate::format::wgsl::has_loop;
 use crate::model::{Binding, Fill, Program, Resource, Scalar};
 
 /// Numbers that lie side by side in a block.
@@ -146,6 +147,7 @@ impl Stages {
     /// Makes the program, with `fills` saying where each member's numbers come from.
     pub fn bind(self, label: &str, mut fills: impl FnMut(&Member) -> Vec<Fill>) -> Result<Program> {
         let tangents = self.vertex.0.contains("@location(5)");
+        let loops = [&self.vertex.0, &self.fragment.0].iter().any(|text| has_loop(text));
         let bindings = self.globals.into_iter().map(|Global { name, group, binding, stages, shape }| {
             let resource = match shape {
                 Shape::Block(Block { size, members, .. }) => {
@@ -167,6 +169,7 @@ impl Stages {
             fragment: self.fragment,
             bindings: bindings.collect::<Result<_>>()?,
             discards: self.discards,
+            loops,
             tangents,
             rigid: false,
         })

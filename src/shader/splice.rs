@@ -59,6 +59,7 @@ pub fn splice(vertex: &Program, fragment: &Program, least_alpha: Option<f32>) ->
         fragment: (write(&second)?.into(), "main".into()),
         bindings: [of(vertex, ShaderStages::VERTEX, SHIFT), of(fragment, ShaderStages::FRAGMENT, 0)].concat(),
         discards: fragment.discards || least_alpha.is_some(),
+        loops: vertex.loops || fragment.loops,
         rigid: false,
         ..vertex.clone()
     })

@@ -99,17 +99,22 @@ const SYMBOLS: [&str; 22] = [
 /// With `long_comments`, a backslash continues a `//` comment as it does any other line.
 pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
     let (mut tokens, mut rest, mut gap) = (Vec::<Token>::with_capacity(text.len() / 6), text, Gap::Line);
+    // The bytes after this line, and after the last line on which a string did not end. A long line is searched once.
+    let (mut after_line, mut after_open) = (usize::MAX, usize::MAX);
     while let Some(first) = rest.chars().next() {
+        if after_line > rest.len() {
+            after_line = rest.len() - rest.find('\n').unwrap_or(rest.len());
+        }
         let run = |more: &dyn Fn(usize, u8) -> bool| {
             rest.bytes().enumerate().position(|(at, byte)| !more(at, byte)).unwrap_or(rest.len())
         };
-        let line = || rest.find('\n').unwrap_or(rest.len());
+        let line = || rest.len() - after_line;
         let skip = match first {
             '\n' => Some((1, Gap::Line)),
             _ if first.is_whitespace() || first == '\u{FEFF}' => Some((first.len_utf8(), Gap::Space)),
             '/' if rest.starts_with("//") => Some((if long_comments { joined_line(rest) } else { line() }, Gap::Space)),
             '/' if rest.starts_with("/*") => Some((rest[2..].find("*/").map_or(rest.len(), |end| end + 4), Gap::Space)),
-            '\\' if rest[1..line()].trim().is_empty() => Some((line() + 1, Gap::Continued)),
+            '\\' if rest[1..line()].trim_start().is_empty() => Some((line() + 1, Gap::Continued)),
             _ => None,
         };
         if let Some((length, skipped)) = skip {
@@ -120,7 +125,7 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
         let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
         let (kind, length) = match first {
             'a'..='z' | 'A'..='Z' | '_' => (Kind::Word, run(&|_, byte| is_word(byte))),
-            '0'..='9' | '.' if rest.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()) => {
+            '0'..='9' | '.' if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => {
                 let is_exponent = |at: usize| matches!(rest.as_bytes()[at - 1], b'e' | b'E') && !rest.starts_with("0x");
                 (
                     Kind::Number,
@@ -130,7 +135,12 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
             '<' | '"' if after_include() && rest[1..line()].contains(['>', '"']) => {
                 (Kind::Path, rest[1..].find(['>', '"']).unwrap_or(0) + 2)
             }
-            '"' if let Some(length) = quoted(&rest[..line()]) => (Kind::Text, length),
+            '"' if after_open != after_line => {
+                quoted(&rest[..line()]).map(|length| (Kind::Text, length)).unwrap_or_else(|| {
+                    after_open = after_line;
+                    (Kind::Symbol, 1)
+                })
+            }
             _ => (
                 Kind::Symbol,
                 SYMBOLS
@@ -195,7 +205,7 @@ pub fn spell(tokens: &[Token]) -> String {
         });
         match token.gap {
             _ if last.is_none() => {}
-            Gap::Line | Gap::Continued => text.extend(["\n", &"  ".repeat(depth)]),
+            Gap::Line | Gap::Continued => text.extend(["\n", &"  ".repeat(depth.min(32))]),
             Gap::None if !parted => {}
             Gap::None | Gap::Space => text.push(' '),
         }

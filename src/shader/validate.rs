@@ -9,16 +9,18 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 pub type Failure = (Option<Range<usize>>, String);
 
 pub fn validate(module: &Module) -> Result<ModuleInfo, Failure> {
-    Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-        .validate(module)
-        .map_err(|error| {
-            let causes =
-                std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
-            (
-                error.spans().last().and_then(|(span, _)| span.to_range()),
-                causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
-            )
-        })
+    let info =
+        Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+            .validate(module)
+            .map_err(|error| {
+                let causes =
+                    std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+                (
+                    error.spans().last().and_then(|(span, _)| span.to_range()),
+                    causes.map(ToString::to_string).collect::<Vec<_>>().join(": "),
+                )
+            })?;
+    super::size::excess(module).map_or(Ok(info), |(span, message)| Err((span.to_range(), message)))
 }
 
 pub(super) fn parse(text: &str) -> Result<(Module, ModuleInfo), Failure> {

@@ -31,7 +31,7 @@ fn compile(name: &str, flags: &[&str], generated: &str) -> Result<Program> {
             Input::named(&member.name).map_or_else(|| model::Source::Value(member.name.clone()), model::Source::Input),
         )
     })?;
-    Ok(Program { rigid: source.text().contains(" = placed(in);"), ..program })
+    Ok(Program { loops: false, rigid: source.text().contains(" = placed(in);"), ..program })
 }
 
 /// The names whose condition holds.

@@ -101,6 +101,7 @@ impl<'a> Verifier<'a> {
 
     fn compare(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
         let Pair { trial, original: shown, view, .. } = pair;
+        shown.check_loops(self.renderer, view).map_err(Failure::Original)?;
         let original = match shown.has_reference() {
             true => self.references.draw(shown, view, None),
             false => self.on_device(shown, view).map(|image| Drawn { image, by: "Slicelight's own device".into() }),

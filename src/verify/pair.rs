@@ -9,6 +9,7 @@ use crate::diag::{Report, Result};
 use crate::import::cocos::Switch;
 use crate::import::{Cast, FileKind, Finish};
 use crate::model::{RenderState, Sampler, Scene, StageKind, View};
+use crate::render::Renderer;
 
 /// Small enough for an interpreter, and not square.
 const SIZE: UVec2 = UVec2::new(128, 96);
@@ -106,6 +107,11 @@ impl Pair {
 }
 
 impl Isolated {
+    /// Fails if a loop does not end. A reference would not notice, so this comes before one draws.
+    pub fn check_loops(&self, renderer: &mut Renderer, view: &View) -> Result<()> {
+        self.scene.stage.material_with_loops().map_or(Ok(()), |_| renderer.draw(&self.scene, view).map(drop))
+    }
+
     /// The same things, drawn with the material of `port` and given this one's uniforms and textures.
     pub fn ported(&self, port: &Self, view: &View) -> Self {
         let (mut ported, mut report) = (Self { programs: port.programs.clone(), ..self.clone() }, Report::default());

@@ -1,6 +1,7 @@
 //! Every integration test, in one binary that shares one device.
 
 mod back_ends;
+mod bad_files;
 mod capture;
 mod cocos;
 mod compare;
@@ -20,6 +21,7 @@ mod obj;
 mod package;
 mod panels;
 mod paradise;
+mod random;
 mod reload;
 mod scale;
 mod scene_file;

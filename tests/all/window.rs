@@ -143,6 +143,19 @@ impl Desktop {
 }
 
 #[test]
+fn an_endless_loop_is_reported_and_mended_live() {
+    let mut desktop = Desktop::new();
+    let shader = |limit| {
+        format!("void main() {{ float x = 0.0; while (x < {limit}) x = sin(x + 1.0); gl_FragColor = vec4(x); }}")
+    };
+    desktop.folder.write("a.frag", shader("2.0"));
+    desktop.start("@a.frag --no-panels --size 320x180", "1");
+    wait_for("the message", || desktop.folder.text("log").contains("rounds for one pixel"));
+    desktop.folder.write("a.frag", shader("0.5"));
+    desktop.wait_for_capture("@a.frag");
+}
+
+#[test]
 fn the_window_shows_what_capture_does_through_shots_cameras_play_and_resize() {
     let mut desktop = Desktop::new();
     desktop.start("--no-panels --size 320x180", "1");

@@ -188,6 +188,14 @@ impl Type {
         })
     }
 
+    /// What counts towards [`Self::MAX_COUNT`]. Here even an empty structure is one.
+    pub fn bulk(&self) -> usize {
+        self.elements().saturating_mul(match self.element() {
+            Self::Struct(structure) => structure.fields.iter().map(|field| field.ty.bulk()).sum::<usize>().max(1),
+            other => other.count(),
+        })
+    }
+
     /// Its scalars, vectors and matrices in order, each with its packing and with its path from `name`.
     pub fn leaves(&self, name: &str) -> Vec<(String, Numeric, bool)> {
         match self {

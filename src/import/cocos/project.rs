@@ -75,9 +75,10 @@ fn children(folder: &Path) -> Vec<PathBuf> {
 /// The folder that an extension adds to the project's assets.
 fn mount(extension: &Path) -> PathBuf {
     let manifest = Files::default().optional_json(&extension.join("package.json"));
-    files::normalize(
-        &extension.join(manifest["contributions"]["asset-db"]["mount"]["path"].as_str().unwrap_or("assets")),
-    )
+    files::normalize(&files::referred(
+        extension,
+        manifest["contributions"]["asset-db"]["mount"]["path"].as_str().unwrap_or("assets"),
+    ))
 }
 
 pub struct Project {

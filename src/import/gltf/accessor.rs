@@ -68,11 +68,15 @@ fn read<T: Copy, const N: usize>(
         if count > 0 && (count - 1).saturating_mul(stride).saturating_add(size) > bytes.len() {
             return Err(error(&format!("has {count} elements, which run past the end of bufferViews[{view}]")));
         }
+        gltf.spend(count, size_of::<[T; N]>())?;
         Ok((0..count).map(move |item| &bytes[item * stride..][..size]))
     };
     let mut elements: Vec<[T; N]> = match accessor.buffer_view {
         Some(view) => items(view, accessor.byte_offset.unwrap_or_default().0, count, size)?.map(element).collect(),
-        None if count <= MAX_UNBACKED => vec![element(&[0; 64]); count],
+        None if count <= MAX_UNBACKED => {
+            gltf.spend(count, size_of::<[T; N]>())?;
+            vec![element(&[0; 64]); count]
+        }
         None => return Err(error(&format!("has {count} elements and no bufferView; the limit is {MAX_UNBACKED}"))),
     };
     if let Some(sparse) = &accessor.sparse {

@@ -1,6 +1,7 @@
 //! A glTF file's JSON and the bytes that it points to.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -9,6 +10,7 @@ use gltf_json as json;
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::format::bytes::{Bytes, Endian};
+use crate::import::allowance::{Allowance, check_parts};
 
 /// Extensions that store geometry in a form that is not read.
 const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -28,7 +30,10 @@ pub struct Gltf<'a> {
     pub root: json::Root,
     pub path: &'a Path,
     files: &'a Files,
-    buffers: Vec<Cow<'a, [u8]>>,
+    /// Many buffers may name one file, so each is a place among `sources`.
+    buffers: Vec<usize>,
+    sources: Vec<Cow<'a, [u8]>>,
+    geometry: Allowance,
 }
 
 impl<'a> Gltf<'a> {
@@ -46,7 +51,8 @@ impl<'a> Gltf<'a> {
             };
             Diagnostic { message: format!("this is not glTF 2.0: {}", error.message), ..error }
         })?;
-        let mut gltf = Self { root, path, files, buffers: Vec::new() };
+        let mut gltf =
+            Self { root, path, files, buffers: Vec::new(), sources: vec![binary.into()], geometry: allowance(0) };
         let json::Asset { version, min_version, .. } = &gltf.root.asset;
         if !min_version.as_ref().map_or(version.starts_with('2'), |least| least == "2.0") {
             let needed = min_version.as_ref().unwrap_or(version);
@@ -57,11 +63,36 @@ impl<'a> Gltf<'a> {
                 .error(format!("its geometry is compressed with {name}"))
                 .help("export it again without compression"));
         }
-        let buffers = gltf.root.buffers.iter().map(|buffer| {
-            buffer.uri.as_ref().map_or(Ok(binary.into()), |uri| gltf.fetch(uri).map(|(_, bytes)| bytes.into()))
-        });
-        gltf.buffers = buffers.collect::<Result<_>>()?;
-        Ok(gltf)
+        let mut known = HashMap::new();
+        for buffer in &gltf.root.buffers {
+            let Some(uri) = &buffer.uri else {
+                gltf.buffers.push(0);
+                continue;
+            };
+            let file = (!uri.starts_with("data:")).then(|| files::identity(&gltf.locate(uri)));
+            let next = gltf.sources.len();
+            let source = file.map_or(next, |file| *known.entry(file).or_insert(next));
+            if source == next {
+                gltf.sources.push(gltf.fetch(uri)?.1.into());
+            }
+            gltf.buffers.push(source);
+        }
+        gltf.geometry = allowance(gltf.sources.iter().map(|source| source.len() as u64).sum());
+        gltf.count_nodes().map(|()| gltf)
+    }
+
+    /// Any number of nodes may name one mesh, or one skin.
+    fn count_nodes(&self) -> Result<()> {
+        let json::Root { nodes, meshes, skins, .. } = &self.root;
+        let parts = nodes.iter().filter_map(|node| Some(meshes.get(node.mesh?.value())?.primitives.len()));
+        check_parts(parts.sum()).map_err(|error| error.in_file(self.path))?;
+        let joints = nodes.iter().filter_map(|node| Some(skins.get(node.skin?.value())?.joints.len()));
+        self.spend(joints.sum(), size_of::<glam::Mat4>())
+    }
+
+    /// Counts the memory that `count` things of `size` bytes are about to take.
+    pub fn spend(&self, count: usize, size: usize) -> Result<()> {
+        self.geometry.spend(count.min(u32::MAX as usize).saturating_mul(size)).map_err(|error| error.in_file(self.path))
     }
 
     /// The extensions that the model needs to look right, and that are not read. The scene brings its own light.
@@ -93,21 +124,23 @@ impl<'a> Gltf<'a> {
                 bytes.map_err(|error| self.error(format!("a data URI is not base64: {error}")))?,
             ));
         }
+        let path = self.locate(uri);
+        self.files.read(&path).map(|bytes| (path, bytes))
+    }
+
+    fn locate(&self, uri: &str) -> PathBuf {
         // The specification wants names percent-encoded, but many files spell them out.
         let folder = files::folder_of(self.path);
         let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        let path = self
-            .files
-            .find(folder, &decoded)
-            .unwrap_or_else(|expected| self.files.find(folder, uri).unwrap_or(expected));
-        self.files.read(&path).map(|bytes| (path, bytes))
+        self.files.find(folder, &decoded).unwrap_or_else(|expected| self.files.find(folder, uri).unwrap_or(expected))
     }
 
     /// A buffer view's bytes and its stride, if it has one.
     pub fn view(&self, index: json::Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
         let view = self.get(index, "bufferViews")?;
         self.get(view.buffer, "buffers")?;
-        let (buffer, start) = (&self.buffers[view.buffer.value()], view.byte_offset.unwrap_or_default().0 as usize);
+        let (buffer, start) =
+            (&self.sources[self.buffers[view.buffer.value()]], view.byte_offset.unwrap_or_default().0 as usize);
         let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize)).ok_or_else(|| {
             self.error(format!(
                 "bufferViews[{index}], {} bytes at offset {start}, runs past the {} bytes of buffers[{}]",
@@ -118,6 +151,11 @@ impl<'a> Gltf<'a> {
         })?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
+}
+
+/// For the geometry of a file whose buffers hold `stored` bytes.
+fn allowance(stored: u64) -> Allowance {
+    Allowance::new("the meshes", (2 << 30) + 32 * stored)
 }
 
 /// The JSON chunk and the binary chunk.

@@ -14,9 +14,8 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
 use super::Gltf;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::format::picture;
 use crate::import::surface::image_or_placeholder;
-use crate::import::{Alpha, Surface};
+use crate::import::{Allowance, Alpha, Surface};
 use crate::model::srgb::stored;
 use crate::model::{Sampler, Texture};
 
@@ -51,14 +50,15 @@ pub fn decode_images(gltf: &Gltf, materials: &[Index<json::Material>]) -> BTreeM
     let infos = materials.iter().filter_map(|&index| gltf.root.get(index)).flat_map(textures_of).flatten();
     let sources: BTreeSet<usize> =
         infos.filter_map(|info| gltf.root.get(info.index)).map(|texture| texture.source.value()).collect();
-    sources.into_par_iter().map(|source| (source, decode_image(gltf, Index::new(source as u32)))).collect()
+    let allowance = Allowance::for_images();
+    sources.into_par_iter().map(|source| (source, decode_image(gltf, Index::new(source as u32), &allowance))).collect()
 }
 
-fn decode_image(gltf: &Gltf, index: Index<json::Image>) -> Result<RgbaImage> {
+fn decode_image(gltf: &Gltf, index: Index<json::Image>, allowance: &Allowance) -> Result<RgbaImage> {
     let image = gltf.root.get(index).ok_or_else(|| gltf.error("a texture has no PNG or JPEG source"))?;
     let decoded = match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => gltf.fetch(uri).and_then(|(path, bytes)| picture::decode(&path, &bytes)),
-        (None, Some(view)) => picture::decode(gltf.path, gltf.view(view)?.0),
+        (Some(uri), _) => gltf.fetch(uri).and_then(|(path, bytes)| allowance.decode(&path, &bytes)),
+        (None, Some(view)) => allowance.decode(gltf.path, gltf.view(view)?.0),
         (None, None) => Err(gltf.error("it has neither a uri nor a bufferView")),
     };
     decoded.map_err(|error| Diagnostic { message: format!("images[{index}]: {}", error.message), ..error })

@@ -83,8 +83,9 @@ pub fn read(
 ) -> Result<Option<(Mesh, bool)>> {
     let mut attributes = Attributes { gltf, primitive, label, vertices: Vec::new() };
     let Some(positions) = attributes.find(Semantic::Positions) else { return Ok(None) };
-    attributes.vertices =
-        accessor::floats(gltf, positions, [0.0; 3])?.into_iter().map(|position| Vertex::at(position.into())).collect();
+    let positions = accessor::floats(gltf, positions, [0.0; 3])?;
+    gltf.spend(positions.len(), size_of::<Vertex>())?;
+    attributes.vertices = positions.into_iter().map(|position| Vertex::at(position.into())).collect();
     let has_normals = attributes
         .apply(attributes.find(Semantic::Normals), [0.0; 3], |vertex, normal| vertex.normal = normal.into())?;
     let has_colors = attributes.apply(attributes.find(Semantic::Colors(0)), [1.0; 4], |vertex, [r, g, b, a]| {
@@ -123,6 +124,7 @@ pub fn read(
     let mesh = Mesh { vertices, indices, topology, has_colors };
     let solid = topology == PrimitiveTopology::TriangleList;
     let mesh = if solid && !has_normals {
+        gltf.spend(mesh.indices.len(), size_of::<Vertex>())?;
         mesh.faceted()
     } else {
         mesh.map(|vertex| vertex.normal = vertex.normal.normalize_or(Vec3::Y))

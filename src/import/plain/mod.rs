@@ -4,6 +4,7 @@ mod glsl;
 mod names;
 mod undrawable;
 mod wgsl;
+mod wgsl_size;
 
 use std::sync::Arc;
 

@@ -7,26 +7,16 @@ use super::names::Part;
 use crate::diag::{Diagnostic, Result};
 use crate::import::Input;
 use crate::shader::Translated;
-use crate::shader::{Location, Source, SourceFile, Stages, locations, wgsl};
-
-const MAX_OPERATORS: usize = 256;
+use crate::shader::{Location, Source, SourceFile, Stages, locations, wgsl, with_deep_stack};
 
 pub fn open(input: &Input) -> Result<Plain> {
     let (mut stages, source) =
         (Stages::default(), |text| Source::verbatim(SourceFile { path: input.path.clone(), text }));
     let own = source(input.text());
-    // naga follows a chain of operators by recursion, with no limit of its own.
-    let code = crate::format::text::blank_comments(own.text());
-    if let Some(long) = code
-        .split([';', ',', '{', '}'])
-        .find(|part| part.matches(['+', '-', '*', '/', '%', '&', '|', '^', '!', '~', '[']).count() > MAX_OPERATORS)
-    {
-        let at = long.as_ptr().addr() - code.as_ptr().addr();
-        return Err(
-            own.error(Some(at..at), format!("the expression has more than the limit of {MAX_OPERATORS} operators"))
-        );
+    if let Some((at, message)) = super::wgsl_size::excess(own.text()) {
+        return Err(own.error(Some(at..at), message));
     }
-    let module = wgsl::read(&own, &mut stages)?;
+    let module = with_deep_stack(|| wgsl::read(&own, &mut stages))?;
     let (lone_fragment, lone_vertex) = (stages.vertex.1.is_empty(), stages.fragment.1.is_empty());
     if lone_fragment && lone_vertex {
         return Err(Diagnostic::error("the module has no @fragment or @vertex entry point").in_file(&input.path));

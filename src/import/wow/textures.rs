@@ -9,7 +9,7 @@ use wgpu::AddressMode;
 
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
-use crate::format::picture;
+use crate::import::Allowance;
 use crate::import::surface::image_or_placeholder;
 use crate::model::{Sampler, Texture};
 
@@ -22,11 +22,19 @@ pub struct Textures<'a> {
     by_name: HashMap<String, Arc<RgbaImage>>,
     /// Many game paths may lead to one file.
     by_file: HashMap<PathBuf, Arc<RgbaImage>>,
+    allowance: Allowance,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(files: &'a Files, model: &'a Path, roots: &'a [PathBuf]) -> Self {
-        Self { files, model, roots, by_name: HashMap::new(), by_file: HashMap::new() }
+        Self {
+            files,
+            model,
+            roots,
+            by_name: HashMap::new(),
+            by_file: HashMap::new(),
+            allowance: Allowance::for_images(),
+        }
     }
 
     /// `clamped` is for U and V.
@@ -51,7 +59,7 @@ impl<'a> Textures<'a> {
             return image_or_placeholder(Err(Diagnostic::error(message).in_file(self.model)), report);
         };
         if !self.by_file.contains_key(&path) {
-            let image = self.files.read(&path).and_then(|bytes| picture::decode(&path, &bytes));
+            let image = self.files.read(&path).and_then(|bytes| self.allowance.decode(&path, &bytes));
             self.by_file.insert(path.clone(), image_or_placeholder(image, report)?);
         }
         Ok(Arc::clone(&self.by_file[&path]))

@@ -80,7 +80,7 @@ impl<'a> Linker<'a> {
             done => done,
         };
         let Lowered { warnings, live, discards, .. } = lowered;
-        warnings.into_iter().for_each(|warning| report.warn(source.diagnose(self.library, warning)));
+        warnings.into_iter().take(100).for_each(|warning| report.warn(source.diagnose(self.library, warning)));
         *if stage == ShaderStage::Vertex { &mut self.stages.vertex } else { &mut self.stages.fragment } =
             (wgsl?, "main".into());
         (self.stages.globals, self.shared) = (shared.globals.clone(), shared);

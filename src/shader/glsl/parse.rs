@@ -3,11 +3,13 @@
 use super::ast::{
     Declaration, Declarator, Expr, ExprKind, Function, Qualifiers, Sizes, Statement, StatementKind, TypeName, Unit,
 };
+use crate::shader::MAX_DECLARATIONS;
 use crate::shader::preprocess::condition::precedence;
 use crate::shader::token::{Fault, Kind, Token};
 
 /// The deepest nesting of statements and expressions. Each operator in a row is one level.
 pub const MAX_DEPTH: usize = 160;
+const MAX_DIMENSIONS: usize = 8;
 
 const QUALIFIERS: [&str; 16] = [
     "const",
@@ -147,6 +149,10 @@ impl<'a> Parser<'a> {
     pub fn unit(mut self) -> Parsed<Unit> {
         let mut unit = Unit::default();
         while self.at < self.tokens.len() {
+            if unit.declarations.len() + unit.functions.len() + unit.prototypes.len() > MAX_DECLARATIONS {
+                let message = format!("the stage has more than the limit of {MAX_DECLARATIONS} declarations");
+                return Err(self.current().over_limit(message));
+            }
             let start = self.at;
             if self.eat(";") || self.skip_precision()? {
                 continue;
@@ -211,7 +217,11 @@ impl<'a> Parser<'a> {
     fn sizes(&mut self) -> Parsed<Sizes> {
         let mut sizes = Vec::new();
         while self.eat("[") {
-            sizes.push(if self.ahead(0) == "]" { None } else { Some(self.assignment()?) });
+            if sizes.len() == MAX_DIMENSIONS {
+                let message = format!("the array has more than the limit of {MAX_DIMENSIONS} dimensions");
+                return Err(self.current().over_limit(message));
+            }
+            sizes.push(if self.ahead(0) == "]" { None } else { Some(self.nested(Self::assignment)?) });
             self.expect("]")?;
         }
         Ok(sizes)

@@ -21,6 +21,7 @@ pub struct Structure {
     pub members: Vec<(&'static str, Ty)>,
     /// In std140.
     size: usize,
+    bulk: usize,
 }
 
 impl Structure {
@@ -29,7 +30,8 @@ impl Structure {
             .iter()
             .map(|(_, ty)| ty.layout())
             .fold(0_usize, |end, (alignment, size)| end.next_multiple_of(alignment) + size);
-        Self { name, members, size: end.next_multiple_of(16) }
+        let bulk = members.iter().map(|(_, ty)| ty.bulk()).sum::<usize>().max(end).max(16);
+        Self { name, members, size: end.next_multiple_of(16), bulk }
     }
 }
 
@@ -118,6 +120,15 @@ impl Ty {
             Self::Array(element, count) => (16, element.layout().1.next_multiple_of(16).saturating_mul(*count)),
             Self::Struct(structure) => (16, structure.size),
             Self::Void | Self::Sampler { .. } => (4, 0),
+        }
+    }
+
+    /// The bytes that count towards a limit. Here even a sampler or an empty structure has some.
+    pub fn bulk(&self) -> usize {
+        match self {
+            Self::Array(element, count) => element.bulk().max(16).saturating_mul(*count.max(&1)),
+            Self::Struct(structure) => structure.bulk,
+            _ => self.layout().1.max(4),
         }
     }
 

@@ -6,10 +6,17 @@ use crate::format::d3d9::{Annotation, Effect, Semantic, Variable};
 use crate::shader::Sources;
 use crate::shader::token::Fault;
 
+const MAX_NUMBERS: usize = 1 << 20;
+
 pub fn describe(unit: &Unit, sources: &Sources) -> Result<Effect<Entry, Expr>, Fault> {
-    let mut variables = Vec::new();
+    let (mut variables, mut numbers) = (Vec::new(), 0);
     for var in unit.globals.iter().filter(|var| !var.is("static") || var.value.as_ref().is_some_and(holds_objects)) {
         let (ty, default) = Evaluator(unit).variable(var)?;
+        numbers += ty.bulk();
+        if numbers > MAX_NUMBERS {
+            let message = format!("the uniforms hold more than the limit of {MAX_NUMBERS} numbers in all");
+            return Err(unit.tokens[var.at].over_limit(message));
+        }
         let semantic = var.semantic.map(|at| unit.tokens[at].str().into()).unwrap_or_default();
         let mut variable = Variable { semantic, default, ..Variable::new(var.name, ty) };
         for annotation in &var.annotations {

@@ -4,7 +4,7 @@ use ustr::{Ustr, UstrMap};
 
 use crate::shader::token::{Fault, Gap, Kind, Token};
 
-/// The most tokens that the macros of one stage may produce, and their deepest nesting.
+/// The most tokens that the macros of one stage may take and give, and their deepest nesting.
 const MAX_TOKENS: usize = 1 << 20;
 const MAX_DEPTH: usize = 200;
 
@@ -94,6 +94,16 @@ impl Macros {
         self.expand_within(tokens, mode, &[], 0, output)
     }
 
+    /// Adds to the tokens that macros have handled.
+    fn count(&mut self, used: &Token, tokens: usize) -> Result<(), Fault> {
+        self.produced += tokens;
+        if self.produced > MAX_TOKENS {
+            let message = format!("macros expand to more than the limit of {MAX_TOKENS} tokens");
+            return Err(Fault { at: used.site, ..used.over_limit(message) });
+        }
+        Ok(())
+    }
+
     fn expand_within(
         &mut self,
         tokens: &[Token],
@@ -131,10 +141,11 @@ impl Macros {
                 continue;
             }
             if depth + input.active.len() > MAX_DEPTH {
-                return Err(token.fault(format!("macros are nested more than {MAX_DEPTH} deep")));
+                return Err(token.over_limit(format!("macros are nested more than {MAX_DEPTH} deep")));
             }
             let arguments = parameters.as_ref().map(|_| input.arguments(&token)).transpose()?.unwrap_or_default();
             let parameters = parameters.unwrap_or_default();
+            self.count(&token, arguments.iter().map(Vec::len).sum())?;
             if arguments.len() != parameters.len() && !(parameters.is_empty() && arguments[0].is_empty()) {
                 return Err(token.fault(format!(
                     "the macro `{}` takes {} arguments, not {}",
@@ -169,13 +180,8 @@ impl Macros {
                     let right = result.remove(start);
                     result[start - 1].text = format!("{}{}", result[start - 1].text, right.text).into();
                 }
-                self.produced += result.len() - start + 1 + result.last().map_or(0, |last| last.text.len() / 64);
-                if self.produced > MAX_TOKENS {
-                    return Err(Fault {
-                        at: token.site,
-                        ..token.over_limit(format!("macros expand to more than the limit of {MAX_TOKENS} tokens"))
-                    });
-                }
+                let long = result.last().map_or(0, |last| last.text.len() / 64) + parameters.len() / 64;
+                self.count(&token, result.len() - start + 1 + long)?;
             }
             match result.first_mut() {
                 Some(first) if first.gap != Gap::Line || !first.is("#") => first.gap = token.gap,

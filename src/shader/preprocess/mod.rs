@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 pub use self::macros::{Macro, Macros, Mode};
 use super::token::{self, Fault, Kind, Position, Token, directive, lines};
-use super::{Chunk, Sources};
+use super::{Chunk, MAX_TOKENS, Sources};
 use crate::diag::Diagnostic;
 
 pub const MAX_INCLUDE_DEPTH: usize = 64;
 const MAX_INCLUDES: usize = 4096;
-const MAX_TOKENS: usize = 4 << 20;
+/// The most tokens in the included files, whether or not conditions leave them out.
+const MAX_INCLUDED: usize = 4 << 20;
 
 /// Finds the chunk that the path token of an `#include` names.
 pub type Resolver<'a> = dyn Fn(&Token) -> Result<Arc<Chunk>, Fault> + Sync + 'a;
@@ -53,6 +54,7 @@ pub struct Preprocessor<'a> {
     macros: Macros,
     /// The chunks that are not included again. In GLSL that is all of them, so a cycle ends by itself.
     seen: Vec<Position>,
+    included: usize,
     hlsl: bool,
     pub output: Expanded,
 }
@@ -68,7 +70,14 @@ struct Branch {
 impl<'a> Preprocessor<'a> {
     /// A file may be included many times, unless it has `#pragma once`. `#pragma pack_matrix` stays among the tokens.
     pub fn hlsl(resolve: &'a Resolver<'a>) -> Self {
-        Self { resolve, macros: Macros::default(), seen: Vec::new(), hlsl: true, output: Expanded::default() }
+        Self {
+            resolve,
+            macros: Macros::default(),
+            seen: Vec::new(),
+            included: 0,
+            hlsl: true,
+            output: Expanded::default(),
+        }
     }
 
     /// Defines what GLSL `version` does.
@@ -97,7 +106,10 @@ impl<'a> Preprocessor<'a> {
 
     /// Adds a chunk to the output, unless it is there.
     pub fn run(&mut self, chunk: &Chunk) -> Result<(), Fault> {
-        self.enter(chunk, None, 0)
+        self.enter(chunk, None, 0)?;
+        self.output.tokens.get(MAX_TOKENS).map_or(Ok(()), |token| {
+            Err(token.over_limit(format!("the shader has more than the limit of {MAX_TOKENS} tokens")))
+        })
     }
 
     fn enter(&mut self, chunk: &Chunk, from: Option<Position>, depth: usize) -> Result<(), Fault> {
@@ -174,15 +186,16 @@ impl<'a> Preprocessor<'a> {
             .filter(|path| path.kind == Kind::Path)
             .ok_or_else(|| keyword.fault("expected `#include <name>` or `#include \"name\"`"))?;
         if depth == MAX_INCLUDE_DEPTH {
-            return Err(path.fault(format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep")));
+            return Err(path.over_limit(format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep")));
         }
         let chunk = (self.resolve)(path)?;
         if self.seen.contains(&chunk.start) {
             return Ok(());
         }
-        if self.output.includes.len() > MAX_INCLUDES || self.output.tokens.len() > MAX_TOKENS {
+        self.included += chunk.tokens.len();
+        if self.output.includes.len() > MAX_INCLUDES || self.included > MAX_INCLUDED {
             return Err(path.over_limit(format!(
-                "the includes come to more than the limit of {MAX_INCLUDES} files or {MAX_TOKENS} tokens"
+                "the includes come to more than the limit of {MAX_INCLUDES} files or {MAX_INCLUDED} tokens"
             )));
         }
         self.enter(&chunk, Some(path.at), depth + 1)

@@ -1,7 +1,7 @@
 //! HLSL and Direct3D 9 bytecode.
 
 mod budget;
-mod bytecode;
+pub mod bytecode;
 pub mod containers;
 mod effects;
 mod fit;

@@ -10,6 +10,8 @@ use slicelight::format::d3d9::{File, IDENTITY, Opcode, Semantic, Shader};
 use slicelight::shader::d3d9::{Machine, Simple};
 use slicelight::shader::hlsl::{Hlsl, Options};
 
+use crate::random::{Random, seeds};
+
 /// Four variables, two inputs and two uniforms.
 const NAMES: [&str; 8] = ["a", "b", "c", "d", "p", "q", "U", "V"];
 
@@ -20,7 +22,7 @@ fn texel(at: Vec4) -> Vec4 {
 }
 
 struct Writer {
-    state: u64,
+    random: Random,
     has_textures: bool,
     /// Whether rounding could decide a test or swamp a result.
     fragile: bool,
@@ -28,8 +30,7 @@ struct Writer {
 
 impl Writer {
     fn below(&mut self, count: usize) -> usize {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.state >> 33) as usize % count
+        self.random.below(count)
     }
 
     fn number(&mut self) -> f32 {
@@ -135,10 +136,10 @@ fn assert_legal(shader: &Shader, source: &str) {
 #[test]
 fn compiled_programs_give_what_their_source_says() {
     let mut compared = 0;
-    for seed in 0..std::env::var("SLICELIGHT_SEEDS").map_or(400, |count| count.parse().unwrap()) {
+    for seed in 0..seeds(400) {
         let (profile, output) =
             [("ps_2_0", "COLOR"), ("ps_3_0", "COLOR"), ("vs_2_0", "POSITION"), ("ps_2_0", "COLOR")][seed as usize % 4];
-        let mut writer = Writer { state: seed, has_textures: output == "COLOR", fragile: false };
+        let mut writer = Writer { random: Random(seed), has_textures: output == "COLOR", fragile: false };
         let given = [0; 4].map(|_| Vec4::from_array([0; 4].map(|_| writer.below(2000) as f32 / 997.0 - 1.0)));
         let mut values = std::array::from_fn(|at| given[at % 4]);
         let body: Vec<_> = (0..2 + writer.below(7)).map(|_| writer.statement(&mut values, 2)).collect();

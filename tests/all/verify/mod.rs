@@ -9,6 +9,7 @@ mod faults;
 mod glsl;
 #[cfg(target_os = "linux")]
 mod ports;
+mod random;
 
 use serde_json::Value as Json;
 

@@ -83,6 +83,7 @@ impl Lower<'_> {
     fn overloads(&mut self, name: Token, types: &[Ty]) -> Done<Vec<(usize, usize)>> {
         let mut fitting = Vec::new();
         for index in self.functions.get(&name.text).cloned().unwrap_or_default() {
+            self.step(name)?;
             let declared = &self.unit.functions[index].parameters;
             if declared.len() != types.len() {
                 continue;

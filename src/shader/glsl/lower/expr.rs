@@ -53,8 +53,20 @@ impl Value {
 
 impl Lower<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Done<Value> {
+        const MAX_NESTING: usize = 1000;
+        self.step(expr.token)?;
+        if self.nesting == MAX_NESTING {
+            let message = format!("operators and calls are nested deeper than the limit of {MAX_NESTING}");
+            return Err(expr.token.over_limit(message));
+        }
+        self.nesting += 1;
+        let value = self.evaluate(expr);
+        self.nesting -= 1;
+        value
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Done<Value> {
         let token = expr.token;
-        self.step(token)?;
         match &expr.kind {
             ExprKind::Number => number(token),
             ExprKind::Name if matches!(token.str(), "true" | "false") => {

@@ -216,7 +216,7 @@ impl Lower<'_> {
             self.unique(if name.is("struct") { "Unnamed" } else { name.str() }),
             members,
         )));
-        if ty.layout().1 > MAX_BYTES {
+        if ty.bulk() > MAX_BYTES {
             return Err(name.over_limit(format!("the structure is larger than the limit of {MAX_BYTES} bytes")));
         }
         let fields: String = ty
@@ -235,7 +235,7 @@ impl Lower<'_> {
         sizes.iter().rev().try_fold(element, |element, size| {
             let Some(size) = size else { return Ok(Ty::Array(element.into(), 0)) };
             let count = self.whole_number(size)?;
-            if count < 1 || (count as usize).saturating_mul(element.layout().1.max(16)) > MAX_BYTES {
+            if count < 1 || (count as usize).saturating_mul(element.bulk().max(16)) > MAX_BYTES {
                 return Err(size
                     .token
                     .fault(format!("an array has from one element to {MAX_BYTES} bytes, not {count} elements")));

@@ -220,6 +220,8 @@ struct Lower<'a> {
     /// The token last worked on.
     at: Token,
     steps: usize,
+    /// The expressions that are being written, one within another and through calls.
+    nesting: usize,
     warnings: Vec<Fault>,
     discards: bool,
 }
@@ -254,6 +256,7 @@ pub fn stage(
         body: Body::default(),
         at: start,
         steps: 0,
+        nesting: 0,
         warnings: Vec::new(),
         discards: false,
     };

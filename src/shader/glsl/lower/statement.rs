@@ -7,6 +7,8 @@ use crate::shader::glsl::ast::{Declaration, Expr, Statement, StatementKind};
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::token::Token;
 
+const MAX_CASES: usize = 1024;
+
 impl Lower<'_> {
     /// Statements in a scope of their own, with no braces written.
     pub(super) fn block_of<'s>(&mut self, statements: impl IntoIterator<Item = &'s Statement>) -> Done<bool> {
@@ -183,6 +185,11 @@ impl Lower<'_> {
             let label = label.as_ref().map(|label| self.whole_number(label)).transpose()?.map(|number| number as i32);
             if seen.contains(&label) {
                 return Err(statement.token.fault("this case is already there"));
+            }
+            if seen.len() == MAX_CASES {
+                return Err(statement
+                    .token
+                    .over_limit(format!("the switch has more than the limit of {MAX_CASES} cases")));
             }
             seen.push(label);
             self.emit(label.map_or("default:".into(), |number| format!("case {number}:")));

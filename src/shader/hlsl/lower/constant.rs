@@ -48,13 +48,17 @@ impl<'a> Writer<'a, '_> {
         if let Some(numbers) = literals(expr).filter(is_plain) {
             return Ok(numbers);
         }
+        // A module of its own costs about as much as this many operations.
+        self.step(expr.at, 200)?;
         let mut module = Module::default();
         let mut inner = Writer::new(self.unit, &mut module, Attempt { cautious: true, ..Attempt::default() });
         (inner.outer, inner.depth) = (self.visible_constants(), self.depth + 4);
+        (inner.nesting, inner.steps) = (self.nesting, self.steps);
         let (value, body) = inner.apart(expr.at, |inner| {
             let value = if let Some(var) = var { inner.initializer(&var.ty, expr)? } else { inner.expr(expr)? };
             inner.cast(value.clone(), &value.ty, expr.at)
         })?;
+        self.steps = inner.steps;
         let result = (format!("    return {};", value.text), None);
         let (ty, lines) = (inner.spell(&value.ty), [inner.initializers, body.lines, vec![result]].concat());
         let mut block = vec![0.0; module.numbers()];

@@ -53,6 +53,14 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn evaluate(&mut self, expr: &'a Expr, needed: bool) -> Lowered<Value<'a>> {
+        self.step(expr.at, 1)?;
+        self.nesting += 1;
+        let value = self.evaluate_kind(expr, needed);
+        self.nesting -= 1;
+        value
+    }
+
+    fn evaluate_kind(&mut self, expr: &'a Expr, needed: bool) -> Lowered<Value<'a>> {
         let at = expr.at;
         match &expr.kind {
             ExprKind::Number(value, base) => Ok(self.literal(*value, *base)),

@@ -63,6 +63,10 @@ pub struct Writer<'a, 'm> {
     initializers: Vec<Line>,
     /// How many calls, initializers and evaluations are being written, one within another.
     depth: usize,
+    /// The expressions that are being written, one within another and through calls.
+    nesting: usize,
+    /// The work so far.
+    steps: usize,
     body: Body<'a>,
 }
 
@@ -87,6 +91,8 @@ struct Body<'a> {
 }
 
 const MAX_DEPTH: usize = 64;
+const MAX_NESTING: usize = 2000;
+const MAX_STEPS: usize = 1 << 20;
 
 impl<'a, 'm> Writer<'a, 'm> {
     pub fn new(unit: &'a Unit, module: &'m mut Module, attempt: Attempt) -> Self {
@@ -102,6 +108,8 @@ impl<'a, 'm> Writer<'a, 'm> {
             functions: HashMap::new(),
             initializers: Vec::new(),
             depth: 0,
+            nesting: 0,
+            steps: 0,
             body: Body::default(),
         }
     }
@@ -126,6 +134,19 @@ impl<'a, 'm> Writer<'a, 'm> {
 
     fn temporary(&mut self) -> String {
         self.local(&format!("t{}", self.body.taken.len()))
+    }
+
+    /// Notes more work, at the token `at`.
+    fn step(&mut self, at: usize, steps: usize) -> Lowered<()> {
+        self.steps += steps;
+        let message = match () {
+            () if self.steps > MAX_STEPS => format!("the shader is larger than the limit of {MAX_STEPS} operations"),
+            () if self.nesting > MAX_NESTING => {
+                format!("operators and calls are nested deeper than the limit of {MAX_NESTING}")
+            }
+            () => return Ok(()),
+        };
+        Err(self.unit.tokens[at].over_limit(message))
     }
 
     /// Writes a function or an initializer in the midst of another.

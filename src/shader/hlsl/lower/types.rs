@@ -73,7 +73,7 @@ impl<'a> Writer<'a, '_> {
             };
             resolved = Type::Array(resolved.into(), count);
         }
-        if resolved.count().max(resolved.elements()) > Type::MAX_COUNT {
+        if resolved.bulk() > Type::MAX_COUNT {
             return Err(self.fault(
                 ty.at,
                 "X3059",

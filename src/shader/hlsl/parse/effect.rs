@@ -4,6 +4,9 @@ use super::{Parsed, Parser};
 use crate::format::d3d9::{Pass, State, StateValue, Technique};
 use crate::shader::hlsl::ast::{Entry, Expr, ExprKind, Var};
 
+/// The most `compile`s in a file.
+const MAX_PROGRAMS: usize = 4096;
+
 impl Parser {
     /// Reads a technique, or skips what only Direct3D 10 uses. Returns whether it found either.
     pub(super) fn effect_item(&mut self) -> Parsed<bool> {
@@ -68,6 +71,9 @@ impl Parser {
             return Err(keyword
                 .fault("an `asm` block cannot be assembled")
                 .help("open the compiled effect instead".to_owned()));
+        }
+        if self.unit.entries.len() == MAX_PROGRAMS {
+            return Err(keyword.over_limit(format!("the file compiles more than the limit of {MAX_PROGRAMS} programs")));
         }
         let (token, name) = (self.peek(0), self.word("a profile")?);
         let profile = name

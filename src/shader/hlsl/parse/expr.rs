@@ -5,7 +5,7 @@ use crate::format::d3d9::{Base, Type};
 use crate::shader::hlsl::ast::{Expr, ExprKind, TypeName};
 use crate::shader::token::Kind;
 
-/// The most operators in a row.
+/// The most operators in a row, with those in the operand that has most.
 const MAX_CHAIN: usize = 1000;
 
 /// Loosest first.
@@ -49,19 +49,22 @@ impl Parser {
     }
 
     fn chain(&mut self, operators: &[&str], operand: &dyn Fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
-        let (start, mut left) = (self.next, operand(self)?);
-        for _ in 0..MAX_CHAIN {
+        let (start, beside) = (self.next, std::mem::take(&mut self.height));
+        let mut left = operand(self)?;
+        while self.height < MAX_CHAIN {
             if !operators.contains(&self.peek(0).str()) {
+                self.height = self.height.max(beside);
                 return Ok(left);
             }
             let (at, operator, right) = (self.next, self.take().str(), operand(self)?);
             left = self.made(start, at, ExprKind::Binary(operator, left.into(), right.into()));
+            self.height += 1;
         }
         Err(self.too_long())
     }
 
     fn too_long(&self) -> crate::shader::token::Fault {
-        self.peek(0).fault(format!("the expression has more than the limit of {MAX_CHAIN} operators in a row"))
+        self.peek(0).over_limit(format!("the expression has more than the limit of {MAX_CHAIN} operators in a row"))
     }
 
     pub(super) fn assignment(&mut self) -> Parsed<Expr> {
@@ -133,10 +136,12 @@ impl Parser {
     }
 
     fn postfix(&mut self) -> Parsed<Expr> {
-        let (start, mut base) = (self.next, self.primary()?);
-        for _ in 0..MAX_CHAIN {
+        let (start, beside) = (self.next, std::mem::take(&mut self.height));
+        let mut base = self.primary()?;
+        while self.height < MAX_CHAIN {
             let (at, operator) = (self.next, self.peek(0).str());
             if !matches!(operator, "." | "[" | "++" | "--") {
+                self.height = self.height.max(beside);
                 return Ok(base);
             }
             let kind = match self.take().str() {
@@ -151,6 +156,7 @@ impl Parser {
                 _ => ExprKind::Step(&operator[1..], true, base.into()),
             };
             base = self.made(start, at + usize::from(operator == "."), kind);
+            self.height += 1;
         }
         Err(self.too_long())
     }

@@ -5,6 +5,7 @@ mod expr;
 mod types;
 
 use super::ast::{Case, Declared, Expr, Function, Pin, Statement, StatementKind, TypeExpr, Unit, Var};
+use crate::shader::MAX_DECLARATIONS;
 use crate::shader::token::{Fault, Token};
 
 /// The deepest nesting of statements and brackets.
@@ -16,6 +17,8 @@ struct Parser {
     unit: Unit,
     next: usize,
     depth: usize,
+    /// The most operators in a row among the operands that have been read.
+    height: usize,
     /// The names in scope, innermost last, each with its type if it names one.
     names: Vec<(&'static str, Option<usize>)>,
     by_rows: bool,
@@ -24,7 +27,8 @@ struct Parser {
 /// `end` stands for the end of the file. `by_rows` is the packing of matrices until a pragma changes it.
 pub fn parse(mut tokens: Vec<Token>, end: Token, by_rows: bool) -> Parsed<Unit> {
     tokens.push(end);
-    let mut parser = Parser { unit: Unit { tokens, ..Unit::default() }, next: 0, depth: 0, names: Vec::new(), by_rows };
+    let mut parser =
+        Parser { unit: Unit { tokens, ..Unit::default() }, next: 0, depth: 0, height: 0, names: Vec::new(), by_rows };
     while !parser.at_end() {
         parser.item()?;
     }
@@ -172,6 +176,10 @@ impl Parser {
     }
 
     fn named(&mut self, modifiers: Vec<&'static str>, ty: TypeExpr) -> Parsed<Var> {
+        if self.names.len() + self.unit.globals.len() + self.unit.functions.len() > MAX_DECLARATIONS {
+            let message = format!("the file has more than the limit of {MAX_DECLARATIONS} declarations in scope");
+            return Err(self.peek(0).over_limit(message));
+        }
         let (at, name) = (self.next, self.word("a name")?);
         Ok(Var { name, at, ty, modifiers, semantic: None, registers: vec![], annotations: vec![], value: None })
     }
