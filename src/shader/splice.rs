@@ -26,7 +26,7 @@ fn write(module: &Module) -> Result<String> {
     wgsl::write(module).map_err(|(_, message)| Diagnostic::error(message))
 }
 
-/// One stage of `program` as [`super::merge`] takes it.
+/// One stage of `program` as `merge` takes it.
 pub fn stage_text(program: &Program, stage: ShaderStage) -> Result<String> {
     write(&isolate(program, stage)?)
 }
