@@ -10,6 +10,7 @@ import f3d
 
 
 def main(model: str, work: str, count: int) -> None:
+    f3d.Log.set_verbose_level(f3d.Log.VerboseLevel.ERROR)
     f3d.Engine.autoload_plugins()
     engine = f3d.Engine.create_egl()
     window = engine.window
