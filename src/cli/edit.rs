@@ -107,7 +107,9 @@ fn warn_of_surprises(original: &Enviro, edited: &Enviro, report: &mut Report) {
             .zip(line("light.direction"))
             .filter(|(sun, light)| sun.dot(*light).abs() < 0.95)
             .map(|_| "sun.direction and light.direction no longer lie on one line, so shadows point astray");
-        [black, wall, astray]
+        let sunken = line("light.direction").filter(|light| !file.variant().is_psp() && light.y > 0.0)
+            .map(|_| "light.direction points upwards, so the sun is below the horizon; it is the way that light travels, so negate it");
+        [black, wall, astray, sunken]
     };
     for (now, before) in surprises(edited).into_iter().zip(surprises(original)) {
         now.filter(|_| before.is_none())

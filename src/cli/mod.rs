@@ -4,6 +4,7 @@ mod bench;
 mod capture;
 mod check;
 mod compare;
+mod completions;
 mod d3d9;
 mod diff;
 mod edit;
@@ -174,11 +175,7 @@ fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
         Command::Fxc(arguments) => return d3d9::fxc::run(arguments),
         Command::Engine(arguments) => engine::run(&arguments)?,
         Command::Bench(arguments) => bench::run(arguments, report)?,
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "slicelight", &mut script);
-            print(script)?;
-        }
+        Command::Completions { shell } => print(completions::script(shell, Arguments::command()))?,
         Command::Adapters => print(
             Gpu::adapters(&Gpu::instance())?.iter().map(|adapter| render::describe(adapter) + "\n").collect::<String>(),
         )?,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files;
@@ -38,6 +39,10 @@ pub struct Arguments {
     force: bool,
 }
 
+pub fn formats() -> Vec<PossibleValue> {
+    Variant::ALL.iter().filter_map(ValueEnum::to_possible_value).chain(STARTERS.map(|(name, ..)| name.into())).collect()
+}
+
 pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
     if arguments.output.metadata().is_ok_and(|existing| existing.len() > 0) && !arguments.force {
         return Err(Diagnostic::error("the file already exists")
@@ -52,10 +57,10 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
             file.bytes().to_vec()
         }
         Err(_) => {
-            let known = Variant::ALL.iter().map(ToString::to_string).chain(STARTERS.map(|(name, ..)| name.into()));
             let starter = STARTERS.into_iter().find(|(name, ..)| arguments.format.eq_ignore_ascii_case(name));
-            let (name, extension, text) =
-                starter.ok_or_else(|| Diagnostic::unknown("format", &arguments.format, known))?;
+            let (name, extension, text) = starter.ok_or_else(|| {
+                Diagnostic::unknown("format", &arguments.format, formats().iter().map(PossibleValue::get_name))
+            })?;
             if files::extension(&arguments.output) != extension {
                 return Err(Diagnostic::error(format!("the name of a new {name} file must end in .{extension}"))
                     .in_file(&arguments.output));

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::Document;
-use crate::diag::{Diagnostic, Result};
+use crate::diag::{Diagnostic, Place, Result, nearest};
 use crate::import::ShotSetup;
 use crate::model::{Camera, Rig, Shot};
 
@@ -28,17 +28,30 @@ impl Document {
         })?;
         let aspect = size.x as f32 / size.y as f32;
         // An entry that bears the name of a shot of the stage, and says nothing of the view, is that shot.
-        let is_own = |own: &&ShotSetup| {
-            ShotSetup { tolerance: None, ..(*own).clone() } != ShotSetup::default()
-                || !self.stage.shots.iter().any(|shot| shot.name == *name)
-        };
+        let says_nothing = |own: &ShotSetup| ShotSetup { tolerance: None, ..own.clone() } == ShotSetup::default();
+        let is_own = |own: &&ShotSetup| !says_nothing(own) || !self.stage.shots.iter().any(|shot| shot.name == *name);
         match self.setup.shots.get(name).filter(is_own) {
+            Some(own)
+                if says_nothing(own)
+                    && let Some(help) = self.meant_by(name) =>
+            {
+                Err(Diagnostic::error(format!("[shots.{name}] gives no view, and this stage has no shot of that name"))
+                    .help(format!("{help}, or give it a `from` or a `camera`"))
+                    .at(self.scene_path.as_deref().map(Place::file)))
+            }
             Some(own) => Ok(Shot {
                 name: name.clone(),
                 ..self.adjusted(self.scene().shot(own.from.as_deref(), aspect)?, own, aspect)?
             }),
             None => self.scene().shot(Some(name), aspect),
         }
+    }
+
+    /// The remedy for an entry that looks meant for one of a stage's shots, and would silently show the first.
+    fn meant_by(&self, name: &str) -> Option<String> {
+        let near = nearest(name, self.stage.shots.iter().map(|shot| &*shot.name));
+        let of_drive = || ["chase", "tunnel", "vista"].contains(&name) && self.stage.route.is_none();
+        near.map(|near| format!("name it `{near}`")).or_else(|| of_drive().then(|| "add `stage = \"drive\"`".into()))
     }
 
     /// The shot that `--shot` names, changed by `--camera`, `--target`, `--fov` and `--time`.

@@ -138,7 +138,8 @@ impl Editor {
             if reset.clicked() { Some((stored, true)) } else { edited.map(|value| (value, false)) }
         });
         if let Some(text) = refused.take() {
-            self.report(Err(Diagnostic::error(format!("{} takes a number, and `{text}` is none", param.name))));
+            let comma = if text.contains(',') { format!("; {}", crate::diag::DECIMAL_COMMA) } else { String::new() };
+            self.report(Err(Diagnostic::error(format!("{} takes a number, and `{text}` is none{comma}", param.name))));
         }
         match edit.inner {
             Some((value, false)) if param.name == "sun.direction" => self.move_sun(value.vec3()),

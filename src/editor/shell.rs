@@ -119,7 +119,7 @@ impl Shell {
         super::x11::take_unmanaged_focus(&window);
         let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         let input = egui_winit::State::new(
-            egui::Context::default(),
+            context(),
             egui::ViewportId::ROOT,
             &window,
             Some(window.scale_factor() as f32),
@@ -269,4 +269,11 @@ impl ApplicationHandler for Shell {
         // These use the display's connection, which closes with the loop.
         (self.editor.pictures, self.open) = (None, None);
     }
+}
+
+/// One that finds on the system the letters that its own fonts lack, such as those of a Chinese path.
+fn context() -> egui::Context {
+    let context = egui::Context::default();
+    context.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
+    context
 }

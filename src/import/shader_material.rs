@@ -30,6 +30,10 @@ pub struct ShaderMaterial {
     pub passes: Vec<Pass>,
     /// For each pass.
     pub programs: Vec<Translated>,
+    /// Each pass's number in the WGSL that `translate` writes; or empty, if that is its place here.
+    pub numbers: Vec<usize>,
+    /// The switches that were turned on only so that a texture shows.
+    pub revealed: Vec<String>,
     pub values: Vec<(Param, Value)>,
     pub slots: Vec<Slot>,
     /// The sampler register of each slot that has one.

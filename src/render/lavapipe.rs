@@ -5,6 +5,7 @@
 //! And it specialises a stage that branches on a uniform anew in every frame, and never frees the half megabyte.
 //! So each block is read as the first of two, through an index that the driver cannot tell is always zero.
 
+use naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::ShaderStages;
 
 use crate::format::text::identifiers;
@@ -42,10 +43,11 @@ pub fn is_at_risk(device: &wgpu::Device, program: &Program) -> bool {
 pub fn indirect(program: &Program, stage: ShaderStages) -> Option<String> {
     let (wgsl, entry) = if stage == ShaderStages::VERTEX { &program.vertex } else { &program.fragment };
     let (module, code) = (naga::front::wgsl::parse_str(wgsl).ok()?, blank_comments(wgsl));
+    let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module).ok()?;
+    let uses = info.get_entry_point(module.entry_points.iter().position(|it| it.name == *entry)?);
+    // Another entry point's block may have the same binding, so the binding does not tell.
     let is_read = |name: &str| {
-        let variable = module.global_variables.iter().find(|(_, variable)| variable.name.as_deref() == Some(name));
-        let place = variable.and_then(|(_, variable)| variable.binding).map(|it| (it.group, it.binding));
-        program.bindings.iter().any(|it| Some((it.group, it.binding)) == place && it.stages.contains(stage))
+        module.global_variables.iter().any(|(handle, it)| it.name.as_deref() == Some(name) && !uses[handle].is_empty())
     };
     let mut parts = code.split(UNIFORM);
     let (mut text, mut copies) = (parts.next()?.to_owned(), String::new());

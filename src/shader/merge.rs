@@ -14,7 +14,7 @@ pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a str, naga::ShaderStage, u
             naga::ShaderStage::Fragment => "fs",
             _ => "cs",
         };
-        let entry = if pass == 0 { format!("{prefix}_main") } else { format!("{prefix}_main_pass{pass}") };
+        let entry = prefix.to_owned() + &entry_suffix(pass);
         let mut names = HashMap::<&str, String>::new();
         let wgsl = super::tidy(wgsl);
         for item in items(&wgsl) {
@@ -42,6 +42,11 @@ pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a str, naga::ShaderStage, u
         }
     }
     merged.trim().to_owned() + "\n"
+}
+
+/// What follows `vs` or `fs` in the name of a pass's entry point.
+pub fn entry_suffix(pass: usize) -> String {
+    if pass == 0 { "_main".into() } else { format!("_main_pass{pass}") }
 }
 
 /// naga ends each declaration with a `;` or a `}` on a line that is not indented.

@@ -21,7 +21,7 @@ pub mod wgsl;
 
 pub use export::{Language, export};
 pub use library::{Chunk, Library, Memo, Sources};
-pub use merge::merge;
+pub use merge::{entry_suffix, merge};
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use size::{MAX_DECLARATIONS, MAX_TOKENS};
 pub use source::{Source, SourceFile};

@@ -74,8 +74,15 @@ pub struct Stages {
 pub const SAMPLER_SUFFIX: &str = "_sampler";
 
 impl Stages {
-    /// Adds the entry points of `module`, which `wgsl` spells and `source` gave rise to.
-    pub(super) fn add(&mut self, module: &Module, info: &ModuleInfo, wgsl: &Arc<str>, source: &Source) -> Result<()> {
+    /// Adds the entry points of `module` whose names end in `suffix`. `wgsl` spells it, and `source` gave rise to it.
+    pub(super) fn add(
+        &mut self,
+        module: &Module,
+        info: &ModuleInfo,
+        wgsl: &Arc<str>,
+        source: &Source,
+        suffix: &str,
+    ) -> Result<()> {
         self.discards |= module
             .functions
             .iter()
@@ -88,7 +95,7 @@ impl Stages {
                 naga::ShaderStage::Fragment => (&mut self.fragment, ShaderStages::FRAGMENT),
                 _ => continue,
             };
-            if !slot.1.is_empty() {
+            if !slot.1.is_empty() || !entry.name.ends_with(suffix) {
                 continue;
             }
             *slot = (Arc::clone(wgsl), entry.name.clone());
@@ -125,7 +132,7 @@ impl Stages {
     /// Of one module that has both stages.
     pub(super) fn of(text: &str) -> Result<Self, super::validate::Failure> {
         let ((module, info), mut stages) = (super::validate::parse(text)?, Self::default());
-        stages.add(&module, &info, &text.into(), &Source::default()).map_err(|error| (None, error.message))?;
+        stages.add(&module, &info, &text.into(), &Source::default(), "").map_err(|error| (None, error.message))?;
         Ok(stages)
     }
 

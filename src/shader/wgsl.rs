@@ -41,8 +41,13 @@ pub fn flags<const N: usize>(conditions: [(&'static str, bool); N]) -> Vec<&'sta
 
 /// Validates a module, and adds its first entry point of each stage that `stages` lacks.
 pub fn read(source: &Source, stages: &mut Stages) -> Result<naga::Module> {
+    read_named(source, stages, "")
+}
+
+/// The same, among the entry points whose names end in `suffix`.
+pub fn read_named(source: &Source, stages: &mut Stages, suffix: &str) -> Result<naga::Module> {
     let (module, info) = parse(source.text()).map_err(|(span, message)| source.error(span, message))?;
-    stages.add(&module, &info, &source.text().into(), source)?;
+    stages.add(&module, &info, &source.text().into(), source, suffix)?;
     Ok(module)
 }
 

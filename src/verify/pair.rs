@@ -39,8 +39,7 @@ impl Pair {
         // Not every choice of switches is valid, so the later ones give way until one is.
         let mut switches = trial.switches(switches);
         let (finish, ported) = loop {
-            let load = |subject: &Subject| subject.load(&switches, &mut Report::default());
-            match load(subject).and_then(|finish| Ok((finish, port.map(load).transpose()?))) {
+            match subject.load_with(port, &switches, &mut Report::default()) {
                 Err(_) if !switches.is_empty() => switches.truncate(switches.len() * 3 / 4),
                 loaded => break loaded?,
             }

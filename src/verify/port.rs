@@ -22,6 +22,8 @@ fn matching<'a, T>(known: &'a BTreeMap<String, T>, name: &str) -> Option<(&'a St
         .or_else(|| only(&|other| ends(name, other) || ends(other, name)))
         .or_else(|| only(&|other| other.eq_ignore_ascii_case(name)))
         .or_else(|| only(&|other| stem(other) == stem(name)))
+        // `translate` numbers a name that two passes declare differently.
+        .or_else(|| known.get_key_value(name.rsplit_once("_s").filter(|(_, number)| number.parse::<u32>().is_ok())?.0))
 }
 
 fn unmatched(what: &str, name: &str, known: impl Iterator<Item = impl AsRef<str>>) -> Diagnostic {
@@ -64,18 +66,25 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
         let numbers = (0..param.kind.components()).map(|index| original.scene.values[&param.name].component(index));
         known.insert(name, (numbers.collect::<Vec<_>>(), false));
     }
+    let mut by_pass = BTreeMap::new();
     for call in render::calls(&original.scene, view).iter().rev() {
         let uniforms = original.programs.get(call.index).into_iter().flat_map(uniforms::of);
-        known.extend(uniforms.map(|(name, it)| (name, (it.read(call), it.is_from_scene(call.pass)))));
+        let own: BTreeMap<_, _> =
+            uniforms.map(|(name, it)| (name, (it.read(call), it.is_from_scene(call.pass)))).collect();
+        known.extend(own.clone());
+        by_pass.insert(call.index, own);
     }
 
     let is_alike = original.is_d3d9() && port.is_d3d9();
     let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
-    for (pass, program) in port.material_mut().passes.iter_mut().zip(&*programs) {
+    for (index, (pass, program)) in port.material_mut().passes.iter_mut().zip(&*programs).enumerate() {
         for (name, uniform) in uniforms::of(program).into_iter().filter(|(name, _)| !name.starts_with("sl.")) {
             // Each language has its own form of the camera's matrices, but Cocos's names mean the same in all.
             let is_alike = is_alike || name.starts_with("cc_");
-            let found = matching(&known, &name)
+            let found = by_pass
+                .get(&index)
+                .and_then(|own| own.get_key_value(&name))
+                .or_else(|| matching(&known, &name))
                 .filter(|(_, (_, from_scene))| is_alike || !(*from_scene && uniform.is_from_scene(pass)));
             let Some((_, (numbers, _))) = found else { continue };
             given.extend(uniform.sources(pass).into_iter().filter_map(|source| match source {

@@ -77,13 +77,12 @@ impl Verifier<'_> {
             port.filter(|port| rank(port) > rank(subject) && (rank(subject) == 0 || subject.inputs[0].kind.is_d3d9()));
         let (subject, port) = better.map_or((subject, port), |port| (port, Some(subject)));
         let mut proof = Proof { is_reversed: better.is_some(), ..Proof::default() };
-        match subject
-            .load(&[], report)
-            .and_then(|finish| Ok((finish, port.map(|it| it.load(&[], report)).transpose()?)))
-        {
-            Ok((finish, _)) => subject.check_names(&finish)?,
+        let (finish, ported) = match subject.load_with(port, &[], report) {
+            Ok(both) => both,
             Err(error) => return Ok(Proof { error: Some(error), ..proof }),
-        }
+        };
+        subject.check_names(&finish)?;
+        let subject = &ported.map_or_else(|| subject.clone(), |ported| subject.as_ported(&finish, &ported, report));
         let switches = super::shared_switches(subject, port)?;
         for trial in trials {
             let mut next = Some(trial);

@@ -13,7 +13,8 @@ use crate::format::d3d9::Base;
 use crate::format::picture;
 use crate::import::cocos::{Choice, Cocos, Switch};
 use crate::import::d3d9::D3d9;
-use crate::import::{Cast, Finish, Input, Setup, build_stage};
+use crate::import::plain::Plain;
+use crate::import::{Cast, FileKind, Finish, Input, Setup, build_stage};
 use crate::model::{FogCurve, Resource, Sampler, Scene, Source, StageKind, Texture};
 use crate::params::Value;
 use crate::shader::Library;
@@ -63,7 +64,7 @@ impl Subject {
                 several => several.iter().map(entry).collect(),
             });
         }
-        let chosen = self.setup.technique.is_some() || self.inputs[0].kind == crate::import::FileKind::CocosMaterial;
+        let chosen = self.setup.technique.is_some() || self.inputs[0].kind == FileKind::CocosMaterial;
         let names = self.cocos(|cocos| {
             let all: Vec<_> = cocos.techniques().collect();
             let drawn = all.iter().filter(|(_, it)| it.passes.iter().any(|pass| pass.compute.is_empty()));
@@ -131,6 +132,43 @@ impl Subject {
             false => setup.define.extend_from_slice(switches),
         }
         Finish::load(&Files::default(), &self.inputs.iter().collect::<Vec<_>>(), &setup, report)
+    }
+
+    /// Compiles it and its port.
+    pub fn load_with(
+        &self,
+        port: Option<&Self>,
+        switches: &[String],
+        report: &mut Report,
+    ) -> Result<(Finish, Option<Finish>)> {
+        let own = self.load(switches, report)?;
+        let ported = port.map(|port| port.load_for(&own, switches, report)).transpose()?;
+        Ok((own, ported))
+    }
+
+    /// Compiles it as the port of `original`. Of a translation with several passes, that takes those that are drawn.
+    fn load_for(&self, original: &Finish, switches: &[String], report: &mut Report) -> Result<Finish> {
+        let numbers = original.shader().map_or(Vec::new(), |shader| match &shader.numbers[..] {
+            [] => (0..shader.passes.len()).collect(),
+            numbers => numbers.to_vec(),
+        });
+        let passes = match &self.inputs[..] {
+            [input] if input.kind == FileKind::Wgsl && numbers != [0] => Plain::passes(input, &numbers)?,
+            _ => None,
+        };
+        passes.map_or_else(|| self.load(switches, report), |passes| Ok(Finish::Shader(passes.into())))
+    }
+
+    /// Itself without the switches that only show a texture, if `port` has too few textures to have that one.
+    pub fn as_ported(&self, own: &Finish, port: &Finish, report: &mut Report) -> Self {
+        let mut subject = self.clone();
+        let lacks = port.texture_names().len() < own.texture_names().len();
+        for switch in own.shader().filter(|_| lacks).iter().flat_map(|shader| &shader.revealed) {
+            let message = format!("the port lacks the texture behind {switch}, so that switch stays off");
+            report.warn(Diagnostic::error(message).help(format!("to port that too, translate with -D {switch}")));
+            subject.setup.define.push(format!("{switch}=0"));
+        }
+        subject
     }
 
     /// Fails for a `--set` or a `--texture` that means nothing to `finish`.

@@ -58,3 +58,18 @@ fn the_starter_opens_with_its_own_shot() {
         serde_json::json!(["chase", "sun", "tunnel", "vista", "bridge"])
     );
 }
+
+#[test]
+fn an_empty_shot_with_a_mistaken_name_is_refused() {
+    let folder = folder();
+    for (scene, help) in
+        [("[shots.tunel]", "name it `tunnel`"), ("shape = 'torus'\n[shots.chase]", "stage = \"drive\"")]
+    {
+        folder.write("a.toml", scene);
+        assert_has(&String::from_utf8_lossy(&folder.command("test a.toml --update").output().unwrap().stderr), &[help]);
+        assert_eq!(folder.names(), ["a.toml"]);
+    }
+    folder.write("a.toml", "[shots.overview]\n[shots.tunel]\nfrom = 'vista'");
+    let document = folder.open("@a.toml");
+    assert!(["overview", "tunel"].iter().all(|name| document.shot(name, glam::uvec2(4, 3)).is_ok()));
+}

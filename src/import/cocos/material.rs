@@ -39,11 +39,17 @@ impl Cocos<'_> {
         let (base, mut programs) = self.effect.settle(&passes, &self.defines, report)?;
         let mut wanted: Vec<_> = setup.textures.iter().map(|binding| &*binding.name).collect();
         wanted.extend(self.material.is_none().then_some(SPRITE_TEXTURE));
+        let settled = base.clone();
         let base = wanted
             .into_iter()
             .fold(base, |defines, texture| self.reveal(texture, &passes, &switches, defines, &mut programs));
 
         let (mut material, mut defines) = (ShaderMaterial::default(), base.clone());
+        material.revealed = base
+            .iter()
+            .filter(|(name, value)| settled.get(*name) != Some(value))
+            .map(|(name, _)| name.clone())
+            .collect();
         for switch in switches.iter().filter(|switch| !switch.is_engine()) {
             let param = switch.param();
             let default = base.get(&switch.name).cloned().unwrap_or_else(|| switch.values().swap_remove(0));
@@ -76,6 +82,9 @@ impl Cocos<'_> {
             }
         }
         built.sort_by_key(|(order, ..)| *order);
+        let all = self.main_passes();
+        material.numbers =
+            built.iter().filter_map(|((_, index), ..)| all.iter().position(|(known, _)| known == index)).collect();
         (material.passes, material.programs) = built.into_iter().map(|(_, pass, program)| (pass, program)).unzip();
         // The properties come first in lists, and the switches after them.
         material.values.sort_by_key(|(param, _)| param.is_switch);

@@ -14,10 +14,11 @@ use super::cocos::{Geometry, Supply};
 use super::shader_material::{ShaderMaterial, Slot};
 use super::{FileKind, Input, Setup, shapes};
 use crate::diag::{Diagnostic, Report, Result};
+use crate::format::text::identifiers;
 use crate::model::{self, Pass, RenderState, Sampler, Source, Texture};
 use crate::params::{Kind, Param, Value};
 use crate::shader::Translated;
-use crate::shader::{Library, Member, Shape};
+use crate::shader::{Library, Member, Shape, entry_suffix};
 
 /// A translated program, and what its files left out.
 pub struct Plain {
@@ -37,9 +38,29 @@ impl Plain {
     pub fn open(library: &Library, inputs: &[&Input], setup: &Setup, report: &mut Report) -> Result<Self> {
         let of = |kind| inputs.iter().copied().find(|input| input.kind == kind);
         match of(FileKind::Wgsl) {
-            Some(input) => wgsl::open(input),
+            Some(input) => wgsl::open(input, ""),
             None => glsl::open(library, of(FileKind::Vertex), of(FileKind::Fragment), setup, report),
         }
+    }
+
+    /// The passes `numbers` of a WGSL file whose entry points are named as `translate` names them, if it has them all.
+    pub fn passes(input: &Input, numbers: &[usize]) -> Result<Option<ShaderMaterial>> {
+        let (text, suffixes) = (input.text(), numbers.iter().map(|&number| entry_suffix(number)));
+        if !suffixes.clone().all(|suffix| identifiers(&text).any(|word| word.strip_prefix("fs") == Some(&suffix))) {
+            return Ok(None);
+        }
+        let mut passes = suffixes.map(|suffix| wgsl::open(input, &suffix)?.material());
+        let Some(mut all) = passes.next().transpose()? else { return Ok(None) };
+        for pass in passes {
+            let ShaderMaterial { passes, programs, mut values, mut slots, .. } = pass?;
+            values.retain(|(new, _)| all.values.iter().all(|(known, _)| known.name != new.name));
+            slots.retain(|new| all.slots.iter().all(|known| known.name != new.name));
+            all.passes.extend(passes);
+            all.programs.extend(programs);
+            all.values.extend(values);
+            all.slots.extend(slots);
+        }
+        Ok(Some(all))
     }
 
     pub fn material(self) -> Result<ShaderMaterial> {

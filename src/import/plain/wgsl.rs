@@ -9,14 +9,15 @@ use crate::import::Input;
 use crate::shader::Translated;
 use crate::shader::{Location, Source, SourceFile, Stages, locations, wgsl, with_deep_stack};
 
-pub fn open(input: &Input) -> Result<Plain> {
+/// Takes the first entry points whose names end in `suffix`.
+pub fn open(input: &Input, suffix: &str) -> Result<Plain> {
     let (mut stages, source) =
         (Stages::default(), |text| Source::verbatim(SourceFile { path: input.path.clone(), text }));
     let own = source(input.text());
     if let Some((at, message)) = super::wgsl_size::excess(own.text()) {
         return Err(own.error(Some(at..at), message));
     }
-    let module = with_deep_stack(|| wgsl::read(&own, &mut stages))?;
+    let module = with_deep_stack(|| wgsl::read_named(&own, &mut stages, suffix))?;
     let (lone_fragment, lone_vertex) = (stages.vertex.1.is_empty(), stages.fragment.1.is_empty());
     if lone_fragment && lone_vertex {
         return Err(Diagnostic::error("the module has no @fragment or @vertex entry point").in_file(&input.path));

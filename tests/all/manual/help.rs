@@ -57,7 +57,13 @@ fn bash_completes_commands_options_and_their_values() {
     let script = folder.write("script", folder.run(0, "completions bash"));
     let complete = r#". "$0"; COMP_WORDS=(slicelight "$@"); COMP_CWORD=$#
         _slicelight slicelight "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}""#;
-    for (typed, whole) in [("tra", "translate"), ("capture --orb", "--orbit"), ("capture --shape to", "torus")] {
+    for (typed, whole) in [
+        ("tra", "translate"),
+        ("capture --orb", "--orbit"),
+        ("capture --shape to", "torus"),
+        ("new --format xb", "xbox"),
+        ("capture --shot tu", "tunnel"),
+    ] {
         let output =
             std::process::Command::new("bash").args(["-c", complete]).arg(&script).args(typed.split(' ')).output();
         assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap().trim(), whole);

@@ -31,6 +31,7 @@ fn moving_the_sun_without_its_light_is_pointed_out() {
     let moved = "edit a.dat -o b.dat --set sun.direction=-1,0.2,0";
     assert_has(&folder.run(0, moved), &["shadows point astray"]);
     assert!(!folder.run(0, &format!("{moved} --set light.direction=1,-0.2,0")).contains("warning"));
+    assert_has(&folder.run(0, "edit $ps2 -o c.dat --set light.direction=-1,0.2,0"), &["below the horizon"]);
 }
 
 #[test]

@@ -179,3 +179,75 @@ fn direct3d_9_s_half_pixel_is_no_fault_of_a_port() {
     folder.write("b.frag", shaded.replace("+ 0.5", "+ 0.52"));
     assert_eq!(verified(&folder, 1, "a.fx --against b.vert --against b.frag")["status"], "differs");
 }
+
+/// Three passes with blocks of their own. The first is behind a switch, and the last adds to the second.
+const PASSES: &str = "CCEffect %{
+  techniques:
+  - passes:
+    - { switch: USE_RIM, vert: vs:vert, frag: rim:frag, properties: { rim: { value: [0, 0, 1, 1] } } }
+    - { vert: vs:vert, frag: fs:frag, properties: { tint: { value: [0.5, 0, 0, 1] } } }
+    - vert: vs:vert
+      frag: fs:frag
+      properties: { tint: { value: [0, 0.25, 0, 1] } }
+      depthStencilState: { depthFunc: less_equal }
+      blendState: { targets: [{ blend: true, blendSrc: one, blendDst: one }] }
+}%
+CCProgram vs %{
+  precision highp float;
+  #include <builtin/uniforms/cc-global>
+  in vec3 a_position;
+  vec4 vert () { return cc_matViewProj * vec4(a_position, 1.0); }
+}%
+CCProgram rim %{
+  precision highp float;
+  uniform Rim { vec4 rim; };
+  vec4 frag () { if (rim.a > 0.5) { return rim; } return rim.bgra; }
+}%
+CCProgram fs %{
+  precision highp float;
+  uniform Paint { vec4 tint; };
+  vec4 frag () { return 0.5 * tint; }
+}%";
+
+#[test]
+fn each_drawn_pass_of_a_translation_is_proved() {
+    let folder = folder();
+    folder.write("a.effect", PASSES);
+    folder.run(0, "translate a.effect -o a.wgsl");
+    folder.run(0, "capture a.wgsl --size 16x16 -o a.png");
+    verified(&folder, 0, "a.effect --against a.wgsl");
+    verified(&folder, 0, "a.effect -D USE_RIM --against a.wgsl");
+    let port = folder.text("a.wgsl");
+    let (earlier, last) = port.split_once("fn fs_main_pass2").unwrap();
+    folder.write("wrong.wgsl", format!("{earlier}fn fs_main_pass2{}", last.replacen("return", "discard; return", 1)));
+    verified(&folder, 1, "a.effect --against wrong.wgsl");
+}
+
+#[test]
+fn a_sprite_agrees_with_its_translation_with_or_without_its_texture() {
+    let folder = folder();
+    let (head, _) = PASSES.split_once("CCProgram rim").unwrap();
+    let vertex = &head[head.find("CCProgram vs").unwrap()..];
+    let effect = "CCEffect %{ techniques: [{ passes: [{ vert: 'vs:vert', frag: 'fs:frag' }] }] }%
+CCProgram fs %{
+  precision highp float;
+  #if USE_TEXTURE
+    uniform sampler2D cc_spriteTexture;
+  #endif
+  vec4 frag () {
+    #if USE_TEXTURE
+      return texture(cc_spriteTexture, vec2(0.3));
+    #endif
+    return vec4(0.5);
+  }
+}%
+";
+    folder.write("a.effect", effect.to_owned() + vertex);
+    for (flags, is_off) in [("", true), ("-D USE_TEXTURE", false)] {
+        folder.run(0, &format!("translate a.effect {flags} -o a.wgsl"));
+        assert_eq!(
+            folder.run(0, "verify a.effect --against a.wgsl").contains("USE_TEXTURE, so that switch stays off"),
+            is_off
+        );
+    }
+}
