@@ -105,7 +105,7 @@ pub(crate) enum Cause {
     /// The input is past one of the limits of size, nesting or expansion.
     Limit,
     /// A shader uses this name, and does not declare it.
-    Undeclared(ustr::Ustr),
+    Undeclared(crate::atom::Atom),
 }
 
 /// One problem.

@@ -51,6 +51,7 @@
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout, clippy::exit)]
 
 mod api;
+mod atom;
 pub mod diag;
 
 // These are public for the program, its tests and its fuzzers.

@@ -1,7 +1,6 @@
 //! Tokens of C-like shader source. Each knows where it was written, through any number of includes and macros.
 
-use ustr::Ustr;
-
+use crate::atom::Atom;
 use crate::diag::Cause;
 use crate::format::text::{awaits_second_byte, is_continued};
 
@@ -37,7 +36,7 @@ pub enum Gap {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub text: Ustr,
+    pub text: Atom,
     pub kind: Kind,
     pub gap: Gap,
     pub at: Position,
@@ -101,6 +100,8 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
     let (mut tokens, mut rest, mut gap) = (Vec::<Token>::with_capacity(text.len() / 6), text, Gap::Line);
     // The bytes after this line, and after the last line on which a string did not end. A long line is searched once.
     let (mut after_line, mut after_open) = (usize::MAX, usize::MAX);
+    // Threads share the table of atoms, so each spelling goes to it once.
+    let mut atoms = ahash::AHashMap::new();
     while let Some(first) = rest.chars().next() {
         if after_line > rest.len() {
             after_line = rest.len() - rest.find('\n').unwrap_or(rest.len());
@@ -151,7 +152,8 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
         };
         let at = Position { offset: start.offset + (text.len() - rest.len()) as u32, ..start };
         let spelling = if kind == Kind::Path { rest[1..length - 1].trim() } else { &rest[..length] };
-        tokens.push(Token { text: spelling.into(), kind, gap, at, site: at });
+        let text = *atoms.entry(spelling).or_insert_with(|| spelling.into());
+        tokens.push(Token { text, kind, gap, at, site: at });
         (rest, gap) = (&rest[length..], Gap::None);
     }
     tokens
@@ -217,7 +219,7 @@ pub fn spell(tokens: &[Token]) -> String {
 
 /// The first use of `name`, unless it stands somewhere after a type.
 pub fn undeclared(tokens: &[Token], name: &str) -> Option<Token> {
-    let name = Ustr::from(name);
+    let name = Atom::from(name);
     let declares =
         |pair: &[Token]| pair[1].text == name && pair[0].is_word() && !matches!(pair[0].str(), "return" | "else");
     tokens.iter().find(|token| token.text == name).filter(|_| !tokens.windows(2).any(declares)).copied()

@@ -64,19 +64,16 @@ pub fn translate(
     report: &mut Report,
 ) -> Result<Vec<u8>> {
     let first = inputs.first().ok_or_else(|| Diagnostic::error("there is no file to translate"))?;
-    // The table of interned names is set up about 3 ms sooner off the main thread's heap.
-    shader::with_deep_stack(|| {
-        let language = match target {
-            Target::Spirv => Language::Spirv,
-            Target::Msl => Language::Msl,
-            Target::Hlsl => Language::Hlsl,
-            Target::Wgsl | Target::Glsl | Target::Asm | Target::Html | Target::Json => {
-                return text(files, inputs, setup, target, pass, report).map(String::into_bytes);
-            }
-        };
-        let wgsl = text(files, inputs, setup, Target::Wgsl, pass, report)?;
-        shader::export(&wgsl, language).map_err(|error| error.in_file(&first.path))
-    })
+    let language = match target {
+        Target::Spirv => Language::Spirv,
+        Target::Msl => Language::Msl,
+        Target::Hlsl => Language::Hlsl,
+        Target::Wgsl | Target::Glsl | Target::Asm | Target::Html | Target::Json => {
+            return text(files, inputs, setup, target, pass, report).map(String::into_bytes);
+        }
+    };
+    let wgsl = text(files, inputs, setup, Target::Wgsl, pass, report)?;
+    shader::export(&wgsl, language).map_err(|error| error.in_file(&first.path))
 }
 
 fn text(

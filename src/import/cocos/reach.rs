@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use ustr::{Ustr, UstrMap};
-
+use crate::atom::{Atom, AtomMap};
 use crate::shader::token::{Token, directive};
 
 /// The directives among `lines` that `entry` can reach, or that stand outside any function.
-pub fn live_directives<'a>(lines: &[&'a [Token]], entry: Ustr) -> Vec<&'a [Token]> {
-    let mut functions = UstrMap::<Vec<Range<usize>>>::default();
+pub fn live_directives<'a>(lines: &[&'a [Token]], entry: Atom) -> Vec<&'a [Token]> {
+    let mut functions = AtomMap::<Vec<Range<usize>>>::default();
     let (mut braces, mut brackets, mut last) = (0, 0, None::<&Token>);
     // The name before the last bracket at the top level, with its line; and the function that is open.
     let (mut named, mut open) = (None, None);
@@ -37,7 +36,7 @@ pub fn live_directives<'a>(lines: &[&'a [Token]], entry: Ustr) -> Vec<&'a [Token
     let mut live = vec![true; lines.len()];
     functions.values().flatten().for_each(|range| live[range.clone()].fill(false));
     let outside = lines.iter().zip(&live).filter(|(_, live)| **live).flat_map(|(line, _)| *line);
-    let mut names: Vec<Ustr> = outside.map(|token| token.text).chain([entry]).collect();
+    let mut names: Vec<Atom> = outside.map(|token| token.text).chain([entry]).collect();
     while let Some(name) = names.pop() {
         for range in functions.remove(&name).unwrap_or_default() {
             names.extend(

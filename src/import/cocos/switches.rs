@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use ustr::UstrSet;
 
+use crate::atom::AtomSet;
 use crate::params::{Kind, Param, Value};
 use crate::shader::token::{self, Fault, Token};
 
@@ -83,7 +83,7 @@ impl Switch {
 pub struct Switches {
     tested: Vec<Switch>,
     described: Vec<(String, Vec<Token>)>,
-    defined: UstrSet,
+    defined: AtomSet,
 }
 
 impl Switches {

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ustr::{Ustr, UstrSet};
-
 use super::reach::live_directives;
 use super::switches::{Switch, Switches, is_meta};
+use crate::atom::{Atom, AtomSet};
 use crate::shader::Chunk;
 use crate::shader::preprocess::{MAX_INCLUDE_DEPTH, Macro, Macros, Mode, Resolver};
 use crate::shader::token::{self, Fault, Kind, Position, Token, directive, lines};
@@ -16,12 +15,12 @@ const PRELUDE: &str = "subpassLoad(attachment) vec4(0.0)";
 
 pub struct Unit {
     /// The chunk for each path, by the file that names it.
-    includes: HashMap<(u32, Ustr), Result<Position, Fault>>,
+    includes: HashMap<(u32, Atom), Result<Position, Fault>>,
     chunks: HashMap<Position, Arc<Chunk>>,
     pub switches: Vec<Switch>,
     /// The names that the engine defines, each with the value that the source suggests.
     pub constants: Vec<(String, String)>,
-    words: UstrSet,
+    words: AtomSet,
 }
 
 impl Unit {
@@ -32,7 +31,7 @@ impl Unit {
             chunks: HashMap::new(),
             switches: Vec::new(),
             constants: Vec::new(),
-            words: UstrSet::default(),
+            words: AtomSet::default(),
         };
         let (mut macros, mut order) = (Macros::default(), Vec::new());
         macros.defined.extend([Macro::parse(root, &token::generated(PRELUDE, root.at))?]);

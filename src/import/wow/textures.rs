@@ -16,6 +16,8 @@ use crate::model::{Sampler, Texture};
 /// The textures of one model, each read once.
 pub struct Textures<'a> {
     files: &'a Files,
+    /// For the places where a texture may be. Most do not exist, and are not worth watching.
+    probe: Files,
     pub model: &'a Path,
     /// The user's `-I` folders.
     roots: &'a [PathBuf],
@@ -28,6 +30,7 @@ pub struct Textures<'a> {
 impl<'a> Textures<'a> {
     pub fn new(files: &'a Files, model: &'a Path, roots: &'a [PathBuf]) -> Self {
         Self {
+            probe: Files::default(),
             files,
             model,
             roots,
@@ -73,12 +76,10 @@ impl<'a> Textures<'a> {
             (|| [folder].into_iter().chain(self.roots.iter().map(AsRef::as_ref)), files::identity(folder));
         let whole = near().chain(full.ancestors().skip(1)).map(|root| (root, 0));
         let tails = (1..parts.len()).flat_map(|skipped| near().map(move |root| (root, skipped)));
-        // Most of these do not exist, and are not worth watching.
-        let probe = Files::default();
         whole.chain(tails).find_map(|(root, skipped)| {
             let path = parts[skipped..].join("/");
             let converted = Path::new(&path).with_extension("png");
-            probe.find(root, &path).or_else(|_| probe.find(root, &converted.to_string_lossy())).ok()
+            self.probe.find(root, &path).or_else(|_| self.probe.find(root, &converted.to_string_lossy())).ok()
         })
     }
 }

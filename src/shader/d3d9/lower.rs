@@ -41,7 +41,7 @@ impl Module {
             } else {
                 register.to_string()
             };
-            variables.insert(register, self.local(&name, |name| variables.values().any(|taken| taken == name)));
+            variables.insert(register, self.local(&name, &mut 0, |name| variables.values().any(|taken| taken == name)));
         }
         let mut constants: Vec<_> = shader.all_constants().cloned().collect();
         constants.extend(unnamed(&program, shader, named.into_iter().filter(is_uniform)));

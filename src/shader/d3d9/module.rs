@@ -92,13 +92,26 @@ fn is_reserved(name: &str) -> bool {
 
 /// `name` as an identifier that is neither reserved nor `taken`.
 pub(super) fn fresh(name: &str, taken: impl Fn(&str) -> bool) -> String {
+    fresh_after(name, &mut 0, taken)
+}
+
+/// `tried` counts the spellings of `name` that are known to be taken, so that its thousandth use need not try them all.
+fn fresh_after(name: &str, tried: &mut usize, taken: impl Fn(&str) -> bool) -> String {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let odd = name.starts_with("__")
         || name.len() < 2 && !name.starts_with(char::is_alphabetic)
         || name.starts_with(char::is_numeric);
     let name = if odd { format!("v{name}") } else { name };
-    let variants = [name.clone(), format!("{name}_")].into_iter().chain((2..).map(|n| format!("{name}_{n}_")));
-    variants.into_iter().find(|name| !is_reserved(name) && !taken(name)).unwrap_or_default()
+    loop {
+        let spelling = match std::mem::replace(tried, *tried + 1) {
+            0 => name.clone(),
+            1 => format!("{name}_"),
+            number => format!("{name}_{number}_"),
+        };
+        if !is_reserved(&spelling) && !taken(&spelling) {
+            return spelling;
+        }
+    }
 }
 
 impl Module {
@@ -112,9 +125,9 @@ impl Module {
         name
     }
 
-    /// A name for a local, in a function whose other locals are `taken`.
-    pub fn local(&mut self, name: &str, taken: impl Fn(&str) -> bool) -> String {
-        let name = fresh(name, |name| self.globals.contains(name) || taken(name));
+    /// A name for a local, in a function whose other locals are `taken`. `tried` is 0 at a name's first use there.
+    pub fn local(&mut self, name: &str, tried: &mut usize, taken: impl Fn(&str) -> bool) -> String {
+        let name = fresh_after(name, tried, |name| self.globals.contains(name) || taken(name));
         self.locals.insert(name.clone());
         name
     }

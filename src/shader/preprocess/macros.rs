@@ -1,7 +1,6 @@
 //! Macro expansion, for `#define` and for Cocos's `#pragma define`.
 
-use ustr::{Ustr, UstrMap};
-
+use crate::atom::{Atom, AtomMap};
 use crate::shader::token::{Fault, Gap, Kind, Token};
 
 /// The most tokens that the macros of one stage may take and give, and their deepest nesting.
@@ -11,13 +10,13 @@ const MAX_DEPTH: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Macro {
     /// `None` for one that is used without brackets.
-    pub parameters: Option<Vec<Ustr>>,
+    pub parameters: Option<Vec<Atom>>,
     pub body: Vec<Token>,
 }
 
 impl Macro {
     /// Reads what follows `define`. `keyword` is blamed if that is nothing.
-    pub fn parse(keyword: &Token, line: &[Token]) -> Result<(Ustr, Self), Fault> {
+    pub fn parse(keyword: &Token, line: &[Token]) -> Result<(Atom, Self), Fault> {
         let name = line
             .first()
             .filter(|name| name.is_word())
@@ -44,7 +43,7 @@ pub enum Mode {
 
 #[derive(Default)]
 pub struct Macros {
-    pub defined: UstrMap<Macro>,
+    pub defined: AtomMap<Macro>,
     produced: usize,
 }
 
@@ -53,7 +52,7 @@ struct Input<'a> {
     pending: Vec<Token>,
     rest: &'a [Token],
     /// The macros being expanded, each with the length of `pending` at which it ends.
-    active: Vec<(Ustr, usize)>,
+    active: Vec<(Atom, usize)>,
 }
 
 impl Input<'_> {
@@ -108,7 +107,7 @@ impl Macros {
         &mut self,
         tokens: &[Token],
         mode: Mode,
-        outer: &[(Ustr, usize)],
+        outer: &[(Atom, usize)],
         depth: usize,
         output: &mut Vec<Token>,
     ) -> Result<(), Fault> {

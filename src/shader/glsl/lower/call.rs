@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use ustr::UstrMap;
-
 use super::{ASSIGN, ATOM, Access, Done, Form, Lower, Value, builtin, unknown};
+use crate::atom::AtomMap;
 use crate::shader::glsl::ast::{Expr, Sizes, StatementKind};
 use crate::shader::glsl::parse::Parser;
 use crate::shader::glsl::types::Ty;
@@ -113,7 +112,7 @@ impl Lower<'_> {
         let function = &self.unit.functions[index];
         let signature = self.at_top(function.name, index, |this| {
             let (result, members) = (this.base_type(&function.result)?, this.members(&function.parameters)?);
-            (this.body.result, this.body.scopes) = (Some(result.clone()), vec![UstrMap::default()]);
+            (this.body.result, this.body.scopes) = (Some(result.clone()), vec![AtomMap::default()]);
             let (mut parameters, mut list) = (Vec::new(), Vec::new());
             for ((name, ty), declaration) in members.into_iter().zip(&function.parameters) {
                 let has = |word| declaration.qualifiers.has(word);

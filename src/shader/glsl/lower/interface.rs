@@ -5,6 +5,7 @@ use naga::ShaderStage;
 
 use super::uniforms::Layout;
 use super::{ATOM, Access, Done, Lower, Value};
+use crate::atom::Atom;
 use crate::format::text::identifiers;
 use crate::shader::glsl::ast::Qualifiers;
 use crate::shader::glsl::types::{Base, Ty};
@@ -251,7 +252,7 @@ impl Lower<'_> {
         match self.stage {
             ShaderStage::Vertex => {
                 // A declared output that is never written still has to match.
-                for name in self.shared.varyings.iter().map(|varying| ustr::ustr(&varying.name)).collect::<Vec<_>>() {
+                for name in self.shared.varyings.iter().map(|varying| Atom::from(&*varying.name)).collect::<Vec<_>>() {
                     let is_output = |&index: &usize| {
                         ["out", "varying"].iter().any(|word| self.unit.declarations[index].qualifiers.has(word))
                     };

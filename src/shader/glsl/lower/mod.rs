@@ -21,12 +21,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use naga::ShaderStage;
-use ustr::{Ustr, UstrMap};
 
 pub use self::interface::{Dialect, MESH, Varying};
 use super::ast::Unit;
 use super::names;
 use super::types::{Base, Ty};
+use crate::atom::{Atom, AtomMap};
 use crate::shader::reflect::{Block, Global};
 use crate::shader::token::{Fault, Token};
 
@@ -47,7 +47,7 @@ pub struct Shared {
     slots: Vec<interface::Slot>,
     pub declared: Vec<Block>,
     pub samplers: Vec<(String, String)>,
-    pub called: Vec<Ustr>,
+    pub called: Vec<Atom>,
 }
 
 pub struct Lowered {
@@ -181,7 +181,7 @@ enum Symbol {
 /// The function being written.
 #[derive(Default)]
 struct Body {
-    scopes: Vec<UstrMap<Symbol>>,
+    scopes: Vec<AtomMap<Symbol>>,
     lines: Vec<Line>,
     /// Declarations for the top of the function.
     temporaries: Vec<String>,
@@ -201,12 +201,12 @@ struct Lower<'a> {
     /// Whether to keep naga from evaluating built-in functions of constants.
     cautious: bool,
     /// For each top-level name, the index of its declaration.
-    declared: UstrMap<usize>,
-    globals: UstrMap<Symbol>,
-    functions: UstrMap<Vec<usize>>,
+    declared: AtomMap<usize>,
+    globals: AtomMap<Symbol>,
+    functions: AtomMap<Vec<usize>>,
     written: Vec<Option<Rc<call::Signature>>>,
     /// The names of the functions and globals that are being written, outermost first.
-    underway: Vec<(Ustr, usize)>,
+    underway: Vec<(Atom, usize)>,
     /// The top-level names in the output.
     taken: HashSet<String>,
     interface: interface::Interface,
@@ -242,9 +242,9 @@ pub fn stage(
         dialect,
         shared,
         cautious,
-        declared: UstrMap::default(),
-        globals: UstrMap::default(),
-        functions: UstrMap::default(),
+        declared: AtomMap::default(),
+        globals: AtomMap::default(),
+        functions: AtomMap::default(),
         written: vec![None; unit.functions.len()],
         underway: Vec::new(),
         taken: HashSet::new(),

@@ -1,8 +1,7 @@
 //! Statements. Each function here returns whether its code always jumps away, so that nothing follows it.
 
-use ustr::UstrMap;
-
 use super::{ASSIGN, Access, Done, Lower};
+use crate::atom::AtomMap;
 use crate::shader::glsl::ast::{Declaration, Expr, Statement, StatementKind};
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::token::Token;
@@ -12,7 +11,7 @@ const MAX_CASES: usize = 1024;
 impl Lower<'_> {
     /// Statements in a scope of their own, with no braces written.
     pub(super) fn block_of<'s>(&mut self, statements: impl IntoIterator<Item = &'s Statement>) -> Done<bool> {
-        self.body.scopes.push(UstrMap::default());
+        self.body.scopes.push(AtomMap::default());
         let mut end = None;
         for statement in statements {
             // What can never run is checked, and then dropped.
@@ -144,7 +143,7 @@ impl Lower<'_> {
         test_first: bool,
     ) -> Done<()> {
         self.emit("{");
-        self.body.scopes.push(UstrMap::default());
+        self.body.scopes.push(AtomMap::default());
         start.map(|start| self.statement(start)).transpose()?;
         let (test, step) =
             (test.map(|test| self.condition(test)).transpose()?, step.map(|step| self.expr(step)).transpose()?);

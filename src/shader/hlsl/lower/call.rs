@@ -163,7 +163,7 @@ impl<'a> Writer<'a, '_> {
             parameters.push(if var.is_output() {
                 format!("{name}: ptr<function, {ty}>")
             } else if body.changed.contains(&name) {
-                let given = self.module.local(&format!("{name}_in"), |name| body.taken.contains(name));
+                let given = self.module.local(&format!("{name}_in"), &mut 0, |name| body.taken.contains(name));
                 body.lines.insert(0, (format!("    var {name} = {given};"), body.at));
                 format!("{given}: {ty}")
             } else {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::value::{Binding, Value};
 use super::{Lowered, Writer};
+use crate::atom::Atom;
 use crate::diag::suggestion;
 use crate::format::d3d9::{Base, Numeric, Semantic, Shape, Type};
 use crate::shader::d3d9::Stage;
@@ -84,7 +85,7 @@ impl<'a> Writer<'a, '_> {
         })?;
         // One that Direct3D 9 lacks can still be previewed.
         let first = Semantic::named(name)
-            .unwrap_or_else(|| Semantic::new(ustr::ustr(&format!("{}_", name.to_ascii_uppercase())).as_str(), 0));
+            .unwrap_or_else(|| Semantic::new(Atom::from(format!("{}_", name.to_ascii_uppercase())).as_str(), 0));
         let (registers, width) = match (numeric.shape, ty) {
             (Shape::Matrix(rows, columns), Type::Numeric(_, false)) => (columns, rows),
             _ => numeric.size(),

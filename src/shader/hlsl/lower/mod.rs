@@ -79,6 +79,8 @@ struct Body<'a> {
     /// The locals in scope, innermost last.
     scope: Vec<(&'static str, Value<'a>)>,
     taken: HashSet<String>,
+    /// For each name, how many of its spellings are among those.
+    tried: HashMap<String, usize>,
     /// The variables that are written after they are declared.
     changed: HashSet<String>,
     /// Counts the statements that change anything.
@@ -127,7 +129,8 @@ impl<'a, 'm> Writer<'a, 'm> {
     }
 
     fn local(&mut self, name: &str) -> String {
-        let name = self.module.local(name, |name| self.body.taken.contains(name));
+        let tried = self.body.tried.entry(name.into()).or_default();
+        let name = self.module.local(name, tried, |name| self.body.taken.contains(name));
         self.body.taken.insert(name.clone());
         name
     }
