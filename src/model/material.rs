@@ -278,8 +278,8 @@ pub struct Material {
     pub mappings: Vec<Mapping>,
     /// Has it drawn among the transparent ones, whatever its passes.
     pub after_sky: bool,
-    /// Opaque materials are drawn from the lowest layer to the highest. One that others lie on takes a higher layer, so
-    /// that its hidden pixels are not shaded.
+    /// Around the camera, opaque materials are drawn from the lowest layer to the highest. One that others lie on takes a
+    /// higher layer, so that its hidden pixels are not shaded.
     pub layer: u8,
 }
 

@@ -107,16 +107,19 @@ impl<'a> Frame<'a> {
         })
     }
 
-    /// The opaque instances in view, by layer and then from near to far, so that hidden pixels are not shaded.
+    /// The opaque instances in view, from near to far, so that hidden pixels are not shaded.
     pub fn opaque(&self, inputs: &FrameInputs, with_vehicle: bool) -> Vec<usize> {
         let mut list: Vec<_> = self
             .in_view(inputs, false)
             .filter(|&index| with_vehicle || !self.scene.stage.instances[index].role.moves())
             .collect();
-        // Distances are positive, so their bits sort as they do.
         let stage = &self.scene.stage;
         let key = |index: usize| {
-            (stage.materials[stage.instances[index].material].layer, self.bounds[index].distance(inputs.eye).to_bits())
+            let (instance, bounds) = (&stage.instances[index], self.bounds[index]);
+            let distance = bounds.distance(inputs.eye);
+            // Distance says little of things that lie all around the camera. It is positive, so its bits sort as it does.
+            let is_around = instance.role.moves() || distance < 0.1 * bounds.size().length();
+            (if is_around { stage.materials[instance.material].layer } else { u8::MAX }, distance.to_bits())
         };
         list.sort_by_cached_key(|&index| with_vehicle.then(|| key(index)));
         list
