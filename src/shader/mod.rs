@@ -26,7 +26,7 @@ pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use size::{MAX_DECLARATIONS, MAX_TOKENS};
 pub use source::{Source, SourceFile};
 pub use splice::{splice, stage_locations, stage_text};
-pub use stack::with_deep_stack;
+pub use stack::{on_this_thread, with_deep_stack};
 pub use tidy::tidy;
 pub use translated::Translated;
 pub use varyings::{Location, ends, locations};

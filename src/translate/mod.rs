@@ -92,7 +92,9 @@ fn text(
         return Ok(match target {
             _ if is_listing => d3d9::assembly(files, inputs, setup, target == Target::Html, report)?,
             Target::Glsl => d3d9::expanded(files, inputs, setup, report)?,
-            _ => d3d9::translate(files, inputs, setup, pass, target == Target::Json, report)?,
+            _ => {
+                shader::on_this_thread(|| d3d9::translate(files, inputs, setup, pass, target == Target::Json, report))?
+            }
         });
     }
     if is_listing {
