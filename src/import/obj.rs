@@ -236,7 +236,9 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
         if let (None, Some(line), false) =
             (surface, uses.get(name), library.surfaces.is_empty() || report.is_full() && !report.strict)
         {
-            report.missing(Diagnostic::unknown("material", name, library.surfaces.keys()).at(line.place(line.rest)))?;
+            // Only an error suggests a name, and the search is slow.
+            let known = library.surfaces.keys().take(if report.strict { usize::MAX } else { 0 });
+            report.missing(Diagnostic::unknown("material", name, known).at(line.place(line.rest)))?;
         }
         let plain =
             Surface { color: if has_colors { [1.0; 4] } else { Surface::default().color }, ..Surface::default() };

@@ -24,8 +24,11 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Failure> {
 }
 
 pub(super) fn parse(text: &str) -> Result<(Module, ModuleInfo), Failure> {
-    let module = naga::front::wgsl::parse_str(text)
-        .map_err(|error| (error.labels().next().and_then(|(span, _)| span.to_range()), error.message().to_owned()))?;
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| {
+        let is_deep = error.notes().any(|note| note.contains("recursion limit"));
+        let message = if is_deep { "something is nested deeper than the limit of 200" } else { error.message() };
+        (error.labels().next().and_then(|(span, _)| span.to_range()), message.to_owned())
+    })?;
     let info = validate(&module)?;
     Ok((module, info))
 }

@@ -98,6 +98,9 @@ fn instruction(words: &mut Words, token: u32, profile: Profile) -> Result<Instru
         if mask == 0 {
             return Err(words.error("the write mask is empty"));
         }
+        if register.file == File::Sampler && opcode != Opcode::Dcl {
+            return Err(words.error(format!("`{}` cannot write to a sampler", opcode.name())));
+        }
         new.dest = Some(Dest { register, mask, saturate, partial, centroid, shift, relative });
     }
     if token >> 28 & 1 == 1 {

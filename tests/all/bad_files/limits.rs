@@ -67,6 +67,7 @@ fn wgsl_has_them_too() {
         (String::new(), "var a: array<f32, 200000000>; x = a[i32(u)]".into(), "512 KiB"),
         (String::new(), ";".repeat(1 << 19), "524288 tokens"),
         (each(8200, |n| format!("const c{n} = c{};", n + 1)), String::new(), "8192 declarations"),
+        (String::new(), format!("x = {}x{}", "(".repeat(220), ")".repeat(220)), "limit of 200"),
         (types, "var s: S200".into(), "types are nested"),
         (calls, "g200()".into(), "calls are nested"),
     ] {

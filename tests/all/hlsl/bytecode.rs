@@ -159,6 +159,10 @@ fn a_cut_or_changed_program_is_an_error_with_an_offset_or_else_translates() {
         folder.write("b.pso", [&good[..at], &[good[at] ^ [0xFF, 0x13, 0x40][at % 3]], &good[at + 1..]].concat());
         assert!(folder.try_open("@b.pso").err().is_none_or(|error| error.to_string().contains("b.pso")), "byte {at}");
     }
+    for instruction in [vec![1, dest(SAMPLER, 0, 15), whole(CONST, 0)], vec![81, dest(SAMPLER, 0, 15), 0, 0, 0, 0]] {
+        folder.write("b.pso", assemble(PS_2_0, &[instruction]));
+        assert_has(&folder.error("@b.pso"), &["b.pso at offset 0x8", "cannot write to a sampler"]);
+    }
     folder.write("c.pso", b"DXBC0123456789abcdef");
     assert_has(&folder.error("@c.pso"), &["Direct3D 10"]);
 }
