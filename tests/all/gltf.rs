@@ -290,3 +290,43 @@ fn a_needed_extension_that_is_not_read_is_named() {
         assert_has(&folder.try_open("@m.gltf").unwrap().1.concat(), &[name]);
     }
 }
+
+#[test]
+fn masked_glass_has_its_holes() {
+    for (alpha, pixels) in [(0.4, 0), (0.6, 5184)] {
+        let mut glass = square();
+        glass["materials"][0] = json!({"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 0, alpha]},
+            "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}});
+        assert_eq!(covered(&picture(&glass, FRONT)), pixels, "{alpha}");
+    }
+}
+
+#[test]
+fn meshes_with_the_same_accessors_are_one_unless_their_textures_lie_differently() {
+    let (folder, mut gltf) = (folder(), textured("t.png"));
+    folder.solid("t.png", [255; 4]);
+    let (plain, mut moved) = (gltf["materials"][0].clone(), gltf["materials"][0].clone());
+    moved["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({"KHR_texture_transform": {"offset": [0.5, 0]}});
+    let mut meshes = vec![gltf["meshes"][0].clone(); 3];
+    meshes.iter_mut().enumerate().for_each(|(number, mesh)| mesh["primitives"][0]["material"] = number.into());
+    (gltf["materials"], gltf["meshes"]) = (json!([plain, plain, moved]), meshes.into());
+    (gltf["nodes"], gltf["scenes"]) = (json!([{"mesh": 0}, {"mesh": 1}, {"mesh": 2}]), json!([{"nodes": [0, 1, 2]}]));
+    folder.write("m.gltf", gltf.to_string());
+    let stage = folder.open("@m.gltf").scene().stage;
+    let [a, b, c] = [0, 1, 2].map(|index| &stage.instances[index].mesh);
+    assert!(std::sync::Arc::ptr_eq(a, b));
+    assert_eq!(c.vertices[0].uv[0] - a.vertices[0].uv[0], 0.5);
+}
+
+#[test]
+fn a_texture_that_is_uploaded_in_strips_and_then_freed_keeps_every_texel() {
+    let (folder, mut gltf) = (folder(), textured("t.png"));
+    let texture =
+        image::RgbaImage::from_fn(700, 700, |x, y| [x as u8, y as u8, (x / 256 + 3 * (y / 256)) as u8, 255].into());
+    folder.write("t.png", png(&texture));
+    (gltf["samplers"], gltf["textures"][0]["sampler"]) = (json!([{"magFilter": 9728, "minFilter": 9984}]), 0.into());
+    folder.write("m.gltf", gltf.to_string());
+    folder.run(0, "capture m.gltf --camera 0,0,1 --target 0,0,0 --fov 90 --size 700x700 --samples 1 -o a.png");
+    assert_eq!(differing(&folder.image("a.png"), &texture, 0).len(), 0);
+}

@@ -68,7 +68,8 @@ fn run(folder: &Folder, line: &str, code: i32) -> String {
             for pair in rest.windows(2) {
                 let home = [("--example", "examples"), ("--bench", "benches")].into_iter().find(|it| it.0 == pair[0]);
                 assert!(
-                    home.is_none_or(|it| root().join(it.1).join(&pair[1]).with_extension("rs").is_file()),
+                    home.map(|it| root().join(it.1).join(&pair[1]))
+                        .is_none_or(|path| path.with_extension("rs").is_file() || path.join("main.rs").is_file()),
                     "{line}"
                 );
             }
