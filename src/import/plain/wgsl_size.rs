@@ -1,9 +1,12 @@
 //! The limits of WGSL text. naga follows a row of operators, of `else if`s or of declarations by recursion.
 
+use std::collections::HashMap;
+
 use crate::format::wgsl::tokens;
-use crate::shader::{MAX_DECLARATIONS, MAX_TOKENS};
+use crate::shader::{MAX_DECLARATIONS, MAX_TOKENS, with_deep_stack};
 
 const MAX_DEPTH: usize = 256;
+const MAX_CONSTANT_TOKENS: usize = 4 << 20;
 
 /// How deep the work within one pair of brackets has got.
 #[derive(Clone, Copy, Default)]
@@ -59,5 +62,45 @@ pub fn excess(text: &str) -> Option<(usize, String)> {
         };
         return Some((at, message));
     }
-    None
+    let at = with_deep_stack(|| swollen_constant(text))?;
+    Some((
+        at,
+        format!(
+            "with the constants that they name written out, the constants pass the limit of {MAX_CONSTANT_TOKENS} tokens"
+        ),
+    ))
+}
+
+/// The offset of the constant at which all of them pass their limit. naga copies each wherever it is named.
+fn swollen_constant(text: &str) -> Option<usize> {
+    fn size(index: usize, named: &[(usize, Vec<usize>)], sizes: &mut [Option<usize>]) -> usize {
+        if let Some(known) = sizes[index] {
+            return known;
+        }
+        // naga reports a constant that names itself.
+        sizes[index] = Some(0);
+        let (own, others) = &named[index];
+        let total = others.iter().fold(*own, |sum, &other| sum.saturating_add(size(other, named, sizes)));
+        *sizes[index].insert(total)
+    }
+
+    let tokens: Vec<_> = tokens(text).collect();
+    let statements = tokens.split(|(_, token)| *token == ";");
+    let constants: Vec<_> = statements
+        .filter_map(|it| it[it.iter().position(|(_, token)| *token == "const")? + 1..].split_first())
+        .collect();
+    // A name means the last constant before it, or else the first after.
+    let mut meant: HashMap<_, _> =
+        constants.iter().enumerate().rev().map(|(index, ((_, name), _))| (*name, index)).collect();
+    let mut named = Vec::new();
+    for (index, ((_, name), value)) in constants.iter().enumerate() {
+        named.push((value.len(), value.iter().filter_map(|(_, token)| meant.get(token).copied()).collect()));
+        meant.insert(name, index);
+    }
+    let (mut sizes, mut total) = (vec![None; named.len()], 0_usize);
+    let last = (0..named.len()).find(|&index| {
+        total = total.saturating_add(size(index, &named, &mut sizes));
+        total > MAX_CONSTANT_TOKENS
+    })?;
+    Some(constants[last].0.0)
 }

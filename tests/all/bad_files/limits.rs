@@ -118,3 +118,13 @@ fn warnings_and_choices_are_not_listed_without_end() {
     assert_has(&folder.error("@a.obj --strict"), &["and 10 more"]);
     assert_has(&warnings[1000], &["only the first 1000"]);
 }
+
+#[test]
+fn wgsl_constants_that_double_are_refused_in_any_order() {
+    let doubled = |number: usize| format!("const c{} = array(c{number}, c{number});", number + 1);
+    let (forwards, backwards) = (each(40, doubled), each(40, |number| doubled(39 - number)));
+    let shadowed = format!("fn f() {{ {} {} }}", "{ const c0 = array(c0, c0);".repeat(40), "}".repeat(40));
+    for top in [forwards, backwards, shadowed] {
+        refused("a.wgsl", shader("a.wgsl", &format!("const c0 = 1.0; {top}"), ""), "the constants pass the limit");
+    }
+}
