@@ -7,9 +7,10 @@ use slicelight::files::{folder_of, normalize, walk};
 use crate::support::*;
 
 /// Permissive licences, and the fonts' own.
-const ALLOWED: [&str; 13] = [
+const ALLOWED: [&str; 14] = [
     "MIT",
     "Apache-2.0",
+    "Apache-2.0 WITH LLVM-exception",
     "BSD-2-Clause",
     "BSD-2-Clause-Patent",
     "BSD-3-Clause",
