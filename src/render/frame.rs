@@ -107,7 +107,8 @@ impl<'a> Frame<'a> {
         })
     }
 
-    /// The opaque instances in view, from near to far, so that hidden pixels are not shaded.
+    /// The opaque instances in view, by layer around the camera and then from near to far, so that hidden pixels are
+    /// not shaded.
     pub fn opaque(&self, inputs: &FrameInputs, with_vehicle: bool) -> Vec<usize> {
         let mut list: Vec<_> = self
             .in_view(inputs, false)

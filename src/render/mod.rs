@@ -1,7 +1,8 @@
 //! Draws a [`Scene`] into a texture. It reads no file and has no clock.
 //!
-//! The order is opaque geometry from near to far, sky and sun, transparent geometry from far to near, bloom,
-//! the corona, then overall brightness. The window shows the same texture that a capture reads back.
+//! The order is opaque geometry (by layer around the camera, then from near to far), sky and sun, transparent geometry
+//! from far to near, rain, bloom, the corona, then overall brightness. The window shows the same texture that a
+//! capture reads back.
 
 mod cache;
 mod calls;
@@ -153,6 +154,8 @@ impl Renderer {
     }
 
     /// Queues a picture, and returns the texture that holds it until the next one.
+    ///
+    /// If the stage has loops, it waits for the picture, and fails if one did not end.
     pub fn draw(&mut self, scene: &Scene, view: &View) -> Result<wgpu::Texture> {
         self.gpu.clone().guard(|| self.draw_part(scene, view, None))
     }
