@@ -61,15 +61,13 @@ pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) ->
         Some((png, record)) => setup.over(record.flags(png).map_err(|error| error.in_file(png))?),
         None => setup,
     };
+    if form == Form::Single && !flags.sheet && flags.sweep.is_none() {
+        super::heap::keep_no_large_blocks();
+    }
     let files = Files::recording();
     let (mut document, mut renderer) = super::open_for_drawing(&files, flags.clone(), report)?;
     renderer.take_images(document.sole_stage());
-    // What loading freed lies in other threads' heaps, where drawing would not use it again.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only gives free pages back.
-    unsafe {
-        libc::malloc_trim(0);
-    }
+    super::heap::trim();
     let (origin, setup) = (Origin::new(renderer.gpu(), &files.into_log()), &document.setup);
     if let Some((png, record)) = &earlier {
         check_redo(png, record, &origin, in_place, report)?;

@@ -11,6 +11,7 @@ mod edit;
 mod engine;
 mod examples;
 mod export;
+mod heap;
 mod inspect;
 mod new;
 mod paradise;

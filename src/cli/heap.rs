@@ -1,0 +1,21 @@
+//! Keeps freed memory from counting towards a capture's peak. Only glibc's allocator needs telling.
+//!
+//! It keeps what a thread frees for that thread. So what loading freed would lie idle while another thread draws.
+
+/// Makes large blocks go back to the system as they are freed. That costs a sequence, which would use them again.
+pub fn keep_no_large_blocks() {
+    // SAFETY: it only changes a setting of the allocator.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
+}
+
+/// Gives back the pages that are free now.
+pub fn trim() {
+    // SAFETY: no page that is in use is touched.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
