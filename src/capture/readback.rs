@@ -57,8 +57,7 @@ impl Readback {
 
     /// Waits for the copy. A failure shows when it is finished.
     pub fn wait(&self) {
-        let until = wgpu::PollType::Wait { submission_index: Some(self.submission.clone()), timeout: None };
-        _ = self.gpu.device.poll(until);
+        _ = self.gpu.poll(Some(self.submission.clone()));
     }
 
     /// Waits for the copy, and returns it made opaque.

@@ -38,11 +38,8 @@ pub struct Arguments {
     options: super::ShaderOptions,
 }
 
-/// What is checked in a folder, besides Cocos materials.
-const SEARCHED: &[&str] = &[
-    "effect", "frag", "vert", "wgsl", "wfx", "bndl", "bundle", "fx", "hlsl", "fxb", "pso", "vso", "bls", "blp", "m2",
-    "wmo",
-];
+/// What is checked in a folder, besides what translates and Cocos materials.
+const GAME_FILES: [&str; 5] = ["bndl", "bundle", "blp", "m2", "wmo"];
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (files, setup) = (Files::default(), Setup { strict: arguments.strict, ..arguments.options.into() });
@@ -50,7 +47,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     setup.engine.as_deref().map(project::engine_in).transpose()?;
     let is_searched = |path: &PathBuf| match &*files::extension(path) {
         "mtl" => Input::read(&files, path).is_ok(),
-        other => SEARCHED.contains(&other),
+        other => super::translate::SEARCHED.contains(&other) || GAME_FILES.contains(&other),
     };
     let mut paths = Vec::new();
     for path in &arguments.paths {

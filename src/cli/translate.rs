@@ -12,7 +12,7 @@ use crate::import::{Input, Setup};
 use crate::translate::{Target, translate};
 
 /// What is translated in a folder.
-const SEARCHED: [&str; 11] = ["effect", "frag", "vert", "wgsl", "wfx", "fx", "hlsl", "fxb", "pso", "vso", "bls"];
+pub const SEARCHED: [&str; 11] = ["effect", "frag", "vert", "wgsl", "wfx", "fx", "hlsl", "fxb", "pso", "vso", "bls"];
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -209,7 +209,7 @@ impl Editor {
             .iter()
             .filter(|path| Some(*path) != document.enviro_path.as_ref())
             .chain(&document.scene_path);
-        let now = Some((cast.cloned().collect(), document.scene().stage.kind));
+        let now = Some((cast.cloned().collect(), document.stage().kind));
         let shot = (now != self.placed_for).then(|| document.opening_shot(self.viewport.size));
         self.placed_for = now;
         self.recent.add(&self.session.flags().files);

@@ -20,7 +20,7 @@ impl Editor {
     /// The arguments after `slicelight` that capture what the viewport shows, but for the output's name.
     pub fn command_arguments(&self) -> Vec<String> {
         let (flags, document) = (self.session.flags(), self.session.document());
-        let (stage, view, size) = (document.scene().stage, self.described_view(), self.capture_size());
+        let (stage, view, size) = (document.stage(), self.described_view(), self.capture_size());
         let path = |path: &std::path::PathBuf| crate::files::identity(path).display().to_string();
         let point = |point: crate::import::Point| Value::from(point.0.to_array()).to_string();
         let mut arguments: Vec<String> =

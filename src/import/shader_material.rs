@@ -1,14 +1,14 @@
 //! A material that was compiled from a user's shader.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use image::{RgbaImage, imageops};
 
 use super::Surface;
 use crate::model::{Material, Pass, Sampler, Texture, TextureSource};
 use crate::params::{Param, Value};
-use crate::shader::Translated;
+use crate::shader::{Memo, Translated};
 
 /// A texture that the shader names.
 #[derive(Clone, Debug)]
@@ -49,13 +49,13 @@ pub struct ShaderMaterial {
 
 /// Images and their upside-down copies, by the address of the first, so that surfaces go on sharing them.
 #[derive(Debug, Default)]
-pub struct Flipped(Mutex<HashMap<usize, [Arc<RgbaImage>; 2]>>);
+pub struct Flipped(Memo<usize, [Arc<RgbaImage>; 2]>);
 
 impl Flipped {
     fn of(&self, image: &Arc<RgbaImage>) -> Arc<RgbaImage> {
         let both = || [Arc::clone(image), imageops::flip_vertical(&**image).into()];
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(&known.entry(Arc::as_ptr(image).addr()).or_insert_with(both)[1])
+        let [_, flipped] = self.0.get(Arc::as_ptr(image).addr(), both);
+        flipped
     }
 }
 

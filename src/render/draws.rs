@@ -9,7 +9,7 @@ use image::RgbaImage;
 use super::Gpu;
 use super::cache::Cache;
 use super::frame::Frame;
-use super::pipeline::{Layout, PipelineKey};
+use super::pipeline::{Compiled, Layout, PipelineKey};
 use super::relay::Relay;
 use super::targets::Targets;
 use super::uniforms::{Uniforms, Use};
@@ -238,15 +238,16 @@ impl Resources {
                 })
             }
         });
-        let (held, crowded) = (held.collect::<Vec<_>>(), super::lavapipe::is_at_risk(&self.gpu.device, program));
+        let held: Vec<_> = held.collect();
         let (alarm, place) = (cache.alarm.clone(), super::loops::binding(&self.gpu.device, program));
-        let groups = (0..).zip(&cache.program(program).groups).map(|(group, layout)| {
+        let Compiled { groups, crowded, .. } = &*cache.program(program);
+        let groups = (0..).zip(groups).map(|(group, layout)| {
             let members = program.bindings.iter().zip(&held).filter(|(binding, _)| binding.group == group);
             let key = (layout.clone(), members.clone().map(|(_, held)| held.clone()).collect());
             let entries = members.map(|(binding, held)| wgpu::BindGroupEntry {
                 binding: binding.binding,
                 resource: match held {
-                    Held::Slot(slot) => self.uniforms.binding(&self.buffer, *slot, crowded),
+                    Held::Slot(slot) => self.uniforms.binding(&self.buffer, *slot, *crowded),
                     Held::View(view) => wgpu::BindingResource::TextureView(view),
                     Held::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                 },

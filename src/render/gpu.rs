@@ -97,7 +97,7 @@ impl Gpu {
             // Older cards fall short of the defaults, in things that are not used here.
             ..wgpu::Limits::default().or_worse_values_from(&adapter.limits())
         };
-        let relay = if adapter.get_info().name.starts_with("llvmpipe") {
+        let relay = if super::lavapipe::is_driver_of(&adapter.get_info()) {
             super::relay::FEATURES
         } else {
             wgpu::Features::empty()
@@ -167,11 +167,15 @@ impl Gpu {
 
     /// Waits for the work up to `submission`, or for all of it.
     pub fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.poll(submission)?;
+        self.guard(|| self.check())
+    }
+
+    /// Waits as [`Self::wait`] does, but leaves what the device has reported for the next check.
+    pub fn poll(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.guard(|| {
-            self.device
-                .poll(wgpu::PollType::Wait { submission_index: submission, timeout: None })
-                .map_err(|error| Diagnostic::error(format!("the graphics device failed: {error}")))?;
-            self.check()
+            let polled = self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None });
+            polled.map(drop).map_err(|error| Diagnostic::error(format!("the graphics device failed: {error}")))
         })
     }
 }

@@ -15,6 +15,10 @@ use crate::model::{Program, Resource};
 const UNIFORM: &str = "var<uniform>";
 const MAX_BINDING_BYTES: usize = 65536;
 
+pub fn is_driver_of(adapter: &wgpu::AdapterInfo) -> bool {
+    adapter.name.starts_with("llvmpipe")
+}
+
 /// The bytes that are bound for a block of `size`, in a program that [`is_at_risk`]. Only the block's own matter.
 pub fn bound_size(size: usize) -> usize {
     2 * size.next_multiple_of(16) + 16
@@ -34,7 +38,7 @@ pub fn is_at_risk(device: &wgpu::Device, program: &Program) -> bool {
         })
     };
     let stages = [(ShaderStages::VERTEX, &program.vertex.0), (ShaderStages::FRAGMENT, &program.fragment.0)];
-    device.adapter_info().name.starts_with("llvmpipe")
+    is_driver_of(&device.adapter_info())
         && stages.into_iter().any(|(stage, wgsl)| blocks(stage).count() > 3 || may_leak(wgsl))
         && blocks(ShaderStages::VERTEX_FRAGMENT).all(|size| bound_size(size) <= MAX_BINDING_BYTES)
 }

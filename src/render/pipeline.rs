@@ -50,6 +50,8 @@ pub struct Compiled {
     vertex: wgpu::ShaderModule,
     fragment: wgpu::ShaderModule,
     pub groups: Vec<wgpu::BindGroupLayout>,
+    /// Whether its blocks are read in the way that [`lavapipe`] needs.
+    pub crowded: bool,
     pub pipelines: HashMap<PipelineKey, wgpu::RenderPipeline>,
     /// The number of the last stage that used it.
     pub last_used: u64,
@@ -104,7 +106,7 @@ pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
         device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries.collect::<Vec<_>>() })
     });
-    Compiled { vertex, fragment, groups: groups.collect(), pipelines: HashMap::new(), last_used: 0 }
+    Compiled { vertex, fragment, groups: groups.collect(), crowded, pipelines: HashMap::new(), last_used: 0 }
 }
 
 pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key: PipelineKey) -> wgpu::RenderPipeline {

@@ -23,7 +23,7 @@ impl Staging {
         if self.waiting + bytes > BYTES_IN_FLIGHT {
             self.gpu.queue.submit([]);
             // A failure shows when the frame is finished.
-            _ = self.gpu.device.poll(wgpu::PollType::wait_indefinitely());
+            _ = self.gpu.poll(None);
             self.waiting = 0;
         }
         self.waiting += bytes;

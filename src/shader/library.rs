@@ -21,6 +21,7 @@ pub struct Chunk {
 }
 
 /// A value that is worked out once for each key.
+#[derive(Debug)]
 pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {

@@ -25,7 +25,7 @@ pub use merge::{entry_suffix, merge};
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use size::{MAX_DECLARATIONS, MAX_TOKENS};
 pub use source::{Source, SourceFile};
-pub use splice::{splice, stage_locations, stage_text};
+pub use splice::{merge_passes, splice, stage_locations};
 pub use stack::{on_this_thread, with_deep_stack};
 pub use tidy::tidy;
 pub use translated::Translated;

@@ -83,12 +83,7 @@ impl Stages {
         source: &Source,
         suffix: &str,
     ) -> Result<()> {
-        self.discards |= module
-            .functions
-            .iter()
-            .map(|(_, function)| function)
-            .chain(module.entry_points.iter().map(|entry| &entry.function))
-            .any(|function| discards(&function.body));
+        self.discards |= super::size::functions(module).any(|function| discards(&function.body));
         for (index, entry) in module.entry_points.iter().enumerate() {
             let (slot, stage) = match entry.stage {
                 naga::ShaderStage::Vertex => (&mut self.vertex, ShaderStages::VERTEX),

@@ -20,7 +20,7 @@ pub fn excess(module: &Module) -> Option<(Span, String)> {
     nested_type(module).or_else(|| long_function(module)).or_else(|| large_values(module))
 }
 
-fn functions(module: &Module) -> impl Iterator<Item = &Function> {
+pub(super) fn functions(module: &Module) -> impl Iterator<Item = &Function> {
     let entries = module.entry_points.iter().map(|entry| &entry.function);
     module.functions.iter().map(|(_, function)| function).chain(entries)
 }

@@ -27,8 +27,19 @@ fn write(module: &Module) -> Result<String> {
 }
 
 /// One stage of `program` as `merge` takes it.
-pub fn stage_text(program: &Program, stage: ShaderStage) -> Result<String> {
+fn stage_text(program: &Program, stage: ShaderStage) -> Result<String> {
     write(&isolate(program, stage)?)
+}
+
+/// Both stages of several passes, each given with its number, as one module.
+pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, &'a Program)>) -> Result<String> {
+    let mut stages = Vec::new();
+    for (number, program) in passes {
+        for stage in [ShaderStage::Vertex, ShaderStage::Fragment] {
+            stages.push((stage_text(program, stage)?, stage, number));
+        }
+    }
+    Ok(super::merge::merge(stages.iter().map(|(text, stage, number)| (&**text, *stage, *number))))
 }
 
 /// What the vertex stage of `program` writes, or its fragment stage reads.

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use naga::ShaderStage;
 use serde_json::json;
 
 use crate::diag::{Diagnostic, Report, Result};
@@ -84,13 +83,6 @@ pub fn translate(
         }
         _ if json => format!("{:#}\n", json!({"passes": chosen.iter().map(described).collect::<Vec<_>>()})),
         [only] => material.programs[only].stages.fragment.0.to_string(),
-        _ => {
-            let stages =
-                chosen.iter().flat_map(|&index| [(index, ShaderStage::Vertex), (index, ShaderStage::Fragment)]);
-            let texts = stages
-                .map(|(index, stage)| Ok((shader::stage_text(&material.passes[index].program, stage)?, stage, index)));
-            let texts = texts.collect::<Result<Vec<_>>>()?;
-            shader::merge(texts.iter().map(|(text, stage, index)| (text.as_str(), *stage, *index)))
-        }
+        _ => shader::merge_passes(chosen.iter().map(|&index| (index, &*material.passes[index].program)))?,
     })
 }

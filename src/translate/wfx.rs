@@ -1,6 +1,5 @@
 //! A WFX effect as WGSL or as reflection.
 
-use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
 use crate::diag::{Diagnostic, Report, Result};
@@ -32,8 +31,8 @@ pub fn translate(
         let path = &wfx.paths[0];
         return Ok(format!("{:#}\n", json!({"effect": path.effect.name.text, "path": path.name(), "passes": passes})));
     }
-    let (mut lines, mut stages) = (Vec::new(), Vec::new());
-    for (index, (pass, mapping)) in passes.iter().enumerate() {
+    let mut lines = Vec::new();
+    for (pass, mapping) in &passes {
         lines.extend([mapping.title.clone(), String::new(), "Pipeline:".into()]);
         let state = pass.state.describe();
         lines.extend(
@@ -42,9 +41,6 @@ pub fn translate(
         lines.extend([String::new(), "States:".into()]);
         lines.extend(mapping.rows.iter().map(|row| format!("  {} {} -> {}", row.state, row.value, row.becomes)));
         lines.push(String::new());
-        for stage in [ShaderStage::Vertex, ShaderStage::Fragment] {
-            stages.push((shader::stage_text(&pass.program, stage)?, stage, index));
-        }
     }
     // Names come from the user's file, and WGSL ends a comment at any kind of line break.
     let comment = |line: &String| format!("// {}", line.replace(|c: char| c.is_whitespace() || c.is_control(), " "));
@@ -52,6 +48,6 @@ pub fn translate(
     Ok(match &passes[..] {
         // A module of ours reads better than what naga makes of it.
         [(pass, _)] if pass.program.vertex.0 == pass.program.fragment.0 => header + &pass.program.vertex.0,
-        _ => header + &shader::merge(stages.iter().map(|(text, stage, index)| (&**text, *stage, *index))),
+        _ => header + &shader::merge_passes(passes.iter().map(|(pass, _)| &*pass.program).enumerate())?,
     })
 }

@@ -102,7 +102,7 @@ pub fn plain(files: &Files, input: &Input, setup: &Setup, report: &mut Report) -
 }
 
 pub fn scene(document: &Document) -> Json {
-    let stage = document.scene().stage;
+    let stage = document.stage();
     let files: Vec<_> = document.setup.files.iter().map(|path| path.display().to_string()).collect();
     let mapped =
         stage.user_mappings().into_iter().map(|mapping| json!({"title": mapping.title, "mapping": mapping.rows}));

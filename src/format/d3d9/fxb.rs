@@ -211,7 +211,8 @@ impl Reader {
         };
         let element = element.ok_or_else(|| file.error(offset, "unknown type"))?;
         let ty = if elements > 0 { Type::Array(element.into(), elements as usize) } else { element };
-        self.allowance = self.allowance.checked_sub(ty.bulk()).ok_or_else(too_large)?;
-        if ty.bulk() > Type::MAX_COUNT { Err(too_large()) } else { Ok(Field { name, ty, semantic: Some(semantic) }) }
+        let bulk = ty.bulk();
+        self.allowance = self.allowance.checked_sub(bulk).ok_or_else(too_large)?;
+        if bulk > Type::MAX_COUNT { Err(too_large()) } else { Ok(Field { name, ty, semantic: Some(semantic) }) }
     }
 }

@@ -115,8 +115,9 @@ impl<'a> Reader<'a> {
                 .ok_or_else(|| file.error(offset, "unknown type"))?,
         };
         let ty = if elements > 1 { Type::Array(element.into(), elements) } else { element };
-        self.allowance = self.allowance.checked_sub(ty.bulk()).ok_or_else(too_large)?;
-        if ty.bulk() > Type::MAX_COUNT { Err(too_large()) } else { Ok(ty) }
+        let bulk = ty.bulk();
+        self.allowance = self.allowance.checked_sub(bulk).ok_or_else(too_large)?;
+        if bulk > Type::MAX_COUNT { Err(too_large()) } else { Ok(ty) }
     }
 }
 

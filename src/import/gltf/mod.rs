@@ -6,7 +6,7 @@ mod lenient;
 mod material;
 mod primitive;
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 
 use glam::{Mat4, Quat, Vec3};
@@ -56,14 +56,15 @@ fn parts(gltf: &Gltf, nodes: &[(usize, Mat4)]) -> Result<Vec<Pending>> {
             let coordinates = textures.unwrap_or_default().map(|info| info.map(material::coordinates));
             let json::mesh::Primitive { attributes, indices, mode, targets, .. } = primitive;
             let key = format!("{:?}", (attributes, indices, mode, targets, weights, node.skin, coordinates));
-            if let std::collections::hash_map::Entry::Vacant(entry) = shared.entry(key.clone()) {
-                let label = format!("meshes[{mesh_index}].primitives[{number}]");
-                entry.insert(
-                    primitive::read(gltf, primitive, &label, weights, joints.as_deref())?
-                        .map(|(mesh, lit)| (std::sync::Arc::new(mesh), lit)),
-                );
-            }
-            if let Some((mesh, lit)) = shared[&key].clone() {
+            let geometry = match shared.entry(key) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(entry) => {
+                    let label = format!("meshes[{mesh_index}].primitives[{number}]");
+                    let read = primitive::read(gltf, primitive, &label, weights, joints.as_deref())?;
+                    entry.insert(read.map(|(mesh, lit)| (std::sync::Arc::new(mesh), lit)))
+                }
+            };
+            if let Some((mesh, lit)) = geometry.clone() {
                 // Joints already place a skinned mesh.
                 let transform = if joints.is_some() { Mat4::IDENTITY } else { transform };
                 parts.push((Part { mesh, surface: 0, transform }, primitive.material, lit));

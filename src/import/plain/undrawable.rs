@@ -20,9 +20,7 @@ pub fn reason(module: &Module, source: &Source, textures: &[&str]) -> Option<Dia
     let unset = unset.map(|name| (name.clone(), format!("the override `{name}` needs a default")));
     let (name, why) =
         depth.or(unset).or_else(|| attribute(module)).or_else(|| varying(module)).or_else(|| color(module))?;
-    let code = crate::format::text::blank_comments(source.text());
-    let word = crate::format::text::identifiers(&code).find(|word| *word == name);
-    let at = word.map(|word| word.as_ptr().addr() - code.as_ptr().addr());
+    let at = crate::format::wgsl::tokens(source.text()).find(|(_, word)| *word == name).map(|(at, _)| at);
     Some(source.error(at.map(|at| at..at + name.len()), format!("this translates but cannot be drawn: {why}")))
 }
 
