@@ -9,6 +9,7 @@ mod environment;
 mod input;
 mod material;
 mod mesh;
+mod program;
 mod route;
 mod scene;
 mod shot;
@@ -17,11 +18,9 @@ pub mod srgb;
 pub use camera::Camera;
 pub use environment::{Bloom, Corona, Environment, Fog, FogCurve, Light, Lighting, SkyTexture, Sun};
 pub use input::{FrameInputs, Input, ObjectInputs};
-pub use material::{
-    Binding, Fill, Mapped, Mapping, Material, Pass, Program, RenderState, Resource, Sampler, Scalar, Source, Stencil,
-    Texture, TextureSource,
-};
+pub use material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
 pub use mesh::{Bounds, Mesh, Vertex};
+pub use program::{Binding, Fill, Program, Resource, Scalar, Source};
 pub use route::{Route, Volume};
 pub use scene::{Effect, Instance, Matte, Role, Scene, Stage, StageKind, View};
 pub use shot::{Rig, Shot};
