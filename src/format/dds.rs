@@ -19,7 +19,7 @@ const fn blocks(format: Format) -> Encoding {
 pub fn dxgi_encoding(format: u32) -> Option<Encoding> {
     Some(match format {
         27..=29 => Encoding::Direct(Channels::Rgba),
-        65 => Encoding::Direct(Channels::Alpha),
+        65 => Encoding::Direct(Channels::A8),
         70..=72 => blocks(Format::Bc1),
         73..=75 => blocks(Format::Bc2),
         76..=78 => blocks(Format::Bc3),
@@ -34,7 +34,7 @@ pub fn dxgi_encoding(format: u32) -> Option<Encoding> {
 pub fn direct3d_encoding(format: u32) -> Option<Encoding> {
     Some(match &format.to_le_bytes() {
         [21, 0, 0, 0] => Encoding::Direct(Channels::Bgra),
-        [28, 0, 0, 0] => Encoding::Direct(Channels::Alpha),
+        [28, 0, 0, 0] => Encoding::Direct(Channels::A8),
         [32, 0, 0, 0] => Encoding::Direct(Channels::Rgba),
         b"DXT1" => blocks(Format::Bc1),
         b"DXT2" | b"DXT3" => blocks(Format::Bc2),
@@ -45,74 +45,136 @@ pub fn direct3d_encoding(format: u32) -> Option<Encoding> {
     })
 }
 
-enum Pixels {
+/// The bytes in a pixel, and the masks of red, green, blue and alpha.
+type Masks = (usize, [u64; 4]);
+
+const RGBA16: Masks = (8, [0xFFFF, 0xFFFF << 16, 0xFFFF << 32, 0xFFFF << 48]);
+
+/// For the uncompressed formats that [`dxgi_encoding`] lacks. One channel alone is grey.
+fn dxgi_masks(format: u32) -> Option<Masks> {
+    Some(match format {
+        11 => RGBA16,
+        23 | 24 => (4, [0x3FF, 0x3FF << 10, 0x3FF << 20, 3 << 30]),
+        35 => (4, [0xFFFF, 0xFFFF << 16, 0, 0]),
+        48 | 49 => (2, [0xFF, 0xFF00, 0, 0]),
+        56 => (2, [0xFFFF, 0xFFFF, 0xFFFF, 0]),
+        60 | 61 => (1, [0xFF, 0xFF, 0xFF, 0]),
+        85 => (2, [0xF800, 0x7E0, 0x1F, 0]),
+        86 => (2, [0x7C00, 0x3E0, 0x1F, 0x8000]),
+        88 | 92 | 93 => (4, [0xFF_0000, 0xFF00, 0xFF, 0]),
+        115 => (2, [0xF00, 0xF0, 0xF, 0xF000]),
+        _ => return None,
+    })
+}
+
+/// Flags of the pixel format.
+const HAS_ALPHA: u32 = 0x1;
+const ONLY_ALPHA: u32 = 0x2;
+const FOUR_CC: u32 = 0x4;
+const RGB: u32 = 0x40;
+const LUMINANCE: u32 = 0x2_0000;
+const UNREAD_KINDS: [(u32, &str); 3] = [(0x28, "with a palette"), (0x200, "YUV"), (0xC_0000, "with signed channels")];
+
+/// The masks of a pixel of `bits`. Some writers give a mask that lies outside the pixel; then the flags decide.
+fn header_masks(flags: u32, bits: u32, stored: [u32; 4]) -> [u64; 4] {
+    let pixel = (1_u64 << bits) - 1;
+    let [red, green, blue, alpha] = stored.map(|mask| u64::from(mask) & pixel);
+    let or = |mask, default| if mask == 0 { default } else { mask };
+    let alpha = if flags & (HAS_ALPHA | ONLY_ALPHA) == 0 { 0 } else { alpha };
+    if flags & (ONLY_ALPHA | RGB | LUMINANCE) == ONLY_ALPHA {
+        return [0, 0, 0, or(alpha, pixel)];
+    }
+    // Direct3D 9 has no such format with only red, and some writers flag luminance as RGB.
+    if flags & LUMINANCE != 0 || red != 0 && green | blue == 0 {
+        let has_upper_alpha = flags & HAS_ALPHA != 0 && bits == 16 && red <= 0xFF;
+        let alpha = or(alpha, if has_upper_alpha { 0xFF00 } else { 0 });
+        let luminance = or(red, pixel & !alpha);
+        return [luminance, luminance, luminance, alpha];
+    }
+    [red, green, blue, alpha]
+}
+
+enum Layout {
     Encoded(Encoding),
-    /// The bytes in a pixel, and the masks of red, green, blue and alpha.
-    Masked(usize, [u32; 4]),
+    Masked(Masks),
+}
+
+struct Pixels {
+    layout: Layout,
+    /// The level of a colour channel that the format lacks: full in Direct3D 9, and 0 from Direct3D 10 on.
+    missing: u8,
 }
 
 impl Pixels {
     /// With the offset at which they start.
     fn read(file: Bytes) -> Result<(Self, usize)> {
-        const ALPHA: u32 = 0x3;
-        const FOUR_CC: u32 = 0x4;
-        const LUMINANCE: u32 = 0x20000;
         let word = |at| file.u32(at, "the pixel format");
         let refuse = |at, name: String| {
             file.error(at, format!("the pixel format {name} is not read"))
-                .help("save it as BC1 to BC5, or uncompressed")
+                .help("save it as BC1 to BC5, or as uncompressed RGBA")
         };
         let (flags, code, bits) = (word(80)?, word(84)?, word(88)?);
         if flags & FOUR_CC == 0 {
-            let [red, green, blue] =
-                if flags & LUMINANCE != 0 { [word(92)?; 3] } else { [word(92)?, word(96)?, word(100)?] };
-            let masks = [red, green, blue, if flags & ALPHA != 0 { word(104)? } else { 0 }];
-            let known = matches!(bits, 8 | 16 | 24 | 32) && masks != [0; 4];
-            let pixels = known.then_some((Self::Masked(bits as usize / 8, masks), 128));
-            return pixels.ok_or_else(|| refuse(88, format!("of {bits} bits")));
+            if let Some((_, kind)) = UNREAD_KINDS.into_iter().find(|(flag, _)| flags & flag != 0) {
+                return Err(refuse(80, kind.into()));
+            }
+            let stored = [word(92)?, word(96)?, word(100)?, word(104)?];
+            let masks = matches!(bits, 8 | 16 | 24 | 32).then(|| header_masks(flags, bits, stored));
+            let masks = masks.filter(|masks| *masks != [0; 4]).ok_or_else(|| refuse(88, format!("of {bits} bits")))?;
+            // A8 is the exception: its colour is black.
+            let missing = if masks[..3] == [0; 3] { 0 } else { 255 };
+            return Ok((Self { layout: Layout::Masked((bits as usize / 8, masks)), missing }, 128));
         }
         if code.to_le_bytes() != *b"DX10" {
             let name = if code < 256 { format!("D3DFORMAT {code}") } else { file.text(84, 4, "the pixel format")? };
-            return Ok((Self::Encoded(direct3d_encoding(code).ok_or_else(|| refuse(84, name))?), 128));
+            // Direct3D 10 brought this name for the blocks that Direct3D 9 calls ATI2.
+            let missing = if name == "BC5U" { 0 } else { 255 };
+            let layout = match code {
+                36 => Layout::Masked(RGBA16),
+                _ => Layout::Encoded(direct3d_encoding(code).ok_or_else(|| refuse(84, name))?),
+            };
+            return Ok((Self { layout, missing }, 128));
         }
-        let pixels = match word(128)? {
-            61 => Self::Masked(1, [0xFF, 0xFF, 0xFF, 0]),
-            85 => Self::Masked(2, [0xF800, 0x7E0, 0x1F, 0]),
-            88 | 92 | 93 => Self::Masked(4, [0xFF_0000, 0xFF00, 0xFF, 0]),
+        let layout = match word(128)? {
             94..=96 => return Err(refuse(128, "BC6H".into())),
             97..=99 => return Err(refuse(128, "BC7".into())),
-            other => Self::Encoded(dxgi_encoding(other).ok_or_else(|| refuse(128, format!("DXGI {other}")))?),
+            format => (dxgi_encoding(format).map(Layout::Encoded).or(dxgi_masks(format).map(Layout::Masked)))
+                .ok_or_else(|| refuse(128, format!("DXGI {format}")))?,
         };
-        Ok((pixels, 148))
+        Ok((Self { layout, missing: 0 }, 148))
     }
 
     /// The bytes in a level.
     fn size(&self, width: u32, height: u32) -> usize {
         let (width, height) = (width as usize, height as usize);
-        match *self {
-            Self::Encoded(Encoding::Dxt { format, .. }) => format.compressed_size(width, height),
-            Self::Encoded(Encoding::Direct(Channels::Alpha)) => width * height,
-            Self::Encoded(_) => 4 * width * height,
-            Self::Masked(bytes, _) => bytes * width * height,
+        match self.layout {
+            Layout::Encoded(Encoding::Dxt { format, .. }) => format.compressed_size(width, height),
+            Layout::Encoded(Encoding::Direct(Channels::A8)) => width * height,
+            Layout::Encoded(_) => 4 * width * height,
+            Layout::Masked((bytes, _)) => bytes * width * height,
         }
     }
 
     fn decode(&self, file: Bytes, level: Level) -> Result<RgbaImage> {
-        let (bytes, masks) = match *self {
-            Self::Masked(bytes, masks) => (bytes, masks),
-            Self::Encoded(encoding) => return texels::decode(file, encoding, Order::Linear { align: 1 }, level),
+        let (bytes, masks) = match self.layout {
+            Layout::Masked(masks) => masks,
+            Layout::Encoded(encoding) => {
+                let mut image = texels::decode(file, encoding, Order::Linear { align: 1 }, level)?;
+                if encoding == blocks(Format::Bc5) {
+                    image.pixels_mut().for_each(|pixel| pixel[2] = self.missing);
+                }
+                return Ok(image);
+            }
         };
         let data = file.slice(level.offset, self.size(level.width, level.height), "the pixel data")?;
         let mut image = RgbaImage::new(level.width, level.height);
+        let shifts = masks.map(|mask| mask.trailing_zeros() % 64);
         for (pixel, stored) in image.pixels_mut().zip(data.chunks(bytes)) {
-            let word = stored.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-            // A missing channel is black, but for alpha, and for the colour of an image that is only alpha.
-            let missing = |index| if index == 3 || masks[..3] == [0; 3] { 255 } else { 0 };
+            let word = stored.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
             pixel.0 = std::array::from_fn(|index| {
-                let mask = u64::from(masks[index]);
-                ((u64::from(word) & mask) * 255 + mask / 2)
-                    .checked_div(mask)
-                    .map_or(missing(index), |level| level as u8)
+                let (value, full) = ((word & masks[index]) >> shifts[index], masks[index] >> shifts[index]);
+                let missing = if index == 3 { 255 } else { self.missing };
+                (value * 255 + full / 2).checked_div(full).map_or(missing, |level| level as u8)
             });
         }
         Ok(image)

@@ -3,20 +3,35 @@
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use image::{ImageFormat, ImageReader, RgbaImage};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::dds;
 use super::texels::MAX_SIDE;
 use super::wow::blp;
 use crate::diag::{Diagnostic, Result};
 
-/// Decodes PNG, JPEG, TGA, BLP or DDS.
+/// Names the text chunk in which a capture records how it was made.
+pub const RECORD_KEYWORD: &str = "slicelight";
+
+/// Decodes PNG, JPEG, TGA, BLP or DDS as a viewer shows it: turned as its EXIF orientation says.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
+    let (mut image, orientation) = read(path, bytes)?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgba8())
+}
+
+/// Decodes an image as an engine loads a texture. Texture coordinates count in the stored rows, whatever EXIF says.
+pub fn decode_as_stored(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
+    Ok(read(path, bytes)?.0.into_rgba8())
+}
+
+fn read(path: &Path, bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
     if blp::is_blp(bytes) {
-        return blp::Blp::read(path, bytes)?.decode();
+        return Ok((blp::Blp::read(path, bytes)?.decode()?.into(), Orientation::NoTransforms));
     }
     if bytes.starts_with(dds::MAGIC) || crate::files::extension(path) == "dds" && image::guess_format(bytes).is_err() {
-        return dds::decode(path, bytes);
+        return Ok((dds::decode(path, bytes)?.into(), Orientation::NoTransforms));
     }
     // TGA has no signature, so only its name can tell.
     let format =
@@ -27,13 +42,14 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
     let mut limits = image::Limits::no_limits();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
     reader.limits(limits);
-    let image = reader
-        .decode()
-        .map_err(|error| Diagnostic::error(format!("cannot decode the image: {error}")).in_file(path))?;
+    let failed = |error| Diagnostic::error(format!("cannot decode the image: {error}")).in_file(path);
+    let mut decoder = reader.into_decoder().map_err(failed)?;
+    let orientation = decoder.orientation().map_err(failed)?;
+    let image = DynamicImage::from_decoder(decoder).map_err(failed)?;
     if image.width() == 0 || image.height() == 0 {
         return Err(Diagnostic::error("the image has no pixels").in_file(path));
     }
-    Ok(image.into_rgba8())
+    Ok((image, orientation))
 }
 
 pub fn png_encoder<W: Write>(to: W, width: u32, height: u32) -> png::Encoder<'static, W> {

@@ -39,10 +39,10 @@ impl Allowance {
         Ok(())
     }
 
-    /// Decodes an image, unless earlier ones have taken it all.
+    /// Decodes a texture, unless earlier ones have taken it all.
     pub fn decode(&self, path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
         let spend = |bytes| self.spend(bytes).map_err(|error| error.in_file(path));
-        let image = spend(0).and_then(|()| picture::decode(path, bytes))?;
+        let image = spend(0).and_then(|()| picture::decode_as_stored(path, bytes))?;
         spend(image.len()).map(|()| image)
     }
 }

@@ -12,7 +12,7 @@ use super::{Channels, Encoding, Level, Record};
 impl Channels {
     fn bytes(self) -> usize {
         match self {
-            Self::Alpha => 1,
+            Self::Alpha | Self::A8 => 1,
             Self::Rgb => 3,
             Self::Rgba | Self::Ps2Rgba | Self::Bgra | Self::Argb => 4,
         }
@@ -26,6 +26,7 @@ impl Channels {
             Self::Bgra => [b[2], b[1], b[0], b[3]],
             Self::Argb => [b[1], b[2], b[3], b[0]],
             Self::Alpha => [255, 255, 255, b[0]],
+            Self::A8 => [0, 0, 0, b[0]],
         }
     }
 
@@ -34,7 +35,7 @@ impl Channels {
             Self::Rgba | Self::Rgb => [r, g, b, a],
             Self::Ps2Rgba => [r, g, b, a.div_ceil(2)],
             Self::Bgra => [b, g, r, a],
-            Self::Argb | Self::Alpha => [a, r, g, b],
+            Self::Argb | Self::Alpha | Self::A8 => [a, r, g, b],
         };
         to[..self.bytes()].copy_from_slice(&stored[..self.bytes()]);
     }

@@ -23,7 +23,10 @@ pub enum Channels {
     Rgb,
     Bgra,
     Argb,
+    /// Alpha on white.
     Alpha,
+    /// Direct3D's A8: alpha on black.
+    A8,
 }
 
 /// How pixels are stored.
@@ -47,7 +50,7 @@ pub enum Encoding {
 impl Encoding {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Direct(Channels::Alpha) | Self::Paletted { bits: 8, .. } => "8-bit",
+            Self::Direct(Channels::Alpha | Channels::A8) | Self::Paletted { bits: 8, .. } => "8-bit",
             Self::Paletted { .. } => "4-bit",
             Self::Direct(Channels::Rgb) => "24-bit",
             Self::Direct(_) => "32-bit",

@@ -86,3 +86,44 @@ fn a_dds_file_is_a_texture() {
     folder.write("any name", dds(4, &[4, code(b"DXT1")], &dxt5(BLUE, 0)[8..]));
     assert_near(middle(&folder.draw("'@any name'")), [0.0, 0.0, 255.0], 0.0, "DXT1");
 }
+
+#[test]
+fn a_dds_file_s_missing_channels_are_direct3d_s_and_its_masks_may_be_any() {
+    let code = |letters: &[u8; 4]| u32::from_le_bytes(*letters);
+    let texel = |format: &[u32], data: &[u8]| {
+        slicelight::format::picture::decode("a.dds".as_ref(), &dds(1, format, data)).map(|image| image.into_raw())
+    };
+    let ten_bits = (1023_u32 | 341 << 10 | 2 << 30).to_le_bytes();
+    let bc5 = [[50, 50, 0, 0, 0, 0, 0, 0], [60, 60, 0, 0, 0, 0, 0, 0]].concat();
+    for (name, format, data, expected) in [
+        ("A8", [0x2, 0, 8, 0, 0, 0, 0xFF], &[128][..], [0, 0, 0, 128]),
+        ("A8 with stray masks", [0x2, 0, 8, 0xFF, 0, 0, 0xFF00_0000], &[128], [0, 0, 0, 128]),
+        ("A8 by number", [0x4, 28, 0, 0, 0, 0, 0], &[128], [0, 0, 0, 128]),
+        ("L8 with stray masks", [0x20000, 0, 8, 0xFF00_0000, 0xFF00_0000, 0xFF00_0000, 0], &[87], [87, 87, 87, 255]),
+        ("L8 flagged as RGB", [0x40, 0, 8, 0xFF, 0, 0, 0], &[87], [87, 87, 87, 255]),
+        ("A4L4", [0x20001, 0, 8, 0xF, 0, 0, 0xF0], &[0x52], [34, 34, 34, 85]),
+        ("A8L8", [0x20001, 0, 16, 0xFF, 0, 0, 0xFF00], &[1, 2], [1, 1, 1, 2]),
+        ("A8L8 with a stray mask", [0x20001, 0, 16, 0xFF, 0xFF, 0xFF, 0xFF00_0000], &[1, 2], [1, 1, 1, 2]),
+        ("L16", [0x20000, 0, 16, 0xFFFF, 0, 0, 0], &[0x33, 0x33], [51, 51, 51, 255]),
+        ("G16R16", [0x40, 0, 32, 0xFFFF, 0xFFFF_0000, 0, 0], &[0x33, 0x33, 0x66, 0x66], [51, 102, 255, 255]),
+        ("A2B10G10R10", [0x41, 0, 32, 0x3FF, 0x3FF << 10, 0x3FF << 20, 3 << 30], &ten_bits, [255, 85, 0, 170]),
+        ("R3G3B2", [0x40, 0, 8, 0xE0, 0x1C, 0x3, 0], &[0b1110_0001], [255, 0, 85, 255]),
+        ("24 bits and alpha", [0x41, 0, 24, 0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], &[1, 2, 3], [1, 2, 3, 255]),
+        ("A16B16G16R16", [0x4, 36, 0, 0, 0, 0, 0], &[1, 1, 2, 2, 3, 3, 4, 4], [1, 2, 3, 4]),
+        ("ATI1", [0x4, code(b"ATI1"), 0, 0, 0, 0, 0], &bc5[..8], [50, 50, 50, 255]),
+        ("ATI2", [0x4, code(b"ATI2"), 0, 0, 0, 0, 0], &bc5, [50, 60, 255, 255]),
+    ] {
+        assert_eq!(texel(&format, data).unwrap(), expected, "{name}");
+    }
+    for (format, data, expected) in [
+        (24, &ten_bits[..], [255, 85, 0, 170]),
+        (49, &[1, 2], [1, 2, 0, 255]),
+        (65, &[9], [0, 0, 0, 9]),
+        (83, &bc5, [50, 60, 0, 255]),
+        (115, &[0x21, 0x43], [51, 34, 17, 68]),
+    ] {
+        let data = [&[format][..], &[0; 19], data].concat();
+        assert_eq!(texel(&[4, code(b"DX10")], &data).unwrap(), expected, "DXGI {format}");
+    }
+    assert_has(&texel(&[0x80000, 0, 16, 0xFF, 0xFF00], &[1, 2]).unwrap_err().to_string(), &["offset 0x50", "signed"]);
+}
