@@ -11,6 +11,9 @@ struct Surface {
     power: f32,
     reflectivity: f32,
     metal: f32,
+#if OPACITY_MAP
+    opacity_transform: vec4f,
+#endif
 }
 
 @group(2) @binding(0) var<uniform> surface: Surface;
@@ -18,6 +21,8 @@ struct Surface {
 @group(2) @binding(2) var base_sampler: sampler;
 @group(2) @binding(3) var glow: texture_2d<f32>;
 @group(2) @binding(4) var glow_sampler: sampler;
+@group(2) @binding(5) var opacity: texture_2d<f32>;
+@group(2) @binding(6) var opacity_sampler: sampler;
 
 // Each location costs a software device time for every triangle, so they are packed.
 struct Varyings {
@@ -54,9 +59,15 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #else
     var albedo = surface.color;
 #endif
+    let uv = vec2f(in.normal_u.w, in.to_eye_v.w);
+    var texel = vec4f(1.0);
 #if TEXTURED
-    albedo *= textureSample(base, base_sampler, vec2f(in.normal_u.w, in.to_eye_v.w));
+    texel = textureSample(base, base_sampler, uv);
 #endif
+#if OPACITY_MAP
+    texel.a = textureSample(opacity, opacity_sampler, uv * surface.opacity_transform.xy + surface.opacity_transform.zw).a;
+#endif
+    albedo *= texel;
     var emissive = surface.emissive;
 #if GLOW_MAP
     emissive *= textureSample(glow, glow_sampler, in.glow_uv).rgb;

@@ -14,6 +14,7 @@ mod obj;
 pub mod paradise;
 pub mod plain;
 mod quantity;
+mod relocate;
 mod scene_file;
 mod setup;
 mod shader_material;
@@ -22,6 +23,7 @@ mod shard;
 mod stage;
 mod surface;
 mod sweep;
+mod undrawn;
 pub mod wfx;
 pub mod wow;
 

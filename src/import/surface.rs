@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{Mat4, Vec3};
+use glam::{Affine2, DVec3, Mat4, Vec3};
 use image::RgbaImage;
 use wgpu::BlendState;
 
@@ -36,6 +36,8 @@ pub struct Surface {
     pub emissive: [f32; 3],
     /// Read with the second texture coordinates.
     pub glow: Option<Texture>,
+    /// Its alpha replaces `texture`'s. It is read with the first texture coordinates, through a scale and an offset.
+    pub opacity: Option<(Texture, Affine2)>,
     pub alpha: Alpha,
     /// A blended surface has holes where its alpha is below this.
     pub cutout: Option<f32>,
@@ -66,6 +68,7 @@ impl Default for Surface {
             texture: None,
             emissive: [0.0; 3],
             glow: None,
+            opacity: None,
             alpha: Alpha::Opaque,
             cutout: None,
             double_sided: false,
@@ -93,6 +96,7 @@ impl Surface {
         let flags = wgsl::flags([
             ("TEXTURED", self.texture.is_some()),
             ("GLOW_MAP", self.glow.is_some() && !self.unlit),
+            ("OPACITY_MAP", self.opacity.is_some()),
             ("COLORED", !self.uncolored),
             ("MASKED", cutoff.is_some()),
             ("BLENDED", self.alpha == Alpha::Blend),
@@ -121,6 +125,10 @@ impl Surface {
         for (name, texture) in [("base", &self.texture), ("glow", &self.glow)] {
             material.textures.extend(texture.clone().map(|texture| (name.to_owned(), texture)));
         }
+        if let Some((texture, Affine2 { matrix2: scale, translation: offset })) = &self.opacity {
+            let transform = [scale.x_axis.x, scale.y_axis.y, offset.x, offset.y];
+            material = material.with_texture("opacity", texture.clone()).with_value("opacity_transform", transform);
+        }
         Ok(material)
     }
 
@@ -145,11 +153,41 @@ pub struct Part {
 pub struct Model {
     pub surfaces: Vec<Surface>,
     pub parts: Vec<Part>,
+    /// The point, in the file's coordinates, that the parts count from. See [`Self::origin_for`].
+    pub origin: DVec3,
 }
 
 impl Model {
     pub fn single(mesh: Mesh, surface: Surface) -> Self {
-        Self { surfaces: vec![surface], parts: vec![Part { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }] }
+        let parts = vec![Part { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }];
+        Self { surfaces: vec![surface], parts, origin: DVec3::ZERO }
+    }
+
+    /// Zero, unless `points` lie so far away for their extent that `f32` would spoil their shape: then their centre.
+    pub fn origin_for(points: impl Iterator<Item = DVec3>) -> DVec3 {
+        const FAR: f64 = 1000.0;
+        let (min, max) =
+            points.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)));
+        let (center, extent) = (min.midpoint(max), (max - min).max_element());
+        // A camera has `f32` coordinates, from which such an origin is subtracted exactly.
+        if extent > 0.0 && center.abs().max_element() > FAR * extent {
+            center.as_vec3().as_dvec3()
+        } else {
+            DVec3::ZERO
+        }
+    }
+
+    /// The same model, with its parts counting from the file's own origin.
+    pub fn in_file_coordinates(self) -> Self {
+        self.counting_from(DVec3::ZERO)
+    }
+
+    fn counting_from(mut self, origin: DVec3) -> Self {
+        let shift = (self.origin - origin).extend(0.0);
+        for part in &mut self.parts {
+            part.transform.w_axis = (part.transform.w_axis.as_dvec4() + shift).as_vec4();
+        }
+        Self { origin, ..self }
     }
 
     /// Every vertex, in the model's space.
@@ -165,7 +203,10 @@ impl Model {
 
     /// Adds `other` in the same space.
     pub fn join(&mut self, other: Self) {
-        let first = self.surfaces.len();
+        if self.parts.is_empty() {
+            self.origin = other.origin;
+        }
+        let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
         self.surfaces.extend(other.surfaces);
         self.parts.extend(other.parts.into_iter().map(|part| Part { surface: first + part.surface, ..part }));
     }

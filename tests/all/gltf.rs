@@ -264,13 +264,11 @@ fn broken_models_are_refused_with_their_place() {
 
 #[test]
 fn what_the_specification_allows_opens() {
-    let channel = json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {}}}});
     let cases = [
         ("scenes", json!([{"nodes": [0]}, {"name": "empty"}])),
         ("nodes", json!([{"mesh": 0.0}])),
-        ("animations", json!([{"channels": [channel], "samplers": [{"input": 0, "output": 0}]}])),
         ("asset", json!({"version": "2.1"})),
-        ("extensionsRequired", json!(["KHR_lights_punctual", "KHR_mesh_quantization"])),
+        ("extensionsRequired", json!(["KHR_mesh_quantization"])),
     ];
     for (key, value) in cases {
         let (folder, mut gltf) = (folder(), square());
@@ -329,4 +327,40 @@ fn a_texture_that_is_uploaded_in_strips_and_then_freed_keeps_every_texel() {
     folder.write("m.gltf", gltf.to_string());
     folder.run(0, "capture m.gltf --camera 0,0,1 --target 0,0,0 --fov 90 --size 700x700 --samples 1 -o a.png");
     assert_eq!(differing(&folder.image("a.png"), &texture, 0).len(), 0);
+}
+
+#[test]
+fn one_warning_lists_what_is_not_drawn() {
+    let (folder, mut gltf) = (folder(), square());
+    let channel = json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {}}}});
+    gltf["animations"] = json!([{"channels": [channel], "samplers": [{"input": 0, "output": 0}]}]);
+    gltf["materials"][0]["normalTexture"] = json!({"index": 0});
+    gltf["nodes"][0]["camera"] = 0.into();
+    gltf["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0}]);
+    gltf["extensionsUsed"] = json!(["KHR_lights_punctual", "KHR_materials_unlit", "KHR_materials_sheen"]);
+    folder.write("m.gltf", gltf.to_string());
+    let warnings = folder.try_open("@m.gltf --strict").unwrap().1;
+    assert!(warnings.len() == 1 && !warnings[0].contains("unlit"), "{warnings:?}");
+    assert_has(&warnings[0], &["not drawn: normal maps, animations, morph", "cameras, lights", "KHR_materials_sheen"]);
+}
+
+#[test]
+fn a_bad_element_that_is_not_drawn_is_no_error() {
+    let positions = [&SQUARE[..], &[f32::NAN; 3]].concat();
+    let mut gltf = model(&[("POSITION", "VEC3", &positions), ("TEXCOORD_1", "VEC2", &[f32::NAN; 10])], 5);
+    let view = add_view(&mut gltf, &[0, 1, 2, 3]);
+    let indices = json!({"bufferView": view, "componentType": 5121, "type": "SCALAR", "count": 4});
+    gltf["accessors"].as_array_mut().unwrap().push(indices);
+    gltf["meshes"][0]["primitives"][0]["indices"] = 2.into();
+    assert_eq!(covered(&picture(&gltf, FRONT)), 72 * 72);
+}
+
+#[test]
+fn an_author_s_path_is_found_by_its_tail() {
+    let folder = folder();
+    folder.solid("my tex/a.png", [200, 100, 0, 255]);
+    for uri in [r"C:\Users\x\proj\my tex\a.png", "file:///C:/proj/my%20tex/a.png", "/home/x/my tex/a.png"] {
+        folder.write("m.gltf", textured(uri).to_string());
+        assert_eq!(middle(&folder.draw(&format!("@m.gltf {FRONT} --strict"))), [200.0, 100.0, 0.0], "{uri}");
+    }
 }

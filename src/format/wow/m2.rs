@@ -13,6 +13,8 @@ use crate::format::bytes::Bytes;
 const FIRST_VERSION: u32 = 264;
 /// Set where the header ends with a table of combiners.
 const HAS_COMBINERS: u32 = 8;
+/// The flags of a bone that faces the camera.
+const BILLBOARDS: u32 = 0x78;
 const MAX_BATCHES: usize = 4096;
 
 pub struct Vertex {
@@ -22,10 +24,12 @@ pub struct Vertex {
 }
 
 pub struct Texture {
-    /// 0 for the file called `name`. The game supplies the others: 1 a character's body, 11 to 13 a creature's skins.
+    /// 0 for the file called `name`. The game supplies the others: 1 a character's body, 2 an item's skin, 11 to 13 a
+    /// creature's skins.
     pub kind: u32,
     /// 1 repeats across, and 2 up and down.
     pub flags: u32,
+    /// Where a later client numbers the file, it is that number and `.blp`.
     pub name: String,
 }
 
@@ -41,6 +45,15 @@ pub struct M2 {
     pub vertices: Vec<Vertex>,
     pub textures: Vec<Texture>,
     pub materials: Vec<Material>,
+    /// The numbers of its `.skin` files, most detailed first, if a later client gives them.
+    pub skin_ids: Vec<u32>,
+    /// Whether a bone or a colour has more than one key, or the keys are in other files.
+    pub is_animated: bool,
+    pub has_billboards: bool,
+    pub texture_transforms: usize,
+    pub lights: usize,
+    pub ribbons: usize,
+    pub particle_emitters: usize,
     /// Colours and opacities, each at its first key.
     colors: Vec<[f32; 4]>,
     weights: Vec<f32>,
@@ -65,7 +78,10 @@ pub struct Batch {
     /// A range of the skin's indices.
     pub indices: Range<usize>,
     pub material: Material,
+    /// At most two.
     pub layers: Vec<Layer>,
+    /// Whether it has more layers than those, or joins them by a shader's number and not by the model's table.
+    pub has_later_shader: bool,
     /// With its opacity.
     pub color: [f32; 4],
 }
@@ -100,6 +116,30 @@ fn first_key(file: &Bytes, at: usize, size: usize) -> Option<usize> {
     array(file, animations.start, size, "a track").ok().filter(|keys| keys.count > 0).map(|keys| keys.start)
 }
 
+/// Whether the track at `at` changes: it has several keys in some sequence.
+fn changes(file: &Bytes, at: usize) -> bool {
+    // The count of sequences in a real model is far below this.
+    const MAX_SEQUENCES: usize = 1024;
+    let sequences = array(file, at + 4, 8, "a track").unwrap_or_default();
+    let mut counts =
+        (0..sequences.count.min(MAX_SEQUENCES)).map(|index| file.u32(sequences.start + 8 * index, "a track"));
+    counts.any(|count| count.is_ok_and(|count| count > 1))
+}
+
+/// The file IDs in the chunk `name`, of a model that is made of chunks. Unlike a WMO's, their names are not reversed.
+fn file_ids(file: Bytes, name: &str) -> Result<Vec<u32>> {
+    let mut at = 0;
+    while file.data.starts_with(b"MD21") && at + 8 <= file.data.len() {
+        let length = file.u32(at + 4, "a chunk's length")? as usize;
+        if file.data[at..].starts_with(name.as_bytes()) {
+            let words = file.slice(at + 8, length, &format!("chunk {name}"))?.as_chunks().0;
+            return Ok(words.iter().copied().map(u32::from_le_bytes).collect());
+        }
+        at += 8 + length;
+    }
+    Ok(Vec::new())
+}
+
 impl M2 {
     pub fn read(path: &Path, data: &[u8]) -> Result<Self> {
         // Later clients wrap the model in a chunk, from whose start its offsets count.
@@ -117,7 +157,25 @@ impl M2 {
             Some(key) => file.u16(key, "an opacity").map(|fixed| (f32::from(fixed as i16) / 32767.0).max(0.0)),
             None => Ok(1.0),
         };
+        // These only tell what is not drawn, so a damaged list counts as empty.
+        let listed = |at, size| array(file, at, size, "a list").unwrap_or_default();
+        let any_changes = |at, size, tracks: &[usize]| {
+            let Records { start, count, .. } = listed(at, size);
+            (0..count).any(|index| tracks.iter().any(|track| changes(file, start + index * size + track)))
+        };
+        let bone_flags = listed(44, 88).read(|at| file.u32(at + 4, "a bone"))?;
+        let mut texture_ids = file_ids(little(path, data), "TXID")?.into_iter();
         Ok(Self {
+            skin_ids: file_ids(little(path, data), "SFID")?,
+            is_animated: any_changes(44, 88, &[16, 36, 56])
+                || any_changes(72, 40, &[0, 20])
+                || any_changes(88, 20, &[0])
+                || !file_ids(little(path, data), "SKID")?.is_empty(),
+            has_billboards: bone_flags.iter().any(|flags| flags & BILLBOARDS != 0),
+            texture_transforms: listed(96, 60).count,
+            lights: listed(264, 156).count,
+            ribbons: listed(288, 176).count,
+            particle_emitters: listed(296, 476).count,
             version,
             name: name(file, 8)?,
             vertices: array(file, 60, 48, "the list of vertices")?.read(|at| {
@@ -131,7 +189,11 @@ impl M2 {
             })?,
             textures: array(file, 80, 16, "the list of textures")?.read(|at| {
                 let (kind, flags) = (file.u32(at, "a texture")?, file.u32(at + 4, "a texture")?);
-                Ok(Texture { kind, flags, name: name(file, at + 8)? })
+                let name = match (name(file, at + 8)?, texture_ids.next()) {
+                    (name, Some(id @ 1..)) if name.is_empty() => format!("{id}.blp"),
+                    (name, _) => name,
+                };
+                Ok(Texture { kind, flags, name })
             })?,
             weights: array(file, 88, 20, "the list of opacities")?.read(opacity)?,
             materials: array(file, 112, 4, "the list of materials")?.read(|at| {
@@ -182,7 +244,10 @@ impl M2 {
             let (geoset, indices) = sections[checked(4, 0, sections.len(), "a batch's section")?].clone();
             let material = self.materials[checked(10, 0, self.materials.len(), "a batch's material")?];
             let layers = (0..field(14)?.min(2)).map(layer).collect::<Result<_>>()?;
-            Ok(Batch { geoset, indices, material, layers, color })
+            let (shader, count) = (field(2)?, field(14)?);
+            let has_later_shader =
+                count > 2 || shader >= 0x8000 || count == 2 && shader != 0 && self.combiners.is_empty();
+            Ok(Batch { geoset, indices, material, layers, has_later_shader, color })
         })?;
         check_overlap(file, 36, batches.iter().map(|batch| batch.indices.len()).sum(), indices.len())?;
         Ok(Skin { indices: indices.into_iter().map(|index| vertices[index as usize]).collect(), batches })

@@ -11,9 +11,16 @@ use crate::diag::Result;
 const MAX_UNBACKED: usize = 1 << 24;
 
 /// Every element as `N` finite numbers. Components that the accessor lacks come from `fill`.
-pub fn floats<const N: usize>(gltf: &Gltf, index: Index<json::Accessor>, fill: [f32; N]) -> Result<Vec<[f32; N]>> {
+///
+/// An element that is not finite is an error if it `is_used`, and else becomes a copy of a good one.
+pub fn floats<const N: usize>(
+    gltf: &Gltf,
+    index: Index<json::Accessor>,
+    fill: [f32; N],
+    is_used: impl Fn(usize) -> bool,
+) -> Result<Vec<[f32; N]>> {
     let normalized = gltf.get(index, "accessors")?.normalized;
-    let elements = read(gltf, index, fill, |kind, bytes| {
+    let mut elements = read(gltf, index, fill, |kind, bytes| {
         let (number, full) = match kind {
             ComponentType::F32 => return f32::from_bits(whole(kind, bytes)),
             ComponentType::I8 => (f32::from(bytes[0] as i8), 127.0),
@@ -24,12 +31,15 @@ pub fn floats<const N: usize>(gltf: &Gltf, index: Index<json::Accessor>, fill: [
         };
         if normalized { (number / full).max(-1.0) } else { number }
     })?;
-    match elements.iter().position(|element| !element.iter().all(|number| number.is_finite())) {
-        Some(at) => {
-            Err(gltf.error(format!("element {at} of accessors[{index}] is {:?}, but must be finite", elements[at])))
+    let is_finite = |element: &[f32; N]| element.iter().all(|number| number.is_finite());
+    let good = elements.iter().copied().find(is_finite).unwrap_or(fill);
+    for (at, element) in elements.iter_mut().enumerate().filter(|(_, element)| !is_finite(element)) {
+        if is_used(at) {
+            return Err(gltf.error(format!("element {at} of accessors[{index}] is {element:?}, but must be finite")));
         }
-        None => Ok(elements),
+        *element = good;
     }
+    Ok(elements)
 }
 
 pub fn indices(gltf: &Gltf, index: Index<json::Accessor>) -> Result<Vec<u32>> {

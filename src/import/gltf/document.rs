@@ -11,24 +11,25 @@ use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::format::bytes::{Bytes, Endian};
 use crate::import::allowance::{Allowance, check_parts};
+use crate::import::relocate;
 
 /// Extensions that store geometry in a form that is not read.
 const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 
-const READ: [&str; 6] = [
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
-/// Extensions that decide what is in the picture, even where the file does not require them.
-const PLACING: [&str; 2] = ["EXT_mesh_gpu_instancing", "KHR_node_visibility"];
+/// Up to this, an `f32` translation is right to a quarter of a millimetre.
+pub const NEAR: f32 = 4096.0;
+
+#[derive(serde::Deserialize)]
+pub struct PreciseNode {
+    pub matrix: Option<[f64; 16]>,
+    pub translation: Option<[f64; 3]>,
+}
 
 pub struct Gltf<'a> {
     pub root: json::Root,
     pub path: &'a Path,
+    /// By node. Empty unless `root`'s `f32` translations are too coarse.
+    pub precise_nodes: Vec<PreciseNode>,
     files: &'a Files,
     /// Many buffers may name one file, so each is a place among `sources`.
     buffers: Vec<usize>,
@@ -51,8 +52,8 @@ impl<'a> Gltf<'a> {
             };
             Diagnostic { message: format!("this is not glTF 2.0: {}", error.message), ..error }
         })?;
-        let mut gltf =
-            Self { root, path, files, buffers: Vec::new(), sources: vec![binary.into()], geometry: allowance(0) };
+        let (precise_nodes, sources) = (precise_nodes(&root, text.trim_end_matches('\0')), vec![binary.into()]);
+        let mut gltf = Self { root, path, precise_nodes, files, buffers: Vec::new(), sources, geometry: allowance(0) };
         let json::Asset { version, min_version, .. } = &gltf.root.asset;
         if !min_version.as_ref().map_or(version.starts_with('2'), |least| least == "2.0") {
             let needed = min_version.as_ref().unwrap_or(version);
@@ -95,13 +96,6 @@ impl<'a> Gltf<'a> {
         self.geometry.spend(count.min(u32::MAX as usize).saturating_mul(size)).map_err(|error| error.in_file(self.path))
     }
 
-    /// The extensions that the model needs to look right, and that are not read. The scene brings its own light.
-    pub fn unread_extensions(&self) -> impl Iterator<Item = &String> {
-        let placing = self.root.extensions_used.iter().filter(|name| PLACING.contains(&name.as_str()));
-        let needed = self.root.extensions_required.iter().chain(placing);
-        needed.filter(|name| !READ.contains(&name.as_str()) && *name != "KHR_lights_punctual")
-    }
-
     pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
         Diagnostic::error(message).in_file(self.path)
     }
@@ -132,7 +126,8 @@ impl<'a> Gltf<'a> {
         // The specification wants names percent-encoded, but many files spell them out.
         let folder = files::folder_of(self.path);
         let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        self.files.find(folder, &decoded).unwrap_or_else(|expected| self.files.find(folder, uri).unwrap_or(expected))
+        let find = |reference| relocate::find(self.files, folder, reference);
+        find(&decoded).unwrap_or_else(|expected| find(uri).unwrap_or(expected))
     }
 
     /// A buffer view's bytes and its stride, if it has one.
@@ -151,6 +146,19 @@ impl<'a> Gltf<'a> {
         })?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
+}
+
+/// Reads the nodes again in doubles, if one of them is far away.
+fn precise_nodes(root: &json::Root, text: &str) -> Vec<PreciseNode> {
+    #[derive(serde::Deserialize)]
+    struct Root {
+        nodes: Vec<PreciseNode>,
+    }
+    let translation = |node: &json::Node| node.matrix.map(|[.., x, y, z, _]| [x, y, z]).or(node.translation);
+    if root.nodes.iter().filter_map(translation).flatten().all(|distance| distance.abs() <= NEAR) {
+        return Vec::new();
+    }
+    serde_json::from_str(text).map(|root: Root| root.nodes).unwrap_or_default()
 }
 
 /// For the geometry of a file whose buffers hold `stored` bytes.

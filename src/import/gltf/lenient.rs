@@ -8,8 +8,9 @@ pub fn parse(text: &str) -> Result<Root, Error> {
     serde_json::from_str(text).or_else(|strict: Error| {
         let mut root: Value = serde_json::from_str(text)?;
         make_whole(&mut root);
-        // They are not read, and a channel need not have a node.
-        root.as_object_mut().map(|root| root.remove("animations"));
+        // Animations are only counted, and a channel need not have a node.
+        let animations = root.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
+        animations.for_each(|animation| *animation = serde_json::json!({"channels": [], "samplers": []}));
         let scenes = root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
         for scene in scenes.filter_map(Value::as_object_mut) {
             scene.entry("nodes").or_insert(Value::Array(Vec::new()));

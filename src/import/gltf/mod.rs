@@ -4,27 +4,26 @@ mod accessor;
 mod document;
 mod lenient;
 mod material;
+mod nodes;
 mod primitive;
+mod unread;
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{DMat4, DVec3, Mat4};
 use gltf_json as json;
 
-use self::document::Gltf;
+use self::document::{Gltf, NEAR};
 use super::{Model, Part};
 use crate::diag::{Report, Result};
 use crate::files::Files;
+use crate::model::Mesh;
 
 pub fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Model> {
     let gltf = Gltf::parse(files, path, bytes)?;
-    for name in gltf.unread_extensions() {
-        report.warn(
-            gltf.error(format!("the model needs {name}, which is not read")).help("export it again without that"),
-        );
-    }
-    let nodes = placed_nodes(&gltf)?;
+    let nodes = nodes::placed(&gltf)?;
     let meshes = nodes.iter().filter_map(|&(index, _)| gltf.root.nodes[index].mesh);
     let mut used = Vec::new();
     for mesh in meshes {
@@ -33,22 +32,44 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Re
     // Decoding images takes as long as all the rest, so the two overlap.
     let (images, parts) = rayon::join(|| material::decode_images(&gltf, &used), || parts(&gltf, &nodes));
     let mut surfaces = material::Surfaces::new(&gltf, images, report)?;
-    let parts =
-        parts?.into_iter().map(|(part, material, lit)| Ok(Part { surface: surfaces.index(material, lit)?, ..part }));
-    Ok(Model { parts: parts.collect::<Result<_>>()?, surfaces: surfaces.list })
+    let parts = parts?;
+    let mut model = Model { origin: origin(&parts), ..Model::default() };
+    for Pending { mesh, transform, material, lit } in parts {
+        let transform = (DMat4::from_translation(-model.origin) * transform).as_mat4();
+        model.parts.push(Part { mesh, surface: surfaces.index(material, lit)?, transform });
+    }
+    model.surfaces = surfaces.list;
+    unread::features(&gltf, &nodes, &used).report(path, &model, report)?;
+    Ok(model.in_file_coordinates())
 }
 
-/// A part, its material, and whether it has normals to be lit by.
-type Pending = (Part, Option<json::Index<json::Material>>, bool);
+/// A part that has no surface yet.
+struct Pending {
+    mesh: Arc<Mesh>,
+    transform: DMat4,
+    material: Option<json::Index<json::Material>>,
+    /// Whether it has normals to be lit by.
+    lit: bool,
+}
 
-fn parts(gltf: &Gltf, nodes: &[(usize, Mat4)]) -> Result<Vec<Pending>> {
-    let placed: HashMap<usize, Mat4> = nodes.iter().copied().collect();
+fn origin(parts: &[Pending]) -> DVec3 {
+    let mut known = HashMap::new();
+    Model::origin_for(parts.iter().flat_map(|part| {
+        let bounds = *known.entry(Arc::as_ptr(&part.mesh)).or_insert_with(|| part.mesh.bounds());
+        bounds.corners().map(|corner| part.transform.transform_point3(corner.as_dvec3()))
+    }))
+}
+
+fn parts(gltf: &Gltf, nodes: &[(usize, DMat4)]) -> Result<Vec<Pending>> {
+    let placed: HashMap<usize, DMat4> = nodes.iter().copied().collect();
     let (mut parts, mut shared) = (Vec::new(), HashMap::new());
     for &(index, transform) in nodes {
         let node = &gltf.root.nodes[index];
         let Some(mesh_index) = node.mesh else { continue };
         let mesh = gltf.get(mesh_index, "meshes")?;
-        let joints = node.skin.map(|skin| joint_matrices(gltf, gltf.get(skin, "skins")?, &placed)).transpose()?;
+        let skin = node.skin.map(|skin| joint_matrices(gltf, gltf.get(skin, "skins")?, &placed)).transpose()?;
+        // Its joints place a skinned mesh, and its node does not.
+        let (transform, joints) = skin.map_or((transform, None), |(transform, joints)| (transform, Some(joints)));
         let weights = node.weights.as_ref().or(mesh.weights.as_ref()).map_or(&[][..], Vec::as_slice);
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             // Meshes often differ only in their materials, and then share their geometry.
@@ -61,69 +82,32 @@ fn parts(gltf: &Gltf, nodes: &[(usize, Mat4)]) -> Result<Vec<Pending>> {
                 Entry::Vacant(entry) => {
                     let label = format!("meshes[{mesh_index}].primitives[{number}]");
                     let read = primitive::read(gltf, primitive, &label, weights, joints.as_deref())?;
-                    entry.insert(read.map(|(mesh, lit)| (std::sync::Arc::new(mesh), lit)))
+                    entry.insert(read.map(|(mesh, lit)| (Arc::new(mesh), lit)))
                 }
             };
             if let Some((mesh, lit)) = geometry.clone() {
-                // Joints already place a skinned mesh.
-                let transform = if joints.is_some() { Mat4::IDENTITY } else { transform };
-                parts.push((Part { mesh, surface: 0, transform }, primitive.material, lit));
+                parts.push(Pending { mesh, transform, material: primitive.material, lit });
             }
         }
     }
     Ok(parts)
 }
 
-fn joint_matrices(gltf: &Gltf, skin: &json::Skin, placed: &HashMap<usize, Mat4>) -> Result<Vec<Mat4>> {
+/// A transform for the whole mesh, which holds any translation that is too large for its vertices, and one for each joint.
+fn joint_matrices(gltf: &Gltf, skin: &json::Skin, placed: &HashMap<usize, DMat4>) -> Result<(DMat4, Vec<Mat4>)> {
     let inverse_binds = skin
         .inverse_bind_matrices
-        .map(|index| accessor::floats::<16>(gltf, index, [0.0; 16]))
+        .map(|index| accessor::floats::<16>(gltf, index, [0.0; 16], |_| true))
         .transpose()?
         .unwrap_or_default();
     let matrix = |(number, joint): (usize, &json::Index<json::Node>)| {
-        placed.get(&joint.value()).map_or(Mat4::IDENTITY, |&pose| {
-            pose * inverse_binds.get(number).map_or(Mat4::IDENTITY, Mat4::from_cols_array)
+        placed.get(&joint.value()).map_or(DMat4::IDENTITY, |&pose| {
+            pose * inverse_binds.get(number).map_or(Mat4::IDENTITY, Mat4::from_cols_array).as_dmat4()
         })
     };
-    Ok(skin.joints.iter().enumerate().map(matrix).collect())
-}
-
-/// The nodes of the default scene, each with its transform to the model's space.
-fn placed_nodes(gltf: &Gltf) -> Result<Vec<(usize, Mat4)>> {
-    let root = &gltf.root;
-    let scene = root.scene.map(|index| gltf.get(index, "scenes")).transpose()?.or(root.scenes.first());
-    let tops = scene.map(|scene| scene.nodes.clone()).unwrap_or_else(|| {
-        let children: std::collections::HashSet<_> =
-            root.nodes.iter().flat_map(|node| node.children.iter().flatten()).map(json::Index::value).collect();
-        (0..root.nodes.len())
-            .filter(|index| !children.contains(index))
-            .map(|index| json::Index::new(index as u32))
-            .collect()
-    });
-    let mut waiting: Vec<_> = tops.into_iter().rev().map(|index| (index, Mat4::IDENTITY)).collect();
-    let (mut placed, mut seen) = (Vec::new(), vec![false; root.nodes.len()]);
-    while let Some((index, parent)) = waiting.pop() {
-        let node = gltf.get(index, "nodes")?;
-        if std::mem::replace(&mut seen[index.value()], true) {
-            return Err(gltf.error(format!("nodes[{index}] has two parents, or is its own ancestor")));
-        }
-        let local = node.matrix.as_ref().map(Mat4::from_cols_array).unwrap_or_else(|| {
-            let rotation = node
-                .rotation
-                .and_then(|rotation| glam::Vec4::from_array(rotation.0).try_normalize())
-                .map_or(Quat::IDENTITY, Quat::from_vec4);
-            Mat4::from_scale_rotation_translation(
-                node.scale.map_or(Vec3::ONE, Vec3::from),
-                rotation,
-                node.translation.unwrap_or_default().into(),
-            )
-        });
-        let transform = parent * local;
-        if !transform.is_finite() {
-            return Err(gltf.error(format!("the transform of nodes[{index}] is not finite")));
-        }
-        placed.push((index.value(), transform));
-        waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
-    }
-    Ok(placed)
+    let matrices: Vec<_> = skin.joints.iter().enumerate().map(matrix).collect();
+    let first = matrices.first().map(|matrix| matrix.w_axis.truncate());
+    let far = first.filter(|first| first.abs().max_element() > NEAR.into()).unwrap_or_default();
+    let joints = matrices.into_iter().map(|matrix| (DMat4::from_translation(-far) * matrix).as_mat4());
+    Ok((DMat4::from_translation(far), joints.collect()))
 }

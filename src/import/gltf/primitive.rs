@@ -1,5 +1,8 @@
 //! One primitive as a mesh.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use glam::{Mat3, Mat4, Vec2, Vec3};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
@@ -17,6 +20,8 @@ struct Attributes<'a> {
     primitive: &'a Primitive,
     label: &'a str,
     vertices: Vec<Vertex>,
+    /// Whether a vertex is drawn.
+    is_used: &'a dyn Fn(usize) -> bool,
 }
 
 impl Attributes<'_> {
@@ -25,7 +30,7 @@ impl Attributes<'_> {
     }
 
     fn read<const N: usize>(&self, index: Index<json::Accessor>, fill: [f32; N]) -> Result<Vec<[f32; N]>> {
-        let elements = accessor::floats(self.gltf, index, fill)?;
+        let elements = accessor::floats(self.gltf, index, fill, self.is_used)?;
         if elements.len() < self.vertices.len() {
             return Err(self.gltf.error(format!(
                 "{} has {} positions, but its accessors[{index}] has {} elements",
@@ -81,9 +86,13 @@ pub fn read(
     weights: &[f32],
     joints: Option<&[Mat4]>,
 ) -> Result<Option<(Mesh, bool)>> {
-    let mut attributes = Attributes { gltf, primitive, label, vertices: Vec::new() };
+    let order = primitive.indices.map(|index| accessor::indices(gltf, index)).transpose()?;
+    // Only a bad element asks.
+    let used = LazyCell::new(|| order.as_ref().map(|order| order.iter().copied().collect::<HashSet<_>>()));
+    let is_used = |vertex: usize| used.as_ref().is_none_or(|used| used.contains(&(vertex as u32)));
+    let mut attributes = Attributes { gltf, primitive, label, vertices: Vec::new(), is_used: &is_used };
     let Some(positions) = attributes.find(Semantic::Positions) else { return Ok(None) };
-    let positions = accessor::floats(gltf, positions, [0.0; 3])?;
+    let positions = accessor::floats(gltf, positions, [0.0; 3], is_used)?;
     gltf.spend(positions.len(), size_of::<Vertex>())?;
     attributes.vertices = positions.into_iter().map(|position| Vertex::at(position.into())).collect();
     let has_normals = attributes
@@ -95,16 +104,21 @@ pub fn read(
     // Each texture's choice of coordinates and its transform are baked into the set that it is read with.
     let [base, glow] =
         primitive.material.map(|index| gltf.get(index, "materials")).transpose()?.map_or([None; 2], textures_of);
+    let if_read =
+        |texture: Option<_>| -> &dyn Fn(usize) -> bool { if texture.is_some() { &is_used } else { &|_| false } };
+    attributes.is_used = if_read(base);
     let (set, transform) = base.map_or((0, glam::Affine2::IDENTITY), coordinates);
     attributes.apply(attributes.find(Semantic::TexCoords(set)), [0.0; 2], |vertex, uv| {
         vertex.uv = transform.transform_point2(Vec2::from(uv)).into()
     })?;
+    attributes.is_used = if_read(glow);
     let (set, transform) = glow.map_or((1, glam::Affine2::IDENTITY), coordinates);
     if !attributes.apply(attributes.find(Semantic::TexCoords(set)), [0.0; 2], |vertex, uv| {
         vertex.uv1 = transform.transform_point2(Vec2::from(uv)).into()
     })? {
         attributes.vertices.iter_mut().for_each(|vertex| vertex.uv1 = vertex.uv);
     }
+    attributes.is_used = &is_used;
     for (target, &weight) in primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0) {
         attributes
             .apply(target.positions, [0.0; 3], |vertex, offset| vertex.position += weight * Vec3::from(offset))?;
@@ -113,9 +127,7 @@ pub fn read(
     joints.map(|joints| attributes.skin(joints)).transpose()?;
 
     let vertices = attributes.vertices;
-    let order = primitive
-        .indices
-        .map_or_else(|| Ok((0..vertices.len() as u32).collect()), |index| accessor::indices(gltf, index))?;
+    let order = order.unwrap_or_else(|| (0..vertices.len() as u32).collect());
     if let Some(index) = order.iter().find(|&&index| index as usize >= vertices.len()) {
         return Err(gltf.error(format!("{label} has the index {index}, but only {} vertices", vertices.len())));
     }

@@ -49,8 +49,10 @@ pub struct Game {
     /// Multiplies `MatDiffuse`.
     pub tint: [f32; 4],
     pub second_texture: Option<Texture>,
-    /// Set where a user's texture is meant for other surfaces of the model: those that wear its skin.
+    /// Whether an image that is given with the model leaves the first texture alone, as it does those that an M2 names.
     pub keeps_texture: bool,
+    /// Whether such an image replaces the second texture.
+    pub replaces_second: bool,
     /// Why it shows a placeholder, unless the user gives a texture.
     pub missing_skin: Option<Diagnostic>,
 }
@@ -72,6 +74,7 @@ impl Game {
             tint: [1.0; 4],
             second_texture: None,
             keeps_texture: false,
+            replaces_second: false,
             missing_skin: None,
         }
     }

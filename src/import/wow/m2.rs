@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::replaceable::{BODY, Replaceable};
 use super::textures::Textures;
 use super::{add_part, stem, surface};
 use crate::diag::{Diagnostic, Report, Result};
@@ -9,8 +10,9 @@ use crate::files::{self, Files};
 use crate::format::wow::m2::{Batch, M2, Skin};
 use crate::import::Model;
 use crate::import::surface::placeholder;
+use crate::import::undrawn::Undrawn;
 use crate::import::wfx::{Blend, Game, Light};
-use crate::model::{Texture, Vertex};
+use crate::model::Vertex;
 
 /// Flags of a material.
 const UNLIT: u16 = 0x1;
@@ -23,15 +25,15 @@ const NO_DEPTH_WRITE: u16 = 0x10;
 const BLENDS: [Blend; 7] =
     [Blend::Opaque, Blend::AlphaKey, Blend::Alpha, Blend::NoAlphaAdd, Blend::Add, Blend::Mod, Blend::Mod2x];
 
-/// Kinds of texture that the game supplies.
-const BODY: u32 = 1;
-const FIRST_SKIN: u32 = 11;
-
 /// The most detailed of the model's skins that is beside it.
 pub fn skin(files: &Files, path: &Path, model: &M2) -> Result<(PathBuf, Skin)> {
     let name = |level: usize| format!("{}{level:02}.skin", stem(path));
-    let found = (0..4).find_map(|level| files.find(files::folder_of(path), &name(level)).ok()).ok_or_else(|| {
-        Diagnostic::error(format!("the model's triangles are in {}, which is not beside it", name(0))).in_file(path)
+    let numbered = model.skin_ids.iter().map(|id| format!("{id}.skin"));
+    let mut names =
+        [name(0)].into_iter().chain(numbered.clone().take(1)).chain((1..4).map(name)).chain(numbered.take(4));
+    let found = names.find_map(|name| files.find(files::folder_of(path), &name).ok()).ok_or_else(|| {
+        let name = model.skin_ids.first().map_or(name(0), |id| format!("{} or {id}.skin", name(0)));
+        Diagnostic::error(format!("the model's triangles are in {name}, which is not beside it")).in_file(path)
     })?;
     Ok((found.clone(), model.skin(&found, &files.read(&found)?)?))
 }
@@ -43,15 +45,23 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report:
     // A character holds every hair style and sleeve, and wears the first of each.
     let is_character = file.textures.iter().any(|texture| texture.kind == BODY);
     let is_worn = |batch: &Batch| !is_character || batch.geoset == 0 || batch.geoset % 100 == 1;
-    let wears_skin = |batch: &Batch| {
-        batch.layers.first().is_some_and(|layer| matches!(file.textures[layer.texture].kind, BODY | FIRST_SKIN))
-    };
-    let has_skin = skin.batches.iter().any(wears_skin);
-    for (index, batch) in skin.batches.iter().enumerate().filter(|(_, batch)| is_worn(batch) && batch.color[3] > 0.0) {
-        let mut missing_skin = None;
-        let layers =
-            batch.layers.iter().map(|layer| texture(&file, layer.texture, &mut textures, &mut missing_skin, report));
-        let mut layers = layers.collect::<Result<Vec<_>>>()?.into_iter();
+    let batches = || skin.batches.iter().enumerate().filter(|(_, batch)| is_worn(batch) && batch.color[3] > 0.0);
+    let drawn = batches().flat_map(|(_, batch)| &batch.layers).map(|layer| &file.textures[layer.texture]);
+    let replaceable = Replaceable::find(files, path, drawn);
+    for (index, batch) in batches() {
+        let (mut missing_skin, mut takes_image, mut layers) = (None, [false; 2], Vec::new());
+        for (layer, takes_image) in batch.layers.iter().zip(&mut takes_image) {
+            let texture = &file.textures[layer.texture];
+            *takes_image = replaceable.takes_image(texture);
+            layers.push(match replaceable.name(texture) {
+                Some(name) => textures.texture(name, [1, 2].map(|repeats| texture.flags & repeats == 0), report)?,
+                None => {
+                    missing_skin = Some(replaceable.missing(layer.texture, texture));
+                    placeholder()
+                }
+            });
+        }
+        let mut layers = layers.into_iter();
         let blend = BLENDS.get(usize::from(batch.material.blend)).copied().unwrap_or_else(|| {
             let message =
                 format!("batch {index} has the unknown blend mode {}, and is drawn as Alpha", batch.material.blend);
@@ -59,8 +69,9 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report:
             Blend::Alpha
         });
         let (first, second_texture) = (layers.next(), layers.next());
-        let keeps_texture = !wears_skin(batch) && has_skin;
-        let game = Game { second_texture, keeps_texture, missing_skin, ..game(batch, blend) };
+        let keeps_texture = !takes_image[0];
+        let game =
+            Game { second_texture, keeps_texture, replaces_second: takes_image[1], missing_skin, ..game(batch, blend) };
         model.surfaces.push(surface(format!("batch {index}"), game, first, batch.material.flags & TWO_SIDED != 0));
         let surface = model.surfaces.len() - 1;
         add_part(&mut model, surface, &skin.indices[batch.indices.clone()], false, |index| {
@@ -68,6 +79,18 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report:
             Vertex { normal: vertex.normal, uv: vertex.uvs[0], uv1: vertex.uvs[1], ..Vertex::at(vertex.position) }
         });
     }
+    let mut undrawn = Undrawn::default();
+    undrawn.add_present([
+        ("animation", file.is_animated),
+        ("texture animation", file.texture_transforms > 0),
+        ("billboarding", file.has_billboards),
+        ("particles", file.particle_emitters > 0),
+        ("ribbons", file.ribbons > 0),
+        ("lights", file.lights > 0),
+        ("later clients' texture combiners", batches().any(|(_, batch)| batch.has_later_shader)),
+        ("other hair styles and garments", !skin.batches.iter().all(is_worn)),
+    ]);
+    undrawn.report(path, &model, report)?;
     Ok(model)
 }
 
@@ -93,37 +116,4 @@ fn game(batch: &Batch, blend: Blend) -> Game {
         tint: batch.color,
         ..Game::new(if fades { Blend::Alpha } else { blend }, light)
     }
-}
-
-/// Where the game would supply it and no file beside the model looks like it, `missing` says so.
-fn texture(
-    file: &M2,
-    index: usize,
-    textures: &mut Textures,
-    missing: &mut Option<Diagnostic>,
-    report: &mut Report,
-) -> Result<Texture> {
-    let (texture, model) = (&file.textures[index], textures.model);
-    if let Some(name) =
-        Some(texture.name.clone()).filter(|name| !name.is_empty()).or_else(|| supplied(model, texture.kind))
-    {
-        return textures.texture(&name, [1, 2].map(|repeats| texture.flags & repeats == 0), report);
-    }
-    *missing = Some(Diagnostic::error(format!(
-        "texture {index} is one that the game supplies (type {}): give an image with the model, or put {}Skin.blp beside it",
-        texture.kind,
-        stem(model)
-    )).in_file(model));
-    Ok(placeholder())
-}
-
-/// The game's database names a creature's skins. We take the textures beside the model that are named after it.
-fn supplied(model: &Path, kind: u32) -> Option<String> {
-    let nth = if kind == BODY { 0 } else { kind.checked_sub(FIRST_SKIN).filter(|&nth| nth < 3)? as usize };
-    let entries = std::fs::read_dir(Path::new(".").join(files::folder_of(model))).ok()?.flatten();
-    let mut names: Vec<_> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    let start = stem(model).to_lowercase();
-    names.retain(|name| name.to_lowercase().starts_with(&start) && files::extension(Path::new(name)) == "blp");
-    names.sort_by_key(|name| (!name.to_lowercase().contains("skin"), name.to_lowercase()));
-    names.get(nth).or(names.first()).cloned()
 }

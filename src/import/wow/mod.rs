@@ -1,6 +1,7 @@
 //! World of Warcraft's buildings and models. Their materials ask for WFX effects.
 
 pub mod m2;
+mod replaceable;
 mod textures;
 pub mod wmo;
 

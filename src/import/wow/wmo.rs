@@ -9,7 +9,8 @@ use super::textures::Textures;
 use super::{UPRIGHT, add_part, stem, surface};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
-use crate::format::wow::wmo::{self, Group, Root, Zone};
+use crate::format::wow::wmo::{self, Group, GroupInfo, Root, Zone};
+use crate::import::undrawn::Undrawn;
 use crate::import::wfx::{Blend, Game, Light};
 use crate::import::{Model, Part, Surface, shapes};
 use crate::model::{Bounds, Mesh, TextureSource, Vertex};
@@ -17,6 +18,9 @@ use crate::model::{Bounds, Mesh, TextureSource, Vertex};
 /// Flags of the root.
 const UNIFIED: u16 = 0x2;
 const COLORS_ARE_FINAL: u16 = 0x8;
+
+/// The flags of a group that is outdoors, or lit as if it were.
+const OUTDOORS: u32 = 0x48;
 
 /// Flags of a material.
 const UNLIT: u32 = 0x1;
@@ -57,11 +61,25 @@ pub fn group_path(files: &Files, root: &Path, number: usize) -> PathBuf {
     files.resolve(files::folder_of(root), &format!("{}_{number:03}.wmo", stem(root)))
 }
 
+/// Like [`group_path`], but also finds a file that is named by its ID.
+pub fn find_group(files: &Files, root: &Path, number: usize, info: &GroupInfo) -> PathBuf {
+    let named = group_path(files, root, number);
+    let id = info.file_id.filter(|_| !named.is_file());
+    id.and_then(|id| files.find(files::folder_of(root), &format!("{id}.wmo")).ok()).unwrap_or(named)
+}
+
 pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report: &mut Report) -> Result<Model> {
     let (given, (path, root, only)) = (path, root(files, path, bytes)?);
     let (mut model, mut textures, mut known) = (Model::default(), Textures::new(files, &path, roots), HashMap::new());
+    let (mut undrawn, mut overstated) = (Undrawn::default(), 0);
+    undrawn.add_present([
+        ("doodads", root.doodads > 0),
+        ("lights", root.lights > 0),
+        ("the building's own fog", root.fogs > 1),
+        ("a skybox", root.has_skybox),
+    ]);
     for (number, info) in root.groups.iter().enumerate().filter(|(number, _)| only.is_none_or(|only| only == *number)) {
-        let path = if only.is_some() { given.into() } else { group_path(files, &path, number) };
+        let path = if only.is_some() { given.into() } else { find_group(files, &path, number, info) };
         let group = match files.read(&path) {
             Ok(bytes) => Group::read(&path, &bytes, root.materials.len())?,
             Err(problem) => {
@@ -73,9 +91,11 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report:
                 continue;
             }
         };
+        undrawn.add_present([("liquids", group.has_liquid)]);
+        overstated += usize::from(group.is_overstated);
         let (colors, has_colors) = (colors(&root, &group), !group.colors[0].is_empty());
         for batch in &group.batches {
-            let key = (batch.material, batch.zone, has_colors);
+            let key = (batch.material, zone(&root, &group, batch.zone), has_colors);
             if !known.contains_key(&key) {
                 model.surfaces.push(material(&root, key, &mut textures, report)?);
             }
@@ -93,7 +113,19 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], roots: &[PathBuf], report:
             });
         }
     }
+    if overstated > 0 {
+        let message =
+            format!("MOGP's size runs past the end of {overstated} of its group files; each is read to its end");
+        report.warn(Diagnostic::error(message).in_file(given));
+    }
+    undrawn.report(given, &model, report)?;
     Ok(model)
+}
+
+/// In a unified building, an outdoor group's batches are lit as exterior ones even if it `counted` them as interior.
+fn zone(root: &Root, group: &Group, counted: Zone) -> Zone {
+    let is_outdoors = root.flags & UNIFIED != 0 && group.flags & OUTDOORS != 0;
+    if is_outdoors && counted == Zone::Interior { Zone::Exterior } else { counted }
 }
 
 /// The vertex colours as the game loads them: at half brightness, which the effects double.
@@ -185,5 +217,5 @@ fn outline(bounds: Bounds) -> Model {
     let surface =
         Surface { name: "missing group".into(), color: [1.0, 0.0, 1.0, 1.0], unlit: true, ..Surface::default() };
     let parts = (!mesh.indices.is_empty()).then(|| Part { mesh: mesh.into(), surface: 0, transform: UPRIGHT });
-    Model { surfaces: vec![surface], parts: parts.into_iter().collect() }
+    Model { surfaces: vec![surface], parts: parts.into_iter().collect(), ..Model::default() }
 }

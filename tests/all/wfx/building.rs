@@ -1,6 +1,6 @@
 //! A WMO's materials choose their effects, blend modes and light.
 
-use super::game_files::{Building, Creature, texture};
+use super::game_files::{Building, Creature, chunk, texture};
 use super::*;
 
 const WHITE: [u8; 4] = [255; 4];
@@ -195,4 +195,53 @@ fn a_lone_group_is_the_file_that_was_named() {
     inside().write(&folder, "Inn");
     assert_near(middle(&folder.draw(&format!("@Inn_000.bak {FACING}"))), [100.0, 60.0, 20.0], 1.0, "the copy");
     assert_has(&folder.error("@Inn_007.wmo"), &["this is group 7", "Inn.wmo has 1"]);
+}
+
+#[test]
+fn a_unified_building_s_outdoor_group_has_the_sun_on_its_interior_batches() {
+    let (sunlit, indoors) = (levels(|i| 254.0 / 255.0 * LIT[i]), levels(|i| 254.0 / 255.0 * OWN_AMBIENT[i]));
+    for (flags, group_flags, expected) in
+        [(UNIFIED, 0x8, sunlit), (UNIFIED, 0x40, sunlit), (UNIFIED, 0x2000, indoors), (0, 0x8, [254.0; 3])]
+    {
+        let found = color(&Building { flags, group_flags, ..inside() }, WHITE, "");
+        assert_near(found, expected, 1.5, &format!("flags {flags} and {group_flags}"));
+    }
+}
+
+#[test]
+fn a_later_building_has_large_material_numbers_and_numbered_files() {
+    let folder = built(&Building { unused_materials: 300, ..inside() }, &[[200, 100, 50, 255]]);
+    assert_near(middle(&view(&folder, "")), [200.0, 100.0, 50.0], 1.0, "material 300");
+    std::fs::rename(folder.path("World/wmo/Inn_000.wmo"), folder.path("World/wmo/77.wmo")).unwrap();
+    folder.write("World/wmo/Inn.wmo", [folder.read("World/wmo/Inn.wmo"), chunk("GFID", &[77, 0, 0, 0])].concat());
+    assert_near(middle(&view(&folder, "")), [200.0, 100.0, 50.0], 1.0, "GFID");
+}
+
+#[test]
+fn a_group_whose_size_is_wrong_opens_unless_it_is_cut_short() {
+    let folder = built(&inside(), &[[200, 100, 50, 255]]);
+    let (name, mut group) = ("World/wmo/Inn_000.wmo", folder.read("World/wmo/Inn_000.wmo"));
+    for (change, warnings) in [(-16, 0), (44, 1)] {
+        let size = group.len() as i32 - 20 + change;
+        group[16..20].copy_from_slice(&size.to_le_bytes());
+        folder.write(name, &group);
+        assert_near(middle(&view(&folder, "")), [200.0, 100.0, 50.0], 1.0, &format!("{change}"));
+        assert_eq!(folder.try_open("@World/wmo/Inn.wmo").unwrap().1.len(), warnings);
+    }
+    // The last chunk has 32 bytes.
+    for lost in [1, 28, 32] {
+        folder.write(name, &group[..group.len() - lost]);
+        assert_has(&folder.error("@World/wmo/Inn.wmo"), &["Inn_000.wmo at offset", "truncated"]);
+    }
+}
+
+#[test]
+fn one_warning_lists_what_a_building_holds_that_is_not_drawn() {
+    let folder = built(&inside(), &[WHITE]);
+    for (name, added) in [("Inn.wmo", chunk("MODD", &[0; 40])), ("Inn_000.wmo", chunk("MLIQ", &[0; 30]))] {
+        let name = format!("World/wmo/{name}");
+        folder.write(&name, [folder.read(&name), added].concat());
+    }
+    let warnings = folder.try_open("@World/wmo/Inn.wmo --strict").unwrap().1;
+    assert!(warnings.len() == 1 && warnings[0].ends_with("Inn.wmo: not drawn: doodads, liquids"), "{warnings:?}");
 }

@@ -33,7 +33,7 @@ pub fn texture(folder: &Folder, name: &str, texels: &[[u8; 4]]) {
     folder.write(name, blp([3, 8, 2], [texels.len() as u32, 1], &[], &data));
 }
 
-fn chunk(name: &str, body: &[u8]) -> Vec<u8> {
+pub fn chunk(name: &str, body: &[u8]) -> Vec<u8> {
     [&name.bytes().rev().collect::<Vec<_>>()[..], &bytes(&[body.len() as u32]), body].concat()
 }
 
@@ -41,6 +41,9 @@ fn chunk(name: &str, body: &[u8]) -> Vec<u8> {
 #[derive(Clone, Default)]
 pub struct Building {
     pub flags: u32,
+    pub group_flags: u32,
+    /// Materials with no texture, before the square's. With any, its batch has a large material number.
+    pub unused_materials: u16,
     pub material_flags: u32,
     pub shader: u32,
     pub blend: u32,
@@ -69,21 +72,25 @@ impl Building {
             version.clone(),
             chunk("MOHD", &header),
             chunk("MOTX", names),
-            chunk("MOMT", &material),
+            chunk(
+                "MOMT",
+                &[padded(bytes(&[0, 0, 0, 15_u32]), 64).repeat(self.unused_materials.into()), material].concat(),
+            ),
             chunk("MOGI", &infos),
         ];
         folder.write(&format!("{name}.wmo"), root.concat());
 
         let (mut group, (positions, uvs, indices)) = (vec![0; 68], square(self.depth, self.cuts));
         let count = positions.len();
-        group[8..12].copy_from_slice(&bytes(&[[0, 4, 0x0300_0004_u32][self.colors.len()]]));
+        group[8..12].copy_from_slice(&bytes(&[[0, 4, 0x0300_0004_u32][self.colors.len()] | self.group_flags]));
         group[40 + 2 * self.zone] = 1;
         group.extend(chunk("MOVI", &bytes(&indices)));
         group.extend(chunk("MOVT", &bytes(&positions)));
         group.extend(chunk("MONR", &bytes(&[1.0_f32, 0.0, 0.0]).repeat(count)));
         group.extend(chunk("MOTV", &bytes(&uvs)));
-        group
-            .extend(chunk("MOBA", &bytes(&[0_u16, 0, 0, 0, 0, 0, 0, 0, indices.len() as u16, 0, count as u16 - 1, 0])));
+        let (large, flags) = (self.unused_materials, if self.unused_materials > 0 { 2 } else { 0 });
+        let batch = [0, 0, 0, 0, 0, large, 0, 0, indices.len() as u16, 0, count as u16 - 1, flags];
+        group.extend(chunk("MOBA", &bytes(&batch)));
         group.extend(self.colors.iter().flat_map(|&[r, g, b, a]| chunk("MOCV", &[b, g, r, a].repeat(count))));
         group.extend(if self.colors.len() > 1 {
             chunk("MOTV", &bytes(&[0.75_f32, 0.5]).repeat(count))
@@ -102,6 +109,8 @@ pub struct Creature {
     pub blend: u16,
     /// An empty name is a skin that the game supplies. A second texture is a reflection, which is added.
     pub textures: Vec<&'static str>,
+    /// The textures' types, where they are not 11 for an empty name and else 0.
+    pub kinds: Vec<u32>,
     pub transparency: f32,
     pub depth: f32,
     /// How often the square is cut each way.
@@ -128,10 +137,11 @@ impl Creature {
             bytes(&[&position[..], &[0.0, 0.0, 1.0, 0.0, 0.0], &uv, &uv].concat())
         };
         put(file, 60, corners, &positions.into_iter().zip(uvs).flat_map(vertex).collect::<Vec<_>>());
-        let record = |name: &&str| {
-            [bytes(&[if name.is_empty() { 11_u32 } else { 0 }, 0]), append(file, name.len(), name.as_bytes())].concat()
+        let record = |(index, name): (usize, &&str)| {
+            let kind = self.kinds.get(index).copied().unwrap_or(if name.is_empty() { 11 } else { 0 });
+            [bytes(&[kind, 0]), append(file, name.len(), name.as_bytes())].concat()
         };
-        let textures: Vec<_> = self.textures.iter().flat_map(record).collect();
+        let textures: Vec<_> = self.textures.iter().enumerate().flat_map(record).collect();
         put(file, 80, count, &textures);
         let keys = append(file, 1, &bytes(&[((1.0 - self.transparency) * 32767.0) as i16]));
         let track = [vec![0; 12], append(file, 1, &keys)].concat();

@@ -157,3 +157,71 @@ fn a_command_for_environments_says_what_it_was_given() {
         assert_has(&folder.run(2, line), &[kind, "not an ENVIRO.DAT"]);
     }
 }
+
+#[test]
+fn a_later_model_names_its_textures_and_skins_by_number() {
+    let folder = folder();
+    Creature { flags: 1, textures: vec!["", ""], kinds: vec![0, 0], ..Creature::default() }.write(&folder, "a");
+    let chunk = |name: &[u8], body: &[u8]| [name, &(body.len() as u32).to_le_bytes(), body].concat();
+    let (skins, textures) = (chunk(b"SFID", &[7, 0, 0, 0]), chunk(b"TXID", &[8, 0, 0, 0, 9, 0, 0, 0]));
+    folder.write("a.m2", [chunk(b"MD21", &folder.read("a.m2")), skins, textures].concat());
+    assert_has(&folder.error("@a.m2 --strict"), &["8.blp"]);
+    std::fs::remove_file(folder.path("a00.skin")).unwrap();
+    assert_has(&folder.error("@a.m2"), &["a00.skin or 7.skin"]);
+    Creature { textures: vec!["", ""], ..Creature::default() }.write(&folder, "b");
+    folder.write("7.skin", folder.read("b00.skin"));
+    texture(&folder, "8.blp", &[[200, 0, 0, 255]]);
+    folder.solid("9.png", [0, 100, 0, 255]);
+    assert_eq!(middle(&folder.draw(&format!("@a.m2 --strict {FACING}"))), [200.0, 100.0, 0.0]);
+}
+
+#[test]
+fn a_given_image_fills_only_replaceable_textures() {
+    let folder = folder();
+    folder.solid("given.png", [100, 0, 0, 255]);
+    texture(&folder, "own.blp", &[[0, 50, 0, 255]]);
+    for (textures, kinds, expected) in [
+        (vec!["own.blp"], vec![0], [0.0, 50.0, 0.0]),
+        (vec![""], vec![2], [100.0, 0.0, 0.0]),
+        (vec![""], vec![12], [100.0, 0.0, 0.0]),
+        (vec!["", "own.blp"], vec![2, 0], [100.0, 50.0, 0.0]),
+    ] {
+        Creature { flags: 1, textures, kinds: kinds.clone(), ..Creature::default() }.write(&folder, "a");
+        assert_eq!(middle(&folder.draw(&format!("@a.m2 @given.png --strict {FACING}"))), expected, "{kinds:?}");
+    }
+}
+
+#[test]
+fn an_item_wears_the_image_of_its_own_name_but_not_a_capture_of_itself() {
+    let folder = folder();
+    Creature { flags: 1, textures: vec![""], kinds: vec![2], ..Creature::default() }.write(&folder, "Axe");
+    folder.run(0, "capture Axe.m2 --size 8x8 -o Axe.png");
+    assert_has(&folder.error("@Axe.m2 --strict"), &["type 2", "put Axe.blp beside it"]);
+    let red = || middle(&folder.draw(&format!("@Axe.m2 --strict {FACING}")))[0];
+    texture(&folder, "AxeBlue.blp", &[[10, 0, 0, 255]]);
+    assert_eq!(red(), 10.0);
+    folder.solid("Axe.png", [20, 0, 0, 255]);
+    assert_eq!(red(), 20.0);
+    texture(&folder, "AXE.BLP", &[[30, 0, 0, 255]]);
+    assert_eq!(red(), 30.0);
+}
+
+#[test]
+fn one_warning_lists_what_a_model_holds_that_is_not_drawn() {
+    let folder = folder();
+    texture(&folder, "t.blp", &[[9; 4]]);
+    Creature { textures: vec!["t.blp"], ..Creature::default() }.write(&folder, "a");
+    assert_eq!(folder.try_open("@a.m2").unwrap().1, [""; 0]);
+    // A bone whose rotation has two keys, a ribbon and a particle emitter all lie in these zeros.
+    let mut file = folder.read("a.m2");
+    let start = file.len();
+    file.resize(start + 484, 0);
+    for (at, array) in
+        [(44, [1, start]), (start + 40, [1, start + 476]), (start + 476, [2, 0]), (288, [1, start]), (296, [1, start])]
+    {
+        file[at..at + 8].copy_from_slice(bytemuck::cast_slice(&array.map(|word| word as u32)));
+    }
+    folder.write("a.m2", file);
+    let warnings = folder.try_open("@a.m2 --strict").unwrap().1;
+    assert!(warnings.len() == 1 && warnings[0].ends_with("not drawn: animation, particles, ribbons"), "{warnings:?}");
+}

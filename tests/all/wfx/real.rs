@@ -69,7 +69,8 @@ mod outside {
             assert!(folder.json(&format!("inspect {file} --json"))["triangles"].as_u64().unwrap() > 0, "{file}");
             // The public copies lack some textures and groups.
             let warnings = folder.try_open(&flags).unwrap().1;
-            assert!(warnings.iter().all(|warning| warning.contains("a placeholder stands in")), "{warnings:#?}");
+            let expected = ["a placeholder stands in", "not drawn", "MOGP's size"];
+            assert!(warnings.iter().all(|warning| expected.iter().any(|part| warning.contains(part))), "{warnings:#?}");
             for path in ["", "--fixed-function"] {
                 let image = folder.draw(&format!("{flags} {path}"));
                 let inner = image::imageops::crop_imm(&image, 1, 1, 126, 126).to_image();

@@ -1,0 +1,51 @@
+//! Places the nodes of a scene. Doubles keep a model whole that lies far from the origin.
+
+use glam::{DMat4, DQuat, DVec3, Mat4, Vec3, Vec4};
+use gltf_json as json;
+
+use super::Gltf;
+use crate::diag::Result;
+
+/// The nodes of the default scene, each with its transform to the model's space.
+pub fn placed(gltf: &Gltf) -> Result<Vec<(usize, DMat4)>> {
+    let root = &gltf.root;
+    let scene = root.scene.map(|index| gltf.get(index, "scenes")).transpose()?.or(root.scenes.first());
+    let tops = scene.map(|scene| scene.nodes.clone()).unwrap_or_else(|| {
+        let children: std::collections::HashSet<_> =
+            root.nodes.iter().flat_map(|node| node.children.iter().flatten()).map(json::Index::value).collect();
+        (0..root.nodes.len())
+            .filter(|index| !children.contains(index))
+            .map(|index| json::Index::new(index as u32))
+            .collect()
+    });
+    let mut waiting: Vec<_> = tops.into_iter().rev().map(|index| (index, DMat4::IDENTITY)).collect();
+    let (mut placed, mut seen) = (Vec::new(), vec![false; root.nodes.len()]);
+    while let Some((index, parent)) = waiting.pop() {
+        let node = gltf.get(index, "nodes")?;
+        if std::mem::replace(&mut seen[index.value()], true) {
+            return Err(gltf.error(format!("nodes[{index}] has two parents, or is its own ancestor")));
+        }
+        let transform = parent * local_transform(gltf, index.value());
+        if !transform.as_mat4().is_finite() {
+            return Err(gltf.error(format!("the transform of nodes[{index}] is not finite")));
+        }
+        placed.push((index.value(), transform));
+        waiting.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
+    }
+    Ok(placed)
+}
+
+fn local_transform(gltf: &Gltf, index: usize) -> DMat4 {
+    let (node, precise) = (&gltf.root.nodes[index], gltf.precise_nodes.get(index));
+    if let Some(matrix) = &node.matrix {
+        let precise = precise.and_then(|node| node.matrix.as_ref()).map(DMat4::from_cols_array);
+        return precise.unwrap_or(Mat4::from_cols_array(matrix).as_dmat4());
+    }
+    let rotation = node.rotation.and_then(|rotation| Vec4::from_array(rotation.0).as_dvec4().try_normalize());
+    let translation = precise.and_then(|node| node.translation).map(DVec3::from);
+    DMat4::from_scale_rotation_translation(
+        node.scale.map_or(Vec3::ONE, Vec3::from).as_dvec3(),
+        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        translation.unwrap_or(Vec3::from(node.translation.unwrap_or_default()).as_dvec3()),
+    )
+}
