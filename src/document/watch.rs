@@ -1,12 +1,13 @@
 //! Reloads a session's files on another thread whenever one of them changes.
 //!
-//! Editors save by overwriting, by renaming and by deleting, so the folders are watched, not the files. An event
+//! Editors save by overwriting, by renaming and by deleting, so the folders are watched, not the files. No event tells of
+//! a swapped folder further up, a repointed link or a write on a network drive, so the files are polled too. Either
 //! only prompts a look: content decides whether anything changed.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::Session;
 use super::folders::Folders;
@@ -19,6 +20,39 @@ const QUIET: Duration = Duration::from_millis(4);
 const PATIENCE: Duration = Duration::from_millis(40);
 /// A file that is broken may only be half written, so it gets this long to change again before that is reported.
 const GRACE: Duration = Duration::from_millis(60);
+/// The time between polls. Within these bounds, polling takes a hundredth of the time.
+const SHORTEST_POLL: Duration = Duration::from_millis(250);
+const LONGEST_POLL: Duration = Duration::from_secs(5);
+/// The coarsest step of a file system's clock.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
+
+/// What tells, without reading it, that a path leads to another file or that the file was written.
+#[derive(PartialEq)]
+struct Stamp {
+    length: u64,
+    times: [Option<SystemTime>; 2],
+    /// The device, the inode and when that last changed.
+    #[cfg(unix)]
+    inode: (u64, u64, i64, i64),
+    /// A second write within one step of the clock changes nothing else here, so the end of that step counts too.
+    is_fresh: bool,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+        let file = std::fs::metadata(path).ok()?;
+        let modified = file.modified().ok();
+        Some(Self {
+            length: file.len(),
+            times: [modified, file.created().ok()],
+            #[cfg(unix)]
+            inode: (file.dev(), file.ino(), file.ctime(), file.ctime_nsec()),
+            is_fresh: modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < CLOCK_STEP),
+        })
+    }
+}
 
 enum Message {
     Follow(u64, Box<Request>, Log),
@@ -37,13 +71,14 @@ impl Watcher {
     pub fn new(wake: impl Fn() + Send + 'static) -> Result<Self> {
         let ((messages, inbox), (outbox, loads)) = (mpsc::channel(), mpsc::channel());
         let events = messages.clone();
-        let folders = Folders::new(move |paths| _ = events.send(Message::Touched(paths))).map_err(|error| {
+        let folders = Folders::new(move |paths| _ = events.send(Message::Touched(paths)));
+        let worker =
+            Worker { folders, names: BTreeSet::new(), job: None, stamps: Vec::new(), next_poll: Instant::now() };
+        let work =
+            move || worker.run(&inbox, |generation, loaded| _ = outbox.send((generation, loaded)).map(|()| wake()));
+        std::thread::Builder::new().spawn(work).map_err(|error| {
             Diagnostic::error(format!("files cannot be watched: {error}")).help("press F5 to reload them")
         })?;
-        let worker = Worker { folders, names: BTreeSet::new(), job: None };
-        std::thread::spawn(move || {
-            worker.run(&inbox, |generation, loaded| _ = outbox.send((generation, loaded)).map(|()| wake()))
-        });
         Ok(Self { messages, loads, following: None })
     }
 
@@ -69,6 +104,9 @@ struct Worker {
     /// In lower case, the names of the files and of all the folders above them.
     names: BTreeSet<String>,
     job: Option<(u64, Box<Request>, Log)>,
+    /// Of the files, from just before the last look.
+    stamps: Vec<Option<Stamp>>,
+    next_poll: Instant,
 }
 
 impl Worker {
@@ -76,12 +114,15 @@ impl Worker {
         // When a look was first called for, and a failure that is not reported yet.
         let (mut due, mut failure): (Option<Instant>, Option<(u64, Loaded)>) = (None, None);
         loop {
+            if self.poll() {
+                due.get_or_insert_with(Instant::now);
+            }
             let wait = if due.is_some() {
                 QUIET
             } else if failure.is_some() {
                 GRACE
             } else {
-                Duration::MAX
+                self.next_poll.saturating_duration_since(Instant::now())
             };
             let overdue = due.is_some_and(|since| since.elapsed() > PATIENCE);
             match if overdue { None } else { inbox.recv_timeout(wait).ok() } {
@@ -98,6 +139,7 @@ impl Worker {
                         due.get_or_insert_with(Instant::now);
                     }
                 }
+                None if due.is_none() && failure.is_none() => {}
                 // A failure gets a last look: on Windows a file cannot be read while it is saved, and no event need
                 // tell that it is free again.
                 None => {
@@ -119,8 +161,24 @@ impl Worker {
         }
     }
 
+    fn stamps_now(&self) -> Vec<Option<Stamp>> {
+        self.job.iter().flat_map(|(_, _, log)| log.keys()).map(|path| Stamp::of(path)).collect()
+    }
+
+    /// Whether it is time for a poll, and that finds a change.
+    fn poll(&mut self) -> bool {
+        let start = Instant::now();
+        if start < self.next_poll {
+            return false;
+        }
+        let changed = self.stamps_now() != self.stamps;
+        self.next_poll = Instant::now() + (100 * start.elapsed()).clamp(SHORTEST_POLL, LONGEST_POLL);
+        changed
+    }
+
     /// Reloads if any file differs from when it was last read.
     fn look(&mut self) -> Option<(u64, Loaded)> {
+        self.stamps = self.stamps_now();
         let (generation, request, log) = self.job.as_mut()?;
         // A link and the file behind it can each be replaced.
         let paths = || {

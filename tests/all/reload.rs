@@ -157,3 +157,55 @@ fn a_reloaded_environment_keeps_the_meshes_and_builds_no_pipeline() {
         assert_eq!(built[0], built[1]);
     });
 }
+
+/// Writes a shader whose colour comes from an include.
+fn project(folder: &Folder, name: &str, level: u8) {
+    folder.write(&format!("{name}/src/a.effect"), effect("", "", "#include \"inner\""));
+    folder.write(&format!("{name}/src/inner.chunk"), chunk(level));
+}
+
+#[test]
+fn a_folder_further_up_can_be_swapped() {
+    let folder = folder();
+    project(&folder, "live/deep", 0);
+    let mut live = Live::new(&folder, "@live/deep/src/a.effect --stage quad");
+    for level in [10, 20] {
+        folder.write("live/deep/src/inner.chunk", chunk(level - 1));
+        live.wait_for_red(level - 1);
+        project(&folder, "next/deep", level);
+        std::fs::rename(folder.path("live"), folder.path(&format!("old{level}"))).unwrap();
+        std::fs::rename(folder.path("next"), folder.path("live")).unwrap();
+        live.wait_for_red(level);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_in_the_path_can_be_repointed() {
+    let folder = folder();
+    let point = |level: u8| {
+        project(&folder, &format!("v{level}"), level);
+        std::os::unix::fs::symlink(format!("v{level}"), folder.path("new")).unwrap();
+        std::fs::rename(folder.path("new"), folder.path("current")).unwrap();
+    };
+    point(0);
+    let mut live = Live::new(&folder, "@current/src/a.effect --stage quad");
+    for level in [10, 20] {
+        folder.write("current/src/inner.chunk", chunk(level - 1));
+        live.wait_for_red(level - 1);
+        point(level);
+        live.wait_for_red(level);
+    }
+}
+
+#[test]
+fn a_write_that_sends_no_event_appears() {
+    let (folder, mut live) = shader_with_nested_include(&chunk(0));
+    // As on a network drive, the watched folder hears nothing of a write through a hard link elsewhere.
+    std::fs::create_dir(folder.path("far")).unwrap();
+    std::fs::hard_link(folder.path("lib/inner.chunk"), folder.path("far/link")).unwrap();
+    for level in 1..=3 {
+        folder.write("far/link", chunk(level));
+        live.wait_for_red(level);
+    }
+}
