@@ -197,3 +197,35 @@ fn a_copy_is_saved_over_and_the_scene_comes_to_name_it() {
     assert!(!session.has_unsaved_edits() && folder.read("E.DAT") == sample_bytes("psp-dominator"));
     assert_eq!(value(&Session::open(folder.setup("@s.toml"), None).unwrap(), "fog.end"), "8");
 }
+
+#[test]
+fn save_scene_as_keeps_what_a_text_editor_wrote() {
+    let folder = folder();
+    let path = folder.path("s.toml");
+    let good = "files = ['E.DAT']\n[set]\nfog.end = 300\n";
+    let edits = ["files = ['E.DAT', 'absent.obj']\n", "files = ['E.DAT'\n", "files = ['E.DAT']\ntime = 4\n"];
+    for (edit, is_reloaded) in edits.into_iter().flat_map(|edit| [(edit, false), (edit, true)]) {
+        folder.write("s.toml", good);
+        let mut session = open(&folder, "psp-legends", "@s.toml");
+        set(&mut session, "fog.start", 5.0);
+        folder.write("s.toml", edit);
+        if is_reloaded {
+            session.reload();
+        }
+        assert_has(&session.save_scene_as(&path, ShotSetup::default()).unwrap_err().message, &["changed on disk"]);
+        session.reload();
+        let shown = session.document().values.clone();
+        session.save_scene_as(&folder.path("other.toml"), ShotSetup::default()).unwrap();
+        assert!(folder.open("@other.toml").values == shown && folder.text("s.toml") == edit, "{edit}");
+    }
+    // One that never opened is not replaced by the built-in scene.
+    folder.write("s.toml", edits[1]);
+    assert!(open(&folder, "ps2", "@s.toml").save_scene_as(&path, ShotSetup::default()).is_err());
+    assert_eq!(folder.text("s.toml"), edits[1]);
+
+    folder.write("s.toml", good);
+    let mut session = open(&folder, "psp-legends", "@s.toml");
+    set(&mut session, "fog.start", 5.0);
+    session.save_scene_as(&path, ShotSetup::default()).unwrap();
+    assert_has(&folder.text("s.toml"), &["fog.end = 300", "fog.start = 5"]);
+}

@@ -50,13 +50,17 @@ pub(super) struct Loaded {
     /// The document, and the one that it is compared against.
     pub documents: Result<(Document, Option<Document>)>,
     pub log: Log,
+    /// The part of `log` that the first document read.
+    sources: Log,
     warnings: Vec<Diagnostic>,
 }
 
 impl Request {
     pub fn load(&self) -> Loaded {
         let (files, mut report) = (Files::recording(), Report::default());
-        let documents = Document::reopen(&files, self.flags.clone(), &self.models, &mut report).and_then(|document| {
+        let (document, sources) =
+            files.tracing(|files| Document::reopen(files, self.flags.clone(), &self.models, &mut report));
+        let documents = document.and_then(|document| {
             let against = self.against.as_ref().map(|path| {
                 let other = Setup {
                     stage: Some(document.stage.kind),
@@ -80,7 +84,7 @@ impl Request {
             });
             Ok((document.clone(), against.transpose()?))
         });
-        Loaded { documents, log: files.into_log(), warnings: report.warnings }
+        Loaded { documents, log: files.into_log(), sources, warnings: report.warnings }
     }
 }
 
@@ -126,6 +130,8 @@ pub struct Session {
     /// The name under which further edits join the last step of undo.
     gesture: Option<String>,
     log: Log,
+    /// What `document` was made from.
+    sources: Log,
     /// What the files held when the edits began.
     base: Log,
     /// Counts the loads made here, so that one that was begun elsewhere before can be dropped.
@@ -186,6 +192,7 @@ impl Session {
             redo: Vec::new(),
             gesture: None,
             log: Log::new(),
+            sources: Log::new(),
             base: Log::new(),
             generation: 0,
             revision: 0,
@@ -421,6 +428,11 @@ impl Session {
         (self.generation, &self.log)
     }
 
+    /// What the document was made from. While that is stale, the files hold something else.
+    pub fn sources(&self) -> &Log {
+        &self.sources
+    }
+
     /// What the files held when the edits began.
     pub(super) fn base(&mut self) -> &mut Log {
         &mut self.base
@@ -428,6 +440,9 @@ impl Session {
 
     pub(super) fn accept(&mut self, loaded: Loaded) {
         (self.log, self.warnings) = (loaded.log, loaded.warnings);
+        if loaded.documents.is_ok() {
+            self.sources = loaded.sources;
+        }
         self.problem = loaded.documents.map(|documents| (self.document, self.against) = documents).err();
         for (path, held) in &self.log {
             self.base.entry(path.clone()).or_insert(*held);

@@ -10,10 +10,10 @@ use super::{Edits, Session, with_files};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::save::{self, Save};
 use crate::document::scene_text::SceneText;
-use crate::files::{self, Files, Staged};
+use crate::files::{self, Files, Log, Staged};
 use crate::format::enviro::Enviro;
 use crate::import::{Setup, ShotSetup, paradise};
-use crate::params::Values;
+use crate::params::{Param, Values};
 
 /// Why a save did not happen. Nothing was written, and the edits stand.
 #[derive(Debug)]
@@ -205,14 +205,26 @@ impl Session {
 
     /// Saves the files' names, every changed value, the shots and `view` as a scene file, and goes on with that.
     pub fn save_scene_as(&mut self, path: &Path, view: ShotSetup) -> Result<String> {
-        let document = &self.document;
         if files::extension(path) != "toml" {
             return Err(Diagnostic::error("a scene file's name must end in .toml").in_file(path));
         }
-        let start = document.scene_path.as_ref().and_then(|open| Files::default().read(open).ok());
+        if path.exists() && self.flags.files.iter().any(|open| files::identity(open) == files::identity(path)) {
+            let is_edited = self.edits != Edits::default();
+            if self.scene_as_in(&self.sources).is_none() || is_edited && self.scene_as_in(&self.base).is_none() {
+                return Err(save::changed_on_disk(path).help("choose another name; or use Save, which can merge"));
+            }
+        }
+        self.reload();
+        // The open scene file's text is the start, unless it no longer says what is shown.
+        let (document, start) = (&self.document, self.scene_as_in(&self.sources));
+        let mut values = self.changed_values();
+        if start.is_none() {
+            let set = document.setup.set.iter().filter_map(|set| Param::find(&document.params, &set.name).ok());
+            values.extend(set.map(|param| (param.name.clone(), document.values[&param.name].clone())));
+        }
         let mut text = SceneText::new(path, &start.unwrap_or_default())?;
         let ShotSetup { from: shot, camera, target, fov, time, .. } = view;
-        let fog_scale = Some(document.stage.fog_scale).filter(|&scale| scale != 1.0);
+        let fog_scale = document.setup.fog_scale.or(Some(document.stage.fog_scale).filter(|&scale| scale != 1.0));
         text.set_setup(&Setup {
             stage: Some(document.stage.kind),
             shot,
@@ -226,7 +238,7 @@ impl Session {
         })?;
         let textures: Vec<_> =
             document.setup.textures.iter().map(|texture| (texture.name.clone(), texture.text.clone().into())).collect();
-        self.write_entries(&mut text, &self.changed_values(), &textures)?;
+        self.write_entries(&mut text, &values, &textures)?;
         files::write_atomic(path, &text.finish())?;
         self.recast = false;
         self.saved(
@@ -235,6 +247,12 @@ impl Session {
             Vec::new(),
         );
         Ok(format!("wrote {}", path.display()))
+    }
+
+    /// The open scene file's content, if it is still what `log` says.
+    fn scene_as_in(&self, log: &Log) -> Option<Vec<u8>> {
+        let path = self.document.scene_path.as_ref()?;
+        Files::default().read(path).ok().filter(|bytes| log.get(path) == Some(&files::fingerprint(Some(bytes))))
     }
 
     fn write_entries(&self, text: &mut SceneText, values: &Values, textures: &[(String, PathBuf)]) -> Result<()> {
