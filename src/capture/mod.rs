@@ -9,6 +9,7 @@ mod places;
 mod readback;
 mod record;
 mod sheet;
+mod user_name;
 mod video;
 
 use glam::{UVec2, uvec2};

@@ -2,28 +2,14 @@
 //!
 //! A name counts from the nearest folder that holds both the input and the PNG, so it has no `..` and stays the same
 //! however deep the PNG lies. Where they share only the root, the current folder is tried instead. A folder that is
-//! named for a user is written as `*`.
+//! named for a user is written as `*`, and so is the user's name within a file's.
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::LazyLock;
 
+use super::user_name::hide_in_path;
 use crate::files::{self, Files};
 
 const ANY: &str = "*";
-
-static USER_NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let home = dirs::home_dir().and_then(|home| Some(home.file_name()?.to_string_lossy().into_owned()));
-    let names = ["USER", "LOGNAME", "USERNAME"].into_iter().filter_map(|key| std::env::var(key).ok()).chain(home);
-    names.map(|name| name.to_lowercase()).filter(|name| !name.is_empty()).collect()
-});
-
-/// Whether a folder's name has a user's as a whole word.
-fn names_user(folder: &str) -> bool {
-    let folder = folder.to_lowercase();
-    USER_NAMES.iter().flat_map(|user| folder.match_indices(user)).any(|(at, user)| {
-        !folder[..at].ends_with(char::is_alphabetic) && !folder[at + user.len()..].starts_with(char::is_alphabetic)
-    })
-}
 
 /// The name of `path` in a PNG that is in `folder`.
 pub fn name(path: &Path, folder: &Path) -> String {
@@ -39,7 +25,8 @@ pub fn name(path: &Path, folder: &Path) -> String {
         let word = part.as_os_str().to_string_lossy();
         let is_home = index > 0 && ["home", "Users"].iter().any(|homes| parts[index - 1].as_os_str() == *homes);
         let is_folder = index + 1 < parts.len() || path.is_dir();
-        if is_folder && (is_home || names_user(&word)) { ANY.into() } else { word }
+        let hidden = hide_in_path(&word);
+        if is_folder && (is_home || hidden != word) { ANY.into() } else { hidden }
     });
     words.collect::<Vec<_>>().join("/")
 }
@@ -50,13 +37,50 @@ pub fn candidates(name: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
     let bases: Vec<PathBuf> = starts.iter().flat_map(|start| start.ancestors()).map(Into::into).collect();
     bases.into_iter().flat_map(move |base| {
         name.split('/').take(256).fold(vec![base], |found, word| {
-            let below = |folder: &PathBuf| match word {
-                ANY => std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect(),
-                _ => vec![Files::default().resolve(folder, word)],
+            let below = |folder: &PathBuf| {
+                if !word.contains(ANY) {
+                    return vec![Files::default().resolve(folder, word)];
+                }
+                let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+                let fits =
+                    |name: &std::ffi::OsStr| matches(&word.to_lowercase(), &name.to_string_lossy().to_lowercase());
+                entries.filter(|entry| fits(&entry.file_name())).map(|entry| entry.path()).collect()
             };
             let mut found: Vec<_> = found.iter().flat_map(below).filter(|path| path.exists()).take(4096).collect();
             found.sort();
             found
         })
     })
+}
+
+/// Whether `word` fits `pattern`, in which `*` stands for any text.
+fn matches(pattern: &str, word: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once(ANY) else { return pattern == word };
+    let (middle, end) = rest.rsplit_once(ANY).unwrap_or(("", rest));
+    let inner = word.strip_prefix(start).and_then(|word| word.strip_suffix(end));
+    inner.and_then(|inner| middle.split(ANY).try_fold(inner, |left, part| Some(left.split_once(part)?.1))).is_some()
+}
+
+/// Whether this user's file at `path` would be called as the end of `name` is. Another file only fits its `*`.
+pub fn is_called(path: &Path, name: &str) -> bool {
+    let last = name.rsplit('/').next().unwrap_or_default();
+    let own = path.file_name().unwrap_or_default().to_string_lossy();
+    !last.contains(ANY) || path.is_dir() || hide_in_path(&own).to_lowercase() == last.to_lowercase()
+}
+
+/// The parts of a path or a name, in lower case and from its end.
+pub struct Tail(Vec<String>);
+
+impl Tail {
+    pub fn of(path: &Path) -> Self {
+        Self(path.iter().rev().map(|part| part.to_string_lossy().to_lowercase()).collect())
+    }
+
+    /// How well this name fits `path`: whether all of it does, and in how many letters. `None` if not even the file's
+    /// name does. A project may have moved, so only the ends are compared.
+    pub fn fit(&self, path: &Self) -> Option<(bool, usize)> {
+        let count = self.0.iter().zip(&path.0).take_while(|(pattern, word)| matches(pattern, word)).count();
+        let letters = self.0[..count].iter().map(|pattern| 1 + pattern.len() - pattern.matches(ANY).count());
+        (count > 0).then(|| (count == self.0.len(), letters.sum()))
+    }
 }

@@ -1,6 +1,7 @@
 //! What a PNG says of how it was made: JSON in a text chunk. It holds no time and no place, so that equal captures
 //! are equal files.
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,13 +12,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::places;
+use super::places::{self, Tail};
+use super::user_name;
 use crate::diag::{Diagnostic, Result};
 use crate::document::Document;
 use crate::files::{self, Files, Log};
 use crate::format::picture;
 use crate::import::{Setup, Size};
-use crate::params::Assignment;
 use crate::render::{self, Gpu};
 
 const KEYWORD: &str = "slicelight";
@@ -41,7 +42,12 @@ impl Origin {
     pub fn new(gpu: &Gpu, read: &Log) -> Self {
         let found = read.par_iter().filter(|(_, held)| held.is_some());
         let inputs = found.filter_map(|(path, _)| Some((path.clone(), sha256(path)?))).collect();
-        Self { adapter: render::describe(&gpu.adapter), inputs }
+        Self { adapter: user_name::hide(&render::describe(&gpu.adapter)), inputs }
+    }
+
+    /// Each input's hash, once however its path was spelt.
+    fn by_place(&self) -> BTreeMap<PathBuf, &String> {
+        self.inputs.iter().map(|(path, sha256)| (files::place(path), sha256)).collect()
     }
 
     /// Fails if one of `outputs` is an input.
@@ -68,19 +74,12 @@ impl Origin {
             ..flags.clone()
         };
         flags.map_paths(|path| places::name(path, folder).into());
-        // By way of text, a 32-bit number keeps its short form.
-        let text = serde_json::to_string(&flags).map_err(Diagnostic::error)?;
-        let mut settings: serde_json::Map<_, _> = serde_json::from_str(&text).map_err(Diagnostic::error)?;
-        settings.retain(|_, value: &mut Value| !value.is_null());
-        for (key, list) in [("set", flags.set), ("textures", flags.textures)] {
-            let list: Vec<_> = list.iter().map(|given| format!("{}={}", given.name, given.text)).collect();
-            settings.extend((!list.is_empty()).then(|| (key.to_owned(), list.into())));
-        }
+        let mut settings = flags.to_json()?;
+        settings.values_mut().flat_map(texts).for_each(|text| *text = user_name::hide(text));
         let named =
-            |(path, sha256): &(PathBuf, String)| Source { path: places::name(path, folder), sha256: sha256.clone() };
-        let mut inputs: Vec<_> = self.inputs.iter().map(named).collect();
+            |(path, sha256): (PathBuf, &String)| Source { path: places::name(&path, folder), sha256: sha256.clone() };
+        let mut inputs: Vec<_> = self.by_place().into_iter().map(named).collect();
         inputs.sort();
-        inputs.dedup();
         let (version, adapter) = (env!("CARGO_PKG_VERSION").into(), self.adapter.clone());
         Ok(Record { format: FORMAT, version, adapter, settings, frame: None, inputs })
     }
@@ -153,12 +152,13 @@ impl Record {
     /// The flags that make the PNG at `png` again, with the inputs found.
     pub fn flags(&self, png: &Path) -> Result<Setup> {
         let mut settings = self.settings.clone();
-        let mut list = |key| -> Result<Vec<Assignment>> {
-            let texts = settings.remove(key).map_or(Ok(Vec::new()), serde_json::from_value::<Vec<String>>);
-            texts.map_err(damaged)?.iter().map(|text| text.parse().map_err(damaged)).collect()
-        };
-        let (set, textures) = (list("set")?, list("textures")?);
-        let mut flags = Setup { set, textures, ..serde_json::from_value(settings.into()).map_err(damaged)? };
+        for text in settings.values_mut().flat_map(texts) {
+            *text = user_name::restore(text).ok_or_else(|| {
+                Diagnostic::error(format!("its record hides the name of another user, in `{text}`"))
+                    .help("set the environment variable USER to that name")
+            })?;
+        }
+        let mut flags = Setup::from_json(settings).map_err(damaged)?;
         let mut missing = None;
         flags.map_paths(|name| {
             self.find(&name.to_string_lossy(), files::folder_of(png))
@@ -182,23 +182,48 @@ impl Record {
                 None => false,
             })
         };
-        places::candidates(name, folder).find(is_right).or_else(|| places::candidates(name, folder).next())
+        let called = || places::candidates(name, folder).filter(|path| places::is_called(path, name));
+        called().find(is_right).or_else(|| places::candidates(name, folder).find(is_right)).or_else(|| called().next())
     }
 
-    /// The inputs that `now` does not have with the same content.
-    pub fn changed_inputs(&self, now: &Origin) -> Vec<&str> {
-        let same = |input: &Source| {
-            let name = Path::new(&input.path).file_name().unwrap_or_default();
-            let is_named = |path: &Path| path.file_name().is_some_and(|other| other.eq_ignore_ascii_case(name));
-            now.inputs.iter().any(|(path, sha256)| *sha256 == input.sha256 && is_named(path))
-        };
-        self.inputs.iter().filter(|input| !same(input)).map(|input| input.path.as_str()).collect()
+    /// The inputs that `now` has with other content or not at all, and those that only it has.
+    pub fn changed_inputs(&self, now: &Origin) -> Vec<String> {
+        let read: Vec<_> = now.by_place().into_iter().map(|(path, sha256)| (Tail::of(&path), path, sha256)).collect();
+        // Each recorded input is paired with one file, the best fits first. Content only decides between equal fits.
+        let mut pairs = Vec::new();
+        for (old, input) in self.inputs.iter().enumerate() {
+            let name = Tail::of(Path::new(&input.path));
+            for (new, (path, _, sha256)) in read.iter().enumerate() {
+                pairs.extend(name.fit(path).map(|fit| (fit, **sha256 == input.sha256, old, new)));
+            }
+        }
+        pairs.sort_unstable();
+        let (mut is_same, mut is_paired) = (vec![None; self.inputs.len()], vec![false; read.len()]);
+        for (_, same, old, new) in pairs.into_iter().rev() {
+            if is_same[old].is_none() && !is_paired[new] {
+                (is_same[old], is_paired[new]) = (Some(same), true);
+            }
+        }
+        let changed = self.inputs.iter().zip(is_same).filter(|(_, same)| *same != Some(true));
+        let added = read.iter().zip(is_paired).filter(|(_, paired)| !paired);
+        let added = added.map(|((_, path, _), _)| format!("{} (new)", places::name(path, Path::new("."))));
+        changed.map(|(input, _)| input.path.clone()).chain(added).collect()
     }
 
     /// The release and adapter that made the PNG, if they are not those of `now`.
     pub fn other_maker(&self, now: &Origin) -> Option<String> {
         (self.version != env!("CARGO_PKG_VERSION") || self.adapter != now.adapter)
             .then(|| format!("Slicelight {} on {}", self.version, self.adapter))
+    }
+}
+
+/// Every string in `value`.
+fn texts(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(list) => list.iter_mut().flat_map(texts).collect(),
+        Value::Object(table) => table.values_mut().flat_map(texts).collect(),
+        _ => Vec::new(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Interprets files as parts of a scene.
 
 mod allowance;
+mod arguments;
 pub mod cocos;
 pub mod d3d9;
 mod drive;

@@ -154,3 +154,54 @@ fn a_model_of_any_scale_shows_in_the_first_frame() {
     assert!(counts.iter().all(|count| *count > 4000 && count.abs_diff(counts[0]) < 20), "{counts:?}");
     assert_has(&folder.run(2, "capture wall.obj --camera 1,2,3 --target 1,2,3 -o a.png"), &["looks nowhere"]);
 }
+
+#[test]
+fn a_user_s_name_is_hidden_in_file_names_and_options_and_redo_still_works() {
+    let folder = folder();
+    let run = |user: &str, line: &str| {
+        let output = folder.command(line).env("USER", user).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    folder.write("lib/carolsTint.glsl", "const float RED = 0.2;");
+    let main = "uniform float byCarol;\nvoid main() { gl_FragColor = vec4(RED, byCarol, CAROL_BLUE, 1.0); }";
+    folder.write("Carol.frag", format!("#include \"lib/carolsTint.glsl\"\n{main}"));
+    folder.write("Another.frag", "void main() { gl_FragColor = vec4(1.0); }");
+    folder.solid("art/CAROL-2.png", [9, 8, 7, 255]);
+    for (name, line, colour) in [
+        ("a.png", "Carol.frag --set byCarol=0.4 -D CAROL_BLUE=0.6", [51, 102, 153, 255]),
+        ("b.png", "art/CAROL-2.png", [9, 8, 7, 255]),
+    ] {
+        assert_eq!(run("carol", &format!("capture {line} --size 8x8 -o {name}")), (true, String::new()));
+        let (before, text) = (folder.read(name), record(&folder, name).to_string());
+        assert!(!text.to_lowercase().contains("carol"), "{text}");
+        assert_eq!(run("carol", &format!("capture --redo {name}")), (true, String::new()));
+        assert!(folder.read(name) == before && centre(&folder.image(name)) == colour);
+    }
+    // Anyone finds a file by its hash, but no other name is put into an option.
+    assert_eq!(run("david", "capture --redo b.png -o c.png"), (true, String::new()));
+    assert_has(&run("david", "capture --redo a.png").1, &["error", "another user"]);
+    std::fs::remove_file(folder.path("Carol.frag")).unwrap();
+    assert_has(&run("carol", "capture --redo a.png -o d.png").1, &["cannot find its input *.frag"]);
+}
+
+#[test]
+fn redo_in_place_notices_a_texture_that_appeared_and_two_that_swapped() {
+    let folder = folder();
+    folder.write("m.obj", format!("mtllib m.mtl\n{}usemtl a\nf 1/1 2/2 3/3\nusemtl b\nf 1/1 3/3 4/4\n", wall(1.0)));
+    let (red, green) = ([255, 0, 0, 255], [0, 255, 0, 255]);
+    for [first, second] in [["a/t.png", "b/t.png"], ["t.png", "c/t.png"], ["u.png", "v.png"]] {
+        folder.write("m.mtl", format!("newmtl a\nmap_Kd {first}\nnewmtl b\nmap_Kd {second}"));
+        folder.solid(first, red);
+        folder.run(0, "capture m.obj --size 8x8 -o shot.png");
+        folder.run(0, "capture --redo shot.png");
+        folder.solid(second, red);
+        assert_has(&folder.run(2, "capture --redo shot.png"), &["changed since", "(new)"]);
+        folder.solid(second, green);
+        folder.run(0, "capture m.obj --size 8x8 -o shot.png");
+        let before = folder.read("shot.png");
+        folder.solid(first, green);
+        folder.solid(second, red);
+        assert_has(&folder.run(2, "capture --redo shot.png"), &["changed since", first, second]);
+        assert!(folder.read("shot.png") == before);
+    }
+}
