@@ -63,17 +63,19 @@ const DIGITS: [Key; 9] =
 impl Editor {
     pub(super) fn read_keys(&mut self, context: &egui::Context) {
         let typing = context.text_edit_focused();
+        let has_focus = context.memory(|memory| memory.focused().is_some());
         for (modifiers, key, action, _) in SHORTCUTS {
-            // A text field keeps the plain keys, and its own undo.
-            let is_free = !typing
-                || matches!(key, Key::F5 | Key::F12)
-                || modifiers.command && !matches!(action, Action::Undo | Action::Redo);
-            for _ in 0..if is_free { context.input_mut(|input| input.count_and_consume_key(modifiers, key)) } else { 0 }
-            {
+            // A text field keeps the plain keys, and its own undo. Any control that Tab has reached keeps those that work it.
+            let is_free = match key {
+                Key::F5 | Key::F12 => true,
+                Key::Tab | Key::Space | Key::Enter => !has_focus,
+                _ => !typing || modifiers.command && !matches!(action, Action::Undo | Action::Redo),
+            };
+            if is_free && context.input_mut(|input| input.consume_key(modifiers, key)) {
                 if key == Key::Tab {
                     context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
                 }
-                if typing { self.waiting.push(action.clone()) } else { self.perform(context, action.clone()) }
+                if typing { self.waiting.push(action) } else { self.perform(context, action) }
             }
         }
         // Shift changes what a digit's key types, so the key's place decides.

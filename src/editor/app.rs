@@ -134,6 +134,10 @@ impl Editor {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         if ui.ctx().cumulative_frame_nr() == 0 {
             set_style(ui);
+            super::input::install(ui.ctx());
+        }
+        if super::input::is_behind(ui.ctx()) {
+            ui.ctx().request_repaint();
         }
         self.follow_files();
         if self.dialog.is_none() {

@@ -2,54 +2,18 @@
 
 use std::path::Path;
 
-use clap::{Args, FromArgMatches, ValueEnum};
-
 use super::Editor;
 use crate::capture::{Origin, Record};
-use crate::diag::{Diagnostic, Result};
-use crate::files::quote;
-use crate::import::Setup;
-use crate::params::Value;
+use crate::diag::Result;
+use crate::files::{self, quote};
+use crate::import::{Setup, ShotSetup, Size};
+use crate::params::Assignment;
 use crate::render::Gpu;
 
-fn word(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-}
-
 impl Editor {
-    /// The arguments after `slicelight` that capture what the viewport shows, but for the output's name.
-    pub fn command_arguments(&self) -> Vec<String> {
+    /// The flags that capture what the viewport shows: those of the window, with its view and its edits.
+    fn capture_flags(&self) -> Setup {
         let (flags, document) = (self.session.flags(), self.session.document());
-        let (stage, view, size) = (document.stage(), self.described_view(), self.capture_size());
-        let path = |path: &std::path::PathBuf| crate::files::identity(path).display().to_string();
-        let point = |point: crate::import::Point| Value::from(point.0.to_array()).to_string();
-        let mut arguments: Vec<String> =
-            ["capture".to_owned()].into_iter().chain(flags.files.iter().map(path)).collect();
-        let mut flag = |name: &str, values: &mut dyn Iterator<Item = String>| {
-            arguments.extend(values.flat_map(|value| [name.to_owned(), value]))
-        };
-        let single = [
-            ("--format", flags.format.as_ref().map(word)),
-            ("--stage", Some(word(&stage.kind))),
-            ("--shape", flags.shape.as_ref().map(word)),
-            ("--effect", flags.effect.clone()),
-            ("--technique", flags.technique.clone()),
-            ("--keyframe", flags.keyframe.clone()),
-            ("--engine", flags.engine.as_ref().map(path)),
-            ("--background", flags.background.map(|color| Value::from(color.0.to_array()).to_string())),
-            ("--fog-scale", Some(stage.fog_scale).filter(|&scale| scale != 1.0).map(|scale| scale.to_string())),
-            ("--shot", view.from),
-            ("--camera", view.camera.map(point)),
-            ("--target", view.target.map(point)),
-            ("--fov", view.fov.map(|fov| fov.to_string())),
-            ("--time", view.time.map(|time| time.to_string())),
-            ("--size", Some(format!("{}x{}", size.x, size.y))),
-            ("--samples", flags.samples.map(|samples| samples.to_string())),
-            ("--frames", document.setup.frames.map(|_| "1".to_owned())),
-        ];
-        single.into_iter().for_each(|(name, value)| flag(name, &mut value.into_iter()));
-        flag("-D", &mut flags.define.iter().cloned());
-        flag("-I", &mut flags.include.iter().map(path));
         // In the studio, setting one of a group's values turns the group on, so its flag is spelt out too.
         let changed = self.session.changed_values();
         let switches = |name: &str| {
@@ -59,23 +23,43 @@ impl Editor {
                     .is_some_and(|group| changed.keys().any(|changed| changed.starts_with(group)))
         };
         let shown = document.values.iter().filter(|(name, _)| changed.contains_key(*name) || switches(name));
-        flag("--set", &mut shown.map(|(name, value)| format!("{name}={value}")));
-        flag(
-            "--texture",
-            &mut self.session.edits().textures.iter().map(|(slot, file)| format!("{slot}={}", path(file))),
-        );
-        arguments.extend(flags.fixed_function.then(|| "--fixed-function".to_owned()));
-        arguments.extend(flags.transparent.then(|| "--transparent".to_owned()));
-        arguments
+        let textures = self.session.edits().textures.iter();
+        let ShotSetup { from: shot, camera, target, fov, time, .. } = self.described_view();
+        let mut flags = Setup {
+            set: shown.map(|(name, value)| Assignment::new(name, value)).collect(),
+            textures: textures.map(|(slot, file)| Assignment::new(slot, file.display())).collect(),
+            stage: Some(document.stage().kind),
+            fog_scale: flags.fog_scale.or(Some(document.stage().fog_scale).filter(|&scale| scale != 1.0)),
+            shot,
+            camera,
+            target,
+            fov,
+            time,
+            size: Some(Size(self.capture_size())),
+            // It is a still.
+            frames: document.setup.frames.map(|_| 1),
+            orbit: false,
+            sweep: None,
+            sheet: false,
+            shard: None,
+            resume: false,
+            ..flags.clone()
+        };
+        flags.map_paths(|path| files::place(path).display().to_string().into());
+        flags
+    }
+
+    /// The arguments after `slicelight` that capture what the viewport shows, but for the output's name.
+    pub fn command_arguments(&self) -> Vec<String> {
+        // Only a path that is not text has no spelling, and these have been made text.
+        let arguments = self.capture_flags().to_arguments().unwrap_or_default();
+        ["capture".to_owned()].into_iter().chain(arguments).collect()
     }
 
     /// The record for a PNG at `path` of what the viewport shows.
     pub(super) fn record(&self, gpu: &Gpu, path: &Path) -> Result<Record> {
-        let words = Setup::augment_args(clap::Command::new("capture")).try_get_matches_from(self.command_arguments());
-        let flags = words.and_then(|words| Setup::from_arg_matches(&words)).map_err(Diagnostic::error)?;
-        let mut read = self.session.watched().1.clone();
-        read.retain(|file, _| self.session.against().is_none_or(|(other, _)| other != file));
-        Ok(Origin::new(gpu, &read).record(&flags, self.session.document(), path)?.for_frame(0))
+        let origin = Origin::new(gpu, self.session.sources());
+        Ok(origin.record(&self.capture_flags(), self.session.document(), path)?.for_frame(0))
     }
 
     pub(super) fn command(&self) -> String {

@@ -8,6 +8,7 @@ mod color_picker;
 mod command;
 mod controls;
 mod dialogs;
+mod input;
 mod lists;
 mod navigation;
 mod paradise_panel;

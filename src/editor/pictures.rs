@@ -141,34 +141,31 @@ impl Pictures {
         Ok((at, Readback::start_part(self.renderer.gpu(), texture, at, UVec2::ONE).finish()?.get_pixel(0, 0).0))
     }
 
-    /// Paints the interface into `target`. With none, only its textures are brought up to date.
-    pub fn paint(&mut self, context: &egui::Context, mut output: egui::FullOutput, target: Option<&wgpu::Texture>) {
+    /// Paints the interface into `target`.
+    pub fn paint(&mut self, context: &egui::Context, mut output: egui::FullOutput, target: &wgpu::Texture) {
         let Gpu { device, queue, .. } = self.renderer.gpu();
         for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
         }
-        if let Some(target) = target {
-            let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-            let screen = egui_wgpu::ScreenDescriptor {
-                size_in_pixels: [target.width(), target.height()],
-                pixels_per_point: output.pixels_per_point,
-            };
-            let mut encoder =
-                device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("interface") });
-            let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-            // Over black, a picture's colours show as they are, whatever alpha its shaders wrote.
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-            let view = target.create_view(&Default::default());
-            let color_attachments =
-                &[Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
-            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                label: Some("interface"),
-                color_attachments,
-                ..Default::default()
-            });
-            self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
-            queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        }
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [target.width(), target.height()],
+            pixels_per_point: output.pixels_per_point,
+        };
+        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("interface") });
+        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        // Over black, a picture's colours show as they are, whatever alpha its shaders wrote.
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+        let view = target.create_view(&Default::default());
+        let color_attachments =
+            &[Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("interface"),
+            color_attachments,
+            ..Default::default()
+        });
+        self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
         std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));
     }
 }

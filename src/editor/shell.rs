@@ -10,7 +10,7 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use super::{Editor, Options};
+use super::{Editor, Options, input};
 use crate::diag::{Diagnostic, Result};
 use crate::document::Session;
 use crate::render::Gpu;
@@ -20,6 +20,8 @@ const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1440.0, 810.0);
 const LEAST_SIZE: LogicalSize<f64> = LogicalSize::new(640.0, 400.0);
 /// A device that is lost again within this time would only go on being lost.
 const RELAPSE: Duration = Duration::from_secs(30);
+/// How often a hidden window looks whether it is back. Not every system says so.
+const HIDDEN_POLL: Duration = Duration::from_millis(250);
 
 /// Runs the window until it is closed. `note` is given each message that the window shows.
 pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
@@ -131,13 +133,21 @@ impl Shell {
 
     fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
-        if open.is_minimised() {
-            // Not every system says when the window is back.
-            events.set_control_flow(ControlFlow::wait_duration(Duration::from_millis(250)));
-            return Ok(());
-        }
+        // Only showing a frame limits their rate, so none is made that cannot be shown.
+        let Some(frame) = open.next_frame(&self.waker) else {
+            events.set_control_flow(ControlFlow::wait_duration(HIDDEN_POLL));
+            return open.gpu.loss().map_or_else(|| open.gpu.check(), Err);
+        };
         let context = open.input.egui_ctx().clone();
-        let mut output = context.run_ui(open.input.take_egui_input(&open.window), |ui| self.editor.ui(ui));
+        let mut output = egui::FullOutput::default();
+        loop {
+            // Only the last pass says when to draw again.
+            output.viewport_output.clear();
+            output.append(context.run_ui(open.input.take_egui_input(&open.window), |ui| self.editor.ui(ui)));
+            if self.editor.closed || !input::is_behind(&context) {
+                break;
+            }
+        }
         open.input.handle_platform_output(&open.window, std::mem::take(&mut output.platform_output));
         self.editor.take_messages().iter().for_each(|message| (self.note)(message));
         let title = self.editor.title();
@@ -152,16 +162,13 @@ impl Shell {
         if self.editor.closed {
             events.exit();
         }
-        let frame = open.next_frame(&self.waker);
         // egui would panic on a lost device.
         open.gpu.loss().map_or(Ok(()), Err)?;
         if let Some(pictures) = &mut self.editor.pictures {
-            pictures.paint(&context, output, frame.as_ref().map(|frame| &frame.texture));
+            pictures.paint(&context, output, &frame.texture);
         }
-        if let Some(frame) = frame {
-            open.window.pre_present_notify();
-            open.gpu.queue.present(frame);
-        }
+        open.window.pre_present_notify();
+        open.gpu.queue.present(frame);
         open.gpu.check()
     }
 
@@ -189,17 +196,11 @@ impl Shell {
 }
 
 impl Open {
-    /// No frame is made then, so that a playing scene costs nothing.
-    fn is_minimised(&self) -> bool {
-        let size = self.window.inner_size();
-        size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true)
-    }
-
-    /// The texture to show next; `None` while the window is minimised or hidden.
+    /// The texture to show next; `None` while the window is minimised or covered.
     fn next_frame(&mut self, waker: &EventLoopProxy<()>) -> Option<wgpu::SurfaceTexture> {
         let largest = self.gpu.device.limits().max_texture_dimension_2d;
         let size = (self.window.inner_size().width.min(largest), self.window.inner_size().height.min(largest));
-        if size.0 == 0 || size.1 == 0 {
+        if size.0 == 0 || size.1 == 0 || self.window.is_minimized() == Some(true) {
             return None;
         }
         if size != (self.configuration.width, self.configuration.height) {
@@ -253,10 +254,17 @@ impl ApplicationHandler for Shell {
                 self.redraw_or_recover(events).unwrap_or_else(|error| self.fail(events, error))
             }
             WindowEvent::CloseRequested => {
+                let window = Arc::clone(&open.window);
+                // What was typed before it may be an edit.
+                if !open.input.egui_input().events.is_empty()
+                    && let Err(error) = self.redraw_or_recover(events)
+                {
+                    return self.fail(events, error);
+                }
                 self.editor.request_close();
                 // There may be a question to see.
-                open.window.set_minimized(false);
-                if self.editor.closed { events.exit() } else { open.window.request_redraw() }
+                window.set_minimized(false);
+                if self.editor.closed { events.exit() } else { window.request_redraw() }
             }
             // The window is gone, so there is nobody to ask; the journal keeps any edits.
             WindowEvent::Destroyed => events.exit(),
@@ -274,6 +282,7 @@ impl ApplicationHandler for Shell {
 /// One that finds on the system the letters that its own fonts lack, such as those of a Chinese path.
 fn context() -> egui::Context {
     let context = egui::Context::default();
+    input::install(&context);
     context.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
     context
 }

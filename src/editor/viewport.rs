@@ -97,6 +97,9 @@ impl Editor {
             ui.ctx().request_repaint();
         }
         let handle = self.steer(ui, &response, &scene);
+        if super::input::is_behind(ui.ctx()) {
+            return;
+        }
         let shown = self.show_picture(ui, &response);
         // An original that cannot be drawn is not tried again on every frame.
         self.original &= self.attempt(shown).is_some();

@@ -71,6 +71,115 @@ pub fn drop_file(window: &mut Window, path: PathBuf) {
     window.run();
 }
 
+/// The events of `keys`, which are words to type, or keys such as `<Tab>` and `<ctrl+S>`.
+fn typed(keys: &str) -> Vec<egui::Event> {
+    let mut events = Vec::new();
+    let mut stroke = |key: Option<Key>, modifiers, text: Option<char>| {
+        let event =
+            |pressed| key.map(|key| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+        events.push(egui::Event::ModifiersChanged(modifiers));
+        events
+            .extend([event(true), text.map(|text| egui::Event::Text(text.into())), event(false)].into_iter().flatten());
+    };
+    for word in keys.split(' ') {
+        if let Some(name) = word.strip_prefix('<').and_then(|word| word.strip_suffix('>')) {
+            let held = |name_of, modifier| if name.contains(name_of) { modifier } else { Modifiers::NONE };
+            let modifiers = held("ctrl+", Modifiers::COMMAND) | held("shift+", Modifiers::SHIFT);
+            stroke(Key::from_name(name.rsplit('+').next().unwrap()), modifiers, None);
+        } else {
+            word.chars().for_each(|letter| stroke(Key::from_name(&letter.to_string()), Modifiers::NONE, Some(letter)));
+        }
+    }
+    events
+}
+
+fn clicked(window: &Window, label: &str) -> Vec<egui::Event> {
+    let (pos, button) = (window.get_by_label(label).rect().center(), egui::PointerButton::Primary);
+    let event = |pressed| egui::Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+    vec![egui::Event::PointerMoved(pos), event(true), event(false)]
+}
+
+/// Delivers them as after a slow frame.
+fn all_at_once(window: &mut Window, events: &[Vec<egui::Event>]) {
+    window.input_mut().events.extend(events.concat());
+    while window.try_run().is_err() {}
+}
+
+#[test]
+fn keys_and_clicks_that_arrive_in_one_frame_go_where_they_were_meant() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    let view = window.state().view();
+    let [red, blue, start, end, textures] =
+        ["fog.color 0", "fog.color 2", "fog.start value", "fog.end value", "Textures"]
+            .map(|label| clicked(&window, label));
+    all_at_once(&mut window, &[red, typed("0.55 <Tab> 0.35 <Tab> 0.25 <Enter>")]);
+    assert_eq!(value(&window, "fog.color"), "0.55,0.35,0.25");
+    all_at_once(&mut window, &[blue, typed("0.3 <shift+Tab> 0.29 <Backspace> <shift+Tab> 0.1 <ctrl+S>")]);
+    assert_eq!(on_disk(&folder, "fog.color"), "0.1,0.2,0.3");
+    // The first Tab reaches a slider.
+    all_at_once(&mut window, &[start.clone(), typed("12 <Tab> <Tab> 340 <Enter>")]);
+    assert_eq!(["fog.start", "fog.end"].map(|name| value(&window, name)), ["12", "340"]);
+    all_at_once(&mut window, &[end.clone(), typed("9 <Escape>"), start, typed("21 <Enter> <ctrl+Z>")]);
+    assert_eq!(["fog.start", "fog.end"].map(|name| value(&window, name)), ["12", "340"]);
+    all_at_once(&mut window, &[end, typed("432"), textures]);
+    assert_eq!(value(&window, "fog.end"), "432");
+    let scene = folder.path("b1.toml");
+    all_at_once(
+        &mut window,
+        &[typed("<ctrl+E>"), vec![egui::Event::Text(scene.display().to_string())], typed("<Enter> <ctrl+Q>")],
+    );
+    assert_has(&folder.text("b1.toml"), &["fog.end = 432"]);
+    let editor = window.state();
+    assert_eq!((editor.closed, editor.panels, editor.compare, editor.view()), (true, true, Compare::Off, view));
+}
+
+#[test]
+fn a_click_counts_though_a_slow_frame_comes_before_its_release() {
+    let folder = folder();
+    let mut window = window(&folder, "psp-legends", "@E.DAT");
+    let mut press = clicked(&window, "fog.end value");
+    let release = press.split_off(2);
+    all_at_once(&mut window, &[press]);
+    window.run_steps(10);
+    all_at_once(&mut window, &[release, typed("77 <Enter>")]);
+    assert_eq!(value(&window, "fog.end"), "77");
+}
+
+#[test]
+fn every_option_is_spelt_out_again() {
+    use clap::{Args, FromArgMatches};
+    use slicelight::import::Setup;
+    let command = Setup::augment_args(clap::Command::new("").no_binary_name(true));
+    for option in command.get_arguments() {
+        let choices = option.get_possible_values().into_iter().map(|value| value.get_name().to_owned());
+        let samples = ["-a b", "a=1..2", "4", "-0.1", "0.1,0.2,0.3", "-1,2,3", "3x2", "1/2"].map(String::from);
+        let lines = choices
+            .chain(samples)
+            .map(|value| option.get_long().map_or(value.clone(), |long| format!("--{long}={value}")));
+        let parsed = |word| Setup::from_arg_matches(&command.clone().try_get_matches_from([word]).ok()?).ok();
+        let setups: Vec<_> =
+            lines.chain(option.get_long().map(|long| format!("--{long}"))).filter_map(parsed).collect();
+        assert!(!setups.is_empty(), "no sample suits {}", option.get_id());
+        for setup in setups {
+            assert_ne!(setup, Setup::default());
+            assert_eq!(setup_from(setup.to_arguments().unwrap()), setup);
+            assert_eq!(Setup::from_json(setup.to_json().unwrap()).unwrap(), setup);
+        }
+    }
+}
+
+#[test]
+fn a_copied_command_has_the_options_that_the_window_was_given() {
+    let folder = folder();
+    folder
+        .write("two.hlsl", "float4 main() : COLOR { return 1; }\nfloat4 blur() : COLOR { return float4(0, 0, 1, 1); }");
+    let window = window(&folder, "ps2", "@two.hlsl -E blur -T ps_3_0 --legacy-multiply --fog-scale 1 --orbit");
+    let line = window.state().command_arguments().join(" ");
+    assert_has(&line, &["-E blur -T ps_3_0 --legacy-multiply", "--fog-scale 1"]);
+    assert!(!line.contains("--orbit"));
+}
+
 #[test]
 fn every_parameter_has_a_control_that_search_finds_and_showing_it_changes_nothing() {
     for variant in ["psp-legends", "ps2"] {

@@ -306,3 +306,40 @@ fn the_a_b_view_draws_the_original_beside_its_translation_or_port() {
         });
     }
 }
+
+#[test]
+fn typing_during_a_slow_frame_loses_nothing() {
+    let mut desktop = Desktop::new();
+    desktop.folder.write("E.DAT", sample_bytes("psp-legends"));
+    desktop.start("E.DAT --size 800x450 --shot vista", "1");
+    let program = desktop.program.as_ref().unwrap().0.id().to_string();
+    let signal =
+        |name| assert!(Command::new("sh").args(["-c", &format!("kill -{name} {program}")]).status().unwrap().success());
+    desktop.copied_flags();
+    // A stopped program finds all the events at once, as after a frame of any length.
+    signal("STOP");
+    desktop.xdotool("mousemove 662 195 click 1 key 0 period 5 5 Tab 0 period 9 Tab 0 period 2 5");
+    desktop.xdotool("key shift+Tab 0 period 3 5 Return ctrl+s ctrl+e b 1 period t o m l Return ctrl+q");
+    signal("CONT");
+    desktop.wait_for_exit();
+    assert_eq!(on_disk(&desktop.folder, "fog.color"), "0.55,0.35,0.25");
+    assert_has(&desktop.folder.text("b1.toml"), &["shot = \"vista\""]);
+}
+
+#[test]
+fn a_capture_from_the_window_is_made_again_with_all_its_options() {
+    let mut desktop = Desktop::new();
+    let shader =
+        "float4 main() : COLOR { return float4(1, 0, 0, 1); }\nfloat4 blur() : COLOR { return float4(0, 0, 1, 1); }";
+    desktop.folder.write("two.hlsl", shader);
+    // What only the other side reads is no input of the picture.
+    desktop.folder.write("other.hlsl", "#include \"other.fxh\"");
+    desktop.folder.write("other.fxh", shader);
+    desktop.start("two.hlsl -E blur --against other.hlsl --no-panels --size 320x180", "1");
+    desktop.xdotool("key F12");
+    wait_for("the capture", || desktop.folder.path("slicelight-0001.png").exists());
+    let before = desktop.folder.read("slicelight-0001.png");
+    desktop.folder.run(0, "capture --redo slicelight-0001.png");
+    assert_eq!(middle(&desktop.folder.image("slicelight-0001.png")), [0.0, 0.0, 255.0]);
+    assert!(desktop.folder.read("slicelight-0001.png") == before);
+}
