@@ -1,6 +1,8 @@
 //! Other people's files. `SLICELIGHT_SAMPLES` names a folder that holds Khronos's sample models in `gltf`,
 //! World of Warcraft's effect files in `wfx`, and shaders that state their colour in `glsl`.
 
+mod snapshots;
+
 use std::path::PathBuf;
 
 use crate::hlsl::stated;

@@ -1,0 +1,3 @@
+#if 1
+#error not for this platform
+#endif

@@ -1,0 +1,2 @@
+#include "nowhere.glsl"
+void main() {}

@@ -1,0 +1,2 @@
+#include "macro.inc"
+void main() { gl_FragColor = SHADE(1.0); }

@@ -1,0 +1,1 @@
+#define SHADE(x) vec4(x * missing)

@@ -1,0 +1,4 @@
+void main() {
+	float x = 1.0
+	gl_FragColor = vec4(x);
+}

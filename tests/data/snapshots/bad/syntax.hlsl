@@ -1,0 +1,3 @@
+float4 main() : COLOR {
+    return float4(1, 0, 0, 1;
+}

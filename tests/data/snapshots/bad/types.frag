@@ -1,0 +1,1 @@
+void main() { gl_FragColor = vec4(1.0) + vec3(1.0); }

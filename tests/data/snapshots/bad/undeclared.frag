@@ -1,0 +1,2 @@
+uniform float amount;
+void main() { gl_FragColor = vec4(amuont); }

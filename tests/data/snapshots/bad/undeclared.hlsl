@@ -1,0 +1,2 @@
+float4 Tint;
+float4 main() : COLOR { return Tnit; }

@@ -1,0 +1,2 @@
+varying vec2 v;
+void main() { gl_FragColor = v.xyxy; }
