@@ -11,6 +11,7 @@ use super::{Progress, Record, develop, gif};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Frames;
 use crate::files::{self, Staged};
+use crate::import::Content;
 use crate::render::Renderer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,19 +34,27 @@ impl Film {
         }
     }
 
-    /// Draws all the frames into `path`. If the work fails or is stopped, that stays as it was.
+    pub fn content(self) -> Content {
+        match self {
+            Self::Apng => Content::Png,
+            Self::Gif => Content::Gif,
+            Self::Mp4 => Content::Mp4,
+            Self::Webm => Content::Webm,
+        }
+    }
+
+    /// Draws all the frames into `staged`, which the caller then commits.
     pub fn write(
         self,
         renderer: &mut Renderer,
         progress: &dyn Progress,
         frames: &Frames,
-        path: &Path,
+        staged: &Staged,
         record: &Record,
         report: &mut Report,
     ) -> Result<()> {
         let failed = |error: &dyn std::fmt::Display| Diagnostic::error(format!("cannot write the file: {error}"));
         let video = matches!(self, Self::Mp4 | Self::Webm).then(|| Video::plan(self, frames, report)).transpose()?;
-        let staged = Staged::new(path, &[])?;
         let file = || File::create(staged.path()).map(BufWriter::new).map_err(|error| failed(&error));
         let jobs = (0..frames.count).map(|frame| (frame, frames.get(frame)));
         let as_drawn = |_, picture: Result<RgbaImage>| picture;
@@ -90,7 +99,6 @@ impl Film {
         };
         let written = write();
         progress.go_on()?;
-        written.map_err(|error| error.in_file(path))?;
-        staged.commit()
+        written
     }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::{Progress, Record, develop};
 use crate::diag::Result;
 use crate::document::Frames;
-use crate::files::Staged;
+use crate::files::{Files, Staged};
+use crate::import::Content;
 use crate::render::Renderer;
 
 /// Draws each numbered frame to its path. With `resume`, a whole file that has the frame's record is left alone.
@@ -13,6 +14,7 @@ use crate::render::Renderer;
 /// A new file appears as soon as it is whole, so that even a run that is killed can be resumed. An old one is replaced
 /// at the end, or when `progress` stops the work. If the work fails, the new files are removed and the old ones stay.
 pub fn write_numbered(
+    files: &Files,
     renderer: &mut Renderer,
     progress: &dyn Progress,
     frames: &Frames,
@@ -30,7 +32,9 @@ pub fn write_numbered(
         renderer,
         progress,
         missing.map(|(frame, path)| ((frame, path), frames.get(frame))),
-        |(frame, path), picture| Ok((Staged::new(&path, &record.for_frame(frame).encode(&picture?)?)?, path)),
+        |(frame, path), picture| {
+            Ok((files.stage(&path, Content::Png, &record.for_frame(frame).encode(&picture?)?)?, path))
+        },
         |(staged, path)| {
             if path.symlink_metadata().is_ok() {
                 replacements.push(staged);
@@ -40,8 +44,8 @@ pub fn write_numbered(
         },
     );
     if outcome.is_err() {
-        created.iter().for_each(|path| _ = std::fs::remove_file(path));
+        created.iter().for_each(|path| _ = files.remove_output(path));
     }
     outcome?;
-    replacements.into_iter().try_for_each(Staged::commit)
+    Staged::commit_all(replacements)
 }

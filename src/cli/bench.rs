@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use crate::capture;
 use crate::diag::{Diagnostic, Report, Result};
+use crate::files::Files;
 use crate::import::Setup;
 
 #[derive(clap::Args)]
@@ -15,9 +16,8 @@ pub struct Arguments {
     setup: Setup,
 }
 
-pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<()> {
-    let (document, mut renderer) =
-        super::open_for_drawing(&crate::files::Files::default(), Setup { orbit: true, ..setup }, report)?;
+pub fn run(files: &Files, Arguments { json, setup }: Arguments, report: &mut Report) -> Result<()> {
+    let (document, mut renderer) = super::open_for_drawing(files, Setup { orbit: true, ..setup }, report)?;
     if !capture::fits_device(document.size()) {
         return Err(Diagnostic::error("bench draws each frame at once, and this size needs tiles"));
     }

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use super::progress::Bar;
 use crate::capture::{self, Film, Origin, Progress, Record};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{self, Files, Staged};
-use crate::import::Setup;
-use crate::import::Shard;
+use crate::files::{self, Files};
+use crate::import::{Content, Setup, Shard};
 
 const FRAME: &str = "{frame}";
 
@@ -46,7 +45,7 @@ impl Form {
     }
 }
 
-pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) -> Result<()> {
+pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: &mut Report) -> Result<()> {
     let in_place = output.is_none();
     let output = output.or(redo.clone()).unwrap_or_default();
     let form = Form::of(&output)?;
@@ -64,11 +63,11 @@ pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) ->
     if form == Form::Single && !flags.sheet && flags.sweep.is_none() {
         super::heap::keep_no_large_blocks();
     }
-    let files = Files::recording();
-    let (mut document, mut renderer) = super::open_for_drawing(&files, flags.clone(), report)?;
+    let (opened, log) = files.logging(|files| super::open_for_drawing(files, flags.clone(), report));
+    let (mut document, mut renderer) = opened?;
     renderer.take_images(document.sole_stage());
     super::heap::trim();
-    let (origin, setup) = (Origin::new(renderer.gpu(), &files.into_log()), &document.setup);
+    let (origin, setup) = (Origin::new(renderer.gpu(), &log), &document.setup);
     if let Some((png, record)) = &earlier {
         check_redo(png, record, &origin, in_place, report)?;
     }
@@ -99,17 +98,29 @@ pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) ->
         Form::Numbered => output.to_string_lossy().replace(FRAME, &format!("{frame:04}")).into(),
         _ => output.clone(),
     };
-    origin.keep_inputs(wanted.clone().map(path))?;
+    if output != Path::new("-") && !matches!(form, Form::Film(_)) {
+        let mut frames = wanted.clone().take(if form == Form::Numbered { usize::MAX } else { 1 });
+        frames.try_for_each(|frame| files.check_output(&path(frame), Content::Png))?;
+    }
     flags.frames = Some(count).filter(|_| joined || !frames.are_timed());
     let record = origin.record(&flags, &document, &path(0))?;
 
     super::show_warnings(report);
     let bar = Bar::new(wanted.len(), "frames");
     match form {
-        Form::Film(film) => film.write(&mut renderer, &bar, &frames, &output, &record, report)?,
+        Form::Film(film) => {
+            let staged = files.stage(&output, film.content(), &[])?;
+            film.write(&mut renderer, &bar, &frames, &staged, &record, report)
+                .map_err(|error| if bar.stopped() { error } else { error.in_file(&output) })?;
+            staged.commit()?;
+        }
         _ if sheet => {
             let png = record.encode(&capture::contact_sheet(&mut renderer, &bar, &frames)?)?;
-            if output == Path::new("-") { super::print(png) } else { Staged::new(&output, &png)?.commit() }?;
+            if output == Path::new("-") {
+                super::print(png)
+            } else {
+                files.stage(&output, Content::Png, &png)?.commit()
+            }?;
         }
         _ if output == Path::new("-") => {
             let jobs = wanted.map(|frame| (record.for_frame(frame), frames.get(frame)));
@@ -117,7 +128,7 @@ pub fn run(Arguments { output, redo, setup }: Arguments, report: &mut Report) ->
         }
         _ => {
             let paths = wanted.map(|frame| (frame, path(frame)));
-            capture::write_numbered(&mut renderer, &bar, &frames, paths, &record, setup.resume)?;
+            capture::write_numbered(files, &mut renderer, &bar, &frames, paths, &record, setup.resume)?;
         }
     }
     bar.go_on().map_err(|error| match form {

@@ -41,12 +41,12 @@ pub struct Arguments {
 /// What is checked in a folder, besides what translates and Cocos materials.
 const GAME_FILES: [&str; 5] = ["bndl", "bundle", "blp", "m2", "wmo"];
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (files, setup) = (Files::default(), Setup { strict: arguments.strict, ..arguments.options.into() });
+pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
+    let setup = Setup { strict: arguments.strict, ..arguments.options.into() };
     glsl::defines(&setup.define)?;
     setup.engine.as_deref().map(project::engine_in).transpose()?;
     let is_searched = |path: &PathBuf| match &*files::extension(path) {
-        "mtl" => Input::read(&files, path).is_ok(),
+        "mtl" => Input::read(files, path).is_ok(),
         other => super::translate::SEARCHED.contains(&other) || GAME_FILES.contains(&other),
     };
     let mut paths = Vec::new();
@@ -61,8 +61,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         paths.extend(found);
     }
-    let library = Library::new(&files);
-    let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_paradise(path, None)).collect();
+    let library = Library::new(files);
+    let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_paradise(files, path, None)).collect();
     let paired = Setup { technique: arguments.technique, ..setup.clone() };
     if let Some(name) = &paired.technique {
         if bundles.is_empty() {
@@ -77,7 +77,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         let outcomes = match bundles.iter().find(|bundle| bundle.path == *path) {
             Some(bundle) => paradise::check::file(bundle, &bundles, &mut report).map(named),
             None => programs(&library, path, &setup, arguments.permutations, &mut report).and_then(|outcomes| {
-                paradise::check::shader(&files, path, &bundles, &paired, &mut report).map(|()| outcomes)
+                paradise::check::shader(files, path, &bundles, &paired, &mut report).map(|()| outcomes)
             }),
         };
         let outcomes = outcomes.unwrap_or_else(|error| vec![Err(error)]);

@@ -12,6 +12,7 @@ use crate::compare::{self, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files, Staged};
 use crate::format::picture::{png_encoder, write_png};
+use crate::import::Content;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,27 +50,30 @@ enum Map {
 const MARK: (&str, &str) = ("Title", "Slicelight heat map");
 
 impl Map {
-    fn stage(path: &Path, image: &RgbaImage) -> Result<Self> {
+    fn stage(files: &Files, path: &Path, image: &RgbaImage) -> Result<Self> {
         let mut bytes = Vec::new();
         let mut encoder = png_encoder(&mut bytes, image.width(), image.height());
         encoder.add_text_chunk(MARK.0.into(), MARK.1.into()).map_err(Diagnostic::error)?;
         write_png(encoder, image)?;
-        Staged::new(path, &bytes).map(Self::Write)
+        files.stage(path, Content::Png, &bytes).map(Self::Write)
     }
 
-    fn is_at(path: &Path) -> bool {
-        let reader = Files::default().read(path).ok().map(|bytes| png::Decoder::new(Cursor::new(bytes)).read_info());
+    fn is_at(files: &Files, path: &Path) -> bool {
+        let reader = files.peek(path).ok().map(|bytes| png::Decoder::new(Cursor::new(bytes)).read_info());
         let is_mark = |text: &png::text_metadata::TEXtChunk| (&*text.keyword, &*text.text) == MARK;
         matches!(reader, Some(Ok(reader)) if reader.info().uncompressed_latin1_text.iter().any(is_mark))
     }
 
-    fn commit(self) -> Result<()> {
-        match self {
-            Self::Write(staged) => staged.commit(),
-            Self::Clear(path) if Self::is_at(&path) => std::fs::remove_file(&path)
-                .map_err(|error| Diagnostic::error(format!("cannot remove the old heat map: {error}")).in_file(&path)),
-            Self::Clear(_) => Ok(()),
+    fn commit_all(files: &Files, maps: impl Iterator<Item = Self>) -> Result<()> {
+        let (mut staged, mut stale) = (Vec::new(), Vec::new());
+        for map in maps {
+            match map {
+                Self::Write(map) => staged.push(map),
+                Self::Clear(path) => stale.push(path),
+            }
         }
+        Staged::commit_all(staged)?;
+        stale.iter().filter(|path| Self::is_at(files, path)).try_for_each(|path| files.remove_output(path))
     }
 }
 
@@ -81,10 +85,10 @@ impl Outcome {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub fn run(files: &Files, arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { a, b, output, .. } = arguments;
     let (outcomes, json, text) = if a.is_dir() && b.is_dir() {
-        let (names, outcomes): (Vec<_>, Vec<_>) = folders(arguments)?.into_iter().unzip();
+        let (names, outcomes): (Vec<_>, Vec<_>) = folders(files, arguments)?.into_iter().unzip();
         let named = || names.iter().zip(&outcomes);
         let entry = |(name, outcome): (&String, &Outcome)| {
             [("path".to_owned(), name.as_str().into())].into_iter().chain(outcome.json.clone()).collect()
@@ -102,12 +106,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             }
             keep_apart(output, arguments)?;
         }
-        let outcome = pair(&read(a, b)?, arguments, output.as_deref(), true)?;
+        let outcome = pair(files, &read(files, a, b)?, arguments, output.as_deref(), true)?;
         let (json, text) = (outcome.json.clone().into(), outcome.text.clone());
         (vec![outcome], json, text)
     };
     let failed = outcomes.iter().any(|outcome| !outcome.passes);
-    outcomes.into_iter().filter_map(|outcome| outcome.map).try_for_each(Map::commit)?;
+    Map::commit_all(files, outcomes.into_iter().filter_map(|outcome| outcome.map))?;
     if arguments.json { super::print_json(&json) } else { super::print(text) }?;
     Ok(ExitCode::from(u8::from(failed)))
 }
@@ -119,23 +123,30 @@ fn keep_apart(output: &Path, Arguments { a, b, .. }: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn read(a: &Path, b: &Path) -> Result<[RgbaImage; 2]> {
-    let (a, b) = rayon::join(|| compare::read(a), || compare::read(b));
+fn read(files: &Files, a: &Path, b: &Path) -> Result<[RgbaImage; 2]> {
+    let read = |path| compare::decode(path, &files.read(path)?);
+    let (a, b) = rayon::join(|| read(a), || read(b));
     Ok([a?, b?])
 }
 
 /// Stages the heat map at `map` if the pair fails, or `always`.
-fn pair([a, b]: &[RgbaImage; 2], arguments: &Arguments, map: Option<&Path>, always: bool) -> Result<Outcome> {
+fn pair(
+    files: &Files,
+    [a, b]: &[RgbaImage; 2],
+    arguments: &Arguments,
+    map: Option<&Path>,
+    always: bool,
+) -> Result<Outcome> {
     let verdict = Verdict::of(a, b, arguments.tolerance.unwrap_or_default());
     let map = map.map(|path| match verdict.measures.as_ref().filter(|_| always || !verdict.passes()) {
-        Some((_, flip)) => Map::stage(path, &compare::heat_map(a, b, flip)),
+        Some((_, flip)) => Map::stage(files, path, &compare::heat_map(a, b, flip)),
         None => Ok(Map::Clear(path.into())),
     });
     Ok(Outcome::new(&verdict, map.transpose()?))
 }
 
 /// Pairs images by their paths below the folders. One that has no partner, or cannot be read, fails.
-fn folders(arguments: &Arguments) -> Result<Vec<(String, Outcome)>> {
+fn folders(files: &Files, arguments: &Arguments) -> Result<Vec<(String, Outcome)>> {
     let Arguments { a, b, output, .. } = arguments;
     let images = |folder: &Path| {
         let is_image = |path: &PathBuf| {
@@ -157,15 +168,15 @@ fn folders(arguments: &Arguments) -> Result<Vec<(String, Outcome)>> {
             _ => folder.join(format!("{name}.png")),
         });
         map.iter().try_for_each(|map| keep_apart(map, arguments))?;
-        let images = match [a, b].map(|folder| Files::default().find(folder, &name)) {
-            [Ok(a), Ok(b)] => read(&a, &b).map_err(|error| {
+        let images = match [a, b].map(|folder| files.find(folder, &name)) {
+            [Ok(a), Ok(b)] => read(files, &a, &b).map_err(|error| {
                 let place = error.place.iter().map(|place| format!("{place}: "));
                 place.chain([error.message]).collect()
             }),
             [Err(missing), _] | [_, Err(missing)] => Err(format!("{} is missing", missing.display())),
         };
         let outcome = match images {
-            Ok(images) => pair(&images, arguments, map.as_deref(), false)?,
+            Ok(images) => pair(files, &images, arguments, map.as_deref(), false)?,
             Err(fault) => Outcome::new(&Verdict::failed(fault), map.map(Map::Clear)),
         };
         Ok((name, outcome))

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::diff::{Diff, diff};
+use crate::files::Files;
 use crate::format::enviro::Variant;
 
 #[derive(clap::Args)]
@@ -22,16 +23,16 @@ pub struct Arguments {
     format: Option<Variant>,
 }
 
-pub fn run(arguments: &Arguments, report: &mut Report) -> Result<ExitCode> {
-    let found = match [&arguments.a, &arguments.b].map(|path| super::read_paradise(path, arguments.format)) {
+pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<ExitCode> {
+    let found = match [&arguments.a, &arguments.b].map(|path| super::read_paradise(files, path, arguments.format)) {
         [Some(a), Some(b)] => super::paradise::diff::diff(&a, &b, report)?,
         [None, None] => diff(
-            &super::read_enviro(&arguments.a, arguments.format, report)?,
-            &super::read_enviro(&arguments.b, arguments.format, report)?,
+            &super::read_enviro(files, &arguments.a, arguments.format, report)?,
+            &super::read_enviro(files, &arguments.b, arguments.format, report)?,
         ),
         [a, _] => {
             let other = if a.is_some() { &arguments.b } else { &arguments.a };
-            crate::files::Files::default().read(other)?;
+            files.read(other)?;
             return Err(Diagnostic::error("a Paradise file can only be compared with another").in_file(other));
         }
     };

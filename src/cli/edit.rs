@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::paradise::edit::Request;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::document::save::Save;
-use crate::document::values_file;
-use crate::files::{self, Files};
+use crate::document::{save, values_file};
+use crate::files::{self, Edit, Files};
 use crate::format::enviro::{Enviro, Variant};
 use crate::format::picture;
 use crate::format::toml_file::TomlFile;
@@ -45,14 +44,34 @@ pub struct Arguments {
     format: Option<Variant>,
 }
 
-pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
-    let source = arguments.from.as_ref().map(|path| Input::read(&Files::default(), path)).transpose()?;
+/// How often the work starts again because another edit came first. Each time, that other one has landed.
+const ATTEMPTS: usize = 200;
+
+pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
+    let mut attempt = || {
+        report.warnings.clear();
+        let edits = prepare(files, arguments, report)?;
+        super::show_warnings(report);
+        edits.into_iter().try_for_each(|edit| edit.commit().map(super::note))
+    };
+    for _ in 1..ATTEMPTS {
+        match attempt() {
+            Err(error) if files::is_conflict(&error) => {}
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
+fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<Vec<Edit>> {
+    files.protect(&arguments.files);
+    let source = arguments.from.as_ref().map(|path| Input::read(files, path)).transpose()?;
     let mut paths = arguments.files.clone();
     let mut seen = std::collections::HashSet::new();
     paths.retain(|path| seen.insert(files::identity(path)));
     let mut saves = Vec::new();
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
-        if let Some(input) = super::read_paradise(path, arguments.format) {
+        if let Some(input) = super::read_paradise(files, path, arguments.format) {
             if !arguments.texture.is_empty() || arguments.with_textures || arguments.repaint {
                 return Err(Diagnostic::error(
                     "only the constants of a Paradise file can be changed, not its textures",
@@ -61,10 +80,10 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
             }
             let request =
                 Request { set: &arguments.set, from: source.as_ref(), within: arguments.technique.as_deref() };
-            saves.push(super::paradise::edit::prepare(&input, &request, &target, report)?);
+            saves.push(super::paradise::edit::prepare(files, &input, &request, &target, report)?);
             continue;
         }
-        let bytes = Files::default().read(path)?;
+        let bytes = files.read(path)?;
         // Writing by a layout that the file's own tag contradicts would ruin it.
         let format = arguments.format.map(|format| format.unless_tagged(&bytes));
         let original = Enviro::read_for_repair(path, bytes, format, report)?;
@@ -82,13 +101,12 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
         if arguments.repaint || Paint::params().iter().any(|param| values.contains_key(&param.name)) {
             environment::repaint(&mut edited, values, report)?;
         }
-        replace_textures(&mut edited, &arguments.texture, report)?;
+        replace_textures(files, &mut edited, &arguments.texture, report)?;
         edited.check_values()?;
         warn_of_surprises(&original, &edited, report);
-        saves.push(Save::prepare(&original, &edited, &target)?);
+        saves.push(save::environment(files, &original, &edited, &target)?);
     }
-    super::show_warnings(report);
-    saves.into_iter().try_for_each(|save| save.commit().map(super::note))
+    Ok(saves)
 }
 
 /// Values that a file can hold, but that nobody is likely to want.
@@ -118,11 +136,11 @@ fn warn_of_surprises(original: &Enviro, edited: &Enviro, report: &mut Report) {
     }
 }
 
-pub fn replace_textures(file: &mut Enviro, textures: &[Assignment], report: &mut Report) -> Result<()> {
+pub fn replace_textures(files: &Files, file: &mut Enviro, textures: &[Assignment], report: &mut Report) -> Result<()> {
     textures.iter().try_for_each(|texture| {
         let (slot, path) =
             (file.slot_named(&texture.name).map_err(|error| error.in_file(&file.path))?, Path::new(&texture.text));
-        file.set_texture(slot, &picture::decode(path, &Files::default().read(path)?)?, report)
+        file.set_texture(slot, &picture::decode(path, &files.read(path)?)?, report)
     })
 }
 

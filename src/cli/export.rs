@@ -7,7 +7,7 @@ use crate::document::values_file;
 use crate::files::{Files, Staged};
 use crate::format::enviro::Variant;
 use crate::format::picture::{self, encode_png};
-use crate::import::{FileKind, Input};
+use crate::import::{Content, FileKind, Input};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,53 +24,50 @@ pub struct Arguments {
     strict: bool,
 }
 
-pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
+pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
     let (folder, was_there) = (&arguments.output, arguments.output.exists());
     report.strict = arguments.strict;
-    let staged = match super::read_paradise(&arguments.file, arguments.format) {
+    let staged = match super::read_paradise(files, &arguments.file, arguments.format) {
         Some(input) => super::paradise::export::stage_all(
             &input,
-            &|name, bytes, report| stage(folder, name, bytes, report),
+            &|name, bytes, report| stage(files, folder, name, bytes, report),
             report,
         ),
-        None => match Input::read(&Files::default(), &arguments.file).ok().filter(|_| arguments.format.is_none()) {
-            Some(input) if input.kind == FileKind::Texture => stage_texture(&input, folder, report),
-            _ => stage_enviro(arguments, report),
+        None => match Input::read(files, &arguments.file).ok().filter(|_| arguments.format.is_none()) {
+            Some(input) if input.kind == FileKind::Texture => stage_texture(files, &input, folder, report),
+            _ => stage_enviro(files, arguments, report),
         },
     };
-    staged
-        .inspect_err(|_| _ = (!was_there).then(|| std::fs::remove_dir(folder)))?
-        .into_iter()
-        .try_for_each(Staged::commit)
+    Staged::commit_all(staged.inspect_err(|_| _ = (!was_there).then(|| std::fs::remove_dir(folder)))?)
 }
 
-fn stage_texture(input: &Input, folder: &Path, report: &mut Report) -> Result<Vec<Staged>> {
+fn stage_texture(files: &Files, input: &Input, folder: &Path, report: &mut Report) -> Result<Vec<Staged>> {
     let name = format!("{}.png", input.path.file_stem().unwrap_or_default().to_string_lossy());
-    stage(folder, &name, &encode_png(&picture::decode(&input.path, &input.bytes)?)?, report)
+    stage(files, folder, &name, &encode_png(&picture::decode(&input.path, &input.bytes)?)?, report)
 }
 
-fn stage_enviro(arguments: &Arguments, report: &mut Report) -> Result<Vec<Staged>> {
-    let file = super::read_enviro(&arguments.file, arguments.format, report)?;
-    let mut staged = stage(&arguments.output, "values.toml", values_file::write(&file).as_bytes(), report)?;
+fn stage_enviro(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<Vec<Staged>> {
+    let file = super::read_enviro(files, &arguments.file, arguments.format, report)?;
+    let mut staged = stage(files, &arguments.output, "values.toml", values_file::write(&file).as_bytes(), report)?;
     for texture in file.textures() {
-        staged.extend(stage(&arguments.output, &texture.file_name(), &encode_png(&texture.image)?, report)?);
+        staged.extend(stage(files, &arguments.output, &texture.file_name(), &encode_png(&texture.image)?, report)?);
     }
     Ok(staged)
 }
 
 /// A file, and a copy of what it replaces: an earlier export may have been edited or painted since.
-fn stage(folder: &Path, name: &str, bytes: &[u8], report: &mut Report) -> Result<Vec<Staged>> {
-    let (path, mut staged) = (folder.join(name), Vec::new());
-    if let Some(earlier) = Files::default().read(&path).ok().filter(|earlier| earlier != bytes) {
+fn stage(files: &Files, folder: &Path, name: &str, bytes: &[u8], report: &mut Report) -> Result<Vec<Staged>> {
+    let path = folder.join(name);
+    let mut staged = files.stage(&path, Content::of(bytes), bytes)?;
+    if let Some(earlier) = files.peek(&path).ok().filter(|earlier| earlier != bytes) {
         let copy = (1..)
             .map(|number| folder.join(format!("{name}.{number}.bak")))
-            .find(|copy| !copy.exists())
+            .find(|copy| copy.symlink_metadata().is_err())
             .unwrap_or_default();
         report.warn(
             Diagnostic::error(format!("it held something else, which is kept as {}", copy.display())).in_file(&path),
         );
-        staged.push(Staged::durable(&copy, &earlier)?);
+        staged.keep(&earlier, &copy)?;
     }
-    staged.push(Staged::new(&path, bytes)?);
-    Ok(staged)
+    Ok(vec![staged])
 }

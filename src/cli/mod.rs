@@ -150,7 +150,7 @@ pub fn main() -> ExitCode {
     let arguments =
         Arguments::from_arg_matches(&grammar().get_matches_from(wild::args_os())).unwrap_or_else(|error| error.exit());
     let mut report = Report::default();
-    let outcome = run(arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
+    let outcome = run(&Files::default(), arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
     show_warnings(&mut report);
     outcome.unwrap_or_else(|error| {
         note(error);
@@ -158,24 +158,24 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(command: Command, report: &mut Report) -> Result<ExitCode> {
+fn run(files: &Files, command: Command, report: &mut Report) -> Result<ExitCode> {
     match command {
         Command::View(options) => crate::editor::run(options, |line| note(line))?,
-        Command::Edit(arguments) => edit::run(&arguments, report)?,
-        Command::Diff(arguments) => return diff::run(&arguments, report),
-        Command::Capture(arguments) => capture::run(arguments, report)?,
-        Command::Inspect(arguments) => inspect::run(arguments, report)?,
-        Command::Export(arguments) => export::run(&arguments, report)?,
-        Command::New(arguments) => new::run(&arguments, report)?,
-        Command::Translate(arguments) => return translate::run(arguments, report),
-        Command::Check(arguments) => return check::run(arguments),
-        Command::Verify(arguments) => return verify::run(arguments),
-        Command::Compare(arguments) => return compare::run(&arguments),
-        Command::Test(arguments) => return test::run(arguments, report),
-        Command::Fit(arguments) => return d3d9::fit::run(arguments, report),
-        Command::Fxc(arguments) => return d3d9::fxc::run(arguments),
+        Command::Edit(arguments) => edit::run(files, &arguments, report)?,
+        Command::Diff(arguments) => return diff::run(files, &arguments, report),
+        Command::Capture(arguments) => capture::run(files, arguments, report)?,
+        Command::Inspect(arguments) => inspect::run(files, arguments, report)?,
+        Command::Export(arguments) => export::run(files, &arguments, report)?,
+        Command::New(arguments) => new::run(files, &arguments, report)?,
+        Command::Translate(arguments) => return translate::run(files, arguments, report),
+        Command::Check(arguments) => return check::run(files, arguments),
+        Command::Verify(arguments) => return verify::run(files, arguments),
+        Command::Compare(arguments) => return compare::run(files, &arguments),
+        Command::Test(arguments) => return test::run(files, arguments, report),
+        Command::Fit(arguments) => return d3d9::fit::run(files, arguments, report),
+        Command::Fxc(arguments) => return d3d9::fxc::run(files, arguments),
         Command::Engine(arguments) => engine::run(&arguments)?,
-        Command::Bench(arguments) => bench::run(arguments, report)?,
+        Command::Bench(arguments) => bench::run(files, arguments, report)?,
         Command::Completions { shell } => print(completions::script(shell, Arguments::command()))?,
         Command::Adapters => print(
             Gpu::adapters(&Gpu::instance())?.iter().map(|adapter| render::describe(adapter) + "\n").collect::<String>(),
@@ -216,13 +216,13 @@ fn print_json(json: &serde_json::Value) -> Result<()> {
 }
 
 /// The file, if it is of Paradise and no `--format` says otherwise. Any fault is left for the other reader to report.
-fn read_paradise(path: &Path, format: Option<Variant>) -> Option<Input> {
-    let input = Input::read(&Files::default(), path).ok().filter(|input| input.kind.is_paradise());
+fn read_paradise(files: &Files, path: &Path, format: Option<Variant>) -> Option<Input> {
+    let input = Input::read(files, path).ok().filter(|input| input.kind.is_paradise());
     input.filter(|input| format.is_none() || crate::format::paradise::is_bundle(&input.bytes))
 }
 
-fn read_enviro(path: &Path, format: Option<Variant>, report: &mut Report) -> Result<Enviro> {
-    Enviro::read(path, Files::default().read(path)?, format, report)
+fn read_enviro(files: &Files, path: &Path, format: Option<Variant>, report: &mut Report) -> Result<Enviro> {
+    Enviro::read(path, files.read(path)?, format, report)
 }
 
 /// Opens the files and the device, each while the other opens.

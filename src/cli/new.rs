@@ -6,9 +6,9 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files;
+use crate::files::{self, Files};
 use crate::format::enviro::Variant;
-use crate::import::environment;
+use crate::import::{Content, environment};
 use crate::params::Assignment;
 
 /// Each format's name, its extension and its text.
@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Put an image in a slot, by number or role
     #[arg(long, value_name = "SLOT=FILE")]
     texture: Vec<Assignment>,
-    /// Replace OUT if it exists
+    /// Replace OUT if it is a file of the same kind
     #[arg(long)]
     force: bool,
 }
@@ -43,7 +43,7 @@ pub fn formats() -> Vec<PossibleValue> {
     Variant::ALL.iter().filter_map(ValueEnum::to_possible_value).chain(STARTERS.map(|(name, ..)| name.into())).collect()
 }
 
-pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
+pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
     if arguments.output.metadata().is_ok_and(|existing| existing.len() > 0) && !arguments.force {
         return Err(Diagnostic::error("the file already exists")
             .in_file(&arguments.output)
@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
         Ok(variant) => {
             let mut file = environment::create(variant, &arguments.set)?;
             file.path.clone_from(&arguments.output);
-            super::edit::replace_textures(&mut file, &arguments.texture, report)?;
+            super::edit::replace_textures(files, &mut file, &arguments.texture, report)?;
             file.bytes().to_vec()
         }
         Err(_) => {
@@ -73,5 +73,5 @@ pub fn run(arguments: &Arguments, report: &mut Report) -> Result<()> {
             text.into()
         }
     };
-    files::write_atomic(&arguments.output, &bytes)
+    files.write(&arguments.output, Content::of(&bytes), &bytes)
 }

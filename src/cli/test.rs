@@ -8,8 +8,8 @@ use serde_json::json;
 use super::progress::Bar;
 use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{self, Staged};
-use crate::import::Shard;
+use crate::files::{self, Files, Staged};
+use crate::import::{Content, Shard};
 use crate::render::{self, Gpu, Renderer};
 use crate::suite::{self, Cases, Options, Outcome, Page, Status};
 
@@ -44,22 +44,25 @@ pub struct Arguments {
     strict: bool,
 }
 
-pub fn run(arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
+pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
     // `--junit scenes/*.toml` lacks the file's name, and would take a scene's.
     if let Some(path) = arguments.junit.as_ref().filter(|path| matches!(&*files::extension(path), "toml" | "png")) {
         return Err(Diagnostic::error("--junit writes XML, and this is the name of a scene or a picture").in_file(path));
     }
-    let Cases { all, skipped, adapters } = Cases::find(&arguments.paths)?;
+    let Cases { all, skipped, adapters } = Cases::find(files, &arguments.paths)?;
     skipped.iter().for_each(|path| super::note(format!("note: {} is no scene file, and is left out", path.display())));
     if arguments.adapter.is_none() && adapters.len() > 1 {
         let message = format!("the scene files name several adapters: {}", Vec::from_iter(adapters).join(", "));
         return Err(Diagnostic::error(message).help("a run uses one device; choose it with --adapter"));
     }
+    let index = arguments.report.map(|folder| folder.join("index.html"));
+    index.iter().try_for_each(|path| files.check_output(path, Content::Report))?;
+    arguments.junit.iter().try_for_each(|path| files.check_output(path, Content::Junit))?;
     let gpu = Gpu::open(arguments.adapter.as_ref().or(adapters.first()).map(String::as_str))?;
     let share = super::share(arguments.shard.unwrap_or_default(), all.len() as u32, "shots");
     let cases = &all[share.start as usize..share.end as usize];
-    let options = Options { update: arguments.update, tolerance: arguments.tolerance.unwrap_or_default() };
-    let (mut page, mut outcomes) = (arguments.report.as_ref().map(|_| Page::default()), Vec::<Outcome>::new());
+    let options = Options { files, update: arguments.update, tolerance: arguments.tolerance.unwrap_or_default() };
+    let (mut page, mut outcomes) = (index.as_ref().map(|_| Page::default()), Vec::<Outcome>::new());
     let bar = Bar::new(cases.len(), "shots");
     suite::run(&mut Renderer::new(&gpu), &bar, cases, options, page.as_mut(), report, |outcome| {
         let Outcome { case, status, message, reason, summary, .. } = &outcome;
@@ -88,13 +91,15 @@ pub fn run(arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
     let (good, updated) = (count(Status::is_ok), count(|status| status == Status::Updated));
     let mut tally = format!("{good} of {} shots pass", outcomes.len());
     tally.extend(arguments.update.then(|| format!(", {updated} of them updated")));
-    let html = arguments.report.zip(page).map(|(folder, page)| {
+    let mut staged = Vec::new();
+    if let Some((path, page)) = index.zip(page) {
         let about = format!("Slicelight {} on {}", env!("CARGO_PKG_VERSION"), render::describe(&gpu.adapter));
-        (folder.join("index.html"), page.finish(&tally, &about))
-    });
-    let reports = html.into_iter().chain(arguments.junit.map(|path| (path, suite::junit(&outcomes))));
-    let staged = reports.map(|(path, text)| Staged::new(&path, text.as_bytes())).collect::<Result<Vec<_>>>()?;
-    staged.into_iter().try_for_each(Staged::commit)?;
+        staged.push(files.stage(&path, Content::Report, page.finish(&tally, &about).as_bytes())?);
+    }
+    if let Some(path) = &arguments.junit {
+        staged.push(files.stage(path, Content::Junit, suite::junit(&outcomes).as_bytes())?);
+    }
+    Staged::commit_all(staged)?;
     let ok = good == outcomes.len();
     if arguments.json {
         super::print_json(&json!({"ok": ok, "shots": outcomes.into_iter().map(entry).collect::<Vec<_>>()}))?;

@@ -1,6 +1,5 @@
 //! `slicelight translate`.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -37,39 +36,31 @@ pub struct Arguments {
     options: super::ShaderOptions,
 }
 
-pub fn run(arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
+pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
     let super::WfxOptions { effect, fixed_function } = arguments.wfx;
-    let (files, setup) = (
-        Files::default(),
-        Setup { technique: arguments.technique, effect, fixed_function, ..arguments.options.into() },
-    );
+    let setup = Setup { technique: arguments.technique, effect, fixed_function, ..arguments.options.into() };
     let output = arguments.output.as_deref();
     let of = |paths: &[PathBuf], target, report: &mut Report| {
-        let inputs = paths.iter().map(|path| Input::read(&files, path)).collect::<Result<Vec<_>>>()?;
-        translate(&files, &inputs, &setup, target, arguments.pass, report)
+        let inputs = paths.iter().map(|path| Input::read(files, path)).collect::<Result<Vec<_>>>()?;
+        translate(files, &inputs, &setup, target, arguments.pass, report)
     };
     if let [folder] = &arguments.files[..]
         && folder.is_dir()
     {
         let target = arguments.to.unwrap_or(Target::Wgsl);
         let output = output.ok_or_else(|| Diagnostic::error("a folder needs -o, with the folder to write to"))?;
-        return each_below(folder, output, target, |path, report| of(&[path.into()], target, report));
+        return each_below(files, folder, output, target, |path, report| of(&[path.into()], target, report));
     }
-    keep_sources(&arguments.files, output)?;
     let by_name = output.and_then(|path| clap::ValueEnum::from_str(&files::extension(path), true).ok());
-    let bytes = of(&arguments.files, arguments.to.or(by_name).unwrap_or(Target::Wgsl), report)?;
-    output.map_or_else(|| super::print(&bytes), |path| Staged::new(path, &bytes)?.commit())?;
+    let target = arguments.to.or(by_name).unwrap_or(Target::Wgsl);
+    let bytes = of(&arguments.files, target, report)?;
+    output.map_or_else(|| super::print(&bytes), |path| files.stage(path, target.content(&bytes), &bytes)?.commit())?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn keep_sources<'a>(sources: &[PathBuf], outputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let sources: HashSet<_> = sources.iter().map(|path| files::identity(path)).collect();
-    let clash = outputs.into_iter().find(|path| sources.contains(&files::identity(path)));
-    clash.map_or(Ok(()), |path| Err(Diagnostic::error("the output would replace its own source").in_file(path)))
 }
 
 /// Translates on all cores. Each file keeps its path and gains an extension. One that fails does not stop the others.
 fn each_below(
+    files: &Files,
     folder: &Path,
     output: &Path,
     target: Target,
@@ -85,23 +76,28 @@ fn each_below(
     }
     let outputs: Vec<_> =
         sources.iter().map(|path| output.join(below(path)).with_added_extension(target.extension())).collect();
-    keep_sources(&sources, outputs.iter().map(PathBuf::as_path))?;
+    files.protect(&sources);
     let stage = |(source, output): (&PathBuf, &PathBuf)| {
         let mut report = Report::default();
         let translated = translate(source, &mut report).map_err(|error| report.warnings.push(error.in_file(source)));
-        Ok((translated.ok().map(|bytes| Staged::new(output, &bytes)).transpose()?, report.warnings))
+        Ok((
+            translated.ok().map(|bytes| files.stage(output, target.content(&bytes), &bytes)).transpose()?,
+            report.warnings,
+        ))
     };
     let results: Vec<_> = crate::shader::with_deep_stack(|| {
         sources.par_iter().zip(&outputs).with_max_len(1).map(stage).collect::<Result<_>>()
     })?;
-    let (mut failures, mut done) = (String::new(), 0);
+    let (mut failures, mut all) = (String::new(), Vec::new());
     for (source, (staged, problems)) in sources.iter().zip(results) {
         problems.into_iter().for_each(super::note);
         match staged {
-            Some(staged) => staged.commit().map(|()| done += 1)?,
+            Some(staged) => all.push(staged),
             None => failures += &format!("failed: {}\n", source.display()),
         }
     }
+    let done = all.len();
+    Staged::commit_all(all)?;
     super::print(format!("{failures}{done} of {} files translated\n", sources.len()))?;
     Ok(ExitCode::from(u8::from(done < sources.len())))
 }

@@ -25,7 +25,6 @@ pub use self::flip::Flip;
 pub use self::maps::{difference, heat_map};
 pub use self::tolerance::Tolerance;
 use crate::diag::{Diagnostic, Result};
-use crate::files::Files;
 use crate::format::picture;
 
 /// The side of the square over which the local error is averaged.
@@ -158,13 +157,12 @@ fn measure(a: &RgbaImage, b: &RgbaImage, top: usize, [across, down]: [usize; 2])
 }
 
 /// Reads a picture to compare. An animation is refused, since only its first frame would be looked at.
-pub fn read(path: &Path) -> Result<RgbaImage> {
-    let bytes = Files::default().read(path)?;
-    let header = png::Decoder::new(std::io::Cursor::new(&bytes)).read_info();
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
+    let header = png::Decoder::new(std::io::Cursor::new(bytes)).read_info();
     if header.is_ok_and(|png| png.info().animation_control.is_some_and(|animation| animation.num_frames > 1)) {
         return Err(Diagnostic::error("an animation cannot be compared").in_file(path).help("compare numbered frames"));
     }
-    picture::decode(path, &bytes)
+    picture::decode(path, bytes)
 }
 
 /// The whole judgement of a pair of pictures.

@@ -1,20 +1,25 @@
-//! Reading from disk and from the files embedded in the program, and writing atomically.
+//! Reading from disk and from the files embedded in the program, and writing so that nothing is lost.
 
 mod leftovers;
+mod lock;
+mod output;
 mod paths;
-mod staged;
+mod reads;
+mod temporary;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
+pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, original_of, write_atomic};
 pub use self::paths::{
     extension, folder_of, identity, is_network_path, normalize, place, quote, referred, state_folder,
 };
-pub use self::staged::{Staged, write_atomic};
+use self::reads::Reads;
+pub use self::reads::is_same_file;
 use crate::diag::{Diagnostic, Result};
 
 /// The folder name under which embedded files appear.
@@ -56,10 +61,12 @@ pub type Log = BTreeMap<PathBuf, Fingerprint>;
 /// A folder's names, by their spelling in lower case.
 type Listing = HashMap<String, OsString>;
 
-/// The source of every input, for one opening of the files.
+/// The source of every input and the way to every output, for one command or one opening of the files.
 #[derive(Debug, Default)]
 pub struct Files {
-    /// Present when reads are recorded, so that the files can be watched.
+    /// What no output may replace.
+    reads: Arc<Reads>,
+    /// Present when contents are recorded too, so that the files can be watched.
     log: Option<Mutex<Log>>,
     /// The folders that were searched for a name in the wrong letter case. Each is listed once.
     listings: Mutex<HashMap<PathBuf, Listing>>,
@@ -78,11 +85,32 @@ impl Files {
 
     /// Runs `work`, and returns what it read, if this source records.
     pub fn tracing<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, Log) {
-        let Some(log) = &self.log else { return (work(self), Log::new()) };
-        let inner = Self::recording();
+        if self.log.is_some() { self.logging(work) } else { (work(self), Log::new()) }
+    }
+
+    /// Runs `work`, and returns what it read.
+    pub fn logging<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, Log) {
+        let inner = Self { reads: Arc::clone(&self.reads), ..Self::recording() };
         let (result, read) = (work(&inner), inner.into_log());
-        log.lock().unwrap_or_else(PoisonError::into_inner).extend(read.clone());
+        if let Some(log) = &self.log {
+            log.lock().unwrap_or_else(PoisonError::into_inner).extend(read.clone());
+        }
         (result, read)
+    }
+
+    /// Counts `paths` as read, so that no output replaces them: those of an earlier [`Log`], for one.
+    pub fn protect(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
+        paths.into_iter().for_each(|path| self.reads.add(path.as_ref(), true));
+    }
+
+    /// Whether the file at `path` was read, by any name.
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.reads.contains(path)
+    }
+
+    /// Every path on disk that was asked for, found or not.
+    pub fn asked(&self) -> Vec<PathBuf> {
+        self.reads.asked()
     }
 
     /// Reads the files of `log` again, and returns whether all hold what they did.
@@ -92,6 +120,7 @@ impl Files {
 
     /// Notes that `path` held `bytes`, or was missing.
     pub fn record(&self, path: &Path, bytes: Option<&[u8]>) {
+        self.reads.add(path, bytes.is_some());
         if let Some(log) = &self.log {
             let fingerprint = fingerprint(bytes);
             log.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into(), fingerprint);
@@ -109,7 +138,12 @@ impl Files {
                 bytes
             }
         };
-        bytes.map_err(|error| Diagnostic::error(format!("cannot read the file: {error}")).in_file(path))
+        bytes.map_err(|error| cannot_read(path, &error))
+    }
+
+    /// Reads a file that is no input, such as an earlier output, and so may still be replaced.
+    pub fn peek(&self, path: &Path) -> Result<Vec<u8>> {
+        read_regular_file(path).map_err(|error| cannot_read(path, &error))
     }
 
     pub fn read_text(&self, path: &Path) -> Result<String> {
@@ -152,6 +186,10 @@ impl Files {
             })
         })
     }
+}
+
+fn cannot_read(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot read the file: {error}")).in_file(path)
 }
 
 /// Refuses devices and pipes, which a file's references could otherwise make us wait on for ever.

@@ -3,10 +3,12 @@
 mod allowance;
 mod arguments;
 pub mod cocos;
+mod content;
 pub mod d3d9;
 mod drive;
 pub mod environment;
 mod finish;
+mod foreign;
 mod gltf;
 mod kind;
 pub mod lettering;
@@ -29,6 +31,7 @@ pub mod wfx;
 pub mod wow;
 
 pub use allowance::{Allowance, check_parts, check_size};
+pub use content::{Content, SCENE_KEYS};
 pub use finish::Finish;
 pub use kind::{FileKind, Input};
 pub use quantity::{Point, Rgb, Size};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-use crate::import::Setup;
+use crate::import::{SCENE_KEYS, Setup};
 
 /// One shot of one scene file.
 #[derive(Clone, Debug)]
@@ -40,8 +40,8 @@ pub struct Cases {
 
 impl Cases {
     /// Each path is a scene file, or a folder that has some. A scene that cannot be parsed is a case that will fail.
-    pub fn find(paths: &[PathBuf]) -> Result<Self> {
-        let (files, mut cases, mut scenes) = (Files::default(), Self::default(), BTreeSet::new());
+    pub fn find(files: &Files, paths: &[PathBuf]) -> Result<Self> {
+        let (mut cases, mut scenes) = (Self::default(), BTreeSet::new());
         let is_toml = |path: &PathBuf| files::extension(path) == "toml";
         for path in paths {
             if !path.is_dir() {
@@ -55,7 +55,7 @@ impl Cases {
                 continue;
             }
             let (others, found): (Vec<_>, Vec<_>) =
-                files::walk(path).into_iter().filter(is_toml).partition(|path| is_something_else(&files, path));
+                files::walk(path).into_iter().filter(is_toml).partition(|path| is_something_else(files, path));
             if found.is_empty() {
                 return Err(Diagnostic::error("the folder has no scene file").in_file(path));
             }
@@ -64,8 +64,7 @@ impl Cases {
         }
         let (mut seen, mut references) = (HashSet::new(), HashSet::new());
         for scene in scenes.into_iter().filter(|scene| seen.insert(files::place(scene))) {
-            let setup =
-                files.read_text(&scene).and_then(|text| Setup::parse(&files, &scene, &text)).unwrap_or_default();
+            let setup = files.read_text(&scene).and_then(|text| Setup::parse(files, &scene, &text)).unwrap_or_default();
             cases.adapters.extend(setup.adapter);
             let mut shots: Vec<_> = setup.shots.into_iter().map(|(name, shot)| (Some(name), shot.tolerance)).collect();
             shots.extend(shots.is_empty().then_some((None, None)));
@@ -88,11 +87,9 @@ impl Cases {
 
 /// Whether a TOML file is plainly not meant as a scene, as an export's values and a tool's settings are not.
 fn is_something_else(files: &Files, path: &Path) -> bool {
-    const TELLING: [&str; 11] =
-        ["files", "file", "shots", "shot", "stage", "shape", "size", "camera", "set", "textures", "track"];
     let Ok(text) = files.read_text(path) else { return false };
     let is_export = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("values.toml"));
-    let is_foreign = |table: toml::Table| !table.keys().any(|key| TELLING.contains(&&*key.to_lowercase()));
+    let is_foreign = |table: toml::Table| !table.keys().any(|key| SCENE_KEYS.contains(&&*key.to_lowercase()));
     let stem = file_name(&path.file_stem().unwrap_or_default().to_string_lossy());
     let has_references = files.resolve(files::folder_of(path), &format!("references/{stem}")).is_dir();
     !has_references && Setup::parse(files, path, &text).is_err() && (is_export || text.parse().is_ok_and(is_foreign))

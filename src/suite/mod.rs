@@ -13,8 +13,8 @@ use crate::capture::{self, Origin, Progress, Record};
 use crate::compare::{self, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
-use crate::files::{Files, Staged};
-use crate::import::Setup;
+use crate::files::Files;
+use crate::import::{Content, Setup};
 use crate::model::{Scene, View};
 use crate::render::{Gpu, Renderer};
 
@@ -57,8 +57,9 @@ pub struct Outcome<'a> {
     pub json: serde_json::Map<String, serde_json::Value>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub files: &'a Files,
     /// Write each reference that is missing or that its shot fails against.
     pub update: bool,
     /// Laid over each case's own.
@@ -79,7 +80,7 @@ pub fn run<'a>(
     let mut open: Option<(&Case, Result<_>)> = None;
     let jobs = cases.iter().map(|case| {
         open.take_if(|(first, _)| first.scene != case.scene);
-        let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, options.update, report)));
+        let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, options, report)));
         match opened
             .as_mut()
             .map_err(|error| error.clone())
@@ -90,7 +91,7 @@ pub fn run<'a>(
         }
     });
     let work = |(case, record): (&'a Case, Option<Record>), picture: Result<RgbaImage>| {
-        let judged = picture.and_then(|picture| judge(case, picture, record, options.tolerance));
+        let judged = picture.and_then(|picture| judge(case, picture, record, options));
         let reason = judged.as_ref().err().map(|error| error.message.clone()).unwrap_or_default();
         let (status, verdict, pictures) =
             judged.unwrap_or_else(|error| (Status::Error, Verdict::failed(error.to_string()), [None, None]));
@@ -105,11 +106,13 @@ pub fn run<'a>(
     progress.go_on()
 }
 
-fn open_scene(case: &Case, gpu: &Gpu, update: bool, report: &mut Report) -> Result<(Document, Option<Origin>)> {
-    let files = Files::recording();
+fn open_scene(case: &Case, gpu: &Gpu, options: Options, report: &mut Report) -> Result<(Document, Option<Origin>)> {
     let flags = Setup { files: vec![case.scene.clone()], strict: true, ..Setup::default() };
-    let document = Document::open(&files, flags, report)?;
-    Ok((document, update.then(|| Origin::new(gpu, &files.into_log()))))
+    if !options.update {
+        return Ok((Document::open(options.files, flags, report)?, None));
+    }
+    let (document, log) = options.files.logging(|files| Document::open(files, flags, report));
+    Ok((document?, Some(Origin::new(gpu, &log))))
 }
 
 /// What `capture SCENE --shot NAME` draws first, and with an `origin` its record.
@@ -121,7 +124,6 @@ fn subject(case: &Case, document: &mut Document, origin: Option<&Origin>) -> Res
     let (scene, view) =
         document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&case.scene))?;
     let Some(origin) = origin else { return Ok((None, scene, view)) };
-    origin.keep_inputs([case.reference.clone()])?;
     let record = origin.record(&Setup { files: vec![case.scene.clone()], ..flags }, document, &case.reference)?;
     Ok((Some(record.for_frame(0)), scene, view))
 }
@@ -131,9 +133,11 @@ fn judge(
     case: &Case,
     picture: RgbaImage,
     record: Option<Record>,
-    tolerance: Tolerance,
+    Options { files, tolerance, .. }: Options,
 ) -> Result<(Status, Verdict, [Option<RgbaImage>; 2])> {
-    let reference = compare::read(&case.reference);
+    // With a record, the reference is this run's own output.
+    let stored = if record.is_some() { files.peek(&case.reference) } else { files.read(&case.reference) };
+    let reference = stored.and_then(|bytes| compare::decode(&case.reference, &bytes));
     let verdict = match &reference {
         Ok(reference) => Verdict::of(reference, &picture, tolerance.over(Some(case.tolerance))),
         Err(_) if !case.reference.exists() => {
@@ -144,7 +148,10 @@ fn judge(
     };
     let status = match record {
         _ if verdict.passes() => Status::Passed,
-        Some(record) => Staged::new(&case.reference, &record.encode(&picture)?)?.commit().map(|()| Status::Updated)?,
+        Some(record) => {
+            files.stage(&case.reference, Content::Png, &record.encode(&picture)?)?.commit()?;
+            Status::Updated
+        }
         None => Status::Failed,
     };
     Ok((status, verdict, [reference.ok(), Some(picture)]))

@@ -11,7 +11,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::import::cocos::Cocos;
 use crate::import::plain::Plain;
-use crate::import::{FileKind, Input, Setup};
+use crate::import::{Content, FileKind, Input, Setup};
 use crate::shader::{self, Language, Library};
 
 /// What a shader is translated to.
@@ -50,6 +50,21 @@ impl Target {
             Self::Asm => "asm",
             Self::Html => "html",
             Self::Json => "json",
+        }
+    }
+
+    /// The kind of file that a translation to it, `bytes`, is.
+    pub(crate) fn content(self, bytes: &[u8]) -> Content {
+        match self {
+            Self::Wgsl => Content::Wgsl,
+            // It is in the language of its source.
+            Self::Glsl => Content::of(bytes),
+            Self::Spirv => Content::Spirv,
+            Self::Msl => Content::Metal,
+            Self::Hlsl => Content::ModernHlsl,
+            Self::Asm => Content::Listing,
+            Self::Html => Content::ListingPage,
+            Self::Json => Content::Reflection,
         }
     }
 }

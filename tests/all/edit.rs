@@ -2,7 +2,7 @@
 
 use image::RgbaImage;
 use slicelight::diag::Report;
-use slicelight::document::save::Save;
+use slicelight::document::save;
 
 use crate::support::*;
 
@@ -146,10 +146,11 @@ fn a_file_that_changed_meanwhile_is_not_saved_over() {
     original.path.clone_from(&path);
     let mut edited = original.clone();
     edited.set_values(&[("fog.distance".into(), 5.0.into())].into());
-    let prepared = Save::prepare(&original, &edited, &path).unwrap();
+    let prepare = || save::environment(&Default::default(), &original, &edited, &path);
+    let prepared = prepare().unwrap();
     folder.write("E.DAT", "theirs");
     assert_has(&prepared.commit().unwrap_err().to_string(), &["changed on disk"]);
-    assert!(Save::prepare(&original, &edited, &path).is_err());
+    assert!(prepare().is_err());
     assert_eq!((folder.text("E.DAT"), folder.names().len()), ("theirs".into(), 1));
 }
 
@@ -259,7 +260,7 @@ fn painted_exports_and_a_capture_s_own_inputs_are_not_lost() {
     let folder = folder();
     folder.run(0, "export $ps2 -o out");
     let painted = std::fs::read(folder.solid("out/0-gradient.png", [1, 2, 3, 255])).unwrap();
-    assert_has(&folder.run(2, "capture out/0-gradient.png -o out/./0-gradient.png"), &["reads this file"]);
+    assert_has(&folder.run(2, "capture out/0-gradient.png -o out/./0-gradient.png"), &["one of the inputs"]);
     assert_has(&folder.run(0, "edit $ps2 --texture 0=out/0-gradient.png -o a.dat"), &["opaque", "alpha"]);
     assert_has(&folder.run(0, "export $ps2 -o out"), &["0-gradient.png.1.bak"]);
     assert_eq!((folder.read("out/0-gradient.png.1.bak"), count_files(&folder, "out")), (painted, 6));

@@ -18,6 +18,7 @@ mod layers;
 mod library;
 mod manual;
 mod obj;
+mod outputs;
 mod package;
 mod panels;
 mod paradise;

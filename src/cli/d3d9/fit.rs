@@ -8,7 +8,7 @@ use crate::cli::{ShaderOptions, note, print};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::format::original::Original;
-use crate::import::{FileKind, Input, Setup, d3d9};
+use crate::import::{Content, FileKind, Input, Setup, d3d9};
 use crate::shader::d3d9::Counted;
 use crate::shader::hlsl::{Hlsl, fit};
 
@@ -17,22 +17,22 @@ pub struct Arguments {
     /// An .hlsl or .fx file
     #[arg(value_name = "FILE")]
     file: PathBuf,
-    /// The file to write, if it can be made to fit
+    /// The file to write, if it can be made to fit. Over FILE itself, the original is kept as FILE.orig
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]
     options: ShaderOptions,
 }
 
-pub fn run(Arguments { file, output, options }: Arguments, report: &mut Report) -> Result<ExitCode> {
-    let (files, setup) = (Files::default(), Setup::from(options));
-    let input = Input::read(&files, &file)?;
+pub fn run(files: &Files, Arguments { file, output, options }: Arguments, report: &mut Report) -> Result<ExitCode> {
+    let setup = Setup::from(options);
+    let input = Input::read(files, &file)?;
     if input.kind != FileKind::Hlsl {
         return Err(Diagnostic::error("fit rewrites HLSL source, in an .hlsl or .fx file").in_file(&file));
     }
     let original = Original::new(&input.bytes);
     let open = |text| {
-        let hlsl = Arc::new(Hlsl::open(&files, &file, text, d3d9::options(&setup)?)?);
+        let hlsl = Arc::new(Hlsl::open(files, &file, text, d3d9::options(&setup)?)?);
         d3d9::entries(&hlsl, &setup).map(|entries| (hlsl, entries)).map_err(|error| error.in_file(&file))
     };
     let fitted = fit::fit(original.text(), &open)?;
@@ -68,7 +68,12 @@ pub fn run(Arguments { file, output, options }: Arguments, report: &mut Report) 
         note("none of the rewrites that `fit` knows is enough, so nothing is written");
         return Ok(ExitCode::FAILURE);
     }
-    files::write_atomic(&output, &if steps.is_empty() { input.bytes } else { original.rewritten(&fitted.text) })?;
+    let bytes = if steps.is_empty() { input.bytes.clone() } else { original.rewritten(&fitted.text) };
+    if files::is_same_file(&file, &output) {
+        note(files.edit(&file, &input.bytes, &output, Content::Hlsl, &bytes)?.commit()?);
+    } else {
+        files.write(&output, Content::Hlsl, &bytes)?;
+    }
     let verdict = format!(
         "It fits, and draws the same as before at {} points with varied uniforms and textures.",
         fitted.samples

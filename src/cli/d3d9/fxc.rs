@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::cli::{note, print};
 use crate::diag::{Diagnostic, Result, Severity};
-use crate::files::{self, Files, Staged};
-
+use crate::files::{Files, Staged};
+use crate::import::Content;
 use crate::shader::d3d9::Counted;
 use crate::shader::glsl;
 use crate::shader::hlsl::{Hlsl, Options};
@@ -105,8 +105,8 @@ fn show(problem: &Diagnostic) {
     problem.notes.iter().chain(&problem.help).for_each(|line| note(format!("  {line}")));
 }
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (flags, files) = (Flags::parse(arguments.words)?, Files::default());
+pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
+    let flags = Flags::parse(arguments.words)?;
     let [source] = &flags.files[..] else {
         return Err(Diagnostic::error(format!("fxc takes one source file, and was given {}", flags.files.len())));
     };
@@ -116,9 +116,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         return Err(Diagnostic::error("/Fo writes one program of Shader Model 2 or 3").help("choose it with /T and /E"));
     }
     let outputs: Vec<_> = ["Fc", "Fo"].into_iter().filter_map(|flag| Some((flag, path(flags.last(flag)?)))).collect();
-    if let Some((_, output)) = outputs.iter().find(|(_, output)| files::identity(output) == files::identity(&source)) {
-        return Err(Diagnostic::error("the output would replace its own source").in_file(output));
-    }
     let options = Options {
         defines: glsl::defines(&Vec::from_iter(flags.all("D").map(str::to_owned)))?,
         include: flags.all("I").map(path).collect(),
@@ -127,7 +124,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         lenient: has("Gec"),
         legacy_multiply: false,
     };
-    let compiled = Hlsl::open(&files, &source, files.read_text(&source)?, options).map(Arc::new).and_then(|hlsl| {
+    let compiled = Hlsl::open(files, &source, files.read_text(&source)?, options).map(Arc::new).and_then(|hlsl| {
         let entries = profile.map_or(hlsl.effect.programs.clone(), |profile| {
             vec![hlsl.entry(flags.last("E").unwrap_or("main"), profile)]
         });
@@ -148,9 +145,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
     let listing = crate::translate::listing(&counted, &source, has("Cc"), has("Zi"));
-    let content = |flag| if flag == "Fc" { listing.clone().into_bytes() } else { counted[0].shader.to_bytes() };
-    let staged =
-        outputs.iter().map(|(flag, output)| Staged::new(output, &content(*flag))).collect::<Result<Vec<_>>>()?;
-    staged.into_iter().try_for_each(Staged::commit)?;
+    let stage = |(flag, output): &(&str, PathBuf)| match *flag {
+        "Fo" => files.stage(output, Content::Bytecode, &counted[0].shader.to_bytes()),
+        _ => files.stage(output, if has("Cc") { Content::ListingPage } else { Content::Listing }, listing.as_bytes()),
+    };
+    Staged::commit_all(outputs.iter().map(stage).collect::<Result<_>>()?)?;
     print(if outputs.is_empty() { &listing } else { "" }).map(|()| ExitCode::SUCCESS)
 }

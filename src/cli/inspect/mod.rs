@@ -28,21 +28,20 @@ pub struct Arguments {
     setup: Setup,
 }
 
-pub fn run(Arguments { json, setup }: Arguments, report: &mut Report) -> Result<()> {
-    let files = Files::default();
+pub fn run(files: &Files, Arguments { json, setup }: Arguments, report: &mut Report) -> Result<()> {
     report.strict = setup.strict;
     let lone = match &setup.files[..] {
-        [path] if setup.set.is_empty() => describe_file(&files, path, &setup, json, report)?,
+        [path] if setup.set.is_empty() => describe_file(files, path, &setup, json, report)?,
         [_, _, ..] if setup.set.is_empty() => {
             let bundles: Option<Vec<_>> =
-                setup.files.iter().map(|path| super::read_paradise(path, setup.format)).collect();
+                setup.files.iter().map(|path| super::read_paradise(files, path, setup.format)).collect();
             bundles.map(|bundles| paradise::describe(&bundles, setup.technique.as_deref(), report)).transpose()?
         }
         _ => None,
     };
     let description = match lone {
         Some(description) => description,
-        None => describe::scene(&Document::open(&files, setup, report)?),
+        None => describe::scene(&Document::open(files, setup, report)?),
     };
     if json { super::print_json(&description) } else { super::print(text::render(&description)) }
 }

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use crate::diag::{Diagnostic, Report, Result};
-use crate::document::save::Save;
+use crate::files::{Edit, Files};
 use crate::format::toml_file::TomlFile;
 use crate::import::paradise::{Resources, Setting, complete, matching};
-use crate::import::{FileKind, Input};
+use crate::import::{Content, FileKind, Input};
 use crate::params::{Assignment, Value};
 
 /// What is to be changed.
@@ -18,7 +18,7 @@ pub struct Request<'a> {
     pub within: Option<&'a str>,
 }
 
-pub fn prepare(input: &Input, request: &Request, target: &Path, report: &mut Report) -> Result<Save> {
+pub fn prepare(files: &Files, input: &Input, request: &Request, target: &Path, report: &mut Report) -> Result<Edit> {
     let resources = Resources::open([input], report)?;
     let mut settings = resources.settings();
     if let Some(name) = request.within {
@@ -43,7 +43,7 @@ pub fn prepare(input: &Input, request: &Request, target: &Path, report: &mut Rep
             settings[index].value = new;
         }
     }
-    Save::of_bytes(&input.path, &input.bytes, &resources.archives[0].with(&changes)?, target)
+    files.edit(&input.path, &input.bytes, target, Content::Paradise, &resources.archives[0].with(&changes)?)
 }
 
 /// The places among `settings` of those that `set` names. A bare name must mean only one.

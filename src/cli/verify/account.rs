@@ -8,8 +8,9 @@ use serde_json::{Value as Json, json};
 
 use crate::compare::{self, Largest};
 use crate::diag::{Diagnostic, Report, Result, Severity};
-use crate::files;
+use crate::files::{self, Files};
 use crate::format::picture;
+use crate::import::Content;
 use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial};
 
 pub struct Entry {
@@ -20,6 +21,7 @@ pub struct Entry {
 }
 
 pub struct Account<'a> {
+    files: &'a Files,
     folder: PathBuf,
     port: &'a [PathBuf],
     tolerance: u8,
@@ -30,8 +32,8 @@ pub struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
-    pub fn new(folder: PathBuf, port: &'a [PathBuf], tolerance: u8) -> Self {
-        Self { folder, port, tolerance, taken: BTreeSet::new(), references: BTreeSet::new() }
+    pub fn new(files: &'a Files, folder: PathBuf, port: &'a [PathBuf], tolerance: u8) -> Self {
+        Self { files, folder, port, tolerance, taken: BTreeSet::new(), references: BTreeSet::new() }
     }
 
     /// A file is as good as its worst technique.
@@ -140,7 +142,7 @@ impl<'a> Account<'a> {
         let (original, translation) = (&outcome.original.image, &outcome.translation);
         let write = |role: &str, image| {
             let path = self.folder.join(format!("{start}.{role}.png"));
-            files::write_atomic(&path, &picture::encode_png(image)?).map(|()| path.display().to_string())
+            self.files.write(&path, Content::Png, &picture::encode_png(image)?).map(|()| path.display().to_string())
         };
         let difference = compare::difference(original, translation);
         Ok([write("original", original)?, write("translation", translation)?, write("difference", &difference)?])

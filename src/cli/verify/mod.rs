@@ -12,6 +12,7 @@ use self::account::Account;
 use super::progress::{self, Bar};
 use crate::capture::Progress;
 use crate::diag::{Diagnostic, Report, Result};
+use crate::files::Files;
 use crate::import::cocos::project;
 use crate::import::{Setup, Shape, Size};
 use crate::params::Assignment;
@@ -73,7 +74,7 @@ pub struct Arguments {
 
 const MAX_SIDE: u32 = 2048;
 
-pub fn run(arguments: Arguments) -> Result<ExitCode> {
+pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     let Arguments { set, textures, time, shape, size, technique, adapter, .. } = arguments;
     let super::WfxOptions { effect, fixed_function } = arguments.wfx;
     let setup = Setup {
@@ -94,10 +95,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     crate::shader::glsl::defines(&setup.define)?;
     setup.engine.as_deref().map(project::engine_in).transpose()?;
-    let port = subjects::port(&arguments.against, &setup)?;
-    let files = subjects::find(&arguments.paths, port.is_some(), &setup)?;
+    let port = subjects::port(files, &arguments.against, &setup)?;
+    files.protect(setup.textures.iter().map(|texture| &texture.text));
+    let found = subjects::find(files, &arguments.paths, port.is_some(), &setup)?;
     // Among several files, one that lacks the technique fails alone.
-    let lacks: Option<Vec<_>> = files.iter().chain(&port).map(verify::Subject::lacked_technique).collect();
+    let lacks: Option<Vec<_>> = found.iter().chain(&port).map(verify::Subject::lacked_technique).collect();
     lacks.into_iter().flatten().next().map_or(Ok(()), Err)?;
 
     let mut renderer = Renderer::new(&Gpu::open(setup.adapter.as_deref())?);
@@ -105,9 +107,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     verifier.tolerance = arguments.tolerance;
     let numbers = arguments.trial.map_or(0..=arguments.trials - 1, |number| number..=number);
     let trials = numbers.map(|number| Trial::new(arguments.seed, number));
-    let mut account = Account::new(arguments.output, &arguments.against, arguments.tolerance);
-    let (bar, mut entries) = (Bar::new(files.len(), "files"), Vec::new());
-    for file in &files {
+    let mut account = Account::new(files, arguments.output, &arguments.against, arguments.tolerance);
+    let (bar, mut entries) = (Bar::new(found.len(), "files"), Vec::new());
+    for file in &found {
         let mut report = Report::default();
         let techniques = file.techniques().unwrap_or_else(|error| {
             report.warnings.push(error);
@@ -145,7 +147,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         let rest = [(differ, "differ"), (inconclusive, "inconclusive"), (errors, "with errors")];
         let rest = rest.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
         let references: String = account.references.iter().map(|name| format!("reference: {name}\n")).collect();
-        super::print(format!("{references}{agree} of {} files agree{}\n", files.len(), rest.collect::<String>()))?;
+        super::print(format!("{references}{agree} of {} files agree{}\n", found.len(), rest.collect::<String>()))?;
     }
-    Ok(ExitCode::from(u8::from(agree < files.len())))
+    Ok(ExitCode::from(u8::from(agree < found.len())))
 }

@@ -7,9 +7,9 @@ use crate::files::{self, Files};
 use crate::import::{FileKind, Input, Setup};
 use crate::verify::Subject;
 
-fn read(path: impl AsRef<Path>) -> Result<Input> {
+fn read(files: &Files, path: impl AsRef<Path>) -> Result<Input> {
     let path = path.as_ref();
-    let input = Input::read(&Files::default(), path)?;
+    let input = Input::read(files, path)?;
     match crate::document::role(&input) {
         "material" => Ok(input),
         _ => Err(Diagnostic::error("this is not a shader, an effect or a Cocos material").in_file(path)),
@@ -26,8 +26,8 @@ fn are_stages(a: &Input, b: &Input) -> bool {
     a.kind.is_d3d9() == b.kind.is_d3d9() && is_pixel(a).zip(is_pixel(b)).is_some_and(|(a, b)| a != b)
 }
 
-pub fn port(paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject>> {
-    let inputs = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
+pub fn port(files: &Files, paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject>> {
+    let inputs = paths.iter().map(|path| read(files, path)).collect::<Result<Vec<_>>>()?;
     match &inputs[..] {
         [] => Ok(None),
         [a, b] if !are_stages(a, b) => Err(Diagnostic::error("a port is one file, or a vertex and a pixel shader")),
@@ -37,7 +37,7 @@ pub fn port(paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject>> {
 }
 
 /// Two stages make one subject if they have the same name, or if they are all that is given.
-pub fn find(paths: &[PathBuf], has_port: bool, setup: &Setup) -> Result<Vec<Subject>> {
+pub fn find(files: &Files, paths: &[PathBuf], has_port: bool, setup: &Setup) -> Result<Vec<Subject>> {
     let mut subjects = Vec::<Subject>::new();
     let are_all = paths.len() == 2 && paths.iter().all(|path| !path.is_dir());
     for path in paths {
@@ -48,10 +48,15 @@ pub fn find(paths: &[PathBuf], has_port: bool, setup: &Setup) -> Result<Vec<Subj
                     "effect" | "frag" | "vert" | "mtl" | "fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls"
                 )
             };
-            let is_material = |path: &&PathBuf| files::extension(path) != "mtl" || read(path).is_ok();
-            files::walk(path).iter().filter(is_shader).filter(is_material).map(read).collect::<Result<_>>()?
+            let is_material = |path: &&PathBuf| files::extension(path) != "mtl" || read(files, path).is_ok();
+            files::walk(path)
+                .iter()
+                .filter(is_shader)
+                .filter(is_material)
+                .map(|path| read(files, path))
+                .collect::<Result<_>>()?
         } else {
-            vec![read(path)?]
+            vec![read(files, path)?]
         };
         if inputs.is_empty() {
             return Err(Diagnostic::error("the folder has no shader or effect that is translated").in_file(path));

@@ -1,0 +1,218 @@
+//! The one rule for every output. It never replaces:
+//!
+//! - a file that the run read, unless it is an [`Edit`] of that file, which keeps the original;
+//! - a file that is plainly of another kind;
+//! - a kept original.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::lock::FolderLock;
+use super::reads::{Reads, is_same_file};
+use super::temporary::{Temporary, cannot_write, resolve};
+use super::{Files, extension, folder_of};
+use crate::diag::{Diagnostic, Result};
+
+/// How much of an existing file is read to tell its kind.
+const START_BYTES: u64 = 1 << 20;
+const CHANGED: &str = "the file changed on disk meanwhile, so it was not saved over";
+
+/// What an output is.
+pub trait Kind: Copy {
+    /// Such as "a PNG image".
+    fn name(self) -> &'static str;
+
+    /// What the file at `path`, which begins with `start`, is instead, if it is plainly not of this kind.
+    fn mismatch(self, path: &Path, start: &[u8]) -> Option<&'static str>;
+}
+
+impl Files {
+    /// Fails if the rule forbids this output. Writing checks it too; this lets long work fail before it starts.
+    pub fn check_output(&self, target: &Path, kind: impl Kind) -> Result<()> {
+        check_unread(&self.reads, target)?;
+        check_not_original(target)?;
+        if !target.is_file() {
+            return Ok(());
+        }
+        let mut start = Vec::new();
+        fs::File::open(target)
+            .and_then(|file| file.take(START_BYTES).read_to_end(&mut start))
+            .map_err(|error| cannot_write(target, &error))?;
+        let Some(other) = kind.mismatch(target, &start) else { return Ok(()) };
+        Err(Diagnostic::error(format!("this is {other}, so {} does not replace it", kind.name()))
+            .in_file(target)
+            .help("choose another name, or remove the file first"))
+    }
+
+    /// Writes output that can be made again, such as a capture, beside its target. Creates missing folders.
+    pub fn stage(&self, target: &Path, kind: impl Kind, bytes: &[u8]) -> Result<Staged> {
+        // `missing/../a` names a file only once its folders exist.
+        let place = resolve(target)?;
+        self.check_output(target, kind)?;
+        let file = Temporary::write(target, &place, &place, bytes)?;
+        Ok(Staged { file, backup: None, reads: Arc::clone(&self.reads) })
+    }
+
+    /// Writes one output, and waits until it is on the disk.
+    pub fn write(&self, target: &Path, kind: impl Kind, bytes: &[u8]) -> Result<()> {
+        let staged = self.stage(target, kind, bytes)?;
+        staged.file.sync()?;
+        staged.commit()
+    }
+
+    /// Prepares to write `edited` to `target`. It was made from `original`, which was read from `source`.
+    ///
+    /// `target` may be `source`, but no other file that was read.
+    pub fn edit(&self, source: &Path, original: &[u8], target: &Path, kind: impl Kind, edited: &[u8]) -> Result<Edit> {
+        let place = resolve(target)?;
+        let in_place = is_same_file(source, target);
+        if in_place { check_not_original(target) } else { self.check_output(target, kind) }?;
+        let replaced = target.exists().then(|| self.peek(target)).transpose()?;
+        if in_place && replaced.as_deref() != Some(original) {
+            return Err(changed_on_disk(target));
+        }
+        let mut edit = Edit { target: target.into(), replaced, file: None, backup: None };
+        if edit.replaced.as_deref() != Some(edited) {
+            edit.file.insert(Temporary::write(target, &place, &place, edited)?).sync()?;
+            let copy = original_of(target);
+            if let Some(bytes) = edit.replaced.as_ref().filter(|it| !it.is_empty() && copy.symlink_metadata().is_err())
+            {
+                edit.backup.insert(Temporary::write(&copy, &copy, target, bytes)?).sync()?;
+            }
+        }
+        Ok(edit)
+    }
+
+    /// Removes an earlier output that would now mislead. The caller has proof that it is ours.
+    pub fn remove_output(&self, path: &Path) -> Result<()> {
+        check_unread(&self.reads, path)?;
+        match fs::remove_file(path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(Diagnostic::error(format!("cannot remove the file: {error}")).in_file(path))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn check_unread(reads: &Reads, target: &Path) -> Result<()> {
+    if reads.contains(target) {
+        let error = Diagnostic::error("this file is one of the inputs, so the output does not replace it");
+        return Err(error.in_file(target).help("choose another name"));
+    }
+    Ok(())
+}
+
+fn check_not_original(target: &Path) -> Result<()> {
+    let Ok(real) = dunce::canonicalize(target) else { return Ok(()) };
+    if extension(target) == "orig" || extension(&real) == "orig" {
+        return Err(Diagnostic::error("a kept original is never overwritten").in_file(target));
+    }
+    Ok(())
+}
+
+/// An output that is written in full beside its target. Dropping it leaves the target as it was.
+#[derive(Debug)]
+pub struct Staged {
+    file: Temporary,
+    backup: Option<Temporary>,
+    reads: Arc<Reads>,
+}
+
+impl Staged {
+    /// Where the file is until it is committed, for output that is written bit by bit.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// Also keeps `earlier`, which the target holds, as `copy`.
+    pub fn keep(&mut self, earlier: &[u8], copy: &Path) -> Result<()> {
+        self.backup.insert(Temporary::write(copy, copy, &self.file.place, earlier)?).sync()
+    }
+
+    /// Replaces the target in one step.
+    pub fn commit(self) -> Result<()> {
+        Self::commit_all(vec![self])
+    }
+
+    /// Puts all in place, or none if one has become an input since it was staged.
+    pub fn commit_all(all: Vec<Self>) -> Result<()> {
+        let mut places = std::collections::HashSet::new();
+        for Self { file, reads, .. } in &all {
+            check_unread(reads, &file.name)?;
+            if !places.insert(&file.place) {
+                return Err(Diagnostic::error("two outputs would go to this one file").in_file(&file.name));
+            }
+        }
+        for Self { file, backup, .. } in all {
+            backup.map(Temporary::commit_if_absent).transpose()?;
+            file.commit()?;
+        }
+        Ok(())
+    }
+
+    /// For the program's own state, such as the list of recent files. Outputs use [`Files::stage`].
+    pub fn new(target: &Path, bytes: &[u8]) -> Result<Self> {
+        let place = resolve(target)?;
+        Ok(Self { file: Temporary::write(target, &place, &place, bytes)?, backup: None, reads: Arc::default() })
+    }
+
+    /// Like [`Self::new`], but waits until it is on the disk.
+    pub fn durable(target: &Path, bytes: &[u8]) -> Result<Self> {
+        let staged = Self::new(target, bytes)?;
+        staged.file.sync().map(|()| staged)
+    }
+}
+
+/// Writes the program's own state, such as the journal. Outputs use [`Files::write`].
+pub fn write_atomic(target: &Path, bytes: &[u8]) -> Result<()> {
+    Staged::durable(target, bytes)?.commit()
+}
+
+/// A change to a user's file, written in full but not yet in place. Dropping it changes nothing.
+#[derive(Debug)]
+pub struct Edit {
+    target: PathBuf,
+    /// What the target held when the edit was prepared.
+    replaced: Option<Vec<u8>>,
+    /// Absent where the target already holds these bytes.
+    file: Option<Temporary>,
+    backup: Option<Temporary>,
+}
+
+impl Edit {
+    /// Puts it in place, unless the target has changed meanwhile, and says what was done.
+    pub fn commit(self) -> Result<String> {
+        let Self { target, replaced, file, backup } = self;
+        let Some(file) = file else { return Ok(format!("{} is unchanged", target.display())) };
+        // No other edit may come between the comparison and the replacement.
+        let _lock = FolderLock::take(folder_of(&file.place)).map_err(|error| cannot_write(&target, &error))?;
+        if super::read_regular_file(&target).ok() != replaced {
+            return Err(changed_on_disk(&target));
+        }
+        let mut message = format!("wrote {}", target.display());
+        if let Some(backup) = backup {
+            message += &format!("; the original is kept as {}", backup.name.display());
+            backup.commit_if_absent()?;
+        }
+        file.commit().map(|()| message)
+    }
+}
+
+/// Where the first content of `path` is kept once it has been edited.
+pub fn original_of(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".orig");
+    name.into()
+}
+
+pub fn changed_on_disk(path: &Path) -> Diagnostic {
+    Diagnostic::error(CHANGED).in_file(path)
+}
+
+/// Whether an [`Edit`] failed only because another came first.
+pub fn is_conflict(error: &Diagnostic) -> bool {
+    error.message == CHANGED
+}
