@@ -1,6 +1,6 @@
 //! What menus and keys do.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
@@ -8,6 +8,7 @@ use super::app::{Compare, Editor};
 use super::dialogs::{Dialog, Purpose};
 use crate::diag::Result;
 use crate::document::{Edits, Refusal, Session};
+use crate::import::Content;
 use crate::{capture, files};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -228,14 +229,12 @@ impl Editor {
     fn capture(&mut self) -> Result<String> {
         let view = self.view_at(self.capture_size());
         let Some(pictures) = &mut self.pictures else { return Ok("there is no picture to capture".into()) };
-        let path = (1..)
-            .map(|number| format!("slicelight-{number:04}.png"))
-            .find(|name| !Path::new(name).exists())
-            .unwrap_or_default();
         pictures.invalidate();
         let picture = capture::still(&mut pictures.renderer, &self.session.document().scene(), &view)?;
         let gpu = pictures.renderer.gpu().clone();
-        files::Staged::new(path.as_ref(), &self.record(&gpu, path.as_ref())?.encode(&picture)?)?.commit()?;
-        Ok(format!("wrote {}", files::identity(Path::new(&path)).display()))
+        let mut names = (1..).map(|number| PathBuf::from(format!("slicelight-{number:04}.png")));
+        let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        self.session.files().stage(&path, Content::Png, &self.record(&gpu, &path)?.encode(&picture)?)?.commit()?;
+        Ok(format!("wrote {}", files::identity(&path).display()))
     }
 }

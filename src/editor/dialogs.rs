@@ -10,7 +10,6 @@ use crate::diag::{Diagnostic, Result};
 use crate::document::Session;
 use crate::document::recovery::Orphan;
 use crate::files;
-use crate::format::picture::encode_png;
 
 /// What a typed name is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -214,12 +213,7 @@ impl Editor {
         let message = match prompt.purpose {
             Purpose::SaveAs => self.session.save_as(path)?,
             Purpose::SaveScene => self.session.save_scene_as(path, self.described_view())?,
-            Purpose::Export(slot) => {
-                if let Some(texture) = self.session.document().enviro.texture(slot) {
-                    files::write_atomic(path, &encode_png(&texture.image)?)?;
-                }
-                format!("wrote {}", path.display())
-            }
+            Purpose::Export(slot) => self.session.export_texture(slot, path)?,
             Purpose::Replace(slot) => self.replace_texture(slot, path)?,
             Purpose::Against => {
                 self.session.compare_against(Some(path.into()))?;

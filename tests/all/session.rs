@@ -229,3 +229,34 @@ fn save_scene_as_keeps_what_a_text_editor_wrote() {
     session.save_scene_as(&path, ShotSetup::default()).unwrap();
     assert_has(&folder.text("s.toml"), &["fog.end = 300", "fog.start = 5"]);
 }
+
+#[test]
+fn no_write_replaces_an_input_or_another_kind_or_takes_another_kind_s_name() {
+    let folder = folder();
+    folder.solid("sky.png", [1, 2, 3, 255]);
+    folder.write("other.dat", sample_bytes("ps2"));
+    folder.write("notes.dat", "These are somebody's notes, which happen to have the same extension.");
+    folder.write("Cargo.toml", "[package]\nname = 'game'\n");
+    folder.write("E.DAT", sample_bytes("ps2"));
+    let scene = "files = ['E.DAT']\n[textures]\nclouds = 'sky.png'\n";
+    folder.write("s.toml", scene);
+    let mut session = Session::open(folder.setup("@s.toml"), Some(folder.path("other.dat"))).unwrap();
+    set(&mut session, "fog.distance", 7.0);
+    let contents = || Vec::from_iter(folder.names().into_iter().map(|name| (folder.read(&name), name)));
+    let before = contents();
+    for (name, reason) in [("look.toml", ".dat"), ("look.PNG", ".dat"), ("other.dat", "inputs"), ("notes.dat", "text")]
+    {
+        assert_has(&session.save_as(&folder.path(name)).unwrap_err().message, &[reason]);
+    }
+    for (name, reason) in [("look.dat", ".toml"), ("Cargo.toml", "another program")] {
+        assert_has(&session.save_scene_as(&folder.path(name), ShotSetup::default()).unwrap_err().message, &[reason]);
+    }
+    for (name, reason) in [("look.jpg", ".png"), ("E.DAT", ".png"), ("sky.png", "inputs")] {
+        assert_has(&session.export_texture(1, &folder.path(name)).unwrap_err().message, &[reason]);
+    }
+    assert!(contents() == before);
+
+    session.save_scene_as(&folder.path("s.toml"), ShotSetup::default()).unwrap();
+    assert_eq!(folder.text("s.toml.orig"), scene);
+    (0..2).for_each(|slot| _ = session.export_texture(slot, &folder.path("again.png")).unwrap());
+}

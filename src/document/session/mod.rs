@@ -433,6 +433,13 @@ impl Session {
         &self.sources
     }
 
+    /// The way to write a file. It refuses to replace one that is open, or that an open one names.
+    pub fn files(&self) -> Files {
+        let files = Files::default();
+        files.protect(self.log.keys().chain(self.sources.keys()).chain(&self.flags.files).chain(&self.against_path));
+        files
+    }
+
     /// What the files held when the edits began.
     pub(super) fn base(&mut self) -> &mut Log {
         &mut self.base

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Edits, Session, with_files};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::document::save::{self, Save};
+use crate::document::save;
 use crate::document::scene_text::SceneText;
-use crate::files::{self, Files, Log, Staged};
+use crate::files::{self, Edit, Files, Kind, Log};
 use crate::format::enviro::Enviro;
-use crate::import::{Setup, ShotSetup, paradise};
+use crate::format::picture::encode_png;
+use crate::import::{Content, Setup, ShotSetup, paradise};
 use crate::params::{Param, Values};
 
 /// Why a save did not happen. Nothing was written, and the edits stand.
@@ -31,6 +32,16 @@ impl From<Diagnostic> for Refusal {
     fn from(error: Diagnostic) -> Self {
         Self::Failed(error)
     }
+}
+
+/// Refuses a name that would pass the file off as another kind. The first of the `extensions` is the usual one.
+fn check_name(path: &Path, content: Content, extensions: &[&str]) -> Result<()> {
+    if extensions.contains(&files::extension(path).as_str()) {
+        return Ok(());
+    }
+    let message = format!("this writes {}, so the name must end in .{}", content.name(), extensions[0]);
+    let error = Diagnostic::error(message).in_file(path);
+    Err(if files::extension(path) == "toml" { error.help("Save scene as writes a scene file") } else { error })
 }
 
 impl Session {
@@ -65,11 +76,11 @@ impl Session {
             let bytes = Files::default().read(path);
             match merge || self.base.get(path) == Some(&files::fingerprint(bytes.as_deref().ok())) {
                 true => Ok(bytes?),
-                false => Err(Refusal::ChangedOnDisk(save::changed_on_disk(path))),
+                false => Err(Refusal::ChangedOnDisk(files::changed_on_disk(path))),
             }
         };
 
-        let mut saves = Vec::new();
+        let (files, mut saves) = (self.files(), Vec::new());
         for (path, changes) in document.paradise.changes(&for_bundles) {
             if let Some(problem) = &self.problem
                 && self.base.get(path) != self.log.get(path)
@@ -78,7 +89,8 @@ impl Session {
                 return Err(problem.clone().into());
             }
             let original = read(path)?;
-            saves.push(Save::of_bytes(path, &original, &paradise::changed(path, &original, &changes)?, path)?);
+            let edited = paradise::changed(path, &original, &changes)?;
+            saves.push(files.edit(path, &original, path, Content::Paradise, &edited)?);
         }
         if let Some(path) = document.enviro_path.as_ref().filter(|_| !for_file.is_empty() || !slots.is_empty()) {
             let original = Enviro::read(path, read(path)?, document.setup.format, &mut Report::default())?;
@@ -93,13 +105,14 @@ impl Session {
             if self.copy.as_ref() != Some(path) {
                 save::check_in_place(&original, &edited).map_err(|error| Refusal::NeedsNewFile(error.message))?;
             }
-            saves.push(Save::prepare_checked(&original, &edited, path)?);
+            saves.push(files.edit(path, original.bytes(), path, Content::Environment, edited.bytes())?);
         }
-        let (mut scene, mut left) = (None, Edits::default());
+        let mut left = Edits::default();
         if self.recast || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
             match &document.scene_path {
                 Some(path) => {
-                    let mut text = SceneText::new(path, &read(path)?)?;
+                    let original = read(path)?;
+                    let mut text = SceneText::new(path, &original)?;
                     let written = text.setup()?;
                     text.set_setup(&Setup {
                         files: if self.recast { &document.setup } else { &written }.files.clone(),
@@ -107,7 +120,7 @@ impl Session {
                         ..written
                     })?;
                     self.write_entries(&mut text, &for_scene, &other_textures)?;
-                    scene = Some((Staged::durable(path, &text.finish())?, format!("wrote {}", path.display())));
+                    saves.push(files.edit(path, &original, path, Content::Scene, &text.finish())?);
                 }
                 None if !saves.is_empty() => {
                     left = Edits { textures: other_textures, ..self.edits.clone() };
@@ -121,11 +134,7 @@ impl Session {
                 None => return Err(Refusal::NeedsScene),
             }
         }
-        let mut done = saves.into_iter().map(Save::commit).collect::<Result<Vec<_>>>()?;
-        if let Some((staged, message)) = scene {
-            staged.commit()?;
-            done.push(message);
-        }
+        let mut done = saves.into_iter().map(Edit::commit).collect::<Result<Vec<_>>>()?;
         if left != Edits::default() {
             done.push(format!("not saved: {}, which need Save scene as", left.names()));
         }
@@ -154,8 +163,8 @@ impl Session {
         self.problem.clone().map_or(Ok(()), Err)?;
         let (document, original) = (&self.document, Files::default().read(source)?);
         let changes = document.paradise.changes(&self.changed_values()).remove(source).unwrap_or_default();
-        let message =
-            Save::of_bytes(source, &original, &paradise::changed(source, &original, &changes)?, path)?.commit()?;
+        let edited = paradise::changed(source, &original, &changes)?;
+        let message = self.files().edit(source, &original, path, Content::Paradise, &edited)?.commit()?;
         let swap = |open: &PathBuf| if open == source { path.into() } else { open.clone() };
         let files = document.scene_path.iter().cloned().chain(document.setup.files.iter().map(swap)).collect();
         let mut left = self.edits.clone();
@@ -183,12 +192,14 @@ impl Session {
             });
         }
         if let Some(source) = bundle {
+            check_name(path, Content::Paradise, &["bndl", "bundle", "bin", "dat", &files::extension(&source)])?;
             return self.save_bundle_as(&source, path);
         }
         let document = &self.document;
+        check_name(path, Content::Environment, &["dat", "bin", "", &files::extension(&document.enviro.path)])?;
         let mut edited = document.enviro.clone();
         edited.set_values(&document.values);
-        let message = Save::prepare(&document.enviro, &edited, path)?.commit()?;
+        let message = save::environment(&self.files(), &document.enviro, &edited, path)?.commit()?;
         let in_file = |slot: &str| {
             document
                 .sky_bindings
@@ -205,13 +216,11 @@ impl Session {
 
     /// Saves the files' names, every changed value, the shots and `view` as a scene file, and goes on with that.
     pub fn save_scene_as(&mut self, path: &Path, view: ShotSetup) -> Result<String> {
-        if files::extension(path) != "toml" {
-            return Err(Diagnostic::error("a scene file's name must end in .toml").in_file(path));
-        }
-        if path.exists() && self.flags.files.iter().any(|open| files::identity(open) == files::identity(path)) {
+        check_name(path, Content::Scene, &["toml"])?;
+        if self.flags.files.iter().any(|open| files::is_same_file(open, path)) {
             let is_edited = self.edits != Edits::default();
             if self.scene_as_in(&self.sources).is_none() || is_edited && self.scene_as_in(&self.base).is_none() {
-                return Err(save::changed_on_disk(path).help("choose another name; or use Save, which can merge"));
+                return Err(files::changed_on_disk(path).help("choose another name; or use Save, which can merge"));
             }
         }
         self.reload();
@@ -222,7 +231,8 @@ impl Session {
             let set = document.setup.set.iter().filter_map(|set| Param::find(&document.params, &set.name).ok());
             values.extend(set.map(|param| (param.name.clone(), document.values[&param.name].clone())));
         }
-        let mut text = SceneText::new(path, &start.unwrap_or_default())?;
+        let start = start.unwrap_or_default();
+        let mut text = SceneText::new(path, &start)?;
         let ShotSetup { from: shot, camera, target, fov, time, .. } = view;
         let fog_scale = document.setup.fog_scale.or(Some(document.stage.fog_scale).filter(|&scale| scale != 1.0));
         text.set_setup(&Setup {
@@ -239,13 +249,23 @@ impl Session {
         let textures: Vec<_> =
             document.setup.textures.iter().map(|texture| (texture.name.clone(), texture.text.clone().into())).collect();
         self.write_entries(&mut text, &values, &textures)?;
-        files::write_atomic(path, &text.finish())?;
+        let source = document.scene_path.clone().unwrap_or_default();
+        let message = self.files().edit(&source, &start, path, Content::Scene, &text.finish())?.commit()?;
         self.recast = false;
         self.saved(
             Setup { files: vec![path.into()], adapter: self.flags.adapter.clone(), ..Setup::default() },
             Edits::default(),
             Vec::new(),
         );
+        Ok(message)
+    }
+
+    /// Writes a texture of the environment as a PNG.
+    pub fn export_texture(&self, slot: usize, path: &Path) -> Result<String> {
+        check_name(path, Content::Png, &["png"])?;
+        let texture = self.document.enviro.texture(slot);
+        let texture = texture.ok_or_else(|| Diagnostic::error(format!("slot {slot} has no texture")))?;
+        self.files().write(path, Content::Png, &encode_png(&texture.image)?)?;
         Ok(format!("wrote {}", path.display()))
     }
 
