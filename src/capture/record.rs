@@ -50,17 +50,6 @@ impl Origin {
         self.inputs.iter().map(|(path, sha256)| (files::place(path), sha256)).collect()
     }
 
-    /// Fails if one of `outputs` is an input.
-    pub fn keep_inputs(&self, outputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-        let inputs: std::collections::BTreeSet<_> = self.inputs.iter().map(|(path, _)| files::identity(path)).collect();
-        outputs.into_iter().find(|path| path.exists() && inputs.contains(&files::identity(path))).map_or(
-            Ok(()),
-            |path| {
-                Err(Diagnostic::error("the scene reads this file, so the capture does not replace it").in_file(&path))
-            },
-        )
-    }
-
     /// The record for a PNG at `output` of `document`, which `flags` opened.
     pub fn record(&self, flags: &Setup, document: &Document, output: &Path) -> Result<Record> {
         let folder = files::folder_of(output);

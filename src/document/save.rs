@@ -4,7 +4,6 @@ use std::path::Path;
 
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Edit, Files};
-pub use crate::files::{changed_on_disk, original_of as backup_of};
 use crate::format::enviro::{Confidence, Enviro};
 use crate::import::Content;
 
@@ -31,27 +30,4 @@ pub fn environment(files: &Files, original: &Enviro, edited: &Enviro, target: &P
     }
     let kind = if edited.tagged() { Content::Environment } else { Content::Unknown };
     files.edit(&original.path, original.bytes(), target, kind, edited.bytes())
-}
-
-/// An [`Edit`] by a caller that has no [`Files`], and so protects no other input. Use [`Files::edit`].
-pub struct Save(Edit);
-
-impl Save {
-    pub fn prepare(original: &Enviro, edited: &Enviro, target: &Path) -> Result<Self> {
-        environment(&Files::default(), original, edited, target).map(Self)
-    }
-
-    /// The same, for a caller that has seen to [`check_in_place`].
-    pub fn prepare_checked(original: &Enviro, edited: &Enviro, target: &Path) -> Result<Self> {
-        Self::of_bytes(&original.path, original.bytes(), edited.bytes(), target)
-    }
-
-    pub fn of_bytes(source: &Path, original: &[u8], edited: &[u8], target: &Path) -> Result<Self> {
-        Files::default().edit(source, original, target, Content::of(edited), edited).map(Self)
-    }
-
-    /// Puts it in place, and says what was done.
-    pub fn commit(self) -> Result<String> {
-        self.0.commit()
-    }
 }

@@ -6,8 +6,8 @@ use super::Editor;
 use crate::capture::{Origin, Record};
 use crate::diag::Result;
 use crate::files::{self, quote};
-use crate::import::{Setup, ShotSetup, Size};
-use crate::params::Assignment;
+use crate::import::{Setup, ShotSetup, Size, Sweep};
+use crate::params::{Assignment, Param};
 use crate::render::Gpu;
 
 impl Editor {
@@ -24,6 +24,11 @@ impl Editor {
         };
         let shown = document.values.iter().filter(|(name, _)| changed.contains_key(*name) || switches(name));
         let textures = self.session.edits().textures.iter();
+        // No flag turns off a scene file's sweep, so it is held at the value that is shown.
+        let held = |sweep: &Sweep| {
+            let value = document.values[&Param::find(&document.params, &sweep.name).ok()?.name].to_string();
+            Some(Sweep { name: sweep.name.clone(), ends: [value.clone(), value], place: None })
+        };
         let ShotSetup { from: shot, camera, target, fov, time, .. } = self.described_view();
         let mut flags = Setup {
             set: shown.map(|(name, value)| Assignment::new(name, value)).collect(),
@@ -39,7 +44,7 @@ impl Editor {
             // It is a still.
             frames: document.setup.frames.map(|_| 1),
             orbit: false,
-            sweep: None,
+            sweep: document.setup.sweep.as_ref().filter(|sweep| sweep.place.is_some()).and_then(held),
             sheet: false,
             shard: None,
             resume: false,

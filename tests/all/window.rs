@@ -342,4 +342,13 @@ fn a_capture_from_the_window_is_made_again_with_all_its_options() {
     desktop.folder.run(0, "capture --redo slicelight-0001.png");
     assert_eq!(middle(&desktop.folder.image("slicelight-0001.png")), [0.0, 0.0, 255.0]);
     assert!(desktop.folder.read("slicelight-0001.png") == before);
+
+    // The window shows no frame of a scene file's sweep.
+    desktop.folder.write("a.frag", "uniform float level;\nvoid main() { gl_FragColor = vec4(level); }");
+    desktop.folder.write("s.toml", "files = ['a.frag']\nsweep = 'level=0.6..1'\n[set]\nlevel = 0.2");
+    desktop.start("s.toml --no-panels --size 320x180", "1");
+    desktop.xdotool("key F12");
+    wait_for("the capture", || desktop.folder.path("slicelight-0002.png").exists());
+    desktop.folder.run(0, "capture --redo slicelight-0002.png");
+    assert_eq!(middle(&desktop.folder.image("slicelight-0002.png")), [51.0; 3]);
 }
