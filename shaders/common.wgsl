@@ -16,8 +16,6 @@ struct Frame {
     fog_color: vec3f,
     fog_curve: vec3f,
     sun_direction: vec3f,
-    sky_fog: vec2f,
-    clouds: vec2f,
 }
 
 struct Object {

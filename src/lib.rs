@@ -74,11 +74,15 @@ pub mod import;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
+pub mod noise;
+#[doc(hidden)]
 pub mod params;
 #[doc(hidden)]
 pub mod render;
 #[doc(hidden)]
 pub mod shader;
+#[doc(hidden)]
+pub mod sky;
 #[doc(hidden)]
 pub mod suite;
 #[doc(hidden)]

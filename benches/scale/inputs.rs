@@ -3,7 +3,7 @@
 use glam::vec3;
 use image::RgbaImage;
 use serde_json::json;
-use slicelight::model::{Mesh, Vertex};
+use slicelight::model::{MeshBuilder, Vertex};
 
 use crate::bundles::{self, PC};
 use crate::game_files::{self, Building, Creature};
@@ -39,8 +39,8 @@ fn cell(number: usize) -> [f32; 3] {
 }
 
 /// A rippled sheet of side 2.
-fn sheet(side: usize) -> Mesh {
-    Mesh::grid(side, side, |column, row| {
+fn sheet(side: usize) -> MeshBuilder {
+    MeshBuilder::grid(side, side, |column, row| {
         let uv = [column, row].map(|at| at as f32 / side as f32);
         let position = vec3(2.0 * uv[0], 2.0 * uv[1], 0.05 * (20.0 * uv[0]).sin());
         Vertex { uv, normal: vec3(-0.5 * (20.0 * uv[0]).cos(), 0.0, 1.0).normalize(), ..Vertex::at(position) }
@@ -48,11 +48,13 @@ fn sheet(side: usize) -> Mesh {
 }
 
 /// Writes `m.gltf` and `m.obj`: `count` copies of the mesh, each with a material of its own. They share one texture.
-fn models(folder: &Folder, mesh: &Mesh, count: usize) {
+fn models(folder: &Folder, mesh: &MeshBuilder, count: usize) {
     folder.write("t.png", png(&RgbaImage::from_raw(256, 256, noise(0, 4 << 16)).unwrap()));
     let color = |number: usize| [1.0 - number as f32 / count as f32, 0.5, 0.5, 1.0];
-    let (vertices, indices): (&[u8], &[u8]) =
-        (bytemuck::cast_slice(&mesh.vertices), bytemuck::cast_slice(&mesh.indices));
+    let interleaved =
+        mesh.vertices.iter().flat_map(|it| [&it.position.to_array()[..], &it.normal.to_array(), &it.uv].concat());
+    let interleaved: Vec<f32> = interleaved.collect();
+    let (vertices, indices): (&[u8], &[u8]) = (bytemuck::cast_slice(&interleaved), bytemuck::cast_slice(&mesh.indices));
     folder.write("m.bin", [vertices, indices].concat());
     let attribute = |offset: usize, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "type": kind, "count": mesh.vertices.len()});
     let each = |item: &dyn Fn(usize) -> serde_json::Value| Vec::from_iter((0..count).map(item));
@@ -68,7 +70,7 @@ fn models(folder: &Folder, mesh: &Mesh, count: usize) {
         "images": [{"uri": "t.png"}],
         "buffers": [{"uri": "m.bin", "byteLength": vertices.len() + indices.len()}],
         "bufferViews": [
-            {"buffer": 0, "byteLength": vertices.len(), "byteStride": size_of::<Vertex>()},
+            {"buffer": 0, "byteLength": vertices.len(), "byteStride": 32},
             {"buffer": 0, "byteOffset": vertices.len(), "byteLength": indices.len()},
         ],
         "accessors": [

@@ -7,7 +7,7 @@ use slicelight::diag::{Report, Result};
 use slicelight::files::Files;
 use slicelight::import::wfx::Wfx;
 use slicelight::import::{Cast, Finish, Input, Setup, Surface, build_stage};
-use slicelight::model::StageKind;
+use slicelight::import::StageKind;
 use slicelight::shader;
 
 const SEPARATOR: &[u8] = b"\n-- next file --\n";

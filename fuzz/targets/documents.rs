@@ -10,7 +10,7 @@ use slicelight::format::enviro::Variant;
 use slicelight::format::picture;
 use slicelight::format::toml_file::TomlFile;
 use slicelight::import::Setup;
-use slicelight::model::StageKind;
+use slicelight::import::StageKind;
 use slicelight::params::Value;
 use slicelight_fuzz::{FOLDER, attempt, write};
 

@@ -6,7 +6,7 @@ use slicelight::format::paradise::texture::Header;
 use slicelight::format::paradise::{Archive, Type};
 use slicelight::import::paradise::Resources;
 use slicelight::import::{Cast, build_stage};
-use slicelight::model::StageKind;
+use slicelight::import::StageKind;
 use slicelight_fuzz::{attempt, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

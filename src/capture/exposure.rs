@@ -8,35 +8,28 @@ use image::RgbaImage;
 
 use super::Readback;
 use crate::diag::Result;
-use crate::model::{Matte, Scene, View};
-use crate::render::{Renderer, Tile};
+use crate::model::{Frame, Load, Matte, Scene, Tile, View};
+use crate::render::Renderer;
 
 pub struct Exposure {
     matte: Matte,
     picture: Readback,
-    /// Without bloom and brightness. Over black is left out where `picture` is that already.
+    /// Without post-processing. Over black is left out where `picture` is that already.
     over_black: Option<Readback>,
     over_white: Option<Readback>,
 }
 
 impl Exposure {
     pub fn start(renderer: &mut Renderer, scene: &Scene, view: &View, tile: Option<Tile>) -> Result<Self> {
-        let mut expose = |scene: &Scene| {
-            let texture = match tile {
-                Some(tile) => renderer.draw_tile(scene, view, tile),
-                None => renderer.draw(scene, view),
-            };
-            texture.map(|texture| Readback::start(renderer.gpu(), &texture))
-        };
-        let mut exposure = Self { matte: scene.matte, picture: expose(scene)?, over_black: None, over_white: None };
+        let mut draw = |frame: &Frame| renderer.run(frame).map(|texture| Readback::start(renderer.gpu(), &texture));
+        let mut frame = scene.frame(view, tile);
+        let mut exposure = Self { matte: scene.matte, picture: draw(&frame)?, over_black: None, over_white: None };
         if scene.matte != Matte::Opaque {
-            let mut plain = scene.clone();
-            let lighting = &mut plain.environment.lighting;
-            if lighting.bloom.amount > 0.0 || lighting.brightness != 1.0 {
-                (lighting.bloom.amount, lighting.brightness) = (0.0, 1.0);
-                exposure.over_black = Some(expose(&plain)?);
+            if frame.after.drain(..).any(|step| !step.phases.is_empty()) {
+                exposure.over_black = Some(draw(&frame)?);
             }
-            exposure.over_white = Some(expose(&Scene { background: Some(Vec3::ONE), ..plain })?);
+            frame.main.load = Load::Clear(Vec3::ONE);
+            exposure.over_white = Some(draw(&frame)?);
         }
         Ok(exposure)
     }

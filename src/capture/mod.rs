@@ -23,8 +23,8 @@ pub use self::readback::Readback;
 pub use self::record::{Origin, Record};
 pub use self::sheet::contact_sheet;
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Scene, View};
-use crate::render::{Renderer, Tile};
+use crate::model::{Scene, Tile, View};
+use crate::render::Renderer;
 
 /// The longest side that every device can draw at once, and the most pixels that are.
 const WHOLE_SIDE: u32 = 8192;

@@ -21,7 +21,6 @@ use crate::format::picture;
 use crate::import::{Setup, Size};
 use crate::render::{self, Gpu};
 
-const KEYWORD: &str = "slicelight";
 const FORMAT: u32 = 1;
 /// The last chunk of every whole PNG.
 const END: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
@@ -101,7 +100,7 @@ impl Record {
     pub fn encoder<W: Write>(&self, to: W, size: UVec2) -> Result<png::Encoder<'static, W>> {
         let mut encoder = picture::png_encoder(to, size.x, size.y);
         let text = serde_json::to_string(self).map_err(Diagnostic::error)?;
-        encoder.add_itxt_chunk(KEYWORD.into(), text).map_err(Diagnostic::error)?;
+        encoder.add_itxt_chunk(picture::RECORD_KEYWORD.into(), text).map_err(Diagnostic::error)?;
         Ok(encoder)
     }
 
@@ -119,10 +118,11 @@ impl Record {
     fn parse(bytes: &[u8]) -> Result<Self> {
         let png = png::Decoder::new(Cursor::new(bytes)).read_info();
         let png = png.map_err(|error| Diagnostic::error(format!("cannot read it as a PNG: {error}")))?;
-        let chunk = png.info().utf8_text.iter().find(|chunk| chunk.keyword == KEYWORD).ok_or_else(|| {
-            Diagnostic::error("the PNG does not say how it was made")
-                .help("captures do, until an image editor or optimiser removes their text")
-        })?;
+        let chunk =
+            png.info().utf8_text.iter().find(|chunk| chunk.keyword == picture::RECORD_KEYWORD).ok_or_else(|| {
+                Diagnostic::error("the PNG does not say how it was made")
+                    .help("captures do, until an image editor or optimiser removes their text")
+            })?;
         let mut chunk = chunk.clone();
         let text = chunk.decompress_text().and_then(|()| chunk.get_text()).map_err(damaged)?;
         let json: Value = serde_json::from_str(&text).map_err(damaged)?;

@@ -65,7 +65,7 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     }
     let (opened, log) = files.logging(|files| super::open_for_drawing(files, flags.clone(), report));
     let (mut document, mut renderer) = opened?;
-    renderer.take_images(document.sole_stage());
+    renderer.move_images(document.sole_graph());
     super::heap::trim();
     let (origin, setup) = (Origin::new(renderer.gpu(), &log), &document.setup);
     if let Some((png, record)) = &earlier {

@@ -9,7 +9,7 @@ use crate::files::{self, Edit, Files};
 use crate::format::enviro::{Enviro, Variant};
 use crate::format::picture;
 use crate::format::toml_file::TomlFile;
-use crate::import::environment::{self, Paint, transfer};
+use crate::import::environment::{self, transfer};
 use crate::import::{FileKind, Input};
 use crate::params::{Assignment, Values};
 
@@ -91,14 +91,14 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
         if let Some(source) = &source {
             take_from(&mut edited, source, arguments, report)?;
         }
-        let (params, mut values) = ([edited.params(), Paint::params().into()].concat(), Values::new());
+        let (params, mut values) = ([edited.params(), crate::sky::SkyPainter::params().into()].concat(), Values::new());
         arguments
             .set
             .iter()
             .try_for_each(|assignment| assignment.apply(&params, &mut values))
             .map_err(|error| error.in_file(path))?;
         edited.set_values(&values);
-        if arguments.repaint || Paint::params().iter().any(|param| values.contains_key(&param.name)) {
+        if arguments.repaint || crate::sky::SkyPainter::params().iter().any(|param| values.contains_key(&param.name)) {
             environment::repaint(&mut edited, values, report)?;
         }
         replace_textures(files, &mut edited, &arguments.texture, report)?;

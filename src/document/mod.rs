@@ -28,9 +28,10 @@ use crate::diag::{Report, Result};
 use crate::files::Files;
 use crate::format::enviro::Enviro;
 use crate::import::Setup;
+use crate::import::StageKind;
 use crate::import::environment::Sky;
 use crate::import::paradise::Shown;
-use crate::model::{Matte, Role, Scene, Shot, Stage, StageKind, View};
+use crate::model::{Matte, Scene, SceneGraph, Shot, View};
 use crate::params::{Assignment, Param, Value, Values, names};
 
 const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
@@ -58,18 +59,21 @@ pub struct Document {
     pub programs: Arc<[crate::shader::Translated]>,
     /// What its Paradise files add. A keyframe takes the place of `enviro`.
     pub paradise: Shown,
+    pub stage: StageKind,
+    /// The point, in the files' coordinates, that is drawn at the stage's origin. It is zero unless the model lies far away.
+    pub origin: glam::Vec3,
     sky: Sky,
     /// The sky without the textures of `--texture` and of edits.
     stored_sky: Sky,
     models: models::Models,
-    stage: Arc<Stage>,
+    graph: Arc<SceneGraph>,
 }
 
 impl Document {
-    /// The stage, as the last owner of what its models hold. A reload will then have to read them again.
-    pub fn sole_stage(&mut self) -> &mut Stage {
+    /// The graph, as the last owner of what its models hold. A reload will then have to read them again.
+    pub fn sole_graph(&mut self) -> &mut SceneGraph {
         self.models = models::Models::default();
-        Arc::make_mut(&mut self.stage)
+        Arc::make_mut(&mut self.graph)
     }
 
     /// Sets a parameter from text, as `--set` does.
@@ -95,8 +99,8 @@ impl Document {
     }
 
     /// All of the scene that an edit of a value leaves alone.
-    pub fn stage(&self) -> &Arc<Stage> {
-        &self.stage
+    pub fn graph(&self) -> &Arc<SceneGraph> {
+        &self.graph
     }
 
     /// The scene as it stands. This is cheap, and shares all that lives on a device.
@@ -110,17 +114,17 @@ impl Document {
             None => sky.environment(self.enviro.variant(), values),
         };
         let mut background = self.setup.background.filter(|_| !self.setup.transparent).map(|color| color.0);
-        if self.stage.kind == StageKind::Quad || self.setup.transparent {
+        if self.stage == StageKind::Quad || self.setup.transparent {
             background = background.or(Some(Vec3::ZERO));
         }
-        Scene { stage: Arc::clone(&self.stage), environment, values: values.clone(), background, matte: self.matte() }
+        Scene { graph: Arc::clone(&self.graph), environment, values: values.clone(), background, matte: self.matte() }
     }
 
     /// The alpha of a pass that does not blend counts only on the quad, and where it is a user's shader in the studio.
     /// Elsewhere it is a mask or a leftover.
     fn matte(&self) -> Matte {
-        let Stage { kind, instances, materials, .. } = &*self.stage;
-        let shown = instances.iter().filter(|instance| !matches!(instance.role, Role::Effect(_)));
+        let (kind, SceneGraph { instances, materials, .. }) = (&self.stage, &*self.graph);
+        let shown = instances.iter().filter(|instance| instance.bounds.is_some());
         let blends = || shown.flat_map(|it| &materials[it.material].passes).any(|pass| pass.state.blend.is_some());
         let is_meant = *kind == StageKind::Quad || *kind == StageKind::Studio && !self.programs.is_empty();
         match self.setup.transparent {

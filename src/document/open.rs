@@ -14,11 +14,12 @@ use crate::files::Files;
 use crate::format::enviro::Enviro;
 use crate::format::paradise::Holds;
 use crate::format::picture;
+use crate::import::StageKind;
 use crate::import::environment::{self, Sky};
 use crate::import::paradise::Resources;
 use crate::import::wfx::Wfx;
-use crate::import::{Allowance, Cast, FileKind, Finish, Input, Setup, build_stage, check_parts};
-use crate::model::{Sampler, StageKind, Texture};
+use crate::import::{Allowance, Cast, FileKind, Finish, Input, Model, Setup, Surface, build_stage, check_parts};
+use crate::model::{Sampler, Texture};
 use crate::params::{Assignment, Value};
 
 impl Document {
@@ -123,13 +124,16 @@ impl Document {
         let decoded = models.decoded(files, of_paradise(), known);
         let paradise = resources.add_to(&mut cast, &setup, enviro_path.is_none(), decoded, report)?;
         let has_environment = enviro_path.is_some() || paradise.keyframe.is_some();
-        let texture =
-            only(of("texture"), "texture")?.map(|input| picture::decode(&input.path, &input.bytes)).transpose()?;
+        // Only a picture is turned by its EXIF tag, and not a model's texture.
+        let decode = if cast.model.is_some() { picture::decode_as_stored } else { picture::decode };
+        let image = only(of("texture"), "texture")?;
+        let texture = image.map(|input| decode(&input.path, &input.bytes)).transpose()?;
         cast.track = setup
             .track
             .as_ref()
             .map(|track| models.load(files, &Input::read(files, &track.model)?, &setup.include, known, report))
-            .transpose()?;
+            .transpose()?
+            .map(Model::in_file_coordinates);
 
         let has_subject = cast.model.is_some() || cast.finish.is_some() || setup.shape.is_some();
         let kind =
@@ -172,6 +176,13 @@ impl Document {
             cast.texture_slots().into_iter().filter(|(_, number)| *number == Some(0) && !paradise.params.is_empty())
         {
             cast.texture.clone().into_iter().for_each(|texture| _ = cast.bound.entry(name.clone()).or_insert(texture));
+        }
+        if cast.texture.is_some()
+            && cast.model.as_ref().is_some_and(|model| !model.surfaces.iter().any(Surface::takes_image))
+        {
+            let problem = Diagnostic::error("the model has no replaceable texture, so the image is not used");
+            let place = image.map(|input| crate::diag::Place::file(&input.path));
+            report.warn(problem.at(place).help("--texture 0=FILE puts an image on every surface"));
         }
         if cast.texture.is_none() && cast.bound.is_empty() {
             games
@@ -217,7 +228,9 @@ impl Document {
             dress_sky(&mut enviro, &values, &for_sky, report)?
         };
         let sky_bindings = for_sky.into_iter().map(|(slot, binding, _)| (slot, binding)).collect();
+        let origin = cast.model.as_ref().filter(|_| kind == StageKind::Studio).map(|model| model.origin.as_vec3());
         let document = Self {
+            origin: origin.unwrap_or_default(),
             setup,
             scene_path: scene_path.map(Into::into),
             enviro_path,
@@ -230,10 +243,11 @@ impl Document {
             sky,
             stored_sky,
             models,
-            stage: stage.into(),
+            stage: kind,
+            graph: stage.into(),
             programs: cast.finish.as_ref().map_or(&[][..], Finish::programs).into(),
         };
-        if document.scene().environment.lighting.sun.direction.y < 0.0 {
+        if document.scene().environment.lighting.sun_direction.y < 0.0 {
             report.warn(
                 Diagnostic::error("light.direction points upwards, so the sun is below the horizon")
                     .help("it is the way that light travels: negate it"),

@@ -14,7 +14,7 @@ impl Document {
     }
 
     fn each_shot_name(&self) -> impl Iterator<Item = &String> {
-        let staged = || self.stage.shots.iter().map(|shot| &shot.name);
+        let staged = || self.graph.shots.iter().map(|shot| &shot.name);
         staged().chain(self.setup.shots.keys().filter(move |name| staged().all(|other| other != *name)))
     }
 
@@ -29,7 +29,7 @@ impl Document {
         let aspect = size.x as f32 / size.y as f32;
         // An entry that bears the name of a shot of the stage, and says nothing of the view, is that shot.
         let says_nothing = |own: &ShotSetup| ShotSetup { tolerance: None, ..own.clone() } == ShotSetup::default();
-        let is_own = |own: &&ShotSetup| !says_nothing(own) || !self.stage.shots.iter().any(|shot| shot.name == *name);
+        let is_own = |own: &&ShotSetup| !says_nothing(own) || !self.graph.shots.iter().any(|shot| shot.name == *name);
         match self.setup.shots.get(name).filter(is_own) {
             Some(own)
                 if says_nothing(own)
@@ -49,8 +49,8 @@ impl Document {
 
     /// The remedy for an entry that looks meant for one of a stage's shots, and would silently show the first.
     fn meant_by(&self, name: &str) -> Option<String> {
-        let near = nearest(name, self.stage.shots.iter().map(|shot| &*shot.name));
-        let of_drive = || ["chase", "tunnel", "vista"].contains(&name) && self.stage.route.is_none();
+        let near = nearest(name, self.graph.shots.iter().map(|shot| &*shot.name));
+        let of_drive = || ["chase", "tunnel", "vista"].contains(&name) && self.graph.route.is_none();
         near.map(|near| format!("name it `{near}`")).or_else(|| of_drive().then(|| "add `stage = \"drive\"`".into()))
     }
 
@@ -69,12 +69,13 @@ impl Document {
             (rig, ..) => {
                 let base = rig.camera(&self.scene(), time, aspect);
                 let (eye, target) = (
-                    changes.camera.map_or(base.eye, |point| point.0),
-                    changes.target.map_or(base.target, |point| point.0),
+                    changes.camera.map_or(base.eye, |point| point.0 - self.origin),
+                    changes.target.map_or(base.target, |point| point.0 - self.origin),
                 );
                 if eye == target {
                     return Err(Diagnostic::error(format!(
-                        "the camera and its target are both at {eye}, so it looks nowhere"
+                        "the camera and its target are both at {}, so it looks nowhere",
+                        eye + self.origin
                     )));
                 }
                 Rig::Fixed(Camera { eye, target, fov: changes.fov.unwrap_or(base.fov) })

@@ -217,7 +217,10 @@ impl Editor {
     }
 
     pub(super) fn described_view(&self) -> crate::import::ShotSetup {
-        self.navigation.describe(&self.session.document().scene(), self.view().aspect())
+        let document = self.session.document();
+        let mut view = self.navigation.describe(&document.scene(), self.view().aspect());
+        view.camera.iter_mut().chain(&mut view.target).for_each(|point| point.0 += document.origin);
+        view
     }
 
     /// `--size` if it was given, else the viewport's.

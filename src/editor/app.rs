@@ -15,7 +15,8 @@ use super::viewport::Viewport;
 use crate::diag::{Diagnostic, Result};
 use crate::document::recovery::{Journal, Orphan};
 use crate::document::{Session, Watcher};
-use crate::model::{StageKind, View};
+use crate::import::StageKind;
+use crate::model::View;
 use crate::render::Gpu;
 
 /// How the edited picture is shown beside the reference: what is saved, or a second file.
@@ -213,7 +214,7 @@ impl Editor {
             .iter()
             .filter(|path| Some(*path) != document.enviro_path.as_ref())
             .chain(&document.scene_path);
-        let now = Some((cast.cloned().collect(), document.stage().kind));
+        let now = Some((cast.cloned().collect(), document.stage));
         let shot = (now != self.placed_for).then(|| document.opening_shot(self.viewport.size));
         self.placed_for = now;
         self.recent.add(&self.session.flags().files);

@@ -77,7 +77,7 @@ impl Editor {
     }
 
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
-        let stage = Arc::clone(self.session.document().stage());
+        let stage = Arc::clone(self.session.document().graph());
         let duration = stage.route.as_ref().map_or(STILL_DURATION, |route| route.duration());
         ui.add_space(3.0);
         ui.horizontal(|ui| {

@@ -33,8 +33,8 @@ impl Editor {
         let mut flags = Setup {
             set: shown.map(|(name, value)| Assignment::new(name, value)).collect(),
             textures: textures.map(|(slot, file)| Assignment::new(slot, file.display())).collect(),
-            stage: Some(document.stage().kind),
-            fog_scale: flags.fog_scale.or(Some(document.stage().fog_scale).filter(|&scale| scale != 1.0)),
+            stage: Some(document.stage),
+            fog_scale: flags.fog_scale.or(Some(document.graph().fog_scale).filter(|&scale| scale != 1.0)),
             shot,
             camera,
             target,

@@ -8,7 +8,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::{Editor, lists};
 use crate::diag::Diagnostic;
-use crate::model::Stage;
+use crate::model::SceneGraph;
 use crate::params::{Kind, Param, Value, Values};
 
 /// Marks what differs from the files.
@@ -39,12 +39,12 @@ impl Editor {
         });
     }
 
-    /// The parameters that have the `wanted` words, in their order. They change only with the stage.
+    /// The parameters that have the `wanted` words, in their order. They change only with the graph.
     fn listed_params(&self, ui: &Ui, wanted: &str) -> Arc<[Param]> {
         let (document, id) = (self.session.document(), ui.make_persistent_id("listed"));
-        let stage = Arc::downgrade(document.stage());
-        let known: Option<(Weak<Stage>, String, Arc<[Param]>)> = ui.data(|data| data.get_temp(id));
-        if let Some((_, _, params)) = known.filter(|known| known.0.ptr_eq(&stage) && known.1 == wanted) {
+        let graph = Arc::downgrade(document.graph());
+        let known: Option<(Weak<SceneGraph>, String, Arc<[Param]>)> = ui.data(|data| data.get_temp(id));
+        if let Some((_, _, params)) = known.filter(|known| known.0.ptr_eq(&graph) && known.1 == wanted) {
             return params;
         }
         let matches = |param: &&Param| {
@@ -64,7 +64,7 @@ impl Editor {
             )
         });
         let params: Arc<[Param]> = params.into_iter().cloned().collect();
-        ui.data_mut(|data| _ = data.insert_temp(id, (stage, wanted.to_owned(), Arc::clone(&params))));
+        ui.data_mut(|data| _ = data.insert_temp(id, (graph, wanted.to_owned(), Arc::clone(&params))));
         params
     }
 

@@ -96,7 +96,7 @@ impl Navigation {
 
     /// Flies right, up and forward by `seconds` at the current speed.
     pub fn fly(&mut self, scene: &Scene, aspect: f32, seconds: Vec3) {
-        let (speed, on_track) = (self.speed, scene.stage.route.is_some());
+        let (speed, on_track) = (self.speed, scene.graph.route.is_some());
         self.change(scene, aspect, false, |camera, _| {
             let pace = speed * if on_track { 25.0 } else { camera.eye.distance(camera.target) };
             let step = pace
@@ -108,7 +108,7 @@ impl Navigation {
     /// The view as a scene file or the command line would say it.
     pub fn describe(&self, scene: &Scene, aspect: f32) -> ShotSetup {
         let (camera, time) = (self.camera(scene, aspect), Some(self.shot.time));
-        match scene.stage.shots.iter().find(|shot| shot.rig == self.shot.rig) {
+        match scene.graph.shots.iter().find(|shot| shot.rig == self.shot.rig) {
             Some(shot) => ShotSetup { from: Some(shot.name.clone()), time, ..ShotSetup::default() },
             None => ShotSetup {
                 camera: Some(Point(camera.eye)),

@@ -7,8 +7,8 @@ use wgpu::util::DeviceExt;
 
 use crate::capture::Readback;
 use crate::diag::Result;
-use crate::model::{Scene, View};
-use crate::render::{COLOR_FORMAT, Difference, Gpu, Renderer};
+use crate::model::{Scene, Target, View};
+use crate::render::{Difference, Gpu, Renderer};
 use crate::verify::{Isolated, References};
 
 /// The pictures that the viewport can show.
@@ -127,7 +127,7 @@ impl Pictures {
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: COLOR_FORMAT,
+            format: Target::COLOR_FORMAT,
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         };

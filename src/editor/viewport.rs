@@ -10,7 +10,7 @@ use super::app::{Compare, Editor};
 use super::pictures::{Reference, Side};
 use crate::diag::Result;
 use crate::document::Document;
-use crate::model::{Camera, Scene, StageKind, View};
+use crate::model::{Camera, Scene, View};
 use crate::verify::Isolated;
 
 /// How near, in points, the pointer must be to take hold of the sun or the wipe.
@@ -37,7 +37,7 @@ pub struct Viewport {
     shown: Option<(u64, View)>,
     changed_at: f64,
     /// The stage whose pipelines are all built.
-    prepared: std::sync::Weak<crate::model::Stage>,
+    prepared: std::sync::Weak<crate::model::SceneGraph>,
 }
 
 impl Viewport {
@@ -136,7 +136,7 @@ impl Editor {
     fn steer(&mut self, ui: &Ui, response: &Response, scene: &Scene) -> Option<(Handle, Pos2)> {
         let (rect, aspect) = (response.rect, self.view().aspect());
         let lens = Lens { rect, camera: self.navigation.camera(scene, aspect) };
-        let sun = lens.project(scene.environment.lighting.sun.direction).filter(|_| scene.background.is_none());
+        let sun = lens.project(scene.environment.lighting.sun_direction).filter(|_| scene.background.is_none());
         let wipe = (self.compare == Compare::Wipe).then(|| egui::lerp(rect.x_range(), self.viewport.wipe));
         let handle_at = |point: Pos2| {
             let on_wipe = wipe.filter(|x| (x - point.x).abs() < GRIP / 2.0).map(|_| (Handle::Wipe, point));
@@ -151,7 +151,7 @@ impl Editor {
             ui.input(|input| (input.modifiers.shift, input.smooth_scroll_delta.y, input.stable_dt.min(0.1)));
         let zoom = (-0.003 * scroll).exp() / ui.input(egui::InputState::zoom_delta);
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
-        let movable = scene.stage.kind != StageKind::Quad;
+        let movable = !scene.graph.is_flat;
         match (self.viewport.held, pointer) {
             _ if drag == Vec2::ZERO => {}
             (Some(Handle::Wipe), Some(point)) => {
@@ -281,12 +281,12 @@ impl Editor {
             ui.ctx().request_repaint();
         }
         // The first picture of a stage goes out before the pipelines that it did not need are built.
-        let stage = std::sync::Arc::downgrade(&edited.stage);
+        let stage = std::sync::Arc::downgrade(&edited.graph);
         if !self.viewport.prepared.ptr_eq(&stage) && !rough && !is_original && ui.ctx().cumulative_frame_nr() > 0 {
             [full.samples]
                 .into_iter()
                 .chain(software.then_some(1))
-                .for_each(|samples| pictures.renderer.prepare(&edited, samples));
+                .for_each(|samples| pictures.renderer.prepare(&edited.frame(&View { samples, ..full }, None)));
             self.viewport.prepared = stage;
         }
         Ok(())

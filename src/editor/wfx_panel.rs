@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use egui::{RichText, Ui};
 
 use super::Editor;
-use crate::model::{Mapped, Mapping, Stage};
+use crate::model::{Mapped, Mapping, SceneGraph};
 
 /// The parameters above the table.
 const SWITCHES: [&str; 3] = ["effect", "path", "blend"];
@@ -14,17 +14,17 @@ const SWITCHES: [&str; 3] = ["effect", "path", "blend"];
 pub struct WfxPanel {
     /// The one on show.
     pass: usize,
-    /// The distinct passes of `stage`. Finding them compares every material's.
+    /// The distinct passes of `graph`. Finding them compares every material's.
     mappings: Arc<[Mapping]>,
-    stage: Weak<Stage>,
+    graph: Weak<SceneGraph>,
 }
 
 impl Editor {
     pub(super) fn wfx_panel(&mut self, ui: &mut Ui) {
-        let stage = Arc::clone(self.session.document().stage());
-        if !self.wfx.stage.ptr_eq(&Arc::downgrade(&stage)) {
-            self.wfx.mappings = stage.user_mappings().into_iter().cloned().collect();
-            self.wfx.stage = Arc::downgrade(&stage);
+        let graph = Arc::clone(self.session.document().graph());
+        if !self.wfx.graph.ptr_eq(&Arc::downgrade(&graph)) {
+            self.wfx.mappings = graph.user_mappings().into_iter().cloned().collect();
+            self.wfx.graph = Arc::downgrade(&graph);
         }
         let mappings = Arc::clone(&self.wfx.mappings);
         let Some(last) = mappings.len().checked_sub(1) else {

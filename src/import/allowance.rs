@@ -56,7 +56,7 @@ pub fn check_parts(count: usize) -> Result<()> {
 
 /// Fails if the model is too large to place.
 pub fn check_size(model: &Model) -> Result<()> {
-    let corners: usize = model.parts.iter().map(|part| part.mesh.indices.len().max(part.mesh.vertices.len())).sum();
+    let corners: usize = model.parts.iter().map(|part| part.mesh.indices.len().max(part.mesh.positions.len())).sum();
     if corners > MAX_CORNERS {
         return Err(Diagnostic::error(format!("the model's parts draw more than the limit of {MAX_CORNERS} vertices")));
     }

@@ -9,7 +9,7 @@ use super::{Point, Rgb, Shape, Shard, Size, Sweep};
 use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Result};
 use crate::format::enviro::Variant;
-use crate::model::StageKind;
+use crate::import::StageKind;
 use crate::params::Assignment;
 
 /// A user's own track for the `drive` stage.

@@ -1,12 +1,9 @@
 //! A material that was compiled from a user's shader.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use image::{RgbaImage, imageops};
 
 use super::Surface;
-use crate::model::{Material, Pass, Sampler, Texture, TextureSource};
+use crate::model::{Image, Material, Pass, Sampler, Texture, TextureSource};
 use crate::params::{Param, Value};
 use crate::shader::{Memo, Translated};
 
@@ -49,12 +46,12 @@ pub struct ShaderMaterial {
 
 /// Images and their upside-down copies, by the address of the first, so that surfaces go on sharing them.
 #[derive(Debug, Default)]
-pub struct Flipped(Memo<usize, [Arc<RgbaImage>; 2]>);
+pub struct Flipped(Memo<usize, [Image; 2]>);
 
 impl Flipped {
-    fn of(&self, image: &Arc<RgbaImage>) -> Arc<RgbaImage> {
-        let both = || [Arc::clone(image), imageops::flip_vertical(&**image).into()];
-        let [_, flipped] = self.0.get(Arc::as_ptr(image).addr(), both);
+    fn of(&self, image: &Image) -> Image {
+        let both = || [image.clone(), image.flipped_vertically()];
+        let [_, flipped] = self.0.get(image.id(), both);
         flipped
     }
 }
@@ -83,7 +80,7 @@ impl ShaderMaterial {
             let sized = param.name.strip_suffix("Resolution").and_then(|texture| material.textures.get(texture));
             let value = match (sized.map(|texture| &texture.source), value) {
                 (Some(TextureSource::Image(image)), Value::Floats(zero)) if *zero == [0.0; 2] => {
-                    Value::Floats(vec![image.width() as f32, image.height() as f32])
+                    Value::Floats(vec![image.dimensions().0 as f32, image.dimensions().1 as f32])
                 }
                 _ => value.clone(),
             };

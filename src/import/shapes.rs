@@ -6,8 +6,8 @@ use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
-use super::noise::pixel;
-use crate::model::{Mesh, Vertex};
+use crate::model::{Mesh, MeshBuilder, Vertex};
+use crate::noise::pixel;
 
 /// A model for a material to be shown on. Each is about two units across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub fn mesh(self) -> Mesh {
+    pub fn mesh(self) -> MeshBuilder {
         let arc = |steps: usize, from: f32, sweep: f32| {
             (0..=steps).map(move |step| Vec2::from_angle(from + sweep * step as f32 / steps as f32))
         };
@@ -43,7 +43,7 @@ impl Shape {
 }
 
 /// Points that are spread evenly over a sphere, each a golden angle on from the last.
-fn points(count: u32) -> Mesh {
+fn points(count: u32) -> MeshBuilder {
     let point = |index: u32| {
         let uv = [(index as f32 * 0.381_966).fract(), (index as f32 + 0.5) / count as f32];
         let (height, (sin, cos)) = (1.0 - 2.0 * uv[1], (TAU * uv[0] + PI).sin_cos());
@@ -51,20 +51,20 @@ fn points(count: u32) -> Mesh {
         Vertex { normal, uv, uv1: uv, ..Vertex::at(normal) }
     };
     let (vertices, indices) = (0..count).map(|index| (point(index), index)).unzip();
-    Mesh { vertices, indices, topology: wgpu::PrimitiveTopology::PointList, ..Mesh::default() }
+    MeshBuilder { vertices, indices, topology: wgpu::PrimitiveTopology::PointList, ..MeshBuilder::default() }
 }
 
 /// Each point as a quad with no size. The last two bits of a vertex's index tell its corner.
-pub fn point_quads(points: &Mesh) -> Mesh {
-    let vertices = points.indices.iter().flat_map(|&index| [points.vertices[index as usize]; 4]).collect();
+pub fn point_quads(points: &Mesh) -> MeshBuilder {
+    let vertices = points.indices.iter().flat_map(|&index| [points.vertex(index as usize); 4]).collect();
     let indices =
         (0..points.indices.len() as u32).flat_map(|point| [0, 2, 1, 1, 2, 3].map(|corner| 4 * point + corner));
-    Mesh { vertices, indices: indices.collect(), has_colors: points.has_colors, ..Mesh::default() }
+    MeshBuilder { vertices, indices: indices.collect(), has_colors: points.colors.is_some(), ..MeshBuilder::default() }
 }
 
 /// The square from -1 to 1 that faces +Z, with texture coordinate (0, 0) at its top left.
-pub fn quad() -> Mesh {
-    Mesh::grid(1, 1, |column, row| {
+pub fn quad() -> MeshBuilder {
+    MeshBuilder::grid(1, 1, |column, row| {
         let uv = [column as f32, 1.0 - row as f32];
         Vertex {
             normal: Vec3::Z,
@@ -76,8 +76,8 @@ pub fn quad() -> Mesh {
 }
 
 /// A box whose texture coordinates are in units from each face's top left.
-pub fn cuboid(center: Vec3, size: Vec3) -> Mesh {
-    let mut mesh = Mesh::default();
+pub fn cuboid(center: Vec3, size: Vec3) -> MeshBuilder {
+    let mut mesh = MeshBuilder::default();
     for (normal, up) in [
         (Vec3::X, Vec3::Y),
         (Vec3::NEG_X, Vec3::Y),
@@ -96,7 +96,7 @@ pub fn cuboid(center: Vec3, size: Vec3) -> Mesh {
 }
 
 /// A square bar from `start` to `end`.
-pub fn beam(start: Vec3, end: Vec3, thickness: f32) -> Mesh {
+pub fn beam(start: Vec3, end: Vec3, thickness: f32) -> MeshBuilder {
     let turn = glam::Quat::from_rotation_arc(Vec3::Y, (end - start).normalize_or(Vec3::Y));
     cuboid(Vec3::ZERO, vec3(thickness, start.distance(end), thickness))
         .transformed(Mat4::from_rotation_translation(turn, start.midpoint(end)))
@@ -111,9 +111,9 @@ pub fn creased(outline: &[Vec2]) -> Vec<(Vec2, Vec2)> {
 }
 
 /// Turns a profile of (radius, height) points with their normals, from bottom to top, about Y.
-pub fn lathe(profile: &[(Vec2, Vec2)], segments: usize) -> Mesh {
+pub fn lathe(profile: &[(Vec2, Vec2)], segments: usize) -> MeshBuilder {
     let rows = profile.len() - 1;
-    Mesh::grid(segments, rows, |column, row| {
+    MeshBuilder::grid(segments, rows, |column, row| {
         let uv = [column as f32 / segments as f32, 1.0 - row as f32 / rows as f32];
         let (sin, cos) = (TAU * (column % segments) as f32 / segments as f32 + PI).sin_cos();
         let turn = |point: Vec2| vec3(point.x * sin, point.y, point.x * cos);

@@ -1,4 +1,4 @@
-//! Puts models and materials on the `drive`, `studio` or `quad` stage.
+//! Puts models and materials on the `drive`, `studio` or `quad` graph.
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
@@ -6,9 +6,21 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
 
 use super::shader_material::ShaderMaterial;
-use super::{Finish, Model, Setup, Shape, Surface, Track, drive, environment, shapes};
+use super::{Finish, Model, Setup, Shape, Surface, Track, drive, shapes};
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Camera, Instance, Mesh, Rig, Role, Route, Sampler, Shot, Stage, StageKind, Texture, Volume};
+use crate::model::{Camera, Instance, MeshBuilder, Rig, Route, Sampler, SceneGraph, Shot, Texture, Volume};
+
+/// The setting that a model or material is shown in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StageKind {
+    /// A track, with the model as its vehicle
+    Drive,
+    /// The model or shape alone, framed, under the sky
+    Studio,
+    /// A frame-filling quad, unlit and unfogged
+    Quad,
+}
 
 /// What a stage is to show.
 #[derive(Default)]
@@ -29,8 +41,8 @@ const VEHICLE_LENGTH: f32 = 4.5;
 /// In the studio, fog treats an automatic camera as being at most this far from the model.
 const FOGGED_DISTANCE: f32 = 400.0;
 
-pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage> {
-    let mut stage = Stage::new(kind);
+pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<SceneGraph> {
+    let mut graph = SceneGraph { is_flat: kind == StageKind::Quad, ..SceneGraph::default() };
     let plain = || match &cast.finish {
         // A game's technique brings its own test pattern.
         Some(Finish::Shader(shader)) if shader.name.is_some() => Surface::default(),
@@ -51,41 +63,41 @@ pub fn build_stage(kind: StageKind, setup: &Setup, cast: &Cast) -> Result<Stage>
             let surface =
                 Surface { color: [1.0; 4], texture, unlit: true, alpha, fills_frame: true, ..Surface::default() };
             cast.place(
-                &mut stage,
-                &Model::single(Mesh { has_colors: true, ..shapes::quad() }, surface),
+                &mut graph,
+                &Model::single(MeshBuilder { has_colors: true, ..shapes::quad() }, surface),
                 Mat4::IDENTITY,
-                Role::World,
+                None,
             )?;
-            stage.shots.push(Shot::new(
-                "front",
-                Rig::Fixed(Camera { eye: Vec3::Z, target: Vec3::ZERO, fov: 90.0 }),
-                0.0,
-            ));
-            return Ok(stage);
+            graph.shots.push(Shot::new("front", Rig::Fixed(Camera::FLAT), 0.0));
         }
         StageKind::Studio => {
-            studio(&mut stage, model.unwrap_or(&Model::single(Shape::Sphere.mesh(), plain())), setup, cast)?
+            studio(&mut graph, model.unwrap_or(&Model::single(Shape::Sphere.mesh(), plain())), setup, cast)?
         }
         StageKind::Drive => {
             match (&setup.track, &cast.track) {
-                (Some(track), Some(model)) => own_track(&mut stage, track, model)?,
-                _ => stage = drive::track()?,
+                (Some(track), Some(model)) => own_track(&mut graph, track, model)?,
+                _ => graph = drive::track()?,
             }
+            let route = graph
+                .route
+                .clone()
+                .ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?;
+            let vehicle = graph.add_node(None, route.clone());
             let size = match model {
                 Some(model) => {
                     let transform = as_vehicle(model);
-                    cast.place(&mut stage, model, transform, Role::Vehicle)?;
+                    cast.place(&mut graph, model, transform, Some(vehicle))?;
                     model.bounds().transformed(transform).size()
                 }
-                None => drive::build_car(&mut stage, |paint| cast.material(paint, true))?,
+                None => drive::build_car(&mut graph, vehicle, &route, |paint| cast.material(paint, true))?,
             };
-            drive::add_shadow(&mut stage, size)?;
-            drive::add_shots(&mut stage, cast.track.as_ref().map(Model::bounds));
+            drive::add_shadow(&mut graph, vehicle, size, cast.track.is_none())?;
+            drive::add_shots(&mut graph, cast.track.as_ref().map(Model::bounds));
         }
     }
-    stage.fog_scale = setup.fog_scale.unwrap_or(stage.fog_scale);
-    environment::add_effects(&mut stage)?;
-    Ok(stage)
+    graph.fog_scale = setup.fog_scale.unwrap_or(graph.fog_scale);
+    crate::sky::add_passes(&mut graph)?;
+    Ok(graph)
 }
 
 impl Cast {
@@ -119,12 +131,8 @@ impl Cast {
     }
 
     fn material(&self, surface: &Surface, on_vehicle: bool) -> Result<crate::model::Material> {
-        let is_replaced = |_: &&Texture| surface.game.as_ref().is_none_or(|game| !game.keeps_texture);
-        // The game's material says how its first texture wraps, whichever image that is.
-        let own = surface.game.as_ref().and(surface.texture.as_ref()).map(|texture| texture.sampler);
-        let wrapped = |texture: &Texture| Texture { sampler: own.unwrap_or(texture.sampler), ..texture.clone() };
-        let surface = match self.texture.as_ref().filter(is_replaced) {
-            Some(texture) => &Surface { texture: Some(wrapped(texture)), color: [1.0; 4], ..surface.clone() },
+        let surface = match &self.texture {
+            Some(texture) => &surface.with_image(texture),
             None => surface,
         };
         if let Some(shader) = &surface.shader {
@@ -132,21 +140,21 @@ impl Cast {
         }
         let Some(finish) = &self.finish else { return surface.material(on_vehicle) };
         let mut bound = self.bound.clone();
-        bound.entry(super::wfx::TEXTURES[0].into()).and_modify(|texture| *texture = wrapped(texture));
+        bound.entry(super::wfx::TEXTURES[0].into()).and_modify(|texture| *texture = surface.wrapped(texture));
         finish.material("material", surface, &bound)
     }
 
-    fn place(&self, stage: &mut Stage, model: &Model, transform: Mat4, role: Role) -> Result<()> {
+    fn place(&self, graph: &mut SceneGraph, model: &Model, transform: Mat4, node: Option<usize>) -> Result<()> {
         // An effect's normals grow and shrink with the model's own scale, but not with the stage's.
         let scale = transform.x_axis.truncate().length();
         let material = |surface: &Surface| {
-            self.material(surface, role.moves()).map(|material| material.with_value("stage_scale", scale))
+            self.material(surface, node.is_some()).map(|material| material.with_value("stage_scale", scale))
         };
-        let first = stage.materials.len();
+        let first = graph.materials.len();
         let mut uncolored = vec![true; model.surfaces.len()];
-        model.parts.iter().for_each(|part| uncolored[part.surface] &= !part.mesh.has_colors);
+        model.parts.iter().for_each(|part| uncolored[part.surface] &= part.mesh.colors.is_none());
         for (surface, uncolored) in model.surfaces.iter().zip(uncolored) {
-            stage.add_material(material(&Surface { uncolored, ..surface.clone() })?);
+            graph.add_material(material(&Surface { uncolored, ..surface.clone() })?);
         }
         // Many parts may share one mesh, whose bounds take a pass over its vertices.
         let mut known = std::collections::HashMap::new();
@@ -155,18 +163,18 @@ impl Cast {
             let points = mesh.topology == wgpu::PrimitiveTopology::PointList
                 && matches!(&self.finish, Some(Finish::Wfx(wfx)) if wfx.sizes_points(surface));
             let instance = known.entry((std::sync::Arc::as_ptr(mesh), points)).or_insert_with(|| {
-                Instance::new(if points { shapes::point_quads(mesh).into() } else { mesh.clone() }, 0, role)
+                Instance::new(if points { shapes::point_quads(mesh).into() } else { mesh.clone() }, 0, node)
             });
             let own = points.then(|| material(&Surface { points, ..surface.clone() })).transpose()?;
-            let material = own.map_or(first + part.surface, |own| stage.add_material(own));
-            stage.instances.push(Instance { material, transform: transform * part.transform, ..instance.clone() });
+            let material = own.map_or(first + part.surface, |own| graph.add_material(own));
+            graph.instances.push(Instance { material, transform: transform * part.transform, ..instance.clone() });
         }
         Ok(())
     }
 }
 
-fn studio(stage: &mut Stage, model: &Model, setup: &Setup, cast: &Cast) -> Result<()> {
-    cast.place(stage, model, Mat4::IDENTITY, Role::World)?;
+fn studio(graph: &mut SceneGraph, model: &Model, setup: &Setup, cast: &Cast) -> Result<()> {
+    cast.place(graph, model, Mat4::IDENTITY, None)?;
     let bounds = model.bounds();
     let (center, half_height) = (bounds.center(), bounds.size().y / 2.0);
     let radius = model.points().map(|point| point.xz().distance_squared(center.xz())).fold(0.0, f32::max).sqrt();
@@ -175,10 +183,10 @@ fn studio(stage: &mut Stage, model: &Model, setup: &Setup, cast: &Cast) -> Resul
     let framing = |along: Vec3| Rig::Framing { center, radius, half_height, along: along.normalize() };
     let views =
         [("studio", vec3(-0.5, -0.27, -0.866)), ("front", Vec3::NEG_Z), ("side", Vec3::NEG_X), ("top", Vec3::NEG_Y)];
-    stage.shots.extend(views.map(|(name, along)| Shot::new(name, framing(along), 0.0)));
-    stage.shots.push(Shot::new("sun", Rig::FacingSun, 0.0));
+    graph.shots.extend(views.map(|(name, along)| Shot::new(name, framing(along), 0.0)));
+    graph.shots.push(Shot::new("sun", Rig::FacingSun, 0.0));
     if setup.camera.is_none() {
-        stage.fog_scale = (FOGGED_DISTANCE / (3.4 * radius.hypot(half_height))).min(1.0);
+        graph.fog_scale = (FOGGED_DISTANCE / (3.4 * radius.hypot(half_height))).min(1.0);
     }
     Ok(())
 }
@@ -194,8 +202,8 @@ fn as_vehicle(model: &Model) -> Mat4 {
     turn * Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-bounds.center().with_y(bounds.min.y))
 }
 
-fn own_track(stage: &mut Stage, track: &Track, model: &Model) -> Result<()> {
-    Cast::default().place(stage, model, Mat4::IDENTITY, Role::World)?;
+fn own_track(graph: &mut SceneGraph, track: &Track, model: &Model) -> Result<()> {
+    Cast::default().place(graph, model, Mat4::IDENTITY, None)?;
     let cover = track.tunnels.iter().map(|tunnel| Volume {
         center: tunnel.center.0,
         size: tunnel.size.0,
@@ -206,6 +214,6 @@ fn own_track(stage: &mut Stage, track: &Track, model: &Model) -> Result<()> {
         track.speed.unwrap_or(drive::SPEED),
         cover.collect(),
     );
-    stage.route = Some(route.ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?);
+    graph.route = route.map(Into::into);
     Ok(())
 }

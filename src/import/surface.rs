@@ -9,7 +9,7 @@ use wgpu::BlendState;
 use super::shader_material::ShaderMaterial;
 use super::wfx::{Game, Wfx};
 use crate::diag::{Report, Result};
-use crate::model::{Bounds, Material, Mesh, Pass, RenderState, Sampler, SkyTexture, Texture, TextureSource};
+use crate::model::{Bounds, Material, Mesh, MeshBuilder, Pass, RenderState, Sampler, Texture};
 use crate::shader::wgsl;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,10 +118,7 @@ impl Surface {
             .with_value("power", self.power)
             .with_value("reflectivity", 0.8 * self.gloss)
             .with_value("metal", self.metal)
-            .with_texture(
-                "reflection",
-                Texture { source: TextureSource::Sky(SkyTexture::Reflection), sampler: Sampler::PANORAMA },
-            );
+            .with_texture("reflection", Texture::reflection());
         for (name, texture) in [("base", &self.texture), ("glow", &self.glow)] {
             material.textures.extend(texture.clone().map(|texture| (name.to_owned(), texture)));
         }
@@ -130,6 +127,30 @@ impl Surface {
             material = material.with_texture("opacity", texture.clone()).with_value("opacity_transform", transform);
         }
         Ok(material)
+    }
+
+    /// Whether [`Self::with_image`] changes it.
+    pub fn takes_image(&self) -> bool {
+        self.game.as_ref().is_none_or(|game| !game.keeps_texture || game.replaces_second)
+    }
+
+    /// The surface with an image that is given with its model.
+    pub fn with_image(&self, image: &Texture) -> Self {
+        let mut surface = self.clone();
+        if self.game.as_ref().is_none_or(|game| !game.keeps_texture) {
+            (surface.texture, surface.color) = (Some(self.wrapped(image)), [1.0; 4]);
+        }
+        let game = surface.game.as_mut().filter(|game| game.replaces_second).map(Arc::make_mut);
+        if let Some(second) = game.and_then(|game| game.second_texture.as_mut()) {
+            second.source = image.source.clone();
+        }
+        surface
+    }
+
+    /// The game's material says how its first texture wraps, whichever image that is.
+    pub fn wrapped(&self, image: &Texture) -> Texture {
+        let own = self.game.as_ref().and(self.texture.as_ref());
+        Texture { sampler: own.unwrap_or(image).sampler, ..image.clone() }
     }
 
     /// What an effect finds in its first texture slot: the surface's texture, or else its colour.
@@ -158,7 +179,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn single(mesh: Mesh, surface: Surface) -> Self {
+    pub fn single(mesh: MeshBuilder, surface: Surface) -> Self {
         let parts = vec![Part { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }];
         Self { surfaces: vec![surface], parts, origin: DVec3::ZERO }
     }
@@ -194,7 +215,7 @@ impl Model {
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
         self.parts
             .iter()
-            .flat_map(|part| part.mesh.vertices.iter().map(|vertex| part.transform.transform_point3(vertex.position)))
+            .flat_map(|part| part.mesh.positions.iter().map(|&position| part.transform.transform_point3(position)))
     }
 
     pub fn bounds(&self) -> Bounds {

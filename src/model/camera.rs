@@ -13,6 +13,9 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// Faces a flat picture from -1 to 1.
+    pub const FLAT: Self = Self { eye: Vec3::Z, target: Vec3::ZERO, fov: 90.0 };
+
     pub fn forward(&self) -> Vec3 {
         (self.target - self.eye).as_dvec3().normalize_or(glam::DVec3::NEG_Z).as_vec3()
     }

@@ -1,9 +1,11 @@
-//! Lighting and sky, in terms that no longer depend on a platform's file layout.
+//! What surrounds a scene: its light, its fog, and whatever draws its sky.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
-use image::RgbaImage;
+use glam::Vec3;
+
+use super::{FrameEffect, Image};
 
 /// How fog grows with view depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,9 +14,13 @@ pub enum FogCurve {
         start: f32,
         end: f32,
     },
-    /// Burnout 3 on PS2 looks fog up from its depth buffer, whose near plane follows this distance.
-    Ps2 {
-        distance: f32,
+    /// The table in `shaders/common.wgsl`, indexed by a depth buffer that holds `scale / depth + bias`. For programs
+    /// that know only linear fog, it runs from `start` to `end`.
+    DepthTable {
+        scale: f32,
+        bias: f32,
+        start: f32,
+        end: f32,
     },
 }
 
@@ -26,14 +32,28 @@ pub struct Fog {
     pub power: Option<f32>,
     /// The share of fog colour at the curve's end; 0 turns fog off.
     pub strength: f32,
-    pub on_vehicle: bool,
-    /// The share of fog colour over the whole sky.
-    pub sky: f32,
-    /// Whether the sky is also seen through a low layer of the linear fog.
-    pub on_horizon: bool,
+    /// Whether it lies on animated instances as well as on static ones.
+    pub on_animated: bool,
 }
 
-/// One set of light colours.
+/// Values for a program's `override` constants.
+pub type Overrides = &'static [(&'static str, bool)];
+
+impl Fog {
+    /// Leaves the curves that it does not follow out of a pipeline, since a software device runs every branch. No edit
+    /// of a value changes these.
+    pub fn overrides(&self) -> Overrides {
+        const TABLE: &str = "sl_fog_table";
+        const POWER: &str = "sl_fog_power";
+        match (self.curve, self.power) {
+            (FogCurve::DepthTable { .. }, _) => &[(TABLE, true), (POWER, false)],
+            (FogCurve::Linear { .. }, Some(_)) => &[(TABLE, false), (POWER, true)],
+            (FogCurve::Linear { .. }, None) => &[(TABLE, false), (POWER, false)],
+        }
+    }
+}
+
+/// A directional light, with the ambient light that goes with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     /// A unit vector towards the light.
@@ -45,7 +65,7 @@ pub struct Light {
 }
 
 impl Light {
-    /// For an environment with no tunnel values, where cover only takes most of the sun away.
+    /// For an environment with no light of its own under cover. This takes most of the sun away.
     pub fn under_cover(self) -> Self {
         Self {
             direction: Vec3::Y,
@@ -69,81 +89,27 @@ impl Light {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sun {
-    pub enabled: bool,
-    /// A unit vector towards the sun.
-    pub direction: Vec3,
-    pub color: Vec3,
-    pub core_color: Vec3,
-    /// The tangents of half its width and half its height.
-    pub size: Vec2,
-    pub copies: u32,
-    pub moon: bool,
-    /// How far a solid cloud hides it, from 0 to 1.
-    pub veil: f32,
-    /// How far the sun is blurred over what covers it, in its own radii; 0 for not at all.
-    pub blur: f32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Corona {
-    /// Black turns it off.
-    pub color: Vec3,
-    /// Its two radii, as shares of the frame's width if `of_width`, else of its height.
-    pub radii: Vec2,
-    pub of_width: bool,
-    /// How far it covers the picture instead of only adding to it, from 0 to 1.
-    pub opacity: f32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bloom {
-    /// The share of the blurred bright parts that is added.
-    pub amount: f32,
-    /// The blur's standard deviation, as a share of the frame's height.
-    pub spread: f32,
-}
-
-/// Every number that an environment contributes to a frame.
+/// What an environment gives every material.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lighting {
     pub fog: Fog,
     pub light: Light,
-    /// Replaces `light` on the vehicle, under cover.
-    pub tunnel: Light,
-    pub sun: Sun,
-    pub corona: Corona,
-    pub bloom: Bloom,
-    /// Multiplies the finished frame.
-    pub brightness: f32,
-    pub stars: f32,
-    pub rain: f32,
-    /// The height on the dome that the cloud texture's top row reaches.
-    pub cloud_top: f32,
-}
-
-impl Lighting {
-    /// Blending can at most double a frame, so brightness is applied in steps: their number, and the gain of each.
-    pub fn gain_steps(&self) -> (u32, f32) {
-        let brightness = self.brightness.clamp(0.0, 256.0);
-        let steps = brightness.log2().ceil().max(1.0);
-        (steps as u32, brightness.powf(steps.recip()))
-    }
-}
-
-/// The textures of an [`Environment`], in slot order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SkyTexture {
-    Gradient,
-    Clouds,
-    Reflection,
-    Corona,
+    /// Replaces `light` on a node that is under cover.
+    pub covered_light: Light,
+    /// A unit vector towards the sun in the sky, which need not be where the light comes from.
+    pub sun_direction: Vec3,
 }
 
 #[derive(Clone, Debug)]
 pub struct Environment {
     pub lighting: Lighting,
-    /// Indexed by [`SkyTexture`].
-    pub textures: [Arc<RgbaImage>; 4],
+    /// For [`super::TextureSource::Environment`].
+    pub images: BTreeMap<&'static str, Image>,
+    /// Adds its sky and its post-processing to a frame.
+    pub effect: Arc<dyn FrameEffect>,
+}
+
+impl Environment {
+    /// The image of the sky that materials reflect. Every environment has it.
+    pub const REFLECTION: &str = "reflection";
 }

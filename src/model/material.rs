@@ -1,5 +1,4 @@
-//! Materials. WFX effects, Cocos effects and models' own materials all become these, and the renderer
-//! never learns which it was.
+//! Materials: passes, values and textures. Every material language and every model's own material becomes one.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,7 +6,7 @@ use std::sync::Arc;
 use image::RgbaImage;
 use wgpu::{AddressMode, BlendState, ColorWrites, CompareFunction, Face, FilterMode, FrontFace, MipmapFilterMode};
 
-use super::{Program, SkyTexture};
+use super::{Environment, Image, Phase, Program};
 use crate::params::{Param, Value, Values};
 
 /// The part of a pass that is pipeline state.
@@ -56,6 +55,11 @@ impl RenderState {
         Self { blend, depth_write: false, cull: None, ..Self::OPAQUE }
     }
 
+    /// Whether it needs what is behind it to be drawn first, or would be lost under the sky.
+    pub fn is_transparent(&self) -> bool {
+        self.blend.is_some() || !self.depth_write
+    }
+
     /// Every state, by wgpu's names.
     pub fn describe(&self) -> serde_json::Value {
         let component =
@@ -89,6 +93,8 @@ impl RenderState {
 pub struct Pass {
     pub program: Arc<Program>,
     pub state: RenderState,
+    /// With `None`, its state decides: see [`Material::phases`].
+    pub phase: Option<Phase>,
     pub blend_constant: [f32; 4],
     /// Values that this pass sets for itself, ahead of the material's.
     pub values: Values,
@@ -107,7 +113,7 @@ impl Pass {
     }
 
     pub fn new(program: Arc<Program>, state: RenderState) -> Self {
-        Self { program, state, blend_constant: [0.0; 4], values: Values::new() }
+        Self { program, state, phase: None, blend_constant: [0.0; 4], values: Values::new() }
     }
 }
 
@@ -137,16 +143,13 @@ impl Sampler {
 
 #[derive(Clone, Debug)]
 pub enum TextureSource {
-    Image(Arc<RgbaImage>),
-    Sky(SkyTexture),
-    /// The stage's depth as the light sees it.
-    ShadowMap,
-    /// The depth of a small box of the picture around the sun.
-    SunProbe,
-    /// The picture so far.
-    Frame,
-    /// One of the two small targets that bloom goes back and forth between.
-    Bloom(usize),
+    Image(Image),
+    /// The environment's image of that name, which an edit may replace.
+    Environment(&'static str),
+    /// The frame's target of that name.
+    Target(&'static str),
+    /// An image that was moved to one renderer, which knows it by this address.
+    Uploaded(Arc<()>),
 }
 
 #[derive(Clone, Debug)]
@@ -156,8 +159,17 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub fn image(image: impl Into<Arc<RgbaImage>>, sampler: Sampler) -> Self {
+    pub fn image(image: impl Into<Image>, sampler: Sampler) -> Self {
         Self { source: TextureSource::Image(image.into()), sampler }
+    }
+
+    pub const fn target(name: &'static str) -> Self {
+        Self { source: TextureSource::Target(name), sampler: Sampler::FLAT }
+    }
+
+    /// The environment's sky, for a material to reflect.
+    pub const fn reflection() -> Self {
+        Self { source: TextureSource::Environment(Environment::REFLECTION), sampler: Sampler::PANORAMA }
     }
 
     /// One texel.
@@ -198,14 +210,15 @@ pub struct Material {
     pub textures: BTreeMap<String, Texture>,
     /// For each pass, or empty.
     pub mappings: Vec<Mapping>,
-    /// Has it drawn among the transparent ones, whatever its passes.
-    pub after_sky: bool,
     /// Around the camera, opaque materials are drawn from the lowest layer to the highest. One that others lie on takes a
     /// higher layer, so that its hidden pixels are not shaded.
     pub layer: u8,
 }
 
 impl Material {
+    /// The name of the material that a user's file gives.
+    pub const USER: &str = "material";
+
     pub fn new(name: &str, pass: Pass) -> Self {
         Self { name: name.into(), passes: vec![pass], ..Self::default() }
     }
@@ -230,8 +243,12 @@ impl Material {
         format!("{}.{value}", self.name)
     }
 
-    /// A material whose first pass blends is drawn after the sky, from far to near.
-    pub fn is_transparent(&self) -> bool {
-        self.after_sky || self.passes.first().is_some_and(|pass| pass.state.blend.is_some() || !pass.state.depth_write)
+    /// The phase of each pass. One that names none is queued by its own state, but never ahead of the pass before it.
+    pub fn phases(&self) -> impl Iterator<Item = Phase> {
+        self.passes.iter().scan(Phase::Opaque, |last, pass| {
+            let by_state = if pass.state.is_transparent() { Phase::Transparent } else { *last };
+            *last = pass.phase.unwrap_or(by_state);
+            Some(*last)
+        })
     }
 }

@@ -1,13 +1,45 @@
-//! Geometry.
+//! Meshes: positions and indices, and those other vertex streams that their source has.
 
-use ahash::AHashMap;
-use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3};
-use wgpu::PrimitiveTopology;
+use std::borrow::Cow;
 
-/// The one vertex layout. Fields are at shader locations 0 to 4, in order, and the last is at 6.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+use bytemuck::Pod;
+use glam::{Vec2, Vec3};
+use wgpu::{PrimitiveTopology, VertexFormat};
+
+use super::Bounds;
+
+/// What a vertex stage can read. Its number is its shader location.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    Position,
+    Normal,
+    Uv,
+    SecondUv,
+    Color,
+    Tangent,
+    SecondColor,
+}
+
+impl Attribute {
+    pub const ALL: [Self; 7] =
+        [Self::Position, Self::Normal, Self::Uv, Self::SecondUv, Self::Color, Self::Tangent, Self::SecondColor];
+
+    pub fn location(self) -> u32 {
+        self as u32
+    }
+
+    pub fn format(self) -> VertexFormat {
+        match self {
+            Self::Position | Self::Normal => VertexFormat::Float32x3,
+            Self::Uv | Self::SecondUv => VertexFormat::Float32x2,
+            Self::Color | Self::Tangent => VertexFormat::Float32x4,
+            Self::SecondColor => VertexFormat::Unorm8x4,
+        }
+    }
+}
+
+/// One element of each stream.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vertex {
     pub position: Vec3,
     pub normal: Vec3,
@@ -18,175 +50,91 @@ pub struct Vertex {
 }
 
 impl Vertex {
-    /// A white vertex that faces up.
+    /// A vertex of a mesh that has only positions: it is white, and faces up.
     pub fn at(position: Vec3) -> Self {
         Self { position, normal: Vec3::Y, uv: [0.0; 2], uv1: [0.0; 2], color: [1.0; 4], second_color: [255; 4] }
     }
 }
 
-/// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub min: Vec3,
-    pub max: Vec3,
-}
-
-impl Bounds {
-    /// The box around `points`; a point at the origin if there are none.
-    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let mut points = points.into_iter();
-        let first = points.next().unwrap_or_default();
-        points.fold(Self { min: first, max: first }, |bounds, point| Self {
-            min: bounds.min.min(point),
-            max: bounds.max.max(point),
-        })
-    }
-
-    pub fn center(self) -> Vec3 {
-        self.min.midpoint(self.max)
-    }
-
-    pub fn size(self) -> Vec3 {
-        self.max - self.min
-    }
-
-    pub fn corners(self) -> [Vec3; 8] {
-        std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
-    }
-
-    pub fn transformed(self, transform: Mat4) -> Self {
-        Self::around(self.corners().map(|corner| transform.transform_point3(corner)))
-    }
-
-    /// The distance from `point` to the nearest part of the box.
-    pub fn distance(self, point: Vec3) -> f32 {
-        point.distance(point.max(self.min).min(self.max))
-    }
-
-    /// Whether any part of the box may be inside the clip volume of `view_projection`.
-    pub fn visible(self, view_projection: Mat4) -> bool {
-        let [x, y, z, w] = std::array::from_fn(|row| view_projection.row(row));
-        [w + x, w - x, w + y, w - y, z].into_iter().all(|plane| {
-            let furthest = Vec3::select(plane.truncate().cmpge(Vec3::ZERO), self.max, self.min);
-            plane.dot(furthest.extend(1.0)) >= 0.0
-        })
-    }
-}
-
-/// A list of points, lines or triangles. Every index names a vertex, and every position is finite.
+/// A list of points, lines or triangles. Every index names a vertex, every position is finite, and every stream is as
+/// long as the positions. An absent stream reads as in [`Vertex::at`], but absent second UVs read as the first.
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    pub vertices: Vec<Vertex>,
+    pub positions: Vec<Vec3>,
+    pub normals: Option<Vec<Vec3>>,
+    pub uvs: Option<Vec<[f32; 2]>>,
+    pub second_uvs: Option<Vec<[f32; 2]>>,
+    pub colors: Option<Vec<[f32; 4]>>,
+    pub second_colors: Option<Vec<[u8; 4]>>,
     pub indices: Vec<u32>,
     pub topology: PrimitiveTopology,
-    /// False where the vertex colours are only white filler.
-    pub has_colors: bool,
-}
-
-impl Default for Mesh {
-    fn default() -> Self {
-        Self { vertices: Vec::new(), indices: Vec::new(), topology: PrimitiveTopology::TriangleList, has_colors: false }
-    }
 }
 
 impl Mesh {
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.vertices.iter().map(|vertex| vertex.position))
+        Bounds::around(self.positions.iter().copied())
     }
 
-    /// A sheet of `columns` by `rows` quads. It faces the side from which columns run right and rows run up.
-    pub fn grid(columns: usize, rows: usize, mut vertex: impl FnMut(usize, usize) -> Vertex) -> Self {
-        let mut mesh = Self::default();
-        for row in 0..=rows {
-            mesh.vertices.extend((0..=columns).map(|column| vertex(column, row)));
+    pub fn vertex(&self, index: usize) -> Vertex {
+        fn element<T: Copy>(stream: &Option<Vec<T>>, index: usize, absent: T) -> T {
+            stream.as_ref().map_or(absent, |stream| stream[index])
         }
-        let stride = columns as u32 + 1;
-        for corner in (0..rows as u32).flat_map(|row| (0..columns as u32).map(move |column| row * stride + column)) {
-            mesh.indices.extend([0, 1, stride + 1, 0, stride + 1, stride].map(|step| corner + step));
+        let plain = Vertex::at(self.positions[index]);
+        let uv = element(&self.uvs, index, plain.uv);
+        Vertex {
+            normal: element(&self.normals, index, plain.normal),
+            uv,
+            uv1: element(&self.second_uvs, index, uv),
+            color: element(&self.colors, index, plain.color),
+            second_color: element(&self.second_colors, index, plain.second_color),
+            ..plain
         }
-        mesh
     }
 
-    /// Adds a convex polygon whose corners run counter-clockwise.
-    pub fn push_polygon(&mut self, corners: impl IntoIterator<Item = Vertex>) {
-        let first = self.vertices.len() as u32;
-        self.vertices.extend(corners);
-        self.indices.extend((first + 2..self.vertices.len() as u32).flat_map(|last| [first, last - 1, last]));
+    /// The attribute whose stream `attribute` reads.
+    pub fn source_of(&self, attribute: Attribute) -> Attribute {
+        if attribute == Attribute::SecondUv && self.second_uvs.is_none() { Attribute::Uv } else { attribute }
     }
 
-    pub fn append(&mut self, other: &Self) {
-        let first = self.vertices.len() as u32;
-        self.vertices.extend(&other.vertices);
-        self.indices.extend(other.indices.iter().map(|index| first + index));
-    }
-
-    /// The mesh with `change` made to every vertex.
-    pub fn map(mut self, change: impl FnMut(&mut Vertex)) -> Self {
-        self.vertices.iter_mut().for_each(change);
-        self
-    }
-
-    /// The triangles moved by `transform`. A mirror keeps them facing outwards.
-    pub fn transformed(mut self, transform: Mat4) -> Self {
-        let turn = transform.inverse().transpose();
-        if transform.determinant() < 0.0 {
-            self.indices.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
+    /// One element for each vertex, in the attribute's format. An absent stream is filled in.
+    pub fn stream(&self, attribute: Attribute) -> Cow<'_, [u8]> {
+        fn bytes<T: Pod>(stream: &Option<Vec<T>>, absent: T, count: usize) -> Cow<'_, [u8]> {
+            match stream {
+                Some(stream) => bytemuck::cast_slice(stream).into(),
+                None => bytemuck::bytes_of(&absent).repeat(count).into(),
+            }
         }
-        self.map(|vertex| {
-            vertex.position = transform.transform_point3(vertex.position);
-            vertex.normal = turn.transform_vector3(vertex.normal).normalize_or(Vec3::Y);
-        })
+        let (plain, count) = (Vertex::at(Vec3::ZERO), self.positions.len());
+        match self.source_of(attribute) {
+            Attribute::Position => bytemuck::cast_slice(&self.positions).into(),
+            Attribute::Normal => bytes(&self.normals, plain.normal, count),
+            Attribute::Uv => bytes(&self.uvs, plain.uv, count),
+            Attribute::SecondUv => bytes(&self.second_uvs, plain.uv1, count),
+            Attribute::Color => bytes(&self.colors, plain.color, count),
+            Attribute::Tangent => bytemuck::cast_slice(&self.tangents()).to_vec().into(),
+            Attribute::SecondColor => bytes(&self.second_colors, plain.second_color, count),
+        }
     }
 
-    /// Twice a triangle's area, along its normal. Doubles keep very small and very large models in range.
-    fn area(&self, triangle: &[u32]) -> glam::DVec3 {
-        let [a, b, c] = [0, 1, 2].map(|corner| self.vertices[triangle[corner] as usize].position.as_dvec3());
-        (b - a).cross(c - a)
-    }
-
-    /// For each vertex, the way that U grows; and in `w` the sign that turns normal × tangent to the texture's top.
+    /// For each vertex, the direction in which U grows. `w` is the sign that turns normal × tangent to the texture's top.
     pub fn tangents(&self) -> Vec<[f32; 4]> {
-        let mut sums = vec![[Vec3::ZERO; 2]; self.vertices.len()];
+        let mut sums = vec![(Vec3::ZERO, Vec3::ZERO); self.positions.len()];
         for triangle in self.indices.chunks_exact(3) {
-            let [a, b, c] = [0, 1, 2].map(|corner| self.vertices[triangle[corner] as usize]);
-            let ([one, two], [s, t]) = (
-                [b, c].map(|to| to.position - a.position),
-                [b, c].map(|to| glam::Vec2::from(to.uv) - glam::Vec2::from(a.uv)),
-            );
-            let ways = [one * t.y - two * s.y, one * t.x - two * s.x]
-                .map(|way| (way * s.perp_dot(t).signum()).normalize_or_zero());
-            triangle
-                .iter()
-                .for_each(|&index| sums[index as usize] = [0, 1].map(|way| sums[index as usize][way] + ways[way]));
+            let [a, b, c] = [0, 1, 2].map(|corner| self.vertex(triangle[corner] as usize));
+            let [one, two] = [b, c].map(|to| to.position - a.position);
+            let [s, t] = [b, c].map(|to| Vec2::from(to.uv) - Vec2::from(a.uv));
+            let [right, up] = [one * t.y - two * s.y, one * t.x - two * s.x]
+                .map(|direction| (direction * s.perp_dot(t).signum()).normalize_or_zero());
+            for &index in triangle {
+                sums[index as usize].0 += right;
+                sums[index as usize].1 += up;
+            }
         }
-        let tangent = |(vertex, [right, up]): (&Vertex, [Vec3; 2])| {
-            let normal = vertex.normal.normalize_or(Vec3::Y);
+        let tangent = |(index, (right, up)): (usize, (Vec3, Vec3))| {
+            let normal = self.vertex(index).normal.normalize_or(Vec3::Y);
             let tangent = right.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
             tangent.extend(normal.cross(tangent).dot(up).signum()).to_array()
         };
-        self.vertices.iter().zip(sums).map(tangent).collect()
-    }
-
-    /// Gives each triangle its own vertices, with its own normal.
-    pub fn faceted(self) -> Self {
-        let corners = self.indices.chunks_exact(3).flat_map(|triangle| {
-            let normal = self.area(triangle).normalize_or(glam::DVec3::Y).as_vec3();
-            [0, 1, 2].map(|corner| Vertex { normal, ..self.vertices[triangle[corner] as usize] })
-        });
-        let vertices: Vec<_> = corners.collect();
-        Self { indices: (0..vertices.len() as u32).collect(), vertices, ..self }
-    }
-
-    /// Gives each vertex the mean normal of the triangles that meet at its position.
-    pub fn smoothed(self) -> Self {
-        let key = |vertex: &Vertex| (vertex.position + 0.0).to_array().map(f32::to_bits);
-        let mut sums = AHashMap::<_, glam::DVec3>::with_capacity(self.vertices.len());
-        for triangle in self.indices.chunks_exact(3) {
-            let area = self.area(triangle);
-            triangle.iter().for_each(|&index| *sums.entry(key(&self.vertices[index as usize])).or_default() += area);
-        }
-        self.map(|vertex| {
-            vertex.normal = sums.get(&key(vertex)).map_or(Vec3::Y, |sum| sum.normalize_or(glam::DVec3::Y).as_vec3())
-        })
+        sums.into_iter().enumerate().map(tangent).collect()
     }
 }

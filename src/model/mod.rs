@@ -1,26 +1,39 @@
-//! What is drawn, as plain data that needs no device.
+//! What is drawn, as plain data that needs no device and knows no file format.
 //!
-//! Space is right-handed with Y up, in metres. Front faces wind counter-clockwise, clip depth runs from 0 to 1,
-//! and texture coordinates start at the top left. Colours are stored (gamma-encoded) values, and all arithmetic
-//! happens on them, as it did on the consoles.
+//! A [`Scene`] is a [`SceneGraph`] in an [`Environment`]. It poses itself for a time, and describes a [`Frame`], which
+//! is all that the renderer sees.
+//!
+//! Space is right-handed with Y up, in metres. Front faces wind counter-clockwise, clip depth runs from 0 to 1, and
+//! texture coordinates start at the top left. Colours are sRGB values, and shading does its arithmetic on those, as the
+//! consoles did.
 
+mod bounds;
 mod camera;
 mod environment;
-mod input;
+mod frame;
+mod graph;
+mod image;
+pub mod input;
 mod material;
 mod mesh;
+mod mesh_builder;
 mod program;
 mod route;
 mod scene;
 mod shot;
 pub mod srgb;
 
-pub use camera::Camera;
-pub use environment::{Bloom, Corona, Environment, Fog, FogCurve, Light, Lighting, SkyTexture, Sun};
-pub use input::{FrameInputs, Input, ObjectInputs};
-pub use material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
-pub use mesh::{Bounds, Mesh, Vertex};
-pub use program::{Binding, Fill, Program, Resource, Scalar, Source};
-pub use route::{Route, Volume};
-pub use scene::{Effect, Instance, Matte, Role, Scene, Stage, StageKind, View};
-pub use shot::{Rig, Shot};
+pub use self::bounds::Bounds;
+pub use self::camera::Camera;
+pub use self::environment::{Environment, Fog, FogCurve, Light, Lighting, Overrides};
+pub use self::frame::{Frame, FrameEffect, Load, Phase, Step, StepCamera, Target, Tile, View};
+pub use self::graph::{Animator, Instance, SceneGraph};
+pub use self::image::{ColorSpace, CubeMapping, Image};
+pub use self::input::{FrameInputs, Input, ObjectInputs};
+pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
+pub use self::mesh::{Attribute, Mesh, Vertex};
+pub use self::mesh_builder::MeshBuilder;
+pub use self::program::{Binding, Fill, Program, Resource, Scalar, Source};
+pub use self::route::{Route, Volume};
+pub use self::scene::{Matte, Pose, Scene};
+pub use self::shot::{Rig, Shot};

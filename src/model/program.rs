@@ -82,3 +82,10 @@ pub struct Program {
     /// Whether it is known to put each vertex where its instance's transform does, and to leave depth alone.
     pub rigid: bool,
 }
+
+impl Program {
+    /// What its vertex stage reads.
+    pub fn attributes(&self) -> impl Iterator<Item = super::Attribute> {
+        super::Attribute::ALL.into_iter().filter(|&it| it != super::Attribute::Tangent || self.tangents)
+    }
+}

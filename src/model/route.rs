@@ -1,6 +1,8 @@
-//! Where the vehicle drives, and where it is under cover.
+//! A path that a node follows, and where it is under cover.
 
 use glam::{Mat4, Quat, Vec3};
+
+use super::Animator;
 
 /// A box that covers the road: a tunnel, or the underside of an overpass.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,5 +118,15 @@ impl Route {
         let under = spans.iter().map(|&(from, to)| 2.0 * (0.5 - from).min(to - 0.5)).fold(0.0, f32::max);
         let share = ((covered - begin) / (1.0 - begin)).max(under).clamp(0.0, 1.0);
         share * share * (3.0 - 2.0 * share)
+    }
+}
+
+impl Animator for Route {
+    fn transform(&self, time: f32) -> Mat4 {
+        self.pose(self.distance_at(time))
+    }
+
+    fn cover(&self, time: f32) -> Option<f32> {
+        Some(self.cover_at(self.distance_at(time)))
     }
 }

@@ -1,161 +1,17 @@
-//! A scene: a stage full of things, an environment that lights them, and the user's material values.
+//! A scene: a graph, the environment that lights it, and the values of its materials. It poses itself for a time, and
+//! describes the frame that draws it.
 
 use std::sync::Arc;
 
-use glam::{Mat4, UVec2, Vec3};
-use serde::{Deserialize, Serialize};
+use glam::camera::rh;
+use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
+use wgpu::TextureFormat;
 
-use super::{Bounds, Camera, Environment, Lighting, Mapping, Material, Mesh, Route, Shot};
-use crate::params::{Param, Values};
-
-/// The setting that a model or material is shown in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum StageKind {
-    /// A track, with the model as its vehicle
-    Drive,
-    /// The model or shape alone, framed, under the sky
-    Studio,
-    /// A frame-filling quad, unlit and unfogged
-    Quad,
-}
-
-/// The parts of the picture that the environment draws, in their order. Transparent geometry follows `Sun`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    Sky,
-    /// The part of the dome that no cloud reaches.
-    LowSky,
-    Stars,
-    Sun,
-    Rain,
-    BloomPick,
-    BloomAcross,
-    BloomDown,
-    BloomAdd,
-    Corona,
-    Gain,
-}
-
-impl Effect {
-    /// Whether it changes any pixel under `lighting`. A flat background stands in for all that is in the sky.
-    pub fn shows(self, lighting: &Lighting, sky: bool) -> bool {
-        match self {
-            Self::Sky | Self::LowSky => sky,
-            Self::Stars => sky && lighting.stars > 0.0,
-            Self::Sun => sky && lighting.sun.enabled,
-            Self::Rain => sky && lighting.rain > 0.0,
-            Self::BloomPick | Self::BloomAcross | Self::BloomDown | Self::BloomAdd => lighting.bloom.amount > 0.0,
-            Self::Corona => sky && (lighting.corona.color != Vec3::ZERO || lighting.sun.blur > 0.0),
-            Self::Gain => lighting.brightness != 1.0,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    /// Stands still.
-    World,
-    /// Follows the route, and takes tunnel light.
-    Vehicle,
-    /// Part of the vehicle that also rolls about its own X axis.
-    Wheel {
-        radius: f32,
-    },
-    Effect(Effect),
-}
-
-impl Role {
-    pub fn moves(self) -> bool {
-        matches!(self, Self::Vehicle | Self::Wheel { .. })
-    }
-}
-
-/// A mesh in a place, with a material.
-#[derive(Clone, Debug)]
-pub struct Instance {
-    pub mesh: Arc<Mesh>,
-    /// An index into the stage's materials.
-    pub material: usize,
-    /// To the world, or to the vehicle's frame for a part of it.
-    pub transform: Mat4,
-    /// Holds all that is drawn, before `transform`.
-    pub bounds: Bounds,
-    pub role: Role,
-}
-
-impl Instance {
-    pub fn new(mesh: impl Into<Arc<Mesh>>, material: usize, role: Role) -> Self {
-        let mesh = mesh.into();
-        Self { bounds: mesh.bounds(), mesh, material, transform: Mat4::IDENTITY, role }
-    }
-}
-
-/// Everything in a scene that an edit of a value leaves alone.
-#[derive(Clone, Debug)]
-pub struct Stage {
-    pub kind: StageKind,
-    pub materials: Vec<Material>,
-    pub instances: Vec<Instance>,
-    pub route: Option<Route>,
-    /// The first is the default.
-    pub shots: Vec<Shot>,
-    /// The region that the shadow map covers, where materials read one.
-    pub shadowed: Option<Bounds>,
-    /// Metres per unit, for fog.
-    pub fog_scale: f32,
-}
-
-impl Stage {
-    /// The first material whose drawing may never end.
-    pub fn material_with_loops(&self) -> Option<&Material> {
-        self.materials.iter().find(|material| material.passes.iter().any(|pass| pass.program.loops))
-    }
-
-    pub fn new(kind: StageKind) -> Self {
-        Self {
-            kind,
-            materials: Vec::new(),
-            instances: Vec::new(),
-            route: None,
-            shots: Vec::new(),
-            shadowed: None,
-            fog_scale: 1.0,
-        }
-    }
-
-    /// Adds a material and returns its index.
-    pub fn add_material(&mut self, material: Material) -> usize {
-        self.materials.push(material);
-        self.materials.len() - 1
-    }
-
-    /// How the passes of the user's material came about, each once.
-    pub fn user_mappings(&self) -> Vec<&Mapping> {
-        let mut mappings = Vec::new();
-        for mapping in
-            self.materials.iter().filter(|material| material.name == "material").flat_map(|material| &material.mappings)
-        {
-            mappings.extend(Some(mapping).filter(|mapping| !mappings.contains(mapping)));
-        }
-        mappings
-    }
-
-    /// The materials' parameters, each once, and their values.
-    pub fn params(&self) -> (Vec<Param>, Values) {
-        let (mut params, mut values) = (Vec::new(), Values::new());
-        for material in &self.materials {
-            for param in material.params.iter().filter(|param| param.name.starts_with(&material.name)) {
-                let value = material.values.get(&param.name[material.name.len() + 1..]);
-                if let (Some(value), false) = (value, values.contains_key(&param.name)) {
-                    values.insert(param.name.clone(), value.clone());
-                    params.push(param.clone());
-                }
-            }
-        }
-        (params, values)
-    }
-}
+use super::{
+    Bounds, Camera, Environment, Frame, FrameInputs, Load, ObjectInputs, Phase, SceneGraph, Step, StepCamera, Target,
+    Tile, View,
+};
+use crate::params::Values;
 
 /// What a capture's alpha holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,7 +27,7 @@ pub enum Matte {
 /// Cheap to clone, and to make again after an edit.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    pub stage: Arc<Stage>,
+    pub graph: Arc<SceneGraph>,
     pub environment: Environment,
     /// Values of the materials' parameters.
     pub values: Values,
@@ -180,19 +36,107 @@ pub struct Scene {
     pub matte: Matte,
 }
 
-/// One picture of a scene.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct View {
-    pub camera: Camera,
-    /// Seconds.
-    pub time: f32,
-    pub size: UVec2,
-    /// 1 or 4.
-    pub samples: u32,
+/// Where each instance is at one time, and how it is lit.
+#[derive(Clone, Debug)]
+pub struct Pose {
+    pub objects: Vec<ObjectInputs>,
+    /// In the world.
+    pub bounds: Vec<Option<Bounds>>,
 }
 
-impl View {
-    pub fn aspect(&self) -> f32 {
-        self.size.x as f32 / self.size.y as f32
+impl Scene {
+    pub fn evaluate(&self, time: f32) -> Pose {
+        let (graph, lighting) = (&*self.graph, &self.environment.lighting);
+        let mut nodes: Vec<(Mat4, f32)> = Vec::with_capacity(graph.nodes.len());
+        for node in &graph.nodes {
+            let (parent, cover) = node.parent.map_or((Mat4::IDENTITY, 0.0), |parent| nodes[parent]);
+            nodes.push((parent * node.animator.transform(time), node.animator.cover(time).unwrap_or(cover)));
+        }
+        let mut pose = Pose { objects: Vec::new(), bounds: Vec::new() };
+        for instance in &graph.instances {
+            let (world, cover) = match instance.node {
+                Some(node) => (nodes[node].0 * instance.transform, nodes[node].1),
+                None => (instance.transform, 0.0),
+            };
+            let is_fogged = !graph.is_flat && (lighting.fog.on_animated || instance.node.is_none());
+            pose.objects.push(ObjectInputs {
+                world,
+                light: lighting.light.mix(lighting.covered_light, cover),
+                cover,
+                fog_strength: if is_fogged { lighting.fog.strength } else { 0.0 },
+                lit: !graph.is_flat,
+                has_colors: instance.mesh.colors.is_some(),
+            });
+            pose.bounds.push(instance.bounds.map(|bounds| bounds.transformed(world)));
+        }
+        pose
     }
+
+    /// The frame that draws `view`, or one `tile` of it.
+    pub fn frame(&self, view: &View, tile: Option<Tile>) -> Frame<'_> {
+        let pose = self.evaluate(view.time);
+        let inputs = self.inputs(view, &pose);
+        let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
+        let (picture, depth) = (Target::color(Target::PICTURE, part.size), Target::depth("depth", part.size));
+        let mut passes = self.graph.materials.iter().flat_map(|material| &material.passes);
+        let has_stencil = passes.any(|pass| pass.state.stencil.is_some());
+        let format = if has_stencil { TextureFormat::Depth24PlusStencil8 } else { depth.format };
+        let mut targets = vec![picture, Target { format, samples: view.samples, ..depth }];
+        let camera = inputs.camera.cropped(part.crop(view.size));
+        let mut main = Step {
+            label: "scene",
+            depth: Some(depth.name),
+            load: Load::Clear(self.background.unwrap_or_default()),
+            phases: vec![Phase::Opaque, Phase::Transparent],
+            ..Step::over(picture.name, camera)
+        };
+        if view.samples > 1 {
+            let multisampled = Target { name: "samples", samples: view.samples, ..picture };
+            (main.color, main.resolve) = (Some(multisampled.name), Some(picture.name));
+            targets.push(multisampled);
+        }
+        let (values, before, after) = (Values::new(), Vec::new(), Vec::new());
+        let mut frame =
+            Frame { scene: self, pose, inputs, values, is_tile: tile.is_some(), targets, before, main, after };
+        for effect in self.graph.effects.iter().chain([&self.environment.effect]) {
+            effect.add_to(&mut frame);
+        }
+        frame
+    }
+
+    fn inputs(&self, view: &View, pose: &Pose) -> FrameInputs {
+        let is_flat = self.graph.is_flat;
+        let camera = if is_flat { Camera::FLAT } else { view.camera };
+        let near_far = depth_range(&camera, view.aspect(), pose.bounds.iter().flatten());
+        let projection = if is_flat {
+            rh::proj::directx::orthographic(-1.0, 1.0, -1.0, 1.0, near_far.x, near_far.y)
+        } else {
+            rh::proj::directx::perspective(camera.fov.to_radians(), view.aspect(), near_far.x, near_far.y)
+        };
+        FrameInputs {
+            lighting: self.environment.lighting,
+            camera: StepCamera::new(camera.view(), projection),
+            eye: camera.eye,
+            near_far,
+            time: view.time,
+            size: view.size.as_vec2(),
+            shadow: Mat4::IDENTITY,
+            fog_scale: self.graph.fog_scale,
+        }
+    }
+}
+
+/// Near and far planes that hold all of `boxes`, at any scale.
+fn depth_range<'a>(camera: &Camera, aspect: f32, boxes: impl Iterator<Item = &'a Bounds>) -> Vec2 {
+    let (mut nearest, mut furthest) = (f32::INFINITY, 0.0_f32);
+    for bounds in boxes {
+        nearest = nearest.min(bounds.distance(camera.eye));
+        furthest = furthest.max((bounds.min - camera.eye).abs().max((bounds.max - camera.eye).abs()).length());
+    }
+    if !furthest.is_normal() {
+        return vec2(0.1, 100.0);
+    }
+    // A point in the picture's corner is nearer in depth than in distance.
+    let corner = (camera.slope() * aspect.hypot(1.0)).atan().cos();
+    vec2((0.9 * nearest * corner).max(2.5e-5 * furthest), 1.1 * furthest)
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{Camera, Role, Route, Scene, Stage};
+use super::{Animator, Camera, Route, Scene, SceneGraph};
 use crate::diag::{Diagnostic, Result};
 
 /// How a shot places its camera.
@@ -42,8 +42,7 @@ impl Rig {
         match self {
             Self::Fixed(camera) => camera,
             Self::Riding(camera) => {
-                let pose =
-                    scene.stage.route.as_ref().map(|route| route.pose(route.distance_at(time))).unwrap_or_default();
+                let pose = scene.graph.route.as_ref().map(|route| route.transform(time)).unwrap_or_default();
                 Camera {
                     eye: pose.transform_point3(camera.eye),
                     target: pose.transform_point3(camera.target),
@@ -65,9 +64,9 @@ impl Rig {
 }
 
 impl Scene {
-    /// The shot called `name`, or the stage's first. A shot that faces the sun comes back with its place chosen.
+    /// The shot called `name`, or else the first. A shot that faces the sun comes back with its place chosen.
     pub fn shot(&self, name: Option<&str>, aspect: f32) -> Result<Shot> {
-        let shots = &self.stage.shots;
+        let shots = &self.graph.shots;
         let found = shots.iter().find(|shot| name.is_none_or(|name| shot.name.eq_ignore_ascii_case(name)));
         let shot = found.ok_or_else(|| {
             Diagnostic::unknown("shot", name.unwrap_or_default(), shots.iter().map(|shot| &shot.name))
@@ -84,14 +83,14 @@ impl Scene {
 type Post = (Vec2, f32, f32);
 
 fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
-    let (stage, sun) = (&scene.stage, scene.environment.lighting.sun.direction);
+    let (graph, sun) = (&scene.graph, scene.environment.lighting.sun_direction);
     let bearing = sun.xz().normalize_or(Vec2::Y);
     let behind = -bearing.extend(0.0).xzy();
-    let posts = posts(stage);
+    let posts = posts(graph);
     // The corona is dimmed by anything within a few degrees of the sun.
     let climb = (sun.y.clamp(-1.0, 1.0).asin() - 3.5_f32.to_radians()).max(0.0).tan();
     let lift = |eye: Vec3| clear_height(&posts, eye.xz(), bearing, climb).max(eye.y) - eye.y;
-    let (eye, time) = match &stage.route {
+    let (eye, time) = match &graph.route {
         Some(route) => {
             let mut best = (f32::INFINITY, Vec3::ZERO, 0.0);
             for distance in places_towards(route, bearing) {
@@ -107,7 +106,7 @@ fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
             (best.1, best.2)
         }
         None => {
-            let rig = stage.shots.first().map(|shot| shot.rig).filter(|&rig| rig != Rig::FacingSun);
+            let rig = graph.shots.first().map(|shot| shot.rig).filter(|&rig| rig != Rig::FacingSun);
             let framed = rig.map(|rig| rig.camera(scene, 0.0, aspect));
             let eye = framed.map_or(Vec3::ZERO, |camera| camera.target + behind * camera.eye.distance(camera.target));
             (eye + lift(eye) * Vec3::Y, 0.0)
@@ -119,7 +118,7 @@ fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
     (Camera { eye, target: eye + aim * eye.length().max(1e-3), fov: 68.0 }, time)
 }
 
-impl Stage {
+impl SceneGraph {
     /// `eye`, raised over whatever stands around it or close by on the way to `target`.
     pub fn above_nearby(&self, eye: Vec3, target: Vec3) -> Vec3 {
         let mut near = posts(self);
@@ -137,12 +136,12 @@ fn places_towards(route: &Route, bearing: Vec2) -> Vec<f32> {
     places
 }
 
-fn posts(stage: &Stage) -> Vec<Post> {
-    let standing = stage.instances.iter().filter(|instance| instance.role == Role::World);
+fn posts(graph: &SceneGraph) -> Vec<Post> {
+    let standing = graph.instances.iter().filter(|instance| instance.is_static());
     let posts = standing.flat_map(|instance| {
         instance.mesh.indices.chunks_exact(3).map(|triangle| {
-            let corners = [0, 1, 2]
-                .map(|i| instance.transform.transform_point3(instance.mesh.vertices[triangle[i] as usize].position));
+            let corners =
+                [0, 1, 2].map(|i| instance.transform.transform_point3(instance.mesh.positions[triangle[i] as usize]));
             let center = (corners[0] + corners[1] + corners[2]).xz() / 3.0;
             let radius = corners.iter().map(|corner| corner.xz().distance(center)).fold(0.0, f32::max);
             (center, radius, corners[0].y.max(corners[1].y).max(corners[2].y))

@@ -4,14 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
 
-use image::RgbaImage;
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, TextureViewDimension};
 
+use super::Gpu;
 use super::loops::Alarm;
 use super::pipeline::{self, Compiled, PipelineKey};
-use super::staging::Staging;
-use super::{Gpu, upload};
-use crate::model::{Material, Mesh, Program, Resource, Sampler, Stage, Texture, TextureSource};
+use super::upload::Uploader;
+use crate::model::{Attribute, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource};
 
 /// The modules and entry points of a program's stages.
 #[derive(Clone, PartialEq, Eq)]
@@ -30,12 +29,12 @@ type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
 #[derive(Clone)]
 pub struct Cache {
     gpu: Gpu,
-    staging: Staging,
+    uploader: Uploader,
     programs: HashMap<Sources, Compiled>,
-    meshes: ByIdentity<usize, Mesh, [wgpu::Buffer; 2]>,
-    tangents: ByIdentity<usize, Mesh, wgpu::Buffer>,
-    images: ByIdentity<(usize, bool, wgpu::TextureViewDimension), RgbaImage, wgpu::TextureView>,
-    sky_cubes: ByIdentity<usize, RgbaImage, wgpu::TextureView>,
+    /// A mesh's stream, or with `None` its indices.
+    buffers: ByIdentity<(usize, Option<Attribute>), Mesh, wgpu::Buffer>,
+    /// An image, whether it is mipmapped, and its dimension.
+    images: ByIdentity<(usize, bool, TextureViewDimension), dyn Send + Sync, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
     pub alarm: Alarm,
     clock: u64,
@@ -43,21 +42,19 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// With more programs than this, those that the last few stages did not use are freed. Each may hold a megabyte.
+    /// With more programs than this, those that the last few graphs did not use are freed. Each may hold a megabyte.
     const SPARE_PROGRAMS: usize = 64;
 
-    /// In bytes.
-    const LARGE_IMAGE: usize = 1 << 20;
+    /// In texels.
+    const LARGE_IMAGE: u32 = 512 * 512;
 
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            staging: Staging::new(gpu),
+            uploader: Uploader::new(gpu),
             programs: HashMap::new(),
-            meshes: HashMap::new(),
-            tangents: HashMap::new(),
+            buffers: HashMap::new(),
             images: HashMap::new(),
-            sky_cubes: HashMap::new(),
             samplers: HashMap::new(),
             alarm: Alarm::new(gpu),
             clock: 0,
@@ -67,82 +64,68 @@ impl Cache {
 
     /// Frees the copies of meshes and images that no longer exist, and old programs once there are many.
     pub fn forget_unused(&mut self) {
-        self.meshes.retain(|_, (mesh, _)| mesh.strong_count() > 0);
-        self.tangents.retain(|_, (mesh, _)| mesh.strong_count() > 0);
+        self.buffers.retain(|_, (mesh, _)| mesh.strong_count() > 0);
         self.images.retain(|_, (image, _)| image.strong_count() > 0);
-        self.sky_cubes.retain(|_, (image, _)| image.strong_count() > 0);
         if self.programs.len() > Self::SPARE_PROGRAMS {
             self.programs.retain(|_, compiled| compiled.last_used + 8 > self.clock);
         }
         self.clock += 1;
     }
 
-    /// The vertex and index buffers.
-    pub fn mesh(&mut self, mesh: &Arc<Mesh>) -> &[wgpu::Buffer; 2] {
-        let entry = self.meshes.entry(Arc::as_ptr(mesh).addr()).or_insert_with(|| {
-            let vertices = self.staging.buffer("vertices", BufferUsages::VERTEX, bytemuck::cast_slice(&mesh.vertices));
-            let indices = self.staging.buffer("indices", BufferUsages::INDEX, bytemuck::cast_slice(&mesh.indices));
-            (Arc::downgrade(mesh), [vertices, indices])
-        });
-        &entry.1
+    pub fn indices(&mut self, mesh: &Arc<Mesh>) -> &wgpu::Buffer {
+        let mut upload = || self.uploader.buffer("indices", BufferUsages::INDEX, bytemuck::cast_slice(&mesh.indices));
+        &self.buffers.entry((Arc::as_ptr(mesh).addr(), None)).or_insert_with(|| (Arc::downgrade(mesh), upload())).1
     }
 
-    /// The second vertex buffer, for the programs that read it.
-    pub fn tangents(&mut self, mesh: &Arc<Mesh>) -> &wgpu::Buffer {
-        let mut upload =
-            || self.staging.buffer("tangents", BufferUsages::VERTEX, bytemuck::cast_slice(&mesh.tangents()));
-        &self.tangents.entry(Arc::as_ptr(mesh).addr()).or_insert_with(|| (Arc::downgrade(mesh), upload())).1
+    /// A stream is uploaded only once a program reads it.
+    pub fn stream(&mut self, mesh: &Arc<Mesh>, attribute: Attribute) -> &wgpu::Buffer {
+        let mut upload = || self.uploader.buffer("vertices", BufferUsages::VERTEX, &mesh.stream(attribute));
+        let key = (Arc::as_ptr(mesh).addr(), Some(mesh.source_of(attribute)));
+        &self.buffers.entry(key).or_insert_with(|| (Arc::downgrade(mesh), upload())).1
     }
 
-    pub fn image(
-        &mut self,
-        image: &Arc<RgbaImage>,
+    pub fn image(&mut self, image: &Image, mipmapped: bool, dimension: TextureViewDimension) -> wgpu::TextureView {
+        let mut upload = || self.uploader.texture(image, mipmapped, dimension);
+        self.images.entry((image.id(), mipmapped, dimension)).or_insert_with(|| (image.downgrade(), upload())).1.clone()
+    }
+
+    /// The image that [`Self::move_images`] gave `key` for.
+    pub fn moved_image(
+        &self,
+        key: &Arc<()>,
         mipmapped: bool,
-        dimension: wgpu::TextureViewDimension,
-    ) -> wgpu::TextureView {
-        let entry = self.images.entry((Arc::as_ptr(image).addr(), mipmapped, dimension));
-        entry
-            .or_insert_with(|| (Arc::downgrade(image), upload::image(&mut self.staging, image, mipmapped, dimension)))
-            .1
-            .clone()
+        dimension: TextureViewDimension,
+    ) -> Option<wgpu::TextureView> {
+        self.images.get(&(Arc::as_ptr(key).addr(), mipmapped, dimension)).map(|(_, view)| view.clone())
     }
 
-    /// Uploads the stage's large images one by one, and leaves in it stand-ins that only this cache can draw.
-    pub fn take_images(&mut self, stage: &mut Stage) {
-        let mut taken = HashMap::new();
-        for Material { passes, textures, .. } in &mut stage.materials {
-            for (name, Texture { source, sampler }) in textures {
-                let TextureSource::Image(image) = source else { continue };
-                if image.len() >= Self::LARGE_IMAGE {
-                    let new = || (Arc::clone(image), Arc::new(RgbaImage::new(1, 1)), HashSet::new());
-                    let (_, stand_in, uses) = taken.entry(Arc::as_ptr(image)).or_insert_with(new);
-                    uses.extend(passes.iter().flat_map(|pass| &pass.program.bindings).filter_map(
-                        |it| match &it.resource {
-                            Resource::Texture { name: read, dimension, .. } if read == name => {
-                                Some((sampler.mipmaps.is_some(), *dimension))
-                            }
-                            _ => None,
-                        },
-                    ));
-                    *image = Arc::clone(stand_in);
+    /// Takes the large images out of `graph`, and uploads and drops them one by one.
+    pub fn move_images(&mut self, graph: &mut SceneGraph) {
+        let mut moved = HashMap::new();
+        for material in &mut graph.materials {
+            for (name, texture) in &mut material.textures {
+                let TextureSource::Image(image) = &texture.source else { continue };
+                if image.dimensions().0 * image.dimensions().1 < Self::LARGE_IMAGE {
+                    continue;
                 }
+                let (_, key, uses) =
+                    moved.entry(image.id()).or_insert_with(|| (image.clone(), Arc::new(()), HashSet::new()));
+                for binding in material.passes.iter().flat_map(|pass| &pass.program.bindings) {
+                    if let Resource::Texture { name: read, dimension, .. } = &binding.resource
+                        && read == name
+                    {
+                        uses.insert((texture.sampler.mipmaps.is_some(), *dimension));
+                    }
+                }
+                texture.source = TextureSource::Uploaded(Arc::clone(key));
             }
         }
-        for (image, stand_in, uses) in taken.into_values() {
+        for (image, key, uses) in moved.into_values() {
             for (mipmapped, dimension) in uses {
-                let view = upload::image(&mut self.staging, &image, mipmapped, dimension);
-                self.images
-                    .insert((Arc::as_ptr(&stand_in).addr(), mipmapped, dimension), (Arc::downgrade(&stand_in), view));
+                let view = self.uploader.texture(&image, mipmapped, dimension);
+                self.images.insert((Arc::as_ptr(&key).addr(), mipmapped, dimension), (Arc::downgrade(&key) as _, view));
             }
         }
-    }
-
-    /// A panorama of the sky, for a shader that takes a cube.
-    pub fn sky_cube(&mut self, panorama: &Arc<RgbaImage>) -> wgpu::TextureView {
-        let mut upload =
-            || upload::image(&mut self.staging, &upload::sky_cube(panorama), false, wgpu::TextureViewDimension::Cube);
-        let entry = self.sky_cubes.entry(Arc::as_ptr(panorama).addr());
-        entry.or_insert_with(|| (Arc::downgrade(panorama), upload())).1.clone()
     }
 
     pub fn sampler(&mut self, sampler: Sampler, comparison: bool) -> wgpu::Sampler {

@@ -1,11 +1,11 @@
 //! What the device would be asked to draw, as plain data, so that something else can draw it too.
 
-use super::frame::Frame;
-use super::uniforms::{Uniforms, Use};
+use super::queue::Queues;
+use super::uniforms::Uniforms;
 use crate::model::{Instance, Material, Pass, Scene, View};
 
 /// One pass of one instance.
-pub struct Call<'a> {
+pub struct DrawCall<'a> {
     pub instance: &'a Instance,
     pub material: &'a Material,
     pub pass: &'a Pass,
@@ -15,23 +15,21 @@ pub struct Call<'a> {
     pub blocks: Vec<Vec<u8>>,
 }
 
-/// The calls that draw a scene's solid things, in their order. The sky and the effects are left out.
-pub fn calls<'a>(scene: &'a Scene, view: &View) -> Vec<Call<'a>> {
-    let (frame, stage) = (Frame::new(scene, view), &*scene.stage);
-    let inputs = frame.cropped(glam::vec4(1.0, 1.0, 0.0, 0.0));
+/// The calls of the main step of a scene's frame, in their order.
+pub fn draw_calls<'a>(scene: &'a Scene, view: &View) -> Vec<DrawCall<'a>> {
+    let (frame, graph) = (scene.frame(view, None), &*scene.graph);
+    let inputs = frame.inputs_for(&frame.main);
     let mut calls = Vec::new();
-    for number in [frame.opaque(&inputs, true), frame.transparent(&inputs)].concat() {
-        let instance = &stage.instances[number];
-        let material = &stage.materials[instance.material];
-        for (index, pass) in material.passes.iter().enumerate() {
-            let block = |binding| {
-                let mut uniforms = Uniforms::default();
-                let slot = uniforms.reserve(stage, Use { instance: number, pass: index, binding });
-                uniforms.fill(&frame, &inputs, slot.into_iter()).to_vec()
-            };
-            let blocks = (0..pass.program.bindings.len()).map(block).collect();
-            calls.push(Call { instance, material, pass, index, blocks });
-        }
+    for item in Queues::new(graph).sorted(&frame, &frame.main) {
+        let material = graph.material_of(item.instance);
+        let pass = &material.passes[item.pass];
+        let block = |binding| {
+            let mut uniforms = Uniforms::default();
+            let slot = uniforms.reserve(graph, item, binding);
+            uniforms.fill(&frame, &inputs, slot.into_iter()).to_vec()
+        };
+        let blocks = (0..pass.program.bindings.len()).map(block).collect();
+        calls.push(DrawCall { instance: &graph.instances[item.instance], material, pass, index: item.pass, blocks });
     }
     calls
 }

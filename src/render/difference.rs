@@ -1,6 +1,7 @@
 //! The difference between two pictures.
 
-use super::{Attachments, COLOR_FORMAT, Gpu, targets};
+use super::{Gpu, targets};
+use crate::model::{Load, Target};
 
 pub struct Difference {
     gpu: Gpu,
@@ -24,7 +25,7 @@ impl Difference {
                 module: &module,
                 entry_point: None,
                 compilation_options: Default::default(),
-                targets: &[Some(COLOR_FORMAT.into())],
+                targets: &[Some(Target::COLOR_FORMAT.into())],
             }),
             primitive: Default::default(),
             depth_stencil: None,
@@ -40,7 +41,7 @@ impl Difference {
         let (device, views) = (&self.gpu.device, pictures.map(|picture| picture.create_view(&Default::default())));
         let size = targets::size_of(&views[0]);
         self.target.take_if(|target| targets::size_of(target) != size);
-        let target = self.target.get_or_insert_with(|| targets::create(device, "difference", size, COLOR_FORMAT, 1));
+        let target = self.target.get_or_insert_with(|| targets::create(device, Target::color("difference", size)));
         let entries = [0, 1].map(|binding| wgpu::BindGroupEntry {
             binding,
             resource: wgpu::BindingResource::TextureView(&views[binding as usize]),
@@ -51,7 +52,11 @@ impl Difference {
             entries: &entries,
         });
         let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("difference") });
-        let mut pass = Attachments::over("difference", target).begin(&mut encoder);
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("difference"),
+            color_attachments: &[Some(targets::color_attachment(target, None, Load::Keep))],
+            ..Default::default()
+        });
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::Workarounds;
 use crate::diag::{Diagnostic, Result};
 
 const WHAT_TO_INSTALL: &str = if cfg!(target_os = "windows") {
@@ -21,6 +22,7 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub workarounds: Workarounds,
     /// The first error that the device reported since the last check.
     fault: Arc<Mutex<Option<String>>>,
     /// Why it was lost, once it is.
@@ -97,18 +99,14 @@ impl Gpu {
             // Older cards fall short of the defaults, in things that are not used here.
             ..wgpu::Limits::default().or_worse_values_from(&adapter.limits())
         };
-        let relay = if super::lavapipe::is_driver_of(&adapter.get_info()) {
-            super::relay::FEATURES
-        } else {
-            wgpu::Features::empty()
-        };
+        let workarounds = Workarounds::for_adapter(&adapter.get_info());
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("slicelight"),
             required_features: adapter.features()
                 & (wgpu::Features::POLYGON_MODE_LINE
                     | wgpu::Features::POLYGON_MODE_POINT
                     | super::loops::FEATURES
-                    | relay),
+                    | workarounds.features()),
             required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -126,7 +124,7 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             _ = sink.set(if message.is_empty() { format!("{reason:?}").to_lowercase() } else { message });
         });
-        Ok(Self { instance, adapter, device, queue, fault, lost })
+        Ok(Self { instance, adapter, device, queue, workarounds, fault, lost })
     }
 
     /// Whether the processor does the drawing.

@@ -6,7 +6,7 @@
 use super::Gpu;
 use crate::diag::{Diagnostic, Result};
 use crate::format::wgsl::{is_loop, tokens};
-use crate::model::{Program, Stage};
+use crate::model::{Program, SceneGraph};
 
 /// What the alarm needs.
 pub const FEATURES: wgpu::Features = wgpu::Features::VERTEX_WRITABLE_STORAGE;
@@ -91,7 +91,7 @@ impl Alarm {
     }
 
     /// If `stage` has loops, waits until it is drawn, and fails if one did not end.
-    pub fn check(&self, gpu: &Gpu, stage: &Stage) -> Result<()> {
+    pub fn check(&self, gpu: &Gpu, stage: &SceneGraph) -> Result<()> {
         let Some(material) = stage.material_with_loops() else { return Ok(()) };
         let copy = word(gpu, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

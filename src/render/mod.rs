@@ -1,118 +1,44 @@
-//! Draws a [`Scene`] into a texture. It reads no file and has no clock.
+//! Runs a [`Frame`] on a device. It reads no file, has no clock, and does not know what the frame's steps are for.
 //!
-//! The order is opaque geometry (by layer around the camera, then from near to far), sky and sun, transparent geometry
-//! from far to near, rain, bloom, the corona, then overall brightness. The window shows the same texture that a
-//! capture reads back.
+//! The window shows the same texture that a capture reads back.
 
+mod bindings;
 mod cache;
 mod calls;
 mod difference;
 mod draws;
-mod frame;
 mod gpu;
 mod lavapipe;
 mod loops;
-mod mipmaps;
 mod pipeline;
-mod relay;
-mod sieve;
-mod staging;
+mod queue;
 mod targets;
 mod uniforms;
 mod upload;
+mod workarounds;
 
-use glam::{UVec2, Vec2, Vec4, vec4};
+use std::collections::HashMap;
 
 use self::cache::Cache;
-pub use self::calls::{Call, calls};
+pub use self::calls::{DrawCall, draw_calls};
 pub use self::difference::Difference;
 use self::draws::Draws;
-use self::frame::Frame;
 pub use self::gpu::{Gpu, describe};
-use self::pipeline::{FogKind, Layout};
-use self::sieve::Sieve;
-pub use self::targets::COLOR_FORMAT;
 use self::targets::Targets;
-pub use self::upload::{layers, levels};
+pub use self::workarounds::Workarounds;
 use crate::diag::Result;
-use crate::model::{Effect, FrameInputs, Role, Scene, Stage, View};
+use crate::model::{Frame, Scene, SceneGraph, Step, StepCamera, Target, View};
 
-/// A part of a picture, in pixels from its top left. It may reach past the picture's edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tile {
-    pub origin: UVec2,
-    pub size: UVec2,
-}
-
-impl Tile {
-    /// Scale and offset from the device coordinates of a picture of `size` to the tile's.
-    fn crop(self, size: UVec2) -> Vec4 {
-        let scale = size.as_vec2() / self.size.as_vec2();
-        let offset = (size.as_vec2() - 2.0 * self.origin.as_vec2()) / self.size.as_vec2() - Vec2::ONE;
-        vec4(scale.x, scale.y, offset.x, -offset.y)
-    }
-}
-
-/// Where a render pass draws.
-struct Attachments<'a> {
-    label: &'a str,
-    color: Option<&'a wgpu::TextureView>,
-    resolve: Option<&'a wgpu::TextureView>,
-    depth: Option<&'a wgpu::TextureView>,
-    /// `None` draws over what is there.
-    clear: Option<wgpu::Color>,
-}
-
-impl<'a> Attachments<'a> {
-    fn over(label: &'a str, color: &'a wgpu::TextureView) -> Self {
-        Self { label, color: Some(color), resolve: None, depth: None, clear: None }
-    }
-
-    fn depth_only(label: &'a str, depth: &'a wgpu::TextureView) -> Self {
-        Self { label, color: None, resolve: None, depth: Some(depth), clear: None }
-    }
-
-    fn layout(&self, fog: FogKind) -> Layout {
-        let samples = self.color.map_or(1, |view| view.texture().sample_count());
-        Layout { color: self.color.is_some(), depth: self.depth.map(|view| view.texture().format()), samples, fog }
-    }
-
-    fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
-        let store = wgpu::StoreOp::Store;
-        let load = self.clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
-        let color = self.color.map(|view| wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: self.resolve,
-            ops: wgpu::Operations { load, store },
-        });
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(self.label),
-            color_attachments: if color.is_some() { std::slice::from_ref(&color) } else { &[] },
-            depth_stencil_attachment: self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
-                stencil_ops: view
-                    .texture()
-                    .format()
-                    .has_stencil_aspect()
-                    .then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store }),
-            }),
-            ..Default::default()
-        })
-    }
-}
-
-/// Draws scenes, keeping on the device whatever the next frame can use again.
+/// Draws frames, and keeps on the device whatever the next one can use again.
 pub struct Renderer {
     gpu: Gpu,
     cache: Cache,
     targets: Targets,
+    /// For the graph that was last drawn.
     draws: Option<Draws>,
-    sieve: Sieve,
+    /// The targets that hold the result of a static step, each with that step's camera.
+    static_results: HashMap<&'static str, StepCamera>,
     primitives: u64,
-    /// The light's view that the shadow map was drawn from.
-    shadow: Option<glam::Mat4>,
 }
 
 impl Renderer {
@@ -120,11 +46,10 @@ impl Renderer {
         Self {
             gpu: gpu.clone(),
             cache: Cache::new(gpu),
-            targets: Targets::new(gpu),
+            targets: Targets::new(&gpu.device),
             draws: None,
-            sieve: Sieve::default(),
+            static_results: HashMap::new(),
             primitives: 0,
-            shadow: None,
         }
     }
 
@@ -147,134 +72,71 @@ impl Renderer {
         self.primitives
     }
 
-    /// Moves the stage's large images to the device, so that they do not stand in memory twice. From then on only this
-    /// renderer can draw it.
-    pub fn take_images(&mut self, stage: &mut Stage) {
-        self.cache.take_images(stage);
+    /// Where the device's memory is the process's own, moves the graph's large images there, so that they do not stand
+    /// in it twice. From then on only this renderer can draw the graph.
+    pub fn move_images(&mut self, graph: &mut SceneGraph) {
+        if self.gpu.workarounds.save_memory {
+            self.cache.move_images(graph);
+        }
     }
 
-    /// Queues a picture, and returns the texture that holds it until the next one.
-    ///
-    /// If the stage has loops, it waits for the picture, and fails if one did not end.
+    /// [Runs](Self::run) the frame of a whole picture.
     pub fn draw(&mut self, scene: &Scene, view: &View) -> Result<wgpu::Texture> {
-        self.gpu.clone().guard(|| self.draw_part(scene, view, None))
+        self.run(&scene.frame(view, None))
     }
 
-    /// Builds every pipeline that the stage last drawn can need with `samples`, so that no later edit or move does.
-    pub fn prepare(&mut self, scene: &Scene, samples: u32) {
-        let Some(draws) = self.draws.as_mut().filter(|draws| draws.is_for(&scene.stage)) else { return };
-        let fog = FogKind::of(&scene.environment.lighting.fog);
-        for (index, instance) in scene.stage.instances.iter().enumerate() {
-            let finishing = matches!(instance.role, Role::Effect(effect) if effect >= Effect::BloomPick);
-            draws.prepare(
-                index,
-                Layout {
-                    color: true,
-                    depth: (!finishing).then(|| self.targets.depth.texture().format()),
-                    samples: if finishing { 1 } else { samples },
-                    fog,
-                },
-                &mut self.cache,
-            );
-            if !matches!(instance.role, Role::Effect(_)) && !scene.stage.materials[instance.material].is_transparent() {
-                draws.prepare(
-                    index,
-                    Layout { color: false, depth: Some(targets::DEPTH_FORMAT), samples: 1, fog },
-                    &mut self.cache,
-                );
+    /// Queues a frame, and returns the texture that holds its picture until the next one.
+    ///
+    /// If a user's shader has loops, it waits for the picture, and fails if one did not end.
+    pub fn run(&mut self, frame: &Frame) -> Result<wgpu::Texture> {
+        self.gpu.clone().guard(|| {
+            self.submit(frame)?;
+            self.cache.alarm.check(&self.gpu, &frame.scene.graph)?;
+            self.gpu.check()?;
+            Ok(self.targets.get(Target::PICTURE)?.texture().clone())
+        })
+    }
+
+    /// Builds every pipeline that a frame of the graph last drawn can need, so that no later edit or move does.
+    pub fn prepare(&mut self, frame: &Frame) {
+        if let Some(draws) = self.draws.as_mut().filter(|draws| draws.is_for(&frame.scene.graph)) {
+            for step in frame.steps() {
+                draws.prepare(step, targets::layout(frame, step), &mut self.cache);
             }
         }
     }
 
-    /// Queues one tile of a picture that is too large to draw at once.
-    ///
-    /// Bloom comes from the last call of [`Self::draw`], which should be of the same view at a smaller size.
-    pub fn draw_tile(&mut self, scene: &Scene, view: &View, tile: Tile) -> Result<wgpu::Texture> {
-        self.gpu.clone().guard(|| self.draw_part(scene, view, Some(tile)))
-    }
-
-    fn draw_part(&mut self, scene: &Scene, view: &View, tile: Option<Tile>) -> Result<wgpu::Texture> {
-        let Self { gpu, cache, targets, draws, sieve, primitives, shadow } = self;
-        let (frame, fog) = (Frame::new(scene, view), FogKind::of(&scene.environment.lighting.fog));
-        let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
-        let resized = targets.fit(part.size, view.samples, tile.is_none(), &scene.stage);
+    fn submit(&mut self, frame: &Frame) -> Result<()> {
+        let Self { gpu, cache, targets, draws, static_results, primitives } = self;
+        let graph = &frame.scene.graph;
         let draws = match draws {
-            Some(draws) if draws.is_for(&scene.stage) => draws,
+            Some(draws) if draws.is_for(graph) => draws,
             _ => {
-                if !draws.take().is_some_and(|old| old.casts_like(&scene.stage)) {
-                    *shadow = None;
+                if !draws.take().is_some_and(|old| old.has_same_static_instances(graph)) {
+                    static_results.clear();
                 }
                 cache.forget_unused();
-                draws.insert(Draws::new(gpu, &scene.stage)?)
+                draws.insert(Draws::new(gpu, graph))
             }
         };
-        if draws.take_sky(&scene.environment) || resized {
-            draws.unbind();
+        let new_targets = targets.update(&frame.targets);
+        static_results.retain(|name, _| !new_targets.contains(name));
+        if draws.bindings.update(&frame.scene.environment, &new_targets) {
             cache.forget_unused();
         }
-        let new_shadow = frame.shadow().filter(|inputs| shadow.replace(inputs.view) != Some(inputs.view));
-        let targets = &*targets;
-        // Uniforms are written once for each submission, so each camera gets its own.
-        let mut submit = |inputs: &FrameInputs, passes: &[(Attachments, Vec<usize>)]| {
-            draws.write_uniforms(&frame, inputs, passes.iter().flat_map(|(_, list)| list.iter().copied()));
-            let mut encoder =
-                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-            for (attachments, list) in passes {
-                let (mut pass, layout) = (attachments.begin(&mut encoder), attachments.layout(fog));
-                sieve.clear();
-                draws.relay.start_pass();
-                // Only a submission's first pass has depth.
-                if let Some(depth) = attachments.depth {
-                    sieve.sift(gpu, &frame, inputs, list, targets::size_of(depth), layout.samples);
-                }
-                for &instance in list {
-                    *primitives += draws.record(&mut pass, instance, sieve.left_of(instance), layout, cache, targets);
-                }
-            }
 
-            gpu.queue.submit([encoder.finish()]);
-        };
-
-        if let Some(inputs) = new_shadow {
-            submit(
-                &inputs,
-                &[(Attachments::depth_only("shadow map", &targets.shadow_map), frame.opaque(&inputs, false))],
-            );
-        }
-        let probe = frame.sun_probe();
-        if let Some(inputs) = &probe {
-            submit(inputs, &[(Attachments::depth_only("sun probe", &targets.sun_probe), frame.opaque(inputs, true))]);
-        }
-
-        let inputs = frame.cropped(part.crop(view.size));
-        let list = [
-            frame.opaque(&inputs, true),
-            frame.effects(&[Effect::Sky, Effect::LowSky, Effect::Stars, Effect::Sun]),
-            frame.transparent(&inputs),
-            frame.effects(&[Effect::Rain]),
-        ];
-        let [r, g, b] = scene.background.unwrap_or_default().as_dvec3().to_array();
-        let main = Attachments {
-            label: "scene",
-            color: Some(targets.multisampled.as_ref().unwrap_or(&targets.color)),
-            resolve: targets.multisampled.as_ref().map(|_| &targets.color),
-            depth: Some(&targets.depth),
-            clear: Some(wgpu::Color { r, g, b, a: 1.0 }),
-        };
-        let mut passes = vec![(main, list.concat())];
-        if tile.is_none() {
-            for (effect, target) in [(Effect::BloomPick, 0), (Effect::BloomAcross, 1), (Effect::BloomDown, 0)] {
-                passes.push((Attachments::over("bloom", &targets.bloom[target]), frame.effects(&[effect])));
+        let mut steps: Vec<&Step> = Vec::new();
+        for step in frame.steps().filter(|step| !step.phases.is_empty()) {
+            let target = step.color.or(step.depth).unwrap_or_default();
+            if !step.is_static || static_results.insert(target, step.camera) != Some(step.camera) {
+                steps.push(step);
             }
         }
-        let mut finish = vec![Effect::BloomAdd];
-        finish.extend(probe.map(|_| Effect::Corona));
-        finish.extend((0..scene.environment.lighting.gain_steps().0).map(|_| Effect::Gain));
-        passes.push((Attachments::over("finish", &targets.color), frame.effects(&finish)));
-        passes.retain(|(attachments, list)| attachments.clear.is_some() || !list.is_empty());
-        submit(&inputs, &passes);
-        cache.alarm.check(gpu, &scene.stage)?;
-        gpu.check()?;
-        Ok(targets.color.texture().clone())
+        // Uniforms and culled indices are written once for each submission. So only its first step has depth, and all
+        // its steps have one camera.
+        for steps in steps.chunk_by(|before, step| before.camera == step.camera && step.depth.is_none()) {
+            *primitives += draws.submit(frame, steps, cache, targets).inspect_err(|_| static_results.clear())?;
+        }
+        Ok(())
     }
 }

@@ -4,37 +4,15 @@ use std::collections::HashMap;
 
 use super::lavapipe;
 use super::loops;
-use super::targets::COLOR_FORMAT;
-use crate::model::{Fog, FogCurve, Program, RenderState, Resource, Stencil, Vertex};
-
-/// Which of the curves in `shaders/common.wgsl` a frame's fog follows. It depends on the environment's format alone.
-///
-/// A software device runs every branch, so the others are left out of the pipeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FogKind {
-    table: bool,
-    power: bool,
-}
-
-impl FogKind {
-    pub fn of(fog: &Fog) -> Self {
-        Self { table: matches!(fog.curve, FogCurve::Ps2 { .. }), power: fog.power.is_some() }
-    }
-
-    /// The values of a module's overrides, if it has them.
-    fn constants(self, wgsl: &str) -> Vec<(&'static str, f64)> {
-        let all = [("sl_fog_table", self.table.into()), ("sl_fog_power", self.power.into())];
-        all.into_iter().filter(|(name, _)| wgsl.contains(&format!("override {name} "))).collect()
-    }
-}
+use crate::model::{Attribute, Overrides, Program, RenderState, Resource, Stencil};
 
 /// What all that is drawn in one render pass shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
-    pub color: bool,
+    pub color: Option<wgpu::TextureFormat>,
     pub depth: Option<wgpu::TextureFormat>,
     pub samples: u32,
-    pub fog: FogKind,
+    pub overrides: Overrides,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,15 +91,21 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
     let PipelineKey { state, topology, layout } = key;
     let label = Some(program.label.as_str());
     let groups: Vec<_> = compiled.groups.iter().map(Some).collect();
-    let targets =
-        [Some(wgpu::ColorTargetState { format: COLOR_FORMAT, blend: state.blend, write_mask: state.color_writes })];
-    let (attributes, tangent) = (
-        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x2, 4 => Float32x4, 6 => Unorm8x4],
-        wgpu::vertex_attr_array![5 => Float32x4],
-    );
-    let buffers = [(size_of::<Vertex>() as u64, &attributes[..]), (16, &tangent)].map(|(array_stride, attributes)| {
-        Some(wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes })
-    });
+    let targets = [layout.color.map(|format| wgpu::ColorTargetState {
+        format,
+        blend: state.blend,
+        write_mask: state.color_writes,
+    })];
+    let describe =
+        |it: Attribute| [wgpu::VertexAttribute { format: it.format(), offset: 0, shader_location: it.location() }];
+    let attributes: Vec<_> = program.attributes().map(describe).collect();
+    let buffers = Vec::from_iter(attributes.iter().map(|attributes| {
+        Some(wgpu::VertexBufferLayout {
+            array_stride: attributes[0].format.size(),
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes,
+        })
+    }));
     let mut topology = state.topology.unwrap_or(topology);
     let polygon_mode = match state.polygon_mode {
         wgpu::PolygonMode::Line if !device.features().contains(wgpu::Features::POLYGON_MODE_LINE) => {
@@ -135,7 +119,9 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
         mode => mode,
     };
     let strip_index_format = topology.is_strip().then_some(wgpu::IndexFormat::Uint32);
-    let constants = layout.fog.constants(&program.fragment.0);
+    let constants =
+        layout.overrides.iter().filter(|(name, _)| program.fragment.0.contains(&format!("override {name} ")));
+    let constants: Vec<_> = constants.map(|&(name, value)| (name, f64::from(value))).collect();
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label,
         layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -147,13 +133,13 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
             module: &compiled.vertex,
             entry_point: Some(&program.vertex.1),
             compilation_options: Default::default(),
-            buffers: &buffers[..1 + usize::from(program.tangents)],
+            buffers: &buffers,
         },
-        fragment: (layout.color || program.discards).then(|| wgpu::FragmentState {
+        fragment: (layout.color.is_some() || program.discards).then(|| wgpu::FragmentState {
             module: &compiled.fragment,
             entry_point: Some(&program.fragment.1),
             compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
-            targets: if layout.color { &targets } else { &[] },
+            targets: if layout.color.is_some() { &targets } else { &[] },
         }),
         primitive: wgpu::PrimitiveState {
             topology,

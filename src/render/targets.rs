@@ -1,48 +1,32 @@
-//! The textures that a frame is drawn into.
+//! The textures behind a frame's targets, and the render passes that draw into them.
+
+use std::collections::HashMap;
 
 use glam::{UVec2, uvec2};
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::TextureUsages;
 
-use super::Gpu;
-use crate::model::Stage;
-
-/// Not sRGB: the formats shown here do their arithmetic on stored values.
-pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
-pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-
-const SHADOW_MAP_SIDE: u32 = 2048;
-const SUN_PROBE_SIDE: u32 = 24;
-/// Bloom has the same number of rows at every picture size, so that it looks the same at all of them.
-const BLOOM_ROWS: u32 = 136;
+use super::pipeline::Layout;
+use crate::diag::{Diagnostic, Result};
+use crate::model::{Frame, Load, Step, Target};
 
 pub struct Targets {
     device: wgpu::Device,
-    pub color: wgpu::TextureView,
-    pub multisampled: Option<wgpu::TextureView>,
-    pub depth: wgpu::TextureView,
-    pub bloom: [wgpu::TextureView; 2],
-    pub shadow_map: wgpu::TextureView,
-    /// Bound in its place where only depth is drawn, since that may be into the map itself.
-    pub no_shadow_map: wgpu::TextureView,
-    pub sun_probe: wgpu::TextureView,
+    views: HashMap<&'static str, wgpu::TextureView>,
+    /// Colour and depth. One is bound in place of a target that a step cannot read.
+    blanks: [wgpu::TextureView; 2],
 }
 
-pub fn create(
-    device: &wgpu::Device,
-    label: &str,
-    size: UVec2,
-    format: TextureFormat,
-    samples: u32,
-) -> wgpu::TextureView {
+pub fn create(device: &wgpu::Device, target: Target) -> wgpu::TextureView {
     let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+    let size = target.size.unwrap_or(UVec2::ONE);
     let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some(label),
+        label: Some(target.name),
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         mip_level_count: 1,
-        sample_count: samples,
+        sample_count: target.samples,
         dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: TextureUsages::RENDER_ATTACHMENT | if samples == 1 { readable } else { TextureUsages::empty() },
+        format: target.format,
+        usage: TextureUsages::RENDER_ATTACHMENT | if target.samples == 1 { readable } else { TextureUsages::empty() },
         view_formats: &[],
     });
     texture.create_view(&Default::default())
@@ -52,46 +36,87 @@ pub fn size_of(view: &wgpu::TextureView) -> UVec2 {
     uvec2(view.texture().width(), view.texture().height())
 }
 
+/// What the pipelines of `step` must agree with.
+pub fn layout(frame: &Frame, step: &Step) -> Layout {
+    let find = |name: Option<&str>| frame.targets.iter().find(|target| Some(target.name) == name);
+    let (color, depth) = (find(step.color), find(step.depth));
+    Layout {
+        color: color.map(|target| target.format),
+        depth: depth.map(|target| target.format),
+        samples: color.or(depth).map_or(1, |target| target.samples),
+        overrides: frame.inputs.lighting.fog.overrides(),
+    }
+}
+
 impl Targets {
-    pub fn new(gpu: &Gpu) -> Self {
-        let tiny = |label, format| create(&gpu.device, label, UVec2::ONE, format, 1);
-        Self {
-            device: gpu.device.clone(),
-            color: tiny("picture", COLOR_FORMAT),
-            multisampled: None,
-            depth: tiny("depth", DEPTH_FORMAT),
-            bloom: [(); 2].map(|()| tiny("bloom", COLOR_FORMAT)),
-            shadow_map: tiny("shadow map", DEPTH_FORMAT),
-            no_shadow_map: tiny("no shadow map", DEPTH_FORMAT),
-            sun_probe: create(&gpu.device, "sun probe", UVec2::splat(SUN_PROBE_SIDE), DEPTH_FORMAT, 1),
-        }
+    pub fn new(device: &wgpu::Device) -> Self {
+        let blanks = [Target::color("blank", UVec2::ONE), Target::depth("blank", UVec2::ONE)];
+        Self { device: device.clone(), views: HashMap::new(), blanks: blanks.map(|target| create(device, target)) }
     }
 
-    /// Sizes the targets for a picture, or for a tile of one. Returns whether one that programs read was replaced.
-    pub fn fit(&mut self, size: UVec2, samples: u32, whole_picture: bool, stage: &Stage) -> bool {
-        let stencil =
-            stage.materials.iter().flat_map(|material| &material.passes).any(|pass| pass.state.stencil.is_some());
-        let format = if stencil { TextureFormat::Depth24PlusStencil8 } else { DEPTH_FORMAT };
-        if (size_of(&self.depth), self.depth.texture().sample_count(), self.depth.texture().format())
-            != (size, samples, format)
-        {
-            self.depth = create(&self.device, "depth", size, format, samples);
-            self.multisampled = (samples > 1).then(|| create(&self.device, "samples", size, COLOR_FORMAT, samples));
+    /// Makes the textures match `wanted`, and frees the others. Returns the names of those that are new.
+    pub fn update(&mut self, wanted: &[Target]) -> Vec<&'static str> {
+        self.views.retain(|name, view| {
+            wanted.iter().any(|target| {
+                (target.name, target.format, target.samples)
+                    == (name, view.texture().format(), view.texture().sample_count())
+                    && target.size.is_none_or(|size| size == size_of(view))
+            })
+        });
+        let mut new = Vec::new();
+        for &target in wanted {
+            self.views.entry(target.name).or_insert_with(|| {
+                new.push(target.name);
+                create(&self.device, target)
+            });
         }
-        let mut replaced = false;
-        let mut resize = |view: &mut wgpu::TextureView, label, size| {
-            if size_of(view) != size {
-                (*view, replaced) = (create(&self.device, label, size, view.texture().format(), 1), true);
-            }
-        };
-        resize(&mut self.color, "picture", size);
-        if whole_picture {
-            let bloom = uvec2((BLOOM_ROWS * size.x / size.y).clamp(1, 1024), BLOOM_ROWS);
-            self.bloom.iter_mut().for_each(|view| resize(view, "bloom", bloom));
-        }
-        if stage.shadowed.is_some() {
-            resize(&mut self.shadow_map, "shadow map", UVec2::splat(SHADOW_MAP_SIDE));
-        }
-        replaced
+        new
     }
+
+    pub fn get(&self, name: &str) -> Result<&wgpu::TextureView> {
+        self.views.get(name).ok_or_else(|| Diagnostic::error(format!("the frame has no target `{name}`")))
+    }
+
+    pub fn blank(&self, depth: bool) -> &wgpu::TextureView {
+        &self.blanks[usize::from(depth)]
+    }
+
+    pub fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder, step: &Step) -> Result<wgpu::RenderPass<'e>> {
+        let view = |name: Option<&str>| name.map(|name| self.get(name)).transpose();
+        let color = match view(step.color)? {
+            Some(color) => vec![Some(color_attachment(color, view(step.resolve)?, step.load))],
+            None => Vec::new(),
+        };
+        let store = wgpu::StoreOp::Store;
+        let depth = view(step.depth)?.map(|view| {
+            let has_stencil = view.texture().format().has_stencil_aspect();
+            wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
+                stencil_ops: has_stencil.then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store }),
+            }
+        });
+        Ok(encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(step.label),
+            color_attachments: &color,
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        }))
+    }
+}
+
+pub fn color_attachment<'a>(
+    view: &'a wgpu::TextureView,
+    resolve_target: Option<&'a wgpu::TextureView>,
+    load: Load,
+) -> wgpu::RenderPassColorAttachment<'a> {
+    let load = match load {
+        Load::Keep => wgpu::LoadOp::Load,
+        Load::Clear(color) => {
+            let [r, g, b] = color.as_dvec3().to_array();
+            wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })
+        }
+    };
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops }
 }

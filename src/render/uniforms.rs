@@ -1,26 +1,20 @@
-//! One buffer that holds every uniform block of a stage.
+//! One buffer that holds every uniform block of a graph.
 
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
-use super::frame::Frame;
 use super::lavapipe;
-use crate::model::{Fill, FrameInputs, Pass, Resource, Scalar, Source, Stage};
+use super::queue::Item;
+use crate::model::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph, Source};
 
 /// The strictest offset alignment that WebGPU allows a device.
 const ALIGNMENT: usize = 256;
 
-/// One binding of one pass of one instance.
-#[derive(Clone, Copy)]
-pub struct Use {
-    pub instance: usize,
-    pub pass: usize,
-    pub binding: usize,
-}
-
-/// A block's place in the buffer. Uses that would fill it alike share it.
+/// A block's place in the buffer. Items that would fill it alike share it.
 struct Slot {
-    first_use: Use,
+    /// The first to use it, and the number of the binding in its program.
+    item: Item,
+    binding: usize,
     offset: usize,
     size: usize,
     /// The number of the write that last filled it.
@@ -32,9 +26,9 @@ type SlotKey = (usize, usize, Option<(usize, usize)>, Option<Object>);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Object {
-    /// Those that stand still are alike if their transforms are, and whether they have colours.
-    Still([u32; 16], bool),
-    Moving(usize),
+    /// Static objects are alike if their transforms are, and all or none have vertex colours.
+    Static([u32; 16], bool),
+    Animated(usize),
 }
 
 #[derive(Default)]
@@ -45,27 +39,29 @@ pub struct Uniforms {
     writes: u64,
 }
 
-fn pass_of(stage: &Stage, at: Use) -> &Pass {
-    &stage.materials[stage.instances[at.instance].material].passes[at.pass]
+fn pass_of(graph: &SceneGraph, item: Item) -> &Pass {
+    &graph.material_of(item.instance).passes[item.pass]
 }
 
 impl Uniforms {
     /// The slot for a binding; `None` if it is not a uniform block.
-    pub fn reserve(&mut self, stage: &Stage, at: Use) -> Option<usize> {
-        let program = &pass_of(stage, at).program;
-        let Resource::Uniforms { size, fills } = &program.bindings[at.binding].resource else { return None };
+    pub fn reserve(&mut self, graph: &SceneGraph, item: Item, binding: usize) -> Option<usize> {
+        let program = &pass_of(graph, item).program;
+        let Resource::Uniforms { size, fills } = &program.bindings[binding].resource else { return None };
         let per_material = fills.iter().any(|fill| matches!(fill.source, Source::Value(_) | Source::Squared(_)));
         let per_object = fills.iter().any(|fill| matches!(fill.source, Source::Input(input) if input.per_object));
-        let material = per_material.then_some((stage.instances[at.instance].material, at.pass));
-        let object = per_object.then(|| match &stage.instances[at.instance] {
-            instance if instance.role.moves() => Object::Moving(at.instance),
-            instance => Object::Still(instance.transform.to_cols_array().map(f32::to_bits), instance.mesh.has_colors),
+        let material = per_material.then_some((graph.instances[item.instance].material, item.pass));
+        let object = per_object.then(|| match &graph.instances[item.instance] {
+            instance if instance.node.is_some() => Object::Animated(item.instance),
+            instance => {
+                Object::Static(instance.transform.to_cols_array().map(f32::to_bits), instance.mesh.colors.is_some())
+            }
         });
-        let key = (std::sync::Arc::as_ptr(program).addr(), at.binding, material, object);
+        let key = (std::sync::Arc::as_ptr(program).addr(), binding, material, object);
         Some(*self.shared.entry(key).or_insert_with(|| {
             let (offset, size) = (self.bytes.len(), (*size as usize).next_multiple_of(16));
             self.bytes.resize((offset + size).next_multiple_of(ALIGNMENT), 0);
-            self.slots.push(Slot { first_use: at, offset, size, filled: 0 });
+            self.slots.push(Slot { item, binding, offset, size, filled: 0 });
             self.slots.len() - 1
         }))
     }
@@ -87,14 +83,13 @@ impl Uniforms {
     /// Brings `slots` up to date, and returns the whole buffer's bytes.
     pub fn fill(&mut self, frame: &Frame, inputs: &FrameInputs, slots: impl Iterator<Item = usize>) -> &[u8] {
         self.writes += 1;
-        let stage = &frame.scene.stage;
+        let graph = &frame.scene.graph;
         for slot in slots {
             let slot = &mut self.slots[slot];
             if std::mem::replace(&mut slot.filled, self.writes) == self.writes {
                 continue;
             }
-            let Resource::Uniforms { fills, .. } =
-                &pass_of(stage, slot.first_use).program.bindings[slot.first_use.binding].resource
+            let Resource::Uniforms { fills, .. } = &pass_of(graph, slot.item).program.bindings[slot.binding].resource
             else {
                 continue;
             };
@@ -102,7 +97,7 @@ impl Uniforms {
                 let words =
                     self.bytes[slot.offset + fill.offset as usize..slot.offset + slot.size].as_chunks_mut::<4>().0;
                 for (word, number) in
-                    words.iter_mut().zip(numbers(fill, frame, inputs, slot.first_use)).take(fill.count as usize)
+                    words.iter_mut().zip(numbers(fill, frame, inputs, slot.item)).take(fill.count as usize)
                 {
                     *word = match fill.scalar {
                         Scalar::Float => number.to_le_bytes(),
@@ -116,20 +111,25 @@ impl Uniforms {
 }
 
 /// A fill is at most a vector.
-fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, at: Use) -> [f32; 4] {
+fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, item: Item) -> [f32; 4] {
     let indices = [0, 1, 2, 3].map(|index| fill.first as usize + index);
-    let stage = &frame.scene.stage;
+    let graph = &frame.scene.graph;
     let value = match &fill.source {
         Source::Input(input) => {
-            let all = input.read(inputs, &frame.objects[at.instance]);
+            let all = (input.read)(inputs, &frame.pose.objects[item.instance]).0;
             return indices.map(|index| all.get(index).copied().unwrap_or(0.0));
         }
         Source::Constant(value) => Some(value),
         Source::Value(name) | Source::Squared(name) => {
-            let material = &stage.materials[stage.instances[at.instance].material];
+            let material = &graph.materials[graph.instances[item.instance].material];
             let edited =
                 if material.params.is_empty() { None } else { frame.scene.values.get(&material.param_name(name)) };
-            pass_of(stage, at).values.get(name).or(edited).or_else(|| material.values.get(name))
+            pass_of(graph, item)
+                .values
+                .get(name)
+                .or(edited)
+                .or_else(|| material.values.get(name))
+                .or_else(|| frame.values.get(name))
         }
     };
     let power = |index| if index < 3 && matches!(fill.source, Source::Squared(_)) { 2 } else { 1 };

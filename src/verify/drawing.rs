@@ -7,9 +7,9 @@ use glam::{UVec2, Vec2, Vec3, vec2};
 use image::RgbaImage;
 
 use super::uniforms;
-use crate::import::noise::Random;
 use crate::model::{Sampler, Scene, TextureSource};
-use crate::render::Call;
+use crate::noise::Random;
+use crate::render::DrawCall;
 use crate::shader::Translated;
 
 /// Errors in a drawing's inputs that are as small as those in which two right drivers differ.
@@ -35,7 +35,7 @@ impl Wobble {
 
 /// All that a reference is given.
 pub(super) struct Drawing<'a> {
-    pub calls: Vec<Call<'a>>,
+    pub calls: Vec<DrawCall<'a>>,
     /// For each pass.
     pub programs: &'a [Translated],
     pub size: UVec2,
@@ -48,7 +48,7 @@ pub(super) struct Drawing<'a> {
 
 impl Drawing<'_> {
     /// The numbers of a call's uniforms, with the wobble. Whole numbers are exact on any driver.
-    pub fn numbers(&self, call: &Call) -> BTreeMap<String, Vec<f32>> {
+    pub fn numbers(&self, call: &DrawCall) -> BTreeMap<String, Vec<f32>> {
         let scale = self.wobble.map_or(1.0, |wobble| if wobble.up { 1.0 + 1e-6 } else { 1.0 - 1e-6 });
         let wobbled = |number: f32| if number.fract() == 0.0 { number } else { number * scale };
         let uniforms = uniforms::of(&self.programs[call.index]).into_iter();
@@ -56,11 +56,11 @@ impl Drawing<'_> {
     }
 
     /// A texture of a call's material, with the wobble.
-    pub fn texture(&self, call: &Call, name: &str) -> (Arc<RgbaImage>, Sampler) {
+    pub fn texture(&self, call: &DrawCall, name: &str) -> (Arc<RgbaImage>, Sampler) {
         let texture = call.material.textures.get(name);
         let mut image = match texture.map(|texture| &texture.source) {
-            Some(TextureSource::Image(image)) => Arc::clone(image),
-            Some(TextureSource::Sky(role)) => Arc::clone(&self.scene.environment.textures[*role as usize]),
+            Some(TextureSource::Image(image)) => image.to_rgba8(),
+            Some(TextureSource::Environment(name)) => self.scene.environment.images[name].to_rgba8(),
             _ => RgbaImage::new(1, 1).into(),
         };
         let sampler = texture.map_or(Sampler::REPEAT, |texture| texture.sampler);

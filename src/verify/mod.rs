@@ -30,8 +30,9 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
 use crate::import::Setup;
+use crate::import::StageKind;
 use crate::import::cocos::Switch;
-use crate::model::{Scene, StageKind, View};
+use crate::model::{Scene, View};
 use crate::render::Renderer;
 
 /// The levels by which a channel may differ, unless the user says otherwise.

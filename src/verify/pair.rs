@@ -6,9 +6,10 @@ use glam::UVec2;
 
 use super::{Isolated, Subject, Trial, port};
 use crate::diag::{Report, Result};
+use crate::import::StageKind;
 use crate::import::cocos::Switch;
 use crate::import::{Cast, FileKind, Finish};
-use crate::model::{RenderState, Sampler, Scene, StageKind, View};
+use crate::model::{RenderState, Sampler, Scene, View};
 use crate::render::Renderer;
 
 /// Small enough for an interpreter, and not square.
@@ -108,19 +109,19 @@ impl Pair {
 impl Isolated {
     /// Fails if a loop does not end. A reference would not notice, so this comes before one draws.
     pub fn check_loops(&self, renderer: &mut Renderer, view: &View) -> Result<()> {
-        self.scene.stage.material_with_loops().map_or(Ok(()), |_| renderer.draw(&self.scene, view).map(drop))
+        self.scene.graph.material_with_loops().map_or(Ok(()), |_| renderer.draw(&self.scene, view).map(drop))
     }
 
     /// The same things, drawn with the material of `port` and given this one's uniforms and textures.
     pub fn ported(&self, port: &Self, view: &View) -> Self {
         let (mut ported, mut report) = (Self { programs: port.programs.clone(), ..self.clone() }, Report::default());
-        if self.scene.stage.instances.is_empty() || port.scene.stage.instances.is_empty() {
+        if self.scene.graph.instances.is_empty() || port.scene.graph.instances.is_empty() {
             return port.clone();
         }
         let mut material = port.material().clone();
         let names: Vec<_> = material.textures.keys().cloned().collect();
         material.textures.extend(port::textures(&self.material().textures, &names, &mut report));
-        let stage = Arc::make_mut(&mut ported.scene.stage);
+        let stage = Arc::make_mut(&mut ported.scene.graph);
         let index = stage.add_material(material);
         stage.instances.iter_mut().for_each(|instance| instance.material = index);
         ported.scene.values = port.scene.values.clone();

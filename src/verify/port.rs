@@ -67,7 +67,7 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
         known.insert(name, (numbers.collect::<Vec<_>>(), false));
     }
     let mut by_pass = BTreeMap::new();
-    for call in render::calls(&original.scene, view).iter().rev() {
+    for call in render::draw_calls(&original.scene, view).iter().rev() {
         let uniforms = original.programs.get(call.index).into_iter().flat_map(uniforms::of);
         let own: BTreeMap<_, _> =
             uniforms.map(|(name, it)| (name, (it.read(call), it.is_from_scene(call.pass)))).collect();

@@ -8,7 +8,7 @@ use super::d3d9::Interpreter;
 use super::drawing::{Drawing, Drawn, Wobble};
 use super::gl::Driver;
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Material, Role, Sampler, Scene, Stage, View};
+use crate::model::{Material, Sampler, Scene, SceneGraph, View};
 use crate::params::Param;
 use crate::render;
 use crate::shader::Translated;
@@ -24,17 +24,15 @@ pub struct Isolated {
 impl Isolated {
     /// Leaves out the sky, the effects and all other materials, which no reference draws.
     pub fn new(scene: &Scene, programs: Arc<[Translated]>) -> Self {
-        let mut stage = Stage { shadowed: None, ..(*scene.stage).clone() };
-        stage
-            .instances
-            .retain(|it| !matches!(it.role, Role::Effect(_)) && stage.materials[it.material].name == "material");
-        for pass in stage.materials.iter_mut().flat_map(|material| &mut material.passes) {
+        let mut graph = SceneGraph { effects: Vec::new(), ..(*scene.graph).clone() };
+        graph.instances.retain(|it| graph.materials[it.material].name == Material::USER);
+        for pass in graph.materials.iter_mut().flat_map(|material| &mut material.passes) {
             // OpenGL ES has no polygon mode, and each driver has its own rule for the pixels of a line.
             (pass.state.polygon_mode, pass.state.topology) = (wgpu::PolygonMode::Fill, None);
         }
         let background = scene.background.or(Some(Vec3::splat(0.2)));
         let mut shown = Self {
-            scene: Scene { stage: stage.into(), background, ..scene.clone() },
+            scene: Scene { graph: graph.into(), background, ..scene.clone() },
             programs,
             has_other_centres: false,
         };
@@ -42,14 +40,14 @@ impl Isolated {
         if shown.is_d3d9() {
             let nearest = wgpu::FilterMode::Nearest;
             shown.change_samplers(|own| Sampler { magnify: nearest, minify: nearest, mipmaps: None, ..own });
-            let materials = &mut Arc::make_mut(&mut shown.scene.stage).materials;
+            let materials = &mut Arc::make_mut(&mut shown.scene.graph).materials;
             materials.iter_mut().flat_map(|material| &mut material.passes).for_each(|pass| pass.state.stencil = None);
         }
         shown
     }
 
     pub fn change_samplers(&mut self, change: impl Fn(Sampler) -> Sampler) {
-        let materials = Arc::make_mut(&mut self.scene.stage).materials.iter_mut();
+        let materials = Arc::make_mut(&mut self.scene.graph).materials.iter_mut();
         materials.flat_map(|it| it.textures.values_mut()).for_each(|texture| texture.sampler = change(texture.sampler));
     }
 
@@ -65,12 +63,12 @@ impl Isolated {
 
     /// The material of the one thing on a trial's stage.
     pub fn material(&self) -> &Material {
-        &self.scene.stage.materials[self.scene.stage.instances[0].material]
+        &self.scene.graph.materials[self.scene.graph.instances[0].material]
     }
 
     pub fn material_mut(&mut self) -> &mut Material {
-        let stage = Arc::make_mut(&mut self.scene.stage);
-        &mut stage.materials[stage.instances[0].material]
+        let graph = Arc::make_mut(&mut self.scene.graph);
+        &mut graph.materials[graph.instances[0].material]
     }
 
     /// That material's parameters but for its switches, each with its value's own name.
@@ -112,7 +110,7 @@ impl References {
             ));
         }
         let &Isolated { ref scene, ref programs, has_other_centres } = shown;
-        let (calls, background) = (render::calls(scene, view), scene.background.unwrap_or_default());
+        let (calls, background) = (render::draw_calls(scene, view), scene.background.unwrap_or_default());
         let drawing = Drawing { calls, programs, size: view.size, background, wobble, has_other_centres, scene };
         if shown.is_d3d9() { self.interpreter.draw(&drawing) } else { self.driver()?.draw(&drawing) }
     }

@@ -11,11 +11,12 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::format::d3d9::Base;
 use crate::format::picture;
+use crate::import::StageKind;
 use crate::import::cocos::{Choice, Cocos, Switch};
 use crate::import::d3d9::D3d9;
 use crate::import::plain::Plain;
 use crate::import::{Cast, FileKind, Finish, Input, Setup, build_stage};
-use crate::model::{FogCurve, Resource, Sampler, Scene, Source, StageKind, Texture};
+use crate::model::{FogCurve, Resource, Sampler, Scene, Source, Texture};
 use crate::params::Value;
 use crate::shader::Library;
 use crate::shader::hlsl::Program;
@@ -196,7 +197,7 @@ impl Subject {
         }
         for given in &self.setup.textures {
             let path = Path::new(&given.text);
-            let image = picture::decode(path, &Files::default().read(path)?)?;
+            let image = picture::decode_as_stored(path, &Files::default().read(path)?)?;
             bound.extend(slot(&names, &given.name).map(|name| (name.clone(), Texture::image(image, sampler))));
         }
         Ok(bound)
@@ -220,7 +221,7 @@ impl Subject {
         }
         let [red, green, blue, _] = trial.background().0.map(|level| f32::from(level) / 255.0);
         let background = Some(Vec3::new(red, green, blue));
-        let scene = Scene { stage: stage.into(), environment, values, background, ..blank.clone() };
+        let scene = Scene { graph: stage.into(), environment, values, background, ..blank.clone() };
         Ok(Isolated::new(&scene, cast.finish.as_ref().map_or(&[][..], Finish::programs).into()))
     }
 

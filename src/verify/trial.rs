@@ -7,8 +7,8 @@ use image::RgbaImage;
 
 use crate::import::Shape;
 use crate::import::cocos::Switch;
-use crate::import::noise::{Random, pixel};
-use crate::model::Mesh;
+use crate::model::{Mesh, MeshBuilder};
+use crate::noise::{Random, pixel};
 use crate::params::{Kind, Param, Value};
 use crate::shader::Translated;
 use crate::shader::token::Token;
@@ -116,11 +116,11 @@ impl Trial {
     }
 
     /// The mesh with colours, and with second coordinates that differ from its first.
-    pub fn paint(self, mesh: &Mesh) -> Mesh {
+    pub fn paint(self, mesh: &Mesh) -> MeshBuilder {
         let mut random = self.random("mesh");
         let waves =
             [(); 4].map(|()| vec3(random.between(-2.0, 2.0), random.between(-2.0, 2.0), random.between(0.0, TAU)));
-        Mesh { has_colors: true, ..mesh.clone() }.map(|vertex| {
+        MeshBuilder { has_colors: true, ..mesh.into() }.map(|vertex| {
             vertex.color = waves.map(|wave| 0.7 + 0.3 * (wave.dot(vertex.position) + wave.z).sin());
             vertex.uv1 = [0.1 + 0.8 * vertex.uv[1], 0.9 - 0.7 * vertex.uv[0]];
         })

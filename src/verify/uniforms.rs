@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::model::{Fill, Pass, Resource, Scalar, Source};
-use crate::render::Call;
+use crate::render::DrawCall;
 use crate::shader::Translated;
 use crate::shader::{Member, Shape};
 
@@ -61,7 +61,7 @@ impl Uniform {
     }
 
     /// Its numbers in a call of its program.
-    pub fn read(&self, call: &Call) -> Vec<f32> {
+    pub fn read(&self, call: &DrawCall) -> Vec<f32> {
         let mut numbers = vec![0.0; self.count()];
         for cell in &self.cells {
             let word = call.blocks[cell.binding][cell.offset as usize..].first_chunk().copied().unwrap_or_default();

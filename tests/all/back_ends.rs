@@ -44,7 +44,9 @@ fn scenes(folder: &Folder) -> Vec<String> {
     folder.write("a.frag", "void main() { gl_FragColor = gl_FragCoord; }");
     folder.write("a.wgsl", "@fragment fn f(@location(0) uv: vec2f) -> @location(0) vec4f { return uv.xyxy; }");
     folder.write("a.hlsl", "float4 main(float2 uv : TEXCOORD0) : COLOR { return uv.xyxy; }");
-    let own = ["", "@own.toml", "@t.png", "@m.gltf", "@a.frag", "@a.wgsl", "@a.hlsl"].map(String::from);
+    folder.write("m.obj", format!("mtllib m.mtl\nusemtl a\n{}", wall(1.0)));
+    folder.write("m.mtl", "newmtl a\nmap_d t.png");
+    let own = ["", "@m.obj", "@own.toml", "@t.png", "@m.gltf", "@a.frag", "@a.wgsl", "@a.hlsl"].map(String::from);
     let shipped = [("scenes", "toml"), ("shaders", "effect"), ("shaders", "wfx")].into_iter();
     let shipped = shipped.flat_map(|(place, extension)| files_below(&root().join(place), extension));
     let variants = VARIANTS.map(|variant| format!("${variant}"));
@@ -98,7 +100,7 @@ fn programs() -> BTreeMap<Stages, String> {
     let (folder, mut programs) = (folder(), BTreeMap::new());
     folder.solid("t.png", [255; 4]);
     for line in [scenes(&folder), techniques(&folder), effects(&folder)].concat() {
-        let stage = folder.open(&line).scene().stage;
+        let stage = folder.open(&line).scene().graph;
         for program in stage.materials.iter().flat_map(|material| &material.passes).map(|pass| &pass.program) {
             let name = format!("{} of `{line}`", program.label);
             programs.entry([program.vertex.clone(), program.fragment.clone()]).or_insert(name);

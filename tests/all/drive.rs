@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use slicelight::model::{Role, Scene};
+use slicelight::model::Scene;
 
 use crate::support::*;
 
@@ -24,13 +24,13 @@ fn tunnel_light_changes_the_vehicle_alone() {
     let base = "$psp-legends --shot tunnel --set bloom.enabled=false --size 256x144 --samples 1";
     let document = folder().open(base);
     // The vehicle's pixels are those that change when all of it but its shadow is taken away.
-    let mut stage = (*document.scene().stage).clone();
+    let mut stage = (*document.scene().graph).clone();
     let materials = stage.materials.clone();
-    stage.instances.retain(|instance| !instance.role.moves() || materials[instance.material].name == "shadow");
+    stage.instances.retain(|instance| instance.node.is_none() || materials[instance.material].name == "shadow");
     let empty = with_renderer(|renderer| {
         slicelight::capture::still(
             renderer,
-            &Scene { stage: stage.into(), ..document.scene() },
+            &Scene { graph: stage.into(), ..document.scene() },
             &document.view().unwrap(),
         )
         .unwrap()
@@ -83,7 +83,7 @@ fn on_a_user_s_track_tunnel_light_eases_in_under_its_volumes() {
 
 #[test]
 fn a_lap_passes_under_the_bridge_twice_and_through_the_tunnel() {
-    let stage = folder().open("").scene().stage;
+    let stage = folder().open("").scene().graph;
     let route = stage.route.as_ref().unwrap();
     let cover: Vec<f32> = (0..route.length() as usize).map(|metre| route.cover_at(metre as f32)).collect();
     let runs: Vec<_> = cover.chunk_by(|a, b| (*a > 0.0) == (*b > 0.0)).filter(|run| run[0] > 0.0).collect();
@@ -120,13 +120,20 @@ fn one_frame_holds_wfx_and_cocos_materials_under_the_environment() {
     for name in ["signs.mat_emissive=1,0,1", "water.color=1,0,1", "light.ambient=1,0,1", "car.color=0,0,1"] {
         assert!(differing(&frame(""), &frame(&format!("--set {name}")), 20).len() > 200, "{name}");
     }
-    let stage = folder().open("").scene().stage;
+    let stage = folder().open("").scene().graph;
     let lamps = &stage.materials.iter().find(|material| material.name == "lamps").unwrap().passes[0].state;
     assert_eq!(
         (lamps.blend.unwrap().color.dst_factor, lamps.depth_write, lamps.cull),
         (wgpu::BlendFactor::One, false, None)
     );
-    assert_eq!(stage.instances.iter().filter(|instance| matches!(instance.role, Role::Wheel { .. })).count(), 8);
+    assert_eq!(
+        stage
+            .instances
+            .iter()
+            .filter(|instance| instance.node.is_some_and(|node| stage.nodes[node].parent.is_some()))
+            .count(),
+        8
+    );
 }
 
 #[test]

@@ -311,10 +311,10 @@ fn meshes_with_the_same_accessors_are_one_unless_their_textures_lie_differently(
     (gltf["materials"], gltf["meshes"]) = (json!([plain, plain, moved]), meshes.into());
     (gltf["nodes"], gltf["scenes"]) = (json!([{"mesh": 0}, {"mesh": 1}, {"mesh": 2}]), json!([{"nodes": [0, 1, 2]}]));
     folder.write("m.gltf", gltf.to_string());
-    let stage = folder.open("@m.gltf").scene().stage;
+    let stage = folder.open("@m.gltf").scene().graph;
     let [a, b, c] = [0, 1, 2].map(|index| &stage.instances[index].mesh);
     assert!(std::sync::Arc::ptr_eq(a, b));
-    assert_eq!(c.vertices[0].uv[0] - a.vertices[0].uv[0], 0.5);
+    assert_eq!(c.vertex(0).uv[0] - a.vertex(0).uv[0], 0.5);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod edit;
 mod enviro;
 mod faults;
 mod fog;
+mod frames;
 mod gltf;
 mod hlsl;
 mod layers;

@@ -146,9 +146,9 @@ fn normals_are_shared_within_a_smoothing_group_whatever_the_material() {
     {
         // Two faces, which look along Z and X, meet at the Y axis.
         folder.write("m.obj", format!("v 0 0 0\nv 0 1 0\nv -1 0 0\nv 0 0 -1\ns 1\nf 1 2 3\n{between}\nf 2 1 4\n"));
-        let stage = folder.open("@m.obj").scene().stage;
-        let meshes = stage.instances.iter().filter(|instance| instance.role == slicelight::model::Role::World);
-        let corners = meshes.flat_map(|it| it.mesh.indices.iter().map(|&index| it.mesh.vertices[index as usize]));
+        let stage = folder.open("@m.obj").scene().graph;
+        let meshes = stage.instances.iter().filter(|instance| instance.is_static());
+        let corners = meshes.flat_map(|it| it.mesh.indices.iter().map(|&index| it.mesh.vertex(index as usize)));
         let found: Vec<_> = corners.filter(|vertex| vertex.position.y == 1.0).map(|vertex| vertex.normal).collect();
         let mean = glam::vec3(1.0, 0.0, 1.0).normalize();
         let expected = if is_smooth { [mean; 2] } else { [glam::Vec3::Z, glam::Vec3::X] };
@@ -231,6 +231,35 @@ fn exif_turns_a_picture_but_not_a_model_s_texture() {
         write_quarters(&folder, "shown.png", shown.map(|level| [level, level, level, 255]));
         assert_eq!(differing(&folder.draw("@t.jpg --size 64x64"), &folder.image("shown.png"), 1), [], "{tag}");
         folder.run(0, "compare t.jpg shown.png");
+        folder.write("w.obj", wall(1.0));
+        assert_eq!(rgb(&folder.draw(&format!("@w.obj @t.jpg {FRONT} {PLAIN_LIGHT}")), 110, 54), [40.0; 3], "{tag}");
         assert_eq!(quarters(&folder, "map_Kd t.jpg").map(|[red, ..]| red), [40.0, 80.0, 120.0, 160.0], "{tag}");
     }
+}
+
+#[test]
+fn models_far_from_the_origin_keep_their_shape_their_places_and_their_camera() {
+    let folder = folder();
+    let draw = |[x, y, z]: [f64; 3]| {
+        for (name, x) in [("a.obj", x - 0.63), ("b.obj", x + 0.71)] {
+            let corner = |n| {
+                let (sin, cos) = (f64::from(n) * std::f64::consts::TAU / 7.0).sin_cos();
+                format!("v {} {} {z}\n", x + 0.6 * cos, y + 0.3 + 0.6 * sin)
+            };
+            folder.write(name, (0..7).map(corner).collect::<String>() + "f 1 2 3 4 5 6 7");
+        }
+        let mut gltf = crate::gltf::square();
+        gltf["nodes"][0] =
+            serde_json::json!({"mesh": 0, "translation": [x + 0.13, y - 0.87, z], "scale": [0.4, 0.4, 1]});
+        folder.write("c.gltf", gltf.to_string());
+        let explicit = format!("--camera={x},{y},{} --target={x},{y},{z}", z + 6.0);
+        let lines =
+            ["@a.obj @b.obj @c.gltf", "@c.gltf @a.obj --shot front", &format!("@a.obj @b.obj @c.gltf {explicit}")];
+        lines.map(|line| folder.draw(&format!("{line} --background 0,0,1")))
+    };
+    for (near, far) in draw([0.0; 3]).iter().zip(draw([4_512_345.0, -5_412_345.0, 230.0])) {
+        assert!(near.pixels().filter(|pixel| pixel[0] > 0).count() > 1000 && differing(near, &far, 1).len() < 4);
+    }
+    let least = folder.json("inspect a.obj --json")["min"][2].as_f64();
+    assert_eq!(least, Some(230.0));
 }

@@ -322,7 +322,9 @@ fn the_texture_panel_exports_and_takes_a_dropped_image() {
     window.get_by_label("alpha of slot 1").hover();
     window.run();
     drop_file(&mut window, folder.solid("new.png", [9, 8, 7, 255]));
-    let texel = |window: &Window| window.state().session.document().scene().environment.textures[1].get_pixel(5, 5).0;
+    let texel = |window: &Window| {
+        window.state().session.document().scene().environment.images["clouds"].to_rgba8().get_pixel(5, 5).0
+    };
     assert_eq!(texel(&window), [9, 8, 7, 255]);
     press(&mut window, Modifiers::COMMAND, Key::Z);
     assert_ne!(texel(&window), [9, 8, 7, 255]);

@@ -140,8 +140,9 @@ fn a_reloaded_environment_keeps_the_meshes_and_builds_no_pipeline() {
     let before = live.session.document().clone();
     folder.run(0, "edit E.DAT --set fog.distance=7");
     live.wait("the new value", |session| crate::session::value(session, "fog.distance") == "7");
-    let (old, new) = (before.scene().stage, live.session.document().scene().stage);
-    let solid = |instance: &&slicelight::model::Instance| instance.mesh.has_colors || instance.mesh.vertices.len() == 6;
+    let (old, new) = (before.scene().graph, live.session.document().scene().graph);
+    let solid =
+        |instance: &&slicelight::model::Instance| instance.mesh.colors.is_some() || instance.mesh.positions.len() == 6;
     assert!(
         old.instances
             .iter()

@@ -45,7 +45,7 @@ fn dragging_a_number_of_any_material_reopens_nothing_and_builds_no_pipeline() {
     let (folder, names) = materials();
     for name in names {
         let mut session = Session::open(folder.setup(&format!("@{name} --size 8x8 --samples 1")), None).unwrap();
-        let (stage, loads) = (session.document().scene().stage, session.watched().0);
+        let (stage, loads) = (session.document().scene().graph, session.watched().0);
         let mut numbers = session.document().params.clone();
         // The blend constant is a part of its pass.
         numbers.retain(|it| !matches!(it.kind, Kind::Bool | Kind::Int) && it.name != "material.const_blend_alpha");
@@ -55,7 +55,7 @@ fn dragging_a_number_of_any_material_reopens_nothing_and_builds_no_pipeline() {
                 renderer.draw(&document.scene(), &document.view().unwrap()).unwrap();
                 let built = renderer.pipelines_built();
                 // As the window does after its first picture.
-                renderer.prepare(&document.scene(), 1);
+                renderer.prepare(&document.scene().frame(&document.view().unwrap(), None));
                 (built, renderer.pipelines_built())
             };
             let (_, built) = draw(session.document());
@@ -70,7 +70,7 @@ fn dragging_a_number_of_any_material_reopens_nothing_and_builds_no_pipeline() {
                 assert_eq!(draw(session.document()).0, built, "{name}: {}", param.name);
             }
         });
-        assert!(Arc::ptr_eq(&stage, &session.document().scene().stage) && loads == session.watched().0, "{name}");
+        assert!(Arc::ptr_eq(&stage, &session.document().scene().graph) && loads == session.watched().0, "{name}");
     }
 }
 
@@ -98,11 +98,11 @@ fn the_commands_that_draw_nothing_open_no_device() {
 
 /// The image that each of the model's materials binds first.
 fn images(document: &Document) -> Vec<Arc<image::RgbaImage>> {
-    let stage = document.scene().stage;
+    let stage = document.scene().graph;
     let textures =
         stage.materials.iter().filter_map(|it| it.textures.get("DiffuseTextureSampler").or(it.textures.get("u_tex0")));
     textures
-        .filter_map(|it| if let TextureSource::Image(image) = &it.source { Some(image.clone()) } else { None })
+        .filter_map(|it| if let TextureSource::Image(image) = &it.source { Some(image.to_rgba8()) } else { None })
         .collect()
 }
 
@@ -113,7 +113,7 @@ fn a_reload_keeps_a_bundle_s_meshes_and_textures_until_the_bundle_changes() {
     let mut session = Session::open(folder.setup("@a.bndl"), None).unwrap();
     let mut reload = || {
         session.reload();
-        (session.document().scene().stage.instances[0].mesh.clone(), images(session.document()).remove(0))
+        (session.document().scene().graph.instances[0].mesh.clone(), images(session.document()).remove(0))
     };
     let (first, second) = (reload(), reload());
     assert!(Arc::ptr_eq(&first.0, &second.0) && Arc::ptr_eq(&first.1, &second.1));
@@ -199,7 +199,7 @@ fn a_folder_translates_as_its_files_do_one_by_one() {
     assert!(folder.read("spirv/a.hlsl.spv").starts_with(&0x0723_0203_u32.to_le_bytes()));
     assert_has(&folder.run(2, "translate in"), &["needs -o"]);
     folder.write("in/a.frag.wgsl", "// A port by hand.");
-    assert_has(&folder.run(2, "translate in -o in"), &["a.frag.wgsl", "would replace"]);
+    assert_has(&folder.run(2, "translate in -o in"), &["a.frag.wgsl", "is one of the inputs"]);
 }
 
 #[test]

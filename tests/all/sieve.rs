@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use slicelight::import::noise::Random;
 use slicelight::model::Program;
+use slicelight::noise::Random;
 
 use crate::support::{differing, folder, with_renderer};
 
@@ -34,7 +34,7 @@ fn assert_same(line: &str) -> f64 {
     let document = folder.open(&format!("--size 255x143 {line}"));
     let (sifted, view) = (document.scene(), document.view().unwrap());
     let mut whole = sifted.clone();
-    for pass in Arc::make_mut(&mut whole.stage).materials.iter_mut().flat_map(|material| &mut material.passes) {
+    for pass in Arc::make_mut(&mut whole.graph).materials.iter_mut().flat_map(|material| &mut material.passes) {
         pass.program = Program { rigid: false, ..(*pass.program).clone() }.into();
     }
     let [(whole, all), (sifted, left)] = [whole, sifted].map(|scene| {

@@ -169,7 +169,7 @@ fn every_field_in_use_changes_the_picture_and_no_edit_builds_a_pipeline() {
         let views = views.map(|shot| document.view_of(&document.scene(), &shot, shot.time, document.size()));
         with_renderer(|renderer| {
             let before = views.map(|view| slicelight::capture::still(renderer, &document.scene(), &view).unwrap());
-            renderer.prepare(&document.scene(), 1);
+            renderer.prepare(&document.scene().frame(&views[0], None));
             let built = renderer.pipelines_built();
             for field in document.enviro.variant().fields() {
                 let name = &field.param.name;

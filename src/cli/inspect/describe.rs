@@ -8,7 +8,7 @@ use crate::files::Files;
 use crate::format::enviro::Enviro;
 use crate::import::cocos::Cocos;
 use crate::import::{FileKind, Finish, Input, Model, Setup, Surface};
-use crate::model::{Material, Stage, StageKind};
+use crate::model::{Material, SceneGraph};
 use crate::params::{Param, Value, Values};
 use crate::shader::Library;
 
@@ -58,11 +58,11 @@ pub fn model(model: &Model) -> Json {
     let materials = model.surfaces.iter().map(|surface| {
         json!({"name": surface.name, "color": surface.color, "textured": surface.texture.is_some(), "alpha": format!("{:?}", surface.alpha), "double_sided": surface.double_sided})
     });
-    let bounds = model.bounds();
+    let (bounds, in_file) = (model.bounds(), |point: glam::Vec3| (model.origin + point.as_dvec3()).to_array());
     json!({
         "kind": "model", "parts": model.parts.len(), "triangles": count(wgpu::PrimitiveTopology::TriangleList, 3),
         "lines": count(wgpu::PrimitiveTopology::LineList, 2), "points": count(wgpu::PrimitiveTopology::PointList, 1),
-        "min": bounds.min.to_array(), "max": bounds.max.to_array(), "materials": materials.collect::<Vec<_>>(),
+        "min": in_file(bounds.min), "max": in_file(bounds.max), "materials": materials.collect::<Vec<_>>(),
     })
 }
 
@@ -76,7 +76,7 @@ pub fn extend(entry: &mut Json, more: Json) {
 pub fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
     let passes: Vec<_> =
         material.passes.iter().enumerate().map(|(index, item)| item.describe(material.mappings.get(index))).collect();
-    let (described, values) = Stage { materials: vec![material], ..Stage::new(StageKind::Studio) }.params();
+    let (described, values) = SceneGraph { materials: vec![material], ..SceneGraph::default() }.params();
     json!({"name": name, "textures": textures, "passes": passes, "params": params(&described, &values)})
 }
 
@@ -102,14 +102,14 @@ pub fn plain(files: &Files, input: &Input, setup: &Setup, report: &mut Report) -
 }
 
 pub fn scene(document: &Document) -> Json {
-    let stage = document.stage();
+    let stage = document.graph();
     let files: Vec<_> = document.setup.files.iter().map(|path| path.display().to_string()).collect();
     let mapped =
         stage.user_mappings().into_iter().map(|mapping| json!({"title": mapping.title, "mapping": mapping.rows}));
     let format =
         if document.paradise.keyframe.is_some() { "paradise".into() } else { json!(document.enviro.variant()) };
     json!({
-        "kind": "scene", "stage": stage.kind, "format": format, "files": files, "shots": document.shot_names(),
+        "kind": "scene", "stage": document.stage, "format": format, "files": files, "shots": document.shot_names(),
         "lap_seconds": stage.route.as_ref().map(|route| route.duration()), "params": params(&document.params, &document.values),
         "passes": mapped.collect::<Vec<_>>(), "stand_ins": document.paradise.stand_ins,
     })

@@ -80,7 +80,7 @@ fn building(files: &Files, input: &Input) -> Result<Json> {
         json!({"index": index, "flags": material.flags, "shader": material.shader, "blend": material.blend, "textures": textures})
     });
     let groups = root.groups.iter().enumerate().map(|(number, info)| {
-        let path = wow::wmo::group_path(files, &path, number);
+        let path = wow::wmo::find_group(files, &path, number, info);
         let group = files.read(&path).and_then(|bytes| Group::read(&path, &bytes, root.materials.len())).ok();
         let mut entry = json!({"file": path.display().to_string(), "name": info.name, "flags": info.flags, "found": group.is_some()});
         if let Some(group) = group {

@@ -63,7 +63,7 @@ impl Request {
         let documents = document.and_then(|document| {
             let against = self.against.as_ref().map(|path| {
                 let other = Setup {
-                    stage: Some(document.stage.kind),
+                    stage: Some(document.stage),
                     set: Vec::new(),
                     textures: Vec::new(),
                     format: None,

@@ -208,7 +208,7 @@ impl Session {
         };
         let (linked, textures) = self.edits.textures.iter().cloned().partition(|(slot, _)| in_file(slot));
         let left = Edits { textures, ..self.edits.clone() };
-        let flags = with_files(Setup { stage: Some(document.stage.kind), ..self.flags.clone() }, &[path.into()])?;
+        let flags = with_files(Setup { stage: Some(document.stage), ..self.flags.clone() }, &[path.into()])?;
         (self.recast, self.copy) = (document.scene_path.is_some(), Some(path.into()));
         self.saved(flags, left, linked);
         Ok(if self.recast { format!("{message}; Save makes the scene file name it") } else { message })
@@ -234,9 +234,9 @@ impl Session {
         let start = start.unwrap_or_default();
         let mut text = SceneText::new(path, &start)?;
         let ShotSetup { from: shot, camera, target, fov, time, .. } = view;
-        let fog_scale = document.setup.fog_scale.or(Some(document.stage.fog_scale).filter(|&scale| scale != 1.0));
+        let fog_scale = document.setup.fog_scale.or(Some(document.graph.fog_scale).filter(|&scale| scale != 1.0));
         text.set_setup(&Setup {
-            stage: Some(document.stage.kind),
+            stage: Some(document.stage),
             shot,
             camera,
             target,

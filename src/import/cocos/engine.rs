@@ -1,6 +1,6 @@
 //! What the Cocos engine would supply: constants, vertex attributes, uniforms and stock textures.
 
-use crate::model::{Fill, Input, Sampler, Source, Texture};
+use crate::model::{Fill, Input, Sampler, Source, Texture, input};
 use crate::params::Value;
 use crate::shader::Member;
 use crate::shader::glsl::Dialect;
@@ -101,53 +101,53 @@ fn trail_attribute(name: &str, ty: &str, location: Option<i64>) -> Option<&'stat
     })
 }
 
-/// A uniform, the input that fills it, how many numbers that gives, and the constants after them.
-type Row = (&'static str, &'static str, u32, &'static [f32]);
+/// A uniform, the input that fills it with the count of its numbers, and the constants after them.
+type Row = (&'static str, Option<(&'static Input, u32)>, &'static [f32]);
 
 const UNIFORMS: [Row; 25] = [
-    ("cc_screenSize", "screen_size", 4, &[]),
-    ("cc_nativeSize", "screen_size", 4, &[]),
-    ("cc_matView", "view", 16, &[]),
-    ("cc_matViewInv", "view_inverse", 16, &[]),
-    ("cc_matProj", "projection", 16, &[]),
-    ("cc_matProjInv", "projection_inverse", 16, &[]),
-    ("cc_matViewProj", "view_projection", 16, &[]),
-    ("cc_matViewProjInv", "view_projection_inverse", 16, &[]),
-    ("cc_cameraPos", "camera_position", 3, &[1.0]),
-    ("cc_surfaceTransform", "", 0, &[0.0, 0.0, 1.0, 0.0]),
-    ("cc_screenScale", "", 0, &[1.0; 4]),
-    ("cc_exposure", "", 0, &[1.0, 1.0, 0.0, 1.0]),
-    ("cc_mainLitDir", "from_light", 3, &[]),
-    ("cc_mainLitColor", "diffuse", 3, &[1.0]),
-    ("cc_ambientSky", "ambient", 3, &[1.0]),
-    ("cc_ambientGround", "ambient", 3, &[1.0]),
-    ("cc_fogColor", "fog_color", 3, &[1.0]),
-    ("cc_fogBase", "fog_range", 2, &[]),
-    ("cc_fogAdd", "", 0, &[1.0, 1.0, 1.0, 0.0]),
-    ("cc_nearFar", "near_far", 2, &[]),
-    ("cc_matWorld", "world", 16, &[]),
-    ("cc_matWorldIT", "world_inverse_transpose", 16, &[]),
-    ("cc_shadowColor", "", 0, &[0.0, 0.0, 0.0, 0.3]),
-    ("cc_planarNDInfo", "", 0, &[0.0, 1.0, 0.0, 0.0]),
-    ("cc_size_rotation", "", 0, &[2.0, 2.0]),
+    ("cc_screenSize", Some((input::SCREEN_SIZE, 4)), &[]),
+    ("cc_nativeSize", Some((input::SCREEN_SIZE, 4)), &[]),
+    ("cc_matView", Some((input::VIEW, 16)), &[]),
+    ("cc_matViewInv", Some((input::VIEW_INVERSE, 16)), &[]),
+    ("cc_matProj", Some((input::PROJECTION, 16)), &[]),
+    ("cc_matProjInv", Some((input::PROJECTION_INVERSE, 16)), &[]),
+    ("cc_matViewProj", Some((input::VIEW_PROJECTION, 16)), &[]),
+    ("cc_matViewProjInv", Some((input::VIEW_PROJECTION_INVERSE, 16)), &[]),
+    ("cc_cameraPos", Some((input::CAMERA_POSITION, 3)), &[1.0]),
+    ("cc_surfaceTransform", None, &[0.0, 0.0, 1.0, 0.0]),
+    ("cc_screenScale", None, &[1.0; 4]),
+    ("cc_exposure", None, &[1.0, 1.0, 0.0, 1.0]),
+    ("cc_mainLitDir", Some((input::FROM_LIGHT, 3)), &[]),
+    ("cc_mainLitColor", Some((input::DIFFUSE, 3)), &[1.0]),
+    ("cc_ambientSky", Some((input::AMBIENT, 3)), &[1.0]),
+    ("cc_ambientGround", Some((input::AMBIENT, 3)), &[1.0]),
+    ("cc_fogColor", Some((input::FOG_COLOR, 3)), &[1.0]),
+    ("cc_fogBase", Some((input::FOG_RANGE, 2)), &[]),
+    ("cc_fogAdd", None, &[1.0, 1.0, 1.0, 0.0]),
+    ("cc_nearFar", Some((input::NEAR_FAR, 2)), &[]),
+    ("cc_matWorld", Some((input::WORLD, 16)), &[]),
+    ("cc_matWorldIT", Some((input::WORLD_INVERSE_TRANSPOSE, 16)), &[]),
+    ("cc_shadowColor", None, &[0.0, 0.0, 0.0, 0.3]),
+    ("cc_planarNDInfo", None, &[0.0, 1.0, 0.0, 0.0]),
+    ("cc_size_rotation", None, &[2.0, 2.0]),
 ];
 
 /// For a program that takes the square root of its result.
 const LINEAR: [Row; 4] = [
-    ("cc_mainLitColor", "linear_diffuse", 3, &[1.0]),
-    ("cc_ambientSky", "linear_ambient", 3, &[1.0]),
-    ("cc_ambientGround", "linear_ambient", 3, &[1.0]),
-    ("cc_fogColor", "linear_fog_color", 3, &[1.0]),
+    ("cc_mainLitColor", Some((input::LINEAR_DIFFUSE, 3)), &[1.0]),
+    ("cc_ambientSky", Some((input::LINEAR_AMBIENT, 3)), &[1.0]),
+    ("cc_ambientGround", Some((input::LINEAR_AMBIENT, 3)), &[1.0]),
+    ("cc_fogColor", Some((input::LINEAR_FOG_COLOR, 3)), &[1.0]),
 ];
 
 /// For one that also divides its diffuse light by pi.
-const PHYSICAL: [Row; 1] = [("cc_mainLitColor", "linear_diffuse", 3, &[std::f32::consts::PI])];
+const PHYSICAL: [Row; 1] = [("cc_mainLitColor", Some((input::LINEAR_DIFFUSE, 3)), &[std::f32::consts::PI])];
 
 const PARTICLES: [Row; 4] = [
-    ("scale", "", 0, &[1.0; 4]),
-    ("frameTile_velLenScale", "", 0, &[1.0, 1.0, 0.0, 1.0]),
-    ("nodeRotation", "", 0, &[0.0, 0.0, 0.0, 1.0]),
-    ("u_worldRot", "", 0, &[0.0, 0.0, 0.0, 1.0]),
+    ("scale", None, &[1.0; 4]),
+    ("frameTile_velLenScale", None, &[1.0, 1.0, 0.0, 1.0]),
+    ("nodeRotation", None, &[0.0, 0.0, 0.0, 1.0]),
+    ("u_worldRot", None, &[0.0, 0.0, 0.0, 1.0]),
 ];
 
 /// The uniforms that the engine fills for one program.
@@ -167,19 +167,23 @@ impl Supply {
     }
 
     pub fn fills(&self, member: &Member) -> Vec<Fill> {
-        let input = |first, count, name| {
-            Input::named(name).map(|input| member.fill(first, count, Source::Input(input))).unwrap_or_default()
-        };
+        let fill = |first, count, input| member.fill(first, count, Source::Input(input));
         let constant = |first, numbers: &[f32]| {
             member.fill(first, numbers.len() as u32, Source::Constant(Value::Floats(numbers.into())))
         };
         match (member.name.as_str(), self.0.iter().find(|row| row.0 == member.name)) {
-            (_, Some(&(_, name, count, constants))) => [input(0, count, name), constant(count, constants)].concat(),
-            ("cc_time", _) => {
-                [input(0, 1, "time"), constant(1, &[1.0 / 60.0]), input(2, 1, "frame"), input(3, 1, "time")].concat()
+            (_, Some(&(_, Some((input, count)), constants))) => {
+                [fill(0, count, input), constant(count, constants)].concat()
             }
-            ("cc_viewPort", _) => input(2, 2, "screen_size"),
-            (name, _) => name.strip_prefix("sl_").map(|name| input(0, u32::MAX, name)).unwrap_or_default(),
+            (_, Some(&(_, None, constants))) => constant(0, constants),
+            ("cc_time", _) => {
+                [fill(0, 1, input::TIME), constant(1, &[1.0 / 60.0]), fill(2, 1, input::FRAME), fill(3, 1, input::TIME)]
+                    .concat()
+            }
+            ("cc_viewPort", _) => fill(2, 2, input::SCREEN_SIZE),
+            (name, _) => {
+                name.strip_prefix("sl_").and_then(Input::named).map_or(Vec::new(), |input| fill(0, u32::MAX, input))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The semantics and names by which effects ask for the scene's values.
 
 use crate::format::d3d9::{Numeric, Shape};
-use crate::model::Input;
+use crate::model::{Input, input};
 
 /// Where a uniform's numbers come from.
 #[derive(Clone, Copy)]
@@ -58,17 +58,17 @@ fn matrix(stem: &str) -> Option<Bound> {
         (rest, letters) = (after, letters + letter);
     }
     let (inverse, transposed) = (letters.contains('i'), letters.contains('t'));
-    let name = match letters.replace(['i', 't'], "").as_str() {
+    let [plain, inverted] = match letters.replace(['i', 't'], "").as_str() {
         _ if stem.len() == 1 => return None,
-        "w" => "world",
-        "v" => "left_view",
-        "p" => "left_projection",
-        "wv" => "left_world_view",
-        "vp" => "view_projection",
-        "wvp" => "world_view_projection",
+        "w" => [input::WORLD, input::WORLD_INVERSE],
+        "v" => [input::LEFT_VIEW, input::LEFT_VIEW_INVERSE],
+        "p" => [input::LEFT_PROJECTION, input::LEFT_PROJECTION_INVERSE],
+        "wv" => [input::LEFT_WORLD_VIEW, input::LEFT_WORLD_VIEW_INVERSE],
+        "vp" => [input::VIEW_PROJECTION, input::VIEW_PROJECTION_INVERSE],
+        "wvp" => [input::WORLD_VIEW_PROJECTION, input::WORLD_VIEW_PROJECTION_INVERSE],
         _ => return None,
     };
-    let input = Input::named(&format!("{name}{}", if inverse { "_inverse" } else { "" }))?;
+    let input = if inverse { inverted } else { plain };
     Some(Bound { input, first: 0, transposed, opaque: false })
 }
 
@@ -82,37 +82,37 @@ pub fn bound(stem: &str, semantic: bool, ty: Numeric) -> Option<Bound> {
     let light = ["dirlight0", "directionallight", "sunlight", "light0", "light", "sun", "lamp0"]
         .iter()
         .find_map(|it| stem.strip_prefix(it));
-    let (name, first) = match (light.map(|rest| rest.trim_end_matches('0')), stem.as_str(), ty.count()) {
-        (_, "time" | "totaltime" | "globaltime" | "elapsedtime" | "timer" | "time0x", 1) => ("time", 0),
+    let (input, first) = match (light.map(|rest| rest.trim_end_matches('0')), stem.as_str(), ty.count()) {
+        (_, "time" | "totaltime" | "globaltime" | "elapsedtime" | "timer" | "time0x", 1) => (input::TIME, 0),
         (_, "viewportpixelsize" | "viewportsize" | "viewportdimensions" | "screensize" | "resolution", 2) => {
-            ("screen_size", 0)
+            (input::SCREEN_SIZE, 0)
         }
-        (_, "inverseviewportdimensions" | "inversescreensize", 2) => ("screen_size", 2),
+        (_, "inverseviewportdimensions" | "inversescreensize", 2) => (input::SCREEN_SIZE, 2),
         (
             _,
             "eyeposition" | "eyepos" | "eye" | "cameraposition" | "camerapos" | "campos" | "viewposition" | "viewpos",
             3..,
-        ) => ("camera_position", 0),
-        (Some("direction"), _, 3..) => ("from_light", 0),
-        (Some("dir" | "vec" | "vector"), _, 3..) | (_, "tolight" | "dirtolight", 3..) => ("to_light", 0),
-        (Some("position" | "pos"), _, 3..) => ("light_position", 0),
-        (Some("color" | "diffuse" | "diffusecolor"), _, 3..) | (_, "diffuselightcolor", 3..) => ("diffuse", 0),
-        (Some("specular" | "specularcolor"), _, 3..) => ("specular", 0),
+        ) => (input::CAMERA_POSITION, 0),
+        (Some("direction"), _, 3..) => (input::FROM_LIGHT, 0),
+        (Some("dir" | "vec" | "vector"), _, 3..) | (_, "tolight" | "dirtolight", 3..) => (input::TO_LIGHT, 0),
+        (Some("position" | "pos"), _, 3..) => (input::LIGHT_POSITION, 0),
+        (Some("color" | "diffuse" | "diffusecolor"), _, 3..) | (_, "diffuselightcolor", 3..) => (input::DIFFUSE, 0),
+        (Some("specular" | "specularcolor"), _, 3..) => (input::SPECULAR, 0),
         (Some("ambient" | "ambientcolor"), _, 3..)
         | (_, "ambientlight" | "ambientlightcolor" | "ambientcolor" | "ambient", 3..)
             if !semantic || stem != "ambient" =>
         {
-            ("ambient", 0)
+            (input::AMBIENT, 0)
         }
-        (_, "direction", 3..) if semantic => ("from_light", 0),
-        (_, "fogcolor", 3..) => ("fog_color", 0),
-        (_, "fogstart" | "fognear", 1) => ("fog_range", 0),
-        (_, "fogend" | "fogfar", 1) => ("fog_range", 1),
-        (_, "fogvector", 4) => ("fog_vector", 0),
+        (_, "direction", 3..) if semantic => (input::FROM_LIGHT, 0),
+        (_, "fogcolor", 3..) => (input::FOG_COLOR, 0),
+        (_, "fogstart" | "fognear", 1) => (input::FOG_RANGE, 0),
+        (_, "fogend" | "fogfar", 1) => (input::FOG_RANGE, 1),
+        (_, "fogvector", 4) => (input::FOG_VECTOR, 0),
         _ => return None,
     };
-    let opaque = !matches!(name, "to_light" | "from_light" | "fog_vector");
-    Some(Bound { input: Input::named(name)?, first, transposed: false, opaque })
+    let opaque = ![input::TO_LIGHT, input::FROM_LIGHT, input::FOG_VECTOR].contains(&input);
+    Some(Bound { input, first, transposed: false, opaque })
 }
 
 /// What a material starts with where its author left a value to the application, so that it can be seen.

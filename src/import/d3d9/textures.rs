@@ -122,7 +122,7 @@ impl Slots<'_> {
         let Some(files) = self.files else { return Ok(None) };
         let found = files.find(files::folder_of(self.path), name);
         let path = found.map_err(|_| Diagnostic::error(format!("cannot find the texture `{name}`")).in_file(self.path));
-        match path.and_then(|path| picture::decode(&path, &files.read(&path)?)) {
+        match path.and_then(|path| picture::decode_as_stored(&path, &files.read(&path)?)) {
             Ok(image) => Ok(Some(Texture::image(image, Sampler::REPEAT))),
             Err(problem) => report.missing(problem).map(|()| None),
         }

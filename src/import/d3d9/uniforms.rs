@@ -133,7 +133,7 @@ fn input(Bound { input, first, transposed, opaque }: Bound, ty: Numeric, at: usi
 fn is_same(a: &Source, b: &Source) -> bool {
     match (a, b) {
         (Source::Value(a), Source::Value(b)) => a == b,
-        (Source::Input(a), Source::Input(b)) => a.name == b.name,
+        (Source::Input(a), Source::Input(b)) => a == b,
         _ => false,
     }
 }

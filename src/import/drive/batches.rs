@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, vec2};
 
-use crate::model::{Bounds, Instance, Mesh, Role, Route, Vertex};
+use crate::model::{Bounds, Instance, MeshBuilder, Route, Vertex};
 
 /// The track's materials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,38 +30,35 @@ pub const CONCRETE: Vec3 = Vec3::new(0.8, 0.78, 0.73);
 pub const STEEL: Vec3 = Vec3::new(0.66, 0.69, 0.72);
 
 #[derive(Default)]
-pub struct Batches(BTreeMap<(Paint, i32, i32), Mesh>);
+pub struct Batches(BTreeMap<(Paint, i32, i32), MeshBuilder>);
 
 impl Batches {
     /// Districts are small enough to cull and sort, and large enough to keep draws few.
     const DISTRICT: f32 = 110.0;
 
-    pub fn add(&mut self, paint: Paint, mesh: &Mesh) {
+    pub fn add(&mut self, paint: Paint, mesh: &MeshBuilder) {
         let district = (mesh.bounds().center() / Self::DISTRICT).floor();
         self.0.entry((paint, district.x as i32, district.z as i32)).or_default().append(mesh);
     }
 
     /// Adds an outdoor object of one colour, whose texture coordinates are in metres.
-    pub fn add_plain(&mut self, mesh: Mesh, color: Vec3) {
+    pub fn add_plain(&mut self, mesh: MeshBuilder, color: Vec3) {
         self.add(Paint::Plain, &tinted(mesh, color, OUTDOORS));
     }
 
-    /// For a stage whose materials are in the order of [`Paint::ALL`].
+    /// For a graph whose materials are in the order of [`Paint::ALL`].
     pub fn into_instances(self) -> impl Iterator<Item = Instance> {
         self.0.into_iter().map(move |((paint, ..), mesh)| {
-            let instance = Instance::new(Mesh { has_colors: true, ..mesh }, paint as usize, Role::World);
             // A tree's card swings about its trunk.
-            let margin = if paint == Paint::Tree { 12.0 } else { 0.0 };
-            Instance {
-                bounds: Bounds { min: instance.bounds.min - margin, max: instance.bounds.max + margin },
-                ..instance
-            }
+            let (Bounds { min, max }, margin) = (mesh.bounds(), if paint == Paint::Tree { 12.0 } else { 0.0 });
+            let instance = Instance::new(MeshBuilder { has_colors: true, ..mesh }, paint as usize, None);
+            Instance { bounds: Some(Bounds { min: min - margin, max: max + margin }), ..instance }
         })
     }
 }
 
 /// Gives a mesh one colour and one baked light, and turns its texture coordinates from metres to tiles.
-pub fn tinted(mesh: Mesh, color: Vec3, light: [f32; 2]) -> Mesh {
+pub fn tinted(mesh: MeshBuilder, color: Vec3, light: [f32; 2]) -> MeshBuilder {
     mesh.map(|vertex| {
         *vertex =
             Vertex { uv: vertex.uv.map(|metres| metres / 4.0), uv1: light, color: color.extend(1.0).into(), ..*vertex }
@@ -81,15 +78,15 @@ pub fn sweep(
     span: (f32, f32),
     profile: &[Vec2],
     finish: impl Fn(Vertex, f32, Vec2) -> Vertex,
-) -> Vec<Mesh> {
+) -> Vec<MeshBuilder> {
     const ROWS: usize = 8;
     let pieces = ((span.1 - span.0) / (4.0 * ROWS as f32)).ceil() as usize;
     let piece = |piece: usize| {
-        let mut mesh = Mesh::default();
+        let mut mesh = MeshBuilder::default();
         let mut across = 0.0;
         for edge in profile.windows(2) {
             let normal = (edge[1] - edge[0]).normalize().perp();
-            mesh.append(&Mesh::grid(1, ROWS, |side, row| {
+            mesh.append(&MeshBuilder::grid(1, ROWS, |side, row| {
                 let distance = span.0 + (span.1 - span.0) * (piece * ROWS + row) as f32 / (pieces * ROWS) as f32;
                 let position = beside(route, distance, edge[side]);
                 let uv = [across + edge[side].distance(edge[0]), distance];

@@ -1,13 +1,14 @@
 //! The car: a coupé lofted from curves, with glass, lamps and wheels that turn. It faces +Z.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
+use std::sync::Arc;
 
 use glam::{FloatExt, Mat4, Vec2, Vec3, vec2, vec3};
 
 use crate::diag::Result;
 use crate::import::shapes::{beam, creased, cuboid, lathe};
 use crate::import::{Alpha, Surface};
-use crate::model::{Instance, Material, Mesh, Role, Stage, Vertex};
+use crate::model::{Animator, Instance, Material, MeshBuilder, Route, SceneGraph, Vertex};
 use crate::params::{Kind, Param};
 
 const HALF_LENGTH: f32 = 2.25;
@@ -56,11 +57,11 @@ enum Part {
 
 /// The body's meshes, by [`Part`].
 #[derive(Default)]
-struct Body([Mesh; 7]);
+struct Body([MeshBuilder; 7]);
 
 impl Body {
     /// Adds a mesh of the left side, and its mirror image.
-    fn pair(&mut self, part: Part, mesh: Mesh) {
+    fn pair(&mut self, part: Part, mesh: MeshBuilder) {
         self.0[part as usize].append(&mesh);
         self.0[part as usize].append(&mesh.transformed(Mat4::from_scale(vec3(-1.0, 1.0, 1.0))));
     }
@@ -69,7 +70,7 @@ impl Body {
     fn loft(&mut self, stations: &[f32], section: impl Fn(f32) -> Vec<Vec2>, part: impl Fn(usize, f32) -> Part) {
         let sections: Vec<_> = stations.iter().map(|&z| section(z)).collect();
         let strips = sections[0].len() - 1;
-        let skin = Mesh::grid(strips, stations.len() - 1, |point, station| {
+        let skin = MeshBuilder::grid(strips, stations.len() - 1, |point, station| {
             Vertex::at(sections[station][point].extend(stations[station]))
         });
         let skin = skin.smoothed().map(|vertex| {
@@ -79,7 +80,7 @@ impl Body {
             vertex.uv = [0.5 + vertex.position.x / 2.0, 0.5 + vertex.position.z / 4.5];
         });
         for (index, quad) in skin.indices.chunks(6).enumerate() {
-            let mut mesh = Mesh::default();
+            let mut mesh = MeshBuilder::default();
             mesh.push_polygon([0, 1, 2, 5].map(|corner| skin.vertices[quad[corner] as usize]));
             self.pair(part(index % strips, stations[index / strips].midpoint(stations[index / strips + 1])), mesh);
         }
@@ -160,7 +161,7 @@ fn shell(body: &mut Body) {
         if z < 0.0 {
             outline[1..].reverse();
         }
-        let mut cap = Mesh::default();
+        let mut cap = MeshBuilder::default();
         cap.push_polygon(outline);
         body.pair(Part::Paint, cap);
     }
@@ -207,7 +208,7 @@ fn fittings(body: &mut Body) {
 }
 
 /// The tyre and the rim of a left wheel, whose axle is X.
-fn wheel() -> [Mesh; 2] {
+fn wheel() -> [MeshBuilder; 2] {
     let tread = [
         vec2(0.0, -0.13),
         vec2(0.3, -0.13),
@@ -226,8 +227,26 @@ fn wheel() -> [Mesh; 2] {
     [lathe(&creased(&tread), 24), rim].map(|mesh| mesh.transformed(Mat4::from_rotation_z(-FRAC_PI_2)))
 }
 
-/// Adds the car, and returns its size. `paint` makes the material of its bodywork.
-pub fn build_car(stage: &mut Stage, paint: impl Fn(&Surface) -> Result<Material>) -> Result<Vec3> {
+/// A wheel that rolls about X as the car follows its route.
+#[derive(Debug)]
+struct RollingWheel {
+    route: Arc<Route>,
+    hub: Vec3,
+}
+
+impl Animator for RollingWheel {
+    fn transform(&self, time: f32) -> Mat4 {
+        Mat4::from_translation(self.hub) * Mat4::from_rotation_x(self.route.distance_at(time) / WHEEL_RADIUS)
+    }
+}
+
+/// Puts the car on `node`, which follows `route`, and returns its size. `paint` makes the material of its bodywork.
+pub fn build_car(
+    graph: &mut SceneGraph,
+    node: usize,
+    route: &Arc<Route>,
+    paint: impl Fn(&Surface) -> Result<Material>,
+) -> Result<Vec3> {
     let surface = |[r, g, b]: [f32; 3], gloss, power| Surface {
         name: "car".into(),
         color: [r, g, b, 1.0],
@@ -241,7 +260,7 @@ pub fn build_car(stage: &mut Stage, paint: impl Fn(&Surface) -> Result<Material>
         let color = bodywork.values["color"].clone();
         bodywork = bodywork.with_param(Param::new("color", Kind::Color(4), "The built-in car's paint."), color);
     }
-    let first = stage.add_material(bodywork);
+    let first = graph.add_material(bodywork);
     let others = [
         surface([0.93, 0.93, 0.9], 0.8, 48.0),
         surface([0.1, 0.1, 0.11], 0.16, 10.0),
@@ -251,18 +270,21 @@ pub fn build_car(stage: &mut Stage, paint: impl Fn(&Surface) -> Result<Material>
         Surface { color: [0.03, 0.06, 0.09, 0.66], alpha: Alpha::Blend, ..surface([0.0; 3], 1.0, 96.0) },
     ];
     for surface in others {
-        stage.add_material(surface.material(true)?);
+        graph.add_material(surface.material(true)?);
     }
     let mut body = Body::default();
     shell(&mut body);
     fittings(&mut body);
-    stage.instances.extend((first..).zip(body.0).map(|(material, mesh)| Instance::new(mesh, material, Role::Vehicle)));
+    graph.instances.extend((first..).zip(body.0).map(|(material, mesh)| Instance::new(mesh, material, Some(node))));
+    let hubs = [(1.0, AXLE), (1.0, -AXLE), (-1.0, AXLE), (-1.0, -AXLE)].map(|(side, z)| {
+        let hub = vec3(side * (curve(HALF_WIDTH, z) - 0.135), WHEEL_RADIUS, z);
+        (graph.add_node(Some(node), Arc::new(RollingWheel { route: Arc::clone(route), hub })), side)
+    });
     for (part, mesh) in [Part::Trim, Part::Chrome].into_iter().zip(wheel()) {
-        let wheel = Instance::new(mesh, first + part as usize, Role::Wheel { radius: WHEEL_RADIUS });
-        for (side, z) in [(1.0, AXLE), (1.0, -AXLE), (-1.0, AXLE), (-1.0, -AXLE)] {
-            let transform = Mat4::from_translation(vec3(side * (curve(HALF_WIDTH, z) - 0.135), WHEEL_RADIUS, z))
-                * Mat4::from_scale(vec3(side, 1.0, 1.0));
-            stage.instances.push(Instance { transform, ..wheel.clone() });
+        let wheel = Instance::new(mesh, first + part as usize, None);
+        for (hub, side) in hubs {
+            let transform = Mat4::from_scale(vec3(side, 1.0, 1.0));
+            graph.instances.push(Instance { node: Some(hub), transform, ..wheel.clone() });
         }
     }
     Ok(vec3(1.94, 1.27, 2.0 * HALF_LENGTH))

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::batches::{Batches, OUTDOORS, Paint};
 use crate::diag::{Diagnostic, Result};
-use crate::import::noise::{fractal, smoothstep};
-use crate::model::{Mesh, Route, Vertex};
+use crate::model::{MeshBuilder, Route, Vertex};
+use crate::noise::{fractal, smoothstep};
 
 /// From the centre line to the edge of the asphalt.
 pub const HALF_WIDTH: f32 = 7.3;
@@ -187,7 +187,7 @@ impl Land {
         let at = |segment: usize, ring: usize| rings[ring.min(rings.len() - 1)][segment % SEGMENTS];
         for first_ring in (0..rings.len() - 1).step_by(PATCH) {
             for first_segment in (0..SEGMENTS).step_by(PATCH) {
-                let patch = Mesh::grid(PATCH, PATCH.min(rings.len() - 1 - first_ring), |column, row| {
+                let patch = MeshBuilder::grid(PATCH, PATCH.min(rings.len() - 1 - first_ring), |column, row| {
                     let (segment, ring) = (first_segment + column + SEGMENTS, first_ring + row);
                     let normal = (at(segment + 1, ring) - at(segment - 1, ring))
                         .cross(at(segment, ring + 1) - at(segment, ring.saturating_sub(1)));
@@ -196,7 +196,7 @@ impl Land {
                 batches.add(Paint::Ground, &patch);
             }
         }
-        let mut water = Mesh::default();
+        let mut water = MeshBuilder::default();
         water.push_polygon(
             (0..24)
                 .map(|step| LAKE + 1.22 * LAKE_RADII * Vec2::from_angle(-TAU * step as f32 / 24.0))

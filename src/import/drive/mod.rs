@@ -7,11 +7,14 @@ mod bridge;
 mod car;
 mod land;
 mod road;
+mod shadow_map;
 mod signs;
 mod textures;
 mod town;
 mod trees;
 mod tunnel;
+
+use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use wgpu::BlendState;
@@ -19,27 +22,25 @@ use wgpu::BlendState;
 use self::batches::{Batches, Paint};
 pub use self::car::build_car;
 use self::land::Land;
+use self::shadow_map::ShadowMap;
 use super::{Finish, Input, Setup, Surface, shapes};
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
 use crate::model::{
-    Bounds, Camera, Instance, Material, Pass, RenderState, Rig, Role, Route, Sampler, Shot, Stage, Texture,
-    TextureSource,
+    Bounds, Camera, Instance, Material, Pass, RenderState, Rig, Route, Sampler, SceneGraph, Shot, Texture,
 };
 use crate::shader::wgsl;
 
 /// Metres a second.
 pub const SPEED: f32 = 24.0;
 
-const SHADOW_MAP: Texture = Texture { source: TextureSource::ShadowMap, sampler: Sampler::FLAT };
-
-/// A stage with the track and its route. It is generated once, so that every reload shares its meshes and images.
-pub fn track() -> Result<Stage> {
-    static TRACK: std::sync::OnceLock<Result<Stage>> = std::sync::OnceLock::new();
+/// A graph with the track and its route. It is generated once, so that every reload shares its meshes and images.
+pub fn track() -> Result<SceneGraph> {
+    static TRACK: std::sync::OnceLock<Result<SceneGraph>> = std::sync::OnceLock::new();
     TRACK.get_or_init(generate).clone()
 }
 
-fn generate() -> Result<Stage> {
+fn generate() -> Result<SceneGraph> {
     let land = Land::new()?;
     let build = || {
         let mut batches = Batches::default();
@@ -53,12 +54,14 @@ fn generate() -> Result<Stage> {
     };
     let ((batches, cover), materials) =
         rayon::join(build, || Paint::ALL.into_iter().map(material).collect::<Result<Vec<_>>>());
-    Ok(Stage {
+    Ok(SceneGraph {
         materials: materials?,
         instances: batches.into_instances().collect(),
-        route: Route::new(road::lane(&land), SPEED, cover),
-        shadowed: Some(Bounds { min: vec3(-370.0, -6.0, -300.0), max: vec3(130.0, 70.0, 230.0) }),
-        ..Stage::new(crate::model::StageKind::Drive)
+        route: Route::new(road::lane(&land), SPEED, cover).map(Arc::new),
+        effects: vec![Arc::new(ShadowMap {
+            bounds: Bounds { min: vec3(-370.0, -6.0, -300.0), max: vec3(130.0, 70.0, 230.0) },
+        })],
+        ..SceneGraph::default()
     })
 }
 
@@ -67,7 +70,7 @@ fn material(paint: Paint) -> Result<Material> {
         |image| Texture::image(image, Sampler { mipmaps: Some(wgpu::MipmapFilterMode::Nearest), ..Sampler::REPEAT });
     let own = |file, flags: &[&'static str], image| -> Result<_> {
         let material = Material::new("track", Pass::new(wgsl::built_in(file, flags, "")?, RenderState::OPAQUE));
-        Ok(material.with_texture("base", texture(image)).with_texture("shadow", SHADOW_MAP))
+        Ok(material.with_texture("base", texture(image)).with_texture("shadow", ShadowMap::TEXTURE))
     };
     // These go through the same front ends as a user's files.
     let effect = |name: &str, file: &str, effect: Option<&str>, texture| {
@@ -105,25 +108,25 @@ fn material(paint: Paint) -> Result<Material> {
     Ok(Material { layer, ..material? })
 }
 
-/// Grounds a vehicle of `size`.
-pub fn add_shadow(stage: &mut Stage, size: Vec3) -> Result<()> {
+/// Draws a shadow under the vehicle on `node`, which is of `size`.
+pub fn add_shadow(graph: &mut SceneGraph, node: usize, size: Vec3, has_shadow_map: bool) -> Result<()> {
     let pass = Pass::new(
-        wgsl::built_in("drive/shadow.wgsl", &wgsl::flags([("MAPPED", stage.shadowed.is_some())]), "")?,
+        wgsl::built_in("drive/shadow.wgsl", &wgsl::flags([("MAPPED", has_shadow_map)]), "")?,
         RenderState::overlay(Some(BlendState::ALPHA_BLENDING)),
     );
     let material = Material::new("shadow", pass).with_value("extent", (size * vec3(0.5, 1.0, 0.5)).to_array());
-    let material = stage.add_material(material.with_texture("shadow", SHADOW_MAP));
+    let material = graph.add_material(material.with_texture("shadow", ShadowMap::TEXTURE));
     let mesh = shapes::quad().map(|vertex| vertex.uv = vertex.position.truncate().into());
     // The program stretches it away from the light.
     let reach = size.length() + 5.0 * size.y;
     let bounds = Bounds { min: vec3(-reach, -0.1, -reach), max: vec3(reach, 0.1, reach) };
-    stage.instances.push(Instance { bounds, ..Instance::new(mesh, material, Role::Vehicle) });
+    graph.instances.push(Instance { bounds: Some(bounds), ..Instance::new(mesh, material, Some(node)) });
     Ok(())
 }
 
 /// Adds `chase`, `sun`, `tunnel` and `vista`. `own_track` holds the bounds of a user's track.
-pub fn add_shots(stage: &mut Stage, own_track: Option<Bounds>) {
-    let Some(route) = &stage.route else { return };
+pub fn add_shots(graph: &mut SceneGraph, own_track: Option<Bounds>) {
+    let Some(route) = &graph.route else { return };
     let places: Vec<f32> = (0..1024).map(|step| route.length() * step as f32 / 1024.0).collect();
     let uncovered = || places.iter().copied().filter(|&distance| route.cover_at(distance) == 0.0);
     // On a sharp corner the camera would look across the road.
@@ -142,11 +145,11 @@ pub fn add_shots(stage: &mut Stage, own_track: Option<Bounds>) {
                 bounds.center().with_y(route.point(open).y).midpoint(route.point(open + route.length() / 2.0)),
             );
             let eye = start - 20.0 * route.heading(open) + Vec3::Y * (0.04 * bounds.size().length()).max(8.0);
-            Camera { eye: stage.above_nearby(eye, target), target, fov: 50.0 }
+            Camera { eye: graph.above_nearby(eye, target), target, fov: 50.0 }
         }
     };
     let mut shots = vec![Shot::new("chase", chase, open / route.speed), Shot::new("sun", Rig::FacingSun, 0.0)];
     shots.extend(inside.map(|distance| Shot::new("tunnel", chase, distance / route.speed)));
     shots.push(Shot::new("vista", Rig::Fixed(vista), open / route.speed));
-    stage.shots = shots;
+    graph.shots = shots;
 }

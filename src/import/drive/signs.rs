@@ -10,8 +10,8 @@ use super::bridge;
 use super::land::Land;
 use crate::diag::Result;
 use crate::import::lettering::Pen;
-use crate::import::noise::pixel;
 use crate::import::shapes::{beam, cuboid, quad};
+use crate::noise::pixel;
 
 const SIDE: u32 = 512;
 

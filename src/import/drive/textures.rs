@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3, vec2, vec3};
 use image::RgbaImage;
 
-use crate::import::noise::{hash, pixel, smoothstep, tiling};
+use crate::noise::{hash, pixel, smoothstep, tiling};
 
 /// Grey noise about `mean`: a sum of layers, each with its number of features across and its strength.
 fn mottled(side: u32, mean: f32, layers: &[(i32, f32)], mut adjust: impl FnMut(u32, u32, f32) -> Vec3) -> RgbaImage {

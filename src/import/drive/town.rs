@@ -5,9 +5,9 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use super::batches::{Batches, CONCRETE, OUTDOORS, Paint, beside, sweep, tinted};
 use super::bridge;
 use super::land::Land;
-use crate::import::noise::Random;
 use crate::import::shapes::cuboid;
-use crate::model::{Mesh, Vertex};
+use crate::model::{MeshBuilder, Vertex};
+use crate::noise::Random;
 
 const WALLS: [Vec3; 6] = [
     vec3(1.0, 0.9, 0.72),
@@ -71,7 +71,7 @@ fn building(batches: &mut Batches, random: &mut Random, pose: Mat4, size: Vec3) 
     });
     walls.indices.truncate(24);
     batches.add(Paint::Facade, &walls.transformed(pose));
-    let mut add = |mesh: Mesh, color| batches.add_plain(mesh.transformed(pose), color);
+    let mut add = |mesh: MeshBuilder, color| batches.add_plain(mesh.transformed(pose), color);
     add(cuboid(Vec3::Y * -3.2, size.with_y(7.4) + 0.3), 0.7 * CONCRETE);
     add(cuboid(Vec3::Y * (size.y + 0.15), size.with_y(-0.3) + 0.7), color.lerp(Vec3::ONE, 0.6));
     if size.y > 5.5 * BAY {
@@ -85,9 +85,9 @@ fn building(batches: &mut Batches, random: &mut Random, pose: Mat4, size: Vec3) 
     add(cuboid(Vec3::ZERO, vec3(2.0, 0.12, 0.8 * size.z)).transformed(awning), random.pick(&AWNINGS));
 }
 
-fn hipped_roof(half: Vec2, eaves: f32, rise: f32) -> Mesh {
+fn hipped_roof(half: Vec2, eaves: f32, rise: f32) -> MeshBuilder {
     let ridge = vec2(0.0, (half.y - 0.7 * half.x).max(0.0));
-    let mesh = Mesh::grid(4, 1, |corner, row| {
+    let mesh = MeshBuilder::grid(4, 1, |corner, row| {
         let point =
             [vec2(-1.0, 1.0), vec2(1.0, 1.0), vec2(1.0, -1.0), vec2(-1.0, -1.0)][corner % 4] * [half, ridge][row];
         Vertex { uv: point.into(), ..Vertex::at(vec3(point.x, eaves + rise * row as f32, point.y)) }

@@ -8,8 +8,8 @@ use image::RgbaImage;
 use super::batches::{Batches, Paint, beside};
 use super::land::{LAKE, Land, WATER_LEVEL};
 use super::{bridge, tunnel};
-use crate::import::noise::{Random, pixel};
-use crate::model::{Mesh, Vertex};
+use crate::model::{MeshBuilder, Vertex};
+use crate::noise::{Random, pixel};
 
 /// The side of one kind's square in the atlas. The first two are conifers.
 const CELL: u32 = 256;
@@ -38,7 +38,7 @@ pub fn build(land: &Land, plots: &[(Vec2, f32)], batches: &mut Batches) {
     let mut plant = |random: &mut Random, foot: Vec3, kinds: &[u32], height: f32| {
         let tint = random.between(0.8, 1.12) * vec3(random.between(0.88, 1.15), 1.0, random.between(0.85, 1.05));
         let (kind, flip) = (random.pick(kinds), random.pick(&[-1.0, 1.0]));
-        let mut card = Mesh::default();
+        let mut card = MeshBuilder::default();
         card.push_polygon(outline(kind).iter().map(|corner| {
             let offset = *corner * vec2(0.5, 1.0) * height;
             let uv = [(kind as f32 + 0.5 + 0.5 * corner.x * flip) / KINDS as f32, (1.0 - corner.y).clamp(0.004, 0.996)];

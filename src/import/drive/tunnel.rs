@@ -6,9 +6,9 @@ use glam::{FloatExt, Mat4, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
 use super::batches::{Batches, CONCRETE, OUTDOORS, Paint, beside, both_sides, sweep, tinted};
 use super::land::{HALF_WIDTH, Land};
-use crate::import::noise::smoothstep;
 use crate::import::shapes::{cuboid, quad};
-use crate::model::{Mesh, Vertex, Volume};
+use crate::model::{MeshBuilder, Vertex, Volume};
+use crate::noise::smoothstep;
 
 const WALL: f32 = 8.4;
 const SPRING: f32 = 2.6;
@@ -107,7 +107,7 @@ fn lid_aside(column: usize) -> f32 {
 
 fn lid(land: &Land, batches: &mut Batches) {
     const ROWS: usize = 22;
-    let mesh = Mesh::grid(LID_COLUMNS, ROWS, |column, row| {
+    let mesh = MeshBuilder::grid(LID_COLUMNS, ROWS, |column, row| {
         Vertex::at(lid_point(land, land.tunnel.0.lerp(land.tunnel.1, row as f32 / ROWS as f32), lid_aside(column)))
     });
     batches.add(Paint::Ground, &mesh.smoothed().map(|vertex| *vertex = Land::ground(vertex.position, vertex.normal)));
@@ -123,7 +123,7 @@ fn portal(land: &Land, batches: &mut Batches, distance: f32, facing: f32) {
     let wing = |sign: f32| (0..=LID_COLUMNS).map(lid_aside).filter(move |x| x * sign > WALL).map(|x| vec2(x, -3.0));
     let opening = [vec2(-WALL, -3.0)].into_iter().chain(vault(0.0).into_iter().rev()).chain([vec2(WALL, -3.0)]);
     let bottom: Vec<Vec2> = wing(-1.0).chain(opening).chain(wing(1.0)).collect();
-    let wall = Mesh::grid(bottom.len() - 1, 1, |column, row| {
+    let wall = MeshBuilder::grid(bottom.len() - 1, 1, |column, row| {
         let point = if row == 0 { bottom[column] } else { bottom[column].with_y(top(bottom[column].x)) };
         Vertex { normal: Vec3::Z, uv: point.into(), ..Vertex::at(point.extend(0.0)) }
     });
@@ -133,7 +133,7 @@ fn portal(land: &Land, batches: &mut Batches, distance: f32, facing: f32) {
         [vec![vec2(WALL + thickness, -1.0)], vault(thickness), vec![vec2(-WALL - thickness, -1.0)]].concat()
     };
     let section = [(outline(0.0), 0.0), (outline(0.0), 1.4), (outline(1.1), 1.4), (outline(1.1), 0.0)];
-    let collar = Mesh::grid(3, section[0].0.len() - 1, |corner, step| {
+    let collar = MeshBuilder::grid(3, section[0].0.len() - 1, |corner, step| {
         let position = section[corner].0[step].extend(section[corner].1);
         Vertex { uv: [corner as f32, 2.0 * step as f32], ..Vertex::at(position) }
     });

@@ -4,8 +4,9 @@ use glam::{Vec2, Vec3, vec2};
 use image::RgbaImage;
 
 use crate::format::enviro::Variant;
-use crate::model::{Bloom, Corona, Fog, FogCurve, Light, Lighting, Sun};
+use crate::model::{Fog, FogCurve, Light, Lighting};
 use crate::params::Values;
+use crate::sky::{Bloom, Corona, Sky, Sun};
 
 const PSP_ROWS: f32 = 272.0;
 /// The tangent of the angle that one PSP pixel covers, at a vertical field of view of 60 degrees.
@@ -36,7 +37,7 @@ impl Reader<'_> {
     }
 }
 
-pub fn psp(values: &Values) -> Lighting {
+pub fn psp(values: &Values) -> (Lighting, Sky) {
     let read = Reader(values);
     let light = |group: &str, direction| Light {
         direction,
@@ -45,21 +46,21 @@ pub fn psp(values: &Values) -> Lighting {
         specular: read.vec3(&format!("{group}.specular")) * read.number(&format!("{group}.specular_intensity")),
     };
     let (fog, sun) = (read.flag("fog.enabled"), read.flag("sun.enabled"));
-    Lighting {
+    let lighting = Lighting {
         fog: Fog {
             color: read.vec3("fog.color"),
             curve: FogCurve::Linear { start: read.number("fog.start"), end: read.number("fog.end") },
             power: None,
             strength: f32::from(fog),
-            on_vehicle: true,
-            sky: 0.0,
-            on_horizon: fog,
+            on_animated: true,
         },
         light: light("light", read.upward("light.direction")),
-        tunnel: light("tunnel", Vec3::Y),
+        covered_light: light("tunnel", Vec3::Y),
+        sun_direction: read.upward("sun.direction"),
+    };
+    let sky = Sky {
         sun: Sun {
             enabled: sun,
-            direction: read.upward("sun.direction"),
             color: read.vec3("sun.color"),
             core_color: read.vec3("sun.core_color"),
             size: vec2(read.number("sun.scale_x"), read.number("sun.scale_y")).abs() * read.number("sun.size") / 2.0
@@ -89,10 +90,13 @@ pub fn psp(values: &Values) -> Lighting {
         stars: 0.0,
         rain: 0.0,
         cloud_top: 0.9375,
-    }
+        fog: 0.0,
+        fog_on_horizon: fog,
+    };
+    (lighting, sky)
 }
 
-pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun: bool) -> Lighting {
+pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun: bool) -> (Lighting, Sky) {
     let read = Reader(values);
     let (distance, ps2) = (read.number("fog.distance"), variant == Variant::Ps2);
     let direction = read.unit("light.direction").map_or(Vec3::Y, |travel| -travel);
@@ -103,25 +107,21 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
         diffuse: 0.74 * color,
         specular: color * read.number("light.specular_intensity"),
     };
-    Lighting {
+    let lighting = Lighting {
         fog: Fog {
             color: read.vec3("fog.color"),
-            curve: if ps2 {
-                FogCurve::Ps2 { distance }
-            } else {
-                FogCurve::Linear { start: 0.05 * distance, end: distance }
-            },
+            curve: if ps2 { ps2_fog(distance) } else { FogCurve::Linear { start: 0.05 * distance, end: distance } },
             power: None,
             strength: read.number("fog.strength"),
-            on_vehicle: ps2,
-            sky: read.number("fog.sky"),
-            on_horizon: false,
+            on_animated: ps2,
         },
         light,
-        tunnel: light.under_cover(),
+        covered_light: light.under_cover(),
+        sun_direction: direction,
+    };
+    let sky = Sky {
         sun: Sun {
             enabled: has_sun,
-            direction,
             color: sun_color,
             // The game doubles a sprite that is brightest in the middle.
             core_color: if moon { sun_color } else { (2.0 * sun_color).min(Vec3::ONE) },
@@ -137,12 +137,22 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
             of_width: true,
             opacity: 0.0,
         },
-        bloom: Bloom { amount: 0.0, spread: 0.0 },
+        bloom: Bloom::default(),
         brightness: read.number("light.brightness"),
         stars: read.number("weather.stars"),
         rain: read.number("weather.precipitation"),
         cloud_top: if ps2 { 0.9375 } else { 0.85 },
-    }
+        fog: read.number("fog.sky"),
+        fog_on_horizon: false,
+    };
+    (lighting, sky)
+}
+
+/// Burnout 3 on PS2 looks fog up from its depth buffer, whose near plane follows the fog's distance.
+fn ps2_fog(distance: f32) -> FogCurve {
+    let near = (0.0003 * distance).clamp(0.003, 0.4);
+    let scale = 16_773_860.0 / (near.recip() - 1e-4);
+    FogCurve::DepthTable { scale, bias: 1678.0 - scale * 1e-4, start: 0.07 * distance, end: distance }
 }
 
 /// The games bake ambient light into the track. Here it is the mean of the sky, half way to grey.

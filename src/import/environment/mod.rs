@@ -1,8 +1,6 @@
 //! An ENVIRO.DAT as an environment.
 
-mod effects;
 mod lighting;
-mod paint;
 pub mod transfer;
 
 use std::path::Path;
@@ -10,12 +8,11 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 
-pub use self::effects::add_effects;
-pub use self::paint::Paint;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::format::enviro::{Enviro, Variant};
-use crate::model::{Environment, SkyTexture};
+use crate::model::Environment;
 use crate::params::{Assignment, Value, Values};
+use crate::sky::{self, SkyPainter, SkyTexture, SkyTextures};
 
 /// The environment that serves where none is given: noon, as `variant` stores it.
 pub fn built_in(variant: Option<Variant>) -> Result<Enviro> {
@@ -30,11 +27,15 @@ pub fn built_in(variant: Option<Variant>) -> Result<Enviro> {
     }
 }
 
+fn cloud_width(variant: Variant) -> u32 {
+    if variant.is_psp() { 512 } else { 1024 }
+}
+
 /// Makes a complete file. `assignments` may set its header values and the `paint.` values of its textures.
 pub fn create(variant: Variant, assignments: &[Assignment]) -> Result<Enviro> {
     let mut values: Values =
         variant.fields().iter().map(|field| (field.param.name.clone(), field.default.clone())).collect();
-    let params: Vec<_> = variant.fields().iter().map(|field| field.param.clone()).chain(Paint::params()).collect();
+    let params: Vec<_> = variant.fields().iter().map(|field| field.param.clone()).chain(SkyPainter::params()).collect();
     assignments.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
     // A new file's sun and light agree, unless both are given.
     let given = |name: &str| assignments.iter().any(|assignment| assignment.name.eq_ignore_ascii_case(name));
@@ -43,13 +44,13 @@ pub fn create(variant: Variant, assignments: &[Assignment]) -> Result<Enviro> {
             values.insert(to.into(), (-values[from].vec3()).to_array().into());
         }
     }
-    Enviro::create(variant, &values, &Paint::new(&values).textures(variant))
+    Enviro::create(variant, &values, &SkyPainter::new(&values).textures(cloud_width(variant)))
 }
 
 /// Paints the sky, clouds and reflection that `file` has, from its own values and the `paint.` ones among `given`.
 pub fn repaint(file: &mut Enviro, mut given: Values, report: &mut Report) -> Result<()> {
     given.extend(file.values());
-    let [painted @ .., _corona] = Paint::new(&given).textures(file.variant());
+    let [painted @ .., _corona] = SkyPainter::new(&given).textures(cloud_width(file.variant()));
     for (slot, image) in painted.iter().enumerate() {
         if let Some((width, height)) = file.texture(slot).map(|texture| texture.image.dimensions()) {
             let fitted = image::imageops::resize(image, width, height, image::imageops::FilterType::Triangle);
@@ -90,7 +91,7 @@ pub fn values_of(file: &Enviro, report: &mut Report) -> Values {
 /// The textures of a file, with something in place of each that it lacks.
 #[derive(Clone, Debug)]
 pub struct Sky {
-    textures: [Arc<RgbaImage>; 4],
+    textures: SkyTextures,
     /// Burnout 3 draws no sun on a track with no corona texture.
     has_sun: bool,
 }
@@ -98,17 +99,17 @@ pub struct Sky {
 impl Sky {
     pub fn new(file: &Enviro, values: &Values) -> Self {
         let stored = |role: SkyTexture| file.texture(role as usize).map(|texture| Arc::clone(&texture.image));
-        let paint = Paint::new(values);
+        let paint = SkyPainter::new(values);
         // In a whole file an empty slot means that there is none; a bare header only lacks them.
         let bare = !file.tagged() || file.textures().is_empty();
         let nothing = || RgbaImage::new(1, 1);
         let gradient = stored(SkyTexture::Gradient).unwrap_or_else(|| paint.gradient().into());
         let clouds =
             stored(SkyTexture::Clouds).unwrap_or_else(|| if bare { paint.clouds(512) } else { nothing() }.into());
-        let reflection = stored(SkyTexture::Reflection).unwrap_or_else(|| paint::reflection(&gradient, &clouds).into());
+        let reflection = stored(SkyTexture::Reflection).unwrap_or_else(|| sky::reflection(&gradient, &clouds).into());
         let has_sun = bare || file.variant().is_psp() || stored(SkyTexture::Corona).is_some();
         let corona =
-            stored(SkyTexture::Corona).unwrap_or_else(|| if has_sun { paint::corona() } else { nothing() }.into());
+            stored(SkyTexture::Corona).unwrap_or_else(|| if has_sun { sky::corona() } else { nothing() }.into());
         Self { textures: [gradient, clouds, reflection, corona], has_sun }
     }
 
@@ -119,10 +120,10 @@ impl Sky {
     }
 
     pub fn environment(&self, variant: Variant, values: &Values) -> Environment {
-        let lighting = match variant.is_psp() {
+        let (lighting, sky) = match variant.is_psp() {
             true => lighting::psp(values),
             false => lighting::console(variant, values, &self.textures[SkyTexture::Gradient as usize], self.has_sun),
         };
-        Environment { lighting, textures: self.textures.clone() }
+        sky.environment(lighting, self.textures.clone())
     }
 }

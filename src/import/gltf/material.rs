@@ -16,7 +16,7 @@ use super::Gltf;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::import::surface::image_or_placeholder;
 use crate::import::{Allowance, Alpha, Surface};
-use crate::model::srgb::stored;
+use crate::model::srgb;
 use crate::model::{Sampler, Texture};
 
 /// The base colour texture and the emissive texture.
@@ -118,9 +118,9 @@ impl<'a> Surfaces<'a> {
         let [texture, glow] = textures_of(material).map(|info| info.map(|info| self.texture(info)).transpose());
         Ok(Surface {
             name: material.name.clone().unwrap_or_else(|| format!("material{index}")),
-            color: [stored(r), stored(g), stored(b), opacity],
+            color: [srgb::encode(r), srgb::encode(g), srgb::encode(b), opacity],
             texture: texture?,
-            emissive: material.emissive_factor.0.map(|channel| stored(channel * strength)),
+            emissive: material.emissive_factor.0.map(|channel| srgb::encode(channel * strength)),
             glow: glow?,
             alpha,
             cutout,

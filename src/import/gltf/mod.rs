@@ -40,7 +40,7 @@ pub fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Re
     }
     model.surfaces = surfaces.list;
     unread::features(&gltf, &nodes, &used).report(path, &model, report)?;
-    Ok(model.in_file_coordinates())
+    Ok(model)
 }
 
 /// A part that has no surface yet.
@@ -82,7 +82,7 @@ fn parts(gltf: &Gltf, nodes: &[(usize, DMat4)]) -> Result<Vec<Pending>> {
                 Entry::Vacant(entry) => {
                     let label = format!("meshes[{mesh_index}].primitives[{number}]");
                     let read = primitive::read(gltf, primitive, &label, weights, joints.as_deref())?;
-                    entry.insert(read.map(|(mesh, lit)| (Arc::new(mesh), lit)))
+                    entry.insert(read.map(|(mesh, lit)| (Arc::<Mesh>::from(mesh), lit)))
                 }
             };
             if let Some((mesh, lit)) = geometry.clone() {

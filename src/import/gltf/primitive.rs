@@ -12,8 +12,8 @@ use wgpu::PrimitiveTopology;
 use super::material::{coordinates, textures_of};
 use super::{Gltf, accessor};
 use crate::diag::Result;
-use crate::model::srgb::stored;
-use crate::model::{Mesh, Vertex};
+use crate::model::srgb;
+use crate::model::{MeshBuilder, Vertex};
 
 struct Attributes<'a> {
     gltf: &'a Gltf<'a>,
@@ -85,7 +85,7 @@ pub fn read(
     label: &str,
     weights: &[f32],
     joints: Option<&[Mat4]>,
-) -> Result<Option<(Mesh, bool)>> {
+) -> Result<Option<(MeshBuilder, bool)>> {
     let order = primitive.indices.map(|index| accessor::indices(gltf, index)).transpose()?;
     // Only a bad element asks.
     let used = LazyCell::new(|| order.as_ref().map(|order| order.iter().copied().collect::<HashSet<_>>()));
@@ -98,7 +98,7 @@ pub fn read(
     let has_normals = attributes
         .apply(attributes.find(Semantic::Normals), [0.0; 3], |vertex, normal| vertex.normal = normal.into())?;
     let has_colors = attributes.apply(attributes.find(Semantic::Colors(0)), [1.0; 4], |vertex, [r, g, b, a]| {
-        vertex.color = [stored(r), stored(g), stored(b), a]
+        vertex.color = [srgb::encode(r), srgb::encode(g), srgb::encode(b), a]
     })?;
 
     // Each texture's choice of coordinates and its transform are baked into the set that it is read with.
@@ -133,7 +133,7 @@ pub fn read(
     }
     let Valid(mode) = primitive.mode else { return Err(gltf.error(format!("{label} has an unknown mode"))) };
     let (topology, indices) = as_list(mode, order);
-    let mesh = Mesh { vertices, indices, topology, has_colors };
+    let mesh = MeshBuilder { vertices, indices, topology, has_colors };
     let solid = topology == PrimitiveTopology::TriangleList;
     let mesh = if solid && !has_normals {
         gltf.spend(mesh.indices.len(), size_of::<Vertex>())?;

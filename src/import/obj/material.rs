@@ -8,7 +8,7 @@ use super::map::{Channel, Images, Map};
 use crate::diag::{Report, Result};
 use crate::import::undrawn::Undrawn;
 use crate::import::{Alpha, Surface};
-use crate::model::Mesh;
+use crate::model::MeshBuilder;
 
 pub struct Material {
     pub surface: Surface,
@@ -79,7 +79,7 @@ impl Material {
     }
 
     /// Bakes the maps' scales and offsets into the coordinates that they are read with.
-    pub fn transform_uvs(&self, mesh: &mut Mesh) {
+    pub fn transform_uvs(&self, mesh: &mut MeshBuilder) {
         if self.transforms != [Affine2::IDENTITY; 2] {
             for vertex in &mut mesh.vertices {
                 let uv = Vec2::from(vertex.uv);

@@ -11,7 +11,7 @@ use super::elements::{Corner, Elements};
 use super::line::Line;
 use crate::diag::{Diagnostic, Result};
 use crate::import::Model;
-use crate::model::{Mesh, Vertex};
+use crate::model::{MeshBuilder, Vertex};
 
 const MAX_CORNERS: usize = 10_000;
 /// In place of an index that a corner lacks.
@@ -138,7 +138,7 @@ impl<'a> Meshes<'a> {
     }
 
     /// Each mesh with its material's name. Its positions count from `origin`.
-    pub fn build(self, elements: &Elements, origin: DVec3) -> impl Iterator<Item = (&'a str, Style, Mesh)> {
+    pub fn build(self, elements: &Elements, origin: DVec3) -> impl Iterator<Item = (&'a str, Style, MeshBuilder)> {
         let smooth_normals = self.smooth_normals(elements);
         self.drafts.into_iter().map(move |((material, style), draft)| {
             let vertex = |key: &Key| {
@@ -162,7 +162,8 @@ impl<'a> Meshes<'a> {
                 _ => PrimitiveTopology::TriangleList,
             };
             let vertices = draft.vertices.iter().map(vertex).collect();
-            let mesh = Mesh { vertices, indices: draft.indices, topology, has_colors: !elements.colors.is_empty() };
+            let mesh =
+                MeshBuilder { vertices, indices: draft.indices, topology, has_colors: !elements.colors.is_empty() };
             (material, style, if style == Style::Faceted { mesh.faceted() } else { mesh })
         })
     }

@@ -83,7 +83,7 @@ pub fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Resu
         model.parts.push(Part { mesh: mesh.into(), surface: model.surfaces.len() - 1, transform: Mat4::IDENTITY });
     }
     undrawn.report(path, &model, report)?;
-    Ok(model.in_file_coordinates())
+    Ok(model)
 }
 
 /// Group 0 is not smoothed.

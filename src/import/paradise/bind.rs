@@ -3,38 +3,38 @@
 use std::sync::Arc;
 
 use super::neutral::{PAINT, neutral};
-use super::settings;
 use super::shading::Shading;
 use super::stand_in::Look;
+use super::{inputs, settings};
 use crate::diag::Result;
 use crate::format::paradise;
 use crate::import::shader_material::{ShaderMaterial, Slot};
-use crate::model::{Input, Resource, Source, Texture};
+use crate::model::{Resource, Source, Texture, input};
 use crate::params::Value;
 
 /// Where the preview takes one of the game's external constants from.
 pub fn external(name: &str) -> Option<Source> {
     let fixed = |value: [f32; 4]| Some(Source::Constant(value.into()));
     let input = match name {
-        "world" => "world",
-        "viewProjection" | "ViewProjectionModified" => "view_projection",
-        "worldViewProj" => "world_view_projection",
-        "ViewPosition" => "camera_position",
-        "KeyLightDirection" => "from_light",
-        "KeyLightColour" => "diffuse",
-        "KeyLightClampedColour" => "clamped_diffuse",
-        "KeyLightSpecularColour" => "specular",
-        "IrradianceQuadricA" => "irradiance",
-        "ScattCoeffs" => "scattering",
-        "FogColourPlusWhiteLevel" | "SkyReflectionColour" => "opaque_fog_color",
-        "g_PerVehicleFog" => "object_fog",
-        "Time" => "time",
+        "world" => input::WORLD,
+        "viewProjection" | "ViewProjectionModified" => input::VIEW_PROJECTION,
+        "worldViewProj" => input::WORLD_VIEW_PROJECTION,
+        "ViewPosition" => input::CAMERA_POSITION,
+        "KeyLightDirection" => input::FROM_LIGHT,
+        "KeyLightColour" => input::DIFFUSE,
+        "KeyLightClampedColour" => inputs::CLAMPED_DIFFUSE,
+        "KeyLightSpecularColour" => input::SPECULAR,
+        "IrradianceQuadricA" => inputs::IRRADIANCE,
+        "ScattCoeffs" => inputs::SCATTERING,
+        "FogColourPlusWhiteLevel" | "SkyReflectionColour" => inputs::OPAQUE_FOG_COLOR,
+        "g_PerVehicleFog" => inputs::OBJECT_FOG,
+        "Time" => input::TIME,
         "HDRConstants" | "sampleCoverage" => return fixed([1.0; 4]),
         // No second-order light, no damage, no wheel blur, and shadows that have faded out.
         "IrradianceQuadricB" | "g_verletOffsets" | "g_damageConstants" | "g_wheelConstants" => return fixed([0.0; 4]),
         _ => return name.starts_with("ShadowMap_").then(|| fixed([0.0; 4]))?,
     };
-    Input::named(input).map(Source::Input)
+    Some(Source::Input(input))
 }
 
 /// The sampler that a slot is called after. `DiffuseTexture` goes with `DiffuseTextureSampler`.
@@ -118,7 +118,7 @@ pub fn bind(
                 Resource::Uniforms { fills, .. } => fills.iter_mut().for_each(|fill| {
                     let source = match &fill.source {
                         Source::Value(name) if name == "ViewProjectionModified" && takes_rows => {
-                            Input::named("packed_view_projection").map(Source::Input)
+                            Some(Source::Input(inputs::PACKED_VIEW_PROJECTION))
                         }
                         Source::Value(name) if is_bound(name) => external(name),
                         _ => None,

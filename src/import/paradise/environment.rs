@@ -2,18 +2,16 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::Vec3;
-use image::RgbaImage;
+use glam::{Vec2, Vec3, vec3};
 
 use super::settings;
-use crate::diag::{Report, Result};
-use crate::format::enviro::Variant;
 use crate::format::paradise::Constant;
-use crate::import::environment::{self, Paint, Sky};
-use crate::model::{Bloom, Corona, Environment, Fog, FogCurve, Light, Lighting, Sun};
+use crate::model::{Environment, Fog, FogCurve, Light, Lighting};
 use crate::params::{Kind, Param, Value, Values};
+use crate::sky::{Bloom, Corona, Sky, SkyPainter, SkyTextures, Sun};
 
 const DIRECTION: &str = "light.direction";
+const NOON_LIGHT: Vec3 = vec3(0.42, -0.6, -0.68);
 /// What the sky's painter takes from a keyframe.
 const PAINTED: [(&str, &str); 6] = [
     ("paint.zenith", "sky.top"),
@@ -24,31 +22,27 @@ const PAINTED: [(&str, &str); 6] = [
     ("paint.cloud_cover", "clouds.density"),
 ];
 
-type Painted = (Values, [Arc<RgbaImage>; 4]);
+type Painted = (Values, SkyTextures);
 
 #[derive(Clone, Debug)]
 pub struct Keyframe {
     pub params: Vec<Param>,
     pub values: Values,
-    /// For all that a keyframe leaves out.
-    noon: Lighting,
     /// The last skies, newest last: the edited one and the saved one.
     painted: Arc<Mutex<Vec<Painted>>>,
 }
 
 impl Keyframe {
-    pub(super) fn new(constants: &[Constant]) -> Result<Self> {
-        let file = environment::built_in(None)?;
-        let built_in = environment::values_of(&file, &mut Report::default());
-        let noon = Sky::new(&file, &built_in).environment(file.variant(), &built_in).lighting;
+    pub(super) fn new(constants: &[Constant]) -> Self {
         let help = "The way that light travels. The game works it out from the time of day, so no file holds it.";
         let mut params = vec![Param::new(DIRECTION, Kind::Direction, help)];
-        let mut values = Values::from([(DIRECTION.into(), (-noon.sun.direction).to_array().into())]);
+        let mut values =
+            Values::from([(DIRECTION.into(), NOON_LIGHT.as_dvec3().normalize().as_vec3().to_array().into())]);
         for (name, stored) in constants.iter().filter_map(|constant| Some((&constant.name, constant.value.as_ref()?))) {
             params.push(settings::param(name, stored.floats.len()));
             values.insert(name.clone(), settings::value(stored.finite()));
         }
-        Ok(Self { params, values, noon, painted: Arc::default() })
+        Self { params, values, painted: Arc::default() }
     }
 
     /// `values` has one for each of its parameters.
@@ -69,30 +63,47 @@ impl Keyframe {
                 curve: FogCurve::Linear { start: number("fog.start"), end: number("fog.end") },
                 power: Some(number("fog.power").max(1e-3)),
                 strength: number("fog.strength"),
-                on_horizon: false,
-                ..self.noon.fog
+                on_animated: true,
             },
             light,
-            tunnel: light.under_cover(),
+            covered_light: light.under_cover(),
+            sun_direction: light.direction,
+        };
+        // A keyframe gives only the sun's colour. Its size and its corona are those of the built-in noon.
+        let sky = Sky {
             sun: Sun {
-                direction: light.direction,
+                enabled: true,
                 color: sun,
                 core_color: (2.0 * sun).min(Vec3::ONE),
-                ..self.noon.sun
+                size: Vec2::splat(0.038_207),
+                copies: 3,
+                moon: false,
+                veil: 0.2,
+                blur: 5.0,
             },
-            corona: Corona { color: self.noon.corona.color * sun, ..self.noon.corona },
-            bloom: Bloom { amount: 0.0, spread: 0.0 },
-            ..self.noon
+            corona: Corona {
+                color: vec3(0.6, 0.57, 0.48) * sun,
+                radii: Vec2::splat(0.330_882),
+                of_width: false,
+                opacity: 0.5,
+            },
+            bloom: Bloom::default(),
+            brightness: 1.0,
+            stars: 0.0,
+            rain: 0.0,
+            cloud_top: 0.9375,
+            fog: 0.0,
+            fog_on_horizon: false,
         };
-        Environment { lighting, textures: self.textures(values) }
+        sky.environment(lighting, self.textures(values))
     }
 
-    fn textures(&self, values: &Values) -> [Arc<RgbaImage>; 4] {
+    fn textures(&self, values: &Values) -> SkyTextures {
         let within = |name: &str| Value::from(values[name].vec3().clamp(Vec3::ZERO, Vec3::ONE).to_array());
         let wanted: Values = PAINTED.into_iter().map(|(paint, name)| (paint.to_owned(), within(name))).collect();
         let mut painted = self.painted.lock().unwrap_or_else(PoisonError::into_inner);
         let known = painted.iter().position(|(values, _)| *values == wanted).map(|index| painted.remove(index).1);
-        let textures = known.unwrap_or_else(|| Paint::new(&wanted).textures(Variant::PspLegends).map(Arc::new));
+        let textures = known.unwrap_or_else(|| SkyPainter::new(&wanted).textures(512).map(Arc::new));
         let stale = painted.len().saturating_sub(1);
         painted.drain(..stale);
         painted.push((wanted, textures.clone()));

@@ -5,6 +5,7 @@
 
 mod bind;
 mod environment;
+mod inputs;
 mod mismatch;
 mod model;
 mod neutral;
@@ -28,10 +29,9 @@ pub use self::stand_in::Look;
 use self::textures::Textures;
 use super::shader_material::ShaderMaterial;
 use super::surface::placeholder;
-use super::{Alpha, Cast, Finish, Setup, Surface};
+use super::{Alpha, Cast, Finish, Setup, StageKind, Surface};
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::format::paradise::{Archive, Change};
-use crate::model::StageKind;
 use crate::params::{Assignment, Param, Values};
 
 /// What a scene takes from its Paradise files.
@@ -153,7 +153,7 @@ impl Resources<'_> {
             for setting in settings::of(keyframe.key, None, &keyframe.content) {
                 shown.stored.insert(setting.param.name.clone(), (self.path(keyframe.key).into(), setting));
             }
-            shown.keyframe = Some(Keyframe::new(&keyframe.content)?);
+            shown.keyframe = Some(Keyframe::new(&keyframe.content));
             let labels = self.keyframes.iter().map(|keyframe| keyframe.label.clone());
             shown.keyframes = (labels.collect(), Some(keyframe.label.clone()));
         }

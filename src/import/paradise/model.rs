@@ -13,7 +13,7 @@ use crate::format::bytes::Bytes;
 use crate::format::paradise::geometry::{self, Element, Placement, Renderable};
 use crate::format::paradise::{Platform, Type};
 use crate::import::{Model, Part};
-use crate::model::{Bounds, Mesh, Vertex};
+use crate::model::{Bounds, Mesh, MeshBuilder, Vertex};
 
 /// In all the meshes that are read.
 const MAX_INDICES: usize = 30_000_000;
@@ -135,7 +135,7 @@ impl Loader<'_, '_> {
         let pieces = archive.parse(entry, 1, self.report, |body, _| {
             let piece = |(stored, elements): &(&geometry::Mesh, Vec<Element>)| {
                 let material = self.resources.imported(key, stored.material, Type::MATERIAL);
-                Ok((Arc::new(mesh(body, &renderable, stored, elements)?), material))
+                Ok((mesh(body, &renderable, stored, elements)?.into(), material))
             };
             described.iter().map(piece).collect::<Result<Vec<Piece>>>()
         })?;
@@ -146,11 +146,11 @@ impl Loader<'_, '_> {
 }
 
 /// One mesh, with only the vertices that it uses.
-fn mesh(body: Bytes, renderable: &Renderable, stored: &geometry::Mesh, elements: &[Element]) -> Result<Mesh> {
+fn mesh(body: Bytes, renderable: &Renderable, stored: &geometry::Mesh, elements: &[Element]) -> Result<MeshBuilder> {
     let vertices = body.slice(renderable.vertices.offset, renderable.vertices.size, "the vertex buffer")?;
     let [position, normal, uv, uv1] = [geometry::POSITION, geometry::NORMAL, geometry::UV, geometry::UV1]
         .map(|meaning| elements.iter().find(|element| element.meaning == meaning));
-    let (mut mesh, mut known, mut strip) = (Mesh::default(), HashMap::new(), Vec::new());
+    let (mut mesh, mut known, mut strip) = (MeshBuilder::default(), HashMap::new(), Vec::new());
     let (size, count) = (renderable.index_size, stored.index_count);
     for step in 0..if stored.is_strip { count } else { count - count % 3 } {
         let at = renderable.indices.offset + (stored.first_index + step) * size;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::shading::{CRACKS, REFLECTION, SHADOW};
-use crate::model::{Sampler, SkyTexture, Texture, TextureSource};
+use crate::model::Texture;
 use crate::shader::Memo;
 
 /// The game sets these for each car, so no file has a value for them.
@@ -20,7 +20,7 @@ pub fn solid(rgba: [u8; 4]) -> Texture {
 pub fn neutral(name: &str, channel: i16) -> Texture {
     let has = |word| name.to_lowercase().contains(word);
     match channel {
-        REFLECTION => Texture { source: TextureSource::Sky(SkyTexture::Reflection), sampler: Sampler::PANORAMA },
+        REFLECTION => Texture::reflection(),
         CRACKS => solid([0, 0, 0, 0]),
         SHADOW => solid([255; 4]),
         _ if has("normal") => solid([255, 128, 128, 128]),

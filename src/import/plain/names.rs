@@ -1,6 +1,6 @@
 //! The names that glslViewer, Shadertoy, three.js and most tutorials use.
 
-use crate::model::Input;
+use crate::model::{Input, input};
 use crate::shader::Member;
 
 /// A name without its prefix, its underscores and its capitals: `u_modelMatrix` and `uModelMatrix` are alike.
@@ -20,21 +20,20 @@ pub fn input(member: &Member) -> Option<&'static Input> {
     // WGSL's types have arguments. Its clip depth starts at 0, and OpenGL's at -1.
     let by_depth = |gl, wgsl| if member.ty.contains('<') { wgsl } else { gl };
     let stem = stem(&member.name);
-    Input::named(match (stem.trim_end_matches("matrix"), member.count()) {
-        ("time" | "globaltime", 1) => "time",
-        ("frame", 1) => "frame",
-
-        ("resolution", 2 | 3) => "resolution",
-        ("camera" | "cameraposition" | "camerapos" | "viewpos", 3) => "camera_position",
-        ("model" | "world", 16) => "world",
-        ("view", 16) => "view",
-        ("modelview", 16) => "world_view",
-        ("normal", 9 | 16) => "normal_matrix",
-        ("projection" | "proj", 16) => by_depth("gl_projection", "projection"),
-        ("viewprojection" | "viewproj", 16) => by_depth("gl_view_projection", "view_projection"),
-        ("modelviewprojection" | "mvp", 16) => by_depth("gl_world_view_projection", "world_view_projection"),
+    Some(match (stem.trim_end_matches("matrix"), member.count()) {
+        ("time" | "globaltime", 1) => input::TIME,
+        ("frame", 1) => input::FRAME,
+        ("resolution", 2 | 3) => input::RESOLUTION,
+        ("camera" | "cameraposition" | "camerapos" | "viewpos", 3) => input::CAMERA_POSITION,
+        ("model" | "world", 16) => input::WORLD,
+        ("view", 16) => input::VIEW,
+        ("modelview", 16) => input::WORLD_VIEW,
+        ("normal", 9 | 16) => input::NORMAL_MATRIX,
+        ("projection" | "proj", 16) => by_depth(input::GL_PROJECTION, input::PROJECTION),
+        ("viewprojection" | "viewproj", 16) => by_depth(input::GL_VIEW_PROJECTION, input::VIEW_PROJECTION),
+        ("modelviewprojection" | "mvp", 16) => by_depth(input::GL_WORLD_VIEW_PROJECTION, input::WORLD_VIEW_PROJECTION),
         // As the translation of a lone Direct3D 9 pixel shader names it.
-        _ if member.name == "world_view_projection" => "world_view_projection",
+        _ if member.name == "world_view_projection" => input::WORLD_VIEW_PROJECTION,
         _ => return None,
     })
 }

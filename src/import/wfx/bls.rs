@@ -12,7 +12,7 @@ use crate::files::Files;
 use crate::format::d3d9::{File, Instruction, Semantic, Shader};
 use crate::import::d3d9::{D3d9, Plan, Planned, pass_material};
 use crate::import::{Input, Setup};
-use crate::model::{self, Fill, Program, Resource, Source};
+use crate::model::{Fill, Program, Resource, Source, input};
 use crate::shader::d3d9::{FixedFunction, Fog};
 use crate::shader::{hlsl, stage_locations};
 
@@ -140,30 +140,31 @@ fn stage_texture(register: &str) -> String {
 /// What the game puts in the register that `fill` is for. One that it does not set stays a parameter.
 fn filled(fill: &Fill, is_pixel: bool, is_placed: bool) -> Vec<Fill> {
     let Source::Value(name) = &fill.source else { return vec![fill.clone()] };
-    let input = |name| model::Input::named(name).map_or(Source::Constant(0.0.into()), Source::Input);
     let value = |name: &str| Source::Value(name.into());
     // A row of a matrix is a number from each column.
     let (source, first, stride) =
         match name.trim_start_matches("vs_").strip_prefix('c').and_then(|number| number.parse::<u32>().ok()) {
             Some(2) if is_pixel => {
                 return vec![
-                    Fill { count: 3, source: input("fog_color"), ..fill.clone() },
+                    Fill { count: 3, source: Source::Input(input::FOG_COLOR), ..fill.clone() },
                     Fill { offset: fill.offset + 12, count: 1, source: value(ALPHA_REFERENCE), ..fill.clone() },
                 ];
             }
             _ if is_pixel => return vec![fill.clone()],
-            Some(row @ 2..=5) => {
-                (input(if is_placed { "left_projection" } else { "world_view_projection" }), row - 2, 4)
-            }
+            Some(row @ 2..=5) => (
+                Source::Input(if is_placed { input::LEFT_PROJECTION } else { input::WORLD_VIEW_PROJECTION }),
+                row - 2,
+                4,
+            ),
             Some(row @ 6..=9) => (value(&format!("tex_matrix{}", (row - 6) / 2)), row % 2, 4),
-            Some(10) => (input("diffuse"), 0, 1),
-            Some(11) => (input("ambient"), 0, 1),
-            Some(12) => (input(if is_placed { "left_from_light" } else { "from_light" }), 0, 1),
+            Some(10) => (Source::Input(input::DIFFUSE), 0, 1),
+            Some(11) => (Source::Input(input::AMBIENT), 0, 1),
+            Some(12) => (Source::Input(if is_placed { input::LEFT_FROM_LIGHT } else { input::FROM_LIGHT }), 0, 1),
             Some(17..=27) => return Vec::new(),
             Some(28) => (value("mat_diffuse"), 0, 1),
             Some(29) => (value("mat_emissive"), 0, 1),
-            Some(30) => (input("fog_line"), 0, 1),
-            Some(row @ MODEL_VIEW..) => (input("left_world_view"), (row - MODEL_VIEW) % 3, 4),
+            Some(30) => (Source::Input(input::FOG_LINE), 0, 1),
+            Some(row @ MODEL_VIEW..) => (Source::Input(input::LEFT_WORLD_VIEW), (row - MODEL_VIEW) % 3, 4),
             _ => return vec![fill.clone()],
         };
     (0..4)
@@ -187,9 +188,9 @@ pub fn set_fog(program: &mut Program, grey: Option<f32>, fogged: bool) {
     });
     for fill in fills {
         fill.source = match (&fill.source, grey) {
-            (Source::Input(input), Some(grey)) if input.name == "fog_color" => Source::Constant([grey; 3].into()),
-            (Source::Input(input), _) if input.name == "fog_range" && !fogged => Source::Constant([1e12, 2e12].into()),
-            (Source::Input(input), _) if input.name == "fog_line" && !fogged => {
+            (Source::Input(input), Some(grey)) if *input == input::FOG_COLOR => Source::Constant([grey; 3].into()),
+            (Source::Input(input), _) if *input == input::FOG_RANGE && !fogged => Source::Constant([1e12, 2e12].into()),
+            (Source::Input(input), _) if *input == input::FOG_LINE && !fogged => {
                 Source::Constant([0.0, 1.0, 1.0].into())
             }
             (other, _) => other.clone(),

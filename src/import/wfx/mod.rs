@@ -29,7 +29,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::format::wfx::state::STAGES;
 use crate::format::wfx::{self, Effect};
-use crate::model::{Material, Sampler, Texture};
+use crate::model::{Material, Phase, Sampler, Texture};
 use crate::params::{Param, Value};
 
 /// The textures of the stages.
@@ -207,8 +207,9 @@ impl Wfx {
             material.textures.entry(TEXTURES[stage].into()).and_modify(|texture| texture.sampler = Sampler::REPEAT);
         }
         // What a masked channel leaves has to be there first.
-        material.after_sky =
-            material.passes.iter().any(|pass| !pass.state.color_writes.contains(wgpu::ColorWrites::COLOR));
+        if material.passes.iter().any(|pass| !pass.state.color_writes.contains(wgpu::ColorWrites::COLOR)) {
+            material.passes[0].phase = Some(Phase::Transparent);
+        }
         let switched =
             |material: Material, (param, value): &(Param, Value)| material.with_param(param.clone(), value.clone());
         let material = self.settings.describe(self.switches.iter().fold(material, switched));

@@ -12,7 +12,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::wfx::{Blend, Game};
 use super::{Alpha, Model, Part, Surface};
-use crate::model::{Mesh, Texture, Vertex};
+use crate::model::{MeshBuilder, Texture, Vertex};
 
 /// The game has Z up, and its models face along X.
 const UPRIGHT: Mat4 = Mat4::from_cols(Vec4::Z, Vec4::X, Vec4::Y, Vec4::W);
@@ -29,7 +29,7 @@ fn surface(name: String, game: Game, texture: Option<Texture>, double_sided: boo
 
 /// Adds the triangles `indices` with only the vertices that they use.
 fn add_part(model: &mut Model, surface: usize, indices: &[u32], has_colors: bool, vertex: impl Fn(usize) -> Vertex) {
-    let (mut mesh, mut places) = (Mesh { has_colors, ..Mesh::default() }, AHashMap::new());
+    let (mut mesh, mut places) = (MeshBuilder { has_colors, ..MeshBuilder::default() }, AHashMap::new());
     for &index in indices {
         mesh.indices.push(*places.entry(index).or_insert_with(|| {
             let vertex = vertex(index as usize);

@@ -13,7 +13,7 @@ use crate::format::wow::wmo::{self, Group, GroupInfo, Root, Zone};
 use crate::import::undrawn::Undrawn;
 use crate::import::wfx::{Blend, Game, Light};
 use crate::import::{Model, Part, Surface, shapes};
-use crate::model::{Bounds, Mesh, TextureSource, Vertex};
+use crate::model::{Bounds, MeshBuilder, TextureSource, Vertex};
 
 /// Flags of the root.
 const UNIFIED: u16 = 0x2;
@@ -56,14 +56,9 @@ pub fn root(files: &Files, path: &Path, bytes: &[u8]) -> Result<(PathBuf, Root, 
     Ok((root, building, Some(number)))
 }
 
-/// The file of a group, found or not.
-pub fn group_path(files: &Files, root: &Path, number: usize) -> PathBuf {
-    files.resolve(files::folder_of(root), &format!("{}_{number:03}.wmo", stem(root)))
-}
-
-/// Like [`group_path`], but also finds a file that is named by its ID.
+/// The file of a group, by its name or its ID, found or not.
 pub fn find_group(files: &Files, root: &Path, number: usize, info: &GroupInfo) -> PathBuf {
-    let named = group_path(files, root, number);
+    let named = files.resolve(files::folder_of(root), &format!("{}_{number:03}.wmo", stem(root)));
     let id = info.file_id.filter(|_| !named.is_file());
     id.and_then(|id| files.find(files::folder_of(root), &format!("{id}.wmo")).ok()).unwrap_or(named)
 }
@@ -170,7 +165,7 @@ fn material(
         Blend::Opaque
     });
     let has_alpha = || match first.as_ref().map(|texture| &texture.source) {
-        Some(TextureSource::Image(image)) => image.pixels().any(|pixel| pixel[3] < 255),
+        Some(TextureSource::Image(image)) => image.to_rgba8().pixels().any(|pixel| pixel[3] < 255),
         _ => false,
     };
     let shader =
@@ -205,7 +200,7 @@ fn material(
 
 /// The edges of the box that a missing group would fill, so that the rest of the building can still be seen.
 fn outline(bounds: Bounds) -> Model {
-    let (corners, mut mesh) = (bounds.corners(), Mesh::default());
+    let (corners, mut mesh) = (bounds.corners(), MeshBuilder::default());
     let thickness = 0.004 * bounds.size().length();
     for (corner, axis) in
         (0..8).flat_map(|corner| [1, 2, 4].map(|axis| (corner, axis))).filter(|(at, axis)| at & axis == 0)

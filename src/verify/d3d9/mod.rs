@@ -17,7 +17,7 @@ use super::drawing::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
 use crate::format::d3d9::{Semantic, Shader};
 use crate::model::{Vertex, srgb};
-use crate::render::Call;
+use crate::render::DrawCall;
 use crate::shader::d3d9::{FixedFunction, Fog, Machine, Signals};
 use crate::shader::hlsl::{Program, Translation};
 
@@ -151,7 +151,7 @@ impl Device<'_> {
         let fog = fog.filter(|_| self.fixed.fog == Fog::FromVertices && is_old(&self.pixel));
         let color =
             fog.map_or(color, |left| self.fog_color.lerp(saturate(color), left.clamp(0.0, 1.0)).with_w(color.w));
-        passes.then(|| if self.fixed.srgb { saturate(color).map(srgb::stored).with_w(color.w) } else { color })
+        passes.then(|| if self.fixed.srgb { saturate(color).map(srgb::encode).with_w(color.w) } else { color })
     }
 
     /// The colour and depth of each pixel of a block that is drawn.
@@ -184,15 +184,17 @@ impl Device<'_> {
         pixels.into_iter().zip(outputs).filter_map(finish).collect()
     }
 
-    fn draw(&self, drawing: &Drawing, call: &Call, target: &mut Target) -> Result<()> {
+    fn draw(&self, drawing: &Drawing, call: &DrawCall, target: &mut Target) -> Result<()> {
         let (mesh, state) = (&call.instance.mesh, call.pass.state);
         if mesh.topology != wgpu::PrimitiveTopology::TriangleList {
             return Err(Diagnostic::error("the interpreter draws only triangles"));
         }
         let machine = |stage: &Option<Stage>| stage.as_ref().map(|stage| stage.machine.clone()).unwrap_or_default();
-        let vertices = mesh.vertices.par_iter().zip(mesh.tangents()).map_init(
+        let vertices = mesh.tangents().into_par_iter().enumerate().map_init(
             || machine(&self.vertex),
-            |machine, (vertex, tangent)| self.in_time().map(|()| self.transformed(machine, vertex, tangent.into())),
+            |machine, (index, tangent)| {
+                self.in_time().map(|()| self.transformed(machine, &mesh.vertex(index), tangent.into()))
+            },
         );
         let vertices: Vec<_> = vertices.collect::<Result<_>>()?;
         // Direct3D 9 has its pixels' centres at whole numbers. An application's own quad makes up for that.

@@ -9,9 +9,9 @@ use wgpu::{AddressMode, TextureViewDimension};
 
 use crate::diag::Result;
 use crate::format::d3d9::{Dimension, File, Shader};
-use crate::import::noise::hash;
-use crate::model::{Resource, srgb};
-use crate::render::{self, Call};
+use crate::model::{Image, Resource, srgb};
+use crate::noise::hash;
+use crate::render::DrawCall;
 use crate::shader::d3d9::{Machine, Module, SamplerUse, Sampling, Simple};
 use crate::shader::hlsl::Translation;
 use crate::verify::drawing::Drawing;
@@ -19,14 +19,19 @@ use crate::verify::drawing::Drawing;
 /// A texture that is read at its nearest texel.
 pub struct Texels {
     /// One, or a cube's six.
-    layers: Vec<RgbaImage>,
+    layers: Vec<std::sync::Arc<RgbaImage>>,
     wrap: [AddressMode; 2],
     sampling: Sampling,
 }
 
 impl Texels {
     /// The texture of the first sampler that is `wanted`.
-    pub fn find(drawing: &Drawing, call: &Call, module: &Module, wanted: impl Fn(&SamplerUse) -> bool) -> Option<Self> {
+    pub fn find(
+        drawing: &Drawing,
+        call: &DrawCall,
+        module: &Module,
+        wanted: impl Fn(&SamplerUse) -> bool,
+    ) -> Option<Self> {
         let (index, sampler) = module.samplers.iter().enumerate().find(|(_, sampler)| wanted(sampler))?;
         let name = call.pass.program.bindings.iter().find_map(|binding| match &binding.resource {
             Resource::Texture { name, .. } if binding.binding as usize == 2 * index => Some(name),
@@ -36,7 +41,7 @@ impl Texels {
         let shape =
             if sampler.dimension == Dimension::Cube { TextureViewDimension::Cube } else { TextureViewDimension::D2 };
         Some(Self {
-            layers: render::layers(&image, shape).into_iter().map(|layer| layer.into_owned()).collect(),
+            layers: Image::from(image).layers(shape).iter().map(Image::to_rgba8).collect(),
             wrap: states.wrap,
             sampling: module.sampling(sampler),
         })
@@ -63,7 +68,7 @@ impl Texels {
             |axis: usize| self.layers.len() == 1 && self.sampling.border[axis] && !(0.0..=1.0).contains(&uv[axis]);
         let texel = Vec4::from_array(image.get_pixel(x as u32, y as u32).0.map(f32::from)) / 255.0;
         let texel = if is_outside(0) || is_outside(1) { self.sampling.color.into() } else { texel };
-        if self.sampling.srgb { texel.map(srgb::linear).with_w(texel.w) } else { texel }
+        if self.sampling.srgb { texel.map(srgb::decode).with_w(texel.w) } else { texel }
     }
 }
 
@@ -86,7 +91,7 @@ impl Stage {
     pub fn new(
         shader: &Shader,
         drawing: &Drawing,
-        call: &Call,
+        call: &DrawCall,
         translation: &Translation,
         numbers: &BTreeMap<String, Vec<f32>>,
     ) -> Result<Self> {

@@ -9,7 +9,6 @@ mod wobble;
 mod zero;
 
 use std::collections::VecDeque;
-use std::mem::offset_of;
 use std::sync::Arc;
 
 use glow::HasContext;
@@ -20,8 +19,8 @@ use self::version::Version;
 use self::wobble::SHIFT;
 use super::drawing::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
-use crate::model::Vertex;
-use crate::render::Call;
+use crate::model::Attribute;
+use crate::render::DrawCall;
 use crate::shader::Translated;
 use crate::shader::token::Token;
 
@@ -155,7 +154,7 @@ unsafe fn picture(
     }
 }
 
-unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &Call, program: glow::Program) -> Result<()> {
+unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &DrawCall, program: glow::Program) -> Result<()> {
     let (mesh, mut numbers) = (&call.instance.mesh, drawing.numbers(call));
     let shift = drawing.wobble.map_or(glam::Vec2::ZERO, |wobble| wobble.shift);
     let moved = if drawing.has_other_centres { shift + glam::vec2(0.5, -0.5) } else { shift };
@@ -176,23 +175,17 @@ unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &Call, program: glow
             gl.buffer_data_u8_slice(target, bytes, glow::STREAM_DRAW);
             Ok::<_, Diagnostic>(())
         };
-        let attribute = |location, size, stride: usize, offset: usize| {
-            gl.enable_vertex_attrib_array(location);
-            gl.vertex_attrib_pointer_f32(location, size, glow::FLOAT, false, stride as i32, offset as i32);
-        };
-        upload(glow::ARRAY_BUFFER, bytemuck::cast_slice(&mesh.vertices))?;
-        let fields = [
-            (3, offset_of!(Vertex, position)),
-            (3, offset_of!(Vertex, normal)),
-            (2, offset_of!(Vertex, uv)),
-            (2, offset_of!(Vertex, uv1)),
-            (4, offset_of!(Vertex, color)),
-        ];
-        (0..).zip(fields).for_each(|(location, (size, offset))| attribute(location, size, size_of::<Vertex>(), offset));
-        upload(glow::ARRAY_BUFFER, bytemuck::cast_slice(&mesh.tangents()))?;
-        attribute(5, 4, 16, 0);
+        for attribute in Attribute::ALL {
+            let (ty, count) = match attribute.format() {
+                wgpu::VertexFormat::Unorm8x4 => (glow::UNSIGNED_BYTE, 4),
+                floats => (glow::FLOAT, floats.size() as i32 / 4),
+            };
+            upload(glow::ARRAY_BUFFER, &mesh.stream(attribute))?;
+            gl.enable_vertex_attrib_array(attribute.location());
+            gl.vertex_attrib_pointer_f32(attribute.location(), count, ty, true, 0, 0);
+        }
         upload(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(&mesh.indices))?;
-        state::apply(gl, call.pass, call.instance.transform.determinant() < 0.0);
+        state::apply(gl, call.pass, call.instance.is_mirrored());
         let primitive = state::primitive(mesh.topology);
         gl.draw_elements(primitive, mesh.indices.len() as i32, glow::UNSIGNED_INT, 0);
         gl.delete_vertex_array(layout);

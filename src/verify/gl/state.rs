@@ -7,8 +7,8 @@ use wgpu::{AddressMode, BlendFactor, BlendOperation, ColorWrites, CompareFunctio
 
 use super::program::Unit;
 use crate::diag::{Diagnostic, Result};
+use crate::model::Image;
 use crate::model::{Pass, Sampler};
-use crate::render;
 
 fn comparison(function: CompareFunction) -> u32 {
     match function {
@@ -128,8 +128,8 @@ pub unsafe fn texture(gl: &glow::Context, unit: &Unit, image: &RgbaImage, sample
     unsafe {
         let texture = gl.create_texture().map_err(Diagnostic::error)?;
         gl.bind_texture(target, Some(texture));
-        for (face, layer) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(render::layers(image, dimension)) {
-            for (mip, level) in (0..).zip(render::levels(layer, sampler.mipmaps.is_some())) {
+        for (face, layer) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(Image::from(image.clone()).layers(dimension)) {
+            for (mip, level) in (0..).zip(layer.levels(sampler.mipmaps.is_some()).map(|level| level.to_rgba8())) {
                 let (width, height, stored) = (level.width() as i32, level.height() as i32, glow::RGBA8 as i32);
                 let (given, ty, pixels) = (glow::RGBA, glow::UNSIGNED_BYTE, glow::PixelUnpackData::Slice(Some(&level)));
                 match dimension {

@@ -204,7 +204,7 @@ fn the_gallery_shows_every_pass_type_and_generator() {
     let scene = format!("'{}'", root().join("scenes/wfx.toml").display());
     let (document, warnings) = folder().try_open(&format!("{scene} --strict --size 320x180")).unwrap();
     assert_eq!(warnings, [""; 0]);
-    let stage = document.scene().stage;
+    let stage = document.scene().graph;
     let rows = || stage.user_mappings().into_iter().flat_map(|mapping| &mapping.rows);
     let distinct = |state: &str| {
         rows().filter(|row| row.state == state).map(|row| &row.value).collect::<std::collections::HashSet<_>>().len()

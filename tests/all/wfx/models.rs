@@ -69,7 +69,7 @@ fn an_m2_has_its_own_blend_numbers_and_flags() {
     }
     let folder = folder();
     Creature { flags: 0x18, textures: vec![""], ..plain() }.write(&folder, "a");
-    let stage = folder.open("@a.m2").scene().stage;
+    let stage = folder.open("@a.m2").scene().graph;
     let state = stage.materials[0].passes[0].state;
     assert_eq!((state.depth_compare, state.depth_write), (wgpu::CompareFunction::Always, false));
 }
@@ -185,9 +185,11 @@ fn a_given_image_fills_only_replaceable_textures() {
         (vec![""], vec![2], [100.0, 0.0, 0.0]),
         (vec![""], vec![12], [100.0, 0.0, 0.0]),
         (vec!["", "own.blp"], vec![2, 0], [100.0, 50.0, 0.0]),
+        (vec!["own.blp", ""], vec![0, 11], [100.0, 50.0, 0.0]),
     ] {
         Creature { flags: 1, textures, kinds: kinds.clone(), ..Creature::default() }.write(&folder, "a");
         assert_eq!(middle(&folder.draw(&format!("@a.m2 @given.png --strict {FACING}"))), expected, "{kinds:?}");
+        assert_eq!(folder.try_open("@a.m2 @given.png").unwrap().1.concat().contains("not used"), kinds == [0]);
     }
 }
 

@@ -15,7 +15,8 @@ struct Lens {
 @group(2) @binding(0) var<uniform> lens: Lens;
 @group(2) @binding(1) var corona: texture_2d<f32>;
 @group(2) @binding(2) var corona_sampler: sampler;
-@group(2) @binding(3) var probe: texture_depth_2d;
+// The depth of a small box around the sun.
+@group(2) @binding(3) var source: texture_depth_2d;
 
 const CORONA = 0;
 const BLUR = 13;
@@ -36,10 +37,10 @@ struct Varyings {
 }
 
 fn visible_share() -> f32 {
-    let side = textureDimensions(probe).x;
+    let side = textureDimensions(source).x;
     var open = 0.0;
     for (var i = 0u; i < side * side; i++) {
-        open += step(1.0, textureLoad(probe, vec2u(i % side, i / side), 0));
+        open += step(1.0, textureLoad(source, vec2u(i % side, i / side), 0));
     }
     let outside = max(abs(lens.sun_on_screen.x), abs(lens.sun_on_screen.y));
     return open / f32(side * side) * (1.0 - smoothstep(1.0, 1.5, outside));

@@ -1,6 +1,6 @@
 // The sun's disc and its halo of copies, behind the clouds.
 
-#include "dome.wgsl"
+#include "common.wgsl"
 
 struct Sun {
     sun_color: vec3f,

@@ -15,7 +15,7 @@ const CHUNK: usize = 4096;
 const BAND: u32 = 24;
 
 /// A list of triangles in its place.
-pub struct Solid<'a> {
+pub struct PlacedMesh<'a> {
     pub mesh: &'a Mesh,
     pub to_clip: Mat4,
     /// The largest coordinate that is reached on the way there.
@@ -26,9 +26,9 @@ pub struct Solid<'a> {
     pub hides: bool,
 }
 
-/// Some of a solid's triangles.
+/// Some of a mesh's triangles.
 struct Chunk<'a> {
-    solid: usize,
+    placed: usize,
     points: &'a [Vec4],
     triangles: &'a [[u32; 3]],
     shown: Vec<AtomicBool>,
@@ -38,7 +38,7 @@ struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    fn new(grid: &Grid, solid: usize, culled: f32, points: &'a [Vec4], triangles: &'a [[u32; 3]]) -> Self {
+    fn new(grid: &Grid, placed: usize, culled: f32, points: &'a [Vec4], triangles: &'a [[u32; 3]]) -> Self {
         let (mut open, mut count) = ([const { (0, 0..0) }; CHUNK], 0);
         let judge = |(number, triangle): (usize, &[u32; 3])| {
             let verdict = corners(points, triangle).judge(grid, culled);
@@ -47,7 +47,7 @@ impl<'a> Chunk<'a> {
             AtomicBool::new(verdict.doubtful)
         };
         let shown = triangles.iter().enumerate().map(judge).collect();
-        let mut chunk = Self { solid, points, triangles, shown, open: open[..count].to_vec(), bands: 0..0 };
+        let mut chunk = Self { placed, points, triangles, shown, open: open[..count].to_vec(), bands: 0..0 };
         let bands = || chunk.open.iter().map(|(_, bands)| bands);
         chunk.bands = bands().map(|it| it.start).min().unwrap_or(0)..bands().map(|it| it.end).max().unwrap_or(0);
         chunk
@@ -59,18 +59,18 @@ fn corners(points: &[Vec4], &[a, b, c]: &[u32; 3]) -> Corners {
     Corners([points[a as usize], points[b as usize], points[c as usize]])
 }
 
-/// The indices of the triangles that may show, in their order, and the number of those indices for each solid.
-pub fn visible(grid: &Grid, solids: &[Solid]) -> (Vec<u32>, Vec<u32>) {
-    let project = |solid: &Solid| {
-        let project = grid.projector(solid.to_clip, solid.reach);
-        solid.mesh.vertices.par_iter().with_min_len(CHUNK).map(|vertex| project(vertex.position)).collect()
+/// The indices of the triangles that may show, in their order, and the number of those indices for each mesh.
+pub fn visible(grid: &Grid, meshes: &[PlacedMesh]) -> (Vec<u32>, Vec<u32>) {
+    let project = |placed: &PlacedMesh| {
+        let project = grid.projector(placed.to_clip, placed.reach);
+        placed.mesh.positions.par_iter().with_min_len(CHUNK).map(|&position| project(position)).collect()
     };
-    let points: Vec<Vec<Vec4>> = solids.par_iter().map(project).collect();
-    let pieces = solids.iter().enumerate().flat_map(|(index, solid)| {
-        solid.mesh.indices.as_chunks().0.chunks(CHUNK).map(move |triangles| (index, triangles))
+    let points: Vec<Vec<Vec4>> = meshes.par_iter().map(project).collect();
+    let pieces = meshes.iter().enumerate().flat_map(|(index, placed)| {
+        placed.mesh.indices.as_chunks().0.chunks(CHUNK).map(move |triangles| (index, triangles))
     });
     let chunk =
-        |(solid, triangles): (usize, _)| Chunk::new(grid, solid, solids[solid].culled, &points[solid], triangles);
+        |(placed, triangles): (usize, _)| Chunk::new(grid, placed, meshes[placed].culled, &points[placed], triangles);
     let chunks: Vec<_> = pieces.collect::<Vec<_>>().into_par_iter().map(chunk).collect();
 
     let bands = (0..grid.cells.y.div_ceil(BAND) as u16).into_par_iter().with_max_len(1);
@@ -79,7 +79,7 @@ pub fn visible(grid: &Grid, solids: &[Solid]) -> (Vec<u32>, Vec<u32>) {
         let (mut depths, mut fronts) = (Vec::new(), Vec::new());
         for chunk in chunks.iter().filter(|chunk| chunk.bands.contains(&band)) {
             depths.resize((BAND * grid.cells.x) as usize, Vec4::INFINITY);
-            let hides = solids[chunk.solid].hides;
+            let hides = meshes[chunk.placed].hides;
             for &(number, _) in chunk.open.iter().filter(|(_, bands)| bands.contains(&band)) {
                 let triangle = corners(chunk.points, &chunk.triangles[usize::from(number)]).within(grid, &rows);
                 if !hides || triangle.hide(grid, &mut depths) {
@@ -94,7 +94,7 @@ pub fn visible(grid: &Grid, solids: &[Solid]) -> (Vec<u32>, Vec<u32>) {
         }
     });
 
-    let (mut indices, mut counts) = (Vec::new(), vec![0; solids.len()]);
+    let (mut indices, mut counts) = (Vec::new(), vec![0; meshes.len()]);
     for chunk in &chunks {
         let start = indices.len();
         let mut end = start;
@@ -105,7 +105,7 @@ pub fn visible(grid: &Grid, solids: &[Solid]) -> (Vec<u32>, Vec<u32>) {
             end += usize::from(shown.load(Relaxed));
         }
         indices.truncate(end);
-        counts[chunk.solid] += 3 * (end - start) as u32;
+        counts[chunk.placed] += 3 * (end - start) as u32;
     }
     (indices.into_flattened(), counts)
 }

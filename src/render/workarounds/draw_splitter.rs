@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Gpu;
+use crate::render::Gpu;
 
 /// What a device must have been opened with.
 pub const FEATURES: wgpu::Features =
@@ -15,19 +15,20 @@ pub const FEATURES: wgpu::Features =
 const PART: u32 = 30_000;
 const MAX_PARTS: u32 = 1024;
 
-pub struct Relay {
-    /// `None` on other drivers.
-    stamps: Option<wgpu::QuerySet>,
+pub struct DrawSplitter {
+    /// `None` where draws are not split.
+    timestamps: Option<wgpu::QuerySet>,
     parts: u32,
     waiting: u32,
 }
 
-impl Relay {
+impl DrawSplitter {
     pub fn new(gpu: &Gpu) -> Self {
         let descriptor =
-            wgpu::QuerySetDescriptor { label: Some("relay"), ty: wgpu::QueryType::Timestamp, count: MAX_PARTS };
-        let stamps = gpu.device.features().contains(FEATURES).then(|| gpu.device.create_query_set(&descriptor));
-        Self { stamps, parts: 0, waiting: 0 }
+            wgpu::QuerySetDescriptor { label: Some("draw splitter"), ty: wgpu::QueryType::Timestamp, count: MAX_PARTS };
+        let is_on = gpu.workarounds.split_draws && gpu.device.features().contains(FEATURES);
+        let timestamps = is_on.then(|| gpu.device.create_query_set(&descriptor));
+        Self { timestamps, parts: 0, waiting: 0 }
     }
 
     pub fn start_pass(&mut self) {
@@ -36,9 +37,9 @@ impl Relay {
 
     /// Draws `indices`. Only a list, and no strip, can be cut into parts.
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, mut indices: Range<u32>, is_list: bool) {
-        while let Some(stamps) = self.stamps.as_ref().filter(|_| is_list && self.parts < MAX_PARTS) {
+        while let Some(timestamps) = self.timestamps.as_ref().filter(|_| is_list && self.parts < MAX_PARTS) {
             if self.waiting >= PART {
-                pass.write_timestamp(stamps, self.parts);
+                pass.write_timestamp(timestamps, self.parts);
                 (self.parts, self.waiting) = (self.parts + 1, 0);
             }
             self.waiting += PART.min(indices.len() as u32);

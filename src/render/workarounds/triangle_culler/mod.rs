@@ -9,23 +9,23 @@ mod visible;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use wgpu::{ColorWrites, CompareFunction, Face, FrontFace, PolygonMode, PrimitiveTopology};
 
 use self::triangle::Grid;
-use self::visible::Solid;
-use super::Gpu;
-use super::frame::Frame;
-use crate::model::{FrameInputs, Pass, Role};
+use self::visible::PlacedMesh;
+use crate::model::{Frame, Pass, StepCamera};
+use crate::render::Gpu;
+use crate::render::queue::Item;
 
 /// It pays once there is a triangle for this many pixels.
 const PIXELS_FOR_A_TRIANGLE: usize = 256;
 /// More than this would take too much memory.
 const MAX_TRIANGLES: usize = 16 << 20;
 
-/// What is left of the instances of one render pass.
+/// The triangles that are left of the instances of one render pass.
 #[derive(Default)]
-pub struct Sieve {
+pub struct TriangleCuller {
     buffer: Option<wgpu::Buffer>,
     ranges: HashMap<usize, Range<u32>>,
 }
@@ -37,7 +37,7 @@ fn respects_depth(Pass { state, .. }: &Pass) -> bool {
 }
 
 /// Whether a pass draws a mesh's triangles where they are, and nowhere behind another.
-fn is_plain(Pass { state, program, .. }: &Pass) -> bool {
+fn is_cullable(Pass { state, program, .. }: &Pass) -> bool {
     use CompareFunction::{Equal, Less, LessEqual};
     program.rigid
         && matches!(state.depth_compare, Less | LessEqual | Equal)
@@ -47,7 +47,7 @@ fn is_plain(Pass { state, program, .. }: &Pass) -> bool {
 }
 
 /// Whether a pass replaces all of every sample that it reaches.
-fn is_solid(Pass { state, program, .. }: &Pass) -> bool {
+fn is_occluder(Pass { state, program, .. }: &Pass) -> bool {
     state.depth_write
         && state.depth_compare != CompareFunction::Equal
         && state.blend.is_none()
@@ -55,53 +55,57 @@ fn is_solid(Pass { state, program, .. }: &Pass) -> bool {
         && !(state.alpha_to_coverage || program.discards)
 }
 
-/// The sign of the triangles that a pass culls, as [`Solid::culled`] has it.
-fn culled(Pass { state, .. }: &Pass) -> f32 {
+/// The sign of the triangles that a pass culls, as [`PlacedMesh::culled`] has it.
+fn culled_sign(Pass { state, .. }: &Pass) -> f32 {
     let front = if state.front_face == FrontFace::Cw { 1.0 } else { -1.0 };
     state.cull.map_or(0.0, |face| if face == Face::Front { front } else { -front })
 }
 
-impl Sieve {
+impl TriangleCuller {
     /// Forgets the last pass, so that every triangle is drawn.
     pub fn clear(&mut self) {
         self.ranges.clear();
     }
 
-    /// Sifts `list`, which is about to be drawn into a target of `size` and `samples`.
-    pub fn sift(&mut self, gpu: &Gpu, frame: &Frame, inputs: &FrameInputs, list: &[usize], size: UVec2, samples: u32) {
-        let stage = &frame.scene.stage;
-        let passes = |index: usize| &stage.materials[stage.instances[index].material].passes;
-        let is_sifted = |&index: &usize| {
-            let instance = &stage.instances[index];
-            !matches!(instance.role, Role::Effect(_))
+    /// Culls the triangles of `items`, which are about to be drawn into a target of `size` and `samples`.
+    pub fn cull(&mut self, gpu: &Gpu, frame: &Frame, camera: &StepCamera, items: &[Item], size: UVec2, samples: u32) {
+        let graph = &frame.scene.graph;
+        let passes = |index: usize| &graph.material_of(index).passes;
+        let mut seen = vec![false; graph.instances.len()];
+        let mut candidates = Vec::new();
+        for &Item { instance: index, .. } in items {
+            let instance = &graph.instances[index];
+            if !std::mem::replace(&mut seen[index], true)
+                && instance.bounds.is_some()
                 && instance.mesh.topology == PrimitiveTopology::TriangleList
-                && passes(index).iter().all(is_plain)
-        };
-        let sifted: Vec<_> = list.iter().copied().filter(is_sifted).collect();
-        let triangles: usize = sifted.iter().map(|&index| stage.instances[index].mesh.indices.len() / 3).sum();
+                && passes(index).iter().all(is_cullable)
+            {
+                candidates.push(index);
+            }
+        }
+        let triangles: usize = candidates.iter().map(|&index| graph.instances[index].mesh.indices.len() / 3).sum();
         let pays = (size.element_product() as usize / PIXELS_FOR_A_TRIANGLE + 1..=MAX_TRIANGLES).contains(&triangles);
-        let is_perspective = inputs.projection.w_axis.w == 0.0;
-        if !(gpu.is_software() && pays && is_perspective && list.iter().flat_map(|&it| passes(it)).all(respects_depth))
-        {
+        let is_perspective = camera.projection.w_axis.w == 0.0;
+        if !(pays && is_perspective && items.iter().all(|item| respects_depth(&passes(item.instance)[item.pass]))) {
             return;
         }
 
-        let view_projection = inputs.projection * inputs.view;
-        let solid = |&index: &usize| {
-            let (instance, world) = (&stage.instances[index], frame.objects[index].world);
-            let corner = instance.bounds.min.abs().max(instance.bounds.max.abs());
-            let mut signs = passes(index).iter().map(culled);
+        let view_projection = camera.view_projection();
+        let placed = |&index: &usize| {
+            let (instance, world) = (&graph.instances[index], frame.pose.objects[index].world);
+            let corner = instance.bounds.map_or(Vec3::ZERO, |bounds| bounds.min.abs().max(bounds.max.abs()));
+            let mut signs = passes(index).iter().map(culled_sign);
             let sign = signs.next().filter(|&first| signs.all(|sign| sign == first));
-            Solid {
+            PlacedMesh {
                 mesh: &instance.mesh,
                 to_clip: view_projection * world,
-                reach: inputs.eye.length() + world.abs().transform_point3(corner).length(),
+                reach: frame.inputs.eye.length() + world.abs().transform_point3(corner).length(),
                 culled: sign.unwrap_or(0.0) * instance.transform.as_dmat4().determinant().signum() as f32,
-                hides: sign.is_some() && passes(index).iter().any(is_solid),
+                hides: sign.is_some() && passes(index).iter().any(is_occluder),
             }
         };
-        let solids: Vec<_> = sifted.iter().map(solid).collect();
-        let (indices, counts) = visible::visible(&Grid::new(size, samples, inputs.projection), &solids);
+        let meshes: Vec<_> = candidates.iter().map(placed).collect();
+        let (indices, counts) = visible::visible(&Grid::new(size, samples, camera.projection), &meshes);
 
         let bytes = bytemuck::cast_slice(&indices);
         let fitting = self.buffer.take().filter(|buffer| buffer.size() >= bytes.len() as u64);
@@ -115,14 +119,14 @@ impl Sieve {
         }));
         gpu.queue.write_buffer(buffer, 0, bytes);
         let mut end = 0;
-        for (index, count) in sifted.into_iter().zip(counts) {
+        for (index, count) in candidates.into_iter().zip(counts) {
             self.ranges.insert(index, end..end + count);
             end += count;
         }
     }
 
-    /// The indices to draw for an instance, unless it was not sifted.
-    pub fn left_of(&self, instance: usize) -> Option<(&wgpu::Buffer, Range<u32>)> {
+    /// The indices to draw for an instance; `None` for all of its own.
+    pub fn indices_of(&self, instance: usize) -> Option<(&wgpu::Buffer, Range<u32>)> {
         self.buffer.as_ref().zip(self.ranges.get(&instance).cloned())
     }
 }

@@ -7,12 +7,11 @@ use image::RgbaImage;
 use image::imageops::{FilterType, resize, sample_bilinear};
 use rayon::prelude::*;
 
-use crate::format::enviro::Variant;
-use crate::import::noise::{fractal, pixel, smoothstep};
+use crate::noise::{fractal, pixel, smoothstep};
 use crate::params::{Kind, Param, Value, Values};
 
 /// How to paint a sky.
-pub struct Paint {
+pub struct SkyPainter {
     zenith: Vec3,
     horizon: Vec3,
     glow: Vec3,
@@ -26,7 +25,7 @@ fn steps(value: f32, levels: f32) -> f32 {
     (value.clamp(0.0, 1.0) * (levels - 1.0)).round() / (levels - 1.0)
 }
 
-impl Paint {
+impl SkyPainter {
     /// The values that `new` takes beside the header's.
     pub fn params() -> [Param; 7] {
         let color = |name: &str, help: &str| Param::new(name, Kind::Color(3), help);
@@ -62,9 +61,9 @@ impl Paint {
         }
     }
 
-    /// All four, at the sizes that `variant` uses.
-    pub fn textures(&self, variant: Variant) -> [RgbaImage; 4] {
-        let (gradient, clouds) = (self.gradient(), self.clouds(if variant.is_psp() { 512 } else { 1024 }));
+    /// All four, in the order of [`super::SkyTexture`].
+    pub fn textures(&self, cloud_width: u32) -> [RgbaImage; 4] {
+        let (gradient, clouds) = (self.gradient(), self.clouds(cloud_width));
         let reflection = reflection(&gradient, &clouds);
         [gradient, clouds, reflection, corona()]
     }

@@ -1,6 +1,6 @@
 // One small quad for each star. The normal holds its direction and uv1.x its brightness.
 
-#include "dome.wgsl"
+#include "common.wgsl"
 
 struct Stars {
     stars: f32,

@@ -2,13 +2,13 @@
 
 #include "../common.wgsl"
 
-struct Finish {
+struct Post {
     bloom_amount: f32,
     bloom_spread: f32,
     gain: f32,
 }
 
-@group(2) @binding(0) var<uniform> finish: Finish;
+@group(2) @binding(0) var<uniform> post: Post;
 @group(2) @binding(1) var source: texture_2d<f32>;
 @group(2) @binding(2) var source_sampler: sampler;
 
@@ -33,7 +33,7 @@ const THRESHOLD = 0.7;
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-#if PICK
+#if THRESHOLD
     let a = 0.25 * vec2f(dpdx(in.uv.x), dpdy(in.uv.y));
     let b = a * vec2f(1.0, -1.0);
     let mean = 0.25 * (read(in.uv + a) + read(in.uv - a) + read(in.uv + b) + read(in.uv - b));
@@ -43,13 +43,13 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 #endif
 #if BLUR
     let size = vec2f(textureDimensions(source));
-#if ACROSS
+#if HORIZONTAL
     let texel = vec2f(1.0 / size.x, 0.0);
 #else
     let texel = vec2f(0.0, 1.0 / size.y);
 #endif
     // A Gaussian. A read between two texels weighs both, and a very wide blur spaces its reads out.
-    let deviation = clamp(abs(finish.bloom_spread) * size.y, 0.2, size.y);
+    let deviation = clamp(abs(post.bloom_spread) * size.y, 0.2, size.y);
     let stride = max(1.0, deviation / 16.0);
     var sum = vec4f(read(in.uv), 1.0);
     for (var near = stride; near < 2.6 * deviation; near += 2.0 * stride) {
@@ -61,10 +61,10 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     return vec4f(sum.rgb / sum.a, 1.0);
 #endif
 #if ADD
-    return vec4f(read(in.uv) * finish.bloom_amount, 0.0);
+    return vec4f(read(in.uv) * post.bloom_amount, 0.0);
 #endif
 #if GAIN
     // The blend doubles it.
-    return vec4f(vec3f(0.5 * finish.gain), 0.5);
+    return vec4f(vec3f(0.5 * post.gain), 0.5);
 #endif
 }

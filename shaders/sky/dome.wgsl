@@ -1,6 +1,6 @@
 // Burnout's dome. The gradient table is read at each vertex, and only the clouds at each pixel.
 
-#include "dome.wgsl"
+#include "common.wgsl"
 
 struct Sky {
     progress: f32,

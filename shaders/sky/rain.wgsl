@@ -1,6 +1,6 @@
 // Streaks that fall in a shell around the camera. The normal holds each one's direction; uv1 two random numbers.
 
-#include "dome.wgsl"
+#include "common.wgsl"
 
 struct Weather {
     rain: f32,

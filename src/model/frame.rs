@@ -1,0 +1,193 @@
+//! A frame as plain data: the targets that it needs, and the steps that draw into them, in order.
+
+use std::fmt::Debug;
+
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
+use wgpu::TextureFormat;
+
+use super::{Camera, FrameInputs, Pose, Scene};
+use crate::params::Values;
+
+/// One picture of a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub camera: Camera,
+    /// Seconds.
+    pub time: f32,
+    pub size: UVec2,
+    /// 1 or 4.
+    pub samples: u32,
+}
+
+impl View {
+    pub fn aspect(&self) -> f32 {
+        self.size.x as f32 / self.size.y as f32
+    }
+}
+
+/// A part of a picture, in pixels from its top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile {
+    pub origin: UVec2,
+    pub size: UVec2,
+}
+
+impl Tile {
+    /// Scale and offset from the device coordinates of a picture of `size` to the tile's.
+    pub fn crop(self, size: UVec2) -> Vec4 {
+        let scale = size.as_vec2() / self.size.as_vec2();
+        let offset = (size.as_vec2() - 2.0 * self.origin.as_vec2()) / self.size.as_vec2() - Vec2::ONE;
+        vec4(scale.x, scale.y, offset.x, -offset.y)
+    }
+}
+
+/// A group of passes that a step draws together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    /// Sorted from near to far.
+    Opaque,
+    /// Sorted from far to near.
+    Transparent,
+    /// Not sorted. Only the effect that knows the name has it drawn.
+    Named(&'static str),
+}
+
+/// A texture that steps draw into. It keeps its content from frame to frame, while its description stays the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub name: &'static str,
+    /// `None` keeps the size, and so the content, that the last frame left.
+    pub size: Option<UVec2>,
+    pub format: TextureFormat,
+    pub samples: u32,
+}
+
+impl Target {
+    /// The target that holds the finished picture.
+    pub const PICTURE: &str = "picture";
+    /// Not an sRGB format, so that blending works on the values that programs write.
+    pub const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+    pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+
+    pub fn color(name: &'static str, size: UVec2) -> Self {
+        Self { name, size: Some(size), format: Self::COLOR_FORMAT, samples: 1 }
+    }
+
+    pub fn depth(name: &'static str, size: UVec2) -> Self {
+        Self { format: Self::DEPTH_FORMAT, ..Self::color(name, size) }
+    }
+}
+
+/// The matrices that a step draws with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StepCamera {
+    pub view: Mat4,
+    /// Includes the crop.
+    pub projection: Mat4,
+    /// Scale and offset from the whole picture's device coordinates to the target's.
+    pub crop: Vec4,
+}
+
+impl StepCamera {
+    pub fn new(view: Mat4, projection: Mat4) -> Self {
+        Self { view, projection, crop: vec4(1.0, 1.0, 0.0, 0.0) }
+    }
+
+    /// The camera for the part of its picture that `crop` scales and moves to fill the target.
+    pub fn cropped(self, crop: Vec4) -> Self {
+        let zoom = Mat4::from_translation(crop.zw().extend(0.0)) * Mat4::from_scale(crop.xy().extend(1.0));
+        Self { projection: zoom * self.projection, crop, ..self }
+    }
+
+    pub fn view_projection(&self) -> Mat4 {
+        self.projection * self.view
+    }
+}
+
+/// What a step does with its colour target before it draws. Depth and stencil are always cleared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Load {
+    Keep,
+    Clear(Vec3),
+}
+
+/// One render pass. Its targets are given by name.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub label: &'static str,
+    pub camera: StepCamera,
+    /// With none, the step is skipped.
+    pub phases: Vec<Phase>,
+    /// Those that another view or an edit may add, so that their pipelines can be built ahead.
+    pub idle_phases: Vec<Phase>,
+    /// A step with no colour target reads no target either.
+    pub color: Option<&'static str>,
+    /// Where a multisampled colour target is resolved to.
+    pub resolve: Option<&'static str>,
+    pub depth: Option<&'static str>,
+    pub load: Load,
+    /// Draws only the instances that are on no node. It is then skipped while they and its camera stay the same.
+    pub is_static: bool,
+}
+
+impl Step {
+    /// Draws over what a colour target holds, with no depth. It has no phases yet.
+    pub fn over(target: &'static str, camera: StepCamera) -> Self {
+        Self {
+            label: target,
+            camera,
+            phases: Vec::new(),
+            idle_phases: Vec::new(),
+            color: Some(target),
+            resolve: None,
+            depth: None,
+            load: Load::Keep,
+            is_static: false,
+        }
+    }
+
+    /// It has no phases yet.
+    pub fn depth_only(target: &'static str, camera: StepCamera) -> Self {
+        Self { color: None, depth: Some(target), ..Self::over(target, camera) }
+    }
+
+    /// Adds `phase` to the end of its phases if it `is_on`, and else to the idle ones.
+    pub fn add(&mut self, phase: Phase, is_on: bool) {
+        if is_on { &mut self.phases } else { &mut self.idle_phases }.push(phase);
+    }
+}
+
+/// Content that needs targets and steps of its own, as shadows and bloom do.
+pub trait FrameEffect: Debug + Send + Sync {
+    fn add_to(&self, frame: &mut Frame);
+}
+
+/// All that the renderer needs for one picture, or for one tile of it.
+#[derive(Clone, Debug)]
+pub struct Frame<'a> {
+    pub scene: &'a Scene,
+    pub pose: Pose,
+    /// Their camera is that of the whole picture. Each step puts its own in its place.
+    pub inputs: FrameInputs,
+    /// For the uniforms whose material has no value of their name.
+    pub values: Values,
+    /// Whether it is only a tile. An effect that spreads across tiles must keep what the last whole picture left.
+    pub is_tile: bool,
+    pub targets: Vec<Target>,
+    /// The steps whose targets the main step reads.
+    pub before: Vec<Step>,
+    /// Draws the scene into [`Target::PICTURE`].
+    pub main: Step,
+    /// Post-processing.
+    pub after: Vec<Step>,
+}
+
+impl Frame<'_> {
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.before.iter().chain([&self.main]).chain(&self.after)
+    }
+
+    pub fn inputs_for(&self, step: &Step) -> FrameInputs {
+        FrameInputs { camera: step.camera, ..self.inputs }
+    }
+}

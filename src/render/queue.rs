@@ -1,0 +1,62 @@
+//! Which passes of which instances a step draws, and in which order.
+
+use std::collections::HashMap;
+
+use crate::model::{Frame, Phase, SceneGraph, Step};
+
+/// One pass of one instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Item {
+    pub instance: usize,
+    pub pass: usize,
+}
+
+/// A graph's items by phase, in the order of the instances and of their passes.
+pub struct Queues(HashMap<Phase, Vec<Item>>);
+
+impl Queues {
+    pub fn new(graph: &SceneGraph) -> Self {
+        let mut queues = HashMap::<_, Vec<_>>::new();
+        for instance in 0..graph.instances.len() {
+            for (pass, phase) in graph.material_of(instance).phases().enumerate() {
+                queues.entry(phase).or_default().push(Item { instance, pass });
+            }
+        }
+        Self(queues)
+    }
+
+    pub fn of(&self, phase: Phase) -> &[Item] {
+        self.0.get(&phase).map_or(&[], Vec::as_slice)
+    }
+
+    /// What `step` draws, after frustum culling and sorting. The sorts are stable, so passes keep their order.
+    pub fn sorted(&self, frame: &Frame, step: &Step) -> Vec<Item> {
+        let (graph, bounds, view_projection) = (&frame.scene.graph, &frame.pose.bounds, step.camera.view_projection());
+        let is_drawn = |item: &Item| {
+            let is_left_out = step.is_static && graph.instances[item.instance].node.is_some();
+            !is_left_out && bounds[item.instance].is_none_or(|bounds| bounds.visible(view_projection))
+        };
+        // Near to far keeps hidden pixels from being shaded. Distance says little of what lies all around the camera,
+        // so that goes first, by layer. A distance is positive, so its bits sort as it does.
+        let opaque_order = |item: &Item| {
+            let bounds = bounds[item.instance]?;
+            let distance = bounds.distance(frame.inputs.eye);
+            let is_around = graph.instances[item.instance].node.is_some() || distance < 0.1 * bounds.size().length();
+            Some((if is_around { graph.material_of(item.instance).layer } else { u8::MAX }, distance.to_bits()))
+        };
+        let view_z = |item: &Item| {
+            bounds[item.instance].map_or(0.0, |bounds| step.camera.view.transform_point3(bounds.center()).z)
+        };
+        let mut items = Vec::new();
+        for &phase in &step.phases {
+            let start = items.len();
+            items.extend(self.of(phase).iter().copied().filter(is_drawn));
+            match phase {
+                Phase::Opaque if !step.is_static => items[start..].sort_by_cached_key(opaque_order),
+                Phase::Transparent => items[start..].sort_by(|a, b| view_z(a).total_cmp(&view_z(b))),
+                Phase::Opaque | Phase::Named(_) => {}
+            }
+        }
+        items
+    }
+}

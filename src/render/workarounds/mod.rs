@@ -1,0 +1,34 @@
+//! All that is done for the sake of one kind of driver. None of it changes a pixel, and a GPU gets none of it.
+
+pub(super) mod draw_splitter;
+pub(super) mod triangle_culler;
+
+/// Setting this variable to `off` makes a software driver take the path that a GPU takes.
+const VARIABLE: &str = "SLICELIGHT_WORKAROUNDS";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Workarounds {
+    /// Triangles that cannot show are found on the processor, and left out.
+    pub cull_triangles: bool,
+    /// The device's memory is the process's own. So uploads go a little at a time, and a capture's images are moved.
+    pub save_memory: bool,
+    /// Long draws are split, so that lavapipe shades one part while it sets up the next.
+    pub split_draws: bool,
+    /// Uniform blocks are read through an index, so that lavapipe does not specialise a stage for their values.
+    pub index_uniforms: bool,
+}
+
+impl Workarounds {
+    pub fn for_adapter(adapter: &wgpu::AdapterInfo) -> Self {
+        if adapter.device_type != wgpu::DeviceType::Cpu || std::env::var(VARIABLE).is_ok_and(|value| value == "off") {
+            return Self::default();
+        }
+        let is_lavapipe = adapter.name.starts_with("llvmpipe");
+        Self { cull_triangles: true, save_memory: true, split_draws: is_lavapipe, index_uniforms: is_lavapipe }
+    }
+
+    /// What they need of a device, if it has them.
+    pub(super) fn features(self) -> wgpu::Features {
+        if self.split_draws { draw_splitter::FEATURES } else { wgpu::Features::empty() }
+    }
+}
