@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use egui::{Context, Event, RawInput};
 
-/// The passes that follow a key or a button with no events: one to size a new dialog, and one to focus its field.
+/// The passes that follow a key or a click with no events: one to size a new dialog, and one to focus its field.
 const SETTLING_PASSES: u32 = 2;
 
 #[derive(Default)]
@@ -37,7 +37,10 @@ impl egui::Plugin for Queue {
             // A key stays with the text that it typed.
             let types = matches!((&self.events[0], self.events.get(1)), (Event::Key { .. }, Some(Event::Text(_))));
             count = if types { 2 } else { 1 };
-            self.settling = SETTLING_PASSES;
+            // A button acts when it is released.
+            if !matches!(self.events[0], Event::PointerButton { pressed: true, .. }) {
+                self.settling = SETTLING_PASSES;
+            }
         }
         input.events.extend(self.events.drain(..count));
     }
