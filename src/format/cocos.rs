@@ -25,9 +25,12 @@ fn text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::
 }
 
 impl Technique {
-    /// The pass whose properties `pass` uses, with its index if that is another.
-    pub fn owner_of<'a>(&'a self, pass: &'a Pass) -> (Option<usize>, &'a Pass) {
-        pass.property_index.and_then(|index| Some((Some(index), self.passes.get(index)?))).unwrap_or((None, pass))
+    /// The pass that declares the properties of `pass`: itself, or else the one that its `propertyIndex` names.
+    pub fn owner_of<'a>(&'a self, pass: &'a Pass) -> &'a Pass {
+        pass.property_index
+            .filter(|_| pass.properties.is_none())
+            .and_then(|index| self.passes.get(index))
+            .unwrap_or(pass)
     }
 }
 

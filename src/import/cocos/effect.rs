@@ -122,11 +122,11 @@ impl<'a> Effect<'a> {
         Geometry::of(|word| self.unit(&pass.vert).is_ok_and(|unit| unit.mentions(word)))
     }
 
-    pub fn compile(&self, passes: &[&Pass], defines: &Defines, report: &mut Report) -> Result<Vec<Translated>> {
+    fn compile(&self, passes: &[&Pass], defines: &Defines, report: &mut Report) -> Result<Vec<Translated>> {
         passes.iter().map(|pass| self.compile_pass(pass, defines, report)).collect()
     }
 
-    fn compile_pass(&self, pass: &Pass, defines: &Defines, report: &mut Report) -> Result<Translated> {
+    pub fn compile_pass(&self, pass: &Pass, defines: &Defines, report: &mut Report) -> Result<Translated> {
         let (stages, switches) = (self.stages(pass)?, self.switches(&[pass])?);
         let geometry = if pass.compute.is_empty() { self.geometry(pass) } else { Geometry::Mesh };
         let mut linker = Linker::new(self.library, geometry.dialect());

@@ -1,32 +1,34 @@
 //! One technique, ready to draw.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
-use super::engine::{Geometry, Supply, stock_texture};
-use super::switches::Switch;
-use super::switches::{Defines, with_on};
-use super::{Cocos, properties, states};
+use super::engine::{Geometry, Supply};
+use super::switches::{Defines, Switch, with_on};
+use super::textures::SPRITE_TEXTURE;
+use super::{Cocos, overrides, properties, states};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::format::cocos::{self, Pass};
-use crate::format::picture;
+use crate::format::cocos::Pass;
 use crate::import::Setup;
-use crate::import::shader_material::{ShaderMaterial, Slot};
-use crate::model::{self, Sampler, Texture};
+use crate::import::shader_material::ShaderMaterial;
+use crate::model;
+use crate::params::{Param, Value};
 use crate::shader::Translated;
 
-const SPRITE_TEXTURE: &str = "cc_spriteTexture";
-
-/// The names by which effects usually call the texture that a model or sprite brings.
-const MAIN_TEXTURES: [&str; 3] = ["mainTexture", "albedoMap", SPRITE_TEXTURE];
+/// A pass, compiled under its own switches.
+struct Compiled<'a> {
+    index: usize,
+    pass: &'a Pass,
+    defines: Defines,
+    program: Translated,
+}
 
 impl Cocos<'_> {
     pub fn material(&self, setup: &Setup, report: &mut Report) -> Result<ShaderMaterial> {
         let mut numbered = self.main_passes();
         numbered.retain(|(_, pass)| pass.compute.is_empty());
         let passes: Vec<_> = numbered.iter().map(|(_, pass)| *pass).collect();
-        let first = passes.first().ok_or_else(|| {
+        let &(first_index, first) = numbered.first().ok_or_else(|| {
             Diagnostic::error("the technique has only compute passes, which translate but draw nothing")
                 .at(self.effect.file.place_of("passes"))
         })?;
@@ -36,49 +38,37 @@ impl Cocos<'_> {
         }) {
             report.warn(Diagnostic::unknown("switch", name, switches.iter().map(|switch| &switch.name)));
         }
-        let (base, mut programs) = self.effect.settle(&passes, &self.defines, report)?;
-        let mut wanted: Vec<_> = setup.textures.iter().map(|binding| &*binding.name).collect();
-        wanted.extend(self.material.is_none().then_some(SPRITE_TEXTURE));
-        let settled = base.clone();
-        let base = wanted
-            .into_iter()
-            .fold(base, |defines, texture| self.reveal(texture, &passes, &switches, defines, &mut programs));
+        let settled = self.settle(&numbered, report)?.into_iter().zip(numbered);
+        let mut compiled: Vec<_> =
+            settled.map(|((defines, program), (index, pass))| Compiled { index, pass, defines, program }).collect();
+        // The surface's own pass gets the plain names, whichever outline or the like is drawn before it.
+        compiled.sort_by_key(|compiled| compiled.pass.switch.is_some());
 
-        let (mut material, mut defines) = (ShaderMaterial::default(), base.clone());
-        material.revealed = base
-            .iter()
-            .filter(|(name, value)| settled.get(*name) != Some(value))
-            .map(|(name, _)| name.clone())
-            .collect();
-        for switch in switches.iter().filter(|switch| !switch.is_engine()) {
-            let param = switch.param();
-            let default = base.get(&switch.name).cloned().unwrap_or_else(|| switch.values().swap_remove(0));
-            // `-D` may give a value that the switch does not list; then it is not a parameter.
-            let Ok(value) = param.parse(&default) else { continue };
-            let set = setup.set_value(&format!("material.{}", switch.name)).and_then(|text| param.parse(text).ok());
-            defines.extend(set.filter(|set| *set != value).map(|set| (switch.name.clone(), switch.definition(&set))));
-            material.values.push((param, value));
+        let mut material = ShaderMaterial::default();
+        let wanted = setup.textures.iter().map(|binding| &*binding.name);
+        for texture in wanted.chain(self.material.is_none().then_some(SPRITE_TEXTURE)) {
+            material.revealed.extend(self.reveal(texture, &switches, &mut compiled));
         }
-        if defines != base {
-            programs = self.effect.compile(&passes, &defines, report)?;
-        }
+        self.add_switches(&switches, &mut compiled, setup, &mut material, report)?;
+
         let is_flat = |word| self.effect.mentions(first, word);
         material.flat = is_flat(SPRITE_TEXTURE)
             || is_flat("CCSampleWithAlphaSeparated")
             || self.effect.geometry(first) != Geometry::Mesh
-            || !programs[0].stages.vertex.0.contains(".cc_mat")
+            || compiled.iter().any(|it| it.index == first_index && !it.program.stages.vertex.0.contains(".cc_mat"))
             || first.states["pass"].is_string()
                 && !is_flat("CCGetWorldMatrixFull")
                 && !is_flat("SurfacesVertexModifyLocalPos");
 
-        // The surface's own pass gets the plain names, whichever outline or the like is drawn before it.
-        let mut drawn: Vec<_> = numbered.into_iter().zip(programs).collect();
-        drawn.sort_by_key(|((_, pass), _)| pass.switch.is_some());
+        let fillings = compiled.iter().map(|it| Ok((it.index, self.fillings(it.index, it.pass, &it.program)?)));
+        let slots = self.add_slots(&fillings.collect::<Result<Vec<_>>>()?, &mut material, report)?;
         let mut built = Vec::new();
-        for ((index, pass), program) in drawn {
-            let made = self.pass(index, pass, &program, &mut material, report)?;
-            if pass.switch.as_ref().is_none_or(|switch| defines.get(switch).is_some_and(|value| value != "0")) {
-                built.push(((pass.priority(), index), made, program));
+        for (compiled, slots) in compiled.into_iter().zip(slots) {
+            let made = self.pass(&compiled, &slots, &mut material, report)?;
+            let Compiled { index, pass, defines, program } = compiled;
+            if overrides::is_on(pass, |switch| defines.get(switch).cloned()) {
+                let priority = Pass { states: self.overrides(index).states.clone(), ..Pass::default() }.priority();
+                built.push(((priority, index), made, program));
             }
         }
         built.sort_by_key(|(order, ..)| *order);
@@ -91,94 +81,75 @@ impl Cocos<'_> {
         Ok(material)
     }
 
-    /// Turns on the switch that makes the passes read `texture`, if they do not yet and one does.
-    fn reveal(
-        &self,
-        texture: &str,
-        passes: &[&Pass],
-        switches: &[Switch],
-        defines: Defines,
-        programs: &mut Vec<Translated>,
-    ) -> Defines {
-        let reads = |programs: &[Translated]| {
-            programs.iter().flat_map(|program| program.stages.textures()).any(|name| name.eq_ignore_ascii_case(texture))
-        };
-        if reads(programs) || !passes.iter().any(|pass| self.effect.mentions(pass, texture)) {
-            return defines;
+    /// If no pass reads `texture` yet, turns on the switch that makes one do so, wherever that is open. Returns its name.
+    fn reveal(&self, texture: &str, switches: &[Switch], compiled: &mut [Compiled]) -> Option<String> {
+        let reads = |program: &Translated| program.stages.textures().any(|name| name.eq_ignore_ascii_case(texture));
+        if compiled.iter().any(|it| reads(&it.program))
+            || !compiled.iter().any(|it| self.effect.mentions(it.pass, texture))
+        {
+            return None;
         }
-        let mut open: Vec<_> =
-            switches.iter().filter(|switch| switch.is_boolean() && switch.is_open(&defines)).collect();
+        let is_open = |switch: &&Switch| switch.is_boolean() && compiled.iter().any(|it| switch.is_open(&it.defines));
+        let mut open: Vec<_> = switches.iter().filter(is_open).collect();
         open.sort_by_key(|switch| switch.name != "USE_TEXTURE");
-        let found = open.into_iter().take(64).find_map(|switch| {
-            let trial = with_on(&defines, &[switch]);
-            let compiled = self.effect.compile(passes, &trial, &mut Report::default());
-            compiled.ok().filter(|compiled| reads(compiled)).map(|compiled| (trial, compiled))
-        });
-        found.map_or(defines, |(trial, compiled)| {
-            *programs = compiled;
-            trial
-        })
+        for switch in open.into_iter().take(64) {
+            let with_switch = |it: &Compiled| {
+                let defines = with_on(&it.defines, switch.is_open(&it.defines).then_some(switch).as_slice());
+                Ok((self.effect.compile_pass(it.pass, &defines, &mut Report::default())?, defines))
+            };
+            if let Ok(trial) = compiled.iter().map(with_switch).collect::<Result<Vec<_>>>()
+                && trial.iter().any(|(program, _)| reads(program))
+            {
+                compiled.iter_mut().zip(trial).for_each(|(it, new)| (it.program, it.defines) = new);
+                return Some(switch.name.clone());
+            }
+        }
+        None
     }
 
-    /// Makes a pass, and adds its values and textures to `material`.
+    /// Adds each pass's switches to `material`, and compiles again the passes whose switches `setup` sets.
+    fn add_switches(
+        &self,
+        switches: &[Switch],
+        compiled: &mut [Compiled],
+        setup: &Setup,
+        material: &mut ShaderMaterial,
+        report: &mut Report,
+    ) -> Result<()> {
+        for Compiled { index, pass, defines, program } in compiled {
+            let (own, before) = (self.effect.switches(&[pass])?, defines.clone());
+            for switch in switches.iter().filter(|switch| !switch.is_engine()) {
+                if own.iter().all(|own| own.name != switch.name) {
+                    continue;
+                }
+                let mut param = switch.param();
+                let default = defines.get(&switch.name).cloned().unwrap_or_else(|| switch.values().swap_remove(0));
+                // `-D` may give a value that the switch does not list; then it is not a parameter.
+                let Ok(value) = param.parse(&default) else { continue };
+                add_value(material, *index, &mut param, &value);
+                let set = setup.set_value(&format!("material.{}", param.name)).and_then(|text| param.parse(text).ok());
+                defines
+                    .extend(set.filter(|set| *set != value).map(|set| (switch.name.clone(), switch.definition(&set))));
+            }
+            if *defines != before {
+                *program = self.effect.compile_pass(pass, defines, report)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a pass, and adds its values to `material`. `slots` has the slot of each of its textures.
     fn pass(
         &self,
-        index: usize,
-        pass: &Pass,
-        program: &Translated,
+        &Compiled { index, pass, ref program, .. }: &Compiled,
+        slots: &BTreeMap<String, String>,
         material: &mut ShaderMaterial,
         report: &mut Report,
     ) -> Result<model::Pass> {
-        let (owner_index, owner) = self.technique().owner_of(pass);
-        let given = self.stored("_props", owner_index.unwrap_or(index));
-        let mut properties = properties::read(&self.effect, owner, program, given, report)?;
+        let (owner, overrides) = (self.technique().owner_of(pass), self.overrides(index));
+        let mut properties = properties::read(&self.effect, owner, program, &overrides.properties, report)?;
         for property in &mut properties {
-            let known = material
-                .values
-                .iter()
-                .find(|(param, _)| param.name == property.param.name)
-                .map(|(_, value)| *value == property.value);
-            if known == Some(false) {
-                property.param.name = format!("pass{index}.{}", property.param.name);
-            }
-            material.values.extend((known != Some(true)).then(|| (property.param.clone(), property.value.clone())));
-        }
-        let declared = owner.properties();
-        let listed = declared
-            .iter()
-            .filter(|(_, property)| property["value"].is_string())
-            .map(|(name, property)| property["target"].as_str().unwrap_or(name));
-        for name in program.stages.textures().chain(listed) {
-            if material.slots.iter().any(|slot| slot.name == name) {
-                continue;
-            }
-            let aimed = declared.iter().filter(|(own, property)| property["target"].as_str().unwrap_or(own) == name);
-            let stored = aimed
-                .clone()
-                .map(|(own, _)| &given[*own])
-                .chain([&given[name]])
-                .find(|reference| reference["__uuid__"].is_string());
-            let stored = stored
-                .map(|reference| self.image(reference))
-                .transpose()
-                .or_else(|error| report.missing(error).map(|()| None))?;
-            let key = |key: &str| aimed.clone().map(|(_, property)| &property[key]).find(|value| !value.is_null());
-            let stock = key("value").and_then(Json::as_str).unwrap_or(if name.starts_with("cc_") {
-                "white"
-            } else {
-                "default"
-            });
-            let sampler = key("sampler").map(|sampler| states::sampler(&self.effect.file, sampler)).transpose()?;
-            material.slots.push(Slot {
-                name: name.into(),
-                // A post-process reads the picture so far through a texture that is no property.
-                from_surface: stored.is_none()
-                    && (MAIN_TEXTURES.contains(&name)
-                        || material.flat && aimed.clone().next().is_none() && !name.starts_with("cc_")),
-                texture: stored.unwrap_or_else(|| stock_texture(stock)),
-                sampler: sampler.or((name == SPRITE_TEXTURE).then_some(Sampler::CLAMPED)),
-                upside_down: false,
-            });
+            add_value(material, index, &mut property.param, &property.value);
         }
         let supply = Supply::new(self.effect.geometry(pass), |name| program.calls(name));
         let fills = |member: &_| {
@@ -188,18 +159,24 @@ impl Cocos<'_> {
                 .chain(properties.iter().flat_map(|property| property.fills(member)))
                 .collect()
         };
-        let bound =
-            program.stages.clone().bind(&program.name, fills).map_err(|error| error.in_file(&self.effect.file.path))?;
-        let (state, blend_constant) =
-            states::read(&self.effect.file, &cocos::overlaid(&pass.states, self.stored("_states", index)), report)?;
+        let mut stages = program.stages.clone();
+        for global in &mut stages.globals {
+            if let Some(slot) = slots.get(&global.name) {
+                global.name.clone_from(slot);
+            }
+        }
+        let bound = stages.bind(&program.name, fills).map_err(|error| error.in_file(&self.effect.file.path))?;
+        let (state, blend_constant) = states::read(&self.effect.file, &overrides.states, report)?;
         Ok(model::Pass { blend_constant, ..model::Pass::new(Arc::new(bound), state) })
     }
+}
 
-    fn image(&self, reference: &Json) -> Result<Texture> {
-        let material = self.material.as_ref().ok_or_else(|| Diagnostic::error("only a material names images"))?;
-        let path = material.asset(self.library, reference, &["png", "jpg", "jpeg", "tga"])?;
-        let meta = self.library.files.optional_json(&path.with_added_extension("meta"));
-        let sampler = states::image_sampler(&meta["subMetas"]["6c48a"]["userData"]);
-        Ok(Texture::image(picture::decode(&path, &self.library.files.read(&path)?)?, sampler))
+/// Adds a value of the pass `index`. It shares an earlier pass's of that name if they are equal, and else is renamed.
+fn add_value(material: &mut ShaderMaterial, index: usize, param: &mut Param, value: &Value) {
+    match material.values.iter().find(|(known, _)| known.name == param.name) {
+        Some((_, known)) if known == value => return,
+        Some(_) => param.name = format!("pass{index}.{}", param.name),
+        None => {}
     }
+    material.values.push((param.clone(), value.clone()));
 }

@@ -4,12 +4,14 @@ mod effect;
 mod engine;
 mod material;
 mod mtl;
+mod overrides;
 pub mod project;
 mod properties;
 mod reach;
 mod reflection;
 mod states;
 mod switches;
+mod textures;
 mod unit;
 
 use std::collections::BTreeMap;
@@ -20,13 +22,13 @@ use serde_json::Value as Json;
 use self::effect::Effect;
 pub(super) use self::engine::{Geometry, Supply};
 use self::mtl::MaterialFile;
+use self::overrides::Overrides;
 pub use self::switches::{Choice, Switch};
 use self::switches::{Defines, with_on};
 use super::{FileKind, Input, Setup};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::format::cocos::{Pass, Technique, definition};
 use crate::shader::Library;
-use crate::shader::glsl;
 use crate::shader::{Translated, with_deep_stack};
 
 /// An effect, with the material that chose it if there is one.
@@ -34,8 +36,8 @@ pub struct Cocos<'a> {
     library: &'a Library<'a>,
     effect: Effect<'a>,
     material: Option<MaterialFile>,
-    /// The material's switches, and `-D`.
-    defines: Defines,
+    /// By technique, and then by pass.
+    overrides: Vec<Vec<Overrides>>,
     /// The index of the chosen technique.
     pub technique: usize,
 }
@@ -48,14 +50,15 @@ impl<'a> Cocos<'a> {
         let text = if material.is_some() { library.files.read_text(&path)? } else { input.text() };
         let effect = Effect::open(library, &path, text, setup)?;
         let json = material.as_ref().map_or(&Json::Null, |material| &material.json);
-        let stored = json["_techIdx"].as_u64().map(|index| index.to_string());
+        // The editor writes the number as a string once it has been chosen by hand.
+        let stored = Some(definition(&json["_techIdx"])).filter(|index| !matches!(&**index, "null" | ""));
         let technique = effect.file.technique(setup.technique.as_deref().or(stored.as_deref()))?;
-        // The first pass's switches win.
-        let stored = json["_defines"].as_array().into_iter().flatten().rev().filter_map(Json::as_object).flatten();
-        let stored = stored.map(|(name, value)| format!("{name}={}", definition(value)));
-        let defines = glsl::defines(&stored.chain(setup.define.iter().cloned()).collect::<Vec<_>>())?;
-        let defines = defines.into_iter().map(|(name, value)| (name, definition(&value.into()))).collect();
-        Ok(Self { library, effect, material, defines, technique })
+        let overrides =
+            effect.file.techniques.iter().enumerate().map(|(index, own)| {
+                overrides::of(own, if index == technique { json } else { &Json::Null }, &setup.define)
+            });
+        let overrides = overrides.collect::<Result<_>>()?;
+        Ok(Self { library, effect, material, overrides, technique })
     }
 
     fn technique(&self) -> &Technique {
@@ -66,9 +69,25 @@ impl<'a> Cocos<'a> {
         self.effect.file.techniques.iter().enumerate()
     }
 
-    /// What the material stores under `key` for a pass.
-    fn stored(&self, key: &str, pass: usize) -> &Json {
-        self.material.as_ref().map_or(&Json::Null, |material| &material.json[key][pass])
+    /// What the material and `-D` give a pass of the chosen technique.
+    fn overrides(&self, pass: usize) -> &Overrides {
+        &self.overrides[self.technique][pass]
+    }
+
+    /// Compiles passes of the chosen technique, given with their numbers. Those that start with the same switches are
+    /// settled together.
+    fn settle(&self, passes: &[(usize, &Pass)], report: &mut Report) -> Result<Vec<(Defines, Translated)>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (place, (index, pass)) in passes.iter().enumerate() {
+            groups.entry(&self.overrides(*index).defines).or_default().push((place, *pass));
+        }
+        let mut settled = BTreeMap::new();
+        for (defines, group) in groups {
+            let (places, passes): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+            let (defines, programs) = self.effect.settle(&passes, defines, report)?;
+            settled.extend(places.into_iter().zip(programs.into_iter().map(|program| (defines.clone(), program))));
+        }
+        Ok(settled.into_values().collect())
     }
 
     /// The passes that draw the surface itself. Those with a phase serve shadows and extra lights.
@@ -81,9 +100,10 @@ impl<'a> Cocos<'a> {
 
     /// The switches of the main passes that neither the material nor `-D` sets, the engine's among them.
     pub fn free_switches(&self) -> Result<Vec<Switch>> {
-        let passes: Vec<_> = self.main_passes().into_iter().map(|(_, pass)| pass).collect();
+        let (numbers, passes): (Vec<_>, Vec<_>) = self.main_passes().into_iter().unzip();
         let mut switches = self.effect.switches(&passes)?;
-        switches.retain(|switch| !self.defines.contains_key(&switch.name));
+        switches
+            .retain(|switch| numbers.iter().all(|&index| !self.overrides(index).defines.contains_key(&switch.name)));
         Ok(switches)
     }
 
@@ -91,43 +111,45 @@ impl<'a> Cocos<'a> {
     pub fn translate(&self, pass: Option<usize>, report: &mut Report) -> Result<Vec<Translated>> {
         let passes = &self.technique().passes;
         let chosen = match pass {
-            Some(index) => vec![passes.get(index).ok_or_else(|| {
-                Diagnostic::unknown("pass", &index.to_string(), (0..passes.len()).map(|index| index.to_string()))
-            })?],
-            None => self.main_passes().into_iter().map(|(_, pass)| pass).collect(),
+            Some(index) => vec![(
+                index,
+                passes.get(index).ok_or_else(|| {
+                    Diagnostic::unknown("pass", &index.to_string(), (0..passes.len()).map(|index| index.to_string()))
+                })?,
+            )],
+            None => self.main_passes(),
         };
-        self.effect.settle(&chosen, &self.defines, report).map(|(_, programs)| programs)
+        Ok(self.settle(&chosen, report)?.into_iter().map(|(_, program)| program).collect())
     }
 
     /// Translates every program of every technique, and reads all states and properties. With `permutations`, also
     /// under each value of each switch that a material can set, and with all the booleans on.
     pub fn check(&self, permutations: bool, report: &mut Report) -> Vec<Result<Translated>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for technique in &self.effect.file.techniques {
-            technique.passes.iter().for_each(|pass| {
-                groups.entry((pass.name(), format!("{:?}", pass.embedded_macros))).or_default().push((technique, pass))
-            });
+        for (technique, overrides) in self.effect.file.techniques.iter().zip(&self.overrides) {
+            for (pass, Overrides { defines, .. }) in technique.passes.iter().zip(overrides) {
+                let key = (pass.name(), format!("{:?}", pass.embedded_macros), defines);
+                groups.entry(key).or_default().push((technique, pass));
+            }
         }
-        let check = |passes: Vec<(&Technique, &Pass)>| {
+        let check = |((.., defines), passes): ((_, _, &Defines), Vec<(&Technique, &Pass)>)| {
             let (mut report, first) = (Report::default(), passes[0].1);
-            let outcome =
-                self.effect.settle(&[first], &self.defines, &mut report).and_then(|(defines, mut programs)| {
-                    let program = programs.swap_remove(0);
-                    for (technique, pass) in passes {
-                        states::read(&self.effect.file, &pass.states, &mut report)?;
-                        if std::ptr::eq(technique.owner_of(pass).1, pass) {
-                            properties::read(&self.effect, pass, &program, &Json::Null, &mut report)?;
-                        }
+            let outcome = self.effect.settle(&[first], defines, &mut report).and_then(|(defines, mut programs)| {
+                let program = programs.swap_remove(0);
+                for (technique, pass) in passes {
+                    states::read(&self.effect.file, &pass.states, &mut report)?;
+                    if std::ptr::eq(technique.owner_of(pass), pass) {
+                        properties::read(&self.effect, pass, &program, &Json::Null, &mut report)?;
                     }
-                    if permutations {
-                        self.permute(first, &defines)?;
-                    }
-                    Ok(program)
-                });
+                }
+                if permutations {
+                    self.permute(first, &defines)?;
+                }
+                Ok(program)
+            });
             (outcome, report)
         };
-        let outcomes: Vec<_> =
-            with_deep_stack(|| groups.into_values().collect::<Vec<_>>().into_par_iter().map(check).collect());
+        let outcomes: Vec<_> = with_deep_stack(|| groups.into_par_iter().map(check).collect());
         let merge = |(outcome, own): (_, Report)| {
             own.warnings.into_iter().for_each(|warning| report.warn(warning));
             outcome

@@ -8,10 +8,10 @@ use crate::diag::{Report, Result};
 impl Cocos<'_> {
     pub fn reflection(&self, report: &mut Report) -> Result<Json> {
         let mut techniques = Vec::new();
-        for technique in &self.effect.file.techniques {
+        for (technique, overrides) in self.effect.file.techniques.iter().zip(&self.overrides) {
             let mut passes = Vec::new();
-            for pass in &technique.passes {
-                let (defines, programs) = self.effect.settle(&[pass], &self.defines, report)?;
+            for (pass, overrides) in technique.passes.iter().zip(overrides) {
+                let (defines, programs) = self.effect.settle(&[pass], &overrides.defines, report)?;
                 let (state, blend_constant) = states::read(&self.effect.file, &pass.states, report)?;
                 let properties: serde_json::Map<_, _> =
                     pass.properties().into_iter().map(|(name, property)| (name.to_owned(), property)).collect();

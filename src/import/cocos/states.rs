@@ -277,7 +277,11 @@ pub fn image_sampler(settings: &Yaml) -> Sampler {
         _ => AddressMode::Repeat,
     };
     let filter = |key: &str| if settings[key] == "nearest" { FilterMode::Nearest } else { FilterMode::Linear };
-    let mipmaps = (settings["mipfilter"] != "none").then_some(MipmapFilterMode::Linear);
+    let mipmaps = match settings["mipfilter"].as_str() {
+        Some("linear") => Some(MipmapFilterMode::Linear),
+        Some("nearest") => Some(MipmapFilterMode::Nearest),
+        _ => None,
+    };
     Sampler {
         wrap: ["wrapModeS", "wrapModeT"].map(wrap),
         minify: filter("minfilter"),
