@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use super::states::{Settled, States};
+use super::states::{self, Settled, States};
 use super::variables;
 use super::{Content, D3d9};
 use crate::diag::{Diagnostic, Report, Result};
@@ -89,6 +89,27 @@ impl D3d9 {
                 .ok_or_else(problem)?
                 .map_or(StateValue::None, StateValue::Program))
         };
+        // A state's own word comes before a constant of that name.
+        let named = |state: &str, word: &str| match (lookup(word), self.hlsl()) {
+            (Some(numbers), _) => Ok(Some(StateValue::Numbers(numbers))),
+            _ if let Some(bits) = states::keyword(state, word).or(word.parse().ok()) => {
+                Ok(Some(StateValue::Bits(bits)))
+            }
+            (_, Some(hlsl)) if states::matters(state) => hlsl.constant(word, &lookup),
+            _ => Ok(None),
+        };
+        let words = |state: &str, words: &str| {
+            let mut bits = 0;
+            for word in words.split('|') {
+                bits |= match named(state, word)? {
+                    Some(value) if word == words => return Ok(value),
+                    Some(StateValue::Bits(own)) => own,
+                    Some(StateValue::Numbers(numbers)) => numbers.first().map_or(0, |number| *number as i64 as u32),
+                    _ => return Ok(StateValue::Word(word.into())),
+                };
+            }
+            Ok::<_, Diagnostic>(StateValue::Bits(bits))
+        };
         let state = |state: &State<E>| {
             let value = match &state.value {
                 StateValue::None => StateValue::None,
@@ -98,14 +119,12 @@ impl D3d9 {
                 StateValue::Word(name) if effect.variable(name).is_some_and(|it| matches!(it.ty, Type::Program(_))) => {
                     element(name, 0.0)?
                 }
-                StateValue::Word(word) => {
-                    lookup(word).map_or_else(|| StateValue::Word(word.clone()), StateValue::Numbers)
-                }
+                StateValue::Word(word) => words(&state.name, word)?,
                 StateValue::Element(name, index) if state.is("VertexShader") || state.is("PixelShader") => {
                     element(name, evaluate(index, &lookup)?.first().copied().unwrap_or_default())?
                 }
                 StateValue::Element(name, _) => StateValue::Word(name.clone()),
-                StateValue::Computed(expr) if super::states::matters(&state.name) => {
+                StateValue::Computed(expr) if states::matters(&state.name) => {
                     StateValue::Numbers(evaluate(expr, &lookup)?)
                 }
                 StateValue::Computed(_) => StateValue::None,
@@ -134,15 +153,18 @@ impl D3d9 {
             pass.programs = ["VertexShader", "PixelShader"].into_iter().filter_map(chosen).collect();
             plan.passes.push(pass.clone());
         }
-        if self.is_effect && passes.is_empty() {
-            return Err(Diagnostic::error("the technique has no pass").in_file(&self.path));
-        }
         Ok(Plan { switches: switches.into_inner().unwrap_or_else(PoisonError::into_inner), ..plan })
     }
 
-    /// The technique that `setup` names, by name or by number, or else the first.
+    /// The technique that `setup` names, by name or by number, or else the first that has a pass.
     pub fn technique(&self, setup: &Setup) -> Result<usize> {
-        let (names, wanted) = (self.techniques(), setup.technique.as_deref().unwrap_or("0"));
+        let first = match &self.content {
+            Content::Source(hlsl) => hlsl.effect.techniques.iter().position(|it| !it.passes.is_empty()),
+            Content::Effect(effect) => effect.techniques.iter().position(|it| !it.passes.is_empty()),
+            Content::Programs => None,
+        };
+        let (names, first) = (self.techniques(), first.unwrap_or(0).to_string());
+        let wanted = setup.technique.as_deref().unwrap_or(&first);
         let found = names
             .iter()
             .position(|name| name == wanted)

@@ -73,6 +73,12 @@ pub fn matters(name: &str) -> bool {
     KNOWN.iter().any(|(known, ..)| known.eq_ignore_ascii_case(name))
 }
 
+/// The number that `word` stands for, if it is one of the state's own, such as `Linear`.
+pub fn keyword(state: &str, word: &str) -> Option<u32> {
+    let (.., names) = KNOWN.iter().find(|(known, ..)| known.eq_ignore_ascii_case(state))?;
+    names.split_whitespace().position(|known| known.eq_ignore_ascii_case(word)).map(|number| number as u32)
+}
+
 /// The states of a pass or a sampler.
 pub struct States<'a>(pub &'a [State<Settled>]);
 
@@ -94,16 +100,13 @@ impl<'a> States<'a> {
     fn number(&self, name: &str) -> Result<f32> {
         let (_, default, names) = KNOWN.iter().find(|(known, ..)| *known == name).copied().unwrap_or_default();
         let word = |word: &str| {
-            let found = names.split_whitespace().position(|known| known.eq_ignore_ascii_case(word));
             let choices = names.split_whitespace().filter(|known| *known != "-");
-            found.ok_or_else(|| Diagnostic::unknown(&format!("value of {name}"), word, choices))
+            keyword(name, word).ok_or_else(|| Diagnostic::unknown(&format!("value of {name}"), word, choices))
         };
         Ok(match self.last(name) {
             Some(StateValue::Bits(bits)) => *bits as i32 as f32,
             Some(StateValue::Numbers(numbers)) => numbers.first().copied().unwrap_or(default),
-            Some(StateValue::Word(words)) => {
-                words.split('|').try_fold(0, |bits, part| word(part).map(|bit| bits | bit))? as f32
-            }
+            Some(StateValue::Word(own)) => word(own)? as f32,
             _ => default,
         })
     }

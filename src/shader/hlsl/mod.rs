@@ -6,6 +6,7 @@ mod ast;
 mod count;
 mod effect;
 pub mod fit;
+mod integers;
 mod lower;
 mod parse;
 mod translate;
@@ -22,7 +23,7 @@ use super::with_deep_stack;
 use super::{Library, SourceFile, Sources};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-use crate::format::d3d9::{Effect, Profile};
+use crate::format::d3d9::{Effect, Profile, StateValue};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -111,6 +112,22 @@ impl Hlsl {
     /// Each function that has semantics on its outputs, and whether those make it a pixel shader.
     pub fn entry_points(&self) -> Vec<(&'static str, bool)> {
         effect::entry_points(&self.unit)
+    }
+
+    /// The value that a state gets from the `static` variable `name`, if there is one that holds numbers.
+    pub fn constant<E>(
+        &self,
+        name: &str,
+        overrides: &(dyn Fn(&str) -> Option<Vec<f32>> + Sync),
+    ) -> Result<Option<StateValue<E>>> {
+        let Some(var) = self.unit.globals.iter().find(|var| var.name == name && var.is("static")) else {
+            return Ok(None);
+        };
+        if let Some(bits) = with_deep_stack(|| self.unit.integer_in(var)) {
+            return Ok(Some(StateValue::Bits(bits)));
+        }
+        let named = Expr { kind: ast::ExprKind::Name(var.name), at: var.at, tokens: var.at..var.at + 1 };
+        Ok(Some(StateValue::Numbers(self.evaluate(&named, overrides)?)))
     }
 
     /// The value of an expression of a state. `overrides` gives the numbers of the uniforms that are not at their defaults.

@@ -58,20 +58,24 @@ pub fn integer(text: &str) -> Option<u32> {
     .ok()
 }
 
-/// Whether an expanded condition holds. A name that is no macro counts as 0.
-pub fn holds(keyword: &Token, tokens: &[Token], macros: &Macros) -> Result<bool, Fault> {
-    let mut reader = Reader { keyword, rest: tokens, macros };
-    let value = reader.binary(0, 0)?;
-    reader
-        .rest
-        .first()
-        .map_or(Ok(value != 0), |extra| Err(extra.fault(format!("unexpected `{}` in the condition", extra.text))))
+/// Whether an expanded condition holds, and the first thing in it that GLSL ES forbids. A name that is no macro counts
+/// as 0.
+pub fn holds(keyword: &Token, tokens: &[Token], macros: &Macros) -> Result<(bool, Option<Fault>), Fault> {
+    let mut reader = Reader { keyword, rest: tokens, macros, counts: true, forbidden: None };
+    let value = reader.choice(0)?;
+    match reader.rest.first() {
+        Some(extra) => Err(extra.fault(format!("unexpected `{}` in the condition", extra.text))),
+        None => Ok((value != 0, reader.forbidden)),
+    }
 }
 
 struct Reader<'a> {
     keyword: &'a Token,
     rest: &'a [Token],
     macros: &'a Macros,
+    /// False on a side of `&&` or `||` that is not evaluated.
+    counts: bool,
+    forbidden: Option<Fault>,
 }
 
 impl Reader<'_> {
@@ -79,14 +83,30 @@ impl Reader<'_> {
         self.rest.split_off_first().copied().ok_or_else(|| self.keyword.fault("the condition ends too soon"))
     }
 
+    fn choice(&mut self, depth: usize) -> Result<i64, Fault> {
+        let test = self.binary(0, depth)?;
+        if !self.rest.first().is_some_and(|next| next.is("?")) {
+            return Ok(test);
+        }
+        let (mark, then) = (self.next()?, self.choice(depth + 1)?);
+        self.forbidden.get_or_insert_with(|| mark.fault("GLSL ES has no `?:` in a condition"));
+        if !self.rest.split_off_first().is_some_and(|next| next.is(":")) {
+            return Err(mark.fault("this `?` has no `:`"));
+        }
+        let otherwise = self.choice(depth + 1)?;
+        Ok(if test != 0 { then } else { otherwise })
+    }
+
     fn binary(&mut self, weakest: u8, depth: usize) -> Result<i64, Fault> {
         let mut value = self.unary(depth)?;
         while let Some(strength) =
             self.rest.first().and_then(|next| precedence(next.str())).filter(|&strength| strength >= weakest)
         {
-            let operator = self.next()?;
+            let (operator, counts) = (self.next()?, self.counts);
+            self.counts &= !operator.is(if value == 0 { "&&" } else { "||" });
             // A division by zero is usually on a side that does not count.
             value = apply(operator.str(), value, self.binary(strength + 1, depth + 1)?).unwrap_or(0);
+            self.counts = counts;
         }
         Ok(value)
     }
@@ -101,14 +121,22 @@ impl Reader<'_> {
             "-" => self.unary(depth + 1)?.wrapping_neg(),
             "+" => self.unary(depth + 1)?,
             "~" => !self.unary(depth + 1)?,
-            "(" => self.binary(0, depth + 1).and_then(|value| self.close(&token).map(|()| value))?,
+            "(" => self.choice(depth + 1).and_then(|value| self.close(&token).map(|()| value))?,
             "defined" => {
                 let next = self.next()?;
                 let name =
                     if next.is("(") { self.next().and_then(|name| self.close(&next).map(|()| name))? } else { next };
                 self.macros.is_defined(&name).into()
             }
-            text if token.is_word() => (text == "true").into(),
+            text if token.is_word() => {
+                if self.counts && text != "__LINE__" {
+                    self.forbidden.get_or_insert_with(|| {
+                        let fault = token.fault(format!("`{text}` is not a macro, and GLSL ES does not take it for 0"));
+                        fault.help(format!("test it with `defined({text})`, or define it with -D"))
+                    });
+                }
+                (text == "true").into()
+            }
             text => integer(text)
                 .filter(|_| token.kind == Kind::Number)
                 .ok_or_else(|| token.fault(format!("a condition takes whole numbers, not `{text}`")))?

@@ -8,6 +8,7 @@ use std::sync::Arc;
 pub use self::macros::{Macro, Macros, Mode};
 use super::token::{self, Fault, Kind, Position, Token, directive, lines};
 use super::{Chunk, MAX_TOKENS, Sources};
+use crate::atom::Atom;
 use crate::diag::Diagnostic;
 
 pub const MAX_INCLUDE_DEPTH: usize = 64;
@@ -31,6 +32,10 @@ pub struct Expanded {
     pub tokens: Vec<Token>,
     /// The `#pragma` and `#version` lines that were in force.
     pub pragmas: Vec<Vec<Token>>,
+    /// The extensions that `#extension` enables.
+    pub extensions: Vec<&'static str>,
+    /// The first thing in its directives that GLSL ES forbids.
+    pub forbidden_in_es: Option<Fault>,
     /// The start of each included chunk, and where it was included.
     includes: Vec<(Position, Option<Position>)>,
 }
@@ -52,6 +57,8 @@ impl Expanded {
 pub struct Preprocessor<'a> {
     resolve: &'a Resolver<'a>,
     macros: Macros,
+    /// The macros that were defined from outside the source.
+    given: Vec<Atom>,
     /// The chunks that are not included again. In GLSL that is all of them, so a cycle ends by itself.
     seen: Vec<Position>,
     included: usize,
@@ -73,6 +80,7 @@ impl<'a> Preprocessor<'a> {
         Self {
             resolve,
             macros: Macros::default(),
+            given: Vec::new(),
             seen: Vec::new(),
             included: 0,
             hlsl: true,
@@ -101,6 +109,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Defines a constant, whose tokens count as standing at `at`.
     pub fn define(&mut self, name: &str, value: &str, at: Position) {
+        self.given.push(name.into());
         self.macros.defined.insert(name.into(), Macro { parameters: None, body: token::generated(value, at) });
     }
 
@@ -154,7 +163,7 @@ impl<'a> Preprocessor<'a> {
                     }));
                 }
                 _ if !active => {}
-                "define" => self.macros.defined.extend([Macro::parse(blamed, rest)?]),
+                "define" => self.add_macro(blamed, rest)?,
                 "undef" => _ = rest.first().map(|name| self.macros.defined.remove(&name.text)),
                 "include" => self.include(blamed, rest, depth)?,
                 "error" => return Err(blamed.fault(format!("#error {}", token::spell(rest)))),
@@ -162,6 +171,10 @@ impl<'a> Preprocessor<'a> {
                     code.extend(line[..1].iter().chain(rest).map(|token| Token { kind: Kind::Painted, ..*token }));
                 }
                 "pragma" | "version" => self.output.pragmas.push(line[1..].to_vec()),
+                "extension" if let [name, _, behaviour] = rest => {
+                    self.output.extensions.retain(|known| !name.is(known));
+                    self.output.extensions.extend((!behaviour.is("disable")).then_some(name.str()));
+                }
                 "extension" | "line" | "" => {}
                 _ => return Err(blamed.fault(format!("unknown directive `#{keyword}`"))),
             }
@@ -177,7 +190,30 @@ impl<'a> Preprocessor<'a> {
         }
         let mut expanded = Vec::new();
         self.macros.expand(rest, Mode::Condition, &mut expanded)?;
-        condition::holds(keyword, &expanded, &self.macros)
+        let (holds, forbidden) = condition::holds(keyword, &expanded, &self.macros)?;
+        self.output.forbidden_in_es = self.output.forbidden_in_es.take().or(forbidden);
+        Ok(holds)
+    }
+
+    /// Carries out a `#define`.
+    fn add_macro(&mut self, keyword: &Token, rest: &[Token]) -> Result<(), Fault> {
+        let (name, new) = Macro::parse(keyword, rest)?;
+        let differs = |old: &Macro| {
+            old.parameters != new.parameters || !old.body.iter().map(Token::str).eq(new.body.iter().map(Token::str))
+        };
+        if self.output.forbidden_in_es.is_none() {
+            self.output.forbidden_in_es = if name.starts_with("GL_") {
+                Some(rest[0].fault("GLSL ES reserves the macros that start with `GL_`"))
+            } else if let Some(paste) = new.body.iter().find(|token| token.is("##")) {
+                Some(paste.fault("GLSL ES has no `##`"))
+            } else if self.macros.defined.get(&name).is_some_and(differs) && !self.given.contains(&name) {
+                Some(rest[0].fault(format!("the macro `{name}` is defined again, with another meaning")))
+            } else {
+                None
+            };
+        }
+        self.macros.defined.insert(name, new);
+        Ok(())
     }
 
     fn include(&mut self, keyword: &Token, rest: &[Token], depth: usize) -> Result<(), Fault> {

@@ -264,10 +264,13 @@ impl<'a> Writer<'a, '_> {
                 self.reshape(result, if whole { scalar.of(Base::Int) } else { scalar })
             }
             "length" | "distance" => Value::call(name, &values, scalar),
-            "normalize" if self.module.legacy_multiply || size == 1 => {
+            // WGSL's own is undefined at zero, where Direct3D 9's is zero.
+            "normalize" => {
                 let vector = self.shared(values.remove(0));
-                let scale = self.module.finite(1, &format!("1.0 / length({})", vector.text));
-                Value::new(format!("{} * {scale}", vector.within(Binding::Unary)), ty, Binding::Product)
+                let text = vector.within(Binding::Unary);
+                let square = if size == 1 { format!("{text} * {text}") } else { format!("dot({0}, {0})", vector.text) };
+                let scale = self.module.finite(1, &format!("inverseSqrt({square})"));
+                Value::new(format!("{text} * {scale}"), ty, Binding::Product)
             }
             _ => {
                 // WGSL has these for vectors alone.

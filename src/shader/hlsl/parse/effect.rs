@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::format::d3d9::{Pass, State, StateValue, Technique};
-use crate::shader::hlsl::ast::{Entry, Expr, ExprKind, Var};
+use crate::shader::hlsl::ast::{Entry, Expr, ExprKind, Unit, Var};
 
 /// The most `compile`s in a file.
 const MAX_PROGRAMS: usize = 4096;
@@ -104,9 +104,11 @@ impl Parser {
             if self.eat(";") {
                 continue;
             }
-            let name = self.word("a state or `}`")?.into();
+            let name = self.word("a state or `}`")?;
             let index = match self.sizes()?.first() {
-                Some(Some(Expr { kind: ExprKind::Number(index, _), .. })) => *index as usize,
+                Some(Some(index)) => self.unit.integer(index).ok_or_else(|| {
+                    self.unit.tokens[index.at].fault("a state's index must be a constant whole number").code("X3011")
+                })? as usize,
                 _ => 0,
             };
             self.expect("=")?;
@@ -116,27 +118,30 @@ impl Parser {
                 self.initializer()?
             };
             self.expect(";")?;
-            states.push(State { name, index, value: state_value(value) });
+            states.push(State { name: name.into(), index, value: state_value(&self.unit, name, value) });
         }
         Ok(states)
     }
 }
 
-fn state_value(value: Expr) -> StateValue<Expr> {
-    /// One word, or several with `|` between them.
+fn state_value(unit: &Unit, state: &str, value: Expr) -> StateValue<Expr> {
+    /// One word or number, or several with `|` between them.
     fn words(value: &Expr) -> Option<String> {
         match &value.kind {
             ExprKind::Name(name) => Some((*name).into()),
+            ExprKind::Number(number, base) if base.is_whole() => Some((*number as u32).to_string()),
             ExprKind::Binary("|", left, right) => Some(format!("{}|{}", words(left)?, words(right)?)),
             _ => None,
         }
     }
+    let takes_object =
+        ["VertexShader", "PixelShader", "Texture", "Sampler"].iter().any(|name| name.eq_ignore_ascii_case(state));
     match (words(&value), &value.kind) {
         (Some(word), _) if word.eq_ignore_ascii_case("null") => StateValue::None,
-        (Some(word), _) => StateValue::Word(word),
-        (_, ExprKind::Number(number, base)) if base.is_whole() => StateValue::Bits(*number as u32),
+        (Some(word), ExprKind::Name(_) | ExprKind::Binary(..)) => StateValue::Word(word),
+        _ if let Some(bits) = unit.integer(&value) => StateValue::Bits(bits),
         (_, ExprKind::Compile(entry)) => StateValue::Program(*entry),
-        (_, ExprKind::Index(array, index)) if let ExprKind::Name(name) = array.kind => {
+        (_, ExprKind::Index(array, index)) if takes_object && let ExprKind::Name(name) = array.kind => {
             StateValue::Element(name.into(), (**index).clone())
         }
         _ => StateValue::Computed(value),
