@@ -1,5 +1,7 @@
 //! Cocos effects: chunks, properties, states, and GLSL that naga alone gets wrong.
 
+mod materials;
+
 use crate::support::*;
 
 /// An effect whose pass has `yaml`. `vertex` may define `extra`; `fragment` starts on line 19.

@@ -1,5 +1,7 @@
 //! Plain GLSL and WGSL: what they draw, `translate` and `check`.
 
+mod versions;
+
 use crate::support::*;
 
 /// Each body must leave `c` at (0.2, 0.4, 0.6). `one` is 1, but not a constant.
@@ -125,7 +127,7 @@ fn an_error_two_includes_down_names_its_own_line_and_the_way_there() {
     let folder = folder();
     folder.write(
         "a.frag",
-        "#version 300 es\n#define ONE 1.0\n#include \"lib/outer.glsl\"\nout vec4 o;\nvoid main() { o = vec4(f()); }",
+        "#version 330\n#define ONE 1.0\n#include \"lib/outer.glsl\"\nout vec4 o;\nvoid main() { o = vec4(f()); }",
     );
     folder.write("lib/outer.glsl", "\n#include \"inner.glsl\"\n");
     folder.write("path/inner.glsl", "float f() { return ONE; }");
@@ -172,5 +174,26 @@ fn a_long_chain_of_else_if_takes_one_branch() {
     );
     for (x, expected) in [(50.5, 51.0), (999.0, 200.0)] {
         assert_near(middle(&folder.draw(&format!("@a.frag --set material.x={x}"))), [expected; 3], 0.0, "the branch");
+    }
+}
+
+#[test]
+fn a_shadertoy_shader_may_give_the_host_s_names_to_its_own_things() {
+    let folder = folder();
+    for (top, body) in [
+        ("", "float main = iTime; x = main;"),
+        ("float main(float iTime) { return iTime * 0.5; }", "x = main(2.0 * iTime);"),
+        ("float main = 2.0; struct S { float main, iTime; };", "S s = S(main, iTime); x = s.iTime * s.main / 2.0;"),
+        ("float g; void main() { g = iTime; }", "main(); x = g;"),
+        ("", "float iTime = iTime * 4.0; x = iTime / 4.0;"),
+        (
+            "float f(vec3 iResolution, sampler2D iChannel0) { return iResolution.z; }",
+            "x = 0.2 * f(iResolution, iChannel0);",
+        ),
+        ("float half_, iTime = 0.1;", "x = 2.0 * iTime;"),
+        ("uniform Inputs { float iTime; };", "x = iTime;"),
+    ] {
+        folder.write("a.frag", format!("{top} void mainImage(out vec4 c, vec2 p) {{ float x; {body} c = vec4(x); }}"));
+        assert_near(middle(&folder.draw("@a.frag --size 8x8 --time 0.2")), [51.0; 3], 1.0, body);
     }
 }

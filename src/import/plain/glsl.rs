@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use naga::ShaderStage;
 
-use super::Plain;
 use super::names::{self, Part};
+use super::{Plain, shadertoy};
 use crate::diag::{Report, Result};
 use crate::files;
 use crate::import::{Input, Setup};
 use crate::shader::Library;
-use crate::shader::glsl::{self, Dialect, Linker};
+use crate::shader::glsl::{self, Dialect, Es, Linker, Rules};
 use crate::shader::preprocess::{Expanded, Preprocessor};
 use crate::shader::token::{self, Position, Token, directive, lines};
 use crate::shader::with_deep_stack;
@@ -26,23 +26,13 @@ const DESKTOP: [&str; 7] = [
     "textureQueryLod",
 ];
 
-/// What Shadertoy declares for a shader.
-const SHADERTOY: [(&str, &str); 14] = [
-    ("iResolution", "uniform vec3 iResolution;"),
-    ("iTime", "uniform float iTime;"),
-    ("iGlobalTime", "uniform float iGlobalTime;"),
-    ("iTimeDelta", "uniform float iTimeDelta = 1.0 / 60.0;"),
-    ("iFrame", "uniform int iFrame;"),
-    ("iFrameRate", "const float iFrameRate = 60.0;"),
-    ("iMouse", "uniform vec4 iMouse;"),
-    ("iDate", "uniform vec4 iDate;"),
-    ("iSampleRate", "const float iSampleRate = 44100.0;"),
-    ("iChannelTime", "uniform float iChannelTime[4];"),
-    ("iChannel0", "uniform sampler2D iChannel0;"),
-    ("iChannel1", "uniform sampler2D iChannel1;"),
-    ("iChannel2", "uniform sampler2D iChannel2;"),
-    ("iChannel3", "uniform sampler2D iChannel3;"),
-];
+/// A stage's source.
+struct Stage {
+    source: Expanded,
+    /// The start of its file.
+    start: Position,
+    es: Option<Es>,
+}
 
 pub fn open(
     library: &Library,
@@ -53,14 +43,17 @@ pub fn open(
 ) -> Result<Plain> {
     let own_vertex = vertex.map(|input| preprocess(library, input, setup, "VERTEX")).transpose()?;
     let mut own_fragment = fragment.map(|input| preprocess(library, input, setup, "FRAGMENT")).transpose()?;
-    let start = own_fragment.as_ref().or(own_vertex.as_ref()).map(|(_, start)| *start).unwrap_or_default();
-    let written = |text: &str| (Expanded::of(token::generated(text, start)), start);
-    own_fragment.iter_mut().for_each(|(source, start)| complete_shadertoy(&mut source.tokens, *start));
-    let (fragment_source, start) = own_fragment
-        .unwrap_or_else(|| written(&fragment_for(own_vertex.as_ref().map_or(&[], |(source, _)| &source.tokens))));
+    let start = own_fragment.as_ref().or(own_vertex.as_ref()).map(|stage| stage.start).unwrap_or_default();
+    let written = |text: &str| Stage { source: Expanded::of(token::generated(text, start)), start, es: None };
+    if let Some(Stage { source, start, es: None }) = &mut own_fragment {
+        shadertoy::complete(&mut source.tokens, *start);
+    }
+    let Stage { source: fragment_source, start, es } = own_fragment
+        .unwrap_or_else(|| written(&fragment_for(own_vertex.as_ref().map_or(&[], |stage| &stage.source.tokens))));
 
+    let linked = vertex.is_some() && fragment.is_some();
     let mut linker = Linker::new(library, Dialect { attribute: names::attribute, signed_depth: true });
-    linker.add(ShaderStage::Fragment, &fragment_source, start, report)?;
+    linker.add_under(&Rules { es, linked }, ShaderStage::Fragment, &fragment_source, start, report)?;
     let parts: Vec<_> = linker
         .varyings()
         .iter()
@@ -72,7 +65,7 @@ pub fn open(
             )
         })
         .collect();
-    let (source, start) = own_vertex.unwrap_or_else(|| {
+    let Stage { source, start, es } = own_vertex.unwrap_or_else(|| {
         let (mut outputs, mut copies) = (String::new(), String::new());
         for (varying, part) in &parts {
             let value = match part {
@@ -88,7 +81,7 @@ pub fn open(
         }
         written(&format!("in vec4 mesh_position, mesh_normal, mesh_uv, mesh_color, mesh_tangent;\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"))
     });
-    linker.add(ShaderStage::Vertex, &source, start, report)?;
+    linker.add_under(&Rules { es, linked }, ShaderStage::Vertex, &source, start, report)?;
     let upside_down = fragment_source.tokens.iter().any(|token| token.is("gl_FragCoord"))
         && parts.iter().all(|(_, part)| *part != Some(Part::Uv));
     Ok(Plain {
@@ -101,7 +94,7 @@ pub fn open(
 }
 
 /// An include is looked for beside the file that names it, then in the `-I` folders.
-fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> Result<(Expanded, Position)> {
+fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> Result<Stage> {
     let chunk = library.chunk(library.add(&input.path, input.text())?, None);
     let resolve = |path: &Token| {
         let folders: Vec<PathBuf> = [files::folder_of(&library.source(path.at.file).path).into()]
@@ -125,6 +118,11 @@ fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> R
     source.define(&format!("{stage}_SHADER"), "1", chunk.start);
     glsl::defines(&setup.define)?.iter().for_each(|(name, value)| source.define(name, value, chunk.start));
     with_deep_stack(|| source.run(&chunk)).map_err(|fault| source.output.diagnose(library, fault))?;
+    // Shadertoy puts its own version and precisions in front.
+    let es = match stated.is_some() && !shadertoy::needs_host(&source.output.tokens) {
+        true => Es::declared(&source.output).map_err(|fault| source.output.diagnose(library, fault))?,
+        false => None,
+    };
     if DESKTOP.iter().any(|name| token::undeclared(&source.output.tokens, name).is_some()) {
         let path = files::built_in("desktop.glsl");
         let mut extra = Preprocessor::glsl(&resolve, 450);
@@ -137,35 +135,7 @@ fn preprocess(library: &Library, input: &Input, setup: &Setup, stage: &str) -> R
         (token.text, token.kind) =
             (library.place(token.site).line.unwrap_or(1).to_string().into(), token::Kind::Number);
     }
-    Ok((source.output, chunk.start))
-}
-
-/// Declares the inputs that are used and not declared, and calls `mainImage` if there is no `main`.
-fn complete_shadertoy(tokens: &mut Vec<Token>, start: Position) {
-    let lacks = |tokens: &[Token], name: &str| token::undeclared(tokens, name).is_some();
-    let mut front = String::new();
-    if lacks(tokens, "iChannelResolution") {
-        let size = |channel| {
-            let name = format!("iChannel{channel}");
-            if tokens.iter().any(|token| token.is(&name)) {
-                format!("vec3(textureSize({name}, 0), 1.0)")
-            } else {
-                "vec3(1.0)".into()
-            }
-        };
-        front = format!("vec3 iChannelResolution[4] = vec3[]({});\n", [0, 1, 2, 3].map(size).join(", "));
-    }
-    let inputs: String =
-        SHADERTOY.iter().filter(|(name, _)| lacks(tokens, name)).flat_map(|(_, line)| [line, "\n"]).collect();
-    tokens.splice(..0, token::generated(&(inputs + &front), start));
-    if let Some(entry) = tokens
-        .iter()
-        .find(|token| token.is("mainImage"))
-        .filter(|_| !tokens.iter().any(|token| token.is("main")))
-        .copied()
-    {
-        tokens.extend(token::generated("void main() {\nvec4 color = vec4(0.0);\nmainImage(color, gl_FragCoord.xy);\ngl_FragColor = vec4(color.rgb, 1.0);\n}", entry.at));
-    }
+    Ok(Stage { source: source.output, start: chunk.start, es })
 }
 
 /// Shows a vertex stage's colour output, or else its first vector.

@@ -2,6 +2,7 @@
 
 mod glsl;
 mod names;
+mod shadertoy;
 mod undrawable;
 mod wgsl;
 mod wgsl_size;
@@ -34,7 +35,7 @@ pub struct Plain {
 }
 
 impl Plain {
-    /// `inputs` is one file, or a vertex and a fragment shader.
+    /// `inputs` is one file, or a vertex and a fragment shader, which must link as they would in OpenGL.
     pub fn open(library: &Library, inputs: &[&Input], setup: &Setup, report: &mut Report) -> Result<Self> {
         let of = |kind| inputs.iter().copied().find(|input| input.kind == kind);
         match of(FileKind::Wgsl) {

@@ -196,7 +196,7 @@ impl Machine {
             Sgn => a.map(|x| f32::from(x > 0.0) - f32::from(x < 0.0)),
             Dst => vec4(1.0, a.y * b.y, a.z, b.w),
             Crs => (a.xyz().yzx() * b.xyz().zxy() - a.xyz().zxy() * b.xyz().yzx()).extend(0.0),
-            Nrm => a * finite(a.xyz().length().recip()),
+            Nrm => a * a.xyz().length().recip().min(f32::MAX),
             Lit => vec4(
                 1.0,
                 a.x.max(0.0),

@@ -75,8 +75,26 @@ pub struct Declaration {
     pub is_block: bool,
 }
 
+impl Declaration {
+    /// The variables that it adds to its scope.
+    pub fn variables(&self) -> Vec<Token> {
+        match &self.ty.members {
+            Some(members) if self.is_block && self.declarators.is_empty() => {
+                members.iter().flat_map(Self::variables).collect()
+            }
+            _ => self.declarators.iter().map(|declarator| declarator.name).collect(),
+        }
+    }
+}
+
+/// A default precision, and the type that it is for.
+#[derive(Clone, Debug)]
+pub struct Precision(pub Qualifiers, pub Token);
+
 #[derive(Clone, Debug)]
 pub struct Function {
+    /// Those of its result.
+    pub qualifiers: Qualifiers,
     pub result: TypeName,
     pub name: Token,
     pub parameters: Vec<Declaration>,
@@ -85,15 +103,43 @@ pub struct Function {
     pub body: usize,
 }
 
+#[derive(Debug)]
+pub enum Item {
+    /// These two are the unit's, by their index.
+    Declaration(usize),
+    Function(usize),
+    Prototype(Box<Function>),
+    Precision(Precision),
+    /// A variable that `invariant` names after it is declared.
+    Invariant(Token),
+}
+
 /// A stage's top level.
 #[derive(Debug, Default)]
 pub struct Unit {
     pub declarations: Vec<Declaration>,
     pub functions: Vec<Function>,
-    /// The tokens of the functions that are only declared.
-    pub prototypes: Vec<Range<usize>>,
+    /// All of it in order, each with the index of its first token.
+    pub items: Vec<(usize, Item)>,
     /// The qualifiers that stand alone, such as a workgroup's size.
     pub defaults: Qualifiers,
+}
+
+impl Unit {
+    pub fn prototypes(&self) -> impl Iterator<Item = &Function> {
+        self.items
+            .iter()
+            .filter_map(|(_, item)| if let Item::Prototype(function) = item { Some(&**function) } else { None })
+    }
+
+    /// Whether the output `name` is qualified as `invariant`: by itself, in its declaration, or in its block.
+    pub fn is_invariant(&self, name: &str) -> bool {
+        let says = |declaration: &Declaration| {
+            declaration.qualifiers.has("invariant") && declaration.variables().iter().any(|own| own.is(name))
+        };
+        self.items.iter().any(|(_, item)| matches!(item, Item::Invariant(own) if own.is(name)))
+            || self.declarations.iter().any(|own| says(own) || own.ty.members.iter().flatten().any(says))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +152,7 @@ pub struct Statement {
 pub enum StatementKind {
     Block(Vec<Statement>),
     Declaration(Box<Declaration>),
+    Precision(Precision),
     Expr(Expr),
     If(Expr, Box<Statement>, Option<Box<Statement>>),
     /// `for` and `while`; or `do`, which skips its first test.

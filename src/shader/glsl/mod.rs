@@ -2,10 +2,12 @@
 //!
 //! naga reads only Vulkan's GLSL 450, rejects much that is valid, and miscompiles a few constructs. So a stage is
 //! parsed and type-checked here, and written again in the small part of GLSL 450 that naga gets right. Only what
-//! `main` reaches is checked and written.
+//! `main` reaches is written. Only that is checked, unless the stage declares a version of GLSL ES.
 
 mod ast;
 mod atomics;
+mod es;
+mod link;
 mod listing;
 mod lower;
 mod names;
@@ -16,9 +18,10 @@ use std::sync::Arc;
 
 use naga::ShaderStage;
 
+pub use self::es::Es;
 pub use self::listing::Listing;
-pub use self::lower::{Dialect, MESH, Varying};
-use self::lower::{Lowered, Shared};
+pub use self::lower::{Dialect, MESH, Rules, Varying};
+use self::lower::{Lowered, Options, Shared};
 use self::parse::Parser;
 use super::preprocess::Expanded;
 use super::reflect::Stages;
@@ -36,11 +39,20 @@ pub struct Linker<'a> {
     pub(super) shared: Shared,
     pub(super) stages: Stages,
     pub(super) listings: Vec<Listing>,
+    /// The fragment stage's part in the link, if it is linked.
+    fragment: Option<link::Side>,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(library: &'a Library<'a>, dialect: Dialect) -> Self {
-        Self { library, dialect, shared: Shared::default(), stages: Stages::default(), listings: Vec::new() }
+        Self {
+            library,
+            dialect,
+            shared: Shared::default(),
+            stages: Stages::default(),
+            listings: Vec::new(),
+            fragment: None,
+        }
     }
 
     /// What the fragment stage reads from the vertex stage.
@@ -50,12 +62,25 @@ impl<'a> Linker<'a> {
 
     /// Adds a stage. `start` is blamed if there is no `main`.
     pub fn add(&mut self, stage: ShaderStage, source: &Expanded, start: Position, report: &mut Report) -> Result<()> {
-        with_deep_stack(|| self.translate(stage, source, start, report))
+        self.add_under(&Rules::default(), stage, source, start, report)
+    }
+
+    /// Adds a stage that must keep to `rules`.
+    pub fn add_under(
+        &mut self,
+        rules: &Rules,
+        stage: ShaderStage,
+        source: &Expanded,
+        start: Position,
+        report: &mut Report,
+    ) -> Result<()> {
+        with_deep_stack(|| self.translate(rules, stage, source, start, report))
             .map_err(|fault| source.diagnose(self.library, fault))
     }
 
     fn translate(
         &mut self,
+        rules: &Rules,
         stage: ShaderStage,
         source: &Expanded,
         start: Position,
@@ -63,9 +88,16 @@ impl<'a> Linker<'a> {
     ) -> Result<(), Fault> {
         let unit = if source.tokens.is_empty() { Default::default() } else { Parser::new(&source.tokens, 0).unit()? };
         let start = token::generated("main", start)[0];
+        let precisions = rules.es.as_ref().map(|es| es::check(es, &source.tokens, &unit, stage)).transpose()?;
+        let all_invariant = source
+            .pragmas
+            .iter()
+            .any(|line| line.iter().map(token::Token::str).eq(["pragma", "STDGL", "invariant", "(", "all", ")"]));
+        let invariant = all_invariant || unit.is_invariant("gl_Position");
         let attempt = |cautious| {
             let mut shared = self.shared.clone();
-            let lowered = lower::stage(&source.tokens, &unit, stage, self.dialect, &mut shared, start, cautious)?;
+            let options = Options { stage, dialect: self.dialect, rules, invariant, cautious };
+            let lowered = lower::stage(&source.tokens, &unit, options, &mut shared, start)?;
             let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
             let wgsl = self.library.translations.get(format!("{stage:?}{text}"), || through_naga(&text, stage));
             Ok::<_, Fault>((
@@ -79,7 +111,23 @@ impl<'a> Linker<'a> {
             (Err(first), ..) => Some(attempt(true)?).filter(|second| second.0.is_ok()).ok_or(first)?,
             done => done,
         };
-        let Lowered { warnings, live, discards, .. } = lowered;
+        let Lowered { warnings, live, discards, mut ports, .. } = lowered;
+        let version = source.pragmas.iter().find(|line| line[0].is("version"));
+        if rules.linked {
+            for port in &mut ports {
+                port.precision = precisions.as_ref().and_then(|all| all.get(&port.name.text)).copied();
+            }
+            let side = link::Side {
+                ports,
+                version: version.and_then(|line| line.get(1)).copied(),
+                is_es: rules.es.is_some(),
+                old_storage: source.tokens.iter().find(|token| token.is("attribute") || token.is("varying")).copied(),
+            };
+            match &self.fragment {
+                Some(fragment) => link::check(&side, fragment)?,
+                None => self.fragment = Some(side),
+            }
+        }
         warnings.into_iter().take(100).for_each(|warning| report.warn(source.diagnose(self.library, warning)));
         *if stage == ShaderStage::Vertex { &mut self.stages.vertex } else { &mut self.stages.fragment } =
             (wgsl?, "main".into());
@@ -92,7 +140,7 @@ impl<'a> Linker<'a> {
             .enumerate()
             .filter(|(index, _)| !live.contains(index))
             .map(|(_, function)| &function.tokens);
-        let undefined = unit.prototypes.iter().filter(|tokens| {
+        let undefined = unit.prototypes().map(|prototype| &prototype.tokens).filter(|tokens| {
             !source.tokens[(*tokens).clone()]
                 .iter()
                 .any(|token| self.shared.called.iter().any(|called| *called == token.str()))
@@ -103,12 +151,7 @@ impl<'a> Linker<'a> {
         self.listings.push(Listing {
             sources: files.map(|file| (file, self.library.source(file))).collect(),
             stage,
-            version: source
-                .pragmas
-                .iter()
-                .find(|line| line[0].is("version"))
-                .map(|line| format!("#{}\n", token::spell(line)))
-                .unwrap_or_default(),
+            version: version.map(|line| format!("#{}\n", token::spell(line))).unwrap_or_default(),
             original: self.library.source(start.at.file),
             tokens: source.tokens.iter().zip(kept).filter_map(|(token, kept)| kept.then_some(*token)).collect(),
         });

@@ -1,7 +1,8 @@
 //! Tokens to a syntax tree, for GLSL ES 1.00 to 3.20 and desktop GLSL alike.
 
 use super::ast::{
-    Declaration, Declarator, Expr, ExprKind, Function, Qualifiers, Sizes, Statement, StatementKind, TypeName, Unit,
+    Declaration, Declarator, Expr, ExprKind, Function, Item, Precision, Qualifiers, Sizes, Statement, StatementKind,
+    TypeName, Unit,
 };
 use crate::shader::MAX_DECLARATIONS;
 use crate::shader::preprocess::condition::precedence;
@@ -149,12 +150,16 @@ impl<'a> Parser<'a> {
     pub fn unit(mut self) -> Parsed<Unit> {
         let mut unit = Unit::default();
         while self.at < self.tokens.len() {
-            if unit.declarations.len() + unit.functions.len() + unit.prototypes.len() > MAX_DECLARATIONS {
+            if unit.items.len() > MAX_DECLARATIONS {
                 let message = format!("the stage has more than the limit of {MAX_DECLARATIONS} declarations");
                 return Err(self.current().over_limit(message));
             }
             let start = self.at;
-            if self.eat(";") || self.skip_precision()? {
+            if self.eat(";") {
+                continue;
+            }
+            if let Some(precision) = self.precision()? {
+                unit.items.push((start, Item::Precision(precision)));
                 continue;
             }
             let qualifiers = self.qualifiers()?;
@@ -162,34 +167,43 @@ impl<'a> Parser<'a> {
                 unit.defaults.layout.extend(qualifiers.layout);
                 continue;
             }
+            if qualifiers.words == ["invariant"] && matches!(self.ahead(1), ";" | ",") {
+                let names = self.list(";", |this| this.name("a variable's name"))?;
+                unit.items.extend(names.into_iter().map(|name| (start, Item::Invariant(name))));
+                continue;
+            }
             let (ty, is_block) = self.type_name()?;
             if self.ahead(1) != "(" {
+                unit.items.push((start, Item::Declaration(unit.declarations.len())));
                 unit.declarations.push(self.declarators(qualifiers, ty, is_block)?);
                 continue;
             }
             let name = self.name("a function's name")?;
             self.at += 1;
             let parameters = self.list(")", Self::parameter)?;
-            if self.eat(";") {
-                unit.prototypes.push(start..self.at);
-                continue;
+            let (body, is_prototype) = (self.at, self.eat(";"));
+            if !is_prototype {
+                self.expect("{")?;
+                let end = self.past_group(body, ["{", "}"]);
+                self.at = end.ok_or_else(|| self.tokens[body].fault("this `{` is never closed"))?;
             }
-            let body = self.at;
-            self.expect("{")?;
-            self.at =
-                self.past_group(body, ["{", "}"]).ok_or_else(|| self.tokens[body].fault("this `{` is never closed"))?;
-            unit.functions.push(Function { result: ty, name, parameters, tokens: start..self.at, body });
+            let function = Function { qualifiers, result: ty, name, parameters, tokens: start..self.at, body };
+            if is_prototype {
+                unit.items.push((start, Item::Prototype(function.into())));
+            } else {
+                unit.items.push((start, Item::Function(unit.functions.len())));
+                unit.functions.push(function);
+            }
         }
         Ok(unit)
     }
 
-    fn skip_precision(&mut self) -> Parsed<bool> {
+    fn precision(&mut self) -> Parsed<Option<Precision>> {
         if !self.eat("precision") {
-            return Ok(false);
+            return Ok(None);
         }
-        self.qualifiers()?;
-        self.name("a type")?;
-        self.expect(";").map(|()| true)
+        let precision = Precision(self.qualifiers()?, self.name("a type")?);
+        self.expect(";").map(|()| Some(precision))
     }
 
     fn at_qualifier(&self) -> bool {
@@ -315,7 +329,10 @@ impl<'a> Parser<'a> {
     }
 
     fn statement_kind(&mut self) -> Parsed<StatementKind> {
-        if self.skip_precision()? || self.eat(";") {
+        if let Some(precision) = self.precision()? {
+            return Ok(StatementKind::Precision(precision));
+        }
+        if self.eat(";") {
             return Ok(StatementKind::Block(Vec::new()));
         }
         if self.ahead(0) == "struct" || self.at_qualifier() || self.word_ahead(0) && self.word_ahead(self.past_type()) {

@@ -7,6 +7,10 @@ use crate::shader::preprocess::condition::{apply, precedence};
 const MAX_STEPS: usize = 500;
 
 impl Unit {
+    pub(super) fn static_named(&self, name: &str) -> Option<&Var> {
+        self.globals.iter().find(|var| var.name == name && var.is("static"))
+    }
+
     /// `None` unless it is made of whole numbers and of `static const` variables that hold one.
     pub(super) fn integer(&self, expr: &Expr) -> Option<u32> {
         self.fold(expr, &mut 0).map(|number| number as u32)
@@ -22,9 +26,7 @@ impl Unit {
         match &expr.kind {
             _ if *steps > MAX_STEPS => None,
             ExprKind::Number(number, base) if base.is_whole() => Some(*number as i64),
-            ExprKind::Name(name) => {
-                self.fold(integer_initializer(self.globals.iter().find(|var| var.name == *name)?)?, steps)
-            }
+            ExprKind::Name(name) => self.fold(integer_initializer(self.static_named(name)?)?, steps),
             ExprKind::Unary("-", inner) => Some(self.fold(inner, steps)?.wrapping_neg()),
             ExprKind::Unary("~", inner) => Some(!self.fold(inner, steps)?),
             ExprKind::Binary(operator, left, right) if precedence(operator).is_some() => {

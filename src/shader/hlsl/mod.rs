@@ -120,7 +120,7 @@ impl Hlsl {
         name: &str,
         overrides: &(dyn Fn(&str) -> Option<Vec<f32>> + Sync),
     ) -> Result<Option<StateValue<E>>> {
-        let Some(var) = self.unit.globals.iter().find(|var| var.name == name && var.is("static")) else {
+        let Some(var) = self.unit.static_named(name) else {
             return Ok(None);
         };
         if let Some(bits) = with_deep_stack(|| self.unit.integer_in(var)) {

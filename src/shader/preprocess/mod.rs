@@ -170,6 +170,10 @@ impl<'a> Preprocessor<'a> {
                 "pragma" if self.hlsl && rest.first().is_some_and(|word| word.is("pack_matrix")) => {
                     code.extend(line[..1].iter().chain(rest).map(|token| Token { kind: Kind::Painted, ..*token }));
                 }
+                "version" if depth == 0 && line[0].at != tokens[0].at => {
+                    self.output.forbidden_in_es = Some(blamed.fault("`#version` must come before all else"));
+                    self.output.pragmas.push(line[1..].to_vec());
+                }
                 "pragma" | "version" => self.output.pragmas.push(line[1..].to_vec()),
                 "extension" if let [name, _, behaviour] = rest => {
                     self.output.extensions.retain(|known| !name.is(known));

@@ -187,3 +187,41 @@ fn a_vertex_shader_gets_the_half_pixel_and_a_lone_pixel_shader_does_not() {
     assert_near(at(""), [2.0, 4.0, 4.0].map(|it| it / 8.0 * 255.0), 0.6, "centres at whole numbers");
     assert_near(at("-E P"), [2.5, 4.5, 4.5].map(|it| it / 8.0 * 255.0), 0.6, "texel for pixel");
 }
+
+#[test]
+fn a_state_takes_any_constant_expression() {
+    let folder = folder();
+    let constants = "static const bool ON = true; static const int ONE = 1, TWO = ONE + 1, Zero = 2, MASKS[2] = {1, 6};
+        static const float HALF = 0.5; static const uint TINT = 0xFF0000 | 0x80; const int Uniform = 4;";
+    for (states, expected) in [
+        ("AlphaBlendEnable = ON; SrcBlend = <ONE>; DestBlend = TWO;", [0.0, 0.0, 0.0]),
+        ("AlphaBlendEnable = !ON; SrcBlend = Zero;", [0.6, 0.4, 0.2]),
+        ("AlphaBlendEnable = HALF > 0.25; SrcBlend = Zero;", [0.0, 0.0, 0.0]),
+        ("AlphaBlendEnable = ON; SrcBlend = BlendFactor; BlendFactor = TINT;", [0.6, 0.0, 0.1]),
+        ("ColorWriteEnable = ONE | Uniform;", [0.6, 0.0, 0.2]),
+        ("ColorWriteEnable = Red | 2;", [0.6, 0.4, 0.0]),
+        ("ColorWriteEnable = ONE << TWO;", [0.0, 0.0, 0.2]),
+        ("ColorWriteEnable = MASKS[ONE];", [0.0, 0.4, 0.2]),
+        ("ColorWriteEnable = ON ? TWO : ONE;", [0.0, 0.4, 0.0]),
+        ("AlphaTestEnable = ON; AlphaFunc = Greater; AlphaRef = HALF * 255;", [0.0, 0.0, 0.0]),
+    ] {
+        folder.write("a.fx", format!("{PROGRAMS} {constants} technique {{ {} }}", pass(states, "0.6, 0.4, 0.2, 0.25")));
+        let image = folder.draw("@a.fx --size 8x8 --background 0,0,0");
+        assert_near(middle(&image), expected.map(|it| it * 255.0), 1.0, states);
+    }
+}
+
+#[test]
+fn an_empty_technique_is_valid_and_draws_nothing() {
+    let folder = folder();
+    let main = pass("", "0, 1, 0, 1");
+    folder.write(
+        "a.fx",
+        format!("{PROGRAMS} technique Off {{}} technique Main {{ {main} }} technique Bare {{ pass {{}} }}"),
+    );
+    for command in ["check a.fx", "inspect a.fx", "translate a.fx --technique Bare", "translate a.fx --to json"] {
+        folder.run(0, command);
+    }
+    assert_near(middle(&folder.draw("@a.fx")), [0.0, 255.0, 0.0], 0.0, "the first with a pass");
+    assert_near(middle(&folder.draw("@a.fx --technique Off --background 0,0,1")), [0.0, 0.0, 255.0], 0.0, "nothing");
+}

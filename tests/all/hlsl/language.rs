@@ -217,3 +217,27 @@ fn it_also_translates_to_the_native_languages() {
     let spirv = folder.read("a.spv");
     assert!(spirv.starts_with(&0x0723_0203_u32.to_le_bytes()) && spirv.windows(7).any(|name| name == b"fs_main"));
 }
+
+#[test]
+fn normalize_of_zero_is_zero() {
+    for (vector, expected) in [
+        ("z.x", 0.5),
+        ("z.xy", 0.5),
+        ("z.xyz", 0.5),
+        ("z", 0.5),
+        ("float3(0, 0, 0)", 0.5),
+        ("z.xy - float2(3, 4)", 0.2),
+    ] {
+        let source = format!(
+            "float4 main(float2 uv : TEXCOORD) : COLOR {{ float4 z = floor(uv.xyxy * 0.5); return normalize({vector}).x * 0.5 + 0.5; }}"
+        );
+        assert_draws(&source, "ps_2_0", "", [expected; 3]);
+    }
+}
+
+#[test]
+fn a_condition_may_choose() {
+    let source = "#if (2 > 1 ? 0 : 1) || (0 ? 1 : 1 ? 0 : 1)\n#error\n#elif 1 ? 0 ? 0 : 2 : 0\n#define X 0.4\n#endif
+        float4 main() : COLOR { return X; }";
+    assert_draws(source, "ps_2_0", "", [0.4; 3]);
+}

@@ -3,7 +3,7 @@
 use super::{ATOM, Done, Lower, Value, texture};
 use crate::shader::glsl::ast::Expr;
 use crate::shader::glsl::atomics;
-use crate::shader::glsl::types::{Base, Ty};
+use crate::shader::glsl::types::{Base, Ty, shape};
 use crate::shader::token::Token;
 
 /// Names, the parameters of each form, and the result. A capital has the call's common size; a small letter may
@@ -60,6 +60,14 @@ impl Lower<'_> {
     pub(super) fn built_in(&mut self, token: Token, arguments: &[Value], exprs: &[Expr]) -> Done<Option<Value>> {
         let name = token.str();
         if let Some(form) = texture::Form::of(name) {
+            // The older names say which kind of sampler they take.
+            let is_other_kind = |argument: &Value| {
+                let Ty::Sampler { dimension, .. } = argument.ty else { return false };
+                ["2D", "3D", "Cube"].iter().any(|kind| name.contains(kind) && *kind != shape(dimension))
+            };
+            if self.es.is_some() && arguments.first().is_some_and(is_other_kind) {
+                return Ok(None);
+            }
             return self.texture(form, arguments);
         }
         if let (Some(_), [target, operand]) = (name.strip_prefix("atomic").and_then(atomics::operation), arguments) {
@@ -79,9 +87,13 @@ impl Lower<'_> {
             }
             _ => {}
         }
-        let Some((mut arguments, ty)) = forms.split(' ').find_map(|form| fit(form, result, arguments)) else {
-            return Ok(None);
-        };
+        // Selecting by booleans takes any type.
+        let selects = name == "mix" && arguments.iter().all(|it| !matches!(it.ty, Ty::Vector(Base::Float, _)));
+        let (forms, result) = if selects && self.es.is_some() { ("NNB", 'N') } else { (forms, result) };
+        let fitted = forms.split(' ').find_map(|form| {
+            fit(form, result, arguments).filter(|(fitted, _)| self.is_in_version(name, form, arguments, fitted))
+        });
+        let Some((mut arguments, ty)) = fitted else { return Ok(None) };
         let (first, is_scalar) = (arguments[0].ty.clone(), matches!(arguments[0].ty, Ty::Vector(_, 1)));
         let size = first.components().map_or(1, |(_, size)| size);
         let (bits, helper) =
@@ -149,6 +161,31 @@ impl Lower<'_> {
         };
         // Its value may be constant, but naga cannot be trusted to fold it in a `const`.
         Ok(Some(Value { fixed: value.fixed && self.body.result.is_some(), ..value }))
+    }
+
+    /// Whether the declared version of GLSL ES has `form` of a function, for the arguments as they were `given`.
+    fn is_in_version(&self, name: &str, form: &str, given: &[Value], fitted: &[Value]) -> bool {
+        let Some(es) = self.es else { return true };
+        let shapes = |values: &[Value]| values.iter().filter_map(|value| value.ty.components()).collect::<Vec<_>>();
+        let (given, fitted) = (shapes(given), shapes(fitted));
+        let converts = given.iter().zip(&fitted).any(|(given, fitted)| given.0 != fitted.0);
+        // Either all that may be scalars are, or none is.
+        let mut spread =
+            form.chars().zip(&given).filter(|(letter, _)| "fn".contains(*letter)).map(|(_, shape)| shape.1);
+        let is_mixed = spread.next().is_some_and(|first| spread.any(|size| size != first));
+        let (base, size) = fitted[0];
+        let exists = match name {
+            "abs" | "sign" => base == Base::Float || base == Base::Int && es.version >= 300,
+            "min" | "max" | "clamp" => base == Base::Float || base != Base::Bool && es.version >= 300,
+            "mix" if form == "NNB" => es.version >= 310 || es.enables("shader_integer_mix"),
+            "mix" => form == "FFf" || es.version >= 300,
+            "equal" | "notEqual" | "not" | "any" | "all" => size > 1,
+            "lessThan" | "lessThanEqual" | "greaterThan" | "greaterThanEqual" => size > 1 && base != Base::Bool,
+            "intBitsToFloat" => base == Base::Int,
+            "uintBitsToFloat" => base == Base::Uint,
+            _ => true,
+        };
+        exists && !is_mixed && !(converts && self.exact().is_some())
     }
 
     /// Rows count upwards in GLSL and downwards in WGSL.

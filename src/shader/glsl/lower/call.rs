@@ -58,7 +58,11 @@ impl Lower<'_> {
         let types: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let overloads = self.overloads(name, &types)?;
         let exact = overloads.first().is_some_and(|&(_, conversions)| conversions == 0);
-        if !exact && let Some(value) = self.built_in(name, &arguments, exprs)? {
+        let is_built_in = self.es.is_none_or(|es| es.has_function(name.str()));
+        if !exact
+            && is_built_in
+            && let Some(value) = self.built_in(name, &arguments, exprs)?
+        {
             return Ok(value);
         }
         match overloads[..] {
@@ -67,14 +71,18 @@ impl Lower<'_> {
                 .fault(format!("`{}` is defined twice with these parameters", name.text))),
             [(best, _), ..] => self.function(best).and_then(|signature| self.pass(&signature, arguments, exprs)),
             [] if self.functions.contains_key(&name.text) || builtin::exists(name.str()) => {
-                let types: Vec<_> = types.iter().map(Ty::to_string).collect();
-                Err(name.fault(format!("no `{}` takes ({})", name.text, types.join(", "))))
+                let spelt: Vec<_> = types.iter().map(Ty::to_string).collect();
+                let fault = name.fault(format!("no `{}` takes ({})", name.text, spelt.join(", ")));
+                // It may have only a prototype, or be a form that later versions have and the translator lacks.
+                self.excused |= self.unit.prototypes().any(|prototype| prototype.name.text == name.text)
+                    || types.first().is_some_and(Ty::is_opaque) && self.es.is_none_or(|es| es.version > 300);
+                Err(fault.help(self.conversion_help(&types)))
             }
-            [] => Err(unknown(
+            [] => Err(self.untranslatable(unknown(
                 name,
                 format!("the function `{}` is not defined", name.text),
                 self.functions.keys().map(|known| known.as_str()).chain(builtin::names()),
-            )),
+            ))),
         }
     }
 
@@ -93,7 +101,7 @@ impl Lower<'_> {
                 Err(_) => continue,
                 Ok(parameters) => parameters,
             };
-            if types.iter().zip(&parameters).all(|(given, (_, wanted))| given.converts_to(wanted)) {
+            if types.iter().zip(&parameters).all(|(given, (_, wanted))| self.converts(given, wanted)) {
                 fitting.push((
                     index,
                     types.iter().zip(&parameters).filter(|(given, (_, wanted))| *given != wanted).count(),
@@ -110,6 +118,8 @@ impl Lower<'_> {
             return Ok(Rc::clone(signature));
         }
         let function = &self.unit.functions[index];
+        let es = self.es;
+        self.es = es.filter(|es| function.tokens.start < es.own_tokens);
         let signature = self.at_top(function.name, index, |this| {
             let (result, members) = (this.base_type(&function.result)?, this.members(&function.parameters)?);
             (this.body.result, this.body.scopes) = (Some(result.clone()), vec![AtomMap::default()]);
@@ -152,7 +162,9 @@ impl Lower<'_> {
             this.lines.append(&mut this.body.lines);
             this.lines.push(("}".into(), function.name));
             Ok(Rc::new(Signature { name, result, parameters }))
-        })?;
+        });
+        self.es = es;
+        let signature = signature?;
         self.shared.called.push(function.name.text);
         Ok(Rc::clone(self.written[index].insert(signature)))
     }

@@ -28,7 +28,9 @@ impl Lower<'_> {
     /// An implicit conversion.
     pub(super) fn convert(&mut self, value: Value, ty: &Ty, token: Token) -> Done<Value> {
         match ty {
-            _ if !value.ty.converts_to(ty) => Err(token.fault(format!("expected a {ty}, found a {}", value.ty))),
+            _ if !self.converts(&value.ty, ty) => Err(token
+                .fault(format!("expected a {ty}, found a {}", value.ty))
+                .help(self.conversion_help([&value.ty]))),
             Ty::Vector(base, _) => Ok(value.with_base(*base)),
             _ => Ok(value),
         }
@@ -83,6 +85,12 @@ impl Lower<'_> {
         let sizes = sizes.collect::<Done<Vec<_>>>()?;
         let total: usize = sizes.iter().sum();
         let resizes = matches!((&ty, &arguments[..]), (Ty::Matrix(..), [Value { ty: Ty::Matrix(..), .. }]));
+        if let (Some(es), Ty::Matrix(..)) = (self.es, &ty)
+            && !resizes
+            && arguments.iter().any(|argument| matches!(argument.ty, Ty::Matrix(..)))
+        {
+            return Err(token.fault(format!("in {es}, a matrix that makes a matrix must be the only argument")));
+        }
         if sizes != [1] && !resizes && (total < count || total - sizes.last().unwrap_or(&0) >= count) {
             return Err(token.fault(format!("a {ty} has {count} components, but these arguments give {total}")));
         }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{ASSIGN, ATOM, Access, Done, Form, Lower, PREFIX, SELECT, Value, padded, unknown};
 use crate::shader::glsl::ast::{Expr, ExprKind};
+use crate::shader::glsl::es::Es;
 use crate::shader::glsl::names;
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::preprocess::condition::integer;
@@ -86,10 +87,18 @@ impl Lower<'_> {
             }
             ExprKind::Select(parts) => self.select(parts, token),
             ExprKind::Call(sizes, arguments) => self.call(token, sizes, arguments),
-            ExprKind::Field(whole) => self.expr(whole).and_then(|whole| field(&whole, token)),
+            ExprKind::Field(whole) => match (self.expr(whole)?, self.es) {
+                (Value { ty: Ty::Vector(_, 1), .. }, Some(es)) => Err(es.has_no(token, "swizzle of a scalar")),
+                (whole, _) => self.field(&whole, token),
+            },
             ExprKind::Length(whole) => match self.expr(whole)? {
                 whole @ Value { ty: Ty::Array(_, 0), .. } => {
                     Ok(Value::new(format!("{}.length()", whole.code), Ty::INT, ATOM))
+                }
+                Value { ty: Ty::Vector(..) | Ty::Matrix(..), .. }
+                    if let Some(es @ Es { version: 300, .. }) = self.es =>
+                {
+                    Err(es.has_no(token, "`.length()` of a vector or a matrix"))
                 }
                 Value { ty: Ty::Array(_, count) | Ty::Vector(_, count) | Ty::Matrix(count, _), .. } => {
                     Ok(Value::literal(Base::Int, count as f64))
@@ -128,11 +137,49 @@ impl Lower<'_> {
         Value { fixed: false, ..Value::of(code, then.ty.clone(), SELECT, &[test, then, otherwise]) }
     }
 
+    fn field(&mut self, whole: &Value, name: Token) -> Done<Value> {
+        let missing = |known: Vec<&'static str>| unknown(name, format!("a {} has no `{}`", whole.ty, name.text), known);
+        match (&whole.form, &whole.ty) {
+            (Form::Instance(members), _) => members
+                .iter()
+                .find(|(known, _)| name.is(known))
+                .map(|(_, value)| value.clone())
+                .ok_or_else(|| missing(members.iter().map(|member| member.0).collect())),
+            (_, Ty::Struct(structure)) => {
+                let (_, ty) = structure
+                    .members
+                    .iter()
+                    .find(|(known, _)| name.is(known))
+                    .ok_or_else(|| missing(structure.members.iter().map(|member| member.0).collect()))?;
+                let form = whole.path(&format!(".{}", name.text));
+                if ty.is_opaque() && matches!(form, Form::Plain) {
+                    return Err(self.untranslatable(
+                        name.fault("a sampler in a structure can only be used straight from its uniform"),
+                    ));
+                }
+                Ok(padded::member(Value {
+                    form,
+                    ..whole.part(format!("{}.{}", whole.within(ATOM), names::safe(name.str())), ty.clone(), true)
+                }))
+            }
+            (_, Ty::Vector(_, size)) => {
+                let lanes = LANES.iter().find_map(|set| {
+                    name.str().chars().map(|letter| set[..*size].find(letter)).collect::<Option<Vec<_>>>()
+                });
+                lanes
+                    .filter(|lanes| lanes.len() <= 4)
+                    .map(|lanes| whole.lanes(&lanes))
+                    .ok_or_else(|| missing(Vec::new()))
+            }
+            _ => Err(missing(Vec::new())),
+        }
+    }
+
     fn index(&mut self, [whole, index]: &[Expr; 2], token: Token) -> Done<Value> {
         let whole = self.expr(whole)?;
         let whole = if let Form::Padded(name) = &whole.form { Value { code: name.clone(), ..whole } } else { whole };
         let hoisted = self.body.hoisted.take();
-        let index = self.expr(index);
+        let (written, index) = (index, self.expr(index));
         self.body.hoisted = hoisted;
         let mut index = index?;
         let (ty, count) = match &whole.ty {
@@ -155,6 +202,11 @@ impl Lower<'_> {
             Some(number) if matches!(whole.ty, Ty::Vector(..)) => return Ok(whole.lanes(&[number as usize])),
             Some(number) => element(number as usize),
             None if ty.is_opaque() => {
+                if let Some(es) = self.es.filter(|es| es.version > 100 && !es.enables("gpu_shader5"))
+                    && self.constant(written).is_none()
+                {
+                    es.needs(320, token, "index into samplers that is not constant")?;
+                }
                 Value { form: Form::Choice(index.within(PREFIX), (0..count).map(element).collect()), ..element(0) }
             }
             None => {
@@ -202,6 +254,7 @@ impl Lower<'_> {
     /// `operator` is empty for a plain assignment.
     fn assign(&mut self, target: &Expr, token: Token, operator: &str, value: Value) -> Done<Value> {
         let place = writable(self.expr(target)?, target.token)?;
+        self.whole_array(&place.ty, token)?;
         let in_column = matches!(&place.form, Form::Swizzle(vector, _) if matches!(vector.form, Form::Column));
         let (mut steps, place) =
             if in_column || place.effects && !operator.is_empty() { self.place(target)? } else { (Vec::new(), place) };
@@ -252,37 +305,4 @@ fn number(token: Token) -> Done<Value> {
     parsed
         .map(|(base, number)| Value::literal(base, number))
         .ok_or_else(|| token.fault(format!("`{text}` is not a number")))
-}
-
-fn field(whole: &Value, name: Token) -> Done<Value> {
-    let missing = |known: Vec<&'static str>| unknown(name, format!("a {} has no `{}`", whole.ty, name.text), known);
-    match (&whole.form, &whole.ty) {
-        (Form::Instance(members), _) => members
-            .iter()
-            .find(|(known, _)| name.is(known))
-            .map(|(_, value)| value.clone())
-            .ok_or_else(|| missing(members.iter().map(|member| member.0).collect())),
-        (_, Ty::Struct(structure)) => {
-            let (_, ty) = structure
-                .members
-                .iter()
-                .find(|(known, _)| name.is(known))
-                .ok_or_else(|| missing(structure.members.iter().map(|member| member.0).collect()))?;
-            let form = whole.path(&format!(".{}", name.text));
-            if ty.is_opaque() && matches!(form, Form::Plain) {
-                return Err(name.fault("a sampler in a structure can only be used straight from its uniform"));
-            }
-            Ok(padded::member(Value {
-                form,
-                ..whole.part(format!("{}.{}", whole.within(ATOM), names::safe(name.str())), ty.clone(), true)
-            }))
-        }
-        (_, Ty::Vector(_, size)) => {
-            let lanes = LANES
-                .iter()
-                .find_map(|set| name.str().chars().map(|letter| set[..*size].find(letter)).collect::<Option<Vec<_>>>());
-            lanes.filter(|lanes| lanes.len() <= 4).map(|lanes| whole.lanes(&lanes)).ok_or_else(|| missing(Vec::new()))
-        }
-        _ => Err(missing(Vec::new())),
-    }
 }

@@ -13,16 +13,6 @@ use crate::shader::token::Token;
 /// The largest variable, as it would lie in a block.
 const MAX_BYTES: usize = 1 << 18;
 
-/// The variables that a declaration adds to its scope.
-pub fn variables(declaration: &Declaration) -> Vec<Token> {
-    match &declaration.ty.members {
-        Some(members) if declaration.is_block && declaration.declarators.is_empty() => {
-            members.iter().flat_map(variables).collect()
-        }
-        _ => declaration.declarators.iter().map(|declarator| declarator.name).collect(),
-    }
-}
-
 impl Lower<'_> {
     pub(super) fn index_names(&mut self) -> Done<()> {
         for (index, declaration) in self.unit.declarations.iter().enumerate() {
@@ -30,7 +20,7 @@ impl Lower<'_> {
             let structure = (ty.members.is_some() && !declaration.is_block && !ty.name.is("struct")).then_some(ty.name);
             // Redeclaring a built-in variable only qualifies it.
             for name in
-                variables(declaration).into_iter().chain(structure).filter(|name| !name.str().starts_with("gl_"))
+                declaration.variables().into_iter().chain(structure).filter(|name| !name.str().starts_with("gl_"))
             {
                 if self.declared.insert(name.text, index).is_some() {
                     return Err(name.fault(format!("`{}` is declared twice", name.text)));
@@ -87,6 +77,8 @@ impl Lower<'_> {
                 let known = self.body.scopes.iter().flat_map(|scope| scope.keys()).chain(self.declared.keys());
                 let fault =
                     unknown(name, format!("`{}` is not declared", name.text), known.map(|known| known.as_str()));
+                // Of the built-in variables, only the usual ones are translated.
+                self.excused |= name.str().starts_with("gl_");
                 Err(Fault { cause: Cause::Undeclared(name.text), ..fault })
             }
         }
@@ -188,11 +180,11 @@ impl Lower<'_> {
             (Some(_), Some(Symbol::Type(ty))) => ty.clone(),
             (Some(members), _) => self.structure(name.name, members)?,
             (None, _) => self.find_type(name.name)?.ok_or_else(|| {
-                unknown(
+                self.untranslatable(unknown(
                     name.name,
                     format!("`{}` is not a type that can be translated", name.name.text),
                     self.declared.keys().map(|known| known.as_str()),
-                )
+                ))
             })?,
         };
         self.sized(ty, &name.sizes)
@@ -236,6 +228,7 @@ impl Lower<'_> {
             let Some(size) = size else { return Ok(Ty::Array(element.into(), 0)) };
             let count = self.whole_number(size)?;
             if count < 1 || (count as usize).saturating_mul(element.bulk().max(16)) > MAX_BYTES {
+                self.excused |= count > 0;
                 return Err(size
                     .token
                     .fault(format!("an array has from one element to {MAX_BYTES} bytes, not {count} elements")));
@@ -251,7 +244,10 @@ impl Lower<'_> {
             Value { ty: Ty::Vector(Base::Int | Base::Uint, 1), .. } if let Some(numbers) = self.constant(expr) => {
                 Ok(numbers[0] as i64)
             }
-            _ => Err(expr.token.fault("this must be a constant whole number")),
+            Value { ty, .. } => {
+                self.excused |= matches!(ty, Ty::Vector(Base::Int | Base::Uint, 1));
+                Err(expr.token.fault("this must be a constant whole number"))
+            }
         }
     }
 

@@ -88,7 +88,8 @@ impl Lower<'_> {
     pub(super) fn interface_variable(&mut self, name: Token, qualifiers: &Qualifiers, ty: Ty) -> Done<Value> {
         let location = qualifiers.layout("location").map(|location| self.whole_number(location)).transpose()?;
         let value = self.private(name.str(), ty);
-        match (self.stage, qualifiers.has("out") || qualifiers.has("varying") && self.stage == ShaderStage::Vertex) {
+        let is_output = qualifiers.has("out") || qualifiers.has("varying") && self.stage == ShaderStage::Vertex;
+        match (self.stage, is_output) {
             (ShaderStage::Vertex, false) => self.attribute(name, location, &value)?,
             (ShaderStage::Vertex, true) => self.interface.outputs.push((name, location, value.clone())),
             (_, false) => self.varying(name, location, qualifiers.has("flat"), &value)?,
@@ -98,7 +99,7 @@ impl Lower<'_> {
             }
             (_, true) => {}
         }
-        Ok(value)
+        Ok(if self.es.is_some() && !is_output { Value { access: Access::Read, ..value } } else { value })
     }
 
     fn is_first_output(&self, name: Token) -> bool {
@@ -158,9 +159,8 @@ impl Lower<'_> {
                 .unwrap_or(slots.len());
             slots.extend((slot == slots.len()).then_some(wanted));
             if slots.len() > MAX_VARYINGS {
-                return Err(
-                    name.fault(format!("the varyings need more than the {MAX_VARYINGS} vectors that a device has"))
-                );
+                let message = format!("the varyings need more than the {MAX_VARYINGS} vectors that a device has");
+                return Err(self.untranslatable(name.fault(message)));
             }
             places.push((selector, slot, slots[slot].lanes));
             slots[slot].lanes += size;

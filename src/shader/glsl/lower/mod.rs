@@ -13,10 +13,12 @@ mod interface;
 mod operators;
 mod padded;
 mod statement;
+mod survey;
 mod texture;
 mod uniforms;
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -24,6 +26,8 @@ use naga::ShaderStage;
 
 pub use self::interface::{Dialect, MESH, Varying};
 use super::ast::Unit;
+use super::es::Es;
+use super::link::Port;
 use super::names;
 use super::types::{Base, Ty};
 use crate::atom::{Atom, AtomMap};
@@ -50,12 +54,35 @@ pub struct Shared {
     pub called: Vec<Atom>,
 }
 
+/// What a stage is held to, beyond what it takes to translate it.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// The version of GLSL ES that it declares.
+    pub es: Option<Es>,
+    /// Whether both stages are the author's, and must link as they would in OpenGL.
+    pub linked: bool,
+}
+
+/// How a stage is to be written.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub stage: ShaderStage,
+    pub dialect: Dialect,
+    pub rules: &'a Rules,
+    /// Whether `gl_Position` is invariant.
+    pub invariant: bool,
+    /// Whether to keep naga from evaluating built-in functions of constants.
+    pub cautious: bool,
+}
+
 pub struct Lowered {
     pub lines: Vec<Line>,
     pub warnings: Vec<Fault>,
     /// The functions that are called, by their index in the unit.
     pub live: Vec<usize>,
     pub discards: bool,
+    /// Empty unless the stage is linked.
+    pub ports: Vec<Port>,
 }
 
 impl Lowered {
@@ -198,8 +225,11 @@ struct Lower<'a> {
     stage: ShaderStage,
     dialect: Dialect,
     shared: &'a mut Shared,
-    /// Whether to keep naga from evaluating built-in functions of constants.
     cautious: bool,
+    /// The version that the code in hand must keep to.
+    es: Option<&'a Es>,
+    /// Whether code has been met that may be valid, but cannot be translated.
+    excused: bool,
     /// For each top-level name, the index of its declaration.
     declared: AtomMap<usize>,
     globals: AtomMap<Symbol>,
@@ -226,15 +256,8 @@ struct Lower<'a> {
     discards: bool,
 }
 
-pub fn stage(
-    tokens: &[Token],
-    unit: &Unit,
-    stage: ShaderStage,
-    dialect: Dialect,
-    shared: &mut Shared,
-    start: Token,
-    cautious: bool,
-) -> Done<Lowered> {
+pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Shared, start: Token) -> Done<Lowered> {
+    let Options { stage, dialect, rules, invariant, cautious } = options;
     let mut lower = Lower {
         tokens,
         unit,
@@ -242,6 +265,8 @@ pub fn stage(
         dialect,
         shared,
         cautious,
+        es: rules.es.as_ref(),
+        excused: false,
         declared: AtomMap::default(),
         globals: AtomMap::default(),
         functions: AtomMap::default(),
@@ -268,17 +293,28 @@ pub fn stage(
         .ok_or_else(|| start.fault("there is no `main` function"))?;
     let main = lower.function(main)?.name.clone();
     lower.close_interface()?;
-    let Lower { header, lines, prologue, epilogue, body, warnings, discards, written, .. } = lower;
     let own = |text: String| vec![(text, start)];
-    let entry = [
-        own(format!("void main() {{ {}", body.temporaries.concat())),
-        prologue,
+    let lines = [
+        take(&mut lower.header),
+        if invariant && stage == ShaderStage::Vertex { own("invariant gl_Position;".into()) } else { Vec::new() },
+        take(&mut lower.lines),
+        own(format!("void main() {{ {}", lower.body.temporaries.concat())),
+        take(&mut lower.prologue),
         own(format!("{main}();")),
-        epilogue,
+        take(&mut lower.epilogue),
         own("}".into()),
     ];
-    let live = (0..written.len()).filter(|&index| written[index].is_some()).collect();
-    Ok(Lowered { lines: [header, lines].into_iter().chain(entry).flatten().collect(), warnings, live, discards })
+    let live = (0..lower.written.len()).filter(|&index| lower.written[index].is_some()).collect();
+    let (warnings, discards) = (take(&mut lower.warnings), lower.discards);
+
+    // What is written from here on is only checked.
+    let mut scratch = lower.shared.clone();
+    lower.shared = &mut scratch;
+    if let Some(es) = &rules.es {
+        lower.check_unreached(es.own_tokens)?;
+    }
+    let ports = if rules.linked { lower.ports()? } else { Vec::new() };
+    Ok(Lowered { lines: lines.into_iter().flatten().collect(), warnings, live, discards, ports })
 }
 
 impl Lower<'_> {
@@ -290,6 +326,24 @@ impl Lower<'_> {
         } else {
             Ok(())
         }
+    }
+
+    /// Whether a value of one type can stand for another. GLSL ES converts nothing by itself.
+    fn converts(&self, from: &Ty, to: &Ty) -> bool {
+        from == to || self.exact().is_none() && from.converts_to(to)
+    }
+
+    /// The version that forbids implicit conversions here.
+    fn exact(&self) -> Option<&Es> {
+        self.es.filter(|es| !es.enables("shader_implicit_conversions"))
+    }
+
+    /// Advice for a fault about `types`, if a missing conversion may be its cause.
+    fn conversion_help<'t>(&self, types: impl IntoIterator<Item = &'t Ty>) -> Option<String> {
+        let has_whole = types.into_iter().any(|ty| matches!(ty, Ty::Vector(Base::Int | Base::Uint, _)));
+        self.exact()
+            .filter(|_| has_whole)
+            .map(|es| format!("{es} converts nothing by itself: write `1.0`, or `float(n)`"))
     }
 
     /// A top-level name like `name` that is not in use.

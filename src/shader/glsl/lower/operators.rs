@@ -39,6 +39,13 @@ impl Lower<'_> {
     pub(super) fn binary(&mut self, operator: &str, token: Token, left: Value, right: Value) -> Done<Value> {
         let (ours, theirs) = (left.ty.clone(), right.ty.clone());
         let mismatch = || token.fault(format!("`{}` cannot take a {ours} and a {theirs}", token.text));
+        if self.exact().is_some()
+            && !matches!(operator, "," | "<<" | ">>")
+            && ours.components().zip(theirs.components()).is_some_and(|(ours, theirs)| ours.0 != theirs.0)
+        {
+            return Err(mismatch().help(self.conversion_help([&ours, &theirs])));
+        }
+        self.whole_array(&ours, token)?;
         match operator {
             "," if left.ty == Ty::Void || right.ty == Ty::Void => {
                 Ok(Value::sequence(vec![left.code, right.code], "", Ty::Void))
@@ -59,6 +66,14 @@ impl Lower<'_> {
                 Ok(self.compare(operator, left, right))
             }
             _ => self.arithmetic(operator, left, right).ok_or_else(mismatch),
+        }
+    }
+
+    /// Fails if `ty` is an array, in the version whose operators take none.
+    pub(super) fn whole_array(&self, ty: &Ty, operator: Token) -> Done<()> {
+        match (self.es, ty) {
+            (Some(es), Ty::Array(..)) => es.needs(300, operator, format!("`{}` on a whole array", operator.text)),
+            _ => Ok(()),
         }
     }
 

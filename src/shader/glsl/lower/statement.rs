@@ -58,6 +58,7 @@ impl Lower<'_> {
         self.step(token)?;
         match &statement.kind {
             StatementKind::Block(statements) if statements.is_empty() => Ok(false),
+            StatementKind::Precision(_) => Ok(false),
             StatementKind::Block(_) => self.braced("", statement),
             StatementKind::Declaration(declaration) => self.declare(declaration).map(|()| false),
             StatementKind::Expr(expr) => {
@@ -175,12 +176,16 @@ impl Lower<'_> {
         if !matches!(value.ty, Ty::Vector(Base::Int | Base::Uint, 1)) {
             return Err(selector.token.fault(format!("a switch takes a whole number, not a {}", value.ty)));
         }
+        let ty = value.ty.clone();
         self.emit(format!("switch ({}) {{", value.with_base(Base::Int).code));
         self.body.switches += 1;
         let (is_label, mut seen) =
             (|statement: &Statement| matches!(statement.kind, StatementKind::Case(_)), Vec::new());
         for (index, statement) in statements.iter().enumerate() {
             let StatementKind::Case(label) = &statement.kind else { continue };
+            if let Some(label) = label.as_ref().filter(|_| self.exact().is_some()) {
+                self.expr(label).and_then(|value| self.convert(value, &ty, label.token))?;
+            }
             let label = label.as_ref().map(|label| self.whole_number(label)).transpose()?.map(|number| number as i32);
             if seen.contains(&label) {
                 return Err(statement.token.fault("this case is already there"));

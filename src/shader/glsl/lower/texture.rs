@@ -104,8 +104,11 @@ impl Lower<'_> {
         let axes = if dimension == Dimension::D2 { 2 } else { 3 };
         let flat_axes = if dimension == Dimension::D2Array { 2 } else { axes };
         let mut rest = arguments.iter().cloned();
+        let exact = self.exact().is_some();
         let mut take = |base: Base, size: usize| {
-            rest.next().filter(|value| value.ty.converts_to(&Ty::Vector(base, size))).map(|value| value.with_base(base))
+            let wanted = Ty::Vector(base, size);
+            let fits = |value: &Value| if exact { value.ty == wanted } else { value.ty.converts_to(&wanted) };
+            rest.next().filter(fits).map(|value| value.with_base(base))
         };
         if form.size {
             let ty = Ty::Vector(Base::Int, if dimension == Dimension::Cube { 2 } else { axes });

@@ -193,7 +193,7 @@ impl Lower<'_> {
     pub(super) fn block(&mut self, declaration: &Declaration) -> Done<()> {
         let (name, qualifiers) = (declaration.ty.name, &declaration.qualifiers);
         if declaration.declarators.iter().any(|instance| !instance.sizes.is_empty()) {
-            return Err(name.fault("an array of blocks cannot be translated"));
+            return Err(self.untranslatable(name.fault("an array of blocks cannot be translated")));
         }
         let (mut layout, mut values) = (Layout::default(), Vec::new());
         for (member, ty) in self.members(declaration.ty.members.as_deref().unwrap_or_default())? {

@@ -112,19 +112,20 @@ impl Parser {
                 _ => 0,
             };
             self.expect("=")?;
+            let is_bracketed = matches!(self.peek(0).str(), "<" | "(");
             let value = if self.eat("<") {
                 self.sum().and_then(|inner| self.expect(">").map(|()| inner))?
             } else {
                 self.initializer()?
             };
             self.expect(";")?;
-            states.push(State { name: name.into(), index, value: state_value(&self.unit, name, value) });
+            states.push(State { name: name.into(), index, value: state_value(&self.unit, name, value, is_bracketed) });
         }
         Ok(states)
     }
 }
 
-fn state_value(unit: &Unit, state: &str, value: Expr) -> StateValue<Expr> {
+fn state_value(unit: &Unit, state: &str, value: Expr, is_bracketed: bool) -> StateValue<Expr> {
     /// One word or number, or several with `|` between them.
     fn words(value: &Expr) -> Option<String> {
         match &value.kind {
@@ -136,7 +137,9 @@ fn state_value(unit: &Unit, state: &str, value: Expr) -> StateValue<Expr> {
     }
     let takes_object =
         ["VertexShader", "PixelShader", "Texture", "Sampler"].iter().any(|name| name.eq_ignore_ascii_case(state));
-    match (words(&value), &value.kind) {
+    // In brackets a constant's name means the constant, even if the state has such a word.
+    let is_constant = matches!(value.kind, ExprKind::Name(name) if is_bracketed && !takes_object && unit.static_named(name).is_some());
+    match (words(&value).filter(|_| !is_constant), &value.kind) {
         (Some(word), _) if word.eq_ignore_ascii_case("null") => StateValue::None,
         (Some(word), ExprKind::Name(_) | ExprKind::Binary(..)) => StateValue::Word(word),
         _ if let Some(bits) = unit.integer(&value) => StateValue::Bits(bits),
