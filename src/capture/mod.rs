@@ -17,11 +17,11 @@ use image::{GenericImage, RgbaImage};
 
 use self::exposure::Exposure;
 pub use self::film::Film;
-pub use self::numbered::write_numbered;
+pub use self::numbered::{FRAME, frame_path, remove_later_frames, write_numbered};
 pub use self::pipeline::{Progress, develop};
 pub use self::readback::Readback;
 pub use self::record::{Origin, Record};
-pub use self::sheet::contact_sheet;
+pub use self::sheet::{check_sheet, contact_sheet};
 use crate::diag::{Diagnostic, Result};
 use crate::model::{Scene, Tile, View};
 use crate::render::Renderer;

@@ -1,13 +1,57 @@
 //! Writes frames as PNG files, one each.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::{Progress, Record, develop};
-use crate::diag::Result;
+use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Frames;
-use crate::files::{Files, Staged};
+use crate::files::{self, Files, Staged};
 use crate::import::Content;
 use crate::render::Renderer;
+
+/// What stands for a frame's number in a name.
+pub const FRAME: &str = "{frame}";
+
+pub fn frame_path(pattern: &Path, frame: u32) -> PathBuf {
+    pattern.to_string_lossy().replace(FRAME, &format!("{frame:04}")).into()
+}
+
+/// Removes what a longer sequence left after the first `count` frames, which would end up in the film, and returns how
+/// many. Only a file whose record says that it is that very frame is removed; the others get a warning.
+pub fn remove_later_frames(files: &Files, pattern: &Path, count: u32, report: &mut Report) -> usize {
+    let mut removed = 0;
+    for frame in numbers_in_use(pattern).split_off(&count) {
+        let path = frame_path(pattern, frame);
+        let is_plain = path.symlink_metadata().is_ok_and(|file| file.is_file() && !file.permissions().readonly());
+        let is_ours = is_plain && Record::read(&path).is_ok_and(|record| record.frame == Some(frame));
+        if is_ours && files.remove_output(&path).is_ok() {
+            removed += 1;
+        } else if path.exists() {
+            // Another shard may have removed it meanwhile.
+            let message = format!("this is named like frame {frame} of these {count}, and is kept");
+            report.warn(Diagnostic::error(message).in_file(&path).help("move it away before the frames are joined"));
+        }
+    }
+    removed
+}
+
+/// The numbers in the names that start as the frames' do. The number may be in a folder's name.
+fn numbers_in_use(pattern: &Path) -> BTreeSet<u32> {
+    let mut numbers = BTreeSet::new();
+    let Some(numbered) = pattern.ancestors().filter(|path| path.to_string_lossy().contains(FRAME)).last() else {
+        return numbers;
+    };
+    let name = numbered.file_name().unwrap_or_default().to_string_lossy();
+    let start = name.split(FRAME).next().unwrap_or_default();
+    for entry in Path::new(".").join(files::folder_of(numbered)).read_dir().into_iter().flatten().flatten() {
+        if let Some(rest) = entry.file_name().to_string_lossy().strip_prefix(start) {
+            // More digits may follow the number.
+            numbers.extend((4..=7).filter_map(|length| rest.get(..length)?.parse::<u32>().ok()));
+        }
+    }
+    numbers
+}
 
 /// Draws each numbered frame to its path. With `resume`, a whole file that has the frame's record is left alone.
 ///

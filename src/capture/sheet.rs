@@ -14,8 +14,16 @@ use crate::render::Renderer;
 const PAPER: Rgba<u8> = Rgba([32, 32, 32, 255]);
 const INK: Rgba<u8> = Rgba([235, 235, 235, 255]);
 
-/// Lays the frames out in rows, at their full size.
-pub fn contact_sheet(renderer: &mut Renderer, progress: &dyn Progress, frames: &Frames) -> Result<RgbaImage> {
+/// A sheet's measures, in pixels.
+struct Layout {
+    columns: u32,
+    letters: u32,
+    gap: u32,
+    pitch: UVec2,
+    whole: UVec2,
+}
+
+fn layout(frames: &Frames) -> Result<Layout> {
     let (size, columns) = (frames.size(), f64::from(frames.count).sqrt().ceil() as u32);
     let letters = (size.x / 24).max(14);
     let gap = letters / 2;
@@ -25,6 +33,17 @@ pub fn contact_sheet(renderer: &mut Renderer, progress: &dyn Progress, frames: &
         let message = format!("the sheet would be {}x{}, and a side is at most {}", whole.x, whole.y, Size::MAX_SIDE);
         return Err(Diagnostic::error(message).help("--size is the size of each of its frames"));
     }
+    Ok(Layout { columns, letters, gap, pitch, whole })
+}
+
+/// Fails if the frames do not fit in one picture.
+pub fn check_sheet(frames: &Frames) -> Result<()> {
+    layout(frames).map(drop)
+}
+
+/// Lays the frames out in rows, at their full size.
+pub fn contact_sheet(renderer: &mut Renderer, progress: &dyn Progress, frames: &Frames) -> Result<RgbaImage> {
+    let (size, Layout { columns, letters, gap, pitch, whole }) = (frames.size(), layout(frames)?);
     let mut sheet = RgbaImage::from_pixel(whole.x, whole.y, PAPER);
     let pen = |size: f32| Pen::new(epaint_default_fonts::HACK_REGULAR, size, 1);
     let widest = pen(letters as f32)?;

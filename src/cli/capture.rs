@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
-use crate::capture::{self, Film, Origin, Progress, Record};
+use crate::capture::{self, FRAME, Film, Origin, Progress, Record};
 use crate::diag::{Diagnostic, Report, Result};
+use crate::document::Document;
 use crate::files::{self, Files};
 use crate::import::{Content, Setup, Shard};
 
-const FRAME: &str = "{frame}";
+/// The length of a sheet or a sweep, unless it is given.
+const SHEET_FRAMES: u32 = 9;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -79,7 +81,7 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     let sheet = form == Form::Single && only.is_none() && (setup.sheet || setup.sweep.is_some());
     let count = setup.frames.unwrap_or(match form {
         Form::Film(_) => 60,
-        _ if sheet || setup.sweep.is_some() => 9,
+        _ if sheet || setup.sweep.is_some() => SHEET_FRAMES,
         Form::Numbered if setup.orbit => 60,
         _ => 1,
     });
@@ -89,13 +91,12 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     }
     let (frames, shard) = (document.frames(count)?, setup.shard.filter(|_| only.is_none()).unwrap_or_default());
     let joined = sheet || matches!(form, Form::Film(_));
-    if (joined || output == Path::new("-")) && (shard != Shard::default() || setup.resume) {
-        return Err(Diagnostic::error("--shard and --resume work on frames that have a file each")
-            .help("write numbered frames with -o out/frame_{frame}.png, and join them afterwards"));
+    if joined || output == Path::new("-") {
+        check_one_file(shard, setup.resume)?;
     }
     let wanted = only.map_or_else(|| super::share(shard, count, "frames"), |frame| frame..frame.saturating_add(1));
     let path = |frame: u32| match form {
-        Form::Numbered => output.to_string_lossy().replace(FRAME, &format!("{frame:04}")).into(),
+        Form::Numbered => capture::frame_path(&output, frame),
         _ => output.clone(),
     };
     if output != Path::new("-") && !matches!(form, Form::Film(_)) {
@@ -135,8 +136,35 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         Form::Numbered => error.help("the frames that were written are whole; add --resume to go on"),
         _ => error,
     })?;
+    // One frame that nobody counted is a still, and says nothing of the sequence's length.
+    if form == Form::Numbered && only.is_none() && !is_lone {
+        let removed = capture::remove_later_frames(files, &output, count, report);
+        if removed > 0 {
+            super::note(format!("note: removed {removed} later frames of an earlier, longer sequence"));
+        }
+    }
     // The process is about to end, which frees these far sooner than dropping them does.
     std::mem::forget((document, renderer));
+    Ok(())
+}
+
+/// Fails if the pictures that `document` asks for cannot be made, whatever the device.
+pub fn check(document: &Document) -> Result<()> {
+    let frames = document.frames(document.setup.frames.unwrap_or(SHEET_FRAMES))?;
+    frames.get(0)?;
+    frames.get(frames.count - 1)?;
+    if document.setup.sheet {
+        check_one_file(document.setup.shard.unwrap_or_default(), document.setup.resume)?;
+        capture::check_sheet(&frames)?;
+    }
+    Ok(())
+}
+
+fn check_one_file(shard: Shard, resume: bool) -> Result<()> {
+    if shard != Shard::default() || resume {
+        return Err(Diagnostic::error("--shard and --resume work on frames that have a file each")
+            .help("write numbered frames with -o out/frame_{frame}.png, and join them afterwards"));
+    }
     Ok(())
 }
 

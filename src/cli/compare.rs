@@ -1,6 +1,6 @@
 //! `slicelight compare`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,9 +10,9 @@ use rayon::prelude::*;
 
 use crate::compare::{self, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Result};
-use crate::files::{self, Files, Staged};
+use crate::files::{self, Files, Found, Staged};
 use crate::format::picture::{png_encoder, write_png};
-use crate::import::Content;
+use crate::import::{Content, FileKind};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -124,7 +124,10 @@ fn keep_apart(output: &Path, Arguments { a, b, .. }: &Arguments) -> Result<()> {
 }
 
 fn read(files: &Files, a: &Path, b: &Path) -> Result<[RgbaImage; 2]> {
-    let read = |path| compare::decode(path, &files.read(path)?);
+    let read = |path| {
+        let bytes = files.read(path)?;
+        compare::decode(path, &bytes).map_err(|error| FileKind::of(path, &bytes).err().unwrap_or(error))
+    };
     let (a, b) = rayon::join(|| read(a), || read(b));
     Ok([a?, b?])
 }
@@ -145,20 +148,29 @@ fn pair(
     Ok(Outcome::new(&verdict, map.transpose()?))
 }
 
+/// Also of a type that cannot be decoded, so that its pair fails and is not passed over.
+fn is_image(path: &Path) -> bool {
+    const MORE: [&str; 12] = ["blp", "psd", "xcf", "ktx", "ktx2", "pvr", "astc", "heic", "heif", "jxl", "jp2", "svg"];
+    image::ImageFormat::from_path(path).is_ok() || MORE.contains(&&*files::extension(path))
+}
+
 /// Pairs images by their paths below the folders. One that has no partner, or cannot be read, fails.
 fn folders(files: &Files, arguments: &Arguments) -> Result<Vec<(String, Outcome)>> {
     let Arguments { a, b, output, .. } = arguments;
-    let images = |folder: &Path| {
-        let is_image = |path: &PathBuf| {
-            matches!(&*files::extension(path), "png" | "apng" | "jpg" | "jpeg" | "tga" | "blp" | "dds")
-        };
-        let below = |path: PathBuf| Some(path.strip_prefix(folder).ok()?.to_string_lossy().replace('\\', "/"));
-        files::walk(folder).into_iter().filter(is_image).filter_map(below).collect::<BTreeSet<_>>()
-    };
-    let (mut names, others) = (images(a), images(b));
+    let mut unreachable = BTreeMap::new();
+    let [mut names, others] = [a, b].map(|folder| {
+        let mut names = BTreeSet::new();
+        for Found { path, problem } in files::search(folder, is_image) {
+            let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+            unreachable.extend(problem.map(|problem| (name.clone(), problem)));
+            names.insert(name);
+        }
+        names
+    });
     // Names that differ only in letter case are a pair.
     let unpaired: BTreeSet<_> = names.difference(&others).map(|name| name.to_lowercase()).collect();
     names.extend(others.into_iter().filter(|name| !unpaired.contains(&name.to_lowercase())));
+    names.extend(unreachable.keys().cloned());
     if names.is_empty() {
         return Err(Diagnostic::error("neither folder has an image").in_file(a));
     }
@@ -168,11 +180,13 @@ fn folders(files: &Files, arguments: &Arguments) -> Result<Vec<(String, Outcome)
             _ => folder.join(format!("{name}.png")),
         });
         map.iter().try_for_each(|map| keep_apart(map, arguments))?;
+        let in_a_line = |error: &Diagnostic| {
+            let place = error.place.iter().map(|place| format!("{place}: "));
+            place.chain([error.message.clone()]).collect()
+        };
         let images = match [a, b].map(|folder| files.find(folder, &name)) {
-            [Ok(a), Ok(b)] => read(files, &a, &b).map_err(|error| {
-                let place = error.place.iter().map(|place| format!("{place}: "));
-                place.chain([error.message]).collect()
-            }),
+            _ if let Some(problem) = unreachable.get(&name) => Err(in_a_line(problem)),
+            [Ok(a), Ok(b)] => read(files, &a, &b).map_err(|error| in_a_line(&error)),
             [Err(missing), _] | [_, Err(missing)] => Err(format!("{} is missing", missing.display())),
         };
         let outcome = match images {

@@ -10,7 +10,7 @@ use crate::format::enviro::{Enviro, Variant};
 use crate::format::picture;
 use crate::format::toml_file::TomlFile;
 use crate::import::environment::{self, transfer};
-use crate::import::{FileKind, Input};
+use crate::import::{FileKind, Input, environment_bytes};
 use crate::params::{Assignment, Values};
 
 #[derive(clap::Args)]
@@ -83,7 +83,7 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
             saves.push(super::paradise::edit::prepare(files, &input, &request, &target, report)?);
             continue;
         }
-        let bytes = files.read(path)?;
+        let bytes = environment_bytes(files, path)?;
         // Writing by a layout that the file's own tag contradicts would ruin it.
         let format = arguments.format.map(|format| format.unless_tagged(&bytes));
         let original = Enviro::read_for_repair(path, bytes, format, report)?;

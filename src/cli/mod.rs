@@ -16,6 +16,7 @@ mod inspect;
 mod new;
 mod paradise;
 mod progress;
+mod search;
 mod test;
 mod translate;
 mod verify;
@@ -222,7 +223,7 @@ fn read_paradise(files: &Files, path: &Path, format: Option<Variant>) -> Option<
 }
 
 fn read_enviro(files: &Files, path: &Path, format: Option<Variant>, report: &mut Report) -> Result<Enviro> {
-    Enviro::read(path, files.read(path)?, format, report)
+    Enviro::read(path, crate::import::environment_bytes(files, path)?, format, report)
 }
 
 /// Opens the files and the device, each while the other opens.

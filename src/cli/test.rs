@@ -49,10 +49,11 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
     if let Some(path) = arguments.junit.as_ref().filter(|path| matches!(&*files::extension(path), "toml" | "png")) {
         return Err(Diagnostic::error("--junit writes XML, and this is the name of a scene or a picture").in_file(path));
     }
-    let Cases { all, skipped, adapters } = Cases::find(files, &arguments.paths)?;
-    skipped.iter().for_each(|path| super::note(format!("note: {} is no scene file, and is left out", path.display())));
+    let found = Cases::find(files, &arguments.paths)?;
+    let Cases { all, skipped, adapters } = &found;
+    skipped.iter().for_each(|path| super::search::left_out(path, "is no scene file"));
     if arguments.adapter.is_none() && adapters.len() > 1 {
-        let message = format!("the scene files name several adapters: {}", Vec::from_iter(adapters).join(", "));
+        let message = format!("the scene files name several adapters: {}", Vec::from_iter(adapters.clone()).join(", "));
         return Err(Diagnostic::error(message).help("a run uses one device; choose it with --adapter"));
     }
     let index = arguments.report.map(|folder| folder.join("index.html"));
@@ -91,13 +92,13 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
     let (good, updated) = (count(Status::is_ok), count(|status| status == Status::Updated));
     let mut tally = format!("{good} of {} shots pass", outcomes.len());
     tally.extend(arguments.update.then(|| format!(", {updated} of them updated")));
-    let mut staged = Vec::new();
+    let (mut staged, short) = (Vec::new(), std::cell::LazyCell::new(|| found.short_paths(files)));
     if let Some((path, page)) = index.zip(page) {
         let about = format!("Slicelight {} on {}", env!("CARGO_PKG_VERSION"), render::describe(&gpu.adapter));
-        staged.push(files.stage(&path, Content::Report, page.finish(&tally, &about).as_bytes())?);
+        staged.push(files.stage(&path, Content::Report, page.finish(&outcomes, &short, &tally, &about).as_bytes())?);
     }
     if let Some(path) = &arguments.junit {
-        staged.push(files.stage(path, Content::Junit, suite::junit(&outcomes).as_bytes())?);
+        staged.push(files.stage(path, Content::Junit, suite::junit(&outcomes, &short).as_bytes())?);
     }
     Staged::commit_all(staged)?;
     let ok = good == outcomes.len();

@@ -5,13 +5,11 @@ use std::process::ExitCode;
 
 use rayon::prelude::*;
 
+use super::search;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{self, Files, Staged};
+use crate::files::{self, Files, Found, Staged};
 use crate::import::{Input, Setup};
 use crate::translate::{Target, translate};
-
-/// What is translated in a folder.
-pub const SEARCHED: [&str; 11] = ["effect", "frag", "vert", "wgsl", "wfx", "fx", "hlsl", "fxb", "pso", "vso", "bls"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -69,17 +67,22 @@ fn each_below(
     let (from, to) = (files::identity(folder), files::identity(output));
     let below = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_owned();
     let is_earlier_output = |path: &Path| !from.starts_with(&to) && from.join(below(path)).starts_with(&to);
-    let mut sources = files::walk(folder);
-    sources.retain(|path| SEARCHED.contains(&&*files::extension(path)) && !is_earlier_output(path));
+    let (mut sources, includes) =
+        search::below(files, folder, |path| search::is_shader(path) && !is_earlier_output(path));
+    sources.retain(|source| !is_earlier_output(&source.path));
+    includes.iter().for_each(|path| search::left_out(path, "has no `main`"));
     if sources.is_empty() {
         return Err(Diagnostic::error("the folder has no shader or effect").in_file(folder));
     }
-    let outputs: Vec<_> =
-        sources.iter().map(|path| output.join(below(path)).with_added_extension(target.extension())).collect();
-    files.protect(&sources);
-    let stage = |(source, output): (&PathBuf, &PathBuf)| {
+    let outputs: Vec<_> = sources
+        .iter()
+        .map(|source| output.join(below(&source.path)).with_added_extension(target.extension()))
+        .collect();
+    files.protect(sources.iter().map(|source| &source.path).chain(&includes));
+    let stage = |(Found { path, problem }, output): (&Found, &PathBuf)| {
         let mut report = Report::default();
-        let translated = translate(source, &mut report).map_err(|error| report.warnings.push(error.in_file(source)));
+        let translated = problem.clone().map_or_else(|| translate(path, &mut report), Err);
+        let translated = translated.map_err(|error| report.warnings.push(error.in_file(path)));
         Ok((
             translated.ok().map(|bytes| files.stage(output, target.content(&bytes), &bytes)).transpose()?,
             report.warnings,
@@ -93,7 +96,7 @@ fn each_below(
         problems.into_iter().for_each(super::note);
         match staged {
             Some(staged) => all.push(staged),
-            None => failures += &format!("failed: {}\n", source.display()),
+            None => failures += &format!("failed: {}\n", source.path.display()),
         }
     }
     let done = all.len();

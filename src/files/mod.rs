@@ -5,6 +5,8 @@ mod lock;
 mod output;
 mod paths;
 mod reads;
+mod search;
+mod short;
 mod temporary;
 
 use std::collections::{BTreeMap, HashMap};
@@ -20,6 +22,8 @@ pub use self::paths::{
 };
 use self::reads::Reads;
 pub use self::reads::is_same_file;
+pub use self::search::{Found, search, walk};
+pub use self::short::ShortPaths;
 use crate::diag::{Diagnostic, Result};
 
 /// The folder name under which embedded files appear.
@@ -215,25 +219,4 @@ fn list(folder: &Path) -> Listing {
     let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
     names.sort_unstable();
     names.into_iter().rev().map(|name| (lower_case(&name), name)).collect()
-}
-
-/// Every file below `folder`, in order of name, but for those in hidden folders and in `node_modules`.
-pub fn walk(folder: &Path) -> Vec<PathBuf> {
-    if let Ok(name) = folder.strip_prefix(BUILT_IN) {
-        let entries = SHADERS.get_dir(name).into_iter().flat_map(include_dir::Dir::entries);
-        let below = |entry: &include_dir::DirEntry| {
-            Some(Path::new(BUILT_IN).join(entry.path()))
-                .map(|path| if entry.as_dir().is_some() { walk(&path) } else { vec![path] })
-        };
-        return entries.filter_map(below).flatten().collect();
-    }
-    if folder == Path::new("") {
-        return walk(Path::new(".")).iter().map(|path| normalize(path)).collect();
-    }
-    let shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || !(entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == "node_modules")
-    };
-    let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown);
-    entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }

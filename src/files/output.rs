@@ -158,17 +158,13 @@ impl Staged {
         let place = resolve(target)?;
         Ok(Self { file: Temporary::write(target, &place, &place, bytes)?, backup: None, reads: Arc::default() })
     }
-
-    /// Like [`Self::new`], but waits until it is on the disk.
-    pub fn durable(target: &Path, bytes: &[u8]) -> Result<Self> {
-        let staged = Self::new(target, bytes)?;
-        staged.file.sync().map(|()| staged)
-    }
 }
 
 /// Writes the program's own state, such as the journal. Outputs use [`Files::write`].
 pub fn write_atomic(target: &Path, bytes: &[u8]) -> Result<()> {
-    Staged::durable(target, bytes)?.commit()
+    let staged = Staged::new(target, bytes)?;
+    staged.file.sync()?;
+    staged.commit()
 }
 
 /// A change to a user's file, written in full but not yet in place. Dropping it changes nothing.

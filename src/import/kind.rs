@@ -2,16 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Model;
+use super::{Content, Model, content, foreign};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{self, Files};
+use crate::files::{self, Files, Kind};
 use crate::format::enviro::Variant;
 use crate::format::paradise::{Holds, is_bundle};
 use crate::format::wow::{blp, m2, wmo};
 
+const OPENED: &str = "Slicelight opens ENVIRO.DAT, Paradise bundles, .gltf, .glb, .obj, .wmo, .m2, .wfx, .effect, .mtl, \
+                      .frag, .vert, .glsl, .wgsl, .fx, .hlsl, .fxb, .pso, .vso, .cso, .bls, .png, .jpg, .tga, .blp, .dds \
+                      and .toml files";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
-    /// Also anything that is nothing else; reading it tells whether it is one.
+    /// Also any binary file that is nothing else; reading it tells whether it is one.
     Environment,
     Gltf,
     Obj,
@@ -33,6 +37,69 @@ pub enum FileKind {
 }
 
 impl FileKind {
+    /// Fails for a file that cannot be opened, and says what it is.
+    pub fn of(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let kind = match files::extension(path).as_str() {
+            _ if is_bundle(bytes) => Self::Paradise(Holds::detect(bytes).unwrap_or(Holds::Other)),
+            _ if wmo::is_wmo(bytes) => Self::Wmo,
+            _ if m2::is_m2(bytes) => Self::M2,
+            _ if blp::is_blp(bytes) || bytes.starts_with(crate::format::dds::MAGIC) => Self::Texture,
+            _ if super::d3d9::is_bytecode(bytes) => Self::Bytecode,
+            _ if Variant::detect(bytes).is_some() => Self::Environment,
+            _ if bytes.starts_with(b"glTF") => Self::Gltf,
+            _ if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF") => Self::Texture,
+            _ if let Some(name) = foreign::name(bytes) => return Err(not_opened(path, &format!("this is {name}"))),
+            "gltf" | "glb" => Self::Gltf,
+            "obj" => Self::Obj,
+            "wmo" => Self::Wmo,
+            "m2" => Self::M2,
+            "skin" => {
+                return Err(Diagnostic::error("a skin is only a part of a model").in_file(path).help("open its .m2"));
+            }
+            "wfx" => Self::Wfx,
+            "effect" => Self::Cocos,
+            "mtl" if files::decode(bytes).trim_start().starts_with(['{', '[']) => Self::CocosMaterial,
+            "vert" | "vs" | "vsh" => Self::Vertex,
+            "glsl" if crate::format::text::identifiers(&files::decode(bytes)).any(|word| word == "gl_Position") => {
+                Self::Vertex
+            }
+            "frag" | "fs" | "fsh" | "glsl" => Self::Fragment,
+            "wgsl" => Self::Wgsl,
+            "mtl" => {
+                return Err(Diagnostic::error("this is not a Cocos material")
+                    .in_file(path)
+                    .help("if it belongs to an .obj, open that"));
+            }
+            "chunk" => {
+                return Err(Diagnostic::error("a chunk is only a part of an effect")
+                    .in_file(path)
+                    .help("open an .effect that includes it"));
+            }
+            "png" | "jpg" | "jpeg" | "tga" | "blp" | "dds" => Self::Texture,
+            "toml" => Self::Scene,
+            "fx" | "hlsl" => Self::Hlsl,
+            "fxb" | "pso" | "vso" | "bls" | "cso" => Self::Bytecode,
+            "fxh" | "hlsli" => {
+                return Err(Diagnostic::error("a header is only a part of a shader")
+                    .in_file(path)
+                    .help("open a file that includes it"));
+            }
+            other @ ("fbx" | "xnb" | "mgfxo") => {
+                return Err(not_opened(path, &format!("this is a .{other} file")));
+            }
+            // A loose resource has no signature, so a known extension comes first.
+            _ if let Some(holds) = Holds::detect(bytes) => Self::Paradise(holds),
+            "bndl" | "bundle" => Self::Paradise(Holds::Other),
+            _ if bytes.is_empty() => return Err(Diagnostic::error("the file is empty").in_file(path).help(OPENED)),
+            _ if content::as_text(bytes).is_some() => {
+                let error = Diagnostic::error("this is text, and its name does not say of what kind");
+                return Err(error.in_file(path).help(OPENED));
+            }
+            _ => Self::Environment,
+        };
+        Ok(kind)
+    }
+
     pub fn is_paradise(self) -> bool {
         matches!(self, Self::Paradise(_))
     }
@@ -46,6 +113,25 @@ impl FileKind {
     }
 }
 
+fn not_opened(path: &Path, what: &str) -> Diagnostic {
+    Diagnostic::error(format!("{what}, which cannot be opened")).in_file(path).help(OPENED)
+}
+
+/// Reads a file that has to be an ENVIRO.DAT, tagged or not, whatever its name.
+pub fn environment_bytes(files: &Files, path: &Path) -> Result<Vec<u8>> {
+    let bytes = files.read(path)?;
+    let what = match Content::of(&bytes) {
+        Content::Environment => return Ok(bytes),
+        _ if bytes.is_empty() => "an empty file",
+        _ if let Some(name) = foreign::name(&bytes) => name,
+        _ if content::as_text(&bytes).is_some() => "text",
+        Content::Unknown | Content::Paradise => return Ok(bytes),
+        other => other.name(),
+    };
+    let help = if FileKind::of(path, &bytes).is_ok() { "`inspect` and `capture` take it" } else { OPENED };
+    Err(Diagnostic::error(format!("this is {what}, not an ENVIRO.DAT")).in_file(path).help(help))
+}
+
 /// A file that has been read and recognised.
 #[derive(Clone, Debug)]
 pub struct Input {
@@ -57,60 +143,7 @@ pub struct Input {
 impl Input {
     pub fn read(files: &Files, path: &Path) -> Result<Self> {
         let bytes = files.read(path)?;
-        let kind = match files::extension(path).as_str() {
-            _ if is_bundle(&bytes) => FileKind::Paradise(Holds::detect(&bytes).unwrap_or(Holds::Other)),
-            _ if wmo::is_wmo(&bytes) => FileKind::Wmo,
-            _ if m2::is_m2(&bytes) => FileKind::M2,
-            _ if blp::is_blp(&bytes) || bytes.starts_with(crate::format::dds::MAGIC) => FileKind::Texture,
-            _ if super::d3d9::is_bytecode(&bytes) => FileKind::Bytecode,
-            _ if Variant::detect(&bytes).is_some() => FileKind::Environment,
-            _ if bytes.starts_with(b"glTF") => FileKind::Gltf,
-            _ if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF\xE0") => FileKind::Texture,
-            "gltf" | "glb" => FileKind::Gltf,
-            "obj" => FileKind::Obj,
-            "wmo" => FileKind::Wmo,
-            "m2" => FileKind::M2,
-            "skin" => {
-                return Err(Diagnostic::error("a skin is only a part of a model").in_file(path).help("open its .m2"));
-            }
-            "wfx" => FileKind::Wfx,
-            "effect" => FileKind::Cocos,
-            "mtl" if files::decode(&bytes).trim_start().starts_with(['{', '[']) => FileKind::CocosMaterial,
-            "vert" | "vs" | "vsh" => FileKind::Vertex,
-            "glsl" if crate::format::text::identifiers(&files::decode(&bytes)).any(|word| word == "gl_Position") => {
-                FileKind::Vertex
-            }
-            "frag" | "fs" | "fsh" | "glsl" => FileKind::Fragment,
-            "wgsl" => FileKind::Wgsl,
-            "mtl" => {
-                return Err(Diagnostic::error("this is not a Cocos material")
-                    .in_file(path)
-                    .help("if it belongs to an .obj, open that"));
-            }
-            "chunk" => {
-                return Err(Diagnostic::error("a chunk is only a part of an effect")
-                    .in_file(path)
-                    .help("open an .effect that includes it"));
-            }
-            "png" | "jpg" | "jpeg" | "tga" | "blp" | "dds" => FileKind::Texture,
-            "toml" => FileKind::Scene,
-            "fx" | "hlsl" => FileKind::Hlsl,
-            "fxb" | "pso" | "vso" | "bls" | "cso" => FileKind::Bytecode,
-            "fxh" | "hlsli" => {
-                return Err(Diagnostic::error("a header is only a part of a shader")
-                    .in_file(path)
-                    .help("open a file that includes it"));
-            }
-            other @ ("fbx" | "xnb" | "mgfxo") => {
-                let help = "Slicelight opens ENVIRO.DAT, Paradise bundles, .gltf, .glb, .obj, .wmo, .m2, .wfx, .effect, .mtl, .frag, \
-                            .vert, .wgsl, .fx, .hlsl, .fxb, .pso, .vso, .bls, .png, .jpg, .tga, .blp, .dds and .toml files";
-                return Err(Diagnostic::error(format!("a .{other} file cannot be opened")).in_file(path).help(help));
-            }
-            // A loose resource has no signature, so a known extension comes first.
-            _ if let Some(holds) = Holds::detect(&bytes) => FileKind::Paradise(holds),
-            "bndl" | "bundle" => FileKind::Paradise(Holds::Other),
-            _ => FileKind::Environment,
-        };
+        let kind = FileKind::of(path, &bytes)?;
         Ok(Self { path: path.into(), kind, bytes })
     }
 

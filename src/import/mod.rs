@@ -32,7 +32,7 @@ pub mod wow;
 pub use allowance::{Allowance, check_parts, check_size};
 pub use content::{Content, SCENE_KEYS};
 pub use finish::Finish;
-pub use kind::{FileKind, Input};
+pub use kind::{FileKind, Input, environment_bytes};
 pub use quantity::{Point, Rgb, Size};
 pub use setup::{Setup, ShotSetup, Track, Tunnel};
 pub use shapes::Shape;

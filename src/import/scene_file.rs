@@ -13,6 +13,10 @@ use crate::format::toml_file::{BACKSLASHES, TomlFile};
 impl Setup {
     /// Reads the scene file at `path`, whose content is `text`.
     pub fn parse(files: &Files, path: &Path, text: &str) -> Result<Self> {
+        if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) {
+            let help = "name what it shows, as in `files = [\"car.glb\"]`; `version = 1` alone is the built-in scene";
+            return Err(Diagnostic::error("the scene file is empty").in_file(path).help(help));
+        }
         let file = TomlFile { path, text };
         let mut table = file.parse()?;
         if let Some((key, _)) = table.get_ref().iter().find(|(key, _)| *key.get_ref() == "fog") {

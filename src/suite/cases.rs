@@ -1,12 +1,14 @@
 //! Finds the scene files, their shots, and where each shot's reference is.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Result};
-use crate::files::{self, Files};
+use crate::document::Document;
+use crate::files::{self, Files, ShortPaths};
 use crate::import::{SCENE_KEYS, Setup};
+use crate::model::{Scene, View};
 
 /// One shot of one scene file.
 #[derive(Clone, Debug)]
@@ -26,6 +28,20 @@ impl Case {
     pub fn scene_name(&self) -> String {
         self.scene.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
+
+    /// The same for a report, which holds no absolute path.
+    pub fn short_name(&self, short: &ShortPaths) -> String {
+        short.apply(&self.scene_name())
+    }
+
+    /// What `capture SCENE --shot NAME` draws first.
+    pub fn picture(&self, document: &mut Document) -> Result<(Scene, View)> {
+        self.problem.clone().map_or(Ok(()), Err)?;
+        // A named shot sets the whole view aside, so nothing is left of the case before.
+        document.setup =
+            Setup { shot: self.shot.clone(), ..Setup::default() }.over(std::mem::take(&mut document.setup));
+        document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&self.scene))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -39,10 +55,10 @@ pub struct Cases {
 }
 
 impl Cases {
-    /// Each path is a scene file, or a folder that has some. A scene that cannot be parsed is a case that will fail.
+    /// Each path is a scene file, or a folder that has some. What cannot be read or parsed is a case that will fail.
     pub fn find(files: &Files, paths: &[PathBuf]) -> Result<Self> {
-        let (mut cases, mut scenes) = (Self::default(), BTreeSet::new());
-        let is_toml = |path: &PathBuf| files::extension(path) == "toml";
+        let (mut cases, mut scenes) = (Self::default(), BTreeMap::new());
+        let is_toml = |path: &Path| files::extension(path) == "toml";
         for path in paths {
             if !path.is_dir() {
                 files.read(path)?;
@@ -51,45 +67,70 @@ impl Cases {
                         Diagnostic::error("this is no scene file: its name does not end in .toml").in_file(path)
                     );
                 }
-                scenes.insert(path.clone());
+                scenes.insert(path.clone(), None);
                 continue;
             }
             let (others, found): (Vec<_>, Vec<_>) =
-                files::walk(path).into_iter().filter(is_toml).partition(|path| is_something_else(files, path));
+                files::search(path, is_toml).into_iter().partition(|found| is_something_else(files, &found.path));
             if found.is_empty() {
                 return Err(Diagnostic::error("the folder has no scene file").in_file(path));
             }
-            cases.skipped.extend(others);
-            scenes.extend(found);
+            cases.skipped.extend(others.into_iter().map(|other| other.path));
+            scenes.extend(found.into_iter().map(|found| (found.path, found.problem)));
         }
         let (mut seen, mut references) = (HashSet::new(), HashSet::new());
-        for scene in scenes.into_iter().filter(|scene| seen.insert(files::place(scene))) {
-            let setup = files.read_text(&scene).and_then(|text| Setup::parse(files, &scene, &text)).unwrap_or_default();
-            cases.adapters.extend(setup.adapter);
-            let mut shots: Vec<_> = setup.shots.into_iter().map(|(name, shot)| (Some(name), shot.tolerance)).collect();
-            shots.extend(shots.is_empty().then_some((None, None)));
-            for (shot, tolerance) in shots {
-                let name = shot.clone().or(setup.shot.clone()).unwrap_or("default".into());
-                let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
-                let below = format!("references/{}/{}.png", file_name(&stem), file_name(&name));
-                let reference = files.resolve(files::folder_of(&scene), &below);
-                let is_new = references.insert((files::identity(files::folder_of(&scene)), below.to_lowercase()));
-                let clash =
-                    format!("the shot `{name}` would share its reference with another, as letter case is ignored");
-                let problem = (!is_new).then(|| Diagnostic::error(clash).in_file(&scene));
-                let tolerance = tolerance.unwrap_or_default().over(setup.tolerance);
-                cases.all.push(Case { scene: scene.clone(), shot, name, reference, tolerance, problem });
-            }
+        for (scene, problem) in scenes.into_iter().filter(|(scene, _)| seen.insert(files::place(scene))) {
+            cases.add(files, &scene, problem, &mut references);
         }
         Ok(cases)
+    }
+
+    pub fn of_scene(files: &Files, scene: &Path) -> Vec<Case> {
+        let mut cases = Self::default();
+        cases.add(files, scene, None, &mut HashSet::new());
+        cases.all
+    }
+
+    /// `references` are those that are taken: each a scene's folder, and a path below it in lower case.
+    fn add(
+        &mut self,
+        files: &Files,
+        scene: &Path,
+        problem: Option<Diagnostic>,
+        references: &mut HashSet<(PathBuf, String)>,
+    ) {
+        let setup = files.read_text(scene).and_then(|text| Setup::parse(files, scene, &text)).unwrap_or_default();
+        self.adapters.extend(setup.adapter);
+        let mut shots: Vec<_> = setup.shots.into_iter().map(|(name, shot)| (Some(name), shot.tolerance)).collect();
+        shots.extend(shots.is_empty().then_some((None, None)));
+        for (shot, tolerance) in shots {
+            let name = shot.clone().or(setup.shot.clone()).unwrap_or("default".into());
+            let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
+            let below = format!("references/{}/{}.png", file_name(&stem), file_name(&name));
+            let reference = files.resolve(files::folder_of(scene), &below);
+            let clashes = problem.is_none()
+                && !references.insert((files::identity(files::folder_of(scene)), below.to_lowercase()));
+            let clash = format!("the shot `{name}` would share its reference with another, as letter case is ignored");
+            let problem = if clashes { Some(Diagnostic::error(clash).in_file(scene)) } else { problem.clone() };
+            let tolerance = tolerance.unwrap_or_default().over(setup.tolerance);
+            self.all.push(Case { scene: scene.into(), shot, name, reference, tolerance, problem });
+        }
+    }
+
+    /// For the reports, once the cases have run.
+    pub fn short_paths(&self, files: &Files) -> ShortPaths {
+        let scenes: Vec<_> = self.all.iter().map(|case| case.scene.as_path()).collect();
+        let references = self.all.iter().map(|case| case.reference.clone());
+        ShortPaths::new(&scenes, &Vec::from_iter(references.chain(files.asked())))
     }
 }
 
 /// Whether a TOML file is plainly not meant as a scene, as an export's values and a tool's settings are not.
-fn is_something_else(files: &Files, path: &Path) -> bool {
+pub fn is_something_else(files: &Files, path: &Path) -> bool {
     let Ok(text) = files.read_text(path) else { return false };
     let is_export = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("values.toml"));
-    let is_foreign = |table: toml::Table| !table.keys().any(|key| SCENE_KEYS.contains(&&*key.to_lowercase()));
+    let is_foreign =
+        |table: toml::Table| !table.is_empty() && !table.keys().any(|key| SCENE_KEYS.contains(&&*key.to_lowercase()));
     let stem = file_name(&path.file_stem().unwrap_or_default().to_string_lossy());
     let has_references = files.resolve(files::folder_of(path), &format!("references/{stem}")).is_dir();
     !has_references && Setup::parse(files, path, &text).is_err() && (is_export || text.parse().is_ok_and(is_foreign))

@@ -6,6 +6,7 @@ use image::{RgbaImage, imageops};
 use super::{Outcome, Status, escape};
 use crate::compare::{self, Verdict};
 use crate::diag::Result;
+use crate::files::ShortPaths;
 use crate::format::picture::encode_png;
 
 /// Past this many bytes of full-size pictures, which a browser still opens, a case gets only its thumbnail.
@@ -54,30 +55,34 @@ impl Figures {
     }
 }
 
+fn section(outcome: &Outcome, short: &ShortPaths, pictures: &str) -> String {
+    let (scene, shot, status) =
+        (escape(&outcome.case.short_name(short)), escape(&outcome.case.name), outcome.status.word());
+    let text = escape(format!("{}\n{}", short.apply(&outcome.message), outcome.summary).trim());
+    format!(
+        "<section class=\"{status}\"><h2><b>{status}</b> {scene}: {shot}</h2><pre>{text}</pre>\
+         <div class=\"pictures\">{pictures}</div></section>\n"
+    )
+}
+
 #[derive(Default)]
 pub struct Page {
-    sections: Vec<(Status, String)>,
+    /// Those of each case, in order.
+    pictures: Vec<String>,
     spent: usize,
 }
 
 impl Page {
-    pub(super) fn add(&mut self, outcome: &Outcome, Figures { thumbnail, full }: Figures) {
+    pub(super) fn add(&mut self, Figures { thumbnail, full }: Figures) {
         self.spent += full.len();
-        let pictures = if full.is_empty() || self.spent > BUDGET { thumbnail } else { full };
-        let (scene, shot, status) =
-            (escape(&outcome.case.scene_name()), escape(&outcome.case.name), outcome.status.word());
-        let text = escape(format!("{}\n{}", outcome.message, outcome.summary).trim());
-        let section = format!(
-            "<section class=\"{status}\"><h2><b>{status}</b> {scene}: {shot}</h2><pre>{text}</pre>\
-             <div class=\"pictures\">{pictures}</div></section>\n"
-        );
-        self.sections.push((outcome.status, section));
+        self.pictures.push(if full.is_empty() || self.spent > BUDGET { thumbnail } else { full });
     }
 
     /// The whole page, under a `heading` and a line about the run.
-    pub fn finish(mut self, heading: &str, about: &str) -> String {
+    pub fn finish(self, outcomes: &[Outcome], short: &ShortPaths, heading: &str, about: &str) -> String {
         use sha2::Digest;
-        self.sections.sort_by_key(|(status, _)| *status);
+        let mut cases: Vec<_> = outcomes.iter().zip(self.pictures).collect();
+        cases.sort_by_key(|(outcome, _)| outcome.status);
         let (heading, about, style) = (escape(heading), escape(about), include_str!("report.css"));
         let script = base64::prelude::BASE64_STANDARD.encode(sha2::Sha256::digest(WIPE));
         let mut page = format!(
@@ -87,7 +92,7 @@ impl Page {
              <meta name=\"viewport\" content=\"width=device-width\">\n<title>Slicelight: {heading}</title>\n\
              <style>\n{style}</style>\n<script>{WIPE}</script>\n<h1>{heading}</h1>\n<p>{about}</p>\n<main>\n"
         );
-        page.extend(self.sections.into_iter().map(|(_, section)| section));
+        page.extend(cases.into_iter().map(|(outcome, pictures)| section(outcome, short, &pictures)));
         page + "</main>\n</html>\n"
     }
 }

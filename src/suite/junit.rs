@@ -1,19 +1,21 @@
 //! JUnit XML: a suite for each scene file, and a case for each shot. It has no times, so equal runs give equal files.
 
 use super::{Outcome, Status, escape};
+use crate::files::ShortPaths;
 
 fn counts(outcomes: &[Outcome]) -> String {
     let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
     format!(r#"tests="{}" failures="{}" errors="{}""#, outcomes.len(), count(Status::Failed), count(Status::Error))
 }
 
-pub fn junit(outcomes: &[Outcome]) -> String {
+pub fn junit(outcomes: &[Outcome], short: &ShortPaths) -> String {
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml += &format!("<testsuites name=\"slicelight\" {}>\n", counts(outcomes));
     for suite in outcomes.chunk_by(|a, b| a.case.scene == b.case.scene) {
-        let scene = escape(&suite[0].case.scene_name());
+        let scene = escape(&suite[0].case.short_name(short));
         xml += &format!("  <testsuite name=\"{scene}\" {}>\n", counts(suite));
         for Outcome { case, status, message, summary, .. } in suite {
+            let message = short.apply(message);
             let first_line = escape(message.lines().next().unwrap_or_default());
             let whole = escape(format!("{message}\n{summary}").trim());
             let body = match status {

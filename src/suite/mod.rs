@@ -6,7 +6,7 @@ mod junit;
 
 use image::RgbaImage;
 
-pub use self::cases::{Case, Cases};
+pub use self::cases::{Case, Cases, is_something_else};
 pub use self::html::Page;
 pub use self::junit::junit;
 use crate::capture::{self, Origin, Progress, Record};
@@ -79,6 +79,9 @@ pub fn run<'a>(
     let (gpu, illustrate) = (renderer.gpu().clone(), page.is_some());
     let mut open: Option<(&Case, Result<_>)> = None;
     let jobs = cases.iter().map(|case| {
+        if let Some(problem) = &case.problem {
+            return ((case, None), Err(problem.clone()));
+        }
         open.take_if(|(first, _)| first.scene != case.scene);
         let (_, opened) = open.get_or_insert_with(|| (case, open_scene(case, &gpu, options, report)));
         match opened
@@ -100,7 +103,7 @@ pub fn run<'a>(
         Ok((Outcome { case, status, message, summary, reason, json }, figures))
     };
     capture::develop(renderer, progress, jobs, work, |(outcome, figures)| {
-        page.iter_mut().zip(figures).for_each(|(page, figures)| page.add(&outcome, figures));
+        page.iter_mut().zip(figures).for_each(|(page, figures)| page.add(figures));
         each(outcome)
     })?;
     progress.go_on()
@@ -115,16 +118,12 @@ fn open_scene(case: &Case, gpu: &Gpu, options: Options, report: &mut Report) -> 
     Ok((document?, Some(Origin::new(gpu, &log))))
 }
 
-/// What `capture SCENE --shot NAME` draws first, and with an `origin` its record.
+/// What the case draws, and with an `origin` its record.
 fn subject(case: &Case, document: &mut Document, origin: Option<&Origin>) -> Result<(Option<Record>, Scene, View)> {
-    case.problem.clone().map_or(Ok(()), Err)?;
-    let flags = Setup { shot: case.shot.clone(), ..Setup::default() };
-    // A named shot sets the whole view aside, so nothing is left of the case before.
-    document.setup = flags.clone().over(std::mem::take(&mut document.setup));
-    let (scene, view) =
-        document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&case.scene))?;
+    let (scene, view) = case.picture(document)?;
     let Some(origin) = origin else { return Ok((None, scene, view)) };
-    let record = origin.record(&Setup { files: vec![case.scene.clone()], ..flags }, document, &case.reference)?;
+    let flags = Setup { files: vec![case.scene.clone()], shot: case.shot.clone(), ..Setup::default() };
+    let record = origin.record(&flags, document, &case.reference)?;
     Ok((Some(record.for_frame(0)), scene, view))
 }
 

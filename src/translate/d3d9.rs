@@ -1,11 +1,12 @@
 //! HLSL and Direct3D 9 bytecode as WGSL, as reflection, or as a listing.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::json;
 
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::Files;
+use crate::files::{Files, ShortPaths};
 use crate::format::d3d9::Listing;
 use crate::import::d3d9::{self, D3d9};
 use crate::import::{Input, Setup};
@@ -18,6 +19,10 @@ fn open_all(files: &Files, inputs: &[Input], setup: &Setup, report: &mut Report)
 
 /// The listing of some programs, as text or as a page.
 pub fn listing(counted: &[Counted], title: &Path, html: bool, markers: bool) -> String {
+    let paths: Vec<_> =
+        counted.iter().flat_map(|it| it.sources.iter().map(|source| source.path.to_path_buf())).collect();
+    let short = ShortPaths::new(&[title], &paths);
+    let name = |path: &Path| short.apply(&path.to_string_lossy());
     let (mut listing, mut sources) = (Listing::default(), Vec::new());
     for program in counted {
         if counted.len() > 1 {
@@ -25,11 +30,15 @@ pub fn listing(counted: &[Counted], title: &Path, html: bool, markers: bool) -> 
             listing.comment(&program.name);
         }
         program.add_to(&mut listing);
-        for source in program.sources.iter().map(|source| (source.path.display().to_string(), source.text.as_str())) {
+        for source in program.sources.iter().map(|source| (name(&source.path), source.text.as_str())) {
             sources.extend((!sources.contains(&source)).then_some(source));
         }
     }
-    if html { listing.html(&title.display().to_string(), &sources) } else { listing.text(markers) }
+    let mut names = HashMap::new();
+    for line in listing.lines.iter_mut().filter_map(|(_, source)| source.as_mut()) {
+        line.file = names.entry(line.file.clone()).or_insert_with(|| short.apply(&line.file)).clone();
+    }
+    if html { listing.html(&name(title), &sources) } else { listing.text(markers) }
 }
 
 /// The listings of all the programs, or of those of the technique that `setup` names. Any excess is a warning.

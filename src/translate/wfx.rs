@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::Files;
+use crate::files::{Files, ShortPaths};
 use crate::import::wfx::Wfx;
 use crate::import::{Input, Setup};
 use crate::shader;
@@ -18,7 +18,11 @@ pub fn translate(
     report: &mut Report,
 ) -> Result<String> {
     let wfx = Wfx::open(files, &[input], setup, &[], report)?;
-    let material = wfx.sample()?;
+    let mut material = wfx.sample()?;
+    let short = ShortPaths::new(&[&input.path], &files.asked());
+    for row in material.mappings.iter_mut().flat_map(|mapping| &mut mapping.rows) {
+        row.becomes = short.apply(&row.becomes);
+    }
     let all = material.passes.iter().zip(&material.mappings).enumerate();
     let passes: Vec<_> =
         all.filter(|(index, _)| only.is_none_or(|only| only == *index)).map(|(_, pass)| pass).collect();

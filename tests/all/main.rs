@@ -12,6 +12,7 @@ mod edit;
 mod enviro;
 mod faults;
 mod fog;
+mod folders;
 mod frames;
 mod gltf;
 mod hlsl;

@@ -152,3 +152,25 @@ fn copies_of_a_private_file_are_private() {
         assert_eq!(folder.path(name).metadata().unwrap().permissions().mode() & 0o777, 0o600, "{name}");
     }
 }
+
+#[test]
+fn only_the_program_s_own_state_is_written_outside_the_rule() {
+    let writes = |path: &std::path::PathBuf| {
+        let text = std::fs::read_to_string(path).unwrap();
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        let calls = [
+            "write_atomic(",
+            "Staged::new(",
+            "fs::write(",
+            "fs::rename(",
+            "fs::copy(",
+            "remove_file(",
+            "File::create(",
+        ];
+        !path.starts_with(root().join("src/files")) && calls.iter().any(|call| code.contains(call))
+    };
+    let writers: Vec<_> = files_below(&root().join("src"), "rs").into_iter().filter(writes).collect();
+    // A film is written into its staged file.
+    let known = ["capture/film.rs", "cli/engine.rs", "document/recovery.rs", "editor/recent.rs"];
+    assert_eq!(writers, known.map(|name| root().join("src").join(name)));
+}

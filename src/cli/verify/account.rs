@@ -37,8 +37,8 @@ impl<'a> Account<'a> {
     }
 
     /// A file is as good as its worst technique.
-    pub fn file(&mut self, file: &Subject, proofs: &[(Proof, Subject)], mut report: Report) -> Entry {
-        let (path, mut text, mut programs) = (file.path().display().to_string(), String::new(), Vec::new());
+    pub fn file(&mut self, file: &Path, proofs: &[(Proof, Subject)], mut report: Report) -> Entry {
+        let (path, mut text, mut programs) = (file.display().to_string(), String::new(), Vec::new());
         let is_broken = report.warnings.iter().any(|problem| problem.severity == Severity::Error);
         let unproven = if is_broken { Status::Error } else { Status::Inconclusive };
         let status = proofs.iter().map(|(proof, _)| proof.status()).max().unwrap_or(unproven);
@@ -89,7 +89,7 @@ impl<'a> Account<'a> {
         // A reader of the diagnostics alone must not take such a file for a sound one.
         let said = matches!(status, Status::Differs | Status::Inconclusive).then(|| {
             let lines = text.lines().filter(|line| line.starts_with(['d', 'i']));
-            Diagnostic::error(lines.collect::<Vec<_>>().join("; ")).in_file(file.path())
+            Diagnostic::error(lines.collect::<Vec<_>>().join("; ")).in_file(file)
         });
         let all: Vec<_> = report.warnings.iter().chain(&said).collect();
         let json = json!({"path": path, "ok": status == Status::Agrees, "status": status, "diagnostics": all, "programs": programs});

@@ -97,7 +97,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     setup.engine.as_deref().map(project::engine_in).transpose()?;
     let port = subjects::port(files, &arguments.against, &setup)?;
     files.protect(setup.textures.iter().map(|texture| &texture.text));
-    let found = subjects::find(files, &arguments.paths, port.is_some(), &setup)?;
+    let (found, unreadable) = subjects::find(files, &arguments.paths, port.is_some(), &setup)?;
     // Among several files, one that lacks the technique fails alone.
     let lacks: Option<Vec<_>> = found.iter().chain(&port).map(verify::Subject::lacked_technique).collect();
     lacks.into_iter().flatten().next().map_or(Ok(()), Err)?;
@@ -109,6 +109,19 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     let trials = numbers.map(|number| Trial::new(arguments.seed, number));
     let mut account = Account::new(files, arguments.output, &arguments.against, arguments.tolerance);
     let (bar, mut entries) = (Bar::new(found.len(), "files"), Vec::new());
+    let mut add = |entry: account::Entry| {
+        if !arguments.json {
+            bar.aside(|| {
+                entry.diagnostics.iter().for_each(super::note);
+                super::print(&entry.text)
+            })?;
+        }
+        entries.push(entry);
+        Ok::<_, Diagnostic>(())
+    };
+    for (path, error) in unreadable {
+        add(account.file(&path, &[], Report { warnings: vec![error], ..Report::default() }))?;
+    }
     for file in &found {
         let mut report = Report::default();
         let techniques = file.techniques().unwrap_or_else(|error| {
@@ -124,14 +137,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         if let Some(code) = progress::interruption() {
             return Ok(code);
         }
-        let entry = account.file(file, &proofs, report);
-        if !arguments.json {
-            bar.aside(|| {
-                entry.diagnostics.iter().for_each(super::note);
-                super::print(&entry.text)
-            })?;
-        }
-        entries.push(entry);
+        add(account.file(file.path(), &proofs, report))?;
         bar.advance(1.0);
     }
     drop(bar);
@@ -147,7 +153,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         let rest = [(differ, "differ"), (inconclusive, "inconclusive"), (errors, "with errors")];
         let rest = rest.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
         let references: String = account.references.iter().map(|name| format!("reference: {name}\n")).collect();
-        super::print(format!("{references}{agree} of {} files agree{}\n", found.len(), rest.collect::<String>()))?;
+        super::print(format!("{references}{agree} of {} files agree{}\n", entries.len(), rest.collect::<String>()))?;
     }
-    Ok(ExitCode::from(u8::from(agree < found.len())))
+    Ok(ExitCode::from(u8::from(agree < entries.len())))
 }

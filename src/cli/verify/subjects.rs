@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cli::search;
 use crate::diag::{Diagnostic, Result};
-use crate::files::{self, Files};
+use crate::files::{self, Files, Found};
 use crate::import::{FileKind, Input, Setup};
 use crate::verify::Subject;
 
@@ -36,39 +37,47 @@ pub fn port(files: &Files, paths: &[PathBuf], setup: &Setup) -> Result<Option<Su
     }
 }
 
+/// What a folder holds that cannot be read, with the reason.
+pub type Unreadable = Vec<(PathBuf, Diagnostic)>;
+
+/// The shaders of a folder that have an original to draw.
+fn below(files: &Files, folder: &Path, unreadable: &mut Unreadable) -> Result<Vec<Input>> {
+    let (mut found, includes) =
+        search::below(files, folder, |path| search::is_shader(path) || search::is_material(files, path));
+    includes.iter().for_each(|path| search::left_out(path, "has no `main`"));
+    for port in
+        found.extract_if(.., |it| it.problem.is_none() && matches!(&*files::extension(&it.path), "wgsl" | "wfx"))
+    {
+        search::left_out(&port.path, "has no original to draw");
+    }
+    if found.is_empty() {
+        return Err(Diagnostic::error("the folder has no shader or effect that is translated").in_file(folder));
+    }
+    let mut inputs = Vec::new();
+    for Found { path, problem } in found {
+        match problem.map_or_else(|| read(files, &path), Err) {
+            Ok(input) => inputs.push(input),
+            Err(error) => unreadable.push((path, error)),
+        }
+    }
+    Ok(inputs)
+}
+
 /// Two stages make one subject if they have the same name, or if they are all that is given.
-pub fn find(files: &Files, paths: &[PathBuf], has_port: bool, setup: &Setup) -> Result<Vec<Subject>> {
-    let mut subjects = Vec::<Subject>::new();
+pub fn find(files: &Files, paths: &[PathBuf], has_port: bool, setup: &Setup) -> Result<(Vec<Subject>, Unreadable)> {
+    let (mut subjects, mut unreadable) = (Vec::<Subject>::new(), Vec::new());
     let are_all = paths.len() == 2 && paths.iter().all(|path| !path.is_dir());
     for path in paths {
-        let inputs: Vec<_> = if path.is_dir() {
-            let is_shader = |path: &&PathBuf| {
-                matches!(
-                    &*files::extension(path),
-                    "effect" | "frag" | "vert" | "mtl" | "fx" | "hlsl" | "fxb" | "pso" | "vso" | "bls"
-                )
-            };
-            let is_material = |path: &&PathBuf| files::extension(path) != "mtl" || read(files, path).is_ok();
-            files::walk(path)
-                .iter()
-                .filter(is_shader)
-                .filter(is_material)
-                .map(|path| read(files, path))
-                .collect::<Result<_>>()?
-        } else {
-            vec![read(files, path)?]
-        };
-        if inputs.is_empty() {
-            return Err(Diagnostic::error("the folder has no shader or effect that is translated").in_file(path));
-        }
+        let inputs = if path.is_dir() { below(files, path, &mut unreadable)? } else { vec![read(files, path)?] };
         for input in inputs {
             if !has_port && matches!(input.kind, FileKind::Wgsl | FileKind::Wfx) {
                 let error = Diagnostic::error("no driver takes this file as it is, so there is no original to draw");
                 return Err(error.in_file(path).help("name a port of it with --against"));
             }
+            let name = search::program_name(&input.path);
             let is_partner = |subject: &&mut Subject| {
                 matches!(&subject.inputs[..], [other] if are_stages(other, &input)
-                    && (are_all || other.path.with_extension("") == input.path.with_extension("")))
+                    && (are_all || search::program_name(&other.path) == name))
             };
             match subjects.iter_mut().find(is_partner) {
                 Some(subject) => subject.inputs.push(input),
@@ -76,5 +85,5 @@ pub fn find(files: &Files, paths: &[PathBuf], has_port: bool, setup: &Setup) -> 
             }
         }
     }
-    Ok(subjects)
+    Ok((subjects, unreadable))
 }

@@ -1,25 +1,28 @@
 //! `slicelight check`.
 
+mod scene;
+mod stages;
+
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
-use super::paradise;
+use super::{paradise, search};
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::document::Document;
-use crate::files::{self, Files};
+use crate::files::{self, Files, Found};
 use crate::import::cocos::{Cocos, project};
 use crate::import::paradise::Resources;
-use crate::import::plain::Plain;
 use crate::import::{FileKind, Input, Setup};
 use crate::shader::with_deep_stack;
 use crate::shader::{Library, glsl};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files of any kind, or folders to search for shaders, effects, materials and game files
+    /// Files of any kind, or folders to search for shaders, effects, materials, scenes and game files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Print each file's programs and problems as JSON
@@ -38,29 +41,52 @@ pub struct Arguments {
     options: super::ShaderOptions,
 }
 
-/// What is checked in a folder, besides what translates and Cocos materials.
 const GAME_FILES: [&str; 5] = ["bndl", "bundle", "blp", "m2", "wmo"];
+
+/// What is checked in a folder.
+fn is_searched(files: &Files, path: &Path) -> bool {
+    match &*files::extension(path) {
+        "toml" => !crate::suite::is_something_else(files, path),
+        "dat" => path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("enviro")),
+        other => GAME_FILES.contains(&other) || search::is_shader(path) || search::is_material(files, path),
+    }
+}
+
+/// Whether a file passes, its problems, and its programs.
+fn verdict(outcomes: Result<Vec<Result<Json>>>, mut report: Report) -> (bool, Vec<Diagnostic>, Vec<Json>) {
+    let mut names = Vec::new();
+    for outcome in outcomes.unwrap_or_else(|error| vec![Err(error)]) {
+        match outcome {
+            Ok(program) => names.push(program),
+            Err(error) if report.warnings.contains(&error) => {}
+            Err(error) => report.warnings.push(error),
+        }
+    }
+    (report.warnings.iter().all(|problem| problem.severity == Severity::Warning), report.warnings, names)
+}
 
 pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     let setup = Setup { strict: arguments.strict, ..arguments.options.into() };
     glsl::defines(&setup.define)?;
     setup.engine.as_deref().map(project::engine_in).transpose()?;
-    let is_searched = |path: &PathBuf| match &*files::extension(path) {
-        "mtl" => Input::read(files, path).is_ok(),
-        other => super::translate::SEARCHED.contains(&other) || GAME_FILES.contains(&other),
-    };
-    let mut paths = Vec::new();
+    let (mut found, mut includes) = (Vec::new(), Vec::new());
     for path in &arguments.paths {
-        let found = if path.is_dir() {
-            files::walk(path).into_iter().filter(is_searched).collect()
-        } else {
-            files.read(path).map(|_| vec![path.clone()])?
-        };
-        if found.is_empty() {
-            return Err(Diagnostic::error("the folder has no shader, effect, material or game file").in_file(path));
+        if !path.is_dir() {
+            files.read(path)?;
+            found.push(Found::from(path.clone()));
+            continue;
         }
-        paths.extend(found);
+        let (whole, parts) = search::below(files, path, |path| is_searched(files, path));
+        if whole.is_empty() && parts.is_empty() {
+            return Err(
+                Diagnostic::error("the folder has no shader, effect, material, scene or game file").in_file(path)
+            );
+        }
+        found.extend(whole);
+        includes.extend(parts);
     }
+    let partners =
+        stages::partners(files, &found, matches!(&arguments.paths[..], [a, b] if !a.is_dir() && !b.is_dir()));
     let library = Library::new(files);
     let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_paradise(files, path, None)).collect();
     let paired = Setup { technique: arguments.technique, ..setup.clone() };
@@ -72,32 +98,49 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
             resources.find_shading(name)?;
         }
     }
-    let check = |path: &PathBuf| {
+    let check = |Found { path, problem }: &Found| {
         let mut report = Report { strict: setup.strict, ..Report::default() };
-        let outcomes = match bundles.iter().find(|bundle| bundle.path == *path) {
-            Some(bundle) => paradise::check::file(bundle, &bundles, &mut report).map(named),
-            None => programs(&library, path, &setup, arguments.permutations, &mut report).and_then(|outcomes| {
+        let partner = partners.get(path.as_path()).copied();
+        let outcomes = match (problem, bundles.iter().find(|bundle| bundle.path == *path)) {
+            (Some(problem), _) => Err(problem.clone()),
+            (_, Some(bundle)) => paradise::check::file(bundle, &bundles, &mut report).map(named),
+            _ => programs(&library, path, partner, &setup, arguments.permutations, &mut report).and_then(|outcomes| {
                 paradise::check::shader(files, path, &bundles, &paired, &mut report).map(|()| outcomes)
             }),
         };
-        let outcomes = outcomes.unwrap_or_else(|error| vec![Err(error)]);
-        let mut names = Vec::new();
-        for outcome in outcomes {
-            match outcome {
-                Ok(program) => names.push(program),
-                Err(error) if report.warnings.contains(&error) => {}
-                Err(error) => report.warnings.push(error),
-            }
-        }
-        (report.warnings.iter().all(|problem| problem.severity == Severity::Warning), report.warnings, names)
+        verdict(outcomes, report)
     };
-    let results: Vec<_> = with_deep_stack(|| paths.par_iter().with_max_len(1).map(check).collect());
+    let mut results: Vec<_> = with_deep_stack(|| found.par_iter().with_max_len(1).map(check).collect());
+    let mut paths: Vec<_> = found.iter().map(|found| &found.path).collect();
+
+    let (included, unused): (Vec<_>, Vec<_>) = includes.iter().partition(|path| files.has_read(path));
+    for path in included {
+        super::note(format!("note: {} has no `main`, and is checked where it is included", path.display()));
+    }
+    let faults: Vec<_> =
+        with_deep_stack(|| unused.par_iter().map(|path| stages::include_fault(&library, path, &setup)).collect());
+    for (path, fault) in unused.into_iter().zip(faults) {
+        if let Some(fault) = fault {
+            paths.push(path);
+            results.push((false, vec![fault], Vec::new()));
+        } else {
+            search::left_out(path, "has no `main` and no includer here");
+        }
+    }
+    if paths.is_empty() {
+        return Err(Diagnostic::error("there are only includes, and no shader that uses them"));
+    }
     let failed = results.iter().filter(|(ok, ..)| !ok).count();
     if arguments.json {
         let entries = paths.iter().zip(&results).map(|(path, (ok, diagnostics, programs))| json!({"path": path.display().to_string(), "ok": ok, "diagnostics": diagnostics, "programs": programs}));
         super::print_json(&json!({"files": entries.collect::<Vec<_>>()}))?;
     } else {
-        results.iter().flat_map(|(_, diagnostics, _)| diagnostics).for_each(super::note);
+        // Both stages have the fault of their link.
+        let mut said = HashSet::new();
+        for (path, (_, diagnostics, _)) in paths.iter().zip(&results) {
+            let is_new = |text: &String| !partners.contains_key(path.as_path()) || said.insert(text.clone());
+            diagnostics.iter().map(ToString::to_string).filter(is_new).for_each(super::note);
+        }
         let is_alone = |programs: &[Json]| paths.len() == 1 && programs.len() <= 2;
         let budgets: String = paths
             .iter()
@@ -141,6 +184,7 @@ fn budgets(path: &Path, programs: &[Json], is_alone: bool) -> String {
 fn programs(
     library: &Library,
     path: &Path,
+    partner: Option<&Path>,
     setup: &Setup,
     permutations: bool,
     report: &mut Report,
@@ -160,9 +204,10 @@ fn programs(
             .map(|program| Ok(program.name))
             .collect(),
         FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => {
-            vec![Ok(Plain::open(library, &[&input], setup, report)?.program.name)]
+            vec![Ok(stages::link(library, &input, partner, setup, report)?)]
         }
         FileKind::Paradise(_) => paradise::check::file(&input, &[], report)?,
+        FileKind::Scene => scene::check(library.files, path, setup, report)?,
         FileKind::Wfx => super::wfx::check(library.files, &input, setup, report)?,
         _ => {
             let document = Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)?;

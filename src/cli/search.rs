@@ -1,0 +1,72 @@
+//! The shaders below a folder, as `check`, `verify` and `translate` find them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::files::{self, Files, Found};
+use crate::format::text::{blank_comments, identifiers};
+use crate::import::{Content, FileKind};
+
+/// The extensions of GLSL files.
+pub const GLSL: [&str; 7] = ["frag", "vert", "glsl", "vs", "vsh", "fs", "fsh"];
+const OTHER_SHADERS: [&str; 10] = ["effect", "wgsl", "wfx", "fx", "hlsl", "fxb", "pso", "vso", "cso", "bls"];
+
+pub fn is_shader(path: &Path) -> bool {
+    let extension = files::extension(path);
+    GLSL.contains(&&*extension) || OTHER_SHADERS.contains(&&*extension)
+}
+
+/// Whether it is a Cocos material, or may be one. The `.mtl` of an OBJ model is not.
+pub fn is_material(files: &Files, path: &Path) -> bool {
+    files::extension(path) == "mtl"
+        && files.peek(path).ok().is_none_or(|bytes| FileKind::of(path, &bytes) == Ok(FileKind::CocosMaterial))
+}
+
+/// The `wanted` files, and apart from them the `.glsl` files that have no `main`, and so can only be includes.
+pub fn below(files: &Files, folder: &Path, wanted: impl Fn(&Path) -> bool) -> (Vec<Found>, Vec<PathBuf>) {
+    let (mut found, mut includes) = (Vec::new(), Vec::new());
+    for entry in files::search(folder, wanted) {
+        let path = &entry.path;
+        match (files::extension(path) == "glsl").then(|| files.peek(path)) {
+            Some(Ok(bytes)) if is_translation(path, &bytes) => left_out(path, "is an earlier translation"),
+            Some(Ok(_)) if !may_have_main(files, path, &mut HashSet::new()) => includes.push(entry.path),
+            _ => found.push(entry),
+        }
+    }
+    (found, includes)
+}
+
+pub fn left_out(path: &Path, reason: &str) {
+    super::note(format!("note: {} {reason}, and is left out", path.display()));
+}
+
+/// Whether it is what `translate --to glsl` made of the file whose name it extends.
+fn is_translation(path: &Path, bytes: &[u8]) -> bool {
+    match Content::of(bytes) {
+        Content::ExpandedGlsl => true,
+        Content::Hlsl | Content::ModernHlsl => is_shader(&path.with_extension("")),
+        _ => false,
+    }
+}
+
+/// Looks in the file and in those beside it that it includes. One that is not text is left for its reader to refuse.
+fn may_have_main(files: &Files, path: &Path, seen: &mut HashSet<PathBuf>) -> bool {
+    let Ok(bytes) = files.peek(path) else { return true };
+    let text = blank_comments(&files::decode(&bytes));
+    if text.contains('\0') || identifiers(&text).any(|word| word == "main" || word == "mainImage") {
+        return true;
+    }
+    let includes = text.lines().filter(|line| line.trim_start().starts_with('#') && line.contains("include"));
+    let names = includes.filter_map(|line| line.split(['"', '<', '>']).nth(1));
+    let mut paths = names.filter_map(|name| files.find(files::folder_of(path), name).ok());
+    paths.any(|path| seen.insert(files::identity(&path)) && may_have_main(files, &path, seen))
+}
+
+/// What the two stages of one program share: `a` for `a.vert` and `a.frag`, or for `a.vert.glsl` and `a.frag.glsl`.
+pub fn program_name(path: &Path) -> String {
+    let mut name = path.with_extension("");
+    if files::extension(path) == "glsl" && GLSL.contains(&&*files::extension(&name)) {
+        name.set_extension("");
+    }
+    files::normalize(&name).to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,72 @@
+//! The files below a folder, but for those in hidden folders and in `node_modules`.
+
+use std::path::{Path, PathBuf};
+
+use super::{BUILT_IN, SHADERS, normalize};
+use crate::diag::Diagnostic;
+
+/// A file, or a place that may hide some.
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub path: PathBuf,
+    /// Why it cannot be reached: it is a closed folder, or a link that leads nowhere or in a circle.
+    pub problem: Option<Diagnostic>,
+}
+
+impl From<PathBuf> for Found {
+    fn from(path: PathBuf) -> Self {
+        Self { path, problem: None }
+    }
+}
+
+/// The `wanted` files in order of name, and all that could not be searched. For a run that must judge every file.
+pub fn search(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<Found> {
+    let mut found = Vec::new();
+    for entry in entries(folder) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() || !wanted(entry.path()) => {}
+            Ok(entry) => found.push(entry.into_path().into()),
+            Err(error) => {
+                let path = error.path().unwrap_or(folder).to_owned();
+                if path == folder || !path.file_name().is_some_and(is_hidden) {
+                    found.push(Found { problem: Some(unreachable_at(&path, &error)), path });
+                }
+            }
+        }
+    }
+    found
+}
+
+fn unreachable_at(path: &Path, error: &walkdir::Error) -> Diagnostic {
+    let message = match error.io_error() {
+        None => "the link leads back to a folder above it".into(),
+        Some(cause) if path.is_symlink() => format!("cannot follow the link: {cause}"),
+        Some(cause) => format!("cannot read the folder: {cause}"),
+    };
+    Diagnostic::error(message).in_file(path)
+}
+
+/// Every file that can be reached, in order of name. For looking something up.
+pub fn walk(folder: &Path) -> Vec<PathBuf> {
+    if let Ok(name) = folder.strip_prefix(BUILT_IN) {
+        let entries = SHADERS.get_dir(name).into_iter().flat_map(include_dir::Dir::entries);
+        let below = |entry: &include_dir::DirEntry| {
+            Some(Path::new(BUILT_IN).join(entry.path()))
+                .map(|path| if entry.as_dir().is_some() { walk(&path) } else { vec![path] })
+        };
+        return entries.filter_map(below).flatten().collect();
+    }
+    if folder == Path::new("") {
+        return walk(Path::new(".")).iter().map(|path| normalize(path)).collect();
+    }
+    entries(folder).flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> {
+    let all = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    all.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
+}
