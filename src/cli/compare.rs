@@ -161,7 +161,8 @@ fn folders(files: &Files, arguments: &Arguments) -> Result<Vec<(String, Outcome)
     let [mut names, others] = [a, b].map(|folder| {
         let mut names = BTreeSet::new();
         for Found { path, problem } in files::search(folder, is_image) {
-            let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+            let below = path.strip_prefix(folder).ok().filter(|below| *below != Path::new(""));
+            let name = below.unwrap_or(Path::new(".")).to_string_lossy().replace('\\', "/");
             unreachable.extend(problem.map(|problem| (name.clone(), problem)));
             names.insert(name);
         }
