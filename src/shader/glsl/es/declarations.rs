@@ -53,10 +53,7 @@ impl Es {
                 return Err(at.fault(format!("{what} cannot be `{word}`")));
             }
         }
-        for (key, _) in &qualifiers.layout {
-            self.require("layout", *key)?;
-            self.require(key.str(), *key)?;
-        }
+        qualifiers.layout.iter().try_for_each(|(key, _)| self.require_layout(*key))?;
         let ranks = qualifiers.words.iter().filter_map(|word| ORDER.iter().position(|words| lists(words, word)));
         if self.version < 310 && !ranks.is_sorted_by(|a, b| a < b) {
             let message =

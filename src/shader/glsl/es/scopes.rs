@@ -80,6 +80,11 @@ pub fn check(es: &Es, tokens: &[Token], unit: &Unit, stage: ShaderStage) -> Chec
     Ok(checker.precisions)
 }
 
+/// 3.10 brought opaque types that are not translated, so they are told by their names.
+fn is_opaque(ty: &str) -> bool {
+    ["sampler", "image", "atomic_uint"].iter().any(|kind| ty.contains(kind))
+}
+
 /// The type whose default precision `name` takes, if it has a precision.
 fn precision_type(name: Token) -> Option<&'static str> {
     match Ty::named(name.str())? {
@@ -120,11 +125,11 @@ impl Checker<'_> {
 
     fn default_precision(&mut self, Precision(qualifiers, ty): &Precision) -> Checked {
         self.es.require(ty.str(), *ty)?;
-        let is_numeric = Ty::named(ty.str()).is_some_and(|ty| !ty.is_opaque());
-        if is_numeric && !lists("float int", ty.str()) || self.meaning(*ty).is_some() {
+        if !lists("float int", ty.str()) && !is_opaque(ty.str()) {
             return Err(ty.fault("a default precision is for `float`, `int` or a sampler"));
         }
-        let precision = qualifiers.precision().ok_or_else(|| ty.fault("expected `lowp`, `mediump` or `highp`"))?;
+        let precision = qualifiers.precision().filter(|_| qualifiers.words.len() == 1);
+        let precision = precision.ok_or_else(|| ty.fault("expected `lowp`, `mediump` or `highp` before this"))?;
         if let Some(scope) = self.scopes.last_mut() {
             scope.precisions.insert(ty.str(), precision);
         }
@@ -146,10 +151,12 @@ impl Checker<'_> {
         let is_own = ty.members.is_some() || self.meaning(name) == Some(Meaning::Type);
         if !is_own {
             self.es.require(name.str(), name)?;
-            // 3.10 brought opaque types that are not translated.
-            let is_opaque = ["sampler", "image", "atomic_uint"].iter().any(|kind| name.str().contains(kind));
             if Ty::named(name.str()).is_none() {
-                return if is_opaque && self.es.version >= 310 { Ok(None) } else { Err(self.undeclared(name)) };
+                return if is_opaque(name.str()) && self.es.version >= 310 {
+                    Ok(None)
+                } else {
+                    Err(self.undeclared(name))
+                };
             }
         }
         let Some(kind) = precision_type(name).filter(|_| !is_own) else {
@@ -181,6 +188,7 @@ impl Checker<'_> {
                 names.extend(member.variables());
             }
             if !ty.name.is("gl_PerVertex") {
+                self.es.allow_name(ty.name)?;
                 let declare =
                     |this: &mut Self| names.iter().try_for_each(|name| this.declare(*name, Meaning::Variable));
                 if *is_block && declarators.is_empty() { declare(self) } else { self.scoped(declare) }?;
@@ -241,8 +249,13 @@ impl Checker<'_> {
                 return Ok(());
             }
             let body = Parser::new(this.tokens, function.body).statement()?;
+            let own = &this.tokens[function.body..function.tokens.end];
+            let is_precision = |token: &Token| matches!(token.str(), "lowp" | "mediump" | "highp");
+            if let Some(run) = own.windows(3).find(|run| is_precision(&run[0]) && (run[1].is("(") || run[2].is("("))) {
+                return Err(run[0].fault("a precision belongs to a declaration, not to an expression"));
+            }
             if this.es.version == 100 { this.statement(&body) } else { this.in_this_scope(&body) }?;
-            if !result.name.is("void") && !this.tokens[function.tokens.clone()].iter().any(|token| token.is("return")) {
+            if !result.name.is("void") && !own.iter().any(|token| token.is("return")) {
                 return Err(name.fault(format!("`{}` never returns its {}", name.text, result.name.text)));
             }
             Ok(())
@@ -354,6 +367,9 @@ impl Checker<'_> {
         let (text, es) = (name.str(), self.es);
         if !sizes.is_empty() {
             es.needs(300, name, "array constructors")?;
+            if self.meaning(name) != Some(Meaning::Type) && Ty::named(text).is_none() {
+                return Err(name.fault(format!("`{text}` is not a type")));
+            }
         }
         self.sizes(sizes)?;
         match self.meaning(name) {

@@ -70,7 +70,7 @@ const FUNCTIONS: [Row; 15] = [
 ];
 
 /// The types, qualifiers and variables that some version lacks.
-const OTHERS: [Row; 21] = [
+const OTHERS: [Row; 18] = [
     ("uint uvec2 uvec3 uvec4 mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4", 300..=320, ""),
     (
         "samplerCubeShadow sampler2DArray sampler2DArrayShadow isampler2D isampler3D isamplerCube isampler2DArray \
@@ -94,9 +94,18 @@ const OTHERS: [Row; 21] = [
     ("gl_FragDepth", 300..=320, ""),
     ("gl_VertexID gl_InstanceID", 300..=320, ""),
     ("gl_VertexIndex gl_InstanceIndex", NEVER, ""),
-    ("location", 300..=320, ""),
-    ("binding std430", 310..=320, ""),
-    ("origin_upper_left pixel_center_integer set push_constant", NEVER, ""),
+];
+
+/// What `layout` takes.
+const LAYOUTS: [Row; 3] = [
+    ("location shared packed std140 row_major column_major", 300..=320, ""),
+    (
+        "binding offset std430 early_fragment_tests rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i \
+         rgba32ui rgba16ui rgba8ui r32ui",
+        310..=320,
+        "",
+    ),
+    ("origin_upper_left pixel_center_integer", NEVER, ""),
 ];
 
 /// The words that cannot be names, beside the types.
@@ -159,6 +168,16 @@ impl Es {
     /// Fails at `token` if it lacks the type, qualifier or variable `word`.
     pub(super) fn require(&self, word: &str, token: Token) -> Result<(), Fault> {
         rows(&OTHERS, word).next().filter(|_| self.lacks(word)).map_or(Ok(()), |row| Err(self.lacked(row, word, token)))
+    }
+
+    /// Fails if `layout` does not take `key`. Extensions bring keys of their own.
+    pub(super) fn require_layout(&self, key: Token) -> Result<(), Fault> {
+        self.require("layout", key)?;
+        match rows(&LAYOUTS, key.str()).next() {
+            Some(row) if !self.has(row) => Err(self.lacked(row, key.str(), key)),
+            None if self.extensions.is_empty() => Err(self.has_no(key, format!("layout `{}`", key.text))),
+            _ => Ok(()),
+        }
     }
 
     /// The error for calling a function that only other versions have.
