@@ -156,14 +156,19 @@ impl D3d9 {
         Ok(Plan { switches: switches.into_inner().unwrap_or_else(PoisonError::into_inner), ..plan })
     }
 
+    /// Whether a technique, given by its number, has a pass.
+    pub fn draws(&self, technique: usize) -> bool {
+        match &self.content {
+            Content::Source(hlsl) => hlsl.effect.techniques.get(technique).is_some_and(|it| !it.passes.is_empty()),
+            Content::Effect(effect) => effect.techniques.get(technique).is_some_and(|it| !it.passes.is_empty()),
+            Content::Programs => false,
+        }
+    }
+
     /// The technique that `setup` names, by name or by number, or else the first that has a pass.
     pub fn technique(&self, setup: &Setup) -> Result<usize> {
-        let first = match &self.content {
-            Content::Source(hlsl) => hlsl.effect.techniques.iter().position(|it| !it.passes.is_empty()),
-            Content::Effect(effect) => effect.techniques.iter().position(|it| !it.passes.is_empty()),
-            Content::Programs => None,
-        };
-        let (names, first) = (self.techniques(), first.unwrap_or(0).to_string());
+        let names = self.techniques();
+        let first = (0..names.len()).find(|&index| self.draws(index)).unwrap_or(0).to_string();
         let wanted = setup.technique.as_deref().unwrap_or(&first);
         let found = names
             .iter()
