@@ -43,6 +43,20 @@ impl Film {
         }
     }
 
+    /// Fails before anything is drawn or written if the film cannot be made.
+    pub fn plan(self, frames: &Frames, report: &mut Report) -> Result<Plan> {
+        let video = matches!(self, Self::Mp4 | Self::Webm).then(|| Video::plan(self, frames, report)).transpose()?;
+        Ok(Plan { film: self, video })
+    }
+}
+
+/// A film that can be made.
+pub struct Plan {
+    film: Film,
+    video: Option<Video>,
+}
+
+impl Plan {
     /// Draws all the frames into `staged`, which the caller then commits.
     pub fn write(
         self,
@@ -51,10 +65,9 @@ impl Film {
         frames: &Frames,
         staged: &Staged,
         record: &Record,
-        report: &mut Report,
     ) -> Result<()> {
+        let Self { film, video } = self;
         let failed = |error: &dyn std::fmt::Display| Diagnostic::error(format!("cannot write the file: {error}"));
-        let video = matches!(self, Self::Mp4 | Self::Webm).then(|| Video::plan(self, frames, report)).transpose()?;
         let file = || File::create(staged.path()).map(BufWriter::new).map_err(|error| failed(&error));
         let jobs = (0..frames.count).map(|frame| (frame, frames.get(frame)));
         let as_drawn = |_, picture: Result<RgbaImage>| picture;
@@ -64,7 +77,7 @@ impl Film {
                 develop(renderer, progress, jobs, as_drawn, |picture| ffmpeg.add(&picture))?;
                 progress.go_on()?;
                 ffmpeg.finish()
-            } else if self == Self::Gif {
+            } else if film == Film::Gif {
                 let (size, clock) = (frames.size().as_u16vec2(), gif::Clock(frames.fps()));
                 let mut encoder = ::gif::Encoder::new(file()?, size.x, size.y, &[]).map_err(|error| failed(&error))?;
                 encoder.set_repeat(::gif::Repeat::Infinite).map_err(|error| failed(&error))?;

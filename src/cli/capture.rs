@@ -110,8 +110,9 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     let bar = Bar::new(wanted.len(), "frames");
     match form {
         Form::Film(film) => {
+            let plan = film.plan(&frames, report)?;
             let staged = files.stage(&output, film.content(), &[])?;
-            film.write(&mut renderer, &bar, &frames, &staged, &record, report)
+            plan.write(&mut renderer, &bar, &frames, &staged, &record)
                 .map_err(|error| if bar.stopped() { error } else { error.in_file(&output) })?;
             staged.commit()?;
         }

@@ -57,7 +57,7 @@ fn a_source_that_either_compiler_refuses_fails_at_its_line_and_the_rest_go_on() 
     folder.write("broken.frag", fragment("", "color = nothing;"));
     folder.write(
         "early.frag",
-        "#version 300 es\nprecision highp float; out vec4 color;\nvoid main() {\n  color = later();\n}\nvec4 later() { return vec4(1.0); }",
+        "#version 330\nout vec4 color;\nvoid main() {\n  color = later();\n}\nvec4 later() { return vec4(1.0); }",
     );
     folder.write("sound.frag", fragment("", "color = vec4(1.0);"));
     assert_has(
