@@ -2,7 +2,7 @@
 
 use naga::ShaderStage;
 
-use super::context::Api;
+use super::context::{Api, DesktopOnly};
 use crate::shader::Translated;
 use crate::shader::glsl::Listing;
 
@@ -15,17 +15,34 @@ impl Version {
         if matches!(self.0, 100 | 300 | 310 | 320) { Api::Embedded } else { Api::Desktop }
     }
 
-    /// The one that the source states, if any; and then those that take more.
+    /// Whether the source states a version, and the versions to try: its own, and then more permissive ones.
     pub fn candidates(program: &Translated) -> (bool, Vec<Self>) {
         let number = |listing: &Listing| listing.version.split_whitespace().nth(1)?.parse::<u32>().ok();
         let stated = program.listings.iter().filter_map(number).max();
-        let mut all = match stated {
+        let wanted = match stated {
             None | Some(100) => vec![100, 300, 320, 450],
             Some(own @ (300 | 310 | 320)) => vec![own, 320, 450],
             Some(own) => vec![own.max(330), 450, 320, 300],
         };
-        all.dedup();
-        (stated.is_some(), all.into_iter().map(Self).collect())
+        let mut all = Vec::new();
+        for version in wanted.into_iter().map(|number| Self(number).nearest_supported()) {
+            if !all.contains(&version) {
+                all.push(version);
+            }
+        }
+        (stated.is_some(), all)
+    }
+
+    /// GLSL 3.30 is closest to ES 3.00, and reserves fewer words than later versions.
+    fn nearest_supported(self) -> Self {
+        match DesktopOnly::get() {
+            Some(driver) if !driver.embedded.contains(&self.0) => match self.0 {
+                100 | 300 => Self(330),
+                310 | 320 => Self(driver.newest.min(450)),
+                number => Self(driver.newest.min(number)),
+            },
+            _ => self,
+        }
     }
 
     pub fn header(self) -> String {
@@ -38,6 +55,10 @@ impl Version {
                 format!("#version 100{enabled}{}", precisions(4))
             }
             (number, Api::Embedded) => format!("#version {number} es{}", precisions(6)),
+            // ES 3.00 has `packHalf2x16` and its like, which came to the desktop in 4.20.
+            (number @ ..420, Api::Desktop) => {
+                format!("#version {number}\n#extension GL_ARB_shading_language_packing : enable")
+            }
             (number, Api::Desktop) => format!("#version {number}"),
         }
     }
