@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use crate::compare::{self, Tolerance, Verdict};
+use crate::compare::{self, OtherAdapter, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files, Found, Staged};
 use crate::format::picture::{png_encoder, write_png};
@@ -18,7 +18,7 @@ use crate::import::{Content, FileKind};
 pub struct Arguments {
     /// The reference: an image, or a folder of them
     a: PathBuf,
-    /// The image or folder to hold against it
+    /// The image or folder to compare with it
     b: PathBuf,
     /// Write a heat map; for folders, a folder with one for each pair that fails
     #[arg(short, long, value_name = "DIFF.png")]
@@ -35,6 +35,7 @@ pub struct Arguments {
 struct Outcome {
     passes: bool,
     text: String,
+    other_adapter: Option<OtherAdapter>,
     json: serde_json::Map<String, serde_json::Value>,
     map: Option<Map>,
 }
@@ -81,7 +82,7 @@ impl Outcome {
     fn new(verdict: &Verdict, map: Option<Map>) -> Self {
         let head = if verdict.passes() { "pass".into() } else { format!("fail: {}", verdict.faults.join("; ")) };
         let text = format!("{head}\n  {}", verdict.summary()).trim_end().to_owned() + "\n";
-        Self { passes: verdict.passes(), text, json: verdict.json(), map }
+        Self { passes: verdict.passes(), text, other_adapter: verdict.other_adapter.clone(), json: verdict.json(), map }
     }
 }
 
@@ -104,29 +105,37 @@ pub fn run(files: &Files, arguments: &Arguments) -> Result<ExitCode> {
             if files::extension(output) != "png" {
                 return Err(Diagnostic::error("a heat map is a PNG file, so the name must end in .png").in_file(output));
             }
-            keep_apart(output, arguments)?;
+            check_outside_inputs(output, arguments)?;
         }
         let outcome = pair(files, &read(files, a, b)?, arguments, output.as_deref(), true)?;
         let (json, text) = (outcome.json.clone().into(), outcome.text.clone());
         (vec![outcome], json, text)
     };
+    let others: BTreeSet<_> = outcomes.iter().filter_map(|outcome| outcome.other_adapter.as_ref()).collect();
+    let notes: String = others.iter().map(|other| format!("{} was {other}\n", a.display())).collect();
     let failed = outcomes.iter().any(|outcome| !outcome.passes);
     Map::commit_all(files, outcomes.into_iter().filter_map(|outcome| outcome.map))?;
-    if arguments.json { super::print_json(&json) } else { super::print(text) }?;
+    if arguments.json { super::print_json(&json) } else { super::print(text + &notes) }?;
     Ok(ExitCode::from(u8::from(failed)))
 }
 
-fn keep_apart(output: &Path, Arguments { a, b, .. }: &Arguments) -> Result<()> {
+fn check_outside_inputs(output: &Path, Arguments { a, b, .. }: &Arguments) -> Result<()> {
     if [a, b].iter().any(|input| files::identity(output).starts_with(files::identity(input))) {
         return Err(Diagnostic::error("a heat map cannot go in place of what is compared, or among it").in_file(output));
     }
     Ok(())
 }
 
-fn read(files: &Files, a: &Path, b: &Path) -> Result<[RgbaImage; 2]> {
-    let read = |path| {
+struct Input {
+    image: RgbaImage,
+    adapter: Option<String>,
+}
+
+fn read(files: &Files, a: &Path, b: &Path) -> Result<[Input; 2]> {
+    let read = |path| -> Result<Input> {
         let bytes = files.read(path)?;
-        compare::decode(path, &bytes).map_err(|error| FileKind::of(path, &bytes).err().unwrap_or(error))
+        let image = compare::decode(path, &bytes).map_err(|error| FileKind::of(path, &bytes).err().unwrap_or(error))?;
+        Ok(Input { image, adapter: compare::recorded_adapter(&bytes) })
     };
     let (a, b) = rayon::join(|| read(a), || read(b));
     Ok([a?, b?])
@@ -135,12 +144,17 @@ fn read(files: &Files, a: &Path, b: &Path) -> Result<[RgbaImage; 2]> {
 /// Stages the heat map at `map` if the pair fails, or `always`.
 fn pair(
     files: &Files,
-    [a, b]: &[RgbaImage; 2],
+    [a, b]: &[Input; 2],
     arguments: &Arguments,
     map: Option<&Path>,
     always: bool,
 ) -> Result<Outcome> {
-    let verdict = Verdict::of(a, b, arguments.tolerance.unwrap_or_default());
+    let other_adapter = match (&a.adapter, &b.adapter) {
+        (Some(a), Some(b)) if a != b => Some(a.clone()),
+        _ => None,
+    };
+    let (a, b) = (&a.image, &b.image);
+    let verdict = Verdict::between_adapters(a, b, arguments.tolerance.unwrap_or_default(), other_adapter);
     let map = map.map(|path| match verdict.measures.as_ref().filter(|_| always || !verdict.passes()) {
         Some((_, flip)) => Map::stage(files, path, &compare::heat_map(a, b, flip)),
         None => Ok(Map::Clear(path.into())),
@@ -180,7 +194,7 @@ fn folders(files: &Files, arguments: &Arguments) -> Result<Vec<(String, Outcome)
             "png" => folder.join(&name),
             _ => folder.join(format!("{name}.png")),
         });
-        map.iter().try_for_each(|map| keep_apart(map, arguments))?;
+        map.iter().try_for_each(|map| check_outside_inputs(map, arguments))?;
         let in_a_line = |error: &Diagnostic| {
             let place = error.place.iter().map(|place| format!("{place}: "));
             place.chain([error.message.clone()]).collect()

@@ -105,6 +105,9 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
     if arguments.json {
         super::print_json(&json!({"ok": ok, "shots": outcomes.into_iter().map(entry).collect::<Vec<_>>()}))?;
     } else {
+        for note in suite::adapter_notes(&outcomes) {
+            super::print(note + "\n")?;
+        }
         super::print(tally + "\n")?;
     }
     Ok(ExitCode::from(u8::from(!ok)))

@@ -1,6 +1,7 @@
 //! How two pictures differ, and whether that is too much.
 //!
 //! Errors are in levels of the stored 8-bit values. The gate looks at those, and FLIP says how visible they are.
+//! [`AcrossDrivers`] is the gate for pictures that different drivers drew.
 //!
 //! ```
 //! use slicelight::compare::{Comparison, Tolerance};
@@ -11,9 +12,13 @@
 //! # Ok::<(), slicelight::diag::Diagnostic>(())
 //! ```
 
+mod drivers;
 mod flip;
+mod grid;
 mod maps;
+mod soft_spots;
 mod tolerance;
+mod verdict;
 
 use std::path::Path;
 
@@ -21,9 +26,11 @@ use image::RgbaImage;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::drivers::{AcrossDrivers, Worst};
 pub use self::flip::Flip;
 pub use self::maps::{difference, heat_map};
 pub use self::tolerance::Tolerance;
+pub use self::verdict::{OtherAdapter, Verdict};
 use crate::diag::{Diagnostic, Result};
 use crate::format::picture;
 
@@ -66,7 +73,7 @@ struct Sums {
     excess: u64,
     squares: u64,
     alpha: u8,
-    /// Each with its column and row.
+    /// The worst window's sum and the largest error, each with its column and row.
     window: (u32, [u32; 2]),
     largest: (u8, [u32; 2]),
 }
@@ -165,50 +172,10 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
     picture::decode(path, bytes)
 }
 
-/// The whole judgement of a pair of pictures.
-pub struct Verdict {
-    /// Why the pair fails; empty if it passes.
-    pub faults: Vec<String>,
-    /// Absent if the two could not be measured against each other.
-    pub measures: Option<(Comparison, Flip)>,
-}
-
-impl Verdict {
-    pub fn of(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance) -> Self {
-        match Comparison::of(a, b) {
-            Ok(found) => Self { faults: found.faults(tolerance), measures: Some((found, Flip::of(a, b))) },
-            Err(error) => Self::failed(error.message),
-        }
-    }
-
-    pub fn failed(why: impl Into<String>) -> Self {
-        Self { faults: vec![why.into()], measures: None }
-    }
-
-    pub fn passes(&self) -> bool {
-        self.faults.is_empty()
-    }
-
-    /// The measures in one line.
-    pub fn summary(&self) -> String {
-        match &self.measures {
-            None => String::new(),
-            Some((found, _)) if found.largest.error == 0 => "identical: FLIP 0, PSNR inf, largest error 0".into(),
-            Some((Comparison { psnr, largest: Largest { error, x, y, a, b }, .. }, flip)) => format!(
-                "FLIP mean {:.6}, max {:.4}; PSNR {psnr:.2} dB; largest error {error} at {x},{y}: {a:?} and {b:?}",
-                flip.mean, flip.max
-            ),
-        }
-    }
-
-    pub fn json(&self) -> serde_json::Map<String, serde_json::Value> {
-        let measures = self.measures.iter().map(|(found, flip)| {
-            serde_json::json!({
-                "flip": {"mean": flip.mean, "max": flip.max}, "psnr": found.psnr, "largest": found.largest,
-                "global": found.global, "local": found.local, "local_at": found.local_at, "alpha": found.alpha,
-            })
-        });
-        let parts = std::iter::once(serde_json::json!({"ok": self.passes(), "faults": self.faults})).chain(measures);
-        parts.filter_map(|part| part.as_object().cloned()).flatten().collect()
-    }
+/// The adapter that drew a capture, if `bytes` are a PNG that records one.
+pub fn recorded_adapter(bytes: &[u8]) -> Option<String> {
+    let png = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().ok()?;
+    let chunk = png.info().utf8_text.iter().find(|chunk| chunk.keyword == picture::RECORD_KEYWORD)?;
+    let record: serde_json::Value = serde_json::from_str(&chunk.get_text().ok()?).ok()?;
+    record["adapter"].as_str().map(String::from)
 }

@@ -31,10 +31,11 @@ pub struct Tolerance {
 impl Tolerance {
     /// The global, local and alpha limits. By default, three levels fail even in a single 8x8 square.
     pub fn limits(self) -> [f64; 3] {
-        [(self.global, 0.1), (self.local, 1.5), (self.alpha, 1.0)].map(|(own, usual)| own.map_or(usual, |own| own.0))
+        [(self.global, 0.1), (self.local, 1.5), (self.alpha, 1.0)]
+            .map(|(limit, default)| limit.map_or(default, |limit| limit.0))
     }
 
-    /// These limits, and those of `under` where these have none.
+    /// Takes each limit that is not set from `under`.
     pub fn over(self, under: Option<Self>) -> Self {
         let Self { global, local, alpha } = under.unwrap_or_default();
         Self { global: self.global.or(global), local: self.local.or(local), alpha: self.alpha.or(alpha) }

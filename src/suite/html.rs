@@ -3,7 +3,7 @@
 use base64::Engine;
 use image::{RgbaImage, imageops};
 
-use super::{Outcome, Status, escape};
+use super::{Outcome, Status, adapter_notes, escape};
 use crate::compare::{self, Verdict};
 use crate::diag::Result;
 use crate::files::ShortPaths;
@@ -58,7 +58,7 @@ impl Figures {
 fn section(outcome: &Outcome, short: &ShortPaths, pictures: &str) -> String {
     let (scene, shot, status) =
         (escape(&outcome.case.short_name(short)), escape(&outcome.case.name), outcome.status.word());
-    let text = escape(format!("{}\n{}", short.apply(&outcome.message), outcome.summary).trim());
+    let text = escape(&outcome.details(short));
     format!(
         "<section class=\"{status}\"><h2><b>{status}</b> {scene}: {shot}</h2><pre>{text}</pre>\
          <div class=\"pictures\">{pictures}</div></section>\n"
@@ -67,7 +67,7 @@ fn section(outcome: &Outcome, short: &ShortPaths, pictures: &str) -> String {
 
 #[derive(Default)]
 pub struct Page {
-    /// Those of each case, in order.
+    /// Each case's pictures as HTML, in order.
     pictures: Vec<String>,
     spent: usize,
 }
@@ -90,8 +90,10 @@ impl Page {
              <meta http-equiv=\"Content-Security-Policy\" \
              content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{script}'\">\n\
              <meta name=\"viewport\" content=\"width=device-width\">\n<title>Slicelight: {heading}</title>\n\
-             <style>\n{style}</style>\n<script>{WIPE}</script>\n<h1>{heading}</h1>\n<p>{about}</p>\n<main>\n"
+             <style>\n{style}</style>\n<script>{WIPE}</script>\n<h1>{heading}</h1>\n<p>{about}</p>\n"
         );
+        page.extend(adapter_notes(outcomes).iter().map(|note| format!("<p>{}</p>\n", escape(note))));
+        page += "<main>\n";
         page.extend(cases.into_iter().map(|(outcome, pictures)| section(outcome, short, &pictures)));
         page + "</main>\n</html>\n"
     }

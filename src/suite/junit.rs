@@ -14,10 +14,10 @@ pub fn junit(outcomes: &[Outcome], short: &ShortPaths) -> String {
     for suite in outcomes.chunk_by(|a, b| a.case.scene == b.case.scene) {
         let scene = escape(&suite[0].case.short_name(short));
         xml += &format!("  <testsuite name=\"{scene}\" {}>\n", counts(suite));
-        for Outcome { case, status, message, summary, .. } in suite {
+        for outcome @ Outcome { case, status, message, .. } in suite {
             let message = short.apply(message);
             let first_line = escape(message.lines().next().unwrap_or_default());
-            let whole = escape(format!("{message}\n{summary}").trim());
+            let whole = escape(&outcome.details(short));
             let body = match status {
                 Status::Error => format!("<error message=\"{first_line}\">{whole}</error>"),
                 Status::Failed => format!("<failure message=\"{first_line}\">{whole}</failure>"),

@@ -1,8 +1,10 @@
-//! Reference tests: every shot of some scene files, each held against a stored picture.
+//! Reference tests: every shot of some scene files, each compared with a stored picture.
 
 mod cases;
 mod html;
 mod junit;
+
+use std::collections::BTreeMap;
 
 use image::RgbaImage;
 
@@ -10,13 +12,13 @@ pub use self::cases::{Case, Cases, is_something_else};
 pub use self::html::Page;
 pub use self::junit::junit;
 use crate::capture::{self, Origin, Progress, Record};
-use crate::compare::{self, Tolerance, Verdict};
+use crate::compare::{self, OtherAdapter, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
-use crate::files::Files;
+use crate::files::{Files, ShortPaths};
 use crate::import::{Content, Setup};
 use crate::model::{Scene, View};
-use crate::render::{Gpu, Renderer};
+use crate::render::{self, Gpu, Renderer};
 
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,11 +52,33 @@ pub struct Outcome<'a> {
     pub status: Status,
     /// Why it did not pass.
     pub message: String,
-    /// The measures, in a line and as JSON.
+    /// The measures, in a line.
     pub summary: String,
+    pub other_adapter: Option<OtherAdapter>,
     /// For an error, its message alone, with no place or help.
     pub reason: String,
     pub json: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Outcome<'_> {
+    /// For a report: why it did not pass, its measures, and where its reference came from.
+    fn details(&self, short: &ShortPaths) -> String {
+        let origin = self.other_adapter.as_ref().map(|other| format!("The reference was {other}"));
+        format!("{}\n{}\n{}", short.apply(&self.message), self.summary, origin.unwrap_or_default()).trim().into()
+    }
+}
+
+/// A line for each other adapter that references were made on.
+pub fn adapter_notes(outcomes: &[Outcome]) -> Vec<String> {
+    let mut counts = BTreeMap::new();
+    for other in outcomes.iter().filter_map(|outcome| outcome.other_adapter.as_ref()) {
+        *counts.entry(other).or_insert(0) += 1;
+    }
+    let note = |(other, count)| match count {
+        1 => format!("1 reference was {other}"),
+        _ => format!("{count} references were {other}"),
+    };
+    counts.into_iter().map(note).collect()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,11 +86,11 @@ pub struct Options<'a> {
     pub files: &'a Files,
     /// Write each reference that is missing or that its shot fails against.
     pub update: bool,
-    /// Laid over each case's own.
+    /// Its limits override each case's.
     pub tolerance: Tolerance,
 }
 
-/// Runs `cases` on one device. `each` hears of them in order, and `page` gets their pictures.
+/// Runs `cases` on one device. `each` gets their outcomes in order, and `page` gets their pictures.
 pub fn run<'a>(
     renderer: &mut Renderer,
     progress: &dyn Progress,
@@ -76,7 +100,8 @@ pub fn run<'a>(
     report: &mut Report,
     mut each: impl FnMut(Outcome<'a>) -> Result<()>,
 ) -> Result<()> {
-    let (gpu, illustrate) = (renderer.gpu().clone(), page.is_some());
+    let (gpu, wants_figures) = (renderer.gpu().clone(), page.is_some());
+    let adapter = render::describe(&gpu.adapter);
     let mut open: Option<(&Case, Result<_>)> = None;
     let jobs = cases.iter().map(|case| {
         if let Some(problem) = &case.problem {
@@ -87,23 +112,26 @@ pub fn run<'a>(
         match opened
             .as_mut()
             .map_err(|error| error.clone())
-            .and_then(|(document, origin)| subject(case, document, origin.as_ref()))
+            .and_then(|(document, origin)| prepare(case, document, origin.as_ref()))
         {
             Ok((record, scene, view)) => ((case, record), Ok((scene, view))),
             Err(error) => ((case, None), Err(error)),
         }
     });
     let work = |(case, record): (&'a Case, Option<Record>), picture: Result<RgbaImage>| {
-        let judged = picture.and_then(|picture| judge(case, picture, record, options));
+        let judged = picture.and_then(|picture| judge(case, picture, record, &adapter, options));
         let reason = judged.as_ref().err().map(|error| error.message.clone()).unwrap_or_default();
         let (status, verdict, pictures) =
             judged.unwrap_or_else(|error| (Status::Error, Verdict::failed(error.to_string()), [None, None]));
-        let figures = illustrate.then(|| html::Figures::new(status, &verdict, pictures)).transpose()?;
+        let figures = wants_figures.then(|| html::Figures::new(status, &verdict, pictures)).transpose()?;
         let (message, summary, json) = (verdict.faults.join("; "), verdict.summary(), verdict.json());
-        Ok((Outcome { case, status, message, summary, reason, json }, figures))
+        let other_adapter = verdict.other_adapter;
+        Ok((Outcome { case, status, message, summary, other_adapter, reason, json }, figures))
     };
     capture::develop(renderer, progress, jobs, work, |(outcome, figures)| {
-        page.iter_mut().zip(figures).for_each(|(page, figures)| page.add(figures));
+        if let (Some(page), Some(figures)) = (&mut page, figures) {
+            page.add(figures);
+        }
         each(outcome)
     })?;
     progress.go_on()
@@ -119,7 +147,7 @@ fn open_scene(case: &Case, gpu: &Gpu, options: Options, report: &mut Report) -> 
 }
 
 /// What the case draws, and with an `origin` its record.
-fn subject(case: &Case, document: &mut Document, origin: Option<&Origin>) -> Result<(Option<Record>, Scene, View)> {
+fn prepare(case: &Case, document: &mut Document, origin: Option<&Origin>) -> Result<(Option<Record>, Scene, View)> {
     let (scene, view) = case.picture(document)?;
     let Some(origin) = origin else { return Ok((None, scene, view)) };
     let flags = Setup { files: vec![case.scene.clone()], shot: case.shot.clone(), ..Setup::default() };
@@ -132,13 +160,18 @@ fn judge(
     case: &Case,
     picture: RgbaImage,
     record: Option<Record>,
+    adapter: &str,
     Options { files, tolerance, .. }: Options,
 ) -> Result<(Status, Verdict, [Option<RgbaImage>; 2])> {
     // With a record, the reference is this run's own output.
     let stored = if record.is_some() { files.peek(&case.reference) } else { files.read(&case.reference) };
+    let recorded = stored.as_ref().ok().and_then(|bytes| compare::recorded_adapter(bytes));
+    let other_adapter = recorded.filter(|recorded| recorded != adapter);
     let reference = stored.and_then(|bytes| compare::decode(&case.reference, &bytes));
     let verdict = match &reference {
-        Ok(reference) => Verdict::of(reference, &picture, tolerance.over(Some(case.tolerance))),
+        Ok(reference) => {
+            Verdict::between_adapters(reference, &picture, tolerance.over(Some(case.tolerance)), other_adapter)
+        }
         Err(_) if !case.reference.exists() => {
             let remedy = if record.is_some() { "" } else { "; --update writes it" };
             Verdict::failed(format!("the reference {} is missing{remedy}", case.reference.display()))
@@ -158,6 +191,6 @@ fn judge(
 
 /// Users' text as text of XML or HTML, in an element or an attribute. XML cannot hold most control characters at all.
 fn escape(text: &str) -> String {
-    let is_barred = |c: char| c.is_control() && c != '\n' || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-    quick_xml::escape::escape(text.replace(is_barred, "\u{FFFD}")).replace('\n', "&#10;")
+    let is_forbidden = |c: char| c.is_control() && c != '\n' || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    quick_xml::escape::escape(text.replace(is_forbidden, "\u{FFFD}")).replace('\n', "&#10;")
 }

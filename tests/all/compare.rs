@@ -1,7 +1,7 @@
 //! The gate, FLIP and `compare`.
 
 use image::{DynamicImage, RgbaImage};
-use slicelight::compare::{self, Comparison, Flip, Tolerance};
+use slicelight::compare::{self, AcrossDrivers, Comparison, Flip, Tolerance};
 
 use crate::support::*;
 
@@ -138,4 +138,61 @@ fn folders_pair_their_images_by_path() {
     folder.run(2, "compare a b/extra.png");
     folder.write("empty/notes.txt", "");
     folder.run(2, "compare empty empty");
+}
+
+fn faults_across_drivers(a: &RgbaImage, b: &RgbaImage) -> String {
+    let [forth, back] = [(a, b), (b, a)].map(|(a, b)| AcrossDrivers::of(a, b).unwrap().faults());
+    assert_eq!(forth, back);
+    forth.join("; ")
+}
+
+fn add(pixel: [u8; 4], levels: i32) -> [u8; 4] {
+    let [red, green, blue, _] = pixel.map(|level| (i32::from(level) + levels).clamp(0, 255) as u8);
+    [red, green, blue, pixel[3]]
+}
+
+#[test]
+fn across_drivers_scattered_errors_filtering_and_soft_spots_pass() {
+    let a = chart(240, 160);
+    let at = |x: u32, y: u32| a[(x.min(239), y.min(159))].0;
+    let snapped = changed(&a, |x, y, pixel| if (x * 7 + y * 13) % 41 == 0 { at(x + 1, y) } else { pixel });
+    let softer = changed(&a, |x, y, pixel| {
+        let near = [at(x.saturating_sub(1), y), at(x + 1, y), at(x, y.saturating_sub(1)), at(x, y + 1)];
+        let sum = |channel: usize| near.iter().map(|near| u32::from(near[channel])).sum::<u32>();
+        std::array::from_fn(|channel| ((28 * u32::from(pixel[channel]) + sum(channel) + 16) / 32) as u8)
+    });
+    let spot =
+        changed(&a, |x, y, pixel| add(pixel, (30.0 - 3.0 * (x as f32 - 70.0).hypot(y as f32 - 30.0)).max(0.0) as i32));
+    let wire = changed(&a, |_, y, pixel| if y == 50 { [255; 4] } else { pixel });
+    for (what, b) in [("snapped", snapped), ("softer", softer), ("spot", spot), ("wire", wire)] {
+        assert!(!Comparison::of(&a, &b).unwrap().faults(Tolerance::default()).is_empty(), "{what}");
+        assert_eq!(faults_across_drivers(&a, &b), "", "{what}");
+    }
+}
+
+#[test]
+fn across_drivers_a_coherent_change_fails() {
+    let a = chart(240, 160);
+    for corner in [[0, 0], [101, 57], [228, 148]] {
+        let said = format!("100% of the square at {},{} shifted", corner[0], corner[1]);
+        for channel in 0..4 {
+            let darker = |mut pixel: [u8; 4]| {
+                pixel[channel] -= 4;
+                pixel
+            };
+            assert_has(&faults_across_drivers(&a, &patched(&a, corner, 12, darker)), &[&said]);
+        }
+    }
+    let flat = patched(&a, [101, 57], 12, |_| [75, 150, 125, 255]);
+    assert_has(&faults_across_drivers(&a, &flat), &["changed"]);
+    let post = changed(&a, |x, y, pixel| if (50..52).contains(&x) && y < 30 { MAGENTA(pixel) } else { pixel });
+    assert_has(&faults_across_drivers(&a, &post), &["an area of", "at 50,0"]);
+    let shifted = changed(&a, |_, _, pixel| add(pixel, 2));
+    assert_eq!(faults_across_drivers(&a, &shifted), "100% of the picture shifted by 2 levels or more");
+    let moved = changed(&a, |x, y, _| a[(x.saturating_sub(1), y)].0);
+    assert_has(&faults_across_drivers(&a, &moved), &["the picture moved"]);
+
+    let tiny = chart(1, 1);
+    assert_has(&faults_across_drivers(&tiny, &changed(&tiny, |_, _, pixel| add(pixel, 4))), &["shifted"]);
+    assert_eq!(AcrossDrivers::of(&a, &tiny), None);
 }

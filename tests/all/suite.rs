@@ -1,5 +1,8 @@
 //! `slicelight test`: references, reports, and the project's own pictures.
 
+#[cfg(target_os = "linux")]
+mod drivers;
+
 use std::process::Command;
 
 use quick_xml::events::Event;
