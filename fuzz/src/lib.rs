@@ -48,11 +48,7 @@ pub fn material(inputs: &[&Input]) {
         let finish = Finish::load(files, inputs, setup, report)?;
         finish.programs().iter().for_each(|program| _ = program.describe());
         for pass in finish.material("material", &Surface::default(), &Default::default())?.passes.iter().take(2) {
-            let stages = [naga::ShaderStage::Vertex, naga::ShaderStage::Fragment];
-            let texts = stages.map(|stage| shader::stage_text(&pass.program, stage));
-            shader::merge(
-                texts.iter().zip(stages).filter_map(|(text, stage)| Some((&**text.as_ref().ok()?, stage, 0))),
-            );
+            _ = shader::merge_passes([(0, &*pass.program)].into_iter());
         }
         Ok(())
     });

@@ -64,8 +64,7 @@ impl Editor {
             }
             (Form::Original, Some(listing)) => (key, listing.original.text.clone()),
             (Form::Between, Some(listing)) => (key, listing.text()),
-            (Form::Wgsl, Some(_)) => (key, crate::shader::tidy(program.wgsl(stage))),
-            _ => (key, program.wgsl(stage).into()),
+            _ => (key, program.entry_point(stage).wgsl.to_string()),
         });
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut panel.vertex, true, "Vertex");

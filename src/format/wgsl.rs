@@ -1,7 +1,5 @@
 //! WGSL as tokens, for what is done to its text before naga reads it.
 
-const LOOPS: [&str; 3] = ["loop", "for", "while"];
-
 /// Each word or sign outside the comments, with its offset. A number counts as a word, up to any point in it.
 pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
@@ -23,25 +21,6 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
             }
         }
     })
-}
-
-/// The text with a space in place of each byte that is in no token.
-pub fn blank_comments(text: &str) -> String {
-    let mut blanked = String::with_capacity(text.len());
-    for (at, token) in tokens(text) {
-        blanked.extend(std::iter::repeat_n(' ', at - blanked.len()));
-        blanked.push_str(token);
-    }
-    blanked
-}
-
-/// Whether a token starts a loop.
-pub fn is_loop(token: &str) -> bool {
-    LOOPS.contains(&token)
-}
-
-pub fn has_loop(text: &str) -> bool {
-    LOOPS.iter().any(|word| text.contains(word)) && tokens(text).any(|(_, token)| is_loop(token))
 }
 
 fn is_line_break(c: char) -> bool {

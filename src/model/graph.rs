@@ -108,7 +108,7 @@ impl SceneGraph {
 
     /// The first material whose drawing may never end.
     pub fn material_with_loops(&self) -> Option<&Material> {
-        self.materials.iter().find(|material| material.passes.iter().any(|pass| pass.program.loops))
+        self.materials.iter().find(|material| material.passes.iter().any(|pass| pass.program.info.loops))
     }
 
     /// How the passes of the user's material came about, each once.

@@ -108,7 +108,8 @@ impl Pass {
         if let Some(mapping) = mapping {
             (entry["title"], entry["mapping"]) = (mapping.title.clone().into(), serde_json::json!(mapping.rows));
         }
-        entry["wgsl"] = serde_json::json!({"vertex": *self.program.vertex.0, "fragment": *self.program.fragment.0});
+        entry["wgsl"] =
+            serde_json::json!({"vertex": *self.program.vertex.wgsl, "fragment": *self.program.fragment.wgsl});
         entry
     }
 

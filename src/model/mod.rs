@@ -33,7 +33,9 @@ pub use self::input::{FrameInputs, Input, ObjectInputs};
 pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
 pub use self::mesh::{Attribute, Mesh, Vertex};
 pub use self::mesh_builder::MeshBuilder;
-pub use self::program::{Binding, Fill, Program, Resource, Scalar, Source};
+pub use self::program::{
+    Binding, EntryPoint, Fill, Program, ProgramInfo, Resource, Scalar, Source, StageInfo, UniformUse,
+};
 pub use self::route::{Route, Volume};
 pub use self::scene::{Matte, Pose, Scene};
 pub use self::shot::{Rig, Shot};

@@ -1,7 +1,6 @@
 //! Device objects, each made on first use. Pipelines are cached by value; meshes and images by identity.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
 
 use wgpu::{BufferUsages, TextureViewDimension};
@@ -10,18 +9,7 @@ use super::Gpu;
 use super::loops::Alarm;
 use super::pipeline::{self, Compiled, PipelineKey};
 use super::upload::Uploader;
-use crate::model::{Attribute, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource};
-
-/// The modules and entry points of a program's stages.
-#[derive(Clone, PartialEq, Eq)]
-struct Sources([(Arc<str>, String); 2]);
-
-/// Thousands of materials may share a long text. Comparing it with itself is free, but hashing it is not.
-impl Hash for Sources {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.iter().for_each(|(wgsl, entry)| (wgsl.len(), entry).hash(state));
-    }
-}
+use crate::model::{Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource};
 
 /// Device objects for shared data. The weak pointer keeps the address from being used again.
 type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
@@ -30,7 +18,7 @@ type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
 pub struct Cache {
     gpu: Gpu,
     uploader: Uploader,
-    programs: HashMap<Sources, Compiled>,
+    programs: HashMap<[EntryPoint; 2], Compiled>,
     /// A mesh's stream, or with `None` its indices.
     buffers: ByIdentity<(usize, Option<Attribute>), Mesh, wgpu::Buffer>,
     /// An image, whether it is mipmapped, and its dimension.
@@ -149,8 +137,8 @@ impl Cache {
     pub fn program(&mut self, program: &Program) -> &mut Compiled {
         let compiled = self
             .programs
-            .entry(Sources([program.vertex.clone(), program.fragment.clone()]))
-            .or_insert_with(|| pipeline::compile(&self.gpu.device, program));
+            .entry([program.vertex.clone(), program.fragment.clone()])
+            .or_insert_with(|| pipeline::compile(&self.gpu.device, program, self.gpu.workarounds.index_uniforms));
         compiled.last_used = self.clock;
         compiled
     }

@@ -5,8 +5,8 @@
 
 use super::Gpu;
 use crate::diag::{Diagnostic, Result};
-use crate::format::wgsl::{is_loop, tokens};
-use crate::model::{Program, SceneGraph};
+use crate::model::{EntryPoint, Program, SceneGraph};
+use crate::shader::passes;
 
 /// What the alarm needs.
 pub const FEATURES: wgpu::Features = wgpu::Features::VERTEX_WRITABLE_STORAGE;
@@ -22,7 +22,7 @@ fn limit(device: &wgpu::Device) -> u32 {
 /// The alarm's place in group 0. On a device that has no alarm, a loop still ends.
 pub fn binding(device: &wgpu::Device, program: &Program) -> Option<u32> {
     let is_free = |number: &u32| program.bindings.iter().all(|it| (it.group, it.binding) != (0, *number));
-    let has_alarm = program.loops && device.features().contains(FEATURES);
+    let has_alarm = program.info.loops && device.features().contains(FEATURES);
     (0..device.limits().max_bindings_per_bind_group).rev().filter(|_| has_alarm).find(is_free)
 }
 
@@ -32,49 +32,14 @@ pub fn layout(binding: u32) -> wgpu::BindGroupLayoutEntry {
     wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None }
 }
 
-/// A module of `program` with its loops bounded, if that is needed.
-pub fn bounded(device: &wgpu::Device, program: &Program, wgsl: &str) -> Option<String> {
+/// Bounds the loops of `module`, which holds the stage `entry` of `program`, if that is needed.
+pub fn guard(device: &wgpu::Device, program: &Program, entry: &EntryPoint, module: &mut naga::Module) {
     // fxc must unroll a loop that takes gradients unless all pixels leave it together. Windows ends the work itself.
-    let has_gradients = || ["textureSample(", "textureSampleBias(", "dpd", "fwidth"].iter().any(|it| wgsl.contains(it));
-    if !program.loops || device.adapter_info().backend == wgpu::Backend::Dx12 && has_gradients() {
-        return None;
+    let is_unrolled = entry.info.derivatives && device.adapter_info().backend == wgpu::Backend::Dx12;
+    if program.info.loops && !is_unrolled {
+        let alarm = binding(device, program).map(|binding| naga::ResourceBinding { group: 0, binding });
+        passes::guard_loops(module, limit(device), alarm);
     }
-    let (limit, stored) = (limit(device), binding(device, program));
-    let stored =
-        stored.map_or("var<private>".into(), |at| format!("@group(0) @binding({at}) var<storage, read_write>"));
-    Some(format!(
-        "{}
-{stored} sl_loop_alarm: u32;
-var<private> sl_loop_rounds: u32;
-fn sl_loop_enter() {{ sl_loop_rounds = max(sl_loop_rounds, sl_loop_alarm); }}
-fn sl_loop_is_spent() -> bool {{ sl_loop_rounds++; return sl_loop_rounds > {limit}u; }}
-fn sl_loop_leave() {{ if sl_loop_rounds > {limit}u {{ sl_loop_alarm = {limit}u; }} }}",
-        counted(wgsl)
-    ))
-}
-
-/// Valid WGSL with calls before, within and after each loop. A loop's body starts at the first brace after its keyword.
-fn counted(wgsl: &str) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
-    let (mut in_head, mut are_loops) = (false, Vec::new());
-    for (at, token) in tokens(wgsl) {
-        let (place, added) = match token {
-            "{" => {
-                are_loops.push(in_head);
-                (at + 1, std::mem::take(&mut in_head).then_some(" if sl_loop_is_spent() { break; } "))
-            }
-            "}" => (at + 1, (are_loops.pop() == Some(true)).then_some(" sl_loop_leave(); ")),
-            _ => {
-                in_head |= is_loop(token);
-                (at, is_loop(token).then_some("sl_loop_enter(); "))
-            }
-        };
-        if let Some(added) = added {
-            text.extend([&wgsl[copied..place], added]);
-            copied = place;
-        }
-    }
-    text + &wgsl[copied..]
 }
 
 #[derive(Clone)]

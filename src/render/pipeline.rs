@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::lavapipe;
 use super::loops;
-use crate::model::{Attribute, Overrides, Program, RenderState, Resource, Stencil};
+use crate::model::{Attribute, EntryPoint, Overrides, Program, RenderState, Resource, Stencil};
+use crate::shader::{passes, wgsl};
 
 /// What all that is drawn in one render pass shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,21 +36,30 @@ pub struct Compiled {
     pub last_used: u64,
 }
 
-pub fn compile(device: &wgpu::Device, program: &Program) -> Compiled {
+/// One stage of `program`, rewritten for the device.
+fn shader_module(device: &wgpu::Device, program: &Program, entry: &EntryPoint, crowded: bool) -> wgpu::ShaderModule {
+    let mut module = passes::isolate(entry);
+    passes::invariant_position(&mut module);
+    if entry.info.reads_position && device.adapter_info().backend == wgpu::Backend::Dx12 {
+        passes::reciprocal_position_w(&mut module, 0);
+    }
+    if crowded {
+        passes::indirect_uniforms(&mut module);
+    }
+    loops::guard(device, program, entry, &mut module);
+    // The device reports an empty module as a missing entry point.
+    let source = wgpu::ShaderSource::Wgsl(wgsl::text(&module).unwrap_or_default().into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&program.label), source })
+}
+
+/// With `index_uniforms`, a program that is at risk on [`lavapipe`] reads its blocks through an index.
+pub fn compile(device: &wgpu::Device, program: &Program, index_uniforms: bool) -> Compiled {
     let label = Some(program.label.as_str());
-    let module = |wgsl: &str| {
-        let bounded = loops::bounded(device, program, wgsl);
-        let wgsl = bounded.as_deref().unwrap_or(wgsl);
-        device
-            .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) })
-    };
-    let crowded = lavapipe::is_at_risk(device, program);
-    let indirect = |stage| crowded.then(|| lavapipe::indirect(program, stage)).flatten().map(|wgsl| module(&wgsl));
-    let vertex = indirect(wgpu::ShaderStages::VERTEX).unwrap_or_else(|| module(&program.vertex.0));
-    let fragment = indirect(wgpu::ShaderStages::FRAGMENT).unwrap_or_else(|| {
-        if program.fragment.0 == program.vertex.0 && !crowded { vertex.clone() } else { module(&program.fragment.0) }
-    });
-    let group_count = program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(program.loops.into());
+    let crowded = index_uniforms && lavapipe::is_at_risk(program);
+    let [vertex, fragment] =
+        [&program.vertex, &program.fragment].map(|entry| shader_module(device, program, entry, crowded));
+    let group_count =
+        program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(program.info.loops.into());
     let groups = (0..group_count).map(|group| {
         let entries = program.bindings.iter().filter(|binding| binding.group == group).map(|binding| {
             wgpu::BindGroupLayoutEntry {
@@ -119,8 +129,7 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
         mode => mode,
     };
     let strip_index_format = topology.is_strip().then_some(wgpu::IndexFormat::Uint32);
-    let constants =
-        layout.overrides.iter().filter(|(name, _)| program.fragment.0.contains(&format!("override {name} ")));
+    let constants = layout.overrides.iter().filter(|(name, _)| program.fragment.info.overrides.contains(*name));
     let constants: Vec<_> = constants.map(|&(name, value)| (name, f64::from(value))).collect();
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label,
@@ -131,13 +140,13 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
         })),
         vertex: wgpu::VertexState {
             module: &compiled.vertex,
-            entry_point: Some(&program.vertex.1),
+            entry_point: Some(&program.vertex.name),
             compilation_options: Default::default(),
             buffers: &buffers,
         },
-        fragment: (layout.color.is_some() || program.discards).then(|| wgpu::FragmentState {
+        fragment: (layout.color.is_some() || program.info.discards).then(|| wgpu::FragmentState {
             module: &compiled.fragment,
-            entry_point: Some(&program.fragment.1),
+            entry_point: Some(&program.fragment.name),
             compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
             targets: if layout.color.is_some() { &targets } else { &[] },
         }),

@@ -2,7 +2,8 @@
 
 use naga::back::{hlsl, msl, spv};
 
-use super::validate;
+use super::analyze::analyze;
+use super::{passes, validate};
 use crate::diag::{Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +18,13 @@ pub enum Language {
 pub fn export(wgsl: &str, language: Language) -> Result<Vec<u8>> {
     let failed =
         |cause: &dyn std::fmt::Display| Diagnostic::error(format!("naga cannot write this as {language:?}: {cause}"));
-    let (module, info) = validate::parse(wgsl).map_err(|(_, message)| failed(&message))?;
+    let (mut module, mut info) = validate::parse_module(wgsl).map_err(|(_, message)| failed(&message))?;
+    let is_mended = |&index: &usize| language == Language::Hlsl && analyze(&module, &info, index).reads_position;
+    let mended: Vec<_> = (0..module.entry_points.len()).filter(is_mended).collect();
+    if !mended.is_empty() {
+        mended.into_iter().for_each(|index| passes::reciprocal_position_w(&mut module, index));
+        info = validate::validate(&module).map_err(|(_, message)| failed(&message))?;
+    }
     let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default())
         .map_err(|error| failed(&error))?;
     match language {

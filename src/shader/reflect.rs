@@ -1,17 +1,14 @@
-//! Validation, and what a module's entry points read.
-
-use std::sync::Arc;
+//! The resources that a module's entry points use.
 
 use naga::common::wgsl::TypeContext;
-use naga::valid::ModuleInfo;
-use naga::{ImageClass, ImageDimension, Module, ScalarKind, Statement, TypeInner};
+use naga::{ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
 use serde::Serialize;
 use wgpu::{ShaderStages, TextureViewDimension};
 
 use super::Source;
+use super::validate::{Failure, Parsed, parse};
 use crate::diag::{Diagnostic, Result};
-use crate::format::wgsl::has_loop;
-use crate::model::{Binding, Fill, Program, Resource, Scalar};
+use crate::model::{Binding, EntryPoint, Fill, Program, Resource, Scalar};
 
 /// Numbers that lie side by side in a block.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,36 +61,28 @@ pub struct Global {
 /// A valid vertex and fragment stage, whose uniforms have no meaning yet.
 #[derive(Clone, Debug, Default)]
 pub struct Stages {
-    pub vertex: (Arc<str>, String),
-    pub fragment: (Arc<str>, String),
+    pub vertex: EntryPoint,
+    pub fragment: EntryPoint,
     pub globals: Vec<Global>,
-    pub discards: bool,
 }
 
 /// What follows a texture's name in its sampler's.
 pub const SAMPLER_SUFFIX: &str = "_sampler";
 
 impl Stages {
-    /// Adds the entry points of `module` whose names end in `suffix`. `wgsl` spells it, and `source` gave rise to it.
-    pub(super) fn add(
-        &mut self,
-        module: &Module,
-        info: &ModuleInfo,
-        wgsl: &Arc<str>,
-        source: &Source,
-        suffix: &str,
-    ) -> Result<()> {
-        self.discards |= super::size::functions(module).any(|function| discards(&function.body));
+    /// Adds the entry points whose names end in `suffix`. `source` gave rise to them.
+    pub(super) fn add(&mut self, parsed: &Parsed, source: &Source, suffix: &str) -> Result<()> {
+        let Parsed { module, info, .. } = parsed;
         for (index, entry) in module.entry_points.iter().enumerate() {
             let (slot, stage) = match entry.stage {
                 naga::ShaderStage::Vertex => (&mut self.vertex, ShaderStages::VERTEX),
                 naga::ShaderStage::Fragment => (&mut self.fragment, ShaderStages::FRAGMENT),
                 _ => continue,
             };
-            if !slot.1.is_empty() || !entry.name.ends_with(suffix) {
+            if !slot.name.is_empty() || !entry.name.ends_with(suffix) {
                 continue;
             }
-            *slot = (Arc::clone(wgsl), entry.name.clone());
+            *slot = parsed.entry_point(index);
             for (handle, variable) in
                 module.global_variables.iter().filter(|(handle, _)| !info.get_entry_point(index)[*handle].is_empty())
             {
@@ -125,9 +114,9 @@ impl Stages {
     }
 
     /// Of one module that has both stages.
-    pub(super) fn of(text: &str) -> Result<Self, super::validate::Failure> {
-        let ((module, info), mut stages) = (super::validate::parse(text)?, Self::default());
-        stages.add(&module, &info, &text.into(), &Source::default(), "").map_err(|error| (None, error.message))?;
+    pub(super) fn of(text: &str) -> Result<Self, Failure> {
+        let mut stages = Self::default();
+        stages.add(&parse(text)?, &Source::default(), "").map_err(|error| (None, error.message))?;
         Ok(stages)
     }
 
@@ -148,8 +137,6 @@ impl Stages {
 
     /// Makes the program, with `fills` saying where each member's numbers come from.
     pub fn bind(self, label: &str, mut fills: impl FnMut(&Member) -> Vec<Fill>) -> Result<Program> {
-        let tangents = self.vertex.0.contains("@location(5)");
-        let loops = [&self.vertex.0, &self.fragment.0].iter().any(|text| has_loop(text));
         let bindings = self.globals.into_iter().map(|Global { name, group, binding, stages, shape }| {
             let resource = match shape {
                 Shape::Block(Block { size, members, .. }) => {
@@ -165,16 +152,7 @@ impl Stages {
             };
             Ok(Binding { group, binding, stages, resource })
         });
-        Ok(Program {
-            label: label.into(),
-            vertex: self.vertex,
-            fragment: self.fragment,
-            bindings: bindings.collect::<Result<_>>()?,
-            discards: self.discards,
-            loops,
-            tangents,
-            rigid: false,
-        })
+        Ok(Program::new(label.into(), self.vertex, self.fragment, bindings.collect::<Result<_>>()?))
     }
 }
 
@@ -266,14 +244,4 @@ fn members(module: &Module, name: &str, ty: naga::Handle<naga::Type>, offset: u3
         _ => vec![run(offset, size / 4)],
     };
     vec![Member { name: name.into(), ty: module.to_ctx().type_to_string(ty), offset, size, runs, default: Vec::new() }]
-}
-
-fn discards(block: &naga::Block) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Kill => true,
-        Statement::Block(block) | Statement::Loop { body: block, .. } => discards(block),
-        Statement::If { accept, reject, .. } => discards(accept) || discards(reject),
-        Statement::Switch { cases, .. } => cases.iter().any(|case| discards(&case.body)),
-        _ => false,
-    })
 }

@@ -1,6 +1,8 @@
 //! The limits of a module in any language. Past them, a driver's compiler would hang or crash.
 
-use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Span, Statement, TypeInner};
+use naga::{AddressSpace, Expression, Function, Module, Span, Statement, TypeInner};
+
+use super::ir::{functions, statements};
 
 /// The most declarations at the top level of a stage or a file.
 pub const MAX_DECLARATIONS: usize = 8192;
@@ -18,11 +20,6 @@ const SMALL: u64 = 256;
 /// What is past a limit in a valid module, and where. Each arena has an item after all that it uses.
 pub fn excess(module: &Module) -> Option<(Span, String)> {
     nested_type(module).or_else(|| long_function(module)).or_else(|| large_values(module))
-}
-
-pub(super) fn functions(module: &Module) -> impl Iterator<Item = &Function> {
-    let entries = module.entry_points.iter().map(|entry| &entry.function);
-    module.functions.iter().map(|(_, function)| function).chain(entries)
 }
 
 fn nested_type(module: &Module) -> Option<(Span, String)> {
@@ -43,7 +40,8 @@ fn long_function(module: &Module) -> Option<(Span, String)> {
     let mut known: Vec<(usize, usize)> = Vec::new();
     for function in functions(module) {
         let (mut operations, mut depth) = (1 + function.expressions.len(), 0);
-        for (callee, span) in calls(&function.body) {
+        for (statement, span) in statements(&function.body) {
+            let Statement::Call { function: callee, .. } = statement else { continue };
             let (inner, below) = known[callee.index()];
             (operations, depth) = (operations + inner, depth.max(below + 1));
             if depth > MAX_DEPTH {
@@ -57,23 +55,6 @@ fn long_function(module: &Module) -> Option<(Span, String)> {
         known.push((operations, depth));
     }
     None
-}
-
-fn calls(body: &Block) -> Vec<(Handle<Function>, Span)> {
-    let (mut waiting, mut found) = (vec![body], Vec::new());
-    while let Some(block) = waiting.pop() {
-        for (statement, span) in block.span_iter() {
-            match statement {
-                Statement::Call { function, .. } => found.push((*function, *span)),
-                Statement::Block(block) => waiting.push(block),
-                Statement::If { accept, reject, .. } => waiting.extend([accept, reject]),
-                Statement::Loop { body, continuing, .. } => waiting.extend([body, continuing]),
-                Statement::Switch { cases, .. } => waiting.extend(cases.iter().map(|case| &case.body)),
-                _ => {}
-            }
-        }
-    }
-    found
 }
 
 fn large_values(module: &Module) -> Option<(Span, String)> {

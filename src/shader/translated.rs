@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::glsl::{Dialect, Linker, Listing, Varying};
 use super::{Block, Global, Shape, Stages, hlsl};
+use crate::model::EntryPoint;
 
 #[derive(Clone, Debug, Default)]
 pub struct Translated {
@@ -35,8 +36,8 @@ impl Translated {
         self.listings.iter().find(|listing| listing.stage == stage)
     }
 
-    pub fn wgsl(&self, stage: ShaderStage) -> &str {
-        &if stage == ShaderStage::Vertex { &self.stages.vertex } else { &self.stages.fragment }.0
+    pub fn entry_point(&self, stage: ShaderStage) -> &EntryPoint {
+        if stage == ShaderStage::Vertex { &self.stages.vertex } else { &self.stages.fragment }
     }
 
     /// Its bindings, and the layouts of all that it declares.

@@ -1,9 +1,12 @@
 //! Reads WGSL and validates modules, with naga.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use naga::Module;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use crate::model::EntryPoint;
 
 /// What naga said, and of which bytes of its input.
 pub type Failure = (Option<Range<usize>>, String);
@@ -23,7 +26,32 @@ pub fn validate(module: &Module) -> Result<ModuleInfo, Failure> {
     super::size::excess(module).map_or(Ok(info), |(span, message)| Err((span.to_range(), message)))
 }
 
-pub(super) fn parse(text: &str) -> Result<(Module, ModuleInfo), Failure> {
+/// WGSL, with the valid module that it spells.
+pub struct Parsed {
+    pub text: Arc<str>,
+    pub module: Arc<Module>,
+    pub info: ModuleInfo,
+}
+
+impl Parsed {
+    pub fn entry_point(&self, index: usize) -> EntryPoint {
+        EntryPoint {
+            wgsl: Arc::clone(&self.text),
+            module: Arc::clone(&self.module),
+            index,
+            name: self.module.entry_points[index].name.clone(),
+            info: super::analyze::analyze(&self.module, &self.info, index).into(),
+            is_built_in: false,
+        }
+    }
+}
+
+pub(super) fn parse(text: &str) -> Result<Parsed, Failure> {
+    let (module, info) = parse_module(text)?;
+    Ok(Parsed { text: text.into(), module: module.into(), info })
+}
+
+pub(super) fn parse_module(text: &str) -> Result<(Module, ModuleInfo), Failure> {
     let module = naga::front::wgsl::parse_str(text).map_err(|error| {
         let is_deep = error.notes().any(|note| note.contains("recursion limit"));
         let message = if is_deep { "something is nested deeper than the limit of 200" } else { error.message() };

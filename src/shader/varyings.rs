@@ -10,8 +10,16 @@ pub struct Location {
     pub name: String,
     /// The number of floats, if it is a vector of them.
     pub size: Option<usize>,
+    pub ty: String,
+    /// Its `@location`, and its `@interpolate` unless that is the default.
+    pub attributes: String,
+}
+
+impl Location {
     /// A member of a WGSL structure that matches it, called `v` and its number, with a comma after it.
-    pub member: String,
+    pub fn member(&self) -> String {
+        format!("{} v{}: {}, ", self.attributes, self.number, self.ty)
+    }
 }
 
 /// An entry point's outputs or its inputs, with structures taken apart: each one's name, type and binding.
@@ -35,8 +43,12 @@ pub fn ends<'a>(
 
 /// The outputs of the module's first vertex stage, or the inputs of its first fragment stage.
 pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
-    let Some(entry) = module.entry_points.iter().find(|entry| entry.stage == stage) else { return Vec::new() };
-    let leaves = ends(module, entry, stage == ShaderStage::Vertex).into_iter();
+    let entry = module.entry_points.iter().find(|entry| entry.stage == stage);
+    entry.map_or_else(Vec::new, |entry| entry_locations(module, entry))
+}
+
+pub(super) fn entry_locations(module: &Module, entry: &EntryPoint) -> Vec<Location> {
+    let leaves = ends(module, entry, entry.stage == ShaderStage::Vertex).into_iter();
     let located = leaves.filter_map(|(name, ty, bound)| {
         let Some(Binding::Location { location, interpolation, sampling, .. }) = bound else { return None };
         let how = interpolation
@@ -49,7 +61,7 @@ pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
         let how = if matches!(&*how, "" | "perspective, center" | "perspective") {
             String::new()
         } else {
-            format!("@interpolate({how}) ")
+            format!(" @interpolate({how})")
         };
         Some(Location {
             number: *location,
@@ -58,7 +70,8 @@ pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
                 TypeInner::Vector { size, scalar: naga::Scalar::F32 } => Some(size as usize),
                 _ => None,
             },
-            member: format!("@location({location}) {how}v{location}: {}, ", module.to_ctx().type_to_string(ty)),
+            ty: module.to_ctx().type_to_string(ty),
+            attributes: format!("@location({location}){how}"),
         })
     });
     located.collect()

@@ -91,7 +91,7 @@ pub fn translate(
             )));
         }
         _ if json => format!("{:#}\n", json!({"passes": chosen.iter().map(described).collect::<Vec<_>>()})),
-        [only] => material.programs[only].stages.fragment.0.to_string(),
+        [only] => material.programs[only].stages.fragment.wgsl.to_string(),
         _ => shader::merge_passes(chosen.iter().map(|&index| (index, &*material.passes[index].program)))?,
     })
 }

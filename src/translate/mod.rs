@@ -149,7 +149,10 @@ fn text(
     let text = match target {
         Target::Json => format!("{:#}\n", reflection.unwrap_or_else(|| json!({"program": programs[0].describe()}))),
         Target::Wgsl if inputs[0].kind == FileKind::Wgsl => inputs[0].text(),
-        Target::Wgsl => shader::merge(parts.map(|(index, program, stage, _)| (program.wgsl(stage), stage, index))),
+        Target::Wgsl => {
+            let entries = parts.map(|(index, program, stage, _)| (program.entry_point(stage), index));
+            shader::merge(entries, programs.len() > 1 || pass.is_some())?
+        }
         _ => parts
             .map(|(_, program, stage, listing)| {
                 format!("// {stage:?} stage of {}\n{}", program.name.escape_debug(), listing.text())

@@ -50,8 +50,8 @@ pub fn translate(
     let comment = |line: &String| format!("// {}", line.replace(|c: char| c.is_whitespace() || c.is_control(), " "));
     let header: String = lines.iter().map(|line| comment(line).trim_end().to_owned() + "\n").collect();
     Ok(match &passes[..] {
-        // A module of ours reads better than what naga makes of it.
-        [(pass, _)] if pass.program.vertex.0 == pass.program.fragment.0 => header + &pass.program.vertex.0,
+        // A module of ours reads better than one that is written from its IR.
+        [(pass, _)] if pass.program.vertex.wgsl == pass.program.fragment.wgsl => header + &pass.program.vertex.wgsl,
         _ => header + &shader::merge_passes(passes.iter().map(|(pass, _)| &*pass.program).enumerate())?,
     })
 }

@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use slicelight::model::Program;
 use slicelight::noise::Random;
 
 use crate::support::{differing, folder, with_renderer};
@@ -35,7 +34,7 @@ fn assert_same(line: &str) -> f64 {
     let (sifted, view) = (document.scene(), document.view().unwrap());
     let mut whole = sifted.clone();
     for pass in Arc::make_mut(&mut whole.graph).materials.iter_mut().flat_map(|material| &mut material.passes) {
-        pass.program = Program { rigid: false, ..(*pass.program).clone() }.into();
+        Arc::make_mut(&mut pass.program).info.rigid = false;
     }
     let [(whole, all), (sifted, left)] = [whole, sifted].map(|scene| {
         with_renderer(|renderer| {

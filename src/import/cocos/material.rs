@@ -55,7 +55,10 @@ impl Cocos<'_> {
         material.flat = is_flat(SPRITE_TEXTURE)
             || is_flat("CCSampleWithAlphaSeparated")
             || self.effect.geometry(first) != Geometry::Mesh
-            || compiled.iter().any(|it| it.index == first_index && !it.program.stages.vertex.0.contains(".cc_mat"))
+            || compiled.iter().any(|it| {
+                it.index == first_index
+                    && !it.program.stages.vertex.info.uniforms.keys().any(|name| name.starts_with("cc_mat"))
+            })
             || first.states["pass"].is_string()
                 && !is_flat("CCGetWorldMatrixFull")
                 && !is_flat("SurfacesVertexModifyLocalPos");

@@ -9,7 +9,7 @@ use super::{inputs, settings};
 use crate::diag::Result;
 use crate::format::paradise;
 use crate::import::shader_material::{ShaderMaterial, Slot};
-use crate::model::{Resource, Source, Texture, input};
+use crate::model::{Resource, Source, Texture, UniformUse, input};
 use crate::params::Value;
 
 /// Where the preview takes one of the game's external constants from.
@@ -111,7 +111,9 @@ pub fn bind(
     for pass in &shader.passes {
         let mut program = (*pass.program).clone();
         // The game's own shaders take this matrix apart, and need it packed as the game packs it.
-        let takes_rows = program.vertex.0.contains("ViewProjectionModified[");
+        let takes_rows = [&program.vertex, &program.fragment]
+            .iter()
+            .any(|entry| entry.info.uniforms.get("ViewProjectionModified") == Some(&UniformUse::Indexed));
         for binding in &mut program.bindings {
             match &mut binding.resource {
                 Resource::Texture { name, .. } | Resource::Sampler { name, .. } => *name = renamed(name),

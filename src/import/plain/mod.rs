@@ -11,11 +11,11 @@ use std::sync::Arc;
 
 pub(super) use self::names::Part;
 pub use self::names::stem;
+pub use self::wgsl::entry_points;
 use super::cocos::{Geometry, Supply};
 use super::shader_material::{ShaderMaterial, Slot};
 use super::{FileKind, Input, Setup, shapes};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::format::text::identifiers;
 use crate::model::{self, Pass, RenderState, Sampler, Source, Texture};
 use crate::params::{Kind, Param, Value};
 use crate::shader::Translated;
@@ -46,8 +46,8 @@ impl Plain {
 
     /// The passes `numbers` of a WGSL file whose entry points are named as `translate` names them, if it has them all.
     pub fn passes(input: &Input, numbers: &[usize]) -> Result<Option<ShaderMaterial>> {
-        let (text, suffixes) = (input.text(), numbers.iter().map(|&number| entry_suffix(number)));
-        if !suffixes.clone().all(|suffix| identifiers(&text).any(|word| word.strip_prefix("fs") == Some(&suffix))) {
+        let (entries, suffixes) = (entry_points(input)?, numbers.iter().map(|&number| entry_suffix(number)));
+        if !suffixes.clone().all(|suffix| entries.iter().any(|(_, name)| name.strip_prefix("fs") == Some(&suffix))) {
             return Ok(None);
         }
         let mut passes = suffixes.map(|suffix| wgsl::open(input, &suffix)?.material());

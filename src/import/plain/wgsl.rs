@@ -1,5 +1,7 @@
 //! `.wgsl` files, with a stage of ours for the one that is missing.
 
+use std::sync::Arc;
+
 use naga::{Module, ShaderStage};
 
 use super::Plain;
@@ -9,16 +11,28 @@ use crate::import::Input;
 use crate::shader::Translated;
 use crate::shader::{Location, Source, SourceFile, Stages, locations, wgsl, with_deep_stack};
 
+/// Adds the file's first entry points whose names end in `suffix` to `stages`.
+fn read(input: &Input, stages: &mut Stages, suffix: &str) -> Result<(Source, Arc<Module>)> {
+    let source = Source::verbatim(SourceFile { path: input.path.clone(), text: input.text() });
+    if let Some((at, message)) = super::wgsl_size::excess(source.text()) {
+        return Err(source.error(Some(at..at), message));
+    }
+    let module = with_deep_stack(|| wgsl::read_named(&source, stages, suffix))?;
+    Ok((source, module))
+}
+
+/// The stage and the name of each entry point of a WGSL file.
+pub fn entry_points(input: &Input) -> Result<Vec<(ShaderStage, String)>> {
+    let (_, module) = read(input, &mut Stages::default(), "")?;
+    Ok(module.entry_points.iter().map(|entry| (entry.stage, entry.name.clone())).collect())
+}
+
 /// Takes the first entry points whose names end in `suffix`.
 pub fn open(input: &Input, suffix: &str) -> Result<Plain> {
     let (mut stages, source) =
         (Stages::default(), |text| Source::verbatim(SourceFile { path: input.path.clone(), text }));
-    let own = source(input.text());
-    if let Some((at, message)) = super::wgsl_size::excess(own.text()) {
-        return Err(own.error(Some(at..at), message));
-    }
-    let module = with_deep_stack(|| wgsl::read_named(&own, &mut stages, suffix))?;
-    let (lone_fragment, lone_vertex) = (stages.vertex.1.is_empty(), stages.fragment.1.is_empty());
+    let (own, module) = read(input, &mut stages, suffix)?;
+    let (lone_fragment, lone_vertex) = (stages.vertex.name.is_empty(), stages.fragment.name.is_empty());
     if lone_fragment && lone_vertex {
         return Err(Diagnostic::error("the module has no @fragment or @vertex entry point").in_file(&input.path));
     }
@@ -31,7 +45,7 @@ pub fn open(input: &Input, suffix: &str) -> Result<Plain> {
     }
     Ok(Plain {
         undrawable: super::undrawable::reason(&module, &own, &stages.textures().collect::<Vec<_>>()),
-        program: Translated { name: stages.fragment.1.clone(), stages, ..Translated::default() },
+        program: Translated { name: stages.fragment.name.clone(), stages, ..Translated::default() },
         lone_fragment,
         lone_vertex,
         upside_down: false,
@@ -41,8 +55,9 @@ pub fn open(input: &Input, suffix: &str) -> Result<Plain> {
 /// A vertex stage that gives each input of the fragment stage the part of the mesh that its name suggests.
 fn vertex_for(module: &Module, binding: u32) -> String {
     let (mut fields, mut copies) = (String::new(), String::new());
-    for Location { number: location, name, size, member } in locations(module, ShaderStage::Fragment) {
-        fields += &member;
+    for input in locations(module, ShaderStage::Fragment) {
+        fields += &input.member();
+        let Location { number: location, name, size, .. } = input;
         let Some(size) = size else { continue };
         let value = match Part::named(&name, size) {
             Some(Part::Position) => "(sl.sl_world * vec4(position, 1.0))",

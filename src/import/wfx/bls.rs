@@ -127,7 +127,7 @@ fn permutation(
     let locations = stage_locations(
         &material.passes[0].program,
         if is_pixel { ShaderStage::Fragment } else { ShaderStage::Vertex },
-    )?;
+    );
     Ok(Arc::new(Own { path: path.clone(), material, locations, varyings, unlit }))
 }
 

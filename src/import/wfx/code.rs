@@ -6,7 +6,7 @@ use std::fmt::Write;
 use naga::ShaderStage;
 
 use super::own::Own;
-use super::stand_ins::{Combine, PixelStandIn, Shading, VertexStandIn};
+use super::stand_ins::{COMPOSITE, Combine, PixelStandIn, Shading, VertexStandIn};
 use crate::params::Values;
 
 /// By operation number, with `T` for the stage's texel and `P` for what the stage before it gave.
@@ -26,6 +26,22 @@ const UNIFORMS: [(&str, &str); 5] = [
     ("vec2f", "near_far"),
     ("f32", "mat_specular_exp lighting threshold night second_alpha shadow_range stage_scale"),
     ("f32", "point_scale point_scale_min point_scale_max"),
+];
+
+/// Those of [`UNIFORMS`] that every pass reads.
+const ALWAYS_READ: [&str; 12] = [
+    "mat_diffuse",
+    "mat_emissive",
+    "mat_specular",
+    "scene_ambient",
+    "tint",
+    "light_mix",
+    "own_ambient",
+    "glow",
+    "mat_specular_exp",
+    "lighting",
+    "night",
+    "stage_scale",
 ];
 
 pub struct Plan<'a> {
@@ -49,6 +65,8 @@ pub struct Code {
     /// The code that each state gave rise to, by its key.
     pub became: BTreeMap<String, String>,
     body: String,
+    /// The members of `States` and `Varyings` that it reads, of those that a pass may lack.
+    reads: Vec<&'static str>,
     uniforms: Vec<(String, &'static str)>,
 }
 
@@ -86,7 +104,7 @@ impl Plan<'_> {
         let mut members = vec![("color".to_owned(), "vec4f"), ("specular".into(), "vec3f")];
         let optional = [("world", "vec3f"), ("normal", "vec3f"), ("depth", "f32"), ("second_alpha", "f32")];
         let linked = |name: &str| self.partner.is_some_and(|(_, own)| own.meanings().any(|(_, member)| member == name));
-        let read = optional.into_iter().filter(|(name, _)| fragment.contains(&format!("in.{name}")) || linked(name));
+        let read = optional.into_iter().filter(|(name, _)| code.reads.contains(name) || linked(name));
         members.extend(read.map(|(name, ty)| (name.to_owned(), ty)));
         members.extend(self.stages.iter().map(|stage| (format!("uv{stage}"), "vec3f")));
         let names: Vec<_> = members.iter().map(|(name, _)| name.clone()).collect();
@@ -94,10 +112,7 @@ impl Plan<'_> {
 
         let mut text = String::from("\nstruct States {\n");
         let fixed = UNIFORMS.iter().flat_map(|(ty, names)| names.split(' ').map(move |name| (name, *ty)));
-        let shared = ["mat_specular", "scene_ambient", "light_mix", "own_ambient", "mat_specular_exp", "stage_scale"];
-        let used = |(name, _): &(&str, &str)| {
-            shared.contains(name) || [&code.body, &fragment].iter().any(|body| body.contains(&format!("states.{name}")))
-        };
+        let used = |(name, _): &(&str, &str)| ALWAYS_READ.contains(name) || code.reads.contains(name);
         for (name, ty) in fixed.filter(used).chain(code.uniforms.iter().map(|(name, ty)| (&**name, *ty))) {
             _ = writeln!(text, "    {name}: {ty},");
         }
@@ -149,6 +164,7 @@ impl Plan<'_> {
             [("world", "at.world"), ("normal", "at.world_normal"), ("depth", "at.view.z"), ("second_alpha", second)];
         for (name, value) in optional.into_iter().filter(|(name, _)| members.iter().any(|member| member == name)) {
             code.line(format!("out.{name} = {value};"));
+            code.reads.push(name);
         }
         if self.points {
             self.point(code);
@@ -180,6 +196,7 @@ impl Plan<'_> {
     /// A point comes as four equal vertices, which move apart on the screen.
     fn point(&self, code: &mut Code) {
         code.line("let corner = vec2f(vec2u(more.index, more.index >> 1u) & vec2u(1u));");
+        code.reads.extend(["point_scale_attenuation", "point_scale", "point_scale_min", "point_scale_max"]);
         code.line("let d = length(at.view);");
         let fall = "let fall = sqrt(max(dot(states.point_scale_attenuation, vec3f(1.0, d, d * d)), 1e-12));";
         code.told(&["point_scale_attenuation"], fall);
@@ -211,9 +228,13 @@ impl Plan<'_> {
             .collect();
         code.tell("clip_plane_mask", "no plane is tested");
         if !planes.is_empty() {
+            code.reads.push("world");
             code.tell("clip_plane_mask", format!("discard if {}", planes.join(" || ")));
         }
-        planes.extend(self.alpha_test.then(|| format!("p.a * 255.0 + {ALPHA_SLACK} < states.threshold")));
+        if self.alpha_test {
+            code.reads.push("threshold");
+            planes.push(format!("p.a * 255.0 + {ALPHA_SLACK} < states.threshold"));
+        }
         if !planes.is_empty() {
             code.line(format!("if {} {{\n        discard;\n    }}", planes.join(" || ")));
         }
@@ -230,10 +251,12 @@ impl Plan<'_> {
         let formula = match self.pixel.combine {
             Combine::Fixed | Combine::Operations(_) => "c",
             Combine::Depth => {
+                code.reads.extend(["near_far", "shadow_range", "depth"]);
                 code.line("let range = select(states.near_far.y, states.shadow_range, states.shadow_range > 0.0);");
                 "vec4f(vec2f(max(in.depth / range, 0.0)), 0.0, t0.a)"
             }
             Combine::Formula(formula, absent) => {
+                code.reads.extend((formula == COMPOSITE).then_some("second_alpha"));
                 absent
                     .filter(|_| !self.stages.contains(&1))
                     .into_iter()

@@ -44,16 +44,14 @@ impl Own {
     ) -> Result<[Option<Arc<Self>>; 2]> {
         let mut open = |inputs: &[&Input], stage: ShaderStage| -> Result<_> {
             let material = with_inputs(Plain::open(library, inputs, setup, report)?.material()?);
-            let locations = stage_locations(&material.passes[0].program, stage)?;
+            let locations = stage_locations(&material.passes[0].program, stage);
             let varying = |name: &str, location, first: usize, size: usize| {
                 Some(Varying { name: name.into(), location, lanes: "xyzw".get(first..first + size)? })
             };
             let varyings = match inputs[0].kind {
                 FileKind::Wgsl => locations
                     .iter()
-                    .filter_map(|at| {
-                        varying(&at.name, at.number, 0, at.size.or(at.member.ends_with(" f32, ").then_some(0))?)
-                    })
+                    .filter_map(|at| varying(&at.name, at.number, 0, at.size.or((at.ty == "f32").then_some(0))?))
                     .collect(),
                 _ => (material.programs[0].varyings.iter())
                     .filter_map(|packed| {
@@ -123,7 +121,7 @@ impl Own {
 
     /// The entry point that wraps our function for the other stage, which is `ours`. That has the `members` of `Varyings`.
     pub fn adapter(&self, ours: ShaderStage, members: &[String]) -> String {
-        let fields: String = self.locations.iter().map(|location| &*location.member).collect();
+        let fields: String = self.locations.iter().map(|location| location.member()).collect();
         let mut lines = String::new();
         for (Varying { location, lanes, .. }, member) in self.meanings().filter(|(_, member)| members.contains(member))
         {

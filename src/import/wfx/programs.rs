@@ -10,8 +10,8 @@ use super::own::Own;
 use super::stand_ins::{PixelStandIn, VertexStandIn};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
-use crate::format::text::{blank_comments, identifiers};
 use crate::format::wfx::{Effect, Word};
+use crate::import::plain::entry_points;
 use crate::import::{FileKind, Input, Setup};
 use crate::shader::{Library, Memo};
 
@@ -70,14 +70,13 @@ impl<'a> Finder<'a> {
     /// The user's file for the `stage` called `name`.
     fn file(&self, effect: &Effect, name: &str, stage: ShaderStage) -> Result<Option<Input>> {
         let (files, is_vertex) = (self.library.files, stage == ShaderStage::Vertex);
-        let (kind, attribute, endings) = match is_vertex {
-            true => (FileKind::Vertex, "vertex", [".wgsl", ".vert", ".vs", ".vsh", ".glsl"]),
-            false => (FileKind::Fragment, "fragment", [".wgsl", ".frag", ".fs", ".fsh", ".glsl"]),
+        let (kind, endings) = match is_vertex {
+            true => (FileKind::Vertex, [".wgsl", ".vert", ".vs", ".vsh", ".glsl"]),
+            false => (FileKind::Fragment, [".wgsl", ".frag", ".fs", ".fsh", ".glsl"]),
         };
         let has_stage = |input: &Input| match input.kind {
-            FileKind::Wgsl => {
-                blank_comments(&input.text()).split('@').skip(1).any(|rest| identifiers(rest).next() == Some(attribute))
-            }
+            // A file with an error is taken, so that the error is shown.
+            FileKind::Wgsl => entry_points(input).map_or(true, |all| all.iter().any(|(own, _)| *own == stage)),
             other => other == kind,
         };
         let search = |folder: &Path| {

@@ -165,6 +165,8 @@ pub struct PixelStandIn {
     pub combine: Combine,
 }
 
+/// The only formula that reads the second colour's alpha.
+pub const COMPOSITE: &str = "vec4f(2.0 * c.rgb, c.a) * mix(t1, t0, in.second_alpha)";
 const DOUBLED: Combine = Combine::Formula("vec4f(2.0 * c.rgb * t0.rgb, c.a)", None);
 const NOTHING: Option<&str> = Some("vec4f(0.0)");
 
@@ -175,7 +177,7 @@ const PIXEL_SHADERS: [(&str, Combine); 9] = [
     ("MapObjMetal", DOUBLED),
     ("MapObjEnv", Combine::Formula("vec4f(2.0 * c.rgb * t0.rgb + t0.a * t1.rgb, c.a)", NOTHING)),
     ("MapObjEnvMetal", Combine::Formula("vec4f(2.0 * c.rgb * t0.rgb + t0.rgb * t0.a * t1.rgb, c.a)", NOTHING)),
-    ("MapObjComposite", Combine::Formula("vec4f(2.0 * c.rgb, c.a) * mix(t1, t0, in.second_alpha)", Some("t0"))),
+    ("MapObjComposite", Combine::Formula(COMPOSITE, Some("t0"))),
     ("ShadowMapSL", Combine::Depth),
     ("ShadowMap", Combine::Depth),
 ];

@@ -59,19 +59,19 @@ const COLOR: Semantic = Semantic::new("COLOR", 0);
 const FOG: Semantic = Semantic::new("FOG", 0);
 const TEXCOORD: Semantic = Semantic::new("TEXCOORD", 0);
 
-/// What a mesh gives a vertex shader. A missing fourth number is 1, as in Direct3D.
-fn attribute(semantic: Semantic) -> &'static str {
+/// What a mesh gives a vertex shader, and the locations that it comes from. A missing fourth number is 1, as in Direct3D.
+fn attribute(semantic: Semantic) -> (&'static str, &'static [usize]) {
     match (semantic.usage, semantic.index) {
-        ("POSITION" | "POSITIONT", _) => "vec4f(d3d_position, 1.0)",
-        ("NORMAL", _) => "vec4f(d3d_normal, 1.0)",
-        ("TEXCOORD", 1) => "vec4f(d3d_uv1, 0.0, 1.0)",
-        ("TEXCOORD", _) => "vec4f(d3d_uv, 0.0, 1.0)",
-        ("COLOR", 0) => "d3d_color",
-        ("TANGENT", _) => "d3d_tangent",
-        ("BINORMAL", _) => "vec4f(cross(d3d_normal, d3d_tangent.xyz) * d3d_tangent.w, 1.0)",
-        ("BLENDWEIGHT" | "PSIZE" | "FOG", _) => "vec4f(1.0, 0.0, 0.0, 0.0)",
-        ("BLENDINDICES" | "COLOR", _) => "vec4f()",
-        _ => "vec4f(0.0, 0.0, 0.0, 1.0)",
+        ("POSITION" | "POSITIONT", _) => ("vec4f(d3d_position, 1.0)", &[0]),
+        ("NORMAL", _) => ("vec4f(d3d_normal, 1.0)", &[1]),
+        ("TEXCOORD", 1) => ("vec4f(d3d_uv1, 0.0, 1.0)", &[3]),
+        ("TEXCOORD", _) => ("vec4f(d3d_uv, 0.0, 1.0)", &[2]),
+        ("COLOR", 0) => ("d3d_color", &[4]),
+        ("TANGENT", _) => ("d3d_tangent", &[5]),
+        ("BINORMAL", _) => ("vec4f(cross(d3d_normal, d3d_tangent.xyz) * d3d_tangent.w, 1.0)", &[1, 5]),
+        ("BLENDWEIGHT" | "PSIZE" | "FOG", _) => ("vec4f(1.0, 0.0, 0.0, 0.0)", &[]),
+        ("BLENDINDICES" | "COLOR", _) => ("vec4f()", &[]),
+        _ => ("vec4f(0.0, 0.0, 0.0, 1.0)", &[]),
     }
 }
 
@@ -121,19 +121,16 @@ impl Module {
 
         let mut entries = self.vertex_entry(vertex, &varyings, is_old(vertex));
         entries.extend(pixel_entry(pixel, &read, fixed, fog, texture));
-        let mentions = |word: &str| entries.iter().any(|(line, _)| line.contains(word));
+        let reads = |usage: &str| read.iter().any(|input| input.usage == usage);
         let scene = [
-            ("world_view_projection", "mat4x4f"),
-            ("screen_size", "vec4f"),
-            ("crop", "vec4f"),
-            ("fog_color", "vec3f"),
-            ("fog_range", "vec2f"),
-            ("tile_corner", "vec2f"),
+            ("world_view_projection", "mat4x4f", vertex.is_none()),
+            ("screen_size", "vec4f", vertex.is_some() || reads("VPOS")),
+            ("crop", "vec4f", vertex.is_some()),
+            ("fog_color", "vec3f", fog),
+            ("fog_range", "vec2f", by_depth && reads("FOG")),
+            ("tile_corner", "vec2f", reads("VPOS")),
         ];
-        let scene = scene
-            .iter()
-            .filter(|(name, _)| mentions(&format!("sl.{name}")))
-            .map(|(name, ty)| format!("    {name}: {ty},\n"));
+        let scene = scene.iter().filter(|(.., is_read)| *is_read).map(|(name, ty, _)| format!("    {name}: {ty},\n"));
         let fields =
             varyings.iter().enumerate().map(|(at, semantic)| format!("    @location({at}) {semantic}: vec4f,\n"));
         let mut lines = self.declarations();
@@ -142,14 +139,20 @@ impl Module {
             scene.collect::<String>()
         )));
         lines.push(plain(format!(
-            "struct Varyings {{\n    @builtin(position) position: vec4f,\n{}}}\n",
+            "struct Varyings {{\n    @builtin(position) @invariant position: vec4f,\n{}}}\n",
             fields.collect::<String>()
         )));
         Linked::new(lines.into_iter().chain(entries))
     }
 
     fn vertex_entry(&self, stage: Option<&Stage>, varyings: &[Semantic], clamps_colors: bool) -> Vec<Line> {
-        let mut lines = Vec::new();
+        let (mut lines, mut is_read) = (Vec::new(), [false; 6]);
+        is_read[0] = stage.is_none();
+        let mut attribute = |semantic| {
+            let (code, locations) = attribute(semantic);
+            locations.iter().for_each(|&location| is_read[location] = true);
+            code
+        };
         let mut results = vec![match stage {
             Some(stage) => {
                 lines.extend(
@@ -179,7 +182,7 @@ impl Module {
         let mesh = [("position", 3), ("normal", 3), ("uv", 2), ("uv1", 2), ("color", 4), ("tangent", 4)]
             .into_iter()
             .enumerate();
-        let used = mesh.filter(|(_, (name, _))| lines.iter().any(|(line, _)| line.contains(&format!("d3d_{name}"))));
+        let used = mesh.filter(|&(location, _)| is_read[location]);
         let inputs: String =
             used.map(|(at, (name, size))| format!("    @location({at}) d3d_{name}: vec{size}f,\n")).collect();
         lines.insert(0, plain(format!("@vertex\nfn vs_main(\n{inputs}) -> Varyings {{")));

@@ -73,13 +73,9 @@ fn atomic_at(types: &mut naga::UniqueArena<Type>, ty: Handle<Type>, path: &[usiz
 
 /// naga's `barrier` also waits for subgroups, which plain WGSL does not have.
 fn narrow_barriers(block: &mut naga::Block) {
-    for statement in block.iter_mut() {
-        match statement {
-            Statement::ControlBarrier(kinds) => *kinds &= naga::Barrier::STORAGE | naga::Barrier::WORK_GROUP,
-            Statement::Block(block) | Statement::Loop { body: block, .. } => narrow_barriers(block),
-            Statement::If { accept, reject, .. } => [accept, reject].into_iter().for_each(narrow_barriers),
-            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| narrow_barriers(&mut case.body)),
-            _ => {}
+    crate::shader::ir::rewrite(block, &mut |statement| {
+        if let Statement::ControlBarrier(kinds) = statement {
+            *kinds &= naga::Barrier::STORAGE | naga::Barrier::WORK_GROUP;
         }
-    }
+    });
 }

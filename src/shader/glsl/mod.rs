@@ -6,6 +6,7 @@
 
 mod ast;
 mod atomics;
+mod entry;
 mod es;
 mod link;
 mod listing;
@@ -13,8 +14,6 @@ mod lower;
 mod names;
 mod parse;
 mod types;
-
-use std::sync::Arc;
 
 use naga::ShaderStage;
 
@@ -29,8 +28,9 @@ use super::token::{self, Fault, Position};
 use super::validate;
 use super::{Library, wgsl, with_deep_stack};
 use crate::diag::{Diagnostic, Report, Result};
+use crate::model::EntryPoint;
 
-pub(super) type Translation = Result<Arc<str>, validate::Failure>;
+pub(super) type Translation = Result<EntryPoint, validate::Failure>;
 
 /// Translates the stages of one program. The fragment stage goes first, and decides which varyings exist.
 pub struct Linker<'a> {
@@ -111,7 +111,7 @@ impl<'a> Linker<'a> {
             (Err(first), ..) => Some(attempt(true)?).filter(|second| second.0.is_ok()).ok_or(first)?,
             done => done,
         };
-        let Lowered { warnings, live, discards, mut ports, .. } = lowered;
+        let Lowered { warnings, live, mut ports, .. } = lowered;
         let version = source.pragmas.iter().find(|line| line[0].is("version"));
         if rules.linked {
             for port in &mut ports {
@@ -129,10 +129,8 @@ impl<'a> Linker<'a> {
             }
         }
         warnings.into_iter().take(100).for_each(|warning| report.warn(source.diagnose(self.library, warning)));
-        *if stage == ShaderStage::Vertex { &mut self.stages.vertex } else { &mut self.stages.fragment } =
-            (wgsl?, "main".into());
+        *if stage == ShaderStage::Vertex { &mut self.stages.vertex } else { &mut self.stages.fragment } = wgsl?;
         (self.stages.globals, self.shared) = (shared.globals.clone(), shared);
-        self.stages.discards |= discards;
 
         let dead = unit
             .functions
@@ -168,8 +166,9 @@ fn through_naga(text: &str, stage: ShaderStage) -> Translation {
         )
     })?;
     atomics::upgrade(&mut module);
+    entry::simplify(&mut module, stage);
     wgsl::write(&module)
-        .map(Into::into)
+        .map(|parsed| parsed.entry_point(0))
         .map_err(|(span, message)| (span, format!("naga cannot translate this: {message}")))
 }
 

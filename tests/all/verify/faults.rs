@@ -19,7 +19,9 @@ fn worst(name: &str, source: &str, spoil: impl Fn(&str) -> String) -> Status {
         let trial = |number| {
             let mut pair = verifier.pair(&subject, None, Trial::new(0, number), &mut Report::default()).unwrap();
             let program = Arc::make_mut(&mut pair.translation.material_mut().passes[0].program);
-            [&mut program.vertex.0, &mut program.fragment.0].into_iter().for_each(|wgsl| *wgsl = spoil(wgsl).into());
+            for entry in [&mut program.vertex, &mut program.fragment] {
+                *entry = slicelight::shader::wgsl::entry_point(&spoil(&entry.wgsl), &entry.name).unwrap();
+            }
             verifier.judge(&pair).unwrap().status()
         };
         (0..8).map(trial).max().unwrap()
@@ -32,13 +34,14 @@ fn assert_caught(name: &str, source: &str, spoil: impl Fn(&str) -> String) {
     assert_eq!(worst(name, source, spoil), Status::Differs);
 }
 
-/// Transposes a member of a block where it is loaded.
+/// Transposes a member of a block wherever it is read.
 fn transposed(wgsl: &str, member: &str) -> String {
-    let spoil = |line: &str| match line.split_once(" = ").filter(|_| line.ends_with(&format!("{member};"))) {
-        Some((name, load)) => format!("{name} = transpose({});\n", load.trim_end_matches(';')),
-        None => format!("{line}\n"),
+    let words = wgsl.split_inclusive(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+    let spoil = |word: &str| match word.split_at(word.len() - 1) {
+        (load, end) if load.ends_with(member) => format!("transpose({load}){end}"),
+        _ => word.into(),
     };
-    wgsl.lines().map(spoil).collect()
+    words.map(spoil).collect()
 }
 
 #[test]
@@ -50,7 +53,9 @@ fn a_translation_without_the_short_circuit_rewrite_is_caught() {
     let module = naga::front::glsl::Frontend::default().parse(&naga::ShaderStage::Fragment.into(), source).unwrap();
     let info = naga::valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
     let plain = naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty()).unwrap();
-    assert_caught("a.frag", source, |wgsl| if wgsl.contains("@fragment") { plain.clone() } else { wgsl.into() });
+    assert_caught("a.frag", source, |wgsl| {
+        if wgsl.contains("@fragment") { plain.replace("fn main(", "fn fs_main(") } else { wgsl.into() }
+    });
 }
 
 #[test]
@@ -75,7 +80,7 @@ fn a_transposed_world_matrix_is_caught_in_an_effect() {
 #[test]
 fn a_wrong_mip_level_is_caught() {
     let source = fragment("uniform sampler2D image;", "color = textureLod(image, v_uv, 3.0);");
-    assert_caught("a.frag", &source, |wgsl| wgsl.replace(", 3f)", ", 0f)"));
+    assert_caught("a.frag", &source, |wgsl| wgsl.replace(", 3.0)", ", 0.0)"));
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn respects_depth(Pass { state, .. }: &Pass) -> bool {
 /// Whether a pass draws a mesh's triangles where they are, and nowhere behind another.
 fn is_cullable(Pass { state, program, .. }: &Pass) -> bool {
     use CompareFunction::{Equal, Less, LessEqual};
-    program.rigid
+    program.info.rigid
         && matches!(state.depth_compare, Less | LessEqual | Equal)
         && state.topology.is_none()
         && state.polygon_mode == PolygonMode::Fill
@@ -52,7 +52,7 @@ fn is_occluder(Pass { state, program, .. }: &Pass) -> bool {
         && state.depth_compare != CompareFunction::Equal
         && state.blend.is_none()
         && state.color_writes == ColorWrites::ALL
-        && !(state.alpha_to_coverage || program.discards)
+        && !(state.alpha_to_coverage || program.info.discards)
 }
 
 /// The sign of the triangles that a pass culls, as [`PlacedMesh::culled`] has it.

@@ -68,7 +68,7 @@ pub struct Parsed {
 impl Parsed {
     /// Reads what [`Module::bare`] or [`Module::function`] wrote.
     pub fn new(linked: &Linked) -> Result<Self, validate::Failure> {
-        validate::parse(&linked.text).map(|(module, info)| Self { module, info })
+        validate::parse_module(&linked.text).map(|(module, info)| Self { module, info })
     }
 
     /// Runs the function `stage`. Gives whether the pixel is killed, and then the function's result.

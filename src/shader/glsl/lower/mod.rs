@@ -80,7 +80,6 @@ pub struct Lowered {
     pub warnings: Vec<Fault>,
     /// The functions that are called, by their index in the unit.
     pub live: Vec<usize>,
-    pub discards: bool,
     /// Empty unless the stage is linked.
     pub ports: Vec<Port>,
 }
@@ -253,7 +252,6 @@ struct Lower<'a> {
     /// The expressions that are being written, one within another and through calls.
     nesting: usize,
     warnings: Vec<Fault>,
-    discards: bool,
 }
 
 pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Shared, start: Token) -> Done<Lowered> {
@@ -283,7 +281,6 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         steps: 0,
         nesting: 0,
         warnings: Vec::new(),
-        discards: false,
     };
     lower.index_names()?;
     let main = lower
@@ -305,7 +302,7 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         own("}".into()),
     ];
     let live = (0..lower.written.len()).filter(|&index| lower.written[index].is_some()).collect();
-    let (warnings, discards) = (take(&mut lower.warnings), lower.discards);
+    let warnings = take(&mut lower.warnings);
 
     // What is written from here on is only checked.
     let mut scratch = lower.shared.clone();
@@ -314,7 +311,7 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         lower.check_unreached(es.own_tokens)?;
     }
     let ports = if rules.linked { lower.ports()? } else { Vec::new() };
-    Ok(Lowered { lines: lines.into_iter().flatten().collect(), warnings, live, discards, ports })
+    Ok(Lowered { lines: lines.into_iter().flatten().collect(), warnings, live, ports })
 }
 
 impl Lower<'_> {

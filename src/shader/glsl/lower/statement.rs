@@ -82,7 +82,6 @@ impl Lower<'_> {
                     "break" => self.body.loops + self.body.switches > 0,
                     _ => self.body.loops > 0,
                 };
-                self.discards |= token.is("discard");
                 self.emit(format!("{};", token.text));
                 // In WGSL, a function goes on after a discard, and still needs its return.
                 if allowed {

@@ -1,5 +1,9 @@
 //! The built-in programs in the languages of Metal and Direct3D 12, written as wgpu has naga write them.
 
+mod facts;
+mod position;
+mod writer;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -46,7 +50,11 @@ fn scenes(folder: &Folder) -> Vec<String> {
     folder.write("a.hlsl", "float4 main(float2 uv : TEXCOORD0) : COLOR { return uv.xyxy; }");
     folder.write("m.obj", format!("mtllib m.mtl\nusemtl a\n{}", wall(1.0)));
     folder.write("m.mtl", "newmtl a\nmap_d t.png");
-    let own = ["", "@m.obj", "@own.toml", "@t.png", "@m.gltf", "@a.frag", "@a.wgsl", "@a.hlsl"].map(String::from);
+    folder.write("m.mtl", "newmtl a\nmap_Kd t.png\nmap_d mask.png");
+    folder.solid("mask.png", [128; 4]);
+    folder.write("m.obj", format!("mtllib m.mtl\nusemtl a\n{}", wall(1.0)));
+    let own =
+        ["", "@m.obj", "@m.obj", "@own.toml", "@t.png", "@m.gltf", "@a.frag", "@a.wgsl", "@a.hlsl"].map(String::from);
     let shipped = [("scenes", "toml"), ("shaders", "effect"), ("shaders", "wfx")].into_iter();
     let shipped = shipped.flat_map(|(place, extension)| files_below(&root().join(place), extension));
     let variants = VARIANTS.map(|variant| format!("${variant}"));
@@ -103,7 +111,9 @@ fn programs() -> BTreeMap<Stages, String> {
         let stage = folder.open(&line).scene().graph;
         for program in stage.materials.iter().flat_map(|material| &material.passes).map(|pass| &pass.program) {
             let name = format!("{} of `{line}`", program.label);
-            programs.entry([program.vertex.clone(), program.fragment.clone()]).or_insert(name);
+            programs
+                .entry([&program.vertex, &program.fragment].map(|it| (it.wgsl.clone(), it.name.clone())))
+                .or_insert(name);
         }
     }
     programs
@@ -137,8 +147,8 @@ fn write(stages: &Stages) -> Result<(), Box<dyn std::error::Error>> {
     // Metal links the stages only if each varying has the same type in both.
     let given = shader::locations(&modules[0].0, ShaderStage::Vertex);
     let taken = shader::locations(&modules[1].0, ShaderStage::Fragment);
-    match taken.iter().find(|taken| !given.iter().any(|given| given.member == taken.member)) {
-        Some(odd) => Err(format!("the vertex stage does not give {}", odd.member).into()),
+    match taken.iter().find(|taken| !given.iter().any(|given| given.member() == taken.member())) {
+        Some(odd) => Err(format!("the vertex stage does not give {}", odd.member()).into()),
         None => Ok(()),
     }
 }

@@ -1,15 +1,17 @@
 //! WGSL: reading it, writing it, and the built-in programs, which also have `#include <file>`, `#if FLAG`,
 //! `#if !FLAG`, `#else` and `#endif`.
 
+mod writer;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use super::reflect::Stages;
-use super::validate::{Failure, parse, validate};
+use super::validate::{Failure, Parsed, parse, validate};
 use super::{Memo, Source, SourceFile};
-use crate::diag::Result;
+use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-use crate::model::{self, Input, Program};
+use crate::model::{self, EntryPoint, Input, Program};
 
 type Key = (&'static str, Vec<&'static str>, String);
 
@@ -26,12 +28,12 @@ fn compile(name: &str, flags: &[&str], generated: &str) -> Result<Program> {
     select(&mut source, &files::built_in(name), generated, flags, &mut Vec::new())?;
     let mut stages = Stages::default();
     read(&source, &mut stages)?;
-    let program = stages.bind(&[&[name], flags].concat().join(" "), |member| {
+    (stages.vertex.is_built_in, stages.fragment.is_built_in) = (true, true);
+    stages.bind(&[&[name], flags].concat().join(" "), |member| {
         member.fill_all(
             Input::named(&member.name).map_or_else(|| model::Source::Value(member.name.clone()), model::Source::Input),
         )
-    })?;
-    Ok(Program { loops: false, rigid: source.text().contains(" = placed(in);"), ..program })
+    })
 }
 
 /// The names whose condition holds.
@@ -40,25 +42,32 @@ pub fn flags<const N: usize>(conditions: [(&'static str, bool); N]) -> Vec<&'sta
 }
 
 /// Validates a module, and adds its first entry point of each stage that `stages` lacks.
-pub fn read(source: &Source, stages: &mut Stages) -> Result<naga::Module> {
+pub fn read(source: &Source, stages: &mut Stages) -> Result<Arc<naga::Module>> {
     read_named(source, stages, "")
 }
 
 /// The same, among the entry points whose names end in `suffix`.
-pub fn read_named(source: &Source, stages: &mut Stages, suffix: &str) -> Result<naga::Module> {
-    let (module, info) = parse(source.text()).map_err(|(span, message)| source.error(span, message))?;
-    stages.add(&module, &info, &source.text().into(), source, suffix)?;
-    Ok(module)
+pub fn read_named(source: &Source, stages: &mut Stages, suffix: &str) -> Result<Arc<naga::Module>> {
+    let parsed = parse(source.text()).map_err(|(span, message)| source.error(span, message))?;
+    stages.add(&parsed, source, suffix)?;
+    Ok(parsed.module)
+}
+
+/// The entry point called `name` of a module.
+pub fn entry_point(wgsl: &str, name: &str) -> Result<EntryPoint> {
+    let parsed = parse(wgsl).map_err(|(_, message)| Diagnostic::error(message))?;
+    let index = parsed.module.entry_points.iter().position(|entry| entry.name == name);
+    Ok(parsed.entry_point(index.ok_or_else(|| Diagnostic::error(format!("there is no entry point `{name}`")))?))
+}
+
+/// A module as WGSL. It is not read again.
+pub fn text(module: &naga::Module) -> Result<String, Failure> {
+    writer::write(module, &validate(module)?).map_err(|message| (None, message))
 }
 
 /// A module as WGSL that has itself been read and validated.
-pub(super) fn write(module: &naga::Module) -> Result<String, Failure> {
-    let text = naga::back::wgsl::write_string(module, &validate(module)?, naga::back::wgsl::WriterFlags::empty())
-        .map_err(|error| (None, error.to_string()))?;
-    // GLSL allows derivatives in any branch. WGSL does only with this.
-    let text = format!("diagnostic(off, derivative_uniformity);\n\n{text}");
-    parse(&text).map_err(|(_, message)| (None, message))?;
-    Ok(text)
+pub(super) fn write(module: &naga::Module) -> Result<Parsed, Failure> {
+    parse(&text(module)?).map_err(|(_, message)| (None, message))
 }
 
 /// Adds the lines of a built-in file that `flags` choose, without blank lines in a row. A file is included once.

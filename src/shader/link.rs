@@ -1,0 +1,250 @@
+//! Joins the modules of several stages into one. What two of them declare alike is there once.
+
+use std::collections::HashMap;
+
+use naga::{
+    AddressSpace, Arena, ArraySize, Block, Constant, Expression, Function, GlobalVariable, Handle, Module, Override,
+    ShaderStage, Span, Statement, Type, TypeInner,
+};
+
+use super::{ir, passes, wgsl};
+use crate::diag::{Diagnostic, Result};
+use crate::model::{EntryPoint, Program};
+
+/// What follows `vs` or `fs` in the name of a pass's entry point.
+pub fn entry_suffix(pass: usize) -> String {
+    if pass == 0 { "_main".into() } else { format!("_main_pass{pass}") }
+}
+
+/// The name of an entry point in a translation.
+pub(super) fn entry_name(stage: ShaderStage, pass: usize) -> String {
+    let prefix = match stage {
+        ShaderStage::Vertex => "vs",
+        ShaderStage::Fragment => "fs",
+        _ => "cs",
+    };
+    prefix.to_owned() + &entry_suffix(pass)
+}
+
+/// Both stages of several passes, each given with its number, as one module of WGSL.
+pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, &'a Program)>) -> Result<String> {
+    let mut linker = Linker::default();
+    for (number, program) in passes {
+        for entry in [&program.vertex, &program.fragment] {
+            linker.add(&passes::isolate(entry), 0, number);
+        }
+    }
+    linker.finish(true)
+}
+
+/// Stages that were translated from GLSL, each given with the number of its pass, as one module of WGSL.
+pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a EntryPoint, usize)>, is_multi_pass: bool) -> Result<String> {
+    let (stages, mut linker) = (Vec::from_iter(stages), Linker::default());
+    if let ([(only, 0)], false) = (&stages[..], is_multi_pass) {
+        return Ok(only.wgsl.to_string());
+    }
+    for (entry, number) in stages {
+        linker.add(&entry.module, entry.index, number);
+    }
+    linker.finish(is_multi_pass)
+}
+
+#[derive(Default)]
+struct Linker {
+    module: Module,
+    /// Several may have a name. The writer numbers those.
+    functions: HashMap<Option<String>, Vec<Handle<Function>>>,
+    globals: HashMap<Option<String>, Vec<Handle<GlobalVariable>>>,
+    constants: HashMap<Option<String>, Vec<Handle<Constant>>>,
+    /// By their debug form, which tells 0 from -0.
+    expressions: HashMap<String, Handle<Expression>>,
+}
+
+/// Where the items of the module that is being added are in the whole.
+struct Handles<'a> {
+    source: &'a Module,
+    types: Vec<Handle<Type>>,
+    globals: Vec<Handle<GlobalVariable>>,
+    functions: Vec<Handle<Function>>,
+    expressions: HashMap<Handle<Expression>, Handle<Expression>>,
+}
+
+/// The handle of an item among `known` that `is_same` as `item`, or else of a new one.
+fn intern<T>(arena: &mut Arena<T>, known: &mut Vec<Handle<T>>, item: T, is_same: fn(&T, &T) -> bool) -> Handle<T> {
+    known.iter().copied().find(|&handle| is_same(&arena[handle], &item)).unwrap_or_else(|| {
+        let handle = arena.append(item, Span::UNDEFINED);
+        known.push(handle);
+        handle
+    })
+}
+
+impl Linker {
+    /// Passes that redraw a surface must reach the same depths, so those of a material with several are invariant.
+    fn finish(mut self, is_multi_pass: bool) -> Result<String> {
+        if is_multi_pass {
+            passes::invariant_position(&mut self.module);
+        }
+        Ok(wgsl::write(&self.module).map_err(|(_, message)| Diagnostic::error(message))?.text.to_string())
+    }
+
+    /// Adds all that `source` declares, and its entry point numbered `index`.
+    fn add(&mut self, source: &Module, index: usize, pass: usize) {
+        let mut handles = Handles {
+            source,
+            types: Vec::new(),
+            globals: Vec::new(),
+            functions: Vec::new(),
+            expressions: HashMap::new(),
+        };
+        for (_, ty) in source.types.iter() {
+            let ty = self.ty(&mut handles, ty.clone());
+            handles.types.push(ty);
+        }
+        for (key, ty) in &source.special_types.predeclared_types {
+            self.module.special_types.predeclared_types.insert(key.clone(), handles.types[ty.index()]);
+        }
+        for (constant, _) in source.constants.iter() {
+            self.constant(&mut handles, constant);
+        }
+        for (_, global) in source.global_variables.iter() {
+            let mut global = global.clone();
+            if let (AddressSpace::Uniform, Some(block)) = (global.space, &source.types[global.ty].name)
+                && matches!(source.types[global.ty].inner, TypeInner::Struct { .. })
+            {
+                global.name = Some(passes::block_variable(block));
+            }
+            global.ty = handles.types[global.ty.index()];
+            global.init = global.init.map(|init| self.constant_expression(&mut handles, init));
+            let known = self.globals.entry(global.name.clone()).or_default();
+            handles.globals.push(intern(&mut self.module.global_variables, known, global, PartialEq::eq));
+        }
+        for (_, function) in source.functions.iter() {
+            let function = self.function(&mut handles, function.clone());
+            let known = self.functions.entry(function.name.clone()).or_default();
+            handles.functions.push(intern(&mut self.module.functions, known, function, is_same_function));
+        }
+        let mut entry = source.entry_points[index].clone();
+        entry.name = entry_name(entry.stage, pass);
+        entry.function = self.function(&mut handles, entry.function);
+        self.module.entry_points.push(entry);
+    }
+
+    fn ty(&mut self, handles: &mut Handles, mut ty: Type) -> Handle<Type> {
+        match &mut ty.inner {
+            TypeInner::Pointer { base, .. } => *base = handles.types[base.index()],
+            TypeInner::Array { base, size, .. } | TypeInner::BindingArray { base, size } => {
+                *base = handles.types[base.index()];
+                if let ArraySize::Pending(count) = size {
+                    *count = self.setting(handles, *count);
+                }
+            }
+            TypeInner::Struct { members, .. } => members.iter_mut().for_each(|it| it.ty = handles.types[it.ty.index()]),
+            _ => {}
+        }
+        self.module.types.insert(ty, Span::UNDEFINED)
+    }
+
+    fn constant(&mut self, handles: &mut Handles, handle: Handle<Constant>) -> Handle<Constant> {
+        let Constant { name, ty, init } = handles.source.constants[handle].clone();
+        let constant = Constant { name, ty: handles.types[ty.index()], init: self.constant_expression(handles, init) };
+        let known = self.constants.entry(constant.name.clone()).or_default();
+        intern(&mut self.module.constants, known, constant, PartialEq::eq)
+    }
+
+    fn setting(&mut self, handles: &mut Handles, handle: Handle<Override>) -> Handle<Override> {
+        let mut setting = handles.source.overrides[handle].clone();
+        setting.ty = handles.types[setting.ty.index()];
+        setting.init = setting.init.map(|init| self.constant_expression(handles, init));
+        self.module.overrides.fetch_or_append(setting, Span::UNDEFINED)
+    }
+
+    /// Equal expressions get one handle, so that what they initialise compares as equal.
+    fn constant_expression(&mut self, handles: &mut Handles, handle: Handle<Expression>) -> Handle<Expression> {
+        if let Some(&known) = handles.expressions.get(&handle) {
+            return known;
+        }
+        let mut expression = handles.source.global_expressions[handle].clone();
+        self.expression(handles, &mut expression);
+        let operands = match &mut expression {
+            Expression::Compose { components, .. } => components.iter_mut().collect(),
+            Expression::Access { base: a, index: b } | Expression::Binary { left: a, right: b, .. } => vec![a, b],
+            Expression::AccessIndex { base: a, .. } | Expression::Swizzle { vector: a, .. } => vec![a],
+            Expression::Splat { value: a, .. } | Expression::Relational { argument: a, .. } => vec![a],
+            Expression::Unary { expr: a, .. } | Expression::As { expr: a, .. } => vec![a],
+            Expression::Select { condition, accept, reject } => vec![condition, accept, reject],
+            Expression::Math { arg, arg1, arg2, arg3, .. } => {
+                [arg].into_iter().chain(arg1).chain(arg2).chain(arg3).collect()
+            }
+            _ => Vec::new(),
+        };
+        for operand in operands {
+            *operand = self.constant_expression(handles, *operand);
+        }
+        let new = *(self.expressions.entry(format!("{expression:?}")))
+            .or_insert_with(|| self.module.global_expressions.append(expression, Span::UNDEFINED));
+        handles.expressions.insert(handle, new);
+        new
+    }
+
+    /// Changes an expression's references to the module. Those to other expressions stay.
+    fn expression(&mut self, handles: &mut Handles, expression: &mut Expression) {
+        match expression {
+            Expression::Constant(constant) => *constant = self.constant(handles, *constant),
+            Expression::Override(setting) => *setting = self.setting(handles, *setting),
+            Expression::GlobalVariable(global) => *global = handles.globals[global.index()],
+            Expression::CallResult(function) => *function = handles.functions[function.index()],
+            Expression::ZeroValue(ty)
+            | Expression::Compose { ty, .. }
+            | Expression::AtomicResult { ty, .. }
+            | Expression::WorkGroupUniformLoadResult { ty }
+            | Expression::SubgroupOperationResult { ty } => *ty = handles.types[ty.index()],
+            _ => {}
+        }
+    }
+
+    fn function(&mut self, handles: &mut Handles, mut function: Function) -> Function {
+        let locals = function.local_variables.iter_mut().map(|(_, local)| &mut local.ty);
+        let results = function.result.iter_mut().map(|result| &mut result.ty);
+        for ty in function.arguments.iter_mut().map(|argument| &mut argument.ty).chain(results).chain(locals) {
+            *ty = handles.types[ty.index()];
+        }
+        function.expressions.iter_mut().for_each(|(_, expression)| self.expression(handles, expression));
+        ir::rewrite(&mut function.body, &mut |statement| {
+            if let Statement::Call { function, .. } = statement {
+                *function = handles.functions[function.index()];
+            }
+        });
+        Function { diagnostic_filter_leaf: None, ..function }
+    }
+}
+
+fn is_same_function(a: &Function, b: &Function) -> bool {
+    let declarations = |it: &Function| format!("{:?}", (&it.arguments, &it.result, &it.local_variables));
+    let is_same_expression = |a: &Expression, b: &Expression| match (a, b) {
+        (Expression::Literal(naga::Literal::F32(a)), Expression::Literal(naga::Literal::F32(b))) => {
+            a.to_bits() == b.to_bits()
+        }
+        _ => a == b,
+    };
+    a.expressions.len() == b.expressions.len()
+        && a.expressions.iter().zip(b.expressions.iter()).all(|((_, a), (_, b))| is_same_expression(a, b))
+        && declarations(a) == declarations(b)
+        && is_same_block(&a.body, &b.body)
+}
+
+/// naga's statements cannot be compared, and its blocks print their spans.
+fn is_same_block(a: &Block, b: &Block) -> bool {
+    let head = |statement: &Statement| match statement {
+        Statement::Block(_) => String::new(),
+        Statement::If { condition, .. } => format!("if {condition:?}"),
+        Statement::Loop { break_if, .. } => format!("loop {break_if:?}"),
+        Statement::Switch { selector, cases } => {
+            format!("{selector:?} {:?}", cases.iter().map(|case| (case.value, case.fall_through)).collect::<Vec<_>>())
+        }
+        simple => format!("{simple:?}"),
+    };
+    a.len() == b.len()
+        && a.iter().zip(b.iter()).all(|(a, b)| {
+            head(a) == head(b) && ir::blocks(a).into_iter().zip(ir::blocks(b)).all(|(a, b)| is_same_block(a, b))
+        })
+}

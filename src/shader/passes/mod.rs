@@ -1,0 +1,27 @@
+//! Rewrites of naga's IR. Each takes a valid module and leaves one.
+
+mod alpha_test;
+mod indirect_uniforms;
+mod loop_guard;
+mod position;
+
+use naga::Module;
+
+pub use self::alpha_test::alpha_test;
+pub use self::indirect_uniforms::{indirect_size, indirect_uniforms};
+pub use self::loop_guard::guard_loops;
+pub use self::position::{invariant_position, reciprocal_position_w};
+use crate::model::EntryPoint;
+
+/// A module with only this entry point, and only what it uses.
+pub fn isolate(entry: &EntryPoint) -> Module {
+    let mut module = Module::clone(&entry.module);
+    module.entry_points = vec![module.entry_points.swap_remove(entry.index)];
+    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    module
+}
+
+/// The name of the variable of a uniform block, in a translation.
+pub(super) fn block_variable(block: &str) -> String {
+    format!("u_{}", block.trim_end_matches('_'))
+}

@@ -1,0 +1,78 @@
+//! The built-in position, as it leaves a vertex stage and as it reaches a fragment stage.
+
+use naga::{
+    BinaryOperator, Binding, BuiltIn, Expression, Function, Handle, Literal, Module, ShaderStage, Span, Statement,
+    Type, TypeInner,
+};
+
+use crate::shader::ir::{Builder, is_position};
+
+const INVARIANT: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::Position { invariant: true }));
+
+/// Makes each vertex stage's position invariant. Without that, two programs that compute it alike may round
+/// differently, and a pass that redraws a surface fails the depth test in patches.
+pub fn invariant_position(module: &mut Module) {
+    let entries = module.entry_points.iter_mut().filter(|entry| entry.stage == ShaderStage::Vertex);
+    for result in entries.filter_map(|entry| entry.function.result.as_mut()) {
+        if is_position(&result.binding) {
+            result.binding = INVARIANT;
+        }
+        let mut ty = module.types[result.ty].clone();
+        let TypeInner::Struct { members, .. } = &mut ty.inner else { continue };
+        let Some(position) = members.iter_mut().find(|member| is_position(&member.binding)) else { continue };
+        if std::mem::replace(&mut position.binding, INVARIANT) != INVARIANT {
+            // No two types may be equal.
+            while module.types.get(&ty).is_some() {
+                ty.name.get_or_insert_default().push('_');
+            }
+            module.types.replace(result.ty, ty);
+        }
+    }
+}
+
+/// For Direct3D, where the `w` of `SV_Position` is the clip position's. In WGSL and GLSL it is one over that, and naga's
+/// HLSL does not make up the difference (gfx-rs/wgpu issue 4963).
+///
+/// The fragment stage numbered `index` becomes a function, which a new entry point calls with the right position.
+pub fn reciprocal_position_w(module: &mut Module, index: usize) {
+    let mut inner = std::mem::take(&mut module.entry_points[index].function);
+    let mut outer = Function {
+        name: inner.name.clone(),
+        arguments: inner.arguments.clone(),
+        result: inner.result.clone(),
+        ..Function::default()
+    };
+    inner.name = Some(format!("{}_body", module.entry_points[index].name));
+    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
+    inner.result.iter_mut().for_each(|result| result.binding = None);
+    let function = module.functions.append(inner, Span::UNDEFINED);
+
+    let (mut code, mut arguments) = (Builder::new(&mut outer.expressions), Vec::new());
+    for (argument, number) in outer.arguments.iter().zip(0..) {
+        let value = code.value(Expression::FunctionArgument(number));
+        arguments.push(match &module.types[argument.ty].inner {
+            TypeInner::Struct { members, .. } if members.iter().any(|member| is_position(&member.binding)) => {
+                let part = |(member, index): (&naga::StructMember, u32)| {
+                    let part = code.member(value, index);
+                    if is_position(&member.binding) { with_reciprocal_w(&mut code, part, member.ty) } else { part }
+                };
+                let components = members.iter().zip(0..).map(part).collect();
+                code.value(Expression::Compose { ty: argument.ty, components })
+            }
+            _ if is_position(&argument.binding) => with_reciprocal_w(&mut code, value, argument.ty),
+            _ => value,
+        });
+    }
+    let result = outer.result.is_some().then(|| code.value(Expression::CallResult(function)));
+    code.push(Statement::Call { function, arguments, result });
+    code.push(Statement::Return { value: result });
+    outer.body = code.finish();
+    module.entry_points[index].function = outer;
+}
+
+fn with_reciprocal_w(code: &mut Builder, position: Handle<Expression>, ty: Handle<Type>) -> Handle<Expression> {
+    let [x, y, z, w] = [0, 1, 2, 3].map(|lane| code.member(position, lane));
+    let one = code.value(Expression::Literal(Literal::F32(1.0)));
+    let reciprocal = code.binary(one, BinaryOperator::Divide, w);
+    code.value(Expression::Compose { ty, components: vec![x, y, z, reciprocal] })
+}
