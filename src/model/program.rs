@@ -101,14 +101,21 @@ pub struct StageInfo {
 pub struct EntryPoint {
     /// The text of its module, which may hold other stages too.
     pub wgsl: Arc<str>,
-    /// That text, parsed and valid.
-    pub module: Arc<naga::Module>,
+    /// That text, parsed and valid, unless it was dropped to save memory.
+    pub ir: Option<Arc<naga::Module>>,
     /// Among the module's entry points.
     pub index: usize,
     pub name: String,
     pub info: Arc<StageInfo>,
     /// Whether it is one of Slicelight's own, whose loops end and whose `placed` is that of `common.wgsl`.
     pub is_built_in: bool,
+}
+
+impl EntryPoint {
+    pub fn module(&self) -> Arc<naga::Module> {
+        // The text was parsed before, so that cannot fail.
+        self.ir.clone().unwrap_or_else(|| naga::front::wgsl::parse_str(&self.wgsl).unwrap_or_default().into())
+    }
 }
 
 /// Entry points are equal if they run the same code.

@@ -35,6 +35,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<K: std::hash::Hash + Eq, V: Clone> Memo<K, V> {
+    pub(super) fn count(&self) -> usize {
+        lock(&self.0).len()
+    }
+
     /// Two threads may both work it out; both then get the first result.
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         if let Some(known) = lock(&self.0).get(&key) {

@@ -44,7 +44,7 @@ pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a EntryPoint, usize)>, is_m
         return Ok(only.wgsl.to_string());
     }
     for (entry, number) in stages {
-        linker.add(&entry.module, entry.index, number);
+        linker.add(&entry.module(), entry.index, number);
     }
     linker.finish(is_multi_pass)
 }

@@ -14,7 +14,8 @@ const SHIFT: u32 = 500;
 /// What the vertex stage of `program` writes, or its fragment stage reads.
 pub fn stage_locations(program: &Program, stage: ShaderStage) -> Vec<Location> {
     let entry = if stage == ShaderStage::Vertex { &program.vertex } else { &program.fragment };
-    entry_locations(&entry.module, &entry.module.entry_points[entry.index])
+    let module = entry.module();
+    entry_locations(&module, &module.entry_points[entry.index])
 }
 
 /// `entry` alone in a module, as `change` leaves that.

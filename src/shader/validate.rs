@@ -37,7 +37,7 @@ impl Parsed {
     pub fn entry_point(&self, index: usize) -> EntryPoint {
         EntryPoint {
             wgsl: Arc::clone(&self.text),
-            module: Arc::clone(&self.module),
+            ir: Some(Arc::clone(&self.module)),
             index,
             name: self.module.entry_points[index].name.clone(),
             info: super::analyze::analyze(&self.module, &self.info, index).into(),

@@ -32,6 +32,10 @@ use crate::model::EntryPoint;
 
 pub(super) type Translation = Result<EntryPoint, validate::Failure>;
 
+/// A run that translates more stages, as a check of a project does, keeps only the text of the rest. The IR is several
+/// times as large.
+const MAX_KEPT_MODULES: usize = 32;
+
 /// Translates the stages of one program. The fragment stage goes first, and decides which varyings exist.
 pub struct Linker<'a> {
     library: &'a Library<'a>,
@@ -99,7 +103,10 @@ impl<'a> Linker<'a> {
             let options = Options { stage, dialect: self.dialect, rules, invariant, cautious };
             let lowered = lower::stage(&source.tokens, &unit, options, &mut shared, start)?;
             let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
-            let wgsl = self.library.translations.get(format!("{stage:?}{text}"), || through_naga(&text, stage));
+            let wgsl = self.library.translations.get(format!("{stage:?}{text}"), || {
+                let keeps_ir = self.library.translations.count() < MAX_KEPT_MODULES;
+                through_naga(&text, stage).map(|entry| if keeps_ir { entry } else { EntryPoint { ir: None, ..entry } })
+            });
             Ok::<_, Fault>((
                 wgsl.map_err(|(span, message)| lowered.blame(span).unwrap_or(start).fault(message)),
                 lowered,

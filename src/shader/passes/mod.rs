@@ -15,7 +15,7 @@ use crate::model::EntryPoint;
 
 /// A module with only this entry point, and only what it uses.
 pub fn isolate(entry: &EntryPoint) -> Module {
-    let mut module = Module::clone(&entry.module);
+    let mut module = std::sync::Arc::unwrap_or_clone(entry.module());
     module.entry_points = vec![module.entry_points.swap_remove(entry.index)];
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     module
