@@ -5,8 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diag::{Diagnostic, Place, Severity};
-use crate::format::d3d9::{File, Listing, Opcode, Shader, SourceLine};
+use crate::format::d3d9::{Excess, File, Listing, Opcode, Shader, SourceLine};
 use crate::shader::SourceFile;
+
+/// How far an estimate of slots or temporaries may be from fxc's count, in percent.
+const ESTIMATE_ERROR: usize = 15;
 
 #[derive(Clone, Debug)]
 pub struct Counted {
@@ -45,10 +48,20 @@ impl Counted {
 
     /// `locate` gives a problem the place of an instruction's origin.
     pub fn add_excesses(&mut self, locate: impl Fn(usize, Diagnostic) -> Diagnostic) {
-        for excess in self.shader.excesses() {
-            let estimate = if self.exact { "" } else { "by estimate, " };
-            let mut problem =
-                Diagnostic::error(format!("{estimate}`{}` {}", self.name, excess.message)).code(excess.code);
+        let meters = self.shader.budget().meters(self.shader.profile);
+        let exceeded = meters.into_iter().filter(|(_, used, limit)| used > limit);
+        for (excess, (_, used, limit)) in self.shader.excesses().into_iter().zip(exceeded) {
+            let (name, needs) = (&self.name, &excess.message);
+            let message = if self.exact {
+                format!("`{name}` {needs}")
+            } else if used - limit <= self.tolerance(&excess, limit) {
+                format!(
+                    "`{name}` may not fit: by estimate it {needs}; that is within the estimate's error, so fxc may accept it"
+                )
+            } else {
+                format!("by estimate, `{name}` {needs}")
+            };
+            let mut problem = Diagnostic::error(message).code(excess.code);
             problem.severity = if excess.code.is_some() { Severity::Error } else { Severity::Warning };
             if excess.of_constants {
                 problem.notes =
@@ -59,11 +72,26 @@ impl Counted {
         }
     }
 
+    /// How far past `limit` an estimate can be while fxc's own count is within it.
+    fn tolerance(&self, excess: &Excess, limit: usize) -> usize {
+        let uniforms_fit = || {
+            let mut floats = self.shader.constants.iter().filter(|it| it.register.file == File::Const);
+            floats.all(|it| (it.register.index + it.count) as usize <= limit)
+        };
+        match excess.code {
+            // Slots and temporaries.
+            Some("X5608" | "X5609" | "X5615" | "X4505") => (limit * ESTIMATE_ERROR).div_ceil(100),
+            // Literals may be packed otherwise.
+            Some(_) if excess.of_constants && uniforms_fit() => 1,
+            _ => 0,
+        }
+    }
+
     pub fn fits(&self) -> bool {
         self.problems.iter().all(|problem| problem.severity == Severity::Warning)
     }
 
-    /// Each run of float constant registers, with who holds it.
+    /// Each run of float constant registers, with the uniform or the literals in it.
     pub fn holders(&self) -> Vec<(String, String)> {
         let shader = &self.shader;
         let uniforms = shader.constants.iter().map(|it| (it.register, it.count, it.ty.declare(&it.name)));

@@ -1,4 +1,4 @@
-//! Rewrites any program in a core of Shader Model 3: no subroutines, macros, predicates or pairs, and no modifiers
+//! Rewrites any program in a core of Shader Model 3: no subroutines, macros, predicates or co-issue, and no modifiers
 //! but negation, absolute value and saturation.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,7 +8,7 @@ use crate::format::d3d9::{
     Dest, Dimension, File, Instruction, Modifier, Opcode, Operand, Profile, Register, Semantic, Shader, Type,
 };
 
-/// The most instructions once subroutines are written out, and their deepest nesting.
+/// The most instructions once subroutines are inlined, and their deepest nesting.
 const MAX_INSTRUCTIONS: usize = 1 << 17;
 const MAX_CALLS: usize = 4;
 
@@ -29,7 +29,7 @@ pub struct Simple {
 pub(super) struct Simplifier<'a> {
     pub shader: &'a Shader,
     pub output: Simple,
-    /// The scratch registers that the instruction in hand has taken.
+    /// The scratch registers that the current instruction has taken.
     taken: u32,
     /// The dot products that `texm3x3pad` and its like have gathered.
     pub row: u8,
@@ -133,7 +133,7 @@ impl Simplifier<'_> {
         register.into()
     }
 
-    /// Writes out the instructions from `start` to the end of their routine.
+    /// Inlines the instructions from `start` to the end of their routine.
     fn routine(&mut self, start: usize, depth: usize) -> Result<()> {
         use Opcode::*;
         let all = &self.shader.instructions;
@@ -186,7 +186,7 @@ impl Simplifier<'_> {
                 }
                 (opcode, None) => self.flow(opcode, sources),
                 (_, Some(dest)) => {
-                    // The two of a pair read their operands before either writes.
+                    // Two co-issued instructions read their operands before either writes.
                     let paired = all.get(index + 1).is_some_and(|next| next.coissue) && !instruction.coissue;
                     let held = paired.then(|| self.scratch());
                     self.arithmetic(instruction, Dest { register: held.unwrap_or(dest.register), ..dest });

@@ -10,8 +10,9 @@ use super::translate::{Accepted, Program, lower};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Result, Severity};
 use crate::format::d3d9::{Profile, Shader, Type};
-use crate::shader::d3d9::compile::{Declared, Manner, Parsed, Problem};
+use crate::shader::d3d9::compile::{Attribute, CompileOptions, Declared, Parsed, Problem};
 use crate::shader::d3d9::{Counted, Module};
+use crate::shader::token::{Position, Token};
 use crate::shader::with_deep_stack;
 
 impl Hlsl {
@@ -64,17 +65,36 @@ impl Hlsl {
             Declared {
                 name: var.name,
                 pin,
+                integer_pin: Evaluator(&self.unit).register(var, 'i', profile),
                 default: variable.map(|variable| variable.default.clone()).unwrap_or_default(),
             }
         };
         let declared: Vec<_> = self.unit.globals.iter().chain(parameters).map(declare).collect();
-        let compile = |manner| parsed.compile(&module, &stages[0], &declared, manner).map_err(diagnose);
+        let attributes = self.attributes();
+        let attribute = |offset| attributes.get(&position(offset)).copied();
+        let compile = |strict, preshader| {
+            let options = CompileOptions { strict, preshader, attribute: &attribute };
+            parsed.compile(&module, &stages[0], &declared, options).map_err(diagnose)
+        };
         let is_over = |shader: &Shader| shader.excesses().iter().any(|excess| excess.code.is_some());
 
-        let (mut shader, mut problems) = compile(Manner { strict: self.options.strict, preshader: false })?;
+        let mut preshader = self.effect.programs.iter().any(|program| program.at == entry.at);
+        let (mut shader, mut problems) = compile(self.options.strict, preshader)?;
         let (mut advice, mut merged_constants, limit) = (Vec::new(), None, profile.constants());
+        let constants = shader.budget().constants;
+        if constants > limit && profile.pixel && shader.preshader.is_some() {
+            let without = compile(self.options.strict, false)?;
+            if without.0.budget().constants < constants && without.0.excesses().iter().all(|it| it.of_constants) {
+                let message = format!(
+                    "`{}` is counted without a preshader, whose results would bring it to about {constants} constant registers",
+                    entry.name
+                );
+                advice.push(Diagnostic::error(message).help("pass /Op to fxc"));
+                ((shader, problems), preshader) = (without, false);
+            }
+        }
         if shader.budget().constants > limit && profile.pixel && !self.options.strict {
-            let (written, _) = compile(Manner { strict: true, preshader: false })?;
+            let (written, _) = compile(true, preshader)?;
             if !is_over(&written) {
                 let (apart, merged) = (written.budget().constants, shader.budget().constants);
                 let message = format!(
@@ -88,9 +108,6 @@ impl Hlsl {
                 (shader, merged_constants) = (written, Some(merged));
             }
         }
-        let is_in_effect = self.effect.programs.iter().any(|program| program.at == entry.at);
-        let excused =
-            is_in_effect && is_over(&shader) && !is_over(&compile(Manner { strict: false, preshader: true })?.0);
         if profile != entry.profile {
             advice.push(Diagnostic::error(format!(
                 "`{}` is counted as {profile}; the limits of {} are not checked",
@@ -101,14 +118,7 @@ impl Hlsl {
         let mut counted = Counted { merged_constants, ..Counted::new(&entry.name, shader, false) };
         problems.dedup();
         counted.problems.extend(problems.into_iter().take(100).map(diagnose));
-        counted.add_excesses(|origin, problem| match excused {
-            true => Diagnostic {
-                severity: Severity::Warning,
-                ..locate(origin, problem)
-                    .help("it fits once the effect compiler moves its uniform arithmetic to a preshader")
-            },
-            false => locate(origin, problem),
-        });
+        counted.add_excesses(locate);
         let softened = warnings.into_iter().chain(advice.into_iter().map(|advice| locate(usize::MAX, advice)));
         counted.problems.extend(softened.map(|it| Diagnostic {
             severity: if it.code == Some("X3025") { Severity::Error } else { Severity::Warning },
@@ -125,5 +135,20 @@ impl Hlsl {
         files.dedup();
         counted.sources = files.into_iter().map(|file| self.sources.source(file)).collect();
         Ok((counted, types))
+    }
+
+    /// The attributes of statements, by where each statement starts.
+    fn attributes(&self) -> HashMap<Position, Attribute> {
+        let attribute = |tokens: &[Token]| {
+            let names = [
+                ("unroll", Attribute::Unroll),
+                ("loop", Attribute::Loop),
+                ("branch", Attribute::Branch),
+                ("flatten", Attribute::Flatten),
+            ];
+            let (_, attribute) = names.into_iter().find(|(name, _)| tokens[1].str().eq_ignore_ascii_case(name))?;
+            Some((tokens[0].site, attribute))
+        };
+        self.unit.tokens.windows(2).filter(|tokens| tokens[0].is("[")).filter_map(attribute).collect()
     }
 }

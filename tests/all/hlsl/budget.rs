@@ -1,5 +1,7 @@
 //! Budgets, listings, and the `fxc` command.
 
+mod optimizations;
+
 use serde_json::Value as Json;
 
 use super::*;
@@ -94,6 +96,25 @@ fn each_limit_has_its_code() {
         folder.write("a.hlsl", source);
         let (_, errors) = checked(&folder, &format!("a.hlsl -T {profile}"));
         assert_eq!(errors.first().map_or("", |error| &error[..5]), expected, "{profile}: {body}: {errors:?}");
+    }
+}
+
+#[test]
+fn an_estimate_just_over_a_limit_is_not_worded_as_certain() {
+    let folder = folder();
+    let write = |pairs: usize| {
+        let body = "c = frac(c * c);".repeat(pairs);
+        folder.write("a.hlsl", format!("float4 main(float4 c : TEXCOORD) : COLOR {{ {body} return c; }}"));
+    };
+    write(33);
+    for command in ["check a.hlsl", "fxc a.hlsl", "fit a.hlsl -o b.hlsl"] {
+        assert_has(&folder.run(1, command), &["X5608", "may not fit", "67 arithmetic slots", "fxc may accept it"]);
+    }
+    folder.run(0, "fxc /Vd /Fo a.pso a.hlsl");
+    write(40);
+    for file in ["a.pso", "a.hlsl"] {
+        let printed = folder.run(1, &format!("check {file}"));
+        assert!(printed.contains("X5608") && !printed.contains("may "), "{printed}");
     }
 }
 

@@ -136,3 +136,13 @@ fn a_chain_with_a_hidden_link_is_left_alone() {
     );
     assert_has(&folder.run(1, "fit in.hlsl -o out.hlsl"), &["nothing is written"]);
 }
+
+#[test]
+fn no_rewrite_is_tried_on_a_program_that_is_far_too_long() {
+    let folder = folder();
+    let lines: String = (100..140).map(|at| format!("c = sin(c.yzwx * 0.{at}) + 0.{at}1 * c;\n")).collect();
+    folder.write("in.hlsl", format!("float4 main(float4 c : TEXCOORD) : COLOR {{\n{lines}return c; }}"));
+    let printed = folder.run(1, "fit in.hlsl -o out.hlsl");
+    assert_has(&printed, &["X5608", "nothing is written"]);
+    assert!(!printed.contains("the literal 0") && !printed.contains("refused"), "{printed}");
+}

@@ -24,6 +24,7 @@ fn texel(at: Vec4) -> Vec4 {
 struct Writer {
     random: Random,
     has_textures: bool,
+    has_loops: bool,
     /// Whether rounding could decide a test or swamp a result.
     fragile: bool,
 }
@@ -92,7 +93,31 @@ impl Writer {
         (text, value)
     }
 
+    /// A loop of 3 iterations, or of fewer if it has a `break`. Its body is written again for each, with the same choices.
+    fn repeat(&mut self, values: &mut Values, depth: usize) -> String {
+        let i = format!("i{}", self.below(1 << 30));
+        let head = ["int # = 0; # < 3; #++", "int # = 0; # < N; #++", "int # = N; # >= 1; #--"][self.below(3)];
+        let (has_break, target, seed) = (self.below(3) == 0, self.below(4), self.below(1 << 30) as u64);
+        let (mut body, mut kept) = (String::new(), None);
+        for iteration in 0..3 {
+            self.random = Random(seed);
+            values[target].y += 0.25 * if head.ends_with("--") { 3 - iteration } else { iteration } as f32;
+            body = format!("{}.y += 0.25 * {i}; {}", NAMES[target], self.statement(values, depth - 1));
+            if has_break {
+                self.fragile |= (values[target].x - 0.3).abs() < 2e-3;
+                kept = kept.or((values[target].x > 0.3).then_some(*values));
+                body += &format!("if ({}.x > 0.3) break;", NAMES[target]);
+            }
+            body += &self.statement(values, 0);
+        }
+        *values = kept.unwrap_or(*values);
+        format!("for ({}) {{ {body} }}", head.replace('#', &i))
+    }
+
     fn statement(&mut self, values: &mut Values, depth: usize) -> String {
+        if depth > 0 && self.has_loops && self.below(5) == 0 {
+            return self.repeat(values, depth);
+        }
         if depth > 0 && self.below(4) == 0 {
             let [(x, a), (y, b)] = [0; 2].map(|_| self.expr(values, 1, 1));
             self.fragile |= a.x.abs() < 2e-3 || (b.x - 0.3).abs() < 2e-3;
@@ -100,7 +125,8 @@ impl Writer {
             let mut sides = [*values; 2];
             let [then, other] = [0, 1].map(|side| self.statement(&mut sides[side], depth - 1));
             *values = sides[usize::from(!holds)];
-            return format!("if ({x} > 0 {join} {y} <= 0.3) {{ {then} }} else {{ {other} }}");
+            let attribute = ["", "[branch]"][self.below(2)];
+            return format!("{attribute} if ({x} > 0 {join} {y} <= 0.3) {{ {then} }} else {{ {other} }}");
         }
         let (target, first) = (self.below(4), self.below(4) * self.below(2));
         let lanes: Vec<_> = (0..1 + self.below(4)).map(|at| (first + at) % 4).collect();
@@ -139,29 +165,35 @@ fn compiled_programs_give_what_their_source_says() {
     for seed in 0..seeds(400) {
         let (profile, output) =
             [("ps_2_0", "COLOR"), ("ps_3_0", "COLOR"), ("vs_2_0", "POSITION"), ("ps_2_0", "COLOR")][seed as usize % 4];
-        let mut writer = Writer { random: Random(seed), has_textures: output == "COLOR", fragile: false };
+        let (has_textures, has_loops) = (output == "COLOR", profile != "ps_2_0");
+        let mut writer = Writer { random: Random(seed), has_textures, has_loops, fragile: false };
         let given = [0; 4].map(|_| Vec4::from_array([0; 4].map(|_| writer.below(2000) as f32 / 997.0 - 1.0)));
         let mut values = std::array::from_fn(|at| given[at % 4]);
         let body: Vec<_> = (0..2 + writer.below(7)).map(|_| writer.statement(&mut values, 2)).collect();
         let source = format!(
-            "float4 U, V; sampler T;\nfloat4 main(float4 p : TEXCOORD0, float4 q : TEXCOORD1) : {output} {{\nfloat4 a = p, b = q, c = U, d = V;\n{}\nreturn a + b * c - d.wzxy; }}",
-            body.join("\n")
+            "float4 U, V; int N; sampler T;\nfloat4 main(float4 p : TEXCOORD0, float4 q : TEXCOORD1) : {output} {{\nfloat4 a = p, b = q, c = U, d = V;\n{}\nreturn a + b * c - d.wzxy; }}\ntechnique t {{ pass {{ {}Shader = compile {profile} main(); }} }}",
+            body.join("\n"),
+            if has_textures { "Pixel" } else { "Vertex" }
         );
         let hlsl =
             Arc::new(Hlsl::open(&Files::default(), Path::new("a.hlsl"), source.clone(), Options::default()).unwrap());
-        let bytes = hlsl
-            .count(&hlsl.entry("main", profile.parse().unwrap()))
-            .unwrap_or_else(|error| panic!("{error} in {source}"))
-            .shader
-            .to_bytes();
-        let shader =
-            Shader::read(Bytes { path: Path::new("a.pso"), data: &bytes, endian: Endian::Little }, 0..bytes.len())
-                .unwrap();
+        // As a part of its effect it has a preshader, which a file of one program cannot hold.
+        let in_effect = seed % 3 == 0;
+        let entry =
+            if in_effect { hlsl.effect.programs[0].clone() } else { hlsl.entry("main", profile.parse().unwrap()) };
+        let mut shader = hlsl.count(&entry).unwrap_or_else(|error| panic!("{error} in {source}")).shader;
+        if !in_effect {
+            let bytes = shader.to_bytes();
+            let file = Bytes { path: Path::new("a.pso"), data: &bytes, endian: Endian::Little };
+            shader = Shader::read(file, 0..bytes.len()).unwrap();
+        }
         assert_legal(&shader, &source);
 
         let mut machine = Machine::default();
-        for constant in &shader.constants {
-            machine.set(constant, &given[2 + usize::from(constant.name == "V")].to_array());
+        for constant in shader.all_constants() {
+            let value =
+                if constant.name == "N" { Vec4::splat(3.0) } else { given[2 + usize::from(constant.name == "V")] };
+            machine.set(constant, &value.to_array());
         }
         let inputs = [0, 1].map(|index| (Semantic::new("TEXCOORD", index), given[index as usize])).into();
         let found = machine.run(&Simple::new(&shader).unwrap(), &inputs, &|_, at| texel(at)).unwrap()

@@ -1,25 +1,25 @@
-//! Arithmetic and logic on a graph, simplified as it is made. A truth is 1 or 0.
+//! Arithmetic and logic on a graph, simplified as it is made. A boolean is 1 or 0.
 
 use super::graph::{Graph, Op, Ref};
 use crate::format::d3d9::Opcode::{self, Abs, Add, Cmp, Exp, Frc, Log, Max, Min, Mul, Rcp, Rsq};
 
-/// A bound this far out only keeps infinities away, which Direct3D 9 does by itself.
-const FARTHEST: f32 = 3.4e38;
+/// A clamp to this only guards against infinity, which Direct3D 9 does by itself.
+const NEAR_INFINITY: f32 = 3.4e38;
 
 impl Graph {
-    /// Of a sum or a product with a number: the other part, and the number.
+    /// Splits a sum or a product with a literal into the other operand and the literal.
     pub fn with_number(&self, value: Ref, opcode: Opcode) -> Option<(Ref, f32)> {
         let [a, b] = self.parts(value, opcode)?;
         self.value(b).map(|number| (a, number))
     }
 
-    /// Of a choice between two numbers: what is tested, and the numbers.
+    /// Splits a `cmp` of two literals into what is tested and the literals.
     fn two_valued(&self, value: Ref) -> Option<(Ref, f32, f32)> {
         let [tested, yes, no] = self.parts(value, Cmp)?;
         Some((tested, self.value(yes)?, self.value(no)?))
     }
 
-    /// A function of a number, or of a choice between two.
+    /// Constant-folds a function of a literal, or of a `cmp` of two literals.
     pub fn folded(&mut self, value: Ref, function: impl Fn(f32) -> f32) -> Option<Ref> {
         let (tested, yes, no) =
             self.value(value).map(|number| (Ref::ZERO, number, number)).or(self.two_valued(value))?;
@@ -156,8 +156,8 @@ impl Graph {
     pub fn max(&mut self, a: Ref, b: Ref) -> Ref {
         let (of_a, of_b) = (self.range(a), self.range(b));
         match (self.value(a), self.value(b), self.with_number(a, Min)) {
-            _ if a == b || of_a.0 >= of_b.1 || of_b.1 <= -FARTHEST => a,
-            _ if of_b.0 >= of_a.1 || of_a.1 <= -FARTHEST => b,
+            _ if a == b || of_a.0 >= of_b.1 || of_b.1 <= -NEAR_INFINITY => a,
+            _ if of_b.0 >= of_a.1 || of_a.1 <= -NEAR_INFINITY => b,
             _ if a == -b => self.abs(a),
             (Some(_), ..) => self.max(b, a),
             (_, Some(0.0), Some((inner, 1.0))) => self.saturate(inner),
@@ -168,8 +168,8 @@ impl Graph {
     pub fn min(&mut self, a: Ref, b: Ref) -> Ref {
         let (of_a, of_b) = (self.range(a), self.range(b));
         match (self.value(a), self.value(b), self.with_number(a, Max)) {
-            _ if a == b || of_a.1 <= of_b.0 || of_b.0 >= FARTHEST => a,
-            _ if of_b.1 <= of_a.0 || of_a.0 >= FARTHEST => b,
+            _ if a == b || of_a.1 <= of_b.0 || of_b.0 >= NEAR_INFINITY => a,
+            _ if of_b.1 <= of_a.0 || of_a.0 >= NEAR_INFINITY => b,
             (Some(_), ..) => self.min(b, a),
             (_, Some(1.0), Some((inner, 0.0))) => self.saturate(inner),
             _ => self.instruction(Min, [a, b]),
@@ -205,27 +205,12 @@ impl Graph {
             _ if (yes, no) == (tested, -tested) => self.abs(tested),
             _ if self.is_difference(tested, yes, no) => self.max(yes, no),
             _ if self.is_difference(tested, no, yes) => self.min(yes, no),
-            _ => self.joined(tested, yes, no).unwrap_or_else(|| self.instruction(Cmp, [tested, yes, no])),
+            _ => self.instruction(Cmp, [tested, yes, no]),
         }
     }
 
     fn is_difference(&self, value: Ref, a: Ref, b: Ref) -> bool {
         self.parts(value, Add).is_some_and(|parts| parts == [a, -b] || parts == [-b, a])
-    }
-
-    /// A choice between two truths, as one test. Whatever then depends on it needs no instruction for the truth itself.
-    fn joined(&mut self, tested: Ref, yes: Ref, no: Ref) -> Option<Ref> {
-        let (_, first, second) =
-            self.two_valued(yes).or(self.two_valued(no)).filter(|(_, a, b)| a * b == 0.0 && a + b == 1.0)?;
-        let sign = |value: Ref| match (self.value(value), self.two_valued(value)) {
-            (Some(number), _) if number == first => Some(Ref::ZERO),
-            (Some(number), _) if number == second => Some(-Ref::ONE),
-            (_, Some((inner, a, b))) if (a, b) == (first, second) => Some(inner),
-            _ => None,
-        };
-        let (yes, no, results) = (sign(yes)?, sign(no)?, [first, second].map(|number| self.number(number)));
-        let both = self.instruction(Cmp, [tested, yes, no]);
-        Some(self.instruction(Cmp, [both, results[0], results[1]]))
     }
 
     pub fn select(&mut self, condition: Ref, yes: Ref, no: Ref) -> Ref {

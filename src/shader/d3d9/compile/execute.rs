@@ -1,13 +1,17 @@
-//! Runs naga IR on symbols. Calls are written out, both sides of each branch run, and loops are unrolled if they can be.
+//! Runs naga IR on symbols. Calls are inlined, and both sides of each branch run.
 
+use std::ops::Range;
 use std::rc::Rc;
 
+use ahash::HashMap;
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{Block, Expression, Handle, Statement, SwitchValue};
+use naga::{Block, Expression, Handle, Statement, SwitchValue, TypeInner};
 
-use super::Problem;
+use super::branch::Branch;
 use super::expression::Value;
 use super::graph::{Graph, Op, Ref};
+use super::repeat::Loop;
+use super::{Attribute, Problem};
 use crate::format::d3d9::Profile;
 
 /// The most nodes and statements.
@@ -26,6 +30,20 @@ pub struct Executor<'a> {
     pub statements: usize,
     /// The loop that is being written; 0 is none.
     pub scope: usize,
+    /// The innermost loop whose variables have been used as an index.
+    pub indexed_scope: usize,
+    /// The attribute of the statement at an offset in the WGSL.
+    pub attribute: &'a dyn Fn(usize) -> Option<Attribute>,
+    /// The latest `if` on each condition.
+    pub branches: HashMap<Ref, Branch>,
+    /// Whether uniform arithmetic will move to a preshader.
+    pub preshader: bool,
+    /// For each uniform, whether it is one `int`.
+    pub is_integer: Vec<bool>,
+    /// The input that holds a vertex's bone indices.
+    pub blend_indices: Vec<usize>,
+    /// For each variable of the memory: whether it starts with a flag, and the type of the rest.
+    pub types: Vec<(bool, Option<Handle<naga::Type>>)>,
 }
 
 pub struct Frame<'a> {
@@ -72,33 +90,51 @@ impl<'a> Executor<'a> {
             first,
         };
         memory.push(vec![Ref::ZERO; 1 + function.result.as_ref().map_or(0, |result| self.size(result.ty))].into());
+        self.types.push((true, function.result.as_ref().map(|result| result.ty)));
         for (_, local) in function.local_variables.iter() {
+            self.types.push((false, Some(local.ty)));
             let value = local.init.map(|init| self.constant(&function.expressions, init)).transpose()?;
             memory.push(value.unwrap_or_else(|| vec![Ref::ZERO; self.size(local.ty)]).into());
         }
         let mut exits = self.block(&mut frame, &function.body, memory.clone())?;
         self.land(&mut exits, RETURN);
         *memory = exits.end.unwrap_or(std::mem::take(memory));
+        self.types.truncate(first);
         Ok(memory.split_off(first)[0][1..].into())
     }
 
-    pub fn merge(&mut self, condition: Ref, yes: Memory, no: Memory) -> Memory {
-        let variable = |(yes, no): (Rc<Vec<Ref>>, Rc<Vec<Ref>>)| {
-            self.statements += if Rc::ptr_eq(&yes, &no) { 0 } else { yes.len() / 16 };
-            if yes == no {
-                yes
-            } else {
-                self.graph.lanes(yes.len(), |graph, at| graph.select(condition, yes[at], no[at])).into()
+    /// Where each vector and each scalar lies in a variable of the memory.
+    pub fn vectors(&self, slot: usize) -> Vec<Range<usize>> {
+        let ((has_flag, ty), mut vectors) = (self.types[slot], Vec::new());
+        vectors.extend(has_flag.then_some(0..1));
+        if let Some(ty) = ty {
+            self.add_vectors(ty, &mut vectors);
+        }
+        vectors
+    }
+
+    fn add_vectors(&self, ty: Handle<naga::Type>, vectors: &mut Vec<Range<usize>>) {
+        let (inner, start) = (&self.module.types[ty].inner, vectors.last().map_or(0, |last| last.end));
+        match (inner, self.elements(inner)) {
+            (TypeInner::Struct { members, .. }, _) => members.iter().for_each(|it| self.add_vectors(it.ty, vectors)),
+            (TypeInner::Array { base, .. }, Some((_, length))) => {
+                (0..length).for_each(|_| self.add_vectors(*base, vectors))
             }
-        };
-        yes.into_iter().zip(no).map(variable).collect()
+            (TypeInner::Matrix { .. }, Some((rows, columns))) => {
+                vectors.extend((0..columns).map(|column| start + column * rows..start + (column + 1) * rows))
+            }
+            _ => vectors.push(start..start + self.size(ty)),
+        }
     }
 
     /// Makes the jumps of one kind arrive at the end.
     pub fn land(&mut self, exits: &mut Exits, kind: usize) {
         if let Some((condition, jumped)) = exits.jumps[kind].take() {
-            exits.end =
-                Some(if let Some(end) = exits.end.take() { self.merge(condition, jumped, end) } else { jumped });
+            exits.end = Some(match exits.end.take() {
+                Some(end) if kind == RETURN => self.merge(condition, jumped, end),
+                Some(end) => self.flatten(condition, jumped, end),
+                None => jumped,
+            });
         }
     }
 
@@ -111,7 +147,7 @@ impl<'a> Executor<'a> {
             let others = earlier.iter().enumerate().filter(|(other, _)| *other != kind).filter_map(|(_, taken)| *taken);
             let condition = others.fold(condition, |condition, taken| self.graph.select(taken, Ref::ZERO, condition));
             exits.jumps[kind] = Some(match exits.jumps[kind].take() {
-                Some((taken, before)) => (self.graph.or(taken, condition), self.merge(taken, before, memory)),
+                Some((taken, before)) => (self.graph.or(taken, condition), self.flatten(taken, before, memory)),
                 None => (condition, memory),
             });
         }
@@ -126,7 +162,7 @@ impl<'a> Executor<'a> {
         let mut pairs = yes.jumps.into_iter().zip(no.jumps);
         let jumps = std::array::from_fn(|_| match pairs.next()? {
             (Some(yes), Some(no)) => {
-                Some((self.graph.select(condition, yes.0, no.0), self.merge(condition, yes.1, no.1)))
+                Some((self.graph.select(condition, yes.0, no.0), self.flatten(condition, yes.1, no.1)))
             }
             (Some((taken, memory)), None) => Some((self.graph.and(condition, taken), memory)),
             (None, no) => no.map(|(taken, memory)| (self.graph.select(condition, Ref::ZERO, taken), memory)),
@@ -135,15 +171,25 @@ impl<'a> Executor<'a> {
     }
 
     pub fn block(&mut self, frame: &mut Frame<'a>, block: &'a Block, memory: Memory) -> Ran<Exits> {
+        self.statements(frame, block, 0..block.len(), memory)
+    }
+
+    pub fn statements(
+        &mut self,
+        frame: &mut Frame<'a>,
+        block: &'a Block,
+        range: Range<usize>,
+        memory: Memory,
+    ) -> Ran<Exits> {
         let mut exits = Exits { end: Some(memory), ..Exits::default() };
-        for (statement, span) in block.span_iter() {
+        for (statement, span) in block.span_iter().take(range.end).skip(range.start) {
             let Some(memory) = exits.end.take() else { break };
             self.graph.origin.offset = span.to_range().map_or(self.graph.origin.offset, |range| range.start);
             self.statements += 1;
             if self.statements + self.graph.nodes.len() > MAX_WORK {
                 return Err(self.problem(
                     "X3511",
-                    "with its loops unrolled and its calls written out, the program is too large to count",
+                    "with its loops unrolled and its calls inlined, the program is too large to count",
                 ));
             }
             let next = self.statement(frame, statement, memory)?;
@@ -171,17 +217,15 @@ impl<'a> Executor<'a> {
                 if let Some(known) = self.graph.value(condition) {
                     return self.block(frame, if known == 0.0 { reject } else { accept }, memory);
                 }
+                let branch = Branch { first_node: self.graph.nodes.len(), attribute: (self.attribute)(offset), offset };
                 let (yes, no) = (self.block(frame, accept, memory.clone())?, self.block(frame, reject, memory)?);
                 self.graph.origin.offset = offset;
+                self.branches.insert(condition, branch);
                 return Ok(self.either(condition, yes, no));
             }
             Statement::Switch { selector, cases } => return self.switch(frame, *selector, cases, memory),
             Statement::Loop { body, continuing, break_if } => {
-                return self.repeat(
-                    frame,
-                    &|executor, frame, memory| executor.round(frame, body, continuing, *break_if, memory),
-                    memory,
-                );
+                return self.repeat(frame, Loop { body, continuing, break_if: *break_if }, memory);
             }
             Statement::Break => return jump(BREAK, memory),
             Statement::Continue => return jump(CONTINUE, memory),

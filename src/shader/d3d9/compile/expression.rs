@@ -105,7 +105,18 @@ impl<'a> Executor<'a> {
         let of = |executor: &mut Self, handle| executor.operand(frame, handle).map(|value| value.numbers().to_vec());
         Ok(Value::Numbers(match frame.function.expressions[handle] {
             Expression::Access { base, index } => {
-                return of(self, index).and_then(|index| self.access(frame, base, index[0]));
+                let index = match frame.function.expressions[index] {
+                    // An index is not negative, which makes it cheaper to truncate.
+                    Expression::As { expr, .. }
+                        if self.type_of(frame, expr).scalar_kind() == Some(ScalarKind::Float) =>
+                    {
+                        let number = of(self, expr)?[0];
+                        let size = self.graph.beside(number, |graph| graph.abs(number));
+                        self.graph.beside(number, |graph| graph.floor(size))
+                    }
+                    _ => of(self, index)?[0],
+                };
+                return self.access(frame, base, index);
             }
             Expression::AccessIndex { base, index } => {
                 let index = self.graph.number(index as f32);
@@ -144,7 +155,13 @@ impl<'a> Executor<'a> {
             }
             Expression::As { expr, kind, .. } => {
                 let (a, from) = (of(self, expr)?, self.type_of(frame, expr).scalar_kind());
+                let (is_entry, indices) = (frame.function.name.as_deref() == Some("stage"), &self.blend_indices);
+                let is_index = |op| is_entry && matches!(op, Op::Input(input, _) if indices.contains(&input));
                 self.graph.lanes(a.len(), |graph, at| match kind {
+                    // fxc does not truncate an input that is declared as `int`.
+                    ScalarKind::Sint | ScalarKind::Uint if is_index(graph[a[at]].op) => {
+                        graph.assume(a[at], (f32::NEG_INFINITY, f32::INFINITY), true)
+                    }
                     ScalarKind::Bool => graph.differs(a[at], Ref::ZERO),
                     ScalarKind::Sint | ScalarKind::Uint if from == Some(ScalarKind::Float) => graph.trunc(a[at]),
                     _ => a[at],

@@ -1,4 +1,4 @@
-//! A program as a graph of scalars, in which equal nodes are one node.
+//! A program as a graph of scalars, with common subexpressions shared.
 
 use std::ops::{Index, Neg};
 
@@ -69,7 +69,7 @@ pub enum Op {
     Fetch(Opcode, u8, usize),
     /// A lane of a fetch or a `sincos`.
     Lane(u8),
-    /// A variable of a loop, as each round starts, or once the loop is over.
+    /// A variable of a loop, as each iteration starts, or once the loop is over.
     Carried {
         repeat: usize,
         variable: usize,
@@ -86,12 +86,14 @@ pub struct Node {
     pub low: f32,
     pub high: f32,
     pub whole: bool,
+    /// Whether it depends on more than uniforms and literals.
+    pub varies: bool,
     pub origin: Origin,
     /// The innermost loop that it changes in; 0 is none.
     pub scope: usize,
 }
 
-/// What a node was made for.
+/// Where in the source a node comes from.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Origin {
     /// The statement's offset in the WGSL.
@@ -101,15 +103,63 @@ pub struct Origin {
     pub lane: u8,
 }
 
-/// A loop that is not unrolled.
+/// A loop that is not unrolled, or a branch that is not flattened, which is a loop of at most one iteration.
 #[derive(Clone, Debug, Default)]
 pub struct Repeat {
+    /// The scope that the loop lies in.
     pub outer: usize,
-    /// Each variable's first value, its value after a round, and which register it would like to share.
-    pub variables: Vec<(Ref, Ref, usize)>,
-    /// Not zero after the last round.
-    pub done: Option<Ref>,
+    pub variables: Vec<LoopVariable>,
+    pub iterations: Iterations,
+    /// What ends a loop before an iteration, or what enters a branch.
+    pub test: Option<Comparison>,
+    /// What ends a loop after an iteration.
+    pub break_after: Option<Comparison>,
+    /// Whether the body has a `break` or a `return`.
+    pub has_jumps: bool,
     pub offset: usize,
+}
+
+impl Repeat {
+    /// The values that decide one of the variables.
+    pub fn operands(&self, variable: usize) -> impl Iterator<Item = Ref> {
+        let LoopVariable { first, next, .. } = self.variables[variable];
+        [first, next].into_iter().chain(self.test.iter().chain(&self.break_after).flat_map(|it| it.sides))
+    }
+}
+
+/// A number that a loop changes.
+#[derive(Clone, Copy, Debug)]
+pub struct LoopVariable {
+    /// Its value before the loop, and after an iteration.
+    pub first: Ref,
+    pub next: Ref,
+    /// Names the source's vector that it is a lane of. The lanes share a register.
+    pub vector: (usize, usize),
+    pub lane: usize,
+}
+
+/// What the integer register of a `rep` holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Iterations {
+    /// The most that it can, 255, and a `break` ends the loop.
+    #[default]
+    Unknown,
+    Literal(u32),
+    /// An `int` uniform, by its number.
+    Uniform(usize),
+    /// A value of the graph that the preshader is made from.
+    Preshader(Ref),
+    /// It is an `if`, with this many levels of `if` in all, and has no register.
+    Branch {
+        depth: usize,
+    },
+}
+
+/// `sides[0] >= sides[1]`, or else `sides[0] < sides[1]`.
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison {
+    pub sides: [Ref; 2],
+    pub at_least: bool,
 }
 
 /// Arguments always come before the nodes that use them.
@@ -118,7 +168,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// The first stands for the program itself.
     pub repeats: Vec<Repeat>,
-    /// What new nodes are for.
+    /// The origin that new nodes get.
     pub origin: Origin,
     /// Keeps sums and products as they were written.
     pub strict: bool,
@@ -216,7 +266,11 @@ impl Graph {
                 }
                 _ => arguments.iter().map(|argument| self[*argument].scope).max().unwrap_or(0),
             };
-            self.nodes.push(Node { op, arguments, saturate: false, low, high, whole, origin: self.origin, scope });
+            let varies =
+                matches!(op, Op::Input(..) | Op::Fetch(..) | Op::Carried { .. } | Op::Do(Opcode::Dsx | Opcode::Dsy))
+                    || arguments.iter().any(|argument| self[*argument].varies);
+            let origin = self.origin;
+            self.nodes.push(Node { op, arguments, saturate: false, low, high, whole, varies, origin, scope });
         }
         found
     }
@@ -225,8 +279,8 @@ impl Graph {
         self.node(Op::Do(opcode), arguments)
     }
 
-    /// Records what is known of a value by other means.
-    pub fn promise(&mut self, value: Ref, (low, high): (f32, f32), whole: bool) -> Ref {
+    /// Narrows the range that is known of a value.
+    pub fn assume(&mut self, value: Ref, (low, high): (f32, f32), whole: bool) -> Ref {
         let (node, (low, high)) =
             (&mut self.nodes[value.id()], if value.is_negated() { (-high, -low) } else { (low, high) });
         (node.low, node.high, node.whole) = (node.low.max(low), node.high.min(high), node.whole || whole);
@@ -276,19 +330,17 @@ impl Graph {
     /// How often each node is used by what `roots` reach.
     pub fn uses(&self, roots: impl IntoIterator<Item = Ref>) -> Vec<u32> {
         let (mut uses, mut pending) = (vec![0; self.nodes.len()], Vec::from_iter(roots));
-        let (mut variables, mut repeats) = (HashSet::new(), HashSet::new());
+        let mut variables = HashSet::new();
         while let Some(value) = pending.pop() {
             uses[value.id()] += 1;
             if uses[value.id()] > 1 {
                 continue;
             }
             pending.extend(&self[value].arguments);
-            if let Op::Carried { repeat, variable, .. } = self[value].op {
-                let (first, next, _) = self.repeats[repeat].variables[variable];
-                if variables.insert((repeat, variable)) {
-                    pending.extend([first, next]);
-                }
-                pending.extend(self.repeats[repeat].done.filter(|_| repeats.insert(repeat)));
+            if let Op::Carried { repeat, variable, .. } = self[value].op
+                && variables.insert((repeat, variable))
+            {
+                pending.extend(self.repeats[repeat].operands(variable));
             }
         }
         uses

@@ -19,8 +19,8 @@ type Form = ArrayVec<Option<Ref>, 3>;
 type Operands = ArrayVec<Lanes<Ref>, 3>;
 
 impl Packer<'_> {
-    /// Whether one instruction for all of `values` would have to wait for itself.
-    pub fn are_entangled(&self, values: &[Ref]) -> bool {
+    /// Whether one instruction for all of `values` would depend on its own result.
+    pub fn would_form_cycle(&self, values: &[Ref]) -> bool {
         let floor = values.iter().map(|value| value.id()).fold(self.floor, usize::min);
         let (mut seen, mut pending) =
             (HashSet::new(), Vec::from_iter(values.iter().flat_map(|value| &self.graph[*value].arguments).copied()));
@@ -32,9 +32,7 @@ impl Packer<'_> {
                 pending.extend(self.graph[next].arguments.iter().chain(&self.partners[next.id()]));
                 if let Op::Carried { repeat, after: true, .. } = self.graph[next].op {
                     let repeat = &self.graph.repeats[repeat];
-                    pending.extend(
-                        repeat.variables.iter().flat_map(|(first, next, _)| [*first, *next]).chain(repeat.done),
-                    );
+                    pending.extend((0..repeat.variables.len()).flat_map(|variable| repeat.operands(variable)));
                 }
             }
         }
@@ -42,17 +40,17 @@ impl Packer<'_> {
     }
 
     /// The instruction that gives a node's value, sign and all.
-    fn worked_out(&self, value: Ref) -> Option<Task> {
+    fn definition(&self, value: Ref) -> Option<Task> {
         let (graph, Op::Do(opcode)) = (self.graph, self.graph[value].op) else { return None };
         Some((opcode, graph.signed(value)?, graph[value].saturate))
     }
 
     fn task(&self, temp: usize, lane: usize) -> Task {
         let value = self.temps[temp].lanes[lane].unwrap_or(Ref::ZERO);
-        self.worked_out(value).filter(|_| self.temps[temp].copies >> lane & 1 == 0).unwrap_or((Mov, vec![value], false))
+        self.definition(value).filter(|_| self.temps[temp].copies >> lane & 1 == 0).unwrap_or((Mov, vec![value], false))
     }
 
-    pub fn work_out(&mut self, temp: usize) {
+    pub fn emit_lanes(&mut self, temp: usize) {
         while self.temps[temp].pending != 0 {
             let pending = self.temps[temp].pending;
             self.copying = pending & self.temps[temp].copies != 0;
@@ -95,10 +93,10 @@ impl Packer<'_> {
         }
     }
 
-    /// The values of some lanes; if `worked_out`, only those that are no copies.
-    fn members(&self, temp: usize, set: u8, worked_out: bool) -> ArrayVec<Ref, 4> {
+    /// The values of some lanes; if `computed`, only those that are not copies.
+    fn members(&self, temp: usize, set: u8, computed: bool) -> ArrayVec<Ref, 4> {
         let Temp { lanes: held, copies, .. } = self.temps[temp];
-        lanes(if worked_out { set & !copies } else { set }).filter_map(|lane| held[lane]).collect()
+        lanes(if computed { set & !copies } else { set }).filter_map(|lane| held[lane]).collect()
     }
 
     /// The cheapest one instruction for a set of lanes: the cost of its operands, its opcode, and the operands.
@@ -112,19 +110,23 @@ impl Packer<'_> {
         if !agree || !scoped || !is_lanewise(widest) {
             return None;
         }
-        let may_widen = self.tactics.widen && (!self.temps[temp].lent || own.len() == values.len());
+        // fxc does not spend a `mad` on lanes that are mostly literals.
+        let literals = values.iter().filter(|value| self.graph.value(**value).is_some()).count();
+        let may_mix = self.heuristics.mix_as_mad
+            && 2 * literals <= values.len()
+            && (!self.temps[temp].is_read_by_lane || own.len() == values.len());
         let mut best = None::<(usize, Opcode, Operands)>;
         for opcode in [widest, Mad] {
             let mixed = tasks.iter().any(|(_, task)| task.0 != opcode);
-            if mixed && !may_widen || best.as_ref().is_some_and(|(cost, known, _)| *cost < 10 || *known == opcode) {
+            if mixed && !may_mix || best.as_ref().is_some_and(|(cost, known, _)| *cost < 10 || *known == opcode) {
                 continue;
             }
             let ways = |(lane, (own, arguments, saturate)): &(usize, Task)| {
-                // A copy may as well be worked out again.
+                // Instead of copying a value, the instruction may compute it again.
                 let again =
-                    self.worked_out(arguments[0]).filter(|again| *own == Mov && opcode != Mov && !saturate && !again.2);
+                    self.definition(arguments[0]).filter(|again| *own == Mov && opcode != Mov && !saturate && !again.2);
                 let again = again
-                    .filter(|again| again.0 != Mov && !self.is_homeless(arguments[0]))
+                    .filter(|again| again.0 != Mov && !self.is_unplaced(arguments[0]))
                     .map(|again| forms(again.0, &again.1, opcode));
                 (*lane, *own == opcode, [again.unwrap_or_default(), forms(*own, arguments, opcode)].concat())
             };
@@ -142,16 +144,25 @@ impl Packer<'_> {
                         operands,
                     )
                 });
-            // A copy that needs copies gains nothing.
+            // A vector `mov` whose operand must itself be gathered saves nothing.
             best = best
                 .into_iter()
                 .chain(found.filter(|(cost, ..)| opcode != Mov || *cost < 10))
                 .min_by_key(|(cost, ..)| *cost);
         }
+        // In ps_2_0 fxc only vectorizes separate scalars whose operands already lie together.
+        let is_one_vector = own.iter().all(|value| self.siblings[own[0].id()].contains(&value.plain()));
+        if !is_one_vector && self.profile.is_plain_ps_2() && !self.heuristics.join_scalars {
+            best = best.filter(|(.., operands)| {
+                operands
+                    .iter()
+                    .all(|operand| self.graph.are_together(&Vec::from_iter(operand.iter().flatten().copied())))
+            });
+        }
         let mut copies = values.iter().filter(|value| !own.is_empty() && !own.contains(value));
         best.filter(|_| {
-            !self.are_entangled(&own)
-                && !copies.any(|copy| own.contains(&-*copy) || self.are_entangled(&[&own[..], &[*copy]].concat()))
+            !self.would_form_cycle(&own)
+                && !copies.any(|copy| own.contains(&-*copy) || self.would_form_cycle(&[&own[..], &[*copy]].concat()))
         })
     }
 
@@ -172,7 +183,7 @@ impl Packer<'_> {
                     _ => cheapest(forms.iter().map(|form| put(&operands, *lane, form)).map(|it| (cost(&it), it)))?.1,
                 };
             }
-            // What is multiplied by zero must still be a number, so it repeats a lane that is read anyway.
+            // A lane that is multiplied by zero must still be finite, so it repeats a lane that is read anyway.
             for operand in &mut operands {
                 let repeated = operand.iter().flatten().next().copied().or(Some(Ref::ZERO));
                 lanes(set).for_each(|lane| operand[lane] = operand[lane].or(repeated));

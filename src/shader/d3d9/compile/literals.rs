@@ -86,9 +86,36 @@ pub fn allocate(
     registers
 }
 
+/// Lets the last `mova` also fill `lane` of the address register, if `index` is by then in the register that it reads.
+fn extend_mova(steps: &mut [Step], index: Read, lane: usize) -> bool {
+    let Some(at) = steps.iter().rposition(|step| step.opcode == Opcode::Mova) else { return false };
+    let is_in_the_way = |step: &Step| {
+        step.dest.is_some_and(|(dest, _)| dest == index.source)
+            || step.reads.iter().any(|read| read.address == Some(lane as u8))
+    };
+    let is_free = !steps[at..].iter().any(is_in_the_way);
+    let Step { dest: Some((_, mask)), reads, .. } = &mut steps[at] else { return false };
+    let read = &mut reads[0];
+    if !is_free || (read.source, read.negated, read.abs) != (index.source, index.negated, index.abs) {
+        return false;
+    }
+    if mask.count_ones() == 1 {
+        let first = read.lanes().next().unwrap_or(0);
+        read.swizzle = [first as u8; 4];
+    }
+    *mask |= 1 << lane;
+    (read.mask, read.swizzle[lane]) = (*mask, index.lanes().next().unwrap_or(0) as u8);
+    true
+}
+
 /// An instruction reads only one register of each kind but the temporaries. The others are copied first, and with
 /// `reuse` each only once. Indices are moved to the address register here too. `temps` counts the temporaries.
-pub fn open_ports(steps: Vec<Step>, indices: &HashMap<usize, Read>, reuse: bool, temps: &mut usize) -> Vec<Step> {
+pub fn resolve_read_ports(
+    steps: Vec<Step>,
+    indices: &HashMap<usize, Read>,
+    reuse: bool,
+    temps: &mut usize,
+) -> Vec<Step> {
     let file = |read: &Read| {
         if let Source::Fixed(register) | Source::Indexed(register, _) = read.source {
             Some(register.file)
@@ -96,26 +123,27 @@ pub fn open_ports(steps: Vec<Step>, indices: &HashMap<usize, Read>, reuse: bool,
             None
         }
     };
-    let rivals = |step: &Step, read: &Read| {
+    let has_port_conflict = |step: &Step, read: &Read| {
         step.opcode != Opcode::SinCos
             && step
                 .reads
                 .iter()
                 .any(|other| file(read).is_some() && file(other) == file(read) && other.source != read.source)
     };
-    let contested: Vec<_> = steps
+    let conflicting: Vec<_> = steps
         .iter()
-        .flat_map(|step| step.reads.iter().filter(|read| rivals(step, read)))
+        .flat_map(|step| step.reads.iter().filter(|read| has_port_conflict(step, read)))
         .map(|read| read.source)
         .collect();
     let (mut done, mut copies, mut addresses) =
         (Vec::<Step>::new(), Vec::<(Source, usize)>::new(), Vec::<usize>::new());
     let mut moved = 0;
     for mut step in steps {
-        if !reuse || matches!(step.opcode, Opcode::Rep | Opcode::EndRep) {
+        let is_flow = matches!(step.opcode, Opcode::Rep | Opcode::EndRep | Opcode::IfC | Opcode::EndIf);
+        if !reuse || is_flow {
             copies.clear();
         }
-        if matches!(step.opcode, Opcode::Rep | Opcode::EndRep) {
+        if is_flow {
             (addresses, moved) = (Vec::new(), 0);
         }
         for at in 0..step.reads.len() {
@@ -125,8 +153,10 @@ pub fn open_ports(steps: Vec<Step>, indices: &HashMap<usize, Read>, reuse: bool,
                 moved += 1;
                 addresses.resize(addresses.len().max(lane + 1), index);
                 addresses[lane] = index;
-                let dest = Some((Source::Fixed(File::Address.at(0)), 1 << lane));
-                done.push(Step { offset: step.offset, ..Step::new(Opcode::Mova, dest, [indices[&index]]) });
+                if lane == 0 || !extend_mova(&mut done, indices[&index], lane) {
+                    let dest = Some((Source::Fixed(File::Address.at(0)), 1 << lane));
+                    done.push(Step { offset: step.offset, ..Step::new(Opcode::Mova, dest, [indices[&index]]) });
+                }
                 lane
             });
             step.reads[at].address = Some(lane as u8);
@@ -134,11 +164,11 @@ pub fn open_ports(steps: Vec<Step>, indices: &HashMap<usize, Read>, reuse: bool,
         let worth = |read: &&Read, copies: &[(Source, usize)]| {
             (
                 copies.iter().any(|(source, _)| *source == read.source),
-                contested.iter().take(4096).filter(|it| **it == read.source).count(),
+                conflicting.iter().take(4096).filter(|it| **it == read.source).count(),
             )
         };
         while let Some(&read) =
-            step.reads.iter().filter(|read| rivals(&step, read)).max_by_key(|read| worth(read, &copies))
+            step.reads.iter().filter(|read| has_port_conflict(&step, read)).max_by_key(|read| worth(read, &copies))
         {
             let at = copies.iter().find(|(source, _)| *source == read.source).map(|(_, at)| *at).unwrap_or_else(|| {
                 let whole = Read { address: read.address, ..Read::new(read.source, IDENTITY, 0) };

@@ -1,6 +1,7 @@
 //! WGSL's functions in Direct3D 9's instructions.
 
 use std::f32::consts::{FRAC_PI_2, LN_2, LOG2_E, PI, TAU};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use naga::MathFunction;
 
@@ -24,26 +25,43 @@ impl Graph {
         lanes
     }
 
+    /// What `make` gives, in the lane of `value`, so that it shares an instruction with the same work on other lanes.
+    pub fn beside(&mut self, value: Ref, make: impl FnOnce(&mut Self) -> Ref) -> Ref {
+        let (outer, (family, lane)) = (self.origin, self.family(value));
+        let mut hasher = DefaultHasher::new();
+        family.hash(&mut hasher);
+        (self.origin.vector, self.origin.lane) = (hasher.finish() as u32 >> 2 | 1 << 30, lane);
+        let made = make(self);
+        self.origin = outer;
+        made
+    }
+
     pub fn floor(&mut self, a: Ref) -> Ref {
         self.folded(a, f32::floor).unwrap_or_else(|| {
             let ((low, high), fraction) = (self.range(a), self.frc(a));
             let whole = self.add(a, -fraction);
-            self.promise(whole, (low.floor(), high.floor()), true)
+            self.assume(whole, (low.floor(), high.floor()), true)
         })
     }
 
     /// The fractional part, with the sign of `a`.
-    fn excess(&mut self, a: Ref) -> Ref {
+    fn signed_fraction(&mut self, a: Ref) -> Ref {
         let size = self.abs(a);
         let fraction = self.frc(size);
         self.cmp(a, fraction, -fraction)
     }
 
     pub fn trunc(&mut self, a: Ref) -> Ref {
+        if self[a].whole {
+            return a;
+        }
         self.folded(a, f32::trunc).unwrap_or_else(|| {
-            let ((low, high), excess) = (self.range(a), self.excess(a));
-            let whole = self.add(a, -excess);
-            self.promise(whole, (low.trunc(), high.trunc()), true)
+            let ((low, high), fraction) = (self.range(a), self.frc(a));
+            let (below, has_fraction) = (self.floor(a), self.cmp(-fraction, Ref::ZERO, Ref::ONE));
+            let carry =
+                if low >= 0.0 { Ref::ZERO } else { self.instruction(Opcode::Cmp, [a, Ref::ZERO, has_fraction]) };
+            let whole = self.add(below, carry);
+            self.assume(whole, (low.trunc(), high.trunc()), true)
         })
     }
 
@@ -63,11 +81,11 @@ impl Graph {
         if whole {
             let quotient = self.whole_quotient(a, b);
             let (rest, most) = (self.mad(quotient, -b, a), self.range(b).1.max(-self.range(b).0));
-            return self.promise(rest, (if self.range(a).0 >= 0.0 { 0.0 } else { -most }, most), true);
+            return self.assume(rest, (if self.range(a).0 >= 0.0 { 0.0 } else { -most }, most), true);
         }
         let quotient = self.div(a, b);
-        let excess = self.excess(quotient);
-        self.mul(excess, b)
+        let fraction = self.signed_fraction(quotient);
+        self.mul(fraction, b)
     }
 
     fn sine(&mut self, a: Ref, cosine: bool) -> Ref {
@@ -92,6 +110,12 @@ impl Graph {
         })
     }
 
+    /// `angle`, or `total - angle` where `tested` is negative, in the instructions that fxc uses.
+    fn mirrored(&mut self, angle: Ref, total: f32, tested: Ref) -> Ref {
+        let (change, is_negative) = (self.polynomial(angle, &[-2.0, total]), self.cmp(tested, Ref::ZERO, Ref::ONE));
+        self.mad(change, is_negative, angle)
+    }
+
     fn atan2(&mut self, y: Ref, x: Ref) -> Ref {
         if let (Some(y), Some(x)) = (self.value(y), self.value(x)) {
             return self.number(y.atan2(x));
@@ -102,12 +126,21 @@ impl Graph {
         let square = self.mul(ratio, ratio);
         let series = self.polynomial(square, &ARCTANGENT);
         let angle = self.mul(series, ratio);
-        let steep = self.add_number(-angle, FRAC_PI_2);
-        let angle = self.cmp(wider, angle, steep);
-        let behind = self.add_number(-angle, PI);
-        let angle = self.cmp(x, angle, behind);
-        let angle = self.cmp(y, angle, -angle);
-        self.promise(angle, (-PI, PI), false)
+        let angle = self.mirrored(angle, FRAC_PI_2, wider);
+        let turn = self.number(-PI);
+        let turn = self.cmp(x, Ref::ZERO, turn);
+        let angle = self.add(angle, turn);
+        // The sign changes where exactly one of x and y is negative.
+        let (lower, higher) = (self.min(x, y), self.max(x, y));
+        let one_positive = self.at_least(higher, Ref::ZERO);
+        let flips = if self.range(x).0 >= 0.0 {
+            self.cmp(y, Ref::ZERO, Ref::ONE)
+        } else {
+            self.instruction(Opcode::Cmp, [lower, Ref::ZERO, one_positive])
+        };
+        let twice = self.add(angle, angle);
+        let angle = self.mad(flips, -twice, angle);
+        self.assume(angle, (-PI, PI), false)
     }
 
     fn acos(&mut self, a: Ref) -> Ref {
@@ -116,8 +149,7 @@ impl Graph {
             let (series, rest) = (self.polynomial(size, &ARCCOSINE), self.add(Ref::ONE, -size));
             let root = self.sqrt(rest);
             let angle = self.mul(series, root);
-            let behind = self.add_number(-angle, PI);
-            self.cmp(a, angle, behind)
+            self.mirrored(angle, PI, a)
         })
     }
 
@@ -192,6 +224,7 @@ impl Graph {
                 self.mul(square, rest)
             }
             Sqrt => self.sqrt(a),
+            InverseSqrt if self.is_square_of_normalized(a) => Ref::ONE,
             InverseSqrt => self.rsq(a),
             _ => return None,
         })
@@ -216,7 +249,7 @@ impl Graph {
         pairs.into_iter().fold(Ref::ZERO, |sum, (a, b)| self.mad(a, b, sum))
     }
 
-    /// Whether the values are, or are worked out lane by lane from, the lanes of single registers.
+    /// Whether the values are, or are computed lane by lane from, the lanes of single registers.
     fn lie_together(&self, values: &[Ref], depth: usize) -> bool {
         let operands = |at: usize| Vec::from_iter(values.iter().map(|value| self[*value].arguments[at]));
         let alike = [Opcode::Add, Opcode::Mul]
@@ -234,6 +267,20 @@ impl Graph {
         vector.iter().enumerate().fold(vec![Ref::ZERO; lines.len()], |sums, (term, factor)| {
             self.lanes(lines.len(), |graph, at| graph.mad(lines[at][term], *factor, sums[at]))
         })
+    }
+
+    /// Whether `value` is the squared length of a vector that has been normalized.
+    fn is_square_of_normalized(&self, value: Ref) -> bool {
+        let squared = |value: Ref| {
+            let lanes: [Ref; 6] = self.parts(value, Opcode::Dp3)?;
+            (lanes[..3] == lanes[3..]).then_some([lanes[0], lanes[1], lanes[2]])
+        };
+        let Some([Some(x), Some(y), Some(z)]) = squared(value).map(|it| it.map(|it| self.parts::<2>(it, Opcode::Mul)))
+        else {
+            return false;
+        };
+        let unscaled = self.parts(x[1], Opcode::Rsq).and_then(|[square]| squared(square));
+        x[1] == y[1] && x[1] == z[1] && unscaled == Some([x[0], y[0], z[0]])
     }
 
     fn determinant(&mut self, numbers: &[Ref]) -> Ref {

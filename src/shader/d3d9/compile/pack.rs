@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use ahash::{HashMap, HashMapExt};
 
-use super::graph::{Graph, Op, Ref};
+use super::graph::{Comparison, Graph, Op, Ref};
 use super::join::is_lanewise;
-use super::place::{Packer, Tactics, Temp};
+use super::place::{Heuristics, Packer, Temp};
 use super::registers::Registers;
-use super::vector::{Lanes, Read, Source, Step, Swizzles, spread};
+use super::vector::{Lanes, Read, Source, Step, Swizzles, mask_of, spread};
 use crate::format::d3d9::Opcode::{self, Mov};
-use crate::format::d3d9::{File, IDENTITY, Profile};
+use crate::format::d3d9::{File, IDENTITY, Profile, Register};
 
 /// The two constant registers that `sincos` takes in Shader Model 2.
 const SINCOS: [[f32; 4]; 2] =
     [[-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
+
+/// The comparisons `_ge` and `_lt`.
+const AT_LEAST: u8 = 3;
+const LESS: u8 = 4;
 
 /// How far back a scalar looks for others to share its instruction.
 const WINDOW: usize = 150;
@@ -25,12 +29,33 @@ pub struct Packed {
     pub temps: usize,
     /// The steps that kill the pixel or write an output.
     pub roots: Vec<usize>,
-    /// For each loop that is live: the steps before it, and those that end a round.
-    pub repeats: BTreeMap<usize, (Vec<usize>, Vec<usize>)>,
+    /// The loops that are live, by their scopes.
+    pub repeats: BTreeMap<usize, LoopSteps>,
     /// The loop that each temporary is a variable of.
     pub carried: HashMap<usize, usize>,
     /// Where each index is, by the number that [`Source::Indexed`] has for it.
     pub indices: HashMap<usize, Read>,
+}
+
+impl Packed {
+    /// A step's operands, and their indices.
+    pub fn reads<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Read> {
+        let index =
+            |read: &Read| if let Source::Indexed(_, index) = read.source { self.indices.get(&index) } else { None };
+        step.reads.iter().chain(step.reads.iter().filter_map(index))
+    }
+}
+
+/// The steps that a loop adds to those of its body.
+pub struct LoopSteps {
+    /// Those that give the variables their first values.
+    pub before: Vec<usize>,
+    /// The `break` that starts an iteration, or the `if`.
+    pub test: Option<usize>,
+    /// Those that end an iteration.
+    pub ending: Vec<usize>,
+    /// A branch has none.
+    pub counter: Option<Register>,
 }
 
 /// For each node, the live lanes of the source's vector that it is one of.
@@ -45,28 +70,29 @@ pub fn siblings(graph: &Graph, uses: &[u32]) -> Vec<Vec<Ref>> {
     keys.iter().map(|key| families.get(key).cloned().unwrap_or_default()).collect()
 }
 
-/// `roots` is what kills the pixel if it is negative, and then four numbers for each output.
+/// `roots` is four numbers for each output, and then four for each `texkill`.
 pub fn pack(
     graph: &Graph,
     roots: &[Ref],
     facts: (&[u32], &[Vec<Ref>]),
     registers: &Registers,
     profile: Profile,
-    tactics: Tactics,
+    heuristics: Heuristics,
 ) -> Packed {
     let (count, (uses, siblings)) = (graph.nodes.len(), facts);
-    let (homes, partners) = (vec![None; count], vec![Vec::new(); count]);
-    let (temps, copied_to, queue, steps) = Default::default();
+    let (placements, partners) = (vec![None; count], vec![Vec::new(); count]);
+    let (temps, copied_to, gathered, queue, steps) = Default::default();
     let mut packer = Packer {
         graph,
         registers,
         profile,
-        tactics,
+        heuristics,
         uses,
         siblings,
         temps,
-        homes,
+        placements,
         copied_to,
+        gathered,
         copying: false,
         queue,
         steps,
@@ -74,26 +100,31 @@ pub fn pack(
         floor: count,
     };
     let (variables, carried) = packer.place_results();
-    for (&(register, mask), values) in registers.outputs.iter().zip(roots[1..].chunks(4)) {
+    for (&(register, mask), values) in registers.outputs.iter().zip(roots.chunks(4)) {
         let (wanted, output) =
             (std::array::from_fn(|lane| (mask >> lane & 1 == 1).then_some(values[lane])), Source::Fixed(register));
         if profile.pixel && profile.major < 3 {
-            let read = packer.read(wanted, if mask == 15 { Swizzles::None } else { Swizzles::Few });
+            // fxc stores one number for four equal literals, and `mov oC0` cannot replicate it.
+            let read = if mask == 15 && values.iter().all(|value| *value == values[0]) {
+                Read::new(Source::Temp(packer.gather(wanted, None)), IDENTITY, 15)
+            } else {
+                packer.read(wanted, if mask == 15 { Swizzles::None } else { Swizzles::Few })
+            };
             packer.push(Step::new(Mov, Some((output, mask)), [read]), values);
         } else {
             packer.gather(wanted, Some(output));
         }
     }
-    if graph.range(roots[0]).0 < 0.0 {
-        let read = packer.read_plainly([Some(roots[0]); 4], Swizzles::None);
-        packer.push(Step::new(Opcode::TexKill, None, [read]), &roots[..1]);
+    for values in roots.chunks(4).skip(registers.outputs.len()) {
+        let read = packer.read_plainly(spread(values), Swizzles::None);
+        packer.push(Step::new(Opcode::TexKill, None, [read]), values);
     }
     let repeats = packer.repeats(variables);
     while let Some((_, is_temp, index)) = packer.queue.pop() {
         match graph.nodes.get(index).map(|node| node.op) {
-            _ if is_temp => packer.work_out(index),
+            _ if is_temp => packer.emit_lanes(index),
             Some(Op::Fetch(..) | Op::Do(Opcode::SinCos)) => packer.result(Ref::to(index)),
-            _ if packer.is_homeless(Ref::to(index)) => packer.scalar(Ref::to(index)),
+            _ if packer.is_unplaced(Ref::to(index)) => packer.scalar(Ref::to(index)),
             _ => {}
         }
     }
@@ -144,16 +175,16 @@ impl Packer<'_> {
         for (id, node) in self.graph.nodes.iter().enumerate().filter(|(id, _)| self.uses[*id] > 0) {
             let (temp, lane) = match node.op {
                 Op::Fetch(..) | Op::Do(Opcode::SinCos) => {
-                    self.homes[id] = Some(self.temps.len());
+                    self.placements[id] = Some(self.temps.len());
                     self.temps.push(Temp { closed: node.op != Op::Do(Opcode::SinCos), ..Temp::default() });
                     self.queue.push((id, false, id));
                     continue;
                 }
-                Op::Lane(lane) => (self.homes[node.arguments[0].id()].unwrap_or_default(), usize::from(lane)),
+                Op::Lane(lane) => (self.placements[node.arguments[0].id()].unwrap_or_default(), usize::from(lane)),
                 Op::Carried { repeat, variable, after } => {
                     let (all, temps) = (&self.graph.repeats[repeat].variables, variables.entry(repeat).or_default());
-                    let lane = all[..variable].iter().rev().take_while(|other| other.2 == all[variable].2).count();
-                    let at = *shared.entry((repeat, all[variable].2)).or_insert_with(|| {
+                    let lane = all[variable].lane;
+                    let at = *shared.entry((repeat, all[variable].vector)).or_insert_with(|| {
                         // One name for it within the loop, and one for after.
                         temps.push((self.temps.len(), [None; 4]));
                         carried.insert(self.temps.len(), repeat);
@@ -165,59 +196,56 @@ impl Packer<'_> {
                 }
                 _ => continue,
             };
-            (self.homes[id], self.temps[temp].lanes[lane]) = (Some(temp), Some(Ref::to(id)));
+            (self.placements[id], self.temps[temp].lanes[lane]) = (Some(temp), Some(Ref::to(id)));
         }
         (variables, carried)
     }
 
-    fn repeats(&mut self, variables: Variables) -> BTreeMap<usize, (Vec<usize>, Vec<usize>)> {
+    fn repeats(&mut self, variables: Variables) -> BTreeMap<usize, LoopSteps> {
         let mut repeats = BTreeMap::new();
-        for (scope, temps) in variables {
+        for (scope, mut temps) in variables {
             let (repeat, swizzles) = (&self.graph.repeats[scope], Swizzles::of(self.profile));
             let (mut before, mut ending) = (Vec::new(), Vec::new());
             let add = |packer: &mut Self, step: Step, scope| {
                 packer.steps.push(Step { scope, offset: repeat.offset, ..step });
                 packer.steps.len() - 1
             };
-            // The variables change one after another, so none may be read directly for another's new value.
-            let apart = |packer: &mut Self, wanted: Lanes<Ref>| {
-                if wanted
-                    .iter()
-                    .flatten()
-                    .any(|value| matches!(packer.graph[*value].op, Op::Carried { .. } | Op::Do(Opcode::Abs)))
-                {
-                    return Read::new(
-                        Source::Temp(packer.gather(wanted, None)),
-                        IDENTITY,
-                        super::vector::mask_of(&wanted),
-                    );
-                }
-                packer.read(wanted, swizzles)
-            };
+            // In the order of the source, so that the counter changes last and can do so in place.
+            temps.sort_by_key(|(_, held)| held.iter().flatten().map(|it| repeat.variables[*it].next.id()).max());
             for (temp, held) in temps {
-                let dest = Some((Source::Temp(temp), super::vector::mask_of(&held)));
-                let first = self.read(held.map(|variable| Some(repeat.variables[variable?].0)), swizzles);
-                let next = apart(self, held.map(|variable| Some(repeat.variables[variable?].1)));
+                let dest = Some((Source::Temp(temp), mask_of(&held)));
+                let first = self.read(held.map(|variable| Some(repeat.variables[variable?].first)), swizzles);
+                let next = held.map(|variable| Some(repeat.variables[variable?].next));
+                let next = self.read_copy(next);
                 before.push(add(self, Step::new(Mov, dest, [first]), repeat.outer));
                 ending.push(add(self, Step::new(Mov, dest, [next]), scope));
             }
-            if let Some(done) = repeat.done {
-                let done = apart(self, [Some(done), None, None, None]);
-                let reads = [done, Read { negated: !done.negated, ..done }];
-                let step = Step {
-                    control: crate::format::d3d9::Instruction::NOT_EQUAL,
-                    ..Step::new(Opcode::BreakC, None, reads)
-                };
-                ending.push(add(self, step, scope));
-            }
-            repeats.insert(scope, (before, ending));
+            let counter = self.registers.counters.get(&scope).copied();
+            let opcode = if counter.is_some() { Opcode::BreakC } else { Opcode::IfC };
+            let compare = |packer: &mut Self, Comparison { sides, at_least }, is_last: bool| {
+                let reads = sides.map(|side| match [Some(side), None, None, None] {
+                    wanted if is_last && packer.graph[side].varies => packer.read_copy(wanted),
+                    wanted => packer.read(wanted, swizzles),
+                });
+                let control = if at_least { AT_LEAST } else { LESS };
+                add(packer, Step { control, ..Step::new(opcode, None, reads) }, scope)
+            };
+            let test = repeat.test.map(|comparison| compare(self, comparison, false));
+            ending.extend(repeat.break_after.map(|comparison| compare(self, comparison, true)));
+            repeats.insert(scope, LoopSteps { before, test, ending, counter });
         }
         repeats
     }
 
+    /// Reads from a new temporary. A loop's variables change one after another, so at the end of an iteration
+    /// none may be read directly.
+    fn read_copy(&mut self, wanted: Lanes<Ref>) -> Read {
+        Read::new(Source::Temp(self.gather(wanted, None)), IDENTITY, mask_of(&wanted))
+    }
+
     /// A fetch or a `sincos`.
     fn result(&mut self, value: Ref) {
-        let (node, temp) = (&self.graph[value], self.homes[value.id()].unwrap_or_default());
+        let (node, temp) = (&self.graph[value], self.placements[value.id()].unwrap_or_default());
         let own = |lane: &usize| {
             self.temps[temp].lanes[*lane]
                 .is_some_and(|it| matches!(self.graph[it].op, Op::Lane(_)) && self.graph[it].arguments == [value])
@@ -242,11 +270,11 @@ impl Packer<'_> {
         self.push(Step { control, ..Step::new(opcode, Some((Source::Temp(temp), 15)), reads) }, &[value]);
     }
 
-    /// Gives a home to a node that no operand needs beside others.
+    /// Places a scalar that no instruction reads as part of a vector.
     fn scalar(&mut self, value: Ref) {
-        let temp = self.settle(value, &[None; 4]);
+        let temp = self.place_with_siblings(value, &[None; 4]);
         let node = &self.graph[value];
-        if !self.tactics.eager || !matches!(node.op, Op::Do(opcode) if is_lanewise(opcode)) {
+        if !self.heuristics.join_scalars || !matches!(node.op, Op::Do(opcode) if is_lanewise(opcode)) {
             return;
         }
         let is_alike = |packer: &Self, other: Ref| {
@@ -257,14 +285,14 @@ impl Packer<'_> {
                     packer.graph.value(it).is_none().then(|| std::mem::discriminant(&packer.graph[it].op)),
                 )
             };
-            let same_op = |a: Ref, b: Ref| !packer.is_homeless(a) || packer.graph[a].op == packer.graph[b].op;
+            let same_op = |a: Ref, b: Ref| !packer.is_unplaced(a) || packer.graph[a].op == packer.graph[b].op;
             pairs.into_iter().all(|(a, b)| shape(*a) == shape(*b) && same_op(*a, *b))
         };
 
         for other in (value.id().saturating_sub(WINDOW)..value.id()).rev().map(Ref::to) {
             let (mut held, found) = (self.temps[temp].lanes, &self.graph[other]);
             let Some(free) = held.iter().position(Option::is_none) else { break };
-            let is_lone = self.siblings[other.id()].len() == 1 && self.is_homeless(other);
+            let is_lone = self.siblings[other.id()].len() == 1 && self.is_unplaced(other);
             let is_waiting = || self.queue.iter().any(|&(id, is_temp, _)| !is_temp && id == other.id());
             if is_lone
                 && (found.op, found.saturate, found.scope) == (node.op, node.saturate, node.scope)
@@ -272,14 +300,14 @@ impl Packer<'_> {
                 && (self.is_only_read_alone(other, value) || is_waiting())
             {
                 held[free] = Some(other);
-                if !self.are_entangled(&Vec::from_iter(held.into_iter().flatten())) {
+                if !self.would_form_cycle(&Vec::from_iter(held.into_iter().flatten())) {
                     self.fill(temp, held);
                 }
             }
         }
     }
 
-    /// Whether nothing up to `last` is likely to want the node beside others.
+    /// Whether the node is used up to `last`, and only by instructions that work lane by lane.
     fn is_only_read_alone(&self, value: Ref, last: Ref) -> bool {
         let users = (value.id()..=last.id())
             .filter(|&id| self.uses[id] > 0 && self.graph.nodes[id].arguments.iter().any(|it| it.id() == value.id()));

@@ -15,15 +15,30 @@ use crate::format::d3d9::{File, IDENTITY, Opcode, Profile, Swizzle};
 
 /// Choices that help some programs and harm others. Several are tried.
 #[derive(Clone, Copy, Debug)]
-pub struct Tactics {
+pub struct Heuristics {
     /// Keeps each vector of the source in one register, at the price of copies.
-    pub natural: bool,
+    pub keep_vectors: bool,
     /// Runs unrelated scalar instructions as one.
-    pub eager: bool,
+    pub join_scalars: bool,
     /// Runs different instructions as one `mad`, at the price of literals.
-    pub widen: bool,
-    /// Reads a value from a copy of it, which in rare cases makes an instruction wait for itself.
-    pub lend: bool,
+    pub mix_as_mad: bool,
+    /// Reads a value from a copy of it, which in rare cases makes a dependency cycle.
+    pub reuse_copies: bool,
+}
+
+impl Heuristics {
+    /// In the order that they are tried. The first two come closest to fxc.
+    pub const ALL: [Self; 9] = [
+        Self { keep_vectors: true, join_scalars: false, mix_as_mad: true, reuse_copies: true },
+        Self { keep_vectors: false, join_scalars: false, mix_as_mad: false, reuse_copies: true },
+        Self { keep_vectors: false, join_scalars: true, mix_as_mad: true, reuse_copies: true },
+        Self { keep_vectors: true, join_scalars: false, mix_as_mad: false, reuse_copies: false },
+        Self { keep_vectors: false, join_scalars: false, mix_as_mad: true, reuse_copies: true },
+        Self { keep_vectors: true, join_scalars: false, mix_as_mad: false, reuse_copies: true },
+        Self { keep_vectors: true, join_scalars: true, mix_as_mad: true, reuse_copies: true },
+        Self { keep_vectors: true, join_scalars: true, mix_as_mad: false, reuse_copies: true },
+        Self { keep_vectors: false, join_scalars: true, mix_as_mad: false, reuse_copies: true },
+    ];
 }
 
 #[derive(Clone, Default)]
@@ -32,8 +47,8 @@ pub struct Temp {
     /// The lanes that still need an instruction, and those of them that are copies.
     pub pending: u8,
     pub copies: u8,
-    /// Whether its copies are read for themselves, and so must not wait for its other lanes.
-    pub lent: bool,
+    /// Whether single lanes of it are read, which then must not share an instruction with its other lanes.
+    pub is_read_by_lane: bool,
     /// Whether it can take no more values.
     pub closed: bool,
     /// The output that it stands for, and so cannot be read.
@@ -44,17 +59,19 @@ pub struct Packer<'a> {
     pub graph: &'a Graph,
     pub registers: &'a Registers,
     pub profile: Profile,
-    pub tactics: Tactics,
+    pub heuristics: Heuristics,
     pub uses: &'a [u32],
     /// For each node, the live lanes of the source's vector that it is one of.
     pub siblings: &'a [Vec<Ref>],
     pub temps: Vec<Temp>,
-    /// The temporary that each node is worked out in.
-    pub homes: Vec<Option<usize>>,
+    /// The temporary that each node is computed in.
+    pub placements: Vec<Option<usize>>,
     /// The temporaries that hold copies of each node. A copy is never made from a copy.
     pub copied_to: HashMap<usize, Vec<usize>>,
     pub copying: bool,
-    /// Temporaries with pending lanes (`true`), and scalars with no home, latest in the source first.
+    /// The temporary that each operand was gathered in, for other instructions with the same operand.
+    pub gathered: HashMap<Lanes<Ref>, usize>,
+    /// Temporaries with pending lanes (`true`), and scalars with no temporary yet, latest in the source first.
     pub queue: BinaryHeap<(usize, bool, usize)>,
     pub steps: Vec<Step>,
     /// The nodes that share an instruction with each node, and the earliest node that shares one.
@@ -67,6 +84,8 @@ enum Plan {
     Scalar(Ref),
     /// With whether it is negated, and what the register then holds.
     Within(Source, Swizzle, bool, Lanes<Ref>),
+    /// The temporary in which an earlier instruction gathered the same operand.
+    Reuse(usize),
     /// A new temporary.
     Gather,
 }
@@ -77,31 +96,31 @@ impl Packer<'_> {
         match (self.graph[value].op, self.graph[value].arguments.first()) {
             (Op::Input(input, _), _) => Some(Source::Fixed(self.registers.inputs[input])),
             (Op::Uniform(cell), index) => {
-                let register = File::Const.at(self.registers.uniforms[cell.uniform] + cell.register);
+                let register = File::Const.at(self.registers.uniforms[cell.uniform]? + cell.register);
                 Some(index.map_or(Source::Fixed(register), |index| {
                     Source::Indexed(register, index.id() * 2 + usize::from(index.is_negated()))
                 }))
             }
-            _ => self.homes[value.id()].map(Source::Temp),
+            _ => self.placements[value.id()].map(Source::Temp),
         }
     }
 
-    pub fn is_homeless(&self, value: Ref) -> bool {
-        matches!(self.graph[value].op, Op::Do(_)) && self.homes[value.id()].is_none()
+    pub fn is_unplaced(&self, value: Ref) -> bool {
+        matches!(self.graph[value].op, Op::Do(_)) && self.placements[value.id()].is_none()
     }
 
     /// Whether an instruction can give `value`, sign and all, in a lane that is yet to be chosen.
     fn is_free(&self, value: Ref) -> bool {
-        self.is_homeless(value) && self.graph.flips(value).is_some()
+        self.is_unplaced(value) && self.graph.flips(value).is_some()
     }
 
     /// Whether `value` may go where `wanted` goes, without leaving lanes of its own vector behind.
     fn may_move(&self, value: Ref, wanted: &Lanes<Ref>) -> bool {
         let is_along =
-            |sibling: &Ref| !self.is_homeless(*sibling) || wanted.iter().flatten().any(|it| it.id() == sibling.id());
+            |sibling: &Ref| !self.is_unplaced(*sibling) || wanted.iter().flatten().any(|it| it.id() == sibling.id());
         self.is_free(value)
             && !wanted.contains(&Some(-value))
-            && (!self.tactics.natural || self.siblings[value.id()].iter().all(is_along))
+            && (!self.heuristics.keep_vectors || self.siblings[value.id()].iter().all(is_along))
     }
 
     fn plan(&self, wanted: Lanes<Ref>, swizzles: Swizzles) -> Plan {
@@ -110,8 +129,13 @@ impl Packer<'_> {
         if values().all(|value| self.graph.value(value).is_some()) {
             return Plan::Numbers;
         }
-        if swizzles != Swizzles::None && values().all(|value| value == first) && self.is_homeless(first) {
+        if swizzles != Swizzles::None && values().all(|value| value == first) && self.is_unplaced(first) {
             return Plan::Scalar(first);
+        }
+        if !self.copying
+            && let Some(temp) = self.gathered.get(&wanted)
+        {
+            return Plan::Reuse(*temp);
         }
         let Some(anchor) = values().find(|value| self.source(*value).is_some()) else { return Plan::Gather };
         let copies = self
@@ -125,7 +149,7 @@ impl Packer<'_> {
             let (register, open) = match source {
                 Source::Temp(temp) => {
                     let Temp { lanes, copies, closed, .. } = self.temps[temp];
-                    let is_lent = |lane: usize| {
+                    let is_readable = |lane: usize| {
                         lanes[lane].is_some_and(|it| {
                             !self.copying && self.copied_to.get(&it.id()).is_some_and(|to| to.contains(&temp))
                         })
@@ -133,7 +157,7 @@ impl Packer<'_> {
                     // A copy that is not to be read still takes its lane.
                     (
                         std::array::from_fn(|lane| {
-                            if copies >> lane & 1 == 1 && !is_lent(lane) { Some(Ref::NONE) } else { lanes[lane] }
+                            if copies >> lane & 1 == 1 && !is_readable(lane) { Some(Ref::NONE) } else { lanes[lane] }
                         }),
                         !closed,
                     )
@@ -216,11 +240,12 @@ impl Packer<'_> {
             }
             Plan::Within(source, swizzle, negated, filled) => {
                 if let Source::Temp(temp) = source {
-                    self.temps[temp].lent = true;
+                    self.temps[temp].is_read_by_lane = true;
                     self.fill(temp, filled);
                 }
                 (source, swizzle, negated)
             }
+            Plan::Reuse(temp) => (Source::Temp(temp), IDENTITY, false),
             Plan::Gather => {
                 let negated = swizzles != Swizzles::None && self.is_mostly_negated(&wanted);
                 (
@@ -247,11 +272,12 @@ impl Packer<'_> {
         match self.plan(wanted, swizzles) {
             Plan::Within(source, swizzle, false, filled) if is_plain(source) => {
                 if let Source::Temp(temp) = source {
-                    self.temps[temp].lent = true;
+                    self.temps[temp].is_read_by_lane = true;
                     self.fill(temp, filled);
                 }
                 Read::new(source, swizzle, mask_of(&wanted))
             }
+            Plan::Reuse(temp) => Read::new(Source::Temp(temp), IDENTITY, mask_of(&wanted)),
             _ => Read::new(Source::Temp(self.gather(wanted, None)), IDENTITY, mask_of(&wanted)),
         }
     }
@@ -266,21 +292,24 @@ impl Packer<'_> {
         let temp = self.temps.len();
         self.temps.push(Temp { copies: mask_of(&copies), output, closed: output.is_some(), ..Temp::default() });
         for value in copies.into_iter().flatten() {
-            if self.tactics.natural && self.is_homeless(value) && self.siblings[value.id()].len() > 1 {
-                self.settle(value, &wanted);
+            if self.heuristics.keep_vectors && self.is_unplaced(value) && self.siblings[value.id()].len() > 1 {
+                self.place_with_siblings(value, &wanted);
             }
-            if self.tactics.lend && output.is_none() && self.graph.value(value).is_none() {
+            if self.heuristics.reuse_copies && output.is_none() && self.graph.value(value).is_none() {
                 self.copied_to.entry(value.id()).or_default().push(temp);
             }
+        }
+        if self.heuristics.reuse_copies && output.is_none() && !self.copying {
+            self.gathered.insert(wanted, temp);
         }
         self.fill(temp, wanted);
         temp
     }
 
-    /// Gives a node a temporary, with the other homeless lanes of its vector. A lane keeps its place in `wanted`, if it can.
-    pub fn settle(&mut self, value: Ref, wanted: &Lanes<Ref>) -> usize {
+    /// Gives a node a temporary, with the other unplaced lanes of its vector. A lane keeps its place in `wanted`, if it can.
+    pub fn place_with_siblings(&mut self, value: Ref, wanted: &Lanes<Ref>) -> usize {
         let family: Vec<_> =
-            self.siblings[value.id()].iter().copied().filter(|sibling| self.is_homeless(*sibling)).collect();
+            self.siblings[value.id()].iter().copied().filter(|sibling| self.is_unplaced(*sibling)).collect();
         let (own, asked) = (
             usize::from(self.graph.family(value).1),
             wanted.iter().position(|it| it.is_some_and(|it| it.id() == value.id())),
@@ -303,7 +332,7 @@ impl Packer<'_> {
                 self.temps[temp].lanes[lane] = Some(value);
                 self.queue.push((value.id(), true, temp));
                 if self.temps[temp].copies >> lane & 1 == 0 {
-                    self.homes[value.id()] = Some(temp);
+                    self.placements[value.id()] = Some(temp);
                 }
             }
         }

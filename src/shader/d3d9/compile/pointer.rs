@@ -21,11 +21,11 @@ impl<'a> Executor<'a> {
     /// Each offset that a pointer may have, with the condition for it.
     fn choices(&mut self, pointer: &Pointer) -> Vec<(Ref, usize)> {
         pointer.steps.iter().fold(vec![(Ref::ONE, pointer.offset)], |choices, &(index, stride, length)| {
+            let differences = self.graph.lanes(length, |graph, at| graph.add_number(index, -(at as f32)));
+            let sizes = self.graph.lanes(length, |graph, at| graph.abs(differences[at]));
             let pairs = choices.into_iter().flat_map(|choice| (0..length).map(move |at| (choice, at)));
             let narrowed = pairs.map(|((condition, offset), at)| {
-                let number = self.graph.number(at as f32);
-                let differs = self.graph.differs(index, number);
-                (self.graph.select(differs, Ref::ZERO, condition), offset + at * stride)
+                (self.graph.cmp(-sizes[at], condition, Ref::ZERO), offset + at * stride)
             });
             narrowed.filter(|(condition, _)| *condition != Ref::ZERO).collect()
         })
@@ -47,7 +47,7 @@ impl<'a> Executor<'a> {
                     *cell == Cell { register: first.register + nth.wrapping_mul(step), ..first }
                 };
                 let step = (step < 1 << 16 && (0..).zip(&cells).all(regular)).then(|| graph.number(step as f32))?;
-                Some(graph.mad(index, step, address))
+                Some(graph.beside(index, |graph| graph.mad(index, step, address)))
             });
             address
                 .filter(|_| graph[numbers[at]].arguments.is_empty())
@@ -83,6 +83,7 @@ impl<'a> Executor<'a> {
                 pointer.count = self.size(members[index as usize].ty);
             }
             (_, Some((stride, length)), _) => {
+                self.indexed_scope = self.indexed_scope.max(self.graph[index].scope);
                 pointer.count = stride;
                 pointer.offset += fixed.map_or(0, |index| (index as usize).min(length - 1) * stride);
                 pointer.steps.extend(fixed.is_none().then_some((index, stride, length)));

@@ -1,16 +1,22 @@
 //! The registers of uniforms, samplers, inputs and outputs, as fxc assigns them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::graph::{Graph, Op};
+use super::graph::{Graph, Iterations, Op, Ref};
 use super::{Declared, Problem};
-use crate::format::d3d9::{Base, Constant, Dimension, File, Instruction, Numeric, Opcode, Register, Semantic, Type};
+use crate::format::d3d9::{Constant, Dimension, File, Instruction, Opcode, Register, Semantic, Type};
 use crate::shader::d3d9::{Module, SamplerUse, Stage};
 
 #[derive(Default)]
 pub struct Registers {
-    /// The first register of each uniform.
-    pub uniforms: Vec<u32>,
+    /// The first register of each uniform that the program reads. The results of a preshader come last.
+    pub uniforms: Vec<Option<u32>>,
+    /// The default value of each uniform.
+    pub defaults: Vec<Vec<f32>>,
+    /// The integer register of each loop, by its scope.
+    pub counters: BTreeMap<usize, Register>,
+    /// The iteration counts that the preshader writes.
+    pub computed_counts: Vec<(Ref, Register)>,
     /// For each sampler, its register and the number of its coordinates.
     pub samplers: Vec<(u32, usize)>,
     pub inputs: Vec<Register>,
@@ -24,12 +30,13 @@ pub struct Registers {
 impl Registers {
     /// `declared` is in the order of the source.
     pub fn new(graph: &Graph, uses: &[u32], module: &Module, stage: &Stage, declared: &[Declared]) -> Self {
-        let (mut sizes, mut masks) = (vec![0; module.uniforms.len() + 1], vec![0; stage.inputs.len()]);
+        let (mut sizes, mut masks) = (vec![0; module.uniforms.len()], vec![0; stage.inputs.len()]);
         let (mut sampled, mut new) = (vec![false; module.samplers.len()], Self::default());
-        let profile = stage.profile;
+        let (profile, mut loops) = (stage.profile, BTreeSet::new());
         for (node, _) in graph.nodes.iter().zip(uses).filter(|(_, uses)| **uses > 0) {
             let opcode = match node.op {
                 Op::Uniform(cell) if node.arguments.is_empty() => {
+                    sizes.resize(sizes.len().max(cell.uniform + 1), 0);
                     sizes[cell.uniform] = sizes[cell.uniform].max(cell.register + 1);
                     continue;
                 }
@@ -39,6 +46,12 @@ impl Registers {
                 }
                 Op::Input(input, lane) => {
                     masks[input] |= 1 << lane;
+                    continue;
+                }
+                Op::Carried { repeat, .. } => {
+                    if !matches!(graph.repeats[repeat].iterations, Iterations::Branch { .. }) {
+                        loops.insert(repeat);
+                    }
                     continue;
                 }
                 Op::Fetch(opcode, _, sampler) => {
@@ -61,17 +74,17 @@ impl Registers {
         }
         new.signals(stage, &masks);
 
-        // The last uniform is the results of a preshader.
-        let results = ("$preshader", &Numeric::vector(Base::Float, 4).into());
-        let all = module.uniforms.iter().map(|uniform| (uniform.name.as_str(), &uniform.ty)).chain([results]);
         let find = |name: &str| declared.iter().enumerate().find(|(_, known)| known.name == name);
         let mut wanted = Vec::new();
-        for ((name, ty), count) in all.clone().zip(sizes).filter(|(_, count)| *count > 0) {
-            let (pin, default) = find(name)
-                .map(|(_, it)| (it.pin.as_ref().map(|pin| pin.start), it.default.clone()))
-                .unwrap_or_default();
-            let constant = Constant { name: name.into(), register: File::Const.at(0), count, ty: ty.clone(), default };
-            wanted.push((pin, find(name).map(|(order, _)| order), constant));
+        for (uniform, &count) in module.uniforms.iter().zip(&sizes) {
+            let (name, ty, found) = (uniform.name.clone(), uniform.ty.clone(), find(&uniform.name));
+            let default = found.map(|(_, it)| it.default.clone()).unwrap_or_default();
+            new.defaults.push(default.clone());
+            if count > 0 {
+                let pin = found.and_then(|(_, it)| it.pin.as_ref()).map(|pin| pin.start);
+                let constant = Constant { name, register: File::Const.at(0), count, ty, default };
+                wanted.push((pin, found.map(|(order, _)| order), constant));
+            }
         }
         let name_of =
             |it: &SamplerUse| it.texture.as_ref().map_or(it.name.clone(), |texture| format!("{}+{texture}", it.name));
@@ -105,11 +118,16 @@ impl Registers {
             new.constants.push(Constant { register: file.at(first), ..constant });
         }
         let first = |constants: &[Constant], name: &str| {
-            constants.iter().find(|it| it.name == name).map_or(0, |it| it.register.index)
+            constants.iter().find(|it| it.name == name).map(|it| it.register.index)
         };
-        new.uniforms = all.map(|(name, _)| first(&new.constants, name)).collect();
+        new.uniforms = module.uniforms.iter().map(|uniform| first(&new.constants, &uniform.name)).collect();
+        for &count in &sizes[module.uniforms.len()..] {
+            let register = (count > 0).then(|| new.take(File::Const, &reserved));
+            new.uniforms.push(register.map(|register| register.index));
+        }
+        new.loop_counters(graph, &loops, module, declared);
         for (sampler, used) in module.samplers.iter().zip(sampled) {
-            let register = first(&new.constants, &name_of(sampler)) + sampler.element as u32;
+            let register = first(&new.constants, &name_of(sampler)).unwrap_or(0) + sampler.element as u32;
             new.samplers.push((register, sampler.dimension.coordinates()));
             let declaration =
                 Instruction::declare(File::Sampler.at(register).into(), Dimension::token(sampler.dimension));
@@ -117,6 +135,55 @@ impl Registers {
         }
         new.constants.sort_by(|a, b| a.name.cmp(&b.name));
         new
+    }
+
+    /// Takes the first register of `file` that is neither taken nor `reserved`.
+    fn take(&mut self, file: File, reserved: &BTreeSet<Register>) -> Register {
+        let free = (0..).map(|index| file.at(index)).find(|it| !self.taken.contains(it) && !reserved.contains(it));
+        let register = free.unwrap_or(file.at(0));
+        self.taken.insert(register);
+        register
+    }
+
+    /// Gives each of `loops` an integer register. Those with the same count share one.
+    fn loop_counters(&mut self, graph: &Graph, loops: &BTreeSet<usize>, module: &Module, declared: &[Declared]) {
+        let reserved = declared.iter().filter_map(|it| Some(File::Int.at(it.integer_pin?))).collect();
+        let mut known = Vec::<(Iterations, Register)>::new();
+        for &scope in loops {
+            let iterations = graph.repeats[scope].iterations;
+            if let Some((_, register)) = known.iter().find(|(it, _)| *it == iterations) {
+                self.counters.insert(scope, *register);
+                continue;
+            }
+            let pin = match iterations {
+                Iterations::Uniform(uniform) => {
+                    declared.iter().find(|it| it.name == module.uniforms[uniform].name).and_then(|it| it.integer_pin)
+                }
+                _ => None,
+            };
+            let register = pin.map_or_else(|| self.take(File::Int, &reserved), |pin| File::Int.at(pin));
+            let define = |count| Instruction {
+                words: [count, 0, 0, 0],
+                ..Instruction::new(Opcode::DefI, Some(register.into()), [])
+            };
+            match iterations {
+                Iterations::Branch { .. } => {}
+                Iterations::Unknown => self.declarations.insert(0, define(255)),
+                Iterations::Literal(count) => self.declarations.insert(0, define(count)),
+                Iterations::Preshader(count) => self.computed_counts.push((count, register)),
+                Iterations::Uniform(uniform) => {
+                    let (name, ty) = (module.uniforms[uniform].name.clone(), module.uniforms[uniform].ty.clone());
+                    let default = self.defaults[uniform].clone();
+                    self.constants.push(Constant { name, register, count: 1, ty, default });
+                }
+            }
+            if register.index >= 16 {
+                let message = format!("this loop needs the integer register {register}, and there are only 16");
+                self.problems.push(Problem { code: "X4507", message, offset: graph.repeats[scope].offset });
+            }
+            known.push((iterations, register));
+            self.counters.insert(scope, register);
+        }
     }
 
     fn signals(&mut self, stage: &Stage, masks: &[u8]) {

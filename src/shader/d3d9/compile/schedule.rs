@@ -2,11 +2,11 @@
 
 use ahash::{HashMap, HashMapExt};
 
-use super::pack::Packed;
+use super::pack::{LoopSteps, Packed};
 use super::vector::{Read, Source, Step};
-use crate::format::d3d9::{File, IDENTITY, Opcode, lanes};
+use crate::format::d3d9::{IDENTITY, Opcode, lanes};
 
-/// What a step waits for.
+/// What a step depends on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Need {
     Step(usize),
@@ -22,16 +22,20 @@ struct History {
     last_fetch: usize,
 }
 
+type Accesses = HashMap<(usize, usize), usize>;
+
 struct Scheduler<'a> {
     packed: &'a Packed,
     needs: Vec<Vec<Need>>,
     done: Vec<bool>,
     histories: Vec<History>,
-    /// The steps whose needs are being met, and whether one of those needed itself.
+    /// The steps whose needs are being met, and whether those form a cycle.
     open: Vec<bool>,
-    tangled: bool,
-    /// The steps of the program, and of each loop that is not yet whole.
-    blocks: HashMap<usize, Vec<Step>>,
+    has_cycle: bool,
+    /// The steps of the program, and of each loop that is not yet whole, in units that stay together.
+    blocks: HashMap<usize, Vec<Vec<Step>>>,
+    /// How often the program reads or writes each lane of a temporary. Only counted if it has a branch.
+    accesses: Accesses,
     closed: Vec<usize>,
     /// The fetches, in the order that they are first needed.
     fetches: Vec<usize>,
@@ -39,8 +43,8 @@ struct Scheduler<'a> {
 }
 
 /// ps_2_0 counts a fetch into a used register as dependent, so `batch` fetches go together where they can.
-/// A step's operands are worked out in the order of the last fetch that each needs, or with `deepest` the longest chain first.
-/// `None` if the steps were packed so that one waits for itself.
+/// A step's operands are computed in the order of the last fetch that each needs, or with `deepest` the longest chain first.
+/// `None` if the steps were packed with a dependency cycle.
 pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step>> {
     let mut writers = HashMap::new();
     for (index, step) in packed.steps.iter().enumerate() {
@@ -51,10 +55,8 @@ pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step
         }
     }
     let needs_of = |step: &Step| {
-        let index =
-            |read: &Read| if let Source::Indexed(_, index) = read.source { packed.indices.get(&index) } else { None };
         let mut needs = Vec::new();
-        for read in step.reads.iter().chain(step.reads.iter().filter_map(index)) {
+        for read in packed.reads(step) {
             let Source::Temp(temp) = read.source else { continue };
             needs.extend(packed.carried.get(&temp.wrapping_sub(1)).map(|repeat| Need::Repeat(*repeat)));
             needs.extend(read.lanes().filter_map(|lane| writers.get(&(temp, lane))).map(|writer| Need::Step(*writer)));
@@ -64,12 +66,14 @@ pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step
         needs
     };
     let (needs, done) = (packed.steps.iter().map(needs_of).collect(), vec![false; packed.steps.len()]);
+    let has_branch = packed.repeats.values().any(|it| it.counter.is_none());
     let mut scheduler = Scheduler {
+        accesses: if has_branch { accesses(packed, &packed.steps) } else { HashMap::new() },
         packed,
         needs,
         histories: vec![History::default(); packed.steps.len()],
         open: vec![false; packed.steps.len()],
-        tangled: false,
+        has_cycle: false,
         done,
         blocks: HashMap::new(),
         closed: Vec::new(),
@@ -79,12 +83,14 @@ pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step
     let mut roots = packed.roots.clone();
     roots.sort_by_key(|root| (packed.steps[*root].opcode == Opcode::Mov, packed.steps[*root].rank));
     roots.iter().for_each(|root| scheduler.visit(Need::Step(*root)));
-    if scheduler.tangled {
+    if scheduler.has_cycle {
         return None;
     }
     let histories = &scheduler.histories;
     let key = |need: &Need| match need {
         Need::Step(step) if deepest => (usize::MAX - histories[*step].depth, 0),
+        // A fetch writes a whole register, so a lane that is only a copy can be put in it afterwards.
+        Need::Step(step) if histories[*step].depth == 0 && histories[*step].last_fetch == 0 => (usize::MAX, 0),
         Need::Step(step) => (histories[*step].last_fetch, usize::MAX - histories[*step].depth),
         Need::Repeat(_) => (0, 0),
     };
@@ -94,7 +100,7 @@ pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step
     if batch > 1 && packed.repeats.is_empty() && scheduler.fetches.len() > 1 {
         scheduler.again(&roots, batch);
     }
-    let mut steps = scheduler.blocks.remove(&0).unwrap_or_default();
+    let mut steps: Vec<_> = scheduler.blocks.remove(&0).unwrap_or_default().into_iter().flatten().collect();
     // A loop's variable has one name within it and the next after it, but one register.
     for read in steps.iter_mut().flat_map(|step| &mut step.reads) {
         read.source = joined(packed, read.source);
@@ -109,6 +115,46 @@ pub fn joined(packed: &Packed, source: Source) -> Source {
     }
 }
 
+fn accesses(packed: &Packed, steps: &[Step]) -> Accesses {
+    let mut counts = Accesses::new();
+    for step in steps {
+        let reads = packed.reads(step).flat_map(|read| read.lanes().map(|lane| (read.source, lane)));
+        let writes = step.dest.into_iter().flat_map(|(dest, mask)| lanes(mask).map(move |lane| (dest, lane)));
+        for (source, lane) in reads.chain(writes) {
+            if let Source::Temp(temp) = joined(packed, source) {
+                *counts.entry((temp, lane)).or_default() += 1;
+            }
+        }
+    }
+    counts
+}
+
+/// Splits `units` into those that only the `body` of a branch needs, and the rest. `all` counts the whole program.
+fn sink(packed: &Packed, all: &Accesses, units: Vec<Vec<Step>>, body: &[Step]) -> (Vec<Vec<Step>>, Vec<Vec<Step>>) {
+    let (mut within, mut inside, mut outside) = (accesses(packed, body), Vec::new(), Vec::new());
+    for unit in units.into_iter().rev() {
+        let own = accesses(packed, &unit);
+        let is_private = |key| own.get(&key).unwrap_or(&0) + within.get(&key).unwrap_or(&0) == all[&key];
+        let may_move = |step: &Step| {
+            let takes_gradient = matches!(step.opcode, Opcode::Tex | Opcode::Dsx | Opcode::Dsy)
+                && matches!(step.reads[0].source, Source::Temp(_));
+            match step.dest {
+                Some((Source::Temp(temp), mask)) => !takes_gradient && lanes(mask).all(|lane| is_private((temp, lane))),
+                other => other.is_none(),
+            }
+        };
+        if unit.iter().all(may_move) {
+            own.into_iter().for_each(|(key, count)| *within.entry(key).or_default() += count);
+            inside.push(unit);
+        } else {
+            outside.push(unit);
+        }
+    }
+    inside.reverse();
+    outside.reverse();
+    (inside, outside)
+}
+
 impl Scheduler<'_> {
     fn again(&mut self, roots: &[usize], batch: usize) {
         (self.batch, self.blocks, self.closed) = (batch, HashMap::new(), Vec::new());
@@ -118,7 +164,7 @@ impl Scheduler<'_> {
 
     fn prepare(&mut self, step: usize) {
         if std::mem::replace(&mut self.open[step], true) {
-            self.tangled = true;
+            self.has_cycle = true;
             return;
         }
         (0..self.needs[step].len()).for_each(|at| self.visit(self.needs[step][at]));
@@ -136,7 +182,7 @@ impl Scheduler<'_> {
                 depth: own.depth.max(need.depth + 1),
                 last_fetch: own.last_fetch.max(need.last_fetch),
             });
-            self.blocks.entry(found.scope).or_default().push(found.clone());
+            self.blocks.entry(found.scope).or_default().push(vec![found.clone()]);
             self.fetches.extend((self.batch == 1 && found.opcode.is_fetch()).then_some(step));
         }
     }
@@ -154,19 +200,41 @@ impl Scheduler<'_> {
             Need::Repeat(scope) if self.closed.contains(&scope) => {}
             Need::Repeat(scope) => {
                 self.closed.push(scope);
-                let (before, ending) = &self.packed.repeats[&scope];
-                ending.iter().chain(before).for_each(|step| self.prepare(*step));
-                before.iter().chain(ending).for_each(|step| self.emit(*step));
-                let (first, body) = (&self.packed.steps[before[0]], self.blocks.remove(&scope).unwrap_or_default());
-                let rounds = Read::new(Source::Fixed(File::Int.at(0)), IDENTITY, 1);
-                let [start, end] = [Step::new(Opcode::Rep, None, [rounds]), Step::new(Opcode::EndRep, None, [])]
-                    .map(|step| Step { offset: first.offset, ..step });
-                self.blocks.entry(first.scope).or_default().extend([start].into_iter().chain(body).chain([end]));
+                self.repeat(scope);
             }
         }
     }
 
-    /// The first fetches that wait for no other.
+    /// Orders a loop or a branch, which becomes one unit of the block around it.
+    fn repeat(&mut self, scope: usize) {
+        let packed = self.packed;
+        let LoopSteps { before, test, ending, counter } = &packed.repeats[&scope];
+        let Step { scope: outer, offset, .. } = packed.steps[before[0]];
+        let flow = |opcode, reads: &[Read]| Step { offset, ..Step::new(opcode, None, reads) };
+        before.iter().chain(test).for_each(|step| self.prepare(*step));
+        test.iter().for_each(|step| self.emit(*step));
+        let earlier = self.blocks.entry(outer).or_default().len();
+        ending.iter().for_each(|step| self.prepare(*step));
+        before.iter().chain(ending).for_each(|step| self.emit(*step));
+
+        let mut body: Vec<_> = self.blocks.remove(&scope).unwrap_or_default().into_iter().flatten().collect();
+        let block = self.blocks.entry(outer).or_default();
+        let mut unit: Vec<_> = block.split_off(block.len() - before.len()).into_iter().flatten().collect();
+        if let Some(counter) = counter {
+            unit.push(flow(Opcode::Rep, &[Read::new(Source::Fixed(*counter), IDENTITY, 1)]));
+            body.push(flow(Opcode::EndRep, &[]));
+        } else {
+            unit.push(body.remove(0));
+            let (inside, outside) = sink(packed, &self.accesses, block.split_off(earlier), &body);
+            block.extend(outside);
+            unit.extend(inside.into_iter().flatten());
+            body.push(flow(Opcode::EndIf, &[]));
+        }
+        unit.extend(body);
+        block.push(unit);
+    }
+
+    /// The first fetches that depend on no other.
     fn next_batch(&mut self) {
         let mut waits = vec![None; self.done.len()];
         let waiting = self.fetches.iter().copied().filter(|fetch| !self.done[*fetch]);

@@ -1,23 +1,23 @@
-//! Passes that copy a graph, knowing how often each node is used: to regroup sums and products, to choose
-//! instructions, and to take out what a preshader would do.
+//! Passes that copy a graph, knowing how often each node is used: to reassociate sums and products, and to select
+//! instructions.
 
-use ahash::{HashMap, HashMapExt, HashSet};
+use ahash::{HashMap, HashMapExt};
 
 use super::graph::{Graph, Op, Origin, Ref};
 use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Max, Min, Mov, Mul, Sge, Slt};
 use crate::format::d3d9::Profile;
 
-struct Copy<'a> {
+pub struct Copy<'a> {
     old: &'a Graph,
     uses: Vec<u32>,
-    new: Graph,
+    pub new: Graph,
     copies: Vec<Ref>,
     /// The lanes that are live of each vector of the source.
     live: HashMap<u32, u8>,
 }
 
 /// Copies what `roots` reach, and points them at the copy. `make` gives each node's new value.
-fn copy(old: &Graph, roots: &mut [Ref], mut make: impl FnMut(&mut Copy, Ref) -> Ref) -> Graph {
+pub fn copy(old: &Graph, roots: &mut [Ref], mut make: impl FnMut(&mut Copy, Ref) -> Ref) -> Graph {
     let uses = old.uses(roots.iter().copied());
     let mut live = HashMap::new();
     for (node, _) in old.nodes.iter().zip(&uses).filter(|(node, uses)| **uses > 0 && matches!(node.op, Op::Do(_))) {
@@ -29,15 +29,20 @@ fn copy(old: &Graph, roots: &mut [Ref], mut make: impl FnMut(&mut Copy, Ref) -> 
         if copy.uses[id] > 0 {
             copy.new.origin = node.origin;
             let made = make(&mut copy, Ref::to(id));
-            copy.copies[id] = copy.new.promise(made, (node.low, node.high), node.whole);
+            copy.copies[id] = copy.new.assume(made, (node.low, node.high), node.whole);
         }
     }
     roots.iter_mut().for_each(|root| *root = copy.of(*root));
-    for (index, repeat) in old.repeats.iter().enumerate() {
-        copy.new.repeats[index].variables =
-            repeat.variables.iter().map(|&(first, next, key)| (copy.of(first), copy.of(next), key)).collect();
-        copy.new.repeats[index].done = repeat.done.map(|done| copy.of(done));
+    let mut repeats = std::mem::take(&mut copy.new.repeats);
+    for repeat in &mut repeats {
+        for variable in &mut repeat.variables {
+            (variable.first, variable.next) = (copy.of(variable.first), copy.of(variable.next));
+        }
+        for comparison in repeat.test.iter_mut().chain(&mut repeat.break_after) {
+            comparison.sides = comparison.sides.map(|side| copy.of(side));
+        }
     }
+    copy.new.repeats = repeats;
     copy.new
 }
 
@@ -48,7 +53,7 @@ struct Sum {
     number: f32,
 }
 
-/// The most terms that are regrouped together.
+/// The most terms that are reassociated together.
 const MAX_TERMS: usize = 64;
 
 impl Copy<'_> {
@@ -56,12 +61,12 @@ impl Copy<'_> {
         self.copies[old.id()].negated_if(old.is_negated())
     }
 
-    fn same(&mut self, old: Ref) -> Ref {
+    pub fn same(&mut self, old: Ref) -> Ref {
         let arguments: Vec<_> = self.old[old].arguments.iter().map(|argument| self.of(*argument)).collect();
         self.new.node(self.old[old].op, arguments)
     }
 
-    /// Whether a node can become part of the one in hand: nothing else uses it, and that breaks up no vector.
+    /// Whether a node can be merged into its user: nothing else uses it, and that splits no vector.
     fn is_open(&self, value: Ref) -> bool {
         let lane = |origin: Origin| {
             (self.live.get(&origin.vector).is_some_and(|lanes| lanes.count_ones() > 1)).then_some(origin.lane)
@@ -70,7 +75,7 @@ impl Copy<'_> {
         self.uses[value.id()] == 1 && !self.is_rounding(value) && (own.is_none() || own == wanted)
     }
 
-    /// The parts of such a node.
+    /// The operands of a node that can be merged into its user.
     fn own<const N: usize>(&self, value: Ref, opcode: Opcode) -> Option<[Ref; N]> {
         self.old.parts(value, opcode).filter(|_| self.is_open(value))
     }
@@ -87,14 +92,11 @@ impl Copy<'_> {
         } else if let Some(parts) = self.old.parts::<2>(value, Add).filter(|_| is_open) {
             parts.into_iter().for_each(|part| self.gather(part, scale, sum, depth + 1));
         } else if let Some((inner, factor)) = self.old.with_number(value, Mul).filter(|_| is_open) {
-            // A factor goes into a sum only where that costs no multiplication more.
-            let mut within = Sum::default();
-            self.gather(inner, 1.0, &mut within, depth + 1);
-            if within.terms.len() > 1 && within.terms.iter().any(|(_, coefficient)| coefficient.abs() == 1.0) {
-                within = Sum { terms: vec![(inner, 1.0)], number: 0.0 };
+            // As in fxc, a factor is not multiplied into a sum.
+            match self.old.parts::<2>(inner, Add) {
+                Some(_) => sum.terms.push((inner, scale * factor)),
+                None => self.gather(inner, scale * factor, sum, depth + 1),
             }
-            sum.number += scale * factor * within.number;
-            sum.terms.extend(within.terms.into_iter().map(|(term, coefficient)| (term, coefficient * factor * scale)));
         } else {
             match sum.terms.iter_mut().find(|(known, _)| known.id() == value.id()) {
                 Some((known, coefficient)) if scale.abs() != 1.0 || coefficient.abs() != 1.0 => {
@@ -105,7 +107,7 @@ impl Copy<'_> {
         }
     }
 
-    fn regroup(&mut self, value: Ref) -> Ref {
+    fn reassociate(&mut self, value: Ref) -> Ref {
         if let Some([a, b]) = self.old.parts(value, Mul).filter(|[_, b]| self.old.value(*b).is_none()) {
             let scaled = |side| self.own::<2>(side, Mul).and(self.old.with_number(side, Mul));
             // Numbers go last, where they may join others, and the product of the rest may be shared.
@@ -212,62 +214,34 @@ impl Copy<'_> {
                 });
                 Ref::to(self.new.nodes.len() - 1)
             }
-            (Op::Do(Cmp), &[tested, yes, no]) if !profile.pixel => {
-                let [a, b] = self.old.parts(tested, Add).unwrap_or([tested, Ref::ZERO]).map(|side| self.of(side));
-                let (yes, no) = (self.of(yes), self.of(no));
-                let (opcode, taken, rest) = if yes == Ref::ZERO { (Slt, no, yes) } else { (Sge, yes, no) };
-                let (truth, span) = (self.new.instruction(opcode, [a, -b]), self.new.add(taken, -rest));
-                if rest == Ref::ZERO {
-                    self.new.mul(truth, span)
-                } else {
-                    self.new.instruction(Mad, [truth, span, rest])
-                }
-            }
             _ => self.same(value),
         }
+    }
+
+    /// A vertex shader has no `cmp`, so it multiplies by the result of `sge` or `slt`.
+    fn without_cmp(&mut self, value: Ref) -> Ref {
+        let Some([tested, yes, no]) = self.old.parts(value, Cmp) else { return self.same(value) };
+        let difference = self.old.parts(tested, Add).filter(|_| !self.is_rounding(tested));
+        let [a, b] = difference.unwrap_or([tested, Ref::ZERO]).map(|side| self.of(side));
+        let (yes, no) = (self.of(yes), self.of(no));
+        let (opcode, taken, rest) = if yes == Ref::ZERO { (Slt, no, yes) } else { (Sge, yes, no) };
+        let (boolean, span) = (self.new.instruction(opcode, [a, -b]), self.new.add(taken, -rest));
+        self.new.mad(boolean, span, rest)
     }
 }
 
 /// The graph in the instructions of `profile`. `roots` are pointed at it.
 pub fn select(graph: &Graph, roots: &mut [Ref], profile: Profile) -> Graph {
-    let mut regrouped = |graph: &Graph| {
-        copy(graph, roots, |copy, value| if graph.strict { copy.same(value) } else { copy.regroup(value) })
+    let mut reassociated = |graph: &Graph| {
+        copy(graph, roots, |copy, value| if graph.strict { copy.same(value) } else { copy.reassociate(value) })
     };
-    let once = regrouped(graph);
-    let graph = regrouped(&once);
+    let once = reassociated(graph);
+    let mut graph = reassociated(&once);
+    if !profile.pixel {
+        graph = copy(&graph, roots, |copy, value| copy.without_cmp(value));
+    }
     let (uses, mut summed) = (graph.uses(roots.iter().copied()), vec![0; graph.nodes.len()]);
     let sums = graph.nodes.iter().zip(uses).filter(|(node, uses)| *uses > 0 && node.op == Op::Do(Add));
     sums.flat_map(|(node, _)| &node.arguments).for_each(|argument| summed[argument.id()] += 1);
     copy(&graph, roots, |copy, value| copy.choose(value, profile, &summed))
-}
-
-/// The graph with each value that only uniforms decide read from a register of `uniform`, which no variable is.
-pub fn hoist(graph: &Graph, roots: &mut [Ref], uniform: usize) -> Graph {
-    let mut fixed = Vec::new();
-    for node in &graph.nodes {
-        let varies = matches!(node.op, Op::Input(..) | Op::Fetch(..) | Op::Carried { .. });
-        fixed.push(!varies && node.arguments.iter().all(|argument| fixed[argument.id()]));
-    }
-    let varying = graph
-        .nodes
-        .iter()
-        .zip(graph.uses(roots.iter().copied()))
-        .zip(&fixed)
-        .filter(|((_, uses), fixed)| *uses > 0 && !**fixed);
-    let read = varying.flat_map(|((node, _), _)| &node.arguments).chain(&*roots).map(|value| value.plain());
-    let read: HashSet<_> = read.filter(|value| fixed[value.id()] && !graph[*value].arguments.is_empty()).collect();
-    let mut registers = Vec::<(_, u8)>::new();
-    copy(graph, roots, |copy, value| {
-        if !read.contains(&value) {
-            return copy.same(value);
-        }
-        let (family, lane) = graph.family(value);
-        let register = registers
-            .iter()
-            .position(|(known, taken)| *known == family && taken >> lane & 1 == 0)
-            .unwrap_or(registers.len());
-        registers.resize(registers.len().max(register + 1), (family, 0));
-        registers[register].1 |= 1 << lane;
-        copy.new.node(Op::Uniform(super::graph::Cell { uniform, register: register as u32, lane }), [])
-    })
 }

@@ -1,9 +1,9 @@
-//! Literals that all but agree, such as 0.333 and 0.3333, become one.
+//! Literals that are nearly equal, such as 0.333 and 0.3333, become one.
 
 use super::edit::{Rewrite, Text};
 use crate::shader::token::Kind;
 
-/// How far apart two literals may be, as a share of their size. The picture has the last word.
+/// How far apart two literals may be, as a share of their size. The rewrite must still draw the same picture.
 const NEAR: f64 = 0.01;
 
 /// A value, its token and its bytes.

@@ -62,6 +62,25 @@ pub fn fits(counted: &Counted) -> bool {
     counted.fits() && counted.merged_constants.is_none()
 }
 
+/// Whether no rewrites can make it fit, so that none need be tried.
+///
+/// Rewrites only change tests, selections and literals. They take no fetch or uniform away, and save a few slots at
+/// each selection, but never half of the program.
+fn is_hopeless(counted: &Counted) -> bool {
+    const SAVED_BY_SELECTION: usize = 4;
+    const SAVED_BY_LITERALS: usize = 8;
+    let instructions = counted.shader.instructions.iter();
+    let selections = instructions.filter(|it| matches!(it.opcode, Opcode::Cmp | Opcode::Sge | Opcode::Slt)).count();
+    let (budget, (limit, texture_limit)) = (counted.shader.budget(), counted.shader.profile.slots());
+    let slots = budget.arithmetic + if texture_limit.is_some() { 0 } else { budget.texture };
+    let most_saved = (SAVED_BY_SELECTION * selections + SAVED_BY_LITERALS).min(slots / 2);
+    counted.problems.iter().any(|problem| match problem.code {
+        Some("X5608" | "X5609" | "X5615") => slots - most_saved > limit,
+        Some("X5200" | "X5233" | "X4510" | "X3535" | "X4532" | "X4502" | "X4503") => true,
+        _ => false,
+    })
+}
+
 struct Version {
     hlsl: Arc<Hlsl>,
     counted: Vec<Counted>,
@@ -99,10 +118,10 @@ impl Version {
             definitions.filter(|(register, _)| register.file == File::Const).flat_map(|(register, words)| {
                 (0..4).filter(move |lane| read(register, *lane)).map(move |lane| words[usize::from(lane)] << 1)
             });
-        let crowded = shader.budget().constants.max(counted.merged_constants.unwrap_or(0)) > shader.profile.constants();
+        let is_over = shader.budget().constants.max(counted.merged_constants.unwrap_or(0)) > shader.profile.constants();
         (
             refused.count(),
-            if crowded { 1 + literals.collect::<BTreeSet<_>>().len() } else { 0 },
+            if is_over { 1 + literals.collect::<BTreeSet<_>>().len() } else { 0 },
             shader.budget().arithmetic,
         )
     }
@@ -112,7 +131,9 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
     with_deep_stack(|| {
         let mut version = Version::new(text, open)?;
         let (before, mut steps, mut refused, mut tries) = (version.counted.clone(), Vec::new(), Vec::new(), 0);
-        while let Some((program, types)) = &version.failing {
+        while let Some((program, types)) = &version.failing
+            && !version.counted.iter().any(is_hopeless)
+        {
             let (text, mut found) = (Text::new(&version.hlsl, types, &version.counted[*program]), None);
             let was = version.distance(*program);
             for rewrite in RULES
@@ -198,7 +219,7 @@ pub fn advice(counted: &Counted) -> Vec<String> {
     }
     if !shader.excesses().is_empty() && shader.profile.pixel {
         advice.push(
-            "work out in the vertex shader, or in the application, what does not change from pixel to pixel".into(),
+            "compute in the vertex shader, or in the application, what does not change from pixel to pixel".into(),
         );
         let next = if shader.budget().constants > shader.profile.constants() || shader.profile.minor != '0' {
             "ps_3_0"

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{Vec4, vec4};
 
-use crate::format::d3d9::{Base, File, Shader};
+use crate::format::d3d9::{Base, File, Semantic, Shader};
 use crate::shader::d3d9::{Machine, Signals, Simple};
 
 const TRIALS: usize = 96;
@@ -24,7 +24,7 @@ fn random(seed: impl Hash) -> f32 {
 /// Each point's outputs. Uniforms and textures get their values by name, since their registers may differ.
 fn draw(shader: &Shader, program: &Simple, trial: usize) -> Vec<Option<Signals>> {
     let mut machine = Machine::default();
-    for constant in shader.constants.iter().filter(|constant| constant.register.file != File::Sampler) {
+    for constant in shader.all_constants().filter(|constant| constant.register.file != File::Sampler) {
         let bases = constant.ty.leaves("").into_iter().flat_map(|(_, ty, _)| std::iter::repeat_n(ty.base, ty.count()));
         let number = |(at, base): (usize, Base)| {
             let chance = random((&constant.name, at, trial));
@@ -48,7 +48,10 @@ fn draw(shader: &Shader, program: &Simple, trial: usize) -> Vec<Option<Signals>>
         vec4(wave(0), wave(1), wave(2), wave(3))
     };
     let point = |point: usize| {
-        let input = |semantic| Vec4::from_array(std::array::from_fn(|lane| random((semantic, lane, trial, point))));
+        let input = |semantic: Semantic| {
+            let value = Vec4::from_array(std::array::from_fn(|lane| random((semantic, lane, trial, point))));
+            if semantic.usage == "BLENDINDICES" { (4.0 * value).floor() } else { value }
+        };
         machine.run(
             program,
             &program.inputs.iter().map(|(semantic, ..)| (*semantic, input(*semantic))).collect(),

@@ -1,6 +1,7 @@
 //! Other people's shaders. `SLICELIGHT_HLSL` names a folder with checkouts of JohanLarsson/Shazzam, FNA-XNA/FNA and
 //! prime31/Nez, as `shazzam`, `fna` and `nez`. fxc's counts for them are among the samples.
 
+mod slots;
 mod textures;
 mod vkd3d;
 
