@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use slicelight::document::{Session, Watcher};
-use slicelight::import::Setup;
+use slicelight::options::{CaptureOptions, SceneOptions, Setup};
 use slicelight::render::{Gpu, Renderer};
 
 const ROUNDS: usize = 21;
@@ -22,7 +22,14 @@ fn measure(gpu: &Gpu, name: &str, others: &[&Path], content: impl Fn(usize) -> V
     let path = folder.path().join(name);
     std::fs::write(&path, content(0))?;
     let files = others.iter().map(Into::into).chain([path.clone()]).collect();
-    let mut session = Session::open(Setup { files, samples: Some(1), ..Setup::default() }, None)?;
+    let mut session = Session::open(
+        Setup {
+            scene: SceneOptions { files, ..SceneOptions::default() },
+            capture: CaptureOptions { samples: Some(1), ..CaptureOptions::default() },
+            ..Setup::default()
+        },
+        None,
+    )?;
     let (waker, woken) = mpsc::channel();
     let (mut watcher, mut renderer) = (Watcher::new(move || _ = waker.send(()))?, Renderer::new(gpu));
     let mut draw = |session: &Session| -> Result<(Duration, usize), Box<dyn Error>> {
@@ -59,7 +66,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     let models: Vec<&Path> = arguments.iter().map(Path::new).collect();
     println!("| File | A frame | A slider's move | Pipelines that it builds | A save |\n{}|", "|---".repeat(5));
-    let noon = slicelight::import::environment::built_in(None)?;
+    let noon = slicelight::formats::burnout::environment::noon(None)?;
     measure(&gpu, "ENVIRO.DAT", &models, |round| {
         let mut file = noon.clone();
         file.set_values(&[("fog.end".into(), (900.0 + round as f32).into())].into());

@@ -27,24 +27,6 @@
 //!
 //! Bad input gives a [`Diagnostic`], which says where the problem is. The library never prints or exits. Colours are
 //! stored (gamma-encoded) values throughout, and space is right-handed, with Y up, in metres.
-//!
-//! # The layers beneath
-//!
-//! `docs/architecture.md` describes the modules that these types are made of. They may change in any release, but for
-//! the names in this example:
-//!
-//! ```
-//! use slicelight::{capture, diag::Report, document::Document, files::Files, import::Setup, render};
-//!
-//! let setup = Setup { shot: Some("tunnel".into()), size: Some("320x180".parse()?), ..Setup::default() };
-//! let mut document = Document::open(&Files::default(), setup, &mut Report::default())?;
-//! document.set("tunnel.ambient", "#403020")?;
-//!
-//! let mut renderer = render::Renderer::new(&render::Gpu::open(None)?);
-//! let picture = capture::still(&mut renderer, &document.scene(), &document.view()?)?;
-//! assert_eq!(picture.dimensions(), (320, 180));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 #![warn(missing_docs)]
@@ -56,9 +38,13 @@ pub mod diag;
 
 // These are public for the program, its tests and its fuzzers.
 #[doc(hidden)]
+pub mod asset;
+#[doc(hidden)]
 pub mod capture;
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
+pub mod codecs;
 #[doc(hidden)]
 pub mod compare;
 #[doc(hidden)]
@@ -68,31 +54,33 @@ pub mod editor;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
-pub mod format;
+pub mod formats;
 #[doc(hidden)]
-pub mod import;
-#[doc(hidden)]
-pub mod model;
+pub mod lettering;
 #[doc(hidden)]
 pub mod noise;
+#[doc(hidden)]
+pub mod options;
 #[doc(hidden)]
 pub mod params;
 #[doc(hidden)]
 pub mod render;
 #[doc(hidden)]
+pub mod scene;
+#[doc(hidden)]
 pub mod shader;
 #[doc(hidden)]
 pub mod sky;
 #[doc(hidden)]
-pub mod suite;
+pub mod stages;
 #[doc(hidden)]
-pub mod translate;
+pub mod suite;
 #[doc(hidden)]
 pub mod verify;
 
 pub use image::RgbaImage;
 
 pub use self::api::{Device, Preview, Shader, Translation};
-pub use self::diag::Diagnostic;
 #[doc(inline)]
-pub use self::translate::Target;
+pub use self::asset::Target;
+pub use self::diag::Diagnostic;

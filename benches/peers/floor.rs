@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use slicelight::capture::Readback;
-use slicelight::format::picture::{decode, encode_png};
+use slicelight::codecs::picture::{decode, encode_png};
 use slicelight::render::Gpu;
 
 const GRADIENT: &str = "
@@ -42,7 +42,7 @@ fn draw(count: usize, write: bool) -> f64 {
             module,
             entry_point: None,
             compilation_options: Default::default(),
-            targets: &[Some(slicelight::model::Target::COLOR_FORMAT.into())],
+            targets: &[Some(slicelight::scene::Target::COLOR_FORMAT.into())],
         }),
         primitive: Default::default(),
         depth_stencil: None,
@@ -56,7 +56,7 @@ fn draw(count: usize, write: bool) -> f64 {
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: slicelight::model::Target::COLOR_FORMAT,
+        format: slicelight::scene::Target::COLOR_FORMAT,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
     });

@@ -3,7 +3,7 @@
 use glam::vec3;
 use image::RgbaImage;
 use serde_json::json;
-use slicelight::model::{MeshBuilder, Vertex};
+use slicelight::scene::{MeshBuilder, Vertex};
 
 use crate::bundles::{self, PC};
 use crate::game_files::{self, Building, Creature};

@@ -1,14 +1,16 @@
 //! What the targets share. An input is one file, or several with `SEPARATOR` between them.
 
+use slicelight::asset::InputFile;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use slicelight::diag::{Report, Result};
-use slicelight::files::Files;
-use slicelight::import::wfx::Wfx;
-use slicelight::import::{Cast, Finish, Input, Setup, Surface, build_stage};
-use slicelight::import::StageKind;
-use slicelight::shader;
+use slicelight::files::{Files};
+use slicelight::formats::wow::wfx::{Wfx};
+use slicelight::asset::{SceneContents, MaterialOverride, Surface};
+use slicelight::options::{Setup, StageKind};
+use slicelight::stages::{build_stage};
+use slicelight::{shader};
 
 const SEPARATOR: &[u8] = b"\n-- next file --\n";
 
@@ -20,7 +22,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// Writes the parts of `data` under `names`, and reads back those that Slicelight opens.
-pub fn write(data: &[u8], names: &[&str]) -> Vec<Input> {
+pub fn write(data: &[u8], names: &[&str]) -> Vec<InputFile> {
     let ends = memchr::memmem::find_iter(data, SEPARATOR).chain([data.len()]);
     let mut parts = ends.scan(0, |start, end| Some(&data[std::mem::replace(start, end + SEPARATOR.len())..end]));
     let mut put = |name: &&str| {
@@ -29,7 +31,7 @@ pub fn write(data: &[u8], names: &[&str]) -> Vec<Input> {
             Some(part) => std::fs::write(&path, part).unwrap(),
             None => _ = std::fs::remove_file(&path),
         }
-        Input::read(&Files::default(), &path).ok()
+        slicelight::formats::read(&Files::default(), &path).ok()
     };
     names.iter().filter_map(&mut put).collect()
 }
@@ -43,9 +45,9 @@ pub fn attempt<T>(work: impl FnOnce(&Files, &Setup, &mut Report) -> Result<T>) -
 }
 
 /// Takes shaders as far as a material, and as the one module that `translate` prints.
-pub fn material(inputs: &[&Input]) {
+pub fn material(inputs: &[&InputFile]) {
     attempt(|files, setup, report| {
-        let finish = Finish::load(files, inputs, setup, report)?;
+        let finish = MaterialOverride::load(files, inputs, setup, report)?;
         finish.programs().iter().for_each(|program| _ = program.describe());
         for pass in finish.material("material", &Surface::default(), &Default::default())?.passes.iter().take(2) {
             _ = shader::merge_passes([(0, &*pass.program)].into_iter());
@@ -55,12 +57,12 @@ pub fn material(inputs: &[&Input]) {
 }
 
 /// Takes a model as far as the studio.
-pub fn model(input: &Input) {
+pub fn model(input: &InputFile) {
     attempt(|files, setup, report| {
         let model = input.model(files, &[], report)?;
         let is_game = model.surfaces.iter().any(|surface| surface.game.is_some());
         let effects = is_game.then(|| Wfx::open(files, &[], setup, &model.surfaces, report)).transpose()?;
-        let finish = effects.map(|effects| Finish::Wfx(effects.into()));
-        build_stage(StageKind::Studio, setup, &Cast { model: Some(model), finish, ..Cast::default() })
+        let finish = effects.map(|effects| MaterialOverride::Wfx(effects.into()));
+        build_stage(StageKind::Studio, setup, &SceneContents { model: Some(model), finish, ..SceneContents::default() })
     });
 }

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use slicelight::format::d3d9::Listing;
-use slicelight::import::d3d9::{self, D3d9};
+use slicelight::shader::d3d9::bytecode::{Listing};
+use slicelight::formats::d3d9::{D3d9, self};
 use slicelight::shader::d3d9::{Machine, Simple};
 use slicelight_fuzz::{attempt, write};
 

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use slicelight::import::cocos::Cocos;
-use slicelight::shader::Library;
+use slicelight::formats::cocos::{Cocos};
+use slicelight::shader::{Library};
 use slicelight_fuzz::{attempt, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -2,16 +2,16 @@
 
 #![no_main]
 
-use slicelight::capture::Record;
-use slicelight::diag::Diagnostic;
+use slicelight::capture::{Record};
+use slicelight::diag::{Diagnostic};
 use slicelight::document::recovery::{Journal, Orphan};
-use slicelight::document::{Session, values_file};
-use slicelight::format::enviro::Variant;
-use slicelight::format::picture;
-use slicelight::format::toml_file::TomlFile;
-use slicelight::import::Setup;
-use slicelight::import::StageKind;
-use slicelight::params::Value;
+use slicelight::document::{Session};
+use slicelight::formats::burnout::{values_file};
+use slicelight::formats::burnout::enviro::{Variant};
+use slicelight::codecs::{picture};
+use slicelight::codecs::toml_file::{TomlFile};
+use slicelight::options::{Setup, StageKind, SceneOptions};
+use slicelight::params::{Value};
 use slicelight_fuzz::{FOLDER, attempt, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -32,7 +32,7 @@ fn scene(data: &[u8]) {
         Setup::parse(files, path, text)?.map_paths(|path| (names_files = true, path.into()).1);
         // It is saved, so it must name no file outside the folder.
         if !names_files {
-            let flags = Setup { files: vec![path.clone()], stage: Some(StageKind::Studio), ..Setup::default() };
+            let flags = Setup::from(SceneOptions { files: vec![path.clone()], stage: Some(StageKind::Studio), ..SceneOptions::default() });
             let mut session = Session::open(flags, None)?;
             session.document().view()?;
             session.set("", "fog.end", &Value::Float(123.0))?;

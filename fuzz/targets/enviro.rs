@@ -4,10 +4,10 @@
 
 use std::path::Path;
 
-use slicelight::document::values_file;
-use slicelight::format::enviro::{Enviro, Variant};
-use slicelight::format::toml_file::TomlFile;
-use slicelight::import::environment::{self, Sky};
+use slicelight::formats::burnout::{values_file};
+use slicelight::formats::burnout::enviro::{Enviro, Variant};
+use slicelight::codecs::toml_file::{TomlFile};
+use slicelight::formats::burnout::environment::{Sky, self};
 use slicelight_fuzz::attempt;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use slicelight::import::FileKind;
+use slicelight::formats::{FileKind};
 use slicelight_fuzz::{material, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

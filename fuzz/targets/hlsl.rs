@@ -4,10 +4,10 @@
 
 use std::sync::Arc;
 
-use slicelight::format::bytes::{Bytes, Endian};
-use slicelight::format::d3d9::{Listing, Shader};
-use slicelight::import::FileKind;
-use slicelight::import::d3d9::{self, D3d9};
+use slicelight::codecs::bytes::{Bytes, Endian};
+use slicelight::shader::d3d9::bytecode::{Listing, Shader};
+use slicelight::formats::{FileKind};
+use slicelight::formats::d3d9::{D3d9, self};
 use slicelight::shader::hlsl::{Hlsl, fit};
 use slicelight_fuzz::{attempt, write};
 

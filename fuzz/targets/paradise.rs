@@ -2,11 +2,12 @@
 
 #![no_main]
 
-use slicelight::format::paradise::texture::Header;
-use slicelight::format::paradise::{Archive, Type};
-use slicelight::import::paradise::Resources;
-use slicelight::import::{Cast, build_stage};
-use slicelight::import::StageKind;
+use slicelight::formats::paradise::file::texture::{Header};
+use slicelight::formats::paradise::file::{Archive, Type};
+use slicelight::formats::paradise::{Resources};
+use slicelight::asset::{SceneContents};
+use slicelight::stages::{build_stage};
+use slicelight::options::{StageKind};
 use slicelight_fuzz::{attempt, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -17,10 +18,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         attempt(|_, _, report| Header::read(archive, entry, report)?.decode(archive, entry, report));
     }
     attempt(|_, setup, report| {
-        let mut cast = Cast::default();
-        let shown = resources.add_to(&mut cast, setup, true, &mut Default::default(), report)?;
+        let mut contents = SceneContents::default();
+        let shown = resources.add_to(&mut contents, setup, true, &mut Default::default(), report)?;
         shown.keyframe.map(|keyframe| keyframe.environment(&keyframe.values));
-        build_stage(StageKind::Studio, setup, &cast)
+        build_stage(StageKind::Studio, setup, &contents)
     });
     attempt(|_, _, report| {
         let own = resources.settings().into_iter().filter(|setting| setting.key.file == 0);

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use slicelight::import::wfx::{self, Finder, Wfx};
+use slicelight::formats::wow::wfx::{Finder, Wfx, self};
 use slicelight_fuzz::{attempt, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

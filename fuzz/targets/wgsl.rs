@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use slicelight::import::FileKind;
-use slicelight::shader::wgsl;
+use slicelight::formats::{FileKind};
+use slicelight::shader::{wgsl};
 use slicelight_fuzz::{attempt, material, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -8,7 +8,7 @@ use crate::capture;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
-use crate::import::{Setup, Size};
+use crate::options::{SceneOptions, Setup, Size};
 use crate::render::{self, Gpu, Renderer};
 
 /// Open files, with the values that are laid over them. No file is ever changed. Clones share their geometry.
@@ -23,7 +23,7 @@ impl Preview {
     ///
     /// A scene file can say whatever a flag of the command line can.
     pub fn open(files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Self> {
-        let setup = Setup { files: files.into_iter().map(Into::into).collect(), ..Setup::default() };
+        let setup = Setup::of_files(files);
         let mut report = Report::default();
         let document = Document::open(&Files::default(), setup, &mut report)?;
         Ok(Self { document, warnings: report.warnings })
@@ -60,7 +60,8 @@ impl Preview {
     /// Goes to the camera and time of one of [`Self::shots`].
     pub fn set_shot(&mut self, name: &str) -> Result<()> {
         self.document.shot(name, self.document.size())?;
-        self.document.setup = Setup { shot: Some(name.into()), ..Setup::default() }.over(self.document.setup.clone());
+        self.document.setup = Setup::from(SceneOptions { shot: Some(name.into()), ..SceneOptions::default() })
+            .over(self.document.setup.clone());
         Ok(())
     }
 }

@@ -7,11 +7,11 @@ use std::path::Path;
 use image::RgbaImage;
 
 use super::video::Video;
-use super::{Progress, Record, develop, gif};
+use super::{Progress, Record, gif, render_pipelined};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Frames;
 use crate::files::{self, Staged};
-use crate::import::Content;
+use crate::formats::Content;
 use crate::render::Renderer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ impl Film {
 
     pub fn content(self) -> Content {
         match self {
-            Self::Apng => Content::Png,
+            Self::Apng => Content::PNG,
             Self::Gif => Content::Gif,
             Self::Mp4 => Content::Mp4,
             Self::Webm => Content::Webm,
@@ -74,7 +74,7 @@ impl Plan {
         let write = || {
             if let Some(video) = video {
                 let mut ffmpeg = video.start(staged.path())?;
-                develop(renderer, progress, jobs, as_drawn, |picture| ffmpeg.add(&picture))?;
+                render_pipelined(renderer, progress, jobs, as_drawn, |picture| ffmpeg.add(&picture))?;
                 progress.go_on()?;
                 ffmpeg.finish()
             } else if film == Film::Gif {
@@ -85,7 +85,7 @@ impl Plan {
                     progress.advance(f64::from(clock.delay(*frame) == 0));
                     clock.delay(*frame) > 0
                 };
-                develop(
+                render_pipelined(
                     renderer,
                     progress,
                     jobs.filter(is_shown),
@@ -104,7 +104,7 @@ impl Plan {
                     .and_then(|()| encoder.set_frame_delay(parts as u16, (parts * frames.fps()).round() as u16))
                     .and_then(|()| encoder.write_header())
                     .map_err(|error| failed(&error))?;
-                develop(renderer, progress, jobs, as_drawn, |picture| {
+                render_pipelined(renderer, progress, jobs, as_drawn, |picture| {
                     writer.write_image_data(&picture).map_err(|error| failed(&error))
                 })?;
                 writer.finish().map_err(|error| failed(&error))

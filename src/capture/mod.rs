@@ -1,9 +1,9 @@
 //! Pictures with no display: the renderer's texture, read back and written as stills, sheets and films.
 
-mod exposure;
 mod film;
 mod gif;
 mod numbered;
+pub mod pending;
 mod pipeline;
 mod places;
 mod readback;
@@ -15,16 +15,16 @@ mod video;
 use glam::{UVec2, uvec2};
 use image::{GenericImage, RgbaImage};
 
-use self::exposure::Exposure;
 pub use self::film::Film;
 pub use self::numbered::{FRAME, frame_path, remove_later_frames, write_numbered};
-pub use self::pipeline::{Progress, develop};
+use self::pending::PendingCapture;
+pub use self::pipeline::{Progress, render_pipelined};
 pub use self::readback::Readback;
 pub use self::record::{Origin, Record};
 pub use self::sheet::{check_sheet, contact_sheet};
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Scene, Tile, View};
 use crate::render::Renderer;
+use crate::scene::{Scene, Tile, View};
 
 /// The longest side that every device can draw at once, and the most pixels that are.
 const WHOLE_SIDE: u32 = 8192;
@@ -34,7 +34,7 @@ const TILE_SIDE: u32 = 4096;
 /// Draws one picture, with the alpha that the scene's matte asks for.
 pub fn still(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<RgbaImage> {
     if fits_device(view.size) {
-        return Exposure::start(renderer, scene, view, None)?.finish();
+        return PendingCapture::start(renderer, scene, view, None)?.finish();
     }
     tiled(renderer, scene, view, TILE_SIDE, &())
 }
@@ -61,7 +61,7 @@ pub fn tiled(
             progress.go_on()?;
             let origin = uvec2(x, y);
             let tile = Tile { origin, size: (view.size - origin).min(UVec2::splat(side)) };
-            let part = Exposure::start(renderer, scene, view, Some(tile))?.finish()?;
+            let part = PendingCapture::start(renderer, scene, view, Some(tile))?.finish()?;
             picture.copy_from(&part, x, y).map_err(Diagnostic::error)?;
             progress.advance(f64::from(tile.size.element_product()) / f64::from(view.size.element_product()));
         }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Progress, Record, develop};
+use super::{Progress, Record, render_pipelined};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Frames;
 use crate::files::{self, Files, Staged};
-use crate::import::Content;
+use crate::formats::Content;
 use crate::render::Renderer;
 
 /// What stands for a frame's number in a name.
@@ -72,12 +72,12 @@ pub fn write_numbered(
         !done
     });
     let (mut created, mut replacements) = (Vec::new(), Vec::new());
-    let outcome = develop(
+    let outcome = render_pipelined(
         renderer,
         progress,
         missing.map(|(frame, path)| ((frame, path), frames.get(frame))),
         |(frame, path), picture| {
-            Ok((files.stage(&path, Content::Png, &record.for_frame(frame).encode(&picture?)?)?, path))
+            Ok((files.stage(&path, Content::PNG, &record.for_frame(frame).encode(&picture?)?)?, path))
         },
         |(staged, path)| {
             if path.symlink_metadata().is_ok() {

@@ -5,10 +5,10 @@ use std::sync::mpsc;
 
 use image::RgbaImage;
 
-use super::{Exposure, TILE_SIDE, fits_device, tiled};
+use super::{PendingCapture, TILE_SIDE, fits_device, tiled};
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Scene, View};
 use crate::render::Renderer;
+use crate::scene::{Scene, View};
 
 /// The most pixels that wait for a thread, or are being worked on.
 const PIXELS_IN_FLIGHT: u32 = 128 << 20;
@@ -32,14 +32,14 @@ pub trait Progress {
 impl Progress for () {}
 
 enum Drawn {
-    Queued(Box<Exposure>),
+    Queued(Box<PendingCapture>),
     Done(Result<RgbaImage>),
 }
 
 impl Drawn {
     fn picture(self) -> Result<RgbaImage> {
         match self {
-            Self::Queued(exposure) => exposure.finish(),
+            Self::Queued(pending) => pending.finish(),
             Self::Done(picture) => picture,
         }
     }
@@ -48,7 +48,7 @@ impl Drawn {
 /// Draws each job's picture, hands it to `work` on another thread, and gives the results to `take` in order.
 ///
 /// It holds only a few pictures at a time. If `progress` stops it, those already drawn are still finished.
-pub fn develop<J: Send, T: Send>(
+pub fn render_pipelined<J: Send, T: Send>(
     renderer: &mut Renderer,
     progress: &dyn Progress,
     jobs: impl Iterator<Item = (J, Result<(Scene, View)>)>,
@@ -60,10 +60,10 @@ pub fn develop<J: Send, T: Send>(
         let (mut working, work) = (VecDeque::new(), &work);
         let mut pass_on = |drawn: Option<(J, Drawn)>, room: usize| {
             if let Some((job, drawn)) = drawn {
-                if let Drawn::Queued(exposure) = &drawn {
+                if let Drawn::Queued(pending) = &drawn {
                     progress.advance(1.0);
                     // That keeps the queue short. The copy out of the device's buffer is the worker's.
-                    exposure.wait();
+                    pending.wait();
                 }
                 let (sender, receiver) = mpsc::sync_channel(1);
                 scope.spawn(move || _ = sender.send(work(job, drawn.picture())));
@@ -79,8 +79,8 @@ pub fn develop<J: Send, T: Send>(
             let pixels = subject.as_ref().map_or(1, |(_, view)| view.size.element_product());
             let room = rayon::current_num_threads().min((PIXELS_IN_FLIGHT / pixels) as usize);
             let drawn = match subject {
-                Ok((scene, view)) if fits_device(view.size) => Exposure::start(renderer, &scene, &view, None)
-                    .map_or_else(|error| Drawn::Done(Err(error)), |exposure| Drawn::Queued(exposure.into())),
+                Ok((scene, view)) if fits_device(view.size) => PendingCapture::start(renderer, &scene, &view, None)
+                    .map_or_else(|error| Drawn::Done(Err(error)), |pending| Drawn::Queued(pending.into())),
                 Ok((scene, view)) => {
                     pass_on(previous.take(), room)?;
                     Drawn::Done(tiled(renderer, &scene, &view, TILE_SIDE, progress))

@@ -14,11 +14,11 @@ use sha2::{Digest, Sha256};
 
 use super::places::{self, Tail};
 use super::user_name;
+use crate::codecs::picture;
 use crate::diag::{Diagnostic, Result};
 use crate::document::Document;
 use crate::files::{self, Files, Log};
-use crate::format::picture;
-use crate::import::{Setup, Size};
+use crate::options::{CaptureOptions, SceneOptions, Setup, Size};
 use crate::render::{self, Gpu};
 
 const FORMAT: u32 = 1;
@@ -54,11 +54,14 @@ impl Origin {
         let folder = files::folder_of(output);
         // What does not change the picture is left out, and what has a default is spelt out.
         let mut flags = Setup {
-            size: Some(Size(document.size())),
-            samples: Some(document.samples()),
-            strict: false,
-            shard: None,
-            resume: false,
+            capture: CaptureOptions {
+                size: Some(Size(document.size())),
+                samples: Some(document.samples()),
+                shard: None,
+                resume: false,
+                ..flags.capture.clone()
+            },
+            scene: SceneOptions { strict: false, ..flags.scene.clone() },
             ..flags.clone()
         };
         flags.map_paths(|path| places::name(path, folder).into());

@@ -3,11 +3,11 @@
 use glam::{UVec2, uvec2, vec2};
 use image::{GenericImage, Rgba, RgbaImage};
 
-use super::{Progress, develop};
+use super::{Progress, render_pipelined};
 use crate::diag::{Diagnostic, Result};
 use crate::document::Frames;
-use crate::import::Size;
-use crate::import::lettering::Pen;
+use crate::lettering::Pen;
+use crate::options::Size;
 use crate::render::Renderer;
 
 /// Neutral, so that it tints no judgement of colour.
@@ -50,7 +50,7 @@ pub fn contact_sheet(renderer: &mut Renderer, progress: &dyn Progress, frames: &
     let widest = (0..frames.count).map(|frame| widest.width(&frames.label(frame))).fold(size.x as f32, f32::max);
     let pen = pen(letters as f32 * size.x as f32 / widest)?;
     let jobs = (0..frames.count).map(|frame| (frame, frames.get(frame)));
-    develop(
+    render_pipelined(
         renderer,
         progress,
         jobs,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use crate::capture;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
-use crate::import::Setup;
+use crate::options::{CaptureOptions, Setup};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,11 +17,15 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, Arguments { json, setup }: Arguments, report: &mut Report) -> Result<()> {
-    let (document, mut renderer) = super::open_for_drawing(files, Setup { orbit: true, ..setup }, report)?;
+    let (document, mut renderer) = super::open_for_drawing(
+        files,
+        Setup { capture: CaptureOptions { orbit: true, ..setup.capture }, ..setup },
+        report,
+    )?;
     if !capture::fits_device(document.size()) {
         return Err(Diagnostic::error("bench draws each frame at once, and this size needs tiles"));
     }
-    let frames = document.setup.frames.unwrap_or(60);
+    let frames = document.setup.capture.frames.unwrap_or(60);
     let orbit = document.frames(frames)?;
     let mut times = Vec::new();
     // The first frame builds pipelines and uploads textures, and is not counted.

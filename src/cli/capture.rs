@@ -7,7 +7,8 @@ use crate::capture::{self, FRAME, Film, Origin, Progress, Record};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::{self, Files};
-use crate::import::{Content, Setup, Shard};
+use crate::formats::Content;
+use crate::options::{CaptureOptions, SceneOptions, Setup, Shard};
 
 /// The length of a sheet or a sweep, unless it is given.
 const SHEET_FRAMES: u32 = 9;
@@ -51,10 +52,17 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     let in_place = output.is_none();
     let output = output.or(redo.clone()).unwrap_or_default();
     let form = Form::of(&output)?;
-    if setup.sheet && form != Form::Single {
+    if setup.capture.sheet && form != Form::Single {
         return Err(Diagnostic::error(format!("a sheet is one .png, with no {FRAME} in its name")).in_file(&output));
     }
-    if in_place && setup != (Setup { adapter: setup.adapter.clone(), strict: setup.strict, ..Setup::default() }) {
+    if in_place
+        && setup
+            != (Setup {
+                capture: CaptureOptions { adapter: setup.capture.adapter.clone(), ..CaptureOptions::default() },
+                scene: SceneOptions { strict: setup.scene.strict, ..SceneOptions::default() },
+                ..Setup::default()
+            })
+    {
         return Err(Diagnostic::error("with other settings this would be another picture, so name it with -o"));
     }
     let earlier = redo.as_deref().map(|png| Record::read(png).map(|record| (png, record))).transpose()?;
@@ -62,7 +70,7 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         Some((png, record)) => setup.over(record.flags(png).map_err(|error| error.in_file(png))?),
         None => setup,
     };
-    if form == Form::Single && !flags.sheet && flags.sweep.is_none() {
+    if form == Form::Single && !flags.capture.sheet && flags.capture.sweep.is_none() {
         super::heap::keep_no_large_blocks();
     }
     let (opened, log) = files.logging(|files| super::open_for_drawing(files, flags.clone(), report));
@@ -75,24 +83,28 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     }
 
     // A frame of a film in time does not record how many there were, so only that one is made again.
-    let is_lone = form == Form::Numbered && setup.frames.is_none() && !setup.orbit && setup.sweep.is_none();
-    let only =
-        earlier.and_then(|(_, record)| record.frame).filter(|_| (form == Form::Single || is_lone) && !flags.sheet);
-    let sheet = form == Form::Single && only.is_none() && (setup.sheet || setup.sweep.is_some());
-    let count = setup.frames.unwrap_or(match form {
+    let is_lone = form == Form::Numbered
+        && setup.capture.frames.is_none()
+        && !setup.capture.orbit
+        && setup.capture.sweep.is_none();
+    let only = earlier
+        .and_then(|(_, record)| record.frame)
+        .filter(|_| (form == Form::Single || is_lone) && !flags.capture.sheet);
+    let sheet = form == Form::Single && only.is_none() && (setup.capture.sheet || setup.capture.sweep.is_some());
+    let count = setup.capture.frames.unwrap_or(match form {
         Form::Film(_) => 60,
-        _ if sheet || setup.sweep.is_some() => SHEET_FRAMES,
-        Form::Numbered if setup.orbit => 60,
+        _ if sheet || setup.capture.sweep.is_some() => SHEET_FRAMES,
+        Form::Numbered if setup.capture.orbit => 60,
         _ => 1,
     });
     if form == Form::Single && count > 1 && !sheet && only.is_none() {
         return Err(Diagnostic::error(format!("{count} frames need {FRAME} in the output's name"))
             .help("for example: -o out/frame_{frame}.png; or write a .apng, .gif, .mp4 or .webm, or add --sheet"));
     }
-    let (frames, shard) = (document.frames(count)?, setup.shard.filter(|_| only.is_none()).unwrap_or_default());
+    let (frames, shard) = (document.frames(count)?, setup.capture.shard.filter(|_| only.is_none()).unwrap_or_default());
     let joined = sheet || matches!(form, Form::Film(_));
     if joined || output == Path::new("-") {
-        check_one_file(shard, setup.resume)?;
+        check_one_file(shard, setup.capture.resume)?;
     }
     let wanted = only.map_or_else(|| super::share(shard, count, "frames"), |frame| frame..frame.saturating_add(1));
     let path = |frame: u32| match form {
@@ -101,9 +113,9 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     };
     if output != Path::new("-") && !matches!(form, Form::Film(_)) {
         let mut frames = wanted.clone().take(if form == Form::Numbered { usize::MAX } else { 1 });
-        frames.try_for_each(|frame| files.check_output(&path(frame), Content::Png))?;
+        frames.try_for_each(|frame| files.check_output(&path(frame), Content::PNG))?;
     }
-    flags.frames = Some(count).filter(|_| joined || !frames.are_timed());
+    flags.capture.frames = Some(count).filter(|_| joined || !frames.are_timed());
     let record = origin.record(&flags, &document, &path(0))?;
 
     super::show_warnings(report);
@@ -121,16 +133,22 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
             if output == Path::new("-") {
                 super::print(png)
             } else {
-                files.stage(&output, Content::Png, &png)?.commit()
+                files.stage(&output, Content::PNG, &png)?.commit()
             }?;
         }
         _ if output == Path::new("-") => {
             let jobs = wanted.map(|frame| (record.for_frame(frame), frames.get(frame)));
-            capture::develop(&mut renderer, &bar, jobs, |record, picture| record.encode(&picture?), super::print)?;
+            capture::render_pipelined(
+                &mut renderer,
+                &bar,
+                jobs,
+                |record, picture| record.encode(&picture?),
+                super::print,
+            )?;
         }
         _ => {
             let paths = wanted.map(|frame| (frame, path(frame)));
-            capture::write_numbered(files, &mut renderer, &bar, &frames, paths, &record, setup.resume)?;
+            capture::write_numbered(files, &mut renderer, &bar, &frames, paths, &record, setup.capture.resume)?;
         }
     }
     bar.go_on().map_err(|error| match form {
@@ -151,11 +169,11 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
 
 /// Fails if the pictures that `document` asks for cannot be made, whatever the device.
 pub fn check(document: &Document) -> Result<()> {
-    let frames = document.frames(document.setup.frames.unwrap_or(SHEET_FRAMES))?;
+    let frames = document.frames(document.setup.capture.frames.unwrap_or(SHEET_FRAMES))?;
     frames.get(0)?;
     frames.get(frames.count - 1)?;
-    if document.setup.sheet {
-        check_one_file(document.setup.shard.unwrap_or_default(), document.setup.resume)?;
+    if document.setup.capture.sheet {
+        check_one_file(document.setup.capture.shard.unwrap_or_default(), document.setup.capture.resume)?;
         capture::check_sheet(&frames)?;
     }
     Ok(())

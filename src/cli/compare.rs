@@ -8,11 +8,11 @@ use std::process::ExitCode;
 use image::RgbaImage;
 use rayon::prelude::*;
 
+use crate::codecs::picture::{png_encoder, write_png};
 use crate::compare::{self, OtherAdapter, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files, Found, Staged};
-use crate::format::picture::{png_encoder, write_png};
-use crate::import::{Content, FileKind};
+use crate::formats::{self, Content};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -56,7 +56,7 @@ impl Map {
         let mut encoder = png_encoder(&mut bytes, image.width(), image.height());
         encoder.add_text_chunk(MARK.0.into(), MARK.1.into()).map_err(Diagnostic::error)?;
         write_png(encoder, image)?;
-        files.stage(path, Content::Png, &bytes).map(Self::Write)
+        files.stage(path, Content::PNG, &bytes).map(Self::Write)
     }
 
     fn is_at(files: &Files, path: &Path) -> bool {
@@ -134,7 +134,8 @@ struct Input {
 fn read(files: &Files, a: &Path, b: &Path) -> Result<[Input; 2]> {
     let read = |path| -> Result<Input> {
         let bytes = files.read(path)?;
-        let image = compare::decode(path, &bytes).map_err(|error| FileKind::of(path, &bytes).err().unwrap_or(error))?;
+        let image =
+            compare::decode(path, &bytes).map_err(|error| formats::recognise(path, &bytes).err().unwrap_or(error))?;
         Ok(Input { image, adapter: compare::recorded_adapter(&bytes) })
     };
     let (a, b) = rayon::join(|| read(a), || read(b));

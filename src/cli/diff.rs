@@ -4,10 +4,11 @@ use std::fmt::{Display, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::asset::diff::Diff;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::document::diff::{Diff, diff};
 use crate::files::Files;
-use crate::format::enviro::Variant;
+use crate::formats;
+use crate::options::Variant;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,18 +25,13 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<ExitCode> {
-    let found = match [&arguments.a, &arguments.b].map(|path| super::read_paradise(files, path, arguments.format)) {
-        [Some(a), Some(b)] => super::paradise::diff::diff(&a, &b, report)?,
-        [None, None] => diff(
-            &super::read_enviro(files, &arguments.a, arguments.format, report)?,
-            &super::read_enviro(files, &arguments.b, arguments.format, report)?,
-        ),
-        [a, _] => {
-            let other = if a.is_some() { &arguments.b } else { &arguments.a };
-            files.read(other)?;
-            return Err(Diagnostic::error("a Paradise file can only be compared with another").in_file(other));
-        }
-    };
+    let read = |path| formats::read_editable(files, path, arguments.format.is_some());
+    let (a, b) = (read(&arguments.a)?, read(&arguments.b)?);
+    if a.format != b.format {
+        let message = format!("this is {}, which cannot be compared with {}", b.format.name, a.format.name);
+        return Err(Diagnostic::error(message).in_file(&b.path));
+    }
+    let found = a.editable()?.diff([&a, &b], arguments.format, report)?;
     match arguments.json {
         true => super::print_json(&serde_json::to_value(&found).map_err(Diagnostic::error)?)?,
         false => super::print(text(&found))?,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::diag::{Diagnostic, Result};
 use crate::files;
-use crate::import::cocos::project;
+use crate::formats::cocos::project;
 
 #[derive(clap::Args)]
 pub struct Arguments {

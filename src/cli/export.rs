@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::asset::Role;
+use crate::codecs::picture::{self, encode_png};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::document::values_file;
 use crate::files::{Files, Staged};
-use crate::format::enviro::Variant;
-use crate::format::picture::{self, encode_png};
-use crate::import::{Content, FileKind, Input};
+use crate::formats::{self, Content};
+use crate::options::Variant;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,36 +27,31 @@ pub struct Arguments {
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
     let (folder, was_there) = (&arguments.output, arguments.output.exists());
     report.strict = arguments.strict;
-    let staged = match super::read_paradise(files, &arguments.file, arguments.format) {
-        Some(input) => super::paradise::export::stage_all(
-            &input,
-            &|name, bytes, report| stage(files, folder, name, bytes, report),
-            report,
-        ),
-        None => match Input::read(files, &arguments.file).ok().filter(|_| arguments.format.is_none()) {
-            Some(input) if input.kind == FileKind::Texture => stage_texture(files, &input, folder, report),
-            _ => stage_enviro(files, arguments, report),
-        },
-    };
-    Staged::commit_all(staged.inspect_err(|_| _ = (!was_there).then(|| std::fs::remove_dir(folder)))?)
-}
-
-fn stage_texture(files: &Files, input: &Input, folder: &Path, report: &mut Report) -> Result<Vec<Staged>> {
-    let name = format!("{}.png", input.path.file_stem().unwrap_or_default().to_string_lossy());
-    stage(files, folder, &name, &encode_png(&picture::decode(&input.path, &input.bytes)?)?, report)
-}
-
-fn stage_enviro(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<Vec<Staged>> {
-    let file = super::read_enviro(files, &arguments.file, arguments.format, report)?;
-    let mut staged = stage(files, &arguments.output, "values.toml", values_file::write(&file).as_bytes(), report)?;
-    for texture in file.textures() {
-        staged.extend(stage(files, &arguments.output, &texture.file_name(), &encode_png(&texture.image)?, report)?);
+    let staged = stage_all(files, arguments, report);
+    if staged.is_err() && !was_there {
+        _ = std::fs::remove_dir(folder);
     }
-    Ok(staged)
+    Staged::commit_all(staged?)
+}
+
+fn stage_all(
+    files: &Files,
+    Arguments { file, output, format, .. }: &Arguments,
+    report: &mut Report,
+) -> Result<Vec<Staged>> {
+    let sink = |name: &str, bytes: &[u8], report: &mut Report| stage(files, output, name, bytes, report);
+    if let (Ok(input), None) = (formats::read(files, file), format)
+        && input.role() == Role::Texture
+    {
+        let name = format!("{}.png", file.file_stem().unwrap_or_default().to_string_lossy());
+        return Ok(vec![sink(&name, &encode_png(&picture::decode(file, &input.bytes)?)?, report)?]);
+    }
+    let input = formats::read_editable(files, file, format.is_some())?;
+    input.editable()?.export(&input, *format, &sink, report)
 }
 
 /// A file, and a copy of what it replaces: an earlier export may have been edited or painted since.
-fn stage(files: &Files, folder: &Path, name: &str, bytes: &[u8], report: &mut Report) -> Result<Vec<Staged>> {
+fn stage(files: &Files, folder: &Path, name: &str, bytes: &[u8], report: &mut Report) -> Result<Staged> {
     let path = folder.join(name);
     let mut staged = files.stage(&path, Content::of(bytes), bytes)?;
     if let Some(earlier) = files.peek(&path).ok().filter(|earlier| earlier != bytes) {
@@ -69,5 +64,5 @@ fn stage(files: &Files, folder: &Path, name: &str, bytes: &[u8], report: &mut Re
         );
         staged.keep(&earlier, &copy)?;
     }
-    Ok(vec![staged])
+    Ok(staged)
 }

@@ -14,13 +14,11 @@ mod export;
 mod heap;
 mod inspect;
 mod new;
-mod paradise;
 mod progress;
 mod search;
 mod test;
 mod translate;
 mod verify;
-mod wfx;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -28,11 +26,12 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::asset::InputFile;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
-use crate::format::enviro::{Enviro, Variant};
-use crate::import::{Input, Setup, Shard};
+use crate::formats;
+use crate::options::{CompileOptions, Setup, Shard, Variant};
 use crate::render::{self, Gpu, Renderer};
 
 /// A preview renderer for game lighting, effects and shaders. With no command it opens its window.
@@ -89,7 +88,7 @@ enum Command {
     },
 }
 
-/// What the commands that only compile need of a [`Setup`].
+/// What the commands that only compile need of the [`CompileOptions`].
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 struct ShaderOptions {
@@ -127,10 +126,10 @@ struct WfxOptions {
 
 fn profile(name: &str) -> Result<String, String> {
     let problem = |error: Diagnostic| error.help.unwrap_or(error.message);
-    crate::import::d3d9::profile(Some(name)).map(|_| name.into()).map_err(problem)
+    crate::formats::d3d9::profile(Some(name)).map(|_| name.into()).map_err(problem)
 }
 
-impl From<ShaderOptions> for Setup {
+impl From<ShaderOptions> for CompileOptions {
     fn from(ShaderOptions { define, include, entry, profile, legacy_multiply, engine }: ShaderOptions) -> Self {
         Self { define, include, entry, profile, legacy_multiply, engine, ..Self::default() }
     }
@@ -216,26 +215,22 @@ fn print_json(json: &serde_json::Value) -> Result<()> {
     print(format!("{json:#}\n"))
 }
 
-/// The file, if it is of Paradise and no `--format` says otherwise. Any fault is left for the other reader to report.
-fn read_paradise(files: &Files, path: &Path, format: Option<Variant>) -> Option<Input> {
-    let input = Input::read(files, path).ok().filter(|input| input.kind.is_paradise());
-    input.filter(|input| format.is_none() || crate::format::paradise::is_bundle(&input.bytes))
-}
-
-fn read_enviro(files: &Files, path: &Path, format: Option<Variant>, report: &mut Report) -> Result<Enviro> {
-    Enviro::read(path, crate::import::environment_bytes(files, path)?, format, report)
+/// The file, if it is a bundle and no `--format` says otherwise. Any fault is left for another reader to report.
+fn read_bundle(files: &Files, path: &Path, variant: Option<Variant>) -> Option<InputFile> {
+    let input = formats::read(files, path).ok().filter(|input| input.format.bundle_format().is_some());
+    input.filter(|input| variant.is_none() || (input.format.has_signature)(&input.bytes))
 }
 
 /// Opens the files and the device, each while the other opens.
 fn open_for_drawing(files: &Files, setup: Setup, report: &mut Report) -> Result<(Document, Renderer)> {
-    let named = setup.adapter.clone();
+    let named = setup.capture.adapter.clone();
     let (document, gpu) = std::thread::scope(|scope| {
         let gpu = scope.spawn(|| Gpu::open(named.as_deref()));
         (Document::open(files, setup, report), gpu.join())
     });
     let document = document?;
     show_warnings(report);
-    match &document.paradise.stand_ins[..] {
+    match &document.bundles.stand_ins[..] {
         [] => {}
         [one] => note(format!("note: a stand-in for the game's program draws {one}")),
         many => note(format!("note: stand-ins for the game's programs draw {} materials", many.len())),
@@ -243,7 +238,7 @@ fn open_for_drawing(files: &Files, setup: Setup, report: &mut Report) -> Result<
     // A scene file may name another adapter.
     let gpu = gpu
         .ok()
-        .filter(|_| document.setup.adapter == named)
-        .unwrap_or_else(|| Gpu::open(document.setup.adapter.as_deref()))?;
+        .filter(|_| document.setup.capture.adapter == named)
+        .unwrap_or_else(|| Gpu::open(document.setup.capture.adapter.as_deref()))?;
     Ok((document, Renderer::new(&gpu)))
 }

@@ -7,17 +7,9 @@ use clap::builder::PossibleValue;
 
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
-use crate::format::enviro::Variant;
-use crate::import::{Content, environment};
+use crate::formats::{self, Content};
+use crate::options::Variant;
 use crate::params::Assignment;
-
-/// Each format's name, its extension and its text.
-const STARTERS: [(&str, &str, &str); 4] = [
-    ("scene", "toml", include_str!("../../scenes/starter.toml")),
-    ("effect", "effect", include_str!("../../shaders/starter.effect")),
-    ("chunk", "chunk", include_str!("../../shaders/starter.chunk")),
-    ("wfx", "wfx", include_str!("../../shaders/starter.wfx")),
-];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,7 +32,13 @@ pub struct Arguments {
 }
 
 pub fn formats() -> Vec<PossibleValue> {
-    Variant::ALL.iter().filter_map(ValueEnum::to_possible_value).chain(STARTERS.map(|(name, ..)| name.into())).collect()
+    let variants = Variant::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    variants.chain(starters().map(|(name, ..)| name.into())).collect()
+}
+
+/// Each format's name, its extension and its text.
+fn starters() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    formats::all().filter_map(|format| format.starter.map(|(name, text)| (name, format.extensions[0], text)))
 }
 
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
@@ -51,13 +49,10 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
     }
     let bytes = match Variant::from_str(&arguments.format, true) {
         Ok(variant) => {
-            let mut file = environment::create(variant, &arguments.set)?;
-            file.path.clone_from(&arguments.output);
-            super::edit::replace_textures(files, &mut file, &arguments.texture, report)?;
-            file.bytes().to_vec()
+            formats::new_environment(files, &arguments.output, variant, &arguments.set, &arguments.texture, report)?
         }
         Err(_) => {
-            let starter = STARTERS.into_iter().find(|(name, ..)| arguments.format.eq_ignore_ascii_case(name));
+            let starter = starters().find(|(name, ..)| arguments.format.eq_ignore_ascii_case(name));
             let (name, extension, text) = starter.ok_or_else(|| {
                 Diagnostic::unknown("format", &arguments.format, formats().iter().map(PossibleValue::get_name))
             })?;

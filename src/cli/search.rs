@@ -3,23 +3,22 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::asset::Format;
+use crate::codecs::text::{blank_comments, identifiers};
 use crate::files::{self, Files, Found};
-use crate::format::text::{blank_comments, identifiers};
-use crate::import::{Content, FileKind};
+use crate::formats::{self, Content};
 
-/// The extensions of GLSL files.
-pub const GLSL: [&str; 7] = ["frag", "vert", "glsl", "vs", "vsh", "fs", "fsh"];
-const OTHER_SHADERS: [&str; 10] = ["effect", "wgsl", "wfx", "fx", "hlsl", "fxb", "pso", "vso", "cso", "bls"];
-
+/// Whether its name alone says that it holds shaders.
 pub fn is_shader(path: &Path) -> bool {
-    let extension = files::extension(path);
-    GLSL.contains(&&*extension) || OTHER_SHADERS.contains(&&*extension)
+    let mut formats = formats::by_name(path).peekable();
+    formats.peek().is_some() && formats.all(|format| format.material_source().is_some())
 }
 
-/// Whether it is a Cocos material, or may be one. The `.mtl` of an OBJ model is not.
-pub fn is_material(files: &Files, path: &Path) -> bool {
-    files::extension(path) == "mtl"
-        && files.peek(path).ok().is_none_or(|bytes| FileKind::of(path, &bytes) == Ok(FileKind::CocosMaterial))
+/// Whether it is of a `wanted` format, or may be. The content decides among formats that have the same extension.
+pub fn is_of(files: &Files, path: &Path, wanted: impl Fn(&Format) -> bool) -> bool {
+    formats::by_name(path).any(&wanted)
+        && (formats::by_name(path).all(&wanted)
+            || files.peek(path).ok().is_none_or(|bytes| formats::recognise(path, &bytes).is_ok_and(&wanted)))
 }
 
 /// The `wanted` files, and apart from them the `.glsl` files that have no `main`, and so can only be includes.
@@ -65,7 +64,7 @@ fn may_have_main(files: &Files, path: &Path, seen: &mut HashSet<PathBuf>) -> boo
 /// What the two stages of one program share: `a` for `a.vert` and `a.frag`, or for `a.vert.glsl` and `a.frag.glsl`.
 pub fn program_name(path: &Path) -> String {
     let mut name = path.with_extension("");
-    if files::extension(path) == "glsl" && GLSL.contains(&&*files::extension(&name)) {
+    if files::extension(path) == "glsl" && is_shader(&name) {
         name.set_extension("");
     }
     files::normalize(&name).to_string_lossy().to_lowercase()

@@ -9,7 +9,8 @@ use super::progress::Bar;
 use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files, Staged};
-use crate::import::{Content, Shard};
+use crate::formats::Content;
+use crate::options::Shard;
 use crate::render::{self, Gpu, Renderer};
 use crate::suite::{self, Cases, Options, Outcome, Page, Status};
 

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use rayon::prelude::*;
 
 use super::search;
+use crate::asset::Target;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files, Found, Staged};
-use crate::import::{Input, Setup};
-use crate::translate::{Target, translate};
+use crate::formats::{self, Content};
+use crate::options::CompileOptions;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,11 +37,12 @@ pub struct Arguments {
 
 pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
     let super::WfxOptions { effect, fixed_function } = arguments.wfx;
-    let setup = Setup { technique: arguments.technique, effect, fixed_function, ..arguments.options.into() };
+    let request =
+        CompileOptions { technique: arguments.technique, effect, fixed_function, ..arguments.options.into() }.into();
     let output = arguments.output.as_deref();
     let of = |paths: &[PathBuf], target, report: &mut Report| {
-        let inputs = paths.iter().map(|path| Input::read(files, path)).collect::<Result<Vec<_>>>()?;
-        translate(files, &inputs, &setup, target, arguments.pass, report)
+        let inputs = paths.iter().map(|path| formats::read(files, path)).collect::<Result<Vec<_>>>()?;
+        formats::translate(files, &Vec::from_iter(&inputs), &request, target, arguments.pass, report)
     };
     if let [folder] = &arguments.files[..]
         && folder.is_dir()
@@ -52,7 +54,10 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
     let by_name = output.and_then(|path| clap::ValueEnum::from_str(&files::extension(path), true).ok());
     let target = arguments.to.or(by_name).unwrap_or(Target::Wgsl);
     let bytes = of(&arguments.files, target, report)?;
-    output.map_or_else(|| super::print(&bytes), |path| files.stage(path, target.content(&bytes), &bytes)?.commit())?;
+    output.map_or_else(
+        || super::print(&bytes),
+        |path| files.stage(path, Content::of_translation(target, &bytes), &bytes)?.commit(),
+    )?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -84,7 +89,10 @@ fn each_below(
         let translated = problem.clone().map_or_else(|| translate(path, &mut report), Err);
         let translated = translated.map_err(|error| report.warnings.push(error.in_file(path)));
         Ok((
-            translated.ok().map(|bytes| files.stage(output, target.content(&bytes), &bytes)).transpose()?,
+            translated
+                .ok()
+                .map(|bytes| files.stage(output, Content::of_translation(target, &bytes), &bytes))
+                .transpose()?,
             report.warnings,
         ))
     };

@@ -139,7 +139,7 @@ static CONSTANTS: LazyLock<Constants> = LazyLock::new(|| {
     let deviation = 0.5 * 0.082 * PIXELS_PER_DEGREE;
     let (reach, bell) = ((3.0 * deviation).ceil() as usize, |x: f32| (-0.5 * (x / deviation).powi(2)).exp());
     Constants {
-        linear: std::array::from_fn(|level| crate::model::srgb::decode(level as f32 / 255.0)),
+        linear: std::array::from_fn(|level| crate::scene::srgb::decode(level as f32 / 255.0)),
         to_rgb: glam::Mat3::from_cols_array_2d(&TO_XYZ).inverse().to_cols_array_2d(),
         contrast: [0.0047, 0.0053, 0.04, 0.025].map(|b| Kernel::new(MARGIN, 1.0, sensitivity(b))),
         wide_share: volume(34.1, 0.04) / (volume(34.1, 0.04) + volume(13.5, 0.025)),

@@ -31,8 +31,8 @@ pub use self::flip::Flip;
 pub use self::maps::{difference, heat_map};
 pub use self::tolerance::Tolerance;
 pub use self::verdict::{OtherAdapter, Verdict};
+use crate::codecs::picture;
 use crate::diag::{Diagnostic, Result};
-use crate::format::picture;
 
 /// The side of the square over which the local error is averaged.
 const WINDOW: usize = 8;

@@ -4,9 +4,9 @@ use glam::UVec2;
 
 use super::Document;
 use crate::diag::Result;
-use crate::import::Steps;
-use crate::model::{Scene, Shot, View};
+use crate::options::Steps;
 use crate::params::Assignment;
+use crate::scene::{Scene, Shot, View};
 
 /// A drive on a fixed clock, or with time standing still an orbit, a sweep or both.
 pub struct Frames<'a> {
@@ -19,14 +19,19 @@ pub struct Frames<'a> {
 impl Document {
     /// The sequence that the set-up asks for, in `count` frames.
     pub fn frames(&self, count: u32) -> Result<Frames<'_>> {
-        let steps = |sweep: &crate::import::Sweep| {
-            let meant = self.paradise.expand(&Assignment::new(&sweep.name, &sweep.ends[0]), &self.params, &self.values);
+        let steps = |sweep: &crate::options::Sweep| {
+            let meant = self.bundles.constants.expand(
+                &Assignment::new(&sweep.name, &sweep.ends[0]),
+                &self.params,
+                &self.values,
+            );
             let mut trial = self.clone();
             sweep.ends.iter().try_for_each(|end| trial.set(&sweep.name, end))?;
             let name = meant.first().map_or(&sweep.name, |first| &first.name);
             sweep.steps(crate::params::Param::find(&self.params, name)?)
         };
-        let sweep = self.setup.sweep.as_ref().map(|sweep| steps(sweep).map_err(|error| error.at(sweep.place.clone())));
+        let sweep =
+            self.setup.capture.sweep.as_ref().map(|sweep| steps(sweep).map_err(|error| error.at(sweep.place.clone())));
         Ok(Frames { document: self, count, shot: self.opening_shot(self.size())?, sweep: sweep.transpose()? })
     }
 }
@@ -37,16 +42,16 @@ impl Frames<'_> {
     }
 
     pub fn fps(&self) -> f32 {
-        self.document.setup.fps.unwrap_or(30.0)
+        self.document.setup.capture.fps.unwrap_or(30.0)
     }
 
     pub fn are_transparent(&self) -> bool {
-        self.document.setup.transparent
+        self.document.setup.scene.transparent
     }
 
     /// Whether time runs. If so, a frame is the same however many follow it.
     pub fn are_timed(&self) -> bool {
-        !self.document.setup.orbit && self.sweep.is_none()
+        !self.document.setup.capture.orbit && self.sweep.is_none()
     }
 
     fn seconds(&self, frame: u32) -> f32 {
@@ -54,7 +59,7 @@ impl Frames<'_> {
     }
 
     fn turns(&self, frame: u32) -> f32 {
-        if self.document.setup.orbit { frame as f32 / self.count as f32 } else { 0.0 }
+        if self.document.setup.capture.orbit { frame as f32 / self.count as f32 } else { 0.0 }
     }
 
     fn swept(&self, frame: u32) -> Option<Assignment> {

@@ -2,37 +2,35 @@
 //!
 //! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
 
-pub mod diff;
 mod folders;
 mod frames;
+mod inputs;
+mod material;
 mod models;
 mod open;
 pub mod recovery;
-pub mod save;
 mod scene_text;
 mod session;
 mod shots;
-pub mod values_file;
+mod textures;
 mod watch;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec3, uvec2};
 
 pub use self::frames::Frames;
-pub use self::open::role;
 pub use self::session::{Edits, Refusal, Session};
+pub use self::textures::EnvironmentTexture;
 pub use self::watch::Watcher;
+use crate::asset::{BundleContents, EnvironmentSource, Home};
 use crate::diag::{Report, Result};
 use crate::files::Files;
-use crate::format::enviro::Enviro;
-use crate::import::Setup;
-use crate::import::StageKind;
-use crate::import::environment::Sky;
-use crate::import::paradise::Shown;
-use crate::model::{Matte, Scene, SceneGraph, Shot, View};
+use crate::options::{SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
+use crate::scene::{Matte, Scene, SceneGraph, Shot, View};
 
 const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 
@@ -43,28 +41,30 @@ pub struct Document {
     pub setup: Setup,
     /// The scene file, if one was given.
     pub scene_path: Option<PathBuf>,
-    /// Where the environment came from; `None` for the built-in one.
-    pub enviro_path: Option<PathBuf>,
-    /// The environment, with the textures that `setup` replaces but none of its values.
-    pub enviro: Enviro,
+    /// The environment's file; `None` for the built-in one, and for one in a bundle.
+    pub environment_path: Option<PathBuf>,
+    /// The environment, with the textures that `setup` replaces.
+    pub environment: Arc<dyn EnvironmentSource>,
     /// The environment's parameters, then the materials'.
     pub params: Vec<Param>,
     /// The value of every parameter.
     pub values: Values,
     /// The values that the files give: `values` without `--set` and edits.
     pub stored: Values,
-    /// The replaced textures of the environment, each with its slot.
-    pub sky_bindings: Vec<(usize, Assignment)>,
+    /// `stored` without the scene file's values.
+    from_files: Values,
+    /// Where each value is stored that a game's file holds.
+    homes: BTreeMap<String, Home>,
+    /// A later one wins.
+    pub environment_textures: Vec<EnvironmentTexture>,
     /// The passes of the user's shader, if one is open.
     pub programs: Arc<[crate::shader::Translated]>,
-    /// What its Paradise files add. A keyframe takes the place of `enviro`.
-    pub paradise: Shown,
+    pub bundles: BundleContents,
     pub stage: StageKind,
     /// The point, in the files' coordinates, that is drawn at the stage's origin. It is zero unless the model lies far away.
     pub origin: glam::Vec3,
-    sky: Sky,
-    /// The sky without the textures of `--texture` and of edits.
-    stored_sky: Sky,
+    /// The environment without the textures of `--texture` and of edits.
+    stored_environment: Arc<dyn EnvironmentSource>,
     models: models::Models,
     graph: Arc<SceneGraph>,
 }
@@ -81,18 +81,26 @@ impl Document {
         if self.params.iter().any(|param| param.is_switch && names(name, &param.name)) {
             return self.set_switch(Assignment::new(name, value));
         }
-        let all = self.paradise.expand(&Assignment::new(name, value), &self.params, &self.values);
+        let all = self.bundles.constants.expand(&Assignment::new(name, value), &self.params, &self.values);
         all.iter().try_for_each(|assignment| assignment.apply(&self.params, &mut self.values))
     }
 
     /// Compiles the material again, and keeps the numbers that were set before.
     fn set_switch(&mut self, switch: Assignment) -> Result<()> {
-        let setup = Setup { set: vec![switch], ..Setup::default() }.over(self.setup.clone());
-        let mut next = Self::reopen(&Files::default(), setup, &self.models, &mut Report::default())?;
+        let setup = Setup::from(SceneOptions { set: vec![switch], ..SceneOptions::default() }).over(self.setup.clone());
+        let mut next = Self::reopen(
+            &Files::default(),
+            setup,
+            &open::Earlier { models: self.models.clone(), edited: None },
+            &mut Report::default(),
+        )?;
+        let request = self.setup.compile_request();
         for Param { name, .. } in self.params.iter().filter(|param| !param.is_switch) {
-            let was_set = |value: &Value| self.stored.get(name) != Some(value) || self.setup.set_value(name).is_some();
+            let was_set = |value: &Value| self.stored.get(name) != Some(value) || request.value(name).is_some();
             let kept = self.values.get(name).filter(|value| was_set(value));
-            next.values.get_mut(name).into_iter().zip(kept).for_each(|(value, kept)| value.clone_from(kept));
+            if let (Some(value), Some(kept)) = (next.values.get_mut(name), kept) {
+                value.clone_from(kept);
+            }
         }
         *self = Self { scene_path: self.scene_path.take(), ..next };
         Ok(())
@@ -105,16 +113,13 @@ impl Document {
 
     /// The scene as it stands. This is cheap, and shares all that lives on a device.
     pub fn scene(&self) -> Scene {
-        self.scene_with(&self.sky, &self.values)
+        self.scene_with(&*self.environment, &self.values)
     }
 
-    fn scene_with(&self, sky: &Sky, values: &Values) -> Scene {
-        let environment = match &self.paradise.keyframe {
-            Some(keyframe) => keyframe.environment(values),
-            None => sky.environment(self.enviro.variant(), values),
-        };
-        let mut background = self.setup.background.filter(|_| !self.setup.transparent).map(|color| color.0);
-        if self.stage == StageKind::Quad || self.setup.transparent {
+    fn scene_with(&self, environment: &dyn EnvironmentSource, values: &Values) -> Scene {
+        let environment = environment.evaluate(values);
+        let mut background = self.setup.scene.background.filter(|_| !self.setup.scene.transparent).map(|color| color.0);
+        if self.stage == StageKind::Quad || self.setup.scene.transparent {
             background = background.or(Some(Vec3::ZERO));
         }
         Scene { graph: Arc::clone(&self.graph), environment, values: values.clone(), background, matte: self.matte() }
@@ -127,7 +132,7 @@ impl Document {
         let shown = instances.iter().filter(|instance| instance.bounds.is_some());
         let blends = || shown.flat_map(|it| &materials[it.material].passes).any(|pass| pass.state.blend.is_some());
         let is_meant = *kind == StageKind::Quad || *kind == StageKind::Studio && !self.programs.is_empty();
-        match self.setup.transparent {
+        match self.setup.scene.transparent {
             false => Matte::Opaque,
             true if is_meant && !blends() => Matte::Written,
             true => Matte::Coverage,
@@ -136,16 +141,16 @@ impl Document {
 
     /// The scene as its files have it.
     pub fn stored_scene(&self) -> Scene {
-        self.scene_with(&self.stored_sky, &self.stored)
+        self.scene_with(&*self.stored_environment, &self.stored)
     }
 
     /// The size of a capture.
     pub fn size(&self) -> UVec2 {
-        self.setup.size.map_or(DEFAULT_SIZE, |size| size.0)
+        self.setup.capture.size.map_or(DEFAULT_SIZE, |size| size.0)
     }
 
     pub fn samples(&self) -> u32 {
-        self.setup.samples.unwrap_or(4)
+        self.setup.capture.samples.unwrap_or(4)
     }
 
     /// The picture that the set-up asks for.

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::asset::{BundleCache, InputFile, Model};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Log};
-use crate::import::paradise::Decoded;
-use crate::import::{Input, Model};
 
 #[derive(Debug)]
 struct Entry {
@@ -22,8 +21,8 @@ struct Entry {
 #[derive(Clone, Debug, Default)]
 pub struct Models {
     entries: BTreeMap<PathBuf, Arc<Entry>>,
-    /// The Paradise files in their order, and what was decoded from them.
-    paradise: Arc<(Vec<Log>, Decoded)>,
+    /// The bundles in their order, and what was decoded from them.
+    bundles: (Vec<Log>, BundleCache),
 }
 
 impl Models {
@@ -31,7 +30,7 @@ impl Models {
     pub fn load(
         &mut self,
         files: &Files,
-        input: &Input,
+        input: &InputFile,
         roots: &[PathBuf],
         known: &Self,
         report: &mut Report,
@@ -54,17 +53,12 @@ impl Models {
         Ok(entry.model.clone())
     }
 
-    /// What was decoded from the Paradise files `inputs`, from `known` if they are the same. More may be added to it.
-    pub fn decoded<'a>(
-        &mut self,
-        files: &Files,
-        inputs: impl Iterator<Item = &'a Input>,
-        known: &Self,
-    ) -> &mut Decoded {
-        let read = |input: &Input| files.tracing(|files| files.record(&input.path, Some(&input.bytes))).1;
-        let now: Vec<_> = inputs.map(read).collect();
-        let is_good = known.paradise.0 == now && now.iter().all(|read| !read.is_empty());
-        self.paradise = if is_good { Arc::clone(&known.paradise) } else { Arc::new((now, Decoded::default())) };
-        &mut Arc::make_mut(&mut self.paradise).1
+    /// What was decoded from the bundles `inputs`, from `known` if they are the same. More may be added to it.
+    pub fn bundle_cache(&mut self, files: &Files, inputs: &[&InputFile], known: &Self) -> &mut BundleCache {
+        let read = |input: &&InputFile| files.tracing(|files| files.record(&input.path, Some(&input.bytes))).1;
+        let now: Vec<_> = inputs.iter().map(read).collect();
+        let is_good = known.bundles.0 == now && now.iter().all(|read| !read.is_empty());
+        self.bundles = if is_good { known.bundles.clone() } else { (now, None) };
+        &mut self.bundles.1
     }
 }

@@ -1,342 +1,220 @@
-//! Reads the files of a set-up and combines them by kind.
+//! Combines the files of a set-up by their roles.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
 use std::slice;
 use std::sync::Arc;
 
-use image::RgbaImage;
-
-use super::Document;
+use super::inputs::{Inputs, only};
 use super::models::Models;
-use crate::diag::{Diagnostic, Report, Result};
+use super::textures::{self, EnvironmentTexture, TextureBinder};
+use super::{Document, material};
+use crate::asset::constants::Constants;
+use crate::asset::{
+    BundleContents, EnvironmentSource, Home, Model, Reader, Role, SceneContents, Selector, check_parts,
+};
+use crate::codecs::picture;
+use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
-use crate::format::enviro::Enviro;
-use crate::format::paradise::Holds;
-use crate::format::picture;
-use crate::import::StageKind;
-use crate::import::environment::{self, Sky};
-use crate::import::paradise::Resources;
-use crate::import::wfx::Wfx;
-use crate::import::{Allowance, Cast, FileKind, Finish, Input, Model, Setup, Surface, build_stage, check_parts};
-use crate::model::{Sampler, Texture};
-use crate::params::{Assignment, Value};
+use crate::formats;
+use crate::options::{SceneOptions, Setup, StageKind};
+use crate::params::{Assignment, Param, Value, Values};
+use crate::scene::{Sampler, Texture};
+use crate::stages::build_stage;
+
+/// What a document that is already open gives the next one.
+#[derive(Clone, Default)]
+pub(super) struct Earlier {
+    /// Those whose files have not changed are not read again.
+    pub models: Models,
+    /// The editor's values. For switches, they stand in place of `--set`.
+    pub edited: Option<BTreeMap<String, String>>,
+}
 
 impl Document {
     /// Opens what `flags` name. Problems that leave a picture to draw go to `report`.
     pub fn open(files: &Files, flags: Setup, report: &mut Report) -> Result<Self> {
-        Self::reopen(files, flags, &Models::default(), report)
+        Self::reopen(files, flags, &Earlier::default(), report)
     }
 
-    /// Like [`Self::open`], but takes from `known` the models whose files have not changed.
-    pub(super) fn reopen(files: &Files, flags: Setup, known: &Models, report: &mut Report) -> Result<Self> {
-        flags.check().map_err(|(_, error)| error)?;
-        let (mut scenes, mut given) = (Vec::new(), Vec::new());
-        for path in &flags.files {
-            let input = Input::read(files, path)?;
-            if input.kind == FileKind::Scene { &mut scenes } else { &mut given }.push(input);
-        }
-        let scene = only(scenes.iter(), "scene file")?;
-        let under = scene.map(|scene| Setup::parse(files, &scene.path, &scene.text())).transpose()?.unwrap_or_default();
-        // A file on the command line replaces the scene file's of the same kind.
-        let mut inputs = Vec::new();
-        for path in &under.files {
-            let input = Input::read(files, path)?;
-            if input.kind == FileKind::Scene {
-                return Err(Diagnostic::error("a scene file cannot name another scene file").in_file(path));
-            }
-            inputs.extend(Some(input).filter(|input| !given.iter().any(|other: &Input| role(other) == role(input))));
-        }
-        inputs.extend(given);
-        let setup = Setup { files: inputs.iter().map(|input| input.path.clone()).collect(), ..flags.over(under) };
-        report.strict |= setup.strict;
-        Self::combine(files, setup, scene.map(|scene| scene.path.as_path()), &inputs, known, report)
-    }
+    pub(super) fn reopen(files: &Files, flags: Setup, earlier: &Earlier, report: &mut Report) -> Result<Self> {
+        let inputs = Inputs::read(files, flags)?;
+        let options = &inputs.setup.scene;
+        report.strict |= options.strict;
+        let environment_path = inputs.of(Role::Environment).next().map(|input| input.path.clone());
+        let own_environment = open_environment(&inputs, report)?;
+        let mut models = Models::default();
+        let (mut contents, bundles) = open_contents(files, &inputs, earlier, &mut models, report)?;
+        let has_environment = environment_path.is_some() || bundles.environment.is_some();
+        let environment = bundles.environment.clone().unwrap_or(own_environment);
 
-    fn combine(
-        files: &Files,
-        mut setup: Setup,
-        scene_path: Option<&Path>,
-        inputs: &[Input],
-        known: &Models,
-        report: &mut Report,
-    ) -> Result<Self> {
-        let of = |wanted: &'static str| {
-            inputs.iter().filter(move |input| role(input) == wanted && !input.kind.is_paradise())
-        };
-        let of_paradise = || inputs.iter().filter(|input| input.kind.is_paradise());
-        let resources = Resources::open(of_paradise(), report)?;
-        only(inputs.iter().filter(|input| role(input) == "environment"), "environment")?;
-        let enviros = of("environment")
-            .map(|input| Enviro::read(&input.path, input.bytes.clone(), setup.format, report))
-            .collect::<Result<Vec<_>>>()?;
-        let enviro_path = of("environment").next().map(|input| input.path.clone());
-        let mut enviro = enviros.into_iter().next().map_or_else(|| environment::built_in(setup.format), Ok)?;
-
-        let (mut cast, mut models) = (Cast::default(), Models::default());
-        for input in of("model") {
-            let all = cast.model.get_or_insert_default();
-            all.join(models.load(files, input, &setup.include, known, report)?);
-            check_parts(all.parts.len()).map_err(|error| error.in_file(&input.path))?;
-        }
-        let material: Vec<_> = of("material").collect();
-        let kinds: Vec<_> = material.iter().map(|input| input.kind).collect();
-        // A building takes its effects from several files.
-        let only_wfx = kinds.iter().all(|&kind| kind == FileKind::Wfx);
-        let are_d3d9 = !kinds.is_empty() && kinds.iter().all(|kind| kind.is_d3d9());
-        let is_pair = are_d3d9 && kinds.len() == 2
-            || matches!(kinds[..], [FileKind::Vertex, FileKind::Fragment] | [FileKind::Fragment, FileKind::Vertex]);
-        if !only_wfx && !is_pair {
-            only(of("material"), "material")?;
-        }
-        let has_techniques = are_d3d9 || kinds.iter().any(|kind| kind.is_cocos());
-        // A name that no Paradise file knows is left to the effect.
-        let mut for_effect = match setup.technique.as_deref().map(|name| resources.find_shading(name)) {
-            Some(Ok(_)) => Setup { technique: None, ..setup.clone() },
-            Some(Err(error)) if !has_techniques && !resources.archives.is_empty() => return Err(error),
-            _ => setup.clone(),
-        };
-        if are_d3d9 {
-            for_effect.game_constants = resources.stored_constants();
-        }
-        for (flag, given, file, usable) in [
-            (
-                "--keyframe",
-                setup.keyframe.is_some(),
-                "Paradise environment",
-                enviro_path.is_none() && !resources.keyframes.is_empty(),
-            ),
-            ("--effect", setup.effect.is_some(), ".wfx", kinds.contains(&FileKind::Wfx)),
-            ("--technique", for_effect.technique.is_some(), ".effect or .fx", has_techniques),
-            ("-E", setup.entry.is_some(), "HLSL or bytecode", are_d3d9),
-        ] {
-            if given && !usable {
-                return Err(Diagnostic::error(format!("{flag} has no {file} file to choose from")));
-            }
-        }
-        let surfaces = cast.model.as_ref().map_or(&[][..], |model| &model.surfaces);
-        let games: Vec<_> = surfaces.iter().filter_map(|surface| surface.game.clone()).collect();
-        cast.finish = match (material.is_empty() && games.is_empty(), only_wfx) {
-            (true, _) => None,
-            (false, true) => Some(Finish::Wfx(Wfx::open(files, &material, &setup, surfaces, report)?.into())),
-            (false, false) => Some(Finish::load(files, &material, &for_effect, report)?),
-        };
-        let decoded = models.decoded(files, of_paradise(), known);
-        let paradise = resources.add_to(&mut cast, &setup, enviro_path.is_none(), decoded, report)?;
-        let has_environment = enviro_path.is_some() || paradise.keyframe.is_some();
+        let image = only(inputs.of(Role::Texture), "texture")?;
+        let has_subject = contents.model.is_some() || contents.material.is_some() || options.shape.is_some();
+        let stage = options.stage.unwrap_or_else(|| usual_stage(options, &contents, has_environment, image.is_some()));
+        let sampler = if stage == StageKind::Quad { Sampler::CLAMPED } else { Sampler::REPEAT };
         // Only a picture is turned by its EXIF tag, and not a model's texture.
-        let decode = if cast.model.is_some() { picture::decode_as_stored } else { picture::decode };
-        let image = only(of("texture"), "texture")?;
-        let texture = image.map(|input| decode(&input.path, &input.bytes)).transpose()?;
-        cast.track = setup
-            .track
-            .as_ref()
-            .map(|track| models.load(files, &Input::read(files, &track.model)?, &setup.include, known, report))
+        let decode = if contents.model.is_some() { picture::decode_as_stored } else { picture::decode };
+        contents.texture = image
+            .map(|input| decode(&input.path, &input.bytes))
             .transpose()?
-            .map(Model::in_file_coordinates);
+            .map(|image| Texture::image(image, sampler));
+        let numbers_material = environment_path.is_none() && (has_subject || stage != StageKind::Drive);
+        let mut binder =
+            TextureBinder { contents: &mut contents, environment: &*environment, sampler, numbers_material };
+        let environment_textures = binder.bind(files, &options.textures)?;
+        if !bundles.constants.0.is_empty() {
+            textures::replace_first_slot(&mut contents);
+        }
+        textures::check_image(&contents, image, report)?;
 
-        let has_subject = cast.model.is_some() || cast.finish.is_some() || setup.shape.is_some();
-        let kind =
-            setup.stage.unwrap_or(match (has_environment || cast.track.is_some(), has_subject, texture.is_some()) {
-                (false, true, _)
-                    if cast.model.is_none()
-                        && setup.shape.is_none()
-                        && cast.finish.as_ref().is_some_and(Finish::is_flat) =>
-                {
-                    StageKind::Quad
-                }
-                (false, true, _) => StageKind::Studio,
-                (false, false, true) => StageKind::Quad,
-                _ => StageKind::Drive,
-            });
-        let sampler = if kind == StageKind::Quad { Sampler::CLAMPED } else { Sampler::REPEAT };
-        cast.texture = texture.map(|image| Texture::image(image, sampler));
-        let (mut for_sky, allowance) = (Vec::new(), Allowance::for_images());
-        for binding in &setup.textures {
-            let located = |error: Diagnostic| error.at(binding.place.clone());
-            let path = Path::new(&binding.text);
-            let image = Arc::new(allowance.decode(path, &files.read(path)?)?);
-            match destination(
-                binding,
-                &cast,
-                Some(&enviro).filter(|_| paradise.keyframe.is_none()),
-                enviro_path.is_none() && (has_subject || kind != StageKind::Drive),
-            )
-            .map_err(located)?
-            {
-                Destination::Base => cast.texture = Some(Texture::image(image, sampler)),
-                Destination::Material(names) => {
-                    cast.bound.extend(names.into_iter().map(|name| (name, Texture::image(Arc::clone(&image), sampler))))
-                }
-                Destination::Sky(slot) => for_sky.push((slot, binding.clone(), image)),
-            }
+        let mut graph =
+            build_stage(stage, options, &contents).map_err(|error| error.at(inputs.scene_path().map(Place::file)))?;
+        environment.add_to(&mut graph)?;
+        let (mut params, mut values) = (environment.params(), environment.values(report));
+        let mut homes = bundles.homes.clone();
+        if let (Some(path), Some(file)) = (&environment_path, environment.file()) {
+            let home = Home { file: path.clone(), format: file.format, address: None };
+            homes.extend(params.iter().map(|param| (param.name.clone(), home.clone())));
         }
-        // A Paradise material has a texture of its own, which gives way to the user's.
-        for (name, _) in
-            cast.texture_slots().into_iter().filter(|(_, number)| *number == Some(0) && !paradise.params.is_empty())
-        {
-            cast.texture.clone().into_iter().for_each(|texture| _ = cast.bound.entry(name.clone()).or_insert(texture));
-        }
-        if cast.texture.is_some()
-            && cast.model.as_ref().is_some_and(|model| !model.surfaces.iter().any(Surface::takes_image))
-        {
-            let problem = Diagnostic::error("the model has no replaceable texture, so the image is not used");
-            let place = image.map(|input| crate::diag::Place::file(&input.path));
-            report.warn(problem.at(place).help("--texture 0=FILE puts an image on every surface"));
-        }
-        if cast.texture.is_none() && cast.bound.is_empty() {
-            games
-                .iter()
-                .filter_map(|game| game.missing_skin.clone())
-                .try_for_each(|problem| report.missing(problem))?;
-        }
-        let stage =
-            build_stage(kind, &setup, &cast).map_err(|error| error.at(scene_path.map(crate::diag::Place::file)))?;
-
-        let (mut params, mut values) = match &paradise.keyframe {
-            Some(keyframe) => (keyframe.params.clone(), keyframe.values.clone()),
-            None => (enviro.params(), environment::values_of(&enviro, report)),
-        };
-        if kind != StageKind::Drive && !has_environment {
-            // A model alone is shown as it is, at any scale, unless its user asks for these.
-            let named = setup.set.iter().map(|set| &set.name).chain(setup.sweep.iter().map(|sweep| &sweep.name));
-            let is_named = |group: &str| named.clone().any(|name| name.to_lowercase().starts_with(group));
-            for group in ["fog", "bloom"].into_iter().filter(|group| !is_named(group)) {
-                values.entry(format!("{group}.enabled")).and_modify(|value| *value = Value::Bool(false));
-            }
-        }
-        let (material_params, material_values) = stage.params();
+        let (material_params, material_values) = graph.params();
         params.extend(material_params);
         values.extend(material_values);
-        // The scene file's assignments come first, and only they have a place.
-        let mut stored = values.clone();
-        // An exact name needs no search, which matters where thousands of values are set.
-        let named: HashMap<_, _> = params.iter().rev().map(|param| (&param.name, slice::from_ref(param))).collect();
-        let candidates = |set: &Assignment| named.get(&set.name).copied().unwrap_or(&params);
-        for given in std::mem::take(&mut setup.set) {
-            for assignment in paradise.expand(&given, candidates(&given), &values) {
-                assignment.apply(candidates(&assignment), &mut values)?;
-                given.place.iter().try_for_each(|_| assignment.apply(candidates(&assignment), &mut stored))?;
-                setup.set.push(assignment);
-            }
+        let from_files = values.clone();
+        let Inputs { mut setup, scene_path, .. } = inputs;
+        if stage != StageKind::Drive && !has_environment {
+            turn_off_atmosphere(&setup, &mut values);
         }
-        let in_scene = for_sky.partition_point(|(_, binding, _)| binding.place.is_some());
-        let stored_sky = dress_sky(&mut enviro, &values, &for_sky[..in_scene], report)?;
-        let sky = if in_scene == for_sky.len() {
-            stored_sky.clone()
-        } else {
-            dress_sky(&mut enviro, &values, &for_sky, report)?
+        let stored = apply_assignments(&mut setup.scene.set, &params, &bundles.constants, &mut values)?;
+
+        // The scene file's come first, and only they have a place.
+        let in_scene = environment_textures.partition_point(|texture| texture.binding.place.is_some());
+        let mut textured = |textures: &[EnvironmentTexture]| {
+            let images: Vec<_> = textures.iter().map(|texture| (texture.slot, Arc::clone(&texture.image))).collect();
+            environment.with_textures(&images, &values, report)
         };
-        let sky_bindings = for_sky.into_iter().map(|(slot, binding, _)| (slot, binding)).collect();
-        let origin = cast.model.as_ref().filter(|_| kind == StageKind::Studio).map(|model| model.origin.as_vec3());
-        let document = Self {
+        let stored_environment = textured(&environment_textures[..in_scene])?;
+        let environment = if in_scene == environment_textures.len() {
+            Arc::clone(&stored_environment)
+        } else {
+            textured(&environment_textures)?
+        };
+        if environment.evaluate(&values).lighting.sun_direction.y < 0.0 {
+            let problem = Diagnostic::error("light.direction points upwards, so the sun is below the horizon");
+            report.warn(problem.help("it is the way that light travels: negate it"));
+        }
+        let origin = contents.model.as_ref().filter(|_| stage == StageKind::Studio).map(|model| model.origin.as_vec3());
+        Ok(Self {
             origin: origin.unwrap_or_default(),
+            programs: contents.material.as_ref().map_or(&[][..], |material| material.programs()).into(),
+            graph: graph.into(),
             setup,
-            scene_path: scene_path.map(Into::into),
-            enviro_path,
-            enviro,
+            scene_path,
+            environment_path,
+            environment,
+            stored_environment,
+            environment_textures,
             params,
             values,
             stored,
-            sky_bindings,
-            paradise,
-            sky,
-            stored_sky,
+            from_files,
+            homes,
+            bundles,
             models,
-            stage: kind,
-            graph: stage.into(),
-            programs: cast.finish.as_ref().map_or(&[][..], Finish::programs).into(),
-        };
-        if document.scene().environment.lighting.sun_direction.y < 0.0 {
-            report.warn(
-                Diagnostic::error("light.direction points upwards, so the sun is below the horizon")
-                    .help("it is the way that light travels: negate it"),
-            );
-        }
-        Ok(document)
+            stage,
+        })
     }
 }
 
-/// Replaced textures go through their slot's own format, so that the picture shows what the game would get.
-fn dress_sky(
-    enviro: &mut Enviro,
-    values: &crate::params::Values,
-    images: &[(usize, Assignment, Arc<RgbaImage>)],
+/// That of an environment's file, or else the built-in one.
+fn open_environment(inputs: &Inputs, report: &mut Report) -> Result<Arc<dyn EnvironmentSource>> {
+    let variant = inputs.setup.scene.format;
+    match inputs.of(Role::Environment).next() {
+        Some(input) if let Reader::Environment(open) = input.format.reader => open(input, variant, report),
+        _ => formats::built_in_environment(variant),
+    }
+}
+
+/// The models, the material and the track, with all that bundles add. `models` takes what was read.
+fn open_contents(
+    files: &Files,
+    inputs: &Inputs,
+    earlier: &Earlier,
+    models: &mut Models,
     report: &mut Report,
-) -> Result<Sky> {
-    let (filled, empty): (Vec<_>, Vec<_>) = images.iter().partition(|(slot, ..)| enviro.texture(*slot).is_some());
-    filled.iter().try_for_each(|(slot, _, image)| enviro.set_texture(*slot, image, report))?;
-    let mut sky = Sky::new(enviro, values);
-    empty.into_iter().for_each(|(slot, _, image)| sky.replace(*slot, image));
-    Ok(sky)
+) -> Result<(SceneContents, BundleContents)> {
+    let (setup, bundle_files) = (&inputs.setup, inputs.bundles());
+    let bundles = formats::open_bundles(&bundle_files, report)?;
+    let wants_environment = inputs.of(Role::Environment).next().is_none();
+    if setup.scene.keyframe.is_some() && !(wants_environment && bundles.as_ref().is_some_and(|it| it.has_environment()))
+    {
+        return Err(formats::without_selector(Selector::Keyframe));
+    }
+    let mut contents = SceneContents::default();
+    for input in inputs.of(Role::Model) {
+        let all = contents.model.get_or_insert_default();
+        all.join(models.load(files, input, &setup.compile.include, &earlier.models, report)?);
+        check_parts(all.parts.len()).map_err(|error| error.in_file(&input.path))?;
+    }
+    let mut request = setup.compile_request();
+    if let Some(edited) = &earlier.edited {
+        request.values.retain(|set| set.place.is_some());
+        request.values.extend(edited.iter().map(|(name, text)| Assignment::new(name, text)));
+    }
+    contents.material = material::compile(files, inputs, request, bundles.as_deref(), contents.surfaces(), report)?;
+    let cache = models.bundle_cache(files, &bundle_files, &earlier.models);
+    let added =
+        bundles.map(|bundles| bundles.add_to(&mut contents, setup, wants_environment, cache, report)).transpose()?;
+    if let Some(track) = &setup.scene.track {
+        let model = models.load(
+            files,
+            &formats::read(files, &track.model)?,
+            &setup.compile.include,
+            &earlier.models,
+            report,
+        )?;
+        contents.track = Some(Model::in_file_coordinates(model));
+    }
+    Ok((contents, added.unwrap_or_default()))
 }
 
-enum Destination {
-    /// The texture of the model or shape.
-    Base,
-    /// Materials may each have their own name for one register.
-    Material(Vec<String>),
-    Sky(usize),
+fn usual_stage(options: &SceneOptions, contents: &SceneContents, has_environment: bool, has_image: bool) -> StageKind {
+    match &contents.material {
+        _ if has_environment || contents.track.is_some() => StageKind::Drive,
+        _ if contents.model.is_some() || options.shape.is_some() => StageKind::Studio,
+        Some(material) if material.is_flat() => StageKind::Quad,
+        Some(_) => StageKind::Studio,
+        None if has_image => StageKind::Quad,
+        None => StageKind::Drive,
+    }
 }
 
-/// What a `--texture` slot means. A number is the material's if `numbers_material`, else the environment's.
-fn destination(
-    binding: &Assignment,
-    cast: &Cast,
-    enviro: Option<&Enviro>,
-    numbers_material: bool,
-) -> Result<Destination> {
-    let (slots, number) = (cast.texture_slots(), binding.name.parse::<usize>().ok().filter(|_| numbers_material));
-    let is_meant = |(name, own): &&(String, _)| {
-        number.is_some() && number == *own
-            || name.eq_ignore_ascii_case(&binding.name)
-            || cast.is_alias(&binding.name, name)
-    };
-    let meant: Vec<_> = slots.iter().filter(is_meant).map(|(name, _)| name.clone()).collect();
-    match meant.first().map(String::as_str) {
-        Some("base") => Ok(Destination::Base),
-        Some(_) => Ok(Destination::Material(meant)),
-        None => {
-            let slot = enviro.and_then(|enviro| enviro.slot_named(&binding.name).ok()).filter(|_| number.is_none());
-            slot.map(Destination::Sky).ok_or_else(|| {
-                let roles = crate::format::enviro::ROLES.into_iter().filter(|_| enviro.is_some());
-                Diagnostic::unknown(
-                    "texture slot",
-                    &binding.name,
-                    slots.iter().map(|(name, _)| name.as_str()).chain(roles),
-                )
-            })
+/// A model alone is shown as it is, at any scale, unless its user asks for fog or bloom.
+fn turn_off_atmosphere(setup: &Setup, values: &mut Values) {
+    let named = setup.scene.set.iter().map(|set| &set.name).chain(setup.capture.sweep.iter().map(|sweep| &sweep.name));
+    let is_named = |group: &str| named.clone().any(|name| name.to_lowercase().starts_with(group));
+    for group in ["fog", "bloom"].into_iter().filter(|group| !is_named(group)) {
+        values.entry(format!("{group}.enabled")).and_modify(|value| *value = Value::Bool(false));
+    }
+}
+
+/// Applies `assignments` to `values`, and spells them out in full. Returns the values with only the scene file's applied.
+fn apply_assignments(
+    assignments: &mut Vec<Assignment>,
+    params: &[Param],
+    constants: &Constants,
+    values: &mut Values,
+) -> Result<Values> {
+    let mut stored = values.clone();
+    // An exact name needs no search, which matters where thousands of values are set.
+    let named: HashMap<_, _> = params.iter().rev().map(|param| (&param.name, slice::from_ref(param))).collect();
+    let candidates = |set: &Assignment| named.get(&set.name).copied().unwrap_or(params);
+    for given in std::mem::take(assignments) {
+        for assignment in constants.expand(&given, candidates(&given), values) {
+            assignment.apply(candidates(&assignment), values)?;
+            if given.place.is_some() {
+                assignment.apply(candidates(&assignment), &mut stored)?;
+            }
+            assignments.push(assignment);
         }
     }
-}
-
-/// The part that a file plays in a scene.
-pub fn role(input: &Input) -> &'static str {
-    match input.kind {
-        FileKind::Environment | FileKind::Paradise(Holds::Keyframes) => "environment",
-        FileKind::Gltf | FileKind::Obj | FileKind::Wmo | FileKind::M2 | FileKind::Paradise(Holds::Models) => "model",
-        FileKind::Paradise(Holds::Shading) => "technique",
-        FileKind::Paradise(Holds::Other) => "bundle",
-        FileKind::Wfx
-        | FileKind::Cocos
-        | FileKind::CocosMaterial
-        | FileKind::Vertex
-        | FileKind::Fragment
-        | FileKind::Wgsl
-        | FileKind::Hlsl
-        | FileKind::Bytecode => "material",
-        FileKind::Texture => "texture",
-        FileKind::Scene => "scene",
-    }
-}
-
-fn only<'a>(mut inputs: impl Iterator<Item = &'a Input>, what: &str) -> Result<Option<&'a Input>> {
-    match (inputs.next(), inputs.next()) {
-        (Some(first), Some(second)) => Err(Diagnostic::error(format!(
-            "a scene has one {what}, but both {} and {} are given",
-            first.path.display(),
-            second.path.display()
-        ))),
-        (first, _) => Ok(first),
-    }
+    Ok(stored)
 }

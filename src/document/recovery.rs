@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Edits, Session};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files, Fingerprint};
-use crate::import::Setup;
+use crate::options::Setup;
 
 const VERSION: u32 = 1;
 
@@ -108,7 +108,7 @@ impl Orphan {
 
     /// The files that were open.
     pub fn files(&self) -> &[PathBuf] {
-        &self.entry.flags.files
+        &self.entry.flags.scene.files
     }
 
     pub fn edits(&self) -> &Edits {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
+use crate::codecs::original::Original;
+use crate::codecs::toml_file::{VERSION, literal};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-use crate::format::original::Original;
-use crate::format::toml_file::{VERSION, literal};
-use crate::import::Setup;
+use crate::options::Setup;
 use crate::params::Value;
 
 pub struct SceneText {

@@ -4,8 +4,8 @@ use glam::UVec2;
 
 use super::Document;
 use crate::diag::{Diagnostic, Place, Result, nearest};
-use crate::import::ShotSetup;
-use crate::model::{Camera, Rig, Shot};
+use crate::options::ShotSetup;
+use crate::scene::{Camera, Rig, Shot};
 
 impl Document {
     /// The stage's shots, then the scene file's.
@@ -15,13 +15,13 @@ impl Document {
 
     fn each_shot_name(&self) -> impl Iterator<Item = &String> {
         let staged = || self.graph.shots.iter().map(|shot| &shot.name);
-        staged().chain(self.setup.shots.keys().filter(move |name| staged().all(|other| other != *name)))
+        staged().chain(self.setup.scene.shots.keys().filter(move |name| staged().all(|other| other != *name)))
     }
 
     /// The shot called `name`, placed for a picture of `size`.
     pub fn shot(&self, name: &str, size: UVec2) -> Result<Shot> {
         let name = self.each_shot_name().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| match name {
-            "tunnel" if self.setup.track.is_some() => {
+            "tunnel" if self.setup.scene.track.is_some() => {
                 Diagnostic::error("there is no `tunnel` shot: the route passes through none of track.tunnels")
             }
             _ => Diagnostic::unknown("shot", name, self.each_shot_name()),
@@ -30,7 +30,7 @@ impl Document {
         // An entry that bears the name of a shot of the stage, and says nothing of the view, is that shot.
         let says_nothing = |own: &ShotSetup| ShotSetup { tolerance: None, ..own.clone() } == ShotSetup::default();
         let is_own = |own: &&ShotSetup| !says_nothing(own) || !self.graph.shots.iter().any(|shot| shot.name == *name);
-        match self.setup.shots.get(name).filter(is_own) {
+        match self.setup.scene.shots.get(name).filter(is_own) {
             Some(own)
                 if says_nothing(own)
                     && let Some(help) = self.meant_by(name) =>
@@ -56,7 +56,7 @@ impl Document {
 
     /// The shot that `--shot` names, changed by `--camera`, `--target`, `--fov` and `--time`.
     pub fn opening_shot(&self, size: UVec2) -> Result<Shot> {
-        let changes = self.setup.opening_shot();
+        let changes = self.setup.scene.opening_shot();
         let name = changes.from.clone().or_else(|| self.each_shot_name().next().cloned());
         self.adjusted(self.shot(&name.unwrap_or_default(), size)?, &changes, size.x as f32 / size.y as f32)
     }

@@ -202,7 +202,7 @@ impl Worker {
         let loaded = request.load();
         log.clone_from(&loaded.log);
         if let Ok((document, _)) = &loaded.documents {
-            request.models = document.models.clone();
+            request.earlier.models = document.models.clone();
         }
         Some((*generation, loaded))
     }

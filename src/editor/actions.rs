@@ -8,15 +8,15 @@ use super::app::{Compare, Editor};
 use super::dialogs::{Dialog, Purpose};
 use crate::diag::Result;
 use crate::document::{Edits, Refusal, Session};
-use crate::import::Content;
+use crate::formats::Content;
 use crate::{capture, files};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Ask(Purpose),
     Open(Vec<PathBuf>),
-    /// Shows another Paradise technique and keyframe.
-    Choose(Option<String>, Option<String>),
+    /// Shows another technique or keyframe of a bundle.
+    Choose(crate::asset::Selector, String),
     Save,
     Revert,
     Reload,
@@ -111,12 +111,10 @@ impl Editor {
         context.request_repaint();
         match action {
             Action::Ask(purpose) => self.ask(purpose, String::new(), None),
-            // Another model or material may take the edited Paradise materials off the stage.
-            Action::Open(ref paths) if Session::would_replace(paths) || self.has_paradise_edits() => {
-                self.guarded(action)
-            }
+            // Another model or material may take the edited materials of a bundle off the stage.
+            Action::Open(ref paths) if Session::would_replace(paths) || self.has_bundle_edits() => self.guarded(action),
             Action::Open(_) => self.proceed(action),
-            Action::Choose(..) if self.has_paradise_edits() => self.guarded(action),
+            Action::Choose(..) if self.has_bundle_edits() => self.guarded(action),
             Action::Choose(..) => self.proceed(action),
             Action::Quit => self.guarded(action),
             Action::Save => self.save(false, None),
@@ -188,8 +186,8 @@ impl Editor {
                 ));
                 self.place_camera();
             }
-        } else if let Action::Choose(technique, keyframe) = action {
-            let chosen = self.session.choose(technique, keyframe);
+        } else if let Action::Choose(selector, name) = action {
+            let chosen = self.session.choose(selector, name);
             self.attempt(chosen);
         } else {
             self.journal.clear();
@@ -212,11 +210,11 @@ impl Editor {
 
     pub(super) fn saved(&mut self, message: String, then: Option<Action>) {
         self.say(message);
-        self.recent.add(&self.session.flags().files);
+        self.recent.add(&self.session.flags().scene.files);
         then.into_iter().for_each(|action| self.guarded(action));
     }
 
-    pub(super) fn described_view(&self) -> crate::import::ShotSetup {
+    pub(super) fn described_view(&self) -> crate::options::ShotSetup {
         let document = self.session.document();
         let mut view = self.navigation.describe(&document.scene(), self.view().aspect());
         view.camera.iter_mut().chain(&mut view.target).for_each(|point| point.0 += document.origin);
@@ -225,7 +223,7 @@ impl Editor {
 
     /// `--size` if it was given, else the viewport's.
     pub(super) fn capture_size(&self) -> glam::UVec2 {
-        self.session.document().setup.size.map_or(self.viewport.size, |size| size.0)
+        self.session.document().setup.capture.size.map_or(self.viewport.size, |size| size.0)
     }
 
     /// Writes the first free `slicelight-NNNN.png` in the current folder.
@@ -237,7 +235,7 @@ impl Editor {
         let gpu = pictures.renderer.gpu().clone();
         let mut names = (1..).map(|number| PathBuf::from(format!("slicelight-{number:04}.png")));
         let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-        self.session.files().stage(&path, Content::Png, &self.record(&gpu, &path)?.encode(&picture)?)?.commit()?;
+        self.session.files().stage(&path, Content::PNG, &self.record(&gpu, &path)?.encode(&picture)?)?.commit()?;
         Ok(format!("wrote {}", files::identity(&path).display()))
     }
 }

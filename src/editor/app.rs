@@ -15,9 +15,9 @@ use super::viewport::Viewport;
 use crate::diag::{Diagnostic, Result};
 use crate::document::recovery::{Journal, Orphan};
 use crate::document::{Session, Watcher};
-use crate::import::StageKind;
-use crate::model::View;
+use crate::options::StageKind;
 use crate::render::Gpu;
+use crate::scene::View;
 
 /// How the edited picture is shown beside the reference: what is saved, or a second file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub(super) enum Tab {
     Values,
     Textures,
     Source,
-    Wfx,
+    States,
 }
 
 pub struct Editor {
@@ -58,7 +58,7 @@ pub struct Editor {
     pub(super) light_follows_sun: bool,
     pub(super) textures: TexturePanel,
     pub(super) source: super::source_panel::SourcePanel,
-    pub(super) wfx: super::wfx_panel::WfxPanel,
+    pub(super) states: super::states_panel::StatesPanel,
     pub(super) dialog: Option<Dialog>,
     pub(super) help: bool,
     /// What was asked for while a number was being typed. It waits until that number has been taken.
@@ -94,7 +94,7 @@ impl Editor {
             light_follows_sun: true,
             textures: TexturePanel::default(),
             source: Default::default(),
-            wfx: Default::default(),
+            states: Default::default(),
             dialog: Orphan::find(state_folder).map(|orphan| Dialog::Recover(orphan.into())),
             help: false,
             waiting: Vec::new(),
@@ -161,14 +161,14 @@ impl Editor {
                     ui.selectable_value(&mut self.tab, Tab::Values, "Values");
                     ui.selectable_value(&mut self.tab, Tab::Textures, "Textures");
                     ui.selectable_value(&mut self.tab, Tab::Source, "Source");
-                    ui.selectable_value(&mut self.tab, Tab::Wfx, "WFX");
+                    ui.selectable_value(&mut self.tab, Tab::States, "WFX");
                 });
                 ui.separator();
                 match self.tab {
                     Tab::Values => self.values_panel(ui),
                     Tab::Textures => self.texture_panel(ui),
                     Tab::Source => self.source_panel(ui),
-                    Tab::Wfx => self.wfx_panel(ui),
+                    Tab::States => self.states_panel(ui),
                 }
             });
             egui::Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
@@ -210,18 +210,19 @@ impl Editor {
         let document = self.session.document();
         let cast = document
             .setup
+            .scene
             .files
             .iter()
-            .filter(|path| Some(*path) != document.enviro_path.as_ref())
+            .filter(|path| Some(*path) != document.environment_path.as_ref())
             .chain(&document.scene_path);
         let now = Some((cast.cloned().collect(), document.stage));
         let shot = (now != self.placed_for).then(|| document.opening_shot(self.viewport.size));
         self.placed_for = now;
-        self.recent.add(&self.session.flags().files);
+        self.recent.add(&self.session.flags().scene.files);
         if let Some(shot) = shot.and_then(|shot| self.attempt(shot)) {
             self.navigation.go_to(shot);
             let setup = &self.session.document().setup;
-            self.navigation.moved = setup.camera.or(setup.target).is_some();
+            self.navigation.moved = setup.scene.camera.or(setup.scene.target).is_some();
         }
     }
 
@@ -237,7 +238,8 @@ impl Editor {
 
     pub fn title(&self) -> String {
         let document = self.session.document();
-        let path = document.scene_path.as_ref().or(document.enviro_path.as_ref()).or(document.setup.files.first());
+        let path =
+            document.scene_path.as_ref().or(document.environment_path.as_ref()).or(document.setup.scene.files.first());
         let name = path.map_or_else(|| "built-in scene".into(), |path| super::recent::short_name(path));
         format!(
             "{}{name}{} - Slicelight",

@@ -3,8 +3,8 @@
 use egui::{Color32, ProgressBar, RichText, Ui};
 
 use crate::diag::{Result, Severity};
-use crate::format::d3d9::Listing;
 use crate::shader::d3d9::Counted;
+use crate::shader::d3d9::bytecode::Listing;
 
 const ROOMY: Color32 = Color32::from_rgb(52, 110, 72);
 const TIGHT: Color32 = Color32::from_rgb(150, 112, 30);
@@ -54,7 +54,7 @@ pub fn meters(ui: &mut Ui, counted: &Result<Counted>) {
 pub fn listing(counted: &Counted) -> String {
     let mut listing = Listing::default();
     counted.add_to(&mut listing);
-    let line = |(text, source): (String, Option<crate::format::d3d9::SourceLine>)| match source {
+    let line = |(text, source): (String, Option<crate::shader::d3d9::bytecode::SourceLine>)| match source {
         Some(source) => format!("{text:<40}// line {}\n", source.number),
         None => text + "\n",
     };

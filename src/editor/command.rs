@@ -6,7 +6,7 @@ use super::Editor;
 use crate::capture::{Origin, Record};
 use crate::diag::Result;
 use crate::files::{self, quote};
-use crate::import::{Setup, ShotSetup, Size, Sweep};
+use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup, Size, Sweep};
 use crate::params::{Assignment, Param};
 use crate::render::Gpu;
 
@@ -17,7 +17,7 @@ impl Editor {
         // In the studio, setting one of a group's values turns the group on, so its flag is spelt out too.
         let changed = self.session.changed_values();
         let switches = |name: &str| {
-            document.enviro_path.is_none()
+            document.environment_path.is_none()
                 && name
                     .strip_suffix("enabled")
                     .is_some_and(|group| changed.keys().any(|changed| changed.starts_with(group)))
@@ -31,23 +31,28 @@ impl Editor {
         };
         let ShotSetup { from: shot, camera, target, fov, time, .. } = self.described_view();
         let mut flags = Setup {
-            set: shown.map(|(name, value)| Assignment::new(name, value)).collect(),
-            textures: textures.map(|(slot, file)| Assignment::new(slot, file.display())).collect(),
-            stage: Some(document.stage),
-            fog_scale: flags.fog_scale.or(Some(document.graph().fog_scale).filter(|&scale| scale != 1.0)),
-            shot,
-            camera,
-            target,
-            fov,
-            time,
-            size: Some(Size(self.capture_size())),
-            // It is a still.
-            frames: document.setup.frames.map(|_| 1),
-            orbit: false,
-            sweep: document.setup.sweep.as_ref().filter(|sweep| sweep.place.is_some()).and_then(held),
-            sheet: false,
-            shard: None,
-            resume: false,
+            scene: SceneOptions {
+                set: shown.map(|(name, value)| Assignment::new(name, value)).collect(),
+                textures: textures.map(|(slot, file)| Assignment::new(slot, file.display())).collect(),
+                stage: Some(document.stage),
+                fog_scale: flags.scene.fog_scale.or(Some(document.graph().fog_scale).filter(|&scale| scale != 1.0)),
+                shot,
+                camera,
+                target,
+                fov,
+                time,
+                ..flags.scene.clone()
+            },
+            capture: CaptureOptions {
+                size: Some(Size(self.capture_size())), // It is a still.
+                frames: document.setup.capture.frames.map(|_| 1),
+                orbit: false,
+                sweep: document.setup.capture.sweep.as_ref().filter(|sweep| sweep.place.is_some()).and_then(held),
+                sheet: false,
+                shard: None,
+                resume: false,
+                ..flags.capture.clone()
+            },
             ..flags.clone()
         };
         flags.map_paths(|path| files::place(path).display().to_string().into());

@@ -8,8 +8,8 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::{Editor, lists};
 use crate::diag::Diagnostic;
-use crate::model::SceneGraph;
 use crate::params::{Kind, Param, Value, Values};
+use crate::scene::SceneGraph;
 
 /// Marks what differs from the files.
 pub const CHANGED: Color32 = Color32::from_rgb(255, 184, 64);
@@ -21,7 +21,7 @@ const NAME_WIDTH: f32 = 104.0;
 
 impl Editor {
     pub(super) fn values_panel(&mut self, ui: &mut Ui) {
-        self.paradise_panel(ui);
+        self.choices_panel(ui);
         let search =
             ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
         search.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Search"));
@@ -57,8 +57,8 @@ impl Editor {
         params.sort_by_cached_key(|&param| {
             (
                 param.group() == "max",
-                // What a Paradise file is opened for comes before the light that it is seen in.
-                !document.paradise.params.contains(&param.name),
+                // What a bundle is opened for comes before the light that it is seen in.
+                !document.bundles.constants.0.contains(&param.name),
                 GROUPS.iter().position(|group| *group == param.group()).unwrap_or(GROUPS.len()),
                 param.group(),
             )
@@ -83,19 +83,7 @@ impl Editor {
     pub(super) fn row(&mut self, ui: &mut Ui, param: &Param, changed: bool) {
         let document = self.session.document();
         let (value, stored) = (document.values[&param.name].clone(), document.stored[&param.name].clone());
-        let variant = document.enviro.variant();
-        let field = variant
-            .fields()
-            .iter()
-            .find(|field| field.param.name == param.name && document.paradise.keyframe.is_none());
-        let known = field.map(|field| {
-            format!(
-                "\nAt 0x{:X}: offset {}, formula {}.",
-                field.offset,
-                variant.confidence_in(field).name(),
-                field.formula.name()
-            )
-        });
+        let known = document.environment.note(&param.name).map(|note| format!("\n{note}"));
         let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
         let refused = Cell::new(None);
         let edit = ui.horizontal_top(|ui| {

@@ -78,12 +78,16 @@ fn choose(context: &Context, heading: &str, text: &str, buttons: &[&str]) -> Opt
 impl Editor {
     pub(super) fn ask(&mut self, purpose: Purpose, note: String, then: Option<Action>) {
         let document = self.session.document();
-        let bundle = self.session.bundle_to_copy().filter(|_| purpose == Purpose::SaveAs);
+        let bundle = self
+            .session
+            .file_to_copy()
+            .filter(|(_, format)| purpose == Purpose::SaveAs && format.bundle_format().is_some())
+            .map(|(path, _)| path);
         let beside = bundle
             .as_ref()
             .or(document.scene_path.as_ref())
-            .or(document.enviro_path.as_ref())
-            .or(document.setup.files.first());
+            .or(document.environment_path.as_ref())
+            .or(document.setup.scene.files.first());
         let folder = files::identity(beside.map_or(Path::new(""), |path| files::folder_of(path)));
         let name = match purpose {
             Purpose::SaveAs if let Some(path) = &bundle => {
@@ -91,16 +95,20 @@ impl Editor {
                     [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
                 format!("{stem}-edited.{extension}")
             }
-            Purpose::SaveAs if document.enviro_path.is_some() => "ENVIRO-edited.DAT".into(),
+            Purpose::SaveAs if document.environment_path.is_some() => "ENVIRO-edited.DAT".into(),
             Purpose::SaveAs => "ENVIRO.DAT".into(),
             Purpose::SaveScene => document
                 .scene_path
                 .as_ref()
                 .and_then(|path| path.file_name())
                 .map_or("scene.toml".into(), |name| name.to_string_lossy().into_owned()),
-            Purpose::Export(slot) => {
-                document.enviro.texture(slot).map(|texture| texture.file_name()).unwrap_or_default()
-            }
+            Purpose::Export(slot) => document
+                .environment
+                .textures()
+                .into_iter()
+                .find(|texture| texture.slot == slot)
+                .map(|texture| texture.file_name)
+                .unwrap_or_default(),
             Purpose::Open | Purpose::Against | Purpose::Replace(_) | Purpose::NameShot => String::new(),
         };
         let text = if purpose == Purpose::NameShot {

@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod bars;
 mod budget_panel;
+mod choices_panel;
 mod color_picker;
 mod command;
 mod controls;
@@ -11,14 +12,13 @@ mod dialogs;
 mod input;
 mod lists;
 mod navigation;
-mod paradise_panel;
 mod pictures;
 mod recent;
 mod shell;
 mod source_panel;
+mod states_panel;
 mod texture_panel;
 mod viewport;
-mod wfx_panel;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -26,7 +26,7 @@ use std::path::PathBuf;
 
 pub use self::app::{Compare, Editor};
 pub use self::shell::run;
-use crate::import::Setup;
+use crate::options::Setup;
 
 /// What the window opens with.
 #[derive(Clone, Debug, Default, clap::Args)]

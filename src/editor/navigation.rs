@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec2, Vec3, vec3};
 
-use crate::import::{Point, ShotSetup};
-use crate::model::{Camera, Rig, Scene, Shot};
+use crate::options::{Point, ShotSetup};
+use crate::scene::{Camera, Rig, Scene, Shot};
 
 /// Radians for each point that the pointer moves.
 const TURN_RATE: f32 = 0.006;

@@ -7,8 +7,8 @@ use wgpu::util::DeviceExt;
 
 use crate::capture::Readback;
 use crate::diag::Result;
-use crate::model::{Scene, Target, View};
 use crate::render::{Difference, Gpu, Renderer};
+use crate::scene::{Scene, Target, View};
 use crate::verify::{Isolated, References};
 
 /// The pictures that the viewport can show.

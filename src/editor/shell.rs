@@ -87,9 +87,10 @@ impl Shell {
         let usual = screen.map_or(DEFAULT_SIZE, |screen| {
             LogicalSize::new(DEFAULT_SIZE.width.min(screen.width), DEFAULT_SIZE.height.min(screen.height))
         });
-        let size = setup.size.map_or(usual, |size| LogicalSize::new(size.0.x.into(), size.0.y.into()));
+        let size = setup.capture.size.map_or(usual, |size| LogicalSize::new(size.0.x.into(), size.0.y.into()));
         // The title bar and the desktop's panels need room too.
-        let crowded = setup.size.is_none() && screen.is_some_and(|screen| screen.height < DEFAULT_SIZE.height + 80.0);
+        let crowded =
+            setup.capture.size.is_none() && screen.is_some_and(|screen| screen.height < DEFAULT_SIZE.height + 80.0);
         let least = LogicalSize::new(LEAST_SIZE.width.min(size.width), LEAST_SIZE.height.min(size.height));
         let attributes = Window::default_attributes().with_title("Slicelight").with_maximized(crowded);
         let window = events.create_window(attributes.with_inner_size(size).with_min_inner_size(least));
@@ -104,7 +105,7 @@ impl Shell {
             .instance
             .create_surface(Arc::clone(&window))
             .map_err(|error| Gpu::adapters(&self.instance).err().unwrap_or(failed(&error)))?;
-        let gpu = Gpu::open_for(self.instance.clone(), setup.adapter.as_deref(), Some(&surface))?;
+        let gpu = Gpu::open_for(self.instance.clone(), setup.capture.adapter.as_deref(), Some(&surface))?;
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).ok_or_else(|| failed(&"the adapter cannot show it"))?;
         // The picture holds stored values, which an sRGB surface would encode a second time.

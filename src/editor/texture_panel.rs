@@ -10,9 +10,8 @@ use super::actions::Action;
 use super::app::{Editor, Tab};
 use super::controls::CHANGED;
 use super::dialogs::Purpose;
+use crate::asset::{Role, TextureSlot};
 use crate::files::Files;
-use crate::format::enviro::Texture;
-use crate::import::{FileKind, Input};
 
 #[derive(Default)]
 pub struct TexturePanel {
@@ -44,11 +43,11 @@ impl TexturePanel {
 
 impl Editor {
     pub(super) fn texture_panel(&mut self, ui: &mut Ui) {
-        if self.session.document().paradise.keyframe.is_some() {
-            ui.weak("A keyframe has no textures; its sky is painted from its colours.");
+        if self.session.document().environment.slot_roles().is_empty() {
+            ui.weak("This environment has no textures; its sky is painted from its colours.");
             return;
         }
-        let textures = self.session.document().enviro.textures().to_vec();
+        let textures = self.session.document().environment.textures();
         self.textures.shown.retain(|(image, _)| textures.iter().any(|texture| Arc::ptr_eq(&texture.image, image)));
         ui.weak(if textures.is_empty() {
             "This file has no textures; generated ones are drawn."
@@ -72,22 +71,22 @@ impl Editor {
         });
     }
 
-    fn slot(&mut self, ui: &mut Ui, texture: &Texture) {
-        let (slot, record) = (texture.slot, &texture.record);
+    fn slot(&mut self, ui: &mut Ui, texture: &TextureSlot) {
+        let (slot, size) = (texture.slot, texture.image.dimensions());
         ui.set_width(ui.available_width());
         let replaced = self
             .session
             .document()
-            .sky_bindings
+            .environment_textures
             .iter()
-            .rfind(|(bound, binding)| *bound == slot && binding.place.is_none())
-            .map(|(_, binding)| binding.clone());
+            .rfind(|it| it.slot == slot && it.binding.place.is_none())
+            .map(|it| it.binding.clone());
         ui.horizontal(|ui| {
-            let title = RichText::new(format!("{slot} {}", texture.role())).strong();
+            let title = RichText::new(format!("{slot} {}", texture.role)).strong();
             ui.label(if replaced.is_some() { title.color(CHANGED) } else { title });
-            ui.weak(format!("{}, {}x{} {}", record.name, record.width(), record.height(), record.format_name()));
+            ui.weak(format!("{}, {}x{} {}", texture.name, size.0, size.1, texture.encoding));
         });
-        let (width, aspect) = (ui.available_width(), record.width() as f32 / record.height() as f32);
+        let (width, aspect) = (ui.available_width(), size.0 as f32 / size.1 as f32);
         let wide = aspect >= 2.0;
         let height = if wide { width / aspect } else { ((width - 8.0) / 2.0 / aspect).min(128.0) };
         let handles = self.textures.handles(ui.ctx(), &texture.image);
@@ -120,27 +119,22 @@ impl Editor {
     /// The name that an edit uses for a slot. Its number could mean a material's texture instead.
     pub(super) fn slot_name(&self, slot: usize) -> String {
         let document = self.session.document();
-        let named = crate::format::enviro::ROLES.get(slot).map(|role| (*role).to_owned());
-        named
-            .or_else(|| {
-                document
-                    .enviro
-                    .texture(slot)
-                    .filter(|_| document.enviro_path.is_none())
-                    .map(|texture| texture.record.name.clone())
-            })
-            .unwrap_or_else(|| slot.to_string())
+        let role = document.environment.slot_roles().get(slot).map(|role| (*role).to_owned());
+        let textures = document.environment.textures().into_iter().filter(|_| document.environment_path.is_none());
+        let name = textures.filter(|texture| texture.slot == slot).map(|texture| texture.name).next();
+        role.or(name).unwrap_or_else(|| slot.to_string())
     }
 
     /// An image goes to the slot that `export` named it after, or else to the outlined one. Other files are opened.
     pub(super) fn drop_files(&mut self, context: &egui::Context, paths: Vec<PathBuf>) {
         let mut others = Vec::new();
         for path in paths {
-            let is_image = Input::read(&Files::default(), &path).is_ok_and(|input| input.kind == FileKind::Texture);
-            let textures = self.session.document().enviro.textures();
+            let is_image =
+                crate::formats::read(&Files::default(), &path).is_ok_and(|input| input.role() == Role::Texture);
+            let textures = self.session.document().environment.textures();
             let by_name = textures
                 .iter()
-                .find(|texture| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(texture.file_name())))
+                .find(|texture| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&texture.file_name)))
                 .map(|texture| texture.slot);
             match by_name
                 .or(self.textures.target.filter(|_| self.tab == Tab::Textures && self.panels))

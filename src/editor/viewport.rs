@@ -10,7 +10,7 @@ use super::app::{Compare, Editor};
 use super::pictures::{Reference, Side};
 use crate::diag::Result;
 use crate::document::Document;
-use crate::model::{Camera, Scene, View};
+use crate::scene::{Camera, Scene, View};
 use crate::verify::Isolated;
 
 /// How near, in points, the pointer must be to take hold of the sun or the wipe.
@@ -37,7 +37,7 @@ pub struct Viewport {
     shown: Option<(u64, View)>,
     changed_at: f64,
     /// The stage whose pipelines are all built.
-    prepared: std::sync::Weak<crate::model::SceneGraph>,
+    prepared: std::sync::Weak<crate::scene::SceneGraph>,
 }
 
 impl Viewport {

@@ -9,7 +9,7 @@ use super::queue::Item;
 use super::targets::Targets;
 use super::uniforms::Uniforms;
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Environment, Frame, FrameInputs, Image, Resource, SceneGraph, TextureSource};
+use crate::scene::{Environment, Frame, FrameInputs, Image, Resource, SceneGraph, TextureSource};
 
 /// What one entry of a bind group holds.
 #[derive(Clone, PartialEq, Eq, Hash)]

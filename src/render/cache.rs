@@ -9,7 +9,7 @@ use super::Gpu;
 use super::loops::Alarm;
 use super::pipeline::{self, Compiled, PipelineKey};
 use super::upload::Uploader;
-use crate::model::{Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource};
+use crate::scene::{Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource};
 
 /// Device objects for shared data. The weak pointer keeps the address from being used again.
 type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;

@@ -2,7 +2,7 @@
 
 use super::queue::Queues;
 use super::uniforms::Uniforms;
-use crate::model::{Instance, Material, Pass, Scene, View};
+use crate::scene::{Instance, Material, Pass, Scene, View};
 
 /// One pass of one instance.
 pub struct DrawCall<'a> {

@@ -1,7 +1,7 @@
 //! The difference between two pictures.
 
 use super::{Gpu, targets};
-use crate::model::{Load, Target};
+use crate::scene::{Load, Target};
 
 pub struct Difference {
     gpu: Gpu,

@@ -11,7 +11,7 @@ use super::targets::{self, Targets};
 use super::workarounds::draw_splitter::DrawSplitter;
 use super::workarounds::triangle_culler::TriangleCuller;
 use crate::diag::Result;
-use crate::model::{Frame, SceneGraph, Step};
+use crate::scene::{Frame, SceneGraph, Step};
 
 pub struct Draws {
     gpu: Gpu,

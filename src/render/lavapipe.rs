@@ -7,7 +7,7 @@
 
 use wgpu::ShaderStages;
 
-use crate::model::{EntryPoint, Program, Resource};
+use crate::scene::{EntryPoint, Program, Resource};
 pub use crate::shader::passes::indirect_size as bound_size;
 
 const MAX_BINDING_BYTES: usize = 65536;

@@ -5,7 +5,7 @@
 
 use super::Gpu;
 use crate::diag::{Diagnostic, Result};
-use crate::model::{EntryPoint, Program, SceneGraph};
+use crate::scene::{EntryPoint, Program, SceneGraph};
 use crate::shader::passes;
 
 /// What the alarm needs.

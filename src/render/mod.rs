@@ -27,7 +27,7 @@ pub use self::gpu::{Gpu, describe};
 use self::targets::Targets;
 pub use self::workarounds::Workarounds;
 use crate::diag::Result;
-use crate::model::{Frame, Scene, SceneGraph, Step, StepCamera, Target, View};
+use crate::scene::{Frame, Scene, SceneGraph, Step, StepCamera, Target, View};
 
 /// Draws frames, and keeps on the device whatever the next one can use again.
 pub struct Renderer {

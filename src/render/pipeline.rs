@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::lavapipe;
 use super::loops;
-use crate::model::{Attribute, EntryPoint, Overrides, Program, RenderState, Resource, Stencil};
-use crate::shader::{passes, wgsl};
+use crate::scene::{Attribute, EntryPoint, Overrides, Program, RenderState, Resource, Stencil};
+use crate::shader::passes;
 
 /// What all that is drawn in one render pass shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,8 +47,7 @@ fn shader_module(device: &wgpu::Device, program: &Program, entry: &EntryPoint, c
         passes::indirect_uniforms(&mut module);
     }
     loops::guard(device, program, entry, &mut module);
-    // The device reports an empty module as a missing entry point.
-    let source = wgpu::ShaderSource::Wgsl(wgsl::text(&module).unwrap_or_default().into());
+    let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&program.label), source })
 }
 

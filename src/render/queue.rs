@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Frame, Phase, SceneGraph, Step};
+use crate::scene::{Frame, Phase, SceneGraph, Step};
 
 /// One pass of one instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use wgpu::TextureUsages;
 
 use super::pipeline::Layout;
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Frame, Load, Step, Target};
+use crate::scene::{Frame, Load, Step, Target};
 
 pub struct Targets {
     device: wgpu::Device,

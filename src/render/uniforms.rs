@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 
 use super::lavapipe;
 use super::queue::Item;
-use crate::model::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph, Source};
+use crate::scene::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph, Source};
 
 /// The strictest offset alignment that WebGPU allows a device.
 const ALIGNMENT: usize = 256;

@@ -3,7 +3,7 @@
 use wgpu::TextureViewDimension;
 
 use super::Gpu;
-use crate::model::Image;
+use crate::scene::Image;
 
 /// wgpu keeps a copy of all that is written until the device has taken it. Where memory is to be saved, about this
 /// many bytes wait at a time.

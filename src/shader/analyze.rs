@@ -7,7 +7,7 @@ use naga::{AddressSpace, Binding, BuiltIn, Expression, Function, Handle, Module,
 
 use super::ir::{is_position, statements};
 use super::varyings::ends;
-use crate::model::{StageInfo, UniformUse};
+use crate::scene::{StageInfo, UniformUse};
 
 /// The function of `common.wgsl` that applies an instance's transform and the camera's.
 const PLACED: &str = "placed";

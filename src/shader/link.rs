@@ -9,7 +9,7 @@ use naga::{
 
 use super::{ir, passes, wgsl};
 use crate::diag::{Diagnostic, Result};
-use crate::model::{EntryPoint, Program};
+use crate::scene::{EntryPoint, Program};
 
 /// What follows `vs` or `fs` in the name of a pass's entry point.
 pub fn entry_suffix(pass: usize) -> String {

@@ -8,7 +8,7 @@ use wgpu::{ShaderStages, TextureViewDimension};
 use super::Source;
 use super::validate::{Failure, Parsed, parse};
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Binding, EntryPoint, Fill, Program, Resource, Scalar};
+use crate::scene::{Binding, EntryPoint, Fill, Program, Resource, Scalar};
 
 /// Numbers that lie side by side in a block.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,7 +163,7 @@ impl Member {
     }
 
     /// Fills up to `count` of the member's numbers, from number `first`.
-    pub fn fill(&self, first: u32, count: u32, source: crate::model::Source) -> Vec<Fill> {
+    pub fn fill(&self, first: u32, count: u32, source: crate::scene::Source) -> Vec<Fill> {
         let mut start = 0;
         let fills = self.runs.iter().filter_map(|run| {
             let (from, to) = (first.max(start), first.saturating_add(count).min(start + run.count));
@@ -181,7 +181,7 @@ impl Member {
     }
 
     /// Fills all of it.
-    pub fn fill_all(&self, source: crate::model::Source) -> Vec<Fill> {
+    pub fn fill_all(&self, source: crate::scene::Source) -> Vec<Fill> {
         self.fill(0, u32::MAX, source)
     }
 }

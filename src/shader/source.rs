@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::codecs::text::blank_comments;
 use crate::diag::{Diagnostic, Place};
-use crate::format::text::blank_comments;
 
 /// A file that a user or we wrote.
 #[derive(Debug)]

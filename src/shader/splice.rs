@@ -6,7 +6,7 @@ use wgpu::ShaderStages;
 use super::varyings::{Location, entry_locations};
 use super::{passes, wgsl};
 use crate::diag::{Diagnostic, Result};
-use crate::model::{self, EntryPoint, Program};
+use crate::scene::{self, EntryPoint, Program};
 
 /// Added to the vertex stage's binding numbers, which keeps them apart from the fragment stage's.
 const SHIFT: u32 = 500;
@@ -46,7 +46,7 @@ pub fn splice(vertex: &Program, fragment: &Program, least_alpha: Option<f32>) ->
     })?;
     let of = |program: &Program, stages: ShaderStages, shift: u32| {
         let used = program.bindings.iter().filter(|binding| binding.stages.contains(stages));
-        used.map(|used| model::Binding { stages, binding: used.binding + shift, ..used.clone() }).collect::<Vec<_>>()
+        used.map(|used| scene::Binding { stages, binding: used.binding + shift, ..used.clone() }).collect::<Vec<_>>()
     };
     let bindings = [of(vertex, ShaderStages::VERTEX, SHIFT), of(fragment, ShaderStages::FRAGMENT, 0)].concat();
     Ok(Program::new(format!("{} with {}", vertex.label, fragment.label), first, second, bindings))

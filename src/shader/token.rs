@@ -1,8 +1,8 @@
 //! Tokens of C-like shader source. Each knows where it was written, through any number of includes and macros.
 
 use crate::atom::Atom;
+use crate::codecs::text::{awaits_second_byte, is_continued};
 use crate::diag::Cause;
-use crate::format::text::{awaits_second_byte, is_continued};
 
 /// A byte of one of a [`super::Library`]'s files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::glsl::{Dialect, Linker, Listing, Varying};
 use super::{Block, Global, Shape, Stages, hlsl};
-use crate::model::EntryPoint;
+use crate::scene::EntryPoint;
 
 #[derive(Clone, Debug, Default)]
 pub struct Translated {

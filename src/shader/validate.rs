@@ -6,7 +6,7 @@ use std::sync::Arc;
 use naga::Module;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use crate::model::EntryPoint;
+use crate::scene::EntryPoint;
 
 /// What naga said, and of which bytes of its input.
 pub type Failure = (Option<Range<usize>>, String);

@@ -14,7 +14,7 @@ use image::RgbaImage;
 
 pub use self::paint::{SkyPainter, corona, reflection};
 pub use self::passes::add_passes;
-use crate::model::{CubeMapping, Environment, Image, Lighting};
+use crate::scene::{CubeMapping, Environment, Image, Lighting};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {

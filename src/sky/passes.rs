@@ -9,12 +9,12 @@ use wgpu::BlendState;
 use super::SkyTexture;
 use super::steps::{self, BLOOM_TARGETS, SUN_PROBE};
 use crate::diag::Result;
-use crate::model::{
+use crate::noise::Random;
+use crate::params::{Kind, Param};
+use crate::scene::{
     Instance, Material, Mesh, MeshBuilder, Pass, RenderState, Sampler, SceneGraph, Target, Texture, TextureSource,
     Vertex,
 };
-use crate::noise::Random;
-use crate::params::{Kind, Param};
 use crate::shader::wgsl;
 
 /// Adds what any [`super::Sky`] may have drawn. Its values choose among these in each frame.

@@ -6,8 +6,8 @@
 use glam::{UVec2, Vec2, Vec3, Vec4Swizzles, uvec2, vec2, vec4};
 
 use super::Sky;
-use crate::model::{Frame, FrameEffect, FrameInputs, Phase, Step, Target};
 use crate::params::Value;
+use crate::scene::{Frame, FrameEffect, FrameInputs, Phase, Step, Target};
 
 pub const DOME: Phase = Phase::Named("dome");
 pub const STARS: Phase = Phase::Named("stars");

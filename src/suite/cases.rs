@@ -7,8 +7,9 @@ use crate::compare::Tolerance;
 use crate::diag::{Diagnostic, Result};
 use crate::document::Document;
 use crate::files::{self, Files, ShortPaths};
-use crate::import::{SCENE_KEYS, Setup};
-use crate::model::{Scene, View};
+use crate::formats::SCENE_KEYS;
+use crate::options::{SceneOptions, Setup};
+use crate::scene::{Scene, View};
 
 /// One shot of one scene file.
 #[derive(Clone, Debug)]
@@ -38,8 +39,8 @@ impl Case {
     pub fn picture(&self, document: &mut Document) -> Result<(Scene, View)> {
         self.problem.clone().map_or(Ok(()), Err)?;
         // A named shot sets the whole view aside, so nothing is left of the case before.
-        document.setup =
-            Setup { shot: self.shot.clone(), ..Setup::default() }.over(std::mem::take(&mut document.setup));
+        document.setup = Setup::from(SceneOptions { shot: self.shot.clone(), ..SceneOptions::default() })
+            .over(std::mem::take(&mut document.setup));
         document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&self.scene))
     }
 }
@@ -100,11 +101,12 @@ impl Cases {
         references: &mut HashSet<(PathBuf, String)>,
     ) {
         let setup = files.read_text(scene).and_then(|text| Setup::parse(files, scene, &text)).unwrap_or_default();
-        self.adapters.extend(setup.adapter);
-        let mut shots: Vec<_> = setup.shots.into_iter().map(|(name, shot)| (Some(name), shot.tolerance)).collect();
+        self.adapters.extend(setup.capture.adapter);
+        let mut shots: Vec<_> =
+            setup.scene.shots.into_iter().map(|(name, shot)| (Some(name), shot.tolerance)).collect();
         shots.extend(shots.is_empty().then_some((None, None)));
         for (shot, tolerance) in shots {
-            let name = shot.clone().or(setup.shot.clone()).unwrap_or("default".into());
+            let name = shot.clone().or(setup.scene.shot.clone()).unwrap_or("default".into());
             let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
             let below = format!("references/{}/{}.png", file_name(&stem), file_name(&name));
             let reference = files.resolve(files::folder_of(scene), &below);
@@ -112,7 +114,7 @@ impl Cases {
                 && !references.insert((files::identity(files::folder_of(scene)), below.to_lowercase()));
             let clash = format!("the shot `{name}` would share its reference with another, as letter case is ignored");
             let problem = if clashes { Some(Diagnostic::error(clash).in_file(scene)) } else { problem.clone() };
-            let tolerance = tolerance.unwrap_or_default().over(setup.tolerance);
+            let tolerance = tolerance.unwrap_or_default().over(setup.capture.tolerance);
             self.all.push(Case { scene: scene.into(), shot, name, reference, tolerance, problem });
         }
     }

@@ -4,10 +4,10 @@ use base64::Engine;
 use image::{RgbaImage, imageops};
 
 use super::{Outcome, Status, adapter_notes, escape};
+use crate::codecs::picture::encode_png;
 use crate::compare::{self, Verdict};
 use crate::diag::Result;
 use crate::files::ShortPaths;
-use crate::format::picture::encode_png;
 
 /// Past this many bytes of full-size pictures, which a browser still opens, a case gets only its thumbnail.
 const BUDGET: usize = 200 << 20;

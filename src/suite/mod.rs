@@ -16,9 +16,10 @@ use crate::compare::{self, OtherAdapter, Tolerance, Verdict};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::{Files, ShortPaths};
-use crate::import::{Content, Setup};
-use crate::model::{Scene, View};
+use crate::formats::Content;
+use crate::options::{SceneOptions, Setup};
 use crate::render::{self, Gpu, Renderer};
+use crate::scene::{Scene, View};
 
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,7 +129,7 @@ pub fn run<'a>(
         let other_adapter = verdict.other_adapter;
         Ok((Outcome { case, status, message, summary, other_adapter, reason, json }, figures))
     };
-    capture::develop(renderer, progress, jobs, work, |(outcome, figures)| {
+    capture::render_pipelined(renderer, progress, jobs, work, |(outcome, figures)| {
         if let (Some(page), Some(figures)) = (&mut page, figures) {
             page.add(figures);
         }
@@ -138,7 +139,7 @@ pub fn run<'a>(
 }
 
 fn open_scene(case: &Case, gpu: &Gpu, options: Options, report: &mut Report) -> Result<(Document, Option<Origin>)> {
-    let flags = Setup { files: vec![case.scene.clone()], strict: true, ..Setup::default() };
+    let flags = Setup::from(SceneOptions { files: vec![case.scene.clone()], strict: true, ..SceneOptions::default() });
     if !options.update {
         return Ok((Document::open(options.files, flags, report)?, None));
     }
@@ -150,7 +151,11 @@ fn open_scene(case: &Case, gpu: &Gpu, options: Options, report: &mut Report) -> 
 fn prepare(case: &Case, document: &mut Document, origin: Option<&Origin>) -> Result<(Option<Record>, Scene, View)> {
     let (scene, view) = case.picture(document)?;
     let Some(origin) = origin else { return Ok((None, scene, view)) };
-    let flags = Setup { files: vec![case.scene.clone()], shot: case.shot.clone(), ..Setup::default() };
+    let flags = Setup::from(SceneOptions {
+        files: vec![case.scene.clone()],
+        shot: case.shot.clone(),
+        ..SceneOptions::default()
+    });
     let record = origin.record(&flags, document, &case.reference)?;
     Ok((Some(record.for_frame(0)), scene, view))
 }
@@ -181,7 +186,7 @@ fn judge(
     let status = match record {
         _ if verdict.passes() => Status::Passed,
         Some(record) => {
-            files.stage(&case.reference, Content::Png, &record.encode(&picture)?)?.commit()?;
+            files.stage(&case.reference, Content::PNG, &record.encode(&picture)?)?.commit()?;
             Status::Updated
         }
         None => Status::Failed,

@@ -1,14 +1,14 @@
 //! Whether two pictures of one trial agree.
 //!
 //! Two right drivers differ wherever a shader magnifies rounding: at a threshold, in a hash, or where its language
-//! defines no result. Those pixels are found by drawing the original again with a [`super::Wobble`], and only the
+//! defines no result. Those pixels are found by drawing the original again with a [`super::Perturbation`], and only the
 //! others are held against the translation.
 
 use image::{Rgba, RgbaImage};
 
 use crate::compare::Largest;
 
-/// A pixel that a wobble moves by more levels than this is not judged.
+/// A pixel that a perturbation moves by more levels than this is not judged.
 const STEADY: u8 = 4;
 /// Fewer pixels than this prove nothing.
 const LEAST_PIXELS: usize = 16;
@@ -69,7 +69,7 @@ pub struct Gate<'a> {
     translation: &'a RgbaImage,
     background: Rgba<u8>,
     tolerance: u8,
-    /// For each pixel, the most that a wobble has moved it or a neighbour.
+    /// For each pixel, the most that a perturbation has moved it or a neighbour.
     spread: Vec<u8>,
 }
 
@@ -78,7 +78,7 @@ impl<'a> Gate<'a> {
         Self { original, translation, background, tolerance, spread: vec![0; original.len() / 4] }
     }
 
-    /// Takes note of the original as it is with a wobble.
+    /// Takes note of the original as it is with a perturbation.
     pub fn allow_for(&mut self, wobbled: &RgbaImage) {
         let (width, height) = wobbled.dimensions();
         for (x, y, pixel) in wobbled.enumerate_pixels() {
@@ -92,10 +92,10 @@ impl<'a> Gate<'a> {
         }
     }
 
-    /// Whether the wrong pixels are as few as rounding alone makes wrong, given the original with a further wobble.
+    /// Whether the wrong pixels are as few as rounding alone makes wrong, given the original with a further perturbation.
     pub fn is_noise(&self, control: &RgbaImage) -> bool {
         let (Tally { drawn, unsteady, wrong, .. }, by_chance) = (self.tally(), self.tally_of(control).wrong);
-        // Where rounding flips many pixels, it flips a rare one that no wobble does.
+        // Where rounding flips many pixels, it flips a rare one that no perturbation does.
         20 * wrong < drawn && wrong <= 4 * by_chance || 10 * wrong <= unsteady && 1000 * wrong <= drawn
     }
 
@@ -104,7 +104,7 @@ impl<'a> Gate<'a> {
     }
 
     fn tally_of(&self, other: &RgbaImage) -> Tally {
-        // `far` counts the unsteady pixels that are wrong by far more than a wobble moves them.
+        // `far` counts the unsteady pixels that are wrong by far more than a perturbation moves them.
         let (mut tally, mut far, mut drift) = (Tally::default(), Tally::default(), [0_isize; 4]);
         for (((x, y, a), b), &spread) in self.original.enumerate_pixels().zip(other.pixels()).zip(&self.spread) {
             if *a == self.background && *b == self.background {

@@ -17,7 +17,7 @@ mod uniforms;
 
 use image::RgbaImage;
 
-pub use self::drawing::{Drawn, Wobble};
+pub use self::drawing::{Drawn, Perturbation};
 use self::gate::Gate;
 pub use self::gate::Tally;
 pub use self::pair::Pair;
@@ -25,15 +25,14 @@ pub use self::reference::{Isolated, References};
 pub use self::run::{Finding, Proof, Status};
 pub use self::subject::Subject;
 pub use self::trial::Trial;
+use crate::asset::Switch;
 use crate::capture::Readback;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
-use crate::import::Setup;
-use crate::import::StageKind;
-use crate::import::cocos::Switch;
-use crate::model::{Scene, View};
+use crate::options::{SceneOptions, Setup, StageKind};
 use crate::render::Renderer;
+use crate::scene::{Scene, View};
 
 /// The levels by which a channel may differ, unless the user says otherwise.
 pub const TOLERANCE: u8 = 2;
@@ -72,7 +71,7 @@ pub struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     pub fn new(renderer: &'a mut Renderer) -> Result<Self> {
-        let setup = Setup { stage: Some(StageKind::Studio), ..Setup::default() };
+        let setup = Setup::from(SceneOptions { stage: Some(StageKind::Studio), ..SceneOptions::default() });
         let blank = Document::open(&Files::default(), setup, &mut Report::default())?.scene();
         Ok(Self { renderer, references: References::default(), blank, tolerance: TOLERANCE })
     }
@@ -111,14 +110,16 @@ impl<'a> Verifier<'a> {
         let translation = self.on_device(&pair.translation, view).map_err(Failure::Translation)?;
         let mut gate = Gate::new([&original.image, &translation], trial.background(), self.tolerance);
         let mut tally = gate.tally();
-        for wobble in Wobble::ALL.into_iter().filter(|_| shown.has_reference()) {
+        for perturbation in Perturbation::ALL.into_iter().filter(|_| shown.has_reference()) {
             if tally.wrong > 0 {
-                gate.allow_for(&self.references.draw(shown, view, Some(wobble)).map_err(Failure::Original)?.image);
+                gate.allow_for(
+                    &self.references.draw(shown, view, Some(perturbation)).map_err(Failure::Original)?.image,
+                );
                 tally = gate.tally();
             }
         }
         if tally.wrong > 0 && shown.has_reference() {
-            let control = self.references.draw(shown, view, Some(Wobble::CONTROL)).map_err(Failure::Original)?;
+            let control = self.references.draw(shown, view, Some(Perturbation::CONTROL)).map_err(Failure::Original)?;
             tally = if gate.is_noise(&control.image) { tally.excused() } else { tally };
         }
         Ok(Outcome { original, translation, tally })

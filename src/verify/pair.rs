@@ -1,16 +1,16 @@
 //! The two sides of one trial.
 
+use crate::asset::Switch;
 use std::sync::Arc;
 
 use glam::UVec2;
 
 use super::{Isolated, Subject, Trial, port};
+use crate::asset::{MaterialOverride, SceneContents};
 use crate::diag::{Report, Result};
-use crate::import::StageKind;
-use crate::import::cocos::Switch;
-use crate::import::{Cast, FileKind, Finish};
-use crate::model::{RenderState, Sampler, Scene, View};
+use crate::options::StageKind;
 use crate::render::Renderer;
+use crate::scene::{RenderState, Sampler, Scene, View};
 
 /// Small enough for an interpreter, and not square.
 const SIZE: UVec2 = UVec2::new(128, 96);
@@ -39,32 +39,38 @@ impl Pair {
     ) -> Result<Self> {
         // Not every choice of switches is valid, so the later ones give way until one is.
         let mut switches = trial.switches(switches);
-        let (finish, ported) = loop {
+        let (compiled, ported) = loop {
             match subject.load_with(port, &switches, &mut Report::default()) {
                 Err(_) if !switches.is_empty() => switches.truncate(switches.len() * 3 / 4),
                 loaded => break loaded?,
             }
         };
         // On a quad, normals and depths are the same everywhere. A port's vertex stage may serve only a quad, though.
-        let is_flat = finish.is_flat() && subject.setup.shape.is_none() && (port.is_some() || trial.number % 8 != 7);
+        let is_flat =
+            compiled.is_flat() && subject.setup.scene.shape.is_none() && (port.is_some() || trial.number % 8 != 7);
         let kind = if is_flat { StageKind::Quad } else { StageKind::Studio };
-        let bound = subject.textures(&finish, trial, trial.is_varied() || port.is_some())?;
-        let cast = Cast { finish: Some(finish), bound, ..Cast::default() };
-        let mut original = subject.staged(&cast, kind, trial, blank)?;
+        let bound = subject.textures(&*compiled, trial, trial.is_varied() || port.is_some())?;
+        let contents = SceneContents { material: Some(compiled), bound, ..SceneContents::default() };
+        let mut original = subject.staged(&contents, kind, trial, blank)?;
         subject.vary(&mut original, trial);
 
-        let size = subject.setup.size.map_or(SIZE, |size| size.0);
-        let (aspect, time) = (size.x as f32 / size.y as f32, subject.setup.time.unwrap_or(trial.time()));
+        let size = subject.setup.capture.size.map_or(SIZE, |size| size.0);
+        let (aspect, time) = (size.x as f32 / size.y as f32, subject.setup.scene.time.unwrap_or(trial.time()));
         let camera = original.scene.shot(None, aspect)?.rig.camera(&original.scene, time, aspect);
         let view = View { camera: camera.orbited(trial.orbit()), time, size, samples: 1 };
 
         let mut translation = original.clone();
-        if let Some((port, finish)) = port.zip(ported) {
-            let names = finish.texture_names();
-            let bound = port::textures(&cast.bound, &names, report);
-            let (stated, own_stated) = (cast.finish.as_ref().map(wrapped).unwrap_or_default(), wrapped(&finish));
-            translation =
-                subject.staged(&Cast { finish: Some(finish), bound, ..Cast::default() }, kind, trial, blank)?;
+        if let Some((port, compiled)) = port.zip(ported) {
+            let names = compiled.texture_names();
+            let bound = port::textures(&contents.bound, &names, report);
+            let (stated, own_stated) =
+                (contents.material.as_deref().map(wrapped).unwrap_or_default(), wrapped(&*compiled));
+            translation = subject.staged(
+                &SceneContents { material: Some(compiled), bound, ..SceneContents::default() },
+                kind,
+                trial,
+                blank,
+            )?;
             for (name, (theirs, texture)) in port::paired(&original.material().textures, &names, &mut Report::default())
             {
                 // Where both sides say how a texture wraps, that is part of what is compared.
@@ -131,15 +137,14 @@ impl Isolated {
 }
 
 /// The textures whose samplers the source describes.
-fn wrapped(finish: &Finish) -> Vec<String> {
-    let slots = finish.shader().into_iter().flat_map(|shader| &shader.slots);
+fn wrapped(compiled: &dyn MaterialOverride) -> Vec<String> {
+    let slots = compiled.shader().into_iter().flat_map(|shader| &shader.slots);
     slots.filter(|slot| slot.sampler.is_some()).map(|slot| slot.name.clone()).collect()
 }
 
 /// Whether its language can say how a pass blends and culls.
 fn has_states(subject: &Subject) -> bool {
-    let kind = subject.inputs[0].kind;
-    kind.is_cocos() || kind == FileKind::Wfx || kind.is_d3d9() && subject.setup.technique.is_some()
+    subject.source().is_some_and(|source| source.has_states(&subject.setup.compile))
 }
 
 fn copy_states(from: &Isolated, to: &mut Isolated) {

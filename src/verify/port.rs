@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Isolated, uniforms};
 use crate::diag::{Diagnostic, Report};
-use crate::import::plain::stem;
-use crate::model::{Source, Texture, View};
+use crate::formats::standalone::stem;
 use crate::params::Value;
 use crate::render;
+use crate::scene::{Source, Texture, View};
 
 /// The entry that `name` means: spelt alike, or but for a block's name, a prefix, underscores and capitals.
 fn matching<'a, T>(known: &'a BTreeMap<String, T>, name: &str) -> Option<(&'a String, &'a T)> {

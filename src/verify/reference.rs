@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::d3d9::Interpreter;
-use super::drawing::{Drawing, Drawn, Wobble};
+use super::drawing::{Drawing, Drawn, Perturbation};
 use super::gl::Driver;
 use crate::diag::{Diagnostic, Result};
-use crate::model::{Material, Sampler, Scene, SceneGraph, View};
 use crate::params::Param;
 use crate::render;
+use crate::scene::{Material, Sampler, Scene, SceneGraph, View};
 use crate::shader::Translated;
 
 /// A scene that holds only what a user's shader draws, and that shader's passes.
@@ -103,7 +103,7 @@ impl References {
     }
 
     /// Draws with one sample for each pixel, and keeps alpha.
-    pub fn draw(&mut self, shown: &Isolated, view: &View, wobble: Option<Wobble>) -> Result<Drawn> {
+    pub fn draw(&mut self, shown: &Isolated, view: &View, perturbation: Option<Perturbation>) -> Result<Drawn> {
         if !shown.has_reference() {
             return Err(Diagnostic::error(
                 "no GLSL, Cocos effect, HLSL or bytecode is open, so there is no original to draw",
@@ -111,7 +111,7 @@ impl References {
         }
         let &Isolated { ref scene, ref programs, has_other_centres } = shown;
         let (calls, background) = (render::draw_calls(scene, view), scene.background.unwrap_or_default());
-        let drawing = Drawing { calls, programs, size: view.size, background, wobble, has_other_centres, scene };
+        let drawing = Drawing { calls, programs, size: view.size, background, perturbation, has_other_centres, scene };
         if shown.is_d3d9() { self.interpreter.draw(&drawing) } else { self.driver()?.draw(&drawing) }
     }
 }

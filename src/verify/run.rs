@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Failure, Outcome, Pair, Subject, Trial, Verifier};
+use crate::asset::Authority;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::import::FileKind;
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -68,21 +68,18 @@ impl Verifier<'_> {
         report: &mut Report,
     ) -> Result<Proof> {
         // The side that owes less to Slicelight is the original: fxc's bytecode, or anything beside WGSL.
-        let rank = |it: &Subject| match it.inputs[0].kind {
-            FileKind::Bytecode => 2,
-            FileKind::Wgsl | FileKind::Wfx => 0,
-            _ => 1,
-        };
-        let better =
-            port.filter(|port| rank(port) > rank(subject) && (rank(subject) == 0 || subject.inputs[0].kind.is_d3d9()));
+        let is_alike = |port: &Subject| port.source().map(|it| it.name()) == subject.source().map(|it| it.name());
+        let better = port.filter(|port| {
+            port.authority() > subject.authority() && (subject.authority() == Authority::None || is_alike(port))
+        });
         let (subject, port) = better.map_or((subject, port), |port| (port, Some(subject)));
         let mut proof = Proof { is_reversed: better.is_some(), ..Proof::default() };
-        let (finish, ported) = match subject.load_with(port, &[], report) {
+        let (compiled, ported) = match subject.load_with(port, &[], report) {
             Ok(both) => both,
             Err(error) => return Ok(Proof { error: Some(error), ..proof }),
         };
-        subject.check_names(&finish)?;
-        let subject = &ported.map_or_else(|| subject.clone(), |ported| subject.as_ported(&finish, &ported, report));
+        subject.check_names(&*compiled)?;
+        let subject = &ported.map_or_else(|| subject.clone(), |ported| subject.as_ported(&*compiled, &*ported, report));
         let switches = super::shared_switches(subject, port)?;
         for trial in trials {
             let mut next = Some(trial);

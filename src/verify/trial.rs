@@ -1,15 +1,15 @@
 //! The inputs of one trial. Each depends only on the seed, the trial's number and its own name.
 
+use crate::asset::Switch;
 use std::f32::consts::TAU;
 
 use glam::{Mat4, Quat, Vec3, vec2, vec3};
 use image::RgbaImage;
 
-use crate::import::Shape;
-use crate::import::cocos::Switch;
-use crate::model::{Mesh, MeshBuilder};
 use crate::noise::{Random, pixel};
 use crate::params::{Kind, Param, Value};
+use crate::scene::shapes::Shape;
+use crate::scene::{Mesh, MeshBuilder};
 use crate::shader::Translated;
 use crate::shader::token::Token;
 
@@ -148,9 +148,9 @@ impl Trial {
             let (values, mut random) = (switch.values(), rarely.random(&switch.name));
             let value = match self.number {
                 0 | 1 => return None,
-                _ if switch.is_engine() && (self.number < 4 || random.between(0.0, 1.0) > 0.35) => return None,
+                _ if switch.is_engine && (self.number < 4 || random.between(0.0, 1.0) > 0.35) => return None,
                 2 | 3 if switch.is_boolean() => "1",
-                _ if switch.is_engine() && switch.is_boolean() => "1",
+                _ if switch.is_engine && switch.is_boolean() => "1",
                 _ if switch.is_boolean() => random.pick(&["0", "1"]),
                 _ => &values[self.turn(&switch.name, values.len())],
             };

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::model::{Fill, Pass, Resource, Scalar, Source};
 use crate::render::DrawCall;
-use crate::shader::Translated;
-use crate::shader::{Member, Shape};
+use crate::scene::{Fill, Pass, Resource, Scalar, Source};
+use crate::shader::{Member, Shape, Translated};
 
 /// Where the translation keeps one number of a uniform.
 #[derive(Clone, Copy)]

@@ -1,8 +1,7 @@
 //! The reference tables say what the program says.
 
-use slicelight::format::enviro::Variant;
-
 use crate::support::*;
+use slicelight::options::Variant;
 
 #[test]
 fn the_enviro_page_has_a_true_row_for_every_field() {

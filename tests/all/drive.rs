@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use slicelight::model::Scene;
+use slicelight::scene::Scene;
 
 use crate::support::*;
 

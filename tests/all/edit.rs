@@ -2,7 +2,8 @@
 
 use image::RgbaImage;
 use slicelight::diag::Report;
-use slicelight::document::save;
+use slicelight::files::Files;
+use slicelight::formats::Content;
 
 use crate::support::*;
 
@@ -146,7 +147,7 @@ fn a_file_that_changed_meanwhile_is_not_saved_over() {
     original.path.clone_from(&path);
     let mut edited = original.clone();
     edited.set_values(&[("fog.distance".into(), 5.0.into())].into());
-    let prepare = || save::environment(&Default::default(), &original, &edited, &path);
+    let prepare = || Files::default().edit(&path, original.bytes(), &path, Content::of(edited.bytes()), edited.bytes());
     let prepared = prepare().unwrap();
     folder.write("E.DAT", "theirs");
     assert_has(&prepared.commit().unwrap_err().to_string(), &["changed on disk"]);

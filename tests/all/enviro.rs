@@ -1,11 +1,12 @@
 //! Reading and making ENVIRO.DAT files.
 
+use slicelight::options::Variant;
 use std::path::Path;
 
 use image::RgbaImage;
 use serde_json::Value as Json;
 use slicelight::diag::Report;
-use slicelight::format::enviro::{Enviro, Variant};
+use slicelight::formats::burnout::enviro::Enviro;
 
 use crate::support::*;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, UVec2, Vec3, vec3};
 use image::Rgba32FImage;
 use slicelight::capture::Readback;
-use slicelight::model::{
+use slicelight::scene::{
     Animator, Attribute, Frame, FrameEffect, Image, Instance, Load, Mesh, MeshBuilder, Phase, Step, Target, Texture,
     Vertex,
 };
@@ -62,7 +62,7 @@ fn content_adds_a_step_whose_float_target_a_material_reads() {
     let graph = Arc::make_mut(&mut scene.graph);
     let mut first = graph.material_of(0).clone();
     let bright = Image::from(Rgba32FImage::from_pixel(2, 2, [12.8, 6.4, 3.2, 1.0].into()));
-    first.textures.insert("t".into(), Texture::image(bright, slicelight::model::Sampler::CLAMPED));
+    first.textures.insert("t".into(), Texture::image(bright, slicelight::scene::Sampler::CLAMPED));
     first.passes[0].phase = Some(Phase::Named("offscreen"));
     let (material, shown) = (graph.add_material(first), graph.instances[0].material);
     graph.instances.push(Instance { material, ..graph.instances[0].clone() });

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use slicelight::codecs::text::{blank_comments, identifiers};
 use slicelight::files::walk;
-use slicelight::format::text::{blank_comments, identifiers};
 
 type Graph = BTreeMap<String, BTreeSet<String>>;
 

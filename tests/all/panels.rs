@@ -149,7 +149,7 @@ fn a_click_counts_though_a_slow_frame_comes_before_its_release() {
 #[test]
 fn every_option_is_spelt_out_again() {
     use clap::{Args, FromArgMatches};
-    use slicelight::import::Setup;
+    use slicelight::options::Setup;
     let command = Setup::augment_args(clap::Command::new("").no_binary_name(true));
     for option in command.get_arguments() {
         let choices = option.get_possible_values().into_iter().map(|value| value.get_name().to_owned());
@@ -292,7 +292,7 @@ fn files_open_by_dialog_by_drop_and_from_the_recent_list() {
     let mut window = window(&folder, "psp-legends", "@E.DAT");
     press(&mut window, Modifiers::NONE, Key::Num4);
     let (view, format) =
-        (window.state().view(), |window: &Window| window.state().session.document().enviro.variant().to_string());
+        (window.state().view(), |window: &Window| window.state().session.document().environment.format_name());
     press(&mut window, Modifiers::COMMAND, Key::O);
     enter(&mut window, &sample("xbox").display().to_string());
     assert_eq!((format(&window), window.state().view()), ("xbox".into(), view));
@@ -339,7 +339,7 @@ fn a_copied_command_and_a_stored_shot_give_the_view_on_screen() {
     drag(&mut window, picture.center(), egui::vec2(90.0, 20.0));
     type_into(&mut window, "tunnel.ambient 0", "0.9");
     let editor = window.state();
-    let view = slicelight::model::View { size: glam::uvec2(96, 64), ..editor.view() };
+    let view = slicelight::scene::View { size: glam::uvec2(96, 64), ..editor.view() };
     let shown = with_renderer(|renderer| {
         slicelight::capture::still(renderer, &editor.session.document().scene(), &view).unwrap()
     });

@@ -142,7 +142,7 @@ fn a_reloaded_environment_keeps_the_meshes_and_builds_no_pipeline() {
     live.wait("the new value", |session| crate::session::value(session, "fog.distance") == "7");
     let (old, new) = (before.scene().graph, live.session.document().scene().graph);
     let solid =
-        |instance: &&slicelight::model::Instance| instance.mesh.colors.is_some() || instance.mesh.positions.len() == 6;
+        |instance: &&slicelight::scene::Instance| instance.mesh.colors.is_some() || instance.mesh.positions.len() == 6;
     assert!(
         old.instances
             .iter()

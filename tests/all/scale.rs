@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use egui_kittest::kittest::Queryable;
 use slicelight::document::{Document, Session};
-use slicelight::model::TextureSource;
 use slicelight::params::{Kind, Value};
+use slicelight::scene::TextureSource;
 
 use crate::panels::{click, value, window};
 use crate::paradise::build::*;

@@ -2,7 +2,7 @@
 
 use slicelight::document::recovery::{Journal, Orphan};
 use slicelight::document::{Refusal, Session};
-use slicelight::import::ShotSetup;
+use slicelight::options::ShotSetup;
 
 use crate::support::*;
 
@@ -128,7 +128,7 @@ fn a_saved_scene_file_gives_the_same_picture_from_any_folder() {
     assert!(draw(&folder.open("@one/s.toml")) == expected && folder.read("E.DAT") == sample_bytes("xbox"));
 
     folder.write("one/s.toml", format!("# mine\n{}", folder.text("one/s.toml")));
-    session.save_scene_as(&folder.path("two/deep/s.toml"), session.document().setup.opening_shot()).unwrap();
+    session.save_scene_as(&folder.path("two/deep/s.toml"), session.document().setup.scene.opening_shot()).unwrap();
     assert!(
         draw(&folder.open("@two/deep/s.toml")) == expected && folder.text("two/deep/s.toml").starts_with("# mine\n")
     );

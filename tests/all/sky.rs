@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use image::RgbaImage;
-use slicelight::format::enviro::Formula;
+use slicelight::formats::burnout::enviro::Formula;
 use slicelight::params::{Kind, Value};
 
 use crate::support::*;
@@ -171,10 +171,10 @@ fn every_field_in_use_changes_the_picture_and_no_edit_builds_a_pipeline() {
             let before = views.map(|view| slicelight::capture::still(renderer, &document.scene(), &view).unwrap());
             renderer.prepare(&document.scene().frame(&views[0], None));
             let built = renderer.pipelines_built();
-            for field in document.enviro.variant().fields() {
-                let name = &field.param.name;
+            for param in document.environment.params() {
+                let name = &param.name;
                 let old = document.values[name].clone();
-                let new = match (&old, field.param.kind) {
+                let new = match (&old, param.kind) {
                     (Value::Bool(flag), _) => Value::Bool(!flag),
                     (Value::Int(number), _) => Value::Int(3 * number),
                     (Value::Float(number), _) => Value::Float(if *number == 0.0 { 0.8 } else { 3.0 * number }),
@@ -185,9 +185,14 @@ fn every_field_in_use_changes_the_picture_and_no_edit_builds_a_pipeline() {
                 let mut changes = views.iter().zip(&before).map(|(view, before)| {
                     differing(before, &slicelight::capture::still(renderer, &document.scene(), view).unwrap(), 5).len()
                 });
-                match field.formula {
-                    Formula::Unused => assert_eq!(changes.next(), Some(0), "{variant} {name}"),
-                    _ => assert!(changes.any(|count| count >= 6), "{variant} {name} changes nothing that shows"),
+                match document
+                    .environment
+                    .note(name)
+                    .unwrap()
+                    .ends_with(&format!("formula {}.", Formula::Unused.name()))
+                {
+                    true => assert_eq!(changes.next(), Some(0), "{variant} {name}"),
+                    false => assert!(changes.any(|count| count >= 6), "{variant} {name} changes nothing that shows"),
                 }
                 document.values.insert(name.clone(), old);
             }

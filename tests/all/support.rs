@@ -9,8 +9,8 @@ use image::RgbaImage;
 use slicelight::diag::{Report, Result};
 use slicelight::document::Document;
 use slicelight::files::Files;
-use slicelight::format::enviro::Enviro;
-use slicelight::import::Setup;
+use slicelight::formats::burnout::enviro::Enviro;
+use slicelight::options::Setup;
 use slicelight::render::{Gpu, Renderer};
 
 pub const VARIANTS: [&str; 5] = ["ps2", "xbox", "x360", "psp-legends", "psp-dominator"];
@@ -143,7 +143,7 @@ pub fn setup_from(words: Vec<String>) -> Setup {
 }
 
 pub fn png(image: &RgbaImage) -> Vec<u8> {
-    slicelight::format::picture::encode_png(image).unwrap()
+    slicelight::codecs::picture::encode_png(image).unwrap()
 }
 
 /// A missing adapter fails the test.

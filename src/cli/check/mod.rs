@@ -1,5 +1,6 @@
 //! `slicelight check`.
 
+mod bundles;
 mod scene;
 mod stages;
 
@@ -10,15 +11,14 @@ use std::process::ExitCode;
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
-use super::{paradise, search};
+use super::search;
+use crate::asset::{Checked, MaterialFiles, Reader, Search, Selector};
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::document::Document;
 use crate::files::{self, Files, Found};
-use crate::import::cocos::{Cocos, project};
-use crate::import::paradise::Resources;
-use crate::import::{FileKind, Input, Setup};
-use crate::shader::with_deep_stack;
-use crate::shader::{Library, glsl};
+use crate::formats;
+use crate::options::{CompileOptions, SceneOptions, Setup};
+use crate::shader::{Library, with_deep_stack};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,19 +41,14 @@ pub struct Arguments {
     options: super::ShaderOptions,
 }
 
-const GAME_FILES: [&str; 5] = ["bndl", "bundle", "blp", "m2", "wmo"];
-
 /// What is checked in a folder.
 fn is_searched(files: &Files, path: &Path) -> bool {
-    match &*files::extension(path) {
-        "toml" => !crate::suite::is_something_else(files, path),
-        "dat" => path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("enviro")),
-        other => GAME_FILES.contains(&other) || search::is_shader(path) || search::is_material(files, path),
-    }
+    search::is_of(files, path, |format| format.search != Search::Never)
+        && !(files::extension(path) == "toml" && crate::suite::is_something_else(files, path))
 }
 
 /// Whether a file passes, its problems, and its programs.
-fn verdict(outcomes: Result<Vec<Result<Json>>>, mut report: Report) -> (bool, Vec<Diagnostic>, Vec<Json>) {
+fn verdict(outcomes: Result<Checked>, mut report: Report) -> (bool, Vec<Diagnostic>, Vec<Json>) {
     let mut names = Vec::new();
     for outcome in outcomes.unwrap_or_else(|error| vec![Err(error)]) {
         match outcome {
@@ -66,9 +61,12 @@ fn verdict(outcomes: Result<Vec<Result<Json>>>, mut report: Report) -> (bool, Ve
 }
 
 pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
-    let setup = Setup { strict: arguments.strict, ..arguments.options.into() };
-    glsl::defines(&setup.define)?;
-    setup.engine.as_deref().map(project::engine_in).transpose()?;
+    let setup = Setup {
+        scene: SceneOptions { strict: arguments.strict, ..SceneOptions::default() },
+        compile: arguments.options.into(),
+        ..Setup::default()
+    };
+    formats::check_options(&setup.compile)?;
     let (mut found, mut includes) = (Vec::new(), Vec::new());
     for path in &arguments.paths {
         if !path.is_dir() {
@@ -88,24 +86,27 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     let partners =
         stages::partners(files, &found, matches!(&arguments.paths[..], [a, b] if !a.is_dir() && !b.is_dir()));
     let library = Library::new(files);
-    let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_paradise(files, path, None)).collect();
-    let paired = Setup { technique: arguments.technique, ..setup.clone() };
-    if let Some(name) = &paired.technique {
+    let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_bundle(files, path, None)).collect();
+    let paired =
+        Setup { compile: CompileOptions { technique: arguments.technique, ..setup.compile.clone() }, ..setup.clone() };
+    if let Some(name) = &paired.compile.technique {
         if bundles.is_empty() {
-            return Err(Diagnostic::error("--technique has no Paradise file to choose from"));
+            return Err(Diagnostic::error(format!("{} has no bundle to choose from", Selector::Technique.flag())));
         }
-        if let Ok(resources) = Resources::open(&bundles, &mut Report::default()) {
-            resources.find_shading(name)?;
+        if let Ok(Some(opened)) = formats::open_bundles(&Vec::from_iter(&bundles), &mut Report::default()) {
+            opened.find_technique(name)?;
         }
     }
     let check = |Found { path, problem }: &Found| {
-        let mut report = Report { strict: setup.strict, ..Report::default() };
+        let mut report = Report { strict: setup.scene.strict, ..Report::default() };
         let partner = partners.get(path.as_path()).copied();
         let outcomes = match (problem, bundles.iter().find(|bundle| bundle.path == *path)) {
             (Some(problem), _) => Err(problem.clone()),
-            (_, Some(bundle)) => paradise::check::file(bundle, &bundles, &mut report).map(named),
+            (_, Some(bundle)) if let Some(format) = bundle.format.bundle_format() => {
+                format.check(bundle, &bundles, &mut report)
+            }
             _ => programs(&library, path, partner, &setup, arguments.permutations, &mut report).and_then(|outcomes| {
-                paradise::check::shader(files, path, &bundles, &paired, &mut report).map(|()| outcomes)
+                bundles::check_shader(files, path, &bundles, &paired, &mut report).map(|()| outcomes)
             }),
         };
         verdict(outcomes, report)
@@ -158,10 +159,6 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(failed > 0)))
 }
 
-fn named(outcomes: Vec<Result<String>>) -> Vec<Result<Json>> {
-    outcomes.into_iter().map(|outcome| outcome.map(|name| json!({"name": name}))).collect()
-}
-
 /// The budget of each Direct3D 9 program. A lone file's programs also show who holds their constant registers.
 fn budgets(path: &Path, programs: &[Json], is_alone: bool) -> String {
     let text = |json: &Json| json.as_str().unwrap_or_default().to_owned();
@@ -188,31 +185,26 @@ fn programs(
     setup: &Setup,
     permutations: bool,
     report: &mut Report,
-) -> Result<Vec<Result<Json>>> {
-    let input = Input::read(library.files, path)?;
-    Ok(named(match input.kind {
-        FileKind::Hlsl | FileKind::Bytecode => return super::d3d9::check(library.files, &input, setup, report),
-        FileKind::Cocos => Cocos::open(library, &input, setup)?
-            .check(permutations, report)
-            .into_iter()
-            .map(|outcome| outcome.map(|program| program.name))
-            .collect(),
-        FileKind::CocosMaterial => Cocos::open(library, &input, setup)?
-            .material(setup, report)?
-            .programs
-            .into_iter()
-            .map(|program| Ok(program.name))
-            .collect(),
-        FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => {
-            vec![Ok(stages::link(library, &input, partner, setup, report)?)]
+) -> Result<Checked> {
+    let (input, request) = (formats::read(library.files, path)?, &setup.compile_request());
+    match input.format.reader {
+        Reader::Material(source) => {
+            let files = MaterialFiles { library, inputs: &[&input], request };
+            match partner {
+                Some(partner) => stages::link(source, files, partner, report),
+                None => source.check(files, permutations, report),
+            }
         }
-        FileKind::Paradise(_) => paradise::check::file(&input, &[], report)?,
-        FileKind::Scene => scene::check(library.files, path, setup, report)?,
-        FileKind::Wfx => super::wfx::check(library.files, &input, setup, report)?,
+        Reader::Bundle(format) => format.check(&input, &[], report),
+        Reader::Scene => scene::check(library.files, path, setup, report),
         _ => {
-            let document = Document::open(library.files, Setup { files: vec![path.into()], ..setup.clone() }, report)?;
-            paradise::check::add_mismatches(document, report);
-            Vec::new()
+            let document = Document::open(
+                library.files,
+                Setup { scene: SceneOptions { files: vec![path.into()], ..setup.scene.clone() }, ..setup.clone() },
+                report,
+            )?;
+            bundles::add_mismatches(document, report);
+            Ok(Vec::new())
         }
-    }))
+    }
 }

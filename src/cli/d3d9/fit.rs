@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use crate::cli::{ShaderOptions, note, print};
+use crate::codecs::original::Original;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
-use crate::format::original::Original;
-use crate::import::{Content, FileKind, Input, Setup, d3d9};
+use crate::formats::{Content, d3d9};
+use crate::options::CompileOptions;
 use crate::shader::d3d9::Counted;
 use crate::shader::hlsl::{Hlsl, fit};
 
@@ -25,22 +26,20 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, Arguments { file, output, options }: Arguments, report: &mut Report) -> Result<ExitCode> {
-    let setup = Setup::from(options);
-    let input = Input::read(files, &file)?;
-    if input.kind != FileKind::Hlsl {
+    let request = CompileOptions::from(options).into();
+    let input = crate::formats::read(files, &file)?;
+    if !input.is(&d3d9::HLSL) {
         return Err(Diagnostic::error("fit rewrites HLSL source, in an .hlsl or .fx file").in_file(&file));
     }
     let original = Original::new(&input.bytes);
     let open = |text| {
-        let hlsl = Arc::new(Hlsl::open(files, &file, text, d3d9::options(&setup)?)?);
-        d3d9::entries(&hlsl, &setup).map(|entries| (hlsl, entries)).map_err(|error| error.in_file(&file))
+        let hlsl = Arc::new(Hlsl::open(files, &file, text, d3d9::options(&request)?)?);
+        d3d9::entries(&hlsl, &request).map(|entries| (hlsl, entries)).map_err(|error| error.in_file(&file))
     };
     let fitted = fit::fit(original.text(), &open)?;
     fitted.refused.into_iter().for_each(|refusal| report.warn(refusal));
 
-    let line = |when: &str, it: &Counted| {
-        format!("{when}: {} {}: {}\n", it.name, it.shader.profile, super::summary(&it.shader, false))
-    };
+    let line = |when: &str, it: &Counted| format!("{when}: {} {}: {}\n", it.name, it.shader.profile, it.summary());
     let was_failing = |(before, _): &(&Counted, &Counted)| !fit::fits(before) || fitted.steps.is_empty();
     let (before, after): (String, String) = fitted
         .before

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::cli::{note, print};
 use crate::diag::{Diagnostic, Result, Severity};
 use crate::files::{Files, Staged};
-use crate::import::Content;
+use crate::formats::{Content, d3d9};
 use crate::shader::d3d9::Counted;
 use crate::shader::glsl;
 use crate::shader::hlsl::{Hlsl, Options};
@@ -111,7 +111,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         return Err(Diagnostic::error(format!("fxc takes one source file, and was given {}", flags.files.len())));
     };
     let (source, has) = (files.resolve(Path::new(""), source), |flag| flags.last(flag).is_some());
-    let profile = crate::import::d3d9::profile(flags.last("T").or(Some("ps_2_0")))?;
+    let profile = crate::formats::d3d9::profile(flags.last("T").or(Some("ps_2_0")))?;
     if has("Fo") && profile.is_none_or(|profile| profile.major == 1) {
         return Err(Diagnostic::error("/Fo writes one program of Shader Model 2 or 3").help("choose it with /T and /E"));
     }
@@ -144,9 +144,9 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         note("compilation failed; no code produced");
         return Ok(ExitCode::FAILURE);
     };
-    let listing = crate::translate::listing(&counted, &source, has("Cc"), has("Zi"));
+    let listing = d3d9::translate::listing(&counted, &source, has("Cc"), has("Zi"));
     let stage = |(flag, output): &(&str, PathBuf)| match *flag {
-        "Fo" => files.stage(output, Content::Bytecode, &counted[0].shader.to_bytes()),
+        "Fo" => files.stage(output, Content::Of(&d3d9::BYTECODE), &counted[0].shader.to_bytes()),
         _ => files.stage(output, if has("Cc") { Content::ListingPage } else { Content::Listing }, listing.as_bytes()),
     };
     Staged::commit_all(outputs.iter().map(stage).collect::<Result<_>>()?)?;

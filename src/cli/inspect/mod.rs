@@ -1,23 +1,19 @@
 //! `slicelight inspect`. Each kind of file is described as JSON, and the text form is printed from that.
 
-mod d3d9;
-mod describe;
-mod paradise;
-mod paradise_text;
-mod plain;
 mod text;
-mod wow;
 
 use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
+use crate::asset::{InputFile, MaterialFiles, Reader, describe};
+use crate::codecs::picture;
 use crate::diag::{Report, Result};
 use crate::document::Document;
 use crate::files::Files;
-use crate::format::enviro::Enviro;
-use crate::format::picture;
-use crate::import::{FileKind, Input, Setup};
+use crate::formats;
+use crate::options::Setup;
+use crate::shader::Library;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,38 +25,60 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, Arguments { json, setup }: Arguments, report: &mut Report) -> Result<()> {
-    report.strict = setup.strict;
-    let lone = match &setup.files[..] {
-        [path] if setup.set.is_empty() => describe_file(files, path, &setup, json, report)?,
-        [_, _, ..] if setup.set.is_empty() => {
+    report.strict = setup.scene.strict;
+    let lone = match &setup.scene.files[..] {
+        [path] if setup.scene.set.is_empty() => describe_file(files, path, &setup, json, report)?,
+        [_, _, ..] if setup.scene.set.is_empty() => {
             let bundles: Option<Vec<_>> =
-                setup.files.iter().map(|path| super::read_paradise(files, path, setup.format)).collect();
-            bundles.map(|bundles| paradise::describe(&bundles, setup.technique.as_deref(), report)).transpose()?
+                setup.scene.files.iter().map(|path| super::read_bundle(files, path, setup.scene.format)).collect();
+            bundles.map(|bundles| describe_bundles(&bundles, &setup, report)).transpose()?.flatten()
         }
         _ => None,
     };
     let description = match lone {
         Some(description) => description,
-        None => describe::scene(&Document::open(files, setup, report)?),
+        None => describe_scene(&Document::open(files, setup, report)?),
     };
     if json { super::print_json(&description) } else { super::print(text::render(&description)) }
 }
 
 /// `None` for a scene file, which is described with all that it names.
 fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: &mut Report) -> Result<Option<Json>> {
-    let input = Input::read(files, path)?;
-    Ok(Some(match input.kind {
-        FileKind::Environment => describe::environment(&Enviro::read(path, input.bytes, setup.format, report)?),
-        FileKind::Gltf | FileKind::Obj => describe::model(&input.model(files, &setup.include, report)?),
-        FileKind::Paradise(_) => paradise::describe(&[input], setup.technique.as_deref(), report)?,
-        FileKind::Wmo | FileKind::M2 => wow::model(files, &input, setup, report)?,
-        FileKind::Wfx => wow::effects(files, &input, setup, json, report)?,
-        FileKind::Texture if crate::format::wow::blp::is_blp(&input.bytes) => wow::texture(&input)?,
-        FileKind::Cocos | FileKind::CocosMaterial => describe::cocos(files, &input, setup, report)?,
-        FileKind::Vertex | FileKind::Fragment | FileKind::Wgsl => describe::plain(files, &input, setup, report)?,
-        FileKind::Hlsl | FileKind::Bytecode => d3d9::inspect(files, &input, setup, report)?,
-        FileKind::Texture => picture::decode(path, &input.bytes)
-            .map(|image| json!({"kind": "texture", "width": image.width(), "height": image.height()}))?,
-        FileKind::Scene => return Ok(None),
+    let input = formats::read(files, path)?;
+    if let Some(describe) = input.format.describe {
+        return describe(files, &input, setup, report).map(Some);
+    }
+    Ok(Some(match input.format.reader {
+        Reader::Model { .. } => describe::model(&input.model(files, &setup.compile.include, report)?),
+        Reader::Material(source) => {
+            let files =
+                MaterialFiles { library: &Library::new(files), inputs: &[&input], request: &setup.compile_request() };
+            source.describe(files, json, report)?
+        }
+        Reader::Image => {
+            let image = picture::decode(path, &input.bytes)?;
+            json!({"kind": "texture", "width": image.width(), "height": image.height()})
+        }
+        Reader::Bundle(_) => return describe_bundles(&[input], setup, report),
+        Reader::Environment(_) | Reader::Scene | Reader::Part(..) => return Ok(None),
     }))
+}
+
+/// `None` unless they are bundles of one format.
+fn describe_bundles(inputs: &[InputFile], setup: &Setup, report: &mut Report) -> Result<Option<Json>> {
+    let format = inputs[0].format.bundle_format().filter(|_| inputs.iter().all(|input| input.is(inputs[0].format)));
+    format.map(|format| format.describe(inputs, setup.compile.technique.as_deref(), report)).transpose()
+}
+
+fn describe_scene(document: &Document) -> Json {
+    let graph = document.graph();
+    let files: Vec<_> = document.setup.scene.files.iter().map(|path| path.display().to_string()).collect();
+    let mapped =
+        graph.user_mappings().into_iter().map(|mapping| json!({"title": mapping.title, "mapping": mapping.rows}));
+    json!({
+        "kind": "scene", "stage": document.stage, "format": document.environment.format_name(), "files": files,
+        "shots": document.shot_names(), "lap_seconds": graph.route.as_ref().map(|route| route.duration()),
+        "params": describe::params(&document.params, &document.values),
+        "passes": mapped.collect::<Vec<_>>(), "stand_ins": document.bundles.stand_ins,
+    })
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value as Json;
 
-use super::plain::plain;
+use crate::asset::plain_text::plain;
 
 pub fn render(description: &Json) -> String {
     let mut text = String::new();
@@ -29,7 +29,8 @@ fn object(text: &mut String, description: &Json, indent: &str) {
         _ = writeln!(text, "{}{indent}{key}:", if indent.is_empty() { "\n" } else { "" });
         let indent = format!("{indent}  ");
         for (index, item) in items.as_array().into_iter().flatten().enumerate() {
-            if let Some(lines) = super::paradise_text::lines(key, item) {
+            if let Some(lines) = crate::formats::all().find_map(|format| format.bundle_format()?.item_lines(key, item))
+            {
                 lines.iter().for_each(|line| _ = writeln!(text, "{indent}{line}"));
                 continue;
             }

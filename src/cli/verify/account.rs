@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde_json::{Value as Json, json};
 
+use crate::codecs::picture;
 use crate::compare::{self, Largest};
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::files::{self, Files};
-use crate::format::picture;
-use crate::import::Content;
+use crate::formats::Content;
 use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial};
 
 pub struct Entry {
@@ -81,7 +81,7 @@ impl<'a> Account<'a> {
             for mut program in programs_of(proof, name.as_deref().unwrap_or("main")) {
                 (program["ok"], program["status"]) = ((proof.status() == Status::Agrees).into(), json!(proof.status()));
                 (program["technique"], program["reference"]) =
-                    (json!(subject.setup.technique), json!(drawn_by().next()));
+                    (json!(subject.setup.compile.technique), json!(drawn_by().next()));
                 program["trials"] = json!(trials);
                 programs.push(program);
             }
@@ -142,7 +142,7 @@ impl<'a> Account<'a> {
         let (original, translation) = (&outcome.original.image, &outcome.translation);
         let write = |role: &str, image| {
             let path = self.folder.join(format!("{start}.{role}.png"));
-            self.files.write(&path, Content::Png, &picture::encode_png(image)?).map(|()| path.display().to_string())
+            self.files.write(&path, Content::PNG, &picture::encode_png(image)?).map(|()| path.display().to_string())
         };
         let difference = compare::difference(original, translation);
         Ok([write("original", original)?, write("translation", translation)?, write("difference", &difference)?])
@@ -157,22 +157,28 @@ impl<'a> Account<'a> {
             |all: &[crate::params::Assignment]| all.iter().map(|it| format!("{}={}", it.name, it.text)).collect();
         let flags: [(&str, Vec<String>); 17] = [
             ("--against", self.port.iter().map(file).collect()),
-            ("--technique", setup.technique.iter().cloned().collect()),
-            ("--effect", setup.effect.iter().cloned().collect()),
-            ("-E", setup.entry.iter().cloned().collect()),
-            ("-T", setup.profile.iter().cloned().collect()),
-            ("-D", setup.define.clone()),
-            ("-I", setup.include.iter().map(file).collect()),
-            ("--engine", setup.engine.iter().map(file).collect()),
-            ("--set", assigned(&setup.set)),
-            ("--texture", assigned(&setup.textures)),
-            ("--time", setup.time.iter().map(f32::to_string).collect()),
+            ("--technique", setup.compile.technique.iter().cloned().collect()),
+            ("--effect", setup.compile.effect.iter().cloned().collect()),
+            ("-E", setup.compile.entry.iter().cloned().collect()),
+            ("-T", setup.compile.profile.iter().cloned().collect()),
+            ("-D", setup.compile.define.clone()),
+            ("-I", setup.compile.include.iter().map(file).collect()),
+            ("--engine", setup.compile.engine.iter().map(file).collect()),
+            ("--set", assigned(&setup.scene.set)),
+            ("--texture", assigned(&setup.scene.textures)),
+            ("--time", setup.scene.time.iter().map(f32::to_string).collect()),
             (
                 "--shape",
-                setup.shape.iter().flat_map(ValueEnum::to_possible_value).map(|it| it.get_name().into()).collect(),
+                setup
+                    .scene
+                    .shape
+                    .iter()
+                    .flat_map(ValueEnum::to_possible_value)
+                    .map(|it| it.get_name().into())
+                    .collect(),
             ),
-            ("--size", setup.size.into_iter().map(String::from).collect()),
-            ("--adapter", setup.adapter.iter().cloned().collect()),
+            ("--size", setup.capture.size.into_iter().map(String::from).collect()),
+            ("--adapter", setup.capture.adapter.iter().cloned().collect()),
             (
                 "--tolerance",
                 (self.tolerance != verify::TOLERANCE).then(|| self.tolerance.to_string()).into_iter().collect(),
@@ -180,8 +186,8 @@ impl<'a> Account<'a> {
             ("--seed", vec![trial.seed.to_string()]),
             ("--trial", vec![trial.number.to_string()]),
         ];
-        words.extend(setup.fixed_function.then(|| "--fixed-function".into()));
-        words.extend(setup.legacy_multiply.then(|| "--legacy-multiply".into()));
+        words.extend(setup.compile.fixed_function.then(|| "--fixed-function".into()));
+        words.extend(setup.compile.legacy_multiply.then(|| "--legacy-multiply".into()));
         for (flag, values) in flags {
             words.extend(values.into_iter().flat_map(|value| [flag.into(), value]));
         }
@@ -194,7 +200,7 @@ fn programs_of(proof: &Proof, name: &str) -> Vec<Json> {
     let passes = proof.findings.iter().flat_map(|finding| finding.pair.original.programs.iter());
     let mut seen = BTreeSet::new();
     let programs = passes.flat_map(|pass| &pass.d3d9).flat_map(|it| &it.programs).filter(|it| seen.insert(it.name()));
-    let counted: Vec<_> = programs.flat_map(|it| it.count()).map(|it| crate::cli::d3d9::describe(&it)).collect();
+    let counted: Vec<_> = programs.flat_map(|it| it.count()).map(|it| it.describe()).collect();
     if counted.is_empty() { vec![json!({"name": name})] } else { counted }
 }
 

@@ -13,10 +13,10 @@ use super::progress::{self, Bar};
 use crate::capture::Progress;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
-use crate::import::cocos::project;
-use crate::import::{Setup, Shape, Size};
+use crate::options::{CaptureOptions, CompileOptions, SceneOptions, Setup, Size};
 use crate::params::Assignment;
 use crate::render::{Gpu, Renderer};
+use crate::scene::shapes::Shape;
 use crate::verify::{self, Status, Trial, Verifier};
 
 #[derive(clap::Args)]
@@ -78,31 +78,23 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     let Arguments { set, textures, time, shape, size, technique, adapter, .. } = arguments;
     let super::WfxOptions { effect, fixed_function } = arguments.wfx;
     let setup = Setup {
-        set,
-        textures,
-        time,
-        shape,
-        size,
-        technique,
-        effect,
-        fixed_function,
-        adapter,
-        ..arguments.options.into()
+        scene: SceneOptions { set, textures, time, shape, ..SceneOptions::default() },
+        capture: CaptureOptions { size, adapter, ..CaptureOptions::default() },
+        compile: CompileOptions { technique, effect, fixed_function, ..arguments.options.into() },
     };
     setup.check().map_err(|(_, error)| error)?;
     if size.is_some_and(|size| size.0.max_element() > MAX_SIDE) {
         return Err(Diagnostic::error(format!("the sides of a trial's picture are at most {MAX_SIDE}")));
     }
-    crate::shader::glsl::defines(&setup.define)?;
-    setup.engine.as_deref().map(project::engine_in).transpose()?;
+    crate::formats::check_options(&setup.compile)?;
     let port = subjects::port(files, &arguments.against, &setup)?;
-    files.protect(setup.textures.iter().map(|texture| &texture.text));
+    files.protect(setup.scene.textures.iter().map(|texture| &texture.text));
     let (found, unreadable) = subjects::find(files, &arguments.paths, port.is_some(), &setup)?;
     // Among several files, one that lacks the technique fails alone.
     let lacks: Option<Vec<_>> = found.iter().chain(&port).map(verify::Subject::lacked_technique).collect();
     lacks.into_iter().flatten().next().map_or(Ok(()), Err)?;
 
-    let mut renderer = Renderer::new(&Gpu::open(setup.adapter.as_deref())?);
+    let mut renderer = Renderer::new(&Gpu::open(setup.capture.adapter.as_deref())?);
     let mut verifier = Verifier::new(&mut renderer)?;
     verifier.tolerance = arguments.tolerance;
     let numbers = arguments.trial.map_or(0..=arguments.trials - 1, |number| number..=number);

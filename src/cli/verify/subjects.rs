@@ -2,36 +2,28 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::asset::{Authority, Format, InputFile, Role};
 use crate::cli::search;
 use crate::diag::{Diagnostic, Result};
-use crate::files::{self, Files, Found};
-use crate::import::{FileKind, Input, Setup};
+use crate::files::{Files, Found};
+use crate::formats;
+use crate::options::Setup;
 use crate::verify::Subject;
 
-fn read(files: &Files, path: impl AsRef<Path>) -> Result<Input> {
+fn read(files: &Files, path: impl AsRef<Path>) -> Result<InputFile> {
     let path = path.as_ref();
-    let input = Input::read(files, path)?;
-    match crate::document::role(&input) {
-        "material" => Ok(input),
+    let input = formats::read(files, path)?;
+    match input.role() {
+        Role::Material => Ok(input),
         _ => Err(Diagnostic::error("this is not a shader, an effect or a Cocos material").in_file(path)),
     }
-}
-
-/// Whether two files are the stages of one program.
-fn are_stages(a: &Input, b: &Input) -> bool {
-    let is_pixel = |input: &Input| match (input.kind, &*files::extension(&input.path)) {
-        (FileKind::Fragment, _) | (FileKind::Bytecode, "pso") => Some(true),
-        (FileKind::Vertex, _) | (FileKind::Bytecode, "vso") => Some(false),
-        _ => None,
-    };
-    a.kind.is_d3d9() == b.kind.is_d3d9() && is_pixel(a).zip(is_pixel(b)).is_some_and(|(a, b)| a != b)
 }
 
 pub fn port(files: &Files, paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject>> {
     let inputs = paths.iter().map(|path| read(files, path)).collect::<Result<Vec<_>>>()?;
     match &inputs[..] {
         [] => Ok(None),
-        [a, b] if !are_stages(a, b) => Err(Diagnostic::error("a port is one file, or a vertex and a pixel shader")),
+        [a, b] if !a.pairs_with(b) => Err(Diagnostic::error("a port is one file, or a vertex and a pixel shader")),
         [_] | [_, _] => Ok(Some(Subject { inputs, setup: setup.clone() })),
         _ => Err(Diagnostic::error("--against is given more than twice")),
     }
@@ -41,13 +33,13 @@ pub fn port(files: &Files, paths: &[PathBuf], setup: &Setup) -> Result<Option<Su
 pub type Unreadable = Vec<(PathBuf, Diagnostic)>;
 
 /// The shaders of a folder that have an original to draw.
-fn below(files: &Files, folder: &Path, unreadable: &mut Unreadable) -> Result<Vec<Input>> {
+fn below(files: &Files, folder: &Path, unreadable: &mut Unreadable) -> Result<Vec<InputFile>> {
     let (mut found, includes) =
-        search::below(files, folder, |path| search::is_shader(path) || search::is_material(files, path));
+        search::below(files, folder, |path| search::is_of(files, path, |format| format.material_source().is_some()));
     includes.iter().for_each(|path| search::left_out(path, "has no `main`"));
-    for port in
-        found.extract_if(.., |it| it.problem.is_none() && matches!(&*files::extension(&it.path), "wgsl" | "wfx"))
-    {
+    let is_only_a_port =
+        |format: &Format| format.material_source().is_some_and(|source| source.authority(format) == Authority::None);
+    for port in found.extract_if(.., |it| it.problem.is_none() && formats::by_name(&it.path).all(is_only_a_port)) {
         search::left_out(&port.path, "has no original to draw");
     }
     if found.is_empty() {
@@ -70,13 +62,13 @@ pub fn find(files: &Files, paths: &[PathBuf], has_port: bool, setup: &Setup) -> 
     for path in paths {
         let inputs = if path.is_dir() { below(files, path, &mut unreadable)? } else { vec![read(files, path)?] };
         for input in inputs {
-            if !has_port && matches!(input.kind, FileKind::Wgsl | FileKind::Wfx) {
+            if !has_port && input.authority() == Authority::None {
                 let error = Diagnostic::error("no driver takes this file as it is, so there is no original to draw");
                 return Err(error.in_file(path).help("name a port of it with --against"));
             }
             let name = search::program_name(&input.path);
             let is_partner = |subject: &&mut Subject| {
-                matches!(&subject.inputs[..], [other] if are_stages(other, &input)
+                matches!(&subject.inputs[..], [other] if other.pairs_with(&input)
                     && (are_all || search::program_name(&other.path) == name))
             };
             match subjects.iter_mut().find(is_partner) {

@@ -11,11 +11,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::saving::Refusal;
 use super::Document;
-use super::models::Models;
-use super::open::role;
+use super::open::Earlier;
+use crate::asset::{InputFile, Role, Selector};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Log};
-use crate::import::{FileKind, Input, Setup, ShotSetup};
+use crate::formats;
+use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup};
 use crate::params::{Assignment, Param, Value, Values};
 
 /// What the user has changed. `--set` and `--texture` count as the first changes.
@@ -42,7 +43,7 @@ impl Edits {
 pub(super) struct Request {
     flags: Setup,
     against: Option<PathBuf>,
-    pub models: Models,
+    pub earlier: Earlier,
 }
 
 /// What reading them gave.
@@ -59,28 +60,15 @@ impl Request {
     pub fn load(&self) -> Loaded {
         let (files, mut report) = (Files::recording(), Report::default());
         let (document, sources) =
-            files.tracing(|files| Document::reopen(files, self.flags.clone(), &self.models, &mut report));
+            files.tracing(|files| Document::reopen(files, self.flags.clone(), &self.earlier, &mut report));
         let documents = document.and_then(|document| {
             let against = self.against.as_ref().map(|path| {
-                let other = Setup {
-                    stage: Some(document.stage),
-                    set: Vec::new(),
-                    textures: Vec::new(),
-                    format: None,
-                    edited: None,
-                    ..self.flags.clone()
-                };
                 // The other file is shown as it is stored, without the scene file's values.
-                let other = Setup {
-                    files: document.setup.files.clone(),
-                    ..other.over(Setup {
-                        set: Vec::new(),
-                        textures: Vec::new(),
-                        format: None,
-                        ..document.setup.clone()
-                    })
-                };
-                Document::reopen(&files, with_files(other, std::slice::from_ref(path))?, &document.models, &mut report)
+                let mut other = document.setup.clone();
+                other.scene.stage = Some(document.stage);
+                (other.scene.set, other.scene.textures, other.scene.format) = (Vec::new(), Vec::new(), None);
+                let earlier = Earlier { models: document.models.clone(), edited: None };
+                Document::reopen(&files, with_files(other, std::slice::from_ref(path))?, &earlier, &mut report)
             });
             Ok((document.clone(), against.transpose()?))
         });
@@ -88,27 +76,33 @@ impl Request {
     }
 }
 
-/// `flags` with `paths` in place of its files of the same kinds. A scene file replaces everything.
+/// `flags` with `paths` in place of its files of the same roles. A scene file replaces everything.
 fn with_files(mut flags: Setup, paths: &[PathBuf]) -> Result<Setup> {
-    let read = |path: &PathBuf| Input::read(&Files::default(), path);
+    let read = |path: &PathBuf| formats::read(&Files::default(), path);
     let new = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
-    if new.iter().any(|input| input.kind == FileKind::Scene) {
-        flags = Setup { adapter: flags.adapter, ..Setup::default() };
+    if new.iter().any(|input| input.role() == Role::Scene) {
+        flags = Setup {
+            capture: CaptureOptions { adapter: flags.capture.adapter, ..CaptureOptions::default() },
+            ..Setup::default()
+        };
     }
-    let old: Vec<_> = flags.files.iter().filter_map(|path| read(path).ok()).collect();
-    let has = |wanted| new.iter().any(|input| role(input) == wanted);
-    let kept = || old.iter().filter(|old| !has(role(old)));
-    if has("material") {
-        flags.effect = None;
+    let old: Vec<_> = flags.scene.files.iter().filter_map(|path| read(path).ok()).collect();
+    let has = |wanted| new.iter().any(|input| input.role() == wanted);
+    let kept = || old.iter().filter(|old| !has(old.role()));
+    if has(Role::Material) {
+        flags.compile.effect = None;
     }
-    // A new shader goes on with the Paradise technique that is on show.
-    let loses_bundle = old.iter().any(|old| old.kind.is_paradise() && role(old) != "environment" && has(role(old)));
-    if loses_bundle || has("material") && !kept().any(|input| input.kind.is_paradise()) {
-        flags.technique = None;
+    // A new shader goes on with the bundle's technique that is on show.
+    let is_bundle = |input: &InputFile| input.format.bundle_format().is_some();
+    let loses_bundle = old.iter().any(|old| is_bundle(old) && old.role() != Role::Environment && has(old.role()));
+    if loses_bundle || has(Role::Material) && !kept().any(is_bundle) {
+        flags.compile.technique = None;
     }
-    flags.keyframe.take_if(|_| has("environment"));
-    flags.files = kept().map(|input| input.path.clone()).collect();
-    flags.files.extend_from_slice(paths);
+    if has(Role::Environment) {
+        flags.scene.keyframe = None;
+    }
+    flags.scene.files = kept().map(|input| input.path.clone()).collect();
+    flags.scene.files.extend_from_slice(paths);
     Ok(flags)
 }
 
@@ -122,7 +116,7 @@ pub struct Session {
     /// The edits that need no saving.
     clean: Edits,
     /// Whether the open scene file names other files than those in use.
-    recast: bool,
+    files_changed: bool,
     /// The file that Save as made. It is no original, so it may be saved over.
     copy: Option<PathBuf>,
     undo: Vec<Edits>,
@@ -145,21 +139,30 @@ pub struct Session {
 impl Session {
     /// Opens `flags`. A fault inside a file leaves the built-in scene and a [`Self::problem`], to be mended live.
     pub fn open(mut flags: Setup, against: Option<PathBuf>) -> Result<Self> {
-        let textures = std::mem::take(&mut flags.textures);
+        let textures = std::mem::take(&mut flags.scene.textures);
         let loaded = Request {
-            flags: Setup { textures: textures.clone(), ..flags.clone() },
+            flags: Setup { scene: SceneOptions { textures: textures.clone(), ..flags.scene.clone() }, ..flags.clone() },
             against: against.clone(),
-            models: Models::default(),
+            earlier: Earlier::default(),
         }
         .load();
         let document = match &loaded.documents {
             Ok((document, _)) => document.clone(),
-            Err(error) if error.place.is_none() || flags.files.iter().chain(&against).any(|path| !path.is_file()) => {
+            Err(error)
+                if error.place.is_none() || flags.scene.files.iter().chain(&against).any(|path| !path.is_file()) =>
+            {
                 return Err(error.clone());
             }
             Err(_) => Document::open(
                 &Files::default(),
-                Setup { size: flags.size, adapter: flags.adapter.clone(), ..Setup::default() },
+                Setup {
+                    capture: CaptureOptions {
+                        size: flags.capture.size,
+                        adapter: flags.capture.adapter.clone(),
+                        ..CaptureOptions::default()
+                    },
+                    ..Setup::default()
+                },
                 &mut Report::default(),
             )?,
         };
@@ -171,7 +174,7 @@ impl Session {
             Err(_) => (set.name.clone(), set.text.clone()),
         };
         let edits = Edits {
-            values: if loaded.documents.is_ok() { &document.setup.set } else { &flags.set }
+            values: if loaded.documents.is_ok() { &document.setup.scene.set } else { &flags.scene.set }
                 .iter()
                 .filter(|set| set.place.is_none())
                 .map(value)
@@ -186,7 +189,7 @@ impl Session {
             against: None,
             clean: edits.clone(),
             edits,
-            recast: false,
+            files_changed: false,
             copy: None,
             undo: Vec::new(),
             redo: Vec::new(),
@@ -228,7 +231,7 @@ impl Session {
 
     pub fn has_unsaved_edits(&self) -> bool {
         let repainted = self.edits.textures.iter().any(|(_, image)| self.log.get(image) != self.base.get(image));
-        self.recast || repainted || self.edits != self.clean && self.edits != Edits::default()
+        self.files_changed || repainted || self.edits != self.clean && self.edits != Edits::default()
     }
 
     /// The current values that differ from the files'.
@@ -277,7 +280,7 @@ impl Session {
 
     pub fn store_shot(&mut self, name: &str, shot: ShotSetup) {
         let mut edits = self.edits.clone();
-        let tolerance = shot.tolerance.or_else(|| self.document.setup.shots.get(name)?.tolerance);
+        let tolerance = shot.tolerance.or_else(|| self.document.setup.scene.shots.get(name)?.tolerance);
         edits.shots.insert(name.into(), ShotSetup { tolerance, ..shot });
         self.step(None, edits);
     }
@@ -357,20 +360,29 @@ impl Session {
     /// Whether opening `paths` would close the files that the edits belong to.
     pub fn would_replace(paths: &[PathBuf]) -> bool {
         paths.iter().any(|path| {
-            Input::read(&Files::default(), path).is_ok_and(|input| {
-                matches!(input.kind, FileKind::Environment | FileKind::Paradise(_) | FileKind::Scene)
-            })
+            formats::read(&Files::default(), path)
+                .is_ok_and(|input| input.format.editable.is_some() || input.role() == Role::Scene)
         })
     }
 
-    /// Opens `paths` in place of the open files of the same kinds. If they do not open, nothing changes.
+    /// Opens `paths` in place of the open files of the same roles. If they do not open, nothing changes.
     pub fn open_files(&mut self, paths: &[PathBuf]) -> Result<()> {
         let afresh = Self::would_replace(paths);
-        let mut flags = Setup { set: Vec::new(), shot: None, camera: None, target: None, ..self.flags.clone() };
-        flags.format = flags.format.filter(|_| !afresh);
+        let format = if afresh { None } else { self.flags.scene.format };
+        let flags = Setup {
+            scene: SceneOptions {
+                set: Vec::new(),
+                shot: None,
+                camera: None,
+                target: None,
+                format,
+                ..self.flags.scene.clone()
+            },
+            ..self.flags.clone()
+        };
         let (flags, edits) = (with_files(flags, paths)?, if afresh { Edits::default() } else { self.edits.clone() });
         self.restart(flags, edits.clone())?;
-        self.recast = !afresh && self.document.scene_path.is_some();
+        self.files_changed = !afresh && self.document.scene_path.is_some();
         if afresh {
             (self.clean, self.undo, self.redo) = (edits, Vec::new(), Vec::new());
             self.base.clone_from(&self.log);
@@ -378,11 +390,18 @@ impl Session {
         Ok(())
     }
 
-    /// Shows another Paradise technique or keyframe. The edits of the one before are dropped.
-    pub fn choose(&mut self, technique: Option<String>, keyframe: Option<String>) -> Result<()> {
-        let flags = Setup { technique, keyframe, set: Vec::new(), ..self.flags.clone() };
-        let (mut edits, paradise) = (self.edits.clone(), &self.document.paradise);
-        edits.values.retain(|name, _| !paradise.params.contains(name) && !paradise.stored.contains_key(name));
+    /// Shows another technique or keyframe of a bundle. The edits of the one before are dropped.
+    pub fn choose(&mut self, selector: Selector, name: String) -> Result<()> {
+        let mut flags = self.flags.clone();
+        flags.scene.set.clear();
+        *match selector {
+            Selector::Effect => &mut flags.compile.effect,
+            Selector::Technique => &mut flags.compile.technique,
+            Selector::Entry => &mut flags.compile.entry,
+            Selector::Keyframe => &mut flags.scene.keyframe,
+        } = Some(name);
+        let mut edits = self.edits.clone();
+        edits.values.retain(|name, _| !self.document.bundles.has_param(name));
         self.restart(flags, edits)?;
         (self.undo, self.redo) = (Vec::new(), Vec::new());
         self.clean.values.retain(|name, _| self.edits.values.contains_key(name));
@@ -413,9 +432,12 @@ impl Session {
     fn request_with(&self, flags: &Setup, edits: &Edits) -> Request {
         let textures = edits.textures.iter().map(|(slot, path)| Assignment::new(slot, path.display())).collect();
         Request {
-            flags: Setup { textures, shots: edits.shots.clone(), edited: Some(edits.values.clone()), ..flags.clone() },
+            flags: Setup {
+                scene: SceneOptions { textures, shots: edits.shots.clone(), ..flags.scene.clone() },
+                ..flags.clone()
+            },
             against: self.against_path.clone(),
-            models: self.document.models.clone(),
+            earlier: Earlier { models: self.document.models.clone(), edited: Some(edits.values.clone()) },
         }
     }
 
@@ -436,7 +458,9 @@ impl Session {
     /// The way to write a file. It refuses to replace one that is open, or that an open one names.
     pub fn files(&self) -> Files {
         let files = Files::default();
-        files.protect(self.log.keys().chain(self.sources.keys()).chain(&self.flags.files).chain(&self.against_path));
+        files.protect(
+            self.log.keys().chain(self.sources.keys()).chain(&self.flags.scene.files).chain(&self.against_path),
+        );
         files
     }
 

@@ -1,19 +1,20 @@
 //! Where a session's edits go.
 //!
-//! A value goes where it came from: into the scene file if that sets it, else into the ENVIRO.DAT or the Paradise
-//! file that holds it. Other material values, shots and everything about the built-in environment can only go into a
-//! scene file.
+//! A value goes where it came from: into the scene file if that sets it, else into the game's file that holds it. Other material values,
+//! shots and everything about the built-in environment can only go into a scene file.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Edits, Session, with_files};
-use crate::diag::{Diagnostic, Report, Result};
-use crate::document::save;
+use crate::asset::{Change, Changes, Format, InputFile};
+use crate::codecs::picture::encode_png;
+use crate::diag::{Diagnostic, Result};
 use crate::document::scene_text::SceneText;
-use crate::files::{self, Edit, Files, Kind, Log};
-use crate::format::enviro::Enviro;
-use crate::format::picture::encode_png;
-use crate::import::{Content, Setup, ShotSetup, paradise};
+use crate::document::{Document, EnvironmentTexture};
+use crate::files::{self, Edit, Files, Log};
+use crate::formats::{self, Content};
+use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup};
 use crate::params::{Param, Values};
 
 /// Why a save did not happen. Nothing was written, and the edits stand.
@@ -34,14 +35,44 @@ impl From<Diagnostic> for Refusal {
     }
 }
 
-/// Refuses a name that would pass the file off as another kind. The first of the `extensions` is the usual one.
-fn check_name(path: &Path, content: Content, extensions: &[&str]) -> Result<()> {
-    if extensions.contains(&files::extension(path).as_str()) {
-        return Ok(());
+/// Refuses a name that would pass the file off as another kind. It may end as that of its `source` does.
+fn check_name(path: &Path, format: &'static Format, source: &Path) -> Result<()> {
+    let is_scene = files::extension(path) == "toml";
+    formats::check_name(path, format, source)
+        .map_err(|error| if is_scene { error.help("Save scene as writes a scene file") } else { error })
+}
+
+impl Document {
+    /// `values` and `textures` by the files that hold them.
+    fn changes<'a>(
+        &'a self,
+        values: &'a Values,
+        textures: &[&'a EnvironmentTexture],
+    ) -> BTreeMap<&'a Path, (&'static Format, Changes<'a>)> {
+        let mut all = BTreeMap::<_, (_, Changes)>::new();
+        for (name, value, home) in values.iter().filter_map(|(name, value)| Some((name, value, self.homes.get(name)?)))
+        {
+            let (_, changes) = all.entry(home.file.as_path()).or_insert_with(|| (home.format, Changes::default()));
+            changes.values.push(Change { name, address: home.address, value });
+        }
+        if let (Some(path), Some(file), [_, ..]) = (&self.environment_path, self.environment.file(), textures) {
+            let (_, changes) = all.entry(path).or_insert_with(|| (file.format, Changes::default()));
+            changes.textures.extend(textures.iter().map(|texture| (texture.slot, &*texture.image)));
+        }
+        all
     }
-    let message = format!("this writes {}, so the name must end in .{}", content.name(), extensions[0]);
-    let error = Diagnostic::error(message).in_file(path);
-    Err(if files::extension(path) == "toml" { error.help("Save scene as writes a scene file") } else { error })
+
+    /// Whether the environment's file has a texture in `slot`.
+    fn holds_texture(&self, slot: usize) -> bool {
+        self.environment.textures().iter().any(|texture| texture.slot == slot)
+    }
+
+    /// Whether `name` is a value of the built-in environment, which has no file yet.
+    fn is_built_in(&self, name: &str) -> bool {
+        !self.homes.contains_key(name)
+            && self.environment.file().is_some()
+            && self.environment.params().iter().any(|param| param.name == name)
+    }
 }
 
 impl Session {
@@ -51,27 +82,25 @@ impl Session {
     pub fn save(&mut self, merge: bool) -> Result<String, Refusal> {
         self.reload();
         let document = &self.document;
-        let is_header = |name: &str| self.is_header(name);
         let scene_sets = |name: &str| {
-            document.setup.set.iter().any(|set| set.place.is_some() && set.name.eq_ignore_ascii_case(name))
+            document.setup.scene.set.iter().any(|set| set.place.is_some() && set.name.eq_ignore_ascii_case(name))
         };
-        let has_file = document.enviro_path.is_some();
-        let (for_bundles, others): (Values, Values) = self
+        let (for_files, for_scene): (Values, Values) = self
             .changed_values()
             .into_iter()
-            .partition(|(name, _)| document.paradise.stored.contains_key(name) && !scene_sets(name));
-        let (for_file, for_scene): (Values, Values) =
-            others.into_iter().partition(|(name, _)| has_file && is_header(name) && !scene_sets(name));
-        let scene_binds = |slot: usize| {
-            document.sky_bindings.iter().any(|(bound, binding)| *bound == slot && binding.place.is_some())
-        };
-        let bindings = document.sky_bindings.iter().filter(|(slot, binding)| {
-            has_file && binding.place.is_none() && !scene_binds(*slot) && document.enviro.texture(*slot).is_some()
-        });
-        let (slots, names): (Vec<usize>, Vec<&str>) =
-            bindings.map(|(slot, binding)| (*slot, binding.name.as_str())).unzip();
-        let (linked, other_textures): (Vec<_>, Vec<_>) =
-            self.edits.textures.iter().cloned().partition(|(slot, _)| names.contains(&slot.as_str()));
+            .partition(|(name, _)| document.homes.contains_key(name) && !scene_sets(name));
+        let has_file = document.environment_path.is_some();
+        let scene_binds =
+            |slot| document.environment_textures.iter().any(|it| it.slot == slot && it.binding.place.is_some());
+        let textures = document.environment_textures.iter();
+        let textures: Vec<_> =
+            textures.filter(|it| has_file && !scene_binds(it.slot) && document.holds_texture(it.slot)).collect();
+        let (linked, other_textures): (Vec<_>, Vec<_>) = self
+            .edits
+            .textures
+            .iter()
+            .cloned()
+            .partition(|(slot, _)| textures.iter().any(|texture| texture.binding.name == *slot));
         let read = |path: &Path| {
             let bytes = Files::default().read(path);
             match merge || self.base.get(path) == Some(&files::fingerprint(bytes.as_deref().ok())) {
@@ -81,53 +110,45 @@ impl Session {
         };
 
         let (files, mut saves) = (self.files(), Vec::new());
-        for (path, changes) in document.paradise.changes(&for_bundles) {
+        for (path, (format, changes)) in document.changes(&for_files, &textures) {
             if let Some(problem) = &self.problem
+                && changes.values.iter().any(|change| change.address.is_some())
                 && self.base.get(path) != self.log.get(path)
             {
-                // The stale document no longer says where the file's resources are.
+                // The stale document no longer says where in the file its values are.
                 return Err(problem.clone().into());
             }
-            let original = read(path)?;
-            let edited = paradise::changed(path, &original, &changes)?;
-            saves.push(files.edit(path, &original, path, Content::Paradise, &edited)?);
-        }
-        if let Some(path) = document.enviro_path.as_ref().filter(|_| !for_file.is_empty() || !slots.is_empty()) {
-            let original = Enviro::read(path, read(path)?, document.setup.format, &mut Report::default())?;
-            if original.variant().unless_tagged(original.bytes()) != original.variant() {
-                return Err(Refusal::NeedsNewFile(
-                    "--format contradicts the file's tag, so it is not saved in place".into(),
-                ));
-            }
-            let mut edited = original.clone();
-            edited.set_values(&for_file);
-            slots.iter().try_for_each(|&slot| edited.copy_texture(slot, &document.enviro, &mut Report::default()))?;
-            if self.copy.as_ref() != Some(path) {
-                save::check_in_place(&original, &edited).map_err(|error| Refusal::NeedsNewFile(error.message))?;
-            }
-            saves.push(files.edit(path, original.bytes(), path, Content::Environment, edited.bytes())?);
+            let (file, variant) =
+                (InputFile { path: path.into(), format, bytes: read(path)? }, document.setup.scene.format);
+            let edited = file.editable()?.write(&file, variant, &changes)?;
+            let is_copy = self.copy.as_deref() == Some(path);
+            file.editable()?
+                .check_in_place(&file, variant, &edited, is_copy)
+                .map_err(|error| Refusal::NeedsNewFile(error.message))?;
+            saves.push(files.edit(path, &file.bytes, path, Content::Of(format), &edited)?);
         }
         let mut left = Edits::default();
-        if self.recast || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
+        if self.files_changed || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
             match &document.scene_path {
                 Some(path) => {
                     let original = read(path)?;
                     let mut text = SceneText::new(path, &original)?;
-                    let written = text.setup()?;
-                    text.set_setup(&Setup {
-                        files: if self.recast { &document.setup } else { &written }.files.clone(),
-                        shots: written.shots.clone().into_iter().chain(self.edits.shots.clone()).collect(),
-                        ..written
-                    })?;
+                    let mut written = text.setup()?;
+                    if self.files_changed {
+                        written.scene.files.clone_from(&document.setup.scene.files);
+                    }
+                    written.scene.shots.extend(self.edits.shots.clone());
+                    text.set_setup(&written)?;
                     self.write_entries(&mut text, &for_scene, &other_textures)?;
                     saves.push(files.edit(path, &original, path, Content::Scene, &text.finish())?);
                 }
                 None if !saves.is_empty() => {
                     left = Edits { textures: other_textures, ..self.edits.clone() };
-                    left.values.retain(|name, _| !for_file.contains_key(name) && !for_bundles.contains_key(name));
+                    left.values.retain(|name, _| !for_files.contains_key(name));
                 }
                 None if !has_file
-                    && (for_scene.keys().any(|name| is_header(name)) || !document.sky_bindings.is_empty()) =>
+                    && (for_scene.keys().any(|name| document.is_built_in(name))
+                        || !document.environment_textures.is_empty()) =>
                 {
                     return Err(Refusal::NeedsNewFile("the built-in environment has no file yet".into()));
                 }
@@ -138,51 +159,28 @@ impl Session {
         if left != Edits::default() {
             done.push(format!("not saved: {}, which need Save scene as", left.names()));
         }
-        self.recast = false;
+        self.files_changed = false;
         self.saved(self.flags.clone(), left, linked);
         Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") })
     }
 
-    /// Whether `name` is a value of the ENVIRO.DAT, be that a file or the built-in one.
-    fn is_header(&self, name: &str) -> bool {
-        let mut fields = self.document.enviro.variant().fields().iter();
-        self.document.paradise.keyframe.is_none() && fields.any(|field| field.param.name == name)
+    /// The file that Save as copies: the first bundle that has changes. With none, it is the first that has values, unless
+    /// an environment's file is open or the built-in one is changed. Else it is the environment's.
+    pub fn file_to_copy(&self) -> Option<(PathBuf, &'static Format)> {
+        let (changed, document) = (self.changed_values(), &self.document);
+        let homes = &document.bundles.homes;
+        let is_free = document.environment_path.is_none() && !changed.keys().any(|name| document.is_built_in(name));
+        let with_changes = changed.keys().filter_map(|name| homes.get(name)).min_by_key(|home| &home.file);
+        let bundle = with_changes.or_else(|| if is_free { homes.values().next() } else { None });
+        bundle
+            .map(|home| (home.file.clone(), home.format))
+            .or_else(|| document.environment.file().map(|file| (file.path, file.format)))
     }
 
-    /// The Paradise file that Save as copies, if it is not to copy the ENVIRO.DAT: the first that has changes. With
-    /// none, it is the first that has values, unless an ENVIRO.DAT is open or changed.
-    pub fn bundle_to_copy(&self) -> Option<PathBuf> {
-        let (changed, paradise) = (self.changed_values(), &self.document.paradise);
-        let is_free = self.document.enviro_path.is_none() && !changed.keys().any(|name| self.is_header(name));
-        let any = paradise.stored.values().map(|(path, _)| path).next().filter(|_| is_free);
-        paradise.changes(&changed).into_keys().next().or(any).cloned()
-    }
-
-    fn save_bundle_as(&mut self, source: &PathBuf, path: &Path) -> Result<String> {
-        self.reload();
-        self.problem.clone().map_or(Ok(()), Err)?;
-        let (document, original) = (&self.document, Files::default().read(source)?);
-        let changes = document.paradise.changes(&self.changed_values()).remove(source).unwrap_or_default();
-        let edited = paradise::changed(source, &original, &changes)?;
-        let message = self.files().edit(source, &original, path, Content::Paradise, &edited)?.commit()?;
-        let swap = |open: &PathBuf| if open == source { path.into() } else { open.clone() };
-        let files = document.scene_path.iter().cloned().chain(document.setup.files.iter().map(swap)).collect();
-        let mut left = self.edits.clone();
-        left.values.retain(|name, _| document.paradise.stored.get(name).is_none_or(|(file, _)| file != source));
-        self.recast = document.scene_path.is_some();
-        self.saved(Setup { files, ..self.flags.clone() }, left, Vec::new());
-        Ok(if self.recast { format!("{message}; Save makes the scene file name it") } else { message })
-    }
-
-    /// Saves the environment as it is seen, or [a Paradise file](Self::bundle_to_copy), to `path`, and goes on with
-    /// that file.
+    /// Saves [a game's file](Self::file_to_copy) as it is seen to `path`, and goes on with that file.
     pub fn save_as(&mut self, path: &Path) -> Result<String> {
-        let bundle = self.bundle_to_copy();
-        if bundle
-            .as_ref()
-            .or(self.document.enviro_path.as_ref())
-            .is_some_and(|open| files::identity(open) == files::identity(path))
-        {
+        let (source, format) = self.file_to_copy().ok_or_else(|| Diagnostic::error("no game's file is open"))?;
+        if files::is_same_file(&source, path) {
             return self.save(false).map_err(|refusal| match refusal {
                 Refusal::ChangedOnDisk(error) | Refusal::Failed(error) => error,
                 Refusal::NeedsNewFile(reason) => Diagnostic::error(reason),
@@ -191,33 +189,59 @@ impl Session {
                 }
             });
         }
-        if let Some(source) = bundle {
-            check_name(path, Content::Paradise, &["bndl", "bundle", "bin", "dat", &files::extension(&source)])?;
-            return self.save_bundle_as(&source, path);
-        }
+        check_name(path, format, &source)?;
+        // An environment is copied as it was read, with its textures in it. Of a bundle, only the values are at hand.
+        let environment = self.document.environment.file().filter(|file| file.path == source);
+        let file = match environment {
+            Some(file) => file,
+            None => {
+                self.reload();
+                self.problem.clone().map_or(Ok(()), Err)?;
+                InputFile { bytes: Files::default().read(&source)?, path: source, format }
+            }
+        };
         let document = &self.document;
-        check_name(path, Content::Environment, &["dat", "bin", "", &files::extension(&document.enviro.path)])?;
-        let mut edited = document.enviro.clone();
-        edited.set_values(&document.values);
-        let message = save::environment(&self.files(), &document.enviro, &edited, path)?.commit()?;
-        let in_file = |slot: &str| {
-            document
-                .sky_bindings
-                .iter()
-                .any(|(bound, binding)| binding.name == slot && edited.texture(*bound).is_some())
+        let own = |name: &str| {
+            document.homes.get(name).map_or_else(|| document.is_built_in(name), |home| home.file == file.path)
+        };
+        let differing =
+            document.values.iter().filter(|(name, value)| own(name) && !document.from_files[*name].same(value));
+        let values = differing.map(|(name, value)| Change {
+            name,
+            address: document.homes.get(name).and_then(|home| home.address),
+            value,
+        });
+        let changes = Changes { values: values.collect(), textures: Vec::new() };
+        let edited = file.editable()?.write(&file, document.setup.scene.format, &changes)?;
+        let message = self.files().edit(&file.path, &file.bytes, path, Content::Of(format), &edited)?.commit()?;
+
+        let mut flags = self.flags.clone();
+        flags.scene.stage = Some(document.stage);
+        if format.bundle_format().is_some() {
+            let swap = |open: &PathBuf| if *open == file.path { path.into() } else { open.clone() };
+            flags.scene.files =
+                document.scene_path.iter().cloned().chain(document.setup.scene.files.iter().map(swap)).collect();
+        } else {
+            flags = with_files(flags, &[path.into()])?;
+        }
+        let in_file = |name: &str| {
+            format.bundle_format().is_none()
+                && document
+                    .environment_textures
+                    .iter()
+                    .any(|it| it.binding.name == name && document.holds_texture(it.slot))
         };
         let (linked, textures) = self.edits.textures.iter().cloned().partition(|(slot, _)| in_file(slot));
         let left = Edits { textures, ..self.edits.clone() };
-        let flags = with_files(Setup { stage: Some(document.stage), ..self.flags.clone() }, &[path.into()])?;
-        (self.recast, self.copy) = (document.scene_path.is_some(), Some(path.into()));
+        (self.files_changed, self.copy) = (document.scene_path.is_some(), Some(path.into()));
         self.saved(flags, left, linked);
-        Ok(if self.recast { format!("{message}; Save makes the scene file name it") } else { message })
+        Ok(if self.files_changed { format!("{message}; Save makes the scene file name it") } else { message })
     }
 
     /// Saves the files' names, every changed value, the shots and `view` as a scene file, and goes on with that.
     pub fn save_scene_as(&mut self, path: &Path, view: ShotSetup) -> Result<String> {
-        check_name(path, Content::Scene, &["toml"])?;
-        if self.flags.files.iter().any(|open| files::is_same_file(open, path)) {
+        check_name(path, &formats::scene_file::SCENE, Path::new(""))?;
+        if self.flags.scene.files.iter().any(|open| files::is_same_file(open, path)) {
             let is_edited = self.edits != Edits::default();
             if self.scene_as_in(&self.sources).is_none() || is_edited && self.scene_as_in(&self.base).is_none() {
                 return Err(files::changed_on_disk(path).help("choose another name; or use Save, which can merge"));
@@ -228,32 +252,44 @@ impl Session {
         let (document, start) = (&self.document, self.scene_as_in(&self.sources));
         let mut values = self.changed_values();
         if start.is_none() {
-            let set = document.setup.set.iter().filter_map(|set| Param::find(&document.params, &set.name).ok());
+            let set = document.setup.scene.set.iter().filter_map(|set| Param::find(&document.params, &set.name).ok());
             values.extend(set.map(|param| (param.name.clone(), document.values[&param.name].clone())));
         }
         let start = start.unwrap_or_default();
         let mut text = SceneText::new(path, &start)?;
         let ShotSetup { from: shot, camera, target, fov, time, .. } = view;
-        let fog_scale = document.setup.fog_scale.or(Some(document.graph.fog_scale).filter(|&scale| scale != 1.0));
+        let fog_scale = document.setup.scene.fog_scale.or(Some(document.graph.fog_scale).filter(|&scale| scale != 1.0));
         text.set_setup(&Setup {
-            stage: Some(document.stage),
-            shot,
-            camera,
-            target,
-            fov,
-            time,
-            fog_scale,
-            adapter: None,
+            scene: SceneOptions {
+                stage: Some(document.stage),
+                shot,
+                camera,
+                target,
+                fov,
+                time,
+                fog_scale,
+                ..document.setup.scene.clone()
+            },
+            capture: CaptureOptions { adapter: None, ..document.setup.capture.clone() },
             ..document.setup.clone()
         })?;
-        let textures: Vec<_> =
-            document.setup.textures.iter().map(|texture| (texture.name.clone(), texture.text.clone().into())).collect();
+        let textures: Vec<_> = document
+            .setup
+            .scene
+            .textures
+            .iter()
+            .map(|texture| (texture.name.clone(), texture.text.clone().into()))
+            .collect();
         self.write_entries(&mut text, &values, &textures)?;
         let source = document.scene_path.clone().unwrap_or_default();
         let message = self.files().edit(&source, &start, path, Content::Scene, &text.finish())?.commit()?;
-        self.recast = false;
+        self.files_changed = false;
         self.saved(
-            Setup { files: vec![path.into()], adapter: self.flags.adapter.clone(), ..Setup::default() },
+            Setup {
+                scene: SceneOptions { files: vec![path.into()], ..SceneOptions::default() },
+                capture: CaptureOptions { adapter: self.flags.capture.adapter.clone(), ..CaptureOptions::default() },
+                ..Setup::default()
+            },
             Edits::default(),
             Vec::new(),
         );
@@ -262,10 +298,10 @@ impl Session {
 
     /// Writes a texture of the environment as a PNG.
     pub fn export_texture(&self, slot: usize, path: &Path) -> Result<String> {
-        check_name(path, Content::Png, &["png"])?;
-        let texture = self.document.enviro.texture(slot);
+        check_name(path, &formats::image::PNG, Path::new(""))?;
+        let texture = self.document.environment.textures().into_iter().find(|texture| texture.slot == slot);
         let texture = texture.ok_or_else(|| Diagnostic::error(format!("slot {slot} has no texture")))?;
-        self.files().write(path, Content::Png, &encode_png(&texture.image)?)?;
+        self.files().write(path, Content::PNG, &encode_png(&texture.image)?)?;
         Ok(format!("wrote {}", path.display()))
     }
 
@@ -278,11 +314,11 @@ impl Session {
     fn write_entries(&self, text: &mut SceneText, values: &Values, textures: &[(String, PathBuf)]) -> Result<()> {
         values.iter().try_for_each(|(name, value)| text.set_value(name, value))?;
         // A slot has several names; the one that the scene file already uses is kept.
-        let bindings = &self.document.sky_bindings;
-        let slot_of = |name: &str| bindings.iter().find(|(_, binding)| binding.name == name).map(|(slot, _)| *slot);
+        let bindings = &self.document.environment_textures;
+        let slot_of = |name: &str| bindings.iter().find(|it| it.binding.name == name).map(|it| it.slot);
         textures.iter().try_for_each(|(name, path)| {
-            let first = bindings.iter().find(|(slot, _)| Some(*slot) == slot_of(name));
-            text.set_texture(first.map_or(name, |(_, binding)| &binding.name), path)
+            let first = bindings.iter().find(|it| Some(it.slot) == slot_of(name));
+            text.set_texture(first.map_or(name, |it| &it.binding.name), path)
         })
     }
 
@@ -293,7 +329,7 @@ impl Session {
         left.textures.extend(linked.clone());
         let (before, mut written) = (self.document.stored.clone(), self.changed_values());
         written.retain(|name, _| !left.values.contains_key(name));
-        (self.flags, self.edits) = (Setup { set: Vec::new(), ..flags }, left);
+        (self.flags, self.edits) = (Setup { scene: SceneOptions { set: Vec::new(), ..flags.scene }, ..flags }, left);
         self.reload();
         if self.problem.is_some() {
             // Another file is broken, so the stale document has to be told what was saved.

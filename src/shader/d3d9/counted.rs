@@ -1,12 +1,14 @@
 //! A program with its budget, whether it was read or compiled.
 
+use serde_json::{Value as Json, json};
+
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::diag::{Diagnostic, Place, Severity};
-use crate::format::d3d9::{Excess, File, Listing, Opcode, Shader, SourceLine};
 use crate::shader::SourceFile;
+use crate::shader::d3d9::bytecode::{Excess, File, Listing, Opcode, Shader, SourceLine};
 
 /// How far an estimate of slots or temporaries may be from fxc's count, in percent.
 const ESTIMATE_ERROR: usize = 15;
@@ -120,5 +122,31 @@ impl Counted {
     pub fn add_to(&self, listing: &mut Listing) {
         let line = |place: &Place| Some(SourceLine { file: place.file.display().to_string(), number: place.line? });
         listing.add(&self.shader, |origin| self.places.get(&origin).and_then(line));
+    }
+}
+
+impl Counted {
+    /// Its budget, as `check` and `inspect` give it.
+    pub fn describe(&self) -> Json {
+        let Self { name, shader, exact, merged_constants, .. } = self;
+        let mut budget = json!(shader.budget());
+        budget["exact"] = (*exact).into();
+        if let Some(merged) = merged_constants {
+            budget["constants_merged"] = (*merged).into();
+        }
+        let registers: Vec<_> = self
+            .holders()
+            .into_iter()
+            .map(|(registers, holder)| json!({"registers": registers, "holder": holder}))
+            .collect();
+        json!({"name": name, "profile": shader.profile.to_string(), "budget": budget, "summary": self.summary(), "registers": registers})
+    }
+
+    /// Each limit of the profile, with what is used of it.
+    pub fn summary(&self) -> String {
+        let meters = self.shader.budget().meters(self.shader.profile).into_iter();
+        let meters = meters.filter(|(name, used, _)| *used > 0 || name.ends_with("slots"));
+        let meters: Vec<_> = meters.map(|(name, used, limit)| format!("{used}/{limit} {name}")).collect();
+        format!("{} ({})", meters.join(", "), if self.exact { "exact" } else { "estimate" })
     }
 }

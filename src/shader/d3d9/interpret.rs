@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Vec3Swizzles, Vec4, Vec4Swizzles, vec4};
 
 use super::Simple;
-use crate::format::d3d9::{Constant, File, Instruction, Modifier, Opcode, Operand, Register, Semantic, lanes};
+use super::bytecode::{Constant, File, Instruction, Modifier, Opcode, Operand, Register, Semantic, lanes};
 
 /// Inputs or outputs.
 pub type Signals = BTreeMap<Semantic, Vec4>;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::bytecode::Semantic;
 use super::{Line, Module, SamplerUse, Sampling, Stage};
-use crate::format::d3d9::Semantic;
 use crate::shader::token::Position;
 
 /// Where the share of a pixel that fog leaves comes from. Before Shader Model 3 the device blends by it.

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::bytecode::{
+    Base, Constant, Dest, File, Instruction, Modifier, Numeric, Opcode, Operand, Register, Shader, lanes,
+};
 use super::simplify::SCRATCH;
 use super::{Module, SamplerUse, Simple, Stage, Uniform, vector};
 use crate::diag::Result;
-use crate::format::d3d9::{
-    Base, Constant, Dest, File, Instruction, Modifier, Numeric, Opcode, Operand, Register, Shader, lanes,
-};
 
 const UNIFORM_FILES: [(File, &str); 4] =
     [(File::Const, "c"), (File::Int, "i"), (File::Bool, "b"), (File::Parameter, "pre")];

@@ -1,5 +1,6 @@
 //! Direct3D 9 programs: bytecode to WGSL, naga IR to bytecode, and an interpreter that needs neither.
 
+pub mod bytecode;
 pub mod compile;
 mod counted;
 mod interpret;

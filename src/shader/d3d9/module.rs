@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
-use crate::format::d3d9::{Dimension, Profile, Semantic, Type};
+use super::bytecode::{Dimension, Profile, Semantic, Type};
 use crate::shader::token::Position;
 
 /// A line of WGSL, with the HLSL that it came from.

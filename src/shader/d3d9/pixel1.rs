@@ -2,8 +2,8 @@
 //!
 //! The bump matrix of `texbem` and `bem` is a device state. It stays at its default, zero.
 
+use super::bytecode::{Dest, Dimension, File, Instruction, Opcode, Operand, Register};
 use super::simplify::{SCRATCH, Simplifier, number};
-use crate::format::d3d9::{Dest, Dimension, File, Instruction, Opcode, Operand, Register};
 
 /// Before ps_1_4, `t0` to `t3` hold results. These temporaries take their place.
 const RESULTS: u32 = 8;

@@ -3,10 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diag::{Diagnostic, Result};
-use crate::format::d3d9::{
+use super::bytecode::{
     Dest, Dimension, File, Instruction, Modifier, Opcode, Operand, Profile, Register, Semantic, Shader, Type,
 };
+use crate::diag::{Diagnostic, Result};
 
 /// The most instructions once subroutines are inlined, and their deepest nesting.
 const MAX_INSTRUCTIONS: usize = 1 << 17;

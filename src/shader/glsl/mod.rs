@@ -25,10 +25,9 @@ use self::parse::Parser;
 use super::preprocess::Expanded;
 use super::reflect::Stages;
 use super::token::{self, Fault, Position};
-use super::validate;
-use super::{Library, wgsl, with_deep_stack};
+use super::{Library, validate, wgsl, with_deep_stack};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::model::EntryPoint;
+use crate::scene::EntryPoint;
 
 pub(super) type Translation = Result<EntryPoint, validate::Failure>;
 
@@ -183,7 +182,7 @@ fn through_naga(text: &str, stage: ShaderStage) -> Translation {
 pub fn defines(flags: &[String]) -> Result<Vec<(String, String)>> {
     let define = |flag: &String| {
         let (name, value) = flag.split_once('=').unwrap_or((flag, "1"));
-        if crate::format::text::identifiers(name).next() != Some(name) || value.contains(['\n', '\r', '#']) {
+        if crate::codecs::text::identifiers(name).next() != Some(name) || value.contains(['\n', '\r', '#']) {
             return Err(Diagnostic::error(format!("-D {flag:?} is not NAME or NAME=VALUE on one line")));
         }
         Ok((name.to_owned(), value.trim().to_owned()))

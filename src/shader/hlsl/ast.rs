@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::format::d3d9::{Base, Profile, State, Technique, Type};
+use crate::shader::d3d9::bytecode::{Base, Profile, State, Technique, Type};
 use crate::shader::token::Token;
 
 #[derive(Clone, Debug)]

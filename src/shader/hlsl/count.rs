@@ -9,8 +9,8 @@ use super::lower::Evaluator;
 use super::translate::{Accepted, Program, lower};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Result, Severity};
-use crate::format::d3d9::{Profile, Shader, Type};
-use crate::shader::d3d9::compile::{Attribute, CompileOptions, Declared, Parsed, Problem};
+use crate::shader::d3d9::bytecode::{Profile, Shader, Type};
+use crate::shader::d3d9::compile::{Attribute, CodegenOptions, Declared, Parsed, Problem};
 use crate::shader::d3d9::{Counted, Module};
 use crate::shader::token::{Position, Token};
 use crate::shader::with_deep_stack;
@@ -73,7 +73,7 @@ impl Hlsl {
         let attributes = self.attributes();
         let attribute = |offset| attributes.get(&position(offset)).copied();
         let compile = |strict, preshader| {
-            let options = CompileOptions { strict, preshader, attribute: &attribute };
+            let options = CodegenOptions { strict, preshader, attribute: &attribute };
             parsed.compile(&module, &stages[0], &declared, options).map_err(diagnose)
         };
         let is_over = |shader: &Shader| shader.excesses().iter().any(|excess| excess.code.is_some());

@@ -2,8 +2,8 @@
 
 use super::ast::{Declared, Entry, Expr, ExprKind, TypeName, Unit, Var};
 use super::lower::{Evaluator, flatten};
-use crate::format::d3d9::{Annotation, Effect, Semantic, Variable};
 use crate::shader::Sources;
+use crate::shader::d3d9::bytecode::{Annotation, Effect, Semantic, Variable};
 use crate::shader::token::Fault;
 
 const MAX_NUMBERS: usize = 1 << 20;

@@ -17,13 +17,12 @@ use std::sync::Arc;
 use self::ast::Unit;
 pub use self::ast::{Entry, Expr};
 pub use self::translate::{Program, Translation, translate};
+use super::d3d9::bytecode::{Effect, Profile, StateValue};
 use super::preprocess::{Expanded, Preprocessor};
 use super::token::{self, Fault, Position, Token};
-use super::with_deep_stack;
-use super::{Library, SourceFile, Sources};
+use super::{Library, SourceFile, Sources, with_deep_stack};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-use crate::format::d3d9::{Effect, Profile, StateValue};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -8,11 +8,10 @@ use std::sync::Arc;
 use super::lower::{Attempt, Findings, Writer};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::format::d3d9::{Profile, Shader, Type};
+use crate::shader::d3d9::bytecode::{Profile, Shader, Type};
 use crate::shader::d3d9::{Counted, FixedFunction, Linked, Module, Stage};
 use crate::shader::token::Fault;
-use crate::shader::with_deep_stack;
-use crate::shader::{Stages, validate};
+use crate::shader::{Stages, validate, with_deep_stack};
 
 #[derive(Clone)]
 pub enum Program {

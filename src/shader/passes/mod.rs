@@ -11,7 +11,7 @@ pub use self::alpha_test::alpha_test;
 pub use self::indirect_uniforms::{indirect_size, indirect_uniforms};
 pub use self::loop_guard::guard_loops;
 pub use self::position::{invariant_position, reciprocal_position_w};
-use crate::model::EntryPoint;
+use crate::scene::EntryPoint;
 
 /// A module with only this entry point, and only what it uses.
 pub fn isolate(entry: &EntryPoint) -> Module {

@@ -11,7 +11,7 @@ use super::validate::{Failure, Parsed, parse, validate};
 use super::{Memo, Source, SourceFile};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-use crate::model::{self, EntryPoint, Input, Program};
+use crate::scene::{self, EntryPoint, Input, Program};
 
 type Key = (&'static str, Vec<&'static str>, String);
 
@@ -31,7 +31,7 @@ fn compile(name: &str, flags: &[&str], generated: &str) -> Result<Program> {
     (stages.vertex.is_built_in, stages.fragment.is_built_in) = (true, true);
     stages.bind(&[&[name], flags].concat().join(" "), |member| {
         member.fill_all(
-            Input::named(&member.name).map_or_else(|| model::Source::Value(member.name.clone()), model::Source::Input),
+            Input::named(&member.name).map_or_else(|| scene::Source::Value(member.name.clone()), scene::Source::Input),
         )
     })
 }

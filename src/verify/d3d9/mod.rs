@@ -15,9 +15,9 @@ use self::target::{Target, saturate};
 use self::triangle::Triangle;
 use super::drawing::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
-use crate::format::d3d9::{Semantic, Shader};
-use crate::model::{Vertex, srgb};
 use crate::render::DrawCall;
+use crate::scene::{Vertex, srgb};
+use crate::shader::d3d9::bytecode::{Semantic, Shader};
 use crate::shader::d3d9::{FixedFunction, Fog, Machine, Signals};
 use crate::shader::hlsl::{Program, Translation};
 
@@ -174,14 +174,14 @@ impl Device<'_> {
                 Some([(COLOR, given[&COLOR] * texel)].into())
             }),
         };
-        let finish = |(pixel, outputs): (UVec2, Option<Signals>)| {
+        let compiled = |(pixel, outputs): (UVec2, Option<Signals>)| {
             let outputs = outputs.filter(|_| triangle.covers(pixel))?;
             let fog = corners[0].contains_key(&FOG).then(|| varying(FOG, pixel).x);
             let depth =
                 outputs.get(&Semantic::new("DEPTH", 0)).map_or(triangle.depth(pixel), |depth| saturate(*depth).x);
             Some((pixel, self.finished(outputs.get(&COLOR).copied().unwrap_or_default(), fog)?, depth))
         };
-        pixels.into_iter().zip(outputs).filter_map(finish).collect()
+        pixels.into_iter().zip(outputs).filter_map(compiled).collect()
     }
 
     fn draw(&self, drawing: &Drawing, call: &DrawCall, target: &mut Target) -> Result<()> {
@@ -199,7 +199,7 @@ impl Device<'_> {
         let vertices: Vec<_> = vertices.collect::<Result<_>>()?;
         // Direct3D 9 has its pixels' centres at whole numbers. An application's own quad makes up for that.
         let center = Vec2::splat(if self.vertex.is_some() && !drawing.has_other_centres { 0.0 } else { 0.5 })
-            + drawing.wobble.map_or(Vec2::ZERO, |it| it.shift);
+            + drawing.perturbation.map_or(Vec2::ZERO, |it| it.shift);
         let wants_counter_clockwise =
             (state.front_face == wgpu::FrontFace::Ccw) != (call.instance.transform.determinant() < 0.0);
         let face = |indices: &[u32; 3]| {

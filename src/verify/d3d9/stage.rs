@@ -8,10 +8,10 @@ use image::RgbaImage;
 use wgpu::{AddressMode, TextureViewDimension};
 
 use crate::diag::Result;
-use crate::format::d3d9::{Dimension, File, Shader};
-use crate::model::{Image, Resource, srgb};
 use crate::noise::hash;
 use crate::render::DrawCall;
+use crate::scene::{Image, Resource, srgb};
+use crate::shader::d3d9::bytecode::{Dimension, File, Shader};
 use crate::shader::d3d9::{Machine, Module, SamplerUse, Sampling, Simple};
 use crate::shader::hlsl::Translation;
 use crate::verify::drawing::Drawing;
@@ -97,7 +97,7 @@ impl Stage {
     ) -> Result<Self> {
         let (program, mut machine) = (Simple::new(shader)?, Machine::default());
         machine.legacy_multiply = translation.module.legacy_multiply;
-        machine.inexact = drawing.wobble.map_or(0.0, |wobble| if wobble.up { 2e-6 } else { -2e-6 });
+        machine.inexact = drawing.perturbation.map_or(0.0, |perturbation| if perturbation.up { 2e-6 } else { -2e-6 });
         // A register that the constant table leaves out is a uniform of its own name.
         for register in
             [File::Const, File::Int, File::Bool].into_iter().flat_map(|file| (0..256).map(move |at| file.at(at)))
@@ -125,7 +125,7 @@ impl Stage {
     }
 
     pub fn fetch(&self, register: u32, place: Vec4) -> Vec4 {
-        // A wobble breaks ties: between two texels, and between sums of texels.
+        // A perturbation breaks ties: between two texels, and between sums of texels.
         let error = self.machine.inexact;
         let texel = self.textures.get(&register).map_or(Vec4::W, |texels| texels.at(place + error));
         let noise = |lane: usize| hash((place * 4096.0).as_ivec4().truncate().with_z(lane as i32));

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec3, Vec4};
 use image::RgbaImage;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, CompareFunction};
 
-use crate::model::Pass;
+use crate::scene::Pass;
 
 pub struct Target {
     pub image: RgbaImage,

@@ -1,11 +1,11 @@
 //! The reference for GLSL: the expanded source, compiled and drawn by the system's OpenGL driver.
 
 mod context;
+mod perturbation;
 mod program;
 mod source;
 mod state;
 mod version;
-mod wobble;
 mod zero;
 
 use std::collections::VecDeque;
@@ -15,12 +15,12 @@ use glow::HasContext;
 use image::RgbaImage;
 
 use self::context::{Api, Context};
+use self::perturbation::SHIFT;
 use self::version::Version;
-use self::wobble::SHIFT;
 use super::drawing::{Drawing, Drawn};
 use crate::diag::{Diagnostic, Result};
-use crate::model::Attribute;
 use crate::render::DrawCall;
+use crate::scene::Attribute;
 use crate::shader::Translated;
 use crate::shader::token::Token;
 
@@ -93,7 +93,7 @@ impl Driver {
         let first = drawing.programs.first().map_or(Api::Embedded, |program| Version::candidates(program).1[0].api());
         let other = if first == Api::Embedded { Api::Desktop } else { Api::Embedded };
         let mut link_all = |api| {
-            let linked = drawing.programs.iter().map(|program| self.link(program, api, drawing.wobble.is_some()));
+            let linked = drawing.programs.iter().map(|program| self.link(program, api, drawing.perturbation.is_some()));
             Ok((api, linked.collect::<Result<Vec<_>>>()?))
         };
         let (api, programs) = link_all(first).or_else(|refusal: Diagnostic| link_all(other).or(Err(refusal)))?;
@@ -127,7 +127,7 @@ unsafe fn picture(
             attached.push(buffer);
         }
         // A driver may count either way, so some wobbled drawings count the other.
-        if drawing.wobble.is_none_or(|wobble| wobble.shift.y > 0.0) {
+        if drawing.perturbation.is_none_or(|perturbation| perturbation.shift.y > 0.0) {
             context.count_rows_from_top();
         }
         if !gl.version().is_embedded {
@@ -156,7 +156,7 @@ unsafe fn picture(
 
 unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &DrawCall, program: glow::Program) -> Result<()> {
     let (mesh, mut numbers) = (&call.instance.mesh, drawing.numbers(call));
-    let shift = drawing.wobble.map_or(glam::Vec2::ZERO, |wobble| wobble.shift);
+    let shift = drawing.perturbation.map_or(glam::Vec2::ZERO, |perturbation| perturbation.shift);
     let moved = if drawing.has_other_centres { shift + glam::vec2(0.5, -0.5) } else { shift };
     numbers.insert(SHIFT.into(), [(2.0 * moved / drawing.size.as_vec2()).to_array(), shift.to_array()].concat());
     unsafe {

@@ -3,8 +3,8 @@
 
 use naga::ShaderStage;
 
+use super::perturbation::{self, INEXACT, SHIFT};
 use super::version::Version;
-use super::wobble::{self, INEXACT, SHIFT};
 use super::zero::Zeros;
 use crate::shader::Translated;
 use crate::shader::glsl::{Listing, MESH};
@@ -144,7 +144,7 @@ impl Source {
                 _ if item.has("uniform") => source.copy(&item.rest),
                 _ if item.rest.get(item.words().len()).is_some_and(|next| next.is("(")) => {
                     let function = zeros.function(item.all);
-                    source.copy(&if wobbled { wobble::function(&function) } else { function })
+                    source.copy(&if wobbled { perturbation::function(&function) } else { function })
                 }
                 _ => {
                     source.copy(item.all);

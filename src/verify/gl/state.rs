@@ -7,8 +7,7 @@ use wgpu::{AddressMode, BlendFactor, BlendOperation, ColorWrites, CompareFunctio
 
 use super::program::Unit;
 use crate::diag::{Diagnostic, Result};
-use crate::model::Image;
-use crate::model::{Pass, Sampler};
+use crate::scene::{Image, Pass, Sampler};
 
 fn comparison(function: CompareFunction) -> u32 {
     match function {

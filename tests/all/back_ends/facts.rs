@@ -1,6 +1,6 @@
 //! What a program does is found in its IR, however its text is spelt.
 
-use slicelight::model::{StageInfo, UniformUse};
+use slicelight::scene::{StageInfo, UniformUse};
 use slicelight::shader::wgsl;
 
 fn info(text: &str) -> StageInfo {
@@ -10,7 +10,7 @@ fn info(text: &str) -> StageInfo {
 #[test]
 fn a_stage_whose_ir_was_dropped_has_it_again_from_its_text() {
     let text = "@vertex fn v() -> @builtin(position) vec4f { return vec4f(); } @fragment fn main() { discard; }";
-    let entry = slicelight::model::EntryPoint { ir: None, ..wgsl::entry_point(text, "main").unwrap() };
+    let entry = slicelight::scene::EntryPoint { ir: None, ..wgsl::entry_point(text, "main").unwrap() };
     let module = slicelight::shader::passes::isolate(&entry);
     assert_eq!(Vec::from_iter(module.entry_points.iter().map(|entry| &*entry.name)), ["main"]);
 }

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use image::RgbaImage;
+use slicelight::asset::Role;
+use slicelight::codecs::toml_file::TomlFile;
 use slicelight::diag::Report;
-use slicelight::document::values_file;
 use slicelight::files::Files;
-use slicelight::format::enviro::Enviro;
-use slicelight::format::toml_file::TomlFile;
-use slicelight::import::{FileKind, Finish, Input, Setup};
+use slicelight::formats;
+use slicelight::formats::burnout::enviro::Enviro;
+use slicelight::formats::burnout::values_file;
+use slicelight::options::Setup;
 
 use super::*;
 use crate::random::{Random, seeds};
@@ -16,11 +18,11 @@ use crate::random::{Random, seeds};
 /// As far as it goes with no stage.
 fn open(path: &Path) -> slicelight::diag::Result<()> {
     let (files, report) = (Files::default(), &mut Report::default());
-    let input = Input::read(&files, path)?;
-    match input.kind {
-        FileKind::Scene => Setup::parse(&files, path, &input.text()).map(drop),
-        FileKind::Gltf | FileKind::Obj => input.model(&files, &[], report).map(drop),
-        _ => Finish::load(&files, &[&input], &Setup::default(), report).map(drop),
+    let input = formats::read(&files, path)?;
+    match input.role() {
+        Role::Scene => Setup::parse(&files, path, &input.text()).map(drop),
+        Role::Model => input.model(&files, &[], report).map(drop),
+        _ => formats::compile(&files, &[&input], &Default::default(), report).map(drop),
     }
 }
 
@@ -108,8 +110,8 @@ fn random_settings_come_back_from_a_scene_file() {
             number(1.0)
         );
         let mut setup = setup_from(line.split(' ').map(Into::into).collect());
-        setup.shots.insert(name.clone(), setup.opening_shot());
-        setup.shot = Some(name);
+        setup.scene.shots.insert(name.clone(), setup.scene.opening_shot());
+        setup.scene.shot = Some(name);
         let text = toml::to_string(&setup).unwrap();
         assert_eq!(Setup::parse(&Files::default(), Path::new("a.toml"), &text).unwrap(), setup, "{text}");
     }

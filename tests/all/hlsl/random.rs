@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec4;
+use slicelight::codecs::bytes::{Bytes, Endian};
 use slicelight::files::Files;
-use slicelight::format::bytes::{Bytes, Endian};
-use slicelight::format::d3d9::{File, IDENTITY, Opcode, Semantic, Shader};
+use slicelight::shader::d3d9::bytecode::{File, IDENTITY, Opcode, Semantic, Shader};
 use slicelight::shader::d3d9::{Machine, Simple};
 use slicelight::shader::hlsl::{Hlsl, Options};
 

@@ -84,7 +84,7 @@ fn a_name_chooses_cut_out_blending_culling_and_depth_only() {
         [("Vehicle_Opaque_Chrome_Damaged", "chrome"), ("Vehicle_Greyscale_Window_Textured", "glass, blended")]
     {
         folder.write("t.dat", &technique(name, &[("g_fresnelRanges", [0.0; 4])], &[], &[]).blocks[0]);
-        assert_eq!(folder.open("@t.dat").paradise.stand_ins, [format!("{name}: {look}")]);
+        assert_eq!(folder.open("@t.dat").bundles.stand_ins, [format!("{name}: {look}")]);
         let [dull, mirror] =
             ["0", "1"].map(|weight| folder.draw(&format!("@t.dat --set g_fresnelRanges=0,0,{weight},{weight}")));
         assert!(differing(&dull, &mirror, 8).len() > 1000, "{name} reflects nothing");
@@ -151,7 +151,7 @@ fn a_users_shader_takes_the_stand_ins_place_by_the_same_names() {
         &format!("u.Specularity.x * {}", sample("SpecularTextureSampler")),
     );
     assert_draws(&folder, &format!("{line} --set Specularity=0.5 --texture 1=@t.png"), vec3(0.5, 0.3, 0.1));
-    assert!(folder.open(&line).paradise.stand_ins.is_empty());
+    assert!(folder.open(&line).bundles.stand_ins.is_empty());
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn a_session_saves_each_value_into_its_own_file_and_minds_other_programs() {
         ["copy.BNDL", "S.BNDL"].map(|file| stored(&folder, file, "Specularity")),
         ["[4.0,4.0,4.0,4.0]", "[1.5,0.0,0.0,0.0]"]
     );
-    assert!(!session.has_unsaved_edits() && session.flags().files.contains(&folder.path("copy.BNDL")));
+    assert!(!session.has_unsaved_edits() && session.flags().scene.files.contains(&folder.path("copy.BNDL")));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Bundles and techniques, sound and damaged.
 
 use serde_json::{Value as Json, json};
+use slicelight::asset::Bundles;
 
 use super::build::*;
 use super::{SPECULAR, named, samples};
@@ -100,7 +101,7 @@ fn a_pc_shader_opens_with_its_hlsl() {
             );
             assert_eq!(named(&found["constants"], "Specularity")["value"][0], 3.0);
             assert!(named(&found["constants"], "world")["value"].is_null());
-            assert_eq!(folder.open(&format!("@{file}")).paradise.stand_ins, ["Road_Opaque_Default: world surface"]);
+            assert_eq!(folder.open(&format!("@{file}")).bundles.stand_ins, ["Road_Opaque_Default: world surface"]);
         }
         folder.run(0, "export @b -o @out");
     }
@@ -222,11 +223,12 @@ fn no_cut_or_changed_byte_causes_a_panic() {
             changed[at..whole.len().min(at + 4)].fill(if at % 8 == 0 { 0xFF } else { 0x01 });
             for bytes in [&changed[..], &whole[..at]] {
                 folder.write("b", bytes);
-                let input = slicelight::import::Input::read(&Default::default(), &folder.path("b")).unwrap();
-                let (mut cast, report) = (Default::default(), &mut Default::default());
-                let resources = slicelight::import::paradise::Resources::open([&input], report);
-                let shown = resources
-                    .and_then(|all| all.add_to(&mut cast, &Default::default(), true, &mut Default::default(), report));
+                let input = slicelight::formats::read(&Default::default(), &folder.path("b")).unwrap();
+                let (mut contents, report) = (Default::default(), &mut Default::default());
+                let resources = slicelight::formats::paradise::Resources::open([&input], report);
+                let shown = resources.and_then(|all| {
+                    all.add_to(&mut contents, &Default::default(), true, &mut Default::default(), report)
+                });
                 refused += usize::from(shown.is_err_and(|error| error.place.is_some()));
             }
         }

@@ -64,7 +64,7 @@ fn dds(side: u32, format: &[u32], rest: &[u8]) -> Vec<u8> {
 #[test]
 fn a_dds_file_is_a_texture() {
     let (folder, code) = (folder(), |letters: &[u8; 4]| u32::from_le_bytes(*letters));
-    let decode = |bytes: &[u8]| slicelight::format::picture::decode("a.dds".as_ref(), bytes);
+    let decode = |bytes: &[u8]| slicelight::codecs::picture::decode("a.dds".as_ref(), bytes);
     let dx10 = |format: u8| [&[format][..], &[0; 19], &blocks().concat()].concat();
     assert_is_the_blocks(&decode(&dds(8, &[4, code(b"DXT5")], &blocks().concat())).unwrap());
     assert_is_the_blocks(&decode(&dds(8, &[4, code(b"DX10")], &dx10(78))).unwrap());
@@ -91,7 +91,7 @@ fn a_dds_file_is_a_texture() {
 fn a_dds_file_s_missing_channels_are_direct3d_s_and_its_masks_may_be_any() {
     let code = |letters: &[u8; 4]| u32::from_le_bytes(*letters);
     let texel = |format: &[u32], data: &[u8]| {
-        slicelight::format::picture::decode("a.dds".as_ref(), &dds(1, format, data)).map(|image| image.into_raw())
+        slicelight::codecs::picture::decode("a.dds".as_ref(), &dds(1, format, data)).map(|image| image.into_raw())
     };
     let ten_bits = (1023_u32 | 341 << 10 | 2 << 30).to_le_bytes();
     let bc5 = [[50, 50, 0, 0, 0, 0, 0, 0], [60, 60, 0, 0, 0, 0, 0, 0]].concat();

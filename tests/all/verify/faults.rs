@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use slicelight::diag::Report;
 use slicelight::files::Files;
-use slicelight::import::{Input, Setup};
+use slicelight::options::Setup;
 use slicelight::verify::{Status, Subject, Trial, Verifier};
 
 use super::*;
@@ -12,7 +12,7 @@ use super::*;
 /// The worst of eight trials, with `spoil` applied to the WGSL of both stages.
 fn worst(name: &str, source: &str, spoil: impl Fn(&str) -> String) -> Status {
     let folder = folder();
-    let input = Input::read(&Files::default(), &folder.write(name, source)).unwrap();
+    let input = slicelight::formats::read(&Files::default(), &folder.write(name, source)).unwrap();
     let subject = Subject { inputs: vec![input], setup: Setup::default() };
     with_renderer(|renderer| {
         let mut verifier = Verifier::new(renderer).unwrap();

@@ -4,7 +4,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use slicelight::document::Session;
 use slicelight::editor::Editor;
-use slicelight::format::wfx::state::STATES;
+use slicelight::formats::wow::wfx::file::state::STATES;
 
 use super::*;
 

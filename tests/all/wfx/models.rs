@@ -1,6 +1,6 @@
 //! BLP textures and M2 models, whole and damaged.
 
-use slicelight::format::picture;
+use slicelight::codecs::picture;
 
 use super::game_files::{Building, Creature, blp, texture};
 use super::*;

@@ -50,7 +50,7 @@ mod outside {
         for file in assets("blp") {
             let (folder, path) = (folder(), PathBuf::from(file.trim_matches('\'')));
             let bytes = std::fs::read(&path).unwrap();
-            let texels = slicelight::format::picture::decode(&path, &bytes).unwrap();
+            let texels = slicelight::codecs::picture::decode(&path, &bytes).unwrap();
             let [width, height] = [12, 16].map(|at| u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()));
             assert_eq!(texels.dimensions(), (width, height), "{file}");
             let image = folder.draw(&format!("{file} --strict --size {width}x{height} --background 0.2,0.6,0.8"));

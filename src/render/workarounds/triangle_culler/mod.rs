@@ -14,9 +14,9 @@ use wgpu::{ColorWrites, CompareFunction, Face, FrontFace, PolygonMode, Primitive
 
 use self::triangle::Grid;
 use self::visible::PlacedMesh;
-use crate::model::{Frame, Pass, StepCamera};
 use crate::render::Gpu;
 use crate::render::queue::Item;
+use crate::scene::{Frame, Pass, StepCamera};
 
 /// It pays once there is a triangle for this many pixels.
 const PIXELS_FOR_A_TRIANGLE: usize = 256;

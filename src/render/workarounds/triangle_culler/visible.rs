@@ -7,7 +7,7 @@ use glam::{Mat4, Vec4};
 use rayon::prelude::*;
 
 use super::triangle::{Corners, Grid};
-use crate::model::Mesh;
+use crate::scene::Mesh;
 
 /// Vertices or triangles in one piece of work.
 const CHUNK: usize = 4096;

@@ -1,7 +1,7 @@
 //! Arithmetic and logic on a graph, simplified as it is made. A boolean is 1 or 0.
 
 use super::graph::{Graph, Op, Ref};
-use crate::format::d3d9::Opcode::{self, Abs, Add, Cmp, Exp, Frc, Log, Max, Min, Mul, Rcp, Rsq};
+use crate::shader::d3d9::bytecode::Opcode::{self, Abs, Add, Cmp, Exp, Frc, Log, Max, Min, Mul, Rcp, Rsq};
 
 /// A clamp to this only guards against infinity, which Direct3D 9 does by itself.
 const NEAR_INFINITY: f32 = 3.4e38;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::vector::{Read, Source, Step};
-use crate::format::d3d9::{Dest, File, Instruction, Modifier, Opcode, Operand, lanes};
+use crate::shader::d3d9::bytecode::{Dest, File, Instruction, Modifier, Opcode, Operand, lanes};
 
 /// When a lane holds a value. Step `n` reads at `2n` and writes at `2n + 1`.
 type Life = RangeInclusive<usize>;

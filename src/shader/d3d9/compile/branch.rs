@@ -7,7 +7,7 @@ use ahash::{HashSet, HashSetExt};
 use super::Attribute;
 use super::execute::{Executor, Memory};
 use super::graph::{Comparison, Iterations, LoopVariable, Op, Ref, Repeat};
-use crate::format::d3d9::{Flow, Opcode};
+use crate::shader::d3d9::bytecode::{Flow, Opcode};
 
 /// An arm with more scalar operations than this is worth jumping over.
 const FLATTENED_OPERATIONS: usize = 40;

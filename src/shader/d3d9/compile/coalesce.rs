@@ -1,7 +1,7 @@
 //! Removes copies by writing a value straight to where it is copied.
 
 use super::vector::{Read, Source, Step};
-use crate::format::d3d9::{IDENTITY, Opcode, lanes};
+use crate::shader::d3d9::bytecode::{IDENTITY, Opcode, lanes};
 
 /// In ps_3_0 a fetch can write an output itself.
 pub fn fetch_into_outputs(steps: &mut Vec<Step>) {

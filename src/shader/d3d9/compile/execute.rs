@@ -12,7 +12,7 @@ use super::expression::Value;
 use super::graph::{Graph, Op, Ref};
 use super::repeat::Loop;
 use super::{Attribute, Problem};
-use crate::format::d3d9::Profile;
+use crate::shader::d3d9::bytecode::Profile;
 
 /// The most nodes and statements.
 pub const MAX_WORK: usize = 400_000;

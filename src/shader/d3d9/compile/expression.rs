@@ -9,7 +9,7 @@ use super::Problem;
 use super::execute::{Executor, Frame, Memory, Ran};
 use super::graph::{Graph, Op, Ref};
 use super::pointer::Pointer;
-use crate::format::d3d9::{Instruction, Opcode};
+use crate::shader::d3d9::bytecode::{Instruction, Opcode};
 
 #[derive(Clone, Debug)]
 pub enum Value {

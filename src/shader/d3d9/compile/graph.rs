@@ -4,7 +4,7 @@ use std::ops::{Index, Neg};
 
 use ahash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
-use crate::format::d3d9::Opcode;
+use crate::shader::d3d9::bytecode::Opcode;
 
 /// A node's value, or its negative. Negation costs nothing in any instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

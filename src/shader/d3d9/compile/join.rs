@@ -6,8 +6,8 @@ use arrayvec::ArrayVec;
 use super::graph::{Op, Ref};
 use super::place::{Packer, Temp};
 use super::vector::{Lanes, Source, Step, Swizzles, spread};
-use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Mov, Mul};
-use crate::format::d3d9::lanes;
+use crate::shader::d3d9::bytecode::Opcode::{self, Add, Cmp, Mad, Mov, Mul};
+use crate::shader::d3d9::bytecode::lanes;
 
 /// An instruction, its operands, and whether it saturates.
 type Task = (Opcode, Vec<Ref>, bool);

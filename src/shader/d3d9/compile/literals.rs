@@ -3,7 +3,7 @@
 use ahash::HashMap;
 
 use super::vector::{Lanes, Read, Source, Step, Swizzles};
-use crate::format::d3d9::{File, IDENTITY, Opcode, Register, Swizzle};
+use crate::shader::d3d9::bytecode::{File, IDENTITY, Opcode, Register, Swizzle};
 
 /// One way to read some operands from a register: each one's swizzle and sign, and what the register then holds.
 type Fitted = (Vec<(Swizzle, bool)>, Lanes<f32>);

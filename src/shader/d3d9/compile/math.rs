@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use naga::MathFunction;
 
 use super::graph::{Graph, Op, Ref};
-use crate::format::d3d9::Opcode;
+use crate::shader::d3d9::bytecode::Opcode;
 
 /// Abramowitz and Stegun's polynomials 4.4.47 and 4.4.45, highest power first.
 const ARCTANGENT: [f32; 5] = [0.020_835_1, -0.085_133, 0.180_141, -0.330_299_5, 0.999_866];

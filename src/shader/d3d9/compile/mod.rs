@@ -30,7 +30,7 @@ use self::place::Heuristics;
 use self::registers::Registers;
 use self::vector::{Read, Swizzles};
 use super::{Linked, Module, Stage};
-use crate::format::d3d9::{Base, File, Instruction, Opcode, Profile, Shader, Type};
+use crate::shader::d3d9::bytecode::{Base, File, Instruction, Opcode, Profile, Shader, Type};
 use crate::shader::validate;
 
 /// Past this many nodes a program is far outside any budget, and only one way of packing it is tried.
@@ -66,7 +66,7 @@ pub enum Attribute {
 }
 
 #[derive(Clone, Copy)]
-pub struct CompileOptions<'a> {
+pub struct CodegenOptions<'a> {
     /// Keeps sums and products as they were written.
     pub strict: bool,
     /// Moves arithmetic on uniforms alone to a preshader.
@@ -87,7 +87,7 @@ impl Parsed {
         validate::parse_module(&linked.text).map(|(module, info)| Self { module, info })
     }
 
-    fn executor<'a>(&'a self, graph: Graph, profile: Profile, options: CompileOptions<'a>) -> Executor<'a> {
+    fn executor<'a>(&'a self, graph: Graph, profile: Profile, options: CodegenOptions<'a>) -> Executor<'a> {
         Executor {
             module: &self.module,
             info: &self.info,
@@ -128,7 +128,7 @@ impl Parsed {
         module: &Module,
         stage: &Stage,
         declared: &[Declared],
-        options: CompileOptions,
+        options: CodegenOptions,
     ) -> Result<(Shader, Vec<Problem>), Problem> {
         let (mut graph, mut block, profile) =
             (Graph::new(options.strict), vec![Ref::ZERO; module.numbers()], stage.profile);
@@ -198,7 +198,7 @@ impl Parsed {
 pub fn evaluate(linked: &Linked, block: &[f32]) -> Option<Vec<f32>> {
     let (parsed, mut graph) = (Parsed::new(linked).ok()?, Graph::new(false));
     let block = block.iter().map(|number| graph.number(*number)).collect();
-    let options = CompileOptions { strict: false, preshader: false, attribute: &|_| None };
+    let options = CodegenOptions { strict: false, preshader: false, attribute: &|_| None };
     let mut executor = parsed.executor(graph, Profile::PS_2_0, options);
     let result = parsed.run(&mut executor, block, Vec::new()).ok()?;
     result[1..].iter().map(|value| executor.graph.value(*value)).collect()

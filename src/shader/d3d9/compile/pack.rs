@@ -9,8 +9,8 @@ use super::join::is_lanewise;
 use super::place::{Heuristics, Packer, Temp};
 use super::registers::Registers;
 use super::vector::{Lanes, Read, Source, Step, Swizzles, mask_of, spread};
-use crate::format::d3d9::Opcode::{self, Mov};
-use crate::format::d3d9::{File, IDENTITY, Profile, Register};
+use crate::shader::d3d9::bytecode::Opcode::{self, Mov};
+use crate::shader::d3d9::bytecode::{File, IDENTITY, Profile, Register};
 
 /// The two constant registers that `sincos` takes in Shader Model 2.
 const SINCOS: [[f32; 4]; 2] =

@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 use super::graph::{Graph, Op, Ref};
 use super::registers::Registers;
 use super::vector::{Lanes, Read, Source, Step, Swizzles, mask_of};
-use crate::format::d3d9::{File, IDENTITY, Opcode, Profile, Swizzle};
+use crate::shader::d3d9::bytecode::{File, IDENTITY, Opcode, Profile, Swizzle};
 
 /// Choices that help some programs and harm others. Several are tried.
 #[derive(Clone, Copy, Debug)]

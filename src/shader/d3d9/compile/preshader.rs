@@ -5,8 +5,8 @@ use ahash::{HashMap, HashMapExt, HashSet};
 use super::graph::{Cell, Graph, Op, Ref};
 use super::registers::Registers;
 use super::select::copy;
-use crate::format::d3d9::{Constant, Dest, File, Instruction, Opcode, Operand, Preshader};
 use crate::shader::d3d9::Module;
+use crate::shader::d3d9::bytecode::{Constant, Dest, File, Instruction, Opcode, Operand, Preshader};
 
 /// A preshader's temporaries start here, past those of any program.
 const FIRST_TEMP: u32 = 4096;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::graph::{Graph, Iterations, Op, Ref};
 use super::{Declared, Problem};
-use crate::format::d3d9::{Constant, Dimension, File, Instruction, Opcode, Register, Semantic, Type};
+use crate::shader::d3d9::bytecode::{Constant, Dimension, File, Instruction, Opcode, Register, Semantic, Type};
 use crate::shader::d3d9::{Module, SamplerUse, Stage};
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use naga::{Block, Expression, Handle, Statement};
 use super::execute::{BREAK, CONTINUE, Executor, Exits, Frame, MAX_WORK, Memory, RETURN, Ran};
 use super::graph::{Comparison, Iterations, LoopVariable, Op, Ref, Repeat};
 use super::{Attribute, Problem};
-use crate::format::d3d9::{Flow, Opcode};
+use crate::shader::d3d9::bytecode::{Flow, Opcode};
 
 /// fxc's limit on the iterations of a loop that it unrolls.
 const MAX_UNROLLED: usize = 1024;

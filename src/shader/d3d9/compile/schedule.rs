@@ -4,7 +4,7 @@ use ahash::{HashMap, HashMapExt};
 
 use super::pack::{LoopSteps, Packed};
 use super::vector::{Read, Source, Step};
-use crate::format::d3d9::{IDENTITY, Opcode, lanes};
+use crate::shader::d3d9::bytecode::{IDENTITY, Opcode, lanes};
 
 /// What a step depends on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

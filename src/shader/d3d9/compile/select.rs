@@ -4,8 +4,8 @@
 use ahash::{HashMap, HashMapExt};
 
 use super::graph::{Graph, Op, Origin, Ref};
-use crate::format::d3d9::Opcode::{self, Add, Cmp, Mad, Max, Min, Mov, Mul, Sge, Slt};
-use crate::format::d3d9::Profile;
+use crate::shader::d3d9::bytecode::Opcode::{self, Add, Cmp, Mad, Max, Min, Mov, Mul, Sge, Slt};
+use crate::shader::d3d9::bytecode::Profile;
 
 pub struct Copy<'a> {
     old: &'a Graph,

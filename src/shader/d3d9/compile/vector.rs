@@ -1,6 +1,6 @@
 //! Instructions on vectors, before they have real registers.
 
-use crate::format::d3d9::{IDENTITY, Opcode, Profile, Register, Swizzle, lanes};
+use crate::shader::d3d9::bytecode::{IDENTITY, Opcode, Profile, Register, Swizzle, lanes};
 
 pub type Lanes<T> = [Option<T>; 4];
 

@@ -7,8 +7,7 @@ use crate::diag::Cause;
 use crate::shader::glsl::ast::{Declaration, Declarator, Expr, ExprKind, Sizes, TypeName};
 use crate::shader::glsl::names;
 use crate::shader::glsl::types::{Base, Structure, Ty};
-use crate::shader::token::Fault;
-use crate::shader::token::Token;
+use crate::shader::token::{Fault, Token};
 
 /// The largest variable, as it would lie in a block.
 const MAX_BYTES: usize = 1 << 18;

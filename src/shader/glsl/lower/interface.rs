@@ -6,7 +6,7 @@ use naga::ShaderStage;
 use super::uniforms::Layout;
 use super::{ATOM, Access, Done, Lower, Value};
 use crate::atom::Atom;
-use crate::format::text::identifiers;
+use crate::codecs::text::identifiers;
 use crate::shader::glsl::ast::Qualifiers;
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::token::Token;

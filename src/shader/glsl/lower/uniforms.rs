@@ -7,7 +7,7 @@ use naga::ShaderStage;
 use wgpu::ShaderStages;
 
 use super::{Access, Done, Form, Lower, Symbol, Value};
-use crate::model::Scalar;
+use crate::scene::Scalar;
 use crate::shader::glsl::ast::{Declaration, Expr};
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::reflect::{Block, Global, Member, Run, Shape};

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::format::d3d9::{Base, Type};
 use crate::shader::SourceFile;
 use crate::shader::d3d9::Counted;
+use crate::shader::d3d9::bytecode::{Base, Type};
 use crate::shader::hlsl::ast::{Expr, ExprKind, Statement, StatementKind, Unit};
 use crate::shader::hlsl::{Hlsl, START};
 

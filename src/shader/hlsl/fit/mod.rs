@@ -15,8 +15,8 @@ use std::sync::Arc;
 use self::edit::{Rewrite, Text};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Place, Result};
-use crate::format::d3d9::{Budget, File, Opcode};
 use crate::shader::d3d9::Counted;
+use crate::shader::d3d9::bytecode::{Budget, File, Opcode};
 use crate::shader::with_deep_stack;
 
 /// The most rewrites that are tried.
@@ -189,7 +189,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
 
 /// What its author could change, which would also change what the application must set.
 pub fn advice(counted: &Counted) -> Vec<String> {
-    use crate::format::d3d9::{Shape, Type};
+    use crate::shader::d3d9::bytecode::{Shape, Type};
     let (shader, mut advice) = (&counted.shader, Vec::new());
     if shader.budget().constants > shader.profile.constants() {
         let small = shader
@@ -204,8 +204,10 @@ pub fn advice(counted: &Counted) -> Vec<String> {
             advice.push(format!("pack {} into float4s, which saves up to {saved} registers", names.join(", ")));
         }
         for constant in &shader.constants {
-            if let Type::Numeric(crate::format::d3d9::Numeric { shape: Shape::Matrix(rows, columns), .. }, by_rows) =
-                constant.ty.element()
+            if let Type::Numeric(
+                crate::shader::d3d9::bytecode::Numeric { shape: Shape::Matrix(rows, columns), .. },
+                by_rows,
+            ) = constant.ty.element()
                 && (rows > columns) == *by_rows
                 && rows != columns
             {

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{Vec4, vec4};
 
-use crate::format::d3d9::{Base, File, Semantic, Shader};
+use crate::shader::d3d9::bytecode::{Base, File, Semantic, Shader};
 use crate::shader::d3d9::{Machine, Signals, Simple};
 
 const TRIALS: usize = 96;

@@ -4,7 +4,7 @@ use super::types::spell_numeric;
 use super::value::{Binding, Place, Resource, Value, has_rows, list};
 use super::{Lowered, Writer};
 use crate::diag::suggestion;
-use crate::format::d3d9::{Base, Numeric, Shape, Type};
+use crate::shader::d3d9::bytecode::{Base, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::Expr;
 
 /// The numbers that a swizzle picks, counted row by row.

@@ -4,7 +4,7 @@ use super::convert::converts;
 use super::statement::leaves;
 use super::value::{Binding, Value, list};
 use super::{Lowered, Writer};
-use crate::format::d3d9::Type;
+use crate::shader::d3d9::bytecode::Type;
 use crate::shader::hlsl::ast::{Expr, Function};
 
 /// The most functions in one module.

@@ -4,7 +4,7 @@
 
 use super::expr::flatten;
 use super::{Attempt, Lowered, Writer};
-use crate::format::d3d9::{Base, Profile, Type};
+use crate::shader::d3d9::bytecode::{Base, Profile, Type};
 use crate::shader::d3d9::{Module, compile};
 use crate::shader::hlsl::ast::{Expr, ExprKind, Pin, TypeName, Unit, Var};
 

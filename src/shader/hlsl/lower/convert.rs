@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::types::spell_numeric;
 use super::value::{Value, has_rows};
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Numeric, Shape, Type};
+use crate::shader::d3d9::bytecode::{Base, Numeric, Shape, Type};
 
 /// Whether `from` converts to `to` with no cast.
 pub fn converts(from: &Type, to: &Type) -> bool {

@@ -6,8 +6,8 @@ use super::value::{Binding, Value};
 use super::{Lowered, Writer};
 use crate::atom::Atom;
 use crate::diag::suggestion;
-use crate::format::d3d9::{Base, Numeric, Semantic, Shape, Type};
 use crate::shader::d3d9::Stage;
+use crate::shader::d3d9::bytecode::{Base, Numeric, Semantic, Shape, Type};
 use crate::shader::hlsl::ast::{Entry, Var};
 
 impl<'a> Writer<'a, '_> {
@@ -66,7 +66,7 @@ impl<'a> Writer<'a, '_> {
                 return each((0..*count).map(step).collect());
             }
             Type::Struct(structure) => {
-                let field = |field: &crate::format::d3d9::Field| match name {
+                let field = |field: &crate::shader::d3d9::bytecode::Field| match name {
                     Some(_) => self.signals(var, &field.ty, name, skip),
                     None => {
                         self.signals(var, &field.ty, field.semantic.as_deref(), &mut (*skip * field.ty.registers()))

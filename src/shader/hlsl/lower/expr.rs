@@ -2,7 +2,7 @@
 
 use super::value::{Binding, Place, Value};
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Type};
+use crate::shader::d3d9::bytecode::{Base, Type};
 use crate::shader::hlsl::ast::{Expr, ExprKind, TypeExpr};
 
 /// A longer expression gets a name, for its reader and for naga's stack.

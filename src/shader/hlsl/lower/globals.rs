@@ -5,8 +5,8 @@ use super::types::{cells, stored};
 use super::value::{Binding, Place, Resource, Value};
 use super::{Lowered, Writer};
 use crate::diag::suggestion;
-use crate::format::d3d9::Type;
 use crate::shader::d3d9::Uniform;
+use crate::shader::d3d9::bytecode::Type;
 use crate::shader::hlsl::ast::Var;
 
 impl<'a> Writer<'a, '_> {

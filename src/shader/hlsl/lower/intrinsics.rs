@@ -3,7 +3,7 @@
 use super::types::spell_numeric;
 use super::value::{Binding, Value, has_rows};
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Numeric, Shape, Type};
+use crate::shader::d3d9::bytecode::{Base, Numeric, Shape, Type};
 
 /// Functions that work number by number on floats, each with its WGSL. `@` is the type of the arguments.
 /// `log`, `sqrt` and their like ignore the sign of their argument, and `round` takes a half upwards.

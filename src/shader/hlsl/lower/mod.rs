@@ -24,7 +24,7 @@ pub use self::constant::Evaluator;
 pub use self::expr::flatten;
 use self::value::Value;
 use super::ast::{Unit, Var};
-use crate::format::d3d9::{Profile, Type};
+use crate::shader::d3d9::bytecode::{Profile, Type};
 use crate::shader::d3d9::{Line, Module};
 use crate::shader::token::{Fault, Position};
 

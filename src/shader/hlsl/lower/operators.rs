@@ -4,7 +4,7 @@ use super::convert::converts;
 use super::types::spell_numeric;
 use super::value::{Binding, Value, has_rows};
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Numeric, Shape, Type};
+use crate::shader::d3d9::bytecode::{Base, Numeric, Shape, Type};
 
 impl<'a> Writer<'a, '_> {
     pub(super) fn numeric_of(&self, value: &Value, at: usize) -> Lowered<Numeric> {

@@ -3,7 +3,7 @@
 use super::intrinsics::filled;
 use super::value::{Binding, Value, has_rows};
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Numeric, Shape};
+use crate::shader::d3d9::bytecode::{Base, Numeric, Shape};
 
 impl<'a> Writer<'a, '_> {
     /// Of two float vectors of one size.

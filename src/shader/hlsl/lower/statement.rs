@@ -2,8 +2,8 @@
 
 use super::value::{Binding, Place, Value};
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Numeric, Type};
 use crate::shader::d3d9::Line;
+use crate::shader::d3d9::bytecode::{Base, Numeric, Type};
 use crate::shader::hlsl::ast::{Case, Expr, Statement, StatementKind, Var};
 
 /// Whether nothing after it can run.

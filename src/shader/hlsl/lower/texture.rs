@@ -2,8 +2,8 @@
 
 use super::value::{Binding, Value, list};
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Dimension, Numeric, Type};
 use crate::shader::d3d9::SamplerUse;
+use crate::shader::d3d9::bytecode::{Base, Dimension, Numeric, Type};
 
 /// How the level of detail is chosen.
 enum Level<'a> {

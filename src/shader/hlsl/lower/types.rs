@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::value::has_rows;
 use super::{Lowered, Writer};
-use crate::format::d3d9::{Base, Field, Numeric, Shape, Struct, Type};
 use crate::shader::d3d9::Module;
+use crate::shader::d3d9::bytecode::{Base, Field, Numeric, Shape, Struct, Type};
 use crate::shader::hlsl::ast::{Declared, Expr, TypeExpr, TypeName};
 
 #[derive(Default)]

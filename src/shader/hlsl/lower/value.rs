@@ -1,7 +1,7 @@
 //! An expression as WGSL, with its HLSL type.
 
 use super::Writer;
-use crate::format::d3d9::{Base, Numeric, Shape, Type};
+use crate::shader::d3d9::bytecode::{Base, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::Var;
 
 /// How tightly a text holds together, tightest first.

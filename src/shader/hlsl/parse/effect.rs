@@ -1,7 +1,7 @@
 //! What effects add: techniques, states and annotations.
 
 use super::{Parsed, Parser};
-use crate::format::d3d9::{Pass, State, StateValue, Technique};
+use crate::shader::d3d9::bytecode::{Pass, State, StateValue, Technique};
 use crate::shader::hlsl::ast::{Entry, Expr, ExprKind, Unit, Var};
 
 /// The most `compile`s in a file.

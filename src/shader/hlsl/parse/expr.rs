@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::{Parsed, Parser};
-use crate::format::d3d9::{Base, Type};
+use crate::shader::d3d9::bytecode::{Base, Type};
 use crate::shader::hlsl::ast::{Expr, ExprKind, TypeName};
 use crate::shader::token::Kind;
 

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::diag::suggestion;
-use crate::format::d3d9::{Base, Dimension, Numeric, Shape, Type};
+use crate::shader::d3d9::bytecode::{Base, Dimension, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::{Declared, Expr, TypeExpr, TypeName};
 
 const MODIFIERS: [&str; 22] = [

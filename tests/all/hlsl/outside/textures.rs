@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4, Vec4Swizzles, vec3};
-use slicelight::format::d3d9::{File, Instruction, Opcode, Operand};
 use slicelight::shader::d3d9::Simple;
+use slicelight::shader::d3d9::bytecode::{File, Instruction, Opcode, Operand};
 
 use super::vkd3d::numbers;
 

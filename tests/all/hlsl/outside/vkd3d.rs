@@ -6,9 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec4, Vec4Swizzles, vec2, vec4};
+use slicelight::codecs::bytes::{Bytes, Endian};
 use slicelight::files::{self, Files};
-use slicelight::format::bytes::{Bytes, Endian};
-use slicelight::format::d3d9::{File, Semantic, Shader};
+use slicelight::shader::d3d9::bytecode::{File, Semantic, Shader};
 use slicelight::shader::d3d9::{Machine, Signals, Simple};
 use slicelight::shader::hlsl::{Hlsl, Options};
 

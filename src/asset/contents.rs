@@ -1,0 +1,67 @@
+//! What a stage is to show.
+
+use std::collections::BTreeMap;
+
+use super::{MaterialOverride, Model, ShaderMaterial, Surface};
+use crate::diag::Result;
+use crate::scene::{Material, Texture};
+
+#[derive(Default)]
+pub struct SceneContents {
+    pub model: Option<Model>,
+    /// Replaces the model's own materials.
+    pub material: Option<Box<dyn MaterialOverride>>,
+    /// Replaces the model's own textures.
+    pub texture: Option<Texture>,
+    /// For the material, by its names for them.
+    pub bound: BTreeMap<String, Texture>,
+    /// The model of a user's own track.
+    pub track: Option<Model>,
+}
+
+impl SceneContents {
+    pub fn surfaces(&self) -> &[Surface] {
+        self.model.as_ref().map_or(&[], |model| &model.surfaces)
+    }
+
+    /// The user's material if it is a shader, and the shaders of the model's own surfaces.
+    fn shaders(&self) -> impl Iterator<Item = &ShaderMaterial> {
+        let own = self.surfaces().iter().filter_map(Surface::native_as);
+        self.material.iter().filter_map(|material| material.shader()).chain(own)
+    }
+
+    /// Whether a shader also knows the texture `slot` as `name`.
+    pub fn is_alias(&self, name: &str, slot: &str) -> bool {
+        let mut aliases = self.shaders().flat_map(|shader| &shader.aliases);
+        aliases.any(|(alias, own)| alias.eq_ignore_ascii_case(name) && own == slot)
+    }
+
+    /// The names that textures can be bound to, each with the number that also means it. That is its register where
+    /// shaders have those, and else its place in the list.
+    pub fn texture_slots(&self) -> Vec<(String, Option<usize>)> {
+        let mut names = self.material.as_ref().map(|material| material.texture_names()).unwrap_or_default();
+        for slot in self.shaders().flat_map(|shader| &shader.slots) {
+            if !names.contains(&slot.name) {
+                names.push(slot.name.clone());
+            }
+        }
+        names.push("base".into());
+        let registers: BTreeMap<_, _> = self.shaders().flat_map(|shader| &shader.registers).collect();
+        let number = |index, name: &String| match registers.is_empty() {
+            true => Some(index),
+            false => registers.get(name).map(|&&register| register as usize),
+        };
+        names.iter().enumerate().map(|(index, name)| (name.clone(), number(index, name))).collect()
+    }
+
+    /// What draws `surface`, with the user's material and textures. An animated surface reflects the sky.
+    pub fn material_for(&self, surface: &Surface, is_animated: bool) -> Result<Material> {
+        let textured = self.texture.as_ref().and_then(|texture| surface.with_image(texture));
+        let surface = textured.as_ref().unwrap_or(surface);
+        match (&surface.native, &self.material) {
+            (Some(native), _) if native.is_final() => native.material(surface, &self.bound),
+            (_, Some(material)) => material.material(Material::USER, surface, &self.bound),
+            (_, None) => surface.material(is_animated),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Parameters, models and materials as `inspect` gives them.
+
+use serde_json::{Value as Json, json};
+
+use super::{MaterialOverride, Model, Surface};
+use crate::diag::Result;
+use crate::params::{Param, Value, Values};
+use crate::scene::{Material, SceneGraph};
+
+pub fn param(param: &Param, value: Option<&Value>) -> Json {
+    let mut entry = json!({"name": param.name, "value": value, "type": param.kind.name(), "unit": param.unit, "range": [param.range.start(), param.range.end()], "help": param.help});
+    if !param.options.is_empty() {
+        entry["options"] = json!(param.options);
+    }
+    entry
+}
+
+pub fn params(params: &[Param], values: &Values) -> Vec<Json> {
+    params.iter().map(|item| param(item, values.get(&item.name))).collect()
+}
+
+pub fn model(model: &Model) -> Json {
+    let count = |topology, corners: usize| {
+        model
+            .parts
+            .iter()
+            .filter(|part| part.mesh.topology == topology)
+            .map(|part| part.mesh.indices.len() / corners)
+            .sum::<usize>()
+    };
+    let materials = model.surfaces.iter().map(|surface| {
+        json!({"name": surface.name, "color": surface.color, "textured": surface.texture.is_some(), "alpha": format!("{:?}", surface.alpha), "double_sided": surface.double_sided})
+    });
+    let (bounds, in_file) = (model.bounds(), |point: glam::Vec3| (model.origin + point.as_dvec3()).to_array());
+    json!({
+        "kind": "model", "parts": model.parts.len(), "triangles": count(wgpu::PrimitiveTopology::TriangleList, 3),
+        "lines": count(wgpu::PrimitiveTopology::LineList, 2), "points": count(wgpu::PrimitiveTopology::PointList, 1),
+        "min": in_file(bounds.min), "max": in_file(bounds.max), "materials": materials.collect::<Vec<_>>(),
+    })
+}
+
+/// Adds the keys of `more` to `entry`.
+pub fn extend(entry: &mut Json, more: Json) {
+    if let (Json::Object(entry), Json::Object(more)) = (entry, more) {
+        entry.extend(more);
+    }
+}
+
+pub fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
+    let passes: Vec<_> =
+        material.passes.iter().enumerate().map(|(index, item)| item.describe(material.mappings.get(index))).collect();
+    let (described, values) = SceneGraph { materials: vec![material], ..SceneGraph::default() }.params();
+    json!({"name": name, "textures": textures, "passes": passes, "params": params(&described, &values)})
+}
+
+/// A user's material as it would be on a plain surface.
+pub fn material_override(name: &str, own: &dyn MaterialOverride) -> Result<Json> {
+    Ok(material(name, own.material(Material::USER, &Surface::default(), &Default::default())?, own.texture_names()))
+}

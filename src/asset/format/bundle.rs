@@ -1,0 +1,88 @@
+//! Files that hold resources of many kinds, and that are opened together because they refer to each other's.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use super::editable::Home;
+use super::environment::EnvironmentSource;
+use super::material::{Checked, Selector};
+use super::{InputFile, Role};
+use crate::asset::SceneContents;
+use crate::asset::constants::Constants;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::options::Setup;
+
+/// What an option can choose among.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub selector: Selector,
+    pub label: &'static str,
+    pub names: Vec<String>,
+    pub shown: String,
+}
+
+/// What bundles give a scene, besides its model and its material.
+#[derive(Clone, Debug, Default)]
+pub struct BundleContents {
+    pub environment: Option<Arc<dyn EnvironmentSource>>,
+    /// The parameters that they add to the materials.
+    pub constants: Constants,
+    /// The parameters that they store.
+    pub homes: BTreeMap<String, Home>,
+    pub choices: Vec<Choice>,
+    /// Each technique or material that our shading stands in for, and how.
+    pub stand_ins: Vec<String>,
+    /// Where the user's shader and the game's names differ.
+    pub mismatches: Vec<Diagnostic>,
+}
+
+impl BundleContents {
+    /// Whether a parameter would go if they showed something else.
+    pub fn has_param(&self, name: &str) -> bool {
+        self.constants.0.contains(name) || self.homes.contains_key(name)
+    }
+}
+
+/// What was decoded from some bundles. It serves again for as long as they stay the same.
+pub type BundleCache = Option<Arc<dyn Any + Send + Sync>>;
+
+/// Open bundles.
+pub trait Bundles {
+    /// Fails unless `--technique` can name something of theirs so.
+    fn find_technique(&self, name: &str) -> Result<()>;
+
+    /// The names of the shader constants that they hold values for.
+    fn stored_constants(&self) -> Vec<String>;
+
+    fn has_environment(&self) -> bool;
+
+    /// Adds their models to `contents`, or else the technique that `setup` chooses. A shader that is already its material
+    /// is bound to their techniques.
+    fn add_to(
+        &self,
+        contents: &mut SceneContents,
+        setup: &Setup,
+        wants_environment: bool,
+        cache: &mut BundleCache,
+        report: &mut Report,
+    ) -> Result<BundleContents>;
+}
+
+pub trait BundleFormat: Sync {
+    /// By the most telling of the resources that a file holds.
+    fn role(&self, bytes: &[u8]) -> Role;
+
+    fn open<'a>(&self, inputs: &[&'a InputFile], report: &mut Report) -> Result<Box<dyn Bundles + 'a>>;
+
+    /// Reads all of `input`. `others` hold what it refers to.
+    fn check(&self, input: &InputFile, others: &[InputFile], report: &mut Report) -> Result<Checked>;
+
+    /// For `inspect`. With `only`, just that technique.
+    fn describe(&self, inputs: &[InputFile], only: Option<&str>, report: &mut Report) -> Result<Json>;
+
+    /// An item of the list `key` of its description as lines of text; `None` for any other item.
+    fn item_lines(&self, key: &str, item: &Json) -> Option<Vec<String>>;
+}

@@ -1,0 +1,73 @@
+//! An open environment, whatever its format.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use image::RgbaImage;
+
+use super::InputFile;
+use crate::diag::{Report, Result};
+use crate::params::{Param, Values};
+use crate::scene::{Environment, SceneGraph};
+
+/// A texture that an environment's file holds.
+#[derive(Clone, Debug)]
+pub struct TextureSlot {
+    pub slot: usize,
+    pub role: &'static str,
+    /// Its name in the file.
+    pub name: String,
+    /// How the file stores its texels.
+    pub encoding: String,
+    pub image: Arc<RgbaImage>,
+    /// What `export` calls it.
+    pub file_name: String,
+}
+
+pub trait EnvironmentSource: Debug + Send + Sync {
+    /// What `inspect` calls its format.
+    fn format_name(&self) -> String;
+
+    fn params(&self) -> Vec<Param>;
+
+    /// One for each parameter.
+    fn values(&self, report: &mut Report) -> Values;
+
+    /// Where a parameter is stored, and how well that is known.
+    fn note(&self, _param: &str) -> Option<String> {
+        None
+    }
+
+    /// The file that holds all its values and textures. `None` if it is only a part of a file.
+    fn file(&self) -> Option<InputFile> {
+        None
+    }
+
+    fn textures(&self) -> Vec<TextureSlot> {
+        Vec::new()
+    }
+
+    /// The roles of its first slots, whether or not they are filled.
+    fn slot_roles(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The slot that a number, a role or a texture's name means.
+    fn slot_named(&self, _name: &str) -> Option<usize> {
+        None
+    }
+
+    /// Itself with `images` in those slots, as its file would store them. Any texture that it lacks is made to suit `values`.
+    fn with_textures(
+        &self,
+        images: &[(usize, Arc<RgbaImage>)],
+        values: &Values,
+        report: &mut Report,
+    ) -> Result<Arc<dyn EnvironmentSource>>;
+
+    /// Adds the meshes and materials that its steps of a frame draw.
+    fn add_to(&self, graph: &mut SceneGraph) -> Result<()>;
+
+    /// This is cheap, so that a value can be dragged.
+    fn evaluate(&self, values: &Values) -> Environment;
+}

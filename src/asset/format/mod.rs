@@ -1,0 +1,190 @@
+//! A row of the table of formats, and a file that has been matched with one.
+
+mod bundle;
+mod editable;
+mod environment;
+mod material;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+pub use self::bundle::{BundleCache, BundleContents, BundleFormat, Bundles, Choice};
+pub use self::editable::{Change, Changes, EditRequest, Editable, ExportSink, Home};
+pub use self::environment::{EnvironmentSource, TextureSlot};
+pub use self::material::{Authority, Checked, MaterialFiles, MaterialSource, Selector};
+use super::{Model, check_size};
+use crate::diag::{Diagnostic, Report, Result};
+use crate::files::{self, Files};
+use crate::options::{Setup, Variant};
+
+pub type OpenEnvironment = fn(&InputFile, Option<Variant>, &mut Report) -> Result<Arc<dyn EnvironmentSource>>;
+/// A game's path may count from one of the folders.
+pub type LoadModel = fn(&Files, &InputFile, &[PathBuf], &mut Report) -> Result<Model>;
+pub type Describe = fn(&Files, &InputFile, &Setup, &mut Report) -> Result<Json>;
+
+/// What a file gives a scene, and how it is opened.
+#[derive(Clone, Copy)]
+pub enum Reader {
+    Environment(OpenEnvironment),
+    Model {
+        load: LoadModel,
+        /// The language whose stock effects draw it, and which is compiled even with no file of the user's.
+        language: Option<&'static dyn MaterialSource>,
+    },
+    Material(&'static dyn MaterialSource),
+    /// One that `codecs::picture` decodes.
+    Image,
+    Bundle(&'static dyn BundleFormat),
+    Scene,
+    /// It only serves another file. Opening it gives this message and this remedy.
+    Part(&'static str, &'static str),
+}
+
+/// Which files of a folder `check` takes for this format's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    Never,
+    ByExtension,
+    ByName(&'static str),
+}
+
+/// The part that a file plays in a scene. A newly opened file replaces those of the same role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Environment,
+    Model,
+    Material,
+    /// A game's constants and samplers, which a shader is bound to.
+    Technique,
+    /// What only other files refer to.
+    Resources,
+    Texture,
+    Scene,
+}
+
+pub struct Format {
+    /// Such as "an M2 model". No two are alike.
+    pub name: &'static str,
+    pub extensions: &'static [&'static str],
+    pub reader: Reader,
+    /// Whether content bears its signature, which decides whatever the file is called.
+    pub has_signature: fn(&[u8]) -> bool,
+    /// Whether a file with one of its extensions is its own, and not that of a later format with that extension.
+    pub fits: fn(&str, &[u8]) -> bool,
+    /// Whether content that nothing else claims could be its own.
+    pub could_be: fn(&[u8]) -> bool,
+    pub search: Search,
+    /// What `inspect` gives, where that is more than for any model or image. Materials and bundles describe themselves.
+    pub describe: Option<Describe>,
+    pub editable: Option<&'static dyn Editable>,
+    /// The usual extensions of a file that is written in it, the most usual first.
+    pub written_as: &'static [&'static str],
+    /// What `new` calls it, and the text that `new` writes.
+    pub starter: Option<(&'static str, &'static str)>,
+}
+
+impl Format {
+    /// A format that is known by its extensions alone.
+    pub const fn new(name: &'static str, extensions: &'static [&'static str], reader: Reader) -> Self {
+        Self {
+            name,
+            extensions,
+            reader,
+            has_signature: |_| false,
+            fits: |_, _| true,
+            could_be: |_| false,
+            search: if matches!(reader, Reader::Material(_)) { Search::ByExtension } else { Search::Never },
+            describe: None,
+            editable: None,
+            written_as: extensions,
+            starter: None,
+        }
+    }
+
+    pub fn material_source(&self) -> Option<&'static dyn MaterialSource> {
+        if let Reader::Material(source) = self.reader { Some(source) } else { None }
+    }
+
+    pub fn bundle_format(&self) -> Option<&'static dyn BundleFormat> {
+        if let Reader::Bundle(format) = self.reader { Some(format) } else { None }
+    }
+}
+
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Format {}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// A file that has been read and recognised.
+#[derive(Clone, Debug)]
+pub struct InputFile {
+    pub path: PathBuf,
+    pub format: &'static Format,
+    pub bytes: Vec<u8>,
+}
+
+impl InputFile {
+    pub fn text(&self) -> String {
+        files::decode(&self.bytes)
+    }
+
+    pub fn is(&self, format: &Format) -> bool {
+        self.format == format
+    }
+
+    pub fn role(&self) -> Role {
+        match self.format.reader {
+            Reader::Environment(_) => Role::Environment,
+            Reader::Model { .. } => Role::Model,
+            Reader::Material(_) => Role::Material,
+            Reader::Image => Role::Texture,
+            Reader::Bundle(format) => format.role(&self.bytes),
+            Reader::Scene => Role::Scene,
+            Reader::Part(..) => Role::Resources,
+        }
+    }
+
+    pub fn editable(&self) -> Result<&'static dyn Editable> {
+        self.format
+            .editable
+            .ok_or_else(|| Diagnostic::error(format!("{} cannot be changed", self.format.name)).in_file(&self.path))
+    }
+
+    pub fn authority(&self) -> Authority {
+        self.format.material_source().map_or(Authority::None, |source| source.authority(self.format))
+    }
+
+    /// Whether the two are the vertex and the fragment stage of a program, in one language.
+    pub fn pairs_with(&self, other: &Self) -> bool {
+        let stage = |input: &Self| {
+            let source = input.format.material_source()?;
+            Some((source.name(), source.stage(input)?))
+        };
+        stage(self).zip(stage(other)).is_some_and(|(own, other)| own.0 == other.0 && own.1 != other.1)
+    }
+
+    /// Reads it as a model, with the files that it names. A game's path may count from one of `roots`.
+    pub fn model(&self, files: &Files, roots: &[PathBuf], report: &mut Report) -> Result<Model> {
+        let Reader::Model { load, .. } = self.format.reader else {
+            return Err(Diagnostic::error(format!("this is {}, not a model", self.format.name)).in_file(&self.path));
+        };
+        let model = load(files, self, roots, report)?;
+        if model.parts.is_empty() {
+            return Err(Diagnostic::error("the model has nothing to draw").in_file(&self.path));
+        }
+        check_size(&model).map_err(|error| error.in_file(&self.path))?;
+        Ok(model)
+    }
+}

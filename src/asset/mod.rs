@@ -1,0 +1,28 @@
+//! What files become, whatever their format, and the interfaces by which the rest of the program knows a format.
+
+pub mod constants;
+mod contents;
+pub mod describe;
+pub mod diff;
+mod format;
+mod limits;
+mod model;
+pub mod placeholder;
+pub mod plain_text;
+pub mod relocate;
+pub mod shader_material;
+mod stages_text;
+mod surface;
+mod switch;
+mod target;
+pub mod undrawn;
+
+pub use self::contents::SceneContents;
+pub use self::format::*;
+pub use self::limits::{MemoryBudget, check_parts, check_size};
+pub use self::model::{Model, Part};
+pub use self::shader_material::{MaterialOverride, ShaderMaterial};
+pub use self::stages_text::stages_text;
+pub use self::surface::{Alpha, NativeMaterial, Surface};
+pub use self::switch::{Switch, SwitchKind};
+pub use self::target::Target;

@@ -1,0 +1,80 @@
+//! Models as their files describe them.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Mat4, Vec3};
+
+use super::Surface;
+use crate::scene::{Bounds, Mesh, MeshBuilder};
+
+/// A mesh in its place in a model.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub mesh: Arc<Mesh>,
+    /// An index into the model's surfaces.
+    pub surface: usize,
+    pub transform: Mat4,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub surfaces: Vec<Surface>,
+    pub parts: Vec<Part>,
+    /// The point, in the file's coordinates, that the parts count from. See [`Self::origin_for`].
+    pub origin: DVec3,
+}
+
+impl Model {
+    pub fn single(mesh: MeshBuilder, surface: Surface) -> Self {
+        let parts = vec![Part { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }];
+        Self { surfaces: vec![surface], parts, origin: DVec3::ZERO }
+    }
+
+    /// Zero, unless `points` lie so far away for their extent that `f32` would spoil their shape: then their centre.
+    pub fn origin_for(points: impl Iterator<Item = DVec3>) -> DVec3 {
+        const FAR: f64 = 1000.0;
+        let (min, max) =
+            points.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)));
+        let (center, extent) = (min.midpoint(max), (max - min).max_element());
+        // A camera has `f32` coordinates, from which such an origin is subtracted exactly.
+        if extent > 0.0 && center.abs().max_element() > FAR * extent {
+            center.as_vec3().as_dvec3()
+        } else {
+            DVec3::ZERO
+        }
+    }
+
+    /// The same model, with its parts counting from the file's own origin.
+    pub fn in_file_coordinates(self) -> Self {
+        self.counting_from(DVec3::ZERO)
+    }
+
+    fn counting_from(mut self, origin: DVec3) -> Self {
+        let shift = (self.origin - origin).extend(0.0);
+        for part in &mut self.parts {
+            part.transform.w_axis = (part.transform.w_axis.as_dvec4() + shift).as_vec4();
+        }
+        Self { origin, ..self }
+    }
+
+    /// Every vertex, in the model's space.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.parts
+            .iter()
+            .flat_map(|part| part.mesh.positions.iter().map(|&position| part.transform.transform_point3(position)))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.points())
+    }
+
+    /// Adds `other` in the same space.
+    pub fn join(&mut self, other: Self) {
+        if self.parts.is_empty() {
+            self.origin = other.origin;
+        }
+        let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
+        self.surfaces.extend(other.surfaces);
+        self.parts.extend(other.parts.into_iter().map(|part| Part { surface: first + part.surface, ..part }));
+    }
+}

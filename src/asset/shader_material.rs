@@ -1,0 +1,146 @@
+//! A user's material, ready for any surface of any model; and the usual kind, which is a compiled shader.
+
+use std::collections::BTreeMap;
+
+use super::{NativeMaterial, Surface};
+use crate::diag::Result;
+use crate::params::{Param, Value};
+use crate::scene::{Image, Material, Pass, Sampler, Texture, TextureSource};
+use crate::shader::{Memo, Translated};
+
+/// Replaces the materials of a model.
+pub trait MaterialOverride {
+    /// The material called `name`, with the textures that are `bound`. It takes from `surface` whatever its source leaves
+    /// to the application.
+    fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material>;
+
+    /// The names of its textures, by slot number.
+    fn texture_names(&self) -> Vec<String>;
+
+    /// Itself, if it has the same passes for every surface.
+    fn shader(&self) -> Option<&ShaderMaterial> {
+        None
+    }
+
+    /// Whether the points of `surface` are to be made into quads, for it to size.
+    fn sizes_points(&self, _surface: &Surface) -> bool {
+        false
+    }
+
+    /// Whether it is meant for a flat picture, and not for a model.
+    fn is_flat(&self) -> bool {
+        self.shader().is_some_and(|shader| shader.flat)
+    }
+
+    /// The source of each pass, if it is a user's shader.
+    fn programs(&self) -> &[Translated] {
+        self.shader().map_or(&[], |shader| &shader.programs)
+    }
+}
+
+/// A texture that the shader names.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub texture: Texture,
+    /// Whether a model's own texture takes its place.
+    pub from_surface: bool,
+    /// Replaces the sampler of whatever is bound.
+    pub sampler: Option<Sampler>,
+    /// Whether the shader counts V from the bottom.
+    pub upside_down: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct ShaderMaterial {
+    /// The first part of its parameters' names, if it has its own.
+    pub name: Option<String>,
+    pub passes: Vec<Pass>,
+    /// For each pass.
+    pub programs: Vec<Translated>,
+    /// Each pass's number in the WGSL that `translate` writes; or empty, if that is its place here.
+    pub numbers: Vec<usize>,
+    /// The switches that were turned on only so that a texture shows.
+    pub revealed: Vec<String>,
+    pub values: Vec<(Param, Value)>,
+    pub slots: Vec<Slot>,
+    /// The sampler register of each slot that has one.
+    pub registers: BTreeMap<String, u32>,
+    /// Other names for slots, each with the slot's own.
+    pub aliases: Vec<(String, String)>,
+    /// The uniforms that the scene fills, each with its input.
+    pub bound: Vec<(String, &'static str)>,
+    /// Whether it is meant for a flat picture, and not for a model.
+    pub flat: bool,
+    pub flipped: Flipped,
+}
+
+/// Images and their upside-down copies, by the address of the first, so that surfaces go on sharing them.
+#[derive(Debug, Default)]
+pub struct Flipped(Memo<usize, [Image; 2]>);
+
+impl Flipped {
+    fn of(&self, image: &Image) -> Image {
+        let both = || [image.clone(), image.flipped_vertically()];
+        let [_, flipped] = self.0.get(image.id(), both);
+        flipped
+    }
+}
+
+impl MaterialOverride for ShaderMaterial {
+    fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
+        Ok(self.for_surface(name, surface, bound))
+    }
+
+    fn texture_names(&self) -> Vec<String> {
+        self.slots.iter().map(|slot| slot.name.clone()).collect()
+    }
+
+    fn shader(&self) -> Option<&ShaderMaterial> {
+        Some(self)
+    }
+}
+
+/// A format may bind a shader to each of its surfaces itself. It has then taken the user's shader into account.
+impl NativeMaterial for ShaderMaterial {
+    fn material(&self, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
+        Ok(self.for_surface(&surface.name, surface, bound))
+    }
+
+    fn is_final(&self) -> bool {
+        true
+    }
+}
+
+impl ShaderMaterial {
+    pub fn for_surface(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Material {
+        let texture = |slot: &Slot| {
+            let chosen = bound
+                .get(&slot.name)
+                .or(surface.texture.as_ref().filter(|_| slot.from_surface))
+                .unwrap_or(&slot.texture);
+            let source = match &chosen.source {
+                TextureSource::Image(image) if slot.upside_down => TextureSource::Image(self.flipped.of(image)),
+                other => other.clone(),
+            };
+            (slot.name.clone(), Texture { source, sampler: slot.sampler.unwrap_or(chosen.sampler) })
+        };
+        let material = Material {
+            name: self.name.as_deref().unwrap_or(name).into(),
+            passes: self.passes.clone(),
+            textures: self.slots.iter().map(texture).collect(),
+            ..Material::default()
+        };
+        self.values.iter().fold(material, |material, (param, value)| {
+            // glslViewer gives the size of `u_tex0` as `u_tex0Resolution`.
+            let sized = param.name.strip_suffix("Resolution").and_then(|texture| material.textures.get(texture));
+            let value = match (sized.map(|texture| &texture.source), value) {
+                (Some(TextureSource::Image(image)), Value::Floats(zero)) if *zero == [0.0; 2] => {
+                    Value::Floats(vec![image.dimensions().0 as f32, image.dimensions().1 as f32])
+                }
+                _ => value.clone(),
+            };
+            material.with_param(param.clone(), value)
+        })
+    }
+}

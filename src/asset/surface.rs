@@ -1,0 +1,172 @@
+//! A model's own material as its file describes it, and the built-in shading that draws such a description.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use glam::Affine2;
+use wgpu::BlendState;
+
+use crate::diag::{Diagnostic, Result};
+use crate::scene::{Material, Pass, RenderState, Texture};
+use crate::shader::wgsl;
+
+/// What a format's own material says beyond a [`Surface`], and the shading that follows it.
+pub trait NativeMaterial: Any + Debug + Send + Sync {
+    /// With `bound` as the textures that the user names.
+    fn material(&self, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material>;
+
+    /// Whether it draws its surface even where the user gives a material.
+    fn is_final(&self) -> bool {
+        false
+    }
+
+    /// `surface` with an image that is given with its model; `None` if it has no place for one.
+    fn with_image(&self, surface: &Surface, image: &Texture) -> Option<Surface> {
+        Some(surface.with_texture(image.clone()))
+    }
+
+    /// Why it shows a placeholder, unless an image is given.
+    fn missing_image(&self) -> Option<Diagnostic> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    Opaque,
+    /// Drawn where alpha is at least this.
+    Mask(f32),
+    Blend,
+}
+
+impl Alpha {
+    pub fn cutoff(self) -> Option<f32> {
+        if let Self::Mask(cutoff) = self { Some(cutoff) } else { None }
+    }
+}
+
+/// A model's own material. Colours are sRGB values.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub name: String,
+    pub color: [f32; 4],
+    /// Read with the first texture coordinates.
+    pub texture: Option<Texture>,
+    pub emissive: [f32; 3],
+    /// Read with the second texture coordinates.
+    pub glow: Option<Texture>,
+    /// Its alpha replaces `texture`'s. It is read with the first texture coordinates, through a scale and an offset.
+    pub opacity: Option<(Texture, Affine2)>,
+    pub alpha: Alpha,
+    /// A blended surface has holes where its alpha is below this.
+    pub cutout: Option<f32>,
+    pub double_sided: bool,
+    pub unlit: bool,
+    /// The strength of highlights and of the sky's reflection, from 0 to 1.
+    pub gloss: f32,
+    /// Phong's exponent.
+    pub power: f32,
+    pub metal: f32,
+    pub native: Option<Arc<dyn NativeMaterial>>,
+    /// Whether it is on points that have been made into quads, for an effect to size.
+    pub points: bool,
+    /// Whether it is the `quad` stage's, whose textures are clamped only to keep the picture's edges clean.
+    pub fills_frame: bool,
+    /// Whether all its meshes' vertices are known to be white.
+    pub uncolored: bool,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self {
+            name: "default".into(),
+            color: [0.8, 0.8, 0.8, 1.0],
+            texture: None,
+            emissive: [0.0; 3],
+            glow: None,
+            opacity: None,
+            alpha: Alpha::Opaque,
+            cutout: None,
+            double_sided: false,
+            unlit: false,
+            gloss: 0.4,
+            power: 24.0,
+            metal: 0.0,
+            native: None,
+            points: false,
+            fills_frame: false,
+            uncolored: false,
+        }
+    }
+}
+
+impl Surface {
+    /// Its material. Metal and the vehicle reflect the sky.
+    pub fn material(&self, on_vehicle: bool) -> Result<Material> {
+        if let Some(native) = &self.native {
+            return native.material(self, &BTreeMap::new());
+        }
+        let reflects = !self.unlit && (on_vehicle || self.metal > 0.5);
+        let cutoff = self.alpha.cutoff().or(self.cutout);
+        let flags = wgsl::flags([
+            ("TEXTURED", self.texture.is_some()),
+            ("GLOW_MAP", self.glow.is_some() && !self.unlit),
+            ("OPACITY_MAP", self.opacity.is_some()),
+            ("COLORED", !self.uncolored),
+            ("MASKED", cutoff.is_some()),
+            ("BLENDED", self.alpha == Alpha::Blend),
+            ("UNLIT", self.unlit),
+            ("REFLECTS", reflects),
+        ]);
+        let blend = (self.alpha == Alpha::Blend).then_some(BlendState::ALPHA_BLENDING);
+        let state = RenderState {
+            blend,
+            depth_write: blend.is_none(),
+            cull: RenderState::OPAQUE.cull.filter(|_| !self.double_sided),
+            ..RenderState::OPAQUE
+        };
+        let mut material = Material::new(&self.name, Pass::new(wgsl::built_in("surface.wgsl", &flags, "")?, state))
+            .with_value("color", self.color)
+            .with_value("emissive", self.emissive)
+            .with_value("cutoff", cutoff.unwrap_or(0.0))
+            .with_value("gloss", self.gloss)
+            .with_value("power", self.power)
+            .with_value("reflectivity", 0.8 * self.gloss)
+            .with_value("metal", self.metal)
+            .with_texture("reflection", Texture::reflection());
+        for (name, texture) in [("base", &self.texture), ("glow", &self.glow)] {
+            material.textures.extend(texture.clone().map(|texture| (name.to_owned(), texture)));
+        }
+        if let Some((texture, Affine2 { matrix2: scale, translation: offset })) = &self.opacity {
+            let transform = [scale.x_axis.x, scale.y_axis.y, offset.x, offset.y];
+            material = material.with_texture("opacity", texture.clone()).with_value("opacity_transform", transform);
+        }
+        Ok(material)
+    }
+
+    /// Its native material, if that is a `T`.
+    pub fn native_as<T: NativeMaterial>(&self) -> Option<&T> {
+        (self.native.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    pub fn with_texture(&self, texture: Texture) -> Self {
+        Self { texture: Some(texture), color: [1.0; 4], ..self.clone() }
+    }
+
+    /// The surface with an image that is given with its model; `None` if it has no place for one.
+    pub fn with_image(&self, image: &Texture) -> Option<Self> {
+        match &self.native {
+            Some(native) => native.with_image(self, image),
+            None => Some(self.with_texture(image.clone())),
+        }
+    }
+
+    /// What an effect finds in its first texture slot: the surface's texture, or else its colour.
+    pub fn base_texture(&self) -> Texture {
+        self.texture
+            .clone()
+            .unwrap_or_else(|| Texture::solid(self.color.map(|channel| (channel * 255.0).round() as u8)))
+    }
+}

@@ -1,0 +1,73 @@
+//! Ordinary image files. Pixels keep their stored values; no colour space is converted.
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+
+use super::texels::MAX_SIDE;
+use super::{blp, dds};
+use crate::diag::{Diagnostic, Result};
+
+/// Names the text chunk in which a capture records how it was made.
+pub const RECORD_KEYWORD: &str = "slicelight";
+
+/// Decodes PNG, JPEG, TGA, BLP or DDS as a viewer shows it: turned as its EXIF orientation says.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
+    let (mut image, orientation) = read(path, bytes)?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgba8())
+}
+
+/// Decodes an image as an engine loads a texture. Texture coordinates count in the stored rows, whatever EXIF says.
+pub fn decode_as_stored(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
+    Ok(read(path, bytes)?.0.into_rgba8())
+}
+
+fn read(path: &Path, bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
+    if blp::is_blp(bytes) {
+        return Ok((blp::Blp::read(path, bytes)?.decode()?.into(), Orientation::NoTransforms));
+    }
+    if bytes.starts_with(dds::MAGIC) || crate::files::extension(path) == "dds" && image::guess_format(bytes).is_err() {
+        return Ok((dds::decode(path, bytes)?.into(), Orientation::NoTransforms));
+    }
+    // TGA has no signature, so only its name can tell.
+    let format =
+        image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(path).ok());
+    let format =
+        format.ok_or_else(|| Diagnostic::error("this is not a PNG, JPEG, TGA, BLP or DDS image").in_file(path))?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::no_limits();
+    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+    reader.limits(limits);
+    let failed = |error| Diagnostic::error(format!("cannot decode the image: {error}")).in_file(path);
+    let mut decoder = reader.into_decoder().map_err(failed)?;
+    let orientation = decoder.orientation().map_err(failed)?;
+    let image = DynamicImage::from_decoder(decoder).map_err(failed)?;
+    if image.width() == 0 || image.height() == 0 {
+        return Err(Diagnostic::error("the image has no pixels").in_file(path));
+    }
+    Ok((image, orientation))
+}
+
+pub fn png_encoder<W: Write>(to: W, width: u32, height: u32) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(to, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    // Trying every filter on each row takes several times as long, for a file of the same size.
+    encoder.set_filter(png::Filter::Paeth);
+    encoder
+}
+
+pub fn write_png(encoder: png::Encoder<impl Write>, image: &RgbaImage) -> Result<()> {
+    let written =
+        encoder.write_header().and_then(|mut writer| writer.write_image_data(image).and_then(|()| writer.finish()));
+    written.map_err(|error| Diagnostic::error(format!("cannot encode the PNG: {error}")))
+}
+
+pub fn encode_png(image: &RgbaImage) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(image.len() / 4);
+    write_png(png_encoder(&mut bytes, image.width(), image.height()), image)?;
+    Ok(bytes)
+}

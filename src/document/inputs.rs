@@ -1,0 +1,65 @@
+//! The files that flags and a scene file name together.
+
+use std::path::{Path, PathBuf};
+
+use crate::asset::{InputFile, Role};
+use crate::diag::{Diagnostic, Result};
+use crate::files::Files;
+use crate::formats;
+use crate::options::Setup;
+
+pub struct Inputs {
+    /// The flags, laid over the scene file.
+    pub setup: Setup,
+    pub scene_path: Option<PathBuf>,
+    /// All but the scene file.
+    files: Vec<InputFile>,
+}
+
+impl Inputs {
+    /// A file on the command line replaces the scene file's of the same role.
+    pub fn read(files: &Files, flags: Setup) -> Result<Self> {
+        flags.check().map_err(|(_, error)| error)?;
+        let read_all =
+            |paths: &[PathBuf]| paths.iter().map(|path| formats::read(files, path)).collect::<Result<Vec<_>>>();
+        let (scenes, given): (Vec<_>, Vec<_>) =
+            read_all(&flags.scene.files)?.into_iter().partition(|input| input.role() == Role::Scene);
+        let scene = only(&scenes, "scene file")?;
+        let under = scene.map(|scene| Setup::parse(files, &scene.path, &scene.text())).transpose()?.unwrap_or_default();
+        let mut inputs = read_all(&under.scene.files)?;
+        if let Some(nested) = inputs.iter().find(|input| input.role() == Role::Scene) {
+            return Err(Diagnostic::error("a scene file cannot name another scene file").in_file(&nested.path));
+        }
+        inputs.retain(|input| given.iter().all(|other| other.role() != input.role()));
+        inputs.extend(given);
+        let mut setup = flags.over(under);
+        setup.scene.files = inputs.iter().map(|input| input.path.clone()).collect();
+        only(inputs.iter().filter(|input| input.role() == Role::Environment), "environment")?;
+        Ok(Self { setup, scene_path: scene.map(|scene| scene.path.clone()), files: inputs })
+    }
+
+    /// The files that play `role`, but for bundles.
+    pub fn of(&self, role: Role) -> impl Iterator<Item = &InputFile> {
+        self.files.iter().filter(move |input| input.format.bundle_format().is_none() && input.role() == role)
+    }
+
+    pub fn bundles(&self) -> Vec<&InputFile> {
+        self.files.iter().filter(|input| input.format.bundle_format().is_some()).collect()
+    }
+
+    pub fn scene_path(&self) -> Option<&Path> {
+        self.scene_path.as_deref()
+    }
+}
+
+/// The one of `inputs`, of which a scene cannot have two.
+pub fn only<'a>(inputs: impl IntoIterator<Item = &'a InputFile>, what: &str) -> Result<Option<&'a InputFile>> {
+    let mut inputs = inputs.into_iter();
+    match (inputs.next(), inputs.next()) {
+        (Some(first), Some(second)) => {
+            let [first, second] = [first, second].map(|input| input.path.display());
+            Err(Diagnostic::error(format!("a scene has one {what}, but both {first} and {second} are given")))
+        }
+        (first, _) => Ok(first),
+    }
+}

@@ -1,0 +1,115 @@
+//! Where the images go that a user gives: to the model, to the material, or to the environment.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use image::RgbaImage;
+
+use crate::asset::{EnvironmentSource, InputFile, MemoryBudget, SceneContents};
+use crate::diag::{Diagnostic, Place, Report, Result};
+use crate::files::Files;
+use crate::params::Assignment;
+use crate::scene::{Sampler, Texture};
+
+/// An image that replaces a texture of the environment.
+#[derive(Clone, Debug)]
+pub struct EnvironmentTexture {
+    pub slot: usize,
+    pub binding: Assignment,
+    pub image: Arc<RgbaImage>,
+}
+
+/// Binds images by the names of their slots.
+pub struct TextureBinder<'a> {
+    pub contents: &'a mut SceneContents,
+    pub environment: &'a dyn EnvironmentSource,
+    pub sampler: Sampler,
+    /// Whether a number means a slot of the material, and not of the environment.
+    pub numbers_material: bool,
+}
+
+impl TextureBinder<'_> {
+    /// Returns those that are the environment's.
+    pub fn bind(&mut self, files: &Files, bindings: &[Assignment]) -> Result<Vec<EnvironmentTexture>> {
+        let (mut for_environment, budget) = (Vec::new(), MemoryBudget::for_images());
+        for binding in bindings {
+            let path = Path::new(&binding.text);
+            let image = Arc::new(budget.decode(path, &files.read(path)?)?);
+            let texture = Texture::image(Arc::clone(&image), self.sampler);
+            match self.destination(&binding.name).map_err(|error| error.at(binding.place.clone()))? {
+                Destination::Base => self.contents.texture = Some(texture),
+                Destination::Material(names) => {
+                    self.contents.bound.extend(names.into_iter().map(|name| (name, texture.clone())))
+                }
+                Destination::Environment(slot) => {
+                    for_environment.push(EnvironmentTexture { slot, binding: binding.clone(), image })
+                }
+            }
+        }
+        Ok(for_environment)
+    }
+
+    fn destination(&self, wanted: &str) -> Result<Destination> {
+        let (slots, number) =
+            (self.contents.texture_slots(), wanted.parse::<usize>().ok().filter(|_| self.numbers_material));
+        let is_meant = |(name, own): &&(String, _)| {
+            number.is_some() && number == *own
+                || name.eq_ignore_ascii_case(wanted)
+                || self.contents.is_alias(wanted, name)
+        };
+        let meant: Vec<_> = slots.iter().filter(is_meant).map(|(name, _)| name.clone()).collect();
+        match (meant.first().map(String::as_str), self.environment.slot_named(wanted)) {
+            (Some("base"), _) => Ok(Destination::Base),
+            (Some(_), _) => Ok(Destination::Material(meant)),
+            (None, Some(slot)) if number.is_none() => Ok(Destination::Environment(slot)),
+            (None, _) => {
+                let names = slots.iter().map(|(name, _)| name.as_str());
+                Err(Diagnostic::unknown(
+                    "texture slot",
+                    wanted,
+                    names.chain(self.environment.slot_roles().iter().copied()),
+                ))
+            }
+        }
+    }
+}
+
+enum Destination {
+    /// The texture of the model or shape.
+    Base,
+    /// Materials may each have their own name for one register.
+    Material(Vec<String>),
+    Environment(usize),
+}
+
+/// A game's material has a texture of its own in slot 0, which gives way to the model's image.
+pub fn replace_first_slot(contents: &mut SceneContents) {
+    let Some(texture) = contents.texture.clone() else { return };
+    for (name, _) in contents.texture_slots().into_iter().filter(|(_, number)| *number == Some(0)) {
+        contents.bound.entry(name).or_insert_with(|| texture.clone());
+    }
+}
+
+/// Reports an `image` that the model has no place for, and a model that lacks one.
+pub fn check_image(contents: &SceneContents, image: Option<&InputFile>, report: &mut Report) -> Result<()> {
+    let surfaces = contents.surfaces();
+    match &contents.texture {
+        Some(texture)
+            if !surfaces.is_empty() && surfaces.iter().all(|surface| surface.with_image(texture).is_none()) =>
+        {
+            let problem = Diagnostic::error("the model has no replaceable texture, so the image is not used");
+            report.warn(
+                problem
+                    .at(image.map(|input| Place::file(&input.path)))
+                    .help("--texture 0=FILE puts an image on every surface"),
+            );
+        }
+        None if contents.bound.is_empty() => {
+            for problem in surfaces.iter().filter_map(|surface| surface.native.as_ref()?.missing_image()) {
+                report.missing(problem)?;
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! The choice among a bundle's techniques and keyframes, and the word that a stand-in is drawing.
+
+use egui::Ui;
+
+use super::Editor;
+use super::actions::Action;
+use crate::asset::Choice;
+
+/// A list, if there is a choice. Returns the name that was picked.
+fn picker(ui: &mut Ui, Choice { label, names, shown, .. }: &Choice) -> Option<String> {
+    let mut picked = None;
+    if names.len() > 1 {
+        let list = egui::ComboBox::from_id_salt(label).width(ui.available_width()).truncate().selected_text(shown);
+        let list = list.show_ui(ui, |ui| {
+            picked = super::lists::choice(ui, names, shown).cloned();
+        });
+        list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, label));
+    }
+    picked.filter(|picked| picked != shown)
+}
+
+impl Editor {
+    pub(super) fn choices_panel(&mut self, ui: &mut Ui) {
+        let (bundles, mut chosen) = (&self.session.document().bundles, None);
+        for choice in &bundles.choices {
+            chosen = chosen.or(picker(ui, choice).map(|name| Action::Choose(choice.selector, name)));
+        }
+        if !bundles.stand_ins.is_empty() {
+            let label = ui.weak("The shading is a stand-in for the game's program.");
+            label.on_hover_ui(|ui| super::lists::first_lines(ui, &bundles.stand_ins));
+        }
+        if let Some(action) = chosen {
+            self.perform(ui.ctx(), action);
+        }
+    }
+
+    /// Whether any changed value belongs to a bundle's technique, material or keyframe.
+    pub(super) fn has_bundle_edits(&self) -> bool {
+        self.session.changed_values().keys().any(|name| self.session.document().bundles.has_param(name))
+    }
+}

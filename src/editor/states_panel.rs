@@ -1,0 +1,79 @@
+//! Each state of a game's pass, with a control that overrides it and what it became.
+
+use std::sync::{Arc, Weak};
+
+use egui::{RichText, Ui};
+
+use super::Editor;
+use crate::scene::{Mapped, Mapping, SceneGraph};
+
+/// The parameters above the table.
+const SWITCHES: [&str; 3] = ["effect", "path", "blend"];
+
+#[derive(Default)]
+pub struct StatesPanel {
+    /// The one on show.
+    pass: usize,
+    /// The distinct passes of `graph`. Finding them compares every material's.
+    mappings: Arc<[Mapping]>,
+    graph: Weak<SceneGraph>,
+}
+
+impl Editor {
+    pub(super) fn states_panel(&mut self, ui: &mut Ui) {
+        let graph = Arc::clone(self.session.document().graph());
+        if !self.states.graph.ptr_eq(&Arc::downgrade(&graph)) {
+            self.states.mappings = graph.user_mappings().into_iter().cloned().collect();
+            self.states.graph = Arc::downgrade(&graph);
+        }
+        let mappings = Arc::clone(&self.states.mappings);
+        let Some(last) = mappings.len().checked_sub(1) else {
+            ui.weak("Open a .wfx, .wmo or .m2 file to see what its states become.");
+            return;
+        };
+        SWITCHES.into_iter().for_each(|key| _ = self.override_row(ui, key));
+        self.states.pass = self.states.pass.min(last);
+        if last == 0 {
+            ui.strong(&mappings[0].title);
+        } else {
+            // Surfaces that share an effect differ in what their materials say.
+            let title = |index: usize| format!("{}. {}", index + 1, mappings[index].title);
+            let list = egui::ComboBox::from_id_salt("pass").width(ui.available_width());
+            list.show_index(ui, &mut self.states.pass, mappings.len(), title)
+                .widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Pass"));
+        }
+        ui.separator();
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            mappings[self.states.pass].rows.iter().for_each(|row| self.mapped_row(ui, row));
+            ui.weak("The Values tab has the texture matrices, the clip planes and the other states.");
+        });
+    }
+
+    /// Returns whether there is such a parameter.
+    fn override_row(&mut self, ui: &mut Ui, key: &str) -> bool {
+        let name = format!("material.{key}");
+        let param = self.session.document().params.iter().find(|param| param.name == name).cloned();
+        let document = self.session.document();
+        let changed =
+            document.values.get(&name).zip(document.stored.get(&name)).is_some_and(|(now, saved)| !now.same(saved));
+        param.map(|param| ui.push_id(&name, |ui| self.row(ui, &param, changed))).is_some()
+    }
+
+    fn mapped_row(&mut self, ui: &mut Ui, Mapped { state, value, origin, becomes, param }: &Mapped) {
+        let has_control = param.as_ref().is_some_and(|key| self.override_row(ui, key));
+        // A control says Default where the value comes from elsewhere.
+        let is_choice = param.as_ref().is_some_and(|key| {
+            let params = &self.session.document().params;
+            params.iter().any(|param| param.name.strip_prefix("material.") == Some(key) && !param.options.is_empty())
+        });
+        if !has_control {
+            ui.label(format!("{state}: {value}"));
+        } else if is_choice && !matches!(*origin, "effect" | "set") {
+            ui.weak(format!("{value}, from the {}", origin.replace("default", "game")));
+        }
+        ui.add(
+            egui::Label::new(RichText::new(becomes).monospace().size(11.0).color(ui.visuals().hyperlink_color)).wrap(),
+        );
+        ui.separator();
+    }
+}

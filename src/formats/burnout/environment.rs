@@ -1,0 +1,223 @@
+//! An ENVIRO.DAT as an environment.
+
+use crate::options::Variant;
+use std::path::Path;
+use std::sync::Arc;
+
+use image::RgbaImage;
+
+use super::enviro::Enviro;
+use super::enviro::ROLES;
+use super::lighting;
+use crate::asset::{EnvironmentSource, InputFile, TextureSlot};
+use crate::diag::{Diagnostic, Place, Report, Result};
+use crate::params::Param;
+use crate::params::{Assignment, Value, Values};
+use crate::scene::Environment;
+use crate::scene::SceneGraph;
+use crate::sky::{self, SkyPainter, SkyTexture, SkyTextures};
+
+pub fn noon(variant: Option<Variant>) -> Result<Enviro> {
+    match variant {
+        None | Some(Variant::PspLegends) => Enviro::read(
+            Path::new("built-in noon"),
+            include_bytes!("../../../scenes/noon/ENVIRO.DAT").to_vec(),
+            None,
+            &mut Report::default(),
+        ),
+        Some(variant) => create(variant, &[]),
+    }
+}
+
+fn cloud_width(variant: Variant) -> u32 {
+    if variant.is_psp() { 512 } else { 1024 }
+}
+
+/// Makes a complete file. `assignments` may set its header values and the `paint.` values of its textures.
+pub fn create(variant: Variant, assignments: &[Assignment]) -> Result<Enviro> {
+    let mut values: Values =
+        variant.fields().iter().map(|field| (field.param.name.clone(), field.default.clone())).collect();
+    let params: Vec<_> = variant.fields().iter().map(|field| field.param.clone()).chain(SkyPainter::params()).collect();
+    assignments.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
+    // A new file's sun and light agree, unless both are given.
+    let given = |name: &str| assignments.iter().any(|assignment| assignment.name.eq_ignore_ascii_case(name));
+    for (from, to) in [("sun.direction", "light.direction"), ("light.direction", "sun.direction")] {
+        if variant.is_psp() && given(from) && !given(to) {
+            values.insert(to.into(), (-values[from].vec3()).to_array().into());
+        }
+    }
+    Enviro::create(variant, &values, &SkyPainter::new(&values).textures(cloud_width(variant)))
+}
+
+/// Paints the sky, clouds and reflection that `file` has, from its own values and the `paint.` ones among `given`.
+pub fn repaint(file: &mut Enviro, mut given: Values, report: &mut Report) -> Result<()> {
+    given.extend(file.values());
+    let [painted @ .., _corona] = SkyPainter::new(&given).textures(cloud_width(file.variant()));
+    for (slot, image) in painted.iter().enumerate() {
+        if let Some((width, height)) = file.texture(slot).map(|texture| texture.image.dimensions()) {
+            let fitted = image::imageops::resize(image, width, height, image::imageops::FilterType::Triangle);
+            file.set_texture(slot, &fitted, report)?;
+        }
+    }
+    Ok(())
+}
+
+/// The values to draw `file` with: its own, but for the gaps in a bare header.
+pub fn values_of(file: &Enviro, report: &mut Report) -> Values {
+    let mut values = file.values();
+    if file.tagged() {
+        return values;
+    }
+    // The earliest public tables omit these, so a header built from them holds zeros: a black frame or no sun.
+    for field in file.variant().fields().iter().filter(|field| !field.early) {
+        let name = &field.param.name;
+        let default = if name == "sun.scale_y" { &values["sun.scale_x"] } else { &field.default }.clone();
+        let blank = values.get(name).is_none_or(|value| value.component(0) == 0.0 && default.component(0) != 0.0);
+        if blank && field.param.group() != "max" {
+            report.warn(
+                Diagnostic::error(format!("{name} is blank in this bare header; {default} is used"))
+                    .at(Place::byte(&file.path, field.offset)),
+            );
+        }
+        if blank {
+            values.insert(name.clone(), default);
+        }
+    }
+    // Those tables also call the light's direction the sun's position.
+    if !file.variant().is_psp() && values["light.direction"].component(1) > 0.0 {
+        values.insert("light.direction".into(), Value::from((-values["light.direction"].vec3()).to_array()));
+    }
+    values
+}
+
+/// The textures of a file, with something in place of each that it lacks.
+#[derive(Clone, Debug)]
+struct Textures {
+    textures: SkyTextures,
+    /// Burnout 3 draws no sun on a track with no corona texture.
+    has_sun: bool,
+}
+
+impl Textures {
+    fn new(file: &Enviro, values: &Values) -> Self {
+        let stored = |role: SkyTexture| file.texture(role as usize).map(|texture| Arc::clone(&texture.image));
+        let paint = SkyPainter::new(values);
+        // In a whole file an empty slot means that there is none; a bare header only lacks them.
+        let bare = !file.tagged() || file.textures().is_empty();
+        let nothing = || RgbaImage::new(1, 1);
+        let gradient = stored(SkyTexture::Gradient).unwrap_or_else(|| paint.gradient().into());
+        let clouds =
+            stored(SkyTexture::Clouds).unwrap_or_else(|| if bare { paint.clouds(512) } else { nothing() }.into());
+        let reflection = stored(SkyTexture::Reflection).unwrap_or_else(|| sky::reflection(&gradient, &clouds).into());
+        let has_sun = bare || file.variant().is_psp() || stored(SkyTexture::Corona).is_some();
+        let corona =
+            stored(SkyTexture::Corona).unwrap_or_else(|| if has_sun { sky::corona() } else { nothing() }.into());
+        Self { textures: [gradient, clouds, reflection, corona], has_sun }
+    }
+
+    /// Shows `image` in a slot that the file leaves empty.
+    fn replace(&mut self, slot: usize, image: &Arc<RgbaImage>) {
+        self.has_sun |= slot == SkyTexture::Corona as usize;
+        if let Some(texture) = self.textures.get_mut(slot) {
+            *texture = Arc::clone(image);
+        }
+    }
+
+    fn environment(&self, variant: Variant, values: &Values) -> Environment {
+        let (lighting, sky) = match variant.is_psp() {
+            true => lighting::psp(values),
+            false => lighting::console(variant, values, &self.textures[SkyTexture::Gradient as usize], self.has_sun),
+        };
+        sky.environment(lighting, self.textures.clone())
+    }
+}
+
+#[derive(Debug)]
+pub struct TrackEnvironment {
+    file: Enviro,
+    /// `None` until those that the file lacks are painted.
+    textures: Option<Textures>,
+}
+
+impl TrackEnvironment {
+    pub fn new(file: Enviro) -> Self {
+        Self { file, textures: None }
+    }
+}
+
+impl EnvironmentSource for TrackEnvironment {
+    fn format_name(&self) -> String {
+        self.file.variant().to_string()
+    }
+
+    fn params(&self) -> Vec<Param> {
+        self.file.params()
+    }
+
+    fn values(&self, report: &mut Report) -> Values {
+        values_of(&self.file, report)
+    }
+
+    fn note(&self, param: &str) -> Option<String> {
+        let variant = self.file.variant();
+        let field = variant.fields().iter().find(|field| field.param.name == param)?;
+        Some(format!(
+            "At 0x{:X}: offset {}, formula {}.",
+            field.offset,
+            variant.confidence_in(field).name(),
+            field.formula.name()
+        ))
+    }
+
+    fn file(&self) -> Option<InputFile> {
+        Some(InputFile { path: self.file.path.clone(), format: &super::ENVIRO, bytes: self.file.bytes().to_vec() })
+    }
+
+    fn textures(&self) -> Vec<TextureSlot> {
+        let slots = self.file.textures().iter().map(|texture| TextureSlot {
+            slot: texture.slot,
+            role: texture.role(),
+            name: texture.record.name.clone(),
+            encoding: texture.record.format_name().to_string(),
+            image: Arc::clone(&texture.image),
+            file_name: texture.file_name(),
+        });
+        slots.collect()
+    }
+
+    fn slot_roles(&self) -> &'static [&'static str] {
+        &ROLES
+    }
+
+    fn slot_named(&self, name: &str) -> Option<usize> {
+        self.file.slot_named(name).ok()
+    }
+
+    /// An image goes through its slot's own encoding, so that the picture shows what the game would get.
+    fn with_textures(
+        &self,
+        images: &[(usize, Arc<RgbaImage>)],
+        values: &Values,
+        report: &mut Report,
+    ) -> Result<Arc<dyn EnvironmentSource>> {
+        let mut file = self.file.clone();
+        let (filled, empty): (Vec<_>, Vec<_>) = images.iter().partition(|(slot, _)| file.texture(*slot).is_some());
+        for (slot, image) in filled {
+            file.set_texture(*slot, image, report)?;
+        }
+        let mut textures = Textures::new(&file, values);
+        for (slot, image) in empty {
+            textures.replace(*slot, image);
+        }
+        Ok(Arc::new(Self { file, textures: Some(textures) }))
+    }
+
+    fn add_to(&self, graph: &mut SceneGraph) -> Result<()> {
+        sky::add_passes(graph)
+    }
+
+    fn evaluate(&self, values: &Values) -> Environment {
+        let textures = self.textures.clone().unwrap_or_else(|| Textures::new(&self.file, values));
+        textures.environment(self.file.variant(), values)
+    }
+}

@@ -1,0 +1,189 @@
+//! One technique, ready to draw.
+
+use crate::asset::Switch;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::engine::{EngineUniforms, Geometry};
+use super::switches::{Defines, with_on};
+use super::syntax::Pass;
+use super::textures::SPRITE_TEXTURE;
+use super::{Cocos, overrides, properties, states};
+use crate::asset::shader_material::ShaderMaterial;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::options::CompileRequest;
+use crate::params::{Param, Value};
+use crate::scene;
+use crate::shader::Translated;
+
+/// A pass, compiled under its own switches.
+struct Compiled<'a> {
+    index: usize,
+    pass: &'a Pass,
+    defines: Defines,
+    program: Translated,
+}
+
+impl Cocos<'_> {
+    pub fn material(&self, request: &CompileRequest, report: &mut Report) -> Result<ShaderMaterial> {
+        let mut numbered = self.main_passes();
+        numbered.retain(|(_, pass)| pass.compute.is_empty());
+        let passes: Vec<_> = numbered.iter().map(|(_, pass)| *pass).collect();
+        let &(first_index, first) = numbered.first().ok_or_else(|| {
+            Diagnostic::error("the technique has only compute passes, which translate but draw nothing")
+                .at(self.effect.file.place_of("passes"))
+        })?;
+        let switches = self.effect.switches(&passes)?;
+        for name in crate::shader::glsl::defines(&request.options.define)?.iter().map(|(name, _)| name).filter(|name| {
+            !passes.iter().any(|pass| self.effect.mentions(pass, name) || pass.switch.as_ref() == Some(name))
+        }) {
+            report.warn(Diagnostic::unknown("switch", name, switches.iter().map(|switch| &switch.name)));
+        }
+        let settled = self.settle(&numbered, report)?.into_iter().zip(numbered);
+        let mut compiled: Vec<_> =
+            settled.map(|((defines, program), (index, pass))| Compiled { index, pass, defines, program }).collect();
+        // The surface's own pass gets the plain names, whichever outline or the like is drawn before it.
+        compiled.sort_by_key(|compiled| compiled.pass.switch.is_some());
+
+        let mut material = ShaderMaterial::default();
+        let wanted = request.textures.iter().map(String::as_str);
+        for texture in wanted.chain(self.material.is_none().then_some(SPRITE_TEXTURE)) {
+            material.revealed.extend(self.reveal(texture, &switches, &mut compiled));
+        }
+        self.add_switches(&switches, &mut compiled, request, &mut material, report)?;
+
+        let is_flat = |word| self.effect.mentions(first, word);
+        material.flat = is_flat(SPRITE_TEXTURE)
+            || is_flat("CCSampleWithAlphaSeparated")
+            || self.effect.geometry(first) != Geometry::Mesh
+            || compiled.iter().any(|it| {
+                it.index == first_index
+                    && !it.program.stages.vertex.info.uniforms.keys().any(|name| name.starts_with("cc_mat"))
+            })
+            || first.states["pass"].is_string()
+                && !is_flat("CCGetWorldMatrixFull")
+                && !is_flat("SurfacesVertexModifyLocalPos");
+
+        let fillings = compiled.iter().map(|it| Ok((it.index, self.fillings(it.index, it.pass, &it.program)?)));
+        let slots = self.add_slots(&fillings.collect::<Result<Vec<_>>>()?, &mut material, report)?;
+        let mut built = Vec::new();
+        for (compiled, slots) in compiled.into_iter().zip(slots) {
+            let made = self.pass(&compiled, &slots, &mut material, report)?;
+            let Compiled { index, pass, defines, program } = compiled;
+            if overrides::is_on(pass, |switch| defines.get(switch).cloned()) {
+                let priority = Pass { states: self.overrides(index).states.clone(), ..Pass::default() }.priority();
+                built.push(((priority, index), made, program));
+            }
+        }
+        built.sort_by_key(|(order, ..)| *order);
+        let all = self.main_passes();
+        material.numbers =
+            built.iter().filter_map(|((_, index), ..)| all.iter().position(|(known, _)| known == index)).collect();
+        (material.passes, material.programs) = built.into_iter().map(|(_, pass, program)| (pass, program)).unzip();
+        // The properties come first in lists, and the switches after them.
+        material.values.sort_by_key(|(param, _)| param.is_switch);
+        Ok(material)
+    }
+
+    /// If no pass reads `texture` yet, turns on the switch that makes one do so, wherever that is open. Returns its name.
+    fn reveal(&self, texture: &str, switches: &[Switch], compiled: &mut [Compiled]) -> Option<String> {
+        let reads = |program: &Translated| program.stages.textures().any(|name| name.eq_ignore_ascii_case(texture));
+        if compiled.iter().any(|it| reads(&it.program))
+            || !compiled.iter().any(|it| self.effect.mentions(it.pass, texture))
+        {
+            return None;
+        }
+        let is_open = |switch: &&Switch| {
+            switch.is_boolean() && compiled.iter().any(|it| super::switches::is_open(switch, &it.defines))
+        };
+        let mut open: Vec<_> = switches.iter().filter(is_open).collect();
+        open.sort_by_key(|switch| switch.name != "USE_TEXTURE");
+        for switch in open.into_iter().take(64) {
+            let with_switch = |it: &Compiled| {
+                let defines =
+                    with_on(&it.defines, super::switches::is_open(switch, &it.defines).then_some(switch).as_slice());
+                Ok((self.effect.compile_pass(it.pass, &defines, &mut Report::default())?, defines))
+            };
+            if let Ok(trial) = compiled.iter().map(with_switch).collect::<Result<Vec<_>>>()
+                && trial.iter().any(|(program, _)| reads(program))
+            {
+                compiled.iter_mut().zip(trial).for_each(|(it, new)| (it.program, it.defines) = new);
+                return Some(switch.name.clone());
+            }
+        }
+        None
+    }
+
+    /// Adds each pass's switches to `material`, and compiles again the passes whose switches `request` sets.
+    fn add_switches(
+        &self,
+        switches: &[Switch],
+        compiled: &mut [Compiled],
+        request: &CompileRequest,
+        material: &mut ShaderMaterial,
+        report: &mut Report,
+    ) -> Result<()> {
+        for Compiled { index, pass, defines, program } in compiled {
+            let (own, before) = (self.effect.switches(&[pass])?, defines.clone());
+            for switch in switches.iter().filter(|switch| !switch.is_engine) {
+                if own.iter().all(|own| own.name != switch.name) {
+                    continue;
+                }
+                let mut param = switch.param();
+                let default = defines.get(&switch.name).cloned().unwrap_or_else(|| switch.values().swap_remove(0));
+                // `-D` may give a value that the switch does not list; then it is not a parameter.
+                let Ok(value) = param.parse(&default) else { continue };
+                add_value(material, *index, &mut param, &value);
+                let set = request.value(&format!("material.{}", param.name)).and_then(|text| param.parse(text).ok());
+                defines
+                    .extend(set.filter(|set| *set != value).map(|set| (switch.name.clone(), switch.definition(&set))));
+            }
+            if *defines != before {
+                *program = self.effect.compile_pass(pass, defines, report)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a pass, and adds its values to `material`. `slots` has the slot of each of its textures.
+    fn pass(
+        &self,
+        &Compiled { index, pass, ref program, .. }: &Compiled,
+        slots: &BTreeMap<String, String>,
+        material: &mut ShaderMaterial,
+        report: &mut Report,
+    ) -> Result<scene::Pass> {
+        let (owner, overrides) = (self.technique().owner_of(pass), self.overrides(index));
+        let mut properties = properties::read(&self.effect, owner, program, &overrides.properties, report)?;
+        for property in &mut properties {
+            add_value(material, index, &mut property.param, &property.value);
+        }
+        let supply = EngineUniforms::new(self.effect.geometry(pass), |name| program.calls(name));
+        let fills = |member: &_| {
+            supply
+                .fills(member)
+                .into_iter()
+                .chain(properties.iter().flat_map(|property| property.fills(member)))
+                .collect()
+        };
+        let mut stages = program.stages.clone();
+        for global in &mut stages.globals {
+            if let Some(slot) = slots.get(&global.name) {
+                global.name.clone_from(slot);
+            }
+        }
+        let bound = stages.bind(&program.name, fills).map_err(|error| error.in_file(&self.effect.file.path))?;
+        let (state, blend_constant) = states::read(&self.effect.file, &overrides.states, report)?;
+        Ok(scene::Pass { blend_constant, ..scene::Pass::new(Arc::new(bound), state) })
+    }
+}
+
+/// Adds a value of the pass `index`. It shares an earlier pass's of that name if they are equal, and else is renamed.
+fn add_value(material: &mut ShaderMaterial, index: usize, param: &mut Param, value: &Value) {
+    match material.values.iter().find(|(known, _)| known.name == param.name) {
+        Some((_, known)) if known == value => return,
+        Some(_) => param.name = format!("pass{index}.{}", param.name),
+        None => {}
+    }
+    material.values.push((param.clone(), value.clone()));
+}

@@ -1,0 +1,177 @@
+//! Where an effect's chunks and assets are: its project, the project's extensions, and the engine.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diag::{Diagnostic, Result};
+use crate::files::{self, Files};
+use crate::options::CompileRequest;
+use crate::shader::token::{Fault, Token};
+use crate::shader::{Chunk, Library};
+
+/// Where `chunks` and `effects` are within an engine's source, or an install of Cocos Creator.
+const WITHIN_INSTALL: [&str; 5] = [
+    "",
+    "..",
+    "editor/assets",
+    "resources/resources/3d/engine/editor/assets",
+    "Contents/Resources/resources/3d/engine/editor/assets",
+];
+
+/// Folders that hold one install for each version.
+const INSTALLS: [&str; 5] = [
+    "C:/ProgramData/cocos/editors/Creator",
+    "C:/CocosDashboard/resources/.editors/Creator",
+    "/Applications/Cocos/Creator",
+    "/Applications/CocosCreator/Creator",
+    "/Applications/CocosCreator",
+];
+
+/// The folder with the engine's `chunks`, given that or an install that holds it.
+pub fn engine_in(folder: &Path) -> Result<PathBuf> {
+    let places = WITHIN_INSTALL.iter().filter(|within| **within != ".." || folder.ends_with("chunks"));
+    let found = places
+        .flat_map(|within| [folder.join(within), folder.join("CocosCreator.app").join(within)])
+        .find(|assets| assets.join("chunks").is_dir());
+    found.map(|assets| files::normalize(&assets)).ok_or_else(|| {
+        Diagnostic::error("there is no `chunks` folder here")
+            .in_file(folder)
+            .help("name a Cocos Creator 3.x install, or the editor/assets folder of its engine")
+    })
+}
+
+/// The file that holds the remembered engine folder.
+pub fn engine_setting() -> PathBuf {
+    files::state_folder().join("engine.txt")
+}
+
+/// The remembered engine, or else the newest in the usual install folders.
+pub fn usual_engine() -> Result<Option<PathBuf>> {
+    if let Ok(folder) = Files::default().read_text(&engine_setting()) {
+        return engine_in(Path::new(folder.trim())).map(Some).map_err(|error| {
+            error.help("this is the remembered engine; `slicelight engine` names another, or forgets it")
+        });
+    }
+    let version = |path: &PathBuf| {
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .split('.')
+            .map(|part| part.parse().unwrap_or(0))
+            .collect::<Vec<u32>>()
+    };
+    let mut installs: Vec<_> = INSTALLS.iter().flat_map(|folder| children(Path::new(folder))).collect();
+    installs.sort_by_key(version);
+    Ok(installs.iter().rev().find_map(|install| engine_in(install).ok()))
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The folder that an extension adds to the project's assets.
+fn mount(extension: &Path) -> PathBuf {
+    let manifest = Files::default().optional_json(&extension.join("package.json"));
+    files::normalize(&files::referred(
+        extension,
+        manifest["contributions"]["asset-db"]["mount"]["path"].as_str().unwrap_or("assets"),
+    ))
+}
+
+pub struct Project {
+    /// The effect's own folder.
+    folder: PathBuf,
+    /// The project's assets, then those of its extensions and the `-I` folders.
+    databases: Vec<PathBuf>,
+    /// `None` where our own chunks stand in.
+    engine: Option<PathBuf>,
+}
+
+impl Project {
+    /// The surroundings of the effect or material at `path`.
+    pub fn around(path: &Path, request: &CompileRequest) -> Result<Self> {
+        let folder = files::folder_of(path).to_owned();
+        if path.starts_with(files::BUILT_IN) {
+            return Ok(Self { folder, databases: Vec::new(), engine: None });
+        }
+        let whole = files::identity(path);
+        let shown = |path: &Path| {
+            std::env::current_dir()
+                .ok()
+                .and_then(|here| Some(path.strip_prefix(files::identity(&here)).ok()?.to_owned()))
+                .unwrap_or_else(|| path.into())
+        };
+        let inside = whole
+            .ancestors()
+            .find(|above| above.join("chunks/builtin/uniforms").is_dir() && whole.starts_with(above.join("effects")));
+        let engine = match (&request.options.engine, inside) {
+            (Some(given), _) => Some(engine_in(given)?),
+            (None, Some(inside)) => Some(shown(inside)),
+            (None, None) => usual_engine()?,
+        };
+        // An extension has an `assets` folder too, so the project is the folder above `extensions`.
+        let holds = |root: &&Path, name: &str| whole.starts_with(root.join(name)) && root.join("assets").is_dir();
+        let root = whole
+            .ancestors()
+            .find(|root| holds(root, "extensions"))
+            .or_else(|| whole.ancestors().find(|root| holds(root, "assets") && root.join("package.json").is_file()))
+            .or_else(|| whole.ancestors().find(|root| holds(root, "assets")))
+            .filter(|_| inside.is_none())
+            .map(shown);
+        let own = root.iter().flat_map(|root| {
+            [root.join("assets")]
+                .into_iter()
+                .chain(children(&root.join("extensions")).into_iter().map(|extension| mount(&extension)))
+        });
+        Ok(Self { folder, databases: own.chain(request.options.include.iter().cloned()).collect(), engine })
+    }
+
+    /// Every folder that can hold an asset.
+    pub fn asset_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.databases.iter().chain([&self.folder]).chain(&self.engine)
+    }
+
+    /// The chunk that an `#include` names.
+    pub fn find(&self, library: &Library, path: &Token) -> Result<Arc<Chunk>, Fault> {
+        let name = path.str().replace('\\', "/");
+        let name = name
+            .strip_prefix("db://")
+            .and_then(|url| url.split_once('/'))
+            .map_or(&*name, |(_, rest)| rest.strip_prefix("chunks/").unwrap_or(rest));
+        let file = if files::extension(Path::new(name)) == "chunk" { name.to_owned() } else { format!("{name}.chunk") };
+        let internal = self.engine.as_ref().map_or_else(|| files::built_in("chunks"), |engine| engine.join("chunks"));
+        let roots: Vec<_> = self
+            .databases
+            .iter()
+            .flat_map(|assets| [assets.join("chunks"), assets.clone()])
+            .chain([internal.clone()])
+            .collect();
+        let near = [self.folder.clone(), files::folder_of(&library.source(path.at.file).path).into()];
+        let folders = if name.starts_with('.') { [&near[..], &roots] } else { [&roots, &near[..]] }.concat();
+        let by_bare_name = |root: &PathBuf, file: &str| {
+            let listing = library.listing(root);
+            let found = listing
+                .iter()
+                .rfind(|known| known.file_name().is_some_and(|known| known.eq_ignore_ascii_case(file)))?;
+            library.find(files::folder_of(found), file)
+        };
+        let found = folders.iter().find_map(|folder| library.find(folder, &file));
+        let found = found.or_else(|| {
+            self.databases.iter().chain([&internal]).chain(&self.engine).find_map(|root| by_bare_name(root, &file))
+        });
+        // Before 3.6, more of the engine's chunks had this prefix.
+        let found = found.or_else(|| by_bare_name(&internal, file.strip_prefix("cc-")?));
+        let help = match self.engine {
+            Some(_) => "name the folder that holds it with -I",
+            None => {
+                "if it is one of Cocos's own, name your Cocos Creator install with --engine; else name its folder with -I"
+            }
+        };
+        found
+            .ok_or_else(|| library.missing(path, &folders, &file).help(help.to_owned()))?
+            .map_err(|error| path.fault(format!("cannot read `{name}`: {}", error.message)))
+    }
+}

@@ -1,0 +1,120 @@
+//! A pass's textures, as slots of the material. Passes share a slot where they give it the same image and sampler.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+
+use super::engine::stock_texture;
+use super::syntax::Pass;
+use super::{Cocos, states};
+use crate::asset::shader_material::{ShaderMaterial, Slot};
+use crate::codecs::picture;
+use crate::diag::{Diagnostic, Report, Result};
+use crate::scene::{Sampler, Texture};
+use crate::shader::Translated;
+
+pub const SPRITE_TEXTURE: &str = "cc_spriteTexture";
+
+/// The names by which effects usually call the texture that a model or sprite brings.
+const MAIN_TEXTURES: [&str; 3] = ["mainTexture", "albedoMap", SPRITE_TEXTURE];
+
+/// What fills a texture of one pass.
+#[derive(PartialEq)]
+pub struct Filling {
+    /// The uniform.
+    name: String,
+    /// The material's reference to an image.
+    image: Option<Json>,
+    /// The effect's default and its sampler, which count only where there is no image.
+    stock: String,
+    sampler: Option<Sampler>,
+    is_property: bool,
+}
+
+impl Cocos<'_> {
+    /// The textures that a pass reads, and then the others among its properties.
+    pub(super) fn fillings(&self, index: usize, pass: &Pass, program: &Translated) -> Result<Vec<Filling>> {
+        let (declared, given) = (self.technique().owner_of(pass).properties(), &self.overrides(index).properties);
+        let listed = declared
+            .iter()
+            .filter(|(_, property)| property["value"].is_string())
+            .map(|(name, property)| property["target"].as_str().unwrap_or(name));
+        let mut fillings = Vec::new();
+        for name in program.stages.textures().chain(listed) {
+            let aimed = declared.iter().filter(|(own, property)| property["target"].as_str().unwrap_or(own) == name);
+            let mut references = aimed.clone().map(|(own, _)| &given[*own]).chain([&given[name]]);
+            let key = |key: &str| aimed.clone().map(|(_, property)| &property[key]).find(|value| !value.is_null());
+            let usual = if name.starts_with("cc_") { "white" } else { "default" };
+            let sampler = key("sampler").map(|sampler| states::sampler(&self.effect.file, sampler)).transpose()?;
+            fillings.push(Filling {
+                name: name.into(),
+                image: references.find(|reference| reference["__uuid__"].is_string()).cloned(),
+                stock: key("value").and_then(Json::as_str).unwrap_or(usual).into(),
+                sampler: sampler.or((name == SPRITE_TEXTURE).then_some(Sampler::CLAMPED)),
+                is_property: aimed.clone().next().is_some(),
+            });
+        }
+        Ok(fillings)
+    }
+
+    /// Adds the slots of passes, which come with their numbers. Returns each pass's slot for each of its uniforms.
+    pub(super) fn add_slots(
+        &self,
+        passes: &[(usize, Vec<Filling>)],
+        material: &mut ShaderMaterial,
+        report: &mut Report,
+    ) -> Result<Vec<BTreeMap<String, String>>> {
+        let (mut known, mut names) = (Vec::<(&Filling, String)>::new(), Vec::new());
+        for (index, fillings) in passes {
+            let mut own = BTreeMap::new();
+            for filling in fillings {
+                let Filling { name, image, stock, sampler, is_property } = filling;
+                if let Some((_, slot)) = known.iter().find(|(other, _)| other.is_like(filling)) {
+                    own.insert(name.clone(), slot.clone());
+                    continue;
+                }
+                let mut slot = name.clone();
+                if known.iter().any(|(other, _)| other.name == *name) {
+                    slot = format!("pass{index}.{name}");
+                    material.aliases.push((name.clone(), slot.clone()));
+                }
+                let image = image.as_ref().map(|reference| self.image(reference)).transpose();
+                let image = image.or_else(|error| report.missing(error).map(|()| None))?;
+                let mut everywhere = passes.iter().flat_map(|(_, fillings)| fillings);
+                let is_left_at_default =
+                    filling.image.is_none() && everywhere.any(|other| other.name == *name && other.image.is_some());
+                // A post-process reads the picture so far through a texture that is no property.
+                let is_main =
+                    MAIN_TEXTURES.contains(&&**name) || material.flat && !is_property && !name.starts_with("cc_");
+                material.slots.push(Slot {
+                    name: slot.clone(),
+                    from_surface: is_main && image.is_none() && !is_left_at_default,
+                    sampler: sampler.filter(|_| image.is_none()),
+                    texture: image.unwrap_or_else(|| stock_texture(stock)),
+                    upside_down: false,
+                });
+                own.insert(name.clone(), slot.clone());
+                known.push((filling, slot));
+            }
+            names.push(own);
+        }
+        Ok(names)
+    }
+
+    fn image(&self, reference: &Json) -> Result<Texture> {
+        let material = self.material.as_ref().ok_or_else(|| Diagnostic::error("only a material names images"))?;
+        let path = material.asset(self.library, reference, &["png", "jpg", "jpeg", "tga"])?;
+        let meta = self.library.files.optional_json(&path.with_added_extension("meta"));
+        let sampler = states::image_sampler(&meta["subMetas"]["6c48a"]["userData"]);
+        Ok(Texture::image(picture::decode(&path, &self.library.files.read(&path)?)?, sampler))
+    }
+}
+
+impl Filling {
+    fn is_like(&self, other: &Self) -> bool {
+        match (&self.image, &other.image) {
+            (Some(ours), Some(theirs)) => self.name == other.name && ours["__uuid__"] == theirs["__uuid__"],
+            _ => self == other,
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! A glTF file's JSON and the bytes that it points to.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use gltf_json as json;
+
+use crate::asset::relocate;
+use crate::asset::{MemoryBudget, check_parts};
+use crate::codecs::bytes::{Bytes, Endian};
+use crate::diag::{Diagnostic, Result};
+use crate::files::{self, Files};
+
+/// Extensions that store geometry in a form that is not read.
+const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
+
+/// Up to this, an `f32` translation is right to a quarter of a millimetre.
+pub const NEAR: f32 = 4096.0;
+
+#[derive(serde::Deserialize)]
+pub struct PreciseNode {
+    pub matrix: Option<[f64; 16]>,
+    pub translation: Option<[f64; 3]>,
+}
+
+pub struct Gltf<'a> {
+    pub root: json::Root,
+    pub path: &'a Path,
+    /// By node. Empty unless `root`'s `f32` translations are too coarse.
+    pub precise_nodes: Vec<PreciseNode>,
+    files: &'a Files,
+    /// Many buffers may name one file, so each is a place among `sources`.
+    buffers: Vec<usize>,
+    sources: Vec<Cow<'a, [u8]>>,
+    geometry: MemoryBudget,
+}
+
+impl<'a> Gltf<'a> {
+    pub fn parse(files: &'a Files, path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
+        let (text, binary) = if bytes.starts_with(b"glTF") {
+            split_glb(Bytes { path, data: bytes, endian: Endian::Little })?
+        } else {
+            (bytes, &[][..])
+        };
+        let text = files::decode(text);
+        let root = super::lenient::parse(text.trim_end_matches('\0')).map_err(|error| {
+            let error = match error.line() {
+                0 => Diagnostic::error(error).in_file(path),
+                _ => Diagnostic::json(&error, path, &text),
+            };
+            Diagnostic { message: format!("this is not glTF 2.0: {}", error.message), ..error }
+        })?;
+        let (precise_nodes, sources) = (precise_nodes(&root, text.trim_end_matches('\0')), vec![binary.into()]);
+        let mut gltf = Self { root, path, precise_nodes, files, buffers: Vec::new(), sources, geometry: budget(0) };
+        let json::Asset { version, min_version, .. } = &gltf.root.asset;
+        if !min_version.as_ref().map_or(version.starts_with('2'), |least| least == "2.0") {
+            let needed = min_version.as_ref().unwrap_or(version);
+            return Err(gltf.error(format!("it needs glTF {needed}, but only 2.0 is read")));
+        }
+        if let Some(name) = gltf.root.extensions_required.iter().find(|name| COMPRESSIONS.contains(&name.as_str())) {
+            return Err(gltf
+                .error(format!("its geometry is compressed with {name}"))
+                .help("export it again without compression"));
+        }
+        let mut known = HashMap::new();
+        for buffer in &gltf.root.buffers {
+            let Some(uri) = &buffer.uri else {
+                gltf.buffers.push(0);
+                continue;
+            };
+            let file = (!uri.starts_with("data:")).then(|| files::identity(&gltf.locate(uri)));
+            let next = gltf.sources.len();
+            let source = file.map_or(next, |file| *known.entry(file).or_insert(next));
+            if source == next {
+                gltf.sources.push(gltf.fetch(uri)?.1.into());
+            }
+            gltf.buffers.push(source);
+        }
+        gltf.geometry = budget(gltf.sources.iter().map(|source| source.len() as u64).sum());
+        gltf.count_nodes().map(|()| gltf)
+    }
+
+    /// Any number of nodes may name one mesh, or one skin.
+    fn count_nodes(&self) -> Result<()> {
+        let json::Root { nodes, meshes, skins, .. } = &self.root;
+        let parts = nodes.iter().filter_map(|node| Some(meshes.get(node.mesh?.value())?.primitives.len()));
+        check_parts(parts.sum()).map_err(|error| error.in_file(self.path))?;
+        let joints = nodes.iter().filter_map(|node| Some(skins.get(node.skin?.value())?.joints.len()));
+        self.spend(joints.sum(), size_of::<glam::Mat4>())
+    }
+
+    /// Counts the memory that `count` things of `size` bytes are about to take.
+    pub fn spend(&self, count: usize, size: usize) -> Result<()> {
+        self.geometry.spend(count.min(u32::MAX as usize).saturating_mul(size)).map_err(|error| error.in_file(self.path))
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::error(message).in_file(self.path)
+    }
+
+    /// An item of the top-level array called `list`.
+    pub fn get<T>(&self, index: json::Index<T>, list: &str) -> Result<&T>
+    where
+        json::Root: json::root::Get<T>,
+    {
+        self.root.get(index).ok_or_else(|| self.error(format!("{list}[{index}] is used but does not exist")))
+    }
+
+    /// The bytes behind a URI, which is embedded data or a file, and the file that they came from.
+    pub fn fetch(&self, uri: &str) -> Result<(PathBuf, Vec<u8>)> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let encoded = data.split_once(',').map_or("", |(_, encoded)| encoded);
+            let bytes = base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT.decode(encoded);
+            return Ok((
+                self.path.into(),
+                bytes.map_err(|error| self.error(format!("a data URI is not base64: {error}")))?,
+            ));
+        }
+        let path = self.locate(uri);
+        self.files.read(&path).map(|bytes| (path, bytes))
+    }
+
+    fn locate(&self, uri: &str) -> PathBuf {
+        // The specification wants names percent-encoded, but many files spell them out.
+        let folder = files::folder_of(self.path);
+        let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let find = |reference| relocate::find(self.files, folder, reference);
+        find(&decoded).unwrap_or_else(|expected| find(uri).unwrap_or(expected))
+    }
+
+    /// A buffer view's bytes and its stride, if it has one.
+    pub fn view(&self, index: json::Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+        let view = self.get(index, "bufferViews")?;
+        self.get(view.buffer, "buffers")?;
+        let (buffer, start) =
+            (&self.sources[self.buffers[view.buffer.value()]], view.byte_offset.unwrap_or_default().0 as usize);
+        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize)).ok_or_else(|| {
+            self.error(format!(
+                "bufferViews[{index}], {} bytes at offset {start}, runs past the {} bytes of buffers[{}]",
+                view.byte_length.0,
+                buffer.len(),
+                view.buffer
+            ))
+        })?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+}
+
+/// Reads the nodes again in doubles, if one of them is far away.
+fn precise_nodes(root: &json::Root, text: &str) -> Vec<PreciseNode> {
+    #[derive(serde::Deserialize)]
+    struct Root {
+        nodes: Vec<PreciseNode>,
+    }
+    let translation = |node: &json::Node| node.matrix.map(|[.., x, y, z, _]| [x, y, z]).or(node.translation);
+    if root.nodes.iter().filter_map(translation).flatten().all(|distance| distance.abs() <= NEAR) {
+        return Vec::new();
+    }
+    serde_json::from_str(text).map(|root: Root| root.nodes).unwrap_or_default()
+}
+
+/// For the geometry of a file whose buffers hold `stored` bytes.
+fn budget(stored: u64) -> MemoryBudget {
+    MemoryBudget::new("the meshes", (2 << 30) + 32 * stored)
+}
+
+/// The JSON chunk and the binary chunk.
+fn split_glb(file: Bytes<'_>) -> Result<(&[u8], &[u8])> {
+    let version = file.u32(4, "the version")?;
+    if version != 2 {
+        return Err(file.error(4, format!("the version is {version}, but only glTF 2 is read")));
+    }
+    let chunk = |at: usize, name: &str| file.slice(at + 8, file.u32(at, name)? as usize, name);
+    let text = chunk(12, "the JSON chunk")?;
+    let next = 20 + text.len();
+    Ok((text, if next + 8 <= file.data.len() { chunk(next, "the binary chunk")? } else { &[] }))
+}

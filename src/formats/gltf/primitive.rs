@@ -1,0 +1,170 @@
+//! One primitive as a mesh.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use glam::{Mat3, Mat4, Vec2, Vec3};
+use gltf_json::mesh::{Mode, Primitive, Semantic};
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{self as json, Index};
+use wgpu::PrimitiveTopology;
+
+use super::material::{coordinates, textures_of};
+use super::{Gltf, accessor};
+use crate::diag::Result;
+use crate::scene::{MeshBuilder, Vertex, srgb};
+
+struct Attributes<'a> {
+    gltf: &'a Gltf<'a>,
+    primitive: &'a Primitive,
+    label: &'a str,
+    vertices: Vec<Vertex>,
+    /// Whether a vertex is drawn.
+    is_used: &'a dyn Fn(usize) -> bool,
+}
+
+impl Attributes<'_> {
+    fn find(&self, semantic: Semantic) -> Option<Index<json::Accessor>> {
+        self.primitive.attributes.get(&Valid(semantic)).copied()
+    }
+
+    fn read<const N: usize>(&self, index: Index<json::Accessor>, fill: [f32; N]) -> Result<Vec<[f32; N]>> {
+        let elements = accessor::floats(self.gltf, index, fill, self.is_used)?;
+        if elements.len() < self.vertices.len() {
+            return Err(self.gltf.error(format!(
+                "{} has {} positions, but its accessors[{index}] has {} elements",
+                self.label,
+                self.vertices.len(),
+                elements.len()
+            )));
+        }
+        Ok(elements)
+    }
+
+    /// Applies an accessor's elements to the vertices, and returns whether there was one.
+    fn apply<const N: usize>(
+        &mut self,
+        index: Option<Index<json::Accessor>>,
+        fill: [f32; N],
+        apply: impl Fn(&mut Vertex, [f32; N]),
+    ) -> Result<bool> {
+        let Some(index) = index else { return Ok(false) };
+        let elements = self.read(index, fill)?;
+        self.vertices.iter_mut().zip(elements).for_each(|(vertex, element)| apply(vertex, element));
+        Ok(true)
+    }
+
+    fn skin(&mut self, joints: &[Mat4]) -> Result<()> {
+        let mut blends = vec![Mat4::ZERO; self.vertices.len()];
+        for set in 0.. {
+            let (Some(numbers), Some(weights)) = (self.find(Semantic::Joints(set)), self.find(Semantic::Weights(set)))
+            else {
+                break;
+            };
+            for (blend, (numbers, weights)) in
+                blends.iter_mut().zip(self.read(numbers, [0.0; 4])?.into_iter().zip(self.read(weights, [0.0; 4])?))
+            {
+                *blend += (0..4)
+                    .map(|i| joints.get(numbers[i] as usize).copied().unwrap_or_default() * weights[i])
+                    .sum::<Mat4>();
+            }
+        }
+        for (vertex, blend) in self.vertices.iter_mut().zip(blends).filter(|(_, blend)| blend.w_axis.w > 0.0) {
+            vertex.position = blend.project_point3(vertex.position);
+            vertex.normal = Mat3::from_mat4(blend).inverse().transpose() * vertex.normal;
+        }
+        Ok(())
+    }
+}
+
+/// The mesh, and whether it can be lit; `None` where there is nothing to draw.
+pub fn read(
+    gltf: &Gltf,
+    primitive: &Primitive,
+    label: &str,
+    weights: &[f32],
+    joints: Option<&[Mat4]>,
+) -> Result<Option<(MeshBuilder, bool)>> {
+    let order = primitive.indices.map(|index| accessor::indices(gltf, index)).transpose()?;
+    // Only a bad element asks.
+    let used = LazyCell::new(|| order.as_ref().map(|order| order.iter().copied().collect::<HashSet<_>>()));
+    let is_used = |vertex: usize| used.as_ref().is_none_or(|used| used.contains(&(vertex as u32)));
+    let mut attributes = Attributes { gltf, primitive, label, vertices: Vec::new(), is_used: &is_used };
+    let Some(positions) = attributes.find(Semantic::Positions) else { return Ok(None) };
+    let positions = accessor::floats(gltf, positions, [0.0; 3], is_used)?;
+    gltf.spend(positions.len(), size_of::<Vertex>())?;
+    attributes.vertices = positions.into_iter().map(|position| Vertex::at(position.into())).collect();
+    let has_normals = attributes
+        .apply(attributes.find(Semantic::Normals), [0.0; 3], |vertex, normal| vertex.normal = normal.into())?;
+    let has_colors = attributes.apply(attributes.find(Semantic::Colors(0)), [1.0; 4], |vertex, [r, g, b, a]| {
+        vertex.color = [srgb::encode(r), srgb::encode(g), srgb::encode(b), a]
+    })?;
+
+    // Each texture's choice of coordinates and its transform are baked into the set that it is read with.
+    let [base, glow] =
+        primitive.material.map(|index| gltf.get(index, "materials")).transpose()?.map_or([None; 2], textures_of);
+    let if_read =
+        |texture: Option<_>| -> &dyn Fn(usize) -> bool { if texture.is_some() { &is_used } else { &|_| false } };
+    attributes.is_used = if_read(base);
+    let (set, transform) = base.map_or((0, glam::Affine2::IDENTITY), coordinates);
+    attributes.apply(attributes.find(Semantic::TexCoords(set)), [0.0; 2], |vertex, uv| {
+        vertex.uv = transform.transform_point2(Vec2::from(uv)).into()
+    })?;
+    attributes.is_used = if_read(glow);
+    let (set, transform) = glow.map_or((1, glam::Affine2::IDENTITY), coordinates);
+    if !attributes.apply(attributes.find(Semantic::TexCoords(set)), [0.0; 2], |vertex, uv| {
+        vertex.uv1 = transform.transform_point2(Vec2::from(uv)).into()
+    })? {
+        attributes.vertices.iter_mut().for_each(|vertex| vertex.uv1 = vertex.uv);
+    }
+    attributes.is_used = &is_used;
+    for (target, &weight) in primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+        attributes
+            .apply(target.positions, [0.0; 3], |vertex, offset| vertex.position += weight * Vec3::from(offset))?;
+        attributes.apply(target.normals, [0.0; 3], |vertex, offset| vertex.normal += weight * Vec3::from(offset))?;
+    }
+    joints.map(|joints| attributes.skin(joints)).transpose()?;
+
+    let vertices = attributes.vertices;
+    let order = order.unwrap_or_else(|| (0..vertices.len() as u32).collect());
+    if let Some(index) = order.iter().find(|&&index| index as usize >= vertices.len()) {
+        return Err(gltf.error(format!("{label} has the index {index}, but only {} vertices", vertices.len())));
+    }
+    let Valid(mode) = primitive.mode else { return Err(gltf.error(format!("{label} has an unknown mode"))) };
+    let (topology, indices) = as_list(mode, order);
+    let mesh = MeshBuilder { vertices, indices, topology, has_colors };
+    let solid = topology == PrimitiveTopology::TriangleList;
+    let mesh = if solid && !has_normals {
+        gltf.spend(mesh.indices.len(), size_of::<Vertex>())?;
+        mesh.faceted()
+    } else {
+        mesh.map(|vertex| vertex.normal = vertex.normal.normalize_or(Vec3::Y))
+    };
+    Ok((!mesh.indices.is_empty()).then_some((mesh, solid || has_normals)))
+}
+
+fn as_list(mode: Mode, mut order: Vec<u32>) -> (PrimitiveTopology, Vec<u32>) {
+    use PrimitiveTopology::{LineList, PointList, TriangleList};
+    let mut whole = |corners: usize| {
+        order.truncate(order.len() - order.len() % corners);
+        std::mem::take(&mut order)
+    };
+    match mode {
+        Mode::Points => (PointList, whole(1)),
+        Mode::Lines => (LineList, whole(2)),
+        Mode::Triangles => (TriangleList, whole(3)),
+        Mode::LineStrip => (LineList, order.windows(2).flatten().copied().collect()),
+        Mode::LineLoop => (LineList, (0..order.len()).flat_map(|i| [order[i], order[(i + 1) % order.len()]]).collect()),
+        Mode::TriangleStrip => (
+            TriangleList,
+            order
+                .windows(3)
+                .enumerate()
+                .flat_map(|(i, three)| [three[0], three[1 + i % 2], three[2 - i % 2]])
+                .collect(),
+        ),
+        Mode::TriangleFan => {
+            (TriangleList, order.windows(2).skip(1).flat_map(|two| [two[0], two[1], order[0]]).collect())
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! World of Warcraft's textures, buildings and models, as client 3.3.5a has them. All are little-endian.
+
+pub mod m2;
+pub mod wmo;
+
+use glam::Vec3;
+
+use crate::codecs::bytes::Bytes;
+use crate::diag::Result;
+
+fn floats<const N: usize>(file: &Bytes, offset: usize, field: &str) -> Result<[f32; N]> {
+    let words = file.slice(offset, 4 * N, field)?.as_chunks().0;
+    Ok(std::array::from_fn(|index| f32::from_le_bytes(words[index])))
+}
+
+fn position(file: &Bytes, offset: usize, field: &str) -> Result<Vec3> {
+    let point = Vec3::from_array(floats(file, offset, field)?);
+    if point.abs().cmplt(Vec3::splat(1e15)).all() {
+        Ok(point)
+    } else {
+        Err(file.error(offset, format!("{field} is not a finite point")))
+    }
+}
+
+/// Records of one size that lie within a file.
+#[derive(Clone, Copy, Default)]
+struct Records {
+    start: usize,
+    count: usize,
+    size: usize,
+}
+
+impl Records {
+    /// Reads each record, from its offset.
+    fn read<T>(self, read: impl FnMut(usize) -> Result<T>) -> Result<Vec<T>> {
+        (0..self.count).map(|index| self.start + index * self.size).map(read).collect()
+    }
+
+    /// Reads 16-bit indices into `limit` things.
+    fn indices(self, file: &Bytes, limit: usize, field: &str) -> Result<Vec<u32>> {
+        self.read(|at| index(file, at, file.u16(at, field)?.into(), limit, field).map(|index| index as u32))
+    }
+}
+
+/// Checks that `value`, which was read at `offset`, names one of `limit` things.
+fn index(file: &Bytes, offset: usize, value: usize, limit: usize, field: &str) -> Result<usize> {
+    if value < limit {
+        Ok(value)
+    } else {
+        Err(file.error(offset, format!("{field} is {value}, but there are {limit}")))
+    }
+}
+
+/// Each batch becomes a mesh of its own, so a small file whose batches overlap could fill the memory.
+fn check_overlap(file: &Bytes, offset: usize, drawn: usize, indices: usize) -> Result<()> {
+    const MAX_TIMES: usize = 16;
+    // Small models may have any number of layers.
+    if drawn > (MAX_TIMES * indices).max(1 << 20) {
+        return Err(file.error(offset, format!("the batches draw the triangles more than {MAX_TIMES} times over")));
+    }
+    Ok(())
+}
+
+/// Checks that the corners of a batch, which were read at `offset`, are among `limit`.
+fn corners(file: &Bytes, offset: usize, first: usize, count: u16, limit: usize) -> Result<std::ops::Range<usize>> {
+    let end = first + usize::from(count) / 3 * 3;
+    if end > limit {
+        return Err(file.error(offset, format!("a batch ends at index {end}, but there are {limit}")));
+    }
+    Ok(first..end)
+}

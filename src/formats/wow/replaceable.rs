@@ -1,0 +1,100 @@
+//! An M2's replaceable textures. The game's database names them; we take the images beside the model that are named
+//! after it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::file::m2::Texture;
+use super::stem;
+use crate::diag::Diagnostic;
+use crate::files::{self, Files};
+
+/// Kinds of texture.
+pub const BODY: u32 = 1;
+const ITEM: u32 = 2;
+const FIRST_SKIN: u32 = 11;
+const LAST_SKIN: u32 = 13;
+
+pub struct Replaceable<'a> {
+    model: &'a Path,
+    /// The kind that an image given with the model is meant for.
+    main: Option<u32>,
+    /// The file of each kind that has one of its own.
+    found: BTreeMap<u32, String>,
+}
+
+impl<'a> Replaceable<'a> {
+    /// `drawn` holds the textures in use.
+    pub fn find<'t>(files: &Files, model: &'a Path, drawn: impl Iterator<Item = &'t Texture>) -> Self {
+        let kinds = drawn.map(|texture| texture.kind).filter(|&kind| kind != 0);
+        let main = kinds.min_by_key(|&kind| (kind != BODY, kind != FIRST_SKIN, kind));
+        let found = match main {
+            Some(BODY) => [BODY].into_iter().zip(candidates(model, "skin")).collect(),
+            Some(FIRST_SKIN..=LAST_SKIN) => (FIRST_SKIN..=LAST_SKIN).zip(candidates(model, "skin")).collect(),
+            Some(ITEM) => [ITEM].into_iter().zip(candidates(model, "")).collect(),
+            _ => BTreeMap::new(),
+        };
+        let replaceable = Self { model, main, found };
+        if main.is_some() && replaceable.found.is_empty() {
+            // It is watched for.
+            files.record(&files::folder_of(model).join(replaceable.expected()), None);
+        }
+        replaceable
+    }
+
+    /// The file to draw `texture` with. A creature's first skin stands in for its others.
+    pub fn name<'t>(&'t self, texture: &'t Texture) -> Option<&'t str> {
+        let first_skin = self.found.get(&FIRST_SKIN).filter(|_| (FIRST_SKIN..=LAST_SKIN).contains(&texture.kind));
+        let own = Some(&texture.name).filter(|name| !name.is_empty());
+        own.or(self.found.get(&texture.kind)).or(first_skin).map(String::as_str)
+    }
+
+    /// Whether an image that is given with the model replaces `texture`: the main kind, and any that has no file.
+    pub fn takes_image(&self, texture: &Texture) -> bool {
+        Some(texture.kind) == self.main || texture.name.is_empty() && !self.found.contains_key(&texture.kind)
+    }
+
+    /// For a texture that has no [`Self::name`].
+    pub fn missing(&self, index: usize, texture: &Texture) -> Diagnostic {
+        let problem = match texture.kind {
+            0 => "has no name".into(),
+            kind => format!("is one that the game supplies (type {kind})"),
+        };
+        let mut message = format!("texture {index} {problem}: give an image with the model");
+        if Some(texture.kind) == self.main && matches!(texture.kind, BODY | ITEM | FIRST_SKIN..=LAST_SKIN) {
+            message += &format!(", or put {} beside it", self.expected());
+        }
+        Diagnostic::error(message).in_file(self.model)
+    }
+
+    fn expected(&self) -> String {
+        format!("{}{}.blp", stem(self.model), if self.main == Some(ITEM) { "" } else { "Skin" })
+    }
+}
+
+/// The images beside `model` whose names start with its own, best first: those that go on with `suffix`.
+fn candidates(model: &Path, suffix: &str) -> Vec<String> {
+    let (folder, start) = (Path::new(".").join(files::folder_of(model)), stem(model).to_lowercase());
+    let mut ranked = Vec::new();
+    for path in std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let (name, extension) = (stem(&path).to_lowercase(), files::extension(&path));
+        let Some(rest) = name.strip_prefix(&start) else { continue };
+        let fits = if suffix.is_empty() { rest.is_empty() } else { rest.contains(suffix) };
+        if extension == "blp" || extension == "png" && fits && !is_capture(&path) {
+            ranked.push((!fits, name, extension, path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
+        }
+    }
+    ranked.sort();
+    // A PNG may be a BLP's copy.
+    ranked.dedup_by(|later, earlier| later.1 == earlier.1);
+    ranked.into_iter().map(|(.., file)| file).collect()
+}
+
+/// A picture of the model is often saved beside it, under its name.
+fn is_capture(path: &Path) -> bool {
+    let bytes = Files::default().read(path).unwrap_or_default();
+    let png = png::Decoder::new(std::io::Cursor::new(bytes)).read_info();
+    png.is_ok_and(|png| {
+        png.info().utf8_text.iter().any(|chunk| chunk.keyword == crate::codecs::picture::RECORD_KEYWORD)
+    })
+}

@@ -1,0 +1,175 @@
+//! What is shown, and from where.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::quantity::{Point, Rgb, is_false};
+use crate::compare::Tolerance;
+use crate::params::Assignment;
+use crate::scene::shapes::Shape;
+
+/// The platform whose layout an environment has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Variant {
+    Ps2,
+    Xbox,
+    X360,
+    PspLegends,
+    PspDominator,
+}
+
+/// The setting that a model or material is shown in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StageKind {
+    /// A track, with the model as its vehicle
+    Drive,
+    /// The model or shape alone, framed, under the sky
+    Studio,
+    /// A frame-filling quad, unlit and unfogged
+    Quad,
+}
+
+/// A user's own track for the `drive` stage.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Track {
+    pub model: PathBuf,
+    /// Points on the road's surface. Repeating the first at the end makes a loop.
+    pub route: Vec<Point>,
+    /// Metres a second.
+    pub speed: Option<f32>,
+    #[serde(default)]
+    pub tunnels: Vec<Tunnel>,
+}
+
+/// A box under which the vehicle takes tunnel light.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tunnel {
+    pub center: Point,
+    pub size: Point,
+    /// Degrees about Y.
+    #[serde(default)]
+    pub yaw: f32,
+}
+
+/// A named shot of a scene file. What it leaves out comes from the shot that it starts `from`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShotSetup {
+    pub from: Option<String>,
+    pub camera: Option<Point>,
+    pub target: Option<Point>,
+    pub fov: Option<f32>,
+    pub time: Option<f32>,
+    /// For `test`, over the file's own.
+    pub tolerance: Option<Tolerance>,
+}
+
+/// The files, the values that are laid over them, the stage and the view.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+#[command(about = None, long_about = None)]
+pub struct SceneOptions {
+    /// An ENVIRO.DAT, models, Paradise bundles, a material, a texture or a scene file, in any order
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Read the environment as this platform's, whatever its content
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub format: Option<Variant>,
+    /// The keyframe within a Paradise environment, by name or time, such as 1830 [default: the nearest to 1300]
+    #[arg(long, value_name = "NAME")]
+    pub keyframe: Option<String>,
+    /// Set a value that `inspect` lists, such as fog.color=0.8,0.7,0.5
+    #[arg(long, value_name = "NAME=VALUE")]
+    #[serde(skip)]
+    pub set: Vec<Assignment>,
+    /// Bind or replace a texture, by slot number or name
+    #[arg(long = "texture", value_name = "SLOT=FILE")]
+    #[serde(skip)]
+    pub textures: Vec<Assignment>,
+    /// Make a missing texture an error
+    #[arg(long)]
+    #[serde(skip_serializing_if = "is_false")]
+    pub strict: bool,
+    /// [default: quad for a pixel shader or sprite, studio for a model or material with no environment, else drive]
+    #[arg(long, ignore_case = true, help_heading = "View")]
+    pub stage: Option<StageKind>,
+    /// What to show where no model is given
+    #[arg(long, ignore_case = true, help_heading = "View")]
+    pub shape: Option<Shape>,
+    /// A named camera and time; drive has chase, sun, tunnel and vista
+    #[arg(long, value_name = "NAME", help_heading = "View")]
+    pub shot: Option<String>,
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "View")]
+    pub camera: Option<Point>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, help_heading = "View")]
+    pub target: Option<Point>,
+    /// Its vertical field of view
+    #[arg(long, value_name = "DEG", help_heading = "View")]
+    pub fov: Option<f32>,
+    /// Seconds along the drive and the clouds
+    #[arg(long, value_name = "S", allow_negative_numbers = true, help_heading = "View")]
+    pub time: Option<f32>,
+    /// A flat colour (0 to 1) in place of the sky
+    #[arg(long, value_name = "R,G,B", help_heading = "View")]
+    pub background: Option<Rgb>,
+    /// Nothing in place of the sky: a capture has straight alpha
+    #[arg(long, help_heading = "View")]
+    #[serde(skip_serializing_if = "is_false")]
+    pub transparent: bool,
+    /// Metres for each unit of the scene, for fog [default: 1, or less for a very large model in the studio]
+    #[arg(long, value_name = "M", help_heading = "View")]
+    pub fog_scale: Option<f32>,
+    #[arg(skip)]
+    pub track: Option<Track>,
+    #[arg(skip)]
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub shots: BTreeMap<String, ShotSetup>,
+}
+
+impl SceneOptions {
+    /// These options laid over `under`. Lists are joined, with these last.
+    pub fn over(self, under: Self) -> Self {
+        // Naming a shot asks for its view, not for the one that the file below spells out.
+        let view = if self.shot.is_some() { ShotSetup::default() } else { under.opening_shot() };
+        Self {
+            files: [under.files, self.files].concat(),
+            format: self.format.or(under.format),
+            keyframe: self.keyframe.or(under.keyframe),
+            set: [under.set, self.set].concat(),
+            textures: [under.textures, self.textures].concat(),
+            strict: self.strict || under.strict,
+            stage: self.stage.or(under.stage),
+            shape: self.shape.or(under.shape),
+            shot: self.shot.or(under.shot),
+            camera: self.camera.or(view.camera),
+            target: self.target.or(view.target),
+            fov: self.fov.or(view.fov),
+            time: self.time.or(view.time),
+            background: self.background.or(under.background),
+            transparent: self.transparent || under.transparent && self.background.is_none(),
+            fog_scale: self.fog_scale.or(under.fog_scale),
+            track: self.track.or(under.track),
+            shots: under.shots.into_iter().chain(self.shots).collect(),
+        }
+    }
+
+    /// The view that the top-level options spell out.
+    pub fn opening_shot(&self) -> ShotSetup {
+        let Self { camera, target, fov, time, .. } = *self;
+        ShotSetup { from: self.shot.clone(), camera, target, fov, time, tolerance: None }
+    }
+
+    /// Makes the top-level options spell out `view`.
+    pub fn set_opening_shot(&mut self, view: ShotSetup) {
+        (self.shot, self.camera, self.target, self.fov, self.time) =
+            (view.from, view.camera, view.target, view.fov, view.time);
+    }
+}

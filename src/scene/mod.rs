@@ -1,0 +1,42 @@
+//! What is drawn, as plain data that needs no device and knows no file format.
+//!
+//! A [`Scene`] is a [`SceneGraph`] in an [`Environment`]. It poses itself for a time, and describes a [`Frame`], which
+//! is all that the renderer sees.
+//!
+//! Space is right-handed with Y up, in metres. Front faces wind counter-clockwise, clip depth runs from 0 to 1, and
+//! texture coordinates start at the top left. Colours are sRGB values, and shading does its arithmetic on those, as the
+//! consoles did.
+
+mod bounds;
+mod camera;
+mod environment;
+pub mod evaluate;
+mod frame;
+mod graph;
+mod image;
+pub mod input;
+mod material;
+mod mesh;
+mod mesh_builder;
+mod program;
+mod route;
+pub mod shapes;
+mod shot;
+pub mod srgb;
+
+pub use self::bounds::Bounds;
+pub use self::camera::Camera;
+pub use self::environment::{Environment, Fog, FogCurve, Light, Lighting, Overrides};
+pub use self::evaluate::{Matte, Pose, Scene};
+pub use self::frame::{Frame, FrameEffect, Load, Phase, Step, StepCamera, Target, Tile, View};
+pub use self::graph::{Animator, Instance, SceneGraph};
+pub use self::image::{ColorSpace, CubeMapping, Image};
+pub use self::input::{FrameInputs, Input, ObjectInputs};
+pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
+pub use self::mesh::{Attribute, Mesh, Vertex};
+pub use self::mesh_builder::MeshBuilder;
+pub use self::program::{
+    Binding, EntryPoint, Fill, Program, ProgramInfo, Resource, Scalar, Source, StageInfo, UniformUse,
+};
+pub use self::route::{Route, Volume};
+pub use self::shot::{Rig, Shot};

@@ -1,0 +1,155 @@
+//! Puts models and materials on the `drive`, `studio` or `quad` graph.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
+
+use super::drive;
+use crate::asset::{Alpha, Model, SceneContents, Surface, check_size};
+use crate::diag::{Diagnostic, Result};
+use crate::options::{SceneOptions, StageKind, Track};
+use crate::scene::shapes::{self, Shape};
+use crate::scene::{Camera, Instance, MeshBuilder, Rig, Route, Sampler, SceneGraph, Shot, Texture, Volume};
+
+/// The length that a model is given as a vehicle.
+const VEHICLE_LENGTH: f32 = 4.5;
+/// In the studio, fog treats an automatic camera as being at most this far from the model.
+const FOGGED_DISTANCE: f32 = 400.0;
+
+pub fn build_stage(kind: StageKind, options: &SceneOptions, contents: &SceneContents) -> Result<SceneGraph> {
+    let mut graph = SceneGraph { is_flat: kind == StageKind::Quad, ..SceneGraph::default() };
+    let plain = || match &contents.material {
+        // A game's technique brings its own test pattern.
+        Some(material) if material.shader().is_some_and(|shader| shader.name.is_some()) => Surface::default(),
+        Some(_) => {
+            Surface { texture: Some(Texture::image(shapes::sample_image(), Sampler::REPEAT)), ..Surface::default() }
+        }
+        None => Surface::default(),
+    };
+    let shape = options
+        .shape
+        .map(|shape| Model::single(shape.mesh(), Surface { double_sided: shape == Shape::Plane, ..plain() }));
+    let model = contents.model.as_ref().or(shape.as_ref());
+    model.map(check_size).transpose()?;
+    match kind {
+        StageKind::Quad => {
+            let texture = plain().texture.or_else(|| Some(Texture::image(shapes::sample_image(), Sampler::FLAT)));
+            let alpha = if contents.material.is_some() { Alpha::Opaque } else { Alpha::Blend };
+            let surface =
+                Surface { color: [1.0; 4], texture, unlit: true, alpha, fills_frame: true, ..Surface::default() };
+            place(
+                contents,
+                &mut graph,
+                &Model::single(MeshBuilder { has_colors: true, ..shapes::quad() }, surface),
+                Mat4::IDENTITY,
+                None,
+            )?;
+            graph.shots.push(Shot::new("front", Rig::Fixed(Camera::FLAT), 0.0));
+        }
+        StageKind::Studio => {
+            studio(&mut graph, model.unwrap_or(&Model::single(Shape::Sphere.mesh(), plain())), options, contents)?
+        }
+        StageKind::Drive => {
+            match (&options.track, &contents.track) {
+                (Some(track), Some(model)) => own_track(&mut graph, track, model)?,
+                _ => graph = drive::track()?,
+            }
+            let route = graph
+                .route
+                .clone()
+                .ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?;
+            let vehicle = graph.add_node(None, route.clone());
+            let size = match model {
+                Some(model) => {
+                    let transform = as_vehicle(model);
+                    place(contents, &mut graph, model, transform, Some(vehicle))?;
+                    model.bounds().transformed(transform).size()
+                }
+                None => drive::build_car(&mut graph, vehicle, &route, |paint| contents.material_for(paint, true))?,
+            };
+            drive::add_shadow(&mut graph, vehicle, size, contents.track.is_none())?;
+            drive::add_shots(&mut graph, contents.track.as_ref().map(Model::bounds));
+        }
+    }
+    graph.fog_scale = options.fog_scale.unwrap_or(graph.fog_scale);
+    Ok(graph)
+}
+
+fn place(
+    contents: &SceneContents,
+    graph: &mut SceneGraph,
+    model: &Model,
+    transform: Mat4,
+    node: Option<usize>,
+) -> Result<()> {
+    // An effect's normals grow and shrink with the model's own scale, but not with the stage's.
+    let scale = transform.x_axis.truncate().length();
+    let material = |surface: &Surface| {
+        contents.material_for(surface, node.is_some()).map(|material| material.with_value("stage_scale", scale))
+    };
+    let first = graph.materials.len();
+    let mut uncolored = vec![true; model.surfaces.len()];
+    model.parts.iter().for_each(|part| uncolored[part.surface] &= part.mesh.colors.is_none());
+    for (surface, uncolored) in model.surfaces.iter().zip(uncolored) {
+        graph.add_material(material(&Surface { uncolored, ..surface.clone() })?);
+    }
+    // Many parts may share one mesh, whose bounds take a pass over its vertices.
+    let mut known = std::collections::HashMap::new();
+    for part in &model.parts {
+        let (mesh, surface) = (&part.mesh, &model.surfaces[part.surface]);
+        let points = mesh.topology == wgpu::PrimitiveTopology::PointList
+            && contents.material.as_ref().is_some_and(|material| material.sizes_points(surface));
+        let instance = known.entry((std::sync::Arc::as_ptr(mesh), points)).or_insert_with(|| {
+            Instance::new(if points { shapes::point_quads(mesh).into() } else { mesh.clone() }, 0, node)
+        });
+        let own = points.then(|| material(&Surface { points, ..surface.clone() })).transpose()?;
+        let material = own.map_or(first + part.surface, |own| graph.add_material(own));
+        graph.instances.push(Instance { material, transform: transform * part.transform, ..instance.clone() });
+    }
+    Ok(())
+}
+
+fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, contents: &SceneContents) -> Result<()> {
+    place(contents, graph, model, Mat4::IDENTITY, None)?;
+    let bounds = model.bounds();
+    let (center, half_height) = (bounds.center(), bounds.size().y / 2.0);
+    let radius = model.points().map(|point| point.xz().distance_squared(center.xz())).fold(0.0, f32::max).sqrt();
+    // A single point has no size to frame.
+    let radius = if radius + half_height > 0.0 { radius } else { 1.0 };
+    let framing = |along: Vec3| Rig::Framing { center, radius, half_height, along: along.normalize() };
+    let views =
+        [("studio", vec3(-0.5, -0.27, -0.866)), ("front", Vec3::NEG_Z), ("side", Vec3::NEG_X), ("top", Vec3::NEG_Y)];
+    graph.shots.extend(views.map(|(name, along)| Shot::new(name, framing(along), 0.0)));
+    graph.shots.push(Shot::new("sun", Rig::FacingSun, 0.0));
+    if options.camera.is_none() {
+        graph.fog_scale = (FOGGED_DISTANCE / (3.4 * radius.hypot(half_height))).min(1.0);
+    }
+    Ok(())
+}
+
+/// Stands a model on the road at a car's size, with its longer side along it.
+fn as_vehicle(model: &Model) -> Mat4 {
+    let bounds = model.bounds();
+    let size = bounds.size();
+    let turn = if size.x > 1.2 * size.z { Mat4::from_rotation_y(-FRAC_PI_2) } else { Mat4::IDENTITY };
+    // A wide or tall model is made smaller still, to keep to its lane and fit the tunnel.
+    let extent = size.x.max(size.z).max(1.6 * size.x.min(size.z)).max(2.0 * size.y);
+    let scale = if extent > 0.0 { VEHICLE_LENGTH / extent } else { 1.0 };
+    turn * Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-bounds.center().with_y(bounds.min.y))
+}
+
+fn own_track(graph: &mut SceneGraph, track: &Track, model: &Model) -> Result<()> {
+    place(&SceneContents::default(), graph, model, Mat4::IDENTITY, None)?;
+    let cover = track.tunnels.iter().map(|tunnel| Volume {
+        center: tunnel.center.0,
+        size: tunnel.size.0,
+        yaw: tunnel.yaw.to_radians(),
+    });
+    let route = Route::new(
+        track.route.iter().map(|point| point.0).collect(),
+        track.speed.unwrap_or(drive::SPEED),
+        cover.collect(),
+    );
+    graph.route = route.map(Into::into);
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! The settings that models and materials are shown in: the drive, the studio and the quad.
+
+mod build;
+mod drive;
+
+pub use self::build::build_stage;
