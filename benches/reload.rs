@@ -23,6 +23,7 @@ fn measure(gpu: &Gpu, name: &str, others: &[&Path], content: impl Fn(usize) -> V
     std::fs::write(&path, content(0))?;
     let files = others.iter().map(Into::into).chain([path.clone()]).collect();
     let mut session = Session::open(
+        &Default::default(),
         Setup {
             scene: SceneOptions { files, ..SceneOptions::default() },
             capture: CaptureOptions { samples: Some(1), ..CaptureOptions::default() },

@@ -27,60 +27,92 @@
 //!
 //! Bad input gives a [`Diagnostic`], which says where the problem is. The library never prints or exits. Colours are
 //! stored (gamma-encoded) values throughout, and space is right-handed, with Y up, in metres.
+//!
+//! The default feature, `app`, builds the program. With `default-features = false` the library only translates, and needs
+//! no wgpu, winit or egui; the feature `render` adds [`Preview`] and [`Device`] to that.
 
-#![cfg_attr(not(test), warn(unused_crate_dependencies))]
-#![warn(missing_docs)]
+#![cfg_attr(all(feature = "app", not(test)), warn(unused_crate_dependencies))]
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports, reason = "the program uses them"))]
+#![cfg_attr(not(feature = "internals"), warn(missing_docs))]
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout, clippy::exit)]
 
 mod api;
 mod atom;
 pub mod diag;
 
-// These are public for the program, its tests and its fuzzers.
-#[doc(hidden)]
-pub mod asset;
-#[doc(hidden)]
-pub mod capture;
+#[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod cli;
-#[doc(hidden)]
-pub mod codecs;
-#[doc(hidden)]
-pub mod compare;
-#[doc(hidden)]
-pub mod document;
-#[doc(hidden)]
-pub mod editor;
-#[doc(hidden)]
-pub mod files;
-#[doc(hidden)]
-pub mod formats;
-#[doc(hidden)]
-pub mod lettering;
-#[doc(hidden)]
-pub mod noise;
-#[doc(hidden)]
-pub mod options;
-#[doc(hidden)]
-pub mod params;
-#[doc(hidden)]
-pub mod render;
-#[doc(hidden)]
-pub mod scene;
-#[doc(hidden)]
-pub mod shader;
-#[doc(hidden)]
-pub mod sky;
-#[doc(hidden)]
-pub mod stages;
-#[doc(hidden)]
-pub mod suite;
-#[doc(hidden)]
-pub mod verify;
+
+// They are private in any other build, so that the compiler finds what nothing uses.
+cfg_select! {
+    feature = "internals" => {
+        pub mod asset;
+        pub mod capture;
+        pub mod codecs;
+        pub mod compare;
+        pub mod document;
+        pub mod editor;
+        pub mod files;
+        pub mod formats;
+        pub mod lettering;
+        pub mod noise;
+        pub mod options;
+        pub mod params;
+        pub mod render;
+        pub mod scene;
+        pub mod shader;
+        pub mod sky;
+        pub mod stages;
+        pub mod suite;
+        pub mod verify;
+    }
+    _ => {}
+}
+#[cfg(not(feature = "internals"))]
+mod asset;
+#[cfg(all(feature = "render", not(feature = "internals")))]
+mod capture;
+#[cfg(not(feature = "internals"))]
+mod codecs;
+#[cfg(not(feature = "internals"))]
+mod compare;
+#[cfg(all(feature = "render", not(feature = "internals")))]
+mod document;
+#[cfg(all(feature = "app", not(feature = "internals")))]
+mod editor;
+#[cfg(not(feature = "internals"))]
+mod files;
+#[cfg(not(feature = "internals"))]
+mod formats;
+#[cfg(all(feature = "render", not(feature = "internals")))]
+mod lettering;
+#[cfg(not(feature = "internals"))]
+mod noise;
+#[cfg(not(feature = "internals"))]
+mod options;
+#[cfg(not(feature = "internals"))]
+mod params;
+#[cfg(all(feature = "render", not(feature = "internals")))]
+mod render;
+#[cfg(not(feature = "internals"))]
+mod scene;
+#[cfg(not(feature = "internals"))]
+mod shader;
+#[cfg(not(feature = "internals"))]
+mod sky;
+#[cfg(all(feature = "render", not(feature = "internals")))]
+mod stages;
+#[cfg(all(feature = "app", not(feature = "internals")))]
+mod suite;
+#[cfg(all(feature = "app", not(feature = "internals")))]
+mod verify;
 
 pub use image::RgbaImage;
 
-pub use self::api::{Device, Preview, Shader, Translation};
+#[cfg(feature = "render")]
+pub use self::api::{Device, Preview};
+pub use self::api::{Shader, Translation};
 #[doc(inline)]
 pub use self::asset::Target;
 pub use self::diag::Diagnostic;

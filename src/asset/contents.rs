@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{MaterialOverride, Model, ShaderMaterial, Surface};
 use crate::diag::Result;
-use crate::scene::{Material, Texture};
+use crate::scene::{Image, Material, Sampler, Texture};
 
 #[derive(Default)]
 pub struct SceneContents {
@@ -22,6 +22,12 @@ pub struct SceneContents {
 impl SceneContents {
     pub fn surfaces(&self) -> &[Surface] {
         self.model.as_ref().map_or(&[], |model| &model.surfaces)
+    }
+
+    /// A user's material reads the image as it is. Our own shading needs sRGB values.
+    pub fn set_texture(&mut self, image: &Image, sampler: Sampler) {
+        self.texture =
+            Some(Texture::image(if self.material.is_some() { image.clone() } else { image.to_srgb() }, sampler));
     }
 
     /// The user's material if it is a shader, and the shaders of the model's own surfaces.

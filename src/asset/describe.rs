@@ -33,8 +33,8 @@ pub fn model(model: &Model) -> Json {
     });
     let (bounds, in_file) = (model.bounds(), |point: glam::Vec3| (model.origin + point.as_dvec3()).to_array());
     json!({
-        "kind": "model", "parts": model.parts.len(), "triangles": count(wgpu::PrimitiveTopology::TriangleList, 3),
-        "lines": count(wgpu::PrimitiveTopology::LineList, 2), "points": count(wgpu::PrimitiveTopology::PointList, 1),
+        "kind": "model", "parts": model.parts.len(), "triangles": count(wgpu_types::PrimitiveTopology::TriangleList, 3),
+        "lines": count(wgpu_types::PrimitiveTopology::LineList, 2), "points": count(wgpu_types::PrimitiveTopology::PointList, 1),
         "min": in_file(bounds.min), "max": in_file(bounds.max), "materials": materials.collect::<Vec<_>>(),
     })
 }

@@ -8,6 +8,7 @@ use image::RgbaImage;
 use super::Model;
 use crate::codecs::picture;
 use crate::diag::{Diagnostic, Result};
+use crate::scene::Image;
 
 const MAX_IMAGE_BYTES: u64 = 4 << 30;
 /// Each time that a mesh is placed counts, for both.
@@ -39,11 +40,25 @@ impl MemoryBudget {
         Ok(())
     }
 
+    /// Like [`Self::decode`], but floats stay floats.
+    pub fn decode_any(&self, path: &Path, bytes: &[u8]) -> Result<Image> {
+        let image = self.charged(
+            path,
+            || picture::decode_any(path, bytes, false),
+            |image| image.as_bytes().len().max(4 * image.width() as usize * image.height() as usize),
+        )?;
+        Ok(image.into())
+    }
+
+    fn charged<T>(&self, path: &Path, decode: impl FnOnce() -> Result<T>, size: impl Fn(&T) -> usize) -> Result<T> {
+        let spend = |bytes| self.spend(bytes).map_err(|error| error.in_file(path));
+        let image = spend(0).and_then(|()| decode())?;
+        spend(size(&image)).map(|()| image)
+    }
+
     /// Decodes a texture, unless earlier ones have taken it all.
     pub fn decode(&self, path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
-        let spend = |bytes| self.spend(bytes).map_err(|error| error.in_file(path));
-        let image = spend(0).and_then(|()| picture::decode_as_stored(path, bytes))?;
-        spend(image.len()).map(|()| image)
+        self.charged(path, || picture::decode_as_stored(path, bytes), |image| image.len())
     }
 }
 
@@ -68,7 +83,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn images_are_not_decoded_once_the_allowance_is_spent() -> Result<()> {
+    fn images_are_not_decoded_once_the_budget_is_spent() -> Result<()> {
         let (budget, png) = (MemoryBudget::new("they", 2 << 20), picture::encode_png(&RgbaImage::new(512, 512))?);
         let problems = [&png[..], &png, &png, b"no image"].map(|bytes| budget.decode("a.png".as_ref(), bytes).err());
         let refusal = Some("error: a.png: they come to more than the limit of 2 MiB".to_owned());

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use glam::Affine2;
-use wgpu::BlendState;
+use wgpu_types::BlendState;
 
 use crate::diag::{Diagnostic, Result};
 use crate::scene::{Material, Pass, RenderState, Texture};

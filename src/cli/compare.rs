@@ -88,7 +88,7 @@ impl Outcome {
 
 pub fn run(files: &Files, arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { a, b, output, .. } = arguments;
-    let (outcomes, json, text) = if a.is_dir() && b.is_dir() {
+    let (outcomes, json, text) = if files.is_folder(a) && files.is_folder(b) {
         let (names, outcomes): (Vec<_>, Vec<_>) = folders(files, arguments)?.into_iter().unzip();
         let named = || names.iter().zip(&outcomes);
         let entry = |(name, outcome): (&String, &Outcome)| {
@@ -175,7 +175,7 @@ fn folders(files: &Files, arguments: &Arguments) -> Result<Vec<(String, Outcome)
     let mut unreachable = BTreeMap::new();
     let [mut names, others] = [a, b].map(|folder| {
         let mut names = BTreeSet::new();
-        for Found { path, problem } in files::search(folder, is_image) {
+        for Found { path, problem } in files.search(folder, is_image) {
             let below = path.strip_prefix(folder).ok().filter(|below| *below != Path::new(""));
             let name = below.unwrap_or(Path::new(".")).to_string_lossy().replace('\\', "/");
             unreachable.extend(problem.map(|problem| (name.clone(), problem)));

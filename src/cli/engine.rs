@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::diag::{Diagnostic, Result};
-use crate::files;
+use crate::files::{self, Files};
 use crate::formats::cocos::project;
 
 #[derive(clap::Args)]
@@ -16,17 +16,21 @@ pub struct Arguments {
     forget: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn run(files: &Files, arguments: &Arguments) -> Result<()> {
     let setting = project::engine_setting();
     if let Some(folder) = &arguments.folder {
-        files::write_atomic(&setting, files::identity(&project::engine_in(folder)?).to_string_lossy().as_bytes())?;
+        files::write_atomic(
+            &setting,
+            files::identity(&project::engine_in(files, folder)?).to_string_lossy().as_bytes(),
+        )?;
     } else if arguments.forget && setting.exists() {
         std::fs::remove_file(&setting)
             .map_err(|error| Diagnostic::error(format!("cannot remove it: {error}")).in_file(&setting))?;
     }
     super::print(
-        project::usual_engine()?.map_or("none; Slicelight's own small set of chunks stands in\n".into(), |folder| {
-            format!("{}\n", folder.display())
-        }),
+        project::usual_engine(files)?
+            .map_or("none; Slicelight's own small set of chunks stands in\n".into(), |folder| {
+                format!("{}\n", folder.display())
+            }),
     )
 }

@@ -160,7 +160,7 @@ pub fn main() -> ExitCode {
 
 fn run(files: &Files, command: Command, report: &mut Report) -> Result<ExitCode> {
     match command {
-        Command::View(options) => crate::editor::run(options, |line| note(line))?,
+        Command::View(options) => crate::editor::run(files.mounts(), options, |line| note(line))?,
         Command::Edit(arguments) => edit::run(files, &arguments, report)?,
         Command::Diff(arguments) => return diff::run(files, &arguments, report),
         Command::Capture(arguments) => capture::run(files, arguments, report)?,
@@ -174,7 +174,7 @@ fn run(files: &Files, command: Command, report: &mut Report) -> Result<ExitCode>
         Command::Test(arguments) => return test::run(files, arguments, report),
         Command::Fit(arguments) => return d3d9::fit::run(files, arguments, report),
         Command::Fxc(arguments) => return d3d9::fxc::run(files, arguments),
-        Command::Engine(arguments) => engine::run(&arguments)?,
+        Command::Engine(arguments) => engine::run(files, &arguments)?,
         Command::Bench(arguments) => bench::run(files, arguments, report)?,
         Command::Completions { shell } => print(completions::script(shell, Arguments::command()))?,
         Command::Adapters => print(

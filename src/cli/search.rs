@@ -24,7 +24,7 @@ pub fn is_of(files: &Files, path: &Path, wanted: impl Fn(&Format) -> bool) -> bo
 /// The `wanted` files, and apart from them the `.glsl` files that have no `main`, and so can only be includes.
 pub fn below(files: &Files, folder: &Path, wanted: impl Fn(&Path) -> bool) -> (Vec<Found>, Vec<PathBuf>) {
     let (mut found, mut includes) = (Vec::new(), Vec::new());
-    for entry in files::search(folder, wanted) {
+    for entry in files.search(folder, wanted) {
         let path = &entry.path;
         match (files::extension(path) == "glsl").then(|| files.peek(path)) {
             Some(Ok(bytes)) if is_translation(path, &bytes) => left_out(path, "is an earlier translation"),

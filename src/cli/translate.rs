@@ -45,7 +45,7 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
         formats::translate(files, &Vec::from_iter(&inputs), &request, target, arguments.pass, report)
     };
     if let [folder] = &arguments.files[..]
-        && folder.is_dir()
+        && files.is_folder(folder)
     {
         let target = arguments.to.unwrap_or(Target::Wgsl);
         let output = output.ok_or_else(|| Diagnostic::error("a folder needs -o, with the folder to write to"))?;

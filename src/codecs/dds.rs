@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use image::{RgbaImage, imageops};
+use image::{DynamicImage, Rgba32FImage, RgbaImage, imageops};
 use texpresso::Format;
 
 use super::bytes::{Bytes, Endian};
@@ -97,6 +97,8 @@ fn header_masks(flags: u32, bits: u32, stored: [u32; 4]) -> [u64; 4] {
 enum Layout {
     Encoded(Encoding),
     Masked(Masks),
+    /// The number of channels, and the bytes in each.
+    Float(usize, usize),
 }
 
 struct Pixels {
@@ -131,11 +133,19 @@ impl Pixels {
             let missing = if name == "BC5U" { 0 } else { 255 };
             let layout = match code {
                 36 => Layout::Masked(RGBA16),
+                111..=116 => Layout::Float(1 << ((code - 111) % 3), if code < 114 { 2 } else { 4 }),
                 _ => Layout::Encoded(direct3d_encoding(code).ok_or_else(|| refuse(84, name))?),
             };
             return Ok((Self { layout, missing }, 128));
         }
         let layout = match word(128)? {
+            2 => Layout::Float(4, 4),
+            6 => Layout::Float(3, 4),
+            10 => Layout::Float(4, 2),
+            16 => Layout::Float(2, 4),
+            34 => Layout::Float(2, 2),
+            41 => Layout::Float(1, 4),
+            54 => Layout::Float(1, 2),
             94..=96 => return Err(refuse(128, "BC6H".into())),
             97..=99 => return Err(refuse(128, "BC7".into())),
             format => (dxgi_encoding(format).map(Layout::Encoded).or(dxgi_masks(format).map(Layout::Masked)))
@@ -152,18 +162,20 @@ impl Pixels {
             Layout::Encoded(Encoding::Direct(Channels::A8)) => width * height,
             Layout::Encoded(_) => 4 * width * height,
             Layout::Masked((bytes, _)) => bytes * width * height,
+            Layout::Float(channels, bytes) => channels * bytes * width * height,
         }
     }
 
-    fn decode(&self, file: Bytes, level: Level) -> Result<RgbaImage> {
+    fn decode(&self, file: Bytes, level: Level) -> Result<DynamicImage> {
         let (bytes, masks) = match self.layout {
             Layout::Masked(masks) => masks,
+            Layout::Float(channels, bytes) => return self.decode_floats(file, level, channels, bytes).map(Into::into),
             Layout::Encoded(encoding) => {
                 let mut image = texels::decode(file, encoding, Order::Linear { align: 1 }, level)?;
                 if encoding == blocks(Format::Bc5) {
                     image.pixels_mut().for_each(|pixel| pixel[2] = self.missing);
                 }
-                return Ok(image);
+                return Ok(image.into());
             }
         };
         let data = file.slice(level.offset, self.size(level.width, level.height), "the pixel data")?;
@@ -177,12 +189,25 @@ impl Pixels {
                 (value * 255 + full / 2).checked_div(full).map_or(missing, |level| level as u8)
             });
         }
+        Ok(image.into())
+    }
+
+    fn decode_floats(&self, file: Bytes, level: Level, channels: usize, bytes: usize) -> Result<Rgba32FImage> {
+        let data = file.slice(level.offset, self.size(level.width, level.height), "the pixel data")?;
+        let missing = f32::from(self.missing) / 255.0;
+        let mut image = Rgba32FImage::from_pixel(level.width, level.height, [missing, missing, missing, 1.0].into());
+        for (pixel, stored) in image.pixels_mut().zip(data.chunks(channels * bytes)) {
+            for (channel, stored) in pixel.0.iter_mut().zip(stored.chunks(bytes)) {
+                let word = stored.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+                *channel = if bytes == 2 { half::f16::from_bits(word as u16).to_f32() } else { f32::from_bits(word) };
+            }
+        }
         Ok(image)
     }
 }
 
 /// The largest level. The six faces of a cube come side by side, as a shader's cube takes them.
-pub fn decode(path: &Path, data: &[u8]) -> Result<RgbaImage> {
+pub fn decode(path: &Path, data: &[u8]) -> Result<DynamicImage> {
     const WHOLE_CUBE: u32 = 0xFE00;
     let file = Bytes { path, data, endian: Endian::Little };
     if !data.starts_with(MAGIC) {
@@ -200,10 +225,17 @@ pub fn decode(path: &Path, data: &[u8]) -> Result<RgbaImage> {
     let levels = file.u32(28, "the level count")?.clamp(1, width.ilog2() + 1);
     let step: usize = (0..levels).map(|level| pixels.size(width >> level, height >> level)).sum();
     file.slice(offset, 6 * step, "the pixel data")?;
-    let mut strip = RgbaImage::new(6 * width, height);
-    for face in 0..6 {
-        let image = pixels.decode(file, Level { offset: offset + face * step, width, height })?;
-        imageops::replace(&mut strip, &image, face as i64 * i64::from(width), 0);
+    let face = |index| pixels.decode(file, Level { offset: offset + index * step, width, height });
+    let is_float = matches!(pixels.layout, Layout::Float(..));
+    let mut strip: DynamicImage =
+        if is_float { Rgba32FImage::new(6 * width, height).into() } else { RgbaImage::new(6 * width, height).into() };
+    for index in 0..6 {
+        let left = index as i64 * i64::from(width);
+        // A `DynamicImage` itself is copied in 8 bits.
+        match (&mut strip, face(index)?) {
+            (DynamicImage::ImageRgba32F(strip), face) => imageops::replace(strip, &face.into_rgba32f(), left, 0),
+            (strip, face) => imageops::replace(strip, &face, left, 0),
+        }
     }
     Ok(strip)
 }

@@ -15,14 +15,29 @@ pub const RECORD_KEYWORD: &str = "slicelight";
 
 /// Decodes PNG, JPEG, TGA, BLP or DDS as a viewer shows it: turned as its EXIF orientation says.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
-    let (mut image, orientation) = read(path, bytes)?;
-    image.apply_orientation(orientation);
-    Ok(image.into_rgba8())
+    in_8_bits(path, decode_any(path, bytes, true)?)
 }
 
 /// Decodes an image as an engine loads a texture. Texture coordinates count in the stored rows, whatever EXIF says.
 pub fn decode_as_stored(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
-    Ok(read(path, bytes)?.0.into_rgba8())
+    in_8_bits(path, decode_any(path, bytes, false)?)
+}
+
+/// Like those, but floats stay floats.
+pub fn decode_any(path: &Path, bytes: &[u8], is_oriented: bool) -> Result<DynamicImage> {
+    let (mut image, orientation) = read(path, bytes)?;
+    if is_oriented {
+        image.apply_orientation(orientation);
+    }
+    Ok(image)
+}
+
+fn in_8_bits(path: &Path, image: DynamicImage) -> Result<RgbaImage> {
+    if let DynamicImage::ImageRgba32F(_) = image {
+        let error = Diagnostic::error("the image holds floats, and only 8 bits a channel serve here");
+        return Err(error.in_file(path).help("give it on its own, or with --texture"));
+    }
+    Ok(image.into_rgba8())
 }
 
 fn read(path: &Path, bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
@@ -30,7 +45,7 @@ fn read(path: &Path, bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
         return Ok((blp::Blp::read(path, bytes)?.decode()?.into(), Orientation::NoTransforms));
     }
     if bytes.starts_with(dds::MAGIC) || crate::files::extension(path) == "dds" && image::guess_format(bytes).is_err() {
-        return Ok((dds::decode(path, bytes)?.into(), Orientation::NoTransforms));
+        return Ok((dds::decode(path, bytes)?, Orientation::NoTransforms));
     }
     // TGA has no signature, so only its name can tell.
     let format =

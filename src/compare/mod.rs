@@ -26,7 +26,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::drivers::{AcrossDrivers, Worst};
+pub use self::drivers::AcrossDrivers;
 pub use self::flip::Flip;
 pub use self::maps::{difference, heat_map};
 pub use self::tolerance::Tolerance;

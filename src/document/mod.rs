@@ -27,7 +27,7 @@ pub use self::textures::EnvironmentTexture;
 pub use self::watch::Watcher;
 use crate::asset::{BundleContents, EnvironmentSource, Home};
 use crate::diag::{Report, Result};
-use crate::files::Files;
+use crate::files::{Files, Mounts};
 use crate::options::{SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
 use crate::scene::{Matte, Scene, SceneGraph, Shot, View};
@@ -65,6 +65,8 @@ pub struct Document {
     pub origin: glam::Vec3,
     /// The environment without the textures of `--texture` and of edits.
     stored_environment: Arc<dyn EnvironmentSource>,
+    /// Where its files are read from again.
+    pub mounts: Mounts,
     models: models::Models,
     graph: Arc<SceneGraph>,
 }
@@ -89,7 +91,7 @@ impl Document {
     fn set_switch(&mut self, switch: Assignment) -> Result<()> {
         let setup = Setup::from(SceneOptions { set: vec![switch], ..SceneOptions::default() }).over(self.setup.clone());
         let mut next = Self::reopen(
-            &Files::default(),
+            &Files::new(&self.mounts),
             setup,
             &open::Earlier { models: self.models.clone(), edited: None },
             &mut Report::default(),

@@ -18,7 +18,7 @@ use crate::files::Files;
 use crate::formats;
 use crate::options::{SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values};
-use crate::scene::{Sampler, Texture};
+use crate::scene::Sampler;
 use crate::stages::build_stage;
 
 /// What a document that is already open gives the next one.
@@ -51,12 +51,13 @@ impl Document {
         let has_subject = contents.model.is_some() || contents.material.is_some() || options.shape.is_some();
         let stage = options.stage.unwrap_or_else(|| usual_stage(options, &contents, has_environment, image.is_some()));
         let sampler = if stage == StageKind::Quad { Sampler::CLAMPED } else { Sampler::REPEAT };
-        // Only a picture is turned by its EXIF tag, and not a model's texture.
-        let decode = if contents.model.is_some() { picture::decode_as_stored } else { picture::decode };
-        contents.texture = image
-            .map(|input| decode(&input.path, &input.bytes))
-            .transpose()?
-            .map(|image| Texture::image(image, sampler));
+        if let Some(input) = image {
+            // Only a picture is turned by its EXIF tag, and not a model's texture.
+            contents.set_texture(
+                &picture::decode_any(&input.path, &input.bytes, contents.model.is_none())?.into(),
+                sampler,
+            );
+        }
         let numbers_material = environment_path.is_none() && (has_subject || stage != StageKind::Drive);
         let mut binder =
             TextureBinder { contents: &mut contents, environment: &*environment, sampler, numbers_material };
@@ -106,6 +107,7 @@ impl Document {
             origin: origin.unwrap_or_default(),
             programs: contents.material.as_ref().map_or(&[][..], |material| material.programs()).into(),
             graph: graph.into(),
+            mounts: files.mounts().clone(),
             setup,
             scene_path,
             environment_path,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Edits, Session};
 use crate::diag::{Diagnostic, Result};
-use crate::files::{self, Files, Fingerprint};
+use crate::files::{self, Files, Fingerprint, Mounts};
 use crate::options::Setup;
 
 const VERSION: u32 = 1;
@@ -116,8 +116,8 @@ impl Orphan {
     }
 
     /// Opens those files with those edits, which `journal` takes over. On failure they stay for another try.
-    pub fn restore(mut self, journal: &mut Journal) -> Result<Session> {
-        let mut session = Session::open(self.entry.flags, None)?;
+    pub fn restore(mut self, mounts: &Mounts, journal: &mut Journal) -> Result<Session> {
+        let mut session = Session::open(mounts, self.entry.flags, None)?;
         session.replace_edits(self.entry.edits);
         // A save must still notice what changed in the files before the crash, or since.
         for (path, held) in session.base() {

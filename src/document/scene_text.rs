@@ -57,17 +57,17 @@ impl SceneText {
     }
 
     /// What the text says now.
-    pub fn setup(&self) -> Result<Setup> {
-        Setup::parse(&Files::default(), &self.path, &self.document.to_string())
+    pub fn setup(&self, files: &Files) -> Result<Setup> {
+        Setup::parse(files, &self.path, &self.document.to_string())
     }
 
     /// Makes every key outside `[set]` and `[textures]` say what `wanted` does, touching only those that differ.
-    pub fn set_setup(&mut self, wanted: &Setup) -> Result<()> {
+    pub fn set_setup(&mut self, files: &Files, wanted: &Setup) -> Result<()> {
         let as_toml = |mut setup: Setup| {
             setup.map_paths(|path| self.relative(path));
             toml::to_string(&setup).map_err(Diagnostic::error)?.parse::<DocumentMut>().map_err(Diagnostic::error)
         };
-        let (old, new) = (as_toml(self.setup()?)?, as_toml(wanted.clone())?);
+        let (old, new) = (as_toml(self.setup(files)?)?, as_toml(wanted.clone())?);
         merge(self.document.as_table_mut(), old.as_table(), new.as_table());
         Ok(())
     }

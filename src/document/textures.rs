@@ -34,16 +34,18 @@ impl TextureBinder<'_> {
         let (mut for_environment, budget) = (Vec::new(), MemoryBudget::for_images());
         for binding in bindings {
             let path = Path::new(&binding.text);
-            let image = Arc::new(budget.decode(path, &files.read(path)?)?);
-            let texture = Texture::image(Arc::clone(&image), self.sampler);
+            let image = budget.decode_any(path, &files.read(path)?)?;
+            let texture = Texture::image(image.clone(), self.sampler);
             match self.destination(&binding.name).map_err(|error| error.at(binding.place.clone()))? {
-                Destination::Base => self.contents.texture = Some(texture),
+                Destination::Base => self.contents.set_texture(&image, self.sampler),
                 Destination::Material(names) => {
                     self.contents.bound.extend(names.into_iter().map(|name| (name, texture.clone())))
                 }
-                Destination::Environment(slot) => {
-                    for_environment.push(EnvironmentTexture { slot, binding: binding.clone(), image })
-                }
+                Destination::Environment(slot) => for_environment.push(EnvironmentTexture {
+                    slot,
+                    binding: binding.clone(),
+                    image: image.to_srgb().to_rgba8(),
+                }),
             }
         }
         Ok(for_environment)

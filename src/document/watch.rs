@@ -196,7 +196,7 @@ impl Worker {
             .filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from))
             .collect();
         self.folders.watch(folders);
-        if Files::default().unchanged(log) {
+        if Files::new(&request.mounts).unchanged(log) {
             return None;
         }
         let loaded = request.load();

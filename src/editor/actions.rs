@@ -7,7 +7,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 use super::app::{Compare, Editor};
 use super::dialogs::{Dialog, Purpose};
 use crate::diag::Result;
-use crate::document::{Edits, Refusal, Session};
+use crate::document::{Edits, Refusal};
 use crate::formats::Content;
 use crate::{capture, files};
 
@@ -112,7 +112,9 @@ impl Editor {
         match action {
             Action::Ask(purpose) => self.ask(purpose, String::new(), None),
             // Another model or material may take the edited materials of a bundle off the stage.
-            Action::Open(ref paths) if Session::would_replace(paths) || self.has_bundle_edits() => self.guarded(action),
+            Action::Open(ref paths) if self.session.would_replace(paths) || self.has_bundle_edits() => {
+                self.guarded(action)
+            }
             Action::Open(_) => self.proceed(action),
             Action::Choose(..) if self.has_bundle_edits() => self.guarded(action),
             Action::Choose(..) => self.proceed(action),

@@ -208,14 +208,14 @@ impl Editor {
     /// Goes to the opening shot if what is on stage is new; a change of environment alone keeps the camera.
     pub(super) fn place_camera(&mut self) {
         let document = self.session.document();
-        let cast = document
+        let shown = document
             .setup
             .scene
             .files
             .iter()
             .filter(|path| Some(*path) != document.environment_path.as_ref())
             .chain(&document.scene_path);
-        let now = Some((cast.cloned().collect(), document.stage));
+        let now = Some((shown.cloned().collect(), document.stage));
         let shot = (now != self.placed_for).then(|| document.opening_shot(self.viewport.size));
         self.placed_for = now;
         self.recent.add(&self.session.flags().scene.files);

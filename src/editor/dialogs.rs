@@ -176,7 +176,7 @@ impl Editor {
         );
         match choose(context, "Unsaved edits were recovered", &text, &["Restore", "Discard", "Later"]) {
             Some(0) => {
-                let restored = orphan.restore(&mut self.journal);
+                let restored = orphan.restore(&self.session.document().mounts, &mut self.journal);
                 self.attempt(restored).into_iter().for_each(|session| self.adopt(session));
             }
             Some(1) => {
@@ -231,7 +231,7 @@ impl Editor {
             }
             Purpose::Open | Purpose::NameShot => {
                 let action = match prompt.purpose {
-                    Purpose::Open => files::Files::default().read(path).map(|_| Action::Open(vec![path.into()]))?,
+                    Purpose::Open => self.session.files().read(path).map(|_| Action::Open(vec![path.into()]))?,
                     _ => Action::StoreShot(prompt.text.trim().into()),
                 };
                 self.perform(context, action);

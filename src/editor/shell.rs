@@ -24,10 +24,10 @@ const RELAPSE: Duration = Duration::from_secs(30);
 const HIDDEN_POLL: Duration = Duration::from_millis(250);
 
 /// Runs the window until it is closed. `note` is given each message that the window shows.
-pub fn run(options: Options, note: fn(&dyn Display)) -> Result<()> {
+pub fn run(mounts: &crate::files::Mounts, options: Options, note: fn(&dyn Display)) -> Result<()> {
     let (session, instance) = std::thread::scope(|scope| {
         let instance = scope.spawn(Gpu::instance);
-        (Session::open(options.setup, options.against), instance.join())
+        (Session::open(mounts, options.setup, options.against), instance.join())
     });
     let (session, instance) = (session?, instance.unwrap_or_else(|_| Gpu::instance()));
     let mut builder = EventLoop::with_user_event();

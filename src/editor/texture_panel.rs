@@ -11,7 +11,6 @@ use super::app::{Editor, Tab};
 use super::controls::CHANGED;
 use super::dialogs::Purpose;
 use crate::asset::{Role, TextureSlot};
-use crate::files::Files;
 
 #[derive(Default)]
 pub struct TexturePanel {
@@ -130,7 +129,7 @@ impl Editor {
         let mut others = Vec::new();
         for path in paths {
             let is_image =
-                crate::formats::read(&Files::default(), &path).is_ok_and(|input| input.role() == Role::Texture);
+                crate::formats::read(&self.session.files(), &path).is_ok_and(|input| input.role() == Role::Texture);
             let textures = self.session.document().environment.textures();
             let by_name = textures
                 .iter()

@@ -1,7 +1,8 @@
-//! Reading from disk and from the files embedded in the program, and writing so that nothing is lost.
+//! Reading from the disk and from what is mounted over it, and writing so that nothing is lost.
 
 mod leftovers;
 mod lock;
+mod mount;
 mod output;
 mod paths;
 mod reads;
@@ -12,32 +13,20 @@ mod temporary;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fs, io};
 
-pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, original_of, write_atomic};
+pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in};
+pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, write_atomic};
 pub use self::paths::{
     extension, folder_of, identity, is_network_path, normalize, place, quote, referred, state_folder,
 };
 use self::reads::Reads;
 pub use self::reads::is_same_file;
-pub use self::search::{Found, search, walk};
+pub use self::search::Found;
 pub use self::short::ShortPaths;
 use crate::diag::{Diagnostic, Result};
-
-/// The folder name under which embedded files appear.
-pub const BUILT_IN: &str = "built-in:";
-
-/// The largest file that is read.
-pub const MAX_FILE_BYTES: u64 = 2 << 30;
-
-static SHADERS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
-
-/// The path of a file in the embedded `shaders` folder.
-pub fn built_in(name: &str) -> PathBuf {
-    Path::new(BUILT_IN).join(name)
-}
 
 /// Turns bytes into text, honouring a byte-order mark. Its lines end in a line feed.
 pub fn decode(bytes: &[u8]) -> String {
@@ -68,6 +57,7 @@ type Listing = HashMap<String, OsString>;
 /// The source of every input and the way to every output, for one command or one opening of the files.
 #[derive(Debug, Default)]
 pub struct Files {
+    mounts: Mounts,
     /// What no output may replace.
     reads: Arc<Reads>,
     /// Present when contents are recorded too, so that the files can be watched.
@@ -77,9 +67,17 @@ pub struct Files {
 }
 
 impl Files {
+    pub fn new(mounts: &Mounts) -> Self {
+        Self { mounts: mounts.clone(), reads: Arc::default(), log: None, listings: Mutex::default() }
+    }
+
     /// A source that remembers every path on disk that it is asked for, found or not.
-    pub fn recording() -> Self {
-        Self { log: Some(Mutex::default()), ..Self::default() }
+    pub fn recording(mounts: &Mounts) -> Self {
+        Self { log: Some(Mutex::default()), ..Self::new(mounts) }
+    }
+
+    pub fn mounts(&self) -> &Mounts {
+        &self.mounts
     }
 
     /// The recorded paths, each with what it held.
@@ -94,7 +92,7 @@ impl Files {
 
     /// Runs `work`, and returns what it read.
     pub fn logging<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, Log) {
-        let inner = Self { reads: Arc::clone(&self.reads), ..Self::recording() };
+        let inner = Self { reads: Arc::clone(&self.reads), ..Self::recording(&self.mounts) };
         let (result, read) = (work(&inner), inner.into_log());
         if let Some(log) = &self.log {
             log.lock().unwrap_or_else(PoisonError::into_inner).extend(read.clone());
@@ -122,8 +120,11 @@ impl Files {
         log.iter().all(|(path, held)| fingerprint(self.read(path).ok().as_deref()) == *held)
     }
 
-    /// Notes that `path` held `bytes`, or was missing.
+    /// Notes that `path` held `bytes`, or was missing. Only a file on disk can change or be replaced.
     pub fn record(&self, path: &Path, bytes: Option<&[u8]>) {
+        if self.mounts.find(path).is_some() {
+            return;
+        }
         self.reads.add(path, bytes.is_some());
         if let Some(log) = &self.log {
             let fingerprint = fingerprint(bytes);
@@ -132,22 +133,33 @@ impl Files {
     }
 
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let bytes = match path.strip_prefix(BUILT_IN) {
-            Ok(name) => {
-                SHADERS.get_file(name).map(|file| file.contents().to_vec()).ok_or(io::ErrorKind::NotFound.into())
-            }
-            Err(_) => {
-                let bytes = read_regular_file(path);
-                self.record(path, bytes.as_deref().ok());
-                bytes
-            }
-        };
-        bytes.map_err(|error| cannot_read(path, &error))
+        let bytes = self.peek(path);
+        self.record(path, bytes.as_deref().ok());
+        bytes
     }
 
     /// Reads a file that is no input, such as an earlier output, and so may still be replaced.
     pub fn peek(&self, path: &Path) -> Result<Vec<u8>> {
-        read_regular_file(path).map_err(|error| cannot_read(path, &error))
+        self.mounts.ask(path, |mount, path| mount.read(path)).map_err(|error| cannot_read(path, &error))
+    }
+
+    fn kind(&self, path: &Path) -> Option<EntryKind> {
+        self.mounts.ask(path, |mount, path| mount.kind(path))
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.kind(path) == Some(EntryKind::File)
+    }
+
+    pub fn is_folder(&self, path: &Path) -> bool {
+        self.kind(path) == Some(EntryKind::Folder)
+    }
+
+    /// The names in a folder, in order.
+    pub fn list(&self, folder: &Path) -> Vec<OsString> {
+        let mut names = self.mounts.ask(folder, |mount, folder| mount.list(folder));
+        names.sort_unstable();
+        names
     }
 
     pub fn read_text(&self, path: &Path) -> Result<String> {
@@ -164,15 +176,12 @@ impl Files {
     /// The error is the path that was expected.
     pub fn find(&self, folder: &Path, reference: &str) -> Result<PathBuf, PathBuf> {
         let expected = referred(folder, reference);
-        if let Ok(name) = expected.strip_prefix(BUILT_IN) {
-            let name = normalize(name);
-            return SHADERS.get_file(&name).map(|_| Path::new(BUILT_IN).join(&name)).ok_or(expected);
-        }
-        if expected.is_file() {
-            return Ok(expected);
+        if self.is_file(&expected) {
+            // With no links in a mount, each of its files has one plain path.
+            return Ok(if self.mounts.find(&expected).is_some() { normalize(&expected) } else { expected });
         }
         self.record(&expected, None);
-        self.ignoring_case(folder, reference).filter(|path| path.is_file()).ok_or(expected)
+        self.ignoring_case(folder, reference).filter(|path| self.is_file(path)).ok_or(expected)
     }
 
     /// Like [`Self::find`], but also finds a folder, and leaves a missing file for the read to report.
@@ -183,9 +192,12 @@ impl Files {
 
     fn ignoring_case(&self, folder: &Path, reference: &str) -> Option<PathBuf> {
         referred(Path::new(""), reference).components().try_fold(folder.to_owned(), |parent, part| {
-            Some(parent.join(part)).filter(|exact| exact.exists()).or_else(|| {
+            Some(parent.join(part)).filter(|exact| self.kind(exact).is_some()).or_else(|| {
                 let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-                let listing = listings.entry(parent.clone()).or_insert_with(|| list(&parent));
+                let listing = listings.entry(parent.clone()).or_insert_with(|| {
+                    // Of the names that differ only in case, the least wins.
+                    self.list(&parent).into_iter().rev().map(|name| (lower_case(&name), name)).collect()
+                });
                 listing.get(&lower_case(part.as_os_str())).map(|name| parent.join(name))
             })
         })
@@ -196,27 +208,6 @@ fn cannot_read(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot read the file: {error}")).in_file(path)
 }
 
-/// Refuses devices and pipes, which a file's references could otherwise make us wait on for ever.
-fn read_regular_file(path: &Path) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }));
-    }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(io::Error::other("it is larger than the limit of 2 GiB"));
-    }
-    // The files of Linux's kernel seem regular and empty, and some never end.
-    if metadata.len() == 0 { Ok(Vec::new()) } else { fs::read(path) }
-}
-
 fn lower_case(name: &OsStr) -> String {
     name.to_string_lossy().to_lowercase()
-}
-
-/// Of the names that differ only in case, it has the least.
-fn list(folder: &Path) -> Listing {
-    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-    names.sort_unstable();
-    names.into_iter().rev().map(|name| (lower_case(&name), name)).collect()
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::lock::FolderLock;
+use super::mount::Mount;
 use super::reads::{Reads, is_same_file};
 use super::temporary::{Temporary, cannot_write, resolve};
 use super::{Files, extension, folder_of};
@@ -185,7 +186,7 @@ impl Edit {
         let Some(file) = file else { return Ok(format!("{} is unchanged", target.display())) };
         // No other edit may come between the comparison and the replacement.
         let _lock = FolderLock::take(folder_of(&file.place)).map_err(|error| cannot_write(&target, &error))?;
-        if super::read_regular_file(&target).ok() != replaced {
+        if super::mount::Disk.read(&target).ok() != replaced {
             return Err(changed_on_disk(&target));
         }
         let mut message = format!("wrote {}", target.display());

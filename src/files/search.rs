@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{BUILT_IN, SHADERS, normalize};
+use super::{Files, normalize};
 use crate::diag::Diagnostic;
 
 /// A file, or a place that may hide some.
@@ -19,8 +19,33 @@ impl From<PathBuf> for Found {
     }
 }
 
-/// The `wanted` files in order of name, and all that could not be searched. For a run that must judge every file.
-pub fn search(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<Found> {
+impl Files {
+    /// The `wanted` files in order of name, and all that could not be searched. For a run that must judge every file.
+    pub fn search(&self, folder: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<Found> {
+        match self.mounts.find(folder) {
+            Some(_) => self.walk(folder).into_iter().filter(|path| wanted(path)).map(Found::from).collect(),
+            None => search_disk(folder, wanted),
+        }
+    }
+
+    /// Every file that can be reached, in order of name. For looking something up.
+    pub fn walk(&self, folder: &Path) -> Vec<PathBuf> {
+        if self.mounts.find(folder).is_some() {
+            let paths = self.list(folder).into_iter().filter(|name| !is_hidden(name)).map(|name| folder.join(name));
+            return paths.flat_map(|path| if self.is_folder(&path) { self.walk(&path) } else { vec![path] }).collect();
+        }
+        if folder == Path::new("") {
+            return self.walk(Path::new(".")).iter().map(|path| normalize(path)).collect();
+        }
+        entries(folder)
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .map(walkdir::DirEntry::into_path)
+            .collect()
+    }
+}
+
+fn search_disk(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<Found> {
     let mut found = Vec::new();
     for entry in entries(folder) {
         match entry {
@@ -44,22 +69,6 @@ fn unreachable_at(path: &Path, error: &walkdir::Error) -> Diagnostic {
         Some(cause) => format!("cannot read the folder: {cause}"),
     };
     Diagnostic::error(message).in_file(path)
-}
-
-/// Every file that can be reached, in order of name. For looking something up.
-pub fn walk(folder: &Path) -> Vec<PathBuf> {
-    if let Ok(name) = folder.strip_prefix(BUILT_IN) {
-        let entries = SHADERS.get_dir(name).into_iter().flat_map(include_dir::Dir::entries);
-        let below = |entry: &include_dir::DirEntry| {
-            Some(Path::new(BUILT_IN).join(entry.path()))
-                .map(|path| if entry.as_dir().is_some() { walk(&path) } else { vec![path] })
-        };
-        return entries.filter_map(below).flatten().collect();
-    }
-    if folder == Path::new("") {
-        return walk(Path::new(".")).iter().map(|path| normalize(path)).collect();
-    }
-    entries(folder).flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> {

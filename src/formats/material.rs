@@ -32,9 +32,11 @@ pub fn source_for(work: &str, inputs: &[&InputFile]) -> Result<&'static dyn Mate
 }
 
 /// Fails for an option that is wrong whatever the file.
-pub fn check_options(options: &CompileOptions) -> Result<()> {
+pub fn check_options(files: &Files, options: &CompileOptions) -> Result<()> {
     shader::glsl::defines(&options.define)?;
-    super::all().filter_map(|format| format.material_source()).try_for_each(|source| source.check_options(options))
+    super::all()
+        .filter_map(|format| format.material_source())
+        .try_for_each(|source| source.check_options(files, options))
 }
 
 /// Compiles the effect or technique that `request` chooses, for a plain shape.

@@ -12,7 +12,7 @@ mod sweep;
 
 pub use self::capture::CaptureOptions;
 pub use self::compile::{CompileOptions, CompileRequest};
-pub use self::quantity::{Point, Rgb, Size};
+pub use self::quantity::{Point, Size};
 pub use self::scene::{SceneOptions, ShotSetup, StageKind, Track, Variant};
 pub use self::setup::Setup;
 pub use self::shard::Shard;

@@ -166,10 +166,4 @@ impl SceneOptions {
         let Self { camera, target, fov, time, .. } = *self;
         ShotSetup { from: self.shot.clone(), camera, target, fov, time, tolerance: None }
     }
-
-    /// Makes the top-level options spell out `view`.
-    pub fn set_opening_shot(&mut self, view: ShotSetup) {
-        (self.shot, self.camera, self.target, self.fov, self.time) =
-            (view.from, view.camera, view.target, view.fov, view.time);
-    }
 }

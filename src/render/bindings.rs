@@ -156,7 +156,7 @@ impl Bindings {
 
     fn bind(&mut self, graph: &SceneGraph, item: Item, entries: &[Entry], cache: &mut Cache) -> Vec<wgpu::BindGroup> {
         let program = &graph.material_of(item.instance).passes[item.pass].program;
-        let (alarm, place) = (cache.alarm.clone(), super::loops::binding(&self.gpu.device, program));
+        let (loop_guard, place) = (cache.loop_guard.clone(), super::loops::binding(&self.gpu.device, program));
         let Compiled { groups, crowded, .. } = &*cache.program(program);
         let groups = (0..).zip(groups).map(|(group, layout)| {
             let members = program.bindings.iter().zip(entries).filter(|(binding, _)| binding.group == group);
@@ -169,7 +169,7 @@ impl Bindings {
                     Entry::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                 },
             });
-            let entries = entries.chain(place.filter(|_| group == 0).map(|binding| alarm.entry(binding)));
+            let entries = entries.chain(place.filter(|_| group == 0).map(|binding| loop_guard.entry(binding)));
             let create = || {
                 self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                     label: Some(&program.label),

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use wgpu::{BufferUsages, TextureViewDimension};
 
 use super::Gpu;
-use super::loops::Alarm;
+use super::loops::LoopGuard;
 use super::pipeline::{self, Compiled, PipelineKey};
 use super::upload::Uploader;
 use crate::scene::{Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource};
@@ -24,7 +24,7 @@ pub struct Cache {
     /// An image, whether it is mipmapped, and its dimension.
     images: ByIdentity<(usize, bool, TextureViewDimension), dyn Send + Sync, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
-    pub alarm: Alarm,
+    pub loop_guard: LoopGuard,
     clock: u64,
     pub pipelines_built: usize,
 }
@@ -44,7 +44,7 @@ impl Cache {
             buffers: HashMap::new(),
             images: HashMap::new(),
             samplers: HashMap::new(),
-            alarm: Alarm::new(gpu),
+            loop_guard: LoopGuard::new(gpu),
             clock: 0,
             pipelines_built: 0,
         }

@@ -1,6 +1,6 @@
 //! Ends a shader's endless loop, and reports it.
 //!
-//! Each vertex and pixel counts the rounds of all its loops. The first to pass the limit raises an alarm, which is one
+//! Each vertex and pixel counts the rounds of all its loops. The first to pass the limit sets a flag, which is one
 //! word of storage, and those that follow skip their loops. So a frame ends soon, and gives an error and no picture.
 
 use super::Gpu;
@@ -8,7 +8,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::scene::{EntryPoint, Program, SceneGraph};
 use crate::shader::passes;
 
-/// What the alarm needs.
+/// What the flag needs.
 pub const FEATURES: wgpu::Features = wgpu::Features::VERTEX_WRITABLE_STORAGE;
 
 const MAX_ROUNDS: u32 = 500_000;
@@ -19,11 +19,11 @@ fn limit(device: &wgpu::Device) -> u32 {
     if device.adapter_info().device_type == wgpu::DeviceType::Cpu { MAX_ROUNDS_IN_SOFTWARE } else { MAX_ROUNDS }
 }
 
-/// The alarm's place in group 0. On a device that has no alarm, a loop still ends.
+/// The flag's place in group 0. On a device that cannot have it, a loop still ends.
 pub fn binding(device: &wgpu::Device, program: &Program) -> Option<u32> {
     let is_free = |number: &u32| program.bindings.iter().all(|it| (it.group, it.binding) != (0, *number));
-    let has_alarm = program.info.loops && device.features().contains(FEATURES);
-    (0..device.limits().max_bindings_per_bind_group).rev().filter(|_| has_alarm).find(is_free)
+    let has_flag = program.info.loops && device.features().contains(FEATURES);
+    (0..device.limits().max_bindings_per_bind_group).rev().filter(|_| has_flag).find(is_free)
 }
 
 pub fn layout(binding: u32) -> wgpu::BindGroupLayoutEntry {
@@ -37,15 +37,15 @@ pub fn guard(device: &wgpu::Device, program: &Program, entry: &EntryPoint, modul
     // fxc must unroll a loop that takes gradients unless all pixels leave it together. Windows ends the work itself.
     let is_unrolled = entry.info.derivatives && device.adapter_info().backend == wgpu::Backend::Dx12;
     if program.info.loops && !is_unrolled {
-        let alarm = binding(device, program).map(|binding| naga::ResourceBinding { group: 0, binding });
-        passes::guard_loops(module, limit(device), alarm);
+        let flag = binding(device, program).map(|binding| naga::ResourceBinding { group: 0, binding });
+        passes::guard_loops(module, limit(device), flag);
     }
 }
 
 #[derive(Clone)]
-pub struct Alarm(wgpu::Buffer);
+pub struct LoopGuard(wgpu::Buffer);
 
-impl Alarm {
+impl LoopGuard {
     pub fn new(gpu: &Gpu) -> Self {
         use wgpu::BufferUsages as Usage;
         Self(word(gpu, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST))
@@ -83,7 +83,7 @@ impl Alarm {
 
 fn word(gpu: &Gpu, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("alarm"),
+        label: Some("loop guard"),
         size: 4,
         usage,
         mapped_at_creation: false,

@@ -8,7 +8,6 @@ mod calls;
 mod difference;
 mod draws;
 mod gpu;
-mod lavapipe;
 mod loops;
 mod pipeline;
 mod queue;
@@ -91,7 +90,7 @@ impl Renderer {
     pub fn run(&mut self, frame: &Frame) -> Result<wgpu::Texture> {
         self.gpu.clone().guard(|| {
             self.submit(frame)?;
-            self.cache.alarm.check(&self.gpu, &frame.scene.graph)?;
+            self.cache.loop_guard.check(&self.gpu, &frame.scene.graph)?;
             self.gpu.check()?;
             Ok(self.targets.get(Target::PICTURE)?.texture().clone())
         })

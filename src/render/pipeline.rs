@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::lavapipe;
 use super::loops;
+use super::workarounds::uniform_leak;
 use crate::scene::{Attribute, EntryPoint, Overrides, Program, RenderState, Resource, Stencil};
 use crate::shader::passes;
 
@@ -54,7 +54,7 @@ fn shader_module(device: &wgpu::Device, program: &Program, entry: &EntryPoint, c
 /// With `index_uniforms`, a program that is at risk on [`lavapipe`] reads its blocks through an index.
 pub fn compile(device: &wgpu::Device, program: &Program, index_uniforms: bool) -> Compiled {
     let label = Some(program.label.as_str());
-    let crowded = index_uniforms && lavapipe::is_at_risk(program);
+    let crowded = index_uniforms && uniform_leak::is_at_risk(program);
     let [vertex, fragment] =
         [&program.vertex, &program.fragment].map(|entry| shader_module(device, program, entry, crowded));
     let group_count =

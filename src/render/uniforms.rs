@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
-use super::lavapipe;
 use super::queue::Item;
+use super::workarounds::uniform_leak;
 use crate::scene::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph, Source};
 
 /// The strictest offset alignment that WebGPU allows a device.
@@ -68,7 +68,7 @@ impl Uniforms {
 
     /// With room after the last slot for the longest binding.
     pub fn size(&self) -> u64 {
-        (self.bytes.len() + lavapipe::bound_size(self.slots.iter().map(|slot| slot.size).max().unwrap_or(0))) as u64
+        (self.bytes.len() + uniform_leak::bound_size(self.slots.iter().map(|slot| slot.size).max().unwrap_or(0))) as u64
     }
 
     pub fn binding<'a>(&self, buffer: &'a wgpu::Buffer, slot: usize, crowded: bool) -> wgpu::BindingResource<'a> {
@@ -76,7 +76,7 @@ impl Uniforms {
         wgpu::BindingResource::Buffer(wgpu::BufferBinding {
             buffer,
             offset: offset as u64,
-            size: NonZeroU64::new(if crowded { lavapipe::bound_size(size) } else { size } as u64),
+            size: NonZeroU64::new(if crowded { uniform_leak::bound_size(size) } else { size } as u64),
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::camera::rh;
 use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
-use wgpu::TextureFormat;
+use wgpu_types::TextureFormat;
 
 use super::{
     Bounds, Camera, Environment, Frame, FrameInputs, Load, ObjectInputs, Phase, SceneGraph, Step, StepCamera, Target,

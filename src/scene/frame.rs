@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
-use wgpu::TextureFormat;
+use wgpu_types::TextureFormat;
 
 use super::{Camera, FrameInputs, Pose, Scene};
 use crate::params::Values;

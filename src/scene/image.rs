@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::vec3;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, Rgba32FImage, RgbaImage};
-use wgpu::{TextureFormat, TextureViewDimension};
+use wgpu_types::{TextureFormat, TextureViewDimension};
 
 use super::srgb;
 
@@ -54,9 +54,17 @@ impl From<RgbaImage> for Image {
     }
 }
 
-impl From<Rgba32FImage> for Image {
-    fn from(texels: Rgba32FImage) -> Self {
-        Self { texels: Texels::Float(texels.into()), color_space: ColorSpace::Linear, cube_mapping: CubeMapping::Faces }
+/// Floats are taken for linear light, and whole numbers for sRGB.
+impl From<DynamicImage> for Image {
+    fn from(image: DynamicImage) -> Self {
+        match image {
+            DynamicImage::ImageRgba32F(texels) => Self {
+                texels: Texels::Float(texels.into()),
+                color_space: ColorSpace::Linear,
+                cube_mapping: CubeMapping::Faces,
+            },
+            other => other.into_rgba8().into(),
+        }
     }
 }
 
@@ -169,11 +177,7 @@ impl Image {
     }
 
     fn with_texels(&self, texels: DynamicImage) -> Self {
-        let texels = match texels {
-            DynamicImage::ImageRgba32F(texels) => Texels::Float(texels.into()),
-            other => Texels::Unorm8(other.into_rgba8().into()),
-        };
-        Self { texels, ..*self }
+        Self { texels: Self::from(texels).texels, ..*self }
     }
 }
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use image::RgbaImage;
-use wgpu::{AddressMode, BlendState, ColorWrites, CompareFunction, Face, FilterMode, FrontFace, MipmapFilterMode};
+use wgpu_types::{
+    AddressMode, BlendState, ColorWrites, CompareFunction, Face, FilterMode, FrontFace, MipmapFilterMode,
+};
 
 use super::{Environment, Image, Phase, Program};
 use crate::params::{Param, Value, Values};
@@ -19,17 +21,17 @@ pub struct RenderState {
     pub cull: Option<Face>,
     pub front_face: FrontFace,
     pub stencil: Option<Stencil>,
-    pub bias: wgpu::DepthBiasState,
-    pub polygon_mode: wgpu::PolygonMode,
+    pub bias: wgpu_types::DepthBiasState,
+    pub polygon_mode: wgpu_types::PolygonMode,
     /// How a mesh's indices are read, if not in its own way.
-    pub topology: Option<wgpu::PrimitiveTopology>,
+    pub topology: Option<wgpu_types::PrimitiveTopology>,
     pub alpha_to_coverage: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stencil {
-    pub front: wgpu::StencilFaceState,
-    pub back: wgpu::StencilFaceState,
+    pub front: wgpu_types::StencilFaceState,
+    pub back: wgpu_types::StencilFaceState,
     pub read_mask: u32,
     pub write_mask: u32,
     pub reference: u32,
@@ -44,8 +46,8 @@ impl RenderState {
         cull: Some(Face::Back),
         front_face: FrontFace::Ccw,
         stencil: None,
-        bias: wgpu::DepthBiasState { constant: 0, slope_scale: 0.0, clamp: 0.0 },
-        polygon_mode: wgpu::PolygonMode::Fill,
+        bias: wgpu_types::DepthBiasState { constant: 0, slope_scale: 0.0, clamp: 0.0 },
+        polygon_mode: wgpu_types::PolygonMode::Fill,
         topology: None,
         alpha_to_coverage: false,
     };
@@ -62,9 +64,10 @@ impl RenderState {
 
     /// Every state, by wgpu's names.
     pub fn describe(&self) -> serde_json::Value {
-        let component =
-            |part: wgpu::BlendComponent| format!("{:?}({:?}, {:?})", part.operation, part.src_factor, part.dst_factor);
-        let face = |face: wgpu::StencilFaceState| {
+        let component = |part: wgpu_types::BlendComponent| {
+            format!("{:?}({:?}, {:?})", part.operation, part.src_factor, part.dst_factor)
+        };
+        let face = |face: wgpu_types::StencilFaceState| {
             format!(
                 "{:?}, fail {:?}, depth fail {:?}, pass {:?}",
                 face.compare, face.fail_op, face.depth_fail_op, face.pass_op
@@ -83,8 +86,12 @@ impl RenderState {
     }
 
     /// Adds source times `src_factor` to destination times `dst_factor`, in all four channels.
-    pub const fn blending(src_factor: wgpu::BlendFactor, dst_factor: wgpu::BlendFactor) -> Option<BlendState> {
-        let component = wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+    pub const fn blending(
+        src_factor: wgpu_types::BlendFactor,
+        dst_factor: wgpu_types::BlendFactor,
+    ) -> Option<BlendState> {
+        let component =
+            wgpu_types::BlendComponent { src_factor, dst_factor, operation: wgpu_types::BlendOperation::Add };
         Some(BlendState { color: component, alpha: component })
     }
 }

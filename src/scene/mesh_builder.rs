@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 use glam::{Mat4, Vec3};
-use wgpu::PrimitiveTopology;
+use wgpu_types::PrimitiveTopology;
 
 use super::{Bounds, Mesh, Vertex};
 

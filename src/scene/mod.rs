@@ -30,13 +30,11 @@ pub use self::environment::{Environment, Fog, FogCurve, Light, Lighting, Overrid
 pub use self::evaluate::{Matte, Pose, Scene};
 pub use self::frame::{Frame, FrameEffect, Load, Phase, Step, StepCamera, Target, Tile, View};
 pub use self::graph::{Animator, Instance, SceneGraph};
-pub use self::image::{ColorSpace, CubeMapping, Image};
+pub use self::image::{CubeMapping, Image};
 pub use self::input::{FrameInputs, Input, ObjectInputs};
 pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
 pub use self::mesh::{Attribute, Mesh, Vertex};
 pub use self::mesh_builder::MeshBuilder;
-pub use self::program::{
-    Binding, EntryPoint, Fill, Program, ProgramInfo, Resource, Scalar, Source, StageInfo, UniformUse,
-};
+pub use self::program::{Binding, EntryPoint, Fill, Program, Resource, Scalar, Source, StageInfo, UniformUse};
 pub use self::route::{Route, Volume};
 pub use self::shot::{Rig, Shot};

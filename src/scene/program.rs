@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use wgpu::ShaderStages;
+use wgpu_types::ShaderStages;
 
 use super::Input;
 use crate::params::Value;
@@ -46,7 +46,7 @@ pub enum Resource {
     /// The material's texture of that name.
     Texture {
         name: String,
-        dimension: wgpu::TextureViewDimension,
+        dimension: wgpu_types::TextureViewDimension,
         depth: bool,
     },
     /// The sampler of the material's texture of that name.

@@ -51,7 +51,7 @@ fn points(count: u32) -> MeshBuilder {
         Vertex { normal, uv, uv1: uv, ..Vertex::at(normal) }
     };
     let (vertices, indices) = (0..count).map(|index| (point(index), index)).unzip();
-    MeshBuilder { vertices, indices, topology: wgpu::PrimitiveTopology::PointList, ..MeshBuilder::default() }
+    MeshBuilder { vertices, indices, topology: wgpu_types::PrimitiveTopology::PointList, ..MeshBuilder::default() }
 }
 
 /// Each point as a quad with no size. The last two bits of a vertex's index tell its corner.

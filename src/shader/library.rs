@@ -153,6 +153,6 @@ impl<'a> Library<'a> {
 
     /// Every file below `folder`.
     pub fn listing(&self, folder: &Path) -> Arc<Vec<PathBuf>> {
-        self.listings.get(folder.into(), || files::walk(folder).into())
+        self.listings.get(folder.into(), || self.files.walk(folder).into())
     }
 }

@@ -3,7 +3,7 @@
 use naga::common::wgsl::TypeContext;
 use naga::{ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
 use serde::Serialize;
-use wgpu::{ShaderStages, TextureViewDimension};
+use wgpu_types::{ShaderStages, TextureViewDimension};
 
 use super::Source;
 use super::validate::{Failure, Parsed, parse};

@@ -1,7 +1,7 @@
 //! Makes one program from the vertex stage of one and the fragment stage of another.
 
 use naga::{Module, ShaderStage};
-use wgpu::ShaderStages;
+use wgpu_types::ShaderStages;
 
 use super::varyings::{Location, entry_locations};
 use super::{passes, wgsl};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::{Vec3, vec3};
-use wgpu::BlendFactor::{Dst, One, Src};
-use wgpu::BlendState;
+use wgpu_types::BlendFactor::{Dst, One, Src};
+use wgpu_types::BlendState;
 
 use super::SkyTexture;
 use super::steps::{self, BLOOM_TARGETS, SUN_PROBE};

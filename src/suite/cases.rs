@@ -61,7 +61,7 @@ impl Cases {
         let (mut cases, mut scenes) = (Self::default(), BTreeMap::new());
         let is_toml = |path: &Path| files::extension(path) == "toml";
         for path in paths {
-            if !path.is_dir() {
+            if !files.is_folder(path) {
                 files.read(path)?;
                 if !is_toml(path) {
                     return Err(
@@ -72,7 +72,7 @@ impl Cases {
                 continue;
             }
             let (others, found): (Vec<_>, Vec<_>) =
-                files::search(path, is_toml).into_iter().partition(|found| is_something_else(files, &found.path));
+                files.search(path, is_toml).into_iter().partition(|found| is_something_else(files, &found.path));
             if found.is_empty() {
                 return Err(Diagnostic::error("the folder has no scene file").in_file(path));
             }

@@ -159,9 +159,12 @@ fn switches_are_values_and_an_effect_that_needs_one_gets_it() {
     let folder = folder();
     assert_near(on_quad(&folder, &effect(TINT, "", SWITCHED), ""), [51.0, 51.0, 0.0], 0.0, "defaults");
     assert_has(&folder.run(0, "check a.effect --permutations"), &["turned on USE_TINT", "1 of 1"]);
-    let mut session =
-        slicelight::document::Session::open(folder.setup("@a.effect --stage quad --set material.LANE=g"), None)
-            .unwrap();
+    let mut session = slicelight::document::Session::open(
+        &Default::default(),
+        folder.setup("@a.effect --stage quad --set material.LANE=g"),
+        None,
+    )
+    .unwrap();
     session.set("steps", "material.STEPS", &slicelight::params::Value::Int(3)).unwrap();
     assert_near(middle(&draw(session.document())), [102.0, 153.0, 0.0], 0.0, "edited");
     session.undo();

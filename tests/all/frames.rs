@@ -61,7 +61,7 @@ fn content_adds_a_step_whose_float_target_a_material_reads() {
     let mut scene = document.scene();
     let graph = Arc::make_mut(&mut scene.graph);
     let mut first = graph.material_of(0).clone();
-    let bright = Image::from(Rgba32FImage::from_pixel(2, 2, [12.8, 6.4, 3.2, 1.0].into()));
+    let bright = Image::from(image::DynamicImage::from(Rgba32FImage::from_pixel(2, 2, [12.8, 6.4, 3.2, 1.0].into())));
     first.textures.insert("t".into(), Texture::image(bright, slicelight::scene::Sampler::CLAMPED));
     first.passes[0].phase = Some(Phase::Named("offscreen"));
     let (material, shown) = (graph.add_material(first), graph.instances[0].material);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use slicelight::codecs::text::{blank_comments, identifiers};
-use slicelight::files::walk;
+use slicelight::files::Files;
 
 type Graph = BTreeMap<String, BTreeSet<String>>;
 
@@ -50,7 +50,7 @@ fn paths<'a>(module: &[&'a str], code: &'a str) -> Vec<Vec<&'a str>> {
 fn imports() -> Graph {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut graph = Graph::new();
-    for file in walk(&source).iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
+    for file in Files::default().walk(&source).iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
         let name = file.strip_prefix(&source).unwrap().with_extension("");
         let module: Vec<_> = name.iter().map(|part| part.to_str().unwrap()).filter(|&part| part != "mod").collect();
         if matches!(module[..], ["lib" | "main"]) {

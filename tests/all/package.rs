@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use slicelight::files::{folder_of, normalize, walk};
+use slicelight::files::{Files, folder_of, normalize};
 
 use crate::support::*;
 
@@ -55,7 +55,8 @@ fn each_dependency_on_this_system_has_a_permissive_licence_or_is_named_in_the_re
 fn the_package_holds_all_that_the_build_embeds_and_no_tests_or_pictures() {
     let list = cargo("package --list --allow-dirty");
     let held: Vec<_> = list.lines().map(|name| root().join(name)).collect();
-    let mut needed = [walk(&root().join("src")), walk(&root().join("shaders"))].concat();
+    let mut needed =
+        [Files::default().walk(&root().join("src")), Files::default().walk(&root().join("shaders"))].concat();
     for source in files_below(&root().join("src"), "rs") {
         let code = std::fs::read_to_string(&source).unwrap();
         let embedded = ["include_str!(", "include_bytes!("].into_iter().flat_map(|call| code.split(call).skip(1));

@@ -44,7 +44,8 @@ fn materials() -> (Folder, Vec<&'static str>) {
 fn dragging_a_number_of_any_material_reopens_nothing_and_builds_no_pipeline() {
     let (folder, names) = materials();
     for name in names {
-        let mut session = Session::open(folder.setup(&format!("@{name} --size 8x8 --samples 1")), None).unwrap();
+        let mut session =
+            Session::open(&Default::default(), folder.setup(&format!("@{name} --size 8x8 --samples 1")), None).unwrap();
         let (stage, loads) = (session.document().scene().graph, session.watched().0);
         let mut numbers = session.document().params.clone();
         // The blend constant is a part of its pass.
@@ -110,7 +111,7 @@ fn images(document: &Document) -> Vec<Arc<image::RgbaImage>> {
 fn a_reload_keeps_a_bundle_s_meshes_and_textures_until_the_bundle_changes() {
     let folder = folder();
     folder.write("a.bndl", track(1, 200));
-    let mut session = Session::open(folder.setup("@a.bndl"), None).unwrap();
+    let mut session = Session::open(&Default::default(), folder.setup("@a.bndl"), None).unwrap();
     let mut reload = || {
         session.reload();
         (session.document().scene().graph.instances[0].mesh.clone(), images(session.document()).remove(0))
@@ -210,7 +211,7 @@ fn a_state_that_passes_hold_for_themselves_reopens_only_when_it_is_first_set_or_
     let passes = pass("Opaque", "FF200000") + &pass("Add", "FF001000");
     folder.write("a.wfx", format!("Effect(A, 0) {{ FixedFunc() {{ {passes} }} }}"));
     let line = "@a.wfx --size 32x32 --samples 1";
-    let mut session = Session::open(folder.setup(line), None).unwrap();
+    let mut session = Session::open(&Default::default(), folder.setup(line), None).unwrap();
     let (before, mut loads) = (draw(session.document()), Vec::new());
     for level in [0.1, 0.2, 0.3] {
         session.set("drag", "material.mat_emissive", &[0.0, 0.0, level, 1.0].into()).unwrap();

@@ -8,7 +8,7 @@ use crate::support::*;
 
 pub fn open(folder: &Folder, variant: &str, line: &str) -> Session {
     folder.write("E.DAT", sample_bytes(variant));
-    Session::open(folder.setup(line), None).unwrap()
+    Session::open(&Default::default(), folder.setup(line), None).unwrap()
 }
 
 pub fn value(session: &Session, name: &str) -> String {
@@ -145,7 +145,7 @@ fn unsaved_edits_outlive_their_editor_but_are_not_taken_from_a_running_one() {
     folder.run(0, "edit E.DAT --set fog.strength=0.5");
 
     let mut journal = Journal::new(&folder.path("state"));
-    let mut restored = Orphan::find(&folder.path("state")).unwrap().restore(&mut journal).unwrap();
+    let mut restored = Orphan::find(&folder.path("state")).unwrap().restore(&Default::default(), &mut journal).unwrap();
     assert_eq!((value(&restored, "fog.distance"), restored.has_unsaved_edits()), ("7".into(), true));
     assert!(matches!(restored.save(false), Err(Refusal::ChangedOnDisk(_))));
     restored.save(true).unwrap();
@@ -159,7 +159,10 @@ fn a_journal_of_version_1_opens() {
     folder.write("unsaved-1-1.json", r#"{"version": 1, "flags": {"files": [], "stage": "drive"}, "edits": {"values": {"fog.end": "7"}, "textures": [], "shots": {}}, "base": []}"#);
     assert_eq!(
         value(
-            &Orphan::find(&folder.path("")).unwrap().restore(&mut Journal::new(&folder.path(""))).unwrap(),
+            &Orphan::find(&folder.path(""))
+                .unwrap()
+                .restore(&Default::default(), &mut Journal::new(&folder.path("")))
+                .unwrap(),
             "fog.end"
         ),
         "7"
@@ -184,18 +187,18 @@ fn an_image_is_still_followed_after_a_save() {
 fn a_copy_is_saved_over_and_the_scene_comes_to_name_it() {
     let folder = folder();
     folder.write("E.DAT", sample_bytes("psp-dominator"));
-    Session::open(folder.setup("@E.DAT"), None)
+    Session::open(&Default::default(), folder.setup("@E.DAT"), None)
         .unwrap()
         .save_scene_as(&folder.path("s.toml"), ShotSetup::default())
         .unwrap();
-    let mut session = Session::open(folder.setup("@s.toml"), None).unwrap();
+    let mut session = Session::open(&Default::default(), folder.setup("@s.toml"), None).unwrap();
     set(&mut session, "fog.end", 7.0);
     session.save_as(&folder.path("copy.dat")).unwrap();
     assert!(session.has_unsaved_edits());
     set(&mut session, "fog.end", 8.0);
     session.save(false).unwrap();
     assert!(!session.has_unsaved_edits() && folder.read("E.DAT") == sample_bytes("psp-dominator"));
-    assert_eq!(value(&Session::open(folder.setup("@s.toml"), None).unwrap(), "fog.end"), "8");
+    assert_eq!(value(&Session::open(&Default::default(), folder.setup("@s.toml"), None).unwrap(), "fog.end"), "8");
 }
 
 #[test]
@@ -240,7 +243,8 @@ fn no_write_replaces_an_input_or_another_kind_or_takes_another_kind_s_name() {
     folder.write("E.DAT", sample_bytes("ps2"));
     let scene = "files = ['E.DAT']\n[textures]\nclouds = 'sky.png'\n";
     folder.write("s.toml", scene);
-    let mut session = Session::open(folder.setup("@s.toml"), Some(folder.path("other.dat"))).unwrap();
+    let mut session =
+        Session::open(&Default::default(), folder.setup("@s.toml"), Some(folder.path("other.dat"))).unwrap();
     set(&mut session, "fog.distance", 7.0);
     let contents = || Vec::from_iter(folder.names().into_iter().map(|name| (folder.read(&name), name)));
     let before = contents();

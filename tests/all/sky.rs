@@ -4,7 +4,6 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use image::RgbaImage;
-use slicelight::formats::burnout::enviro::Formula;
 use slicelight::params::{Kind, Value};
 
 use crate::support::*;
@@ -185,12 +184,7 @@ fn every_field_in_use_changes_the_picture_and_no_edit_builds_a_pipeline() {
                 let mut changes = views.iter().zip(&before).map(|(view, before)| {
                     differing(before, &slicelight::capture::still(renderer, &document.scene(), view).unwrap(), 5).len()
                 });
-                match document
-                    .environment
-                    .note(name)
-                    .unwrap()
-                    .ends_with(&format!("formula {}.", Formula::Unused.name()))
-                {
+                match document.environment.note(name).unwrap().ends_with("formula unused.") {
                     true => assert_eq!(changes.next(), Some(0), "{variant} {name}"),
                     false => assert!(changes.any(|count| count >= 6), "{variant} {name} changes nothing that shows"),
                 }

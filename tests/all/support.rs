@@ -214,7 +214,11 @@ pub fn wait_for(what: &str, mut done: impl FnMut() -> bool) {
 
 /// The files below `folder` that have an extension, in order of name.
 pub fn files_below(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    slicelight::files::walk(folder).into_iter().filter(|path| slicelight::files::extension(path) == extension).collect()
+    slicelight::files::Files::default()
+        .walk(folder)
+        .into_iter()
+        .filter(|path| slicelight::files::extension(path) == extension)
+        .collect()
 }
 
 pub fn count_files(folder: &Folder, name: &str) -> usize {

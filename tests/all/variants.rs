@@ -158,7 +158,8 @@ fn writing_back_changes_only_the_edit_whatever_the_variant() {
     assert_ne!(fitted, clean.text("a.hlsl"));
     for (what, variant) in variants() {
         let (folder, name) = (variant.project(), (variant.name)("a.toml"));
-        let mut session = slicelight::document::Session::open(folder.setup(&format!("@{name}")), None).unwrap();
+        let mut session =
+            slicelight::document::Session::open(&Default::default(), folder.setup(&format!("@{name}")), None).unwrap();
         session.set("", "light.ambient", &Value::from([0.25, 0.125, 0.5])).unwrap();
         session.save(false).unwrap();
         assert!(folder.read(&name) == variant.spell("a.toml", &FILES[13].1.replace("0.75", "0.125")), "{what}");

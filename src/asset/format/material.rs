@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 use super::InputFile;
 use crate::asset::{MaterialOverride, Surface, Switch, Target};
 use crate::diag::{Report, Result};
+use crate::files::Files;
 use crate::options::{CompileOptions, CompileRequest};
 use crate::params::Assignment;
 use crate::shader::Library;
@@ -71,7 +72,7 @@ pub trait MaterialSource: Sync {
     }
 
     /// Fails for an option of its own that is wrong whatever the file.
-    fn check_options(&self, _options: &CompileOptions) -> Result<()> {
+    fn check_options(&self, _files: &Files, _options: &CompileOptions) -> Result<()> {
         Ok(())
     }
 

@@ -66,10 +66,10 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         compile: arguments.options.into(),
         ..Setup::default()
     };
-    formats::check_options(&setup.compile)?;
+    formats::check_options(files, &setup.compile)?;
     let (mut found, mut includes) = (Vec::new(), Vec::new());
     for path in &arguments.paths {
-        if !path.is_dir() {
+        if !files.is_folder(path) {
             files.read(path)?;
             found.push(Found::from(path.clone()));
             continue;
@@ -83,8 +83,11 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         found.extend(whole);
         includes.extend(parts);
     }
-    let partners =
-        stages::partners(files, &found, matches!(&arguments.paths[..], [a, b] if !a.is_dir() && !b.is_dir()));
+    let partners = stages::partners(
+        files,
+        &found,
+        matches!(&arguments.paths[..], [a, b] if !files.is_folder(a) && !files.is_folder(b)),
+    );
     let library = Library::new(files);
     let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_bundle(files, path, None)).collect();
     let paired =

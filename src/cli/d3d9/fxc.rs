@@ -122,7 +122,6 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         by_rows: has("Zpr"),
         strict: has("Gis"),
         lenient: has("Gec"),
-        legacy_multiply: false,
     };
     let compiled = Hlsl::open(files, &source, files.read_text(&source)?, options).map(Arc::new).and_then(|hlsl| {
         let entries = profile.map_or(hlsl.effect.programs.clone(), |profile| {

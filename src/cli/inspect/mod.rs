@@ -56,7 +56,7 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
             source.describe(files, json, report)?
         }
         Reader::Image => {
-            let image = picture::decode(path, &input.bytes)?;
+            let image = picture::decode_any(path, &input.bytes, true)?;
             json!({"kind": "texture", "width": image.width(), "height": image.height()})
         }
         Reader::Bundle(_) => return describe_bundles(&[input], setup, report),

@@ -86,7 +86,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     if size.is_some_and(|size| size.0.max_element() > MAX_SIDE) {
         return Err(Diagnostic::error(format!("the sides of a trial's picture are at most {MAX_SIDE}")));
     }
-    crate::formats::check_options(&setup.compile)?;
+    crate::formats::check_options(files, &setup.compile)?;
     let port = subjects::port(files, &arguments.against, &setup)?;
     files.protect(setup.scene.textures.iter().map(|texture| &texture.text));
     let (found, unreadable) = subjects::find(files, &arguments.paths, port.is_some(), &setup)?;

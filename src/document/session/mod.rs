@@ -14,7 +14,7 @@ use super::Document;
 use super::open::Earlier;
 use crate::asset::{InputFile, Role, Selector};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{Files, Log};
+use crate::files::{Files, Log, Mounts};
 use crate::formats;
 use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup};
 use crate::params::{Assignment, Param, Value, Values};
@@ -41,6 +41,7 @@ impl Edits {
 /// All that is needed to read a session's files, on any thread.
 #[derive(Clone)]
 pub(super) struct Request {
+    pub mounts: Mounts,
     flags: Setup,
     against: Option<PathBuf>,
     pub earlier: Earlier,
@@ -58,7 +59,7 @@ pub(super) struct Loaded {
 
 impl Request {
     pub fn load(&self) -> Loaded {
-        let (files, mut report) = (Files::recording(), Report::default());
+        let (files, mut report) = (Files::recording(&self.mounts), Report::default());
         let (document, sources) =
             files.tracing(|files| Document::reopen(files, self.flags.clone(), &self.earlier, &mut report));
         let documents = document.and_then(|document| {
@@ -68,7 +69,12 @@ impl Request {
                 other.scene.stage = Some(document.stage);
                 (other.scene.set, other.scene.textures, other.scene.format) = (Vec::new(), Vec::new(), None);
                 let earlier = Earlier { models: document.models.clone(), edited: None };
-                Document::reopen(&files, with_files(other, std::slice::from_ref(path))?, &earlier, &mut report)
+                Document::reopen(
+                    &files,
+                    with_files(&Files::new(&self.mounts), other, std::slice::from_ref(path))?,
+                    &earlier,
+                    &mut report,
+                )
             });
             Ok((document.clone(), against.transpose()?))
         });
@@ -77,8 +83,8 @@ impl Request {
 }
 
 /// `flags` with `paths` in place of its files of the same roles. A scene file replaces everything.
-fn with_files(mut flags: Setup, paths: &[PathBuf]) -> Result<Setup> {
-    let read = |path: &PathBuf| formats::read(&Files::default(), path);
+fn with_files(files: &Files, mut flags: Setup, paths: &[PathBuf]) -> Result<Setup> {
+    let read = |path: &PathBuf| formats::read(files, path);
     let new = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
     if new.iter().any(|input| input.role() == Role::Scene) {
         flags = Setup {
@@ -138,9 +144,11 @@ pub struct Session {
 
 impl Session {
     /// Opens `flags`. A fault inside a file leaves the built-in scene and a [`Self::problem`], to be mended live.
-    pub fn open(mut flags: Setup, against: Option<PathBuf>) -> Result<Self> {
+    pub fn open(mounts: &Mounts, mut flags: Setup, against: Option<PathBuf>) -> Result<Self> {
         let textures = std::mem::take(&mut flags.scene.textures);
+        let files = Files::new(mounts);
         let loaded = Request {
+            mounts: mounts.clone(),
             flags: Setup { scene: SceneOptions { textures: textures.clone(), ..flags.scene.clone() }, ..flags.clone() },
             against: against.clone(),
             earlier: Earlier::default(),
@@ -149,12 +157,13 @@ impl Session {
         let document = match &loaded.documents {
             Ok((document, _)) => document.clone(),
             Err(error)
-                if error.place.is_none() || flags.scene.files.iter().chain(&against).any(|path| !path.is_file()) =>
+                if error.place.is_none()
+                    || flags.scene.files.iter().chain(&against).any(|path| !files.is_file(path)) =>
             {
                 return Err(error.clone());
             }
             Err(_) => Document::open(
-                &Files::default(),
+                &files,
                 Setup {
                     capture: CaptureOptions {
                         size: flags.capture.size,
@@ -358,16 +367,16 @@ impl Session {
     }
 
     /// Whether opening `paths` would close the files that the edits belong to.
-    pub fn would_replace(paths: &[PathBuf]) -> bool {
+    pub fn would_replace(&self, paths: &[PathBuf]) -> bool {
         paths.iter().any(|path| {
-            formats::read(&Files::default(), path)
+            formats::read(&self.files(), path)
                 .is_ok_and(|input| input.format.editable.is_some() || input.role() == Role::Scene)
         })
     }
 
     /// Opens `paths` in place of the open files of the same roles. If they do not open, nothing changes.
     pub fn open_files(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let afresh = Self::would_replace(paths);
+        let afresh = self.would_replace(paths);
         let format = if afresh { None } else { self.flags.scene.format };
         let flags = Setup {
             scene: SceneOptions {
@@ -380,7 +389,8 @@ impl Session {
             },
             ..self.flags.clone()
         };
-        let (flags, edits) = (with_files(flags, paths)?, if afresh { Edits::default() } else { self.edits.clone() });
+        let (flags, edits) =
+            (with_files(&self.files(), flags, paths)?, if afresh { Edits::default() } else { self.edits.clone() });
         self.restart(flags, edits.clone())?;
         self.files_changed = !afresh && self.document.scene_path.is_some();
         if afresh {
@@ -432,6 +442,7 @@ impl Session {
     fn request_with(&self, flags: &Setup, edits: &Edits) -> Request {
         let textures = edits.textures.iter().map(|(slot, path)| Assignment::new(slot, path.display())).collect();
         Request {
+            mounts: self.document.mounts.clone(),
             flags: Setup {
                 scene: SceneOptions { textures, shots: edits.shots.clone(), ..flags.scene.clone() },
                 ..flags.clone()
@@ -455,9 +466,9 @@ impl Session {
         &self.sources
     }
 
-    /// The way to write a file. It refuses to replace one that is open, or that an open one names.
+    /// The way to read and write files. It refuses to replace one that is open, or that an open one names.
     pub fn files(&self) -> Files {
-        let files = Files::default();
+        let files = Files::new(&self.document.mounts);
         files.protect(
             self.log.keys().chain(self.sources.keys()).chain(&self.flags.scene.files).chain(&self.against_path),
         );

@@ -12,7 +12,7 @@ use crate::codecs::picture::encode_png;
 use crate::diag::{Diagnostic, Result};
 use crate::document::scene_text::SceneText;
 use crate::document::{Document, EnvironmentTexture};
-use crate::files::{self, Edit, Files, Log};
+use crate::files::{self, Edit, Log};
 use crate::formats::{self, Content};
 use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup};
 use crate::params::{Param, Values};
@@ -102,7 +102,7 @@ impl Session {
             .cloned()
             .partition(|(slot, _)| textures.iter().any(|texture| texture.binding.name == *slot));
         let read = |path: &Path| {
-            let bytes = Files::default().read(path);
+            let bytes = self.files().read(path);
             match merge || self.base.get(path) == Some(&files::fingerprint(bytes.as_deref().ok())) {
                 true => Ok(bytes?),
                 false => Err(Refusal::ChangedOnDisk(files::changed_on_disk(path))),
@@ -133,12 +133,12 @@ impl Session {
                 Some(path) => {
                     let original = read(path)?;
                     let mut text = SceneText::new(path, &original)?;
-                    let mut written = text.setup()?;
+                    let mut written = text.setup(&files)?;
                     if self.files_changed {
                         written.scene.files.clone_from(&document.setup.scene.files);
                     }
                     written.scene.shots.extend(self.edits.shots.clone());
-                    text.set_setup(&written)?;
+                    text.set_setup(&files, &written)?;
                     self.write_entries(&mut text, &for_scene, &other_textures)?;
                     saves.push(files.edit(path, &original, path, Content::Scene, &text.finish())?);
                 }
@@ -197,7 +197,7 @@ impl Session {
             None => {
                 self.reload();
                 self.problem.clone().map_or(Ok(()), Err)?;
-                InputFile { bytes: Files::default().read(&source)?, path: source, format }
+                InputFile { bytes: self.files().read(&source)?, path: source, format }
             }
         };
         let document = &self.document;
@@ -222,7 +222,7 @@ impl Session {
             flags.scene.files =
                 document.scene_path.iter().cloned().chain(document.setup.scene.files.iter().map(swap)).collect();
         } else {
-            flags = with_files(flags, &[path.into()])?;
+            flags = with_files(&self.files(), flags, &[path.into()])?;
         }
         let in_file = |name: &str| {
             format.bundle_format().is_none()
@@ -259,20 +259,23 @@ impl Session {
         let mut text = SceneText::new(path, &start)?;
         let ShotSetup { from: shot, camera, target, fov, time, .. } = view;
         let fog_scale = document.setup.scene.fog_scale.or(Some(document.graph.fog_scale).filter(|&scale| scale != 1.0));
-        text.set_setup(&Setup {
-            scene: SceneOptions {
-                stage: Some(document.stage),
-                shot,
-                camera,
-                target,
-                fov,
-                time,
-                fog_scale,
-                ..document.setup.scene.clone()
+        text.set_setup(
+            &self.files(),
+            &Setup {
+                scene: SceneOptions {
+                    stage: Some(document.stage),
+                    shot,
+                    camera,
+                    target,
+                    fov,
+                    time,
+                    fog_scale,
+                    ..document.setup.scene.clone()
+                },
+                capture: CaptureOptions { adapter: None, ..document.setup.capture.clone() },
+                ..document.setup.clone()
             },
-            capture: CaptureOptions { adapter: None, ..document.setup.capture.clone() },
-            ..document.setup.clone()
-        })?;
+        )?;
         let textures: Vec<_> = document
             .setup
             .scene
@@ -308,7 +311,7 @@ impl Session {
     /// The open scene file's content, if it is still what `log` says.
     fn scene_as_in(&self, log: &Log) -> Option<Vec<u8>> {
         let path = self.document.scene_path.as_ref()?;
-        Files::default().read(path).ok().filter(|bytes| log.get(path) == Some(&files::fingerprint(Some(bytes))))
+        self.files().read(path).ok().filter(|bytes| log.get(path) == Some(&files::fingerprint(Some(bytes))))
     }
 
     fn write_entries(&self, text: &mut SceneText, values: &Values, textures: &[(String, PathBuf)]) -> Result<()> {

@@ -42,7 +42,14 @@ impl<'a> Effect<'a> {
             let message = format!("this is an effect for Cocos Creator 2.x, and only 3.x effects open: {sign}");
             return Err(Diagnostic::error(message).at(library.place(token.at)));
         }
-        Ok(Self { library, number, project: Project::around(path, request)?, programs, units: Memo::default(), file })
+        Ok(Self {
+            library,
+            number,
+            project: Project::around(library.files, path, request)?,
+            programs,
+            units: Memo::default(),
+            file,
+        })
     }
 
     /// The path token for `program:entry`, which stands where the pass names it.

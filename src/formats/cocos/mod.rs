@@ -47,7 +47,8 @@ pub struct Cocos<'a> {
 
 impl<'a> Cocos<'a> {
     pub fn open(library: &'a Library<'a>, input: &InputFile, request: &CompileRequest) -> Result<Self> {
-        let material = input.is(&source::MATERIAL).then(|| MaterialFile::parse(input, request)).transpose()?;
+        let material =
+            input.is(&source::MATERIAL).then(|| MaterialFile::parse(library.files, input, request)).transpose()?;
         let path = material.as_ref().map_or_else(|| Ok(input.path.clone()), |material| material.effect(library))?;
         let text = if material.is_some() { library.files.read_text(&path)? } else { input.text() };
         let effect = Effect::open(library, &path, text, request)?;

@@ -19,14 +19,14 @@ pub struct MaterialFile {
 }
 
 impl MaterialFile {
-    pub fn parse(input: &InputFile, request: &CompileRequest) -> Result<Self> {
+    pub fn parse(files: &Files, input: &InputFile, request: &CompileRequest) -> Result<Self> {
         let text = input.text();
         let json: Json = serde_json::from_str(&text).map_err(|error| Diagnostic::json(&error, &input.path, &text))?;
         let json = json.get(0).cloned().unwrap_or(json);
         if !json["_effectAsset"]["__uuid__"].is_string() {
             return Err(Diagnostic::error("the material names no effect in `_effectAsset`").in_file(&input.path));
         }
-        Ok(Self { json, project: Project::around(&input.path, request)?, path: input.path.clone(), text })
+        Ok(Self { json, project: Project::around(files, &input.path, request)?, path: input.path.clone(), text })
     }
 
     pub fn effect(&self, library: &Library) -> Result<PathBuf> {
@@ -42,7 +42,9 @@ impl MaterialFile {
                 && extensions.contains(&&*files::extension(&meta.with_extension("")))
                 && library
                     .uuids
-                    .get((*meta).clone(), || Some(Files::default().optional_json(meta)["uuid"].as_str()?.into()))
+                    .get((*meta).clone(), || {
+                        Some(Files::new(library.files.mounts()).optional_json(meta)["uuid"].as_str()?.into())
+                    })
                     .is_some_and(|own| own == uuid)
         };
         let found = self

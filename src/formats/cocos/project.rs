@@ -28,11 +28,11 @@ const INSTALLS: [&str; 5] = [
 ];
 
 /// The folder with the engine's `chunks`, given that or an install that holds it.
-pub fn engine_in(folder: &Path) -> Result<PathBuf> {
+pub fn engine_in(files: &Files, folder: &Path) -> Result<PathBuf> {
     let places = WITHIN_INSTALL.iter().filter(|within| **within != ".." || folder.ends_with("chunks"));
     let found = places
         .flat_map(|within| [folder.join(within), folder.join("CocosCreator.app").join(within)])
-        .find(|assets| assets.join("chunks").is_dir());
+        .find(|assets| files.is_folder(&assets.join("chunks")));
     found.map(|assets| files::normalize(&assets)).ok_or_else(|| {
         Diagnostic::error("there is no `chunks` folder here")
             .in_file(folder)
@@ -46,9 +46,9 @@ pub fn engine_setting() -> PathBuf {
 }
 
 /// The remembered engine, or else the newest in the usual install folders.
-pub fn usual_engine() -> Result<Option<PathBuf>> {
-    if let Ok(folder) = Files::default().read_text(&engine_setting()) {
-        return engine_in(Path::new(folder.trim())).map(Some).map_err(|error| {
+pub fn usual_engine(files: &Files) -> Result<Option<PathBuf>> {
+    if let Ok(folder) = files.peek(&engine_setting()).map(|bytes| files::decode(&bytes)) {
+        return engine_in(files, Path::new(folder.trim())).map(Some).map_err(|error| {
             error.help("this is the remembered engine; `slicelight engine` names another, or forgets it")
         });
     }
@@ -60,21 +60,18 @@ pub fn usual_engine() -> Result<Option<PathBuf>> {
             .map(|part| part.parse().unwrap_or(0))
             .collect::<Vec<u32>>()
     };
-    let mut installs: Vec<_> = INSTALLS.iter().flat_map(|folder| children(Path::new(folder))).collect();
+    let mut installs: Vec<_> = INSTALLS.iter().flat_map(|folder| children(files, Path::new(folder))).collect();
     installs.sort_by_key(version);
-    Ok(installs.iter().rev().find_map(|install| engine_in(install).ok()))
+    Ok(installs.iter().rev().find_map(|install| engine_in(files, install).ok()))
 }
 
-fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+fn children(files: &Files, folder: &Path) -> Vec<PathBuf> {
+    files.list(folder).into_iter().map(|name| folder.join(name)).collect()
 }
 
 /// The folder that an extension adds to the project's assets.
-fn mount(extension: &Path) -> PathBuf {
-    let manifest = Files::default().optional_json(&extension.join("package.json"));
+fn assets_of(files: &Files, extension: &Path) -> PathBuf {
+    let manifest = Files::new(files.mounts()).optional_json(&extension.join("package.json"));
     files::normalize(&files::referred(
         extension,
         manifest["contributions"]["asset-db"]["mount"]["path"].as_str().unwrap_or("assets"),
@@ -92,7 +89,7 @@ pub struct Project {
 
 impl Project {
     /// The surroundings of the effect or material at `path`.
-    pub fn around(path: &Path, request: &CompileRequest) -> Result<Self> {
+    pub fn around(files: &Files, path: &Path, request: &CompileRequest) -> Result<Self> {
         let folder = files::folder_of(path).to_owned();
         if path.starts_with(files::BUILT_IN) {
             return Ok(Self { folder, databases: Vec::new(), engine: None });
@@ -104,27 +101,30 @@ impl Project {
                 .and_then(|here| Some(path.strip_prefix(files::identity(&here)).ok()?.to_owned()))
                 .unwrap_or_else(|| path.into())
         };
-        let inside = whole
-            .ancestors()
-            .find(|above| above.join("chunks/builtin/uniforms").is_dir() && whole.starts_with(above.join("effects")));
+        let inside = whole.ancestors().find(|above| {
+            files.is_folder(&above.join("chunks/builtin/uniforms")) && whole.starts_with(above.join("effects"))
+        });
         let engine = match (&request.options.engine, inside) {
-            (Some(given), _) => Some(engine_in(given)?),
+            (Some(given), _) => Some(engine_in(files, given)?),
             (None, Some(inside)) => Some(shown(inside)),
-            (None, None) => usual_engine()?,
+            (None, None) => usual_engine(files)?,
         };
         // An extension has an `assets` folder too, so the project is the folder above `extensions`.
-        let holds = |root: &&Path, name: &str| whole.starts_with(root.join(name)) && root.join("assets").is_dir();
+        let holds =
+            |root: &&Path, name: &str| whole.starts_with(root.join(name)) && files.is_folder(&root.join("assets"));
         let root = whole
             .ancestors()
             .find(|root| holds(root, "extensions"))
-            .or_else(|| whole.ancestors().find(|root| holds(root, "assets") && root.join("package.json").is_file()))
+            .or_else(|| {
+                whole.ancestors().find(|root| holds(root, "assets") && files.is_file(&root.join("package.json")))
+            })
             .or_else(|| whole.ancestors().find(|root| holds(root, "assets")))
             .filter(|_| inside.is_none())
             .map(shown);
         let own = root.iter().flat_map(|root| {
-            [root.join("assets")]
-                .into_iter()
-                .chain(children(&root.join("extensions")).into_iter().map(|extension| mount(&extension)))
+            [root.join("assets")].into_iter().chain(
+                children(files, &root.join("extensions")).into_iter().map(|extension| assets_of(files, &extension)),
+            )
         });
         Ok(Self { folder, databases: own.chain(request.options.include.iter().cloned()).collect(), engine })
     }

@@ -9,7 +9,7 @@ use crate::asset::{
     describe, stages_text,
 };
 use crate::diag::{Report, Result};
-use crate::files;
+use crate::files::{self, Files};
 use crate::options::CompileOptions;
 
 pub static FORMATS: &[&Format] = &[&EFFECT, &MATERIAL, &CHUNK];
@@ -50,8 +50,8 @@ impl MaterialSource for CocosSource {
         "cocos"
     }
 
-    fn check_options(&self, options: &CompileOptions) -> Result<()> {
-        options.engine.as_deref().map(super::project::engine_in).transpose().map(drop)
+    fn check_options(&self, files: &Files, options: &CompileOptions) -> Result<()> {
+        options.engine.as_deref().map(|folder| super::project::engine_in(files, folder)).transpose().map(drop)
     }
 
     fn selectors(&self) -> &'static [Selector] {

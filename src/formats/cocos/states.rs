@@ -3,7 +3,7 @@
 //! An effect names a choice, and a material stores its number, which is its place in the table.
 
 use serde_json::Value as Yaml;
-use wgpu::{
+use wgpu_types::{
     AddressMode, BlendComponent, BlendFactor, BlendOperation, BlendState, ColorWrites, CompareFunction, Face,
     FilterMode, FrontFace, MipmapFilterMode, PolygonMode, PrimitiveTopology, StencilFaceState, StencilOperation,
 };
@@ -202,7 +202,7 @@ pub fn read(file: &EffectFile, pass: &Yaml, report: &mut Report) -> Result<(Rend
         cull: raster.choice("cullMode", "cull mode", Some(Face::Back), &CULL_MODES)?,
         front_face: if raster.flag("isFrontFaceCCW", true)? { FrontFace::Ccw } else { FrontFace::Cw },
         stencil: stencil(&mut depth)?,
-        bias: wgpu::DepthBiasState {
+        bias: wgpu_types::DepthBiasState {
             constant: raster.number("depthBias", 0.0)?.round() as i32,
             slope_scale: raster.number("depthBiasSlop", 0.0)?,
             clamp: raster.number("depthBiasClamp", 0.0)?,

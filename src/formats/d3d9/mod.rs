@@ -57,7 +57,7 @@ pub fn is_bytecode(bytes: &[u8]) -> bool {
 /// What `request` says of compiling HLSL.
 pub fn options(request: &CompileRequest) -> Result<Options> {
     let (defines, include) = (glsl::defines(&request.options.define)?, request.options.include.clone());
-    Ok(Options { defines, include, legacy_multiply: request.options.legacy_multiply, ..Options::default() })
+    Ok(Options { defines, include, ..Options::default() })
 }
 
 impl D3d9 {

@@ -1,6 +1,6 @@
 //! A pass's render states and a sampler's states, as wgpu's.
 
-use wgpu::{
+use wgpu_types::{
     AddressMode, BlendComponent, BlendFactor, BlendOperation, CompareFunction, FilterMode, MipmapFilterMode,
     StencilOperation,
 };
@@ -194,7 +194,7 @@ impl<'a> States<'a> {
         })
     }
 
-    fn stencil_face(&self, prefix: &str) -> Result<wgpu::StencilFaceState> {
+    fn stencil_face(&self, prefix: &str) -> Result<wgpu_types::StencilFaceState> {
         use StencilOperation::*;
         let operation = |name| {
             self.pick(
@@ -203,7 +203,7 @@ impl<'a> States<'a> {
             )
         };
         let compare = self.compare(&format!("{prefix}StencilFunc"))?;
-        Ok(wgpu::StencilFaceState {
+        Ok(wgpu_types::StencilFaceState {
             compare,
             fail_op: operation("Fail")?,
             depth_fail_op: operation("ZFail")?,
@@ -225,15 +225,17 @@ impl<'a> States<'a> {
         };
         let constant = (self.number("DepthBias")? * (1 << 24) as f32) as i32;
         let state = RenderState {
-            blend: self.is_on("AlphaBlendEnable")?.then_some(wgpu::BlendState { color, alpha }),
-            color_writes: wgpu::ColorWrites::from_bits_truncate(bits("ColorWriteEnable")?),
+            blend: self.is_on("AlphaBlendEnable")?.then_some(wgpu_types::BlendState { color, alpha }),
+            color_writes: wgpu_types::ColorWrites::from_bits_truncate(bits("ColorWriteEnable")?),
             depth_compare: if tests_depth { self.compare("ZFunc")? } else { CompareFunction::Always },
             depth_write: tests_depth && self.is_on("ZWriteEnable")?,
-            cull: self.pick("CullMode", &[None, Some(wgpu::Face::Front), Some(wgpu::Face::Back)])?,
+            cull: self.pick("CullMode", &[None, Some(wgpu_types::Face::Front), Some(wgpu_types::Face::Back)])?,
             stencil: self.is_on("StencilEnable")?.then_some(stencil),
-            bias: wgpu::DepthBiasState { constant, slope_scale: self.number("SlopeScaleDepthBias")?, clamp: 0.0 },
-            polygon_mode: self
-                .pick("FillMode", &[wgpu::PolygonMode::Point, wgpu::PolygonMode::Line, wgpu::PolygonMode::Fill])?,
+            bias: wgpu_types::DepthBiasState { constant, slope_scale: self.number("SlopeScaleDepthBias")?, clamp: 0.0 },
+            polygon_mode: self.pick(
+                "FillMode",
+                &[wgpu_types::PolygonMode::Point, wgpu_types::PolygonMode::Line, wgpu_types::PolygonMode::Fill],
+            )?,
             ..RenderState::OPAQUE
         };
         let test = self.pick(

@@ -10,7 +10,7 @@ use gltf_json::validation::Checked::{self, Valid};
 use gltf_json::{self as json, Index};
 use image::RgbaImage;
 use rayon::prelude::*;
-use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
+use wgpu_types::{AddressMode, FilterMode, MipmapFilterMode};
 
 use super::Gltf;
 use crate::asset::placeholder::image_or_placeholder;

@@ -7,7 +7,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{self as json, Index};
-use wgpu::PrimitiveTopology;
+use wgpu_types::PrimitiveTopology;
 
 use super::material::{coordinates, textures_of};
 use super::{Gltf, accessor};

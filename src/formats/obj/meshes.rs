@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use ahash::AHashMap;
 use glam::{DVec3, Vec3};
-use wgpu::PrimitiveTopology;
+use wgpu_types::PrimitiveTopology;
 
 use super::elements::{Corner, Elements};
 use super::line::Line;

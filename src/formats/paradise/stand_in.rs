@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use image::RgbaImage;
-use wgpu::{BlendFactor, BlendState, ColorWrites};
+use wgpu_types::{BlendFactor, BlendState, ColorWrites};
 
 use super::neutral::{PAINT, neutral, solid};
 use super::settings;

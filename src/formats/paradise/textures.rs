@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 use rayon::prelude::*;
-use wgpu::AddressMode;
+use wgpu_types::AddressMode;
 
 use super::file::texture::{Header, address_modes};
 use super::file::{Platform, Type};

@@ -29,9 +29,9 @@ impl<'a> Replaceable<'a> {
         let kinds = drawn.map(|texture| texture.kind).filter(|&kind| kind != 0);
         let main = kinds.min_by_key(|&kind| (kind != BODY, kind != FIRST_SKIN, kind));
         let found = match main {
-            Some(BODY) => [BODY].into_iter().zip(candidates(model, "skin")).collect(),
-            Some(FIRST_SKIN..=LAST_SKIN) => (FIRST_SKIN..=LAST_SKIN).zip(candidates(model, "skin")).collect(),
-            Some(ITEM) => [ITEM].into_iter().zip(candidates(model, "")).collect(),
+            Some(BODY) => [BODY].into_iter().zip(candidates(files, model, "skin")).collect(),
+            Some(FIRST_SKIN..=LAST_SKIN) => (FIRST_SKIN..=LAST_SKIN).zip(candidates(files, model, "skin")).collect(),
+            Some(ITEM) => [ITEM].into_iter().zip(candidates(files, model, "")).collect(),
             _ => BTreeMap::new(),
         };
         let replaceable = Self { model, main, found };
@@ -73,14 +73,14 @@ impl<'a> Replaceable<'a> {
 }
 
 /// The images beside `model` whose names start with its own, best first: those that go on with `suffix`.
-fn candidates(model: &Path, suffix: &str) -> Vec<String> {
-    let (folder, start) = (Path::new(".").join(files::folder_of(model)), stem(model).to_lowercase());
+fn candidates(files: &Files, model: &Path, suffix: &str) -> Vec<String> {
+    let (folder, start) = (files::folder_of(model), stem(model).to_lowercase());
     let mut ranked = Vec::new();
-    for path in std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+    for path in files.list(folder).into_iter().map(|name| folder.join(name)) {
         let (name, extension) = (stem(&path).to_lowercase(), files::extension(&path));
         let Some(rest) = name.strip_prefix(&start) else { continue };
         let fits = if suffix.is_empty() { rest.is_empty() } else { rest.contains(suffix) };
-        if extension == "blp" || extension == "png" && fits && !is_capture(&path) {
+        if extension == "blp" || extension == "png" && fits && !is_capture(files, &path) {
             ranked.push((!fits, name, extension, path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
         }
     }
@@ -91,8 +91,8 @@ fn candidates(model: &Path, suffix: &str) -> Vec<String> {
 }
 
 /// A picture of the model is often saved beside it, under its name.
-fn is_capture(path: &Path) -> bool {
-    let bytes = Files::default().read(path).unwrap_or_default();
+fn is_capture(files: &Files, path: &Path) -> bool {
+    let bytes = files.peek(path).unwrap_or_default();
     let png = png::Decoder::new(std::io::Cursor::new(bytes)).read_info();
     png.is_ok_and(|png| {
         png.info().utf8_text.iter().any(|chunk| chunk.keyword == crate::codecs::picture::RECORD_KEYWORD)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use image::RgbaImage;
-use wgpu::AddressMode;
+use wgpu_types::AddressMode;
 
 use crate::asset::MemoryBudget;
 use crate::asset::placeholder::image_or_placeholder;
@@ -30,7 +30,7 @@ pub struct Textures<'a> {
 impl<'a> Textures<'a> {
     pub fn new(files: &'a Files, model: &'a Path, roots: &'a [PathBuf]) -> Self {
         Self {
-            probe: Files::default(),
+            probe: Files::new(files.mounts()),
             files,
             model,
             roots,

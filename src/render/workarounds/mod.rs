@@ -2,6 +2,7 @@
 
 pub(super) mod draw_splitter;
 pub(super) mod triangle_culler;
+pub(super) mod uniform_leak;
 
 /// Setting this variable to `off` makes a software driver take the path that a GPU takes.
 const VARIABLE: &str = "SLICELIGHT_WORKAROUNDS";
@@ -14,7 +15,7 @@ pub struct Workarounds {
     pub save_memory: bool,
     /// Long draws are split, so that lavapipe shades one part while it sets up the next.
     pub split_draws: bool,
-    /// Uniform blocks are read through an index, so that lavapipe does not specialise a stage for their values.
+    /// Uniform blocks are read through an index, which keeps lavapipe from crashing and from leaking memory.
     pub index_uniforms: bool,
 }
 

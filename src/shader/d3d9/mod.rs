@@ -11,7 +11,7 @@ mod pixel1;
 mod simplify;
 
 pub use counted::Counted;
-pub use interpret::{Fetch, Machine, Signals};
+pub use interpret::{Machine, Signals};
 pub use link::{FixedFunction, Fog, Linked};
 pub use module::{Line, Module, SamplerUse, Sampling, Stage, Uniform, vector};
 pub use simplify::Simple;

@@ -48,7 +48,6 @@ pub struct SamplerUse {
 /// The statements of one stage. They read `in_<SEMANTIC>` and write `out_<SEMANTIC>`, each a `vec4f`.
 #[derive(Clone, Debug)]
 pub struct Stage {
-    pub name: String,
     pub profile: Profile,
     pub inputs: Vec<Semantic>,
     /// Each with the lanes that are written.

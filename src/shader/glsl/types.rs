@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use wgpu::TextureViewDimension as Dimension;
+use wgpu_types::TextureViewDimension as Dimension;
 
 /// In the order of implicit conversion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -34,8 +34,6 @@ pub struct Options {
     pub strict: bool,
     /// Lets a shader write to its uniforms, as `/Gec` does.
     pub lenient: bool,
-    /// Makes zero times anything zero.
-    pub legacy_multiply: bool,
 }
 
 /// A parsed file, with its includes.

@@ -105,7 +105,7 @@ pub(super) fn lower<T>(
         let same_file = |a: &Program, b: &Program| matches!((a, b), (Program::Source(a, _), Program::Source(b, _)) if Arc::ptr_eq(a, b));
         for group in programs.chunk_by(same_file) {
             match &group[0] {
-                Program::Bytecode { name, shader, .. } => stages.push(module.add_bytecode(name, shader)?),
+                Program::Bytecode { shader, .. } => stages.push(module.add_bytecode(shader)?),
                 Program::Source(hlsl, _) => {
                     let mut writer = Writer::new(&hlsl.unit, &mut module, attempt);
                     writer.findings.types = with_types.then(HashMap::new);

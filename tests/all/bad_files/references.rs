@@ -46,7 +46,7 @@ fn every_kind_of_reference_follows_that_rule() {
         ("a.toml", format!("files = ['{start}/a.png']")),
     ] {
         folder.write(name, text);
-        let files = Files::recording();
+        let files = Files::recording(&Default::default());
         let setup = folder.setup(&format!("@{name} --strict"));
         slicelight::document::Document::open(&files, setup, &mut Default::default()).unwrap();
         let read = files.into_log();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use slicelight::files::walk;
+use slicelight::files::Files;
 
 use crate::paradise::build as bundles;
 use crate::support::*;
@@ -10,7 +10,7 @@ use crate::wfx::game_files::{Building, Creature, texture};
 
 fn copy(folder: &Folder, from: &str, to: &str) {
     let from = root().join(from);
-    for file in walk(&from) {
+    for file in Files::default().walk(&from) {
         let name = Path::new(to).iter().chain(file.strip_prefix(&from).unwrap()).collect::<std::path::PathBuf>();
         folder.write(name.to_str().unwrap(), std::fs::read(file).unwrap());
     }

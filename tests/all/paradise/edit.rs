@@ -131,7 +131,7 @@ fn a_session_saves_each_value_into_its_own_file_and_minds_other_programs() {
     folder.write("E.DAT", sample_bytes("psp-legends"));
     let original = folder.read("S.BNDL");
     let line = format!("@S.BNDL @E.DAT --technique {SPECULAR} --set SpecularPower=5 --set fog.end=321");
-    let mut session = Session::open(folder.setup(&line), None).unwrap();
+    let mut session = Session::open(&Default::default(), folder.setup(&line), None).unwrap();
     session.set("drag", &name, &[3.0, 0.0, 0.0, 0.0].into()).unwrap();
     session.end_gesture();
     session.save(false).unwrap();
@@ -163,8 +163,12 @@ fn a_session_saves_each_value_into_its_own_file_and_minds_other_programs() {
 #[test]
 fn the_editor_labels_the_stand_in_and_asks_before_another_model_or_technique_drops_edits() {
     let folder = samples();
-    let session =
-        Session::open(folder.setup(&format!("@S.BNDL --technique {SPECULAR} --set Specularity=2")), None).unwrap();
+    let session = Session::open(
+        &Default::default(),
+        folder.setup(&format!("@S.BNDL --technique {SPECULAR} --set Specularity=2")),
+        None,
+    )
+    .unwrap();
     let editor = Editor::new(session, &folder.path("state"), || ()).unwrap();
     let mut window =
         Harness::builder().with_max_steps(50).build_ui_state(|ui, editor: &mut Editor| editor.ui(ui), editor);

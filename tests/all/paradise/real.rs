@@ -9,7 +9,7 @@ fn every_bundle_is_listed_checked_and_saved_unchanged_or_refused_by_name() {
     let outside =
         ["SLICELIGHT_PARADISE", "SLICELIGHT_SAMPLES"].into_iter().find_map(std::env::var_os).expect("no folder is set");
     let (folder, mut listed) = (folder(), 0);
-    for path in slicelight::files::walk(outside.as_ref()) {
+    for path in slicelight::files::Files::default().walk(outside.as_ref()) {
         let bytes = std::fs::read(&path).unwrap();
         folder.write("b", &bytes);
         if bytes.starts_with(b"bndl") {

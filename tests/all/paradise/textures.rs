@@ -62,6 +62,29 @@ fn dds(side: u32, format: &[u32], rest: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn a_shader_reads_the_floats_of_a_dds_file_and_a_picture_shows_them_as_srgb() {
+    let folder = folder();
+    let halves = [0x4400_u16, 0x3400, 0xBC00, 0x3C00].map(u16::to_le_bytes).concat();
+    let singles = [4.0_f32, 0.25, -1.0, 1.0].map(f32::to_le_bytes).concat();
+    let dx10 = [&[2][..], &[0; 19], &singles].concat();
+    folder.write(
+        "a.frag",
+        "uniform sampler2D t;\nvoid main() { gl_FragColor = texture2D(t, vec2(0.5)) * vec4(0.2, 0.8, -0.4, 1.0); }",
+    );
+    for file in
+        [dds(1, &[4, 113], &halves), dds(1, &[4, 116], &singles), dds(1, &[4, u32::from_le_bytes(*b"DX10")], &dx10)]
+    {
+        folder.write("a.dds", file);
+        for line in ["@a.frag @a.dds", "@a.frag --texture t=@a.dds"] {
+            assert_eq!(folder.draw(&format!("{line} --size 4x4"))[(2, 2)].0, [204, 51, 102, 255], "{line}");
+        }
+        // 1.055 * 0.25^(1 / 2.4) - 0.055 = 0.537
+        assert_eq!(folder.draw("@a.dds --size 4x4")[(2, 2)].0, [255, 137, 0, 255]);
+        assert_has(&folder.run(2, "compare @a.dds @a.dds"), &["holds floats"]);
+    }
+}
+
+#[test]
 fn a_dds_file_is_a_texture() {
     let (folder, code) = (folder(), |letters: &[u8; 4]| u32::from_le_bytes(*letters));
     let decode = |bytes: &[u8]| slicelight::codecs::picture::decode("a.dds".as_ref(), bytes);

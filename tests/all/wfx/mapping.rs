@@ -58,7 +58,7 @@ fn translate_gives_valid_wgsl_under_the_pipeline_s_description() {
 fn the_editor_switches_effects_and_paths_and_overrides_states() {
     let folder = folder();
     folder.write("a.wfx", TWO.replace("\u{2028}x", ""));
-    let session = Session::open(folder.setup("@a.wfx"), None).unwrap();
+    let session = Session::open(&Default::default(), folder.setup("@a.wfx"), None).unwrap();
     let editor = Editor::new(session, &folder.path("state"), || ()).unwrap();
     let mut window =
         Harness::builder().with_size([1200.0, 2400.0]).build_ui_state(|ui, editor: &mut Editor| editor.ui(ui), editor);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 
-pub use self::fields::{Field, Formula};
+pub use self::fields::Field;
 pub use self::layout::Confidence;
 use self::layout::{FIRST_SLOT, SHIFT_TAG};
 use crate::codecs::bytes::{Bytes, Endian};

@@ -27,8 +27,6 @@ pub struct Buffer {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mesh {
-    /// The place of its record.
-    pub offset: usize,
     pub is_strip: bool,
     pub base_vertex: usize,
     pub first_index: usize,
@@ -78,15 +76,7 @@ impl Renderable {
                 return Err(block.error(at + 0x4C, message));
             }
             let (is_strip, base_vertex) = (word(at + 0x40, "a mesh")? == 5, word(at + 0x44, "a mesh")?);
-            Ok(Mesh {
-                offset: at,
-                is_strip,
-                base_vertex,
-                first_index,
-                index_count,
-                material: at + 0x50,
-                descriptor: at + 0x60,
-            })
+            Ok(Mesh { is_strip, base_vertex, first_index, index_count, material: at + 0x50, descriptor: at + 0x60 })
         };
         let meshes = block.table(0x14, count, 4, "the list of meshes")?.into_iter().map(mesh);
         Ok(Self { indices, index_size, vertices, meshes: meshes.collect::<Result<_>>()? })

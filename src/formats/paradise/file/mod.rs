@@ -23,7 +23,7 @@ use std::path::Path;
 pub use self::archive::{Archive, Entry, Import, Platform, Type, short_name};
 pub use self::bundle::is_bundle;
 pub use self::constant::{Constant, Handle, Scope, Stage, Stored, jamcrc};
-pub use self::material::{Material, MaterialSampler};
+pub use self::material::Material;
 pub use self::shader::{Sampler, Shader, Technique};
 pub use self::write::Change;
 use crate::codecs::bytes::{Bytes, Endian};

@@ -1,6 +1,6 @@
 //! The pass types, which are the engine's blend modes.
 
-use wgpu::BlendState;
+use wgpu_types::BlendState;
 
 use crate::scene::RenderState;
 
@@ -34,7 +34,7 @@ impl Blend {
 
     /// The game has one pair of factors for all four channels.
     pub fn state(self) -> Option<BlendState> {
-        use wgpu::BlendFactor::*;
+        use wgpu_types::BlendFactor::*;
         let (source, destination) = match self {
             Self::Opaque | Self::AlphaKey => return None,
             Self::Alpha => (SrcAlpha, OneMinusSrcAlpha),

@@ -77,8 +77,9 @@ impl Drawing<'_> {
         let own = if in_pixel { self.programs.1.own() } else { self.programs.0.own() };
         match (&*state.key, state.stage, own) {
             ("pass_type", ..) => {
-                let factors =
-                    |blend: wgpu::BlendState| format!("{:?}, {:?}", blend.color.src_factor, blend.color.dst_factor);
+                let factors = |blend: wgpu_types::BlendState| {
+                    format!("{:?}, {:?}", blend.color.src_factor, blend.color.dst_factor)
+                };
                 let test = if *threshold > 0.0 {
                     format!("discard if alpha < {threshold}/255")
                 } else {

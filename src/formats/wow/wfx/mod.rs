@@ -208,7 +208,7 @@ impl MaterialOverride for Wfx {
             material.textures.entry(TEXTURES[stage].into()).and_modify(|texture| texture.sampler = Sampler::REPEAT);
         }
         // What a masked channel leaves has to be there first.
-        if material.passes.iter().any(|pass| !pass.state.color_writes.contains(wgpu::ColorWrites::COLOR)) {
+        if material.passes.iter().any(|pass| !pass.state.color_writes.contains(wgpu_types::ColorWrites::COLOR)) {
             material.passes[0].phase = Some(Phase::Transparent);
         }
         let switched =

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use naga::ShaderStage;
-use wgpu::{ColorWrites, CompareFunction, Face};
+use wgpu_types::{ColorWrites, CompareFunction, Face};
 
 use super::blend::SCENE_FOG;
 use super::code::{ALPHA_SLACK, Code, Plan};

@@ -13,7 +13,6 @@ use crate::diag::Result;
 const MAX_INFLATED: u64 = 64 << 20;
 
 pub struct Bls {
-    pub version: u32,
     /// Each is a program, or else what it is instead.
     pub permutations: Vec<Result<Shader, &'static str>>,
 }
@@ -26,7 +25,7 @@ impl Bls {
     /// A file of no bytes has no permutations; the game ships such files.
     pub fn read(file: Bytes) -> Result<Self> {
         if file.data.is_empty() {
-            return Ok(Self { version: 0, permutations: Vec::new() });
+            return Ok(Self { permutations: Vec::new() });
         }
         if !Self::detect(file.data) {
             return Err(file.error(0, "this is not a BLS file, which starts with HSXG, SVXG or SPXG"));
@@ -44,7 +43,7 @@ impl Bls {
             0x10004..0x20000 => compressed(words)?,
             _ => return Err(words.error(format!("unknown BLS version 0x{version:X}"))),
         };
-        Ok(Self { version, permutations })
+        Ok(Self { permutations })
     }
 }
 

@@ -215,6 +215,7 @@ pub struct Instruction {
 impl Instruction {
     pub const PROJECT: u8 = 1;
     pub const BIAS: u8 = 2;
+    pub const AT_LEAST: u8 = 3;
     pub const LESS: u8 = 4;
     pub const NOT_EQUAL: u8 = 5;
 

@@ -10,15 +10,11 @@ use super::place::{Heuristics, Packer, Temp};
 use super::registers::Registers;
 use super::vector::{Lanes, Read, Source, Step, Swizzles, mask_of, spread};
 use crate::shader::d3d9::bytecode::Opcode::{self, Mov};
-use crate::shader::d3d9::bytecode::{File, IDENTITY, Profile, Register};
+use crate::shader::d3d9::bytecode::{File, IDENTITY, Instruction, Profile, Register};
 
 /// The two constant registers that `sincos` takes in Shader Model 2.
 const SINCOS: [[f32; 4]; 2] =
     [[-1.550_099_2e-6, -2.170_139e-5, 0.002_604_166_7, 0.000_260_416_68], [-0.020_833_334, -0.125, 1.0, 0.5]];
-
-/// The comparisons `_ge` and `_lt`.
-const AT_LEAST: u8 = 3;
-const LESS: u8 = 4;
 
 /// How far back a scalar looks for others to share its instruction.
 const WINDOW: usize = 150;
@@ -227,7 +223,7 @@ impl Packer<'_> {
                     wanted if is_last && packer.graph[side].varies => packer.read_copy(wanted),
                     wanted => packer.read(wanted, swizzles),
                 });
-                let control = if at_least { AT_LEAST } else { LESS };
+                let control = if at_least { Instruction::AT_LEAST } else { Instruction::LESS };
                 add(packer, Step { control, ..Step::new(opcode, None, reads) }, scope)
             };
             let test = repeat.test.map(|comparison| compare(self, comparison, false));

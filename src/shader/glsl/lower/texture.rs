@@ -1,7 +1,7 @@
 //! Textures. A combined sampler becomes a texture and a sampler, and every texture holds plain colours.
 
 use naga::ShaderStage;
-use wgpu::TextureViewDimension as Dimension;
+use wgpu_types::TextureViewDimension as Dimension;
 
 use super::{ATOM, Done, Lower, Value};
 use crate::shader::glsl::names;

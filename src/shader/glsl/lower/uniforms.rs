@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use naga::ShaderStage;
-use wgpu::ShaderStages;
+use wgpu_types::ShaderStages;
 
 use super::{Access, Done, Form, Lower, Symbol, Value};
 use crate::scene::Scalar;

@@ -21,8 +21,7 @@ impl<'a> Writer<'a, '_> {
                 .help((!names.is_empty()).then_some(help)));
         };
         self.profile = entry.profile;
-        let mut stage =
-            Stage { name: entry.name.clone(), profile: entry.profile, inputs: vec![], outputs: vec![], body: vec![] };
+        let mut stage = Stage { profile: entry.profile, inputs: vec![], outputs: vec![], body: vec![] };
         let types = self.parameter_types(function)?;
         let ((), body) = self.apart(function.result.at, |writer| {
             let (mut given, mut values) = (entry.arguments.iter(), Vec::new());

@@ -293,7 +293,7 @@ fn nineteen_in_twenty_of_the_probes_pass() {
     let is_of_shaders = |path: &std::path::PathBuf| {
         files::extension(path) == "shader_test" && !OF_THE_DEVICE.iter().any(|name| path.file_stem().unwrap() == *name)
     };
-    for path in files::walk(Path::new(&folder)).into_iter().filter(is_of_shaders) {
+    for path in slicelight::files::Files::default().walk(Path::new(&folder)).into_iter().filter(is_of_shaders) {
         for outcome in run(&path) {
             (total, failed) = (total + 1, failed + usize::from(outcome.is_err()));
             outcome.err().iter().for_each(|why| println!("{}: {why}", path.file_stem().unwrap().display()));

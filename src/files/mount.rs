@@ -1,0 +1,126 @@
+//! The places that files are read from: the disk, and whatever is mounted at a path of its own.
+
+use std::ffi::OsString;
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use super::normalize;
+
+/// Where the files that are embedded in the program are mounted.
+pub const BUILT_IN: &str = "built-in:";
+
+/// The largest file that is read.
+const MAX_FILE_BYTES: u64 = 2 << 30;
+
+/// The path of a file in the embedded `shaders` folder.
+pub fn built_in(name: &str) -> PathBuf {
+    Path::new(BUILT_IN).join(name)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
+/// A tree of files. Its paths count from its root, and have their exact letter case.
+pub trait Mount: Debug + Send + Sync {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// `None` where there is nothing to read.
+    fn kind(&self, path: &Path) -> Option<EntryKind>;
+
+    /// The names in a folder, in any order.
+    fn list(&self, folder: &Path) -> Vec<OsString>;
+}
+
+/// The disk, with other trees laid over it. By default that is the embedded one alone.
+#[derive(Clone, Debug)]
+pub struct Mounts(Vec<(PathBuf, Arc<dyn Mount>)>);
+
+impl Default for Mounts {
+    fn default() -> Self {
+        Self(Vec::new()).with(BUILT_IN, Embedded)
+    }
+}
+
+impl Mounts {
+    pub fn with(mut self, root: impl Into<PathBuf>, mount: impl Mount + 'static) -> Self {
+        self.0.push((root.into(), Arc::new(mount)));
+        self
+    }
+
+    /// The last mount that `path` lies in, and the path within it. `None` for the disk.
+    pub(super) fn find(&self, path: &Path) -> Option<(&dyn Mount, PathBuf)> {
+        self.0.iter().rev().find_map(|(root, mount)| Some((&**mount, normalize(path.strip_prefix(root).ok()?))))
+    }
+
+    /// Puts a question about `path` to the tree that holds it.
+    pub(super) fn ask<T>(&self, path: &Path, question: impl FnOnce(&dyn Mount, &Path) -> T) -> T {
+        match self.find(path) {
+            Some((mount, inner)) => question(mount, &inner),
+            None => question(&Disk, path),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Disk;
+
+impl Mount for Disk {
+    /// Refuses devices and pipes, which a file's references could otherwise make us wait on for ever.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other(if metadata.is_dir() {
+                "it is a folder"
+            } else {
+                "it is not a regular file"
+            }));
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            return Err(io::Error::other("it is larger than the limit of 2 GiB"));
+        }
+        // The files of Linux's kernel seem regular and empty, and some never end.
+        if metadata.len() == 0 { Ok(Vec::new()) } else { fs::read(path) }
+    }
+
+    fn kind(&self, path: &Path) -> Option<EntryKind> {
+        match fs::metadata(path).ok()? {
+            metadata if metadata.is_file() => Some(EntryKind::File),
+            metadata if metadata.is_dir() => Some(EntryKind::Folder),
+            _ => None,
+        }
+    }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        fs::read_dir(Path::new(".").join(folder))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name())
+            .collect()
+    }
+}
+
+static SHADERS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
+
+#[derive(Debug)]
+struct Embedded;
+
+impl Mount for Embedded {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        SHADERS.get_file(path).map(|file| file.contents().to_vec()).ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn kind(&self, path: &Path) -> Option<EntryKind> {
+        SHADERS.get_entry(path).map(|entry| if entry.as_dir().is_some() { EntryKind::Folder } else { EntryKind::File })
+    }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        let entries = SHADERS.get_dir(folder).into_iter().flat_map(include_dir::Dir::entries);
+        entries.filter_map(|entry| entry.path().file_name().map(Into::into)).collect()
+    }
+}
