@@ -140,6 +140,9 @@ impl Hlsl {
     /// The attributes of statements, by where each statement starts.
     fn attributes(&self) -> HashMap<Position, Attribute> {
         let attribute = |tokens: &[Token]| {
+            if !tokens[0].is("[") {
+                return tokens[0].is("discard").then_some((tokens[0].site, Attribute::Discard));
+            }
             let names = [
                 ("unroll", Attribute::Unroll),
                 ("loop", Attribute::Loop),
@@ -149,6 +152,6 @@ impl Hlsl {
             let (_, attribute) = names.into_iter().find(|(name, _)| tokens[1].str().eq_ignore_ascii_case(name))?;
             Some((tokens[0].site, attribute))
         };
-        self.unit.tokens.windows(2).filter(|tokens| tokens[0].is("[")).filter_map(attribute).collect()
+        self.unit.tokens.windows(2).filter_map(attribute).collect()
     }
 }

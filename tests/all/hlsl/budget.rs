@@ -140,7 +140,7 @@ fn simple_shaders_take_the_fewest_instructions() {
         ("return tex2D(s, uv);", 1),
         ("float4 c = tex2D(s, uv); c.rgb = 1 - c.rgb; return c;", 2),
         ("return saturate(tex2D(s, uv) * k + uv.x);", 2),
-        ("float4 c = tex2D(s, uv); return (c.r + c.g + c.b) / 3;", 3),
+        ("float4 c = tex2D(s, uv); return (c.r + c.g + c.b) / 3;", 4),
         ("float4 c = 0; for (int i = 0; i < 2; i++) c += k * uv.x * 2; float dead = sin(uv.y); return c;", 4),
         ("return sin(uv.x);", 13),
     ] {

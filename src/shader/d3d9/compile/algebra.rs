@@ -199,9 +199,14 @@ impl Graph {
             self.parts::<3>(value, Cmp).filter(|parts| parts[0] == tested).map_or(value, |parts| parts[arm])
         };
         let (yes, no) = (settled(yes, 1), settled(no, 2));
+        let tests_boolean = (low, high) == (-1.0, 0.0) && self[tested].whole;
+        let is_comparison = |value| matches!(self.two_valued(value), Some((_, 0.0, 1.0) | (_, 1.0, 0.0)));
         match (yes, no) {
             _ if yes == no => yes,
-            (Ref::ZERO, Ref::ONE) if (low, high) == (-1.0, 0.0) && self[tested].whole => -tested,
+            (Ref::ZERO, Ref::ONE) if tests_boolean => -tested,
+            // In `&&` and `||` the comparison goes first, since the `cmp` can then make it itself.
+            (Ref::ZERO, _) if tests_boolean && is_comparison(no) => self.and(no, -tested),
+            (_, Ref::ONE) if tests_boolean && is_comparison(yes) => self.or(yes, -tested),
             _ if (yes, no) == (tested, -tested) => self.abs(tested),
             _ if self.is_difference(tested, yes, no) => self.max(yes, no),
             _ if self.is_difference(tested, no, yes) => self.min(yes, no),
@@ -227,6 +232,23 @@ impl Graph {
 
     pub fn or(&mut self, a: Ref, b: Ref) -> Ref {
         self.select(a, Ref::ONE, b)
+    }
+
+    /// Whether any of the booleans holds. That a vector is not zero takes one dot product.
+    pub fn any(&mut self, lanes: &[Ref]) -> Ref {
+        let tested_for_zero = |lane: &Ref| match self.parts(*lane, Cmp)? {
+            [tested, Ref::ZERO, Ref::ONE] if self.range(tested).1 <= 0.0 => {
+                Some(self.parts(tested.plain(), Abs).map_or(tested, |[inner]| inner).plain())
+            }
+            _ => None,
+        };
+        match lanes.iter().map(tested_for_zero).collect::<Option<Vec<_>>>() {
+            Some(vector) if (2..=4).contains(&vector.len()) => {
+                let square = self.dot(&vector, &vector);
+                self.cmp(-square, Ref::ZERO, Ref::ONE)
+            }
+            _ => lanes.iter().fold(Ref::ZERO, |any, lane| self.or(any, *lane)),
+        }
     }
 
     pub fn at_least(&mut self, a: Ref, b: Ref) -> Ref {

@@ -10,7 +10,7 @@ use naga::{Block, Expression, Handle, Statement, SwitchValue, TypeInner};
 use super::branch::Branch;
 use super::expression::Value;
 use super::graph::{Graph, Op, Ref};
-use super::repeat::Loop;
+use super::repeat::{Indexing, Loop};
 use super::{Attribute, Problem};
 use crate::shader::d3d9::bytecode::Profile;
 
@@ -30,8 +30,9 @@ pub struct Executor<'a> {
     pub statements: usize,
     /// The loop that is being written; 0 is none.
     pub scope: usize,
-    /// The innermost loop whose variables have been used as an index.
-    pub indexed_scope: usize,
+    pub indexing: Indexing,
+    /// Whether a `discard` has run, as opposed to a `clip`.
+    pub has_discard: bool,
     /// The attribute of the statement at an offset in the WGSL.
     pub attribute: &'a dyn Fn(usize) -> Option<Attribute>,
     /// The latest `if` on each condition.
@@ -160,7 +161,10 @@ impl<'a> Executor<'a> {
             (yes, no) => yes.or(no),
         };
         let mut pairs = yes.jumps.into_iter().zip(no.jumps);
-        let jumps = std::array::from_fn(|_| match pairs.next()? {
+        let jumps = std::array::from_fn(|kind| match pairs.next()? {
+            (Some(yes), Some(no)) if kind == RETURN => {
+                Some((self.graph.select(condition, yes.0, no.0), self.merge(condition, yes.1, no.1)))
+            }
             (Some(yes), Some(no)) => {
                 Some((self.graph.select(condition, yes.0, no.0), self.flatten(condition, yes.1, no.1)))
             }
@@ -234,7 +238,10 @@ impl<'a> Executor<'a> {
                 memory[frame.first] = [&[Ref::ONE][..], value.as_ref().map_or(&[][..], Value::numbers)].concat().into();
                 return jump(RETURN, memory);
             }
-            Statement::Kill if self.profile.pixel => memory[0] = vec![Ref::ONE].into(),
+            Statement::Kill if self.profile.pixel => {
+                self.has_discard |= (self.attribute)(offset) == Some(Attribute::Discard);
+                memory[0] = vec![Ref::ONE].into();
+            }
             Statement::Store { pointer, value } => {
                 if let (Value::Pointer(pointer), value) = (self.operand(frame, *pointer)?, self.operand(frame, *value)?)
                 {

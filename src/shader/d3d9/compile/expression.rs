@@ -149,10 +149,10 @@ impl<'a> Executor<'a> {
                 let (condition, yes, no) = (of(self, condition)?, of(self, accept)?, of(self, reject)?);
                 self.graph.lanes(yes.len(), |graph, at| graph.select(lane(&condition, at), yes[at], no[at]))
             }
-            Expression::Relational { fun, argument } => {
-                let join = if fun == naga::RelationalFunction::All { Graph::and } else { Graph::or };
-                of(self, argument)?.into_iter().reduce(|a, b| join(&mut self.graph, a, b)).into_iter().collect()
+            Expression::Relational { fun: naga::RelationalFunction::All, argument } => {
+                vec![of(self, argument)?.into_iter().fold(Ref::ONE, |all, lane| self.graph.and(all, lane))]
             }
+            Expression::Relational { argument, .. } => of(self, argument).map(|lanes| vec![self.graph.any(&lanes)])?,
             Expression::As { expr, kind, .. } => {
                 let (a, from) = (of(self, expr)?, self.type_of(frame, expr).scalar_kind());
                 let (is_entry, indices) = (frame.function.name.as_deref() == Some("stage"), &self.blend_indices);

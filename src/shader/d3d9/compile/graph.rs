@@ -292,7 +292,7 @@ impl Graph {
         let all = |from: usize| arguments[from..].iter().all(|argument| self[*argument].whole);
         match op {
             Op::Number(bits) => f32::from_bits(bits).fract() == 0.0,
-            Op::Do(Add | Mul | Min | Max | Abs) | Op::Saturate | Op::Precise => all(0),
+            Op::Do(Add | Mul | Min | Max | Abs | Dp3 | Dp4) | Op::Saturate | Op::Precise => all(0),
             Op::Do(Cmp) => all(1),
             _ => false,
         }
@@ -321,6 +321,8 @@ impl Graph {
             Op::Do(Rsq | Exp) => (0.0, ANY.1),
             Op::Do(Rcp) if a.0 >= 0.0 => (0.0, ANY.1),
             Op::Do(Dp3 | Dp4) if arguments[..arguments.len() / 2] == arguments[arguments.len() / 2..] => (0.0, ANY.1),
+            Op::Do(Dp3 | Dp4) if arguments.iter().all(|it| self.range(*it).0 >= 0.0) => (0.0, ANY.1),
+            Op::Do(Sge | Slt) => (0.0, 1.0),
             Op::Lane(_) if self[arguments[0]].op == Op::Do(SinCos) => (-1.0, 1.0),
             _ => ANY,
         };

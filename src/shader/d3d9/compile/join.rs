@@ -144,10 +144,10 @@ impl Packer<'_> {
                         operands,
                     )
                 });
-            // A vector `mov` whose operand must itself be gathered saves nothing.
+            // Copies whose operand must itself be gathered save nothing, and could go on for ever.
             best = best
                 .into_iter()
-                .chain(found.filter(|(cost, ..)| opcode != Mov || *cost < 10))
+                .chain(found.filter(|(cost, ..)| !own.is_empty() && opcode != Mov || *cost < 10))
                 .min_by_key(|(cost, ..)| *cost);
         }
         // In ps_2_0 fxc only vectorizes separate scalars whose operands already lie together.

@@ -252,10 +252,10 @@ impl Graph {
     /// Whether the values are, or are computed lane by lane from, the lanes of single registers.
     fn lie_together(&self, values: &[Ref], depth: usize) -> bool {
         let operands = |at: usize| Vec::from_iter(values.iter().map(|value| self[*value].arguments[at]));
-        let alike = [Opcode::Add, Opcode::Mul]
-            .iter()
-            .any(|opcode| values.iter().all(|value| self[*value].op == Op::Do(*opcode)));
-        self.are_together(values) || alike && depth > 0 && (0..2).all(|at| self.lie_together(&operands(at), depth - 1))
+        let all_are = |opcode| values.iter().all(|value| self[*value].op == Op::Do(opcode));
+        let mut data = if all_are(Opcode::Cmp) { 1..3 } else { 0..2 };
+        let alike = [Opcode::Add, Opcode::Mul, Opcode::Cmp].into_iter().any(all_are);
+        self.are_together(values) || alike && depth > 0 && data.all(|at| self.lie_together(&operands(at), depth - 1))
     }
 
     /// For each of `lines`, its dot product with `vector`. Lines that lie across registers take a `mad` a term.

@@ -56,13 +56,15 @@ pub struct Declared {
     pub default: Vec<f32>,
 }
 
-/// What the source asks of a loop or an `if`.
+/// What the source says of a statement that the WGSL does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {
     Unroll,
     Loop,
     Branch,
     Flatten,
+    /// It is a `discard`, and not a `clip`.
+    Discard,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +98,8 @@ impl Parsed {
             problems: vec![],
             statements: 0,
             scope: 0,
-            indexed_scope: 0,
+            indexing: Default::default(),
+            has_discard: false,
             attribute: options.attribute,
             branches: Default::default(),
             preshader: options.preshader,
@@ -152,13 +155,13 @@ impl Parsed {
         executor.blend_indices =
             (0..stage.inputs.len()).filter(|&at| !profile.pixel && stage.inputs[at].usage == "BLENDINDICES").collect();
         let mut roots = self.run(&mut executor, block, arguments)?;
-        let Executor { mut graph, mut problems, .. } = executor;
+        let Executor { mut graph, mut problems, has_discard, .. } = executor;
         let killed = roots.remove(0);
         for (values, (_, mask)) in roots.chunks_mut(4).zip(&stage.outputs) {
             values[mask.count_ones() as usize..].fill(Ref::ZERO);
         }
         roots.truncate(4 * stage.outputs.len());
-        roots.extend(kills(&mut graph, killed));
+        roots.extend(kills(&mut graph, killed, has_discard));
         let original = graph;
         let hoisted = options
             .preshader
@@ -205,7 +208,8 @@ pub fn evaluate(linked: &Linked, block: &[f32]) -> Option<Vec<f32>> {
 }
 
 /// The operand of each `texkill`, four numbers at a time. The pixel is `killed` if any of them is negative.
-fn kills(graph: &mut Graph, killed: Ref) -> Vec<Ref> {
+/// For a `discard`, fxc makes that number -1 or 0.
+fn kills(graph: &mut Graph, killed: Ref, has_discard: bool) -> Vec<Ref> {
     let (mut pending, mut lanes) = (vec![killed], Vec::new());
     while let Some(boolean) = pending.pop() {
         match graph.parts(boolean, Opcode::Cmp) {
@@ -215,12 +219,13 @@ fn kills(graph: &mut Graph, killed: Ref) -> Vec<Ref> {
                 pending.extend([rest, -tested])
             }
             Some([tested, rest, Ref::ONE]) => {
-                lanes.push(tested);
+                lanes.push(if has_discard { graph.cmp(tested, Ref::ZERO, -Ref::ONE) } else { tested });
                 pending.push(rest);
             }
             _ => lanes.push(graph.select(boolean, -Ref::ONE, Ref::ZERO)),
         }
     }
+    lanes.sort_by_key(|lane| graph.family(*lane));
     let vectors = lanes.chunk_by(|a, b| graph.are_together(&[*a, *b])).flat_map(|vector| vector.chunks(4));
     vectors.flat_map(|vector| [0, 1, 2, 3].map(|lane| vector[lane.min(vector.len() - 1)])).collect()
 }

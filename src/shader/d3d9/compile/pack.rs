@@ -107,6 +107,15 @@ pub fn pack(
                 packer.read(wanted, if mask == 15 { Swizzles::None } else { Swizzles::Few })
             };
             packer.push(Step::new(Mov, Some((output, mask)), [read]), values);
+        } else if let [x, y, z, w] = *values
+            && mask == 15
+            && z == w
+            && x != z
+            && matches!(graph[z].op, Op::Do(Opcode::Dp3 | Opcode::Dp4))
+        {
+            // fxc computes a swizzled vector such as `position.xyzz` in a temporary, and then copies it.
+            let temp = Source::Temp(packer.gather(spread(&[x, y, z]), None));
+            packer.push(Step::new(Mov, Some((output, mask)), [Read::new(temp, [0, 1, 2, 2], 15)]), values);
         } else {
             packer.gather(wanted, Some(output));
         }

@@ -62,6 +62,13 @@ impl<'a> Executor<'a> {
             return found;
         }
         let choices = self.choices(pointer);
+        let scope = pointer.steps.iter().map(|(index, ..)| self.graph[*index].scope).max().unwrap_or(0);
+        if scope > 0 {
+            self.indexing.selections += choices.len() * pointer.count;
+            if choices.iter().any(|(_, offset)| self.graph[numbers[*offset]].varies) {
+                self.indexing.scope = self.indexing.scope.max(scope);
+            }
+        }
         let first = choices.first().map_or(pointer.offset, |(_, offset)| *offset);
         choices.into_iter().skip(1).fold(
             numbers[first..first + pointer.count].into(),
@@ -83,7 +90,6 @@ impl<'a> Executor<'a> {
                 pointer.count = self.size(members[index as usize].ty);
             }
             (_, Some((stride, length)), _) => {
-                self.indexed_scope = self.indexed_scope.max(self.graph[index].scope);
                 pointer.count = stride;
                 pointer.offset += fixed.map_or(0, |index| (index as usize).min(length - 1) * stride);
                 pointer.steps.extend(fixed.is_none().then_some((index, stride, length)));

@@ -16,6 +16,15 @@ const MAX_UNROLLED: usize = 1024;
 const FORCED_NODES: usize = MAX_WORK / 4;
 const OPTIONAL_NODES: usize = 2000;
 
+/// What it has cost so far to index arrays by the variables of loops, where there is no address register for it.
+#[derive(Clone, Copy, Default)]
+pub struct Indexing {
+    /// The scalars that were selected among.
+    pub selections: usize,
+    /// The innermost loop that is better unrolled for it.
+    pub scope: usize,
+}
+
 /// The parts of naga's `Loop`.
 #[derive(Clone, Copy)]
 pub struct Loop<'a> {
@@ -42,7 +51,7 @@ impl Loop<'_> {
 impl<'a> Executor<'a> {
     /// As fxc does, this keeps a loop wherever the profile has loops and nothing calls for unrolling it.
     pub fn repeat(&mut self, frame: &mut Frame<'a>, parts: Loop<'a>, memory: Memory) -> Ran<Exits> {
-        let (offset, known, indexed) = (self.graph.origin.offset, self.problems.len(), self.indexed_scope);
+        let (offset, known, indexed) = (self.graph.origin.offset, self.problems.len(), self.indexing);
         let (has_loops, attribute) = (self.profile.flow() > Flow::None, (self.attribute)(offset));
         let is_forced = !has_loops || attribute == Some(Attribute::Unroll);
         if is_forced || parts.condition().is_none() && attribute.is_none() {
@@ -63,14 +72,14 @@ impl<'a> Executor<'a> {
             // Such as a store through the loop's counter.
             _ if self.problems.len() > known => FORCED_NODES,
             _ if attribute == Some(Attribute::Loop) => return Ok(kept),
-            Iterations::Literal(count) if count < 2 || self.indexed_scope >= scope || self.needs_unrolling(scope) => {
+            Iterations::Literal(count) if count < 2 || self.indexing.scope >= scope || self.needs_unrolling(scope) => {
                 FORCED_NODES
             }
             Iterations::Unknown if parts.condition().is_some() => OPTIONAL_NODES,
             _ => return Ok(kept),
         };
         let problems = self.problems.split_off(known);
-        self.indexed_scope = indexed;
+        self.indexing = indexed;
         if let Some(exits) = self.unrolled(frame, parts, memory, limit)? {
             return Ok(exits);
         }
@@ -144,7 +153,8 @@ impl<'a> Executor<'a> {
         let (outer, known, mut changed) = (self.scope, self.problems.len(), Vec::<(usize, usize)>::new());
         let (scope, start, condition, done, continued, mut end) = loop {
             self.problems.truncate(known);
-            let scope = self.graph.repeats.len();
+            let (scope, nodes, selections) =
+                (self.graph.repeats.len(), self.graph.nodes.len(), self.indexing.selections);
             self.scope = scope;
             self.graph.repeats.push(Repeat { outer, offset, ..Repeat::default() });
             let (start, mut condition, mut first) = (self.with_variables(&memory, &changed, scope, false), Ref::ONE, 0);
@@ -164,6 +174,9 @@ impl<'a> Executor<'a> {
                 changed.extend((0..end[slot].len()).filter(is_new).map(|at| (slot, at)));
             }
             if changed.len() == count {
+                if 4 * (self.indexing.selections - selections) > self.graph.nodes.len() - nodes {
+                    self.indexing.scope = self.indexing.scope.max(scope);
+                }
                 break (scope, start, condition, done, continued, end);
             }
             changed.sort_unstable();

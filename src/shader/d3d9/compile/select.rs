@@ -107,7 +107,27 @@ impl Copy<'_> {
         }
     }
 
+    /// A product of one value with itself 4 times or more, by repeated squaring.
+    fn power(&mut self, value: Ref) -> Option<Ref> {
+        let [mut rest, base] = self.old.parts(value, Mul)?;
+        let mut exponent = 2_u32;
+        while rest != base {
+            rest = self.own::<2>(rest, Mul).filter(|[_, factor]| *factor == base)?[0];
+            exponent += 1;
+        }
+        let (base, bits) = (self.of(base), (0..exponent.ilog2()).rev());
+        (exponent >= 4).then(|| {
+            bits.fold(base, |power, bit| {
+                let square = self.new.mul(power, power);
+                if exponent >> bit & 1 == 1 { self.new.mul(square, base) } else { square }
+            })
+        })
+    }
+
     fn reassociate(&mut self, value: Ref) -> Ref {
+        if let Some(power) = self.power(value) {
+            return power;
+        }
         if let Some([a, b]) = self.old.parts(value, Mul).filter(|[_, b]| self.old.value(*b).is_none()) {
             let scaled = |side| self.own::<2>(side, Mul).and(self.old.with_number(side, Mul));
             // Numbers go last, where they may join others, and the product of the rest may be shared.
@@ -173,7 +193,7 @@ impl Copy<'_> {
             let in_order = (0..)
                 .zip(lanes)
                 .all(|(at, lane)| self.new.family(*lane).1 == at && lane.is_negated() == lanes[0].is_negated());
-            self.new.are_together(lanes) && (in_order || self.new.value(lanes[0]).is_some())
+            self.new.are_together(lanes) && in_order
         };
         (a.len() > 2 && a.len() < 5 && is_vector(&a) && is_vector(&b)).then(|| self.new.dot(&a, &b))
     }
@@ -221,6 +241,11 @@ impl Copy<'_> {
     /// A vertex shader has no `cmp`, so it multiplies by the result of `sge` or `slt`.
     fn without_cmp(&mut self, value: Ref) -> Ref {
         let Some([tested, yes, no]) = self.old.parts(value, Cmp) else { return self.same(value) };
+        // A boolean is already such a result.
+        if self.old[tested].whole && self.old.range(tested) == (-1.0, 0.0) {
+            let span = self.new.add(self.of(no), -self.of(yes));
+            return self.new.mad(self.of(-tested), span, self.of(yes));
+        }
         let difference = self.old.parts(tested, Add).filter(|_| !self.is_rounding(tested));
         let [a, b] = difference.unwrap_or([tested, Ref::ZERO]).map(|side| self.of(side));
         let (yes, no) = (self.of(yes), self.of(no));

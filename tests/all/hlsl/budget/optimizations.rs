@@ -44,6 +44,8 @@ fn a_loop_is_kept_unless_something_calls_for_unrolling_it() {
         ("[unroll] for", "c += tex2D(s, uv.xy * i);", false),
         ("for", "c += w[i] * uv;", false),
         ("[loop] for", "c += w[i] * uv;", true),
+        ("for", "c += uv[i];", false),
+        ("for", "c += sin(uv * w[i].x) * cos(uv * c);", true),
         ("for", "c += i;", false),
         ("for", "c += tex2D(s, uv.xy * i); if (c.a > 1) break;", false),
         ("for", "c += uv * i; if (c.a > 1) break;", true),
@@ -103,6 +105,28 @@ fn bone_indices_take_one_mul_and_one_mova() {
 }
 
 #[test]
+fn a_matrix_is_selected_by_columns() {
+    let source = "float4x4 M[2]; float4 main(float4 p : TEXCOORD) : COLOR { return mul(p, M[p.x > 0]); }";
+    let found = opcodes(source, "/T ps_3_0");
+    assert!(found.matches("dp4").count() == 4 && found.matches("cmp").count() < 6, "{found}");
+}
+
+#[test]
+fn negated_lanes_from_several_registers_are_gathered() {
+    let source = "float4 p; float4 main() : COLOR {
+        float4 d = p; for (int i = 0; i < 3; i++) d.yzwx = -abs(sin(p)); return -d.wzxy * p; }";
+    let expected = [0.3_f32.sin() * 0.9, 0.6_f32.sin() * 0.6, 0.8_f32.sin() * 0.3];
+    assert_draws(source, "ps_3_0", "--set p=0.9,0.6,0.3,0.8", expected);
+}
+
+#[test]
+fn powers_and_any_have_the_right_values() {
+    let source = "float x; float3 v; float4 main() : COLOR { return float4(x * x * x * x * x, x * x * x * x * x * x, any(v), 1); }";
+    assert_draws(source, "ps_2_0", "--set x=0.9", [0.9_f32.powi(5), 0.9_f32.powi(6), 0.0]);
+    assert_draws(source, "ps_2_0", "--set x=-0.8 --set v=0,-0.01,0", [0.0, 0.8_f32.powi(6), 1.0]);
+}
+
+#[test]
 fn small_programs_have_fxcs_instructions() {
     for (profile, body, expected) in [
         ("ps_3_0", "return tex2D(s, uv.xy);", "texld"),
@@ -112,6 +136,12 @@ fn small_programs_have_fxcs_instructions() {
         ("ps_3_0", "clip(uv.x - k.x); clip(uv.y * k.y + k.z); return uv;", "add texkill mad texkill mov"),
         ("ps_3_0", "return normalize(normalize(uv.xyz)).xyzz;", "dp3 rsq mul"),
         ("ps_3_0", "return (int4)uv;", "frc add cmp cmp add"),
+        ("ps_3_0", "if (uv.x < k.x) discard; return uv;", "add cmp texkill mov"),
+        ("ps_3_0", "return uv.x < 0 && uv.y < 0 && uv.z < 0 && uv.w < 0;", "cmp cmp cmp cmp"),
+        ("ps_3_0", "return any(uv) ? k : uv;", "dp4 cmp"),
+        ("ps_3_0", "return uv * uv * uv * uv * uv * uv * uv * uv;", "mul mul mul"),
+        ("ps_3_0", "return uv.x * 0.3 + uv.y * 0.6 + uv.z * 0.1;", "mul mad mad"),
+        ("ps_3_0", "return float3(dot(uv, k), dot(uv, w[0]), dot(uv, w[1])).xyzz;", "dp4 dp4 dp4 mov"),
         ("ps_3_0", "return (uv * 2 - 1) * 3;", "mad mul"),
     ] {
         let sorted = |text: &str| {
