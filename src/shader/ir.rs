@@ -60,6 +60,23 @@ pub fn is_position(binding: &Option<Binding>) -> bool {
     matches!(binding, Some(Binding::BuiltIn(BuiltIn::Position { .. })))
 }
 
+pub fn located(location: u32) -> Binding {
+    Binding::Location { location, interpolation: None, sampling: None, blend_src: None, per_primitive: false }
+}
+
+/// Makes a plain function of the entry point numbered `index`, and leaves that with its signature and no body.
+pub fn demote(module: &mut Module, index: usize) -> Handle<Function> {
+    let entry = &mut module.entry_points[index];
+    let Function { name, arguments, result, .. } = &entry.function;
+    let outer =
+        Function { name: name.clone(), arguments: arguments.clone(), result: result.clone(), ..Function::default() };
+    let mut inner = std::mem::replace(&mut entry.function, outer);
+    inner.name = Some(format!("{}_body", entry.name));
+    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
+    inner.result.iter_mut().for_each(|result| result.binding = None);
+    module.functions.append(inner, Span::UNDEFINED)
+}
+
 pub fn add_type(module: &mut Module, name: Option<String>, inner: TypeInner) -> Handle<Type> {
     module.types.insert(Type { name, inner }, Span::UNDEFINED)
 }
@@ -100,6 +117,18 @@ impl<'a> Builder<'a> {
         right: Handle<Expression>,
     ) -> Handle<Expression> {
         self.value(Expression::Binary { op, left, right })
+    }
+
+    /// Calls a function that has a result.
+    pub fn call(&mut self, function: Handle<Function>, arguments: Vec<Handle<Expression>>) -> Handle<Expression> {
+        let result = self.value(Expression::CallResult(function));
+        self.push(Statement::Call { function, arguments, result: Some(result) });
+        result
+    }
+
+    /// The `count` parameters of the function.
+    pub fn parameters(&mut self, count: usize) -> Vec<Handle<Expression>> {
+        (0..count as u32).map(|number| self.value(Expression::FunctionArgument(number))).collect()
     }
 
     pub fn load(&mut self, variable: Handle<GlobalVariable>) -> Handle<Expression> {

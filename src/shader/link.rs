@@ -9,7 +9,7 @@ use naga::{
 
 use super::{ir, passes, wgsl};
 use crate::diag::{Diagnostic, Result};
-use crate::scene::{EntryPoint, Program};
+use crate::scene::EntryPoint;
 
 /// What follows `vs` or `fs` in the name of a pass's entry point.
 pub fn entry_suffix(pass: usize) -> String {
@@ -27,10 +27,10 @@ pub(super) fn entry_name(stage: ShaderStage, pass: usize) -> String {
 }
 
 /// Both stages of several passes, each given with its number, as one module of WGSL.
-pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, &'a Program)>) -> Result<String> {
+pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, [&'a EntryPoint; 2])>) -> Result<String> {
     let mut linker = Linker::default();
-    for (number, program) in passes {
-        for entry in [&program.vertex, &program.fragment] {
+    for (number, stages) in passes {
+        for entry in stages {
             linker.add(&passes::isolate(entry), 0, number);
         }
     }
@@ -47,6 +47,14 @@ pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a EntryPoint, usize)>, is_m
         linker.add(&entry.module(), entry.index, number);
     }
     linker.finish(is_multi_pass)
+}
+
+/// Adds all that `source` declares to `module`, and returns its functions there.
+pub(super) fn import(module: &mut Module, source: &Module) -> Vec<Handle<Function>> {
+    let mut linker = Linker { module: std::mem::take(module), ..Linker::default() };
+    let functions = linker.declarations(source).functions;
+    *module = linker.module;
+    functions
 }
 
 #[derive(Default)]
@@ -89,6 +97,13 @@ impl Linker {
 
     /// Adds all that `source` declares, and its entry point numbered `index`.
     fn add(&mut self, source: &Module, index: usize, pass: usize) {
+        let (mut handles, mut entry) = (self.declarations(source), source.entry_points[index].clone());
+        entry.name = entry_name(entry.stage, pass);
+        entry.function = self.function(&mut handles, entry.function);
+        self.module.entry_points.push(entry);
+    }
+
+    fn declarations<'a>(&mut self, source: &'a Module) -> Handles<'a> {
         let mut handles = Handles {
             source,
             types: Vec::new(),
@@ -123,10 +138,7 @@ impl Linker {
             let known = self.functions.entry(function.name.clone()).or_default();
             handles.functions.push(intern(&mut self.module.functions, known, function, is_same_function));
         }
-        let mut entry = source.entry_points[index].clone();
-        entry.name = entry_name(entry.stage, pass);
-        entry.function = self.function(&mut handles, entry.function);
-        self.module.entry_points.push(entry);
+        handles
     }
 
     fn ty(&mut self, handles: &mut Handles, mut ty: Type) -> Handle<Type> {

@@ -2,6 +2,7 @@
 //! runs. Facts come from that IR, and every rewrite is a pass over it.
 
 mod analyze;
+pub mod attributes;
 pub mod d3d9;
 mod export;
 pub mod glsl;
@@ -11,6 +12,7 @@ mod library;
 mod link;
 pub mod passes;
 pub mod preprocess;
+mod preview;
 mod reflect;
 mod size;
 mod source;
@@ -25,10 +27,11 @@ pub mod wgsl;
 pub use export::{Language, export};
 pub use library::{Chunk, Library, Memo, Sources};
 pub use link::{entry_suffix, merge, merge_passes};
+pub use preview::Preview;
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use size::{MAX_DECLARATIONS, MAX_TOKENS};
 pub use source::{Source, SourceFile};
 pub use splice::{splice, stage_locations};
 pub use stack::{on_this_thread, with_deep_stack};
 pub use translated::Translated;
-pub use varyings::{Location, ends, locations};
+pub use varyings::{Location, ends, interface, locations};

@@ -5,10 +5,10 @@ use naga::{ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
 use serde::Serialize;
 use wgpu_types::{ShaderStages, TextureViewDimension};
 
-use super::Source;
 use super::validate::{Failure, Parsed, parse};
+use super::{Preview, Source};
 use crate::diag::{Diagnostic, Result};
-use crate::scene::{Binding, EntryPoint, Fill, Program, Resource, Scalar};
+use crate::scene::{Binding, EntryPoint, Fill, Input, Program, Resource, Scalar};
 
 /// Numbers that lie side by side in a block.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +64,7 @@ pub struct Stages {
     pub vertex: EntryPoint,
     pub fragment: EntryPoint,
     pub globals: Vec<Global>,
+    pub preview: Preview,
 }
 
 /// What follows a texture's name in its sampler's.
@@ -135,10 +136,19 @@ impl Stages {
             .map(|global| global.name.as_str())
     }
 
-    /// Makes the program, with `fills` saying where each member's numbers come from.
+    /// Makes the program that draws a mesh, with `fills` saying where each member's numbers come from.
     pub fn bind(self, label: &str, mut fills: impl FnMut(&Member) -> Vec<Fill>) -> Result<Program> {
-        let bindings = self.globals.into_iter().map(|Global { name, group, binding, stages, shape }| {
+        let ((vertex, block), fragment, own) = (self.drawn_vertex()?, self.drawn_fragment()?, self.globals.len());
+        let from_scene = |member: &Member| {
+            let input = Input::named(member.name.trim_start_matches("sl_"));
+            input.map_or(Vec::new(), |input| member.fill_all(crate::scene::Source::Input(input)))
+        };
+        let globals = self.globals.into_iter().chain(block).enumerate();
+        let bindings = globals.map(|(index, Global { name, group, binding, stages, shape })| {
             let resource = match shape {
+                Shape::Block(Block { size, members, .. }) if index == own => {
+                    Resource::Uniforms { size, fills: members.iter().flat_map(from_scene).collect() }
+                }
                 Shape::Block(Block { size, members, .. }) => {
                     Resource::Uniforms { size, fills: members.iter().flat_map(&mut fills).collect() }
                 }
@@ -152,7 +162,7 @@ impl Stages {
             };
             Ok(Binding { group, binding, stages, resource })
         });
-        Ok(Program::new(label.into(), self.vertex, self.fragment, bindings.collect::<Result<_>>()?))
+        Ok(Program::new(label.into(), vertex, fragment, bindings.collect::<Result<_>>()?))
     }
 }
 
@@ -184,6 +194,18 @@ impl Member {
     pub fn fill_all(&self, source: crate::scene::Source) -> Vec<Fill> {
         self.fill(0, u32::MAX, source)
     }
+}
+
+/// A vertex stage's block in group 0, whose members are each 1 or 4 columns of four floats.
+pub(super) fn vertex_block(name: &str, binding: u32, members: &[(&str, u32)]) -> Global {
+    let mut block = Block { name: name.into(), size: 0, members: Vec::new() };
+    for &(name, columns) in members {
+        let (offset, size, ty) = (block.size, 16 * columns, if columns == 1 { "vec4<f32>" } else { "mat4x4<f32>" });
+        let runs = vec![Run { offset, count: 4 * columns, scalar: Scalar::Float }];
+        block.members.push(Member { name: name.into(), ty: ty.into(), offset, size, runs, default: Vec::new() });
+        block.size += size;
+    }
+    Global { name: name.into(), group: 0, binding, stages: ShaderStages::VERTEX, shape: Shape::Block(block) }
 }
 
 fn shape(module: &Module, variable: &naga::GlobalVariable) -> Option<Shape> {

@@ -6,7 +6,7 @@ use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
 use super::glsl::{Dialect, Linker, Listing, Varying};
-use super::{Block, Global, Shape, Stages, hlsl};
+use super::{Block, Global, Preview, Shape, Stages, hlsl};
 use crate::scene::EntryPoint;
 
 #[derive(Clone, Debug, Default)]
@@ -69,7 +69,10 @@ impl Linker<'_> {
     pub fn finish(self, name: &str) -> Translated {
         Translated {
             name: name.into(),
-            stages: self.stages,
+            stages: Stages {
+                preview: Preview { attribute: Some(self.dialect.attribute), half_pixel: false },
+                ..self.stages
+            },
             listings: self.listings,
             blocks: self.shared.declared,
             samplers: self.shared.samplers,

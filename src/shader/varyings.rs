@@ -3,7 +3,10 @@
 use naga::common::wgsl::TypeContext;
 use naga::{Binding, EntryPoint, Handle, Module, ShaderStage, Type, TypeInner};
 
-/// One location between the stages.
+/// The vectors that every device can pass between the stages, beside the built-in ones.
+pub(super) const MAX_VARYINGS: usize = 15;
+
+/// One attribute, varying or colour target.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Location {
     pub number: u32,
@@ -11,6 +14,9 @@ pub struct Location {
     /// The number of floats, if it is a vector of them.
     pub size: Option<usize>,
     pub ty: String,
+    pub scalar: naga::Scalar,
+    /// How many of those it holds.
+    pub lanes: usize,
     /// Its `@location`, and its `@interpolate` unless that is the default.
     pub attributes: String,
 }
@@ -48,7 +54,12 @@ pub fn locations(module: &Module, stage: ShaderStage) -> Vec<Location> {
 }
 
 pub(super) fn entry_locations(module: &Module, entry: &EntryPoint) -> Vec<Location> {
-    let leaves = ends(module, entry, entry.stage == ShaderStage::Vertex).into_iter();
+    interface(module, entry, entry.stage == ShaderStage::Vertex)
+}
+
+/// Those of an entry point's outputs, or of its inputs, that have a location.
+pub fn interface(module: &Module, entry: &EntryPoint, outputs: bool) -> Vec<Location> {
+    let leaves = ends(module, entry, outputs).into_iter();
     let located = leaves.filter_map(|(name, ty, bound)| {
         let Some(Binding::Location { location, interpolation, sampling, .. }) = bound else { return None };
         let how = interpolation
@@ -63,7 +74,10 @@ pub(super) fn entry_locations(module: &Module, entry: &EntryPoint) -> Vec<Locati
         } else {
             format!(" @interpolate({how})")
         };
+        let (lanes, scalar) = module.types[ty].inner.vector_size_and_scalar()?;
         Some(Location {
+            scalar,
+            lanes: lanes.map_or(1, |lanes| lanes as usize),
             number: *location,
             name: name.clone().unwrap_or_default(),
             size: match module.types[ty].inner {

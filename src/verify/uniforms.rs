@@ -30,7 +30,7 @@ fn cells(binding: usize, member: &Member) -> impl Iterator<Item = Cell> {
 
 pub fn of(program: &Translated) -> BTreeMap<String, Uniform> {
     let mut all = BTreeMap::<_, Uniform>::new();
-    for (binding, global) in program.stages.globals.iter().enumerate() {
+    for (binding, global) in program.stages.globals.iter().chain(&program.stages.preview_block()).enumerate() {
         let Shape::Block(block) = &global.shape else { continue };
         // A Direct3D 9 program's uniforms lie scattered over the registers of one block.
         if let Some(translation) = program.d3d9.as_ref().filter(|_| block.name == "u") {

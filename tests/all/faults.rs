@@ -142,8 +142,6 @@ fn wgsl_that_no_pipeline_could_take_translates_but_is_refused_at_its_place_for_d
         (format!("override gain: f32; {}", fragment("vec4f", "gain")), "`gain` needs a default"),
         (vertex("@location(9) far: vec3f"), "input `far`"),
         (vertex("@location(0) joints: vec4u"), "input `joints`"),
-        (fragment("vec4u", "1"), "vec4f at location 0"),
-        (fragment("f32", "1"), "vec4f at location 0"),
         (vertex("") + reads, "no output to match `tint`"),
     ] {
         folder.write("a.wgsl", format!("\n{source}"));

@@ -109,7 +109,9 @@ pub fn pass_material(
                     *fills = binder.fills(&translation.module, &block.members, on_model);
                 }
                 (_, Resource::Texture { name, .. } | Resource::Sampler { name, .. }) => {
-                    *name = slots.name(&translation.module.samplers[binding.binding as usize / 2]);
+                    if let Some(sampler) = translation.module.sampler_at(binding.binding) {
+                        *name = slots.name(sampler);
+                    }
                 }
                 _ => {}
             }

@@ -104,6 +104,9 @@ pub fn translate(
         }
         _ if json => format!("{:#}\n", json!({"passes": chosen.iter().map(described).collect::<Vec<_>>()})),
         [only] => material.programs[only].stages.fragment.wgsl.to_string(),
-        _ => shader::merge_passes(chosen.iter().map(|&index| (index, &*material.passes[index].program)))?,
+        _ => {
+            let stages = chosen.iter().map(|&index| (index, &material.programs[index].stages));
+            shader::merge_passes(stages.map(|(index, it)| (index, [&it.vertex, &it.fragment])))?
+        }
     })
 }

@@ -2,6 +2,7 @@
 
 mod glsl;
 mod names;
+mod ported;
 mod shadertoy;
 mod source;
 mod undrawable;

@@ -1,25 +1,25 @@
 //! Valid WGSL that no pipeline of ours could take. The device would refuse it too, but could not say where.
 
-use naga::{Binding, ImageClass, Module, ScalarKind, ShaderStage, TypeInner, VectorSize};
+use naga::{Binding, ImageClass, Module, ScalarKind, ShaderStage, TypeInner};
 
 use crate::diag::Diagnostic;
-use crate::shader::{Source, ends, locations};
+use crate::shader::{Source, Stages, ends, locations};
 
 /// The last location that a mesh fills, always with floats.
 const LAST_ATTRIBUTE: u32 = 6;
 
-/// The first reason, if there is one. `textures` are those that the drawn stages read.
-pub fn reason(module: &Module, source: &Source, textures: &[&str]) -> Option<Diagnostic> {
+/// The first reason, if there is one.
+pub fn reason(module: &Module, source: &Source, stages: &Stages) -> Option<Diagnostic> {
     let depth = module.global_variables.iter().find_map(|(_, variable)| {
         let is_depth =
             matches!(module.types[variable.ty].inner, TypeInner::Image { class: ImageClass::Depth { .. }, .. });
-        let name = variable.name.as_deref().filter(|name| is_depth && textures.contains(name))?;
+        let name = variable.name.as_deref().filter(|name| is_depth && stages.textures().any(|read| read == *name))?;
         Some((name.to_owned(), format!("nothing fills the depth texture `{name}`; an image needs `texture_2d<f32>`")))
     });
     let unset = module.overrides.iter().filter(|(_, it)| it.init.is_none()).find_map(|(_, it)| it.name.clone());
     let unset = unset.map(|name| (name.clone(), format!("the override `{name}` needs a default")));
-    let (name, why) =
-        depth.or(unset).or_else(|| attribute(module)).or_else(|| varying(module)).or_else(|| color(module))?;
+    let unfilled = || attribute(module).filter(|_| stages.preview.attribute.is_none());
+    let (name, why) = depth.or(unset).or_else(unfilled).or_else(|| varying(module))?;
     let at = crate::codecs::wgsl::tokens(source.text()).find(|(_, word)| *word == name).map(|(at, _)| at);
     Some(source.error(at.map(|at| at..at + name.len()), format!("this translates but cannot be drawn: {why}")))
 }
@@ -44,12 +44,4 @@ fn varying(module: &Module) -> Reason {
     let unmatched = read.find(|read| written.iter().all(|output| output.number != read.number))?;
     let why = format!("the vertex stage has no output to match `{}`", unmatched.name);
     Some((unmatched.name, why))
-}
-
-fn color(module: &Module) -> Reason {
-    let entry = module.entry_points.iter().find(|entry| entry.stage == ShaderStage::Fragment)?;
-    let is_first = |binding: &Option<Binding>| matches!(binding, Some(Binding::Location { location: 0, .. }));
-    let (_, ty, _) = ends(module, entry, true).into_iter().find(|(.., binding)| is_first(binding))?;
-    let is_color = module.types[ty].inner == TypeInner::Vector { size: VectorSize::Quad, scalar: naga::Scalar::F32 };
-    (!is_color).then(|| (entry.name.clone(), "the picture takes a vec4f at location 0".into()))
 }

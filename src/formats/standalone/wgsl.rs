@@ -42,8 +42,9 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
         let binding = stages.globals.iter().map(|global| global.binding + 1).max().unwrap_or(0);
         wgsl::read(&source(vertex_for(&module, binding)), &mut stages)?;
     }
+    stages.preview.attribute = super::ported::attribute_values(&stages);
     Ok(StandaloneShader {
-        undrawable: super::undrawable::reason(&module, &own, &stages.textures().collect::<Vec<_>>()),
+        undrawable: super::undrawable::reason(&module, &own, &stages),
         program: Translated { name: stages.fragment.name.clone(), stages, ..Translated::default() },
         lone_fragment,
         lone_vertex,

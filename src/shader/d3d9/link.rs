@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::bytecode::Semantic;
 use super::{Line, Module, SamplerUse, Sampling, Stage};
+use crate::shader::attributes::{FIRST_OTHER, STRUCTURE, assign_locations, mesh_location};
 use crate::shader::token::Position;
+use crate::shader::varyings::MAX_VARYINGS;
 
 /// Where the share of a pixel that fog leaves comes from. Before Shader Model 3 the device blends by it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,19 +61,37 @@ const COLOR: Semantic = Semantic::new("COLOR", 0);
 const FOG: Semantic = Semantic::new("FOG", 0);
 const TEXCOORD: Semantic = Semantic::new("TEXCOORD", 0);
 
-/// What a mesh gives a vertex shader, and the locations that it comes from. A missing fourth number is 1, as in Direct3D.
-fn attribute(semantic: Semantic) -> (&'static str, &'static [usize]) {
-    match (semantic.usage, semantic.index) {
-        ("POSITION" | "POSITIONT", _) => ("vec4f(d3d_position, 1.0)", &[0]),
-        ("NORMAL", _) => ("vec4f(d3d_normal, 1.0)", &[1]),
-        ("TEXCOORD", 1) => ("vec4f(d3d_uv1, 0.0, 1.0)", &[3]),
-        ("TEXCOORD", _) => ("vec4f(d3d_uv, 0.0, 1.0)", &[2]),
-        ("COLOR", 0) => ("d3d_color", &[4]),
-        ("TANGENT", _) => ("d3d_tangent", &[5]),
-        ("BINORMAL", _) => ("vec4f(cross(d3d_normal, d3d_tangent.xyz) * d3d_tangent.w, 1.0)", &[1, 5]),
-        ("BLENDWEIGHT" | "PSIZE" | "FOG", _) => ("vec4f(1.0, 0.0, 0.0, 0.0)", &[]),
-        ("BLENDINDICES" | "COLOR", _) => ("vec4f()", &[]),
-        _ => ("vec4f(0.0, 0.0, 0.0, 1.0)", &[]),
+/// What a mesh gives the attribute that is named for a semantic. A missing fourth number is 1, as in Direct3D.
+pub fn attribute(name: &str, _: &str, _: Option<i64>) -> Option<&'static str> {
+    Some(match Semantic::named(name).map_or(("", 0), |semantic| (semantic.usage, semantic.index)) {
+        ("POSITION" | "POSITIONT", _) => "vec4(sl_position, 1.0)",
+        ("NORMAL", _) => "vec4(sl_normal, 1.0)",
+        ("TEXCOORD", 1) => "vec4(sl_uv1, 0.0, 1.0)",
+        ("TEXCOORD", _) => "vec4(sl_uv, 0.0, 1.0)",
+        ("COLOR", 0) => "sl_color",
+        ("TANGENT", _) => "sl_tangent",
+        ("BINORMAL", _) => "vec4(cross(sl_normal, sl_tangent.xyz) * sl_tangent.w, 1.0)",
+        ("BLENDWEIGHT" | "PSIZE" | "FOG", _) => "vec4(1.0, 0.0, 0.0, 0.0)",
+        ("BLENDINDICES" | "COLOR", _) => "vec4(0.0)",
+        _ => "vec4(0.0, 0.0, 0.0, 1.0)",
+    })
+}
+
+/// The members of a structure for some semantics, each at the location that `usual` gives it if that is free.
+fn members(semantics: &[Semantic], rest: u32, usual: impl Fn(usize, Semantic) -> Option<u32>) -> String {
+    let choices: Vec<_> = semantics.iter().enumerate().map(|(index, &it)| [usual(index, it), None]).collect();
+    let mut placed: Vec<_> = assign_locations(&choices, rest).into_iter().zip(semantics).collect();
+    placed.sort();
+    placed.iter().map(|(at, semantic)| format!("    @location({at}) {semantic}: vec4f,\n")).collect()
+}
+
+/// Shaders that are translated apart still agree on these locations.
+fn usual_varying(Semantic { usage, index }: Semantic) -> Option<u32> {
+    match (usage, index) {
+        ("TEXCOORD", ..8) => Some(index),
+        ("COLOR", ..2) => Some(8 + index),
+        ("FOG", 0) => Some(10),
+        _ => None,
     }
 }
 
@@ -117,108 +137,113 @@ impl Module {
         let is_passed = |it: &&Semantic| {
             !(matches!(it.usage, "VPOS" | "VFACE") || **it == FOG && by_depth || fixed.varyings.contains(it))
         };
-        let varyings: Vec<_> = fixed.varyings.iter().chain(read.iter().filter(is_passed)).copied().collect();
+        let mut varyings: Vec<_> = fixed.varyings.iter().chain(read.iter().filter(is_passed)).copied().collect();
+        for &(output, _) in vertex.iter().flat_map(|vertex| &vertex.outputs) {
+            if output != POSITION && !varyings.contains(&output) && varyings.len() < MAX_VARYINGS {
+                varyings.push(output);
+            }
+        }
 
         let mut entries = self.vertex_entry(vertex, &varyings, is_old(vertex));
-        entries.extend(pixel_entry(pixel, &read, fixed, fog, texture));
+        entries.extend(pixel_entry(self, pixel, &read, fixed, fog, texture));
         let reads = |usage: &str| read.iter().any(|input| input.usage == usage);
         let scene = [
             ("world_view_projection", "mat4x4f", vertex.is_none()),
-            ("screen_size", "vec4f", vertex.is_some() || reads("VPOS")),
-            ("crop", "vec4f", vertex.is_some()),
+            ("screen_size", "vec4f", reads("VPOS")),
             ("fog_color", "vec3f", fog),
             ("fog_range", "vec2f", by_depth && reads("FOG")),
             ("tile_corner", "vec2f", reads("VPOS")),
         ];
         let scene = scene.iter().filter(|(.., is_read)| *is_read).map(|(name, ty, _)| format!("    {name}: {ty},\n"));
-        let fields =
-            varyings.iter().enumerate().map(|(at, semantic)| format!("    @location({at}) {semantic}: vec4f,\n"));
-        let mut lines = self.declarations();
+        let (scene, mut lines) = (scene.collect::<String>(), self.declarations());
+        if !scene.is_empty() {
+            lines.push(plain(format!("struct Scene {{\n{scene}}}\n\n@group(0) @binding(1) var<uniform> sl: Scene;\n")));
+        }
+        let is_crowded = varyings.iter().filter(|it| usual_varying(**it).is_none()).count() > MAX_VARYINGS - 11;
+        let in_order = is_crowded || !fixed.varyings.is_empty();
+        let fields = members(&varyings, 11, |index, it| if in_order { Some(index as u32) } else { usual_varying(it) });
         lines.push(plain(format!(
-            "struct Scene {{\n{}}}\n\n@group(0) @binding(1) var<uniform> sl: Scene;\n",
-            scene.collect::<String>()
-        )));
-        lines.push(plain(format!(
-            "struct Varyings {{\n    @builtin(position) @invariant position: vec4f,\n{}}}\n",
-            fields.collect::<String>()
+            "struct Varyings {{\n    @builtin(position) @invariant position: vec4f,\n{fields}}}\n"
         )));
         Linked::new(lines.into_iter().chain(entries))
     }
 
     fn vertex_entry(&self, stage: Option<&Stage>, varyings: &[Semantic], clamps_colors: bool) -> Vec<Line> {
-        let (mut lines, mut is_read) = (Vec::new(), [false; 6]);
-        is_read[0] = stage.is_none();
-        let mut attribute = |semantic| {
-            let (code, locations) = attribute(semantic);
-            locations.iter().for_each(|&location| is_read[location] = true);
-            code
+        // The device's own stage gives every set of coordinates the first.
+        let passed = |semantic: Semantic| if semantic.usage == "TEXCOORD" { TEXCOORD } else { semantic };
+        let mut inputs = stage.map_or(vec![POSITION], |stage| stage.inputs.clone());
+        for semantic in varyings.iter().filter(|_| stage.is_none()).map(|&it| passed(it)) {
+            inputs.extend((!inputs.contains(&semantic)).then_some(semantic));
+        }
+        let usual = |_, it: Semantic| {
+            mesh_location(attribute(&it.to_string(), "", None)?, 4).filter(|&at| it.index == u32::from(at == 3))
         };
-        let mut results = vec![match stage {
-            Some(stage) => {
-                lines.extend(
-                    stage
-                        .inputs
-                        .iter()
-                        .map(|semantic| plain(format!("    let in_{semantic} = {};", attribute(*semantic)))),
-                );
-                lines.extend(stage.statements());
-                lines.extend((!stage.writes(POSITION)).then(|| plain("    let out_POSITION0 = vec4f();")));
-                lines
-                    .push(plain("    // Direct3D 9 has its pixels' centres at whole numbers, half a pixel from ours."));
-                lines.push(plain("    let d3d_half_pixel = vec2f(1.0, -1.0) * sl.screen_size.zw * sl.crop.xy;"));
-                "out_POSITION0 + vec4f(d3d_half_pixel * out_POSITION0.w, 0.0, 0.0)".to_owned()
-            }
-            None => "sl.world_view_projection * vec4f(d3d_position, 1.0)".to_owned(),
-        }];
-        results.extend(varyings.iter().map(|&semantic| match stage {
-            Some(stage) if !stage.writes(semantic) => {
-                if semantic == COLOR { "vec4f(1.0)" } else { "vec4f()" }.to_owned()
-            }
-            Some(_) if clamps_colors && semantic.usage == "COLOR" => format!("saturate(out_{semantic})"),
-            Some(_) => format!("out_{semantic}"),
-            None => attribute(if semantic.usage == "TEXCOORD" { TEXCOORD } else { semantic }).to_owned(),
-        }));
-        lines.push(plain(format!("    return Varyings(\n        {},\n    );\n}}\n", results.join(",\n        "))));
-        let mesh = [("position", 3), ("normal", 3), ("uv", 2), ("uv1", 2), ("color", 4), ("tangent", 4)]
-            .into_iter()
-            .enumerate();
-        let used = mesh.filter(|&(location, _)| is_read[location]);
-        let inputs: String =
-            used.map(|(at, (name, size))| format!("    @location({at}) d3d_{name}: vec{size}f,\n")).collect();
-        lines.insert(0, plain(format!("@vertex\nfn vs_main(\n{inputs}) -> Varyings {{")));
+        let (mut lines, mut parameter) = (Vec::new(), String::new());
+        if !inputs.is_empty() {
+            lines.push(plain(format!("struct {STRUCTURE} {{\n{}}}\n", members(&inputs, FIRST_OTHER, usual))));
+            parameter = format!("in: {STRUCTURE}");
+        }
+        lines.push(plain(format!("@vertex\nfn vs_main({parameter}) -> Varyings {{")));
+        if let Some(stage) = stage {
+            lines.extend(inputs.iter().map(|semantic| plain(format!("    let in_{semantic} = in.{semantic};"))));
+            lines.extend(stage.statements());
+        }
+        let mut results = Vec::new();
+        results.extend(match stage {
+            Some(stage) => stage.writes(POSITION).then(|| ("position".into(), "out_POSITION0".into())),
+            None => Some(("position".into(), "sl.world_view_projection * in.POSITION0".into())),
+        });
+        for &semantic in varyings {
+            let value = match stage {
+                Some(stage) if !stage.writes(semantic) && semantic == COLOR => "vec4f(1.0)".to_owned(),
+                Some(stage) if !stage.writes(semantic) => continue,
+                Some(_) if clamps_colors && semantic.usage == "COLOR" => format!("saturate(out_{semantic})"),
+                Some(_) => format!("out_{semantic}"),
+                None => format!("in.{}", passed(semantic)),
+            };
+            results.push((semantic.to_string(), value));
+        }
+        lines.push(plain("    var out: Varyings;"));
+        lines.extend(results.iter().map(|(member, value)| plain(format!("    out.{member} = {value};"))));
+        lines.push(plain("    return out;\n}\n"));
         lines
     }
 }
 
 fn pixel_entry(
+    module: &mut Module,
     stage: Option<&Stage>,
     inputs: &[Semantic],
     fixed: &FixedFunction,
     fog: bool,
     texture: Option<String>,
 ) -> Vec<Line> {
-    let depth = stage.is_some_and(|stage| stage.writes(Semantic::new("DEPTH", 0)));
+    let outputs = || stage.iter().flat_map(|stage| &stage.outputs).map(|(semantic, _)| *semantic);
+    let depth = outputs().any(|it| it == Semantic::new("DEPTH", 0));
+    let mut targets: Vec<_> = outputs().filter(|it| it.usage == "COLOR" && *it != COLOR).chain([COLOR]).collect();
+    targets.sort();
+    let is_plain = !depth && targets == [COLOR];
     let facing =
         if inputs.iter().any(|input| input.usage == "VFACE") { ", @builtin(front_facing) d3d_front: bool" } else { "" };
     let mut lines = Vec::new();
-    lines.extend(
-        depth.then(|| {
-            plain("struct Pixel {\n    @location(0) color: vec4f,\n    @builtin(frag_depth) depth: f32,\n}\n")
-        }),
-    );
-    let result = if depth { "Pixel" } else { "@location(0) vec4f" };
-    lines.push(plain(format!("@fragment\nfn fs_main(d3d_in: Varyings{facing}) -> {result} {{")));
+    if !is_plain {
+        let colors = members(&targets, 0, |_, it| Some(it.index));
+        let depth = if depth { "    @builtin(frag_depth) depth: f32,\n" } else { "" };
+        lines.push(plain(format!("struct Pixel {{\n{colors}{depth}}}\n")));
+    }
+    let result = if is_plain { "@location(0) vec4f" } else { "Pixel" };
+    lines.push(plain(format!("@fragment\nfn fs_main(in: Varyings{facing}) -> {result} {{")));
     lines.extend(inputs.iter().map(|semantic| {
         let value = match semantic.usage {
             // The tile's corner is counted from the picture's bottom.
             "VPOS" => {
-                "vec4f(floor(d3d_in.position.xy) + abs(sl.tile_corner - vec2f(0.0, sl.screen_size.y)), 0.0, 0.0)".into()
+                "vec4f(floor(in.position.xy) + abs(sl.tile_corner - vec2f(0.0, sl.screen_size.y)), 0.0, 0.0)".into()
             }
             "VFACE" => "vec4f(select(-1.0, 1.0, d3d_front))".into(),
             "FOG" if fixed.fog == Fog::FromDepth => {
-                "vec4f((sl.fog_range.y - 1.0 / d3d_in.position.w) / (sl.fog_range.y - sl.fog_range.x))".into()
+                "vec4f((sl.fog_range.y - 1.0 / in.position.w) / (sl.fog_range.y - sl.fog_range.x))".into()
             }
-            _ => format!("d3d_in.{semantic}"),
+            _ => format!("in.{semantic}"),
         };
         plain(format!("    let in_{semantic} = {value};"))
     }));
@@ -239,13 +264,22 @@ fn pixel_entry(
     let fogged =
         "    out_COLOR0 = vec4f(mix(sl.fog_color, saturate(out_COLOR0.rgb), saturate(in_FOG0.x)), out_COLOR0.a);";
     lines.extend(fog.then(|| plain(fogged)));
-    let encoded = "    let d3d_light = saturate(out_COLOR0.rgb);\n    let d3d_curve = 1.055 * pow(d3d_light, vec3f(1.0 / 2.4)) - 0.055;\n    \
-        out_COLOR0 = vec4f(select(d3d_curve, 12.92 * d3d_light, d3d_light <= vec3f(0.0031308)), out_COLOR0.a);";
-    lines.extend(fixed.srgb.then(|| plain(encoded)));
-    lines.push(plain(if depth {
-        "    return Pixel(out_COLOR0, out_DEPTH0.x);\n}"
+    for target in targets.iter().filter(|_| fixed.srgb) {
+        let definition = "(color: vec4f) -> vec4f {\n    let light = saturate(color.rgb);\n    \
+            let curve = 1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055;\n    \
+            return vec4f(select(curve, 12.92 * light, light <= vec3f(0.0031308)), color.a);\n}";
+        lines.push(plain(format!(
+            "    out_{target} = {};",
+            module.helper("to_srgb", 1, definition, &format!("out_{target}"))
+        )));
+    }
+    let values: Vec<_> =
+        targets.iter().map(|it| format!("out_{it}")).chain(depth.then(|| "out_DEPTH0.x".into())).collect();
+    let values = values.join(", ");
+    lines.push(plain(if is_plain {
+        format!("    return {values};\n}}")
     } else {
-        "    return out_COLOR0;\n}"
+        format!("    return Pixel({values});\n}}")
     }));
     lines
 }

@@ -12,6 +12,6 @@ mod simplify;
 
 pub use counted::Counted;
 pub use interpret::{Machine, Signals};
-pub use link::{FixedFunction, Fog, Linked};
+pub use link::{FixedFunction, Fog, Linked, attribute};
 pub use module::{Line, Module, SamplerUse, Sampling, Stage, Uniform, vector};
 pub use simplify::Simple;

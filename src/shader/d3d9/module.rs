@@ -4,10 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use super::bytecode::{Dimension, Profile, Semantic, Type};
+use crate::shader::attributes::STRUCTURE;
 use crate::shader::token::Position;
 
 /// A line of WGSL, with the HLSL that it came from.
 pub type Line = (String, Option<Position>);
+
+/// Binding numbers stay well within what every device allows.
+const MAX_PAIR: u32 = 128;
 
 /// A uniform that a program reads.
 #[derive(Clone, Debug)]
@@ -64,6 +68,10 @@ pub struct Module {
     pub lines: Vec<Line>,
     pub uniforms: Vec<Uniform>,
     pub samplers: Vec<SamplerUse>,
+    /// For each of those, the number of its pair of bindings.
+    pairs: Vec<u32>,
+    /// The samplers and textures that the source may declare, in order.
+    pub declared: Vec<&'static str>,
     /// The numbers of the block that are 1 whatever the uniforms are.
     pub ones: Vec<usize>,
     members: Vec<String>,
@@ -81,7 +89,9 @@ pub fn vector(size: usize) -> &'static str {
 
 fn is_reserved(name: &str) -> bool {
     static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let ours = ["u", "sl", "Uniforms", "Scene", "Varyings", "Pixel", "vs_main", "fs_main", "stage"];
+        let ours = [
+            "u", "sl", "in", "out", STRUCTURE, "Uniforms", "Scene", "Varyings", "Pixel", "vs_main", "fs_main", "stage",
+        ];
         let wgsl = naga::keywords::wgsl::RESERVED.iter().chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS);
         wgsl.copied().chain(ours).collect()
     });
@@ -157,10 +167,20 @@ impl Module {
             let taken = |name: &str| self.globals.contains(name) || self.locals.contains(name);
             wanted.binding = fresh(name, |name| taken(name) || taken(&format!("{name}_sampler")));
             self.globals.extend([wanted.binding.clone(), format!("{}_sampler", wanted.binding)]);
+            // Its register or its place in the source, so that no switch moves it.
+            let place = self.declared.iter().position(|it| it == name).map(|at| (at + wanted.element) as u32);
+            let choices = wanted.register.into_iter().chain(place).filter(|&pair| pair < MAX_PAIR);
+            let after = self.declared.len().min(MAX_PAIR as usize) as u32..;
+            self.pairs.extend(choices.chain(after).find(|pair| !self.pairs.contains(pair)));
             self.samplers.push(wanted);
             self.samplers.len() - 1
         });
         format!("{0}, {0}_sampler", self.samplers[index].binding)
+    }
+
+    /// The sampler whose texture, or which itself, has a binding number.
+    pub fn sampler_at(&self, binding: u32) -> Option<&SamplerUse> {
+        self.samplers.get(self.pairs.iter().position(|pair| *pair == binding / 2)?)
     }
 
     pub fn sampling(&self, sampler: &SamplerUse) -> Sampling {
@@ -225,7 +245,7 @@ impl Module {
                 "@group(0) @binding(0) var<uniform> u: Uniforms;".into(),
             ]);
         }
-        for (index, SamplerUse { binding, dimension, .. }) in self.samplers.iter().enumerate() {
+        for (index, SamplerUse { binding, dimension, .. }) in self.pairs.iter().zip(&self.samplers) {
             let ty = ["2d", "2d", "3d", "cube"][*dimension as usize];
             text.push(format!("@group(1) @binding({}) var {binding}: texture_{ty}<f32>;", 2 * index));
             text.push(format!("@group(1) @binding({}) var {binding}_sampler: sampler;", 2 * index + 1));

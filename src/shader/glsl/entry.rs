@@ -1,89 +1,75 @@
-//! naga's GLSL makes an entry point that copies its inputs to variables, calls `main`, and gathers the outputs.
+//! naga's GLSL copies a stage's inputs and outputs through variables. So the lowering writes the entry point as a plain
+//! function of a structure, which is given its bindings here.
 
-use naga::{AddressSpace, Block, Expression, Function, Handle, Module, ShaderStage, Statement, TypeInner};
+use naga::{AddressSpace, Binding, Handle, Module, ShaderStage, Type, TypeInner};
 
-use crate::shader::ir::Builder;
+use crate::shader::ir::functions_mut;
 use crate::shader::link::entry_name;
 use crate::shader::passes::block_variable;
 
-/// Makes one function of the two, and names what naga or the lowering left without a good name. The result
-/// is a whole translation if the stage stands alone.
-pub fn simplify(module: &mut Module, stage: ShaderStage) {
-    absorb_main(module);
-    module.entry_points.iter_mut().for_each(|entry| entry.name = entry_name(stage, 0));
-    for (_, function) in module.functions.iter_mut() {
-        if function.name.as_deref() == Some("main_") {
-            function.name = Some(format!("{stage:?}_main").to_lowercase());
+/// The function, its parameter, and the variable that a vertex stage returns.
+pub const ENTRY: &str = "sl_entry";
+pub const INPUTS: &str = "sl_in";
+pub const OUTPUTS: &str = "sl_out";
+
+/// The bindings of the members of the function's parameter and of its result.
+#[derive(Debug)]
+pub struct Signature {
+    pub inputs: Vec<Binding>,
+    pub outputs: Vec<Binding>,
+}
+
+/// Makes [`ENTRY`] the entry point, and names what naga or the lowering left without a good name. The result is a whole
+/// translation if the stage stands alone.
+pub fn finish(module: &mut Module, stage: ShaderStage, signature: &Signature) {
+    // It and an empty `main` are the last functions, so the others keep their handles.
+    for (_, function, span) in module.functions.take().drain() {
+        match function.name.as_deref() {
+            Some("main") => {}
+            Some(ENTRY) => module.entry_points[0].function = function,
+            _ => _ = module.functions.append(function, span),
         }
     }
-    for function in crate::shader::ir::functions_mut(module) {
-        for (_, local) in function.local_variables.iter_mut() {
-            if local.name.as_deref().is_some_and(|name| name.starts_with("sl_temp")) {
-                local.name = Some("sl_temp".into());
-            }
+    module.entry_points[0].name = entry_name(stage, 0);
+    if let Some(parameter) = module.entry_points[0].function.arguments.first() {
+        bind_members(module, parameter.ty, &signature.inputs);
+    }
+    if let Some(mut result) = module.entry_points[0].function.result.take() {
+        if !bind_members(module, result.ty, &signature.outputs) {
+            result.binding = signature.outputs.first().cloned();
         }
+        module.entry_points[0].function.result = Some(result);
+    }
+    for function in functions_mut(module) {
+        function.arguments.iter_mut().for_each(|argument| rename(&mut argument.name));
+        function.local_variables.iter_mut().for_each(|(_, local)| rename(&mut local.name));
     }
     for (_, variable) in module.global_variables.iter_mut() {
         if matches!(variable.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) && variable.name.is_none() {
             variable.name = module.types[variable.ty].name.as_deref().map(block_variable);
         }
-    }
-    if let Some(result) = module.entry_points.first().and_then(|entry| entry.function.result.as_ref()) {
-        let mut ty = module.types[result.ty].clone();
-        if let (TypeInner::Struct { .. }, None) = (&ty.inner, &ty.name) {
-            ty.name = Some(format!("{stage:?}Output"));
-            module.types.replace(result.ty, ty);
-        }
+        rename(&mut variable.name);
     }
 }
 
-/// `main` is the lowering's own: it is the last function, and has one `return`, at its end.
-fn absorb_main(module: &mut Module) -> Option<()> {
-    let entry = &mut module.entry_points.first_mut()?.function;
-    let (handle, main) = module.functions.iter().next_back()?;
-    let Function { mut expressions, body: mut inner, .. } = main.clone();
-    if matches!(inner.last(), Some(Statement::Return { .. })) {
-        inner.cull(inner.len() - 1..);
-    }
-    let mut code = Builder::new(&mut expressions);
-    for statement in &entry.body {
-        let statement = match *statement {
-            Statement::Emit(_) => continue,
-            Statement::Store { pointer, value } => {
-                Statement::Store { pointer: copy(entry, pointer, &mut code)?, value: copy(entry, value, &mut code)? }
-            }
-            Statement::Call { function, .. } if function == handle => {
-                Statement::Block(std::mem::replace(&mut inner, Block::new()))
-            }
-            Statement::Return { value: Some(value) } => {
-                Statement::Return { value: Some(copy(entry, value, &mut code)?) }
-            }
-            Statement::Return { value: None } => Statement::Return { value: None },
-            _ => return None,
-        };
-        code.push(statement);
-    }
-    entry.body = code.finish();
-    (entry.expressions, entry.named_expressions) = (expressions, main.named_expressions.clone());
-    entry.local_variables = main.local_variables.clone();
-    for (other, function, span) in module.functions.take().drain() {
-        if other != handle {
-            module.functions.append(function, span);
-        }
-    }
-    Some(())
+/// Returns whether the type is a structure.
+fn bind_members(module: &mut Module, handle: Handle<Type>, bindings: &[Binding]) -> bool {
+    let mut ty = module.types[handle].clone();
+    let TypeInner::Struct { members, .. } = &mut ty.inner else { return false };
+    members.iter_mut().zip(bindings).for_each(|(member, binding)| member.binding = Some(binding.clone()));
+    ty.name = ty.name.map(|name| name.trim_start_matches("sl_").into());
+    module.types.replace(handle, ty);
+    true
 }
 
-/// One of the few kinds of expression that naga's entry point has. Each is used right after it is emitted.
-fn copy(entry: &Function, handle: Handle<Expression>, code: &mut Builder) -> Option<Handle<Expression>> {
-    let expression = match entry.expressions[handle] {
-        ref plain @ (Expression::GlobalVariable(_) | Expression::FunctionArgument(_)) => plain.clone(),
-        Expression::Load { pointer } => Expression::Load { pointer: copy(entry, pointer, code)? },
-        Expression::Compose { ty, ref components } => {
-            let components = components.iter().map(|&component| copy(entry, component, code)).collect::<Option<_>>()?;
-            Expression::Compose { ty, components }
-        }
-        _ => return None,
+/// These names only had to differ from the author's in GLSL.
+fn rename(name: &mut Option<String>) {
+    let better = match name.as_deref().unwrap_or_default() {
+        INPUTS => "in",
+        OUTPUTS => "out",
+        own if own.starts_with("sl_temp") => "temporary",
+        own if let Some(output) = own.strip_prefix(OUTPUTS).and_then(|rest| rest.strip_prefix('_')) => output,
+        _ => return,
     };
-    Some(code.value(expression))
+    *name = Some(better.into());
 }

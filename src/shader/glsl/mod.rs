@@ -19,9 +19,10 @@ use naga::ShaderStage;
 
 pub use self::es::Es;
 pub use self::listing::Listing;
-pub use self::lower::{Dialect, MESH, Rules, Varying};
+pub use self::lower::{Dialect, Rules, Varying};
 use self::lower::{Lowered, Options, Shared};
 use self::parse::Parser;
+pub use super::attributes::MESH;
 use super::preprocess::Expanded;
 use super::reflect::Stages;
 use super::token::{self, Fault, Position};
@@ -97,14 +98,16 @@ impl<'a> Linker<'a> {
             .iter()
             .any(|line| line.iter().map(token::Token::str).eq(["pragma", "STDGL", "invariant", "(", "all", ")"]));
         let invariant = all_invariant || unit.is_invariant("gl_Position");
+        self.shared.reserve(stage, &source.resources);
         let attempt = |cautious| {
             let mut shared = self.shared.clone();
             let options = Options { stage, dialect: self.dialect, rules, invariant, cautious };
             let lowered = lower::stage(&source.tokens, &unit, options, &mut shared, start)?;
             let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
-            let wgsl = self.library.translations.get(format!("{stage:?}{text}"), || {
+            let wgsl = self.library.translations.get(format!("{stage:?}{:?}{text}", lowered.signature), || {
                 let keeps_ir = self.library.translations.count() < MAX_KEPT_MODULES;
-                through_naga(&text, stage).map(|entry| if keeps_ir { entry } else { EntryPoint { ir: None, ..entry } })
+                through_naga(&text, stage, &lowered.signature)
+                    .map(|entry| if keeps_ir { entry } else { EntryPoint { ir: None, ..entry } })
             });
             Ok::<_, Fault>((
                 wgsl.map_err(|(span, message)| lowered.blame(span).unwrap_or(start).fault(message)),
@@ -163,7 +166,7 @@ impl<'a> Linker<'a> {
     }
 }
 
-fn through_naga(text: &str, stage: ShaderStage) -> Translation {
+fn through_naga(text: &str, stage: ShaderStage, signature: &entry::Signature) -> Translation {
     let mut module = naga::front::glsl::Frontend::default().parse(&stage.into(), text).map_err(|failure| {
         let first = failure.errors.first();
         (
@@ -172,7 +175,7 @@ fn through_naga(text: &str, stage: ShaderStage) -> Translation {
         )
     })?;
     atomics::upgrade(&mut module);
-    entry::simplify(&mut module, stage);
+    entry::finish(&mut module, stage, signature);
     wgsl::write(&module)
         .map(|parsed| parsed.entry_point(0))
         .map_err(|(span, message)| (span, format!("naga cannot translate this: {message}")))

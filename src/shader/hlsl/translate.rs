@@ -9,9 +9,9 @@ use super::lower::{Attempt, Findings, Writer};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::shader::d3d9::bytecode::{Profile, Shader, Type};
-use crate::shader::d3d9::{Counted, FixedFunction, Linked, Module, Stage};
+use crate::shader::d3d9::{Counted, FixedFunction, Linked, Module, Stage, attribute};
 use crate::shader::token::Fault;
-use crate::shader::{Stages, validate, with_deep_stack};
+use crate::shader::{Preview, Stages, validate, with_deep_stack};
 
 #[derive(Clone)]
 pub enum Program {
@@ -87,7 +87,9 @@ pub fn translate(
         })
     })?;
     accepted.warnings.into_iter().for_each(|warning| report.warn(warning));
-    Ok(Translation { programs: programs.into(), fixed, module: accepted.module, stages: accepted.parsed })
+    let half_pixel = programs.iter().any(|program| !program.profile().pixel);
+    let stages = Stages { preview: Preview { attribute: Some(attribute), half_pixel }, ..accepted.parsed };
+    Ok(Translation { programs: programs.into(), fixed, module: accepted.module, stages })
 }
 
 /// Writes the programs, again if the first attempt finds that it must.
@@ -107,6 +109,7 @@ pub(super) fn lower<T>(
             match &group[0] {
                 Program::Bytecode { shader, .. } => stages.push(module.add_bytecode(shader)?),
                 Program::Source(hlsl, _) => {
+                    module.declared = hlsl.expanded.resources.iter().map(|it| it.name.as_str()).collect();
                     let mut writer = Writer::new(&hlsl.unit, &mut module, attempt);
                     writer.findings.types = with_types.then(HashMap::new);
                     for program in group {

@@ -1,6 +1,8 @@
 //! Rewrites of naga's IR. Each takes a valid module and leaves one.
 
 mod alpha_test;
+mod feed;
+mod first_color;
 mod indirect_uniforms;
 mod loop_guard;
 mod position;
@@ -8,6 +10,8 @@ mod position;
 use naga::Module;
 
 pub use self::alpha_test::alpha_test;
+pub(super) use self::feed::feed;
+pub(super) use self::first_color::{first_color, has_first_color};
 pub use self::indirect_uniforms::{indirect_size, indirect_uniforms};
 pub use self::loop_guard::guard_loops;
 pub use self::position::{invariant_position, reciprocal_position_w};

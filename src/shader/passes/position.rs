@@ -1,11 +1,10 @@
 //! The built-in position, as it leaves a vertex stage and as it reaches a fragment stage.
 
 use naga::{
-    BinaryOperator, Binding, BuiltIn, Expression, Function, Handle, Literal, Module, ShaderStage, Span, Statement,
-    Type, TypeInner,
+    BinaryOperator, Binding, BuiltIn, Expression, Handle, Literal, Module, ShaderStage, Statement, Type, TypeInner,
 };
 
-use crate::shader::ir::{Builder, is_position};
+use crate::shader::ir::{Builder, demote, is_position};
 
 const INVARIANT: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::Position { invariant: true }));
 
@@ -35,18 +34,8 @@ pub fn invariant_position(module: &mut Module) {
 ///
 /// The fragment stage numbered `index` becomes a function, which a new entry point calls with the right position.
 pub fn reciprocal_position_w(module: &mut Module, index: usize) {
-    let mut inner = std::mem::take(&mut module.entry_points[index].function);
-    let mut outer = Function {
-        name: inner.name.clone(),
-        arguments: inner.arguments.clone(),
-        result: inner.result.clone(),
-        ..Function::default()
-    };
-    inner.name = Some(format!("{}_body", module.entry_points[index].name));
-    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
-    inner.result.iter_mut().for_each(|result| result.binding = None);
-    let function = module.functions.append(inner, Span::UNDEFINED);
-
+    let function = demote(module, index);
+    let outer = &mut module.entry_points[index].function;
     let (mut code, mut arguments) = (Builder::new(&mut outer.expressions), Vec::new());
     for (argument, number) in outer.arguments.iter().zip(0..) {
         let value = code.value(Expression::FunctionArgument(number));
@@ -67,7 +56,6 @@ pub fn reciprocal_position_w(module: &mut Module, index: usize) {
     code.push(Statement::Call { function, arguments, result });
     code.push(Statement::Return { value: result });
     outer.body = code.finish();
-    module.entry_points[index].function = outer;
 }
 
 fn with_reciprocal_w(code: &mut Builder, position: Handle<Expression>, ty: Handle<Type>) -> Handle<Expression> {

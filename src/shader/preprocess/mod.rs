@@ -26,6 +26,31 @@ impl Macros {
     }
 }
 
+/// A sampler, a texture, or a block of uniforms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Resource {
+    pub name: Atom,
+    pub is_sampler: bool,
+}
+
+/// The resource that a line declares, if it starts to. A parameter is none.
+fn resource(line: &[Token], hlsl: bool) -> Option<Resource> {
+    let start = match hlsl {
+        true => usize::from(matches!(line[0].str(), "uniform" | "extern" | "shared")),
+        false if matches!(line[0].str(), "uniform" | "layout") => {
+            1 + line.iter().position(|token| token.is("uniform") || token.is("buffer"))?
+        }
+        false => return None,
+    };
+    let mut rest = line[start..].iter().filter(|token| !matches!(token.str(), "lowp" | "mediump" | "highp"));
+    let (ty, next) = (rest.next()?, rest.next());
+    let is_sampler = ty.str().contains("sampler") || hlsl && ty.str().starts_with("Texture");
+    match next {
+        Some(name) if is_sampler && name.is_word() => Some(Resource { name: name.text, is_sampler }),
+        _ => (!hlsl && next.is_none_or(|next| next.is("{"))).then_some(Resource { name: ty.text, is_sampler: false }),
+    }
+}
+
 /// One stage, after preprocessing.
 #[derive(Debug, Default)]
 pub struct Expanded {
@@ -36,6 +61,8 @@ pub struct Expanded {
     pub extensions: Vec<&'static str>,
     /// The first thing in its directives that GLSL ES forbids.
     pub forbidden_in_es: Option<Fault>,
+    /// Those that its text declares, in order, whether or not conditions leave them out.
+    pub resources: Vec<Resource>,
     /// The start of each included chunk, and where it was included.
     includes: Vec<(Position, Option<Position>)>,
 }
@@ -138,6 +165,7 @@ impl<'a> Preprocessor<'a> {
         for line in lines(tokens) {
             let active = branches.last().is_none_or(|branch| branch.active);
             let Some((keyword, rest)) = directive(line) else {
+                self.output.resources.extend(resource(line, self.hlsl));
                 code.extend_from_slice(if active { line } else { &[] });
                 continue;
             };

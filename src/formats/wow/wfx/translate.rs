@@ -53,6 +53,11 @@ pub fn translate(
     Ok(match &passes[..] {
         // A module of ours reads better than one that is written from its IR.
         [(pass, _)] if pass.program.vertex.wgsl == pass.program.fragment.wgsl => header + &pass.program.vertex.wgsl,
-        _ => header + &shader::merge_passes(passes.iter().map(|(pass, _)| &*pass.program).enumerate())?,
+        _ => {
+            header
+                + &shader::merge_passes(
+                    passes.iter().map(|(pass, _)| [&pass.program.vertex, &pass.program.fragment]).enumerate(),
+                )?
+        }
     })
 }

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{ASSIGN, ATOM, Access, Done, Form, Lower, Value, builtin, unknown};
+use super::{ASSIGN, ATOM, Access, Done, Form, Line, Lower, Value, builtin, unknown};
 use crate::atom::AtomMap;
+use crate::codecs::text::identifiers;
 use crate::shader::glsl::ast::{Expr, Sizes, StatementKind};
+use crate::shader::glsl::entry::INPUTS;
 use crate::shader::glsl::parse::Parser;
 use crate::shader::glsl::types::Ty;
 use crate::shader::token::Token;
@@ -18,9 +20,13 @@ enum Passing {
 
 /// A function that has been written.
 pub struct Signature {
-    pub name: String,
+    name: String,
     result: Ty,
     parameters: Vec<(Ty, Passing)>,
+    /// Whether its last parameter is the stage's inputs.
+    takes_inputs: bool,
+    /// The number of its first line.
+    start: usize,
 }
 
 impl Lower<'_> {
@@ -151,6 +157,13 @@ impl Lower<'_> {
             } else {
                 function.name.str().into()
             });
+            let takes_inputs = this
+                .body
+                .lines
+                .iter()
+                .any(|(line, _)| line.contains(INPUTS) && identifiers(line).any(|word| word == INPUTS));
+            list.extend(takes_inputs.then(|| format!("{} {INPUTS}", this.inputs_type())));
+            let start = this.lines.len();
             this.lines.push((
                 format!(
                     "{result} {name}({}) {{ {}",
@@ -161,12 +174,27 @@ impl Lower<'_> {
             ));
             this.lines.append(&mut this.body.lines);
             this.lines.push(("}".into(), function.name));
-            Ok(Rc::new(Signature { name, result, parameters }))
+            Ok(Rc::new(Signature { name, result, parameters, takes_inputs, start }))
         });
         self.es = es;
         let signature = signature?;
         self.shared.called.push(function.name.text);
         Ok(Rc::clone(self.written[index].insert(signature)))
+    }
+
+    /// The author's `main`, as a block of the entry point.
+    pub(super) fn main(&mut self, index: usize) -> Done<Vec<Line>> {
+        let (signature, name) = (self.function(index)?, self.unit.functions[index].name);
+        if !signature.parameters.is_empty() {
+            return Err(name.fault("`main` cannot have parameters"));
+        }
+        if signature.result != Ty::Void {
+            return Ok(vec![(format!("{};", self.pass(&signature, Vec::new(), &[])?.code), name)]);
+        }
+        let mut lines = self.lines.split_off(signature.start);
+        let head = &mut lines[0].0;
+        head.drain(..head.find('{').unwrap_or(0));
+        Ok(lines)
     }
 
     /// GLSL copies arguments in and out, but naga passes pointers, which WGSL forbids to overlap. So only a local
@@ -189,6 +217,7 @@ impl Lower<'_> {
                 passed.push(Value::new(copy, ty.clone(), ATOM));
             }
         }
+        passed.extend(signature.takes_inputs.then(|| Value::new(INPUTS, Ty::Void, ATOM)));
         let call =
             Value { effects: true, fixed: false, ..Value::call(&signature.name, signature.result.clone(), &passed) };
         if before.is_empty() {

@@ -1,79 +1,121 @@
-//! Attributes, varyings, outputs and the `gl_` variables. The author's are plain globals, copied to and from the
-//! stage's real inputs and outputs around `main`.
+//! Attributes, colour targets and the `gl_` variables, and the entry point that has them.
+//!
+//! A stage's inputs are the members of one structure, which is passed to each function that reads them. What WGSL cannot
+//! have there, such as a matrix, is a plain global that is copied around `main`.
 
-use naga::ShaderStage;
+use naga::{Binding, BuiltIn, ShaderStage};
 
 use super::uniforms::Layout;
-use super::{ATOM, Access, Done, Lower, Value};
-use crate::atom::Atom;
-use crate::codecs::text::identifiers;
+use super::{ATOM, Access, Done, Line, Lower, Value};
+use crate::atom::AtomMap;
+use crate::shader::attributes::{self, AttributeValue};
 use crate::shader::glsl::ast::Qualifiers;
+use crate::shader::glsl::entry::{ENTRY, INPUTS, OUTPUTS, Signature};
+use crate::shader::glsl::names;
 use crate::shader::glsl::types::{Base, Ty};
+use crate::shader::ir::located;
 use crate::shader::token::Token;
 
-/// A mesh's attributes by location, as [`Dialect::attribute`] may use them.
-pub const MESH: [(&str, &str); 6] = [
-    ("vec3", "sl_position"),
-    ("vec3", "sl_normal"),
-    ("vec2", "sl_uv"),
-    ("vec2", "sl_uv1"),
-    ("vec4", "sl_color"),
-    ("vec4", "sl_tangent"),
-];
-
-/// The vectors that every device can pass between the stages, beside the built-in ones.
-const MAX_VARYINGS: usize = 15;
+/// The length of `gl_FragData`.
+const MAX_DRAW_BUFFERS: usize = 4;
 
 /// What differs between the families of shaders.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
-    /// The value of an attribute, given its name, type and location: GLSL for a `vec4`, in terms of the mesh's
-    /// attributes and `sl_world`.
-    pub attribute: fn(&str, &str, Option<i64>) -> Option<&'static str>,
+    pub attribute: AttributeValue,
     /// Whether clip depth runs from -1, as in OpenGL.
     pub signed_depth: bool,
 }
 
-/// An input of the fragment stage.
-#[derive(Clone, Debug)]
-pub struct Varying {
+/// A member of the structure of a stage's inputs, or of its outputs.
+pub struct End {
     pub name: String,
-    pub ty: String,
-    /// The author's `location`.
-    location: Option<i64>,
-    /// For each scalar or vector in it: how it is selected, its slot, and its first lane there.
-    places: Vec<(String, usize, usize)>,
+    pub ty: Ty,
+    pub binding: Binding,
 }
 
-impl Varying {
-    /// The location and the lane at which it starts.
-    pub fn place(&self) -> Option<(usize, usize)> {
-        self.places.first().map(|&(_, slot, lane)| (slot, lane))
-    }
-}
-
-/// One location between the stages, which small varyings share.
-#[derive(Clone, Copy, Debug)]
-pub struct Slot {
-    base: Base,
-    flat: bool,
-    lanes: usize,
+/// A scalar or a vector that a vertex stage reads.
+struct Attribute {
+    name: String,
+    ty: Ty,
+    /// The author's location.
+    stated: Option<u32>,
+    /// That of the mesh's attribute that it stands for.
+    usual: Option<u32>,
 }
 
 #[derive(Default)]
-pub struct Interface {
+pub(super) struct Interface {
     pub loose: Layout,
-    /// The vertex stage's outputs, each with its name and location.
-    outputs: Vec<(Token, Option<i64>, Value)>,
-    /// The fragment stage's colour.
-    color: Option<Value>,
+    pub inputs: Vec<End>,
+    pub outputs: Vec<End>,
+    attributes: Vec<Attribute>,
+    /// The value of each of a fragment stage's `outputs`.
+    results: Vec<String>,
+    /// The first location of each varying, if all fit without sharing one.
+    pub planned: Option<AtomMap<usize>>,
+    /// The varyings that a vertex stage writes, by their number.
+    pub written: Vec<usize>,
+    /// The varyings that a fragment stage copies to variables: each one's number, name and variable.
+    pub copied: Vec<(usize, Token, Value)>,
 }
 
 impl Lower<'_> {
-    fn private(&mut self, name: &str, ty: Ty) -> Value {
+    pub(super) fn private(&mut self, name: &str, ty: Ty) -> Value {
         let code = self.unique(name);
         self.lines.push((format!("{ty} {code};"), self.at));
         Value::variable(code, ty, Access::Write)
+    }
+
+    /// A variable that is read at each `return` of `main`, where no local can hide it.
+    pub(super) fn output(&mut self, name: &str, ty: Ty) -> Value {
+        self.private(&format!("{OUTPUTS}_{name}"), ty)
+    }
+
+    /// `name`, or the nearest to it that is none of the author's.
+    fn own_name(&self, name: &str) -> String {
+        let mut name = name.to_owned();
+        while self.declared.keys().any(|known| known.as_str() == name)
+            || self.shared.varyings.iter().any(|varying| varying.name == name)
+        {
+            name.push('_');
+        }
+        name
+    }
+
+    fn position_name(&self) -> String {
+        self.own_name("clip_position")
+    }
+
+    fn built_in_input(&mut self, name: &str, ty: Ty, built_in: BuiltIn) -> Value {
+        let (name, binding) = (self.own_name(name), Binding::BuiltIn(built_in));
+        let value = Value::new(format!("{INPUTS}.{name}"), ty.clone(), ATOM);
+        if self.interface.inputs.iter().all(|end| end.binding != binding) {
+            self.interface.inputs.push(End { name, ty, binding });
+        }
+        value
+    }
+
+    /// Whether an input needs a variable of its own. GLSL forbids assigning to one, but old drivers allow it.
+    pub(super) fn is_assigned(&self, name: Token) -> bool {
+        let is_step = |token: &Token| token.is("++") || token.is("--");
+        let assigns = |at: usize| {
+            let mut rest = &self.tokens[at + 1..];
+            loop {
+                rest = match rest {
+                    [dot, _, rest @ ..] if dot.is(".") => rest,
+                    [open, ..] if open.is("[") => {
+                        &rest[rest.iter().position(|token| token.is("]")).map_or(rest.len(), |end| end + 1)..]
+                    }
+                    _ => break,
+                };
+            }
+            let before = at.checked_sub(1).map(|before| &self.tokens[before]);
+            let is_other = before.is_some_and(|before| before.is(".") || Ty::named(before.str()).is_some());
+            let follows = |next: &Token| is_step(next) || matches!(next.str(), "=" | "+=" | "-=" | "*=" | "/=");
+            !is_other && (rest.first().is_some_and(follows) || before.is_some_and(is_step))
+        };
+        self.es.is_none() && (0..self.tokens.len()).any(|at| self.tokens[at].text == name.text && assigns(at))
     }
 
     /// A uniform that takes the renderer's input `name`.
@@ -87,97 +129,88 @@ impl Lower<'_> {
 
     pub(super) fn interface_variable(&mut self, name: Token, qualifiers: &Qualifiers, ty: Ty) -> Done<Value> {
         let location = qualifiers.layout("location").map(|location| self.whole_number(location)).transpose()?;
-        let value = self.private(name.str(), ty);
         let is_output = qualifiers.has("out") || qualifiers.has("varying") && self.stage == ShaderStage::Vertex;
-        match (self.stage, is_output) {
-            (ShaderStage::Vertex, false) => self.attribute(name, location, &value)?,
-            (ShaderStage::Vertex, true) => self.interface.outputs.push((name, location, value.clone())),
-            (_, false) => self.varying(name, location, qualifiers.has("flat"), &value)?,
-            // There is one target, so later outputs go nowhere.
-            (_, true) if location.is_none_or(|location| location == 0) && self.is_first_output(name) => {
-                self.interface.color = Some(value.clone())
+        let value = match (self.stage, is_output) {
+            (ShaderStage::Vertex, false) => self.attribute(name, location, ty),
+            (ShaderStage::Vertex, true) => self.write_varying(name, location, qualifiers, ty)?,
+            (_, false) => self.read_varying(name, location, qualifiers, ty)?,
+            (_, true) => {
+                let (first, value) = (location.unwrap_or_else(|| self.target_of(name)), self.output(name.str(), ty));
+                if qualifiers.layout("index").map(|index| self.whole_number(index)).transpose()? == Some(1) {
+                    self.warn(name, "blending with a second source is not translated, so this has no effect".into());
+                } else {
+                    self.targets(name.str(), &value, first as u32, |_| true);
+                }
+                value
             }
-            (_, true) => {}
-        }
+        };
         Ok(if self.es.is_some() && !is_output { Value { access: Access::Read, ..value } } else { value })
     }
 
-    fn is_first_output(&self, name: Token) -> bool {
-        let mut outputs = self.unit.declarations.iter().filter(|declaration| declaration.qualifiers.has("out"));
-        let own = outputs
-            .clone()
-            .find(|declaration| declaration.declarators.iter().any(|declarator| declarator.name.text == name.text));
-        own.is_some_and(|own| own.qualifiers.layout("location").is_some())
-            || name.is("cc_FragColor")
-            || self.interface.color.is_none()
-                && outputs.next().is_some_and(|first| own.is_some_and(|own| std::ptr::eq(first, own)))
+    /// The location of an output that states none: its place among the others.
+    fn target_of(&self, name: Token) -> i64 {
+        let outputs = self.unit.declarations.iter().filter(|declaration| declaration.qualifiers.has("out"));
+        let place = outputs.flat_map(|declaration| declaration.variables()).position(|own| own.text == name.text);
+        place.filter(|_| !name.is("cc_FragColor")).unwrap_or(0) as i64
     }
 
-    fn attribute(&mut self, name: Token, location: Option<i64>, value: &Value) -> Done<()> {
-        let Some(source) = (self.dialect.attribute)(name.str(), &value.ty.to_string(), location) else {
-            let is_matrix = matches!(value.ty, Ty::Matrix(..));
-            self.warn(
-                name,
-                format!(
-                    "meshes have no attribute `{}`, so it reads as {}",
-                    name.text,
-                    if is_matrix { "the identity" } else { "zero" }
-                ),
-            );
-            let identity = is_matrix
-                .then(|| self.construct(value.ty.clone(), vec![Value::literal(Base::Float, 1.0)], name))
-                .transpose()?;
-            self.prologue.extend(identity.map(|identity| (format!("{} = {};", value.code, identity.code), name)));
-            return Ok(());
+    /// Gives each vector of `value` a colour target, from `first` on. One that is taken stays as it is.
+    fn targets(&mut self, name: &str, value: &Value, first: u32, is_used: impl Fn(u32) -> bool) {
+        for (location, (selector, ty, _)) in (first..).zip(value.ty.leaves(0)) {
+            let binding = located(location);
+            if is_used(location) && self.interface.outputs.iter().all(|end| end.binding != binding) {
+                let name = names::flat(format!("{}{selector}", names::safe(name)));
+                self.interface.outputs.push(End { name, ty, binding });
+                self.interface.results.push(format!("{}{selector}", value.code));
+            }
+        }
+    }
+
+    fn attribute(&mut self, name: Token, location: Option<i64>, ty: Ty) -> Value {
+        let (source, is_matrix) =
+            ((self.dialect.attribute)(name.str(), &ty.to_string(), location), matches!(ty, Ty::Matrix(..)));
+        if source.is_none() {
+            let value = if is_matrix { "the identity" } else { "zero" };
+            self.warn(name, format!("meshes have no attribute `{}`, so a preview reads it as {value}", name.text));
+        }
+        let is_plain = matches!(ty, Ty::Vector(base, _) if base != Base::Bool) && !self.is_assigned(name);
+        let value = match is_plain {
+            true => Value::new(format!("{INPUTS}.{}", names::safe(name.str())), ty, ATOM),
+            false => self.private(name.str(), ty),
         };
-        for word in identifiers(source) {
-            match MESH.iter().position(|(_, known)| *known == word) {
-                Some(location) if self.taken.insert(word.into()) => {
-                    self.header.push((format!("layout(location = {location}) in {} {word};", MESH[location].0), name))
-                }
-                None if word == "sl_world" => _ = self.input("world", Ty::Matrix(4, 4))?,
-                _ => {}
-            }
-        }
-        let converted =
-            self.construct(value.ty.clone(), vec![Value::new(format!("({source})"), Ty::VEC4, ATOM)], name)?;
-        self.prologue.push((format!("{} = {};", value.code, converted.code), name));
-        Ok(())
-    }
-
-    fn varying(&mut self, name: Token, location: Option<i64>, flat: bool, value: &Value) -> Done<()> {
-        let mut places = Vec::new();
-        for (selector, leaf, _) in value.ty.leaves(0) {
+        for (number, (selector, leaf, _)) in (0..).zip(value.ty.leaves(0)) {
             let (base, size) = leaf.components().unwrap_or((Base::Float, 1));
-            let (slots, wanted) = (
-                &mut self.shared.slots,
-                Slot { base: base.max(Base::Int), flat: flat || base != Base::Float, lanes: 0 },
-            );
-            let slot = slots
-                .iter()
-                .position(|slot| (slot.base, slot.flat) == (wanted.base, wanted.flat) && slot.lanes + size <= 4)
-                .unwrap_or(slots.len());
-            slots.extend((slot == slots.len()).then_some(wanted));
-            if slots.len() > MAX_VARYINGS {
-                let message = format!("the varyings need more than the {MAX_VARYINGS} vectors that a device has");
-                return Err(self.untranslatable(name.fault(message)));
+            let member = match is_matrix {
+                true => format!("{}{}{number}", name.text, attributes::COLUMN),
+                false => names::flat(format!("{}{selector}", names::safe(name.str()))),
+            };
+            if !is_plain {
+                self.prologue.push((format!("{}{selector} = {leaf}({INPUTS}.{member});", value.code), name));
             }
-            places.push((selector, slot, slots[slot].lanes));
-            slots[slot].lanes += size;
+            self.interface.attributes.push(Attribute {
+                name: member,
+                ty: Ty::Vector(base.max(Base::Int), size),
+                stated: location.map(|location| (location as u32).saturating_add(number)),
+                usual: source.and_then(|source| attributes::mesh_location(source, size.min(3))),
+            });
         }
-        let varying = Varying { name: name.str().into(), ty: value.ty.to_string(), location, places };
-        self.interface.outputs.push((name, location, value.clone()));
-        self.shared.varyings.push(varying);
-        Ok(())
+        value
     }
 
     pub(super) fn built_in_variable(&mut self, name: Token) -> Done<Option<Value>> {
         let read = |code: &str, ty| Value::new(code, ty, ATOM);
+        let uvec3 = Ty::Vector(Base::Uint, 3);
         let point_warning = "points are drawn one pixel wide, so this has no effect".to_owned();
         Ok(Some(match (self.stage, name.str()) {
-            (ShaderStage::Vertex, "gl_Position") => Value::variable("gl_Position", Ty::VEC4, Access::Write),
-            (ShaderStage::Vertex, "gl_VertexID" | "gl_VertexIndex") => read("int(gl_VertexIndex)", Ty::INT),
-            (ShaderStage::Vertex, "gl_InstanceID" | "gl_InstanceIndex") => read("int(gl_InstanceIndex)", Ty::INT),
+            (ShaderStage::Vertex, "gl_Position") => {
+                Value::variable(format!("{OUTPUTS}.{}", self.position_name()), Ty::VEC4, Access::Write)
+            }
+            (ShaderStage::Vertex, "gl_VertexID" | "gl_VertexIndex") => {
+                self.built_in_input("vertex_index", Ty::UINT, BuiltIn::VertexIndex).with_base(Base::Int)
+            }
+            (ShaderStage::Vertex, "gl_InstanceID" | "gl_InstanceIndex") => {
+                self.built_in_input("instance_index", Ty::UINT, BuiltIn::InstanceIndex).with_base(Base::Int)
+            }
             (ShaderStage::Vertex, "gl_PointSize") => {
                 self.warn(name, point_warning);
                 self.private("point_size", Ty::FLOAT)
@@ -190,13 +223,9 @@ impl Lower<'_> {
             (ShaderStage::Fragment, "gl_FragCoord") => {
                 let (corner, value) =
                     (self.input("tile_corner", Ty::Vector(Base::Float, 2))?, self.private("frag_coord", Ty::VEC4));
-                self.prologue.push((
-                    format!(
-                        "{} = vec4({corner}.x + gl_FragCoord.x, {corner}.y - gl_FragCoord.y, gl_FragCoord.zw);",
-                        value.code
-                    ),
-                    name,
-                ));
+                let at = self.built_in_input("frag_coord", Ty::VEC4, BuiltIn::Position { invariant: false }).code;
+                let flipped = format!("{} = vec4({corner}.x + {at}.x, {corner}.y - {at}.y, {at}.zw);", value.code);
+                self.prologue.push((flipped, name));
                 let redeclared = self.unit.declarations.iter().find(|declaration| {
                     declaration.declarators.iter().any(|declarator| declarator.name.text == name.text)
                 });
@@ -214,27 +243,51 @@ impl Lower<'_> {
                 );
                 Value { access: Access::Read, ..value }
             }
-            (ShaderStage::Fragment, "gl_FrontFacing") => read("gl_FrontFacing", Ty::BOOL),
+            (ShaderStage::Fragment, "gl_FrontFacing") => {
+                self.built_in_input("front_facing", Ty::BOOL, BuiltIn::FrontFacing)
+            }
             (ShaderStage::Fragment, "gl_FragDepth" | "gl_FragDepthEXT") => {
-                Value::variable("gl_FragDepth", Ty::FLOAT, Access::Write)
+                let (value, binding) = (self.output("frag_depth", Ty::FLOAT), Binding::BuiltIn(BuiltIn::FragDepth));
+                self.interface.outputs.push(End { name: self.own_name("depth"), ty: Ty::FLOAT, binding });
+                self.interface.results.push(value.code.clone());
+                value
             }
-            (ShaderStage::Fragment, "gl_FragColor" | "gl_FragData") => {
-                let value = self.private(
-                    "frag_color",
-                    if name.is("gl_FragColor") { Ty::VEC4 } else { Ty::Array(Ty::VEC4.into(), 4) },
-                );
-                self.interface.color.insert(value).clone()
+            (ShaderStage::Fragment, "gl_FragColor") => {
+                let value = self.output("frag_color", Ty::VEC4);
+                self.targets("color", &value, 0, |_| true);
+                value
             }
-            (ShaderStage::Compute, "gl_WorkGroupSize") => read(
-                &format!("uvec3({})", self.workgroup()?.map(|size| format!("{size}u")).join(", ")),
-                Ty::Vector(Base::Uint, 3),
-            ),
-            (ShaderStage::Compute, "gl_LocalInvocationIndex") => read(name.str(), Ty::UINT),
-            (
-                ShaderStage::Compute,
-                "gl_GlobalInvocationID" | "gl_LocalInvocationID" | "gl_WorkGroupID" | "gl_NumWorkGroups",
-            ) => read(name.str(), Ty::Vector(Base::Uint, 3)),
-            (_, "gl_MaxDrawBuffers") => Value::literal(Base::Int, 4.0),
+            (ShaderStage::Fragment, "gl_FragData") => {
+                let (value, tokens) =
+                    (self.output("frag_data", Ty::Array(Ty::VEC4.into(), MAX_DRAW_BUFFERS)), self.tokens);
+                // Any index but a plain number may be that of any target.
+                let may_be = |four: &[Token], target: u32| {
+                    !(four[1].is("[") && four[3].is("]")) || four[2].str().parse().unwrap_or(target) == target
+                };
+                self.targets("color", &value, 0, |target| {
+                    tokens.windows(4).any(|four| four[0].text == name.text && may_be(four, target))
+                });
+                value
+            }
+            (ShaderStage::Compute, "gl_WorkGroupSize") => {
+                read(&format!("uvec3({})", self.workgroup()?.map(|size| format!("{size}u")).join(", ")), uvec3)
+            }
+            (ShaderStage::Compute, "gl_LocalInvocationIndex") => {
+                self.built_in_input("local_index", Ty::UINT, BuiltIn::LocalInvocationIndex)
+            }
+            (ShaderStage::Compute, "gl_GlobalInvocationID") => {
+                self.built_in_input("global_id", uvec3, BuiltIn::GlobalInvocationId)
+            }
+            (ShaderStage::Compute, "gl_LocalInvocationID") => {
+                self.built_in_input("local_id", uvec3, BuiltIn::LocalInvocationId)
+            }
+            (ShaderStage::Compute, "gl_WorkGroupID") => {
+                self.built_in_input("workgroup_id", uvec3, BuiltIn::WorkGroupId)
+            }
+            (ShaderStage::Compute, "gl_NumWorkGroups") => {
+                self.built_in_input("workgroups", uvec3, BuiltIn::NumWorkGroups)
+            }
+            (_, "gl_MaxDrawBuffers") => Value::literal(Base::Int, MAX_DRAW_BUFFERS as f64),
             _ => return Ok(None),
         }))
     }
@@ -247,40 +300,52 @@ impl Lower<'_> {
         Ok(size)
     }
 
-    /// Declares the stage's real inputs and outputs, once all that it uses is known.
-    pub(super) fn close_interface(&mut self) -> Done<()> {
+    /// The type of the structure of the stage's inputs.
+    pub(super) fn inputs_type(&self) -> String {
         match self.stage {
-            ShaderStage::Vertex => {
-                // A declared output that is never written still has to match.
-                for name in self.shared.varyings.iter().map(|varying| Atom::from(&*varying.name)).collect::<Vec<_>>() {
-                    let is_output = |&index: &usize| {
-                        ["out", "varying"].iter().any(|word| self.unit.declarations[index].qualifiers.has(word))
-                    };
-                    if self.declared.get(&name).is_some_and(is_output) {
-                        self.symbol(Token { text: name, ..self.at })?;
+            ShaderStage::Vertex => format!("sl_{}", attributes::STRUCTURE),
+            stage => format!("sl_{stage:?}Input"),
+        }
+    }
+
+    fn write_structure(&mut self, name: &str, ends: &[End]) {
+        if !ends.is_empty() {
+            let members: String = ends.iter().map(|end| format!("{} {}; ", end.ty, end.name)).collect();
+            self.header.push((format!("struct {name} {{ {members}}};"), self.at));
+        }
+    }
+
+    fn close_vertex(&mut self, invariant: bool) -> Done<()> {
+        let (name, binding) = (self.position_name(), Binding::BuiltIn(BuiltIn::Position { invariant }));
+        if self.dialect.signed_depth {
+            self.epilogue.push((format!("{0}.z = 0.5 * ({0}.z + {0}.w);", format_args!("{OUTPUTS}.{name}")), self.at));
+        }
+        self.interface.outputs.push(End { name, ty: Ty::VEC4, binding });
+        self.close_written_varyings()?;
+        let mut all = std::mem::take(&mut self.interface.attributes);
+        let order = |it: &Attribute| self.declared.get(&it.name.as_str().into()).copied().unwrap_or(usize::MAX);
+        all.sort_by_key(order);
+        let wanted: Vec<_> = all.iter().map(|it| [it.stated, it.usual]).collect();
+        for (Attribute { name, ty, .. }, location) in
+            all.into_iter().zip(attributes::assign_locations(&wanted, attributes::FIRST_OTHER))
+        {
+            self.interface.inputs.push(End { name, ty, binding: located(location) });
+        }
+        Ok(())
+    }
+
+    /// Declares the stage's inputs and outputs, once all that it uses is known. Returns the entry point around `main`.
+    pub(super) fn close_interface(&mut self, main: Vec<Line>, invariant: bool) -> Done<(Vec<Line>, Signature)> {
+        match self.stage {
+            ShaderStage::Vertex => self.close_vertex(invariant)?,
+            ShaderStage::Fragment => {
+                self.close_read_varyings();
+                // A colour target that is never written is still one.
+                for declaration in self.unit.declarations.iter().filter(|it| it.qualifiers.has("out")) {
+                    for name in declaration.variables().into_iter().filter(|name| !name.str().starts_with("gl_")) {
+                        self.symbol(name)?;
                     }
                 }
-                self.connect_varyings("out")?;
-                // The second only makes sure that there is a position.
-                let depth =
-                    if self.dialect.signed_depth { "0.5 * (gl_Position.z + gl_Position.w)" } else { "gl_Position.z" };
-                self.epilogue.push((format!("gl_Position.z = {depth};"), self.at));
-            }
-            ShaderStage::Fragment => {
-                self.connect_varyings("in")?;
-                let leaf = self.interface.color.take().and_then(|color| {
-                    color
-                        .ty
-                        .leaves(0)
-                        .into_iter()
-                        .next()
-                        .map(|(selector, ty, _)| Value::new(color.code + &selector, ty, ATOM))
-                });
-                let size = leaf.as_ref().and_then(|leaf| leaf.ty.components()).map_or(0, |(_, size)| size);
-                let padding = [0.0, 0.0, 0.0, 1.0][size..].iter().map(|&number| Value::literal(Base::Float, number));
-                let color = self.construct(Ty::VEC4, leaf.into_iter().chain(padding).collect(), self.at)?;
-                self.header.push(("layout(location = 0) out vec4 sl_target;".into(), self.at));
-                self.epilogue.push((format!("sl_target = {};", color.code), self.at));
             }
             _ => {
                 let [x, y, z] = self.workgroup()?;
@@ -288,68 +353,46 @@ impl Lower<'_> {
                     .push((format!("layout(local_size_x = {x}, local_size_y = {y}, local_size_z = {z}) in;"), self.at));
             }
         }
-        let loose = std::mem::take(&mut self.interface.loose);
-        self.write_block(&format!("{:?}Uniforms", self.stage), loose)
-    }
+        let Interface { loose, mut inputs, outputs, results, .. } = std::mem::take(&mut self.interface);
+        self.write_block(&format!("{:?}Uniforms", self.stage), loose)?;
 
-    fn connect_varyings(&mut self, direction: &str) -> Done<()> {
-        let slots = self.shared.slots.iter().enumerate().map(|(index, slot)| {
-            let ty = Ty::Vector(slot.base, slot.lanes);
-            (
-                format!(
-                    "layout(location = {index}) {}{direction} {ty} sl_varying{index};",
-                    if slot.flat { "flat " } else { "" }
-                ),
-                Value::new(format!("sl_varying{index}"), ty, ATOM),
-            )
-        });
-        let (declarations, slots): (Vec<_>, Vec<_>) = slots.unzip();
-        self.header.extend(declarations.into_iter().map(|line| (line, self.at)));
-        // Every output has to be written, or naga leaves it out.
-        let cleared = slots
-            .iter()
-            .filter(|_| direction == "out")
-            .filter_map(|slot| Some(format!("{} = {};", slot.code, Self::zero(&slot.ty)?.code)));
-        let mut copies: Vec<_> = cleared.map(|line| (line, self.at)).collect();
-        for varying in self.shared.varyings.clone() {
-            let ours = &self.interface.outputs;
-            let by_location =
-                || ours.iter().find(|(_, location, _)| location.is_some() && *location == varying.location);
-            let Some((name, _, value)) =
-                ours.iter().find(|(name, ..)| name.is(&varying.name)).or_else(by_location).cloned()
-            else {
-                self.warn(
-                    self.at,
-                    format!("the vertex stage has no output `{}`, so the fragment stage reads zero", varying.name),
-                );
-                continue;
-            };
-            if value.ty.to_string() != varying.ty {
-                return Err(name.fault(format!(
-                    "`{}` is a {} here, but a {} in the fragment stage",
-                    name.text, value.ty, varying.ty
-                )));
-            }
-            for ((selector, slot, lane), (_, leaf, _)) in varying.places.iter().zip(value.ty.leaves(0)) {
-                let (base, size) = leaf.components().unwrap_or((Base::Float, 1));
-                let (own, shared) = (
-                    Value::new(format!("{}{selector}", value.code), leaf, ATOM),
-                    slots[*slot].lanes(&(*lane..lane + size).collect::<Vec<_>>()),
-                );
-                let (to, from) = if direction == "out" {
-                    (shared, own.with_base(base.max(Base::Int)))
-                } else {
-                    (own, shared.with_base(base))
-                };
-                copies.push((format!("{} = {};", to.code, from.code), name));
-            }
-        }
-        // Initialisers may read varyings, so those come first.
-        if direction == "out" {
-            self.epilogue.extend(copies)
+        let place = |end: &End| if let Binding::Location { location, .. } = end.binding { location } else { u32::MAX };
+        inputs.sort_by_key(place);
+        let (parameter, structure) = (self.inputs_type(), format!("sl_{:?}Output", self.stage));
+        self.write_structure(&parameter, &inputs);
+        let (result, value, outputs) = if self.stage == ShaderStage::Vertex {
+            self.write_structure(&structure, &outputs);
+            self.header.push((format!("{structure} {OUTPUTS};"), self.at));
+            (structure, OUTPUTS.into(), outputs)
         } else {
-            _ = self.prologue.splice(..0, copies)
+            let mut pairs: Vec<_> = outputs.into_iter().zip(results).collect();
+            pairs.sort_by_key(|(end, _)| place(end));
+            let (outputs, results): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+            match &outputs[..] {
+                [] => ("void".into(), String::new(), outputs),
+                [only] => (only.ty.to_string(), results.concat(), outputs),
+                _ => {
+                    self.write_structure(&structure, &outputs);
+                    (structure.clone(), format!("{structure}({})", results.join(", ")), outputs)
+                }
+            }
+        };
+
+        let parameter = if inputs.is_empty() { String::new() } else { format!("{parameter} {INPUTS}") };
+        let at = main.first().map_or(self.at, |(_, token)| *token);
+        let mut lines = vec![(format!("{result} {ENTRY}({parameter}) {{ {}", self.body.temporaries.concat()), at)];
+        lines.append(&mut self.prologue);
+        let epilogue = std::mem::take(&mut self.epilogue);
+        for (text, token) in main.into_iter().chain([("return ;".into(), at)]) {
+            if text == "return ;" {
+                lines.extend(epilogue.iter().cloned());
+                lines.push((format!("return {value};"), token));
+            } else {
+                lines.push((text, token));
+            }
         }
-        Ok(())
+        lines.push(("} void main() {}".into(), at));
+        let bindings = |ends: Vec<End>| ends.into_iter().map(|end| end.binding).collect();
+        Ok((lines, Signature { inputs: bindings(inputs), outputs: bindings(outputs) }))
     }
 }

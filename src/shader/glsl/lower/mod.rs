@@ -16,16 +16,19 @@ mod statement;
 mod survey;
 mod texture;
 mod uniforms;
+mod varyings;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::mem::take;
 use std::ops::Range;
 use std::rc::Rc;
 
 use naga::ShaderStage;
 
-pub use self::interface::{Dialect, MESH, Varying};
+pub use self::interface::Dialect;
+pub use self::varyings::Varying;
 use super::ast::Unit;
+use super::entry::Signature;
 use super::es::Es;
 use super::link::Port;
 use super::names;
@@ -45,10 +48,12 @@ const MAX_CALL_DEPTH: usize = 64;
 /// What the stages of a program agree on.
 #[derive(Clone, Default)]
 pub struct Shared {
-    /// By binding number.
     pub globals: Vec<Global>,
+    /// The name of the block, texture or sampler that each binding number is kept for.
+    pub bindings: Vec<String>,
     pub varyings: Vec<Varying>,
-    slots: Vec<interface::Slot>,
+    /// By location.
+    slots: BTreeMap<usize, varyings::Slot>,
     pub declared: Vec<Block>,
     pub samplers: Vec<(String, String)>,
     pub called: Vec<Atom>,
@@ -77,6 +82,7 @@ pub struct Options<'a> {
 
 pub struct Lowered {
     pub lines: Vec<Line>,
+    pub signature: Signature,
     pub warnings: Vec<Fault>,
     /// The functions that are called, by their index in the unit.
     pub live: Vec<usize>,
@@ -288,19 +294,10 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         .get(&start.text)
         .and_then(|all| all.first().copied())
         .ok_or_else(|| start.fault("there is no `main` function"))?;
-    let main = lower.function(main)?.name.clone();
-    lower.close_interface()?;
-    let own = |text: String| vec![(text, start)];
-    let lines = [
-        take(&mut lower.header),
-        if invariant && stage == ShaderStage::Vertex { own("invariant gl_Position;".into()) } else { Vec::new() },
-        take(&mut lower.lines),
-        own(format!("void main() {{ {}", lower.body.temporaries.concat())),
-        take(&mut lower.prologue),
-        own(format!("{main}();")),
-        take(&mut lower.epilogue),
-        own("}".into()),
-    ];
+    lower.interface.planned = lower.plan_varyings();
+    let main = lower.main(main)?;
+    let (entry, signature) = lower.close_interface(main, invariant)?;
+    let lines = [take(&mut lower.header), take(&mut lower.lines), entry];
     let live = (0..lower.written.len()).filter(|&index| lower.written[index].is_some()).collect();
     let warnings = take(&mut lower.warnings);
 
@@ -311,7 +308,7 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         lower.check_unreached(es.own_tokens)?;
     }
     let ports = if rules.linked { lower.ports()? } else { Vec::new() };
-    Ok(Lowered { lines: lines.into_iter().flatten().collect(), warnings, live, ports })
+    Ok(Lowered { lines: lines.into_iter().flatten().collect(), signature, warnings, live, ports })
 }
 
 impl Lower<'_> {

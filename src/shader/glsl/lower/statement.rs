@@ -100,11 +100,10 @@ impl Lower<'_> {
             None if result == Ty::Void => String::new(),
             None => return Err(token.fault(format!("this function must return a {result}"))),
         };
-        self.emit(if result == Ty::Void && expr.is_some() {
-            format!("{code}; return;")
-        } else {
-            format!("return {code};")
-        });
+        if result == Ty::Void && expr.is_some() {
+            self.emit(format!("{code};"));
+        }
+        self.emit(format!("return {};", if result == Ty::Void { "" } else { &code }));
         Ok(())
     }
 

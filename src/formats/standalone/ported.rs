@@ -1,0 +1,30 @@
+//! A translation that is opened again. Its attributes mean what their names did in the source's language.
+
+use crate::formats::cocos::Geometry;
+use crate::shader::attributes::{AttributeValue, STRUCTURE};
+use crate::shader::{Stages, d3d9, interface};
+
+/// What its attributes are given, if the vertex stage takes them as a translation does.
+pub fn attribute_values(stages: &Stages) -> Option<AttributeValue> {
+    let module = stages.vertex.module();
+    let entry = module.entry_points.get(stages.vertex.index)?;
+    let mut types = entry.function.arguments.iter().filter_map(|argument| module.types[argument.ty].name.as_ref());
+    types.find(|name| name.starts_with(STRUCTURE))?;
+
+    let attributes = interface(&module, entry, false);
+    let is_semantic = |name: &str| !name.contains(char::is_lowercase) && name.ends_with(|c: char| c.is_ascii_digit());
+    if attributes.iter().all(|it| is_semantic(&it.name)) {
+        return Some(d3d9::attribute);
+    }
+    if !stages.members().any(|member| member.name.starts_with("cc_")) {
+        return Some(super::names::attribute);
+    }
+    let geometry = if !stages.members().any(|member| member.name == "frameTile_velLenScale") {
+        Geometry::Mesh
+    } else if attributes.iter().any(|it| it.name == "a_texCoord" && it.lanes == 4) {
+        Geometry::Trail
+    } else {
+        Geometry::Particle
+    };
+    Some(geometry.dialect().attribute)
+}

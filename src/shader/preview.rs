@@ -1,0 +1,111 @@
+//! What a program needs before a mesh can be drawn with it. None of this is part of a translation.
+
+use std::fmt::Write;
+
+use naga::ShaderStage;
+
+use super::attributes::{AttributeValue, COLUMN, MESH, mesh_location};
+use super::splice::rewritten;
+use super::varyings::{Location, interface};
+use super::{Global, Stages, passes, reflect, validate};
+use crate::codecs::text::identifiers;
+use crate::diag::{Diagnostic, Result};
+use crate::scene::EntryPoint;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Preview {
+    /// With none, each attribute is the mesh's at its location.
+    pub attribute: Option<AttributeValue>,
+    /// Whether pixels have their centres at whole numbers, as in Direct3D 9.
+    pub half_pixel: bool,
+}
+
+const HALF_PIXEL: &str = "fn sl_half_pixel(clip: vec4f) -> vec4f {
+    return clip + vec4f(vec2f(1.0, -1.0) * sl.sl_screen_size.zw * sl.sl_crop.xy * clip.w, 0.0, 0.0);
+}";
+
+/// An attribute's type as GLSL spells it.
+fn glsl_type(attribute: &Location) -> String {
+    let (prefix, scalar) = match attribute.scalar.kind {
+        naga::ScalarKind::Sint => ("i", "int"),
+        naga::ScalarKind::Uint => ("u", "uint"),
+        _ => ("", "float"),
+    };
+    if attribute.lanes == 1 { scalar.into() } else { format!("{prefix}vec{}", attribute.lanes) }
+}
+
+impl Stages {
+    /// Each attribute with its value, unless the device can read them all straight from a mesh. A matrix is the identity.
+    fn fed_attributes(&self) -> Option<Vec<(Location, &'static str)>> {
+        let source = self.preview.attribute.filter(|_| !self.vertex.name.is_empty())?;
+        let columns = [
+            "vec4(1.0, 0.0, 0.0, 0.0)",
+            "vec4(0.0, 1.0, 0.0, 0.0)",
+            "vec4(0.0, 0.0, 1.0, 0.0)",
+            "vec4(0.0, 0.0, 0.0, 1.0)",
+        ];
+        let (module, mut fed) = (self.vertex.module(), Vec::new());
+        for attribute in interface(&module, &module.entry_points[self.vertex.index], false) {
+            let column = attribute.name.rsplit_once(COLUMN).and_then(|(_, at)| columns.get(at.parse::<usize>().ok()?));
+            let value = || source(&attribute.name, &glsl_type(&attribute), Some(attribute.number.into()));
+            let value = column.copied().or_else(value).unwrap_or("vec4(0.0)");
+            fed.push((attribute, value));
+        }
+        let is_plain = |(it, value): &(Location, &str)| {
+            it.scalar == naga::Scalar::F32 && mesh_location(value, it.lanes) == Some(it.number)
+        };
+        (self.preview.half_pixel || !fed.iter().all(is_plain)).then_some(fed)
+    }
+
+    /// The block of the renderer's inputs that drawing adds after [`Self::globals`], if it needs any.
+    pub fn preview_block(&self) -> Option<Global> {
+        self.block_for(&self.fed_attributes()?)
+    }
+
+    fn block_for(&self, fed: &[(Location, &str)]) -> Option<Global> {
+        let needs_world = fed.iter().any(|(_, value)| identifiers(value).any(|word| word == "sl_world"));
+        let half_pixel = self.preview.half_pixel;
+        let inputs = [("sl_world", 4, needs_world), ("sl_screen_size", 1, half_pixel), ("sl_crop", 1, half_pixel)];
+        let members: Vec<_> = inputs.into_iter().filter(|it| it.2).map(|(name, columns, _)| (name, columns)).collect();
+        let binding = self.globals.iter().filter(|it| it.group == 0).map(|it| it.binding + 1).max().unwrap_or(0);
+        (!members.is_empty()).then(|| reflect::vertex_block("sl_Preview", binding, &members))
+    }
+
+    /// The vertex stage as it draws a mesh, and the block that it then needs.
+    pub(super) fn drawn_vertex(&self) -> Result<(EntryPoint, Option<Global>)> {
+        let Some(fed) = self.fed_attributes() else { return Ok((self.vertex.clone(), None)) };
+        let (block, mut text) = (self.block_for(&fed), String::new());
+        if let Some(Global { binding, shape: super::Shape::Block(block), .. }) = &block {
+            let members: String = block.members.iter().map(|it| format!("{}: {}, ", it.name, it.ty)).collect();
+            _ = writeln!(
+                text,
+                "struct {0} {{ {members}}} @group(0) @binding({binding}) var<uniform> sl: {0};",
+                block.name
+            );
+        }
+        for (Location { number, ty, lanes, .. }, value) in fed {
+            let mesh =
+                MESH.iter().map(|(ty, name)| (*name, format!("{ty}f"))).chain([("gl_VertexIndex", "u32".into())]);
+            let read = mesh.filter(|(name, _)| identifiers(value).any(|word| word == *name));
+            let parameters: String = read.map(|(name, ty)| format!("{name}: {ty}, ")).collect();
+            let (value, lanes) = (value.replace("float(", "f32(").replace("sl_world", "sl.sl_world"), &"xyzw"[..lanes]);
+            _ = writeln!(
+                text,
+                "fn sl_attribute{number}({parameters}) -> {ty} {{ let all: vec4f = {value}; return {ty}(all.{lanes}); }}"
+            );
+        }
+        text += if self.preview.half_pixel { HALF_PIXEL } else { "" };
+        let (values, _) = validate::parse_module(&text).map_err(|(_, message)| Diagnostic::error(message))?;
+        Ok((rewritten(&self.vertex, |module| passes::feed(module, &values))?, block))
+    }
+
+    /// The fragment stage as it draws a picture.
+    pub(super) fn drawn_fragment(&self) -> Result<EntryPoint> {
+        let (entry, module) = (&self.fragment, self.fragment.module());
+        let is_fragment = module.entry_points.get(entry.index).is_some_and(|it| it.stage == ShaderStage::Fragment);
+        if entry.is_built_in || !is_fragment || passes::has_first_color(&module, entry.index) {
+            return Ok(entry.clone());
+        }
+        rewritten(entry, passes::first_color)
+    }
+}
