@@ -282,7 +282,7 @@ pub fn named_argb(name: &str) -> Option<u32> {
 fn parse_argb(text: &str) -> Option<u32> {
     let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
     let is_whole = digits.len() == 8 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    named_argb(text).or_else(|| u32::from_str_radix(digits, 16).ok().filter(|_| is_whole))
+    named_argb(text).or_else(|| if is_whole { u32::from_str_radix(digits, 16).ok() } else { None })
 }
 
 /// Reads exactly `count` finite numbers with commas between.

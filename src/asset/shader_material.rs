@@ -115,10 +115,8 @@ impl NativeMaterial for ShaderMaterial {
 impl ShaderMaterial {
     pub fn for_surface(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Material {
         let texture = |slot: &Slot| {
-            let chosen = bound
-                .get(&slot.name)
-                .or(surface.texture.as_ref().filter(|_| slot.from_surface))
-                .unwrap_or(&slot.texture);
+            let of_surface = if slot.from_surface { surface.texture.as_ref() } else { None };
+            let chosen = bound.get(&slot.name).or(of_surface).unwrap_or(&slot.texture);
             let source = match &chosen.source {
                 TextureSource::Image(image) if slot.upside_down => TextureSource::Image(self.flipped.of(image)),
                 other => other.clone(),

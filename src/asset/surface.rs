@@ -124,7 +124,7 @@ impl Surface {
         let state = RenderState {
             blend,
             depth_write: blend.is_none(),
-            cull: RenderState::OPAQUE.cull.filter(|_| !self.double_sided),
+            cull: if self.double_sided { None } else { RenderState::OPAQUE.cull },
             ..RenderState::OPAQUE
         };
         let mut material = Material::new(&self.name, Pass::new(wgsl::built_in("surface.wgsl", &flags, "")?, state))

@@ -88,7 +88,9 @@ pub fn write_numbered(
         },
     );
     if outcome.is_err() {
-        created.iter().for_each(|path| _ = files.remove_output(path));
+        for path in &created {
+            _ = files.remove_output(path);
+        }
     }
     outcome?;
     Staged::commit_all(replacements)

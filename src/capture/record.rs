@@ -66,7 +66,9 @@ impl Origin {
         };
         flags.map_paths(|path| places::name(path, folder).into());
         let mut settings = flags.to_json()?;
-        settings.values_mut().flat_map(texts).for_each(|text| *text = user_name::hide(text));
+        for text in settings.values_mut().flat_map(texts) {
+            *text = user_name::hide(text);
+        }
         let named =
             |(path, sha256): (PathBuf, &String)| Source { path: places::name(&path, folder), sha256: sha256.clone() };
         let mut inputs: Vec<_> = self.by_place().into_iter().map(named).collect();

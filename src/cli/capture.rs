@@ -87,9 +87,8 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         && setup.capture.frames.is_none()
         && !setup.capture.orbit
         && setup.capture.sweep.is_none();
-    let only = earlier
-        .and_then(|(_, record)| record.frame)
-        .filter(|_| (form == Form::Single || is_lone) && !flags.capture.sheet);
+    let is_one_frame = (form == Form::Single || is_lone) && !flags.capture.sheet;
+    let only = if is_one_frame { earlier.and_then(|(_, record)| record.frame) } else { None };
     let sheet = form == Form::Single && only.is_none() && (setup.capture.sheet || setup.capture.sweep.is_some());
     let count = setup.capture.frames.unwrap_or(match form {
         Form::Film(_) => 60,
@@ -101,7 +100,8 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         return Err(Diagnostic::error(format!("{count} frames need {FRAME} in the output's name"))
             .help("for example: -o out/frame_{frame}.png; or write a .apng, .gif, .mp4 or .webm, or add --sheet"));
     }
-    let (frames, shard) = (document.frames(count)?, setup.capture.shard.filter(|_| only.is_none()).unwrap_or_default());
+    let frames = document.frames(count)?;
+    let shard = if only.is_some() { Default::default() } else { setup.capture.shard.unwrap_or_default() };
     let joined = sheet || matches!(form, Form::Film(_));
     if joined || output == Path::new("-") {
         check_one_file(shard, setup.capture.resume)?;
@@ -115,7 +115,7 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         let mut frames = wanted.clone().take(if form == Form::Numbered { usize::MAX } else { 1 });
         frames.try_for_each(|frame| files.check_output(&path(frame), Content::PNG))?;
     }
-    flags.capture.frames = Some(count).filter(|_| joined || !frames.are_timed());
+    flags.capture.frames = (joined || !frames.are_timed()).then_some(count);
     let record = origin.record(&flags, &document, &path(0))?;
 
     super::show_warnings(report);

@@ -156,9 +156,9 @@ fn pair(
     };
     let (a, b) = (&a.image, &b.image);
     let verdict = Verdict::between_adapters(a, b, arguments.tolerance.unwrap_or_default(), other_adapter);
-    let map = map.map(|path| match verdict.measures.as_ref().filter(|_| always || !verdict.passes()) {
-        Some((_, flip)) => Map::stage(files, path, &compare::heat_map(a, b, flip)),
-        None => Ok(Map::Clear(path.into())),
+    let map = map.map(|path| match &verdict.measures {
+        Some((_, flip)) if always || !verdict.passes() => Map::stage(files, path, &compare::heat_map(a, b, flip)),
+        _ => Ok(Map::Clear(path.into())),
     });
     Ok(Outcome::new(&verdict, map.transpose()?))
 }

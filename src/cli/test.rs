@@ -52,7 +52,9 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
     }
     let found = Cases::find(files, &arguments.paths)?;
     let Cases { all, skipped, adapters } = &found;
-    skipped.iter().for_each(|path| super::search::left_out(path, "is no scene file"));
+    for path in skipped {
+        super::search::left_out(path, "is no scene file");
+    }
     if arguments.adapter.is_none() && adapters.len() > 1 {
         let message = format!("the scene files name several adapters: {}", Vec::from_iter(adapters.clone()).join(", "));
         return Err(Diagnostic::error(message).help("a run uses one device; choose it with --adapter"));

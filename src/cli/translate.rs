@@ -75,7 +75,9 @@ fn each_below(
     let (mut sources, includes) =
         search::below(files, folder, |path| search::is_shader(path) && !is_earlier_output(path));
     sources.retain(|source| !is_earlier_output(&source.path));
-    includes.iter().for_each(|path| search::left_out(path, "has no `main`"));
+    for path in &includes {
+        search::left_out(path, "has no `main`");
+    }
     if sources.is_empty() {
         return Err(Diagnostic::error("the folder has no shader or effect").in_file(folder));
     }

@@ -101,7 +101,9 @@ impl<'a> Blp<'a> {
             }
         };
         if self.alpha_bits == 0 {
-            image.pixels_mut().for_each(|pixel| pixel[3] = 255);
+            for pixel in image.pixels_mut() {
+                pixel[3] = 255;
+            }
         }
         Ok(image)
     }

@@ -173,7 +173,9 @@ impl Pixels {
             Layout::Encoded(encoding) => {
                 let mut image = texels::decode(file, encoding, Order::Linear { align: 1 }, level)?;
                 if encoding == blocks(Format::Bc5) {
-                    image.pixels_mut().for_each(|pixel| pixel[2] = self.missing);
+                    for pixel in image.pixels_mut() {
+                        pixel[2] = self.missing;
+                    }
                 }
                 return Ok(image.into());
             }

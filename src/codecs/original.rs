@@ -55,7 +55,9 @@ impl Original {
     /// The file's bytes with `edited` as its text. A line that was there keeps its end; a new one gets the first line's.
     pub fn rewritten(&self, edited: &str) -> Vec<u8> {
         let mut ends = HashMap::<_, VecDeque<_>>::new();
-        self.lines().for_each(|(line, end)| ends.entry(line).or_default().push_back(end));
+        for (line, end) in self.lines() {
+            ends.entry(line).or_default().push_back(end);
+        }
         let usual = self.lines().next().map_or("\n", |(_, end)| end);
         let ended = |line| [line, ends.get_mut(line).and_then(VecDeque::pop_front).unwrap_or(usual)];
         let mut parts: Vec<_> = edited.lines().flat_map(ended).collect();

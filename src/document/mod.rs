@@ -120,7 +120,8 @@ impl Document {
 
     fn scene_with(&self, environment: &dyn EnvironmentSource, values: &Values) -> Scene {
         let environment = environment.evaluate(values);
-        let mut background = self.setup.scene.background.filter(|_| !self.setup.scene.transparent).map(|color| color.0);
+        let mut background =
+            if self.setup.scene.transparent { None } else { self.setup.scene.background.map(|color| color.0) };
         if self.stage == StageKind::Quad || self.setup.scene.transparent {
             background = background.or(Some(Vec3::ZERO));
         }

@@ -48,7 +48,9 @@ impl Models {
                 Arc::new(Entry { model: model?, read, roots: roots.into(), warnings: own.warnings })
             }
         };
-        entry.warnings.iter().for_each(|warning| report.warn(warning.clone()));
+        for warning in &entry.warnings {
+            report.warn(warning.clone());
+        }
         self.entries.insert(input.path.clone(), Arc::clone(&entry));
         Ok(entry.model.clone())
     }

@@ -102,7 +102,10 @@ impl Document {
             let problem = Diagnostic::error("light.direction points upwards, so the sun is below the horizon");
             report.warn(problem.help("it is the way that light travels: negate it"));
         }
-        let origin = contents.model.as_ref().filter(|_| stage == StageKind::Studio).map(|model| model.origin.as_vec3());
+        let origin = match &contents.model {
+            Some(model) if stage == StageKind::Studio => Some(model.origin.as_vec3()),
+            _ => None,
+        };
         Ok(Self {
             origin: origin.unwrap_or_default(),
             programs: contents.material.as_ref().map_or(&[][..], |material| material.programs()).into(),

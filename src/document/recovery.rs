@@ -69,7 +69,9 @@ impl Journal {
         })?;
         let (mut flags, mut edits) = (session.flags().clone(), session.edits().clone());
         flags.map_paths(files::identity);
-        edits.textures.iter_mut().for_each(|(_, path)| *path = files::identity(path));
+        for (_, path) in &mut edits.textures {
+            *path = files::identity(path);
+        }
         let base = session.base().iter().map(|(path, held)| (files::identity(path), *held)).collect();
         let json =
             serde_json::to_vec_pretty(&Entry { version: VERSION, flags, edits, base }).map_err(Diagnostic::error)?;

@@ -107,7 +107,9 @@ fn put_dotted(table: &mut dyn TableLike, name: &str, value: toml_edit::Value) {
 
 /// Applies to `table` the changes from `old` to `new`.
 fn merge(table: &mut dyn TableLike, old: &Table, new: &Table) {
-    old.iter().filter(|(key, _)| !new.contains_key(key)).for_each(|(key, _)| _ = table.remove(key));
+    for (key, _) in old.iter().filter(|(key, _)| !new.contains_key(key)) {
+        table.remove(key);
+    }
     let spelt = |item: &Item| item.clone().into_value().map(|value| value.to_string()).ok();
     for (key, item) in new.iter().filter(|&(key, item)| old.get(key).and_then(spelt) != spelt(item)) {
         match item {

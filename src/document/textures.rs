@@ -53,7 +53,7 @@ impl TextureBinder<'_> {
 
     fn destination(&self, wanted: &str) -> Result<Destination> {
         let (slots, number) =
-            (self.contents.texture_slots(), wanted.parse::<usize>().ok().filter(|_| self.numbers_material));
+            (self.contents.texture_slots(), if self.numbers_material { wanted.parse::<usize>().ok() } else { None });
         let is_meant = |(name, own): &&(String, _)| {
             number.is_some() && number == *own
                 || name.eq_ignore_ascii_case(wanted)

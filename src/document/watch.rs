@@ -74,8 +74,13 @@ impl Watcher {
         let folders = Folders::new(move |paths| _ = events.send(Message::Touched(paths)));
         let worker =
             Worker { folders, names: BTreeSet::new(), job: None, stamps: Vec::new(), next_poll: Instant::now() };
-        let work =
-            move || worker.run(&inbox, |generation, loaded| _ = outbox.send((generation, loaded)).map(|()| wake()));
+        let work = move || {
+            worker.run(&inbox, |generation, loaded| {
+                if outbox.send((generation, loaded)).is_ok() {
+                    wake();
+                }
+            })
+        };
         std::thread::Builder::new().spawn(work).map_err(|error| {
             Diagnostic::error(format!("files cannot be watched: {error}")).help("press F5 to reload them")
         })?;

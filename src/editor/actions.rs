@@ -151,7 +151,9 @@ impl Editor {
             }
             Action::Shot(name) => {
                 let shot = self.session.document().shot(&name, self.viewport.size);
-                self.attempt(shot).into_iter().for_each(|shot| self.navigation.go_to(shot));
+                if let Some(shot) = self.attempt(shot) {
+                    self.navigation.go_to(shot);
+                }
             }
             Action::StoreShot(name) => {
                 self.session.store_shot(&name, self.described_view());
@@ -165,7 +167,9 @@ impl Editor {
 
     /// Shows the message or the error.
     pub(super) fn report(&mut self, outcome: Result<String>) {
-        self.attempt(outcome).into_iter().for_each(|message| self.say(message));
+        if let Some(message) = self.attempt(outcome) {
+            self.say(message);
+        }
     }
 
     /// Does something that loses the edits, after asking if any are unsaved.
@@ -213,13 +217,17 @@ impl Editor {
     pub(super) fn saved(&mut self, message: String, then: Option<Action>) {
         self.say(message);
         self.recent.add(&self.session.flags().scene.files);
-        then.into_iter().for_each(|action| self.guarded(action));
+        if let Some(action) = then {
+            self.guarded(action);
+        }
     }
 
     pub(super) fn described_view(&self) -> crate::options::ShotSetup {
         let document = self.session.document();
         let mut view = self.navigation.describe(&document.scene(), self.view().aspect());
-        view.camera.iter_mut().chain(&mut view.target).for_each(|point| point.0 += document.origin);
+        for point in view.camera.iter_mut().chain(&mut view.target) {
+            point.0 += document.origin;
+        }
         view
     }
 

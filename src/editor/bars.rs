@@ -34,7 +34,9 @@ impl Editor {
                     &[Action::Capture, Action::CopyCommand],
                 ];
                 for group in groups {
-                    group.iter().for_each(|action| self.menu_item(ui, action, true));
+                    for action in group {
+                        self.menu_item(ui, action, true);
+                    }
                     ui.separator();
                 }
                 self.menu_item(ui, &Action::Quit, true);
@@ -51,9 +53,9 @@ impl Editor {
             });
             ui.separator();
             ui.label("A/B");
-            Compare::ALL
-                .into_iter()
-                .for_each(|mode| _ = ui.selectable_value(&mut self.compare, mode, format!("{mode:?}")));
+            for mode in Compare::ALL {
+                ui.selectable_value(&mut self.compare, mode, format!("{mode:?}"));
+            }
             ui.menu_button(format!("against {}", self.reference_name()), |ui| {
                 self.action_button(ui, "What is saved", Action::CompareSaved);
                 self.action_button(ui, "Another file…", Action::Ask(Purpose::Against));
@@ -137,7 +139,9 @@ impl Editor {
                 let list = egui::ComboBox::from_id_salt("shots").selected_text(title);
                 let list = list.show_ui(ui, |ui| picked = super::lists::choice(ui, further, shown));
                 list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "More shots"));
-                picked.into_iter().for_each(|name| self.perform(ui.ctx(), Action::Shot(name.clone())));
+                if let Some(name) = picked {
+                    self.perform(ui.ctx(), Action::Shot(name.clone()));
+                }
             }
             self.action_button(ui, "Store this view…", Action::Ask(Purpose::NameShot));
         });

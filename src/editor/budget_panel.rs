@@ -42,10 +42,9 @@ pub fn meters(ui: &mut Ui, counted: &Result<Counted>) {
     }
     ui.collapsing("Constant registers", |ui| {
         egui::ScrollArea::vertical().id_salt("holders").max_height(160.0).show(ui, |ui| {
-            counted
-                .holders()
-                .iter()
-                .for_each(|(registers, holder)| _ = ui.monospace(format!("{registers:<10}{holder}")));
+            for (registers, holder) in counted.holders().iter() {
+                ui.monospace(format!("{registers:<10}{holder}"));
+            }
         });
     });
 }

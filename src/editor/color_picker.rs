@@ -29,8 +29,8 @@ fn hex_field(ui: &mut Ui, rgb: &mut [u8; 3]) {
     let mut text = typed.flatten().unwrap_or_else(|| format!("#{:02X}{:02X}{:02X}", rgb[0], rgb[1], rgb[2]));
     let field = ui.add(TextEdit::singleline(&mut text).id(id).font(egui::TextStyle::Monospace).desired_width(80.0));
     field.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Hex"));
-    if let Some(color) =
-        parse_color(&format!("#{}", text.trim().trim_start_matches('#')), 3).filter(|_| field.changed())
+    if field.changed()
+        && let Some(color) = parse_color(&format!("#{}", text.trim().trim_start_matches('#')), 3)
     {
         *rgb = std::array::from_fn(|channel| (255.0 * color[channel]).round() as u8);
     }

@@ -76,7 +76,9 @@ impl Editor {
                 .id_salt((name, is_searched))
                 .default_open(name != "max" || is_searched);
         header.show_unindented(ui, |ui| {
-            params.iter().for_each(|param| _ = ui.push_id(&param.name, |ui| self.row(ui, param, is_changed(param))))
+            for param in params.iter() {
+                ui.push_id(&param.name, |ui| self.row(ui, param, is_changed(param)));
+            }
         });
     }
 
@@ -155,7 +157,10 @@ impl Editor {
         let document = self.session.document();
         let own = document.values.contains_key("sun.direction");
         for (name, moves) in [("sun.direction", own), ("light.direction", !own || self.light_follows_sun)] {
-            let Some(old) = self.session.document().values.get(name).filter(|_| moves).map(Value::vec3) else {
+            if !moves {
+                continue;
+            }
+            let Some(old) = self.session.document().values.get(name).map(Value::vec3) else {
                 continue;
             };
             let downward = !own || old.y < 0.0;

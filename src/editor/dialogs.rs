@@ -177,7 +177,9 @@ impl Editor {
         match choose(context, "Unsaved edits were recovered", &text, &["Restore", "Discard", "Later"]) {
             Some(0) => {
                 let restored = orphan.restore(&self.session.document().mounts, &mut self.journal);
-                self.attempt(restored).into_iter().for_each(|session| self.adopt(session));
+                if let Some(session) = self.attempt(restored) {
+                    self.adopt(session);
+                }
             }
             Some(1) => {
                 orphan.discard();

@@ -35,7 +35,9 @@ pub fn choice<'a>(ui: &mut Ui, names: &'a [String], shown: &str) -> Option<&'a S
 
 pub fn first_lines(ui: &mut Ui, items: &[impl Display]) {
     ui.set_max_width(ui.spacing().tooltip_width);
-    items.iter().take(TOOLTIP_LINES).for_each(|item| _ = ui.label(item.to_string()));
+    for item in items.iter().take(TOOLTIP_LINES) {
+        ui.label(item.to_string());
+    }
     if let Some(more @ 1..) = items.len().checked_sub(TOOLTIP_LINES) {
         ui.weak(format!("and {more} more"));
     }

@@ -68,7 +68,9 @@ impl Pictures {
 
     /// Makes the next call of [`Self::picture`] draw again.
     pub fn invalidate(&mut self) {
-        self.drawn.iter_mut().flatten().for_each(|picture| picture.of.0 = u64::MAX);
+        for picture in self.drawn.iter_mut().flatten() {
+            picture.of.0 = u64::MAX;
+        }
     }
 
     /// One side, drawn if `revision` or `view` is new. `scenes` holds the edited scene and the reference.
@@ -145,7 +147,9 @@ impl Pictures {
     pub fn paint(&mut self, context: &egui::Context, mut output: egui::FullOutput, target: &wgpu::Texture) {
         let Gpu { device, queue, .. } = self.renderer.gpu();
         for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
-            changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
+            for change in &changes {
+                self.painter.update_texture(device, queue, id, change);
+            }
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor {
@@ -166,6 +170,8 @@ impl Pictures {
         });
         self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        std::mem::take(&mut output.textures_delta.free).iter().for_each(|id| self.painter.free_texture(id));
+        for id in &std::mem::take(&mut output.textures_delta.free) {
+            self.painter.free_texture(id);
+        }
     }
 }

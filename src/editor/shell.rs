@@ -150,7 +150,9 @@ impl Shell {
             }
         }
         open.input.handle_platform_output(&open.window, std::mem::take(&mut output.platform_output));
-        self.editor.take_messages().iter().for_each(|message| (self.note)(message));
+        for message in &self.editor.take_messages() {
+            (self.note)(message);
+        }
         let title = self.editor.title();
         if title != open.title {
             open.window.set_title(&title);
@@ -244,8 +246,12 @@ impl ApplicationHandler for Shell {
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         // A hidden window may get no frames, and reloads must not pile up meanwhile.
         self.editor.follow_files();
-        self.editor.take_messages().iter().for_each(|message| (self.note)(message));
-        self.open.iter().for_each(|open| open.window.request_redraw());
+        for message in &self.editor.take_messages() {
+            (self.note)(message);
+        }
+        if let Some(open) = &self.open {
+            open.window.request_redraw();
+        }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

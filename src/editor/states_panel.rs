@@ -31,7 +31,9 @@ impl Editor {
             ui.weak("Open a .wfx, .wmo or .m2 file to see what its states become.");
             return;
         };
-        SWITCHES.into_iter().for_each(|key| _ = self.override_row(ui, key));
+        for key in SWITCHES {
+            self.override_row(ui, key);
+        }
         self.states.pass = self.states.pass.min(last);
         if last == 0 {
             ui.strong(&mappings[0].title);
@@ -44,7 +46,9 @@ impl Editor {
         }
         ui.separator();
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            mappings[self.states.pass].rows.iter().for_each(|row| self.mapped_row(ui, row));
+            for row in &mappings[self.states.pass].rows {
+                self.mapped_row(ui, row);
+            }
             ui.weak("The Values tab has the texture matrices, the clip planes and the other states.");
         });
     }

@@ -119,8 +119,8 @@ impl Editor {
     pub(super) fn slot_name(&self, slot: usize) -> String {
         let document = self.session.document();
         let role = document.environment.slot_roles().get(slot).map(|role| (*role).to_owned());
-        let textures = document.environment.textures().into_iter().filter(|_| document.environment_path.is_none());
-        let name = textures.filter(|texture| texture.slot == slot).map(|texture| texture.name).next();
+        let textures = if document.environment_path.is_none() { document.environment.textures() } else { Vec::new() };
+        let name = textures.into_iter().find(|texture| texture.slot == slot).map(|texture| texture.name);
         role.or(name).unwrap_or_else(|| slot.to_string())
     }
 
@@ -135,16 +135,14 @@ impl Editor {
                 .iter()
                 .find(|texture| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&texture.file_name)))
                 .map(|texture| texture.slot);
-            match by_name
-                .or(self.textures.target.filter(|_| self.tab == Tab::Textures && self.panels))
-                .filter(|_| is_image)
-            {
-                Some(slot) => {
+            let outlined = if self.tab == Tab::Textures && self.panels { self.textures.target } else { None };
+            match by_name.or(outlined) {
+                Some(slot) if is_image => {
                     let outcome = self.replace_texture(slot, &path);
                     self.report(outcome);
                 }
                 None if is_image && self.tab == Tab::Textures => self.say("point at a slot first, then drop the image"),
-                None => others.push(path),
+                _ => others.push(path),
             }
         }
         if !others.is_empty() {

@@ -28,7 +28,9 @@ pub fn sweep(folder: &Path) {
     static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     if SWEPT.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.into()) {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.filter(|entry| is_left_over(entry) == Some(true)).for_each(|entry| _ = fs::remove_file(entry.path()));
+        for entry in entries.filter(|entry| is_left_over(entry) == Some(true)) {
+            _ = fs::remove_file(entry.path());
+        }
     }
 }
 

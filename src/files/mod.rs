@@ -102,7 +102,9 @@ impl Files {
 
     /// Counts `paths` as read, so that no output replaces them: those of an earlier [`Log`], for one.
     pub fn protect(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) {
-        paths.into_iter().for_each(|path| self.reads.add(path.as_ref(), true));
+        for path in paths {
+            self.reads.add(path.as_ref(), true);
+        }
     }
 
     /// Whether the file at `path` was read, by any name.

@@ -66,12 +66,15 @@ impl ShortPaths {
             let holds_homes = base.ends_with("home") || base.ends_with("Users");
             base.parent().is_some() && !holds_homes && (self.home == base || !self.home.starts_with(base))
         };
-        if let Some(below) = folder.strip_prefix(&self.current).ok().filter(|_| is_project(&self.current)) {
+        if let Ok(below) = folder.strip_prefix(&self.current)
+            && is_project(&self.current)
+        {
             return below.into();
         }
-        pathdiff::diff_paths(&folder, &self.anchor)
-            .filter(|_| is_project(shared(&self.anchor, &folder)))
-            .unwrap_or_default()
+        if !is_project(shared(&self.anchor, &folder)) {
+            return PathBuf::new();
+        }
+        pathdiff::diff_paths(&folder, &self.anchor).unwrap_or_default()
     }
 }
 

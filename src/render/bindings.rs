@@ -169,7 +169,8 @@ impl Bindings {
                     Entry::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                 },
             });
-            let entries = entries.chain(place.filter(|_| group == 0).map(|binding| loop_guard.entry(binding)));
+            let flag = if group == 0 { place } else { None };
+            let entries = entries.chain(flag.map(|binding| loop_guard.entry(binding)));
             let create = || {
                 self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
                     label: Some(&program.label),

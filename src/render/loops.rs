@@ -23,7 +23,7 @@ fn limit(device: &wgpu::Device) -> u32 {
 pub fn binding(device: &wgpu::Device, program: &Program) -> Option<u32> {
     let is_free = |number: &u32| program.bindings.iter().all(|it| (it.group, it.binding) != (0, *number));
     let has_flag = program.info.loops && device.features().contains(FEATURES);
-    (0..device.limits().max_bindings_per_bind_group).rev().filter(|_| has_flag).find(is_free)
+    if has_flag { (0..device.limits().max_bindings_per_bind_group).rev().find(is_free) } else { None }
 }
 
 pub fn layout(binding: u32) -> wgpu::BindGroupLayoutEntry {

@@ -89,7 +89,9 @@ fn place(
     };
     let first = graph.materials.len();
     let mut uncolored = vec![true; model.surfaces.len()];
-    model.parts.iter().for_each(|part| uncolored[part.surface] &= part.mesh.colors.is_none());
+    for part in &model.parts {
+        uncolored[part.surface] &= part.mesh.colors.is_none();
+    }
     for (surface, uncolored) in model.surfaces.iter().zip(uncolored) {
         graph.add_material(material(&Surface { uncolored, ..surface.clone() })?);
     }

@@ -166,7 +166,8 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
 fn budgets(path: &Path, programs: &[Json], is_alone: bool) -> String {
     let text = |json: &Json| json.as_str().unwrap_or_default().to_owned();
     let program = |program: &Json| {
-        let holders = program["registers"].as_array().into_iter().flatten().filter(|_| is_alone);
+        let holders = if is_alone { program["registers"].as_array() } else { None };
+        let holders = holders.into_iter().flatten();
         let holders: String =
             holders.map(|it| format!("  {:<10}{}\n", text(&it["registers"]), text(&it["holder"]))).collect();
         format!(

@@ -37,7 +37,9 @@ pub fn run(files: &Files, Arguments { file, output, options }: Arguments, report
         d3d9::entries(&hlsl, &request).map(|entries| (hlsl, entries)).map_err(|error| error.in_file(&file))
     };
     let fitted = fit::fit(original.text(), &open)?;
-    fitted.refused.into_iter().for_each(|refusal| report.warn(refusal));
+    for refusal in fitted.refused {
+        report.warn(refusal);
+    }
 
     let line = |when: &str, it: &Counted| format!("{when}: {} {}: {}\n", it.name, it.shader.profile, it.summary());
     let was_failing = |(before, _): &(&Counted, &Counted)| !fit::fits(before) || fitted.steps.is_empty();
@@ -59,11 +61,12 @@ pub fn run(files: &Files, Arguments { file, output, options }: Arguments, report
     let failing: Vec<_> = fitted.after.iter().filter(|counted| !fit::fits(counted)).collect();
     if !failing.is_empty() {
         print(before + &steps)?;
-        failing
-            .iter()
-            .flat_map(|counted| &counted.problems)
-            .for_each(|problem| note(Diagnostic { help: None, ..problem.clone() }));
-        failing.iter().flat_map(|counted| fit::advice(counted)).for_each(|advice| note(format!("advice: {advice}")));
+        for problem in failing.iter().flat_map(|counted| &counted.problems) {
+            note(Diagnostic { help: None, ..problem.clone() });
+        }
+        for advice in failing.iter().flat_map(|counted| fit::advice(counted)) {
+            note(format!("advice: {advice}"));
+        }
         note("none of the rewrites that `fit` knows is enough, so nothing is written");
         return Ok(ExitCode::FAILURE);
     }

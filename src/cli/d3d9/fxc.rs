@@ -54,7 +54,7 @@ impl Flags {
         let (mut flags, mut words) = (Self::default(), words.into_iter());
         while let Some(word) = words.next() {
             // A path may start with a slash too.
-            let flag = word.strip_prefix(['/', '-']).filter(|_| !Path::new(&word).is_file()).unwrap_or_default();
+            let flag = if Path::new(&word).is_file() { "" } else { word.strip_prefix(['/', '-']).unwrap_or_default() };
             let whole = SWITCHES.iter().chain(&VALUED).find(|known| known.eq_ignore_ascii_case(flag));
             match (whole, VALUED.iter().find_map(|known| Some((*known, flag.strip_prefix(known)?)))) {
                 (Some(known), _) if VALUED.contains(known) => {
@@ -102,7 +102,9 @@ fn show(problem: &Diagnostic) {
         format!("{severity} {}", problem.code.unwrap_or_default()).trim_end(),
         problem.message
     ));
-    problem.notes.iter().chain(&problem.help).for_each(|line| note(format!("  {line}")));
+    for line in problem.notes.iter().chain(&problem.help) {
+        note(format!("  {line}"));
+    }
 }
 
 pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
@@ -139,7 +141,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     let failed = problems
         .iter()
         .any(|problem| (problem.severity == Severity::Error || has("WX")) && !(has("Vd") && is_excess(problem)));
-    let Some(counted) = compiled.ok().filter(|_| !failed) else {
+    let (Ok(counted), false) = (compiled, failed) else {
         note("compilation failed; no code produced");
         return Ok(ExitCode::FAILURE);
     };

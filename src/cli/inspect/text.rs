@@ -31,7 +31,9 @@ fn object(text: &mut String, description: &Json, indent: &str) {
         for (index, item) in items.as_array().into_iter().flatten().enumerate() {
             if let Some(lines) = crate::formats::all().find_map(|format| format.bundle_format()?.item_lines(key, item))
             {
-                lines.iter().for_each(|line| _ = writeln!(text, "{indent}{line}"));
+                for line in lines {
+                    _ = writeln!(text, "{indent}{line}");
+                }
                 continue;
             }
             match key.as_str() {

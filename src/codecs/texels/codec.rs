@@ -79,10 +79,9 @@ impl Record {
         let mut image = RgbaImage::new(level.width, level.height);
         match self.encoding {
             Encoding::Direct(channels) => {
-                image
-                    .pixels_mut()
-                    .zip(self.units(level))
-                    .for_each(|(pixel, bit)| pixel.0 = channels.load(&file[bit / 8..]));
+                for (pixel, bit) in image.pixels_mut().zip(self.units(level)) {
+                    pixel.0 = channels.load(&file[bit / 8..]);
+                }
             }
             Encoding::Paletted { bits, palette, channels, exchanged } => {
                 let colors: Vec<_> = (0..1 << bits)
@@ -99,7 +98,9 @@ impl Record {
                     let mut stored = [0; 16];
                     stored[..size].copy_from_slice(&file[bit / 8..][..size]);
                     if swapped {
-                        stored.as_chunks_mut::<2>().0.iter_mut().for_each(|pair| pair.reverse());
+                        for pair in stored.as_chunks_mut::<2>().0.iter_mut() {
+                            pair.reverse();
+                        }
                     }
                     let (block, x, y) =
                         (format.decompress_block(&stored[..size]), index % across * 4, index / across * 4);
@@ -121,10 +122,9 @@ impl Record {
             let pixels = fit(level);
             match self.encoding {
                 Encoding::Direct(channels) => {
-                    pixels
-                        .pixels()
-                        .zip(self.units(level))
-                        .for_each(|(pixel, bit)| channels.store(pixel.0, &mut file[bit / 8..]));
+                    for (pixel, bit) in pixels.pixels().zip(self.units(level)) {
+                        channels.store(pixel.0, &mut file[bit / 8..]);
+                    }
                 }
                 Encoding::Paletted { bits, palette, channels, exchanged } => {
                     let colors: &Vec<[u8; 4]> = quantizer.get_or_insert_with(|| choose_palette(&pixels, 1 << bits));
@@ -141,7 +141,9 @@ impl Record {
                     let (width, height) = (level.width as usize, level.height as usize);
                     let mut blocks = vec![0; format.compressed_size(width, height)];
                     format.compress(&pixels, width, height, texpresso::Params::default(), &mut blocks);
-                    self.block_bytes(level, swapped).zip(blocks).for_each(|(at, byte)| file[at] = byte);
+                    for (at, byte) in self.block_bytes(level, swapped).zip(blocks) {
+                        file[at] = byte;
+                    }
                 }
             }
         }

@@ -343,9 +343,9 @@ impl Session {
         let moved: Vec<_> =
             before.iter().filter(|(name, value)| stored.get(*name).is_some_and(|now| !now.same(value))).collect();
         for edits in self.undo.iter_mut().chain(&mut self.redo) {
-            moved
-                .iter()
-                .for_each(|(name, value)| _ = edits.values.entry((*name).clone()).or_insert_with(|| value.to_string()));
+            for (name, value) in moved.iter() {
+                edits.values.entry((*name).clone()).or_insert_with(|| value.to_string());
+            }
             (edits.textures, edits.shots) = (self.edits.textures.clone(), self.edits.shots.clone());
         }
         for edits in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.edits]) {

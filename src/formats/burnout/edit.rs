@@ -139,17 +139,19 @@ fn take_from(file: &mut Enviro, source: &InputFile, request: &EditRequest, repor
             Variant::detect(&source.bytes).or(request.variant),
             report,
         )?;
-        for texture in other.textures().iter().filter(|_| request.with_textures) {
-            match file.texture(texture.slot) {
-                Some(_) => file.copy_texture(texture.slot, &other, report)?,
-                None => report.warn(
-                    Diagnostic::error(format!(
-                        "no counterpart for the texture in slot {} ({})",
-                        texture.slot,
-                        texture.role()
-                    ))
-                    .in_file(&file.path),
-                ),
+        if request.with_textures {
+            for texture in other.textures() {
+                match file.texture(texture.slot) {
+                    Some(_) => file.copy_texture(texture.slot, &other, report)?,
+                    None => report.warn(
+                        Diagnostic::error(format!(
+                            "no counterpart for the texture in slot {} ({})",
+                            texture.slot,
+                            texture.role()
+                        ))
+                        .in_file(&file.path),
+                    ),
+                }
             }
         }
         (other.variant(), if other.tagged() { other.exact_values() } else { environment::values_of(&other, report) })

@@ -36,7 +36,9 @@ pub fn write(file: &Enviro) -> String {
     let (values, fields) = (file.exact_values(), file.variant().fields());
     let mut groups: Vec<&str> = Vec::new();
     for group in fields.iter().map(|field| field.param.group()) {
-        groups.extend((!groups.contains(&group)).then_some(group));
+        if !groups.contains(&group) {
+            groups.push(group);
+        }
     }
     let mut text = format!("version = {VERSION}\nformat = \"{}\"\n", file.variant());
     for group in groups {

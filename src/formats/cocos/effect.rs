@@ -144,14 +144,11 @@ impl<'a> Effect<'a> {
             let defaults = switches.iter().map(|switch| (switch.name.clone(), switch.values().swap_remove(0)));
             let fixed = engine::CONSTANTS.map(|(name, value)| (name.into(), value.into()));
             let embedded = pass.embedded_macros.iter().flatten().map(|(name, value)| (name.clone(), definition(value)));
-            unit.constants
-                .iter()
-                .cloned()
-                .chain(defaults)
-                .chain(fixed)
-                .chain(defines.clone())
-                .chain(embedded)
-                .for_each(|(name, value)| source.define(&name, &value, root.at));
+            let all =
+                unit.constants.iter().cloned().chain(defaults).chain(fixed).chain(defines.clone()).chain(embedded);
+            for (name, value) in all {
+                source.define(&name, &value, root.at);
+            }
             let main = match (entry_of(reference), stage) {
                 ("main", _) => String::new(),
                 (entry, ShaderStage::Vertex) => format!("void main() {{ gl_Position = {entry}(); }}"),
@@ -193,7 +190,9 @@ impl<'a> Effect<'a> {
                     .map(|ty| format!("{ty} saturate({ty} x) {{ return clamp(x, 0.0, 1.0); }}\n"));
                 source.tokens.splice(..0, token::generated(&overloads.concat(), root.at));
             }
-            refused_by_cocos(&source.tokens).for_each(|fault| report.warn(source.diagnose(self.library, fault)));
+            for fault in refused_by_cocos(&source.tokens) {
+                report.warn(source.diagnose(self.library, fault));
+            }
             linker.add(stage, &source, root.at, report)?;
         }
         Ok(linker.finish(&pass.name()))
@@ -243,7 +242,9 @@ impl<'a> Effect<'a> {
             });
             Ok(best)
         })?;
-        warnings.warnings.into_iter().for_each(|warning| report.warn(warning));
+        for warning in warnings.warnings {
+            report.warn(warning);
+        }
         Ok((defines, programs))
     }
 

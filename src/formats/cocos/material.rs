@@ -107,7 +107,9 @@ impl Cocos<'_> {
             if let Ok(trial) = compiled.iter().map(with_switch).collect::<Result<Vec<_>>>()
                 && trial.iter().any(|(program, _)| reads(program))
             {
-                compiled.iter_mut().zip(trial).for_each(|(it, new)| (it.program, it.defines) = new);
+                for (it, new) in compiled.iter_mut().zip(trial) {
+                    (it.program, it.defines) = new;
+                }
                 return Some(switch.name.clone());
             }
         }

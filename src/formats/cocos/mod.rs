@@ -153,7 +153,9 @@ impl<'a> Cocos<'a> {
         };
         let outcomes: Vec<_> = with_deep_stack(|| groups.into_par_iter().map(check).collect());
         let merge = |(outcome, own): (_, Report)| {
-            own.warnings.into_iter().for_each(|warning| report.warn(warning));
+            for warning in own.warnings {
+                report.warn(warning);
+            }
             outcome
         };
         outcomes.into_iter().map(merge).collect()

@@ -118,9 +118,8 @@ impl Project {
             .or_else(|| {
                 whole.ancestors().find(|root| holds(root, "assets") && files.is_file(&root.join("package.json")))
             })
-            .or_else(|| whole.ancestors().find(|root| holds(root, "assets")))
-            .filter(|_| inside.is_none())
-            .map(shown);
+            .or_else(|| whole.ancestors().find(|root| holds(root, "assets")));
+        let root = if inside.is_none() { root.map(shown) } else { None };
         let own = root.iter().flat_map(|root| {
             [root.join("assets")].into_iter().chain(
                 children(files, &root.join("extensions")).into_iter().map(|extension| assets_of(files, &extension)),

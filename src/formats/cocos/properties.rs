@@ -87,8 +87,14 @@ pub fn read(
         }
         value.resize(count, 0.0);
         // Cocos squares a material's value but not the effect's default, so the default is shown by its root.
-        value.iter_mut().take(if linear { 3 } else { 0 }).for_each(|channel| *channel = channel.max(0.0).sqrt());
-        value.iter_mut().zip(own.into_iter().flatten()).for_each(|(number, own)| *number = own);
+        if linear {
+            for channel in value.iter_mut().take(3) {
+                *channel = channel.max(0.0).sqrt();
+            }
+        }
+        for (number, own) in value.iter_mut().zip(own.into_iter().flatten()) {
+            *number = own;
+        }
         let kind = match count {
             1 if member.is_some_and(|member| member.ty == "bool") || property["value"].is_boolean() => Kind::Bool,
             1 => Kind::Float,

@@ -18,13 +18,13 @@ pub fn live_directives<'a>(lines: &[&'a [Token]], entry: Atom) -> Vec<&'a [Token
                 "(" => brackets += 1,
                 ")" => brackets -= 1,
                 "{" if braces == 0 => {
-                    (open, braces, brackets) = (named.filter(|_| last.is_some_and(|last| last.is(")"))), 1, 0)
+                    (open, braces, brackets) = (if last.is_some_and(|last| last.is(")")) { named } else { None }, 1, 0)
                 }
                 "{" => braces += 1,
                 "}" if braces == 1 => {
-                    open.take()
-                        .into_iter()
-                        .for_each(|(name, first)| functions.entry(name).or_default().push(first..number + 1));
+                    if let Some((name, first)) = open.take() {
+                        functions.entry(name).or_default().push(first..number + 1);
+                    }
                     (braces, brackets) = (0, 0);
                 }
                 "}" => braces -= 1,
@@ -34,7 +34,9 @@ pub fn live_directives<'a>(lines: &[&'a [Token]], entry: Atom) -> Vec<&'a [Token
         }
     }
     let mut live = vec![true; lines.len()];
-    functions.values().flatten().for_each(|range| live[range.clone()].fill(false));
+    for range in functions.values().flatten() {
+        live[range.clone()].fill(false);
+    }
     let outside = lines.iter().zip(&live).filter(|(_, live)| **live).flat_map(|(line, _)| *line);
     let mut names: Vec<Atom> = outside.map(|token| token.text).chain([entry]).collect();
     while let Some(name) = names.pop() {

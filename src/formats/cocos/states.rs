@@ -220,7 +220,9 @@ pub fn read(file: &EffectFile, pass: &Yaml, report: &mut Report) -> Result<(Rend
         color = vec![color.get(3).copied().unwrap_or(0.0); 4];
     }
     blend.get("targets");
-    [top, raster, depth, blend, target].into_iter().for_each(|map| map.finish(report));
+    for map in [top, raster, depth, blend, target] {
+        map.finish(report);
+    }
     Ok((state, std::array::from_fn(|index| color.get(index).copied().unwrap_or(0.0))))
 }
 

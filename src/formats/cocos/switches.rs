@@ -72,11 +72,11 @@ impl Switches {
             }
             let hint = argument(&meta, "editor").map(token::spell).unwrap_or_default();
             let tooltip = hint.split_once("tooltip").and_then(|(_, rest)| rest.split(['\'', '"']).nth(1));
-            self.tested
-                .iter_mut()
-                .filter(|switch| switch.name == name)
-                .zip(tooltip)
-                .for_each(|(switch, tooltip)| switch.tooltip = tooltip.into());
+            if let Some(tooltip) = tooltip
+                && let Some(switch) = self.tested.iter_mut().find(|switch| switch.name == name)
+            {
+                switch.tooltip = tooltip.into();
+            }
         }
         self.tested.retain(|switch| {
             !self.defined.contains(&switch.name.as_str().into())

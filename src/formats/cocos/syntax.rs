@@ -27,10 +27,10 @@ fn text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::
 impl Technique {
     /// The pass that declares the properties of `pass`: itself, or else the one that its `propertyIndex` names.
     pub fn owner_of<'a>(&'a self, pass: &'a Pass) -> &'a Pass {
-        pass.property_index
-            .filter(|_| pass.properties.is_none())
-            .and_then(|index| self.passes.get(index))
-            .unwrap_or(pass)
+        match pass.property_index {
+            Some(index) if pass.properties.is_none() => self.passes.get(index).unwrap_or(pass),
+            _ => pass,
+        }
     }
 }
 

@@ -89,7 +89,7 @@ impl Cocos<'_> {
                 material.slots.push(Slot {
                     name: slot.clone(),
                     from_surface: is_main && image.is_none() && !is_left_at_default,
-                    sampler: sampler.filter(|_| image.is_none()),
+                    sampler: if image.is_none() { *sampler } else { None },
                     texture: image.unwrap_or_else(|| stock_texture(stock)),
                     upside_down: false,
                 });

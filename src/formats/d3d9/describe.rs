@@ -17,7 +17,7 @@ pub fn inspect(files: &Files, input: &InputFile, request: &CompileRequest, repor
         Vec::from_iter(file.programs.first().map(|it| it.name().to_owned()))
     };
     let chosen =
-        request.options.technique.as_ref().filter(|_| file.is_effect).map(|_| file.technique(request)).transpose()?;
+        if file.is_effect && request.options.technique.is_some() { Some(file.technique(request)?) } else { None };
     let mut techniques = Vec::new();
     for (index, name) in names.iter().enumerate().filter(|(index, _)| chosen.is_none_or(|chosen| chosen == *index)) {
         let request = request.with_technique(Some(index.to_string()));

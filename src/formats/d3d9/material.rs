@@ -117,7 +117,7 @@ pub fn pass_material(
             }
         }
         // With no vertex shader of its own, it is drawn over whatever there is, from either side.
-        let cull = device.state.cull.filter(|_| on_model || states.last("CullMode").is_some());
+        let cull = if on_model || states.last("CullMode").is_some() { device.state.cull } else { None };
         let pass = Pass::new(Arc::new(program), RenderState { cull, ..device.state });
         material.passes.push(Pass { blend_constant: device.blend_constant, ..pass });
         let stages = translation.stages.clone();

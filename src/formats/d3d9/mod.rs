@@ -102,7 +102,9 @@ impl D3d9 {
                     Err(what) => new.foreign.push((index, what)),
                 }
             }
-            new.foreign_blocks().into_iter().for_each(|problem| report.warn(problem));
+            for problem in new.foreign_blocks() {
+                report.warn(problem);
+            }
         } else {
             new.programs.push(compiled("main".into(), Shader::read(file, 0..file.data.len())?));
             return Ok(new);

@@ -75,7 +75,7 @@ fn matrix(stem: &str) -> Option<Bound> {
 /// `semantic` tells whether `stem` is that of a semantic, some of which are too plain to trust as names.
 pub fn bound(stem: &str, semantic: bool, ty: Numeric) -> Option<Bound> {
     if matches!(ty.shape, Shape::Matrix(3.., 3..)) {
-        return matrix(stem).filter(|_| ty.base.is_float());
+        return if ty.base.is_float() { matrix(stem) } else { None };
     }
     let stem = stem.replace("colour", "color");
     // The first light of several is the sun.

@@ -181,7 +181,9 @@ impl D3d9 {
 /// The first register that a preshader writes.
 fn run(preshader: &Preshader, lookup: Lookup) -> Vec<f32> {
     let mut machine = Machine::default();
-    preshader.constants.iter().for_each(|constant| machine.set(constant, &lookup(&constant.name).unwrap_or_default()));
+    for constant in &preshader.constants {
+        machine.set(constant, &lookup(&constant.name).unwrap_or_default());
+    }
     machine.execute(&preshader.instructions, &|_, _| glam::Vec4::ZERO);
     machine.get(File::Const.at(0)).to_array().into()
 }

@@ -83,25 +83,26 @@ impl<'a> Binder<'a> {
         for (name, ty, count) in parts {
             let stem = names::stem(&name.replace('.', "_"));
             let is_matrix = matches!(ty.shape, Shape::Matrix(..));
-            let by_name = || names::bound(&stem, false, ty).filter(|_| stated.is_none() || is_matrix);
+            let by_name = || if stated.is_none() || is_matrix { names::bound(&stem, false, ty) } else { None };
             let is_set = self.request.value(&format!("material.{name}")).is_some()
                 || self.plan.switches.contains(&name)
                 || self.request.stored_constants.contains(&name);
-            match names::bound(&names::stem(&variable.semantic), true, ty)
-                .or_else(by_name)
-                .filter(|_| !is_set && (count == ty.count() || !is_matrix))
-            {
-                Some(bound) => {
-                    self.bound.extend(Some((name, bound.input.name)).filter(|it| !self.bound.contains(it)));
+            match names::bound(&names::stem(&variable.semantic), true, ty).or_else(by_name) {
+                Some(bound) if !is_set && (count == ty.count() || !is_matrix) => {
+                    let entry = (name, bound.input.name);
+                    if !self.bound.contains(&entry) {
+                        self.bound.push(entry);
+                    }
                     sources.extend((0..count).map(|at| {
                         input(Bound { transposed: bound.transposed != uniform.column_vectors, ..bound }, ty, at)
                     }));
                 }
-                None => {
+                _ => {
                     let usual = || {
-                        names::usual(&stem, ty)
-                            .or(names::usual(&names::stem(&variable.semantic), ty))
-                            .filter(|_| on_model)
+                        if !on_model {
+                            return None;
+                        }
+                        names::usual(&stem, ty).or(names::usual(&names::stem(&variable.semantic), ty))
                     };
                     let numbers = stated.as_ref().map(|all| all[sources.len()..][..count].to_vec());
                     let numbers = numbers

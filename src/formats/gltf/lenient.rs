@@ -10,7 +10,9 @@ pub fn parse(text: &str) -> Result<Root, Error> {
         make_whole(&mut root);
         // Animations are only counted, and a channel need not have a node.
         let animations = root.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten();
-        animations.for_each(|animation| *animation = serde_json::json!({"channels": [], "samplers": []}));
+        for animation in animations {
+            *animation = serde_json::json!({"channels": [], "samplers": []});
+        }
         let scenes = root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
         for scene in scenes.filter_map(Value::as_object_mut) {
             scene.entry("nodes").or_insert(Value::Array(Vec::new()));

@@ -26,7 +26,7 @@ pub fn textures_of(material: &json::Material) -> [Option<&Info>; 2] {
         .and_then(|extensions| extensions.pbr_specular_glossiness.as_ref()?.diffuse_texture.as_ref());
     [
         older.or(material.pbr_metallic_roughness.base_color_texture.as_ref()),
-        material.emissive_texture.as_ref().filter(|_| material.emissive_factor.0 != [0.0; 3]),
+        if material.emissive_factor.0 == [0.0; 3] { None } else { material.emissive_texture.as_ref() },
     ]
 }
 

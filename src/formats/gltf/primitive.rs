@@ -50,7 +50,9 @@ impl Attributes<'_> {
     ) -> Result<bool> {
         let Some(index) = index else { return Ok(false) };
         let elements = self.read(index, fill)?;
-        self.vertices.iter_mut().zip(elements).for_each(|(vertex, element)| apply(vertex, element));
+        for (vertex, element) in self.vertices.iter_mut().zip(elements) {
+            apply(vertex, element);
+        }
         Ok(true)
     }
 
@@ -115,7 +117,9 @@ pub fn read(
     if !attributes.apply(attributes.find(Semantic::TexCoords(set)), [0.0; 2], |vertex, uv| {
         vertex.uv1 = transform.transform_point2(Vec2::from(uv)).into()
     })? {
-        attributes.vertices.iter_mut().for_each(|vertex| vertex.uv1 = vertex.uv);
+        for vertex in &mut attributes.vertices {
+            vertex.uv1 = vertex.uv;
+        }
     }
     attributes.is_used = &is_used;
     for (target, &weight) in primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0) {

@@ -92,7 +92,9 @@ impl<'a> Meshes<'a> {
         } else if smoothing == 0 {
             Style::Faceted
         } else {
-            self.corners.iter_mut().for_each(|corner| corner.normal = Some(smoothing));
+            for corner in &mut self.corners {
+                corner.normal = Some(smoothing);
+            }
             Style::Smooth
         };
         self.add(material, style, triangulate(&self.corners, elements).iter().copied());
@@ -176,7 +178,9 @@ impl<'a> Meshes<'a> {
             for triangle in draft.indices.as_chunks::<3>().0 {
                 let [a, b, c] = triangle.map(|index| elements.positions.get(draft.vertices[index as usize].position));
                 let area = (b - a).cross(c - a);
-                triangle.iter().for_each(|&index| own[index as usize] += area);
+                for &index in triangle.iter() {
+                    own[index as usize] += area;
+                }
             }
             sums.reserve(own.len());
             for (key, sum) in draft.vertices.iter().zip(own) {

@@ -89,7 +89,7 @@ pub fn bind(
         let own = shader.slots.iter().find(|slot| sampler_for(shading, shader, &slot.name) == Some(sampler));
         let is_diffuse = sampler.channel == 0;
         let filled = if own.is_some() { texture(sampler.channel)? } else { None };
-        let unfilled = own.filter(|_| is_diffuse).map(|slot| slot.texture.clone());
+        let unfilled = if is_diffuse { own.map(|slot| slot.texture.clone()) } else { None };
         bound.registers.extend(u32::try_from(sampler.channel).map(|channel| (sampler.name.clone(), channel)));
         bound.slots.push(Slot {
             name: sampler.name.clone(),
@@ -116,16 +116,20 @@ pub fn bind(
         for binding in &mut program.bindings {
             match &mut binding.resource {
                 Resource::Texture { name, .. } | Resource::Sampler { name, .. } => *name = renamed(name),
-                Resource::Uniforms { fills, .. } => fills.iter_mut().for_each(|fill| {
-                    let source = match &fill.source {
-                        Source::Value(name) if name == "ViewProjectionModified" && takes_rows => {
-                            Some(Source::Input(inputs::PACKED_VIEW_PROJECTION))
+                Resource::Uniforms { fills, .. } => {
+                    for fill in fills.iter_mut() {
+                        let source = match &fill.source {
+                            Source::Value(name) if name == "ViewProjectionModified" && takes_rows => {
+                                Some(Source::Input(inputs::PACKED_VIEW_PROJECTION))
+                            }
+                            Source::Value(name) if is_bound(name) => external(name),
+                            _ => None,
+                        };
+                        if let Some(source) = source {
+                            fill.source = source;
                         }
-                        Source::Value(name) if is_bound(name) => external(name),
-                        _ => None,
-                    };
-                    source.into_iter().for_each(|source| fill.source = source);
-                }),
+                    }
+                }
             }
         }
         bound.passes.push(crate::scene::Pass {

@@ -24,7 +24,9 @@ pub fn file(input: &InputFile, others: &[InputFile], report: &mut Report) -> Res
         (resource(archive, entry, &mut own).err(), own.warnings)
     };
     let (faults, warnings): (Vec<_>, Vec<_>) = archive.entries.par_iter().map(read).unzip();
-    warnings.into_iter().flatten().for_each(|warning| own.warn(warning));
+    for warning in warnings.into_iter().flatten() {
+        own.warn(warning);
+    }
     let whole = [resources.check_imports(&mut own).err(), model::load(&resources, &mut own).err()];
     let mut outcomes: Vec<_> = faults.into_iter().chain(whole).flatten().map(Err).collect();
     let here = |problem: &Diagnostic| problem.place.as_ref().is_none_or(|place| place.file == input.path);

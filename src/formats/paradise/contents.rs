@@ -59,7 +59,9 @@ impl Decoded {
                 unknown.insert((model::load(resources, &mut own)?, own.warnings))
             }
         };
-        warnings.iter().for_each(|warning| report.warn(warning.clone()));
+        for warning in warnings.iter() {
+            report.warn(warning.clone());
+        }
         Ok(model.clone())
     }
 }
@@ -106,7 +108,9 @@ impl Resources<'_> {
         }
         shown.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
         let faults = shown.mismatches.iter().filter(|problem| problem.severity == Severity::Error);
-        faults.for_each(|problem| report.warn(problem.clone()));
+        for problem in faults {
+            report.warn(problem.clone());
+        }
         if let Some(shading) = chosen {
             let names = self.shading_names().cloned().collect();
             shown.choices.push(Choice {

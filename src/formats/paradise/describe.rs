@@ -25,7 +25,9 @@ fn constant(label: &str, constant: &Constant) -> Json {
     if let Some(stored) = &constant.value {
         (entry["param"], entry["offset"]) = (format!("{label}.{}", constant.name).into(), stored.offset.into());
     }
-    constant.word.into_iter().for_each(|word| entry["data"] = word.into());
+    if let Some(word) = constant.word {
+        entry["data"] = word.into();
+    }
     match constant.handle {
         Some(Handle::Full { index, count, flags }) => {
             let names = Handle::FLAGS.into_iter().filter(|(bit, _)| flags & bit != 0).map(|(_, name)| name);
@@ -113,7 +115,9 @@ impl Describer<'_> {
         for key in self.0.keys() {
             for found in self.0.imports(key).iter().filter_map(|import| self.0.resolve(key.file, import.id)) {
                 let (list, own) = (importers.entry(found).or_default(), self.0.get(key).1.id);
-                list.extend((list.last() != Some(&own)).then_some(own));
+                if list.last() != Some(&own) {
+                    list.push(own);
+                }
             }
         }
         let resource = |key: Key| {
@@ -132,7 +136,9 @@ impl Describer<'_> {
                         "width": header.width, "height": header.height, "format": format.ok(),
                         "levels": header.levels, "layout": header.layout,
                     });
-                    format.err().into_iter().for_each(|reason| report.warn(archive.error(entry, reason)));
+                    if let Err(reason) = format {
+                        report.warn(archive.error(entry, reason));
+                    }
                 }
                 Some(Err(problem)) => report.warn(problem),
                 None => {}
@@ -162,11 +168,11 @@ pub fn describe(inputs: &[InputFile], only: Option<&str>, report: &mut Report) -
         let values: Vec<_> = keyframe.content.iter().filter_map(param).collect();
         json!({"name": keyframe.label, "id": describer.id(keyframe.key), "constants": values})
     });
-    let kind = match first.entries.first().filter(|_| resources.archives.iter().all(|archive| archive.flags.is_none()))
-    {
-        Some(entry) if entry.ty == Type::KEYFRAME => "environment",
-        Some(_) => "material",
-        None => "bundle",
+    let are_loose = resources.archives.iter().all(|archive| archive.flags.is_none());
+    let kind = match first.entries.first() {
+        Some(entry) if are_loose && entry.ty == Type::KEYFRAME => "environment",
+        Some(_) if are_loose => "material",
+        _ => "bundle",
     };
     Ok(json!({
         "kind": kind, "format": "paradise", "platform": first.platform.name(),

@@ -13,8 +13,10 @@ pub fn diff(a: &InputFile, b: &InputFile, report: &mut Report) -> Result<Diff> {
     // Two loose resources are compared whatever they are called.
     let are_loose = both.iter().all(|one| one.archives[0].flags.is_none());
     let [ours, theirs] = both.each_ref().map(|one| {
-        let bare =
-            |name: String| name.split_once('.').filter(|_| are_loose).map(|(_, own)| own.to_owned()).unwrap_or(name);
+        let bare = |name: String| match name.split_once('.') {
+            Some((_, constant)) if are_loose => constant.to_owned(),
+            _ => name,
+        };
         one.settings().into_iter().map(|setting| (bare(setting.param.name), setting.value)).collect::<BTreeMap<_, _>>()
     });
     let names: BTreeSet<_> = ours.keys().chain(theirs.keys()).collect();
@@ -55,7 +57,7 @@ fn are_same(a: (&Archive, &Entry), b: (&Archive, &Entry), report: &mut Report) -
     for index in 0..3 {
         let [ours, theirs] = [a, b].map(|(archive, entry)| {
             let block = entry.blocks[index];
-            archive.file.data.get(block.start..block.start + block.stored).filter(|_| archive.is_compressed())
+            if archive.is_compressed() { archive.file.data.get(block.start..block.start + block.stored) } else { None }
         });
         if (ours.is_none() || ours != theirs) && a.0.block(a.1, index, report)? != b.0.block(b.1, index, report)? {
             return Ok(false);

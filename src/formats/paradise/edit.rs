@@ -58,7 +58,9 @@ fn set_constants(input: &InputFile, request: &EditRequest, report: &mut Report) 
     }
     let taken = request.from.map(|source| take_from(source, &settings, report)).transpose()?.unwrap_or_default();
     let (mut changes, mut exact) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-    (0..).zip(&settings).for_each(|(index, one)| exact.entry(one.param.name.clone()).or_default().push(index));
+    for (index, one) in (0..).zip(&settings) {
+        exact.entry(one.param.name.clone()).or_default().push(index);
+    }
     for set in taken.iter().chain(request.set) {
         let located = |error: Diagnostic| error.at(set.place.clone()).in_file(&input.path);
         let only = exact.get(&set.name).filter(|places| places.len() == 1).cloned();

@@ -39,7 +39,9 @@ pub fn stage_all(input: &InputFile, stage: &ExportSink, report: &mut Report) -> 
     let mut all = Vec::new();
     for (files, warnings) in staged.collect::<Result<Vec<_>>>()? {
         all.extend(files);
-        warnings.into_iter().for_each(|warning| report.warn(warning));
+        for warning in warnings {
+            report.warn(warning);
+        }
     }
     for shader in &resources.shaders {
         if let Some(hlsl) = &shader.content.hlsl {

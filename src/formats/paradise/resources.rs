@@ -57,7 +57,9 @@ impl<'a> Resources<'a> {
                 }
                 let room = MAX_WARNINGS.saturating_sub(warnings);
                 warnings += own.warnings.len();
-                own.warnings.into_iter().take(room).for_each(|warning| report.warn(warning));
+                for warning in own.warnings.into_iter().take(room) {
+                    report.warn(warning);
+                }
             }
             if let Some(more @ 1..) = warnings.checked_sub(MAX_WARNINGS) {
                 report.warn(Diagnostic::error(format!("{more} more warnings are left out")).in_file(&input.path));
@@ -68,7 +70,9 @@ impl<'a> Resources<'a> {
         let tables = all.shaders.iter().flat_map(|shader| &shader.content.hash_table);
         let names: HashMap<_, _> = tables.map(|(hash, name)| (*hash, name)).collect();
         for constant in all.materials.iter_mut().flat_map(|material| &mut material.content.constants) {
-            names.get(&constant.hash).into_iter().for_each(|name| constant.name.clone_from(name));
+            if let Some(name) = names.get(&constant.hash) {
+                constant.name.clone_from(name);
+            }
         }
         Ok(all)
     }
@@ -159,7 +163,10 @@ impl<'a> Resources<'a> {
         let mut seen = HashSet::new();
         for key in self.keys() {
             let (archive, entry) = self.get(key);
-            for import in self.imports(key).iter().filter(|_| archive.flags.is_some() || entry.ty == Type::MATERIAL) {
+            if archive.flags.is_none() && entry.ty != Type::MATERIAL {
+                continue;
+            }
+            for import in self.imports(key) {
                 if self.resolve(key.file, import.id).is_none() && seen.insert(import.id) && seen.len() <= MAX_WARNINGS {
                     let ty = archive.debug_type(import.id).unwrap_or("resource");
                     let name =

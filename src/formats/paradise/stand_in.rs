@@ -97,8 +97,10 @@ impl Look {
             ShaderMaterial { passes: vec![Pass::new(Arc::new(program), self.state())], ..Default::default() };
         let lacking = DEFAULTS.into_iter().filter(|(name, _)| shading.value(name).is_none());
         shader.passes[0].values.extend(lacking.map(|(name, value)| (name.to_owned(), value.into())));
-        for (name, value) in PAINT.into_iter().filter(|_| self.kind == Kind::Paint) {
-            shader.values.push((settings::param(name, 4), Value::from(value)));
+        if self.kind == Kind::Paint {
+            for (name, value) in PAINT {
+                shader.values.push((settings::param(name, 4), Value::from(value)));
+            }
         }
         // Paint shows through a clear livery, and glass and chrome are only themselves with no pattern on them.
         let plain = match self.kind {
@@ -109,7 +111,7 @@ impl Look {
         };
         let diffuse = plain.map_or_else(|| Texture::image(self.pattern(), Sampler::REPEAT), solid);
         let roles = [
-            ("diffuse", named("diffuse").filter(|_| engine(0).is_none()).or(Some(0)), diffuse),
+            ("diffuse", if engine(0).is_none() { named("diffuse").or(Some(0)) } else { Some(0) }, diffuse),
             ("specular_map", named("spec"), solid([255; 4])),
             ("normal_map", normal, neutral("normal", 2)),
             ("occlusion", named("aomap"), solid([255; 4])),
@@ -147,16 +149,20 @@ impl Look {
     pub(super) fn around(self, own: RenderState) -> RenderState {
         let RenderState { blend, depth_write, .. } =
             if self.blended && own.blend.is_none() { self.state() } else { own };
-        RenderState { blend, depth_write, cull: own.cull.filter(|_| !self.double_sided), ..own }
+        RenderState { blend, depth_write, cull: if self.double_sided { None } else { own.cull }, ..own }
     }
 
     fn state(self) -> RenderState {
         let added = RenderState::blending(BlendFactor::SrcAlpha, BlendFactor::One);
         RenderState {
-            blend: if self.additive { added } else { Some(BlendState::ALPHA_BLENDING) }.filter(|_| self.blended),
+            blend: match (self.blended, self.additive) {
+                (false, _) => None,
+                (true, true) => added,
+                (true, false) => Some(BlendState::ALPHA_BLENDING),
+            },
             // A wheel's parts are blended only for their edges, and must still hide one another.
             depth_write: !self.blended || !self.additive && !matches!(self.kind, Kind::World | Kind::Glass),
-            cull: RenderState::OPAQUE.cull.filter(|_| !self.double_sided),
+            cull: if self.double_sided { None } else { RenderState::OPAQUE.cull },
             color_writes: if self.kind == Kind::DepthOnly { ColorWrites::empty() } else { ColorWrites::ALL },
             ..RenderState::OPAQUE
         }

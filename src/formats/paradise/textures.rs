@@ -56,7 +56,8 @@ impl<'r, 'a> Textures<'r, 'a> {
 
     fn decode_quietly(&self, texture: Key) -> Option<Arc<RgbaImage>> {
         let mut report = Report::default();
-        self.decode(texture, &mut report).ok()?.filter(|_| report.warnings.is_empty())
+        let image = self.decode(texture, &mut report).ok()?;
+        if report.warnings.is_empty() { image } else { None }
     }
 
     /// A TextureState's texture, and where it imports it. That differs by platform, but it imports nothing else.

@@ -44,7 +44,8 @@ impl<'a> Replaceable<'a> {
 
     /// The file to draw `texture` with. A creature's first skin stands in for its others.
     pub fn name<'t>(&'t self, texture: &'t Texture) -> Option<&'t str> {
-        let first_skin = self.found.get(&FIRST_SKIN).filter(|_| (FIRST_SKIN..=LAST_SKIN).contains(&texture.kind));
+        let first_skin =
+            if (FIRST_SKIN..=LAST_SKIN).contains(&texture.kind) { self.found.get(&FIRST_SKIN) } else { None };
         let own = Some(&texture.name).filter(|name| !name.is_empty());
         own.or(self.found.get(&texture.kind)).or(first_skin).map(String::as_str)
     }

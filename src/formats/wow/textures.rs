@@ -57,7 +57,9 @@ impl<'a> Textures<'a> {
             // The likeliest places for it to appear in are watched.
             let beside = parts.last().map(|last| files::folder_of(self.model).join(last));
             let below = self.roots.iter().map(|root| root.join(parts.join("/")));
-            beside.into_iter().chain(below).for_each(|path| self.files.record(&path, None));
+            for path in beside.into_iter().chain(below) {
+                self.files.record(&path, None);
+            }
             let message = format!("the texture {name} is not beside the model, nor under a folder above it or on -I");
             return image_or_placeholder(Err(Diagnostic::error(message).in_file(self.model)), report);
         };

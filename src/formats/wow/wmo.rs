@@ -59,7 +59,10 @@ pub fn root(files: &Files, path: &Path, bytes: &[u8]) -> Result<(PathBuf, Root, 
 /// The file of a group, by its name or its ID, found or not.
 pub fn find_group(files: &Files, root: &Path, number: usize, info: &GroupInfo) -> PathBuf {
     let named = files.resolve(files::folder_of(root), &format!("{}_{number:03}.wmo", stem(root)));
-    let id = info.file_id.filter(|_| !files.is_file(&named));
+    let id = match info.file_id {
+        Some(id) if !files.is_file(&named) => Some(id),
+        _ => None,
+    };
     id.and_then(|id| files.find(files::folder_of(root), &format!("{id}.wmo")).ok()).unwrap_or(named)
 }
 

@@ -37,7 +37,10 @@ impl DrawSplitter {
 
     /// Draws `indices`. Only a list, and no strip, can be cut into parts.
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, mut indices: Range<u32>, is_list: bool) {
-        while let Some(timestamps) = self.timestamps.as_ref().filter(|_| is_list && self.parts < MAX_PARTS) {
+        while let Some(timestamps) = self.timestamps.as_ref()
+            && is_list
+            && self.parts < MAX_PARTS
+        {
             if self.waiting >= PART {
                 pass.write_timestamp(timestamps, self.parts);
                 (self.parts, self.waiting) = (self.parts + 1, 0);

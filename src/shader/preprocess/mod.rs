@@ -128,7 +128,9 @@ impl<'a> Preprocessor<'a> {
         } else {
             &[]
         };
-        profile.iter().chain(extensions).for_each(|name| new.define(name, "1", Position::default()));
+        for name in profile.iter().chain(extensions) {
+            new.define(name, "1", Position::default());
+        }
         new.define("__VERSION__", &version.to_string(), Position::default());
         new.define("__FILE__", "0", Position::default());
         new
@@ -150,7 +152,9 @@ impl<'a> Preprocessor<'a> {
 
     fn enter(&mut self, chunk: &Chunk, from: Option<Position>, depth: usize) -> Result<(), Fault> {
         let is_once = |line| matches!(directive(line), Some(("pragma", [word])) if word.is("once"));
-        self.seen.extend((!self.hlsl || lines(&chunk.tokens).any(is_once)).then_some(chunk.start));
+        if !self.hlsl || lines(&chunk.tokens).any(is_once) {
+            self.seen.push(chunk.start);
+        }
         self.output.includes.push((chunk.start, from));
         self.tokens(&chunk.tokens, depth)
     }
@@ -192,7 +196,11 @@ impl<'a> Preprocessor<'a> {
                 }
                 _ if !active => {}
                 "define" => self.add_macro(blamed, rest)?,
-                "undef" => _ = rest.first().map(|name| self.macros.defined.remove(&name.text)),
+                "undef" => {
+                    if let Some(name) = rest.first() {
+                        self.macros.defined.remove(&name.text);
+                    }
+                }
                 "include" => self.include(blamed, rest, depth)?,
                 "error" => return Err(blamed.fault(format!("#error {}", token::spell(rest)))),
                 "pragma" if self.hlsl && rest.first().is_some_and(|word| word.is("pack_matrix")) => {
@@ -205,7 +213,9 @@ impl<'a> Preprocessor<'a> {
                 "pragma" | "version" => self.output.pragmas.push(line[1..].to_vec()),
                 "extension" if let [name, _, behaviour] = rest => {
                     self.output.extensions.retain(|known| !name.is(known));
-                    self.output.extensions.extend((!behaviour.is("disable")).then_some(name.str()));
+                    if !behaviour.is("disable") {
+                        self.output.extensions.push(name.str());
+                    }
                 }
                 "extension" | "line" | "" => {}
                 _ => return Err(blamed.fault(format!("unknown directive `#{keyword}`"))),

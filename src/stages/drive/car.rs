@@ -192,7 +192,9 @@ fn fittings(body: &mut Body) {
         (Part::Trim, vec3(0.5, 1.0, -2.04), vec3(0.03, 0.2, 0.14)),
         (Part::Trim, vec3(0.85, 1.1, -2.09), vec3(0.02, 0.1, 0.34)),
     ];
-    boxes.into_iter().for_each(|(part, center, size)| body.pair(part, cuboid(center, size)));
+    for (part, center, size) in boxes {
+        body.pair(part, cuboid(center, size));
+    }
     for letter in 0..3 {
         body.pair(Part::Trim, cuboid(vec3(0.05 + 0.065 * letter as f32, 0.52, tail), vec3(0.036, 0.06, 0.036)));
     }

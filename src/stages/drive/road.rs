@@ -30,9 +30,9 @@ pub fn build(land: &Land, batches: &mut Batches) {
         uv1: tunnel::light(land, distance),
         ..vertex
     };
-    sweep(center, (0.0, length), &[vec2(-HALF_WIDTH, 0.0), vec2(HALF_WIDTH, 0.0)], surface)
-        .iter()
-        .for_each(|piece| batches.add(Paint::Road, piece));
+    for piece in &sweep(center, (0.0, length), &[vec2(-HALF_WIDTH, 0.0), vec2(HALF_WIDTH, 0.0)], surface) {
+        batches.add(Paint::Road, piece);
+    }
 
     let open = (land.tunnel.1, land.tunnel.0 + length);
     let verge = [vec2(HALF_WIDTH, 0.0), vec2(8.7, -0.05), vec2(11.0, -1.6)];

@@ -26,9 +26,9 @@ const BAY: f32 = 3.2;
 pub fn build(land: &Land, batches: &mut Batches) -> Vec<(Vec2, f32)> {
     let (mut random, mut plots) = (Random::new(14), Vec::new());
     let pavement = [vec2(8.5, -0.2), vec2(8.5, 0.12), vec2(17.5, 0.12), vec2(17.5, -1.0)];
-    sweep(&land.center, (-40.0, 150.0), &pavement, |vertex, _, _| vertex)
-        .into_iter()
-        .for_each(|piece| batches.add_plain(piece, 0.92 * CONCRETE));
+    for piece in sweep(&land.center, (-40.0, 150.0), &pavement, |vertex, _, _| vertex) {
+        batches.add_plain(piece, 0.92 * CONCRETE);
+    }
     // The stretch of road, the distance from it, and the fewest and most floors.
     let streets = [
         ((-14.0, 146.0), 17.0, (2.0, 5.0)),

@@ -47,7 +47,9 @@ pub fn build(land: &Land, batches: &mut Batches) -> Vec<Volume> {
                 ..vertex
             }
         };
-        sweep(center, (start, end), profile, finish).iter().for_each(|piece| batches.add(Paint::Plain, piece));
+        for piece in &sweep(center, (start, end), profile, finish) {
+            batches.add(Paint::Plain, piece);
+        }
     };
     lining(&vault(0.0), 0.8 * CONCRETE);
     let bands = [
@@ -57,7 +59,9 @@ pub fn build(land: &Land, batches: &mut Batches) -> Vec<Volume> {
         (vec![vec2(4.1, 6.1), vec2(3.7, 6.1), vec2(3.7, 6.8)], Vec3::splat(0.22)),
     ];
     for (profile, color) in bands {
-        both_sides(&profile).iter().for_each(|side| lining(side, color));
+        for side in &both_sides(&profile) {
+            lining(side, color);
+        }
     }
     let stations =
         || (0..((end - start) / LAMP_SPACING) as usize).map(|step| start + LAMP_SPACING * (step as f32 + 0.5));

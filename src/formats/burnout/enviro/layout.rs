@@ -49,7 +49,7 @@ impl Variant {
 
     /// This variant, unless `data` has the tag of another.
     pub fn unless_tagged(self, data: &[u8]) -> Self {
-        Self::detect(data).filter(|_| !self.has_tag(data)).unwrap_or(self)
+        if self.has_tag(data) { self } else { Self::detect(data).unwrap_or(self) }
     }
 
     pub(super) fn has_tag(self, data: &[u8]) -> bool {

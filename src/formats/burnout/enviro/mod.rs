@@ -65,7 +65,9 @@ impl Enviro {
         let variant = format.or_else(|| Variant::detect(&bytes)).ok_or_else(|| unrecognised(path, &bytes))?;
         let mut file =
             Self { path: path.into(), variant, tagged: variant.has_tag(&bytes), bytes, textures: Vec::new() };
-        if let Some(other) = Variant::detect(&file.bytes).filter(|_| !file.tagged) {
+        if !file.tagged
+            && let Some(other) = Variant::detect(&file.bytes)
+        {
             let message = format!("the file has the tag of {other}, but is read as {variant}");
             report.warn(file.reader().error(other.tag_offset(), message));
         }
@@ -141,8 +143,11 @@ impl Enviro {
                 (Kind::Bool, _) => self.bytes[field.offset] = u8::from(value.component(0) != 0.0),
                 (Kind::Int, Value::Int(number)) => endian.put(&mut self.bytes, field.offset, *number),
                 (Kind::Int, _) => endian.put(&mut self.bytes, field.offset, value.component(0) as u32),
-                (kind, _) => (0..kind.components())
-                    .for_each(|i| endian.put(&mut self.bytes, field.offset + 4 * i, value.component(i).to_bits())),
+                (kind, _) => {
+                    for i in 0..kind.components() {
+                        endian.put(&mut self.bytes, field.offset + 4 * i, value.component(i).to_bits());
+                    }
+                }
             }
         }
     }
@@ -182,10 +187,9 @@ impl Enviro {
         let Some(theirs) = other.texture(slot) else { return Ok(()) };
         match self.textures.iter_mut().find(|ours| ours.slot == slot && ours.record == theirs.record) {
             Some(ours) => {
-                theirs
-                    .record
-                    .extents()
-                    .for_each(|extent| self.bytes[extent.clone()].copy_from_slice(&other.bytes[extent]));
+                for extent in theirs.record.extents() {
+                    self.bytes[extent.clone()].copy_from_slice(&other.bytes[extent]);
+                }
                 ours.image = Arc::clone(&theirs.image);
                 Ok(())
             }

@@ -207,7 +207,9 @@ impl<'a> Archive<'a> {
     ) -> Result<T> {
         let (data, mut own) = (self.block(entry, index, report)?, Report::default());
         let result = read(Bytes { data: &data, ..self.file }, &mut own);
-        own.warnings.into_iter().for_each(|warning| report.warn(self.locate(entry, index, warning)));
+        for warning in own.warnings {
+            report.warn(self.locate(entry, index, warning));
+        }
         result.map_err(|error| self.locate(entry, index, error))
     }
 

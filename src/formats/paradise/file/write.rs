@@ -42,7 +42,9 @@ impl Archive<'_> {
                     }
                 }
             }
-            blocks.extend((data != *original).then_some((index, data)));
+            if data != *original {
+                blocks.insert(index, data);
+            }
         }
         let mut blocks: Vec<_> = blocks.into_iter().map(|(index, data)| (&self.entries[index], data)).collect();
         blocks.sort_by_key(|(entry, _)| entry.blocks[0].start);
@@ -62,7 +64,9 @@ impl Archive<'_> {
                 let gap = data.len().saturating_sub(room).next_multiple_of(ALIGNMENT);
                 file[at..at + room.min(stored + 1)].fill(0);
                 file.resize(file.len() + gap, 0);
-                moves.extend((gap > 0).then_some((copied, file.len() - copied)));
+                if gap > 0 {
+                    moves.push((copied, file.len() - copied));
+                }
                 sizes.push((entry, data.len() as u32));
             }
             file[at..at + data.len()].copy_from_slice(&data);
@@ -120,10 +124,12 @@ impl Archive<'_> {
         for field in self.header_offsets() {
             put(field, moved(word(field)? as usize) as u32);
         }
-        for entry in self.entries.iter().filter(|_| !moves.is_empty()) {
-            for (index, block) in entry.blocks.iter().enumerate().filter(|(_, block)| block.unpacked > 0) {
-                let section = word(header::SECTIONS + 4 * index)? as usize;
-                put(entry.offset + header::OFFSETS + 4 * index, (moved(block.start) - moved(section)) as u32);
+        if !moves.is_empty() {
+            for entry in &self.entries {
+                for (index, block) in entry.blocks.iter().enumerate().filter(|(_, block)| block.unpacked > 0) {
+                    let section = word(header::SECTIONS + 4 * index)? as usize;
+                    put(entry.offset + header::OFFSETS + 4 * index, (moved(block.start) - moved(section)) as u32);
+                }
             }
         }
         Ok(())

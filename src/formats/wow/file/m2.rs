@@ -143,7 +143,7 @@ fn file_ids(file: Bytes, name: &str) -> Result<Vec<u32>> {
 impl M2 {
     pub fn read(path: &Path, data: &[u8]) -> Result<Self> {
         // Later clients wrap the model in a chunk, from whose start its offsets count.
-        let file = &Bytes::little(path, data.get(8..).filter(|_| data.starts_with(b"MD21")).unwrap_or(data));
+        let file = &Bytes::little(path, if data.starts_with(b"MD21") { data.get(8..).unwrap_or(data) } else { data });
         if !file.data.starts_with(b"MD20") {
             return Err(file.error(0, "this is not an M2 model: it does not begin with MD20"));
         }

@@ -181,7 +181,9 @@ impl Root {
         let undescribed = || GroupInfo { name: String::new(), flags: 0, corners: [Vec3::ZERO; 2], file_id: None };
         groups.resize_with(count.max(infos.count), undescribed);
         let ids = chunks.records("GFID", 0, 4).read(|at| file.u32(at, "a group's file ID"))?;
-        groups.iter_mut().zip(ids).for_each(|(group, id)| group.file_id = Some(id));
+        for (group, id) in groups.iter_mut().zip(ids) {
+            group.file_id = Some(id);
+        }
         Ok(Self {
             flags: file.u16(header.start + 60, "the flags")?,
             ambient: file.bgra(header.start + 28, "the ambient colour")?,

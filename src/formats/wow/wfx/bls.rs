@@ -62,9 +62,9 @@ pub fn find(
             return Ok(Some(file));
         }
     }
-    unusable
-        .into_iter()
-        .for_each(|problem| report.warn(problem.help(format!("the stand-in for {name} serves, if there is one"))));
+    for problem in unusable {
+        report.warn(problem.help(format!("the stand-in for {name} serves, if there is one")));
+    }
     Ok(None)
 }
 
@@ -117,7 +117,9 @@ fn permutation(
     material
         .values
         .retain(|(param, _)| fills().any(|fill| matches!(&fill.source, Source::Value(name) if *name == param.name)));
-    material.slots.iter_mut().for_each(|slot| slot.name = stage_texture(&slot.name));
+    for slot in &mut material.slots {
+        slot.name = stage_texture(&slot.name);
+    }
 
     let inputs = crate::shader::d3d9::Simple::new(&shader)?.inputs;
     let varying = |(location, semantic): (u32, &Semantic)| {

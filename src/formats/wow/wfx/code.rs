@@ -82,7 +82,9 @@ impl Code {
 
     /// A line that the states `keys` gave rise to.
     fn told(&mut self, keys: &[&str], line: &str) {
-        keys.iter().for_each(|key| _ = self.tell(*key, line));
+        for key in keys.iter() {
+            self.tell(*key, line);
+        }
         self.line(line);
     }
 
@@ -256,11 +258,14 @@ impl Plan<'_> {
                 "vec4f(vec2f(max(in.depth / range, 0.0)), 0.0, t0.a)"
             }
             Combine::Formula(formula, absent) => {
-                code.reads.extend((formula == COMPOSITE).then_some("second_alpha"));
-                absent
-                    .filter(|_| !self.stages.contains(&1))
-                    .into_iter()
-                    .for_each(|t1| code.line(format!("let t1 = {t1};")));
+                if formula == COMPOSITE {
+                    code.reads.push("second_alpha");
+                }
+                if let Some(t1) = absent
+                    && !self.stages.contains(&1)
+                {
+                    code.line(format!("let t1 = {t1};"));
+                }
                 formula
             }
         };

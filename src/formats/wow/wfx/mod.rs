@@ -120,7 +120,7 @@ impl Wfx {
                 report.warn(Diagnostic::error(format!("material.{key}: {reason}")));
             }
         }
-        let shown = passes().next().filter(|_| wfx.paths.len() == 1).map(|pass| pass.states.clone());
+        let shown = if wfx.paths.len() == 1 { passes().next().map(|pass| pass.states.clone()) } else { None };
         wfx.settings.cover(shown.unwrap_or_default(), passes().map(|pass| &pass.states));
         if passes().any(|pass| pass.specular.is_some()) {
             wfx.settings.varied.extend(["mat_specular".into(), "mat_specular_exp".into()]);
@@ -204,8 +204,10 @@ impl MaterialOverride for Wfx {
                 material.passes.push(lowered.pass);
             }
         }
-        for stage in roaming.into_iter().filter(|_| surface.fills_frame) {
-            material.textures.entry(TEXTURES[stage].into()).and_modify(|texture| texture.sampler = Sampler::REPEAT);
+        if surface.fills_frame {
+            for stage in roaming {
+                material.textures.entry(TEXTURES[stage].into()).and_modify(|texture| texture.sampler = Sampler::REPEAT);
+            }
         }
         // What a masked channel leaves has to be there first.
         if material.passes.iter().any(|pass| !pass.state.color_writes.contains(wgpu_types::ColorWrites::COLOR)) {

@@ -84,9 +84,10 @@ impl Drawing<'_> {
         };
         match self.programs.1.stand_in().map(|pixel| &pixel.combine) {
             Some(Combine::Fixed) if names_second(true) => 2,
-            Some(Combine::Fixed) => {
-                self.pass.stage_count.filter(|_| self.path.is_fixed).unwrap_or(1 + usize::from(names_second(false)))
-            }
+            Some(Combine::Fixed) => match self.pass.stage_count {
+                Some(count) if self.path.is_fixed => count,
+                _ => 1 + usize::from(names_second(false)),
+            },
             Some(Combine::Operations(operations)) => operations.len(),
             Some(Combine::Formula(_, None) | Combine::Depth) => 1,
             Some(Combine::Formula(_, Some(_))) | None => 2,
@@ -110,7 +111,10 @@ impl Drawing<'_> {
         let number = |key: &str| states[key].component(0) as u32;
         let blend = Blend::numbered(number("pass_type")).unwrap_or(Blend::Opaque);
         let follows_material = origins["pass_type"] == "material" && self.settings.chosen("blend").is_none();
-        let threshold = self.game.threshold.filter(|_| follows_material).unwrap_or(blend.threshold());
+        let threshold = match self.game.threshold {
+            Some(threshold) if follows_material => threshold,
+            _ => blend.threshold(),
+        };
         let is_fogged = self.game.fogged && self.programs.1.own().is_none() && !matches!(pixel.combine, Combine::Depth);
         let fog = is_fogged.then_some(if self.game.is_building { SCENE_FOG } else { blend.fog_color() });
         let (count, own_pixel) = (self.stage_count(), self.programs.1.own());
@@ -135,7 +139,7 @@ impl Drawing<'_> {
             depth_compare: [CompareFunction::Always, comparisons[number("depth_func") as usize]]
                 [number("depth_test") as usize],
             depth_write: number("depth_write") == 1,
-            cull: [None, Some(Face::Back), Some(Face::Front)][number("culling") as usize].filter(|_| !points),
+            cull: if points { None } else { [None, Some(Face::Back), Some(Face::Front)][number("culling") as usize] },
             ..RenderState::OPAQUE
         };
         let mut pass = Pass::new(self.program(&code, threshold, blend, number("lighting") == 1)?, state);
@@ -167,9 +171,11 @@ impl Drawing<'_> {
         // As in Direct3D 9, the alpha test follows any pixel shader.
         let least_alpha = (threshold > 0.0).then_some((threshold - ALPHA_SLACK) / 255.0);
         let of = |own: &UserShader| {
-            let mut program = own.unlit.as_deref().filter(|_| !lit).unwrap_or(own).program().clone();
+            let permutation = if lit { own } else { own.unlit.as_deref().unwrap_or(own) };
+            let mut program = permutation.program().clone();
             if own.material.programs[0].d3d9.is_some() {
-                bls::set_fog(&mut program, blend.fog_grey().filter(|_| !self.game.is_building), self.game.fogged);
+                let grey = if self.game.is_building { None } else { blend.fog_grey() };
+                bls::set_fog(&mut program, grey, self.game.fogged);
             }
             program
         };

@@ -143,7 +143,9 @@ impl Settings {
     pub fn cover<'a>(&mut self, shown: Values, all: impl Iterator<Item = &'a Values>) {
         for states in all {
             for State { key, default, stage, .. } in STATES.iter() {
-                self.stages.extend(stage.filter(|_| states.contains_key(key)));
+                if states.contains_key(key) {
+                    self.stages.extend(stage);
+                }
                 if states.get(key).unwrap_or(default) != shown.get(key).unwrap_or(default) {
                     self.varied.insert(key.clone());
                 }

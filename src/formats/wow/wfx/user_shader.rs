@@ -195,7 +195,10 @@ fn reader_of(vertex: &InputFile) -> InputFile {
     for declaration in code.split([';', '}']).filter(|declaration| !declaration.contains('{')) {
         let mut words = identifiers(declaration).skip_while(|word| !matches!(*word, "out" | "varying"));
         let Some(ty) = words.find(|word| matches!(*word, "vec2" | "vec3" | "vec4")) else { continue };
-        for name in words.filter(|_| !declaration.contains('[') && !declaration.trim_end().ends_with(')')) {
+        if declaration.contains('[') || declaration.trim_end().ends_with(')') {
+            continue;
+        }
+        for name in words {
             inputs += &format!("in {ty} {name};\n");
             sum += &format!("{name}.x + ");
         }

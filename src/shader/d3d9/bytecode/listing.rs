@@ -44,7 +44,7 @@ impl Listing {
             depth = depth.saturating_sub(usize::from(matches!(instruction.opcode, Else | EndIf | EndLoop | EndRep)));
             let line = format!("    {}{}", "  ".repeat(depth), spell(instruction, shader.profile));
             let runs = instruction.opcode != Dcl && !instruction.opcode.is_definition();
-            self.lines.push((line, source(instruction.origin).filter(|_| runs)));
+            self.lines.push((line, if runs { source(instruction.origin) } else { None }));
             depth += usize::from(matches!(instruction.opcode, If | IfC | Else | Loop | Rep));
         }
         let super::Budget { arithmetic, texture, .. } = shader.budget();
@@ -64,11 +64,17 @@ impl Listing {
         }
         let mut sorted: Vec<_> = constants.iter().collect();
         sorted.sort_by_key(|constant| &constant.name);
-        ["", "Parameters:", ""].into_iter().for_each(|line| self.comment(line));
-        sorted.iter().for_each(|constant| self.comment(&format!("  {};", constant.ty.declare(&constant.name))));
+        for line in ["", "Parameters:", ""] {
+            self.comment(line);
+        }
+        for constant in &sorted {
+            self.comment(&format!("  {};", constant.ty.declare(&constant.name)));
+        }
         sorted.sort_by_key(|constant| (constant.register.file == File::Sampler, constant.register));
         let width = sorted.iter().map(|constant| constant.name.len()).fold(12, usize::max);
-        ["", "", "Registers:", ""].into_iter().for_each(|line| self.comment(line));
+        for line in ["", "", "Registers:", ""] {
+            self.comment(line);
+        }
         self.comment(&format!("  {:width$} Reg   Size", "Name"));
         self.comment(&format!("  {} ----- ----", "-".repeat(width)));
         for constant in sorted {

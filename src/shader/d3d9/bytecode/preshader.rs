@@ -38,7 +38,9 @@ impl Preshader {
             }
         }
         let floats = preshader.constants.iter_mut().filter(|constant| constant.register.file != File::Sampler);
-        floats.for_each(|constant| constant.register.file = File::Parameter);
+        for constant in floats {
+            constant.register.file = File::Parameter;
+        }
         let mut code = code.ok_or_else(|| words.error("the preshader has no code"))?;
         (0..code.count(8, "the number of instructions")?).try_for_each(|_| preshader.instruction(&mut code))?;
         Ok(preshader)
@@ -81,7 +83,9 @@ impl Preshader {
                 if listed { sources.iter().map(|lanes| lanes[0]).collect() } else { sources.concat() };
             let (left, right) = scalars.split_at(scalars.len() / 2);
             emit(Mul, result, vec![left[0], right[0]]);
-            left.iter().zip(right).skip(1).for_each(|(a, b)| emit(Mad, result, vec![*a, *b, result]));
+            for (a, b) in left.iter().zip(right).skip(1) {
+                emit(Mad, result, vec![*a, *b, result]);
+            }
             emit(Mov, dest, vec![result]);
             return Ok(());
         }
@@ -92,7 +96,11 @@ impl Preshader {
             let operands = lanes.map(|source| if operation == 0x101 { -source } else { source }).collect();
             emit(opcode, shifted(if overlaps { result } else { dest }, lane), operands);
         }
-        (0..size).filter(|_| overlaps).for_each(|lane| emit(Mov, shifted(dest, lane), vec![shifted(result, lane)]));
+        if overlaps {
+            for lane in 0..size {
+                emit(Mov, shifted(dest, lane), vec![shifted(result, lane)]);
+            }
+        }
         Ok(())
     }
 

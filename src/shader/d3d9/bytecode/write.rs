@@ -9,7 +9,9 @@ impl Shader {
         let table = table::write(self);
         let mut tokens = vec![self.profile.token(), COMMENT | (table.len() as u32 / 4 + 1) << 16];
         tokens.extend([*b"CTAB"].iter().chain(table.as_chunks().0).map(|word| u32::from_le_bytes(*word)));
-        self.instructions.iter().for_each(|instruction| write(&mut tokens, instruction, self.profile));
+        for instruction in &self.instructions {
+            write(&mut tokens, instruction, self.profile);
+        }
         tokens.into_iter().chain([END]).flat_map(u32::to_le_bytes).collect()
     }
 }
@@ -20,10 +22,12 @@ fn write(tokens: &mut Vec<u32>, instruction: &Instruction, profile: Profile) {
     tokens.push(
         *opcode as u32 | u32::from(*control) << 16 | u32::from(predicate.is_some()) << 28 | u32::from(*coissue) << 30,
     );
-    tokens.extend((*opcode == Opcode::Dcl).then_some(words[0]));
+    if *opcode == Opcode::Dcl {
+        tokens.push(words[0]);
+    }
     let mut register = |register, bits, relative: Option<(Register, u8)>| {
         tokens.push(token(register) | bits | u32::from(relative.is_some()) << 13);
-        let extra = relative.filter(|_| profile.major > 1);
+        let extra = if profile.major > 1 { relative } else { None };
         tokens.extend(extra.map(|(register, lane)| token(register) | (u32::from(lane) * 0x55) << 16));
     };
     if let Some(dest) = dest {

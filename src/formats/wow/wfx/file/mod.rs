@@ -68,7 +68,8 @@ impl Effect {
     pub fn find(effects: &[Self], name: &str) -> Result<usize> {
         let position = |name: &str| effects.iter().position(|effect| effect.is_called(name));
         // Later clients have only the second of the two.
-        let renamed = || position("ShadowMapRenderSL").filter(|_| name.eq_ignore_ascii_case("ShadowMapRender"));
+        let renamed =
+            || if name.eq_ignore_ascii_case("ShadowMapRender") { position("ShadowMapRenderSL") } else { None };
         position(name).or_else(renamed).ok_or_else(|| {
             Diagnostic::unknown("effect", name, effects.iter().map(|effect| &effect.name.text))
                 .at(effects.first().and_then(Self::path).map(Place::file))
@@ -213,7 +214,9 @@ fn pass(call: &Call, is_shader: bool, problems: &mut Problems) -> Pass {
             _ => pass.specular = Some(word),
         }
     }
-    state::idle(&pass.states).for_each(|(_, message)| problems.warn(pass.start, message));
+    for (_, message) in state::idle(&pass.states) {
+        problems.warn(pass.start, message);
+    }
     pass
 }
 

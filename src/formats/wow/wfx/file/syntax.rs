@@ -132,7 +132,9 @@ impl<'a> Parser<'a> {
             self.take(|c| c.is_whitespace() || matches!(c, ';' | '\0' | '\x1A'));
             let belongs_outside = keyword(self.peek(in_name)).is_some_and(|(_, level)| level < depth.min(3));
             if self.at == self.code.len() || belongs_outside {
-                if let Some(open) = open.filter(|_| self.blamed.replace(self.at) != Some(self.at)) {
+                if let Some(open) = open
+                    && self.blamed.replace(self.at) != Some(self.at)
+                {
                     self.problems.error(open, "this `{` is never closed");
                 }
                 return calls;
@@ -196,7 +198,9 @@ impl<'a> Parser<'a> {
                 }
                 _ => None,
             };
-            difference.filter(|_| closed).into_iter().for_each(|message| self.problems.warn(start + before, message));
+            if closed && let Some(message) = difference {
+                self.problems.warn(start + before, message);
+            }
             if index == MAX_ARGUMENTS {
                 break;
             }
