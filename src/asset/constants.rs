@@ -11,14 +11,14 @@ pub struct Constants(pub IndexSet<String>);
 impl Constants {
     /// Spells out a `--set` in full, once for each parameter that it means.
     pub fn expand(&self, set: &Assignment, params: &[Param], values: &Values) -> Vec<Assignment> {
-        let own = match self.0.get(&set.name) {
+        let full_names = match self.0.get(&set.name) {
             Some(name) => vec![name],
             None => matching(&set.name, self.0.iter(), |name| name),
         };
-        if own.is_empty() || Param::find(params, &set.name).is_ok_and(|exact| !self.0.contains(&exact.name)) {
+        if full_names.is_empty() || Param::find(params, &set.name).is_ok_and(|exact| !self.0.contains(&exact.name)) {
             return vec![set.clone()];
         }
-        own.into_iter().map(|name| complete(set, name, &values[name])).collect()
+        full_names.into_iter().map(|name| complete(set, name, &values[name])).collect()
     }
 }
 
@@ -29,7 +29,7 @@ pub fn matching<'a, T>(wanted: &str, items: impl Iterator<Item = T> + Clone, nam
     let constant = constant.map_or(wanted, |(_, constant)| constant);
     let tests: [&dyn Fn(&str) -> bool; 3] =
         [&|name| name == wanted, &|name| name.eq_ignore_ascii_case(wanted), &|name| {
-            name.split_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(constant))
+            name.split_once('.').is_some_and(|(_, suffix)| suffix.eq_ignore_ascii_case(constant))
         }];
     let found = tests.into_iter().map(|test| items.clone().filter(|item| test(name(item))).collect::<Vec<_>>());
     found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()

@@ -32,14 +32,14 @@ impl SceneContents {
 
     /// The user's material if it is a shader, and the shaders of the model's own surfaces.
     fn shaders(&self) -> impl Iterator<Item = &ShaderMaterial> {
-        let own = self.surfaces().iter().filter_map(Surface::native_as);
-        self.material.iter().filter_map(|material| material.shader()).chain(own)
+        let native = self.surfaces().iter().filter_map(Surface::native_as);
+        self.material.iter().filter_map(|material| material.shader()).chain(native)
     }
 
     /// Whether a shader also knows the texture `slot` as `name`.
     pub fn is_alias(&self, name: &str, slot: &str) -> bool {
         let mut aliases = self.shaders().flat_map(|shader| &shader.aliases);
-        aliases.any(|(alias, own)| alias.eq_ignore_ascii_case(name) && own == slot)
+        aliases.any(|(alias, target)| alias.eq_ignore_ascii_case(name) && target == slot)
     }
 
     /// The names that textures can be bound to, each with the number that also means it. That is its register where

@@ -54,6 +54,10 @@ pub fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
 }
 
 /// A user's material as it would be on a plain surface.
-pub fn material_override(name: &str, own: &dyn MaterialOverride) -> Result<Json> {
-    Ok(material(name, own.material(Material::USER, &Surface::default(), &Default::default())?, own.texture_names()))
+pub fn material_override(name: &str, user_material: &dyn MaterialOverride) -> Result<Json> {
+    Ok(material(
+        name,
+        user_material.material(Material::USER, &Surface::default(), &Default::default())?,
+        user_material.texture_names(),
+    ))
 }

@@ -20,7 +20,7 @@ pub mod undrawn;
 pub use self::contents::SceneContents;
 pub use self::format::*;
 pub use self::limits::{MemoryBudget, check_parts, check_size};
-pub use self::model::{Model, Part};
+pub use self::model::{Model, ModelPart};
 pub use self::shader_material::{MaterialOverride, ShaderMaterial};
 pub use self::stages_text::stages_text;
 pub use self::surface::{Alpha, NativeMaterial, Surface};

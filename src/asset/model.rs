@@ -9,7 +9,7 @@ use crate::scene::{Bounds, Mesh, MeshBuilder};
 
 /// A mesh in its place in a model.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct ModelPart {
     pub mesh: Arc<Mesh>,
     /// An index into the model's surfaces.
     pub surface: usize,
@@ -19,14 +19,14 @@ pub struct Part {
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub surfaces: Vec<Surface>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<ModelPart>,
     /// The point, in the file's coordinates, that the parts count from. See [`Self::origin_for`].
     pub origin: DVec3,
 }
 
 impl Model {
     pub fn single(mesh: MeshBuilder, surface: Surface) -> Self {
-        let parts = vec![Part { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }];
+        let parts = vec![ModelPart { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }];
         Self { surfaces: vec![surface], parts, origin: DVec3::ZERO }
     }
 
@@ -75,6 +75,6 @@ impl Model {
         }
         let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
         self.surfaces.extend(other.surfaces);
-        self.parts.extend(other.parts.into_iter().map(|part| Part { surface: first + part.surface, ..part }));
+        self.parts.extend(other.parts.into_iter().map(|part| ModelPart { surface: first + part.surface, ..part }));
     }
 }

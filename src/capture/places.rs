@@ -20,8 +20,8 @@ pub fn name(path: &Path, folder: &Path) -> String {
     };
     let hidden = shared(folder).or_else(|| shared(Path::new("."))).map_or(0, |base| base.components().count());
     let parts: Vec<_> = path.components().collect();
-    let shown = parts.iter().enumerate().skip(hidden).filter(|(_, part)| matches!(part, Component::Normal(_)));
-    let words = shown.map(|(index, part)| {
+    let visible = parts.iter().enumerate().skip(hidden).filter(|(_, part)| matches!(part, Component::Normal(_)));
+    let words = visible.map(|(index, part)| {
         let word = part.as_os_str().to_string_lossy();
         let is_home = index > 0 && ["home", "Users"].iter().any(|homes| parts[index - 1].as_os_str() == *homes);
         let is_folder = index + 1 < parts.len() || path.is_dir();
@@ -64,8 +64,8 @@ fn matches(pattern: &str, word: &str) -> bool {
 /// Whether this user's file at `path` would be called as the end of `name` is. Another file only fits its `*`.
 pub fn is_called(path: &Path, name: &str) -> bool {
     let last = name.rsplit('/').next().unwrap_or_default();
-    let own = path.file_name().unwrap_or_default().to_string_lossy();
-    !last.contains(ANY) || path.is_dir() || hide_in_path(&own).to_lowercase() == last.to_lowercase()
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    !last.contains(ANY) || path.is_dir() || hide_in_path(&file_name).to_lowercase() == last.to_lowercase()
 }
 
 /// The parts of a path or a name, in lower case and from its end.

@@ -69,8 +69,10 @@ impl Origin {
         for text in settings.values_mut().flat_map(texts) {
             *text = user_name::hide(text);
         }
-        let named =
-            |(path, sha256): (PathBuf, &String)| Source { path: places::name(&path, folder), sha256: sha256.clone() };
+        let named = |(path, sha256): (PathBuf, &String)| RecordedInput {
+            path: places::name(&path, folder),
+            sha256: sha256.clone(),
+        };
         let mut inputs: Vec<_> = self.by_place().into_iter().map(named).collect();
         inputs.sort();
         let (version, adapter) = (env!("CARGO_PKG_VERSION").into(), self.adapter.clone());
@@ -79,7 +81,7 @@ impl Origin {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Source {
+struct RecordedInput {
     path: String,
     sha256: String,
 }
@@ -93,7 +95,7 @@ pub struct Record {
     settings: serde_json::Map<String, Value>,
     /// `None` for a file that holds every frame.
     pub frame: Option<u32>,
-    inputs: Vec<Source>,
+    inputs: Vec<RecordedInput>,
 }
 
 impl Record {

@@ -126,17 +126,17 @@ fn check_outside_inputs(output: &Path, Arguments { a, b, .. }: &Arguments) -> Re
     Ok(())
 }
 
-struct Input {
+struct InputImage {
     image: RgbaImage,
     adapter: Option<String>,
 }
 
-fn read(files: &Files, a: &Path, b: &Path) -> Result<[Input; 2]> {
-    let read = |path| -> Result<Input> {
+fn read(files: &Files, a: &Path, b: &Path) -> Result<[InputImage; 2]> {
+    let read = |path| -> Result<InputImage> {
         let bytes = files.read(path)?;
         let image =
             compare::decode(path, &bytes).map_err(|error| formats::recognise(path, &bytes).err().unwrap_or(error))?;
-        Ok(Input { image, adapter: compare::recorded_adapter(&bytes) })
+        Ok(InputImage { image, adapter: compare::recorded_adapter(&bytes) })
     };
     let (a, b) = rayon::join(|| read(a), || read(b));
     Ok([a?, b?])
@@ -145,7 +145,7 @@ fn read(files: &Files, a: &Path, b: &Path) -> Result<[Input; 2]> {
 /// Stages the heat map at `map` if the pair fails, or `always`.
 fn pair(
     files: &Files,
-    [a, b]: &[Input; 2],
+    [a, b]: &[InputImage; 2],
     arguments: &Arguments,
     map: Option<&Path>,
     always: bool,

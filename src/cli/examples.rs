@@ -54,7 +54,8 @@ pub fn add_to(program: clap::Command) -> clap::Command {
 }
 
 fn with_examples(command: clap::Command, name: &str) -> clap::Command {
-    let mut text = command.get_after_help().map(|own| format!("{own}\n\n")).unwrap_or_default() + "Examples:";
+    let mut text =
+        command.get_after_help().map(|after_help| format!("{after_help}\n\n")).unwrap_or_default() + "Examples:";
     for (_, purpose, arguments) in EXAMPLES.iter().filter(|example| example.0 == name) {
         let words: Vec<_> = ["slicelight", name, arguments].into_iter().filter(|word| !word.is_empty()).collect();
         _ = write!(text, "\n  # {purpose}\n  {}", words.join(" "));

@@ -132,8 +132,8 @@ impl Document {
     /// Elsewhere it is a mask or a leftover.
     fn matte(&self) -> Matte {
         let (kind, SceneGraph { instances, materials, .. }) = (&self.stage, &*self.graph);
-        let shown = instances.iter().filter(|instance| instance.bounds.is_some());
-        let blends = || shown.flat_map(|it| &materials[it.material].passes).any(|pass| pass.state.blend.is_some());
+        let drawn = instances.iter().filter(|instance| instance.bounds.is_some());
+        let blends = || drawn.flat_map(|it| &materials[it.material].passes).any(|pass| pass.state.blend.is_some());
         let is_meant = *kind == StageKind::Quad || *kind == StageKind::Studio && !self.programs.is_empty();
         match self.setup.scene.transparent {
             false => Matte::Opaque,

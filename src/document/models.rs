@@ -40,12 +40,12 @@ impl Models {
         let entry = match known.entries.get(&input.path).filter(is_good) {
             Some(entry) => Arc::clone(entry),
             None => {
-                let mut own = Report { strict: report.strict, ..Report::default() };
+                let mut model_report = Report { strict: report.strict, ..Report::default() };
                 let (model, read) = files.tracing(|files| {
                     files.record(&input.path, Some(&input.bytes));
-                    input.model(files, roots, &mut own)
+                    input.model(files, roots, &mut model_report)
                 });
-                Arc::new(Entry { model: model?, read, roots: roots.into(), warnings: own.warnings })
+                Arc::new(Entry { model: model?, read, roots: roots.into(), warnings: model_report.warnings })
             }
         };
         for warning in &entry.warnings {

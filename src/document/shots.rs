@@ -28,20 +28,21 @@ impl Document {
         })?;
         let aspect = size.x as f32 / size.y as f32;
         // An entry that bears the name of a shot of the stage, and says nothing of the view, is that shot.
-        let says_nothing = |own: &ShotSetup| ShotSetup { tolerance: None, ..own.clone() } == ShotSetup::default();
-        let is_own = |own: &&ShotSetup| !says_nothing(own) || !self.graph.shots.iter().any(|shot| shot.name == *name);
+        let says_nothing = |entry: &ShotSetup| ShotSetup { tolerance: None, ..entry.clone() } == ShotSetup::default();
+        let is_own =
+            |entry: &&ShotSetup| !says_nothing(entry) || !self.graph.shots.iter().any(|shot| shot.name == *name);
         match self.setup.scene.shots.get(name).filter(is_own) {
-            Some(own)
-                if says_nothing(own)
+            Some(entry)
+                if says_nothing(entry)
                     && let Some(help) = self.meant_by(name) =>
             {
                 Err(Diagnostic::error(format!("[shots.{name}] gives no view, and this stage has no shot of that name"))
                     .help(format!("{help}, or give it a `from` or a `camera`"))
                     .at(self.scene_path.as_deref().map(Place::file)))
             }
-            Some(own) => Ok(Shot {
+            Some(entry) => Ok(Shot {
                 name: name.clone(),
-                ..self.adjusted(self.scene().shot(own.from.as_deref(), aspect)?, own, aspect)?
+                ..self.adjusted(self.scene().shot(entry.from.as_deref(), aspect)?, entry, aspect)?
             }),
             None => self.scene().shot(Some(name), aspect),
         }

@@ -54,8 +54,8 @@ impl TextureBinder<'_> {
     fn destination(&self, wanted: &str) -> Result<Destination> {
         let (slots, number) =
             (self.contents.texture_slots(), if self.numbers_material { wanted.parse::<usize>().ok() } else { None });
-        let is_meant = |(name, own): &&(String, _)| {
-            number.is_some() && number == *own
+        let is_meant = |(name, slot_number): &&(String, _)| {
+            number.is_some() && number == *slot_number
                 || name.eq_ignore_ascii_case(wanted)
                 || self.contents.is_alias(wanted, name)
         };

@@ -134,10 +134,10 @@ impl Editor {
                 }
             }
             if !further.is_empty() {
-                let (shown, mut picked) = (&self.navigation.shot.name, None);
-                let title = if further.contains(shown) { shown.clone() } else { format!("{} more", further.len()) };
+                let (current, mut picked) = (&self.navigation.shot.name, None);
+                let title = if further.contains(current) { current.clone() } else { format!("{} more", further.len()) };
                 let list = egui::ComboBox::from_id_salt("shots").selected_text(title);
-                let list = list.show_ui(ui, |ui| picked = super::lists::choice(ui, further, shown));
+                let list = list.show_ui(ui, |ui| picked = super::lists::choice(ui, further, current));
                 list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "More shots"));
                 if let Some(name) = picked {
                     self.perform(ui.ctx(), Action::Shot(name.clone()));

@@ -7,16 +7,16 @@ use super::actions::Action;
 use crate::asset::Choice;
 
 /// A list, if there is a choice. Returns the name that was picked.
-fn picker(ui: &mut Ui, Choice { label, names, shown, .. }: &Choice) -> Option<String> {
+fn picker(ui: &mut Ui, Choice { label, names, selected, .. }: &Choice) -> Option<String> {
     let mut picked = None;
     if names.len() > 1 {
-        let list = egui::ComboBox::from_id_salt(label).width(ui.available_width()).truncate().selected_text(shown);
+        let list = egui::ComboBox::from_id_salt(label).width(ui.available_width()).truncate().selected_text(selected);
         let list = list.show_ui(ui, |ui| {
-            picked = super::lists::choice(ui, names, shown).cloned();
+            picked = super::lists::choice(ui, names, selected).cloned();
         });
         list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, label));
     }
-    picked.filter(|picked| picked != shown)
+    picked.filter(|picked| picked != selected)
 }
 
 impl Editor {

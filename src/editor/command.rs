@@ -22,7 +22,7 @@ impl Editor {
                     .strip_suffix("enabled")
                     .is_some_and(|group| changed.keys().any(|changed| changed.starts_with(group)))
         };
-        let shown = document.values.iter().filter(|(name, _)| changed.contains_key(*name) || switches(name));
+        let to_set = document.values.iter().filter(|(name, _)| changed.contains_key(*name) || switches(name));
         let textures = self.session.edits().textures.iter();
         // No flag turns off a scene file's sweep, so it is held at the value that is shown.
         let held = |sweep: &Sweep| {
@@ -32,7 +32,7 @@ impl Editor {
         let ShotSetup { from: shot, camera, target, fov, time, .. } = self.described_view();
         let mut flags = Setup {
             scene: SceneOptions {
-                set: shown.map(|(name, value)| Assignment::new(name, value)).collect(),
+                set: to_set.map(|(name, value)| Assignment::new(name, value)).collect(),
                 textures: textures.map(|(slot, file)| Assignment::new(slot, file.display())).collect(),
                 stage: Some(document.stage),
                 fog_scale: flags.scene.fog_scale.or(Some(document.graph().fog_scale).filter(|&scale| scale != 1.0)),

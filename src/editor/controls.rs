@@ -155,15 +155,17 @@ impl Editor {
     /// Puts the sun along `line`, on whichever values hold it. Each keeps the sign that its file uses.
     pub(super) fn move_sun(&mut self, line: Vec3) {
         let document = self.session.document();
-        let own = document.values.contains_key("sun.direction");
-        for (name, moves) in [("sun.direction", own), ("light.direction", !own || self.light_follows_sun)] {
+        let has_sun_direction = document.values.contains_key("sun.direction");
+        for (name, moves) in
+            [("sun.direction", has_sun_direction), ("light.direction", !has_sun_direction || self.light_follows_sun)]
+        {
             if !moves {
                 continue;
             }
             let Some(old) = self.session.document().values.get(name).map(Value::vec3) else {
                 continue;
             };
-            let downward = !own || old.y < 0.0;
+            let downward = !has_sun_direction || old.y < 0.0;
             self.set("sun", name, &if (line.y < 0.0) == downward { line } else { -line }.to_array().into());
         }
     }
@@ -287,14 +289,14 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
         }
     };
     // Leaving a field hands back the rounded number that it showed, which is no edit.
-    let shown = |value: &Value| {
+    let rounded = |value: &Value| {
         (0..param.kind.components())
             .map(|index| brief(value.component(index).into()).parse::<f32>().unwrap_or_default())
             .collect::<Vec<_>>()
     };
     edited.filter(|new| {
         (0..param.kind.components())
-            .any(|index| ![value.component(index), shown(value)[index]].contains(&new.component(index)))
+            .any(|index| ![value.component(index), rounded(value)[index]].contains(&new.component(index)))
     })
 }
 

@@ -23,11 +23,11 @@ pub fn if_near(ui: &mut Ui, name: impl Hash + std::fmt::Debug, guess: f32, add: 
 }
 
 /// The items of an open list. Returns the one that was clicked.
-pub fn choice<'a>(ui: &mut Ui, names: &'a [String], shown: &str) -> Option<&'a String> {
+pub fn choice<'a>(ui: &mut Ui, names: &'a [String], selected: &str) -> Option<&'a String> {
     let (mut picked, height) = (None, ui.spacing().interact_size.y);
     for (index, name) in names.iter().enumerate() {
         if_near(ui, index, height, |ui| {
-            picked = picked.or(ui.selectable_label(name == shown, name).clicked().then_some(name))
+            picked = picked.or(ui.selectable_label(name == selected, name).clicked().then_some(name))
         });
     }
     picked

@@ -97,7 +97,7 @@ impl Pictures {
                 Reference::Scene(scene) => {
                     self.reference.get_or_insert_with(|| self.renderer.fork()).draw(scene, view)?
                 }
-                Reference::Original(shown) => self.original(shown, view)?,
+                Reference::Original(isolated) => self.original(isolated, view)?,
             },
             Side::Difference => {
                 let (edited, reference) = (
@@ -119,9 +119,9 @@ impl Pictures {
         Ok((id, texture))
     }
 
-    fn original(&mut self, shown: &Isolated, view: &View) -> Result<wgpu::Texture> {
-        shown.check_loops(self.reference.get_or_insert_with(|| self.renderer.fork()), view)?;
-        let (drawn, Gpu { device, queue, .. }) = (self.originals.draw(shown, view, None)?, self.renderer.gpu());
+    fn original(&mut self, isolated: &Isolated, view: &View) -> Result<wgpu::Texture> {
+        isolated.check_loops(self.reference.get_or_insert_with(|| self.renderer.fork()), view)?;
+        let (drawn, Gpu { device, queue, .. }) = (self.originals.draw(isolated, view, None)?, self.renderer.gpu());
         self.drawn_by = Some(drawn.by);
         let descriptor = wgpu::TextureDescriptor {
             label: Some("original"),

@@ -89,10 +89,10 @@ impl Shell {
         });
         let size = setup.capture.size.map_or(usual, |size| LogicalSize::new(size.0.x.into(), size.0.y.into()));
         // The title bar and the desktop's panels need room too.
-        let crowded =
+        let is_screen_small =
             setup.capture.size.is_none() && screen.is_some_and(|screen| screen.height < DEFAULT_SIZE.height + 80.0);
         let least = LogicalSize::new(LEAST_SIZE.width.min(size.width), LEAST_SIZE.height.min(size.height));
-        let attributes = Window::default_attributes().with_title("Slicelight").with_maximized(crowded);
+        let attributes = Window::default_attributes().with_title("Slicelight").with_maximized(is_screen_small);
         let window = events.create_window(attributes.with_inner_size(size).with_min_inner_size(least));
         self.equip(Arc::new(window.map_err(|error| failed(&error))?))
     }

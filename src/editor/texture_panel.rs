@@ -15,14 +15,14 @@ use crate::asset::{Role, TextureSlot};
 #[derive(Default)]
 pub struct TexturePanel {
     /// Each image's colour and alpha, as the interface shows them.
-    shown: Vec<(Arc<RgbaImage>, [egui::TextureHandle; 2])>,
+    thumbnails: Vec<(Arc<RgbaImage>, [egui::TextureHandle; 2])>,
     /// The slot that a dropped image goes to: the one last under the pointer.
     target: Option<usize>,
 }
 
 impl TexturePanel {
     fn handles(&mut self, context: &egui::Context, image: &Arc<RgbaImage>) -> [egui::TextureHandle; 2] {
-        if let Some((_, handles)) = self.shown.iter().find(|(known, _)| Arc::ptr_eq(known, image)) {
+        if let Some((_, handles)) = self.thumbnails.iter().find(|(known, _)| Arc::ptr_eq(known, image)) {
             return handles.clone();
         }
         let handles = [[0, 1, 2], [3; 3]].map(|channels| {
@@ -35,7 +35,7 @@ impl TexturePanel {
                 options,
             )
         });
-        self.shown.push((Arc::clone(image), handles.clone()));
+        self.thumbnails.push((Arc::clone(image), handles.clone()));
         handles
     }
 }
@@ -47,7 +47,7 @@ impl Editor {
             return;
         }
         let textures = self.session.document().environment.textures();
-        self.textures.shown.retain(|(image, _)| textures.iter().any(|texture| Arc::ptr_eq(&texture.image, image)));
+        self.textures.thumbnails.retain(|(image, _)| textures.iter().any(|texture| Arc::ptr_eq(&texture.image, image)));
         ui.weak(if textures.is_empty() {
             "This file has no textures; generated ones are drawn."
         } else {

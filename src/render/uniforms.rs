@@ -71,12 +71,12 @@ impl Uniforms {
         (self.bytes.len() + uniform_leak::bound_size(self.slots.iter().map(|slot| slot.size).max().unwrap_or(0))) as u64
     }
 
-    pub fn binding<'a>(&self, buffer: &'a wgpu::Buffer, slot: usize, crowded: bool) -> wgpu::BindingResource<'a> {
+    pub fn binding<'a>(&self, buffer: &'a wgpu::Buffer, slot: usize, indexed: bool) -> wgpu::BindingResource<'a> {
         let Slot { offset, size, .. } = self.slots[slot];
         wgpu::BindingResource::Buffer(wgpu::BufferBinding {
             buffer,
             offset: offset as u64,
-            size: NonZeroU64::new(if crowded { uniform_leak::bound_size(size) } else { size } as u64),
+            size: NonZeroU64::new(if indexed { uniform_leak::bound_size(size) } else { size } as u64),
         })
     }
 

@@ -104,8 +104,8 @@ fn place(
         let instance = known.entry((std::sync::Arc::as_ptr(mesh), points)).or_insert_with(|| {
             Instance::new(if points { shapes::point_quads(mesh).into() } else { mesh.clone() }, 0, node)
         });
-        let own = points.then(|| material(&Surface { points, ..surface.clone() })).transpose()?;
-        let material = own.map_or(first + part.surface, |own| graph.add_material(own));
+        let for_points = points.then(|| material(&Surface { points, ..surface.clone() })).transpose()?;
+        let material = for_points.map_or(first + part.surface, |for_points| graph.add_material(for_points));
         graph.instances.push(Instance { material, transform: transform * part.transform, ..instance.clone() });
     }
     Ok(())

@@ -21,7 +21,7 @@ pub struct Choice {
     pub selector: Selector,
     pub label: &'static str,
     pub names: Vec<String>,
-    pub shown: String,
+    pub selected: String,
 }
 
 /// What bundles give a scene, besides its model and its material.

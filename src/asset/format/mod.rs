@@ -172,7 +172,7 @@ impl InputFile {
             let source = input.format.material_source()?;
             Some((source.name(), source.stage(input)?))
         };
-        stage(self).zip(stage(other)).is_some_and(|(own, other)| own.0 == other.0 && own.1 != other.1)
+        stage(self).zip(stage(other)).is_some_and(|(this, other)| this.0 == other.0 && this.1 != other.1)
     }
 
     /// Reads it as a model, with the files that it names. A game's path may count from one of `roots`.

@@ -104,9 +104,9 @@ impl Record {
                     }
                     let (block, x, y) =
                         (format.decompress_block(&stored[..size]), index % across * 4, index / across * 4);
-                    let shown = (width - x).min(4);
+                    let columns = (width - x).min(4);
                     for (row, texels) in (y..height).zip(block.chunks(4)) {
-                        pixels[row * width + x..][..shown].copy_from_slice(&texels[..shown]);
+                        pixels[row * width + x..][..columns].copy_from_slice(&texels[..columns]);
                     }
                 }
             }

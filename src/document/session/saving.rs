@@ -201,11 +201,13 @@ impl Session {
             }
         };
         let document = &self.document;
-        let own = |name: &str| {
+        let is_for_scene = |name: &str| {
             document.homes.get(name).map_or_else(|| document.is_built_in(name), |home| home.file == file.path)
         };
-        let differing =
-            document.values.iter().filter(|(name, value)| own(name) && !document.from_files[*name].same(value));
+        let differing = document
+            .values
+            .iter()
+            .filter(|(name, value)| is_for_scene(name) && !document.from_files[*name].same(value));
         let values = differing.map(|(name, value)| Change {
             name,
             address: document.homes.get(name).and_then(|home| home.address),

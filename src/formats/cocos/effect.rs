@@ -19,7 +19,7 @@ use crate::shader::preprocess::Preprocessor;
 use crate::shader::token::{self, Fault, Kind, Position, Token};
 use crate::shader::{Chunk, Library, Memo, Translated, with_deep_stack};
 
-pub struct Effect<'a> {
+pub struct CocosEffect<'a> {
     pub file: EffectFile,
     library: &'a Library<'a>,
     /// The file's number in the library.
@@ -29,7 +29,7 @@ pub struct Effect<'a> {
     units: Memo<String, Result<Arc<Unit>>>,
 }
 
-impl<'a> Effect<'a> {
+impl<'a> CocosEffect<'a> {
     pub fn open(library: &'a Library<'a>, path: &Path, text: String, request: &CompileRequest) -> Result<Self> {
         let number = library.add(path, text.clone())?;
         let file = EffectFile::parse(path, text)?;

@@ -126,9 +126,9 @@ impl Cocos<'_> {
         report: &mut Report,
     ) -> Result<()> {
         for Compiled { index, pass, defines, program } in compiled {
-            let (own, before) = (self.effect.switches(&[pass])?, defines.clone());
+            let (pass_switches, before) = (self.effect.switches(&[pass])?, defines.clone());
             for switch in switches.iter().filter(|switch| !switch.is_engine) {
-                if own.iter().all(|own| own.name != switch.name) {
+                if pass_switches.iter().all(|pass_switches| pass_switches.name != switch.name) {
                     continue;
                 }
                 let mut param = switch.param();
@@ -160,9 +160,9 @@ impl Cocos<'_> {
         for property in &mut properties {
             add_value(material, index, &mut property.param, &property.value);
         }
-        let supply = EngineUniforms::new(self.effect.geometry(pass), |name| program.calls(name));
+        let engine_uniforms = EngineUniforms::new(self.effect.geometry(pass), |name| program.calls(name));
         let fills = |member: &_| {
-            supply
+            engine_uniforms
                 .fills(member)
                 .into_iter()
                 .chain(properties.iter().flat_map(|property| property.fills(member)))

@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use self::effect::Effect;
+use self::effect::CocosEffect;
 pub(super) use self::engine::{EngineUniforms, Geometry};
 use self::mtl::MaterialFile;
 use self::overrides::Overrides;
@@ -37,7 +37,7 @@ use crate::shader::{Library, Translated, with_deep_stack};
 /// An effect, with the material that chose it if there is one.
 pub struct Cocos<'a> {
     library: &'a Library<'a>,
-    effect: Effect<'a>,
+    effect: CocosEffect<'a>,
     material: Option<MaterialFile>,
     /// By technique, and then by pass.
     overrides: Vec<Vec<Overrides>>,
@@ -51,13 +51,13 @@ impl<'a> Cocos<'a> {
             input.is(&source::MATERIAL).then(|| MaterialFile::parse(library.files, input, request)).transpose()?;
         let path = material.as_ref().map_or_else(|| Ok(input.path.clone()), |material| material.effect(library))?;
         let text = if material.is_some() { library.files.read_text(&path)? } else { input.text() };
-        let effect = Effect::open(library, &path, text, request)?;
+        let effect = CocosEffect::open(library, &path, text, request)?;
         let json = material.as_ref().map_or(&Json::Null, |material| &material.json);
         // The editor writes the number as a string once it has been chosen by hand.
         let stored = Some(definition(&json["_techIdx"])).filter(|index| !matches!(&**index, "null" | ""));
         let technique = effect.file.technique(request.options.technique.as_deref().or(stored.as_deref()))?;
-        let overrides = effect.file.techniques.iter().enumerate().map(|(index, own)| {
-            overrides::of(own, if index == technique { json } else { &Json::Null }, &request.options.define)
+        let overrides = effect.file.techniques.iter().enumerate().map(|(index, each)| {
+            overrides::of(each, if index == technique { json } else { &Json::Null }, &request.options.define)
         });
         let overrides = overrides.collect::<Result<_>>()?;
         Ok(Self { library, effect, material, overrides, technique })
@@ -152,8 +152,8 @@ impl<'a> Cocos<'a> {
             (outcome, report)
         };
         let outcomes: Vec<_> = with_deep_stack(|| groups.into_par_iter().map(check).collect());
-        let merge = |(outcome, own): (_, Report)| {
-            for warning in own.warnings {
+        let merge = |(outcome, job_report): (_, Report)| {
+            for warning in job_report.warnings {
                 report.warn(warning);
             }
             outcome

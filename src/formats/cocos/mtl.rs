@@ -45,7 +45,7 @@ impl MaterialFile {
                     .get((*meta).clone(), || {
                         Some(Files::new(library.files.mounts()).optional_json(meta)["uuid"].as_str()?.into())
                     })
-                    .is_some_and(|own| own == uuid)
+                    .is_some_and(|meta_uuid| meta_uuid == uuid)
         };
         let found = self
             .project

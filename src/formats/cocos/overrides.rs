@@ -29,7 +29,7 @@ pub fn of(technique: &Technique, material: &Json, flags: &[String]) -> Result<Ve
         let source = pass.property_index.unwrap_or(index);
         copy(&mut defines, source, index);
         let stored = defines[index].iter().map(|(name, value)| format!("{name}={}", definition(value)));
-        let own = glsl::defines(&stored.chain(flags.iter().cloned()).collect::<Vec<_>>())?;
+        let parsed = glsl::defines(&stored.chain(flags.iter().cloned()).collect::<Vec<_>>())?;
         // A later pass that copies this one's switches gets these too.
         defines[index].extend(pass.embedded_macros.clone().into_iter().flatten());
 
@@ -39,7 +39,7 @@ pub fn of(technique: &Technique, material: &Json, flags: &[String]) -> Result<Ve
         created += usize::from(exists);
         copy(&mut properties, source, place);
         all.push(Overrides {
-            defines: own.into_iter().map(|(name, value)| (name, definition(&value.into()))).collect(),
+            defines: parsed.into_iter().map(|(name, value)| (name, definition(&value.into()))).collect(),
             properties: properties[place].clone().into(),
             states: overlaid(&pass.states, &material["_states"][index]),
         });

@@ -95,7 +95,7 @@ impl Project {
             return Ok(Self { folder, databases: Vec::new(), engine: None });
         }
         let whole = files::identity(path);
-        let shown = |path: &Path| {
+        let respell = |path: &Path| {
             std::env::current_dir()
                 .ok()
                 .and_then(|here| Some(path.strip_prefix(files::identity(&here)).ok()?.to_owned()))
@@ -106,7 +106,7 @@ impl Project {
         });
         let engine = match (&request.options.engine, inside) {
             (Some(given), _) => Some(engine_in(files, given)?),
-            (None, Some(inside)) => Some(shown(inside)),
+            (None, Some(inside)) => Some(respell(inside)),
             (None, None) => usual_engine(files)?,
         };
         // An extension has an `assets` folder too, so the project is the folder above `extensions`.
@@ -119,13 +119,13 @@ impl Project {
                 whole.ancestors().find(|root| holds(root, "assets") && files.is_file(&root.join("package.json")))
             })
             .or_else(|| whole.ancestors().find(|root| holds(root, "assets")));
-        let root = if inside.is_none() { root.map(shown) } else { None };
-        let own = root.iter().flat_map(|root| {
+        let root = if inside.is_none() { root.map(respell) } else { None };
+        let project_folders = root.iter().flat_map(|root| {
             [root.join("assets")].into_iter().chain(
                 children(files, &root.join("extensions")).into_iter().map(|extension| assets_of(files, &extension)),
             )
         });
-        Ok(Self { folder, databases: own.chain(request.options.include.iter().cloned()).collect(), engine })
+        Ok(Self { folder, databases: project_folders.chain(request.options.include.iter().cloned()).collect(), engine })
     }
 
     /// Every folder that can hold an asset.

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Yaml;
 
-use super::effect::Effect;
+use super::effect::CocosEffect;
 use super::syntax::{Pass, numbers};
 use crate::diag::{DECIMAL_COMMA, Diagnostic, Report, Result};
 use crate::params::{Kind, Param, Value};
@@ -31,7 +31,7 @@ impl Property {
 
 /// The numeric properties of `owner`, typed by `program`. `given` holds a material's values.
 pub fn read(
-    effect: &Effect,
+    effect: &CocosEffect,
     owner: &Pass,
     program: &Translated,
     given: &Yaml,
@@ -80,8 +80,9 @@ pub fn read(
         let mut value = written
             .filter(|value| value.is_empty() || value.len() == count || is_array && value.len() < count)
             .ok_or_else(|| error(format!("needs {count} numbers as its value")).doubting_commas())?;
-        let (linear, own) = (property["linear"] == true, numbers(&given[name]).filter(|own| !own.is_empty()));
-        let has_value = !value.is_empty() || own.is_some();
+        let (linear, from_material) =
+            (property["linear"] == true, numbers(&given[name]).filter(|from_material| !from_material.is_empty()));
+        let has_value = !value.is_empty() || from_material.is_some();
         if value.is_empty() && member.is_some_and(|member| member.ty == "mat4") {
             value = glam::Mat4::IDENTITY.to_cols_array().into();
         }
@@ -92,8 +93,8 @@ pub fn read(
                 *channel = channel.max(0.0).sqrt();
             }
         }
-        for (number, own) in value.iter_mut().zip(own.into_iter().flatten()) {
-            *number = own;
+        for (number, from_material) in value.iter_mut().zip(from_material.into_iter().flatten()) {
+            *number = from_material;
         }
         let kind = match count {
             1 if member.is_some_and(|member| member.ty == "bool") || property["value"].is_boolean() => Kind::Bool,

@@ -66,7 +66,7 @@ impl Pass {
             .iter()
             .flatten()
             .filter(|(name, _)| *name != "__metadata__")
-            .map(|(name, own)| (name.as_str(), overlaid(shared, own)))
+            .map(|(name, property)| (name.as_str(), overlaid(shared, property)))
             .collect()
     }
 

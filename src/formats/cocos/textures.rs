@@ -41,8 +41,10 @@ impl Cocos<'_> {
             .map(|(name, property)| property["target"].as_str().unwrap_or(name));
         let mut fillings = Vec::new();
         for name in program.stages.textures().chain(listed) {
-            let aimed = declared.iter().filter(|(own, property)| property["target"].as_str().unwrap_or(own) == name);
-            let mut references = aimed.clone().map(|(own, _)| &given[*own]).chain([&given[name]]);
+            let aimed = declared
+                .iter()
+                .filter(|(property_name, property)| property["target"].as_str().unwrap_or(property_name) == name);
+            let mut references = aimed.clone().map(|(property_name, _)| &given[*property_name]).chain([&given[name]]);
             let key = |key: &str| aimed.clone().map(|(_, property)| &property[key]).find(|value| !value.is_null());
             let usual = if name.starts_with("cc_") { "white" } else { "default" };
             let sampler = key("sampler").map(|sampler| states::sampler(&self.effect.file, sampler)).transpose()?;
@@ -66,11 +68,11 @@ impl Cocos<'_> {
     ) -> Result<Vec<BTreeMap<String, String>>> {
         let (mut known, mut names) = (Vec::<(&Filling, String)>::new(), Vec::new());
         for (index, fillings) in passes {
-            let mut own = BTreeMap::new();
+            let mut pass_slots = BTreeMap::new();
             for filling in fillings {
                 let Filling { name, image, stock, sampler, is_property } = filling;
                 if let Some((_, slot)) = known.iter().find(|(other, _)| other.is_like(filling)) {
-                    own.insert(name.clone(), slot.clone());
+                    pass_slots.insert(name.clone(), slot.clone());
                     continue;
                 }
                 let mut slot = name.clone();
@@ -93,10 +95,10 @@ impl Cocos<'_> {
                     texture: image.unwrap_or_else(|| stock_texture(stock)),
                     upside_down: false,
                 });
-                own.insert(name.clone(), slot.clone());
+                pass_slots.insert(name.clone(), slot.clone());
                 known.push((filling, slot));
             }
-            names.push(own);
+            names.push(pass_slots);
         }
         Ok(names)
     }

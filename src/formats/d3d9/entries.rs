@@ -25,10 +25,10 @@ pub fn entries(hlsl: &Hlsl, request: &CompileRequest) -> Result<Vec<Entry>> {
         return Ok(hlsl.effect.programs.iter().map(retargeted).collect());
     }
     let entry = |name: &str| {
-        let own = hlsl.effect.programs.iter().find(|entry| entry.name == name);
+        let declared = hlsl.effect.programs.iter().find(|entry| entry.name == name);
         let usual = if known.contains(&(name, false)) { Profile::VS_2_0 } else { Profile::PS_2_0 };
-        let arguments = own.map(|own| own.arguments.clone()).unwrap_or_default();
-        Entry { arguments, ..hlsl.entry(name, asked.or(own.map(|own| own.profile)).unwrap_or(usual)) }
+        let arguments = declared.map(|declared| declared.arguments.clone()).unwrap_or_default();
+        Entry { arguments, ..hlsl.entry(name, asked.or(declared.map(|declared| declared.profile)).unwrap_or(usual)) }
     };
     if let Some(name) = request.options.entry.as_deref().or(hlsl.has_function("main").then_some("main")) {
         return Ok(vec![entry(name)]);

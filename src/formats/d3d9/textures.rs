@@ -30,11 +30,11 @@ impl Slots<'_> {
         if let Some((_, name)) = self.found.iter().find(|(known, _)| is_same(known)) {
             return name.clone();
         }
-        let own =
+        let sampler_name =
             if sampler.element > 0 { format!("{}[{}]", sampler.name, sampler.element) } else { sampler.name.clone() };
         let name = match &sampler.texture {
-            Some(texture) if self.found.iter().any(|(_, name)| name == texture) => format!("{own}+{texture}"),
-            texture => texture.clone().unwrap_or(own),
+            Some(texture) if self.found.iter().any(|(_, name)| name == texture) => format!("{sampler_name}+{texture}"),
+            texture => texture.clone().unwrap_or(sampler_name),
         };
         self.found.push((sampler.clone(), name.clone()));
         name
@@ -70,7 +70,7 @@ impl Slots<'_> {
         found.sort_by_key(|(_, name)| material.registers.get(name).copied());
         let sample = std::cell::LazyCell::new(|| Texture::image(shapes::sample_image(), Sampler::REPEAT));
         for (sampler, name) in found {
-            let own = self.variable(&sampler.name).map(|(_, variable)| variable);
+            let declared = self.variable(&sampler.name).map(|(_, variable)| variable);
             // A pass may set the states of a register too, as in `AddressU[0] = Clamp`.
             let of_register = |state: &&State<Settled>| Some(&(state.index as u32)) == material.registers.get(&name);
             let is_a_samplers = |state: &&State<Settled>| {
@@ -80,7 +80,11 @@ impl Slots<'_> {
             };
             let of_passes =
                 self.plan.passes.iter().flat_map(|pass| &pass.states).filter(of_register).filter(is_a_samplers);
-            let all = own.and_then(|own| own.states.get(sampler.element)).into_iter().flatten().chain(of_passes);
+            let all = declared
+                .and_then(|declared| declared.states.get(sampler.element))
+                .into_iter()
+                .flatten()
+                .chain(of_passes);
             let all: Vec<_> = all.map(|state| State { index: 0, ..state.clone() }).collect();
             let states = (!all.is_empty()).then_some(States(&all));
             let texture = match (sampler.texture, states.as_ref().and_then(|states| states.last("Texture"))) {
@@ -90,7 +94,7 @@ impl Slots<'_> {
             let holder = texture.as_deref().and_then(|texture| self.variable(texture)).map(|(_, variable)| variable);
             let file = holder
                 .into_iter()
-                .chain(own)
+                .chain(declared)
                 .find_map(|it| it.annotation(&["ResourceName", "Name", "File", "SasResourceAddress"]));
             let hints =
                 format!("{name} {} {}", texture.as_deref().unwrap_or_default(), holder.map_or("", |it| &it.semantic))

@@ -64,11 +64,11 @@ impl<'a> Binder<'a> {
             .iter()
             .enumerate()
             .find(|(_, it)| it.name == uniform.name && it.ty.count() == uniform.ty.count());
-        let own = Variable::<Settled> {
+        let undeclared = Variable::<Settled> {
             default: uniform.default.clone(),
             ..Variable::new(&uniform.name, uniform.ty.clone())
         };
-        let (order, variable) = known.unwrap_or((usize::MAX, &own));
+        let (order, variable) = known.unwrap_or((usize::MAX, &undeclared));
         let (stated, mut sources) = (default(variable), Vec::new());
         // A structure has a parameter for each member, and anything else one for the whole.
         let parts = match uniform.ty.element() {

@@ -17,7 +17,7 @@ use gltf_json as json;
 
 use self::document::{Gltf, NEAR};
 use crate::asset::{Format, Reader};
-use crate::asset::{Model, Part};
+use crate::asset::{Model, ModelPart};
 use crate::diag::{Report, Result};
 use crate::files::Files;
 use crate::scene::Mesh;
@@ -51,7 +51,7 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
     let mut model = Model { origin: origin(&parts), ..Model::default() };
     for Pending { mesh, transform, material, lit } in parts {
         let transform = (DMat4::from_translation(-model.origin) * transform).as_mat4();
-        model.parts.push(Part { mesh, surface: surfaces.index(material, lit)?, transform });
+        model.parts.push(ModelPart { mesh, surface: surfaces.index(material, lit)?, transform });
     }
     model.surfaces = surfaces.list;
     unread::features(&gltf, &nodes, &used).report(path, &model, report)?;

@@ -174,16 +174,16 @@ impl<'a> Meshes<'a> {
     fn smooth_normals(&self, elements: &Elements) -> AHashMap<Seam, DVec3> {
         let mut sums = AHashMap::new();
         for (_, draft) in self.drafts.iter().filter(|((_, style), _)| *style == Style::Smooth) {
-            let mut own = vec![DVec3::ZERO; draft.vertices.len()];
+            let mut vertex_sums = vec![DVec3::ZERO; draft.vertices.len()];
             for triangle in draft.indices.as_chunks::<3>().0 {
                 let [a, b, c] = triangle.map(|index| elements.positions.get(draft.vertices[index as usize].position));
                 let area = (b - a).cross(c - a);
                 for &index in triangle.iter() {
-                    own[index as usize] += area;
+                    vertex_sums[index as usize] += area;
                 }
             }
-            sums.reserve(own.len());
-            for (key, sum) in draft.vertices.iter().zip(own) {
+            sums.reserve(vertex_sums.len());
+            for (key, sum) in draft.vertices.iter().zip(vertex_sums) {
                 *sums.entry(seam(key, elements)).or_default() += sum;
             }
         }

@@ -86,14 +86,14 @@ pub fn bind(
     }
 
     for sampler in &shading.samplers {
-        let own = shader.slots.iter().find(|slot| sampler_for(shading, shader, &slot.name) == Some(sampler));
+        let shader_slot = shader.slots.iter().find(|slot| sampler_for(shading, shader, &slot.name) == Some(sampler));
         let is_diffuse = sampler.channel == 0;
-        let filled = if own.is_some() { texture(sampler.channel)? } else { None };
-        let unfilled = if is_diffuse { own.map(|slot| slot.texture.clone()) } else { None };
+        let filled = if shader_slot.is_some() { texture(sampler.channel)? } else { None };
+        let unfilled = if is_diffuse { shader_slot.map(|slot| slot.texture.clone()) } else { None };
         bound.registers.extend(u32::try_from(sampler.channel).map(|channel| (sampler.name.clone(), channel)));
         bound.slots.push(Slot {
             name: sampler.name.clone(),
-            from_surface: is_diffuse && filled.is_none() && own.is_some_and(|slot| slot.from_surface),
+            from_surface: is_diffuse && filled.is_none() && shader_slot.is_some_and(|slot| slot.from_surface),
             texture: filled.or(unfilled).unwrap_or_else(|| neutral(&sampler.name, sampler.channel)),
             // The game takes only programs from an effect. Filtering and wrapping come with the texture.
             sampler: None,

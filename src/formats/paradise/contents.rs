@@ -37,9 +37,9 @@ impl Bundles for Resources<'_> {
         report: &mut Report,
     ) -> Result<BundleContents> {
         let mut decoded: Decoded = cache.as_ref().and_then(|known| known.downcast_ref()).cloned().unwrap_or_default();
-        let shown = self.add_decoded(contents, setup, wants_environment, &mut decoded, report)?;
+        let added = self.add_decoded(contents, setup, wants_environment, &mut decoded, report)?;
         *cache = Some(Arc::new(decoded));
-        Ok(shown)
+        Ok(added)
     }
 }
 
@@ -55,8 +55,8 @@ impl Decoded {
         let (model, warnings) = match &mut self.model {
             Some(known) => known,
             unknown => {
-                let mut own = Report { strict: report.strict, ..Report::default() };
-                unknown.insert((model::load(resources, &mut own)?, own.warnings))
+                let mut model_report = Report { strict: report.strict, ..Report::default() };
+                unknown.insert((model::load(resources, &mut model_report)?, model_report.warnings))
             }
         };
         for warning in warnings.iter() {
@@ -77,25 +77,25 @@ impl Resources<'_> {
         decoded: &mut Decoded,
         report: &mut Report,
     ) -> Result<BundleContents> {
-        let mut shown = BundleContents::default();
-        let Some(first) = self.archives.first() else { return Ok(shown) };
+        let mut added = BundleContents::default();
+        let Some(first) = self.archives.first() else { return Ok(added) };
         self.check_imports(report)?;
         let wants_model = setup.scene.shape.is_none() && setup.scene.stage != Some(StageKind::Quad);
         let model = if wants_model { decoded.model(self, report)? } else { None };
         let named = setup.compile.technique.as_deref().and_then(|name| self.find_shading(name).ok());
         let chosen = named.or_else(|| self.default_shading(model.is_some(), &setup.scene.files));
         let mut builder =
-            MaterialBuilder { textures: Textures::new(self, &mut decoded.images), shown: &mut shown, report };
+            MaterialBuilder { textures: Textures::new(self, &mut decoded.images), added: &mut added, report };
         if let Some((mut model, materials)) = model {
             // Any other material replaces the materials, as it does those of any model.
             let user = contents.material.as_ref().and_then(|material| material.shader());
             let shadings: Vec<_> = materials.iter().map(|key| key.and_then(|key| self.material_shading(key))).collect();
             let is_for_game =
                 user.is_some_and(|user| shadings.iter().flatten().any(|one| bind::shares_names(one, user)));
-            let own = chosen.is_none() && (contents.material.is_none() || is_for_game);
+            let by_technique = chosen.is_none() && (contents.material.is_none() || is_for_game);
             // Only a material's own shader reads the specular and normal maps.
-            builder.textures.decode_ahead(shadings.iter().flatten(), if own { 2 } else { 0 });
-            let surfaces = shadings.iter().map(|shading| builder.surface(shading.as_ref(), user, own));
+            builder.textures.decode_ahead(shadings.iter().flatten(), if by_technique { 2 } else { 0 });
+            let surfaces = shadings.iter().map(|shading| builder.surface(shading.as_ref(), user, by_technique));
             model.surfaces = surfaces.collect::<Result<_>>()?;
             contents.model.get_or_insert_default().join(model);
         }
@@ -106,45 +106,45 @@ impl Resources<'_> {
             });
             contents.material = Some(Box::new(builder.shader(shading, user.transpose()?)?));
         }
-        shown.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
-        let faults = shown.mismatches.iter().filter(|problem| problem.severity == Severity::Error);
+        added.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
+        let faults = added.mismatches.iter().filter(|problem| problem.severity == Severity::Error);
         for problem in faults {
             report.warn(problem.clone());
         }
         if let Some(shading) = chosen {
             let names = self.shading_names().cloned().collect();
-            shown.choices.push(Choice {
+            added.choices.push(Choice {
                 selector: Selector::Technique,
                 label: "Technique",
                 names,
-                shown: shading.name,
+                selected: shading.name,
             });
         }
         if wants_keyframe && let Some(keyframe) = self.find_keyframe(setup.scene.keyframe.as_deref())? {
             for setting in settings::of(keyframe.key, None, &keyframe.content) {
-                shown.homes.insert(setting.param.name.clone(), setting.home(self.path(keyframe.key)));
+                added.homes.insert(setting.param.name.clone(), setting.home(self.path(keyframe.key)));
             }
-            shown.environment = Some(Arc::new(Keyframe::new(&keyframe.content)));
+            added.environment = Some(Arc::new(Keyframe::new(&keyframe.content)));
             let names = self.keyframes.iter().map(|keyframe| keyframe.label.clone()).collect();
-            shown.choices.push(Choice {
+            added.choices.push(Choice {
                 selector: Selector::Keyframe,
                 label: "Keyframe",
                 names,
-                shown: keyframe.label.clone(),
+                selected: keyframe.label.clone(),
             });
         }
-        if contents.model.is_none() && contents.material.is_none() && shown.environment.is_none() {
+        if contents.model.is_none() && contents.material.is_none() && added.environment.is_none() {
             let error = Diagnostic::error("there is no model, technique, material or keyframe here that can be drawn");
             return Err(error.in_file(first.file.path).help("`inspect` lists the resources, and `export` writes them"));
         }
-        Ok(shown)
+        Ok(added)
     }
 }
 
-/// Makes materials, and notes in `shown` what they hold.
+/// Makes materials, and notes in `added` what they hold.
 struct MaterialBuilder<'r, 'a> {
     textures: Textures<'r, 'a>,
-    shown: &'r mut BundleContents,
+    added: &'r mut BundleContents,
     report: &'r mut Report,
 }
 
@@ -154,27 +154,32 @@ impl MaterialBuilder<'_, '_> {
         let shader = match user {
             Some(user) => {
                 let mismatches = mismatch::mismatches(shading, user);
-                self.shown.mismatches.extend(mismatches.into_iter().map(|problem| problem.at(shading.place.clone())));
+                self.added.mismatches.extend(mismatches.into_iter().map(|problem| problem.at(shading.place.clone())));
                 bind::bind(shading, user, &mut texture)?
             }
             None => {
                 let look = Look::of(shading);
-                self.shown.stand_ins.push(format!("{}: {look}", shading.name));
+                self.added.stand_ins.push(format!("{}: {look}", shading.name));
                 bind::bind(shading, &look.shader(shading)?, &mut texture)?
             }
         };
-        self.shown
+        self.added
             .constants
             .0
             .extend(shader.values.iter().map(|(param, _)| format!("{}.{}", shading.label, param.name)));
-        for setting in settings::of(shading.key, Some(&shading.label), shading.own) {
-            self.shown.homes.insert(setting.param.name.clone(), setting.home(&shading.place.file));
+        for setting in settings::of(shading.key, Some(&shading.label), shading.own_constants) {
+            self.added.homes.insert(setting.param.name.clone(), setting.home(&shading.place.file));
         }
         Ok(shader)
     }
 
-    /// A mesh's surface, which with `own` is drawn by its technique and not by the user's material.
-    fn surface(&mut self, shading: Option<&Shading>, user: Option<&ShaderMaterial>, own: bool) -> Result<Surface> {
+    /// A mesh's surface, which with `by_technique` is drawn by its technique and not by the user's material.
+    fn surface(
+        &mut self,
+        shading: Option<&Shading>,
+        user: Option<&ShaderMaterial>,
+        by_technique: bool,
+    ) -> Result<Surface> {
         let Some(shading) = shading else {
             return Ok(Surface { texture: Some(placeholder()), color: [1.0; 4], ..Surface::default() });
         };
@@ -189,7 +194,7 @@ impl MaterialBuilder<'_, '_> {
                 _ => Alpha::Opaque,
             },
             double_sided: look.double_sided,
-            native: if own { Some(Arc::new(self.shader(shading, user)?)) } else { None },
+            native: if by_technique { Some(Arc::new(self.shader(shading, user)?)) } else { None },
             ..Surface::default()
         })
     }

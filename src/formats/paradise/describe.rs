@@ -71,7 +71,7 @@ impl Describer<'_> {
     }
 
     fn shading(&self, shading: &Shading, name: &str) -> Json {
-        let constants: Vec<_> = shading.own.iter().map(|one| constant(&shading.label, one)).collect();
+        let constants: Vec<_> = shading.own_constants.iter().map(|one| constant(&shading.label, one)).collect();
         json!({
             "name": name, "id": self.id(shading.key), "resource_name": self.0.debug_name(self.0.get(shading.key).1.id),
             "stand_in": format!("{} (our own shading, in place of the game's program)", Look::of(shading)),
@@ -114,9 +114,9 @@ impl Describer<'_> {
         let mut importers = HashMap::<Key, Vec<u64>>::new();
         for key in self.0.keys() {
             for found in self.0.imports(key).iter().filter_map(|import| self.0.resolve(key.file, import.id)) {
-                let (list, own) = (importers.entry(found).or_default(), self.0.get(key).1.id);
-                if list.last() != Some(&own) {
-                    list.push(own);
+                let (list, importer) = (importers.entry(found).or_default(), self.0.get(key).1.id);
+                if list.last() != Some(&importer) {
+                    list.push(importer);
                 }
             }
         }

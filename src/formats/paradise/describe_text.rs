@@ -40,8 +40,8 @@ pub fn lines(key: &str, item: &Json) -> Option<Vec<String>> {
                 + &known(&texture["height"], "", "")
                 + &known(&texture["format"], " ", "");
             let imports = item["imports"].as_array()?.iter().filter_map(|import| lines("imports", import)).flatten();
-            let own = format!("{hex}  {ty}  {name}").trim_end().to_owned() + &format!("  ({bytes} bytes{picture})");
-            return Some([own].into_iter().chain(imports.map(|line| format!("  imports {line}"))).collect());
+            let heading = format!("{hex}  {ty}  {name}").trim_end().to_owned() + &format!("  ({bytes} bytes{picture})");
+            return Some([heading].into_iter().chain(imports.map(|line| format!("  imports {line}"))).collect());
         }
         _ => return None,
     };

@@ -33,8 +33,8 @@ pub fn stage_all(input: &InputFile, stage: &ExportSink, report: &mut Report) -> 
     };
     let stems: Vec<_> = archive.entries.iter().enumerate().map(stem).collect();
     let staged = archive.entries.par_iter().zip(&stems).map(|(entry, stem)| {
-        let mut own = Report::default();
-        Ok((resource(archive, entry, stem, stage, &mut own)?, own.warnings))
+        let mut entry_report = Report::default();
+        Ok((resource(archive, entry, stem, stage, &mut entry_report)?, entry_report.warnings))
     });
     let mut all = Vec::new();
     for (files, warnings) in staged.collect::<Result<Vec<_>>>()? {

@@ -10,7 +10,7 @@ use glam::{Mat4, Vec3, Vec4Swizzles};
 use super::file::geometry::{self, Element, Placement, Renderable};
 use super::file::{Platform, Type};
 use super::{Key, Resources};
-use crate::asset::{Model, Part};
+use crate::asset::{Model, ModelPart};
 use crate::codecs::bytes::Bytes;
 use crate::diag::{Report, Result};
 use crate::scene::{Bounds, Mesh, MeshBuilder, Vertex};
@@ -55,7 +55,7 @@ pub fn load(resources: &Resources, report: &mut Report) -> Result<Option<Geometr
                 materials.push(material);
                 materials.len() - 1
             });
-            model.parts.push(Part { mesh, surface, transform });
+            model.parts.push(ModelPart { mesh, surface, transform });
         }
         if model.parts.len() > geometry::MAX_PARTS {
             return Err(archive.error(entry, format!("the models have over {} parts", geometry::MAX_PARTS)));
@@ -159,8 +159,8 @@ fn mesh(body: Bytes, renderable: &Renderable, stored: &geometry::Mesh, elements:
             strip.clear();
             continue;
         }
-        let own = *known.entry(index).or_insert(mesh.vertices.len() as u32);
-        if own as usize == mesh.vertices.len() {
+        let new_index = *known.entry(index).or_insert(mesh.vertices.len() as u32);
+        if new_index as usize == mesh.vertices.len() {
             let read = |element: Option<&Element>| {
                 element?.of(vertices, stored.base_vertex + index as usize).filter(|numbers| numbers.is_finite())
             };
@@ -172,10 +172,10 @@ fn mesh(body: Bytes, renderable: &Renderable, stored: &geometry::Mesh, elements:
             mesh.vertices.push(Vertex { normal, uv, uv1, ..Vertex::at(place.xyz()) });
         }
         if !stored.is_strip {
-            mesh.indices.push(own);
+            mesh.indices.push(new_index);
             continue;
         }
-        strip.push(own);
+        strip.push(new_index);
         if let [.., a, b, c] = strip[..] {
             mesh.indices.extend(if strip.len() % 2 == 1 { [a, b, c] } else { [b, a, c] });
         }

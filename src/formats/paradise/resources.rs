@@ -49,15 +49,15 @@ impl<'a> Resources<'a> {
             let archive = Archive::open(&input.path, &input.bytes, report)?;
             let (mut decoded, mut warnings) = (0, 0);
             for (index, entry) in archive.entries.iter().enumerate() {
-                let mut own = Report::default();
-                decoded += all.add(&archive, Key { file, entry: index }, &mut labels, &mut own)?;
+                let mut entry_report = Report::default();
+                decoded += all.add(&archive, Key { file, entry: index }, &mut labels, &mut entry_report)?;
                 if decoded > MAX_DECODED {
                     let message = format!("the file's constants and names pass the limit of {} MiB", MAX_DECODED >> 20);
                     return Err(archive.error(entry, message));
                 }
                 let room = MAX_WARNINGS.saturating_sub(warnings);
-                warnings += own.warnings.len();
-                for warning in own.warnings.into_iter().take(room) {
+                warnings += entry_report.warnings.len();
+                for warning in entry_report.warnings.into_iter().take(room) {
                     report.warn(warning);
                 }
             }
@@ -82,9 +82,10 @@ impl<'a> Resources<'a> {
         let (entry, platform) = (&archive.entries[key.entry], archive.platform);
         self.by_id.entry((key.file, entry.id)).or_insert(key.entry);
         self.imports.insert(key, archive.imports(entry, report)?);
-        let mut label = |own: Option<&str>| {
+        let mut label = |stored_name: Option<&str>| {
             let stem = archive.flags.is_none().then(|| archive.file.path.to_string_lossy());
-            let names = [own, archive.debug_name(entry.id), stem.as_deref()].into_iter().flatten().map(short_name);
+            let names =
+                [stored_name, archive.debug_name(entry.id), stem.as_deref()].into_iter().flatten().map(short_name);
             let id = format!("{:08X}", entry.id);
             let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or(id.clone());
             let choices = [name.clone(), format!("{name}_{id}"), format!("{name}_{}_{}", key.file, key.entry)];

@@ -28,7 +28,7 @@ pub struct Shading<'r> {
     pub technique: String,
     pub place: Place,
     /// The constants that its own resource holds.
-    pub own: &'r [Constant],
+    pub own_constants: &'r [Constant],
     /// Its technique's, if that is at hand. Without it, constants and samplers are only those of the material.
     pub declared: Option<&'r [Constant]>,
     pub samplers: Vec<Sampler>,
@@ -39,7 +39,7 @@ pub struct Shading<'r> {
 impl Shading<'_> {
     /// The technique's, and then a material's, which override them.
     pub fn constants(&self) -> impl DoubleEndedIterator<Item = &Constant> {
-        self.declared.unwrap_or_default().iter().chain(self.own)
+        self.declared.unwrap_or_default().iter().chain(self.own_constants)
     }
 
     pub fn has_constant(&self, name: &str) -> bool {
@@ -91,7 +91,7 @@ impl Resources<'_> {
             name: name_of(shader, technique).clone(),
             technique: technique.name.clone(),
             place: self.place(shader.key),
-            own: &shader.content.constants,
+            own_constants: &shader.content.constants,
             declared: Some(&shader.content.constants),
             samplers: technique.samplers.clone(),
             states: Vec::new(),
@@ -133,7 +133,7 @@ impl Resources<'_> {
             name: material.label.clone(),
             technique: found.map(|(_, technique)| technique.name.clone()).or(named).unwrap_or_default(),
             place: self.place(key),
-            own: &material.content.constants,
+            own_constants: &material.content.constants,
             declared: found.map(|(shader, _)| &shader.content.constants[..]),
             samplers,
             states: states.map(|one| (one.channel, self.imported(key, one.state, Type::TEXTURE_STATE))).collect(),

@@ -71,7 +71,7 @@ impl Look {
             let fits = |name: String| name.contains(word) && !name.contains("blur");
             shading.samplers.iter().find(|sampler| fits(sampler.name.to_lowercase())).map(|sampler| sampler.channel)
         };
-        let engine = |channel| shading.samplers.iter().map(|sampler| sampler.channel).find(|&own| own == channel);
+        let engine = |channel| shading.samplers.iter().map(|sampler| sampler.channel).find(|&used| used == channel);
         let is_world = matches!(self.kind, Kind::World | Kind::DepthOnly);
         let is_matt = ["tyre", "matt"].iter().any(|word| shading.technique.to_lowercase().contains(word));
         let reflects = match self.kind {
@@ -146,10 +146,15 @@ impl Look {
     }
 
     /// The state for a program that has `own`. In the game, blending and culling are no part of a program.
-    pub(super) fn around(self, own: RenderState) -> RenderState {
+    pub(super) fn around(self, program_state: RenderState) -> RenderState {
         let RenderState { blend, depth_write, .. } =
-            if self.blended && own.blend.is_none() { self.state() } else { own };
-        RenderState { blend, depth_write, cull: if self.double_sided { None } else { own.cull }, ..own }
+            if self.blended && program_state.blend.is_none() { self.state() } else { program_state };
+        RenderState {
+            blend,
+            depth_write,
+            cull: if self.double_sided { None } else { program_state.cull },
+            ..program_state
+        }
     }
 
     fn state(self) -> RenderState {

@@ -15,7 +15,7 @@ pub fn model(
     files: &Files,
     input: &InputFile,
     setup: &Setup,
-    own: fn(&Files, &InputFile) -> Result<Json>,
+    details: fn(&Files, &InputFile) -> Result<Json>,
     report: &mut Report,
 ) -> Result<Json> {
     let model = input.model(files, &setup.compile.include, report)?;
@@ -34,7 +34,7 @@ pub fn model(
         });
         describe::extend(&mut entry["materials"][index], more);
     }
-    describe::extend(&mut entry, own(files, input)?);
+    describe::extend(&mut entry, details(files, input)?);
     Ok(entry)
 }
 

@@ -14,7 +14,7 @@ use ahash::AHashMap;
 use glam::{Mat4, Vec3, Vec4};
 
 use super::wow::wfx::{Blend, WowMaterial};
-use crate::asset::{Alpha, Model, Part, Surface};
+use crate::asset::{Alpha, Model, ModelPart, Surface};
 use crate::asset::{Format, LoadModel, Reader, Search};
 use crate::scene::{MeshBuilder, Texture, Vertex};
 
@@ -76,7 +76,7 @@ fn add_part(model: &mut Model, surface: usize, indices: &[u32], has_colors: bool
         }));
     }
     if !indices.is_empty() {
-        model.parts.push(Part { mesh: mesh.into(), surface, transform: UPRIGHT });
+        model.parts.push(ModelPart { mesh: mesh.into(), surface, transform: UPRIGHT });
     }
 }
 

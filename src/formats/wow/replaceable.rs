@@ -46,8 +46,8 @@ impl<'a> Replaceable<'a> {
     pub fn name<'t>(&'t self, texture: &'t Texture) -> Option<&'t str> {
         let first_skin =
             if (FIRST_SKIN..=LAST_SKIN).contains(&texture.kind) { self.found.get(&FIRST_SKIN) } else { None };
-        let own = Some(&texture.name).filter(|name| !name.is_empty());
-        own.or(self.found.get(&texture.kind)).or(first_skin).map(String::as_str)
+        let named = Some(&texture.name).filter(|name| !name.is_empty());
+        named.or(self.found.get(&texture.kind)).or(first_skin).map(String::as_str)
     }
 
     /// Whether an image that is given with the model replaces `texture`: the main kind, and any that has no file.

@@ -10,7 +10,7 @@ use super::textures::Textures;
 use super::wfx::{Blend, Light, WowMaterial};
 use super::{UPRIGHT, add_part, stem, surface};
 use crate::asset::undrawn::Undrawn;
-use crate::asset::{Model, Part, Surface};
+use crate::asset::{Model, ModelPart, Surface};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::scene::{Bounds, MeshBuilder, TextureSource, Vertex, shapes};
@@ -214,6 +214,6 @@ fn outline(bounds: Bounds) -> Model {
     }
     let surface =
         Surface { name: "missing group".into(), color: [1.0, 0.0, 1.0, 1.0], unlit: true, ..Surface::default() };
-    let parts = (!mesh.indices.is_empty()).then(|| Part { mesh: mesh.into(), surface: 0, transform: UPRIGHT });
+    let parts = (!mesh.indices.is_empty()).then(|| ModelPart { mesh: mesh.into(), surface: 0, transform: UPRIGHT });
     Model { surfaces: vec![surface], parts: parts.into_iter().collect(), ..Model::default() }
 }

@@ -48,14 +48,14 @@ pub struct Macros {
 }
 
 /// Tokens to be read: those that macros gave, last first, and then the rest of the input.
-struct Input<'a> {
+struct TokenStream<'a> {
     pending: Vec<Token>,
     rest: &'a [Token],
     /// The macros being expanded, each with the length of `pending` at which it ends.
     active: Vec<(Atom, usize)>,
 }
 
-impl Input<'_> {
+impl TokenStream<'_> {
     fn peek(&self) -> Option<&Token> {
         self.pending.last().or(self.rest.first())
     }
@@ -111,7 +111,7 @@ impl Macros {
         depth: usize,
         output: &mut Vec<Token>,
     ) -> Result<(), Fault> {
-        let mut input = Input {
+        let mut input = TokenStream {
             pending: Vec::new(),
             rest: tokens,
             active: outer.iter().map(|&(name, _)| (name, usize::MAX)).collect(),

@@ -77,7 +77,7 @@ pub fn sweep(
     route: &Route,
     span: (f32, f32),
     profile: &[Vec2],
-    finish: impl Fn(Vertex, f32, Vec2) -> Vertex,
+    adjust: impl Fn(Vertex, f32, Vec2) -> Vertex,
 ) -> Vec<MeshBuilder> {
     const ROWS: usize = 8;
     let pieces = ((span.1 - span.0) / (4.0 * ROWS as f32)).ceil() as usize;
@@ -90,7 +90,7 @@ pub fn sweep(
                 let distance = span.0 + (span.1 - span.0) * (piece * ROWS + row) as f32 / (pieces * ROWS) as f32;
                 let position = beside(route, distance, edge[side]);
                 let uv = [across + edge[side].distance(edge[0]), distance];
-                finish(
+                adjust(
                     Vertex {
                         normal: beside(route, distance, edge[side] + normal) - position,
                         uv,

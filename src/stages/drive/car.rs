@@ -45,7 +45,7 @@ const SILL: &[(f32, f32)] = &[(-2.25, 0.32), (-1.85, 0.2), (2.0, 0.17), (2.25, 0
 const ROOF: &[(f32, f32)] = &[(-1.8, 0.94), (-1.25, 1.13), (-0.7, 1.25), (-0.25, 1.27), (0.15, 1.22), (0.95, 0.87)];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum BodyPart {
     Paint,
     Stripe,
     Trim,
@@ -55,19 +55,19 @@ enum Part {
     Glass,
 }
 
-/// The body's meshes, by [`Part`].
+/// The body's meshes, by [`BodyPart`].
 #[derive(Default)]
 struct Body([MeshBuilder; 7]);
 
 impl Body {
     /// Adds a mesh of the left side, and its mirror image.
-    fn pair(&mut self, part: Part, mesh: MeshBuilder) {
+    fn pair(&mut self, part: BodyPart, mesh: MeshBuilder) {
         self.0[part as usize].append(&mesh);
         self.0[part as usize].append(&mesh.transformed(Mat4::from_scale(vec3(-1.0, 1.0, 1.0))));
     }
 
     /// Skins the left half's `section` at each of `stations`. `part` is given each quad's strip and its z.
-    fn loft(&mut self, stations: &[f32], section: impl Fn(f32) -> Vec<Vec2>, part: impl Fn(usize, f32) -> Part) {
+    fn loft(&mut self, stations: &[f32], section: impl Fn(f32) -> Vec<Vec2>, part: impl Fn(usize, f32) -> BodyPart) {
         let sections: Vec<_> = stations.iter().map(|&z| section(z)).collect();
         let strips = sections[0].len() - 1;
         let skin = MeshBuilder::grid(strips, stations.len() - 1, |point, station| {
@@ -134,21 +134,21 @@ fn shell(body: &mut Body) {
     let mut stations: Vec<f32> = plain.into_iter().chain(arch(-AXLE)).chain(arch(AXLE)).collect();
     stations.sort_by(f32::total_cmp);
     body.loft(&stations, body_section, |strip, z| match strip {
-        0 => Part::Trim,
-        4 | 5 if (1.88..2.18).contains(&z) => Part::HeadLamp,
-        5.. if (-1.0..0.75).contains(&z) => Part::Trim,
-        6.. if (-1.6..0.9).contains(&z) => Part::Trim,
-        7 => Part::Stripe,
-        _ => Part::Paint,
+        0 => BodyPart::Trim,
+        4 | 5 if (1.88..2.18).contains(&z) => BodyPart::HeadLamp,
+        5.. if (-1.0..0.75).contains(&z) => BodyPart::Trim,
+        6.. if (-1.6..0.9).contains(&z) => BodyPart::Trim,
+        7 => BodyPart::Stripe,
+        _ => BodyPart::Paint,
     });
     let stations =
         [-1.8, -1.62, -1.45, -1.25, -1.05, -0.82, -0.62, -0.45, -0.38, -0.15, 0.1, 0.25, 0.42, 0.6, 0.78, 0.95];
     body.loft(&stations, cabin_section, |strip, z| match strip {
-        0 if (-0.45..-0.38).contains(&z) => Part::Trim,
-        0 if (-1.05..0.78).contains(&z) => Part::Glass,
-        2.. if z > 0.1 || (-1.62..-0.82).contains(&z) => Part::Glass,
-        3 => Part::Stripe,
-        _ => Part::Paint,
+        0 if (-0.45..-0.38).contains(&z) => BodyPart::Trim,
+        0 if (-1.05..0.78).contains(&z) => BodyPart::Glass,
+        2.. if z > 0.1 || (-1.62..-0.82).contains(&z) => BodyPart::Glass,
+        3 => BodyPart::Stripe,
+        _ => BodyPart::Paint,
     });
     for z in [-HALF_LENGTH, HALF_LENGTH] {
         let section = body_section(z);
@@ -163,7 +163,7 @@ fn shell(body: &mut Body) {
         }
         let mut cap = MeshBuilder::default();
         cap.push_polygon(outline);
-        body.pair(Part::Paint, cap);
+        body.pair(BodyPart::Paint, cap);
     }
 }
 
@@ -181,32 +181,32 @@ fn fittings(body: &mut Body) {
     };
     let boxes = [
         // The floor and wheel wells, the lamp panel, the diffuser, the grille, the number plate and a seat.
-        (Part::Trim, vec3(0.34, 0.42, -0.05), vec3(0.68, 0.5, 3.8)),
-        (Part::Trim, vec3(0.36, 0.725, tail), vec3(0.72, 0.2, 0.02)),
-        (Part::Trim, vec3(0.35, 0.32, tail + 0.2), vec3(0.7, 0.2, 0.46)),
-        (Part::Trim, vec3(0.21, 0.32, HALF_LENGTH), vec3(0.42, 0.16, 0.03)),
-        (Part::Stripe, vec3(0.12, 0.52, tail), vec3(0.24, 0.12, 0.03)),
-        (Part::Trim, vec3(0.36, 0.9, -0.45), vec3(0.44, 0.2, 0.14)),
+        (BodyPart::Trim, vec3(0.34, 0.42, -0.05), vec3(0.68, 0.5, 3.8)),
+        (BodyPart::Trim, vec3(0.36, 0.725, tail), vec3(0.72, 0.2, 0.02)),
+        (BodyPart::Trim, vec3(0.35, 0.32, tail + 0.2), vec3(0.7, 0.2, 0.46)),
+        (BodyPart::Trim, vec3(0.21, 0.32, HALF_LENGTH), vec3(0.42, 0.16, 0.03)),
+        (BodyPart::Stripe, vec3(0.12, 0.52, tail), vec3(0.24, 0.12, 0.03)),
+        (BodyPart::Trim, vec3(0.36, 0.9, -0.45), vec3(0.44, 0.2, 0.14)),
         // The wing, its stay and its end plate.
-        (Part::Paint, vec3(0.42, 1.1, -2.08), vec3(0.84, 0.03, 0.3)),
-        (Part::Trim, vec3(0.5, 1.0, -2.04), vec3(0.03, 0.2, 0.14)),
-        (Part::Trim, vec3(0.85, 1.1, -2.09), vec3(0.02, 0.1, 0.34)),
+        (BodyPart::Paint, vec3(0.42, 1.1, -2.08), vec3(0.84, 0.03, 0.3)),
+        (BodyPart::Trim, vec3(0.5, 1.0, -2.04), vec3(0.03, 0.2, 0.14)),
+        (BodyPart::Trim, vec3(0.85, 1.1, -2.09), vec3(0.02, 0.1, 0.34)),
     ];
     for (part, center, size) in boxes {
         body.pair(part, cuboid(center, size));
     }
     for letter in 0..3 {
-        body.pair(Part::Trim, cuboid(vec3(0.05 + 0.065 * letter as f32, 0.52, tail), vec3(0.036, 0.06, 0.036)));
+        body.pair(BodyPart::Trim, cuboid(vec3(0.05 + 0.065 * letter as f32, 0.52, tail), vec3(0.036, 0.06, 0.036)));
     }
     for x in [0.4, 0.6] {
-        body.pair(Part::Chrome, blob(vec3(x, 0.725, tail - 0.008), vec3(0.088, 0.088, 0.012)));
-        body.pair(Part::TailLamp, blob(vec3(x, 0.725, tail - 0.012), vec3(0.074, 0.074, 0.03)));
-        body.pair(Part::Chrome, blob(vec3(0.2 + 0.6 * x, 0.31, tail - 0.035), vec3(0.052, 0.052, 0.02)));
-        body.pair(Part::Trim, blob(vec3(0.2 + 0.6 * x, 0.31, tail - 0.045), vec3(0.038, 0.038, 0.02)));
+        body.pair(BodyPart::Chrome, blob(vec3(x, 0.725, tail - 0.008), vec3(0.088, 0.088, 0.012)));
+        body.pair(BodyPart::TailLamp, blob(vec3(x, 0.725, tail - 0.012), vec3(0.074, 0.074, 0.03)));
+        body.pair(BodyPart::Chrome, blob(vec3(0.2 + 0.6 * x, 0.31, tail - 0.035), vec3(0.052, 0.052, 0.02)));
+        body.pair(BodyPart::Trim, blob(vec3(0.2 + 0.6 * x, 0.31, tail - 0.045), vec3(0.038, 0.038, 0.02)));
     }
-    body.pair(Part::Trim, blob(vec3(0.36, 1.06, -0.47), vec3(0.11, 0.09, 0.06)));
-    body.pair(Part::Paint, blob(vec3(0.97, 0.94, 0.5), vec3(0.1, 0.055, 0.06)));
-    body.pair(Part::Trim, beam(vec3(0.78, 0.86, 0.54), vec3(0.93, 0.92, 0.51), 0.03));
+    body.pair(BodyPart::Trim, blob(vec3(0.36, 1.06, -0.47), vec3(0.11, 0.09, 0.06)));
+    body.pair(BodyPart::Paint, blob(vec3(0.97, 0.94, 0.5), vec3(0.1, 0.055, 0.06)));
+    body.pair(BodyPart::Trim, beam(vec3(0.78, 0.86, 0.54), vec3(0.93, 0.92, 0.51), 0.03));
 }
 
 /// The tyre and the rim of a left wheel, whose axle is X.
@@ -282,7 +282,7 @@ pub fn build_car(
         let hub = vec3(side * (curve(HALF_WIDTH, z) - 0.135), WHEEL_RADIUS, z);
         (graph.add_node(Some(node), Arc::new(RollingWheel { route: Arc::clone(route), hub })), side)
     });
-    for (part, mesh) in [Part::Trim, Part::Chrome].into_iter().zip(wheel()) {
+    for (part, mesh) in [BodyPart::Trim, BodyPart::Chrome].into_iter().zip(wheel()) {
         let wheel = Instance::new(mesh, first + part as usize, None);
         for (hub, side) in hubs {
             let transform = Mat4::from_scale(vec3(side, 1.0, 1.0));

@@ -70,7 +70,7 @@ fn generate() -> Result<SceneGraph> {
 fn material(paint: Paint) -> Result<Material> {
     let texture =
         |image| Texture::image(image, Sampler { mipmaps: Some(wgpu::MipmapFilterMode::Nearest), ..Sampler::REPEAT });
-    let own = |file, flags: &[&'static str], image| -> Result<_> {
+    let built_in_material = |file, flags: &[&'static str], image| -> Result<_> {
         let material = Material::new("track", Pass::new(wgsl::built_in(file, flags, "")?, RenderState::OPAQUE));
         Ok(material.with_texture("base", texture(image)).with_texture("shadow", ShadowMap::TEXTURE))
     };
@@ -89,11 +89,11 @@ fn material(paint: Paint) -> Result<Material> {
         Paint::Water => 5,
     };
     let material = match paint {
-        Paint::Ground => own("drive/world.wgsl", &[], textures::ground()),
-        Paint::Plain => own("drive/world.wgsl", &[], textures::concrete()),
-        Paint::Facade => own("drive/world.wgsl", &[], textures::facade()),
-        Paint::Road => own("drive/world.wgsl", &["ROAD"], textures::asphalt()),
-        Paint::Tree => own("drive/tree.wgsl", &[], trees::atlas()),
+        Paint::Ground => built_in_material("drive/world.wgsl", &[], textures::ground()),
+        Paint::Plain => built_in_material("drive/world.wgsl", &[], textures::concrete()),
+        Paint::Facade => built_in_material("drive/world.wgsl", &[], textures::facade()),
+        Paint::Road => built_in_material("drive/world.wgsl", &["ROAD"], textures::asphalt()),
+        Paint::Tree => built_in_material("drive/tree.wgsl", &[], trees::atlas()),
         Paint::Sign => {
             effect("signs", "drive/roadside.wfx", Some("Signs"), Some(Texture::image(signs::atlas()?, Sampler::REPEAT)))
                 .map(|mut material| {

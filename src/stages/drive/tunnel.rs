@@ -37,7 +37,7 @@ fn vault(thickness: f32) -> Vec<Vec2> {
 pub fn build(land: &Land, batches: &mut Batches) -> Vec<Volume> {
     let (center, (start, end)) = (&land.center, land.tunnel);
     let mut lining = |profile: &[Vec2], color: Vec3| {
-        let finish = |vertex: Vertex, distance, offset: Vec2| {
+        let bake_light = |vertex: Vertex, distance, offset: Vec2| {
             let [sky, lamps] = light(land, distance);
             let glow = lamps * 1.15.lerp(0.5, smoothstep(4.5, CROWN, offset.y));
             Vertex {
@@ -47,7 +47,7 @@ pub fn build(land: &Land, batches: &mut Batches) -> Vec<Volume> {
                 ..vertex
             }
         };
-        for piece in &sweep(center, (start, end), profile, finish) {
+        for piece in &sweep(center, (start, end), profile, bake_light) {
             batches.add(Paint::Plain, piece);
         }
     };

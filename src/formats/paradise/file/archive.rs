@@ -205,9 +205,9 @@ impl<'a> Archive<'a> {
         report: &mut Report,
         read: impl FnOnce(Bytes, &mut Report) -> Result<T>,
     ) -> Result<T> {
-        let (data, mut own) = (self.block(entry, index, report)?, Report::default());
-        let result = read(Bytes { data: &data, ..self.file }, &mut own);
-        for warning in own.warnings {
+        let (data, mut block_report) = (self.block(entry, index, report)?, Report::default());
+        let result = read(Bytes { data: &data, ..self.file }, &mut block_report);
+        for warning in block_report.warnings {
             report.warn(self.locate(entry, index, warning));
         }
         result.map_err(|error| self.locate(entry, index, error))

@@ -14,7 +14,7 @@ pub fn jamcrc(name: &str) -> u32 {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Stage {
+pub enum ConstantStage {
     Vertex,
     Pixel,
     Cpu,
@@ -83,7 +83,7 @@ pub struct Constant {
     /// Its hash in hexadecimal, where no name is known.
     pub name: String,
     pub hash: u32,
-    pub stage: Stage,
+    pub stage: ConstantStage,
     pub scope: Scope,
     pub value: Option<Stored>,
     pub handle: Option<Handle>,
@@ -92,7 +92,7 @@ pub struct Constant {
 }
 
 impl Constant {
-    pub(super) fn named(name: String, stage: Stage, scope: Scope) -> Self {
+    pub(super) fn named(name: String, stage: ConstantStage, scope: Scope) -> Self {
         Self { hash: jamcrc(&name), name, stage, scope, value: None, handle: None, word: None }
     }
 
@@ -129,7 +129,7 @@ pub(super) fn is_byte_size(word: u32) -> bool {
 pub(super) fn internal(
     block: Bytes,
     at: usize,
-    stage: Stage,
+    stage: ConstantStage,
     name_of: impl Fn(u32) -> Option<String>,
     report: &mut Report,
 ) -> Result<Vec<Constant>> {

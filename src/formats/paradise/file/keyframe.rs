@@ -1,6 +1,6 @@
 //! EnvironmentKeyframe: the sky, haze and light at one time of day.
 
-use super::constant::{Constant, Scope, Stage, Stored};
+use super::constant::{Constant, ConstantStage, Scope, Stored};
 use crate::codecs::bytes::Bytes;
 use crate::diag::{Report, Result};
 
@@ -59,7 +59,7 @@ pub fn read(block: Bytes, report: &mut Report) -> Result<Vec<Constant>> {
     }
     let constant = |field: &Field| {
         let value = Some(Stored::read(block, field.offset, field.count, field.name, report)?);
-        Ok(Constant { value, ..Constant::named(field.name.into(), Stage::Both, Scope::Internal) })
+        Ok(Constant { value, ..Constant::named(field.name.into(), ConstantStage::Both, Scope::Internal) })
     };
     FIELDS.iter().map(constant).collect()
 }

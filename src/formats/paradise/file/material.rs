@@ -1,7 +1,7 @@
 //! Material: values for a shader's constants, and textures for its channels.
 
 use super::Platform;
-use super::constant::{self, Constant, Stage, jamcrc};
+use super::constant::{self, Constant, ConstantStage, jamcrc};
 use super::read::Fields;
 use crate::codecs::bytes::Bytes;
 use crate::diag::{Report, Result};
@@ -49,7 +49,7 @@ impl Material {
         }
         let name_of = |hash| COMMON_NAMES.into_iter().find(|name| jamcrc(name) == hash).map(str::to_owned);
         let (first, mut constants) = (if is_pc { 0x14 } else { 0x10 }, Vec::new());
-        for (at, stage) in [(first, Stage::Vertex), (first + 4, Stage::Pixel)] {
+        for (at, stage) in [(first, ConstantStage::Vertex), (first + 4, ConstantStage::Pixel)] {
             if block.u32(at, "the constants")? != 0 {
                 let list = block.target(at, 0x10, "the list of constants")?;
                 constants.extend(constant::internal(block, list, stage, name_of, report)?);

@@ -1,6 +1,6 @@
 //! The Shader resource of the PC games, which takes the place of the consoles' ShaderTechnique.
 
-use super::constant::{self, Constant, Scope, Stage, Stored};
+use super::constant::{self, Constant, ConstantStage, Scope, Stored};
 use super::read::Fields;
 use super::shader::{Shader, Technique, samplers};
 use super::{Platform, technique};
@@ -28,10 +28,14 @@ impl Shader {
         let count = block.u8(4, "the technique count")?.into();
         let techniques = block.table(0, count, if original { 0x44 } else { 0x3C }, "the list of techniques")?;
         let technique = |at: usize| {
-            let own = block.name(at + 0x38, "a technique's name")?;
+            let technique_name = block.name(at + 0x38, "a technique's name")?;
             let functions = [0x3C, 0x40].into_iter().filter(|_| original);
             Ok(Technique {
-                name: if own.starts_with(&name) { own } else { format!("{name}_{own}") },
+                name: if technique_name.starts_with(&name) {
+                    technique_name
+                } else {
+                    format!("{name}_{technique_name}")
+                },
                 samplers: samplers(block, at + 0x2C)?,
                 entry_points: functions
                     .map(|field| block.name(at + field, "a function's name"))
@@ -70,7 +74,7 @@ fn constants(block: Bytes, report: &mut Report) -> Result<Vec<Constant>> {
             Err(_) => None,
         };
         let scope = if value.is_some() { Scope::Internal } else { Scope::External };
-        Ok(Constant { hash, value, ..Constant::named(name, Stage::Both, scope) })
+        Ok(Constant { hash, value, ..Constant::named(name, ConstantStage::Both, scope) })
     };
     (0..count).map(constant).collect()
 }

@@ -3,7 +3,7 @@
 //! It comes in two layouts that share a header. The documented one has 32-bit sizes and 8-byte handles; Xbox 360
 //! files have one-byte sizes and 4-byte handles.
 
-use super::constant::{self, Constant, Handle, MAX_CONSTANTS, Scope, Stage, Stored};
+use super::constant::{self, Constant, ConstantStage, Handle, MAX_CONSTANTS, Scope, Stored};
 use super::read::Fields;
 use super::shader::{self, Shader, Technique};
 use crate::codecs::bytes::Bytes;
@@ -12,13 +12,13 @@ use crate::diag::{Report, Result};
 pub const HEADER: usize = 0x98;
 
 /// The header's lists of constants, but for the CPU's.
-const LISTS: [(usize, Stage, Scope); 6] = [
-    (0x08, Stage::Vertex, Scope::Internal),
-    (0x1C, Stage::Vertex, Scope::Object),
-    (0x2C, Stage::Vertex, Scope::Global),
-    (0x3C, Stage::Pixel, Scope::Internal),
-    (0x50, Stage::Pixel, Scope::Object),
-    (0x60, Stage::Pixel, Scope::Global),
+const LISTS: [(usize, ConstantStage, Scope); 6] = [
+    (0x08, ConstantStage::Vertex, Scope::Internal),
+    (0x1C, ConstantStage::Vertex, Scope::Object),
+    (0x2C, ConstantStage::Vertex, Scope::Global),
+    (0x3C, ConstantStage::Pixel, Scope::Internal),
+    (0x50, ConstantStage::Pixel, Scope::Object),
+    (0x60, ConstantStage::Pixel, Scope::Global),
 ];
 
 /// A list, and the place of the pointer to its handles.
@@ -87,7 +87,7 @@ fn optional(block: Bytes, at: usize, count: usize, field: &str) -> Result<Vec<us
     block.table(at, if block.u32(at, field)? == 0 { 0 } else { count }, 4, field)
 }
 
-fn external(block: Bytes, at: usize, stage: Stage, scope: Scope) -> Result<Vec<Constant>> {
+fn external(block: Bytes, at: usize, stage: ConstantStage, scope: Scope) -> Result<Vec<Constant>> {
     let count = block.count(at, MAX_CONSTANTS, "the count of external constants")?;
     let words = optional(block, at + 4, count, "the external constants' data")?;
     let names = block.table(at + 8, count, 4, "the list of external names")?.into_iter().enumerate();
@@ -108,7 +108,7 @@ fn cpu(block: Bytes, report: &mut Report) -> Result<Vec<Constant>> {
             Some(&at) => Some(Stored::read(block, block.target(at, 16, &name)?, 4, &name, report)?),
             None => None,
         };
-        Ok(Constant { value, ..Constant::named(name, Stage::Cpu, Scope::Cpu) })
+        Ok(Constant { value, ..Constant::named(name, ConstantStage::Cpu, Scope::Cpu) })
     };
     names.map(constant).collect()
 }

@@ -69,7 +69,12 @@ pub fn find(
 }
 
 /// The permutation with no point lights, bones or shadows. A vertex shader has one that is lit and one that is not.
-pub fn own(files: &Files, file: &D3d9, request: &CompileRequest, report: &mut Report) -> Result<Arc<UserShader>> {
+pub fn user_shader(
+    files: &Files,
+    file: &D3d9,
+    request: &CompileRequest,
+    report: &mut Report,
+) -> Result<Arc<UserShader>> {
     let (first, is_pixel) = (&file.programs[0], file.programs[0].profile().pixel);
     let lit = file.programs.iter().find(|program| program.name() == "1" && first.name() == "0" && !is_pixel);
     let unlit = lit.map(|_| permutation(files, file, first, None, request, report)).transpose()?;

@@ -105,7 +105,8 @@ impl Plan<'_> {
         let fragment = std::mem::take(&mut code.body);
         let mut members = vec![("color".to_owned(), "vec4f"), ("specular".into(), "vec3f")];
         let optional = [("world", "vec3f"), ("normal", "vec3f"), ("depth", "f32"), ("second_alpha", "f32")];
-        let linked = |name: &str| self.partner.is_some_and(|(_, own)| own.meanings().any(|(_, member)| member == name));
+        let linked =
+            |name: &str| self.partner.is_some_and(|(_, user)| user.meanings().any(|(_, member)| member == name));
         let read = optional.into_iter().filter(|(name, _)| code.reads.contains(name) || linked(name));
         members.extend(read.map(|(name, ty)| (name.to_owned(), ty)));
         members.extend(self.stages.iter().map(|stage| (format!("uv{stage}"), "vec3f")));
@@ -136,8 +137,8 @@ impl Plan<'_> {
         };
         _ = writeln!(text, "}}\n\n{enter_vertex}fn vs_main(in: Vertex, more: More) -> Varyings {{\n{}}}", code.body);
         _ = writeln!(text, "\n{enter_fragment}fn fs_main(in: Varyings) -> {target}vec4f {{\n{fragment}}}");
-        text.extend(self.partner.map(|(stage, own)| {
-            own.adapter(if stage == ShaderStage::Vertex { ShaderStage::Fragment } else { ShaderStage::Vertex }, &names)
+        text.extend(self.partner.map(|(stage, user)| {
+            user.adapter(if stage == ShaderStage::Vertex { ShaderStage::Fragment } else { ShaderStage::Vertex }, &names)
         }));
         Code { text, ..code }
     }
@@ -178,8 +179,8 @@ impl Plan<'_> {
                 code.told(&["point_sprite", &generator, &transform], &format!("out.uv{stage} = vec3f(corner, 1.0);"));
                 continue;
             }
-            let own = ["in.uv", "in.uv1"][self.vertex.uv_set(stage)];
-            let made = code.tell(generator, number.checked_sub(1).map_or(own, |index| GENERATORS[index]));
+            let mesh_uv = ["in.uv", "in.uv1"][self.vertex.uv_set(stage)];
+            let made = code.tell(generator, number.checked_sub(1).map_or(mesh_uv, |index| GENERATORS[index]));
             // A pair is divided by 1 unless the matrix says otherwise.
             let made = if matches!(number, 0 | 6) { format!("vec3f({made}, {}.0)", way / 2) } else { made };
             let mut moved =

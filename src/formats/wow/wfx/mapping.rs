@@ -45,7 +45,7 @@ impl Drawing<'_> {
     fn shader_rows(&self, lowered: &Lowered) -> Vec<Mapped> {
         fn program<T>(shader: &Shader<T>, name: impl Fn(&T) -> &str, code: &str) -> String {
             match shader {
-                Shader::UserShader(own) => format!("the file {}", own.path.display()),
+                Shader::UserShader(user) => format!("the file {}", user.path.display()),
                 Shader::StandIn(ours) if name(ours).is_empty() => format!("the fixed function: {code}"),
                 Shader::StandIn(ours) => format!("our stand-in for {}: {code}", name(ours)),
             }
@@ -74,8 +74,8 @@ impl Drawing<'_> {
         let pipeline = &pass.state;
         let in_pixel =
             matches!(&*state.key, "clip_plane_mask") || state.key.starts_with("tex_lod") || !state.is_render_state();
-        let own = if in_pixel { self.programs.1.own() } else { self.programs.0.own() };
-        match (&*state.key, state.stage, own) {
+        let user = if in_pixel { self.programs.1.user_shader() } else { self.programs.0.user_shader() };
+        match (&*state.key, state.stage, user) {
             ("pass_type", ..) => {
                 let factors = |blend: wgpu_types::BlendState| {
                     format!("{:?}, {:?}", blend.color.src_factor, blend.color.dst_factor)
@@ -95,7 +95,7 @@ impl Drawing<'_> {
                 format!("write_mask: {}", if names.is_empty() { "empty".into() } else { names.join(" | ") })
             }
             ("const_blend_alpha", ..) => format!("set_blend_constant({})", pass.blend_constant[0]),
-            (_, _, Some(own)) => format!("left to {}", own.path.display()),
+            (_, _, Some(user)) => format!("left to {}", user.path.display()),
             (_, Some(stage), _) if !stages.contains(&stage) && !self.textures.contains_key(TEXTURES[stage]) => {
                 format!("nothing: the stage is off until --texture {}=FILE binds it", TEXTURES[stage])
             }

@@ -22,7 +22,7 @@ use crate::asset::InputFile;
 use std::collections::BTreeMap;
 
 pub use self::blend::Blend;
-use self::file::Effect;
+use self::file::WfxEffect;
 use self::file::state::STAGES;
 use self::pass::Drawing;
 pub use self::path::Path;
@@ -46,7 +46,7 @@ pub const TEXTURES: [&str; STAGES] =
 /// The effects of a scene, ready for its surfaces.
 pub struct Wfx {
     /// Those in the user's files.
-    effects: Vec<Effect>,
+    effects: Vec<WfxEffect>,
     /// The one that every surface takes.
     chosen: Option<usize>,
     /// Those that are drawn.
@@ -57,10 +57,10 @@ pub struct Wfx {
 }
 
 /// The effects of all `inputs`. A later one replaces an earlier of the same name.
-pub fn read(inputs: &[&InputFile], report: &mut Report) -> Result<Vec<Effect>> {
+pub fn read(inputs: &[&InputFile], report: &mut Report) -> Result<Vec<WfxEffect>> {
     let files =
         inputs.iter().map(|input| file::parse(&input.path, input.text(), report)).collect::<Result<Vec<_>>>()?;
-    Ok(Effect::distinct(files.into_iter().flatten().collect(), report))
+    Ok(WfxEffect::distinct(files.into_iter().flatten().collect(), report))
 }
 
 impl Wfx {
@@ -73,18 +73,18 @@ impl Wfx {
         report: &mut Report,
     ) -> Result<Self> {
         let effects = read(inputs, report)?;
-        let chosen = request.options.effect.as_deref().map(|name| Effect::find(&effects, name)).transpose()?;
+        let chosen = request.options.effect.as_deref().map(|name| WfxEffect::find(&effects, name)).transpose()?;
         Self::new(&Finder::new(files, request), effects, chosen, request.options.fixed_function, surfaces, report)
     }
 
     /// One effect alone.
-    pub fn of_effect(finder: &Finder, effect: &Effect, fixed: bool, report: &mut Report) -> Result<Self> {
+    pub fn of_effect(finder: &Finder, effect: &WfxEffect, fixed: bool, report: &mut Report) -> Result<Self> {
         Self::new(finder, vec![effect.clone()], Some(0), fixed, &[], report)
     }
 
     fn new(
         finder: &Finder,
-        effects: Vec<Effect>,
+        effects: Vec<WfxEffect>,
         chosen: Option<usize>,
         fixed: bool,
         surfaces: &[Surface],
@@ -120,28 +120,28 @@ impl Wfx {
                 report.warn(Diagnostic::error(format!("material.{key}: {reason}")));
             }
         }
-        let shown = if wfx.paths.len() == 1 { passes().next().map(|pass| pass.states.clone()) } else { None };
-        wfx.settings.cover(shown.unwrap_or_default(), passes().map(|pass| &pass.states));
+        let initial = if wfx.paths.len() == 1 { passes().next().map(|pass| pass.states.clone()) } else { None };
+        wfx.settings.cover(initial.unwrap_or_default(), passes().map(|pass| &pass.states));
         if passes().any(|pass| pass.specular.is_some()) {
             wfx.settings.varied.extend(["mat_specular".into(), "mat_specular_exp".into()]);
         }
         Ok(wfx)
     }
 
-    fn effect_for<'a>(&'a self, surface: &'a Surface) -> Option<&'a Effect> {
+    fn effect_for<'a>(&'a self, surface: &'a Surface) -> Option<&'a WfxEffect> {
         let (game, effects) = (surface.native_as::<WowMaterial>(), &self.effects);
         let stock = game.and_then(|game| game.effect.as_ref());
         let name = stock.map(|stock| &stock.name.text).or(Some(&surface.name).filter(|name| *name != "default"));
         let named = || effects.iter().find(|effect| name.is_some_and(|name| effect.is_called(name)));
         // Files of a building's effects need not hold them all.
-        let for_buildings = |effect: &Effect| effect.name.text.to_ascii_lowercase().starts_with("mapobj");
-        let keeps_stock = |_: &&Effect| {
+        let for_buildings = |effect: &WfxEffect| effect.name.text.to_ascii_lowercase().starts_with("mapobj");
+        let keeps_stock = |_: &&WfxEffect| {
             effects.is_empty() || game.is_some_and(|game| game.is_building) && effects.iter().any(for_buildings)
         };
         self.chosen.map(|index| &effects[index]).or_else(named).or(stock.filter(keeps_stock)).or(effects.first())
     }
 
-    fn path_of(&self, effect: &Effect) -> Option<&Path> {
+    fn path_of(&self, effect: &WfxEffect) -> Option<&Path> {
         self.paths.iter().find(|path| path.effect.is_called(&effect.name.text))
     }
 
@@ -150,8 +150,8 @@ impl Wfx {
         self.path_of(self.effect_for(surface)?).or(self.paths.first())
     }
 
-    fn own_programs(path: &Path) -> impl Iterator<Item = &UserShader> {
-        path.passes.iter().flat_map(|(_, (vertex, pixel))| [pixel.own(), vertex.own()]).flatten()
+    fn user_programs(path: &Path) -> impl Iterator<Item = &UserShader> {
+        path.passes.iter().flat_map(|(_, (vertex, pixel))| [pixel.user_shader(), vertex.user_shader()]).flatten()
     }
 
     /// The material of the first effect on a plain surface, as if its first two stages had textures.
@@ -167,13 +167,14 @@ impl Wfx {
 impl MaterialOverride for Wfx {
     /// A user's vertex program knows nothing of quads.
     fn sizes_points(&self, surface: &Surface) -> bool {
-        self.path_for(surface).is_some_and(|path| path.passes.iter().all(|(_, (vertex, _))| vertex.own().is_none()))
+        self.path_for(surface)
+            .is_some_and(|path| path.passes.iter().all(|(_, (vertex, _))| vertex.user_shader().is_none()))
     }
 
     /// The stages' textures, then those that users' programs name.
     fn texture_names(&self) -> Vec<String> {
         let mut names = Vec::from(TEXTURES.map(str::to_owned));
-        for slot in self.paths.iter().flat_map(Self::own_programs).flat_map(|own| &own.material.slots) {
+        for slot in self.paths.iter().flat_map(Self::user_programs).flat_map(|user| &user.material.slots) {
             names.extend(Some(slot.name.clone()).filter(|name| !names.contains(name)));
         }
         names
@@ -216,14 +217,14 @@ impl MaterialOverride for Wfx {
         let switched =
             |material: Material, (param, value): &(Param, Value)| material.with_param(param.clone(), value.clone());
         let material = self.settings.describe(self.switches.iter().fold(material, switched));
-        Ok(Self::own_programs(path).fold(material, |material, own| own.add_to(material, surface)))
+        Ok(Self::user_programs(path).fold(material, |material, user| user.add_to(material, surface)))
     }
 }
 
 /// The game's material says how its first texture wraps, whichever image that is.
 fn wrapped(surface: &Surface, image: &Texture) -> Texture {
-    let own = surface.native_as::<WowMaterial>().and(surface.texture.as_ref());
-    Texture { sampler: own.unwrap_or(image).sampler, ..image.clone() }
+    let original = surface.native_as::<WowMaterial>().and(surface.texture.as_ref());
+    Texture { sampler: original.unwrap_or(image).sampler, ..image.clone() }
 }
 
 impl NativeMaterial for WowMaterial {
@@ -242,7 +243,7 @@ impl NativeMaterial for WowMaterial {
         };
         if self.replaces_second {
             let second =
-                self.second_texture.as_ref().map(|own| Texture { source: image.source.clone(), ..own.clone() });
+                self.second_texture.as_ref().map(|old| Texture { source: image.source.clone(), ..old.clone() });
             surface.native = Some(std::sync::Arc::new(Self { second_texture: second, ..self.clone() }));
         }
         Some(surface)

@@ -77,10 +77,10 @@ impl Drawing<'_> {
 
     /// The stages that the pass has, if they have a texture.
     pub fn stage_count(&self) -> usize {
-        let own = self.settings.over(&self.pass.states);
+        let pass_states = self.settings.over(&self.pass.states);
         let names_second = |given: bool| {
             let mut keys = STATES.iter().filter(|state| state.stage == Some(1)).map(|state| &state.key);
-            keys.any(|key| if given { self.settings.is_given(key) } else { own.contains_key(key) })
+            keys.any(|key| if given { self.settings.is_given(key) } else { pass_states.contains_key(key) })
         };
         match self.programs.1.stand_in().map(|pixel| &pixel.combine) {
             Some(Combine::Fixed) if names_second(true) => 2,
@@ -115,16 +115,17 @@ impl Drawing<'_> {
             Some(threshold) if follows_material => threshold,
             _ => blend.threshold(),
         };
-        let is_fogged = self.game.fogged && self.programs.1.own().is_none() && !matches!(pixel.combine, Combine::Depth);
+        let is_fogged =
+            self.game.fogged && self.programs.1.user_shader().is_none() && !matches!(pixel.combine, Combine::Depth);
         let fog = is_fogged.then_some(if self.game.is_building { SCENE_FOG } else { blend.fog_color() });
-        let (count, own_pixel) = (self.stage_count(), self.programs.1.own());
-        let in_use = |stage: &usize| match own_pixel {
-            Some(own) => own.meanings().any(|(_, member)| member == format!("uv{stage}")),
+        let (count, user_pixel) = (self.stage_count(), self.programs.1.user_shader());
+        let in_use = |stage: &usize| match user_pixel {
+            Some(user) => user.meanings().any(|(_, member)| member == format!("uv{stage}")),
             None => (*stage < count || *stage >= 2) && self.textures.contains_key(TEXTURES[*stage]),
         };
         let stages: Vec<_> = (0..STAGES).filter(in_use).collect();
-        let partner = (self.programs.0.own().map(|own| (ShaderStage::Vertex, own)))
-            .or(own_pixel.map(|own| (ShaderStage::Fragment, own)));
+        let partner = (self.programs.0.user_shader().map(|user| (ShaderStage::Vertex, user)))
+            .or(user_pixel.map(|user| (ShaderStage::Fragment, user)));
         let points = self.surface.points;
         let alpha_test = threshold > 0.0;
         let code = Plan { states: &states, vertex, pixel, stages: &stages, alpha_test, fog, points, partner }.write();
@@ -150,7 +151,7 @@ impl Drawing<'_> {
         let is_half_bright = named.as_ref().unwrap_or(vertex).is_half_bright();
         let grey = if is_half_bright && !self.pass.states.contains_key("mat_diffuse") { 127.0 / 255.0 } else { 1.0 };
         let ([red, green, blue, alpha], (light_mix, own_ambient)) = (self.game.tint, self.draw.1.mix());
-        let own = [
+        let uniforms = [
             ("threshold", threshold.into()),
             (bls::ALPHA_REFERENCE, (threshold / 255.0).into()),
             ("lighting", states["lighting"].clone()),
@@ -162,7 +163,7 @@ impl Drawing<'_> {
         // What the user has set is the same for every pass, and follows a slider.
         let varied = self.settings.varied.iter().filter(|key| !self.settings.is_given(key));
         pass.values.extend(varied.map(|key| (key.clone(), states[key].clone())));
-        pass.values.extend(own.map(|(key, value)| (key.to_owned(), value)));
+        pass.values.extend(uniforms.map(|(key, value)| (key.to_owned(), value)));
         Ok(Lowered { pass, states, origins, code, stages, threshold, fog })
     }
 
@@ -170,10 +171,10 @@ impl Drawing<'_> {
         let ours = || wgsl::built_in("wfx.wgsl", &[], &code.text);
         // As in Direct3D 9, the alpha test follows any pixel shader.
         let least_alpha = (threshold > 0.0).then_some((threshold - ALPHA_SLACK) / 255.0);
-        let of = |own: &UserShader| {
-            let permutation = if lit { own } else { own.unlit.as_deref().unwrap_or(own) };
+        let of = |user: &UserShader| {
+            let permutation = if lit { user } else { user.unlit.as_deref().unwrap_or(user) };
             let mut program = permutation.program().clone();
-            if own.material.programs[0].d3d9.is_some() {
+            if user.material.programs[0].d3d9.is_some() {
                 let grey = if self.game.is_building { None } else { blend.fog_grey() };
                 bls::set_fog(&mut program, grey, self.game.fogged);
             }

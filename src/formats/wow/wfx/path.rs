@@ -2,7 +2,7 @@
 
 use naga::ShaderStage;
 
-use super::file::{Effect, Pass, Word};
+use super::file::{Pass, WfxEffect, Word};
 use super::programs::{Finder, Programs, Shader, vertex_stand_in};
 use super::settings::Settings;
 use super::stand_ins::{PixelStandIn, VertexStandIn};
@@ -10,7 +10,7 @@ use crate::diag::{Diagnostic, Report, Result};
 
 /// The passes of one path of an effect, each with its programs.
 pub struct Path {
-    pub effect: Effect,
+    pub effect: WfxEffect,
     pub is_fixed: bool,
     pub passes: Vec<(Pass, Programs)>,
 }
@@ -19,7 +19,7 @@ impl Path {
     /// Takes the `Shader` path, unless `fixed` is set, or the effect has none or names an unknown program.
     pub fn choose(
         finder: &Finder,
-        effect: &Effect,
+        effect: &WfxEffect,
         fixed: bool,
         settings: &Settings,
         report: &mut Report,
@@ -78,7 +78,7 @@ pub fn is_specular(pass: &Pass, settings: &Settings) -> bool {
 /// The inner error is the reason to fall back.
 fn programs(
     finder: &Finder,
-    effect: &Effect,
+    effect: &WfxEffect,
     pass: &Pass,
     settings: &Settings,
     report: &mut Report,

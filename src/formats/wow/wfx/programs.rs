@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use naga::ShaderStage;
 
 use super::bls;
-use super::file::{Effect, Word};
+use super::file::{WfxEffect, Word};
 use super::stand_ins::{PixelStandIn, VertexStandIn};
 use super::user_shader::UserShader;
 use crate::asset::InputFile;
@@ -27,8 +27,8 @@ pub enum Shader<T> {
 }
 
 impl<T> Shader<T> {
-    pub fn own(&self) -> Option<&UserShader> {
-        if let Self::UserShader(own) = self { Some(own) } else { None }
+    pub fn user_shader(&self) -> Option<&UserShader> {
+        if let Self::UserShader(user) = self { Some(user) } else { None }
     }
 
     pub fn stand_in(&self) -> Option<&T> {
@@ -69,7 +69,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The user's file for the `stage` called `name`.
-    fn file(&self, effect: &Effect, name: &str, stage: ShaderStage) -> Result<Option<InputFile>> {
+    fn file(&self, effect: &WfxEffect, name: &str, stage: ShaderStage) -> Result<Option<InputFile>> {
         let (files, is_vertex) = (self.library.files, stage == ShaderStage::Vertex);
         let (format, endings) = match is_vertex {
             true => (&standalone::VERTEX, [".wgsl", ".vert", ".vs", ".vsh", ".glsl"]),
@@ -77,7 +77,7 @@ impl<'a> Finder<'a> {
         };
         let has_stage = |input: &InputFile| match input.is(&WGSL) {
             // A file with an error is taken, so that the error is shown.
-            true => entry_points(input).map_or(true, |all| all.iter().any(|(own, _)| *own == stage)),
+            true => entry_points(input).map_or(true, |all| all.iter().any(|(entry_stage, _)| *entry_stage == stage)),
             false => input.is(format),
         };
         let search = |folder: &Path| {
@@ -97,7 +97,7 @@ impl<'a> Finder<'a> {
     /// The game's own program of that name, if the user has one that can run.
     fn compiled(
         &self,
-        effect: &Effect,
+        effect: &WfxEffect,
         name: Option<&Word>,
         stage: ShaderStage,
         report: &mut Report,
@@ -106,16 +106,16 @@ impl<'a> Finder<'a> {
         let (files, folders) = (self.library.files, Vec::from_iter(self.folders(effect)));
         self.compiled.get((effect.path().map(Into::into), name.into(), stage == ShaderStage::Vertex), || {
             let found = bls::find(files, &folders, name, stage, report)?;
-            found.map(|file| bls::own(files, &file, self.request, report)).transpose()
+            found.map(|file| bls::user_shader(files, &file, self.request, report)).transpose()
         })
     }
 
-    fn folders<'e>(&'e self, effect: &'e Effect) -> impl Iterator<Item = &'e Path> {
+    fn folders<'e>(&'e self, effect: &'e WfxEffect) -> impl Iterator<Item = &'e Path> {
         effect.path().map(files::folder_of).into_iter().chain(self.request.options.include.iter().map(|path| &**path))
     }
 
     /// Whether `name` is a program for `stage`, a user's or ours.
-    pub fn knows(&self, effect: &Effect, name: &str, stage: ShaderStage) -> Result<bool> {
+    pub fn knows(&self, effect: &WfxEffect, name: &str, stage: ShaderStage) -> Result<bool> {
         let ours =
             if stage == ShaderStage::Vertex { vertex_stand_in(name).is_some() } else { pixel_stand_in(name).is_some() };
         let compiled = || {
@@ -131,7 +131,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The problem of a `call` whose name is no program.
-    pub fn unknown(effect: &Effect, call: &str, name: &Word) -> Diagnostic {
+    pub fn unknown(effect: &WfxEffect, call: &str, name: &Word) -> Diagnostic {
         let vertex = VERTEX.iter().map(|known| &*known.name).filter(|_| call != "PixelShader");
         let pixel = PIXEL.iter().map(|known| &*known.name).filter(|_| call != "VertexShader");
         let nearest = crate::diag::nearest(&name.text, vertex.chain(pixel));
@@ -146,26 +146,26 @@ impl<'a> Finder<'a> {
     /// This is the one place where names become programs. The inner error is a name that nothing answers to.
     pub fn programs(
         &self,
-        effect: &Effect,
+        effect: &WfxEffect,
         [vertex, pixel]: [Option<&Word>; 2],
         report: &mut Report,
     ) -> Result<Result<Programs>> {
         let file = |name: Option<&Word>, stage| name.map_or(Ok(None), |name| self.file(effect, &name.text, stage));
         let inputs = [file(vertex, ShaderStage::Vertex)?, file(pixel, ShaderStage::Fragment)?];
-        let [own_vertex, own_pixel] = UserShader::open(&self.library, inputs, self.request, report)?;
-        let own_vertex = own_vertex
-            .map_or_else(|| self.compiled(effect, vertex, ShaderStage::Vertex, report), |own| Ok(Some(own)))?;
-        let own_pixel = own_pixel
-            .map_or_else(|| self.compiled(effect, pixel, ShaderStage::Fragment, report), |own| Ok(Some(own)))?;
-        let vertex = match (own_vertex, vertex) {
-            (Some(own), _) => Ok(Shader::UserShader(own)),
+        let [user_vertex, user_pixel] = UserShader::open(&self.library, inputs, self.request, report)?;
+        let user_vertex = user_vertex
+            .map_or_else(|| self.compiled(effect, vertex, ShaderStage::Vertex, report), |user| Ok(Some(user)))?;
+        let user_pixel = user_pixel
+            .map_or_else(|| self.compiled(effect, pixel, ShaderStage::Fragment, report), |user| Ok(Some(user)))?;
+        let vertex = match (user_vertex, vertex) {
+            (Some(user), _) => Ok(Shader::UserShader(user)),
             (None, None) => Ok(Shader::StandIn(VertexStandIn::fixed())),
             (None, Some(name)) => vertex_stand_in(&name.text)
                 .map(Shader::StandIn)
                 .ok_or_else(|| Self::unknown(effect, "VertexShader", name)),
         };
-        let pixel = match (own_pixel, pixel) {
-            (Some(own), _) => Ok(Shader::UserShader(own)),
+        let pixel = match (user_pixel, pixel) {
+            (Some(user), _) => Ok(Shader::UserShader(user)),
             (None, None) => Ok(Shader::StandIn(PixelStandIn::fixed())),
             (None, Some(name)) => pixel_stand_in(&name.text)
                 .map(Shader::StandIn)

@@ -97,7 +97,7 @@ pub struct Settings {
     given: Values,
     unset: Vec<&'static str>,
     /// The states that the parameters start from.
-    shown: Values,
+    initial: Values,
     /// The uniforms that each pass keeps for itself, until the user sets one for all.
     pub varied: BTreeSet<String>,
     /// The stages that have parameters even without a texture.
@@ -139,19 +139,19 @@ impl Settings {
         kept.chain(&self.given).map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
-    /// Starts the parameters from `shown`, for passes that set the states in `all`.
-    pub fn cover<'a>(&mut self, shown: Values, all: impl Iterator<Item = &'a Values>) {
+    /// Starts the parameters from `initial`, for passes that set the states in `all`.
+    pub fn cover<'a>(&mut self, initial: Values, all: impl Iterator<Item = &'a Values>) {
         for states in all {
             for State { key, default, stage, .. } in STATES.iter() {
                 if states.contains_key(key) {
                     self.stages.extend(stage);
                 }
-                if states.get(key).unwrap_or(default) != shown.get(key).unwrap_or(default) {
+                if states.get(key).unwrap_or(default) != initial.get(key).unwrap_or(default) {
                     self.varied.insert(key.clone());
                 }
             }
         }
-        self.shown = shown;
+        self.initial = initial;
     }
 
     /// Gives `material` the parameters and their values.
@@ -164,7 +164,7 @@ impl Settings {
             }
             let is_uniform = !param.is_switch && self.varied.contains(&param.name);
             let param = Param { is_switch: param.is_switch || is_uniform, is_uniform, ..param.clone() };
-            let value = self.shown.get(&param.name).unwrap_or(default).clone();
+            let value = self.initial.get(&param.name).unwrap_or(default).clone();
             material.with_param(param, value)
         })
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::file::Effect;
+use super::file::WfxEffect;
 use super::{Finder, Wfx, read, translate};
 use crate::asset::{
     Authority, Checked, Format, InputFile, MaterialFiles, MaterialOverride, MaterialSource, Reader, Selector, Surface,
@@ -104,10 +104,10 @@ fn describe(
 ) -> Result<Json> {
     let (all, finder) = (read(&[input], report)?, Finder::new(files, request));
     let chosen = match &request.options.effect {
-        Some(name) => std::slice::from_ref(&all[Effect::find(&all, name)?]),
+        Some(name) => std::slice::from_ref(&all[WfxEffect::find(&all, name)?]),
         None => &all[..],
     };
-    let entry_for = |effect: &Effect| {
+    let entry_for = |effect: &WfxEffect| {
         let mut path = |fixed: bool| -> Result<_> {
             let wfx = Wfx::of_effect(&finder, effect, fixed, report)?;
             let mut entry = describe::material(&effect.name.text, wfx.sample()?, wfx.texture_names());

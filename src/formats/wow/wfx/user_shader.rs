@@ -85,14 +85,14 @@ impl UserShader {
             let name = if TEXTURES.contains(&&*slot.name) { &slot.name } else { stage };
             Some((slot.name.clone(), material.textures.get(&slot.name).or(material.textures.get(name))?.clone()))
         });
-        let own = self.material.for_surface(&material.name, surface, &staged.collect());
+        let user_material = self.material.for_surface(&material.name, surface, &staged.collect());
         for (param, _) in &self.material.values {
             let taken = |values: &Values| values.contains_key(&param.name);
             if !taken(&material.values) && !material.passes.iter().any(|pass| taken(&pass.values)) {
-                material = material.with_param(param.clone(), own.values[&param.name].clone());
+                material = material.with_param(param.clone(), user_material.values[&param.name].clone());
             }
         }
-        material.textures.extend(own.textures);
+        material.textures.extend(user_material.textures);
         material
     }
 
@@ -133,18 +133,18 @@ impl UserShader {
                 ("", _) => lines += &format!("    own.{member} = link.v{location};\n"),
                 _ => {}
             }
-            for (theirs, own) in lanes.chars().zip("xyzw".chars()) {
+            for (theirs, lane) in lanes.chars().zip("xyzw".chars()) {
                 let theirs = format!("link.v{location}.{theirs}");
-                lines += &match (ours, own, &*member) {
+                lines += &match (ours, lane, &*member) {
                     (ShaderStage::Vertex, 'x' | 'y', _) if member.starts_with("uv") => {
-                        format!("    {theirs} = projected(own.{member}).{own};\n")
+                        format!("    {theirs} = projected(own.{member}).{lane};\n")
                     }
                     (ShaderStage::Vertex, 'z', _) if member.starts_with("uv") => format!("    {theirs} = 1.0;\n"),
                     (ShaderStage::Vertex, 'w', name) if name != "color" => format!("    {theirs} = 1.0;\n"),
-                    (ShaderStage::Vertex, ..) => format!("    {theirs} = own.{member}.{own};\n"),
+                    (ShaderStage::Vertex, ..) => format!("    {theirs} = own.{member}.{lane};\n"),
                     (_, 'z' | 'w', name) if name.starts_with("uv") => continue,
                     (_, 'w', name) if name != "color" => continue,
-                    _ => format!("    own.{member}.{own} = {theirs};\n"),
+                    _ => format!("    own.{member}.{lane} = {theirs};\n"),
                 };
             }
         }

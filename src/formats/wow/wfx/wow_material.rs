@@ -1,7 +1,7 @@
 //! What a model's material tells an effect, and the effects that the game's own materials ask for.
 
 use super::Blend;
-use super::file::{Effect, Pass, Word};
+use super::file::{Pass, WfxEffect, Word};
 use super::stand_ins::COMBINERS;
 use crate::asset::{Alpha, Surface};
 use crate::diag::Diagnostic;
@@ -34,7 +34,7 @@ impl Light {
 #[derive(Clone, Debug)]
 pub struct WowMaterial {
     /// The effect that it asks for by name. This one is drawn unless a user's file has another.
-    pub effect: Option<Effect>,
+    pub effect: Option<WfxEffect>,
     /// Each draws the surface once. A doorway blends two.
     pub draws: Vec<(Blend, Light)>,
     /// In place of the blend mode's.
@@ -90,7 +90,7 @@ impl WowMaterial {
     }
 
     /// The effect of a building's material, if the game has one for that shader number.
-    pub fn map_object(shader: u32, unified: bool) -> Option<Effect> {
+    pub fn map_object(shader: u32, unified: bool) -> Option<WfxEffect> {
         let kind = *MAP_OBJECTS.get(shader as usize).filter(|&&kind| unified || kind != "Composite")?;
         let set = if unified { "MapObjU" } else { "MapObj" };
         let vertex = match kind {
@@ -104,7 +104,7 @@ impl WowMaterial {
     }
 
     /// The effect of an M2 batch, from each texture's combiner and its set of coordinates, or `None` for a reflection.
-    pub fn combiners(layers: &[(u16, Option<u16>)]) -> Effect {
+    pub fn combiners(layers: &[(u16, Option<u16>)]) -> WfxEffect {
         let (mut vertex, mut pixel, mut stages) = ("Diffuse".to_owned(), "Combiners".to_owned(), Vec::new());
         for &(combiner, set) in layers {
             let (name, operations) = COMBINERS[usize::from(combiner) % COMBINERS.len()];
@@ -117,15 +117,15 @@ impl WowMaterial {
 }
 
 /// `stages` holds the numbers of each one's colour and alpha operations.
-fn effect(name: String, vertex: String, pixel: String, stages: &[[u32; 2]]) -> Effect {
+fn effect(name: String, vertex: String, pixel: String, stages: &[[u32; 2]]) -> WfxEffect {
     let word = |text| Word { text, start: 0 };
     let states = stages.iter().enumerate().flat_map(|(stage, &[color, alpha])| {
         [(format!("color_op{stage}"), Value::Int(color)), (format!("alpha_op{stage}"), Value::Int(alpha))]
     });
-    Effect {
+    WfxEffect {
         name: word(name),
         fixed: vec![Pass { states: states.collect(), stage_count: Some(stages.len()), ..Pass::default() }],
         shader: vec![Pass { vertex: Some(word(vertex)), pixel: Some(word(pixel)), ..Pass::default() }],
-        ..Effect::default()
+        ..WfxEffect::default()
     }
 }

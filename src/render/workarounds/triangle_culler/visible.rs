@@ -31,7 +31,7 @@ struct Chunk<'a> {
     placed: usize,
     points: &'a [Vec4],
     triangles: &'a [[u32; 3]],
-    shown: Vec<AtomicBool>,
+    is_visible: Vec<AtomicBool>,
     /// Those that are still in question, each with the bands that it reaches.
     open: Vec<(u16, Range<u16>)>,
     bands: Range<u16>,
@@ -46,8 +46,8 @@ impl<'a> Chunk<'a> {
             count += usize::from(verdict.open);
             AtomicBool::new(verdict.doubtful)
         };
-        let shown = triangles.iter().enumerate().map(judge).collect();
-        let mut chunk = Self { placed, points, triangles, shown, open: open[..count].to_vec(), bands: 0..0 };
+        let is_visible = triangles.iter().enumerate().map(judge).collect();
+        let mut chunk = Self { placed, points, triangles, is_visible, open: open[..count].to_vec(), bands: 0..0 };
         let bands = || chunk.open.iter().map(|(_, bands)| bands);
         chunk.bands = bands().map(|it| it.start).min().unwrap_or(0)..bands().map(|it| it.end).max().unwrap_or(0);
         chunk
@@ -83,13 +83,13 @@ pub fn visible(grid: &Grid, meshes: &[PlacedMesh]) -> (Vec<u32>, Vec<u32>) {
             for &(number, _) in chunk.open.iter().filter(|(_, bands)| bands.contains(&band)) {
                 let triangle = corners(chunk.points, &chunk.triangles[usize::from(number)]).within(grid, &rows);
                 if !hides || triangle.hide(grid, &mut depths) {
-                    fronts.push((triangle, &chunk.shown[usize::from(number)]));
+                    fronts.push((triangle, &chunk.is_visible[usize::from(number)]));
                 }
             }
         }
-        for (triangle, shown) in &fronts {
+        for (triangle, is_visible) in &fronts {
             if triangle.shows(grid, &mut depths) {
-                shown.store(true, Relaxed);
+                is_visible.store(true, Relaxed);
             }
         }
     });
@@ -100,9 +100,9 @@ pub fn visible(grid: &Grid, meshes: &[PlacedMesh]) -> (Vec<u32>, Vec<u32>) {
         let mut end = start;
         indices.extend_from_slice(chunk.triangles);
         // Without a branch, which could not be predicted.
-        for (triangle, shown) in chunk.triangles.iter().zip(&chunk.shown) {
+        for (triangle, is_visible) in chunk.triangles.iter().zip(&chunk.is_visible) {
             indices[end] = *triangle;
-            end += usize::from(shown.load(Relaxed));
+            end += usize::from(is_visible.load(Relaxed));
         }
         indices.truncate(end);
         counts[chunk.placed] += 3 * (end - start) as u32;

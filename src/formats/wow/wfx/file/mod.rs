@@ -40,7 +40,7 @@ pub struct Pass {
 
 /// One `Effect`, with the passes of each of its two paths.
 #[derive(Clone, Debug, Default)]
-pub struct Effect {
+pub struct WfxEffect {
     pub name: Word,
     /// The earlier dialect's second argument, which changes nothing.
     pub argument: Option<String>,
@@ -50,7 +50,7 @@ pub struct Effect {
     pub(crate) source: Option<Arc<Text>>,
 }
 
-impl Effect {
+impl WfxEffect {
     pub fn path(&self) -> Option<&Path> {
         self.source.as_ref().map(|text| text.path.as_path())
     }
@@ -94,7 +94,7 @@ impl Effect {
 }
 
 /// The effects of a file; at least one. The first error is returned, and every other problem goes to `report`.
-pub fn parse(path: &Path, text: String, report: &mut Report) -> Result<Vec<Effect>> {
+pub fn parse(path: &Path, text: String, report: &mut Report) -> Result<Vec<WfxEffect>> {
     if text.len() > MAX_BYTES {
         return Err(Diagnostic::error("the file is larger than the limit of 16 MiB").in_file(path));
     }
@@ -102,7 +102,7 @@ pub fn parse(path: &Path, text: String, report: &mut Report) -> Result<Vec<Effec
     let calls = syntax::parse(&text, &mut problems);
     let effects: Vec<_> = only(&calls, 0, &mut problems)
         .into_iter()
-        .map(|call| Effect { source: Some(Arc::clone(&text)), ..effect(call, &mut problems) })
+        .map(|call| WfxEffect { source: Some(Arc::clone(&text)), ..effect(call, &mut problems) })
         .collect();
     if effects.is_empty() && !problems.has_errors() {
         problems.error(0, "the file has no `Effect(name) { ... }`");
@@ -111,7 +111,7 @@ pub fn parse(path: &Path, text: String, report: &mut Report) -> Result<Vec<Effec
     let first = problems.iter().position(|problem| problem.severity == Severity::Error);
     let first = first.map(|index| problems.remove(index));
     report.warnings.extend(problems);
-    let effects = Effect::distinct(effects, report);
+    let effects = WfxEffect::distinct(effects, report);
     first.map_or(Ok(effects), Err)
 }
 
@@ -133,9 +133,9 @@ fn only<'a>(calls: &'a [Call], depth: usize, problems: &mut Problems) -> Vec<&'a
     known
 }
 
-fn effect(call: &Call, problems: &mut Problems) -> Effect {
+fn effect(call: &Call, problems: &mut Problems) -> WfxEffect {
     let argument = call.arguments.get(1).map(|word| word.text.clone());
-    let mut effect = Effect { name: call.argument(0), argument, ..Effect::default() };
+    let mut effect = WfxEffect { name: call.argument(0), argument, ..WfxEffect::default() };
     if effect.name.text.is_empty() {
         problems.error(call.name.start, "the effect has no name");
     }
