@@ -20,9 +20,9 @@ const MAX_CHOICES: usize = 200;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
-    /// It could not.
+    /// The work stopped.
     Error,
-    /// It did, perhaps with a placeholder.
+    /// The work went on, perhaps with a placeholder.
     Warning,
 }
 
@@ -96,10 +96,10 @@ impl fmt::Display for Place {
     }
 }
 
-/// What went wrong, for the callers that go on differently after some problems.
+/// The category of a problem, for callers that handle some specially.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Cause {
-    /// Only the message tells.
+    /// No special category.
     #[default]
     Other,
     /// The input is past one of the limits of size, nesting or expansion.
@@ -113,7 +113,7 @@ pub(crate) enum Cause {
 pub struct Diagnostic {
     /// Whether it stopped the work.
     pub severity: Severity,
-    /// What another compiler calls it.
+    /// The error code that another compiler, such as fxc, gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<&'static str>,
     /// What is wrong.
@@ -202,7 +202,7 @@ impl Diagnostic {
 /// The one of `known` that `name` most likely misspells.
 #[doc(hidden)]
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // The work grows with the product of the two lengths.
+    // Edit distance costs the product of the two lengths.
     let scored = known
         .into_iter()
         .filter(|other| name.len().max(other.len()) <= 200)

@@ -1,4 +1,4 @@
-//! Repeatable randomness for generated content.
+//! Deterministic random numbers and noise, for generated content.
 
 use glam::{FloatExt, IVec3, Vec3};
 

@@ -125,9 +125,10 @@ pub struct Param {
     pub help: String,
     /// Whether a change may mean compiling the material again.
     pub is_switch: bool,
-    /// Whether a switch is a uniform too, so that the passes depend only on its being set, and being above zero.
+    /// Whether a switch is also a uniform, so that the compiled passes depend only on whether it is set and whether it
+    /// is positive.
     pub is_uniform: bool,
-    /// Names for the whole numbers from 0.
+    /// The labels of an enumeration's values, from 0.
     pub options: Vec<String>,
     /// Whether a colour may also be written as WFX writes it.
     pub takes_argb: bool,
@@ -309,7 +310,7 @@ pub fn parse_color(text: &str, channels: usize) -> Option<Vec<f32>> {
 pub struct Assignment {
     pub name: String,
     pub text: String,
-    /// Where it stands, unless it came from the command line.
+    /// Its position in a file, unless it came from the command line.
     pub place: Option<Place>,
 }
 

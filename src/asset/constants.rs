@@ -1,4 +1,4 @@
-//! Parameters called `label.constant`, which may be set by the constant's name alone, and by their first numbers alone.
+//! Parameters named `label.constant`. `--set` may omit the label, and may give only the leading components.
 
 use indexmap::IndexSet;
 
@@ -9,7 +9,7 @@ use crate::params::{Assignment, Param, Value, Values, parse_color, parse_floats}
 pub struct Constants(pub IndexSet<String>);
 
 impl Constants {
-    /// Spells out a `--set` in full, once for each parameter that it means.
+    /// Expands a `--set` into one assignment for each parameter that it matches.
     pub fn expand(&self, set: &Assignment, params: &[Param], values: &Values) -> Vec<Assignment> {
         let full_names = match self.0.get(&set.name) {
             Some(name) => vec![name],
@@ -35,7 +35,7 @@ pub fn matching<'a, T>(wanted: &str, items: impl Iterator<Item = T> + Clone, nam
     found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
 }
 
-/// `set` for the parameter `name`. Where it gives only the first numbers, the rest stay as in `now`.
+/// `set` as an assignment to the parameter `name`. Components that it omits keep their values from `now`.
 pub fn complete(set: &Assignment, name: &str, now: &Value) -> Assignment {
     let text = set.text.trim();
     let given = parse_floats(text, text.split(',').count()).or_else(|| parse_color(text, 3));

@@ -1,4 +1,4 @@
-//! What a stage is to show.
+//! The model, material and textures that a stage shows.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ pub struct SceneContents {
     pub material: Option<Box<dyn MaterialOverride>>,
     /// Replaces the model's own textures.
     pub texture: Option<Texture>,
-    /// For the material, by its names for them.
+    /// The user's textures, by the material's slot names.
     pub bound: BTreeMap<String, Texture>,
     /// The model of a user's own track.
     pub track: Option<Model>,
@@ -24,7 +24,7 @@ impl SceneContents {
         self.model.as_ref().map_or(&[], |model| &model.surfaces)
     }
 
-    /// A user's material reads the image as it is. Our own shading needs sRGB values.
+    /// A user's material samples the image unconverted. The built-in shading needs sRGB values.
     pub fn set_texture(&mut self, image: &Image, sampler: Sampler) {
         self.texture =
             Some(Texture::image(if self.material.is_some() { image.clone() } else { image.to_srgb() }, sampler));
@@ -36,14 +36,14 @@ impl SceneContents {
         self.material.iter().filter_map(|material| material.shader()).chain(native)
     }
 
-    /// Whether a shader also knows the texture `slot` as `name`.
+    /// Whether `name` is an alias of the texture slot `slot` in some shader.
     pub fn is_alias(&self, name: &str, slot: &str) -> bool {
         let mut aliases = self.shaders().flat_map(|shader| &shader.aliases);
         aliases.any(|(alias, target)| alias.eq_ignore_ascii_case(name) && target == slot)
     }
 
-    /// The names that textures can be bound to, each with the number that also means it. That is its register where
-    /// shaders have those, and else its place in the list.
+    /// The names of the texture slots, each with its number: its sampler register if it has one, else its index in the
+    /// list.
     pub fn texture_slots(&self) -> Vec<(String, Option<usize>)> {
         let mut names = self.material.as_ref().map(|material| material.texture_names()).unwrap_or_default();
         for slot in self.shaders().flat_map(|shader| &shader.slots) {
@@ -60,7 +60,7 @@ impl SceneContents {
         names.iter().enumerate().map(|(index, name)| (name.clone(), number(index, name))).collect()
     }
 
-    /// What draws `surface`, with the user's material and textures. An animated surface reflects the sky.
+    /// The material for `surface`, with the user's material and textures applied. An animated surface reflects the sky.
     pub fn material_for(&self, surface: &Surface, is_animated: bool) -> Result<Material> {
         let textured = self.texture.as_ref().and_then(|texture| surface.with_image(texture));
         let surface = textured.as_ref().unwrap_or(surface);

@@ -53,7 +53,7 @@ pub fn material(name: &str, material: Material, textures: Vec<String>) -> Json {
     json!({"name": name, "textures": textures, "passes": passes, "params": params(&described, &values)})
 }
 
-/// A user's material as it would be on a plain surface.
+/// Describes a user's material as applied to a default surface.
 pub fn material_override(name: &str, user_material: &dyn MaterialOverride) -> Result<Json> {
     Ok(material(
         name,

@@ -1,4 +1,4 @@
-//! What a model may come to. A small file can name the same data any number of times.
+//! Size limits for models, since a small file can reference the same data any number of times.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,7 +11,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::scene::Image;
 
 const MAX_IMAGE_BYTES: u64 = 4 << 30;
-/// Each time that a mesh is placed counts, for both.
+/// Both limits count every instance of a mesh.
 const MAX_PARTS: usize = 1 << 20;
 const MAX_CORNERS: usize = 1 << 30;
 
@@ -27,7 +27,7 @@ impl MemoryBudget {
         Self { what, limit, spent: AtomicU64::new(0) }
     }
 
-    /// For all the images that one file names.
+    /// The budget for all the images that one file references.
     pub fn for_images() -> Self {
         Self::new("the images", MAX_IMAGE_BYTES)
     }
@@ -56,7 +56,7 @@ impl MemoryBudget {
         spend(size(&image)).map(|()| image)
     }
 
-    /// Decodes a texture, unless earlier ones have taken it all.
+    /// Decodes a texture, unless earlier ones have used up the budget.
     pub fn decode(&self, path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
         self.charged(path, || picture::decode_as_stored(path, bytes), |image| image.len())
     }
@@ -69,7 +69,7 @@ pub fn check_parts(count: usize) -> Result<()> {
     Ok(())
 }
 
-/// Fails if the model is too large to place.
+/// Fails if the model exceeds the size limits.
 pub fn check_size(model: &Model) -> Result<()> {
     let corners: usize = model.parts.iter().map(|part| part.mesh.indices.len().max(part.mesh.positions.len())).sum();
     if corners > MAX_CORNERS {

@@ -7,7 +7,7 @@ use glam::{DVec3, Mat4, Vec3};
 use super::Surface;
 use crate::scene::{Bounds, Mesh, MeshBuilder};
 
-/// A mesh in its place in a model.
+/// An instance of a mesh in a model, with its surface and transform.
 #[derive(Clone, Debug)]
 pub struct ModelPart {
     pub mesh: Arc<Mesh>,
@@ -20,7 +20,7 @@ pub struct ModelPart {
 pub struct Model {
     pub surfaces: Vec<Surface>,
     pub parts: Vec<ModelPart>,
-    /// The point, in the file's coordinates, that the parts count from. See [`Self::origin_for`].
+    /// The origin of the parts' transforms, in the file's coordinates. See [`Self::origin_for`].
     pub origin: DVec3,
 }
 
@@ -30,13 +30,14 @@ impl Model {
         Self { surfaces: vec![surface], parts, origin: DVec3::ZERO }
     }
 
-    /// Zero, unless `points` lie so far away for their extent that `f32` would spoil their shape: then their centre.
+    /// The centre of `points` if they are so far from zero, relative to their extent, that `f32` would lose precision;
+    /// else zero.
     pub fn origin_for(points: impl Iterator<Item = DVec3>) -> DVec3 {
         const FAR: f64 = 1000.0;
         let (min, max) =
             points.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), point| (min.min(point), max.max(point)));
         let (center, extent) = (min.midpoint(max), (max - min).max_element());
-        // A camera has `f32` coordinates, from which such an origin is subtracted exactly.
+        // Camera positions are `f32`, and such an origin can be subtracted from them exactly.
         if extent > 0.0 && center.abs().max_element() > FAR * extent {
             center.as_vec3().as_dvec3()
         } else {
@@ -44,7 +45,7 @@ impl Model {
         }
     }
 
-    /// The same model, with its parts counting from the file's own origin.
+    /// The same model, with [`Self::origin`] folded into the parts' transforms.
     pub fn in_file_coordinates(self) -> Self {
         self.counting_from(DVec3::ZERO)
     }

@@ -1,10 +1,10 @@
-//! Finds the files that a model names, though it has left its author's machine.
+//! Resolves a model's file references, which may be paths on its author's machine.
 
 use std::path::{Path, PathBuf};
 
 use crate::files::Files;
 
-/// The most parts of a path that are looked for beside the model.
+/// The most trailing path components that are tried beside the model.
 const MAX_TAIL: usize = 8;
 
 /// The file at `reference`, or else at its longest tail: `C:\art\tex\a.png` may be `tex/a.png` or `a.png` in `folder`.

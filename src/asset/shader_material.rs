@@ -1,4 +1,4 @@
-//! A user's material, ready for any surface of any model; and the usual kind, which is a compiled shader.
+//! The interface of a user's material, which applies to any surface, and its usual implementation, a compiled shader.
 
 use std::collections::BTreeMap;
 
@@ -10,19 +10,19 @@ use crate::shader::{Memo, Translated};
 
 /// Replaces the materials of a model.
 pub trait MaterialOverride {
-    /// The material called `name`, with the textures that are `bound`. It takes from `surface` whatever its source leaves
-    /// to the application.
+    /// Builds the material `name` with the `bound` textures. `surface` supplies whatever the source leaves to the
+    /// application.
     fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material>;
 
     /// The names of its textures, by slot number.
     fn texture_names(&self) -> Vec<String>;
 
-    /// Itself, if it has the same passes for every surface.
+    /// Downcasts to a [`ShaderMaterial`], which has the same passes for every surface.
     fn shader(&self) -> Option<&ShaderMaterial> {
         None
     }
 
-    /// Whether the points of `surface` are to be made into quads, for it to size.
+    /// Whether point primitives of `surface` must be expanded to quads, so that the material can set their size.
     fn sizes_points(&self, _surface: &Surface) -> bool {
         false
     }
@@ -38,7 +38,7 @@ pub trait MaterialOverride {
     }
 }
 
-/// A texture that the shader names.
+/// A texture slot of the shader.
 #[derive(Clone, Debug)]
 pub struct Slot {
     pub name: String,
@@ -47,26 +47,26 @@ pub struct Slot {
     pub from_surface: bool,
     /// Replaces the sampler of whatever is bound.
     pub sampler: Option<Sampler>,
-    /// Whether the shader counts V from the bottom.
+    /// Whether the shader expects V = 0 at the bottom of the image.
     pub upside_down: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct ShaderMaterial {
-    /// The first part of its parameters' names, if it has its own.
+    /// The prefix of its parameters' names, if not the default.
     pub name: Option<String>,
     pub passes: Vec<Pass>,
     /// For each pass.
     pub programs: Vec<Translated>,
-    /// Each pass's number in the WGSL that `translate` writes; or empty, if that is its place here.
+    /// Each pass's number in the WGSL that `translate` writes. Empty if the numbers equal the indices.
     pub numbers: Vec<usize>,
-    /// The switches that were turned on only so that a texture shows.
+    /// The switches that were enabled automatically so that a texture is sampled.
     pub revealed: Vec<String>,
     pub values: Vec<(Param, Value)>,
     pub slots: Vec<Slot>,
     /// The sampler register of each slot that has one.
     pub registers: BTreeMap<String, u32>,
-    /// Other names for slots, each with the slot's own.
+    /// Pairs of an alias and the slot's real name.
     pub aliases: Vec<(String, String)>,
     /// The uniforms that the scene fills, each with its input.
     pub bound: Vec<(String, &'static str)>,
@@ -75,7 +75,7 @@ pub struct ShaderMaterial {
     pub flipped: Flipped,
 }
 
-/// Images and their upside-down copies, by the address of the first, so that surfaces go on sharing them.
+/// A cache of vertically flipped images, keyed by the original's address, so that surfaces share them.
 #[derive(Debug, Default)]
 pub struct Flipped(Memo<usize, [Image; 2]>);
 
@@ -101,7 +101,7 @@ impl MaterialOverride for ShaderMaterial {
     }
 }
 
-/// A format may bind a shader to each of its surfaces itself. It has then taken the user's shader into account.
+/// Lets a format bind a shader to each surface itself. The format has then already applied the user's shader.
 impl NativeMaterial for ShaderMaterial {
     fn material(&self, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
         Ok(self.for_surface(&surface.name, surface, bound))

@@ -6,8 +6,8 @@ use super::Target;
 use crate::diag::Result;
 use crate::shader::{self, Translated};
 
-/// Those of `stages` that each of `programs` has, as one WGSL module or as expanded GLSL. The passes of a
-/// material that `is_multi_pass` get invariant positions.
+/// Prints the given `stages` of `programs` as one WGSL module or as preprocessed GLSL. With `is_multi_pass`, positions
+/// are declared invariant.
 pub fn stages_text(
     programs: &[Translated],
     stages: &[ShaderStage],

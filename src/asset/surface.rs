@@ -12,17 +12,17 @@ use crate::diag::{Diagnostic, Result};
 use crate::scene::{Material, Pass, RenderState, Texture};
 use crate::shader::wgsl;
 
-/// What a format's own material says beyond a [`Surface`], and the shading that follows it.
+/// Format-specific material data beyond a [`Surface`], and the shading for it.
 pub trait NativeMaterial: Any + Debug + Send + Sync {
-    /// With `bound` as the textures that the user names.
+    /// The material for `surface`. `bound` holds the user's textures.
     fn material(&self, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material>;
 
-    /// Whether it draws its surface even where the user gives a material.
+    /// Whether it takes priority over a user's material.
     fn is_final(&self) -> bool {
         false
     }
 
-    /// `surface` with an image that is given with its model; `None` if it has no place for one.
+    /// `surface` textured with an image that the user opened with the model; `None` if it has no slot for one.
     fn with_image(&self, surface: &Surface, image: &Texture) -> Option<Surface> {
         Some(surface.with_texture(image.clone()))
     }
@@ -36,7 +36,7 @@ pub trait NativeMaterial: Any + Debug + Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alpha {
     Opaque,
-    /// Drawn where alpha is at least this.
+    /// Alpha test: drawn where alpha is at least this.
     Mask(f32),
     Blend,
 }
@@ -60,7 +60,7 @@ pub struct Surface {
     /// Its alpha replaces `texture`'s. It is read with the first texture coordinates, through a scale and an offset.
     pub opacity: Option<(Texture, Affine2)>,
     pub alpha: Alpha,
-    /// A blended surface has holes where its alpha is below this.
+    /// The alpha test threshold of a blended surface.
     pub cutout: Option<f32>,
     pub double_sided: bool,
     pub unlit: bool,
@@ -70,9 +70,9 @@ pub struct Surface {
     pub power: f32,
     pub metal: f32,
     pub native: Option<Arc<dyn NativeMaterial>>,
-    /// Whether it is on points that have been made into quads, for an effect to size.
+    /// Whether its mesh is point primitives expanded to quads, which an effect sizes.
     pub points: bool,
-    /// Whether it is the `quad` stage's, whose textures are clamped only to keep the picture's edges clean.
+    /// Whether it is the surface of the `quad` stage, whose textures are clamped only to avoid bleeding at the edges.
     pub fills_frame: bool,
     /// Whether all its meshes' vertices are known to be white.
     pub uncolored: bool,
@@ -155,7 +155,7 @@ impl Surface {
         Self { texture: Some(texture), color: [1.0; 4], ..self.clone() }
     }
 
-    /// The surface with an image that is given with its model; `None` if it has no place for one.
+    /// The surface textured with an image that the user opened with the model; `None` if it has no slot for one.
     pub fn with_image(&self, image: &Texture) -> Option<Self> {
         match &self.native {
             Some(native) => native.with_image(self, image),

@@ -1,4 +1,4 @@
-//! A value that chooses among a material's programs.
+//! A switch: a compile-time value that selects a shader permutation.
 
 use serde::Serialize;
 
@@ -19,7 +19,7 @@ pub struct Switch {
     pub kind: SwitchKind,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub tooltip: String,
-    /// Whether the engine sets it, and no material does.
+    /// Whether it is set by the engine, and not by materials.
     #[serde(skip)]
     pub is_engine: bool,
 }
@@ -67,7 +67,7 @@ impl Switch {
         }
     }
 
-    /// The definition that a value of its parameter stands for.
+    /// The macro value that corresponds to a value of its parameter.
     pub fn definition(&self, value: &Value) -> String {
         let number = value.component(0).round() as i32;
         self.param().options.get(number as usize).cloned().unwrap_or_else(|| number.to_string())

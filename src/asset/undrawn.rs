@@ -1,11 +1,11 @@
-//! What a model's file holds and its picture lacks.
+//! Reports the features of a model file that are not rendered.
 
 use std::path::Path;
 
 use super::Model;
 use crate::diag::{Diagnostic, Report, Result};
 
-/// A file of another kind may have any number of unknown keywords.
+/// Bounds the list, since a file of the wrong kind may have any number of unknown keywords.
 const MAX_FEATURES: usize = 40;
 
 /// The features of one file that are not drawn, in the order in which they were found.

@@ -1,4 +1,4 @@
-//! Every frame in one file, which is written as the frames come.
+//! Video and animation output: all frames are streamed into one file.
 
 use std::fs::File;
 use std::io::BufWriter;
@@ -23,7 +23,7 @@ pub enum Film {
 }
 
 impl Film {
-    /// The kind that a file's name asks for.
+    /// The format that the file's extension selects.
     pub fn named(path: &Path) -> Option<Self> {
         match files::extension(path).as_str() {
             "apng" => Some(Self::Apng),
@@ -50,7 +50,7 @@ impl Film {
     }
 }
 
-/// A film that can be made.
+/// A film whose settings have been validated.
 pub struct Plan {
     film: Film,
     video: Option<Video>,

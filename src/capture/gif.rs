@@ -1,4 +1,4 @@
-//! A picture as a GIF frame: 255 colours of its own, and one for what is transparent.
+//! Quantises a picture to a GIF frame: a local palette of 255 colours, plus one transparent index.
 
 use std::collections::BTreeSet;
 
@@ -6,17 +6,17 @@ use color_quant::NeuQuant;
 use image::RgbaImage;
 
 const CLEAR: u8 = 255;
-/// About this many pixels choose the palette.
+/// The approximate number of pixels that are sampled to build the palette.
 const SAMPLE: usize = 40_000;
 
-/// From a pixel's number and colour to its entry in the palette.
+/// Maps a pixel's index and colour to a palette index.
 type Indexer = dyn FnMut(usize, [u8; 3]) -> u8;
 
 /// A GIF counts in hundredths of a second, and players slow down a delay of less than two.
 pub struct Clock(pub f32);
 
 impl Clock {
-    /// Rounded so that the errors do not add up. Above 50 frames a second, it is 0 for the frames that are left out.
+    /// The next frame's delay, rounded so that errors do not accumulate. Above 50 fps it is 0 for dropped frames.
     pub fn delay(&self, frame: u32) -> u16 {
         let fps = f64::from(self.0);
         let start = |frame: u32| match 100.0 * f64::from(frame) / fps {
@@ -57,10 +57,10 @@ pub fn frame(picture: &RgbaImage, delay: u16) -> gif::Frame<'static> {
     frame
 }
 
-/// Finds a pixel's index under an ordered dither, which hides bands in a sky and does not crawl from frame to frame.
+/// Maps pixels to the palette with an ordered dither, which hides banding and is stable between frames.
 fn dithered(network: NeuQuant, width: usize) -> impl FnMut(usize, [u8; 3]) -> u8 {
     const BAYER: [[i8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
-    // The nearest entry to each colour of six bits a channel, once it is known.
+    // A lazily filled lookup table of the nearest palette entry, at 6 bits a channel.
     let mut nearest = vec![CLEAR; 1 << 18];
     move |at, color| {
         let nudge = BAYER[at / width % 4][at % width % 4] * 3 / 4 - 5;

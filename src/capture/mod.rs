@@ -1,4 +1,4 @@
-//! Pictures with no display: the renderer's texture, read back and written as stills, sheets and films.
+//! Headless capture: reads the render target back and writes stills, contact sheets and films.
 
 mod film;
 mod gif;
@@ -26,7 +26,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::render::Renderer;
 use crate::scene::{Scene, Tile, View};
 
-/// The longest side that every device can draw at once, and the most pixels that are.
+/// The longest side and the most pixels that are rendered without tiling, on any device.
 const WHOLE_SIDE: u32 = 8192;
 const WHOLE_PIXELS: u32 = 36 << 20;
 const TILE_SIDE: u32 = 4096;
@@ -39,7 +39,7 @@ pub fn still(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Rgba
     tiled(renderer, scene, view, TILE_SIDE, &())
 }
 
-/// Whether a picture of `size` is drawn at once.
+/// Whether a picture of `size` can be rendered without tiling.
 pub fn fits_device(size: UVec2) -> bool {
     size.max_element() <= WHOLE_SIDE && size.element_product() <= WHOLE_PIXELS
 }

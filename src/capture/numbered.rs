@@ -17,8 +17,8 @@ pub fn frame_path(pattern: &Path, frame: u32) -> PathBuf {
     pattern.to_string_lossy().replace(FRAME, &format!("{frame:04}")).into()
 }
 
-/// Removes what a longer sequence left after the first `count` frames, which would end up in the film, and returns how
-/// many. Only a file whose record says that it is that very frame is removed; the others get a warning.
+/// Removes the frames past `count` that an earlier, longer sequence left, and returns how many. Only files whose record
+/// names that frame are removed; the others get a warning.
 pub fn remove_later_frames(files: &Files, pattern: &Path, count: u32, report: &mut Report) -> usize {
     let mut removed = 0;
     for frame in numbers_in_use(pattern).split_off(&count) {
@@ -36,7 +36,7 @@ pub fn remove_later_frames(files: &Files, pattern: &Path, count: u32, report: &m
     removed
 }
 
-/// The numbers in the names that start as the frames' do. The number may be in a folder's name.
+/// The frame numbers of the existing files that match the pattern's prefix. The number may be in a folder's name.
 fn numbers_in_use(pattern: &Path) -> BTreeSet<u32> {
     let mut numbers = BTreeSet::new();
     let Some(numbered) = pattern.ancestors().filter(|path| path.to_string_lossy().contains(FRAME)).last() else {

@@ -1,4 +1,4 @@
-//! One picture on its way from the device, and its alpha.
+//! A capture whose readback is in flight, and the computation of its alpha.
 //!
 //! A game's blend modes leave anything in the target's alpha. So coverage is measured instead: the scene is drawn
 //! over black and over white, and the difference is what shows through.
@@ -14,7 +14,7 @@ use crate::scene::{Frame, Load, Matte, Scene, Tile, View};
 pub struct PendingCapture {
     matte: Matte,
     picture: Readback,
-    /// Without post-processing. Over black is left out where `picture` is that already.
+    /// The render over black, without post-processing. `None` if `picture` is already that.
     over_black: Option<Readback>,
     over_white: Option<Readback>,
 }
@@ -45,7 +45,7 @@ impl PendingCapture {
         let over_black = self.over_black.map(Readback::finish).transpose()?;
         for (index, (pixel, white)) in picture.pixels_mut().zip(over_white.pixels()).enumerate() {
             let black = over_black.as_ref().map_or(pixel.0, |black| black.as_chunks().0[index]);
-            // Light that is added, as bloom is, needs as much alpha as it is bright.
+            // Additive light, such as bloom, needs an alpha at least as high as its brightness.
             let cover = (0..3).map(|i| pixel[i].max(255 - white[i].saturating_sub(black[i]))).fold(0, u8::max);
             let straight = |i: usize| (255 * u32::from(pixel[i]) + u32::from(cover / 2)) / u32::from(cover.max(1));
             let let_through = if self.matte == Matte::Written { 255 - white[3] } else { 0 };

@@ -1,4 +1,4 @@
-//! Many pictures at once: while one is drawn, the one before it is read back, and earlier ones are worked on.
+//! Pipelined capture: rendering, readback and encoding of successive pictures overlap.
 
 use std::collections::VecDeque;
 use std::sync::mpsc;
@@ -10,12 +10,12 @@ use crate::diag::{Diagnostic, Result};
 use crate::render::Renderer;
 use crate::scene::{Scene, View};
 
-/// The most pixels that wait for a thread, or are being worked on.
+/// The most pixels that are queued for, or held by, worker threads.
 const PIXELS_IN_FLIGHT: u32 = 128 << 20;
 
-/// Whoever watches long work. `()` watches nothing.
+/// Receives the progress of long work, and can cancel it. `()` ignores it.
 pub trait Progress {
-    /// This many more pictures are drawn, or need not be. A tile is a fraction of one.
+    /// Reports this many more pictures as drawn or skipped. A tile counts as a fraction of one.
     fn advance(&self, _pictures: f64) {}
 
     /// Whether to stop early.
@@ -62,7 +62,7 @@ pub fn render_pipelined<J: Send, T: Send>(
             if let Some((job, drawn)) = drawn {
                 if let Drawn::Queued(pending) = &drawn {
                     progress.advance(1.0);
-                    // That keeps the queue short. The copy out of the device's buffer is the worker's.
+                    // Waiting here keeps the GPU queue short. The worker copies the data out of the mapped buffer.
                     pending.wait();
                 }
                 let (sender, receiver) = mpsc::sync_channel(1);

@@ -1,8 +1,8 @@
 //! How a PNG names its inputs, without telling who made it or where.
 //!
-//! A name counts from the nearest folder that holds both the input and the PNG, so it has no `..` and stays the same
-//! however deep the PNG lies. Where they share only the root, the current folder is tried instead. A folder that is
-//! named for a user is written as `*`, and so is the user's name within a file's.
+//! A path is stored relative to the nearest folder that holds both the input and the PNG, so it has no `..` and stays
+//! the same however deep the PNG lies. Where they share only the root, the current folder is tried instead. A folder
+//! that is named for a user is written as `*`, and so is the user's name within a file's.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -61,14 +61,14 @@ fn matches(pattern: &str, word: &str) -> bool {
     inner.and_then(|inner| middle.split(ANY).try_fold(inner, |left, part| Some(left.split_once(part)?.1))).is_some()
 }
 
-/// Whether this user's file at `path` would be called as the end of `name` is. Another file only fits its `*`.
+/// Whether `path`, with this user's name hidden, ends as `name` does. Other files merely match its `*` wildcard.
 pub fn is_called(path: &Path, name: &str) -> bool {
     let last = name.rsplit('/').next().unwrap_or_default();
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     !last.contains(ANY) || path.is_dir() || hide_in_path(&file_name).to_lowercase() == last.to_lowercase()
 }
 
-/// The parts of a path or a name, in lower case and from its end.
+/// The components of a path, in lower case and in reverse order.
 pub struct Tail(Vec<String>);
 
 impl Tail {
@@ -76,8 +76,8 @@ impl Tail {
         Self(path.iter().rev().map(|part| part.to_string_lossy().to_lowercase()).collect())
     }
 
-    /// How well this name fits `path`: whether all of it does, and in how many letters. `None` if not even the file's
-    /// name does. A project may have moved, so only the ends are compared.
+    /// Scores the match with `path`: whether the whole name matches, and how many letters do. `None` if the file names
+    /// differ. A project may have moved, so only trailing components are compared.
     pub fn fit(&self, path: &Self) -> Option<(bool, usize)> {
         let count = self.0.iter().zip(&path.0).take_while(|(pattern, word)| matches(pattern, word)).count();
         let letters = self.0[..count].iter().map(|pattern| 1 + pattern.len() - pattern.matches(ANY).count());

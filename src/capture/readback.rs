@@ -6,7 +6,7 @@ use image::RgbaImage;
 use crate::diag::{Diagnostic, Result};
 use crate::render::Gpu;
 
-/// A copy that the device is making.
+/// A texture-to-buffer copy in flight.
 pub struct Readback {
     gpu: Gpu,
     buffer: wgpu::Buffer,
@@ -14,7 +14,7 @@ pub struct Readback {
     submission: wgpu::SubmissionIndex,
 }
 
-/// Devices copy rows only at multiples of 256 bytes.
+/// The row pitch, which must be a multiple of 256 bytes.
 fn row_bytes(width: u32) -> u32 {
     (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
@@ -50,12 +50,12 @@ impl Readback {
             },
             wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         );
-        // A failure to map shows when the range is asked for.
+        // A mapping failure is reported when the mapped range is requested.
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
         Self { gpu: gpu.clone(), submission: gpu.queue.submit([encoder.finish()]), buffer, size }
     }
 
-    /// Waits for the copy. A failure shows when it is finished.
+    /// Waits for the copy. A failure is reported by [`Self::finish`].
     pub fn wait(&self) {
         _ = self.gpu.poll(Some(self.submission.clone()));
     }

@@ -1,5 +1,5 @@
-//! What a PNG says of how it was made: JSON in a text chunk. It holds no time and no place, so that equal captures
-//! are equal files.
+//! The record of how a PNG was made: JSON in a text chunk. It holds no timestamp or absolute path, so that equal
+//! captures are equal files.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
@@ -37,14 +37,14 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// `read` is what opening the document read.
+    /// `read` lists the files that opening the document read.
     pub fn new(gpu: &Gpu, read: &Log) -> Self {
         let found = read.par_iter().filter(|(_, held)| held.is_some());
         let inputs = found.filter_map(|(path, _)| Some((path.clone(), sha256(path)?))).collect();
         Self { adapter: user_name::hide(&render::describe(&gpu.adapter)), inputs }
     }
 
-    /// Each input's hash, once however its path was spelt.
+    /// Each input's hash, keyed by its resolved path.
     fn by_place(&self) -> BTreeMap<PathBuf, &String> {
         self.inputs.iter().map(|(path, sha256)| (files::place(path), sha256)).collect()
     }
@@ -52,7 +52,7 @@ impl Origin {
     /// The record for a PNG at `output` of `document`, which `flags` opened.
     pub fn record(&self, flags: &Setup, document: &Document, output: &Path) -> Result<Record> {
         let folder = files::folder_of(output);
-        // What does not change the picture is left out, and what has a default is spelt out.
+        // Options that do not affect the picture are omitted, and defaults are written explicitly.
         let mut flags = Setup {
             capture: CaptureOptions {
                 size: Some(Size(document.size())),
@@ -166,7 +166,7 @@ impl Record {
         })
     }
 
-    /// Of several files that `name` may mean, the one with the recorded content; of folders, the one that holds such.
+    /// Resolves `name` to the candidate file with the recorded hash, or to the candidate folder that holds such a file.
     fn find(&self, name: &str, folder: &Path) -> Option<PathBuf> {
         let is_right = |path: &PathBuf| {
             self.inputs.iter().any(|input| match input.path.strip_prefix(name) {
@@ -182,10 +182,10 @@ impl Record {
         called().find(is_right).or_else(|| places::candidates(name, folder).find(is_right)).or_else(|| called().next())
     }
 
-    /// The inputs that `now` has with other content or not at all, and those that only it has.
+    /// The inputs that were changed, removed or added in `now`.
     pub fn changed_inputs(&self, now: &Origin) -> Vec<String> {
         let read: Vec<_> = now.by_place().into_iter().map(|(path, sha256)| (Tail::of(&path), path, sha256)).collect();
-        // Each recorded input is paired with one file, the best fits first. Content only decides between equal fits.
+        // Each recorded input is paired with one file, best path match first. The hash only breaks ties.
         let mut pairs = Vec::new();
         for (old, input) in self.inputs.iter().enumerate() {
             let name = Tail::of(Path::new(&input.path));

@@ -10,7 +10,7 @@ use crate::lettering::Pen;
 use crate::options::Size;
 use crate::render::Renderer;
 
-/// Neutral, so that it tints no judgement of colour.
+/// A neutral grey, so that it does not bias the perception of colour.
 const PAPER: Rgba<u8> = Rgba([32, 32, 32, 255]);
 const INK: Rgba<u8> = Rgba([235, 235, 235, 255]);
 

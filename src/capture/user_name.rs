@@ -7,8 +7,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-/// A shorter name counts only as a word of its own. Hiding too much of a path costs nothing, but an option with a mark
-/// is of no use to other users.
+/// A shorter user name is hidden only where it is a whole word. Hiding too much of a path is harmless, but an option
+/// with a mark is unusable for other users.
 const SHORTEST_WITHIN_PATHS: usize = 3;
 const SHORTEST_WITHIN_OPTIONS: usize = 5;
 

@@ -78,7 +78,7 @@ impl Video {
 pub struct Ffmpeg {
     child: Child,
     complaints: std::fs::File,
-    /// What it calls the unfinished file, whose name means nothing to the user.
+    /// The temporary file's name as ffmpeg prints it, which means nothing to the user.
     target: OsString,
 }
 

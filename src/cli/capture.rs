@@ -82,7 +82,7 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         check_redo(png, record, &origin, in_place, report)?;
     }
 
-    // A frame of a film in time does not record how many there were, so only that one is made again.
+    // A frame of a timed sequence does not record the frame count, so only that frame is redone.
     let is_lone = form == Form::Numbered
         && setup.capture.frames.is_none()
         && !setup.capture.orbit
@@ -155,7 +155,7 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         Form::Numbered => error.help("the frames that were written are whole; add --resume to go on"),
         _ => error,
     })?;
-    // One frame that nobody counted is a still, and says nothing of the sequence's length.
+    // A single frame with no `--frames` is a still, which implies nothing about the sequence's length.
     if form == Form::Numbered && only.is_none() && !is_lone {
         let removed = capture::remove_later_frames(files, &output, count, report);
         if removed > 0 {
@@ -187,7 +187,7 @@ fn check_one_file(shard: Shard, resume: bool) -> Result<()> {
     Ok(())
 }
 
-/// Says why the picture may not be the one at `png`. That one is never replaced from other inputs.
+/// Warns of anything that may make the picture differ from `png`, which is never overwritten if the inputs changed.
 fn check_redo(png: &Path, record: &Record, now: &Origin, in_place: bool, report: &mut Report) -> Result<()> {
     if let Some(maker) = record.other_maker(now) {
         report.warn(Diagnostic::error(format!("it was made by {maker}, so its pixels may differ")).in_file(png));

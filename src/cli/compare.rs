@@ -43,7 +43,7 @@ struct Outcome {
 /// What is to be done at a heat map's path.
 enum Map {
     Write(Staged),
-    /// The pair needs none, so one from an earlier run would mislead.
+    /// The pair needs no heat map, so a stale one is removed.
     Clear(PathBuf),
 }
 

@@ -40,7 +40,7 @@ pub struct Arguments {
     format: Option<Variant>,
 }
 
-/// How often the work starts again because another edit came first. Each time, that other one has landed.
+/// The most retries after a conflict with a concurrent edit. Each retry means that the other edit succeeded.
 const ATTEMPTS: usize = 200;
 
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
@@ -68,7 +68,7 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
     let mut edits = Vec::new();
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
         let file = formats::read_editable(files, path, arguments.format.is_some())?;
-        // A name that says another kind would have the file opened as that.
+        // With another format's extension, the file would later be opened as that format.
         if formats::by_name(&target).any(|other| other != file.format) {
             formats::check_name(&target, file.format, path)?;
         }
@@ -88,7 +88,7 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
     Ok(edits)
 }
 
-/// Where each file goes. In an output folder they keep their paths below the folder that they share.
+/// The output path of each file. In an output folder, paths are kept relative to the inputs' common ancestor.
 fn targets(paths: &[PathBuf], output: Option<&Path>) -> Vec<PathBuf> {
     let Some(output) = output else { return paths.to_vec() };
     if paths.len() == 1 && !output.is_dir() && !output.to_string_lossy().ends_with(std::path::is_separator) {

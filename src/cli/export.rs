@@ -50,7 +50,7 @@ fn stage_all(
     input.editable()?.export(&input, *format, &sink, report)
 }
 
-/// A file, and a copy of what it replaces: an earlier export may have been edited or painted since.
+/// Stages a file, with a backup of the one that it replaces: an earlier export may have been edited since.
 fn stage(files: &Files, folder: &Path, name: &str, bytes: &[u8], report: &mut Report) -> Result<Staged> {
     let path = folder.join(name);
     let mut staged = files.stage(&path, Content::of(bytes), bytes)?;

@@ -1,8 +1,8 @@
 //! Keeps freed memory from counting towards a capture's peak. Only glibc's allocator needs telling.
 //!
-//! It keeps what a thread frees for that thread. So what loading freed would lie idle while another thread draws.
+//! glibc keeps freed memory in per-thread arenas, so what loading freed would stay resident while another thread draws.
 
-/// Makes large blocks go back to the system as they are freed. That costs a sequence, which would use them again.
+/// Makes large blocks return to the system when they are freed. This slows a sequence, which would reuse them.
 pub fn keep_no_large_blocks() {
     // SAFETY: it only changes a setting of the allocator.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -9,12 +9,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::capture::Progress;
 
-/// The bar counts in these parts of a picture.
+/// The bar's steps for each picture.
 const PARTS: f64 = 1000.0;
 /// Where standard error is no terminal, a line is written this often.
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
-/// Work that has not stopped this long after it was asked to, such as a shader that never ends, is cut off.
+/// The time after an interrupt at which work that has not stopped, such as an endless shader, is killed.
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The exit code that shells give a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;

@@ -46,7 +46,7 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<ExitCode> {
-    // `--junit scenes/*.toml` lacks the file's name, and would take a scene's.
+    // In `--junit scenes/*.toml` the output's name was forgotten, and a scene file would be overwritten.
     if let Some(path) = arguments.junit.as_ref().filter(|path| matches!(&*files::extension(path), "toml" | "png")) {
         return Err(Diagnostic::error("--junit writes XML, and this is the name of a scene or a picture").in_file(path));
     }

@@ -45,7 +45,7 @@ impl<'a> Blp<'a> {
         if file.u32(4, "the content type")? == 0 {
             return Err(file.error(4, "a BLP that holds JPEG is not read"));
         }
-        // Real plain files have other bits set beside the depth.
+        // Real uncompressed files set other bits beside the alpha depth.
         let alpha_bits = file.u8(9, "the alpha depth")? & 15;
         let encoding = match (file.u8(8, "the encoding")?, file.u8(10, "the pixel format")?, alpha_bits) {
             (1, _, 0 | 1 | 4 | 8) => Encoding::Palette,

@@ -103,12 +103,12 @@ enum Layout {
 
 struct Pixels {
     layout: Layout,
-    /// The level of a colour channel that the format lacks: full in Direct3D 9, and 0 from Direct3D 10 on.
+    /// The value of a colour channel that the format lacks: 255 in Direct3D 9, and 0 from Direct3D 10 on.
     missing: u8,
 }
 
 impl Pixels {
-    /// With the offset at which they start.
+    /// Also returns the offset of the pixel data.
     fn read(file: Bytes) -> Result<(Self, usize)> {
         let word = |at| file.u32(at, "the pixel format");
         let refuse = |at, name: String| {
@@ -154,7 +154,7 @@ impl Pixels {
         Ok((Self { layout, missing: 0 }, 148))
     }
 
-    /// The bytes in a level.
+    /// The size of a mip level in bytes.
     fn size(&self, width: u32, height: u32) -> usize {
         let (width, height) = (width as usize, height as usize);
         match self.layout {
@@ -208,7 +208,7 @@ impl Pixels {
     }
 }
 
-/// The largest level. The six faces of a cube come side by side, as a shader's cube takes them.
+/// Decodes the top mip level. A cube map's six faces are laid side by side, as the renderer expects.
 pub fn decode(path: &Path, data: &[u8]) -> Result<DynamicImage> {
     const WHOLE_CUBE: u32 = 0xFE00;
     let file = Bytes { path, data, endian: Endian::Little };
@@ -233,7 +233,7 @@ pub fn decode(path: &Path, data: &[u8]) -> Result<DynamicImage> {
         if is_float { Rgba32FImage::new(6 * width, height).into() } else { RgbaImage::new(6 * width, height).into() };
     for index in 0..6 {
         let left = index as i64 * i64::from(width);
-        // A `DynamicImage` itself is copied in 8 bits.
+        // Copying through `DynamicImage` would truncate to 8 bits.
         match (&mut strip, face(index)?) {
             (DynamicImage::ImageRgba32F(strip), face) => imageops::replace(strip, &face.into_rgba32f(), left, 0),
             (strip, face) => imageops::replace(strip, &face, left, 0),

@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 /// Added to a byte from 0x80 to give the character that stands for it.
 const KEPT: u32 = 0x10_FF00;
 
-/// The byte that `c` stands for, if it is no character of the file.
+/// The raw byte that the private-use character `c` stands for, if any.
 pub(super) fn kept_byte(c: char) -> Option<u8> {
     u8::try_from(u32::from(c).checked_sub(KEPT)?).ok().filter(|byte| !byte.is_ascii())
 }
@@ -17,7 +17,7 @@ pub(super) fn kept_byte(c: char) -> Option<u8> {
 pub struct Original {
     encoding: &'static Encoding,
     mark: Vec<u8>,
-    /// With its own line ends.
+    /// The text, with its original line endings.
     text: String,
 }
 

@@ -23,7 +23,7 @@ pub fn decode_as_stored(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
     in_8_bits(path, decode_any(path, bytes, false)?)
 }
 
-/// Like those, but floats stay floats.
+/// Decodes like the two functions above, but keeps float formats as floats.
 pub fn decode_any(path: &Path, bytes: &[u8], is_oriented: bool) -> Result<DynamicImage> {
     let (mut image, orientation) = read(path, bytes)?;
     if is_oriented {

@@ -30,8 +30,8 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
-/// Whether the ASCII character after `before` may be the second half of a character in a code page such as GBK, where
-/// a backslash or a brace is one. In a comment or a string it then has no meaning.
+/// Whether the ASCII byte after `before` may be the trail byte of a double-byte character, as in GBK. A backslash or
+/// brace there is not syntax.
 pub fn awaits_second_byte(before: &str) -> bool {
     // Much of GBK happens to be valid UTF-8, so the byte that is not may stand further back.
     before.ends_with(|c: char| !c.is_ascii())

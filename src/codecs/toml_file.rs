@@ -1,4 +1,4 @@
-//! What scene files and values files share: TOML whose entries remember where they stand.
+//! TOML parsing that keeps source positions, shared by scene files and values files.
 
 use std::path::Path;
 
@@ -55,7 +55,7 @@ impl<'a> TomlFile<'a> {
         self.flatten(table, &starts.collect::<Vec<_>>())
     }
 
-    /// `starts` are those of the lines, so that no entry's place takes a pass over the file.
+    /// `starts` holds the offset of each line, so that finding an entry's position needs no scan of the file.
     fn flatten(&self, table: &DeTable, starts: &[usize]) -> Result<Vec<Assignment>> {
         let mut all = Vec::new();
         for (key, value) in table {

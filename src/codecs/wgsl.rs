@@ -1,6 +1,6 @@
 //! WGSL as tokens, for what is done to its text before naga reads it.
 
-/// Each word or sign outside the comments, with its offset. A number counts as a word, up to any point in it.
+/// The identifiers and punctuation outside comments, with their offsets. A number is split at its decimal point.
 pub fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut rest = text;

@@ -1,8 +1,8 @@
 //! The gate for two pictures from different drivers.
 //!
-//! Right drivers snap vertices to different grids, choose mip levels differently, and so also disagree on a few texels
-//! of a shadow map. Those errors can be large, but they are scattered, have both signs, or fade out softly. A real
-//! change is coherent, so this gate counts the pixels that change together and does not add up their errors.
+//! Conforming drivers snap vertices to different grids, choose mip levels differently, and so also disagree on a few
+//! texels of a shadow map. Those errors can be large, but they are scattered, have both signs, or fade out softly. A
+//! real change is coherent, so this gate counts the pixels that change together and does not add up their errors.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ use super::soft_spots;
 
 /// The side of the square in which pixels are counted.
 const WINDOW: usize = 12;
-/// The least error, in levels, that is more than two drivers' rounding.
+/// The smallest error, in 8-bit levels, that rounding differences between drivers cannot explain.
 pub(super) const SIGNIFICANT: i16 = 3;
 /// The least error that is plain to see in a small area.
 const STRONG: i16 = 24;
@@ -28,7 +28,7 @@ const MAX_AREA: f64 = 40.0;
 const MAX_BIAS: f64 = 0.03;
 const MAX_MOTION: f64 = 0.05;
 
-/// A measure where it is greatest.
+/// A measure's maximum, and its position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Worst {
     pub value: f64,
@@ -40,16 +40,15 @@ pub struct Worst {
 /// A pixel is an *outlier* if it lies outside the range of the 3x3 pixels around it in the other picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct AcrossDrivers {
-    /// In a 12x12 square, the share of pixels in which a channel rose by 3 levels, less those in which it fell, or the
-    /// reverse.
+    /// The worst 12x12 window's net share of pixels in which a channel moved by 3 or more levels in the same direction.
     pub shifted: Worst,
-    /// In a 12x12 square, the share of outliers by 3 levels.
+    /// The worst 12x12 window's share of pixels that are outliers by 3 or more levels.
     pub changed: Worst,
-    /// The pixels in a connected area of outliers by 24 levels.
+    /// The size in pixels of the largest connected region of outliers by 24 or more levels.
     pub area: Worst,
     /// As `shifted`, but in the whole picture and by 2 levels.
     pub bias: f64,
-    /// How far, in pixels along its gradient, a quarter of the picture's detail moved at least.
+    /// The upper quartile of the estimated motion along the image gradient, in pixels.
     pub motion: f64,
 }
 
@@ -89,7 +88,7 @@ impl AcrossDrivers {
         Some(found)
     }
 
-    /// The gate: a phrase for each limit that is broken.
+    /// A message for each limit that is exceeded.
     pub fn faults(&self) -> Vec<String> {
         let Self { shifted, changed, area, bias, motion } = self;
         let percent = |share: f64| format!("{:.0}%", 100.0 * share);
@@ -121,14 +120,14 @@ impl Worst {
     }
 }
 
-/// Its place.
+/// Prints its position.
 impl fmt::Display for Worst {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{},{}", self.at[0], self.at[1])
     }
 }
 
-/// `b` less `a`. Straight alpha divides a colour by its alpha, and its rounding error with it, which is left out.
+/// `b` minus `a`, less the rounding error that un-premultiplying amplifies at low alpha.
 fn error(a: [u8; 4], b: [u8; 4]) -> [i16; 4] {
     let alpha = i32::from(a[3].max(b[3]));
     std::array::from_fn(|channel| {
@@ -138,7 +137,7 @@ fn error(a: [u8; 4], b: [u8; 4]) -> [i16; 4] {
     })
 }
 
-/// 1 or -1 if `error` is `least` or more from 0, and else 0.
+/// The sign of `error` if its magnitude is at least `least`, and else 0.
 pub(super) fn sign(error: i16, least: i16) -> i32 {
     i32::from(error >= least) - i32::from(error <= -least)
 }
@@ -165,7 +164,7 @@ fn is_sliver(grid: Grid, region: &[usize]) -> bool {
 /// The upper quartile of the tiles' motion, each by least squares along the gradient (Lucas and Kanade). A sharper or
 /// softer filter adds nothing to that, as its error is symmetric about an edge.
 fn motion(grid: Grid, a: &[[u8; 4]], b: &[[u8; 4]]) -> f64 {
-    /// The least sum of squared gradients, along each axis, from which motion can be told.
+    /// The smallest sum of squared gradients, on each axis, for which motion is estimated.
     const DETAIL: f64 = 4000.0;
     const FEWEST_TILES: usize = 6;
     let columns = grid.width.div_ceil(TILE);

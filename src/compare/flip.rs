@@ -12,12 +12,12 @@ use rayon::prelude::*;
 
 /// The standard viewer: 0.7 m from a 4K screen that is 0.7 m wide.
 const PIXELS_PER_DEGREE: f32 = 3840.0 * PI / 180.0;
-/// The reach of the widest filter, for that viewer.
+/// The radius of the widest filter in pixels, for that viewer.
 const MARGIN: usize = 10;
 const TILE_WIDTH: usize = 128;
 const TILE_HEIGHT: usize = 96;
 
-/// From linear sRGB to XYZ as shares of the white point's.
+/// The matrix from linear sRGB to XYZ, normalised by the white point.
 const TO_XYZ: [[f32; 3]; 3] = [
     [0.433_895_4, 0.376_242_4, 0.189_862_2],
     [0.212_636_8, 0.715_183, 0.072_180_2],
@@ -27,11 +27,11 @@ const TO_XYZ: [[f32; 3]; 3] = [
 /// One row of a tile.
 type Row = [f32; TILE_WIDTH];
 
-/// The errors of two pictures, each from 0 to 1.
+/// The FLIP error between two pictures, from 0 to 1.
 pub struct Flip {
     pub mean: f64,
     pub max: f64,
-    /// Each pixel's, scaled to 255.
+    /// The error of each pixel, scaled to 255.
     pub levels: Vec<u8>,
 }
 
@@ -83,7 +83,7 @@ impl Tile {
     }
 }
 
-/// One side of a filter, from its centre. The other side is this times `mirror`.
+/// Half of a symmetric or antisymmetric kernel, from its centre. The other half is this times `mirror`.
 struct Kernel {
     weights: Vec<f32>,
     mirror: f32,
@@ -101,7 +101,8 @@ impl Kernel {
         Self { weights, mirror }
     }
 
-    /// Filters the row at `MARGIN` steps into `plane`. A step is 1 to filter across, and a row's length to filter down.
+    /// Convolves at `MARGIN` steps into `plane`. The step is 1 for the horizontal pass, and the row length for the
+    /// vertical one.
     fn apply(&self, plane: &[f32], step: usize) -> Row {
         let at = |steps: usize| &plane[steps * step..][..TILE_WIDTH];
         let mut sums = [0.0; TILE_WIDTH];
@@ -121,11 +122,11 @@ impl Kernel {
 struct Constants {
     linear: [f32; 256],
     to_rgb: [[f32; 3]; 3],
-    /// The eye's sensitivity to luminance, to red against green, and as two Gaussians to blue against yellow.
+    /// The contrast sensitivity filters: luminance, red-green, and two Gaussians for blue-yellow.
     contrast: [Kernel; 4],
-    /// The first of those two Gaussians' share.
+    /// The weight of the first blue-yellow Gaussian.
     wide_share: f32,
-    /// A Gaussian, its slope, which finds edges, and its curvature, which finds points.
+    /// A Gaussian, its first derivative (for edges) and its second derivative (for points).
     feature: [Kernel; 3],
     /// The distance from green to blue, the largest there is.
     furthest: f32,
@@ -152,14 +153,14 @@ static CONSTANTS: LazyLock<Constants> = LazyLock::new(|| {
     }
 });
 
-/// A tile and its margins, filtered across by each kernel.
+/// A tile and its margins, after each kernel's horizontal pass.
 #[derive(Default)]
 struct Planes {
     contrast: [Vec<f32>; 4],
     feature: [Vec<f32>; 3],
 }
 
-/// A row as the eye sees it.
+/// A row after both filter passes.
 struct Seen {
     lab: [Row; 3],
     edges: Row,
@@ -256,7 +257,7 @@ fn distance(a: [f32; 3], b: [f32; 3]) -> f32 {
     power((a[0] - b[0]).abs() + ((a[1] - b[1]) * (a[1] - b[1]) + (a[2] - b[2]) * (a[2] - b[2])).sqrt(), 0.7)
 }
 
-/// The nearest whole number to one below 2^22. Unlike `round` and `as`, this is two vector instructions.
+/// Rounds a number below 2^22 to the nearest integer. Unlike `round` and `as`, this is two vector instructions.
 #[inline(always)]
 fn whole(number: f32) -> i32 {
     const NO_FRACTION: f32 = 12_582_912.0;

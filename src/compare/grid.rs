@@ -44,7 +44,7 @@ impl Grid {
         opened
     }
 
-    /// The square of this `side` whose mean `value` is farthest from 0: that distance, and its top left corner.
+    /// The window of this `side` with the largest absolute mean of `value`: that magnitude, and its top left corner.
     pub fn worst_window(self, side: usize, value: impl Fn(usize) -> i32) -> (f64, [u32; 2]) {
         let (across, down) = (side.min(self.width), side.min(self.height));
         let (mut columns, mut worst, mut corner) = (vec![0; self.width], 0, [0, 0]);

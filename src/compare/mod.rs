@@ -111,7 +111,7 @@ impl Comparison {
         })
     }
 
-    /// The gate: a phrase for each limit that is broken.
+    /// A message for each limit that is exceeded.
     pub fn faults(&self, tolerance: Tolerance) -> Vec<String> {
         let [x, y] = self.local_at;
         let measures = [

@@ -1,4 +1,4 @@
-//! Small areas of error with no edge of their own.
+//! Detects soft spots: small regions of error that fade out smoothly.
 //!
 //! Drivers disagree on a few texels of a shadow map. Filtered and magnified, each is a spot that can be larger than a
 //! square of the gate. It fades out towards its border, except where its surface ends. A patch or an object that
@@ -13,7 +13,7 @@ const PIXELS_PER_SPOT_PIXEL: usize = 100;
 const STRONGEST_SHADOW: i16 = 48;
 const STRONGEST_RAMP: f64 = 6.0;
 
-/// Sets the `errors` of each soft spot to 0. They are those of another picture from `picture`.
+/// Zeroes the `errors` of each soft spot. `errors` is the other picture minus `picture`.
 pub fn clear(grid: Grid, picture: &[[u8; 4]], errors: &mut [[i16; 4]]) {
     let (largest, mut spots) = (errors.len() / PIXELS_PER_SPOT_PIXEL, Vec::<(usize, usize)>::new());
     // Scattered errors beside a patch would make its border look faded, so only solid areas count.
@@ -73,7 +73,7 @@ fn is_shadow(grid: Grid, region: &[usize], solid: &[bool], picture: &[[u8; 4]], 
         }
     }
     let share = |count: usize| count as f64 / f64::from(border);
-    // A patch within a wider, fainter region is ringed by cliffs.
+    // A hard-edged patch inside a wider, fainter region is surrounded by steep steps.
     let is_smooth = 10 * rough <= inner && cliffs < 16 + region.len() / 40;
     is_smooth && share(faded) >= 0.45 && share(new_edges) < 0.6 * share(faded)
 }

@@ -12,7 +12,7 @@ use super::{AcrossDrivers, Comparison, Flip, Largest, Tolerance};
 pub struct OtherAdapter {
     /// The reference's.
     pub name: String,
-    /// Whether [`AcrossDrivers`] may pass the pair. It may not if the user set a limit.
+    /// Whether the looser [`AcrossDrivers`] gate may pass the pair. False if the user set a limit.
     pub forgiving: bool,
 }
 
@@ -46,7 +46,7 @@ impl Verdict {
     }
 
     /// As [`Self::of`], where `other_adapter` names the adapter that drew `a` if it did not draw `b`. With the default
-    /// tolerance, such a pair also passes if it differs only as two right drivers do.
+    /// tolerance, such a pair also passes if it differs only as two conforming drivers do.
     pub fn between_adapters(a: &RgbaImage, b: &RgbaImage, tolerance: Tolerance, other_adapter: Option<String>) -> Self {
         let mut verdict = Self::of(a, b, tolerance);
         let Some(name) = other_adapter else { return verdict };

@@ -1,7 +1,7 @@
-//! Hears at once of changes in a set of folders, where the system tells of them.
+//! File system notifications for a set of folders, where the system provides them.
 //!
-//! It may not: macOS allows a program about 20 folders by default, Linux has a limit for each user, and network drives
-//! stay silent. Polling finds those changes a moment later.
+//! Notifications are unreliable: macOS allows a program about 20 folders by default, Linux has a limit for each user,
+//! and network drives stay silent. Polling finds those changes a moment later.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -25,7 +25,7 @@ impl Folders {
         Self { watcher: notify::recommended_watcher(hear).ok(), watched: BTreeSet::new() }
     }
 
-    /// Watches these folders and no others. What changes during the call may go unheard.
+    /// Replaces the set of watched folders. Changes during the call may be missed.
     pub fn watch(&mut self, folders: BTreeSet<PathBuf>) {
         let Some(watcher) = &mut self.watcher else { return };
         for folder in self.watched.difference(&folders) {

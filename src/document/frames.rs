@@ -8,7 +8,7 @@ use crate::options::Steps;
 use crate::params::Assignment;
 use crate::scene::{Scene, Shot, View};
 
-/// A drive on a fixed clock, or with time standing still an orbit, a sweep or both.
+/// A sequence: either at a fixed time step, or with time frozen for an orbit, a sweep or both.
 pub struct Frames<'a> {
     document: &'a Document,
     pub count: u32,
@@ -79,7 +79,7 @@ impl Frames<'_> {
         Ok(picture(&document, &document.opening_shot(self.size())?))
     }
 
-    /// What tells a frame from the others.
+    /// The frame's caption.
     pub fn label(&self, frame: u32) -> String {
         match self.swept(frame) {
             Some(value) => format!("{}={}", value.name, value.text),

@@ -38,7 +38,7 @@ impl Inputs {
         Ok(Self { setup, scene_path: scene.map(|scene| scene.path.clone()), files: inputs })
     }
 
-    /// The files that play `role`, but for bundles.
+    /// The files that have `role`, excluding bundles.
     pub fn of(&self, role: Role) -> impl Iterator<Item = &InputFile> {
         self.files.iter().filter(move |input| input.format.bundle_format().is_none() && input.role() == role)
     }
@@ -52,7 +52,7 @@ impl Inputs {
     }
 }
 
-/// The one of `inputs`, of which a scene cannot have two.
+/// The only item of `inputs`. Fails if there are several, since a scene takes just one.
 pub fn only<'a>(inputs: impl IntoIterator<Item = &'a InputFile>, what: &str) -> Result<Option<&'a InputFile>> {
     let mut inputs = inputs.into_iter();
     match (inputs.next(), inputs.next()) {

@@ -25,7 +25,7 @@ pub fn compile(
     let takes = |selector| source.is_some_and(|source| source.selectors().contains(&selector));
     if let Some(bundles) = bundles {
         request.stored_constants = bundles.stored_constants();
-        // A name that no bundle knows is left to the effect.
+        // A technique name that no bundle has is passed on to the effect.
         match request.options.technique.as_deref().map(|name| bundles.find_technique(name)) {
             Some(Ok(())) => request.options.technique = None,
             Some(Err(error)) if !takes(Selector::Technique) => return Err(error),

@@ -53,9 +53,9 @@ pub struct Document {
     pub stored: Values,
     /// `stored` without the scene file's values.
     from_files: Values,
-    /// Where each value is stored that a game's file holds.
+    /// The storage location of each value that a game's file holds.
     homes: BTreeMap<String, Home>,
-    /// A later one wins.
+    /// Replacements for the environment's textures. A later one wins.
     pub environment_textures: Vec<EnvironmentTexture>,
     /// The passes of the user's shader, if one is open.
     pub programs: Arc<[crate::shader::Translated]>,
@@ -72,7 +72,8 @@ pub struct Document {
 }
 
 impl Document {
-    /// The graph, as the last owner of what its models hold. A reload will then have to read them again.
+    /// The graph, after dropping the model cache so that the graph alone owns its meshes and images. A reload must then
+    /// read them again.
     pub fn sole_graph(&mut self) -> &mut SceneGraph {
         self.models = models::Models::default();
         Arc::make_mut(&mut self.graph)
@@ -108,12 +109,12 @@ impl Document {
         Ok(())
     }
 
-    /// All of the scene that an edit of a value leaves alone.
+    /// The part of the scene that does not depend on parameter values.
     pub fn graph(&self) -> &Arc<SceneGraph> {
         &self.graph
     }
 
-    /// The scene as it stands. This is cheap, and shares all that lives on a device.
+    /// The current scene. This is cheap, and shares all GPU resources.
     pub fn scene(&self) -> Scene {
         self.scene_with(&*self.environment, &self.values)
     }
@@ -128,8 +129,8 @@ impl Document {
         Scene { graph: Arc::clone(&self.graph), environment, values: values.clone(), background, matte: self.matte() }
     }
 
-    /// The alpha of a pass that does not blend counts only on the quad, and where it is a user's shader in the studio.
-    /// Elsewhere it is a mask or a leftover.
+    /// How a capture gets its alpha. The output alpha of an opaque pass is used only on the quad, or for a user's
+    /// shader in the studio. Elsewhere it is a mask or undefined.
     fn matte(&self) -> Matte {
         let (kind, SceneGraph { instances, materials, .. }) = (&self.stage, &*self.graph);
         let drawn = instances.iter().filter(|instance| instance.bounds.is_some());

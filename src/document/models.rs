@@ -1,4 +1,4 @@
-//! The models that a document read, so that a reload can keep those whose files have not changed.
+//! A cache of loaded models, so that a reload keeps those whose files have not changed.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ pub struct Models {
 }
 
 impl Models {
-    /// The model of `input`, from `known` if it is still good there.
+    /// Loads the model of `input`, or reuses the entry in `known` if it is up to date.
     pub fn load(
         &mut self,
         files: &Files,

@@ -21,7 +21,7 @@ use crate::params::{Assignment, Param, Value, Values};
 use crate::scene::Sampler;
 use crate::stages::build_stage;
 
-/// What a document that is already open gives the next one.
+/// State that a reload carries over from the previous document.
 #[derive(Clone, Default)]
 pub(super) struct Earlier {
     /// Those whose files have not changed are not read again.
@@ -86,7 +86,7 @@ impl Document {
         }
         let stored = apply_assignments(&mut setup.scene.set, &params, &bundles.constants, &mut values)?;
 
-        // The scene file's come first, and only they have a place.
+        // The scene file's assignments come first, and only they have a source position.
         let in_scene = environment_textures.partition_point(|texture| texture.binding.place.is_some());
         let mut textured = |textures: &[EnvironmentTexture]| {
             let images: Vec<_> = textures.iter().map(|texture| (texture.slot, Arc::clone(&texture.image))).collect();
@@ -129,7 +129,7 @@ impl Document {
     }
 }
 
-/// That of an environment's file, or else the built-in one.
+/// Opens the environment file, or else the built-in environment.
 fn open_environment(inputs: &Inputs, report: &mut Report) -> Result<Arc<dyn EnvironmentSource>> {
     let variant = inputs.setup.scene.format;
     match inputs.of(Role::Environment).next() {
@@ -138,7 +138,7 @@ fn open_environment(inputs: &Inputs, report: &mut Report) -> Result<Arc<dyn Envi
     }
 }
 
-/// The models, the material and the track, with all that bundles add. `models` takes what was read.
+/// The models, the material and the track, with all that bundles add. `models` caches what was read.
 fn open_contents(
     files: &Files,
     inputs: &Inputs,

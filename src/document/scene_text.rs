@@ -1,4 +1,4 @@
-//! Changes entries of a scene file, and keeps its comments, its layout, its encoding and its line ends.
+//! Edits a scene file, and preserves its comments, layout, encoding and line endings.
 
 use std::path::{Path, PathBuf};
 

@@ -48,7 +48,7 @@ impl Document {
         }
     }
 
-    /// The remedy for an entry that looks meant for one of a stage's shots, and would silently show the first.
+    /// Help for an entry that seems to misname one of the stage's shots, and would otherwise silently show the first.
     fn meant_by(&self, name: &str) -> Option<String> {
         let near = nearest(name, self.graph.shots.iter().map(|shot| &*shot.name));
         let of_drive = || ["chase", "tunnel", "vista"].contains(&name) && self.graph.route.is_none();

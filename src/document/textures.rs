@@ -84,7 +84,7 @@ enum Destination {
     Environment(usize),
 }
 
-/// A game's material has a texture of its own in slot 0, which gives way to the model's image.
+/// The model's image replaces the texture that a game's material has in slot 0.
 pub fn replace_first_slot(contents: &mut SceneContents) {
     let Some(texture) = contents.texture.clone() else { return };
     for (name, _) in contents.texture_slots().into_iter().filter(|(_, number)| *number == Some(0)) {

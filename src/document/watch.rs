@@ -1,8 +1,8 @@
 //! Reloads a session's files on another thread whenever one of them changes.
 //!
-//! Editors save by overwriting, by renaming and by deleting, so the folders are watched, not the files. No event tells of
-//! a swapped folder further up, a repointed link or a write on a network drive, so the files are polled too. Either
-//! only prompts a look: content decides whether anything changed.
+//! Editors save by overwriting, by renaming and by deleting, so the folders are watched, not the files. No event tells
+//! of a swapped folder further up, a repointed link or a write on a network drive, so the files are polled too. Both
+//! only trigger a check: the content decides whether anything changed.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,18 +15,19 @@ use super::session::{Loaded, Request};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files, Log};
 
-/// A save is several events. It is taken as over after this long without one, or at the latest after the second.
+/// Debouncing: a save is several events. It counts as finished after this long without one, or at most after the next
+/// constant's time.
 const QUIET: Duration = Duration::from_millis(4);
 const PATIENCE: Duration = Duration::from_millis(40);
 /// A file that is broken may only be half written, so it gets this long to change again before that is reported.
 const GRACE: Duration = Duration::from_millis(60);
-/// The time between polls. Within these bounds, polling takes a hundredth of the time.
+/// The bounds of the polling interval. Within them, polling takes 1% of the time.
 const SHORTEST_POLL: Duration = Duration::from_millis(250);
 const LONGEST_POLL: Duration = Duration::from_secs(5);
-/// The coarsest step of a file system's clock.
+/// The coarsest timestamp resolution of any file system.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 
-/// What tells, without reading it, that a path leads to another file or that the file was written.
+/// File metadata that reveals, without a read, that a file was replaced or written.
 #[derive(PartialEq)]
 struct Stamp {
     length: u64,
@@ -34,7 +35,8 @@ struct Stamp {
     /// The device, the inode and when that last changed.
     #[cfg(unix)]
     inode: (u64, u64, i64, i64),
-    /// A second write within one step of the clock changes nothing else here, so the end of that step counts too.
+    /// Whether the file was written within the last clock step. A second write in that step changes no other field, so
+    /// this one's change triggers a check.
     is_fresh: bool,
 }
 
@@ -109,14 +111,14 @@ struct Worker {
     /// In lower case, the names of the files and of all the folders above them.
     names: BTreeSet<String>,
     job: Option<(u64, Box<Request>, Log)>,
-    /// Of the files, from just before the last look.
+    /// The files' stamps from just before the last check.
     stamps: Vec<Option<Stamp>>,
     next_poll: Instant,
 }
 
 impl Worker {
     fn run(mut self, inbox: &Receiver<Message>, deliver: impl Fn(u64, Loaded)) {
-        // When a look was first called for, and a failure that is not reported yet.
+        // When a check was first requested, and a failure that is not reported yet.
         let (mut due, mut failure): (Option<Instant>, Option<(u64, Loaded)>) = (None, None);
         loop {
             if self.poll() {
@@ -145,7 +147,7 @@ impl Worker {
                     }
                 }
                 None if due.is_none() && failure.is_none() => {}
-                // A failure gets a last look: on Windows a file cannot be read while it is saved, and no event need
+                // A failure gets one last check: on Windows a file cannot be read while it is saved, and no event need
                 // tell that it is free again.
                 None => {
                     let grace_is_over = due.take().is_none();

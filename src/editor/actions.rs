@@ -66,7 +66,8 @@ impl Editor {
         let typing = context.text_edit_focused();
         let has_focus = context.memory(|memory| memory.focused().is_some());
         for (modifiers, key, action, _) in SHORTCUTS {
-            // A text field keeps the plain keys, and its own undo. Any control that Tab has reached keeps those that work it.
+            // A focused text field takes unmodified keys and undo. Any other focused control takes the keys that
+            // operate it.
             let is_free = match key {
                 Key::F5 | Key::F12 => true,
                 Key::Tab | Key::Space | Key::Enter => !has_focus,
@@ -79,7 +80,7 @@ impl Editor {
                 if typing { self.waiting.push(action) } else { self.perform(context, action) }
             }
         }
-        // Shift changes what a digit's key types, so the key's place decides.
+        // Shift changes the character that a digit key types, so the physical key is used.
         let digit = |event: &egui::Event| match event {
             egui::Event::Key { key, physical_key, pressed: true, modifiers, .. } if !typing && !modifiers.command => {
                 Some((DIGITS.iter().position(|&digit| digit == physical_key.unwrap_or(*key))?, modifiers.shift))
@@ -172,7 +173,7 @@ impl Editor {
         }
     }
 
-    /// Does something that loses the edits, after asking if any are unsaved.
+    /// Performs an action that discards the edits, after asking for confirmation if any are unsaved.
     pub(super) fn guarded(&mut self, action: Action) {
         if self.session.has_unsaved_edits() {
             self.dialog = Some(Dialog::Unsaved(action))
@@ -201,7 +202,7 @@ impl Editor {
         }
     }
 
-    /// Saves, asking whatever that needs, and `then` goes on with what was waiting for it.
+    /// Saves, with any dialogs that this needs, and afterwards performs `then`.
     pub(super) fn save(&mut self, merge: bool, then: Option<Action>) {
         match self.session.save(merge) {
             Ok(message) => self.saved(message, then),

@@ -10,7 +10,7 @@ const ROOMY: Color32 = Color32::from_rgb(52, 110, 72);
 const TIGHT: Color32 = Color32::from_rgb(150, 112, 30);
 const OVER: Color32 = Color32::from_rgb(170, 48, 44);
 
-/// A meter for each limit, what fxc would refuse, and who holds each constant register.
+/// A meter for each limit, what fxc would refuse, and the uniform in each constant register.
 pub fn meters(ui: &mut Ui, counted: &Result<Counted>) {
     let counted = match counted {
         Ok(counted) => counted,

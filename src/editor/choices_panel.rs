@@ -1,4 +1,4 @@
-//! The choice among a bundle's techniques and keyframes, and the word that a stand-in is drawing.
+//! The pickers for a bundle's techniques and keyframes, and the notice that a stand-in shader is in use.
 
 use egui::Ui;
 

@@ -37,7 +37,7 @@ fn hex_field(ui: &mut Ui, rgb: &mut [u8; 3]) {
     ui.data_mut(|data| data.insert_temp(id, text));
 }
 
-/// Two sheets, for the picker's copy button. Its label is an emoji, and the font for those is not embedded.
+/// Draws the icon of the picker's copy button. Its own label is an emoji, and no emoji font is embedded.
 fn copy_icon(request: &GlyphRasterizerRequest) -> Option<RasterizedGlyph> {
     let side = (request.cluster == "📋").then_some(request.font_size_px.round().max(4.0) as usize)?;
     let (shift, last) = (side / 4, side - 1);

@@ -61,7 +61,7 @@ impl Editor {
 
     /// The arguments after `slicelight` that capture what the viewport shows, but for the output's name.
     pub fn command_arguments(&self) -> Vec<String> {
-        // Only a path that is not text has no spelling, and these have been made text.
+        // This fails only for paths that are not Unicode, and these have already been converted.
         let arguments = self.capture_flags().to_arguments().unwrap_or_default();
         ["capture".to_owned()].into_iter().chain(arguments).collect()
     }

@@ -39,7 +39,7 @@ impl Editor {
         });
     }
 
-    /// The parameters that have the `wanted` words, in their order. They change only with the graph.
+    /// The parameters that match the `wanted` search words, in display order. They change only when the graph does.
     fn listed_params(&self, ui: &Ui, wanted: &str) -> Arc<[Param]> {
         let (document, id) = (self.session.document(), ui.make_persistent_id("listed"));
         let graph = Arc::downgrade(document.graph());
@@ -53,11 +53,11 @@ impl Editor {
                 .all(|word| param.name.to_lowercase().contains(word) || param.help.to_lowercase().contains(word))
         };
         let mut params: Vec<_> = document.params.iter().filter(matches).collect();
-        // The second set of a console header changes nothing, so it comes last.
+        // A console header's second set of values is unused, so it comes last.
         params.sort_by_cached_key(|&param| {
             (
                 param.group() == "max",
-                // What a bundle is opened for comes before the light that it is seen in.
+                // A bundle's constants come before the environment's parameters.
                 !document.bundles.constants.0.contains(&param.name),
                 GROUPS.iter().position(|group| *group == param.group()).unwrap_or(GROUPS.len()),
                 param.group(),
@@ -152,7 +152,7 @@ impl Editor {
         self.attempt(outcome);
     }
 
-    /// Puts the sun along `line`, on whichever values hold it. Each keeps the sign that its file uses.
+    /// Points the sun along `line`, in whichever parameters hold its direction. Each keeps its file's sign convention.
     pub(super) fn move_sun(&mut self, line: Vec3) {
         let document = self.session.document();
         let has_sun_direction = document.values.contains_key("sun.direction");
@@ -191,7 +191,7 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
         let rail = Slider::new(number, range.clone()).clamping(SliderClamping::Never).show_value(false);
         let dragged =
             named(ui.add(if param.kind == Kind::Int { rail.integer() } else { rail }), egui::Role::Slider, part);
-        // Dragging stays on the rail; typing may go past it.
+        // Dragging is clamped to the slider's range; typed values may exceed it.
         *number = if dragged {
             number.clamp(range.start().min(*range.end()), range.end().max(*range.start()))
         } else {
@@ -250,7 +250,7 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
         }
         (Kind::Color(_), _) => {
             let row = ui.horizontal(|ui| {
-                // The picker shows colours up to 1; a brighter one keeps its excess.
+                // The picker shows only values up to 1, so the excess of an HDR colour is kept apart.
                 let excess = Vec3::from_slice(&floats).max_element().max(1.0);
                 let mut bytes = [0, 1, 2].map(|index| (floats[index] / excess * 255.0).round() as u8);
                 let before = bytes;
@@ -272,7 +272,7 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
             (rows.filter(|&changed| changed).count() > 0).then_some(Value::Floats(floats))
         }
         (Kind::Direction, _) => {
-            // The angles are those of the line's upper end, where the light comes from.
+            // The angles describe the upward direction, from which the light comes.
             let sign = if floats[1] < 0.0 { -1.0 } else { 1.0 };
             let up = sign * value.vec3();
             let mut angles =

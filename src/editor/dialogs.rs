@@ -54,7 +54,7 @@ pub struct Prompt {
 
 pub enum Dialog {
     Prompt(Prompt),
-    /// With what would lose the edits.
+    /// Asks about unsaved edits, and holds the action that would discard them.
     Unsaved(Action),
     Conflict(Diagnostic, Option<Action>),
     Recover(Box<Orphan>),

@@ -1,4 +1,4 @@
-//! Hands egui its events in turns, so that they mean the same however many arrive during one frame.
+//! Splits input events across egui passes, so that they behave the same however many arrive in one frame.
 //!
 //! egui moves the focus once in a pass, gives all of a pass's text to one field, and tests clicks against the layout of
 //! the pass before. So each key and each mouse button gets a pass of its own.
@@ -16,7 +16,7 @@ struct Queue {
     settling: u32,
 }
 
-/// Whether it can change what later events mean.
+/// Whether the event can change how later events are interpreted.
 fn is_decisive(event: &Event) -> bool {
     matches!(event, Event::Key { pressed: true, .. } | Event::PointerButton { .. })
 }
@@ -57,7 +57,7 @@ pub fn install(context: &Context) {
     });
 }
 
-/// Whether events are waiting for a later pass. Nobody needs to see this one then.
+/// Whether events are queued for a later pass, in which case this pass need not be presented.
 pub fn is_behind(context: &Context) -> bool {
     context.with_plugin(|queue: &mut Queue| !queue.events.is_empty()).unwrap_or(false)
 }

@@ -1,4 +1,4 @@
-//! Lists that may have thousands of items, at the cost of those in view.
+//! Virtualised lists: only the visible items cost anything.
 
 use std::fmt::Display;
 use std::hash::Hash;
@@ -8,8 +8,8 @@ use egui::{Rect, Ui, UiBuilder};
 /// A tooltip cannot be scrolled.
 const TOOLTIP_LINES: usize = 30;
 
-/// Shows `add`, unless it is over a screenful out of view; then it only keeps its room. Until it has been shown, that
-/// is `guess` high. `name` is unique among its neighbours.
+/// Runs `add`, unless it is more than a screen out of view; then only its height is reserved, which is `guess` until it
+/// has been shown. `name` must be unique among its siblings.
 pub fn if_near(ui: &mut Ui, name: impl Hash + std::fmt::Debug, guess: f32, add: impl FnOnce(&mut Ui)) {
     let id = ui.make_persistent_id(name);
     let size = egui::vec2(ui.available_width(), ui.data(|data| data.get_temp(id)).unwrap_or(guess));

@@ -16,7 +16,7 @@ pub struct Navigation {
     pub playing: bool,
     /// Whether the camera has left the shot.
     pub moved: bool,
-    /// Flying speed, in distances to the target a second.
+    /// The flying speed, in multiples of the distance to the target per second.
     pub speed: f32,
 }
 
@@ -50,7 +50,7 @@ impl Navigation {
         };
         let changed = change(camera, pivot.unwrap_or(camera.target));
         let distance = changed.eye.distance(changed.target);
-        // Zooming stops before the numbers give out.
+        // Stop zooming before `f32` precision runs out.
         if distance > 1e-5 * changed.eye.length() && (1e-12..1e12).contains(&distance) {
             (self.shot.rig, self.moved) = (rig(changed), true);
         }

@@ -45,7 +45,7 @@ pub struct Pictures {
     painter: egui_wgpu::Renderer,
     /// By [`Side`].
     drawn: [Option<Picture>; 3],
-    /// How long the last picture took, with the device.
+    /// The time of the last render, including the GPU's.
     pub frame_time: Duration,
 }
 
@@ -136,7 +136,7 @@ impl Pictures {
         Ok(device.create_texture_with_data(queue, &descriptor, Default::default(), &drawn.image))
     }
 
-    /// The stored colour at `share` of the way across and down a picture.
+    /// The pixel at the normalised position `share`.
     pub fn pixel(&self, texture: &wgpu::Texture, share: glam::Vec2) -> Result<(UVec2, [u8; 4])> {
         let size = UVec2::new(texture.width(), texture.height());
         let at = (share * size.as_vec2()).as_uvec2().min(size - 1);

@@ -18,9 +18,9 @@ use crate::render::Gpu;
 const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1440.0, 810.0);
 /// Room for the panels and a picture. Only `--size` makes the window smaller.
 const LEAST_SIZE: LogicalSize<f64> = LogicalSize::new(640.0, 400.0);
-/// A device that is lost again within this time would only go on being lost.
+/// A device that is lost again within this time is not recreated.
 const RELAPSE: Duration = Duration::from_secs(30);
-/// How often a hidden window looks whether it is back. Not every system says so.
+/// How often a hidden window checks whether it is visible again. Not every system sends an event.
 const HIDDEN_POLL: Duration = Duration::from_millis(250);
 
 /// Runs the window until it is closed. `note` is given each message that the window shows.
@@ -97,7 +97,7 @@ impl Shell {
         self.equip(Arc::new(window.map_err(|error| failed(&error))?))
     }
 
-    /// Gives a window a device, a surface and an interface.
+    /// Creates the device, the surface and the egui state for a window.
     fn equip(&mut self, window: Arc<Window>) -> Result<Open> {
         let setup = &self.editor.session.document().setup;
         // With no driver there is no surface either, and the missing driver is the better message.
@@ -108,7 +108,7 @@ impl Shell {
         let gpu = Gpu::open_for(self.instance.clone(), setup.capture.adapter.as_deref(), Some(&surface))?;
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 0, 0).ok_or_else(|| failed(&"the adapter cannot show it"))?;
-        // The picture holds stored values, which an sRGB surface would encode a second time.
+        // The picture is already gamma-encoded, and an sRGB surface would encode it again.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         configuration.format = surface
             .get_capabilities(&gpu.adapter)
@@ -134,7 +134,7 @@ impl Shell {
 
     fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
-        // Only showing a frame limits their rate, so none is made that cannot be shown.
+        // Only presenting limits the frame rate, so skip any frame that cannot be presented.
         let Some(frame) = open.next_frame(&self.waker) else {
             events.set_control_flow(ControlFlow::wait_duration(HIDDEN_POLL));
             return open.gpu.loss().map_or_else(|| open.gpu.check(), Err);
@@ -269,7 +269,7 @@ impl ApplicationHandler for Shell {
                     return self.fail(events, error);
                 }
                 self.editor.request_close();
-                // There may be a question to see.
+                // Restore the window, in case a dialog is waiting.
                 window.set_minimized(false);
                 if self.editor.closed { events.exit() } else { window.request_redraw() }
             }
@@ -286,7 +286,7 @@ impl ApplicationHandler for Shell {
     }
 }
 
-/// One that finds on the system the letters that its own fonts lack, such as those of a Chinese path.
+/// An egui context that falls back on system fonts for missing glyphs, such as those of a Chinese path.
 fn context() -> egui::Context {
     let context = egui::Context::default();
     input::install(&context);

@@ -1,4 +1,4 @@
-//! Each state of a game's pass, with a control that overrides it and what it became.
+//! The render states of a game's pass, each with a control to override it and the wgpu state or code that it maps to.
 
 use std::sync::{Arc, Weak};
 
@@ -12,7 +12,7 @@ const SWITCHES: [&str; 3] = ["effect", "path", "blend"];
 
 #[derive(Default)]
 pub struct StatesPanel {
-    /// The one on show.
+    /// The index of the selected pass.
     pass: usize,
     /// The distinct passes of `graph`. Finding them compares every material's.
     mappings: Arc<[Mapping]>,
@@ -65,7 +65,7 @@ impl Editor {
 
     fn mapped_row(&mut self, ui: &mut Ui, Mapped { state, value, origin, becomes, param }: &Mapped) {
         let has_control = param.as_ref().is_some_and(|key| self.override_row(ui, key));
-        // A control says Default where the value comes from elsewhere.
+        // A control shows Default when its value is not overridden.
         let is_choice = param.as_ref().is_some_and(|key| {
             let params = &self.session.document().params;
             params.iter().any(|param| param.name.strip_prefix("material.") == Some(key) && !param.options.is_empty())

@@ -14,7 +14,7 @@ use crate::asset::{Role, TextureSlot};
 
 #[derive(Default)]
 pub struct TexturePanel {
-    /// Each image's colour and alpha, as the interface shows them.
+    /// The colour and alpha thumbnails of each image.
     thumbnails: Vec<(Arc<RgbaImage>, [egui::TextureHandle; 2])>,
     /// The slot that a dropped image goes to: the one last under the pointer.
     target: Option<usize>,

@@ -9,10 +9,10 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 const START: &str = ".slicelight-";
-/// No run holds a file this long, wherever it runs.
+/// A temporary file older than this is abandoned, whichever machine wrote it.
 const ABANDONED: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// Stands for the machine and container within which a process's number means something.
+/// Identifies the machine and PID namespace, within which a process ID is unique.
 static MACHINE: LazyLock<u32> = LazyLock::new(|| {
     let container = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
     crc32fast::hash(&[gethostname::gethostname(), container.into()].map(|name| name.into_encoded_bytes()).concat())
@@ -48,7 +48,7 @@ fn is_dead(process: i32) -> bool {
     !found && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
 }
 
-/// Only age tells here.
+/// On this system only a file's age shows that it is abandoned.
 #[cfg(not(unix))]
 fn is_dead(_: i32) -> bool {
     false

@@ -14,7 +14,7 @@ pub struct FolderLock {
 }
 
 impl FolderLock {
-    /// Waits for its turn.
+    /// Blocks until the lock is free, and takes it.
     pub fn take(folder: &Path) -> io::Result<Self> {
         let path = folder.join(".slicelight-lock");
         for _ in 0..10_000 {
@@ -31,7 +31,7 @@ impl FolderLock {
 
 impl Drop for FolderLock {
     fn drop(&mut self) {
-        // Where the name is a link, the file is someone else's.
+        // If the path is a symbolic link, the file is not ours.
         let is_own = self.path.symlink_metadata().is_ok_and(|file| file.is_file());
         if is_own && fs::remove_file(&self.path).is_ok() {
             _ = self.file.set_len(1);

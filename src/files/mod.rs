@@ -48,17 +48,17 @@ pub fn fingerprint(bytes: Option<&[u8]>) -> Fingerprint {
     })
 }
 
-/// Paths, each with what it held.
+/// Paths, each with the fingerprint of its content.
 pub type Log = BTreeMap<PathBuf, Fingerprint>;
 
 /// A folder's names, by their spelling in lower case.
 type Listing = HashMap<String, OsString>;
 
-/// The source of every input and the way to every output, for one command or one opening of the files.
+/// All file input and output for one command, or for one load of a document.
 #[derive(Debug, Default)]
 pub struct Files {
     mounts: Mounts,
-    /// What no output may replace.
+    /// The files that were read, which no output may replace.
     reads: Arc<Reads>,
     /// Present when contents are recorded too, so that the files can be watched.
     log: Option<Mutex<Log>>,
@@ -80,7 +80,7 @@ impl Files {
         &self.mounts
     }
 
-    /// The recorded paths, each with what it held.
+    /// The recorded paths, each with the fingerprint of its content.
     pub fn into_log(self) -> Log {
         self.log.unwrap_or_default().into_inner().unwrap_or_else(PoisonError::into_inner)
     }
@@ -117,7 +117,7 @@ impl Files {
         self.reads.asked()
     }
 
-    /// Reads the files of `log` again, and returns whether all hold what they did.
+    /// Reads the files of `log` again, and returns whether all are unchanged.
     pub fn unchanged(&self, log: &Log) -> bool {
         log.iter().all(|(path, held)| fingerprint(self.read(path).ok().as_deref()) == *held)
     }
@@ -197,7 +197,7 @@ impl Files {
             Some(parent.join(part)).filter(|exact| self.kind(exact).is_some()).or_else(|| {
                 let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
                 let listing = listings.entry(parent.clone()).or_insert_with(|| {
-                    // Of the names that differ only in case, the least wins.
+                    // Of names that differ only in case, the first in sort order wins.
                     self.list(&parent).into_iter().rev().map(|name| (lower_case(&name), name)).collect()
                 });
                 listing.get(&lower_case(part.as_os_str())).map(|name| parent.join(name))

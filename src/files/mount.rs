@@ -25,7 +25,7 @@ pub enum EntryKind {
     Folder,
 }
 
-/// A tree of files. Its paths count from its root, and have their exact letter case.
+/// A tree of files. Its paths are relative to its root, and have their exact letter case.
 pub trait Mount: Debug + Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
@@ -57,7 +57,7 @@ impl Mounts {
         self.0.iter().rev().find_map(|(root, mount)| Some((&**mount, normalize(path.strip_prefix(root).ok()?))))
     }
 
-    /// Puts a question about `path` to the tree that holds it.
+    /// Runs a query about `path` on the mount that holds it.
     pub(super) fn ask<T>(&self, path: &Path, question: impl FnOnce(&dyn Mount, &Path) -> T) -> T {
         match self.find(path) {
             Some((mount, inner)) => question(mount, &inner),

@@ -20,12 +20,12 @@ use crate::diag::{Diagnostic, Result};
 const START_BYTES: u64 = 1 << 20;
 const CHANGED: &str = "the file changed on disk meanwhile, so it was not saved over";
 
-/// What an output is.
+/// The file type of an output.
 pub trait Kind: Copy {
     /// Such as "a PNG image".
     fn name(self) -> &'static str;
 
-    /// What the file at `path`, which begins with `start`, is instead, if it is plainly not of this kind.
+    /// The actual type of the file at `path`, which begins with `start`, if it is clearly not this type.
     fn mismatch(self, path: &Path, start: &[u8]) -> Option<&'static str>;
 }
 
@@ -128,7 +128,7 @@ impl Staged {
         self.file.path()
     }
 
-    /// Also keeps `earlier`, which the target holds, as `copy`.
+    /// Also backs up the target's current content, `earlier`, to `copy`.
     pub fn keep(&mut self, earlier: &[u8], copy: &Path) -> Result<()> {
         self.backup.insert(Temporary::write(copy, copy, &self.file.place, earlier)?).sync()
     }
@@ -198,7 +198,7 @@ impl Edit {
     }
 }
 
-/// Where the first content of `path` is kept once it has been edited.
+/// The path of the backup that keeps the original content of `path`.
 pub fn original_of(path: &Path) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(".orig");

@@ -1,4 +1,4 @@
-//! The names of files: their parts, their one true spelling, and their spelling for a shell.
+//! Path helpers: components, canonical forms and shell quoting.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -18,7 +18,7 @@ pub fn normalize(path: &Path) -> PathBuf {
 /// The path that a file in `folder` means by `reference`, without looking at the disk.
 ///
 /// On Windows, even asking whether a network path exists sends the user's credentials to its host. So on every system
-/// such a path counts from `folder`, as it does in Blender.
+/// such a path is taken as relative to `folder`, as it does in Blender.
 pub fn referred(folder: &Path, reference: &str) -> PathBuf {
     let reference = reference.replace('\\', "/");
     let local = reference.strip_prefix("//?/").filter(|rest| rest.get(1..3) == Some(":/")).unwrap_or(&reference);
@@ -30,7 +30,7 @@ pub fn is_network_path(reference: &str) -> bool {
     matches!(reference.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..] | [b'/' | b'\\', b'?', b'?', ..])
 }
 
-/// The one name that a file has, whether or not it exists yet. On Windows it starts with `\\?\` only if it must.
+/// A file's canonical path, whether or not it exists yet. On Windows it starts with `\\?\` only if it must.
 pub fn identity(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| {
         let path = normalize(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into()));

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::{Files, normalize};
 use crate::diag::Diagnostic;
 
-/// A file, or a place that may hide some.
+/// A file that was found, or a path that could not be searched.
 #[derive(Clone, Debug)]
 pub struct Found {
     pub path: PathBuf,
-    /// Why it cannot be reached: it is a closed folder, or a link that leads nowhere or in a circle.
+    /// Why it is inaccessible: an unreadable folder, or a dangling or circular link.
     pub problem: Option<Diagnostic>,
 }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf, is_separator};
 
 use super::{identity, normalize};
 
-/// Rewrites absolute paths. One counts from the current folder if it is below that, and else from the folder of the
-/// run's main files. If those have no more in common than the root or the users' folder, only its name is left.
+/// Rewrites absolute paths as relative to the current folder if they are below it, and else to the folder of the run's
+/// main files. If only the root or the home folders' parent is shared, just the file name is kept.
 #[derive(Debug)]
 pub struct ShortPaths {
     /// Every folder above a known path, as it was spelt.

@@ -7,7 +7,8 @@ use std::{fs, io};
 use super::{folder_of, leftovers, place};
 use crate::diag::{Diagnostic, Result};
 
-/// Creates the folders of `target`, and returns the file that it leads to. Replacing a link would cut it from its file.
+/// Creates the parent folders of `target`, and follows it if it is a symbolic link, so that the link itself is not
+/// replaced.
 pub fn resolve(target: &Path) -> Result<PathBuf> {
     fs::create_dir_all(Path::new(".").join(folder_of(target))).map_err(|error| cannot_write(target, &error))?;
     Ok(dunce::canonicalize(target).unwrap_or_else(|_| place(target)))
@@ -19,7 +20,7 @@ pub struct Temporary {
     path: tempfile::TempPath,
     /// The target as the user named it.
     pub name: PathBuf,
-    /// Where it goes.
+    /// The resolved target.
     pub place: PathBuf,
 }
 
@@ -34,7 +35,7 @@ impl Temporary {
         &self.path
     }
 
-    /// Waits until it is on the disk, where the file system can tell.
+    /// Flushes it to the disk, where the file system supports that.
     pub fn sync(&self) -> Result<()> {
         let file = fs::File::options().write(true).open(&self.path);
         file.and_then(|file| where_supported(sync(&file))).map_err(|error| cannot_write(&self.name, &error))
@@ -88,11 +89,11 @@ fn copy_access(from: &fs::Metadata, to: &fs::File) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
     let mut mode = from.mode();
     if to.metadata()?.gid() != from.gid() && fchown(to, None, Some(from.gid())).is_err() {
-        // The file has another group, which gets no more than everyone does.
+        // The file's group differs, so the group gets no more permissions than others do.
         mode &= !0o070 | (mode & 0o007) << 3;
     }
     to.set_permissions(fs::Permissions::from_mode(mode))?;
-    // Only root may give a file away.
+    // Only root may change a file's owner.
     _ = fchown(to, Some(from.uid()), None);
     Ok(())
 }

@@ -1,5 +1,5 @@
-//! A [`Setup`] spelt out again, as JSON and as a command line. No option is named here that serde can see, so a new one
-//! is carried too.
+//! Serialises a [`Setup`] to JSON and to a command line. It goes through serde, so new options are included
+//! automatically.
 
 use clap::{ArgAction, Args};
 use serde_json::{Map, Value};

@@ -46,7 +46,7 @@ pub struct CompileOptions {
 }
 
 impl CompileOptions {
-    /// These options laid over `under`. Their definitions come last, and their include folders first.
+    /// These options merged over `under`. Their macro definitions come last, and their include folders first.
     pub fn over(self, under: Self) -> Self {
         Self {
             define: [under.define, self.define].concat(),

@@ -137,7 +137,7 @@ pub struct SceneOptions {
 impl SceneOptions {
     /// These options laid over `under`. Lists are joined, with these last.
     pub fn over(self, under: Self) -> Self {
-        // Naming a shot asks for its view, not for the one that the file below spells out.
+        // `--shot` selects that shot's view, and discards the view that the scene file gives.
         let view = if self.shot.is_some() { ShotSetup::default() } else { under.opening_shot() };
         Self {
             files: [under.files, self.files].concat(),

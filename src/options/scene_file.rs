@@ -47,7 +47,7 @@ impl Setup {
             let known = keys.into_iter().chain(["set", "textures"]);
             return Err(Diagnostic::unknown("key", key.get_ref(), known).at(file.place(key.span().start)));
         }
-        // Each group reads the table itself, so that an error keeps its place.
+        // Each option group deserialises the table itself, so that errors keep their positions.
         let (all, located) = (|| Deserializer::from(table.clone()), |error| file.error(&error));
         let mut setup = Self {
             scene: SceneOptions { set, textures, ..Deserialize::deserialize(all()).map_err(located)? },

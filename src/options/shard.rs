@@ -20,7 +20,7 @@ impl Default for Shard {
 }
 
 impl Shard {
-    /// Its run of `total` items. The runs of all shards meet, and differ in length by at most one.
+    /// This shard's range of `total` items. The shards' ranges are contiguous, and differ in length by at most 1.
     pub fn of(self, total: u32) -> Range<u32> {
         let end = |index: u32| (u64::from(total) * u64::from(index)).div_ceil(u64::from(self.count)) as u32;
         end(self.index - 1)..end(self.index)

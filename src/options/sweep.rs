@@ -13,7 +13,7 @@ use crate::params::{Assignment, Kind, Param, Value, parse_floats};
 pub struct Sweep {
     pub name: String,
     pub ends: [String; 2],
-    /// Where it stands, unless it came from the command line.
+    /// Its position in a file, unless it came from the command line.
     pub place: Option<Place>,
 }
 
@@ -62,7 +62,7 @@ impl Sweep {
         if from.len() != to.len() {
             return Err(Diagnostic::error("the two ends of a sweep need as many numbers as each other"));
         }
-        // By way of their short decimal forms, so that the steps from 0.1 to 0.3 include 0.2.
+        // Convert through the shortest decimal form, so that the steps from 0.1 to 0.3 include exactly 0.2.
         let wide = |number: f32| number.to_string().parse().unwrap_or(f64::from(number));
         let ends = from.into_iter().map(wide).zip(to.into_iter().map(wide)).collect();
         Ok(Steps { name: self.name.clone(), param: param.clone(), ends })
@@ -70,7 +70,7 @@ impl Sweep {
 }
 
 impl Steps {
-    /// The value at `share` of the way, from 0 to 1.
+    /// Interpolates linearly by `share`, from 0 to 1.
     pub fn at(&self, share: f64) -> Assignment {
         let numbers: Vec<_> = self.ends.iter().map(|(from, to)| from * (1.0 - share) + to * share).collect();
         let whole = numbers[0].round() as u32;

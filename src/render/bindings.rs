@@ -22,7 +22,7 @@ enum Entry {
 struct ItemBindings {
     /// The uniform slot of each of the program's bindings.
     slots: Vec<Option<usize>>,
-    /// For drawing only depth, and for drawing colour. Each is made when it is first needed.
+    /// The bind groups for depth-only and for colour passes, each created on first use.
     groups: [Option<Vec<wgpu::BindGroup>>; 2],
 }
 
@@ -32,7 +32,7 @@ pub struct Bindings {
     buffer: wgpu::Buffer,
     /// By instance, then by pass.
     items: Vec<Vec<ItemBindings>>,
-    /// Items that bind the same things share a group, so that going from one to the next costs the device nothing.
+    /// Items with equal bindings share a bind group, which avoids state changes between them.
     groups: HashMap<(wgpu::BindGroupLayout, Vec<Entry>), wgpu::BindGroup>,
     /// The environment's images and the targets that the groups may hold.
     images: Vec<Image>,
@@ -139,7 +139,7 @@ impl Bindings {
                         TextureSource::Uploaded(key) => {
                             cache.moved_image(key, mipmapped, dimension).ok_or_else(|| missing("image", name))?
                         }
-                        // The step may be drawing into this very target.
+                        // A step cannot sample the target that it is rendering to.
                         TextureSource::Target(_) if !has_color => targets.blank(depth).clone(),
                         TextureSource::Target(name) => {
                             if !self.targets.contains(name) {

@@ -77,7 +77,7 @@ impl Cache {
         self.images.entry((image.id(), mipmapped, dimension)).or_insert_with(|| (image.downgrade(), upload())).1.clone()
     }
 
-    /// The image that [`Self::move_images`] gave `key` for.
+    /// The uploaded texture for a `key` that [`Self::move_images`] left in the graph.
     pub fn moved_image(
         &self,
         key: &Arc<()>,

@@ -1,4 +1,4 @@
-//! What the device would be asked to draw, as plain data, so that something else can draw it too.
+//! A frame's draw calls as plain data, so that another back end can replay them.
 
 use super::queue::Queues;
 use super::uniforms::Uniforms;

@@ -36,7 +36,8 @@ impl Difference {
         Self { gpu: gpu.clone(), pipeline, target: None }
     }
 
-    /// Queues the square root of each channel's difference, and returns the texture that holds it until the next.
+    /// Queues a pass that computes the square root of each channel's difference. The returned texture is valid until
+    /// the next call.
     pub fn draw(&mut self, pictures: [&wgpu::Texture; 2]) -> wgpu::Texture {
         let (device, views) = (&self.gpu.device, pictures.map(|picture| picture.create_view(&Default::default())));
         let size = targets::size_of(&views[0]);

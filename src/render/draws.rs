@@ -51,7 +51,7 @@ impl Draws {
         placed(&self.graph) == placed(other)
     }
 
-    /// Builds the pipelines of all that `step` can come to draw.
+    /// Builds every pipeline that `step` may need.
     pub fn prepare(&mut self, step: &Step, layout: Layout, cache: &mut Cache) {
         let phases = step.phases.iter().chain(&step.idle_phases);
         for item in Vec::from_iter(phases.flat_map(|&phase| self.queues.of(phase)).copied()) {

@@ -96,7 +96,7 @@ impl Gpu {
             max_samplers_per_shader_stage,
             max_uniform_buffers_per_shader_stage,
             max_storage_buffers_per_shader_stage,
-            // Older cards fall short of the defaults, in things that are not used here.
+            // Older GPUs do not meet wgpu's default limits, but only in limits that are not used here.
             ..wgpu::Limits::default().or_worse_values_from(&adapter.limits())
         };
         let workarounds = Workarounds::for_adapter(&adapter.get_info());
@@ -127,7 +127,7 @@ impl Gpu {
         Ok(Self { instance, adapter, device, queue, workarounds, fault, lost })
     }
 
-    /// Whether the processor does the drawing.
+    /// Whether it is a software rasteriser.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
@@ -138,7 +138,7 @@ impl Gpu {
         Some(error.help("its driver was reset or ran out of memory, or a shader ran too long"))
     }
 
-    /// Runs work that uses the device. If that is lost, so is the work, whether wgpu then fails or panics.
+    /// Runs work that uses the device. A lost device becomes an error, whether wgpu fails or panics.
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.loss().map_or(Ok(()), Err)?;
         let outcome = catch_unwind(AssertUnwindSafe(work));

@@ -1,25 +1,25 @@
 //! Ends a shader's endless loop, and reports it.
 //!
-//! Each vertex and pixel counts the rounds of all its loops. The first to pass the limit sets a flag, which is one
-//! word of storage, and those that follow skip their loops. So a frame ends soon, and gives an error and no picture.
+//! Each vertex and fragment invocation counts the iterations of all its loops. The first to exceed the limit sets a
+//! flag in a storage buffer, and later ones skip their loops. So the frame ends soon, with an error and no picture.
 
 use super::Gpu;
 use crate::diag::{Diagnostic, Result};
 use crate::scene::{EntryPoint, Program, SceneGraph};
 use crate::shader::passes;
 
-/// What the flag needs.
+/// The device features that the flag's storage buffer needs.
 pub const FEATURES: wgpu::Features = wgpu::Features::VERTEX_WRITABLE_STORAGE;
 
 const MAX_ROUNDS: u32 = 500_000;
-/// Mesa's software driver leaves every loop after 65,535 rounds, and says nothing.
+/// Mesa's software driver silently exits any loop after 65,535 iterations.
 const MAX_ROUNDS_IN_SOFTWARE: u32 = 60_000;
 
 fn limit(device: &wgpu::Device) -> u32 {
     if device.adapter_info().device_type == wgpu::DeviceType::Cpu { MAX_ROUNDS_IN_SOFTWARE } else { MAX_ROUNDS }
 }
 
-/// The flag's place in group 0. On a device that cannot have it, a loop still ends.
+/// The flag's binding in group 0. On a device that cannot bind it, loops are still bounded.
 pub fn binding(device: &wgpu::Device, program: &Program) -> Option<u32> {
     let is_free = |number: &u32| program.bindings.iter().all(|it| (it.group, it.binding) != (0, *number));
     let has_flag = program.info.loops && device.features().contains(FEATURES);
@@ -34,7 +34,8 @@ pub fn layout(binding: u32) -> wgpu::BindGroupLayoutEntry {
 
 /// Bounds the loops of `module`, which holds the stage `entry` of `program`, if that is needed.
 pub fn guard(device: &wgpu::Device, program: &Program, entry: &EntryPoint, module: &mut naga::Module) {
-    // fxc must unroll a loop that takes gradients unless all pixels leave it together. Windows ends the work itself.
+    // fxc must unroll a loop that uses derivatives unless its exit is uniform. On Windows the GPU timeout ends the loop
+    // anyway.
     let is_unrolled = entry.info.derivatives && device.adapter_info().backend == wgpu::Backend::Dx12;
     if program.info.loops && !is_unrolled {
         let flag = binding(device, program).map(|binding| naga::ResourceBinding { group: 0, binding });

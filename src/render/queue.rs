@@ -36,8 +36,8 @@ impl Queues {
             let is_left_out = step.is_static && graph.instances[item.instance].node.is_some();
             !is_left_out && bounds[item.instance].is_none_or(|bounds| bounds.visible(view_projection))
         };
-        // Near to far keeps hidden pixels from being shaded. Distance says little of what lies all around the camera,
-        // so that goes first, by layer. A distance is positive, so its bits sort as it does.
+        // Front-to-back order reduces overdraw. Objects that surround the camera have no useful distance, so they go
+        // first, by layer. Distances are positive, so their bits sort like the floats.
         let opaque_order = |item: &Item| {
             let bounds = bounds[item.instance]?;
             let distance = bounds.distance(frame.inputs.eye);

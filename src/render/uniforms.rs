@@ -10,14 +10,14 @@ use crate::scene::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph,
 /// The strictest offset alignment that WebGPU allows a device.
 const ALIGNMENT: usize = 256;
 
-/// A block's place in the buffer. Items that would fill it alike share it.
+/// A uniform block's range in the buffer. Items with identical contents share it.
 struct Slot {
-    /// The first to use it, and the number of the binding in its program.
+    /// The first item that uses it, and the binding's index in that item's program.
     item: Item,
     binding: usize,
     offset: usize,
     size: usize,
-    /// The number of the write that last filled it.
+    /// The serial number of the last write that filled it.
     filled: u64,
 }
 
@@ -26,7 +26,7 @@ type SlotKey = (usize, usize, Option<(usize, usize)>, Option<Object>);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Object {
-    /// Static objects are alike if their transforms are, and all or none have vertex colours.
+    /// Static objects share a slot if their transforms are equal, and all or none have vertex colours.
     Static([u32; 16], bool),
     Animated(usize),
 }
@@ -110,7 +110,7 @@ impl Uniforms {
     }
 }
 
-/// A fill is at most a vector.
+/// The components of a fill, which is at most 4 floats.
 fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, item: Item) -> [f32; 4] {
     let indices = [0, 1, 2, 3].map(|index| fill.first as usize + index);
     let graph = &frame.scene.graph;

@@ -5,8 +5,8 @@ use wgpu::TextureViewDimension;
 use super::Gpu;
 use crate::scene::Image;
 
-/// wgpu keeps a copy of all that is written until the device has taken it. Where memory is to be saved, about this
-/// many bytes wait at a time.
+/// wgpu keeps a staging copy of each write until it is submitted. When saving memory, about this many bytes are staged
+/// at a time.
 const SMALL_BATCH: usize = 1 << 20;
 
 #[derive(Clone)]

@@ -27,7 +27,7 @@ pub struct Sun {
     pub moon: bool,
     /// How far a solid cloud hides it, from 0 to 1.
     pub veil: f32,
-    /// How far the sun is blurred over what covers it, in its own radii; 0 for not at all.
+    /// The blur radius of the sun over its occluders, in sun radii; 0 for none.
     pub blur: f32,
 }
 
@@ -38,7 +38,7 @@ pub struct Corona {
     /// Its two radii, as shares of the frame's width if `of_width`, else of its height.
     pub radii: Vec2,
     pub of_width: bool,
-    /// How far it covers the picture instead of only adding to it, from 0 to 1.
+    /// Blends from additive (0) to opaque (1).
     pub opacity: f32,
 }
 

@@ -17,7 +17,7 @@ use crate::scene::{
 };
 use crate::shader::wgsl;
 
-/// Adds what any [`super::Sky`] may have drawn. Its values choose among these in each frame.
+/// Adds every mesh and material that a [`super::Sky`] may draw. Its values select among them in each frame.
 pub fn add_passes(graph: &mut SceneGraph) -> Result<()> {
     let (alpha, add) = (Some(BlendState::ALPHA_BLENDING), RenderState::blending(One, One));
     let mut triangle = MeshBuilder::default();
@@ -70,8 +70,8 @@ pub fn add_passes(graph: &mut SceneGraph) -> Result<()> {
     Ok(())
 }
 
-/// Rings lie on the gradient table's rows and segments on its columns, so that interpolating between vertices
-/// equals filtering the table. It parts at the first ring below the horizon, where the clouds have faded out.
+/// Rings lie on the gradient table's rows and segments on its columns, so that interpolating between vertices equals
+/// filtering the table. The dome is split at the first ring below the horizon, where the clouds have faded out.
 fn dome() -> [Arc<Mesh>; 2] {
     let at_height = |height: f32| height.signum() * (1.0 - (1.0 - height.abs()).sqrt());
     let below = (0..8).map(|row| at_height(row as f32 / 8.0 - 1.0));

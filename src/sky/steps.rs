@@ -20,9 +20,9 @@ pub const BLOOM_VERTICAL: Phase = Phase::Named("vertical blur");
 pub const BLOOM_ADD: Phase = Phase::Named("add bloom");
 pub const GAIN: Phase = Phase::Named("gain");
 
-/// Bloom goes back and forth between these targets.
+/// Bloom ping-pongs between these targets.
 pub const BLOOM_TARGETS: [&str; 2] = ["bloom", "half-blurred bloom"];
-/// The depth of a small box of the picture around the sun. The corona fades with the sky that shows in it.
+/// A depth target for a small region around the sun. The corona fades with the fraction of it that is sky.
 pub const SUN_PROBE: &str = "sun probe";
 
 const SUN_PROBE_SIDE: u32 = 24;
@@ -39,7 +39,7 @@ impl FrameEffect for Sky {
         let sun_on_screen = sun.xy() / sun.w.max(1e-6);
         frame.values.extend(self.values(&frame.inputs, sun_on_screen).map(|(name, value)| (name.into(), value)));
 
-        // A flat background stands in for all that is in the sky.
+        // A flat background replaces everything in the sky.
         let is_open = frame.scene.background.is_none();
         let is_sheltered = frame.scene.graph.route.as_ref().is_some_and(|route| route.covers(frame.inputs.eye));
         let main = &mut frame.main;

@@ -1,4 +1,4 @@
-//! Puts models and materials on the `drive`, `studio` or `quad` graph.
+//! Builds the scene graph of the `drive`, `studio` or `quad` stage from models and materials.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -82,7 +82,7 @@ fn place(
     transform: Mat4,
     node: Option<usize>,
 ) -> Result<()> {
-    // An effect's normals grow and shrink with the model's own scale, but not with the stage's.
+    // An effect's normals are scaled by the model's own transform, but not by the stage's.
     let scale = transform.x_axis.truncate().length();
     let material = |surface: &Surface| {
         contents.material_for(surface, node.is_some()).map(|material| material.with_value("stage_scale", scale))

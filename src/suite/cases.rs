@@ -38,7 +38,7 @@ impl Case {
     /// What `capture SCENE --shot NAME` draws first.
     pub fn picture(&self, document: &mut Document) -> Result<(Scene, View)> {
         self.problem.clone().map_or(Ok(()), Err)?;
-        // A named shot sets the whole view aside, so nothing is left of the case before.
+        // A named shot replaces the whole view, so nothing is left over from the previous case.
         document.setup = Setup::from(SceneOptions { shot: self.shot.clone(), ..SceneOptions::default() })
             .over(std::mem::take(&mut document.setup));
         document.frames(1).and_then(|frames| frames.get(0)).map_err(|error| error.in_file(&self.scene))
@@ -92,7 +92,7 @@ impl Cases {
         cases.all
     }
 
-    /// `references` are those that are taken: each a scene's folder, and a path below it in lower case.
+    /// `references` holds the reference paths already in use: each a scene's folder, and a lower-case path below it.
     fn add(
         &mut self,
         files: &Files,

@@ -12,7 +12,7 @@ use crate::files::ShortPaths;
 /// Past this many bytes of full-size pictures, which a browser still opens, a case gets only its thumbnail.
 const BUDGET: usize = 200 << 20;
 const THUMBNAIL_SIDE: u32 = 192;
-/// All the script that the page has. Its policy lets no other run, and lets it fetch nothing.
+/// The page's only script. Its content security policy blocks other scripts and all fetches.
 const WIPE: &str =
     "addEventListener('input', e => e.target.parentNode.style.setProperty('--wipe', e.target.value + '%'))";
 

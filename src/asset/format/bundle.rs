@@ -1,4 +1,4 @@
-//! Files that hold resources of many kinds, and that are opened together because they refer to each other's.
+//! Bundles: containers of mixed resources, opened together because they refer to each other's resources.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use crate::asset::constants::Constants;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::options::Setup;
 
-/// What an option can choose among.
+/// The values that a [`Selector`] can take, and the selected one.
 #[derive(Clone, Debug)]
 pub struct Choice {
     pub selector: Selector,
@@ -30,28 +30,28 @@ pub struct BundleContents {
     pub environment: Option<Arc<dyn EnvironmentSource>>,
     /// The parameters that they add to the materials.
     pub constants: Constants,
-    /// The parameters that they store.
+    /// The storage location of each parameter that the bundles hold.
     pub homes: BTreeMap<String, Home>,
     pub choices: Vec<Choice>,
-    /// Each technique or material that our shading stands in for, and how.
+    /// Each technique or material that is drawn with our stand-in shader, with a description of that shader.
     pub stand_ins: Vec<String>,
     /// Where the user's shader and the game's names differ.
     pub mismatches: Vec<Diagnostic>,
 }
 
 impl BundleContents {
-    /// Whether a parameter would go if they showed something else.
+    /// Whether `name` is one of the parameters that the bundles add to the scene.
     pub fn has_param(&self, name: &str) -> bool {
         self.constants.0.contains(name) || self.homes.contains_key(name)
     }
 }
 
-/// What was decoded from some bundles. It serves again for as long as they stay the same.
+/// A cache of decoded bundle data, valid while the files are unchanged.
 pub type BundleCache = Option<Arc<dyn Any + Send + Sync>>;
 
 /// Open bundles.
 pub trait Bundles {
-    /// Fails unless `--technique` can name something of theirs so.
+    /// Fails unless the bundles hold a technique or material that `--technique` can select by `name`.
     fn find_technique(&self, name: &str) -> Result<()>;
 
     /// The names of the shader constants that they hold values for.
@@ -72,12 +72,12 @@ pub trait Bundles {
 }
 
 pub trait BundleFormat: Sync {
-    /// By the most telling of the resources that a file holds.
+    /// The role of a file, decided by the kinds of resource that it holds.
     fn role(&self, bytes: &[u8]) -> Role;
 
     fn open<'a>(&self, inputs: &[&'a InputFile], report: &mut Report) -> Result<Box<dyn Bundles + 'a>>;
 
-    /// Reads all of `input`. `others` hold what it refers to.
+    /// Validates all of `input`. `others` resolve its imports.
     fn check(&self, input: &InputFile, others: &[InputFile], report: &mut Report) -> Result<Checked>;
 
     /// For `inspect`. With `only`, just that technique.

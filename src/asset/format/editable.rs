@@ -16,7 +16,7 @@ use crate::params::{Assignment, Value};
 pub struct Home {
     pub file: PathBuf,
     pub format: &'static Format,
-    /// Its place within that file as it was read, in the format's own terms. `None` where its name is enough.
+    /// A format-specific address within the file as it was read. `None` if the name is enough to find it.
     pub address: Option<u64>,
 }
 
@@ -26,7 +26,7 @@ pub struct Change<'a> {
     pub value: &'a Value,
 }
 
-/// What is to be put into one file.
+/// The values and textures to write into one file.
 #[derive(Default)]
 pub struct Changes<'a> {
     pub values: Vec<Change<'a>>,
@@ -41,9 +41,9 @@ pub struct EditRequest<'a> {
     pub from: Option<&'a InputFile>,
     pub with_textures: bool,
     pub repaint: bool,
-    /// The part of the file that a bare name means.
+    /// The resource within the file that unqualified names refer to.
     pub within: Option<&'a str>,
-    /// The layout of a file that does not say its own.
+    /// The platform layout to assume for a file that has no tag.
     pub variant: Option<Variant>,
     pub is_in_place: bool,
 }
@@ -56,7 +56,8 @@ pub trait Editable: Sync {
     /// The file's bytes with `changes` made, and every other byte as it was.
     fn write(&self, file: &InputFile, variant: Option<Variant>, changes: &Changes) -> Result<Vec<u8>>;
 
-    /// Fails if `edited` could ruin `file` by replacing it. Less is at stake if that `is_copy` of the user's original.
+    /// Fails if replacing `file` with `edited` could corrupt it. The check is looser if `is_copy`, as the user's
+    /// original is then safe.
     fn check_in_place(
         &self,
         _file: &InputFile,

@@ -17,7 +17,7 @@ pub struct TextureSlot {
     pub role: &'static str,
     /// Its name in the file.
     pub name: String,
-    /// How the file stores its texels.
+    /// The name of its pixel format.
     pub encoding: String,
     pub image: Arc<RgbaImage>,
     /// What `export` calls it.
@@ -47,7 +47,7 @@ pub trait EnvironmentSource: Debug + Send + Sync {
         Vec::new()
     }
 
-    /// The roles of its first slots, whether or not they are filled.
+    /// The role names of the first slots, filled or not.
     fn slot_roles(&self) -> &'static [&'static str] {
         &[]
     }
@@ -57,7 +57,8 @@ pub trait EnvironmentSource: Debug + Send + Sync {
         None
     }
 
-    /// Itself with `images` in those slots, as its file would store them. Any texture that it lacks is made to suit `values`.
+    /// A copy with `images` in those slots, encoded as its file would store them. Missing textures are generated from
+    /// `values`.
     fn with_textures(
         &self,
         images: &[(usize, Arc<RgbaImage>)],
@@ -65,9 +66,9 @@ pub trait EnvironmentSource: Debug + Send + Sync {
         report: &mut Report,
     ) -> Result<Arc<dyn EnvironmentSource>>;
 
-    /// Adds the meshes and materials that its steps of a frame draw.
+    /// Adds the meshes and materials that the environment's frame steps draw.
     fn add_to(&self, graph: &mut SceneGraph) -> Result<()>;
 
-    /// This is cheap, so that a value can be dragged.
+    /// The environment for `values`. It must be cheap, since it runs whenever a slider moves.
     fn evaluate(&self, values: &Values) -> Environment;
 }

@@ -14,12 +14,12 @@ use crate::shader::Library;
 #[derive(Clone, Copy)]
 pub struct MaterialFiles<'a> {
     pub library: &'a Library<'a>,
-    /// One, or several that the language [combines](MaterialSource::combines). None stands for its stock effects.
+    /// One file, or several that the language [combines](MaterialSource::combines). Empty selects its stock effects.
     pub inputs: &'a [&'a InputFile],
     pub request: &'a CompileRequest,
 }
 
-/// An option that chooses within a file.
+/// An option that selects something within a file, such as a technique.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selector {
     Effect,
@@ -39,10 +39,11 @@ impl Selector {
     }
 }
 
-/// How little a file's picture owes to Slicelight. Of two files, `verify` takes the higher as the original.
+/// How independent of Slicelight a file's reference picture is. Of two files, `verify` takes the higher as the
+/// original.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Authority {
-    /// Nothing else can draw it.
+    /// Only Slicelight can draw it.
     None,
     Source,
     /// Another compiler's output.
@@ -53,15 +54,15 @@ pub enum Authority {
 pub type Checked = Vec<Result<Json>>;
 
 pub trait MaterialSource: Sync {
-    /// No two are alike.
+    /// A unique name for the language.
     fn name(&self) -> &'static str;
 
-    /// For a file that holds just one stage of a program.
+    /// The shader stage, if the file holds exactly one.
     fn stage(&self, _input: &InputFile) -> Option<naga::ShaderStage> {
         None
     }
 
-    /// Whether two stages can each be right and still not fit each other, so that they are checked together.
+    /// Whether two valid stages can still fail to link, and so must be checked together.
     fn links_stages(&self) -> bool {
         false
     }
@@ -71,7 +72,7 @@ pub trait MaterialSource: Sync {
         false
     }
 
-    /// Fails for an option of its own that is wrong whatever the file.
+    /// Validates the language's own options, without reference to any file.
     fn check_options(&self, _files: &Files, _options: &CompileOptions) -> Result<()> {
         Ok(())
     }
@@ -80,17 +81,17 @@ pub trait MaterialSource: Sync {
         &[]
     }
 
-    /// The options that choose each technique or entry point that draws. If one is chosen already, just that one.
+    /// One set of options for each drawable technique or entry point; only the selected one, if one is selected.
     fn techniques(&self, files: MaterialFiles) -> Result<Vec<CompileOptions>> {
         Ok(vec![files.request.options.clone()])
     }
 
-    /// Whether the files have the technique that is chosen, as an error if not. `None` if they have no techniques.
+    /// Looks up the selected technique, and fails if it is absent. `None` if the files have no techniques.
     fn find_technique(&self, _files: MaterialFiles) -> Option<Result<()>> {
         None
     }
 
-    /// The switches that its files and `-D` leave open.
+    /// The switches that neither the files nor `-D` set.
     fn switches(&self, _files: MaterialFiles) -> Result<Vec<Switch>> {
         Ok(Vec::new())
     }
@@ -100,7 +101,7 @@ pub trait MaterialSource: Sync {
         request.options.define.push(format!("{}={}", switch.name, switch.text));
     }
 
-    /// Compiles what is chosen, for `surfaces`; with none, for a plain shape.
+    /// Compiles the selected technique for `surfaces`, or for a default shape if there are none.
     fn compile(
         &self,
         files: MaterialFiles,
@@ -121,10 +122,10 @@ pub trait MaterialSource: Sync {
     /// Compiles all that the files hold. With `permutations`, also under each value of each switch.
     fn check(&self, files: MaterialFiles, permutations: bool, report: &mut Report) -> Result<Checked>;
 
-    /// For `inspect`. Unless it is `in_full`, what would be repeated at length is left out.
+    /// The description for `inspect`. Long repeated parts are included only if `in_full`.
     fn describe(&self, files: MaterialFiles, in_full: bool, report: &mut Report) -> Result<Json>;
 
-    /// The passes that draw the surface, or the one numbered `pass`. `target` is none that is made from WGSL.
+    /// Translates the main passes, or the one numbered `pass`. `target` is never one of those generated from WGSL.
     fn translate(
         &self,
         files: MaterialFiles,
@@ -137,7 +138,7 @@ pub trait MaterialSource: Sync {
         Authority::Source
     }
 
-    /// Whether what `options` choose says how its passes blend and cull.
+    /// Whether the selected technique sets its own blend and cull states.
     fn has_states(&self, _options: &CompileOptions) -> bool {
         false
     }

@@ -21,7 +21,7 @@ use crate::files::{self, Files};
 use crate::options::{Setup, Variant};
 
 pub type OpenEnvironment = fn(&InputFile, Option<Variant>, &mut Report) -> Result<Arc<dyn EnvironmentSource>>;
-/// A game's path may count from one of the folders.
+/// Loads a model. The folders are extra roots in which to resolve game paths.
 pub type LoadModel = fn(&Files, &InputFile, &[PathBuf], &mut Report) -> Result<Model>;
 pub type Describe = fn(&Files, &InputFile, &Setup, &mut Report) -> Result<Json>;
 
@@ -31,15 +31,15 @@ pub enum Reader {
     Environment(OpenEnvironment),
     Model {
         load: LoadModel,
-        /// The language whose stock effects draw it, and which is compiled even with no file of the user's.
+        /// The material language whose stock effects draw the model. It is compiled even if the user gives no material.
         language: Option<&'static dyn MaterialSource>,
     },
     Material(&'static dyn MaterialSource),
-    /// One that `codecs::picture` decodes.
+    /// An image that `codecs::picture` decodes.
     Image,
     Bundle(&'static dyn BundleFormat),
     Scene,
-    /// It only serves another file. Opening it gives this message and this remedy.
+    /// A companion of another file. Opening it directly fails with this message and help text.
     Part(&'static str, &'static str),
 }
 
@@ -66,23 +66,23 @@ pub enum Role {
 }
 
 pub struct Format {
-    /// Such as "an M2 model". No two are alike.
+    /// A unique name for messages, such as "an M2 model".
     pub name: &'static str,
     pub extensions: &'static [&'static str],
     pub reader: Reader,
-    /// Whether content bears its signature, which decides whatever the file is called.
+    /// Tests for the format's magic bytes, which take priority over the file's name.
     pub has_signature: fn(&[u8]) -> bool,
-    /// Whether a file with one of its extensions is its own, and not that of a later format with that extension.
+    /// Tells this format from later ones that share an extension.
     pub fits: fn(&str, &[u8]) -> bool,
-    /// Whether content that nothing else claims could be its own.
+    /// A last-resort guess, for content that no other format recognises.
     pub could_be: fn(&[u8]) -> bool,
     pub search: Search,
-    /// What `inspect` gives, where that is more than for any model or image. Materials and bundles describe themselves.
+    /// Overrides the generic model or image description of `inspect`. Materials and bundles describe themselves.
     pub describe: Option<Describe>,
     pub editable: Option<&'static dyn Editable>,
-    /// The usual extensions of a file that is written in it, the most usual first.
+    /// The extensions allowed for output in this format, the preferred one first.
     pub written_as: &'static [&'static str],
-    /// What `new` calls it, and the text that `new` writes.
+    /// The format's name for `new`, and the template that `new` writes.
     pub starter: Option<(&'static str, &'static str)>,
 }
 
@@ -175,7 +175,7 @@ impl InputFile {
         stage(self).zip(stage(other)).is_some_and(|(this, other)| this.0 == other.0 && this.1 != other.1)
     }
 
-    /// Reads it as a model, with the files that it names. A game's path may count from one of `roots`.
+    /// Loads it as a model, with the files that it references. Game paths are also resolved against `roots`.
     pub fn model(&self, files: &Files, roots: &[PathBuf], report: &mut Report) -> Result<Model> {
         let Reader::Model { load, .. } = self.format.reader else {
             return Err(Diagnostic::error(format!("this is {}, not a model", self.format.name)).in_file(&self.path));

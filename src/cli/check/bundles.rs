@@ -1,4 +1,4 @@
-//! Holds a user's shader against the techniques of a game's bundles.
+//! Checks a user's shader against the techniques in a game's bundles.
 
 use std::path::Path;
 

@@ -139,7 +139,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         let entries = paths.iter().zip(&results).map(|(path, (ok, diagnostics, programs))| json!({"path": path.display().to_string(), "ok": ok, "diagnostics": diagnostics, "programs": programs}));
         super::print_json(&json!({"files": entries.collect::<Vec<_>>()}))?;
     } else {
-        // Both stages have the fault of their link.
+        // A link error is reported for both stages.
         let mut said = HashSet::new();
         for (path, (_, diagnostics, _)) in paths.iter().zip(&results) {
             let is_new = |text: &String| !partners.contains_key(path.as_path()) || said.insert(text.clone());
@@ -162,7 +162,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(failed > 0)))
 }
 
-/// The budget of each Direct3D 9 program. A lone file's programs also show who holds their constant registers.
+/// The budget of each Direct3D 9 program. For a single file, it also lists the uniform in each constant register.
 fn budgets(path: &Path, programs: &[Json], is_alone: bool) -> String {
     let text = |json: &Json| json.as_str().unwrap_or_default().to_owned();
     let program = |program: &Json| {

@@ -11,7 +11,7 @@ use crate::formats;
 use crate::options::Setup;
 use crate::shader::Library;
 
-/// The other stage of each vertex or fragment shader that has one: that of the same name, or any if `are_all`.
+/// Pairs each vertex or fragment shader with its other stage: the one of the same name, or any if `are_all`.
 pub fn partners<'a>(files: &Files, found: &'a [Found], are_all: bool) -> HashMap<&'a Path, &'a Path> {
     let mut programs = HashMap::<_, Vec<_>>::new();
     let is_linked = |path: &Path| {
@@ -33,7 +33,7 @@ pub fn partners<'a>(files: &Files, found: &'a [Found], are_all: bool) -> HashMap
     partners
 }
 
-/// Links the one file of `files` with its `partner`. A fault of the partner alone is left to it.
+/// Links the single file in `files` with `partner`. Errors in the partner alone are left to its own check.
 pub fn link(source: &dyn MaterialSource, files: MaterialFiles, partner: &Path, report: &mut Report) -> Result<Checked> {
     let check =
         |inputs: &[&InputFile], report: &mut Report| source.check(MaterialFiles { inputs, ..files }, false, report);

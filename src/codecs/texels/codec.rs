@@ -60,20 +60,20 @@ impl Record {
         level.offset..level.offset + self.order.bytes(self.grid(level))
     }
 
-    /// The place in the file, in bits, of each of a level's units in reading order.
+    /// The bit offset in the file of each pixel or block of a mip level, in row-major order.
     fn units(&self, level: Level) -> impl Iterator<Item = usize> {
         let (grid, order) = (self.grid(level), self.order);
         (0..grid.height)
             .flat_map(move |y| (0..grid.width).map(move |x| 8 * level.offset + order.position(grid, x, y) * grid.bits))
     }
 
-    /// The place in the file of each byte of a level's DXT blocks in reading order.
+    /// The file offset of each byte of a mip level's DXT blocks, in row-major order.
     fn block_bytes(&self, level: Level, swapped: bool) -> impl Iterator<Item = usize> {
         let size = self.grid(level).bits / 8;
         self.units(level).flat_map(move |bit| (0..size).map(move |byte| bit / 8 + (byte ^ usize::from(swapped))))
     }
 
-    /// Decodes the largest level from the file that the record was read from.
+    /// Decodes the top mip level from the file that the record was read from.
     pub fn decode(&self, file: &[u8]) -> RgbaImage {
         let level = self.levels[0];
         let mut image = RgbaImage::new(level.width, level.height);
@@ -114,7 +114,7 @@ impl Record {
         image
     }
 
-    /// Encodes `image` over every level and the palette. Returns what the user should know about the result.
+    /// Encodes `image` into every mip level and the palette. Returns any warning for the user.
     pub fn encode(&self, file: &mut [u8], image: &RgbaImage) -> Vec<String> {
         let fit = |level: Level| imageops::resize(image, level.width, level.height, imageops::FilterType::Triangle);
         let mut quantizer = None;
@@ -175,6 +175,6 @@ fn choose_palette(image: &RgbaImage, size: usize) -> Vec<[u8; 4]> {
 fn nearest(colors: &[[u8; 4]], pixel: &Rgba<u8>) -> u8 {
     let distance =
         |color: &[u8; 4]| color.iter().zip(pixel.0).map(|(&a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>();
-    // With the index in the low byte, this is a plain minimum, which the compiler does several at a time.
+    // Packing the index in the low byte makes this a plain minimum, which the compiler vectorises.
     colors.iter().enumerate().map(|(index, color)| distance(color) << 8 | index as u32).min().unwrap_or(0) as u8
 }

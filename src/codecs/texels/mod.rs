@@ -78,9 +78,9 @@ pub struct Record {
     pub name: String,
     pub encoding: Encoding,
     pub order: Order,
-    /// The levels whose place is known, largest first; never empty.
+    /// The mip levels with known offsets, largest first; never empty.
     levels: Vec<Level>,
-    /// Whether the record says that it has more levels than those.
+    /// Whether the record declares more mip levels than `levels` has.
     pub unlocated_levels: bool,
 }
 
@@ -110,8 +110,8 @@ impl Record {
         Ok(record)
     }
 
-    /// Adds smaller levels up to `count`. `locate` is given each with its offset straight after the last,
-    /// and its length in bytes; it returns the true offset. A level must end by `limit` and overlap nothing.
+    /// Adds mip levels up to `count`. `locate` gets each level at its tightly packed offset, and its length in bytes,
+    /// and returns the real offset. A level must end by `limit` and overlap nothing.
     pub fn with_levels(
         mut self,
         count: usize,

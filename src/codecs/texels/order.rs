@@ -1,8 +1,8 @@
-//! The order in which consoles store the units of a texture: its pixels, or its DXT blocks.
+//! Texture swizzling and tiling: the order in which consoles store units, which are pixels or DXT blocks.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// Reading order, with rows padded to a multiple of `align` units.
+    /// Row-major, with rows padded to a multiple of `align` units.
     Linear { align: usize },
     /// Indices as they lie when uploaded to the PS2's video memory as a 32-bit image.
     Ps2,

@@ -119,22 +119,22 @@ pub struct Session {
     document: Document,
     against: Option<Document>,
     edits: Edits,
-    /// The edits that need no saving.
+    /// The edits as of the last save.
     clean: Edits,
     /// Whether the open scene file names other files than those in use.
     files_changed: bool,
-    /// The file that Save as made. It is no original, so it may be saved over.
+    /// The file that Save as created. It is a copy, so it may be overwritten.
     copy: Option<PathBuf>,
     undo: Vec<Edits>,
     redo: Vec<Edits>,
-    /// The name under which further edits join the last step of undo.
+    /// The current gesture, such as a drag. Edits with the same gesture merge into one undo step.
     gesture: Option<String>,
     log: Log,
-    /// What `document` was made from.
+    /// The files that `document` was built from, with their fingerprints.
     sources: Log,
     /// What the files held when the edits began.
     base: Log,
-    /// Counts the loads made here, so that one that was begun elsewhere before can be dropped.
+    /// Counts synchronous loads, so that a background load that started earlier can be discarded.
     generation: u64,
     revision: u64,
     /// Why the files no longer open. While it is set, the document is stale.
@@ -352,7 +352,7 @@ impl Session {
     fn apply_values(&mut self) {
         let Document { params, values, stored, .. } = &mut self.document;
         values.clone_from(stored);
-        // An edit whose parameter is gone waits, in case it comes back.
+        // An edit whose parameter no longer exists is kept, in case a reload brings it back.
         let parsed = params.iter().filter_map(|param| {
             Some((param.name.clone(), param.parse_stored(self.edits.values.get(&param.name)?).ok()?))
         });
@@ -418,7 +418,7 @@ impl Session {
         Ok(())
     }
 
-    /// Goes over to other flags and edits, if they open.
+    /// Switches to other flags and edits, if they open.
     pub(super) fn restart(&mut self, flags: Setup, edits: Edits) -> Result<()> {
         let loaded = self.request_with(&flags, &edits).load();
         loaded.documents.as_ref().map_err(Clone::clone)?;
@@ -428,7 +428,7 @@ impl Session {
         Ok(())
     }
 
-    /// Becomes `other`, with counts that go on from this one's, so that nothing mistakes the two.
+    /// Replaces this session with `other`. The counters continue from this one's, so that caches see the change.
     pub fn give_way_to(&mut self, other: Self) {
         *self = Self { generation: self.generation + 1, revision: self.revision + 1, ..other };
     }
@@ -456,17 +456,17 @@ impl Session {
         self.request_with(&self.flags, &self.edits)
     }
 
-    /// The number of the last load made here, and what it read.
+    /// The generation of the last synchronous load, and the files that it read.
     pub fn watched(&self) -> (u64, &Log) {
         (self.generation, &self.log)
     }
 
-    /// What the document was made from. While that is stale, the files hold something else.
+    /// The files that the document was built from. While it is stale, they differ from those on disk.
     pub fn sources(&self) -> &Log {
         &self.sources
     }
 
-    /// The way to read and write files. It refuses to replace one that is open, or that an open one names.
+    /// File access that refuses to overwrite any open file, or any file that one references.
     pub fn files(&self) -> Files {
         let files = Files::new(&self.document.mounts);
         files.protect(

@@ -164,8 +164,8 @@ impl Session {
         Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") })
     }
 
-    /// The file that Save as copies: the first bundle that has changes. With none, it is the first that has values, unless
-    /// an environment's file is open or the built-in one is changed. Else it is the environment's.
+    /// The file that Save as copies: the first bundle with changes; else the first bundle with values, unless an
+    /// environment file is open or the built-in environment was edited; else the environment's file.
     pub fn file_to_copy(&self) -> Option<(PathBuf, &'static Format)> {
         let (changed, document) = (self.changed_values(), &self.document);
         let homes = &document.bundles.homes;
@@ -250,7 +250,7 @@ impl Session {
             }
         }
         self.reload();
-        // The open scene file's text is the start, unless it no longer says what is shown.
+        // Start from the open scene file's text, unless it no longer matches the session.
         let (document, start) = (&self.document, self.scene_as_in(&self.sources));
         let mut values = self.changed_values();
         if start.is_none() {
@@ -327,9 +327,9 @@ impl Session {
         })
     }
 
-    /// Goes on from the files as they now are, with the edits that are `left`. Values can still be undone.
+    /// Reloads after a save, and keeps the edits that are `left` unsaved. Value edits can still be undone.
     ///
-    /// The `linked` images are in the file now, and are still followed.
+    /// The `linked` images are now embedded in the file, and are still watched.
     fn saved(&mut self, flags: Setup, mut left: Edits, linked: Vec<(String, PathBuf)>) {
         left.textures.extend(linked.clone());
         let (before, mut written) = (self.document.stored.clone(), self.changed_values());

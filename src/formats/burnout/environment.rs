@@ -62,7 +62,7 @@ pub fn repaint(file: &mut Enviro, mut given: Values, report: &mut Report) -> Res
     Ok(())
 }
 
-/// The values to draw `file` with: its own, but for the gaps in a bare header.
+/// The values to draw `file` with: its own, with defaults for those that a bare header leaves zero.
 pub fn values_of(file: &Enviro, report: &mut Report) -> Values {
     let mut values = file.values();
     if file.tagged() {

@@ -31,7 +31,7 @@ impl Reader<'_> {
         self.vec3(name).as_dvec3().try_normalize().map(|unit| unit.as_vec3())
     }
 
-    /// Whichever way along the line is up.
+    /// The direction or its opposite, whichever points up.
     fn upward(&self, name: &str) -> Vec3 {
         self.unit(name).map_or(Vec3::Y, |unit| if unit.y < 0.0 { -unit } else { unit })
     }

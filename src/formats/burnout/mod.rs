@@ -24,7 +24,7 @@ use crate::params::Assignment;
 
 pub static FORMATS: &[&Format] = &[&ENVIRO];
 
-/// It has no extension of its own, since any game calls its files `.dat`.
+/// It is not recognised by its extension, since `.dat` is too common.
 pub static ENVIRO: Format = Format {
     has_signature: |bytes| Variant::detect(bytes).is_some(),
     search: Search::ByName("ENVIRO.DAT"),
@@ -42,7 +42,7 @@ fn open(input: &InputFile, variant: Option<Variant>, report: &mut Report) -> Res
     Ok(Arc::new(TrackEnvironment::new(read(input, variant, report)?)))
 }
 
-/// Noon, as `variant` stores it.
+/// The built-in noon environment, in the layout of `variant`.
 pub fn built_in(variant: Option<Variant>) -> Result<Arc<dyn EnvironmentSource>> {
     Ok(Arc::new(TrackEnvironment::new(environment::noon(variant)?)))
 }

@@ -1,4 +1,4 @@
-//! Carries lighting from one platform's header to another's.
+//! Converts lighting values between the headers of different platforms.
 
 use crate::options::Variant;
 use glam::Vec3;
@@ -8,7 +8,7 @@ use crate::params::{Value, Values};
 /// The PSP screen's width, which a console's corona radius is a share of.
 const PSP_COLUMNS: f32 = 480.0;
 
-/// What values become in another layout.
+/// The result of converting values to another layout.
 #[derive(Debug, Default)]
 pub struct Transfer {
     pub values: Values,
@@ -18,7 +18,7 @@ pub struct Transfer {
     pub dropped: Vec<String>,
 }
 
-/// A value, the values that it follows from, and how.
+/// A derived value's name, the names of its sources, and the function that computes it.
 type Rule = (&'static str, &'static [&'static str], fn(&[&Value]) -> Value);
 
 fn number(values: &[&Value], index: usize) -> f32 {
@@ -31,7 +31,7 @@ fn floats(vector: Vec3) -> Value {
 
 const TO_PSP: &[Rule] = &[
     ("fog.enabled", &["fog.strength"], |v| Value::Bool(number(v, 0) > 0.0)),
-    // The same line as the Xbox's fog, carried on until it hides everything.
+    // The Xbox's linear fog ramp, extended to where it is opaque.
     ("fog.start", &["fog.distance"], |v| (0.05 * number(v, 0)).into()),
     ("fog.end", &["fog.distance", "fog.strength"], |v| (number(v, 0) * (0.05 + 0.95 / number(v, 1).max(0.01))).into()),
     ("light.diffuse", &["light.color"], |v| v[0].clone()),
@@ -55,7 +55,7 @@ const TO_CONSOLE: &[Rule] = &[
     }),
 ];
 
-/// Takes `values`, some or all of a header of `from`, to a header of `to`.
+/// Converts `values`, which are some or all of a header, from the layout `from` to `to`.
 pub fn carry(values: &Values, from: Variant, to: Variant) -> Transfer {
     let shared = |name: &String| to.fields().iter().any(|field| field.param.name == *name);
     let mut transfer = Transfer {

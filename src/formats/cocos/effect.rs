@@ -52,7 +52,7 @@ impl<'a> CocosEffect<'a> {
         })
     }
 
-    /// The path token for `program:entry`, which stands where the pass names it.
+    /// The include token for `program:entry`, positioned where the pass names it.
     fn root(&self, reference: &str) -> Token {
         let at = Position { file: self.number, offset: self.file.offset_of(reference) as u32 };
         Token {
@@ -219,7 +219,8 @@ impl<'a> CocosEffect<'a> {
                 return Err(error);
             }
             let mut best = attempt(&on).or_else(|all_on| {
-                // With its switches on the author's own mistake shows, where with them off only a name is missing.
+                // With the switches on, the error is the author's real mistake; with them off it is only an undeclared
+                // name.
                 let hidden = matches!(error.cause, Cause::Undeclared(name) if passes.iter().any(|pass| self.declares(pass, &name)));
                 let alone = on.iter().find_map(|&switch| Some((switch, attempt(&[switch]).ok()?)));
                 let (switch, done) = alone.ok_or(if hidden { all_on } else { error.clone() })?;

@@ -18,7 +18,8 @@ pub const CONSTANTS: [(&str, &str); 10] = [
     ("CC_JOINT_UNIFORM_CAPACITY", "30"),
 ];
 
-/// What a vertex stage expects to draw. All but a mesh are made from a mesh's UVs: one particle that fills the quad.
+/// The geometry that a vertex stage expects. Other kinds than a mesh are emulated from the mesh's UVs, as one particle
+/// that fills the quad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Geometry {
     Mesh,
@@ -101,7 +102,7 @@ fn trail_attribute(name: &str, ty: &str, location: Option<i64>) -> Option<&'stat
     })
 }
 
-/// A uniform, the input that fills it with the count of its numbers, and the constants after them.
+/// A uniform's name, the scene input that fills it and its component count, and constants for the remaining components.
 type Row = (&'static str, Option<(&'static Input, u32)>, &'static [f32]);
 
 const UNIFORMS: [Row; 25] = [
@@ -132,7 +133,7 @@ const UNIFORMS: [Row; 25] = [
     ("cc_size_rotation", None, &[2.0, 2.0]),
 ];
 
-/// For a program that takes the square root of its result.
+/// Linear-space inputs, for a program that gamma-encodes its result with a square root.
 const LINEAR: [Row; 4] = [
     ("cc_mainLitColor", Some((input::LINEAR_DIFFUSE, 3)), &[1.0]),
     ("cc_ambientSky", Some((input::LINEAR_AMBIENT, 3)), &[1.0]),
@@ -140,7 +141,7 @@ const LINEAR: [Row; 4] = [
     ("cc_fogColor", Some((input::LINEAR_FOG_COLOR, 3)), &[1.0]),
 ];
 
-/// For one that also divides its diffuse light by pi.
+/// Inputs for a program that also divides its diffuse light by pi.
 const PHYSICAL: [Row; 1] = [("cc_mainLitColor", Some((input::LINEAR_DIFFUSE, 3)), &[std::f32::consts::PI])];
 
 const PARTICLES: [Row; 4] = [

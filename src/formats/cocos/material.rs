@@ -42,7 +42,7 @@ impl Cocos<'_> {
         let settled = self.settle(&numbered, report)?.into_iter().zip(numbered);
         let mut compiled: Vec<_> =
             settled.map(|((defines, program), (index, pass))| Compiled { index, pass, defines, program }).collect();
-        // The surface's own pass gets the plain names, whichever outline or the like is drawn before it.
+        // The main pass gets the unprefixed parameter names, even if an outline or similar pass is drawn before it.
         compiled.sort_by_key(|compiled| compiled.pass.switch.is_some());
 
         let mut material = ShaderMaterial::default();
@@ -85,7 +85,8 @@ impl Cocos<'_> {
         Ok(material)
     }
 
-    /// If no pass reads `texture` yet, turns on the switch that makes one do so, wherever that is open. Returns its name.
+    /// If no pass samples `texture` yet, enables the switch that makes one do so, in the passes that leave it unset.
+    /// Returns its name.
     fn reveal(&self, texture: &str, switches: &[Switch], compiled: &mut [Compiled]) -> Option<String> {
         let reads = |program: &Translated| program.stages.textures().any(|name| name.eq_ignore_ascii_case(texture));
         if compiled.iter().any(|it| reads(&it.program))

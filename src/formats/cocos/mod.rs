@@ -77,7 +77,7 @@ impl<'a> Cocos<'a> {
     }
 
     /// Compiles passes of the chosen technique, given with their numbers. Those that start with the same switches are
-    /// settled together.
+    /// resolved together.
     fn settle(&self, passes: &[(usize, &Pass)], report: &mut Report) -> Result<Vec<(Defines, Translated)>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (place, (index, pass)) in passes.iter().enumerate() {

@@ -7,7 +7,7 @@ use super::syntax::{Pass, Technique, definition, overlaid};
 use crate::diag::Result;
 use crate::shader::glsl;
 
-/// One pass's share of a material.
+/// The material's overrides for one pass.
 pub struct Overrides {
     /// Its switches, with `-D` over them.
     pub defines: Defines,
@@ -33,7 +33,8 @@ pub fn of(technique: &Technique, material: &Json, flags: &[String]) -> Result<Ve
         // A later pass that copies this one's switches gets these too.
         defines[index].extend(pass.embedded_macros.clone().into_iter().flatten());
 
-        // The engine numbers `_props` by the passes that it has created, and lays the source's over those.
+        // The engine numbers `_props` by the passes that it has created, and then applies those of the pass that
+        // `propertyIndex` names.
         let exists = is_on(pass, |switch| defines[index].get(switch).map(definition));
         let place = if exists { created } else { index };
         created += usize::from(exists);

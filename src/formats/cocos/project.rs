@@ -88,7 +88,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// The surroundings of the effect or material at `path`.
+    /// Finds the project and the engine for the effect or material at `path`.
     pub fn around(files: &Files, path: &Path, request: &CompileRequest) -> Result<Self> {
         let folder = files::folder_of(path).to_owned();
         if path.starts_with(files::BUILT_IN) {

@@ -87,7 +87,8 @@ pub fn read(
             value = glam::Mat4::IDENTITY.to_cols_array().into();
         }
         value.resize(count, 0.0);
-        // Cocos squares a material's value but not the effect's default, so the default is shown by its root.
+        // Cocos squares a material's value but not the effect's default, so the parameter starts at the default's
+        // square root.
         if linear {
             for channel in value.iter_mut().take(3) {
                 *channel = channel.max(0.0).sqrt();
@@ -125,7 +126,7 @@ pub fn read(
             linear,
         });
     }
-    // One with no value is often an old name for another, whose numbers it must not clear.
+    // A property with no value is often a legacy alias of another, whose components it must not clear.
     let span = |property: &Property| property.first..property.first + property.param.kind.components() as u32;
     bare.retain(|bare| {
         !valued.iter().any(|other| other.uniform == bare.uniform && span(other).any(|lane| span(bare).contains(&lane)))

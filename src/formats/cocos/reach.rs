@@ -1,4 +1,4 @@
-//! Which directives lie outside the functions that are never called. Cocos decides that by name, whatever the switches.
+//! Finds the directives outside uncalled functions. Like Cocos, it finds calls by name and ignores switches.
 
 use std::ops::Range;
 

@@ -69,7 +69,7 @@ const STENCIL_OPERATIONS: [(&str, StencilOperation); 8] = [
 const POLYGON_MODES: [(&str, PolygonMode); 3] =
     [("fill", PolygonMode::Fill), ("point", PolygonMode::Point), ("line", PolygonMode::Line)];
 
-/// wgpu has no loops, fans or adjacency, so the nearest kind stands in. Triangles leave the mesh as it is.
+/// wgpu has no line loops, triangle fans or adjacency, so the nearest topology is used. Triangles keep the mesh's own.
 const PRIMITIVES: [(&str, Option<PrimitiveTopology>); 10] = [
     ("point_list", Some(PrimitiveTopology::PointList)),
     ("line_list", Some(PrimitiveTopology::LineList)),
@@ -101,7 +101,7 @@ const ADDRESSES: [(&str, AddressMode); 4] = [
 const INERT: [&str; 7] =
     ["depthBiasEnabled", "isIndepend", "isDepthClip", "isMultisample", "shadeModel", "lineWidth", "isDiscard"];
 
-/// One map of states, and the keys that it has been asked for.
+/// A map of states, and the keys that have been looked up in it.
 struct Map<'a> {
     file: &'a EffectFile,
     yaml: &'a Yaml,

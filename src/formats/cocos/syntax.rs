@@ -81,7 +81,7 @@ impl Pass {
     }
 }
 
-/// `under`, with whatever `over` gives in its place, at every depth.
+/// A deep merge of `over` onto `under`.
 pub fn overlaid(under: &Yaml, over: &Yaml) -> Yaml {
     match (under, over) {
         (Yaml::Object(low), Yaml::Object(high)) => {
@@ -131,7 +131,7 @@ fn without_comment(line: &str) -> &str {
     &line[..line.match_indices('#').map(|(at, _)| at).take(16).find(is_bare).unwrap_or(line.len())]
 }
 
-/// Where `end` first stands in a block. Its YAML comments are still there.
+/// The offset of the first `end` in a block that still has its YAML comments.
 fn closer(block: &str, end: &str) -> Option<usize> {
     block.match_indices(end).map(|(at, _)| at).find(|&at| !awaits_second_byte(&block[..at]))
 }

@@ -18,7 +18,7 @@ pub const SPRITE_TEXTURE: &str = "cc_spriteTexture";
 /// The names by which effects usually call the texture that a model or sprite brings.
 const MAIN_TEXTURES: [&str; 3] = ["mainTexture", "albedoMap", SPRITE_TEXTURE];
 
-/// What fills a texture of one pass.
+/// The source of one texture binding of a pass.
 #[derive(PartialEq)]
 pub struct Filling {
     /// The uniform.
@@ -85,7 +85,7 @@ impl Cocos<'_> {
                 let mut everywhere = passes.iter().flat_map(|(_, fillings)| fillings);
                 let is_left_at_default =
                     filling.image.is_none() && everywhere.any(|other| other.name == *name && other.image.is_some());
-                // A post-process reads the picture so far through a texture that is no property.
+                // A post-process effect samples the scene through a texture that is not a property.
                 let is_main =
                     MAIN_TEXTURES.contains(&&**name) || material.flat && !is_property && !name.starts_with("cc_");
                 material.slots.push(Slot {

@@ -68,7 +68,7 @@ impl Unit {
         }
     }
 
-    /// A chunk that is missing is an error only if its `#include` turns out to be in force.
+    /// A chunk that is missing is an error only if its `#include` is in an active branch.
     fn gather(
         &mut self,
         path: &Token,

@@ -49,7 +49,7 @@ pub fn material(
     pass_material(files, &opened[0].path, &plan, &FixedFunction::default(), request, report)
 }
 
-/// The material of a plan. `fixed` is what the device does where the passes' states say nothing.
+/// The material of a plan. `fixed` is the default for render states that the passes do not set.
 pub fn pass_material(
     files: Option<&Files>,
     path: &Path,
@@ -116,7 +116,7 @@ pub fn pass_material(
                 _ => {}
             }
         }
-        // With no vertex shader of its own, it is drawn over whatever there is, from either side.
+        // A pass with no vertex shader is drawn over everything, with no face culling.
         let cull = if on_model || states.last("CullMode").is_some() { device.state.cull } else { None };
         let pass = Pass::new(Arc::new(program), RenderState { cull, ..device.state });
         material.passes.push(Pass { blend_constant: device.blend_constant, ..pass });

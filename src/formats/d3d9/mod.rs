@@ -43,7 +43,7 @@ pub struct D3d9 {
     pub format: &'static str,
     /// All of them, or those that `-E` and `-T` choose.
     pub programs: Vec<Program>,
-    /// The permutations that cannot run, each with what it is instead.
+    /// The permutations that are not Direct3D 9 bytecode, each with the name of its actual format.
     pub foreign: Vec<(usize, &'static str)>,
     /// Whether it has techniques, and no entry point was chosen in their place.
     pub is_effect: bool,

@@ -3,14 +3,14 @@
 use crate::scene::{Input, input};
 use crate::shader::d3d9::bytecode::{Numeric, Shape};
 
-/// Where a uniform's numbers come from.
+/// The scene input that fills a uniform.
 #[derive(Clone, Copy)]
 pub struct Bound {
     pub input: &'static Input,
-    /// The first of the input's numbers to take.
+    /// The index of the first input component to use.
     pub first: usize,
     pub transposed: bool,
-    /// Whether a fourth number is 1, as for a colour or a place.
+    /// Whether the fourth component is 1, as for a colour or a position.
     pub opaque: bool,
 }
 
@@ -72,7 +72,8 @@ fn matrix(stem: &str) -> Option<Bound> {
     Some(Bound { input, first: 0, transposed, opaque: false })
 }
 
-/// `semantic` tells whether `stem` is that of a semantic, some of which are too plain to trust as names.
+/// `semantic` tells whether `stem` is that of a semantic, since some words are too generic to match in a variable's
+/// name.
 pub fn bound(stem: &str, semantic: bool, ty: Numeric) -> Option<Bound> {
     if matches!(ty.shape, Shape::Matrix(3.., 3..)) {
         return if ty.base.is_float() { matrix(stem) } else { None };
@@ -115,7 +116,7 @@ pub fn bound(stem: &str, semantic: bool, ty: Numeric) -> Option<Bound> {
     Some(Bound { input, first, transposed: false, opaque })
 }
 
-/// What a material starts with where its author left a value to the application, so that it can be seen.
+/// A default for a uniform that the effect leaves to the application, chosen so that the material is visible.
 pub fn usual(stem: &str, ty: Numeric) -> Option<Vec<f32>> {
     let (stem, columns) = (stem.replace("colour", "color").replace("material", ""), ty.size().1);
     match (stem.as_str(), ty.shape) {

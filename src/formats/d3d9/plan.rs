@@ -1,4 +1,4 @@
-//! The passes of one technique, with every expression and every choice of program worked out.
+//! The passes of one technique, with all state expressions evaluated and all shaders selected.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -16,7 +16,7 @@ pub struct Planned {
     pub name: String,
     /// At most one of each stage, the vertex shader first.
     pub programs: Vec<Program>,
-    /// Those of earlier passes too, which stay in force; the last of a name counts.
+    /// The render states, including those inherited from earlier passes. The last entry for a name wins.
     pub states: Vec<State<Settled>>,
 }
 
@@ -29,7 +29,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Whether every state has a value that it can have.
+    /// Validates the value of every state.
     pub fn check(&self) -> Result<()> {
         self.passes.iter().try_for_each(|pass| States(&pass.states).device().map(drop))?;
         self.variables
@@ -88,7 +88,7 @@ impl D3d9 {
                 .ok_or_else(problem)?
                 .map_or(StateValue::None, StateValue::Program))
         };
-        // A state's own word comes before a constant of that name.
+        // A state's keyword takes priority over a constant of the same name.
         let named = |state: &str, word: &str| match (lookup(word), self.hlsl()) {
             (Some(numbers), _) => Ok(Some(StateValue::Numbers(numbers))),
             _ if let Some(bits) = states::keyword(state, word).or(word.parse().ok()) => {

@@ -10,7 +10,7 @@ use crate::scene::{RenderState, Sampler, Stencil};
 use crate::shader::d3d9::Sampling;
 use crate::shader::d3d9::bytecode::{State, StateValue};
 
-/// An expression that has been worked out leaves nothing of its own.
+/// The expression type of a state whose expressions have all been evaluated. It is uninhabited, so none can remain.
 pub type Settled = std::convert::Infallible;
 
 const SWITCH: &str = "False True UseW";
@@ -73,7 +73,7 @@ pub fn matters(name: &str) -> bool {
     KNOWN.iter().any(|(known, ..)| known.eq_ignore_ascii_case(name))
 }
 
-/// The number that `word` stands for, if it is one of the state's own, such as `Linear`.
+/// The value of `word` if it is one of the state's keywords, such as `Linear`.
 pub fn keyword(state: &str, word: &str) -> Option<u32> {
     let (.., names) = KNOWN.iter().find(|(known, ..)| known.eq_ignore_ascii_case(state))?;
     names.split_whitespace().position(|known| known.eq_ignore_ascii_case(word)).map(|number| number as u32)
@@ -82,11 +82,11 @@ pub fn keyword(state: &str, word: &str) -> Option<u32> {
 /// The states of a pass or a sampler.
 pub struct States<'a>(pub &'a [State<Settled>]);
 
-/// What a pass's states decide.
+/// The fixed-function device state that a pass sets.
 pub struct Device {
     pub state: RenderState,
     pub blend_constant: [f32; 4],
-    /// The comparison, and the alpha from 0 to 255 that it is with.
+    /// The comparison function, and the reference alpha from 0 to 255.
     pub alpha_test: Option<(&'static str, f32)>,
     pub fog: bool,
     pub srgb: bool,
@@ -111,7 +111,7 @@ impl<'a> States<'a> {
         })
     }
 
-    /// The one of `values` that a state picks, where they count from 1.
+    /// The item of `values` that a state selects, numbered from 1.
     fn pick<T: Copy>(&self, name: &str, values: &[T]) -> Result<T> {
         let number = self.number(name)?;
         values
@@ -248,7 +248,7 @@ impl<'a> States<'a> {
         Ok(Device { state, blend_constant: self.color("BlendFactor")?, alpha_test, fog, srgb })
     }
 
-    /// A border is left to [`Self::sampling`]. A single mirror is drawn as a repeating one.
+    /// Border addressing is left to [`Self::sampling`]. Mirror-once is drawn as mirror-repeat.
     pub fn sampler(&self) -> Result<Sampler> {
         use AddressMode::*;
         let wrap = |name| self.pick(name, &[Repeat, MirrorRepeat, ClampToEdge, ClampToEdge, MirrorRepeat]);

@@ -14,7 +14,7 @@ use crate::shader::d3d9::bytecode::{Annotation, State, StateValue, Variable};
 
 pub struct Slots<'a> {
     pub files: Option<&'a Files>,
-    /// The effect, from whose folder the files that it names count.
+    /// The effect's path. The files that it names are relative to its folder.
     pub path: &'a Path,
     pub plan: &'a Plan,
     /// Each sampler that a pass reads, with the name of its slot.

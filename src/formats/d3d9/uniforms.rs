@@ -11,11 +11,11 @@ use crate::shader::Member;
 use crate::shader::d3d9::bytecode::{Numeric, Shape, Type, Variable};
 use crate::shader::d3d9::{Module, Uniform};
 
-/// Gives the uniforms of a technique's passes their meanings.
+/// Binds each uniform of a technique's passes to a scene input or a parameter.
 pub struct Binder<'a> {
     pub plan: &'a Plan,
     pub request: &'a CompileRequest,
-    /// Each with its variable's place among the others.
+    /// Each parameter, with its variable's index in declaration order.
     pub params: Vec<(usize, Param, Value)>,
     /// Each uniform that the scene fills, and with which input.
     pub bound: Vec<(String, &'static str)>,
@@ -30,7 +30,8 @@ impl<'a> Binder<'a> {
         Self { plan, request, params: params.collect(), bound: Vec::new() }
     }
 
-    /// The fills of a module's uniform block, which has `members`. A material `on_model` gets usual values.
+    /// The fills for the `members` of a module's uniform block. With `on_model`, uninitialised uniforms get visible
+    /// defaults.
     pub fn fills(&mut self, module: &Module, members: &[Member], on_model: bool) -> Vec<Fill> {
         let runs = members.iter().flat_map(|member| &member.runs);
         let places: Vec<_> = runs.flat_map(|run| (0..run.count).map(|at| (run.offset + 4 * at, run.scalar))).collect();
@@ -56,7 +57,7 @@ impl<'a> Binder<'a> {
         fills
     }
 
-    /// For each of a uniform's numbers, its source and which of that source's numbers it is.
+    /// For each component of a uniform, its source and the component of that source.
     fn sources(&mut self, uniform: &Uniform, on_model: bool) -> Vec<(Source, usize)> {
         let known = self
             .plan
@@ -120,7 +121,8 @@ impl<'a> Binder<'a> {
     }
 }
 
-/// Number `at` of a uniform that the scene fills. A matrix's rows are the input's columns. Only the first of an array is lit.
+/// The source of component `at` of a uniform that the scene fills. A matrix's rows are the input's columns. In an array
+/// of vectors, such as lights, only the first element is filled and the rest are zero.
 fn input(Bound { input, first, transposed, opaque }: Bound, ty: Numeric, at: usize) -> (Source, usize) {
     let (row, column) = (at / ty.size().1, at % ty.size().1);
     match ty.shape {

@@ -30,7 +30,8 @@ fn text<'v, E>(variable: &'v Variable<E>, names: &[&str]) -> Option<&'v str> {
     if let Some(Annotation::Text(text)) = variable.annotation(names) { Some(text) } else { None }
 }
 
-/// Its initializer's numbers, or else those of its `<defaultValue>`. A compiled effect gives zeros for none.
+/// Its initializer's components, or else those of its `<defaultValue>`. A compiled effect stores zeros when there is no
+/// initializer.
 pub fn default<E>(variable: &Variable<E>) -> Option<Vec<f32>> {
     let color = text(variable, &["defaultValue"]).and_then(|text| {
         let hex = COLORS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map_or(text, |(_, hex)| hex);
@@ -43,7 +44,7 @@ pub fn default<E>(variable: &Variable<E>) -> Option<Vec<f32>> {
     Some(found.into_iter().cycle().take(variable.ty.count()).collect())
 }
 
-/// `count` numbers of the type `ty`.
+/// The parameter for `count` components of type `ty`.
 pub fn param<E>(name: &str, variable: &Variable<E>, ty: Numeric, numbers: Vec<f32>) -> (Param, Value) {
     let hints =
         format!("{name} {} {}", variable.semantic, text(variable, &["UIWidget", "SasUiControl"]).unwrap_or_default())

@@ -7,7 +7,7 @@ use gltf_json::{self as json, Index};
 use super::Gltf;
 use crate::diag::Result;
 
-/// The most elements in an accessor that no buffer vouches for.
+/// The most elements in an accessor that has no buffer view to bound its size.
 const MAX_UNBACKED: usize = 1 << 24;
 
 /// Every element as `N` finite numbers. Components that the accessor lacks come from `fill`.

@@ -31,7 +31,7 @@ pub struct Gltf<'a> {
     /// By node. Empty unless `root`'s `f32` translations are too coarse.
     pub precise_nodes: Vec<PreciseNode>,
     files: &'a Files,
-    /// Many buffers may name one file, so each is a place among `sources`.
+    /// For each buffer, an index into `sources`, since many buffers may name one file.
     buffers: Vec<usize>,
     sources: Vec<Cow<'a, [u8]>>,
     geometry: MemoryBudget,
@@ -91,7 +91,7 @@ impl<'a> Gltf<'a> {
         self.spend(joints.sum(), size_of::<glam::Mat4>())
     }
 
-    /// Counts the memory that `count` things of `size` bytes are about to take.
+    /// Charges `count` items of `size` bytes to the memory budget.
     pub fn spend(&self, count: usize, size: usize) -> Result<()> {
         self.geometry.spend(count.min(u32::MAX as usize).saturating_mul(size)).map_err(|error| error.in_file(self.path))
     }
@@ -161,7 +161,7 @@ fn precise_nodes(root: &json::Root, text: &str) -> Vec<PreciseNode> {
     serde_json::from_str(text).map(|root: Root| root.nodes).unwrap_or_default()
 }
 
-/// For the geometry of a file whose buffers hold `stored` bytes.
+/// The memory budget for the geometry of a file whose buffers hold `stored` bytes.
 fn budget(stored: u64) -> MemoryBudget {
     MemoryBudget::new("the meshes", (2 << 30) + 32 * stored)
 }

@@ -3,7 +3,7 @@
 use gltf_json::Root;
 use serde_json::{Error, Value};
 
-/// An error has no line if it lies behind something that had to be mended.
+/// An error has no line number if the JSON had to be repaired before it was found.
 pub fn parse(text: &str) -> Result<Root, Error> {
     serde_json::from_str(text).or_else(|strict: Error| {
         let mut root: Value = serde_json::from_str(text)?;

@@ -1,4 +1,4 @@
-//! Places the nodes of a scene. Doubles keep a model whole that lies far from the origin.
+//! Computes the world transforms of a scene's nodes, in `f64` so that a model far from the origin keeps its precision.
 
 use glam::{DMat4, DQuat, DVec3, Mat4, Vec3, Vec4};
 use gltf_json as json;

@@ -88,7 +88,7 @@ pub fn read(
     joints: Option<&[Mat4]>,
 ) -> Result<Option<(MeshBuilder, bool)>> {
     let order = primitive.indices.map(|index| accessor::indices(gltf, index)).transpose()?;
-    // Only a bad element asks.
+    // Computed lazily, since it is needed only when an element is invalid.
     let used = LazyCell::new(|| order.as_ref().map(|order| order.iter().copied().collect::<HashSet<_>>()));
     let is_used = |vertex: usize| used.as_ref().is_none_or(|used| used.contains(&(vertex as u32)));
     let mut attributes = Attributes { gltf, primitive, label, vertices: Vec::new(), is_used: &is_used };

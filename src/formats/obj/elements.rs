@@ -7,10 +7,10 @@ use glam::{DVec3, Vec3};
 use super::line::Line;
 use crate::diag::{Diagnostic, Result};
 
-/// Elements of one kind. A bad one keeps its number, and is an error only where it is used.
+/// A list of positions, UVs or normals. An invalid element keeps its index, and is an error only if it is used.
 pub struct List<'a, T> {
     items: Vec<T>,
-    /// Each with the count of numbers that it needed.
+    /// The invalid elements, each with the number of components that it should have had.
     bad: BTreeMap<usize, (Line<'a>, usize)>,
 }
 
@@ -63,7 +63,7 @@ pub struct Elements<'a> {
     pub positions: List<'a, DVec3>,
     /// V runs downwards.
     pub uvs: List<'a, [f32; 2]>,
-    /// `None` for one of no length.
+    /// `None` for a zero-length normal.
     pub normals: List<'a, Option<Vec3>>,
     /// By position, up to the last that has a colour.
     pub colors: Vec<[f32; 4]>,

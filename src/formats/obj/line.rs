@@ -25,7 +25,7 @@ pub fn lines<'a>(path: &'a Path, text: &'a str) -> impl Iterator<Item = Line<'a>
     })
 }
 
-/// A comment does not go on, though exporters end one with the path of a folder.
+/// A comment is never continued, since exporters end comments with folder paths that end in a backslash.
 pub fn joined(text: &str) -> Cow<'_, str> {
     let (mut joined, mut copied) = (String::new(), 0);
     for (at, _) in text.match_indices("\\\n") {

@@ -21,7 +21,7 @@ const WORD_OPTIONS: [&str; 7] = ["-blendu", "-blendv", "-cc", "-clamp", "-colors
 const NUMBER_OPTIONS: [(&str, usize); 7] =
     [("-bm", 1), ("-boost", 1), ("-mm", 2), ("-o", 3), ("-s", 3), ("-t", 3), ("-texres", 1)];
 
-/// What a map of one value, such as `map_d`, takes from its image.
+/// The image channel that a scalar map, such as `map_d`, reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Channel {
     Index(usize),
@@ -89,7 +89,7 @@ impl<'a> Map<'a> {
         at
     }
 
-    /// Returns whether the picture will be as the option asks.
+    /// Applies an option, and returns whether it is supported.
     fn set_word(&mut self, option: &str, word: &str) -> bool {
         match (option, word) {
             ("-clamp", "on" | "off") => self.clamp = word == "on",
@@ -104,7 +104,7 @@ impl<'a> Map<'a> {
         true
     }
 
-    /// Returns whether the picture will be as the option asks.
+    /// Applies an option, and returns whether it is supported.
     fn set_numbers(&mut self, option: &str, numbers: &[f32]) -> bool {
         let or = |index: usize, default: f32| numbers.get(index).copied().unwrap_or(default);
         match option {
@@ -162,7 +162,8 @@ impl<'a> Images<'a> {
         Ok(Arc::clone(&self.decoded[path]))
     }
 
-    /// The map's image, with its base and gain applied to the colour; or if there is a `channel`, to that, in alpha.
+    /// The map's image, with its base and gain applied to the colour. With a `channel`, they are applied to that
+    /// channel, which is stored in alpha.
     pub fn adjusted(&mut self, map: &Map, channel: Option<Channel>, report: &mut Report) -> Result<Arc<RgbaImage>> {
         let (path, [base, gain]) = (self.locate(map), map.base_gain);
         let image = self.read(&path, report)?;

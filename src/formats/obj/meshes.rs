@@ -37,7 +37,7 @@ struct Key {
     normal: u32,
 }
 
-/// The vertex that each key became. Most positions have only one, which is found with no hashing.
+/// Deduplicates vertices by key. Most positions have only one vertex, which is found without hashing.
 #[derive(Default)]
 struct Known {
     /// By position.
@@ -139,7 +139,7 @@ impl<'a> Meshes<'a> {
         Model::origin_for(keys.map(|key| elements.positions.get(key.position)))
     }
 
-    /// Each mesh with its material's name. Its positions count from `origin`.
+    /// Each mesh with its material's name. Its positions are relative to `origin`.
     pub fn build(self, elements: &Elements, origin: DVec3) -> impl Iterator<Item = (&'a str, Style, MeshBuilder)> {
         let smooth_normals = self.smooth_normals(elements);
         self.drafts.into_iter().map(move |((material, style), draft)| {

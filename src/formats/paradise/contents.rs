@@ -87,7 +87,7 @@ impl Resources<'_> {
         let mut builder =
             MaterialBuilder { textures: Textures::new(self, &mut decoded.images), added: &mut added, report };
         if let Some((mut model, materials)) = model {
-            // Any other material replaces the materials, as it does those of any model.
+            // A shader that was not written for the game overrides all materials, as on any other model.
             let user = contents.material.as_ref().and_then(|material| material.shader());
             let shadings: Vec<_> = materials.iter().map(|key| key.and_then(|key| self.material_shading(key))).collect();
             let is_for_game =

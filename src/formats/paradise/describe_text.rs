@@ -29,7 +29,7 @@ pub fn lines(key: &str, item: &Json) -> Option<Vec<String>> {
             format!("0x{:08X}  {name}{fault}", item["hash"].as_u64()?)
         }
         "imports" => {
-            // What is at hand has its whole name on its own line.
+            // A resource that is loaded has its full name on its own line.
             let (name, fault) = if item["missing"] == true { (name, "  (missing)") } else { (short_name(&name), "") };
             format!("at 0x{:02X}: {hex}  {ty}  {name}", item["offset"].as_u64()?).trim_end().to_owned() + fault
         }

@@ -67,7 +67,7 @@ fn set_constants(input: &InputFile, request: &EditRequest, report: &mut Report) 
         for index in only.map_or_else(|| find(&resources, &settings, set), Ok).map_err(located)? {
             let Setting { param, value, .. } = &settings[index];
             let new = param.parse(&complete(set, &param.name, value).text).map_err(located)?;
-            // A constant that both stages hold keeps their two values, unless it is really changed.
+            // A constant with different values in the two stages keeps both, unless the edit changes it.
             if set.place.is_none() || !new.same(value) {
                 changes.push(settings[index].change(&new));
             }

@@ -20,7 +20,7 @@ pub const OBJECT_FOG: &Input =
 pub const PACKED_VIEW_PROJECTION: &Input =
     &Input { name: "packed_view_projection", per_object: false, read: |frame, _| packed_view_projection(frame).into() };
 
-/// The game's fog is `saturate(distance * x - y) ^ z * w`. It lies on vehicles too.
+/// The game's fog is `saturate(distance * x - y) ^ z * w`. It applies to vehicles too.
 fn scattering(frame: &FrameInputs, object: &ObjectInputs) -> Vec4 {
     let (range, fog) = (frame.fog_range(1.0), frame.lighting.fog);
     let slope = (range.y - range.x).max(1e-6).recip();

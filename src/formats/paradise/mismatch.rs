@@ -10,7 +10,7 @@ use crate::asset::shader_material::{ShaderMaterial, Slot};
 use crate::diag::{Diagnostic, Severity, suggestion};
 use crate::scene::Resource;
 
-/// What a user's shader reads that the technique does not give, as errors; and the other way round, as warnings.
+/// Errors for what a user's shader reads but the technique lacks, and warnings for the reverse.
 pub fn mismatches(shading: &Shading, shader: &ShaderMaterial) -> Vec<Diagnostic> {
     let (mut problems, title) = (Vec::new(), &shading.name);
     let warning = |message: String| Diagnostic { severity: Severity::Warning, ..Diagnostic::error(message) };

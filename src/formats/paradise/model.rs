@@ -21,7 +21,7 @@ const MAX_INDICES: usize = 30_000_000;
 /// It is also turned to face the front.
 const WHEEL_SIZE: Vec3 = Vec3::new(0.24, 0.65, 0.65);
 
-/// A mesh, and its material if that is at hand.
+/// A mesh, and its material if that is loaded.
 type Piece = (Arc<Mesh>, Option<Key>);
 
 struct Loader<'r, 'a> {
@@ -31,10 +31,10 @@ struct Loader<'r, 'a> {
     indices: usize,
 }
 
-/// A model without its surfaces, and the material of each of those if it is at hand.
+/// A model without its surfaces, and each surface's material if that is loaded.
 pub type Geometry = (Model, Vec<Option<Key>>);
 
-/// All that nothing else places, at its finest level of detail.
+/// Loads every model that no other resource references, at its highest LOD.
 pub fn load(resources: &Resources, report: &mut Report) -> Result<Option<Geometry>> {
     const PLACERS: [Type; 5] = [Type::WHEEL, Type::VEHICLE, Type::INSTANCE_LIST, Type::MODEL, Type::RENDERABLE];
     let placers: Vec<_> = resources.keys().filter(|&key| PLACERS.contains(&resources.get(key).1.ty)).collect();

@@ -1,4 +1,4 @@
-//! What stands for the values and textures that the game supplies as it runs.
+//! Neutral defaults for the values and textures that the game supplies at run time.
 
 use std::sync::LazyLock;
 

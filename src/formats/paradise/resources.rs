@@ -12,11 +12,11 @@ use crate::diag::{Diagnostic, Report, Result};
 const MAX_WARNINGS: usize = 200;
 /// What one file's constants, samplers and names may take in memory. Many may point to the same few bytes.
 const MAX_DECODED: usize = 64 << 20;
-/// The groups of parameters that a label must not be taken for.
+/// Parameter group names that a resource's label must not collide with.
 const RESERVED: [&str; 12] =
     ["fog", "light", "tunnel", "sun", "corona", "bloom", "weather", "max", "sky", "fill", "clouds", "material"];
 
-/// A resource, by its places among the archives and their entries.
+/// A resource, by its archive index and entry index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
     pub file: usize,
@@ -139,7 +139,7 @@ impl<'a> Resources<'a> {
         &self.imports[&key]
     }
 
-    /// What `id` means to a resource of `file`. That file's own comes first.
+    /// Resolves `id` for a resource of `file`, looking in that file first.
     pub fn resolve(&self, file: usize, id: u64) -> Option<Key> {
         let mut files = [file].into_iter().chain(0..self.archives.len());
         files.find_map(|file| Some(Key { file, entry: *self.by_id.get(&(file, id))? }))
@@ -150,7 +150,7 @@ impl<'a> Resources<'a> {
         self.imports(key).iter().find(|import| import.offset == offset).map(|import| import.id)
     }
 
-    /// The resource that another imports at `offset`, if it is at hand and of type `ty`.
+    /// The resource that another imports at `offset`, if it is loaded and of type `ty`.
     pub fn imported(&self, key: Key, offset: usize, ty: Type) -> Option<Key> {
         self.resolve(key.file, self.id_at(key, offset)?).filter(|&found| self.get(found).1.ty == ty)
     }

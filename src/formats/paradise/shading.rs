@@ -29,10 +29,11 @@ pub struct Shading<'r> {
     pub place: Place,
     /// The constants that its own resource holds.
     pub own_constants: &'r [Constant],
-    /// Its technique's, if that is at hand. Without it, constants and samplers are only those of the material.
+    /// The constants that its technique declares, if that is loaded. Otherwise only the material's constants and
+    /// samplers are known.
     pub declared: Option<&'r [Constant]>,
     pub samplers: Vec<Sampler>,
-    /// The channels that a material fills, each with its TextureState if that is at hand.
+    /// The channels that a material fills, each with its TextureState if that is loaded.
     pub states: Vec<(i16, Option<Key>)>,
 }
 
@@ -56,7 +57,7 @@ pub fn is_depth_only(technique: &str) -> bool {
     technique.to_lowercase().split('_').any(|part| part.starts_with("zonly"))
 }
 
-/// The technique that draws a thing at rest.
+/// The default technique, which the game uses for an object at rest.
 fn plainest<'r, T>(techniques: impl Iterator<Item = (T, &'r Technique)>) -> Option<(T, &'r Technique)> {
     techniques.min_by_key(|(_, technique)| (is_depth_only(&technique.name), !technique.name.ends_with("Default")))
 }
@@ -181,8 +182,8 @@ impl Resources<'_> {
             .ok_or_else(|| Diagnostic::unknown("technique or material", name, self.shading_names()))
     }
 
-    /// What shows where none is named: a loose resource; or, but for a model, which wears its own materials, the
-    /// technique that one of `files` is named after, the first material, or the first technique.
+    /// The default selection: a loose resource; else, unless there is a model with its own materials, the technique
+    /// that one of `files` is named after, the first material, or the first technique.
     pub(super) fn default_shading(&self, has_model: bool, files: &[PathBuf]) -> Option<Shading<'_>> {
         let first = |wanted: &dyn Fn(Key) -> bool| {
             let material = self.materials.iter().find(|material| wanted(material.key));

@@ -1,4 +1,4 @@
-//! Our own shading, in place of a technique's programs. Its name chooses among the ways of `shaders/paradise.wgsl`.
+//! The stand-in shader for a technique's programs. The technique's name selects a variant of `shaders/paradise.wgsl`.
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};
@@ -15,7 +15,7 @@ use crate::params::Value;
 use crate::scene::{Pass, Program, RenderState, Sampler, Texture, shapes};
 use crate::shader::{Memo, wgsl};
 
-/// The constants that the stand-in reads, each with what serves if a technique lacks it.
+/// The constants that the stand-in reads, each with its default if a technique lacks it.
 const DEFAULTS: [(&str, [f32; 4]); 7] = [
     ("materialDiffuse", [1.0; 4]),
     ("Specularity", [0.0; 4]),
@@ -37,7 +37,7 @@ enum Kind {
     DepthOnly,
 }
 
-/// What a technique's name says of how it looks.
+/// The shading and render state that are inferred from a technique's name.
 #[derive(Clone, Copy, Debug)]
 pub struct Look {
     kind: Kind,
@@ -102,7 +102,7 @@ impl Look {
                 shader.values.push((settings::param(name, 4), Value::from(value)));
             }
         }
-        // Paint shows through a clear livery, and glass and chrome are only themselves with no pattern on them.
+        // Paint shows through a transparent livery, and glass and chrome look right only without the test pattern.
         let plain = match self.kind {
             Kind::Paint => Some([255, 255, 255, 0]),
             Kind::Chrome => Some([110, 112, 116, 255]),
@@ -145,7 +145,7 @@ impl Look {
         })
     }
 
-    /// The state for a program that has `own`. In the game, blending and culling are no part of a program.
+    /// Applies the technique's blending and culling to `program_state`. In the game these are not part of a program.
     pub(super) fn around(self, program_state: RenderState) -> RenderState {
         let RenderState { blend, depth_write, .. } =
             if self.blended && program_state.blend.is_none() { self.state() } else { program_state };

@@ -29,7 +29,7 @@ pub struct Textures<'r, 'a> {
 }
 
 impl<'r, 'a> Textures<'r, 'a> {
-    /// Takes from `sound` what it has, and adds the rest.
+    /// Starts from the already decoded textures in `sound`, and adds new ones to it.
     pub fn new(resources: &'r Resources<'a>, sound: &'r mut Images) -> Self {
         Self { resources, sound, faulty: HashMap::new() }
     }

@@ -36,7 +36,7 @@ impl<'a> Replaceable<'a> {
         };
         let replaceable = Self { model, main, found };
         if main.is_some() && replaceable.found.is_empty() {
-            // It is watched for.
+            // Record the path, so that the watcher sees the file appear.
             files.record(&files::folder_of(model).join(replaceable.expected()), None);
         }
         replaceable

@@ -70,8 +70,8 @@ impl<'a> Textures<'a> {
         Ok(Arc::clone(&self.by_file[&path]))
     }
 
-    /// The whole path counts from the model's folder, a root or a folder above the model. Failing that, its last parts
-    /// count from the model's folder or a root.
+    /// The full path is tried against the model's folder, each root and each ancestor of the model. Then its trailing
+    /// components are tried against the model's folder and each root.
     fn find(&self, parts: &[&str]) -> Option<PathBuf> {
         let folder = files::folder_of(self.model);
         let (near, full) =

@@ -1,4 +1,4 @@
-//! All that is done for the sake of one kind of driver. None of it changes a pixel, and a GPU gets none of it.
+//! Driver work-arounds. None changes a pixel, and none applies to a hardware GPU.
 
 pub(super) mod draw_splitter;
 pub(super) mod triangle_culler;
@@ -9,9 +9,10 @@ const VARIABLE: &str = "SLICELIGHT_WORKAROUNDS";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Workarounds {
-    /// Triangles that cannot show are found on the processor, and left out.
+    /// Cull invisible triangles on the CPU.
     pub cull_triangles: bool,
-    /// The device's memory is the process's own. So uploads go a little at a time, and a capture's images are moved.
+    /// Device memory is process memory, so upload in small batches and free each image of a capture once it is
+    /// uploaded.
     pub save_memory: bool,
     /// Long draws are split, so that lavapipe shades one part while it sets up the next.
     pub split_draws: bool,
@@ -28,7 +29,7 @@ impl Workarounds {
         Self { cull_triangles: true, save_memory: true, split_draws: is_lavapipe, index_uniforms: is_lavapipe }
     }
 
-    /// What they need of a device, if it has them.
+    /// The optional device features that the work-arounds use.
     pub(super) fn features(self) -> wgpu::Features {
         if self.split_draws { draw_splitter::FEATURES } else { wgpu::Features::empty() }
     }

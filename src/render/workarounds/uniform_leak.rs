@@ -1,4 +1,4 @@
-//! A way round three faults of Mesa's software driver.
+//! A work-around for three bugs in Mesa's software driver.
 //!
 //! It can crash when it specialises a stage for the values in a fourth uniform block, which it does only for those at
 //! fixed offsets. Storage buffers are no way out: they read as zero just outside a triangle, which spoils gradients.
@@ -12,7 +12,8 @@ pub use crate::shader::passes::indirect_size as bound_size;
 
 const MAX_BINDING_BYTES: usize = 65536;
 
-/// Whether a stage may be specialised in every frame. Those built on `common.wgsl` gain too little for the driver to.
+/// Whether the driver may specialise a stage in every frame. It does not for those built on `common.wgsl`, which would
+/// gain too little.
 fn may_leak(entry: &EntryPoint) -> bool {
     entry.info.branches && !entry.info.uniforms.is_empty() && !entry.is_built_in
 }

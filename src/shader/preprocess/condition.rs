@@ -73,7 +73,7 @@ struct Reader<'a> {
     keyword: &'a Token,
     rest: &'a [Token],
     macros: &'a Macros,
-    /// False on a side of `&&` or `||` that is not evaluated.
+    /// False inside an operand of `&&` or `||` that is short-circuited.
     counts: bool,
     forbidden: Option<Fault>,
 }
@@ -104,7 +104,7 @@ impl Reader<'_> {
         {
             let (operator, counts) = (self.next()?, self.counts);
             self.counts &= !operator.is(if value == 0 { "&&" } else { "||" });
-            // A division by zero is usually on a side that does not count.
+            // A division by zero is usually in a short-circuited operand.
             value = apply(operator.str(), value, self.binary(strength + 1, depth + 1)?).unwrap_or(0);
             self.counts = counts;
         }

@@ -15,7 +15,7 @@ pub struct Macro {
 }
 
 impl Macro {
-    /// Reads what follows `define`. `keyword` is blamed if that is nothing.
+    /// Parses the tokens after `define`. If there are none, the error is at `keyword`.
     pub fn parse(keyword: &Token, line: &[Token]) -> Result<(Atom, Self), Fault> {
         let name = line
             .first()
@@ -47,7 +47,7 @@ pub struct Macros {
     produced: usize,
 }
 
-/// Tokens to be read: those that macros gave, last first, and then the rest of the input.
+/// The tokens still to be read: pending macro output, as a stack, and then the rest of the input.
 struct TokenStream<'a> {
     pending: Vec<Token>,
     rest: &'a [Token],
@@ -116,7 +116,7 @@ impl Macros {
             rest: tokens,
             active: outer.iter().map(|&(name, _)| (name, usize::MAX)).collect(),
         };
-        // The gap of a macro that gave nothing, which the next token inherits.
+        // The leading white space of a macro that expanded to nothing, which the next token inherits.
         let mut owed = Gap::None;
         // Whether the last line of the output is a directive, as far as that has been looked at.
         let (mut in_directive, mut scanned) = (false, 0);

@@ -115,7 +115,7 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// Defines what GLSL `version` does.
+    /// Defines the built-in macros of GLSL `version`.
     pub fn glsl(resolve: &'a Resolver<'a>, version: u32) -> Self {
         let mut new = Self { hlsl: false, ..Self::hlsl(resolve) };
         let profile: &[_] = if matches!(version, 100 | 300 | 310 | 320) {
@@ -159,7 +159,7 @@ impl<'a> Preprocessor<'a> {
         self.tokens(&chunk.tokens, depth)
     }
 
-    /// Adds text that we wrote.
+    /// Appends generated source text.
     pub fn append(&mut self, text: &str, at: Position) -> Result<(), Fault> {
         self.tokens(&token::generated(text, at), 0)
     }

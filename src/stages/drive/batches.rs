@@ -33,7 +33,8 @@ pub const STEEL: Vec3 = Vec3::new(0.66, 0.69, 0.72);
 pub struct Batches(BTreeMap<(Paint, i32, i32), MeshBuilder>);
 
 impl Batches {
-    /// Districts are small enough to cull and sort, and large enough to keep draws few.
+    /// The size of a district, a grid cell of the batching: small enough to cull and sort, and large enough for few
+    /// draw calls.
     const DISTRICT: f32 = 110.0;
 
     pub fn add(&mut self, paint: Paint, mesh: &MeshBuilder) {
@@ -49,7 +50,7 @@ impl Batches {
     /// For a graph whose materials are in the order of [`Paint::ALL`].
     pub fn into_instances(self) -> impl Iterator<Item = Instance> {
         self.0.into_iter().map(move |((paint, ..), mesh)| {
-            // A tree's card swings about its trunk.
+            // A tree's billboard rotates about its trunk.
             let (Bounds { min, max }, margin) = (mesh.bounds(), if paint == Paint::Tree { 12.0 } else { 0.0 });
             let instance = Instance::new(MeshBuilder { has_colors: true, ..mesh }, paint as usize, None);
             Instance { bounds: Some(Bounds { min: min - margin, max: max + margin }), ..instance }
@@ -70,9 +71,9 @@ pub fn beside(route: &Route, distance: f32, offset: Vec2) -> Vec3 {
     route.point(distance) + offset.x * route.heading(distance).cross(Vec3::Y).normalize() + offset.y * Vec3::Y
 }
 
-/// Sweeps a profile of (right, up) points along the route in pieces short enough to batch. The side to the left
-/// of the profile's direction shows. Texture coordinates are metres along the profile and along the route.
-/// `finish` is given each vertex with its distance and its profile point.
+/// Sweeps a profile of (right, up) points along the route in pieces short enough to batch. The front face is to the
+/// left of the profile's direction. Texture coordinates are metres along the profile and along the route. `adjust` is
+/// given each vertex with its distance and its profile point.
 pub fn sweep(
     route: &Route,
     span: (f32, f32),

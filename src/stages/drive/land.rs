@@ -1,4 +1,4 @@
-//! The lie of the land: the road's centre line, the lake, and hills in four rings out to the mountains.
+//! The terrain: the road's centre line, the lake, and four rings of hills out to the mountains.
 
 use std::f32::consts::TAU;
 

@@ -1,4 +1,4 @@
-//! Trees: four painted kinds, scattered as cards.
+//! Trees: four generated sprites, scattered as billboards.
 
 use std::f32::consts::TAU;
 
@@ -15,8 +15,8 @@ use crate::scene::{MeshBuilder, Vertex};
 const CELL: u32 = 256;
 const KINDS: u32 = 4;
 
-/// A kind's outline in its square, counter-clockwise, with X from -1 to 1 and Y from 0 to 1.
-/// Cutting the card to it saves shading empty corners.
+/// A kind's outline in its square, counter-clockwise, with X from -1 to 1 and Y from 0 to 1. Trimming the billboard to
+/// it reduces overdraw.
 fn outline(kind: u32) -> &'static [Vec2] {
     const CONIFER: [Vec2; 6] =
         [vec2(-0.1, 0.0), vec2(0.1, 0.0), vec2(0.62, 0.1), vec2(0.06, 1.0), vec2(-0.06, 1.0), vec2(-0.62, 0.1)];
@@ -111,7 +111,7 @@ impl Brush<'_> {
 }
 
 pub fn atlas() -> RgbaImage {
-    // Filtering mixes the clear texels' colour into the edges, so it is a leaf's.
+    // Filtering bleeds the colour of transparent texels into the edges, so they are given a leaf's colour.
     let mut image = RgbaImage::from_pixel(KINDS * CELL, CELL, pixel(vec3(0.17, 0.29, 0.13), 0.0));
     let greens = [vec3(0.25, 0.46, 0.27), vec3(0.33, 0.5, 0.25), vec3(0.42, 0.62, 0.22), vec3(0.58, 0.66, 0.22)];
     for (kind, green) in (0..).zip(greens) {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use crate::params::{Kind, Param, Value};
 
-/// How well it is known what the game draws with a value.
+/// How well the game's use of a value is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Formula {
     Documented,

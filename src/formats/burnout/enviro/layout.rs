@@ -38,7 +38,7 @@ impl Confidence {
 impl Variant {
     pub const ALL: [Self; 5] = [Self::Ps2, Self::Xbox, Self::X360, Self::PspLegends, Self::PspDominator];
 
-    /// Finds the variant by its tag. PS2 and Xbox share one, so their texture records decide.
+    /// Finds the variant by its tag. PS2 and Xbox share one, so their texture records tell them apart.
     pub fn detect(data: &[u8]) -> Option<Self> {
         let variant = Self::ALL.into_iter().find(|variant| variant.has_tag(data))?;
         let reader = Bytes { path: Path::new(""), data, endian: Endian::Little };

@@ -103,7 +103,7 @@ impl Enviro {
         self.variant
     }
 
-    /// False for a file that was opened only on the word of `--format`.
+    /// False for a file that has no tag, and was opened only because of `--format`.
     pub fn tagged(&self) -> bool {
         self.tagged
     }

@@ -1,4 +1,4 @@
-//! A file's resources, and the way to their bytes.
+//! A file's table of resources, and access to their data.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -82,7 +82,7 @@ impl Type {
     }
 }
 
-/// Where a block lies in the file.
+/// The byte range of a block in the file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extent {
     pub start: usize,

@@ -63,7 +63,7 @@ pub fn read<'a>(file: Bytes<'a>, report: &mut Report) -> Result<Archive<'a>> {
     let entries = offsets.into_iter().map(|at| entry(file, at, flags & COMPRESSED != 0));
     let entries = entries.collect::<Result<Vec<_>>>()?;
     let totals = [0, 1, 2].map(|block| entries.iter().map(|entry| entry.blocks[block].unpacked as u64).sum());
-    // Stored blocks take room, so only a table that names the same bytes again and again can claim more.
+    // Stored blocks occupy the file, so their total can exceed its size only if entries overlap.
     if flags & COMPRESSED == 0 && totals.iter().sum::<u64>() > 2 * file.data.len() as u64 {
         return Err(file.error(TABLE, "the resources overlap: together they claim over twice the file's size"));
     }

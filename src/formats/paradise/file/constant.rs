@@ -22,7 +22,7 @@ pub enum ConstantStage {
     Both,
 }
 
-/// Who gives a constant its value.
+/// What sets a constant's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
@@ -37,7 +37,7 @@ pub enum Scope {
     Cpu,
 }
 
-/// Numbers, and their place in the resource.
+/// A constant's components, and their offset in the resource.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stored {
     pub offset: usize,
@@ -62,7 +62,7 @@ impl Stored {
     }
 }
 
-/// A constant's place in its program.
+/// A constant's register binding in its program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handle {
     Full {

@@ -141,7 +141,7 @@ impl Element {
     }
 }
 
-/// Where a Model imports its most detailed Renderable, which is that of its first state.
+/// The import offset of a Model's highest LOD Renderable, which is that of its first state.
 pub fn finest_level(block: Bytes) -> Result<Option<usize>> {
     let levels = block.table(0, block.u8(0x10, "the renderable count")?.into(), 4, "the list of renderables")?;
     let states = block.table(4, block.u8(0x12, "the state count")?.into(), 1, "the list of states")?;

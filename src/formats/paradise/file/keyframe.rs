@@ -12,7 +12,7 @@ pub struct Field {
     pub name: &'static str,
     /// 3 for a colour.
     pub count: usize,
-    /// Its usual upper end. Zero for a value that is listed and saved, but not drawn.
+    /// The upper end of its slider. Zero for a value that is listed and saved, but not rendered.
     pub usual: f32,
     pub help: &'static str,
 }

@@ -1,4 +1,4 @@
-//! Resources outside a bundle. They have no signature, so the shape of their headers tells them.
+//! Resources outside a bundle. They have no signature, so they are recognised by their header layouts.
 //!
 //! Each test lets a field or two be wrong, so that a damaged resource gets its own reader's error.
 
@@ -58,7 +58,7 @@ pub fn read(file: Bytes) -> Result<Archive> {
         Diagnostic::error("this is not a Paradise bundle, technique, shader, material or keyframe").in_file(file.path)
     })?;
     let (file, size) = (Bytes { endian, ..file }, file.data.len());
-    // Its imports end it, but their count stayed behind in the bundle.
+    // Its import table is at its end, but the number of imports is stored only in the bundle.
     let is_import = |at: usize| {
         let offset = file.u32(at + 8, "").map_or(usize::MAX, |offset| offset as usize);
         let fits = match ty {

@@ -1,4 +1,4 @@
-//! The kinds of field that all resources share.
+//! Readers for the field types that all resources share.
 
 use crate::codecs::bytes::{Bytes, Endian};
 use crate::diag::Result;

@@ -40,7 +40,7 @@ pub fn read(block: Bytes, report: &mut Report) -> Result<Shader> {
         }
         lists.push(list);
     }
-    // Without internal constants there is no size to tell by.
+    // With no internal constants, there is no size entry from which to detect the layout.
     let first_size = [0x08, 0x3C].into_iter().find(|&at| block.u32(at, "") != Ok(0));
     let byte_sizes = first_size.map(|at| block.u8(block.target(at + 4, 4, "a size")?, "a size")).transpose()?;
     let byte_sizes = byte_sizes.map(|first| first != 0);

@@ -51,7 +51,7 @@ impl Header {
         if entry.blocks[1].unpacked == 0 && entry.blocks[2].unpacked > 0 { 2 } else { 1 }
     }
 
-    /// The largest level; of a cube, its first face.
+    /// Decodes the top mip level; for a cube map, of its first face.
     pub fn decode(&self, archive: &Archive, entry: &Entry, report: &mut Report) -> Result<RgbaImage> {
         self.decode_block(archive, entry, &archive.block(entry, Self::pixel_block(entry), report)?)
     }
@@ -124,7 +124,7 @@ fn x360(block: Bytes) -> Result<Header> {
     };
     let [width, height] = [sides, sides >> 13].map(|side| (side & 0x1FFF) as u16 + 1);
     let levels = (word(4).unwrap_or(0) >> 6 & 15) as u8 + 1;
-    // A small texture with packed levels starts 16 pixels into its tile, along its shorter side.
+    // A small texture with packed mip levels starts 16 pixels into its tile, along its shorter side.
     let packed = word(5).is_ok_and(|word| word & 1 << 11 != 0) && width.min(height) <= 16;
     let corner = if width.next_power_of_two() > height.next_power_of_two() { (0, 16) } else { (16, 0) };
     Ok(Header {

@@ -111,7 +111,8 @@ impl Archive<'_> {
         self.flags.map(|_| fields).into_iter().flatten()
     }
 
-    /// Writes new stored sizes, and mends every offset. Each of `moves` is an old place, and how far what follows went.
+    /// Writes the new stored sizes and fixes every offset. Each of `moves` is an old offset, and the shift of the data
+    /// after it.
     fn mend_tables(&self, file: &mut [u8], moves: &[(usize, usize)], sizes: &[(&Entry, u32)]) -> Result<()> {
         let moved = |place: usize| {
             place + moves[..moves.partition_point(|(at, _)| *at <= place)].last().map_or(0, |(_, by)| *by)

@@ -68,7 +68,7 @@ pub struct Layer {
     pub texture: usize,
     /// A set of texture coordinates, or `None` for a reflection.
     pub coordinates: Option<u16>,
-    /// How it joins the colour, if the model says.
+    /// The combiner operation, if the model gives one.
     pub combiner: Option<u16>,
 }
 
@@ -80,7 +80,7 @@ pub struct Batch {
     pub material: Material,
     /// At most two.
     pub layers: Vec<Layer>,
-    /// Whether it has more layers than those, or joins them by a shader's number and not by the model's table.
+    /// Whether it has more layers than those, or combines them by a shader ID and not by the model's table.
     pub has_later_shader: bool,
     /// With its opacity.
     pub color: [f32; 4],

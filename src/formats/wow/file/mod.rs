@@ -51,7 +51,7 @@ fn index(file: &Bytes, offset: usize, value: usize, limit: usize, field: &str) -
     }
 }
 
-/// Each batch becomes a mesh of its own, so a small file whose batches overlap could fill the memory.
+/// Limits the overlap of batches. Each becomes its own mesh, so a small file could otherwise exhaust memory.
 fn check_overlap(file: &Bytes, offset: usize, drawn: usize, indices: usize) -> Result<()> {
     const MAX_TIMES: usize = 16;
     // Small models may have any number of layers.
@@ -61,7 +61,7 @@ fn check_overlap(file: &Bytes, offset: usize, drawn: usize, indices: usize) -> R
     Ok(())
 }
 
-/// Checks that the corners of a batch, which were read at `offset`, are among `limit`.
+/// Checks that a batch's vertex indices, which were read at `offset`, are below `limit`.
 fn corners(file: &Bytes, offset: usize, first: usize, count: u16, limit: usize) -> Result<std::ops::Range<usize>> {
     let end = first + usize::from(count) / 3 * 3;
     if end > limit {

@@ -24,7 +24,7 @@ pub struct Material {
     pub flags: u32,
     pub shader: u32,
     pub blend: u32,
-    /// WowMaterial paths; empty for none.
+    /// Game paths; empty for none.
     pub textures: [String; 2],
     /// The colour of the night glow.
     pub glow: [u8; 4],
@@ -35,7 +35,7 @@ pub struct GroupInfo {
     pub name: String,
     pub flags: u32,
     pub corners: [Vec3; 2],
-    /// Later clients number their files.
+    /// Later clients refer to files by ID.
     pub file_id: Option<u32>,
 }
 
@@ -52,7 +52,7 @@ pub struct Root {
     pub has_skybox: bool,
 }
 
-/// Where a batch stands, which decides its light.
+/// Whether a batch is indoors, outdoors or between, which decides its lighting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Zone {
     Transition,
@@ -153,7 +153,7 @@ impl Root {
             return Err(file.error(12, "the file has no whole MOHD chunk"));
         }
         let materials = chunks.records("MOMT", 0, 64).read(|at| {
-            // Later clients have no names, and number their files.
+            // Later clients use file IDs in place of names.
             let texture = |at| match file.u32(at, "a texture")? {
                 number @ 1.. if chunks.nth("MOTX", 0).is_empty() => Ok(format!("{number}.blp")),
                 _ => chunks.text("MOTX", at),

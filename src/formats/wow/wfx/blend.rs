@@ -51,7 +51,7 @@ impl Blend {
         RenderState::blending(source, destination)
     }
 
-    /// The least alpha, of 255, that is drawn.
+    /// The alpha test threshold, from 0 to 255.
     pub fn threshold(self) -> f32 {
         match self {
             Self::AlphaKey => 224.0,
@@ -65,7 +65,7 @@ impl Blend {
         }
     }
 
-    /// The grey that fog fades to, in the modes where that leaves the picture as it is.
+    /// The grey that is the blend mode's identity, for the modes that fog to that and not to the scene's fog colour.
     pub fn fog_grey(self) -> Option<f32> {
         match self {
             Self::Add | Self::NoAlphaAdd => Some(0.0),

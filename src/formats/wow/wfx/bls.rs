@@ -16,7 +16,8 @@ use crate::shader::d3d9::bytecode::{File, Instruction, Semantic, Shader};
 use crate::shader::d3d9::{FixedFunction, Fog};
 use crate::shader::{hlsl, stage_locations};
 
-/// The profiles' folders, best first. The last holds OpenGL's programs, which are only looked at to be named.
+/// The profiles' folders, best first. The last holds OpenGL's programs, which cannot run and are only named in a
+/// warning.
 const VERTEX_PROFILES: [&str; 4] = ["vs_3_0", "vs_2_0", "vs_1_1", "arbvp1"];
 const PIXEL_PROFILES: [&str; 5] = ["ps_3_0", "ps_2_0", "ps_1_4", "ps_1_1", "arbfp1"];
 
@@ -153,7 +154,7 @@ fn stage_texture(register: &str) -> String {
 fn filled(fill: &Fill, is_pixel: bool, is_placed: bool) -> Vec<Fill> {
     let Source::Value(name) = &fill.source else { return vec![fill.clone()] };
     let value = |name: &str| Source::Value(name.into());
-    // A row of a matrix is a number from each column.
+    // Matrices are column-major, so a row takes one component from each column.
     let (source, first, stride) =
         match name.trim_start_matches("vs_").strip_prefix('c').and_then(|number| number.parse::<u32>().ok()) {
             Some(2) if is_pixel => {

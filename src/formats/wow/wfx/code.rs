@@ -1,4 +1,5 @@
-//! The WGSL of a pass, which completes `wfx.wgsl`. It depends only on what shapes the code, so equal passes share it.
+//! Generates the WGSL of a pass, which completes `wfx.wgsl`. It depends only on states that affect the code, so equal
+//! passes share it.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -16,7 +17,8 @@ const OPERATIONS: [&str; 6] = ["T * P", "2.0 * T * P", "T + P", "P", "mix(T, P, 
 const GENERATORS: [&str; 6] =
     ["at.object", "at.world", "at.view", "at.reflected", "at.view_normal", "0.5 * at.reflected.xy + 0.5"];
 
-/// A texel that is on the threshold passes, though filtering may leave it this far below, of 255.
+/// The alpha test's tolerance, in 255ths: filtering may leave a texel that is exactly on the threshold slightly below
+/// it.
 pub const ALPHA_SLACK: f32 = 0.02;
 
 /// Every uniform of `States`, but for those of each stage and clip plane.
@@ -62,7 +64,7 @@ pub struct Plan<'a> {
 #[derive(Default)]
 pub struct Code {
     pub text: String,
-    /// The code that each state gave rise to, by its key.
+    /// The code that was generated for each state, by its key.
     pub became: BTreeMap<String, String>,
     body: String,
     /// The members of `States` and `Varyings` that it reads, of those that a pass may lack.
@@ -75,12 +77,12 @@ impl Code {
         _ = writeln!(self.body, "    {line}");
     }
 
-    /// Notes that the state `key` became `code`, and returns that.
+    /// Records `code` as generated for the state `key`, and returns it.
     fn tell(&mut self, key: impl Into<String>, code: impl Into<String>) -> String {
         self.became.entry(key.into()).insert_entry(code.into()).get().clone()
     }
 
-    /// A line that the states `keys` gave rise to.
+    /// Emits a line, and records it as generated for the states `keys`.
     fn told(&mut self, keys: &[&str], line: &str) {
         for key in keys.iter() {
             self.tell(*key, line);
@@ -181,7 +183,7 @@ impl Plan<'_> {
             }
             let mesh_uv = ["in.uv", "in.uv1"][self.vertex.uv_set(stage)];
             let made = code.tell(generator, number.checked_sub(1).map_or(mesh_uv, |index| GENERATORS[index]));
-            // A pair is divided by 1 unless the matrix says otherwise.
+            // A 2D coordinate gets a projective divisor of 1, unless the texture matrix changes it.
             let made = if matches!(number, 0 | 6) { format!("vec3f({made}, {}.0)", way / 2) } else { made };
             let mut moved =
                 || format!("({} * vec4f(g{stage}, 1.0))", code.uniform(format!("tex_matrix{stage}"), "mat4x4f"));
@@ -196,7 +198,7 @@ impl Plan<'_> {
         code.line("return out;");
     }
 
-    /// A point comes as four equal vertices, which move apart on the screen.
+    /// Expands a point sprite: its four identical vertices are offset in screen space.
     fn point(&self, code: &mut Code) {
         code.line("let corner = vec2f(vec2u(more.index, more.index >> 1u) & vec2u(1u));");
         code.reads.extend(["point_scale_attenuation", "point_scale", "point_scale_min", "point_scale_max"]);

@@ -114,7 +114,7 @@ impl Wfx {
         }
         let passes = || wfx.paths.iter().flat_map(|path| &path.passes).map(|(pass, _)| pass);
         for pass in passes() {
-            // The parser has told of those in the file.
+            // The parser has already warned of the ineffective states in the file.
             let idle = file::state::idle(&wfx.settings.over(&pass.states)).collect::<Vec<_>>();
             for (key, reason) in idle.into_iter().filter(|(key, _)| wfx.settings.is_given(key)) {
                 report.warn(Diagnostic::error(format!("material.{key}: {reason}")));
@@ -133,7 +133,7 @@ impl Wfx {
         let stock = game.and_then(|game| game.effect.as_ref());
         let name = stock.map(|stock| &stock.name.text).or(Some(&surface.name).filter(|name| *name != "default"));
         let named = || effects.iter().find(|effect| name.is_some_and(|name| effect.is_called(name)));
-        // Files of a building's effects need not hold them all.
+        // A file of WMO effects need not define all of them.
         let for_buildings = |effect: &WfxEffect| effect.name.text.to_ascii_lowercase().starts_with("mapobj");
         let keeps_stock = |_: &&WfxEffect| {
             effects.is_empty() || game.is_some_and(|game| game.is_building) && effects.iter().any(for_buildings)
@@ -165,7 +165,7 @@ impl Wfx {
 }
 
 impl MaterialOverride for Wfx {
-    /// A user's vertex program knows nothing of quads.
+    /// A user's vertex program cannot expand points to quads.
     fn sizes_points(&self, surface: &Surface) -> bool {
         self.path_for(surface)
             .is_some_and(|path| path.passes.iter().all(|(_, (vertex, _))| vertex.user_shader().is_none()))
@@ -180,7 +180,8 @@ impl MaterialOverride for Wfx {
         names
     }
 
-    /// Where the effect is silent on blending, culling, depth or light, `surface` decides, as a material does in the game.
+    /// Blend, cull, depth and lighting states that the effect does not set come from `surface`, as from a material in
+    /// the game.
     fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
         let Some(path) = self.path_for(surface) else { return surface.material(false) };
         let game = &surface.native_as::<WowMaterial>().cloned().unwrap_or_else(|| WowMaterial::like(surface));
@@ -193,7 +194,7 @@ impl MaterialOverride for Wfx {
         }
         let mut roaming = Vec::new();
         for (pass, programs) in &path.passes {
-            // A pass with a type of its own cannot blend two lights.
+            // A pass that sets its own blend type cannot also cross-fade two lighting modes.
             let is_typed =
                 self.settings.over(&pass.states).contains_key("pass_type") || self.settings.is_given("blend");
             for &draw in game.draws.iter().take(if is_typed { 1 } else { 2 }) {
@@ -210,7 +211,7 @@ impl MaterialOverride for Wfx {
                 material.textures.entry(TEXTURES[stage].into()).and_modify(|texture| texture.sampler = Sampler::REPEAT);
             }
         }
-        // What a masked channel leaves has to be there first.
+        // A channel that the write mask excludes keeps the background, which must be drawn first.
         if material.passes.iter().any(|pass| !pass.state.color_writes.contains(wgpu_types::ColorWrites::COLOR)) {
             material.passes[0].phase = Some(Phase::Transparent);
         }
@@ -228,7 +229,7 @@ fn wrapped(surface: &Surface, image: &Texture) -> Texture {
 }
 
 impl NativeMaterial for WowMaterial {
-    /// By our own version of its effect, with no parameters.
+    /// Draws it with our stand-in for its effect, with no parameters.
     fn material(&self, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
         let (files, request, surfaces) = (Files::default(), CompileRequest::default(), std::slice::from_ref(surface));
         let wfx = Wfx::open(&files, &[], &request, surfaces, &mut Report::default())?;

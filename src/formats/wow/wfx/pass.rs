@@ -34,12 +34,12 @@ pub struct Drawing<'a> {
     pub textures: &'a BTreeMap<String, Texture>,
 }
 
-/// What it became.
+/// A pass lowered to pipeline state and WGSL.
 pub struct Lowered {
     pub pass: Pass,
     /// Every state's value.
     pub states: Values,
-    /// Who decided each of those that are not the game's default.
+    /// The origin of each state that differs from the game's default.
     pub origins: BTreeMap<String, &'static str>,
     pub code: Code,
     pub stages: Vec<usize>,
@@ -75,7 +75,7 @@ impl Drawing<'_> {
         (states, origins)
     }
 
-    /// The stages that the pass has, if they have a texture.
+    /// The number of texture stages in the pass, of which only those with a texture are used.
     pub fn stage_count(&self) -> usize {
         let pass_states = self.settings.over(&self.pass.states);
         let names_second = |given: bool| {
@@ -130,7 +130,7 @@ impl Drawing<'_> {
         let alpha_test = threshold > 0.0;
         let code = Plan { states: &states, vertex, pixel, stages: &stages, alpha_test, fog, points, partner }.write();
 
-        // The game has blue before green.
+        // The game's write mask has blue before green.
         let channels = [ColorWrites::RED, ColorWrites::BLUE, ColorWrites::GREEN, ColorWrites::ALPHA];
         let comparisons =
             [CompareFunction::LessEqual, CompareFunction::Equal, CompareFunction::GreaterEqual, CompareFunction::Less];
@@ -160,7 +160,7 @@ impl Drawing<'_> {
             ("light_mix", light_mix.into()),
             ("own_ambient", own_ambient.into()),
         ];
-        // What the user has set is the same for every pass, and follows a slider.
+        // Values that the user has set are shared by all passes, and change with their sliders.
         let varied = self.settings.varied.iter().filter(|key| !self.settings.is_given(key));
         pass.values.extend(varied.map(|key| (key.clone(), states[key].clone())));
         pass.values.extend(uniforms.map(|(key, value)| (key.to_owned(), value)));

@@ -75,7 +75,7 @@ pub fn is_specular(pass: &Pass, settings: &Settings) -> bool {
     settings.chosen("specular").map_or(positive("mat_specular") && positive("mat_specular_exp"), |on| on == 1)
 }
 
-/// The inner error is the reason to fall back.
+/// The inner error is the reason to fall back to the fixed-function path.
 fn programs(
     finder: &Finder,
     effect: &WfxEffect,

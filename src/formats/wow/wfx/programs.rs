@@ -143,7 +143,7 @@ impl<'a> Finder<'a> {
 
     /// The programs called `vertex` and `pixel`. A stage that is not named is the fixed function's.
     ///
-    /// This is the one place where names become programs. The inner error is a name that nothing answers to.
+    /// This is the one place where names become programs. The inner error is a name that matches no program.
     pub fn programs(
         &self,
         effect: &WfxEffect,

@@ -13,7 +13,8 @@ use crate::scene::Material;
 /// The last option of a state: it is not set, and so follows the material or the game's default.
 const UNSET: &str = "Default";
 
-/// The first three pass through the origin. Each cuts a part of what faces the camera, and together they leave some.
+/// The default clip planes. The first three pass through the origin. Each clips part of the visible side, and together
+/// they leave some of it.
 const CLIP_PLANES: [[f32; 4]; 6] = [
     [1.0, 0.0, 0.0, 0.0],
     [0.0, 1.0, 0.0, 0.0],
@@ -96,7 +97,7 @@ pub struct Settings {
     /// What the user has set, but for the choices that are unset.
     given: Values,
     unset: Vec<&'static str>,
-    /// The states that the parameters start from.
+    /// The parameters' initial values.
     initial: Values,
     /// The uniforms that each pass keeps for itself, until the user sets one for all.
     pub varied: BTreeSet<String>,
@@ -139,7 +140,7 @@ impl Settings {
         kept.chain(&self.given).map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
-    /// Starts the parameters from `initial`, for passes that set the states in `all`.
+    /// Sets the parameters to their `initial` values, for passes that set the states in `all`.
     pub fn cover<'a>(&mut self, initial: Values, all: impl Iterator<Item = &'a Values>) {
         for states in all {
             for State { key, default, stage, .. } in STATES.iter() {

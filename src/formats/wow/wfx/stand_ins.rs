@@ -4,12 +4,12 @@
 
 use crate::params::{Value, Values};
 
-/// Where a vertex program gets a stage's coordinates.
+/// The source of a stage's texture coordinates in a vertex program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Coordinates {
-    /// A set of the mesh's.
+    /// One of the mesh's UV sets.
     Mesh(usize),
-    /// The same, through the stage's matrix.
+    /// A UV set, transformed by the stage's texture matrix.
     Moved(usize),
     Reflected,
     Sphere,
@@ -17,7 +17,7 @@ enum Coordinates {
     Projected,
 }
 
-/// How a vertex program joins colour and light.
+/// How a vertex program combines vertex colour and lighting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shading {
     /// Direct3D's fixed function, which alone does not clamp the light.
@@ -153,7 +153,7 @@ pub enum Combine {
     Fixed,
     /// Each stage's colour and alpha operations.
     Operations(Vec<[u32; 2]>),
-    /// The result, and if that reads `t1`, what stands for it while there is no second texture.
+    /// A WGSL expression for the result, and if it reads `t1`, the value of `t1` when there is no second texture.
     Formula(&'static str, Option<&'static str>),
     /// View depth, as a shadow map holds it.
     Depth,

@@ -18,7 +18,7 @@ use crate::params::Values;
 use crate::scene::{self, Material, Program, Resource, Source};
 use crate::shader::{Library, Location, stage_locations};
 
-/// Some floats of a location, which the user's program knows by a name.
+/// A named varying of the user's program, packed into some components of a location.
 pub struct Varying {
     pub name: String,
     pub location: u32,
@@ -96,7 +96,7 @@ impl UserShader {
         material
     }
 
-    /// Each of its varyings that has a telling name, with the member of our `Varyings` that means the same.
+    /// Each varying with a recognised name, paired with the equivalent member of our `Varyings`.
     pub fn meanings(&self) -> impl Iterator<Item = (&Varying, String)> {
         let mut next_uv = 0;
         self.varyings.iter().filter_map(move |varying| {
@@ -122,7 +122,7 @@ impl UserShader {
         })
     }
 
-    /// The entry point that wraps our function for the other stage, which is `ours`. That has the `members` of `Varyings`.
+    /// Generates the entry point that wraps our function for the other stage, `ours`, whose `Varyings` has `members`.
     pub fn adapter(&self, ours: ShaderStage, members: &[String]) -> String {
         let fields: String = self.locations.iter().map(|location| location.member()).collect();
         let mut lines = String::new();

@@ -20,7 +20,7 @@ pub enum Light {
 }
 
 impl Light {
-    /// The shares of sun and ambient in the direct light and then in the ambient, and what is added to that.
+    /// The weights of sun and ambient in the direct term, then in the ambient term, and a constant added to the latter.
     pub fn mix(self) -> ([f32; 4], [f32; 3]) {
         match self {
             Self::None | Self::Sun => ([1.0, 0.0, 0.0, 1.0], [0.0; 3]),
@@ -37,7 +37,7 @@ pub struct WowMaterial {
     pub effect: Option<WfxEffect>,
     /// Each draws the surface once. A doorway blends two.
     pub draws: Vec<(Blend, Light)>,
-    /// In place of the blend mode's.
+    /// Overrides the blend mode's alpha test threshold.
     pub threshold: Option<f32>,
     pub fogged: bool,
     /// A building fogs to the scene's colour in every blend mode.
@@ -79,7 +79,7 @@ impl WowMaterial {
         }
     }
 
-    /// For a surface that is not the game's.
+    /// The equivalent material for a surface that is not from a WoW model.
     pub(super) fn like(surface: &Surface) -> Self {
         let (blend, threshold) = match surface.alpha {
             Alpha::Opaque => (Blend::Opaque, None),

@@ -1,5 +1,5 @@
-//! Keeps from a software device the triangles that would change no sample: those that face away, fall between samples
-//! or are hidden. Such a device spends far more on each triangle than it takes to find them, and much of it on one core.
+//! CPU triangle culling for software rasterisers: removes back-facing, sub-sample and occluded triangles. Such a driver
+//! spends far more on each triangle than culling does, and much of it on one core.
 //!
 //! The picture is the same with and without. It applies to programs that are `rigid`, in a perspective view.
 
@@ -18,25 +18,25 @@ use crate::render::Gpu;
 use crate::render::queue::Item;
 use crate::scene::{Frame, Pass, StepCamera};
 
-/// It pays once there is a triangle for this many pixels.
+/// Culling pays off from one triangle per this many pixels.
 const PIXELS_FOR_A_TRIANGLE: usize = 256;
 /// More than this would take too much memory.
 const MAX_TRIANGLES: usize = 16 << 20;
 
-/// The triangles that are left of the instances of one render pass.
+/// The triangles that survive culling, for each instance of one render pass.
 #[derive(Default)]
 pub struct TriangleCuller {
     buffer: Option<wgpu::Buffer>,
     ranges: HashMap<usize, Range<u32>>,
 }
 
-/// Whether a pass leaves alone what is nearer than it, so that the nearest surface wins in any order.
+/// Whether a pass's depth test rejects occluded fragments, so that the nearest surface wins in any draw order.
 fn respects_depth(Pass { state, .. }: &Pass) -> bool {
     use CompareFunction::{Equal, Less, LessEqual};
     state.stencil.is_none() && (matches!(state.depth_compare, Less | LessEqual | Equal) || !state.depth_write)
 }
 
-/// Whether a pass draws a mesh's triangles where they are, and nowhere behind another.
+/// Whether a pass draws triangles with no vertex displacement, and with a normal depth test.
 fn is_cullable(Pass { state, program, .. }: &Pass) -> bool {
     use CompareFunction::{Equal, Less, LessEqual};
     program.info.rigid
@@ -46,7 +46,7 @@ fn is_cullable(Pass { state, program, .. }: &Pass) -> bool {
         && !state.bias.is_enabled()
 }
 
-/// Whether a pass replaces all of every sample that it reaches.
+/// Whether a pass is opaque at every sample that it covers, and so can occlude others.
 fn is_occluder(Pass { state, program, .. }: &Pass) -> bool {
     state.depth_write
         && state.depth_compare != CompareFunction::Equal

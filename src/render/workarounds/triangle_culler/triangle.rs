@@ -1,7 +1,8 @@
-//! Which samples one triangle covers, and at what depth, as far as that can be known without being the device.
+//! Conservative rasterisation of one triangle's coverage and depth.
 //!
-//! A device rounds vertices in its own way. So each vertex carries its *slack*, the furthest that the device's may lie
-//! from it. A triangle hides only samples that are inside it by more than that, and may show on any that are so near.
+//! Each device snaps vertices differently, so each vertex carries its *slack*: a bound on its distance from the
+//! device's position. A triangle occludes only the samples that are further inside it than that, and may be visible at
+//! any sample within that distance.
 
 use std::ops::Range;
 
@@ -9,29 +10,29 @@ use glam::{BVec4A, IVec4, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles, ve
 
 /// Devices snap vertices to 1/256 of a pixel or finer, and do so again after clipping.
 const SNAP: f32 = 1.0 / 192.0;
-/// The share of a coordinate's size that two matrix products may lose to rounding.
+/// A bound on the relative rounding error of two matrix products.
 const ROUNDING: f32 = 4e-7;
-/// Adding this rounds a number to a whole one, which is then in the low bits. A cast takes several times as long.
+/// Adding this rounds a float to an integer, which is then in the low mantissa bits. A cast is several times slower.
 const ROUNDER: f32 = (3 << 22) as f32;
 /// Depths that are this close may compare either way.
 const DEPTH_TIE: f32 = 1e-6;
 
-/// A target's samples in cells of four, which are worked on together: two pixels by two, or one multisampled pixel.
-/// Positions are in cells, from the top left.
+/// A target's samples in cells of 4, for SIMD: 2x2 pixels, or one multisampled pixel. Positions are in cells, from the
+/// top left.
 #[derive(Clone, Copy)]
 pub struct Grid {
     pub cells: UVec2,
     /// The target's size, twice. It may end halfway through a cell.
     extent: Vec4,
-    /// The number of different places that a cell's samples have along each axis, and the distance between them.
+    /// The number of distinct sample positions along each axis of a cell, and their spacing.
     places: f32,
     pitch: f32,
-    /// Makes rounding take a box's start down and its end up, from multiples of the pitch.
+    /// A bias that makes rounding take a bounding box's minimum down and its maximum up, in multiples of the pitch.
     outwards: Vec4,
     offsets: [Vec4; 2],
     /// The snapping of vertices, in cells.
     snap: f32,
-    /// Cells for each unit of the view angle's tangent.
+    /// The focal length, in cells.
     focal: f32,
 }
 
@@ -57,7 +58,7 @@ impl Grid {
 
     /// Turns a mesh's points into x, y, depth and slack. No coordinate on the way to `to_clip` is larger than `reach`.
     ///
-    /// A point before the near plane has infinite slack.
+    /// A point on the camera's side of the near plane has infinite slack.
     pub fn projector(&self, to_clip: Mat4, reach: f32) -> impl Fn(Vec3) -> Vec4 + Sync {
         let Vec2 { x, y } = 0.5 * self.extent.xy();
         let (scale, offset) = (vec4(x, -y, 1.0, 0.0), vec4(x, y, 0.0, self.snap));
@@ -69,12 +70,12 @@ impl Grid {
     }
 }
 
-/// What a first look at a triangle tells. Flags serve where a `match` would be mispredicted half of the time.
+/// The result of the early tests on a triangle. It uses flags because a `match` would be mispredicted half of the time.
 #[derive(Default)]
 pub struct Verdict {
     /// It crosses the near plane, or is too thin to tell which way it faces.
     pub doubtful: bool,
-    /// It is drawn, and may cover samples in `rows` of cells.
+    /// It is not culled yet, and may cover samples in `rows` of cells.
     pub open: bool,
     pub rows: Range<u32>,
 }
@@ -87,7 +88,7 @@ impl Corners {
         self.0[0].max(self.0[1]).max(self.0[2]).w
     }
 
-    /// The first column and row of cells with a sample in its box, and the ends of those; and whether there is any.
+    /// The first and end column and row of the cells that have a sample in its bounding box, and whether there are any.
     #[inline]
     fn cells(&self, grid: &Grid) -> (IVec4, bool) {
         let [a, b, c] = self.0;
@@ -99,7 +100,7 @@ impl Corners {
         (IVec4::from(cells.to_array().map(|cell| cell.to_bits() as i32 - ROUNDER.to_bits() as i32)), has_samples)
     }
 
-    /// The corners' x and y, the steps from each to the next, and twice the area, which is positive if clockwise.
+    /// The vertices' x and y, the edge vectors, and twice the signed area, which is positive if clockwise.
     #[inline]
     fn outline(&self) -> ([Vec3A; 2], [Vec3A; 2], f32) {
         let [a, b, c] = self.0;
@@ -108,7 +109,7 @@ impl Corners {
         (at, [across, down], across.x * down.y - down.x * across.y)
     }
 
-    /// `culled` has the sign of the areas that are not drawn, or is zero.
+    /// Runs the early tests. `culled` has the sign of the areas that face culling removes, or is zero.
     #[inline]
     pub fn judge(&self, grid: &Grid, culled: f32) -> Verdict {
         let slack = self.slack();
@@ -128,7 +129,7 @@ impl Corners {
         }
     }
 
-    /// Sets up a triangle that was judged open, for those of `rows`.
+    /// Sets up the edge functions of a triangle that passed the early tests, clipped to `rows`.
     #[inline]
     pub fn within(&self, grid: &Grid, rows: &Range<u32>) -> Triangle {
         let (cells, slack, [a, b, c]) = (self.cells(grid).0, self.slack(), self.0);
@@ -136,7 +137,7 @@ impl Corners {
         let ([x, y], [across, down], area) = self.outline();
         let (x, y, inward) = (cells.x as f32 - x, top as f32 - y, area.signum());
         let (per_column, per_row) = (-inward * down, inward * across);
-        // An edge's function is largest at the opposite corner, where it is the area.
+        // An edge function is largest at the opposite vertex, where it equals the area.
         let rises = Vec3A::new(c.z - a.z, 0.0, b.z - a.z) / area.abs();
         let [per_column, per_row] = [per_column, per_row].map(|step| step.extend(step.dot(rises)));
         let first = per_column * x.extend(x.x) + per_row * y.extend(y.x) + Vec4::W * a.z;
@@ -153,13 +154,13 @@ impl Corners {
     }
 }
 
-/// Four linear functions over a box of cells: three that are positive inside each edge, and depth.
+/// Four linear functions over a bounding box of cells: three edge functions, positive inside, and depth.
 pub struct Triangle {
-    /// At the box's top left.
+    /// The functions' values at the top left of the box.
     first: Vec4,
     per_column: Vec4,
     per_row: Vec4,
-    /// How far each may be from the device's.
+    /// Each function's error bound against the device.
     margins: Vec4,
     /// The box's first cell, among those of its band.
     start: u32,
@@ -207,7 +208,8 @@ impl Triangle {
         inside.min(known - depth + margins.wwww()).cmpge(Vec4::ZERO)
     }
 
-    /// Lowers `depths` where it surely covers them. Returns whether it may show in front of what they were.
+    /// Writes its depth where it certainly covers a sample. Returns whether it may pass the test against the earlier
+    /// `depths`.
     #[inline]
     pub fn hide(&self, grid: &Grid, depths: &mut [Vec4]) -> bool {
         let (margins, mut shows) = (self.margins, BVec4A::FALSE);
@@ -220,7 +222,7 @@ impl Triangle {
         shows.any()
     }
 
-    /// Whether it may show in front of `depths`.
+    /// Whether it may pass the depth test against `depths` at any sample.
     #[inline]
     pub fn shows(&self, grid: &Grid, depths: &mut [Vec4]) -> bool {
         self.walk(grid, depths, |values, known| self.shows_on(values, *known).any())

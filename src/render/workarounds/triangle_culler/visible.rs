@@ -1,4 +1,4 @@
-//! Finds the triangles that may show, by drawing their depth in bands of the picture, on all cores.
+//! Occlusion culling: rasterises depth in horizontal bands, in parallel, to find the potentially visible triangles.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -14,15 +14,15 @@ const CHUNK: usize = 4096;
 /// Rows of cells in a band, whose depths then stay in a core's cache.
 const BAND: u32 = 24;
 
-/// A list of triangles in its place.
+/// A triangle list with its transform.
 pub struct PlacedMesh<'a> {
     pub mesh: &'a Mesh,
     pub to_clip: Mat4,
-    /// The largest coordinate that is reached on the way there.
+    /// A bound on the intermediate coordinates of the transform, for estimating rounding error.
     pub reach: f32,
-    /// 1 if triangles that run clockwise in the picture are not drawn, -1 if the others are not, or 0.
+    /// Face culling: 1 culls clockwise triangles, -1 counter-clockwise ones, and 0 none.
     pub culled: f32,
-    /// Whether it covers all that is behind it.
+    /// Whether it is an occluder.
     pub hides: bool,
 }
 
@@ -32,7 +32,7 @@ struct Chunk<'a> {
     points: &'a [Vec4],
     triangles: &'a [[u32; 3]],
     is_visible: Vec<AtomicBool>,
-    /// Those that are still in question, each with the bands that it reaches.
+    /// The triangles that passed the early tests, each with the bands that it overlaps.
     open: Vec<(u16, Range<u16>)>,
     bands: Range<u16>,
 }

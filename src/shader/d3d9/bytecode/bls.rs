@@ -13,7 +13,7 @@ use crate::diag::Result;
 const MAX_INFLATED: u64 = 64 << 20;
 
 pub struct Bls {
-    /// Each is a program, or else what it is instead.
+    /// Each is a Direct3D 9 program, or else the name of its actual format.
     pub permutations: Vec<Result<Shader, &'static str>>,
 }
 

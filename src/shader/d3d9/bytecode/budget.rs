@@ -1,4 +1,4 @@
-//! What a program spends, against what its profile allows.
+//! A program's use of instruction slots and registers, against its profile's limits.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ pub struct Budget {
     pub arithmetic: usize,
     pub texture: usize,
     pub samplers: usize,
-    /// The longest chain of fetches that depend on one another, less the first.
+    /// The depth of dependent texture reads: the longest chain of fetches, minus 1.
     pub dependent_reads: usize,
 }
 
@@ -21,11 +21,11 @@ pub struct Budget {
 pub struct Excess {
     /// fxc's code. There is none where fxc accepts the program, because many devices have more than the minimum.
     pub code: Option<&'static str>,
-    /// What follows the name of the program.
+    /// The message, which is printed after the program's name.
     pub message: String,
     /// Whether it is the constant registers that ran out.
     pub of_constants: bool,
-    /// That of the first instruction past the limit.
+    /// The origin of the first instruction past the limit.
     pub origin: usize,
 }
 
@@ -139,7 +139,8 @@ fn slots(instruction: &Instruction, profile: Profile, cube: bool) -> usize {
     }
 }
 
-/// The level of a fetch, or else 0. It is dependent if it reads or replaces a temporary that has been written.
+/// The dependent-read level of a texture fetch, or 0 for any other instruction. A fetch is dependent if it reads or
+/// overwrites a temporary that has been written.
 fn dependence(instruction: &Instruction, levels: &mut HashMap<Register, [usize; 4]>) -> usize {
     let Some(dest) = instruction.dest.filter(|dest| dest.register.file == File::Temp) else { return 0 };
     let of = |register, swizzle: &[u8]| {

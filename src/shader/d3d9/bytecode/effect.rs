@@ -21,7 +21,7 @@ pub struct Variable<E> {
     pub name: String,
     pub semantic: String,
     pub ty: Type,
-    /// Its numbers in the order of an initializer; empty if it has none.
+    /// Its components in initializer order; empty if it has no initializer.
     pub default: Vec<f32>,
     pub annotations: Vec<(String, Annotation)>,
     /// For each sampler, its states.
@@ -71,7 +71,7 @@ pub enum StateValue<E> {
     Numbers(Vec<f32>),
     /// A whole number, which may be a colour or a mask with more bits than a float holds.
     Bits(u32),
-    /// A variable, or one of the state's own words, such as `Linear`.
+    /// A variable, or one of the state's keywords, such as `Linear`.
     Word(String),
     Program(usize),
     Computed(E),

@@ -110,11 +110,11 @@ impl Effect<Shader, Preshader> {
 type Owner = (usize, Option<usize>);
 
 struct Reader {
-    /// Where offsets count from.
+    /// The base of all offsets.
     pool: usize,
     /// How many more numbers may be described. Offsets can repeat, so the file's size is no bound.
     budget: usize,
-    /// Whose each string or shader is, and which element.
+    /// For each string or shader object, its owner and array element.
     objects: HashMap<u32, (usize, Option<usize>, usize)>,
 }
 

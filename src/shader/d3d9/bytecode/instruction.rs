@@ -154,7 +154,7 @@ impl From<Register> for Operand {
 }
 
 impl Operand {
-    /// Swizzles it again.
+    /// Composes another swizzle with its own.
     pub fn pick(self, swizzle: Swizzle) -> Self {
         Self { swizzle: swizzle.map(|lane| self.swizzle[lane as usize]), ..self }
     }
@@ -208,7 +208,7 @@ pub struct Instruction {
     pub sources: Vec<Operand>,
     /// The numbers of a `def`, or in the first place the usage token of a `dcl`.
     pub words: [u32; 4],
-    /// Its offset in the file that it was read from, or the number of the statement that it was compiled from.
+    /// Its offset in the file that it was read from, or the index of the statement that it was compiled from.
     pub origin: usize,
 }
 

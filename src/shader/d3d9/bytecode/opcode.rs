@@ -123,7 +123,7 @@ impl Opcode {
         self.facts().0
     }
 
-    /// Whether it takes a texture slot where those are counted apart.
+    /// Whether it uses a texture slot, in profiles that count those separately from arithmetic.
     pub fn is_texture(self) -> bool {
         self.name().starts_with("tex")
     }

@@ -11,7 +11,7 @@ pub struct Preshader {
     pub instructions: Vec<Instruction>,
 }
 
-/// Where its temporaries, its literals and its operands lie, well past any temporary of a shader.
+/// The first register indices of its temporaries, literals and operands, well past any temporary of a shader.
 const TEMPS: u32 = 4096;
 const LITERALS: u32 = 2 * TEMPS;
 const GATHERED: u32 = 3 * TEMPS;
@@ -89,7 +89,8 @@ impl Preshader {
             emit(Mov, dest, vec![result]);
             return Ok(());
         }
-        // A lane may be written before another reads it, unless all are first worked out apart.
+        // If the destination overlaps a source, the lanes are computed in temporaries first, so that none is
+        // overwritten before it is read.
         let overlaps = size > 1 && sources.iter().flatten().any(|source| source.register == dest.register);
         for lane in 0..size {
             let lanes = sources.iter().map(|source| source[lane as usize]);
@@ -104,7 +105,7 @@ impl Preshader {
         Ok(())
     }
 
-    /// The first number of an operand.
+    /// Reads the first component of an operand.
     fn operand(&mut self, code: &mut Words) -> Result<Operand> {
         let indexed = code.next("an operand")? != 0;
         let mut next = || {
@@ -126,7 +127,7 @@ impl Preshader {
     }
 }
 
-/// The number that lies `count` after `first`.
+/// The component that is `count` after `first`.
 fn shifted(first: Operand, count: u32) -> Operand {
     let lane = u32::from(first.swizzle[0]) + count;
     Operand { register: first.register.file.at(first.register.index + lane / 4), swizzle: [lane as u8 % 4; 4], ..first }

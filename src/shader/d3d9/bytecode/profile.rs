@@ -133,7 +133,7 @@ impl FromStr for Profile {
     type Err = Diagnostic;
 
     fn from_str(name: &str) -> Result<Self> {
-        // Direct3D 10's names for the old hardware have its limits.
+        // Direct3D 10's `level_9_x` profiles map to the Direct3D 9 profiles with the same limits.
         let lower = name.to_ascii_lowercase().replace('.', "_").replace("4_0_level_9_1", "2_0");
         let lower = lower.replace("ps_4_0_level_9_3", "ps_2_b").replace("vs_4_0_level_9_3", "vs_2_a");
         match *lower.as_bytes() {

@@ -151,7 +151,7 @@ fn register(words: &mut Words, profile: Profile) -> Result<(u32, Register, Relat
     Ok((token, register, relative))
 }
 
-/// What a block that is not Direct3D 9 bytecode holds.
+/// The name of the format of a block that is not Direct3D 9 bytecode.
 pub(super) fn foreign(code: &[u8]) -> &'static str {
     let start = &code[..code.len().min(256)];
     let has = |tag: &[u8]| start.windows(tag.len()).any(|window| window == tag);

@@ -17,12 +17,12 @@ pub struct Constant {
     /// May be fewer than the type needs, if its tail is never read.
     pub count: u32,
     pub ty: Type,
-    /// Its numbers in the order of an initializer; empty if it has none.
+    /// Its components in initializer order; empty if it has no default.
     pub default: Vec<f32>,
 }
 
 impl Constant {
-    /// For each of its numbers that a register holds: which number it is, the register and the lane.
+    /// For each component that is in a register: its index, the register and the lane.
     pub fn cells(&self) -> impl Iterator<Item = (usize, u32, u8)> {
         let cells = self.ty.packing().into_iter().enumerate().map(|(number, (register, lane))| {
             if self.register.file == File::Bool { (number, number as u32, 0) } else { (number, register, lane) }

@@ -87,7 +87,7 @@ impl Dimension {
         [1, 2, 3, 3][self as usize]
     }
 
-    /// That of a sampler's `dcl`.
+    /// The sampler type in a `dcl` token.
     pub fn from_token(token: u32) -> Self {
         [Self::D2, Self::D2, Self::D2, Self::Cube, Self::D3][(token as usize >> 27 & 15).min(4)]
     }
@@ -113,7 +113,7 @@ pub struct Struct {
 #[derive(Clone, Debug)]
 pub enum Type {
     Void,
-    /// With whether a matrix has a register for each row, and not for each column.
+    /// The flag is whether a matrix is packed row-major.
     Numeric(Numeric, bool),
     Array(Arc<Type>, usize),
     Struct(Arc<Struct>),
@@ -147,7 +147,7 @@ impl Type {
     /// The most numbers in one variable.
     pub const MAX_COUNT: usize = 1 << 14;
 
-    /// How many elements an index chooses from.
+    /// The number of elements that indexing selects from.
     pub fn length(&self) -> Option<usize> {
         match self {
             Self::Array(_, count)
@@ -188,7 +188,7 @@ impl Type {
         })
     }
 
-    /// What counts towards [`Self::MAX_COUNT`]. Here even an empty structure is one.
+    /// Its size for [`Self::MAX_COUNT`], in which even an empty structure counts as 1.
     pub fn bulk(&self) -> usize {
         self.elements().saturating_mul(match self.element() {
             Self::Struct(structure) => structure.fields.iter().map(|field| field.ty.bulk()).sum::<usize>().max(1),
@@ -208,7 +208,7 @@ impl Type {
         }
     }
 
-    /// The register and lane of each of its numbers, which are in the order of an initializer.
+    /// The register and lane of each component, in initializer order.
     pub fn packing(&self) -> Vec<(u32, u8)> {
         let (mut cells, mut next) = (Vec::new(), 0);
         for (_, numeric, by_rows) in self.leaves("") {

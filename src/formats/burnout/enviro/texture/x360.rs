@@ -46,7 +46,7 @@ pub fn read(file: Bytes, at: usize, all: &[usize]) -> Result<Option<Record>> {
     };
     let top = Level { offset: at + PAGE, width, height };
     let mut record = Record::new(file, at, name, encoding, order, top)?;
-    // The layout of smaller levels is undocumented; only the record's size betrays them.
+    // The layout of the smaller mip levels is undocumented; only the record's size shows that they exist.
     let end = at + file.u32(at + 0x2C, "the record's size")? as usize;
     record.unlocated_levels = end > record.extent(top).end.next_multiple_of(4 * PAGE) + 4 * PAGE;
     Ok(Some(record))

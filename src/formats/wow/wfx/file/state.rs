@@ -107,7 +107,7 @@ pub fn number_of(names: &[&str], name: &str) -> Option<u32> {
     names.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| index as u32)
 }
 
-/// The keys of those `states` that the default of another one defeats, each with the reason.
+/// The keys of the `states` that have no effect because another state is at its default, each with the reason.
 pub fn idle(states: &Values) -> impl Iterator<Item = (&'static str, &'static str)> {
     let number = |key: &str| states.get(key).map(|value| value.component(0));
     let is_held = |key| number(key).is_some_and(|size| size > 1.0) && number("point_scale_max").is_none();

@@ -97,7 +97,7 @@ fn in_name(c: char) -> bool {
 struct Parser<'a> {
     code: &'a str,
     at: usize,
-    /// Where an unclosed brace was last noticed. Those around it are not blamed as well.
+    /// The position at which an unclosed brace was last reported, so that enclosing braces are not reported too.
     blamed: Option<usize>,
     problems: &'a mut Problems,
 }
