@@ -1,16 +1,15 @@
 //! What the targets share. An input is one file, or several with `SEPARATOR` between them.
 
-use slicelight::asset::InputFile;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use slicelight::asset::{InputFile, SceneContents, Surface};
 use slicelight::diag::{Report, Result};
-use slicelight::files::{Files};
-use slicelight::formats::wow::wfx::{Wfx};
-use slicelight::asset::{SceneContents, MaterialOverride, Surface};
-use slicelight::options::{Setup, StageKind};
-use slicelight::stages::{build_stage};
-use slicelight::{shader};
+use slicelight::files::Files;
+use slicelight::formats::wow::wfx::{Wfx, WowMaterial};
+use slicelight::options::{CompileRequest, SceneOptions, StageKind};
+use slicelight::stages::build_stage;
+use slicelight::{formats, shader};
 
 const SEPARATOR: &[u8] = b"\n-- next file --\n";
 
@@ -31,26 +30,30 @@ pub fn write(data: &[u8], names: &[&str]) -> Vec<InputFile> {
             Some(part) => std::fs::write(&path, part).unwrap(),
             None => _ = std::fs::remove_file(&path),
         }
-        slicelight::formats::read(&Files::default(), &path).ok()
+        formats::read(&Files::default(), &path).ok()
     };
     names.iter().filter_map(&mut put).collect()
 }
 
 /// Runs `work`, and spells out its warnings and its error.
-pub fn attempt<T>(work: impl FnOnce(&Files, &Setup, &mut Report) -> Result<T>) -> Option<T> {
+pub fn attempt<T>(work: impl FnOnce(&Files, &CompileRequest, &mut Report) -> Result<T>) -> Option<T> {
     let mut report = Report::default();
-    let outcome = work(&Files::default(), &Setup::default(), &mut report);
-    report.warnings.iter().chain(outcome.as_ref().err()).for_each(|problem| _ = problem.to_string());
+    let outcome = work(&Files::default(), &CompileRequest::default(), &mut report);
+    for problem in report.warnings.iter().chain(outcome.as_ref().err()) {
+        _ = problem.to_string();
+    }
     outcome.ok()
 }
 
 /// Takes shaders as far as a material, and as the one module that `translate` prints.
 pub fn material(inputs: &[&InputFile]) {
-    attempt(|files, setup, report| {
-        let finish = MaterialOverride::load(files, inputs, setup, report)?;
-        finish.programs().iter().for_each(|program| _ = program.describe());
-        for pass in finish.material("material", &Surface::default(), &Default::default())?.passes.iter().take(2) {
-            _ = shader::merge_passes([(0, &*pass.program)].into_iter());
+    attempt(|files, request, report| {
+        let compiled = formats::compile(files, inputs, request, report)?;
+        for program in compiled.programs() {
+            _ = program.describe();
+        }
+        for pass in compiled.material("material", &Surface::default(), &Default::default())?.passes.iter().take(2) {
+            _ = shader::merge_passes([(0, [&pass.program.vertex, &pass.program.fragment])].into_iter());
         }
         Ok(())
     });
@@ -58,11 +61,14 @@ pub fn material(inputs: &[&InputFile]) {
 
 /// Takes a model as far as the studio.
 pub fn model(input: &InputFile) {
-    attempt(|files, setup, report| {
+    attempt(|files, request, report| {
         let model = input.model(files, &[], report)?;
-        let is_game = model.surfaces.iter().any(|surface| surface.game.is_some());
-        let effects = is_game.then(|| Wfx::open(files, &[], setup, &model.surfaces, report)).transpose()?;
-        let finish = effects.map(|effects| MaterialOverride::Wfx(effects.into()));
-        build_stage(StageKind::Studio, setup, &SceneContents { model: Some(model), finish, ..SceneContents::default() })
+        let is_wow = model.surfaces.iter().any(|surface| surface.native_as::<WowMaterial>().is_some());
+        let mut contents = SceneContents::default();
+        if is_wow {
+            contents.material = Some(Box::new(Wfx::open(files, &[], request, &model.surfaces, report)?));
+        }
+        contents.model = Some(model);
+        build_stage(StageKind::Studio, &SceneOptions::default(), &contents)
     });
 }

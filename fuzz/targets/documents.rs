@@ -2,16 +2,16 @@
 
 #![no_main]
 
-use slicelight::capture::{Record};
-use slicelight::diag::{Diagnostic};
+use slicelight::capture::Record;
+use slicelight::codecs::picture;
+use slicelight::codecs::toml_file::TomlFile;
+use slicelight::diag::Diagnostic;
+use slicelight::document::Session;
 use slicelight::document::recovery::{Journal, Orphan};
-use slicelight::document::{Session};
-use slicelight::formats::burnout::{values_file};
-use slicelight::formats::burnout::enviro::{Variant};
-use slicelight::codecs::{picture};
-use slicelight::codecs::toml_file::{TomlFile};
-use slicelight::options::{Setup, StageKind, SceneOptions};
-use slicelight::params::{Value};
+use slicelight::files::Mounts;
+use slicelight::formats::burnout::values_file;
+use slicelight::options::{Setup, StageKind, Variant};
+use slicelight::params::Value;
 use slicelight_fuzz::{FOLDER, attempt, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -32,8 +32,9 @@ fn scene(data: &[u8]) {
         Setup::parse(files, path, text)?.map_paths(|path| (names_files = true, path.into()).1);
         // It is saved, so it must name no file outside the folder.
         if !names_files {
-            let flags = Setup::from(SceneOptions { files: vec![path.clone()], stage: Some(StageKind::Studio), ..SceneOptions::default() });
-            let mut session = Session::open(flags, None)?;
+            let mut flags = Setup::of_files([path]);
+            flags.scene.stage = Some(StageKind::Studio);
+            let mut session = Session::open(&Mounts::default(), flags, None)?;
             session.document().view()?;
             session.set("", "fog.end", &Value::Float(123.0))?;
             _ = session.save(false);
@@ -47,7 +48,7 @@ fn journal(data: &[u8]) {
     if let Some(orphan) = Orphan::find(&FOLDER).filter(|orphan| orphan.files().is_empty()) {
         let mut journal = Journal::new(&FOLDER);
         orphan.edits().names();
-        attempt(|_, _, _| orphan.restore(&mut journal)?.document().view());
+        attempt(|_, _, _| orphan.restore(&Mounts::default(), &mut journal)?.document().view());
         journal.clear();
     }
 }

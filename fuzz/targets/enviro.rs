@@ -4,10 +4,12 @@
 
 use std::path::Path;
 
-use slicelight::formats::burnout::{values_file};
-use slicelight::formats::burnout::enviro::{Enviro, Variant};
-use slicelight::codecs::toml_file::{TomlFile};
-use slicelight::formats::burnout::environment::{Sky, self};
+use slicelight::asset::EnvironmentSource;
+use slicelight::codecs::toml_file::TomlFile;
+use slicelight::formats::burnout::enviro::Enviro;
+use slicelight::formats::burnout::environment::{self, TrackEnvironment};
+use slicelight::formats::burnout::values_file;
+use slicelight::options::Variant;
 use slicelight_fuzz::attempt;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -17,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let values = environment::values_of(&file, report);
         // Painting the missing textures takes far longer than all the rest.
         if data.len() % 256 == 1 {
-            Sky::new(&file, &values).environment(file.variant(), &values);
+            TrackEnvironment::new(file.clone()).with_textures(&[], &values, report)?.evaluate(&values);
         }
 
         let (_, read) = values_file::read(TomlFile { path, text: &values_file::write(&file) }, file.variant()).unwrap();
@@ -25,7 +27,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         assert!(file.bytes() == data, "values.toml does not read back to the same bits");
         for texture in file.textures().to_vec().into_iter().filter(|texture| texture.image.len() <= 1 << 14) {
             let mut image = (*texture.image).clone();
-            image.iter_mut().for_each(|level| *level = !*level);
+            for level in image.iter_mut() {
+                *level = !*level;
+            }
             file.set_texture(texture.slot, &image, report)?;
         }
         Enviro::read(path, file.bytes().into(), format.copied(), report)

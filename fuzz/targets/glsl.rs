@@ -2,12 +2,12 @@
 
 #![no_main]
 
-use slicelight::formats::{FileKind};
+use slicelight::formats::standalone::{FRAGMENT, VERTEX};
 use slicelight_fuzz::{material, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let inputs = write(data, &["a.frag", "a.vert", "a.inc"]);
-    let stages = Vec::from_iter(inputs.iter().filter(|it| matches!(it.kind, FileKind::Fragment | FileKind::Vertex)));
+    let stages = Vec::from_iter(inputs.iter().filter(|it| it.is(&FRAGMENT) || it.is(&VERTEX)));
     if !stages.is_empty() {
         material(&stages);
     }

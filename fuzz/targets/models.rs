@@ -6,5 +6,7 @@ use slicelight_fuzz::{model, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let names = if data.starts_with(b"{") { ["a.gltf", "a.bin"] } else { ["a.obj", "a.mtl"] };
-    write(data, &names).iter().take(1).for_each(model);
+    if let Some(input) = write(data, &names).first() {
+        model(input);
+    }
 });

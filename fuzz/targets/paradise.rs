@@ -1,13 +1,13 @@
-//! Paradise bundles and loose resources: read, decoded, dressed and written back.
+//! Paradise bundles and loose resources: read, decoded, given materials and written back.
 
 #![no_main]
 
-use slicelight::formats::paradise::file::texture::{Header};
+use slicelight::asset::{Bundles, SceneContents};
+use slicelight::formats::paradise::Resources;
+use slicelight::formats::paradise::file::texture::Header;
 use slicelight::formats::paradise::file::{Archive, Type};
-use slicelight::formats::paradise::{Resources};
-use slicelight::asset::{SceneContents};
-use slicelight::stages::{build_stage};
-use slicelight::options::{StageKind};
+use slicelight::options::{Setup, StageKind};
+use slicelight::stages::build_stage;
 use slicelight_fuzz::{attempt, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -17,15 +17,19 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for entry in archive.entries.iter().filter(|entry| entry.ty == Type::TEXTURE) {
         attempt(|_, _, report| Header::read(archive, entry, report)?.decode(archive, entry, report));
     }
-    attempt(|_, setup, report| {
+    attempt(|_, _, report| {
+        let setup = Setup::default();
         let mut contents = SceneContents::default();
-        let shown = resources.add_to(&mut contents, setup, true, &mut Default::default(), report)?;
-        shown.keyframe.map(|keyframe| keyframe.environment(&keyframe.values));
-        build_stage(StageKind::Studio, setup, &contents)
+        let added = resources.add_to(&mut contents, &setup, true, &mut Default::default(), report)?;
+        if let Some(environment) = added.environment {
+            environment.evaluate(&environment.values(report));
+        }
+        build_stage(StageKind::Studio, &setup.scene, &contents)
     });
     attempt(|_, _, report| {
-        let own = resources.settings().into_iter().filter(|setting| setting.key.file == 0);
-        let changes = own.map(|setting| setting.change(&setting.param.parse("0.25").unwrap_or(setting.value.clone())));
+        let settings = resources.settings().into_iter().filter(|setting| setting.key.file == 0);
+        let changes =
+            settings.map(|setting| setting.change(&setting.param.parse("0.25").unwrap_or(setting.value.clone())));
         let bytes = archive.with(&changes.collect::<Vec<_>>())?;
         Archive::open(archive.file.path, &bytes, report).map(drop)
     });

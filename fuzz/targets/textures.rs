@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use slicelight::codecs::{picture};
+use slicelight::codecs::picture;
 use slicelight_fuzz::attempt;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

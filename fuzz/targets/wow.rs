@@ -6,5 +6,7 @@ use slicelight_fuzz::{model, write};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let names = if data.starts_with(b"MD2") { ["a.m2", "a00.skin"] } else { ["a.wmo", "a_000.wmo"] };
-    write(data, &names).iter().take(1).for_each(model);
+    if let Some(input) = write(data, &names).first() {
+        model(input);
+    }
 });
