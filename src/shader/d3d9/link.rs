@@ -122,7 +122,7 @@ impl Module {
     /// The declarations, and a function called `stage`.
     pub fn function(&self, parameters: &str, result: &str, body: impl IntoIterator<Item = Line>) -> Linked {
         let head = plain(format!("fn stage({parameters}) -> {result} {{"));
-        Linked::new(self.declarations().into_iter().chain([head]).chain(body).chain([plain("}")]))
+        Linked::new(self.declarations(false).into_iter().chain([head]).chain(body).chain([plain("}")]))
     }
 
     /// The entry points `vs_main` and `fs_main`. The device's own stage serves for one that is missing.
@@ -155,7 +155,7 @@ impl Module {
             ("tile_corner", "vec2f", reads("VPOS")),
         ];
         let scene = scene.iter().filter(|(.., is_read)| *is_read).map(|(name, ty, _)| format!("    {name}: {ty},\n"));
-        let (scene, mut lines) = (scene.collect::<String>(), self.declarations());
+        let (scene, mut lines) = (scene.collect::<String>(), self.declarations(true));
         if !scene.is_empty() {
             lines.push(plain(format!("struct Scene {{\n{scene}}}\n\n@group(0) @binding(1) var<uniform> sl: Scene;\n")));
         }

@@ -234,8 +234,8 @@ impl Module {
         self.helper("lit", 1, definition, arguments)
     }
 
-    /// Everything but the entry points.
-    pub(super) fn declarations(&self) -> Vec<Line> {
+    /// Everything but the entry points. Unless they are `for_host`, samplers are bound in the order of [`Self::samplers`].
+    pub(super) fn declarations(&self, for_host: bool) -> Vec<Line> {
         // A fetch may stand in any branch, as in a flattened program.
         let mut text = vec!["diagnostic(off, derivative_uniformity);".to_owned(), String::new()];
         if !self.members.is_empty() {
@@ -245,7 +245,8 @@ impl Module {
                 "@group(0) @binding(0) var<uniform> u: Uniforms;".into(),
             ]);
         }
-        for (index, SamplerUse { binding, dimension, .. }) in self.pairs.iter().zip(&self.samplers) {
+        for (index, SamplerUse { binding, dimension, .. }) in self.samplers.iter().enumerate() {
+            let index = if for_host { self.pairs[index] } else { index as u32 };
             let ty = ["2d", "2d", "3d", "cube"][*dimension as usize];
             text.push(format!("@group(1) @binding({}) var {binding}: texture_{ty}<f32>;", 2 * index));
             text.push(format!("@group(1) @binding({}) var {binding}_sampler: sampler;", 2 * index + 1));
