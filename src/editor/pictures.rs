@@ -122,7 +122,7 @@ impl Pictures {
     fn original(&mut self, isolated: &Isolated, view: &View) -> Result<wgpu::Texture> {
         isolated.check_loops(self.reference.get_or_insert_with(|| self.renderer.fork()), view)?;
         let (drawn, Gpu { device, queue, .. }) = (self.originals.draw(isolated, view, None)?, self.renderer.gpu());
-        self.drawn_by = Some(drawn.by);
+        self.drawn_by = Some(drawn.by.clone());
         let descriptor = wgpu::TextureDescriptor {
             label: Some("original"),
             size: wgpu::Extent3d { width: view.size.x, height: view.size.y, depth_or_array_layers: 1 },
@@ -133,7 +133,7 @@ impl Pictures {
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         };
-        Ok(device.create_texture_with_data(queue, &descriptor, Default::default(), &drawn.image))
+        Ok(device.create_texture_with_data(queue, &descriptor, Default::default(), &drawn.image()))
     }
 
     /// The pixel at the normalised position `share`.

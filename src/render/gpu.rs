@@ -84,6 +84,7 @@ impl Gpu {
         };
         let wgpu::Limits {
             max_buffer_size,
+            max_color_attachment_bytes_per_sample,
             max_sampled_textures_per_shader_stage,
             max_samplers_per_shader_stage,
             max_uniform_buffers_per_shader_stage,
@@ -92,6 +93,7 @@ impl Gpu {
         } = adapter.limits();
         let required_limits = wgpu::Limits {
             max_buffer_size,
+            max_color_attachment_bytes_per_sample,
             max_sampled_textures_per_shader_stage,
             max_samplers_per_shader_stage,
             max_uniform_buffers_per_shader_stage,

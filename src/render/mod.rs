@@ -92,8 +92,13 @@ impl Renderer {
             self.submit(frame)?;
             self.cache.loop_guard.check(&self.gpu, &frame.scene.graph)?;
             self.gpu.check()?;
-            Ok(self.targets.get(Target::PICTURE)?.texture().clone())
+            self.target(Target::PICTURE)
         })
+    }
+
+    /// A target of the last frame.
+    pub fn target(&self, name: &str) -> Result<wgpu::Texture> {
+        Ok(self.targets.get(name)?.texture().clone())
     }
 
     /// Builds every pipeline that a frame of the graph last drawn can need, so that no later edit or move does.

@@ -11,6 +11,7 @@ use crate::shader::passes;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub color: Option<wgpu::TextureFormat>,
+    pub more_colors: u8,
     pub depth: Option<wgpu::TextureFormat>,
     pub samples: u32,
     pub overrides: Overrides,
@@ -100,11 +101,12 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
     let PipelineKey { state, topology, layout } = key;
     let label = Some(program.label.as_str());
     let groups: Vec<_> = compiled.groups.iter().map(Some).collect();
-    let targets = [layout.color.map(|format| wgpu::ColorTargetState {
+    let target = layout.color.map(|format| wgpu::ColorTargetState {
         format,
         blend: state.blend,
         write_mask: state.color_writes,
-    })];
+    });
+    let targets = vec![target; 1 + usize::from(layout.more_colors)];
     let describe =
         |it: Attribute| [wgpu::VertexAttribute { format: it.format(), offset: 0, shader_location: it.location() }];
     let attributes: Vec<_> = program.attributes().map(describe).collect();
@@ -147,7 +149,7 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
             module: &compiled.fragment,
             entry_point: Some(&program.fragment.name),
             compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() },
-            targets: if layout.color.is_some() { &targets } else { &[] },
+            targets: if layout.color.is_some() { &targets[..] } else { &[] },
         }),
         primitive: wgpu::PrimitiveState {
             topology,

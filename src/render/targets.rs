@@ -42,6 +42,7 @@ pub fn layout(frame: &Frame, step: &Step) -> Layout {
     let (color, depth) = (find(step.color), find(step.depth));
     Layout {
         color: color.map(|target| target.format),
+        more_colors: step.more_colors.len() as u8,
         depth: depth.map(|target| target.format),
         samples: color.or(depth).map_or(1, |target| target.samples),
         overrides: frame.inputs.lighting.fog.overrides(),
@@ -83,10 +84,13 @@ impl Targets {
 
     pub fn begin<'e>(&self, encoder: &'e mut wgpu::CommandEncoder, step: &Step) -> Result<wgpu::RenderPass<'e>> {
         let view = |name: Option<&str>| name.map(|name| self.get(name)).transpose();
-        let color = match view(step.color)? {
+        let mut color = match view(step.color)? {
             Some(color) => vec![Some(color_attachment(color, view(step.resolve)?, step.load))],
             None => Vec::new(),
         };
+        for name in step.more_colors {
+            color.push(Some(color_attachment(self.get(name)?, None, step.load)));
+        }
         let store = wgpu::StoreOp::Store;
         let depth = view(step.depth)?.map(|view| {
             let has_stencil = view.texture().format().has_stencil_aspect();

@@ -122,6 +122,8 @@ pub struct Step {
     pub idle_phases: Vec<Phase>,
     /// A step with no colour target reads no target either.
     pub color: Option<&'static str>,
+    /// The colour targets from location 1 on, in the format of the first.
+    pub more_colors: &'static [&'static str],
     /// Where a multisampled colour target is resolved to.
     pub resolve: Option<&'static str>,
     pub depth: Option<&'static str>,
@@ -139,6 +141,7 @@ impl Step {
             phases: Vec::new(),
             idle_phases: Vec::new(),
             color: Some(target),
+            more_colors: &[],
             resolve: None,
             depth: None,
             load: Load::Keep,

@@ -19,7 +19,7 @@ pub fn stage_locations(program: &Program, stage: ShaderStage) -> Vec<Location> {
 }
 
 /// `entry` alone in a module, as `change` leaves that.
-pub(super) fn rewritten(entry: &EntryPoint, change: impl FnOnce(&mut Module)) -> Result<EntryPoint> {
+pub fn rewritten(entry: &EntryPoint, change: impl FnOnce(&mut Module)) -> Result<EntryPoint> {
     let mut module = passes::isolate(entry);
     module.entry_points[0].name = "main".into();
     change(&mut module);

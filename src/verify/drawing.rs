@@ -1,4 +1,4 @@
-//! What a reference is given to draw, and what it returns.
+//! What a reference is given to draw.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec3, vec2};
 use image::RgbaImage;
 
-use super::uniforms;
+use super::{Probe, uniforms};
 use crate::noise::Random;
 use crate::render::DrawCall;
 use crate::scene::{Resource, Sampler, Scene, TextureSource};
@@ -22,15 +22,16 @@ pub struct Perturbation {
 }
 
 impl Perturbation {
+    /// A device may hold positions in 16ths of a pixel.
     pub const ALL: [Self; 4] = [
-        Self { shift: vec2(0.02, 0.012), up: true },
-        Self { shift: vec2(-0.02, -0.012), up: false },
-        Self { shift: vec2(-0.012, 0.02), up: false },
-        Self { shift: vec2(0.012, -0.02), up: true },
+        Self { shift: vec2(0.04, 0.024), up: true },
+        Self { shift: vec2(-0.04, -0.024), up: false },
+        Self { shift: vec2(-0.024, 0.04), up: false },
+        Self { shift: vec2(0.024, -0.04), up: true },
     ];
 
     /// Half of the first. At a threshold it flips only pixels that the first does; in a hash it flips others.
-    pub const CONTROL: Self = Self { shift: vec2(0.01, 0.006), up: true };
+    pub const CONTROL: Self = Self { shift: vec2(0.02, 0.012), up: true };
 }
 
 /// All that a reference is given.
@@ -44,9 +45,15 @@ pub(super) struct Drawing<'a> {
     /// Whether pixels' centres are those of the other family: Direct3D 9's for OpenGL, and OpenGL's for Direct3D 9.
     pub has_other_centres: bool,
     pub scene: &'a Scene,
+    pub probe: &'a Probe,
 }
 
 impl Drawing<'_> {
+    /// What a shader's pixel coordinates are multiplied by.
+    pub fn stride(&self) -> f32 {
+        self.probe.stride.unwrap_or(1) as f32
+    }
+
     /// The numbers of a call's uniforms, with the perturbation. Whole numbers are exact on any driver.
     pub fn numbers(&self, call: &DrawCall) -> BTreeMap<String, Vec<f32>> {
         let scale = self.perturbation.map_or(1.0, |perturbation| if perturbation.up { 1.0 + 1e-6 } else { 1.0 - 1e-6 });
@@ -81,10 +88,4 @@ impl Drawing<'_> {
         }
         (image, sampler)
     }
-}
-
-pub struct Drawn {
-    pub image: RgbaImage,
-    /// What drew it.
-    pub by: String,
 }

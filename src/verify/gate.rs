@@ -1,22 +1,35 @@
-//! Whether two pictures of one trial agree.
+//! Whether both sides of a trial agree in one output.
 //!
 //! Two right drivers differ wherever a shader magnifies rounding: at a threshold, in a hash, or where its language
-//! defines no result. Those pixels are found by drawing the original again with a [`super::Perturbation`], and only the
-//! others are held against the translation.
+//! defines no result. Those channels are found by drawing the original again with a [`super::Perturbation`]. The others
+//! are held against the translation pixel by pixel, and these by their mean.
 
-use image::{Rgba, RgbaImage};
+use glam::{UVec2, Vec4, Vec4Swizzles};
 
-use crate::compare::Largest;
+use super::output::{Name, Output};
 
-/// A pixel that a perturbation moves by more levels than this is not judged.
-const STEADY: u8 = 4;
+/// A channel that a perturbation moves by more levels than this is not judged by itself.
+const STEADY: f32 = 4.0;
 /// Fewer pixels than this prove nothing.
 const LEAST_PIXELS: usize = 16;
-/// Rounding errs both ways, so it does not move a channel's mean over the drawn pixels by this many levels.
-const MOST_DRIFT: usize = 24;
+/// Numbers beyond this have overflowed, or come from a division by zero.
+const LARGEST: f32 = 1e30;
+/// The levels between a number and what is none.
+const UNDEFINED: f32 = 1e4;
+/// The most that the levels of a faint output are made finer by, and what those of depth are.
+const MOST_GAIN: f32 = 16.0;
+/// The side of the squares whose means are compared, beside the whole picture's.
+const TILE: usize = 16;
 
-fn distance(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
-    (0..4).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap_or(0)
+/// The pixel that differs most.
+#[derive(Clone, Copy, Debug)]
+pub struct Worst {
+    pub x: u32,
+    pub y: u32,
+    /// In levels.
+    pub error: f32,
+    pub original: Vec4,
+    pub translation: Vec4,
 }
 
 /// Counts of pixels.
@@ -24,20 +37,22 @@ fn distance(a: &Rgba<u8>, b: &Rgba<u8>) -> u8 {
 pub struct Tally {
     /// Those that either side drew.
     pub drawn: usize,
-    /// Those of them that the original does not hold steady.
+    /// Those of them that are not judged, since the original is no number there or does not hold steady.
     pub unsteady: usize,
     /// Those of the rest that differ by more than the tolerance.
     pub wrong: usize,
-    /// The wrong one that differs most.
     #[serde(skip)]
-    pub worst: Option<Largest>,
-    /// The sum of the unsteady ones' signed errors, in the channel where it is largest.
+    pub worst: Option<Worst>,
+    /// The wrong ones whose value a neighbour in the original has, or lies between two of theirs.
     #[serde(skip)]
-    drift: usize,
+    on_edges: usize,
+    /// The original's value, if it is the same wherever it drew.
+    #[serde(skip)]
+    pub flat: Option<Vec4>,
 }
 
 impl Tally {
-    fn add_wrong(&mut self, count: usize, worst: Largest) {
+    fn add_wrong(&mut self, count: usize, worst: Worst) {
         self.wrong += count;
         self.worst = self.worst.filter(|known| known.error >= worst.error).or(Some(worst));
     }
@@ -47,87 +62,227 @@ impl Tally {
         Self { unsteady: self.unsteady + self.wrong, wrong: 0, worst: None, ..self }
     }
 
-    /// Why pictures with no wrong pixel still prove nothing, if they do not.
+    /// Why an output with no wrong pixel still proves nothing, if it does not.
     pub fn doubt(&self) -> Option<String> {
         match self.drawn {
             0 => Some("neither side drew anything".into()),
             drawn if drawn < LEAST_PIXELS => Some(format!("only {drawn} pixels were drawn")),
-            drawn if self.drift > MOST_DRIFT * drawn => Some(format!(
-                "the pictures differ by {} levels on average, where the original itself changes with rounding",
-                self.drift / drawn
+            drawn if 2 * self.unsteady > drawn => Some(format!(
+                "in {}% of the pixels the original is undefined, or changes with rounding",
+                100 * self.unsteady / drawn
             )),
-            drawn if 10 * (drawn - self.unsteady) < drawn => {
-                Some("the pictures differ, but the original itself changes as much with rounding".into())
-            }
             _ => None,
         }
     }
 }
 
+pub(super) fn is_defined(value: Vec4) -> bool {
+    value.abs().cmplt(Vec4::splat(LARGEST)).all()
+}
+
+/// A level is a 255th of 1; and beyond 1, of the number itself. What is undefined becomes NaN.
+fn levels(values: &[Vec4], gain: Vec4) -> Vec<[f32; 4]> {
+    let level = |value: f32| match value.abs() {
+        ..=1.0 => value,
+        size @ ..LARGEST => (1.0 + size.ln()).copysign(value),
+        _ => f32::NAN,
+    };
+    values.iter().map(|value| (value.map(level) * gain * 255.0).to_array()).collect()
+}
+
+fn distance(a: f32, b: f32) -> f32 {
+    match (a.is_nan(), b.is_nan()) {
+        (true, true) => 0.0,
+        (false, false) => (a - b).abs(),
+        _ => UNDEFINED,
+    }
+}
+
+/// The index of a pixel, and those of the eight around it.
+fn around(at: usize, size: UVec2) -> impl Iterator<Item = usize> {
+    let (width, height) = (size.x as usize, size.y as usize);
+    let (x, y) = (at % width, at / width);
+    let rows = y.saturating_sub(1)..height.min(y + 2);
+    rows.flat_map(move |row| (x.saturating_sub(1)..width.min(x + 2)).map(move |column| row * width + column))
+}
+
+/// The errors of the unsteady pixels of a part of the picture, in one channel.
+#[derive(Clone, Copy, Default)]
+struct Drift {
+    count: usize,
+    sum: f32,
+    squares: f32,
+    /// The largest error, and its pixel.
+    worst: (f32, usize),
+}
+
 pub struct Gate<'a> {
-    original: &'a RgbaImage,
-    translation: &'a RgbaImage,
-    background: Rgba<u8>,
-    tolerance: u8,
-    /// For each pixel, the most that a perturbation has moved it or a neighbour.
-    spread: Vec<u8>,
+    pub original: &'a Output,
+    translation: &'a Output,
+    background: Vec4,
+    tolerance: f32,
+    gain: Vec4,
+    /// The original's and the translation's.
+    levels: [Vec<[f32; 4]>; 2],
+    /// Those of each perturbed drawing.
+    perturbed: Vec<Vec<[f32; 4]>>,
+    /// For each channel of each pixel, the most that a perturbation has moved it or a neighbour's.
+    spread: Vec<[f32; 4]>,
 }
 
 impl<'a> Gate<'a> {
-    pub fn new([original, translation]: [&'a RgbaImage; 2], background: Rgba<u8>, tolerance: u8) -> Self {
-        Self { original, translation, background, tolerance, spread: vec![0; original.len() / 4] }
+    /// If the outputs hold `floats`, a faint one is judged by its own brightness.
+    pub fn new([original, translation]: [&'a Output; 2], background: Vec4, tolerance: u8, floats: bool) -> Self {
+        let drawn = original.values.iter().chain(&translation.values).filter(|&&value| value != background);
+        let (background, gain) = match original.name {
+            Name::Depth => (Vec4::ONE, MOST_GAIN),
+            _ if floats => {
+                let brightest = drawn.map(|value| value.xyz().abs().max_element()).fold(0.0, f32::max);
+                (background, brightest.recip().clamp(1.0, MOST_GAIN))
+            }
+            _ => (background, 1.0),
+        };
+        let gain = Vec4::splat(gain).with_w(1.0);
+        Self {
+            original,
+            translation,
+            background,
+            // Levels of 8 bits are not exact as floats.
+            tolerance: f32::from(tolerance) + 0.01,
+            gain,
+            levels: [original, translation].map(|output| levels(&output.values, gain)),
+            perturbed: Vec::new(),
+            spread: vec![[0.0; 4]; original.values.len()],
+        }
     }
 
     /// Takes note of the original as it is with a perturbation.
-    pub fn allow_for(&mut self, wobbled: &RgbaImage) {
-        let (width, height) = wobbled.dimensions();
-        for (x, y, pixel) in wobbled.enumerate_pixels() {
-            let moved = distance(pixel, self.original.get_pixel(x, y));
-            for row in y.saturating_sub(1)..height.min(y + 2) {
-                for column in x.saturating_sub(1)..width.min(x + 2) {
-                    let spread = &mut self.spread[(row * width + column) as usize];
-                    *spread = moved.max(*spread);
-                }
+    pub fn allow_for(&mut self, perturbed: &Output) {
+        let perturbed = levels(&perturbed.values, self.gain);
+        for (at, (a, b)) in self.levels[0].iter().zip(&perturbed).enumerate().filter(|(_, (a, b))| a != b) {
+            let moved = Vec4::from_array(std::array::from_fn(|channel| distance(a[channel], b[channel])));
+            for near in around(at, self.original.size) {
+                self.spread[near] = moved.max(self.spread[near].into()).to_array();
             }
         }
+        self.perturbed.push(perturbed);
     }
 
     /// Whether the wrong pixels are as few as rounding alone makes wrong, given the original with a further perturbation.
-    pub fn is_noise(&self, control: &RgbaImage) -> bool {
-        let (Tally { drawn, unsteady, wrong, .. }, by_chance) = (self.tally(), self.tally_of(control).wrong);
-        // Where rounding flips many pixels, it flips a rare one that no perturbation does.
-        20 * wrong < drawn && wrong <= 4 * by_chance || 10 * wrong <= unsteady && 1000 * wrong <= drawn
+    pub fn is_noise(&self, control: &Output) -> bool {
+        let Tally { drawn, unsteady, wrong, on_edges, .. } = self.tally();
+        let by_chance = self.by_pixels(&levels(&control.values, self.gain)).wrong;
+        20 * wrong < drawn && wrong <= 4 * by_chance
+            // Where rounding flips many pixels, it flips a rare one that no perturbation does.
+            || 10 * wrong <= unsteady && 1000 * wrong <= drawn
+            || wrong == on_edges && wrong <= 4 + drawn / 1000
     }
 
     pub fn tally(&self) -> Tally {
-        self.tally_of(self.translation)
+        let mut tally = self.by_pixels(&self.levels[1]);
+        let whole = self.original.size.max_element() as usize;
+        if tally.wrong == 0
+            && tally.unsteady > 0
+            && let Some(drift) = self.shifted(whole, 4.0).or_else(|| self.shifted(TILE, 2.0))
+        {
+            let count = drift.count.min(tally.unsteady);
+            tally.unsteady -= count;
+            tally.add_wrong(count, self.worst(drift.worst.1, drift.worst.0));
+        }
+        let mut drawn = self.original.values.iter().filter(|&&value| value != self.background && is_defined(value));
+        tally.flat = drawn.next().copied().filter(|first| drawn.all(|value| value.abs_diff_eq(*first, 1e-5)));
+        tally
     }
 
-    fn tally_of(&self, other: &RgbaImage) -> Tally {
+    fn worst(&self, at: usize, error: f32) -> Worst {
+        let (x, y) = (at as u32 % self.original.size.x, at as u32 / self.original.size.x);
+        Worst { x, y, error, original: self.original.values[at], translation: self.translation.values[at] }
+    }
+
+    fn by_pixels(&self, other: &[[f32; 4]]) -> Tally {
         // `far` counts the unsteady pixels that are wrong by far more than a perturbation moves them.
-        let (mut tally, mut far, mut drift) = (Tally::default(), Tally::default(), [0_isize; 4]);
-        for (((x, y, a), b), &spread) in self.original.enumerate_pixels().zip(other.pixels()).zip(&self.spread) {
-            if *a == self.background && *b == self.background {
+        let (mut tally, mut far) = (Tally::default(), Tally::default());
+        for (at, (a, b)) in self.levels[0].iter().zip(other).enumerate() {
+            if self.original.values[at] == self.background && self.translation.values[at] == self.background {
                 continue;
             }
             tally.drawn += 1;
-            let found = Largest { error: distance(a, b), x, y, a: a.0, b: b.0 };
-            let excess = found.error.saturating_sub(self.tolerance);
-            if excess > 0 && spread > STEADY {
-                tally.unsteady += 1;
-                (0..4).for_each(|channel| drift[channel] += isize::from(a[channel]) - isize::from(b[channel]));
-                if excess / 4 > spread {
-                    far.add_wrong(1, found);
+            let (mut is_wrong, mut is_far, mut largest) = (false, false, 0.0_f32);
+            let mut is_unsteady = a[..3].iter().all(|level| level.is_nan());
+            for channel in 0..4 {
+                let (error, spread) = (distance(a[channel], b[channel]), self.spread[at][channel]);
+                let excess = error - self.tolerance;
+                if excess > 0.0 && a[channel].is_nan() {
+                    is_unsteady = true;
+                } else if excess > 0.0 && spread > STEADY {
+                    is_unsteady = true;
+                    is_far |= excess > 4.0 * spread && !b[channel].is_nan();
+                } else {
+                    is_wrong |= excess > spread;
                 }
-            } else if excess > spread {
-                tally.add_wrong(1, found);
+                largest = largest.max(error);
+            }
+            if is_wrong {
+                tally.add_wrong(1, self.worst(at, largest));
+                tally.on_edges += usize::from(self.is_among_neighbours(at, b));
+            } else if is_unsteady {
+                tally.unsteady += 1;
+                if is_far {
+                    far.add_wrong(1, self.worst(at, largest));
+                }
             }
         }
-        tally.drift = drift.into_iter().map(isize::unsigned_abs).max().unwrap_or(0);
         if let Some(worst) = far.worst.filter(|_| far.wrong >= LEAST_PIXELS && 10 * far.wrong > 9 * tally.unsteady) {
             tally.unsteady -= far.wrong;
             tally.add_wrong(far.wrong, worst);
         }
         tally
+    }
+
+    fn is_among_neighbours(&self, at: usize, value: &[f32; 4]) -> bool {
+        (0..4).all(|channel| {
+            let near = || around(at, self.original.size).map(|near| self.levels[0][near][channel]);
+            near().any(|level| level <= value[channel] + self.tolerance)
+                && near().any(|level| level >= value[channel] - self.tolerance)
+        })
+    }
+
+    /// For each channel of each square of `side` pixels.
+    fn drifts(&self, other: &[[f32; 4]], side: usize) -> Vec<Drift> {
+        let (width, height) = (self.original.size.x as usize, self.original.size.y as usize);
+        let columns = width.div_ceil(side);
+        let mut drifts = vec![Drift::default(); 4 * columns * height.div_ceil(side)];
+        for (at, (a, b)) in self.levels[0].iter().zip(other).enumerate() {
+            for channel in 0..4 {
+                let error = b[channel] - a[channel];
+                if (STEADY..UNDEFINED).contains(&self.spread[at][channel]) && !error.is_nan() {
+                    let drift = &mut drifts[4 * (at / width / side * columns + at % width / side) + channel];
+                    drift.count += 1;
+                    drift.sum += error;
+                    drift.squares += error * error;
+                    if error.abs() > drift.worst.0 {
+                        drift.worst = (error.abs(), at);
+                    }
+                }
+            }
+        }
+        drifts
+    }
+
+    /// A square whose unsteady pixels err one way: by more than chance allows, and by `margin` times what a
+    /// perturbation does to any square.
+    fn shifted(&self, side: usize, margin: f32) -> Option<Drift> {
+        let mut by_rounding = [0.0_f32; 4];
+        for perturbed in &self.perturbed {
+            for (at, drift) in self.drifts(perturbed, side).iter().enumerate() {
+                by_rounding[at % 4] = by_rounding[at % 4].max(drift.sum.abs());
+            }
+        }
+        let is_shifted = |(at, drift): &(usize, Drift)| {
+            let by_chance = 5.0 * (drift.squares - drift.sum.powi(2) / drift.count as f32).max(0.0).sqrt();
+            drift.count >= LEAST_PIXELS
+                && drift.sum.abs() > self.tolerance * drift.count as f32 + by_chance + margin * by_rounding[at % 4]
+        };
+        self.drifts(&self.levels[1], side).into_iter().enumerate().find(is_shifted).map(|(_, drift)| drift)
     }
 }

@@ -1,19 +1,19 @@
 //! The two sides of one trial.
 
-use crate::asset::Switch;
 use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::{Isolated, Subject, Trial, port};
-use crate::asset::{MaterialOverride, SceneContents};
+use super::{Isolated, Probe, Subject, Trial, port};
+use crate::asset::{MaterialOverride, SceneContents, Switch};
 use crate::diag::{Report, Result};
 use crate::options::StageKind;
+use crate::params::Value;
 use crate::render::Renderer;
-use crate::scene::{RenderState, Sampler, Scene, View};
+use crate::scene::{Pass, RenderState, Sampler, Scene, View};
 
-/// Small enough for an interpreter, and not square.
-const SIZE: UVec2 = UVec2::new(128, 96);
+/// Takes a trial's 128x96 pixels across 1920x1440.
+const STRIDE: u32 = 15;
 
 #[derive(Clone)]
 pub struct Pair {
@@ -25,6 +25,8 @@ pub struct Pair {
     pub view: View,
     /// The definitions that the trial adds.
     pub switches: Vec<String>,
+    /// The macros of the permutation that it is a trial of.
+    pub defines: Vec<String>,
 }
 
 impl Pair {
@@ -54,11 +56,15 @@ impl Pair {
         let mut original = subject.staged(&contents, kind, trial, blank)?;
         subject.vary(&mut original, trial);
 
-        let size = subject.setup.capture.size.map_or(SIZE, |size| size.0);
+        let size = subject.setup.capture.size.map_or(trial.size(), |size| size.0);
         let (aspect, time) = (size.x as f32 / size.y as f32, subject.setup.scene.time.unwrap_or(trial.time()));
         let camera = original.scene.shot(None, aspect)?.rig.camera(&original.scene, time, aspect);
         let view = View { camera: camera.orbited(trial.orbit()), time, size, samples: 1 };
 
+        let is_large = trial.is_large() && subject.setup.capture.size.is_none() && reads_position(&original);
+        if is_large {
+            original.enlarge(STRIDE)?;
+        }
         let mut translation = original.clone();
         if let Some((port, compiled)) = port.zip(ported) {
             let names = compiled.texture_names();
@@ -71,6 +77,9 @@ impl Pair {
                 trial,
                 blank,
             )?;
+            if is_large {
+                translation.enlarge(STRIDE)?;
+            }
             for (name, (theirs, texture)) in port::paired(&original.material().textures, &names, &mut Report::default())
             {
                 // Where both sides say how a texture wraps, that is part of what is compared.
@@ -88,12 +97,34 @@ impl Pair {
             }
         }
         let passes = original.material().passes.len();
-        if trial.is_bare() && passes > 0 && passes == translation.material().passes.len() {
+        let is_bare = trial.is_bare() && passes > 0 && passes == translation.material().passes.len();
+        if is_bare {
             [&mut original, &mut translation]
                 .into_iter()
                 .for_each(|side| strip(side, trial.number as usize / 2 % passes));
         }
-        Ok(Self { trial, original, translation, view, switches })
+        let mut pair = Self { trial, original, translation, view, switches, defines: Vec::new() };
+        let floats = pair.passes().all(|pass| pass.state.blend.is_none());
+        let all_targets = floats && pair.passes().count() == 2;
+        // Where a flat shader's quad lies in depth is the host's choice.
+        let depth = is_bare && (!is_flat || pair.passes().any(|pass| pass.program.info.writes_depth));
+        for side in pair.sides() {
+            side.probe = Probe { floats, all_targets, depth, ..side.probe.clone() };
+        }
+        Ok(pair)
+    }
+
+    fn sides(&mut self) -> [&mut Isolated; 2] {
+        [&mut self.original, &mut self.translation]
+    }
+
+    fn passes(&self) -> impl Iterator<Item = &Pass> {
+        self.original.material().passes.iter().chain(&self.translation.material().passes)
+    }
+
+    /// The size that the shader is told of.
+    pub fn size(&self) -> UVec2 {
+        self.view.size * self.original.probe.stride.unwrap_or(1)
     }
 
     /// With the original moved to the port's pixel centres, if only one side has those of Direct3D 9.
@@ -103,9 +134,40 @@ impl Pair {
         is_mixed.then(|| Self { original: Isolated { has_other_centres: true, ..original.clone() }, ..self.clone() })
     }
 
+    /// With each value of the material that is zero moved a little, if any is.
+    pub(super) fn without_zeros(&self) -> Option<Self> {
+        let mut pair = self.clone();
+        for value in pair.original.scene.values.values_mut() {
+            let numbers = match value {
+                Value::Float(number) => std::slice::from_mut(number),
+                Value::Floats(numbers) => numbers,
+                _ => continue,
+            };
+            numbers.iter_mut().filter(|number| **number == 0.0).for_each(|number| *number = 1.0 / 64.0);
+        }
+        if pair.original.scene.values == self.original.scene.values {
+            return None;
+        }
+        port::match_uniforms(&pair.original, &mut pair.translation, &self.view, &mut Report::default());
+        Some(pair)
+    }
+
+    pub(super) fn without_blending(&self) -> Self {
+        let mut pair = self.clone();
+        for side in pair.sides() {
+            side.material_mut().passes.iter_mut().for_each(|pass| pass.state.blend = None);
+            side.probe.floats = true;
+        }
+        pair
+    }
+
+    pub(super) fn has_mipmaps(&self) -> bool {
+        self.original.material().textures.values().any(|texture| texture.sampler.mipmaps.is_some())
+    }
+
     pub(super) fn without_mipmaps(&self) -> Self {
         let mut pair = self.clone();
-        for side in [&mut pair.original, &mut pair.translation] {
+        for side in pair.sides() {
             side.change_samplers(|own| Sampler { mipmaps: None, minify: own.magnify, ..own });
         }
         pair
@@ -134,6 +196,10 @@ impl Isolated {
         port::match_uniforms(self, &mut ported, view, &mut report);
         ported
     }
+}
+
+fn reads_position(side: &Isolated) -> bool {
+    side.material().passes.iter().any(|pass| pass.program.fragment.info.reads_position)
 }
 
 /// The textures whose samplers the source describes.

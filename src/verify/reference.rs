@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::d3d9::Interpreter;
-use super::drawing::{Drawing, Drawn, Perturbation};
+use super::drawing::{Drawing, Perturbation};
 use super::gl::Driver;
+use super::output::{Drawn, Probe};
 use crate::diag::{Diagnostic, Result};
 use crate::params::Param;
 use crate::render;
@@ -19,6 +20,7 @@ pub struct Isolated {
     pub scene: Scene,
     pub programs: Arc<[Translated]>,
     pub(super) has_other_centres: bool,
+    pub probe: Probe,
 }
 
 impl Isolated {
@@ -35,6 +37,7 @@ impl Isolated {
             scene: Scene { graph: graph.into(), background, ..scene.clone() },
             programs,
             has_other_centres: false,
+            probe: Probe::default(),
         };
         // The interpreter has no filter and no stencil.
         if shown.is_d3d9() {
@@ -109,9 +112,10 @@ impl References {
                 "no GLSL, Cocos effect, HLSL or bytecode is open, so there is no original to draw",
             ));
         }
-        let &Isolated { ref scene, ref programs, has_other_centres } = shown;
+        let &Isolated { ref scene, ref programs, has_other_centres, ref probe } = shown;
         let (calls, background) = (render::draw_calls(scene, view), scene.background.unwrap_or_default());
-        let drawing = Drawing { calls, programs, size: view.size, background, perturbation, has_other_centres, scene };
+        let drawing =
+            Drawing { calls, programs, size: view.size, background, perturbation, has_other_centres, scene, probe };
         if shown.is_d3d9() { self.interpreter.draw(&drawing) } else { self.driver()?.draw(&drawing) }
     }
 }

@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use super::subject::Compiled;
 use super::{Failure, Outcome, Pair, Subject, Trial, Verifier};
-use crate::asset::Authority;
+use crate::asset::{Authority, Switch};
 use crate::diag::{Diagnostic, Report, Result};
+use crate::scene::{EntryPoint, RenderState};
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -32,7 +34,7 @@ impl Finding {
     /// Why it is inconclusive.
     pub fn doubt(&self) -> Option<String> {
         match &self.outcome {
-            Ok(outcome) => outcome.tally.doubt().filter(|_| outcome.tally.wrong == 0),
+            Ok(outcome) => outcome.tally().doubt().filter(|_| outcome.tally().wrong == 0),
             Err(refusal) => Some(refusal.message.clone()),
         }
     }
@@ -45,17 +47,32 @@ pub struct Proof {
     pub error: Option<Diagnostic>,
     /// Whether the port took the original's place.
     pub is_reversed: bool,
+    /// What no trial was made of, and why.
+    pub left_out: Vec<String>,
 }
 
 impl Proof {
-    /// It agrees if a trial does, and none differs.
+    /// It agrees if no trial differs, and those that agree cover enough.
     pub fn status(&self) -> Status {
-        let has = |status| self.findings.iter().any(|finding| finding.status() == status);
-        match self.error {
-            Some(_) => Status::Error,
-            None => [Status::Differs, Status::Agrees].into_iter().find(|&it| has(it)).unwrap_or(Status::Inconclusive),
+        if self.error.is_some() {
+            Status::Error
+        } else if self.differs() {
+            Status::Differs
+        } else if self.coverage().doubt.is_some() {
+            Status::Inconclusive
+        } else {
+            Status::Agrees
         }
     }
+
+    fn differs(&self) -> bool {
+        self.findings.iter().any(|finding| finding.status() == Status::Differs)
+    }
+}
+
+/// The name in a `NAME=VALUE`.
+fn macro_of(definition: &str) -> &str {
+    definition.split('=').next().unwrap_or_default()
 }
 
 impl Verifier<'_> {
@@ -81,26 +98,110 @@ impl Verifier<'_> {
         subject.check_names(&*compiled)?;
         let subject = &ported.map_or_else(|| subject.clone(), |ported| subject.as_ported(&*compiled, &*ported, report));
         let switches = super::shared_switches(subject, port)?;
+        let fixed = subject.switches()?.into_iter().filter(|own| switches.iter().all(|it| it.name != own.name));
+        proof.left_out.extend(fixed.filter(|it| !it.is_engine).map(|it| format!("{} (one side lacks it)", it.name)));
         for trial in trials {
-            let mut next = Some(trial);
-            while let Some(trial) = next.take() {
-                let pair = Pair::new(subject, port, &switches, trial, &self.blank, report)?;
-                self.references.open_for(&pair.original)?;
-                let outcome = match self.judge(&pair) {
-                    Ok(outcome) => Ok(outcome),
-                    Err(Failure::Original(refusal)) if !pair.switches.is_empty() => Err(refusal),
-                    Err(Failure::Original(error) | Failure::Translation(error)) => {
-                        return Ok(Proof { error: Some(error.in_file(subject.path())), ..proof });
-                    }
-                };
-                let finding = Finding { pair, outcome };
-                next = trial.again().filter(|_| finding.status() == Status::Inconclusive);
-                proof.findings.extend(next.is_none().then_some(finding));
+            match self.try_out(subject, port, &switches, trial, report)? {
+                Ok(finding) => proof.findings.push(finding),
+                Err(error) => return Ok(Proof { error: Some(error), ..proof }),
             }
-            if proof.status() == Status::Differs {
-                break;
+            if proof.differs() {
+                return Ok(proof);
             }
         }
+        self.permute(subject, port, &mut proof)?;
         Ok(proof)
     }
+
+    /// One trial, with other numbers while it proves nothing. The inner error is that of a side.
+    fn try_out(
+        &mut self,
+        subject: &Subject,
+        port: Option<&Subject>,
+        switches: &[Switch],
+        mut trial: Trial,
+        report: &mut Report,
+    ) -> Result<Result<Finding>> {
+        loop {
+            let pair = Pair::new(subject, port, switches, trial, &self.blank, report)?;
+            self.references.open_for(&pair.original)?;
+            let outcome = match self.judge(&pair) {
+                Ok(outcome) => Ok(outcome),
+                Err(Failure::Original(refusal)) if !pair.switches.is_empty() => Err(refusal),
+                Err(Failure::Original(error) | Failure::Translation(error)) => {
+                    return Ok(Err(error.in_file(subject.path())));
+                }
+            };
+            let finding = Finding { pair, outcome };
+            match trial.again().filter(|_| finding.status() == Status::Inconclusive) {
+                Some(again) => trial = again,
+                None => return Ok(Ok(finding)),
+            }
+        }
+    }
+
+    /// Repeats trials for each branch of the source's `#if`s. The more trials there were, the more branches get theirs.
+    fn permute(&mut self, subject: &Subject, port: Option<&Subject>, proof: &mut Proof) -> Result<()> {
+        let varied = proof.findings.iter().map(|finding| Trial { attempt: 0, ..finding.pair.trial }).skip(1);
+        let trials: Vec<_> = varied.take(if port.is_some() { 3 } else { 1 }).collect();
+        let mut room = 4 * proof.findings.len().saturating_sub(1);
+        let (mut all, others) = (subject.permutations(), port.map(Subject::permutations));
+        let (own, ported) = (all.concat(), others.as_ref().map(|others| others.concat()));
+        // The port's branches may be reached by other values of the same macros.
+        all.extend(others.into_iter().flatten().filter(|it| !all.contains(it)).collect::<Vec<_>>());
+        if all.is_empty() {
+            return Ok(());
+        }
+        let tests = |side: &[String], name: &String| side.iter().any(|other| macro_of(other) == macro_of(name));
+
+        let mut report = Report::default();
+        let mut seen = vec![code(subject.load_with(port, &[], &mut report)?)];
+        for defines in all {
+            let mut leave_out = |why: &str| proof.left_out.push(format!("{} ({why})", defines.join(" ")));
+            if !defines.iter().all(|name| tests(&own, name) && ported.as_ref().is_none_or(|it| tests(it, name))) {
+                leave_out("one side lacks it");
+                continue;
+            }
+            if room == 0 {
+                leave_out("needs more --trials");
+                continue;
+            }
+            let (subject, port) = (subject.with_defines(&defines), port.map(|port| port.with_defines(&defines)));
+            let code = match subject.load_with(port.as_ref(), &[], &mut report) {
+                Ok(both) => code(both),
+                Err(error) if port.is_some() && subject.load(&[], &mut report).is_ok() => {
+                    proof.error = Some(error.help(format!("this is with {}", defines.join(" "))));
+                    return Ok(());
+                }
+                Err(_) => {
+                    leave_out("does not compile");
+                    continue;
+                }
+            };
+            if seen.contains(&code) {
+                continue;
+            }
+            seen.push(code);
+            room -= 1;
+            for &trial in &trials {
+                let Ok(Ok(mut finding)) = self.try_out(&subject, port.as_ref(), &[], trial, &mut report) else {
+                    leave_out("cannot be drawn");
+                    break;
+                };
+                finding.pair.defines = defines.clone();
+                let differs = finding.status() == Status::Differs;
+                proof.findings.push(finding);
+                if differs {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The stages and states of both sides, which tell permutations apart.
+fn code((own, port): (Compiled, Option<Compiled>)) -> Vec<(EntryPoint, EntryPoint, RenderState)> {
+    let passes = [&own].into_iter().chain(&port).flat_map(|side| side.shader()).flat_map(|shader| &shader.passes);
+    passes.map(|pass| (pass.program.vertex.clone(), pass.program.fragment.clone(), pass.state)).collect()
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::Vec3;
 
 use super::trial::Wholes;
-use super::{Isolated, Trial, uniforms};
+use super::{Isolated, Trial, permutations, uniforms};
 use crate::asset::{
     Authority, InputFile, MaterialFiles, MaterialOverride, MaterialSource, SceneContents, Selector, Switch,
 };
@@ -20,7 +20,7 @@ use crate::scene::{FogCurve, Resource, Sampler, Scene, Source, Texture};
 use crate::shader::Library;
 use crate::stages::build_stage;
 
-type Compiled = Box<dyn MaterialOverride>;
+pub(super) type Compiled = Box<dyn MaterialOverride>;
 
 /// One technique of a file, or of a vertex and a fragment shader.
 #[derive(Clone)]
@@ -98,6 +98,20 @@ impl Subject {
         let mut switches = self.ask(&request, |source, files| source.switches(files))?;
         switches.retain(|switch| request.value(&format!("material.{}", switch.name)).is_none());
         Ok(switches)
+    }
+
+    /// The definitions that reach the branches of its `#if`s, where those are not [switches](Self::switches).
+    pub fn permutations(&self) -> Vec<Vec<String>> {
+        let (files, inputs) = (Files::default(), Vec::from_iter(&self.inputs));
+        let (library, request) = (&Library::new(&files), &self.setup.compile_request());
+        let Some(source) = self.source() else { return Vec::new() };
+        let texts = source.preprocessed_texts(MaterialFiles { library, inputs: &inputs, request });
+        permutations::of(&texts, &self.setup.compile.define)
+    }
+
+    pub fn with_defines(&self, defines: &[String]) -> Self {
+        let define = [&self.setup.compile.define, defines].concat();
+        self.with_options(CompileOptions { define, ..self.setup.compile.clone() })
     }
 
     /// What compiles it with further switches, each `NAME=VALUE`.

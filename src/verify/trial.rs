@@ -1,11 +1,11 @@
 //! The inputs of one trial. Each depends only on the seed, the trial's number and its own name.
 
-use crate::asset::Switch;
 use std::f32::consts::TAU;
 
-use glam::{Mat4, Quat, Vec3, vec2, vec3};
+use glam::{Mat4, Quat, UVec2, Vec3, uvec2, vec2, vec3};
 use image::RgbaImage;
 
+use crate::asset::Switch;
 use crate::noise::{Random, pixel};
 use crate::params::{Kind, Param, Value};
 use crate::scene::shapes::Shape;
@@ -84,8 +84,27 @@ impl Trial {
             % count
     }
 
+    /// Most often seconds, but also minutes and hours.
     pub fn time(self) -> f32 {
-        if self.is_varied() { self.random("time").between(0.0, 3.0 * self.number.min(40) as f32) } else { 0.0 }
+        let (earliest, latest) = match self.number % 8 {
+            _ if !self.is_varied() => return 0.0,
+            4 => (20.0, 100.0),
+            6 => (100.0, 1000.0),
+            7 => (3600.0, 7200.0),
+            _ => (0.0, 3.0 * self.number.min(40) as f32),
+        };
+        // Rounding may drown a shader at a late time, so another attempt comes earlier.
+        self.random("time").between(earliest, latest) / 4_f32.powi(self.attempt as i32)
+    }
+
+    /// Small enough for an interpreter, and not square.
+    pub fn size(self) -> UVec2 {
+        if self.number % 8 == 6 { uvec2(90, 134) } else { uvec2(128, 96) }
+    }
+
+    /// Whether a shader that reads its pixel's coordinates gets those of a large picture.
+    pub fn is_large(self) -> bool {
+        matches!(self.number % 8, 3 | 5)
     }
 
     /// A colour that a shader is unlikely to write.

@@ -6,9 +6,11 @@ use super::InputFile;
 use crate::asset::{MaterialOverride, Surface, Switch, Target};
 use crate::diag::{Report, Result};
 use crate::files::Files;
+use crate::files::folder_of;
 use crate::options::{CompileOptions, CompileRequest};
 use crate::params::Assignment;
 use crate::shader::Library;
+use crate::shader::token::{directive, lines};
 
 /// The files of one material, and how they are to be compiled.
 #[derive(Clone, Copy)]
@@ -17,6 +19,27 @@ pub struct MaterialFiles<'a> {
     /// One file, or several that the language [combines](MaterialSource::combines). Empty selects its stock effects.
     pub inputs: &'a [&'a InputFile],
     pub request: &'a CompileRequest,
+}
+
+impl MaterialFiles<'_> {
+    /// Their texts, and those of all that they include under any condition.
+    pub fn texts_with_includes(&self) -> Vec<String> {
+        let library = self.library;
+        let added = self.inputs.iter().filter_map(|input| library.add(&input.path, input.text()).ok());
+        let (mut found, mut next): (Vec<u32>, _) = (added.collect(), 0);
+        while let Some(&file) = found.get(next) {
+            let (source, chunk) = (library.source(file), library.chunk(file, None));
+            for line in lines(&chunk.tokens) {
+                let Some(("include", [path, ..])) = directive(line) else { continue };
+                let given = self.request.options.include.iter().map(|folder| &**folder);
+                let mut folders = [folder_of(&source.path)].into_iter().chain(given);
+                let included = folders.find_map(|folder| library.find(folder, path.str())?.ok());
+                found.extend(included.map(|chunk| chunk.start.file).filter(|file| !found.contains(file)));
+            }
+            next += 1;
+        }
+        found.into_iter().map(|file| library.source(file).text.clone()).collect()
+    }
 }
 
 /// An option that selects something within a file, such as a technique.
@@ -94,6 +117,11 @@ pub trait MaterialSource: Sync {
     /// The switches that neither the files nor `-D` set.
     fn switches(&self, _files: MaterialFiles) -> Result<Vec<Switch>> {
         Ok(Vec::new())
+    }
+
+    /// The files and their includes, if the macros that they test are for `-D` to define.
+    fn preprocessed_texts(&self, _files: MaterialFiles) -> Vec<String> {
+        Vec::new()
     }
 
     /// Gives one of [`Self::switches`] a value.

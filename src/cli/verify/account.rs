@@ -7,11 +7,11 @@ use clap::ValueEnum;
 use serde_json::{Value as Json, json};
 
 use crate::codecs::picture;
-use crate::compare::{self, Largest};
+use crate::compare;
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::files::{self, Files};
 use crate::formats::Content;
-use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial};
+use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial, Worst};
 
 pub struct Entry {
     pub status: Status,
@@ -56,7 +56,8 @@ impl<'a> Account<'a> {
             let mut trials = Vec::new();
             for finding in &proof.findings {
                 let mut entry = describe(finding);
-                if let Some((outcome, worst)) = finding.outcome.as_ref().ok().and_then(|it| Some((it, it.tally.worst?)))
+                if let Some((outcome, worst)) =
+                    finding.outcome.as_ref().ok().and_then(|it| Some((it, it.tally().worst?)))
                 {
                     text += &format!("differs: {title}: ");
                     text += &self.mismatch((subject, proof), finding, (outcome, worst), &mut entry, &mut report);
@@ -65,12 +66,17 @@ impl<'a> Account<'a> {
             }
             let agreeing = proof.findings.iter().filter(|finding| finding.status() == Status::Agrees).count();
             let doubt = proof.findings.iter().find_map(Finding::doubt).unwrap_or_default();
-            text += &match proof.status() {
-                Status::Agrees if doubt.is_empty() => format!("agrees: {title}: {agreeing} of {agreeing} trials\n"),
-                Status::Agrees => {
-                    format!("agrees: {title}: {agreeing} of {} trials; in another, {doubt}\n", trials.len())
+            let (coverage, status) = (proof.coverage(), proof.status());
+            text += &match status {
+                Status::Agrees if doubt.is_empty() => {
+                    format!("agrees: {title}: {agreeing} of {agreeing} trials\n{coverage}")
                 }
-                Status::Inconclusive => format!("inconclusive: {title}: {doubt}\n"),
+                Status::Agrees => {
+                    format!("agrees: {title}: {agreeing} of {} trials; in another, {doubt}\n{coverage}", trials.len())
+                }
+                Status::Inconclusive => {
+                    format!("inconclusive: {title}: {}\n", coverage.doubt.as_deref().unwrap_or_default())
+                }
                 Status::Error => format!("error: {title}\n"),
                 Status::Differs => String::new(),
             };
@@ -79,10 +85,10 @@ impl<'a> Account<'a> {
             let drawn_by = || proof.findings.iter().flat_map(|it| &it.outcome).map(|it| it.original.by.clone());
             self.references.extend(drawn_by());
             for mut program in programs_of(proof, name.as_deref().unwrap_or("main")) {
-                (program["ok"], program["status"]) = ((proof.status() == Status::Agrees).into(), json!(proof.status()));
+                (program["ok"], program["status"]) = ((status == Status::Agrees).into(), json!(status));
                 (program["technique"], program["reference"]) =
                     (json!(subject.setup.compile.technique), json!(drawn_by().next()));
-                program["trials"] = json!(trials);
+                (program["trials"], program["coverage"]) = (json!(trials), json!(coverage));
                 programs.push(program);
             }
         }
@@ -101,25 +107,37 @@ impl<'a> Account<'a> {
         &mut self,
         (subject, proof): (&Subject, &Proof),
         Finding { pair, .. }: &Finding,
-        (outcome, Largest { error, x, y, a, b }): (&Outcome, Largest),
+        (outcome, Worst { error, x, y, original, translation }): (&Outcome, Worst),
         entry: &mut Json,
         report: &mut Report,
     ) -> String {
-        let (Trial { seed, number, .. }, tally) = (pair.trial, outcome.tally);
+        let (Trial { seed, number, .. }, tally) = (pair.trial, outcome.tally());
+        let output = outcome.original.outputs[outcome.deciding()].name.to_string();
+        let (a, b) = (original.to_array(), translation.to_array());
         let (other, command) = (
             if self.port.is_empty() || proof.is_reversed { "translation" } else { "port" },
-            self.command(subject, pair.trial),
+            self.command(&subject.with_defines(&pair.defines), pair.trial),
         );
         let mut text = format!(
-            "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y}: original {a:?}, {other} {b:?}\n",
+            "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y} of {output}: original {a:?}, {other} {b:?}\n",
             tally.wrong, tally.drawn
         );
         let params = pair.original.values();
         let values: Vec<_> = params.iter().map(|(_, it)| (&it.name, &pair.original.scene.values[&it.name])).collect();
-        entry["worst"] = json!({"x": x, "y": y, "error": error, "original": a, "translation": b});
+        let levels = |value: [f32; 4]| value.map(|channel| (channel * 255.0).round() as u8);
+        entry["worst"] = json!({
+            "x": x, "y": y, "output": output, "error": error.round() as u32,
+            "original": levels(a), "translation": levels(b), "original_value": a, "translation_value": b,
+        });
         entry["values"] = values.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
         let mut given = vec![format!("time={}", pair.view.time)];
-        given.extend(pair.switches.iter().cloned().chain(values.iter().map(|(name, value)| format!("{name}={value}"))));
+        given.extend(
+            pair.defines
+                .iter()
+                .chain(&pair.switches)
+                .cloned()
+                .chain(values.iter().map(|(name, value)| format!("{name}={value}"))),
+        );
         let shown: Vec<_> = given.iter().filter(|it| it.len() < 100).take(6).map(String::as_str).collect();
         let more = if shown.len() < given.len() { " and more, which --json lists" } else { "" };
         text += &format!("  with {}{more}\n", shown.join(" "));
@@ -139,7 +157,8 @@ impl<'a> Account<'a> {
         let numbered =
             |number| if number == 1 { format!("{name}.trial{trial}") } else { format!("{name}.{number}.trial{trial}") };
         let start = (1..).map(numbered).find(|start| self.taken.insert(start.to_lowercase())).unwrap_or_default();
-        let (original, translation) = (&outcome.original.image, &outcome.translation);
+        let [original, translation] =
+            &[&outcome.original, &outcome.translation].map(|side| side.outputs[outcome.deciding()].image());
         let write = |role: &str, image| {
             let path = self.folder.join(format!("{start}.{role}.png"));
             self.files.write(&path, Content::PNG, &picture::encode_png(image)?).map(|()| path.display().to_string())
@@ -206,8 +225,9 @@ fn programs_of(proof: &Proof, name: &str) -> Vec<Json> {
 
 fn describe(finding: &Finding) -> Json {
     let pair = &finding.pair;
-    let mut entry = json!({"trial": pair.trial.number, "status": finding.status(), "time": pair.view.time, "switches": pair.switches});
-    finding.outcome.iter().for_each(|outcome| entry["pixels"] = json!(outcome.tally));
+    let switches = [&pair.defines[..], &pair.switches].concat();
+    let mut entry = json!({"trial": pair.trial.number, "status": finding.status(), "time": pair.view.time, "size": pair.size().to_array(), "switches": switches});
+    finding.outcome.iter().for_each(|outcome| entry["pixels"] = json!(outcome.tally()));
     finding.doubt().into_iter().for_each(|doubt| entry["reason"] = doubt.into());
     entry
 }

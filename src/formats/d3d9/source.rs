@@ -102,6 +102,10 @@ impl MaterialSource for D3d9Source {
         Ok(switches)
     }
 
+    fn preprocessed_texts(&self, files: MaterialFiles) -> Vec<String> {
+        if files.inputs[0].authority() == Authority::Source { files.texts_with_includes() } else { Vec::new() }
+    }
+
     fn set_switch(&self, request: &mut CompileRequest, switch: Assignment) {
         request.values.push(Assignment { name: format!("material.{}", switch.name), ..switch });
     }

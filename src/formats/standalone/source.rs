@@ -54,6 +54,10 @@ impl MaterialSource for StandaloneSource {
         Ok(Box::new(open(files, report)?.material()?))
     }
 
+    fn preprocessed_texts(&self, files: MaterialFiles) -> Vec<String> {
+        if files.inputs[0].is(&WGSL) { Vec::new() } else { files.texts_with_includes() }
+    }
+
     fn compile_port(
         &self,
         files: MaterialFiles,

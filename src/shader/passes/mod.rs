@@ -14,7 +14,7 @@ pub(super) use self::feed::feed;
 pub(super) use self::first_color::{first_color, has_first_color};
 pub use self::indirect_uniforms::{indirect_size, indirect_uniforms};
 pub use self::loop_guard::guard_loops;
-pub use self::position::{invariant_position, reciprocal_position_w};
+pub use self::position::{invariant_position, reciprocal_position_w, scale_position};
 use crate::scene::EntryPoint;
 
 /// A module with only this entry point, and only what it uses.

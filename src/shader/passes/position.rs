@@ -31,9 +31,31 @@ pub fn invariant_position(module: &mut Module) {
 
 /// For Direct3D, where the `w` of `SV_Position` is the clip position's. In WGSL and GLSL it is one over that, and naga's
 /// HLSL does not make up the difference (gfx-rs/wgpu issue 4963).
-///
-/// The fragment stage numbered `index` becomes a function, which a new entry point calls with the right position.
 pub fn reciprocal_position_w(module: &mut Module, index: usize) {
+    map_position(module, index, &|code, [x, y, z, w]| {
+        let one = code.value(Expression::Literal(Literal::F32(1.0)));
+        [x, y, z, code.binary(one, BinaryOperator::Divide, w)]
+    });
+}
+
+/// Multiplies the pixel coordinates that a fragment stage reads.
+pub fn scale_position(module: &mut Module, index: usize, scale: f32) {
+    map_position(module, index, &|code, [x, y, z, w]| {
+        let scale = code.value(Expression::Literal(Literal::F32(scale)));
+        let [x, y] = [x, y].map(|lane| code.binary(lane, BinaryOperator::Multiply, scale));
+        [x, y, z, w]
+    });
+}
+
+type Lanes = [Handle<Expression>; 4];
+
+/// The fragment stage numbered `index` becomes a function, which a new entry point calls with the changed position.
+fn map_position(module: &mut Module, index: usize, change: &dyn Fn(&mut Builder, Lanes) -> Lanes) {
+    let changed = |code: &mut Builder, position, ty: Handle<Type>| {
+        let lanes = [0, 1, 2, 3].map(|lane| code.member(position, lane));
+        let components = change(code, lanes).into();
+        code.value(Expression::Compose { ty, components })
+    };
     let function = demote(module, index);
     let outer = &mut module.entry_points[index].function;
     let (mut code, mut arguments) = (Builder::new(&mut outer.expressions), Vec::new());
@@ -43,12 +65,12 @@ pub fn reciprocal_position_w(module: &mut Module, index: usize) {
             TypeInner::Struct { members, .. } if members.iter().any(|member| is_position(&member.binding)) => {
                 let part = |(member, index): (&naga::StructMember, u32)| {
                     let part = code.member(value, index);
-                    if is_position(&member.binding) { with_reciprocal_w(&mut code, part, member.ty) } else { part }
+                    if is_position(&member.binding) { changed(&mut code, part, member.ty) } else { part }
                 };
                 let components = members.iter().zip(0..).map(part).collect();
                 code.value(Expression::Compose { ty: argument.ty, components })
             }
-            _ if is_position(&argument.binding) => with_reciprocal_w(&mut code, value, argument.ty),
+            _ if is_position(&argument.binding) => changed(&mut code, value, argument.ty),
             _ => value,
         });
     }
@@ -56,11 +78,4 @@ pub fn reciprocal_position_w(module: &mut Module, index: usize) {
     code.push(Statement::Call { function, arguments, result });
     code.push(Statement::Return { value: result });
     outer.body = code.finish();
-}
-
-fn with_reciprocal_w(code: &mut Builder, position: Handle<Expression>, ty: Handle<Type>) -> Handle<Expression> {
-    let [x, y, z, w] = [0, 1, 2, 3].map(|lane| code.member(position, lane));
-    let one = code.value(Expression::Literal(Literal::F32(1.0)));
-    let reciprocal = code.binary(one, BinaryOperator::Divide, w);
-    code.value(Expression::Compose { ty, components: vec![x, y, z, reciprocal] })
 }

@@ -13,7 +13,8 @@ use rayon::prelude::*;
 use self::stage::{Stage, Texels};
 use self::target::{Target, saturate};
 use self::triangle::Triangle;
-use super::drawing::{Drawing, Drawn};
+use super::drawing::Drawing;
+use super::output::{Drawn, Name};
 use crate::diag::{Diagnostic, Result};
 use crate::render::DrawCall;
 use crate::scene::{Vertex, srgb};
@@ -47,7 +48,8 @@ impl Interpreter {
     }
 
     pub fn draw(&mut self, drawing: &Drawing) -> Result<Drawn> {
-        let (mut target, deadline) = (Target::new(drawing.size, drawing.background), Instant::now() + PATIENCE);
+        let (mut target, deadline) = (Target::new(drawing), Instant::now() + PATIENCE);
+        target.attach([Name::Color(0)].into_iter());
         for call in &drawing.calls {
             let Some(translation) = &drawing.programs[call.index].d3d9 else { continue };
             let shaders = self.shaders(translation)?;
@@ -65,15 +67,23 @@ impl Interpreter {
                 .and_then(|own| Texels::find(drawing, call, &translation.module, |sampler| sampler.name == own.name));
             let (transform, fog_color) =
                 (Mat4::from_cols_slice(&given("sl.world_view_projection")), Vec4::from_slice(&given("sl.fog_color")));
-            Device { vertex: stage(false)?, pixel: stage(true)?, fixed, texture, transform, fog_color, deadline }
-                .draw(drawing, call, &mut target)?;
+            let (vertex, pixel, stride) = (stage(false)?, stage(true)?, drawing.stride());
+            let written = pixel.iter().flat_map(|stage| &stage.program.outputs).map(|(semantic, ..)| *semantic);
+            let mut colors = vec![COLOR];
+            colors.extend(written.filter(|it| drawing.probe.all_targets && it.usage == "COLOR" && *it != COLOR));
+            target.attach(colors.iter().map(|color| Name::Color(color.index.into())));
+            Device { vertex, pixel, colors, stride, fixed, texture, transform, fog_color, deadline }.draw(
+                drawing,
+                call,
+                &mut target,
+            )?;
         }
         let mut programs = drawing.programs.iter().flat_map(|program| &program.d3d9).flat_map(|it| &it.programs);
         let by = match programs.any(|program| matches!(program, Program::Source(..))) {
             true => "the interpreter, on Slicelight's own listing of the source",
             false => "the interpreter, on the given bytecode",
         };
-        Ok(Drawn { image: target.image, by: by.into() })
+        Ok(Drawn { outputs: target.outputs(drawing.probe.depth), by: by.into() })
     }
 }
 
@@ -81,6 +91,9 @@ impl Interpreter {
 struct Device<'a> {
     vertex: Option<Stage>,
     pixel: Option<Stage>,
+    /// The pixel stage's outputs that have a target.
+    colors: Vec<Semantic>,
+    stride: f32,
     fixed: &'a FixedFunction,
     /// For want of a pixel shader.
     texture: Option<Texels>,
@@ -154,11 +167,11 @@ impl Device<'_> {
         passes.then(|| if self.fixed.srgb { saturate(color).map(srgb::encode).with_w(color.w) } else { color })
     }
 
-    /// The colour and depth of each pixel of a block that is drawn.
-    fn shaded(&self, machine: &mut Machine, face: &Face, pixels: [UVec2; 4]) -> Vec<(UVec2, Vec4, f32)> {
+    /// The colours and depth of each pixel of a block that is drawn.
+    fn shaded(&self, machine: &mut Machine, face: &Face, pixels: [UVec2; 4]) -> Vec<(UVec2, Vec<Vec4>, f32)> {
         let Face { triangle, corners, is_front } = face;
         let varying = |semantic: Semantic, pixel: UVec2| match semantic.usage {
-            "VPOS" => pixel.as_vec2().extend(0.0).extend(0.0),
+            "VPOS" => ((pixel.as_vec2() + 0.5) * self.stride).floor().extend(0.0).extend(0.0),
             "VFACE" => Vec4::splat(if *is_front { 1.0 } else { -1.0 }),
             _ => triangle::blend(
                 corners.map(|it| it.get(&semantic).copied().unwrap_or_default()),
@@ -179,7 +192,10 @@ impl Device<'_> {
             let fog = corners[0].contains_key(&FOG).then(|| varying(FOG, pixel).x);
             let depth =
                 outputs.get(&Semantic::new("DEPTH", 0)).map_or(triangle.depth(pixel), |depth| saturate(*depth).x);
-            Some((pixel, self.finished(outputs.get(&COLOR).copied().unwrap_or_default(), fog)?, depth))
+            let mut colors: Vec<_> =
+                self.colors.iter().map(|it| outputs.get(it).copied().unwrap_or_default()).collect();
+            colors[0] = self.finished(colors[0], fog)?;
+            Some((pixel, colors, depth))
         };
         pixels.into_iter().zip(outputs).filter_map(compiled).collect()
     }
@@ -198,8 +214,9 @@ impl Device<'_> {
         );
         let vertices: Vec<_> = vertices.collect::<Result<_>>()?;
         // Direct3D 9 has its pixels' centres at whole numbers. An application's own quad makes up for that.
-        let center = Vec2::splat(if self.vertex.is_some() && !drawing.has_other_centres { 0.0 } else { 0.5 })
-            + drawing.perturbation.map_or(Vec2::ZERO, |it| it.shift);
+        let center = Vec2::splat(
+            0.5 - if self.vertex.is_some() && !drawing.has_other_centres { 0.5 / self.stride } else { 0.0 },
+        ) + drawing.perturbation.map_or(Vec2::ZERO, |it| it.shift);
         let wants_counter_clockwise =
             (state.front_face == wgpu::FrontFace::Ccw) != (call.instance.transform.determinant() < 0.0);
         let face = |indices: &[u32; 3]| {
@@ -218,8 +235,8 @@ impl Device<'_> {
                 || machine(&self.pixel),
                 |machine, (face, block)| self.in_time().map(|()| self.shaded(machine, face, block)),
             );
-            for (pixel, color, depth) in shaded.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
-                target.merge(call.pass, pixel, color, depth);
+            for (pixel, colors, depth) in shaded.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+                target.merge(call.pass, pixel, &colors, depth);
             }
         }
         Ok(())

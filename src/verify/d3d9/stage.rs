@@ -96,7 +96,8 @@ impl Stage {
         numbers: &BTreeMap<String, Vec<f32>>,
     ) -> Result<Self> {
         let (program, mut machine) = (Simple::new(shader)?, Machine::default());
-        machine.legacy_multiply = translation.module.legacy_multiply;
+        // A compiler may take zero times infinity for zero.
+        machine.legacy_multiply = translation.module.legacy_multiply || drawing.perturbation.is_some_and(|it| !it.up);
         machine.inexact = drawing.perturbation.map_or(0.0, |perturbation| if perturbation.up { 2e-6 } else { -2e-6 });
         // A register that the constant table leaves out is a uniform of its own name.
         for register in

@@ -1,23 +1,23 @@
 //! The picture and its depths, and how a pass's states merge a pixel into them.
 
 use glam::{UVec2, Vec3, Vec4};
-use image::RgbaImage;
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, CompareFunction};
 
 use crate::scene::Pass;
+use crate::verify::drawing::Drawing;
+use crate::verify::output::{Name, Output, to_bytes};
 
 pub struct Target {
-    pub image: RgbaImage,
+    size: UVec2,
+    background: Vec4,
+    floats: bool,
+    colors: Vec<Output>,
     depths: Vec<f32>,
 }
 
 /// NaN is stored as zero.
 pub fn saturate(color: Vec4) -> Vec4 {
     color.map(|channel| if channel > 0.0 { channel.min(1.0) } else { 0.0 })
-}
-
-fn stored(color: Vec4) -> [u8; 4] {
-    (saturate(color) * 255.0).round().to_array().map(|level| level as u8)
 }
 
 fn passes(function: CompareFunction, new: f32, old: f32) -> bool {
@@ -60,23 +60,43 @@ fn blended(component: BlendComponent, [source, behind, constant]: [Vec4; 3]) -> 
 }
 
 impl Target {
-    pub fn new(size: UVec2, background: Vec3) -> Self {
-        let image = RgbaImage::from_pixel(size.x, size.y, stored(background.extend(1.0)).into());
-        Self { image, depths: vec![1.0; size.element_product() as usize] }
+    pub fn new(drawing: &Drawing) -> Self {
+        let (size, background) = (drawing.size, drawing.background.extend(1.0));
+        let depths = vec![1.0; size.element_product() as usize];
+        Self { size, background, floats: drawing.probe.floats, colors: Vec::new(), depths }
     }
 
-    pub fn merge(&mut self, pass: &Pass, at: UVec2, color: Vec4, depth: f32) {
-        let (state, known) = (pass.state, &mut self.depths[(at.y * self.image.width() + at.x) as usize]);
-        if !passes(state.depth_compare, depth, *known) {
+    /// Makes sure of a target for each name, in their order.
+    pub fn attach(&mut self, names: impl Iterator<Item = Name>) {
+        for name in names.skip(self.colors.len()) {
+            self.colors.push(Output { name, size: self.size, values: vec![self.background; self.depths.len()] });
+        }
+    }
+
+    pub fn outputs(self, with_depth: bool) -> Vec<Output> {
+        self.colors.into_iter().chain(with_depth.then(|| Output::from_depths(self.size, self.depths))).collect()
+    }
+
+    pub fn merge(&mut self, pass: &Pass, at: UVec2, colors: &[Vec4], depth: f32) {
+        let (state, at) = (pass.state, (at.y * self.size.x + at.x) as usize);
+        if !passes(state.depth_compare, depth, self.depths[at]) {
             return;
         }
-        *known = if state.depth_write { depth } else { *known };
-        let pixel = self.image.get_pixel_mut(at.x, at.y);
-        let colors = [saturate(color), Vec4::from_array(pixel.0.map(f32::from)) / 255.0, pass.blend_constant.into()];
-        let color =
-            state.blend.map_or(color, |blend| blended(blend.color, colors).with_w(blended(blend.alpha, colors).w));
-        for (channel, level) in stored(color).into_iter().enumerate() {
-            pixel[channel] = if state.color_writes.bits() >> channel & 1 == 1 { level } else { pixel[channel] };
+        if state.depth_write {
+            self.depths[at] = depth;
+        }
+        for (target, &color) in self.colors.iter_mut().zip(colors) {
+            let (pixel, mut color) = (&mut target.values[at], color);
+            if let Some(blend) = state.blend {
+                let colors = [saturate(color), *pixel, pass.blend_constant.into()];
+                color = blended(blend.color, colors).with_w(blended(blend.alpha, colors).w);
+            }
+            if !self.floats {
+                color = Vec4::from_array(to_bytes(color).map(f32::from)) / 255.0;
+            }
+            for channel in (0..4).filter(|channel| state.color_writes.bits() >> channel & 1 == 1) {
+                pixel[channel] = color[channel];
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The reference for GLSL: the expanded source, compiled and drawn by the system's OpenGL driver.
 
 mod context;
+mod framebuffer;
 mod perturbation;
 mod program;
 mod source;
@@ -12,12 +13,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glow::HasContext;
-use image::RgbaImage;
 
 use self::context::{Api, Context};
-use self::perturbation::SHIFT;
+use self::framebuffer::Framebuffer;
+use self::perturbation::{SHIFT, STRIDE};
 use self::version::Version;
-use super::drawing::{Drawing, Drawn};
+use super::drawing::Drawing;
+use super::output::{Drawn, Output};
 use crate::diag::{Diagnostic, Result};
 use crate::render::DrawCall;
 use crate::scene::Attribute;
@@ -30,7 +32,7 @@ const KEPT_PROGRAMS: usize = 32;
 struct Linked {
     /// The tokens that it came from.
     of: Vec<Arc<[Token]>>,
-    wobbled: bool,
+    wobbled: Option<bool>,
     api: Api,
     program: glow::Program,
 }
@@ -55,7 +57,7 @@ impl Driver {
     }
 
     /// Compiles a program as the first version that `api` has and that takes it.
-    fn link(&mut self, source: &Translated, api: Api, wobbled: bool) -> Result<glow::Program> {
+    fn link(&mut self, source: &Translated, api: Api, wobbled: Option<bool>) -> Result<glow::Program> {
         let of: Vec<_> = source.listings.iter().map(|listing| Arc::clone(&listing.tokens)).collect();
         let is_it = |known: &&Linked| {
             (known.api, known.wobbled) == (api, wobbled)
@@ -77,7 +79,7 @@ impl Driver {
         }
         match refusal {
             // A shader may have its own `pow` or the like, which the macros of a wobbled drawing break.
-            Some(_) if wobbled => self.link(source, api, false),
+            Some(_) if wobbled.is_some() => self.link(source, api, None),
             refusal => Err(refusal.unwrap_or_else(|| Diagnostic::error("no version of GLSL fits"))),
         }
     }
@@ -93,14 +95,15 @@ impl Driver {
         let first = drawing.programs.first().map_or(Api::Embedded, |program| Version::candidates(program).1[0].api());
         let other = if first == Api::Embedded { Api::Desktop } else { Api::Embedded };
         let mut link_all = |api| {
-            let linked = drawing.programs.iter().map(|program| self.link(program, api, drawing.perturbation.is_some()));
+            let linked =
+                drawing.programs.iter().map(|program| self.link(program, api, drawing.perturbation.map(|it| it.up)));
             Ok((api, linked.collect::<Result<Vec<_>>>()?))
         };
         let (api, programs) = link_all(first).or_else(|refusal: Diagnostic| link_all(other).or(Err(refusal)))?;
         let context = self.context(api)?;
         // SAFETY: the context is current, and the programs are its own.
-        let image = context.with(|gl| unsafe { picture(context, gl, drawing, &programs) })?;
-        Ok(Drawn { image, by: context.name.clone() })
+        let outputs = context.with(|gl| unsafe { picture(context, gl, drawing, &programs) })?;
+        Ok(Drawn { outputs, by: context.name.clone() })
     }
 }
 
@@ -109,23 +112,10 @@ unsafe fn picture(
     gl: &glow::Context,
     drawing: &Drawing,
     programs: &[glow::Program],
-) -> Result<RgbaImage> {
+) -> Result<Vec<Output>> {
     let [width, height] = drawing.size.as_ivec2().to_array();
-    let depth = match drawing.calls.iter().any(|call| call.pass.state.stencil.is_some()) {
-        true => (glow::DEPTH24_STENCIL8, glow::DEPTH_STENCIL_ATTACHMENT),
-        false => (glow::DEPTH_COMPONENT32F, glow::DEPTH_ATTACHMENT),
-    };
     unsafe {
-        let target = gl.create_framebuffer().map_err(Diagnostic::error)?;
-        gl.bind_framebuffer(glow::FRAMEBUFFER, Some(target));
-        let mut attached = Vec::new();
-        for (format, attachment) in [(glow::RGBA8, glow::COLOR_ATTACHMENT0), depth] {
-            let buffer = gl.create_renderbuffer().map_err(Diagnostic::error)?;
-            gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
-            gl.renderbuffer_storage(glow::RENDERBUFFER, format, width, height);
-            gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
-            attached.push(buffer);
-        }
+        let target = Framebuffer::bind(gl, drawing)?;
         // A driver may count either way, so some wobbled drawings count the other.
         if drawing.perturbation.is_none_or(|perturbation| perturbation.shift.y > 0.0) {
             context.count_rows_from_top();
@@ -141,14 +131,10 @@ unsafe fn picture(
         gl.clear_color(drawing.background.x, drawing.background.y, drawing.background.z, 1.0);
         gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
         let drawn = drawing.calls.iter().try_for_each(|call| draw(gl, drawing, call, programs[call.index]));
-        let mut image = RgbaImage::new(drawing.size.x, drawing.size.y);
-        let pixels = glow::PixelPackData::Slice(Some(&mut image));
-        gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, pixels);
-        image::imageops::flip_vertical_in_place(&mut image);
-        gl.delete_framebuffer(target);
-        attached.into_iter().for_each(|buffer| gl.delete_renderbuffer(buffer));
-        match gl.get_error() {
-            glow::NO_ERROR => drawn.map(|()| image),
+        let code = gl.get_error();
+        let outputs = target.finish(gl, drawing);
+        match code {
+            glow::NO_ERROR => drawn.and(outputs),
             code => Err(Diagnostic::error(format!("the OpenGL driver refused the work, with error 0x{code:X}"))),
         }
     }
@@ -157,8 +143,9 @@ unsafe fn picture(
 unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &DrawCall, program: glow::Program) -> Result<()> {
     let (mesh, mut numbers) = (&call.instance.mesh, drawing.numbers(call));
     let shift = drawing.perturbation.map_or(glam::Vec2::ZERO, |perturbation| perturbation.shift);
-    let moved = if drawing.has_other_centres { shift + glam::vec2(0.5, -0.5) } else { shift };
+    let moved = if drawing.has_other_centres { shift + glam::vec2(0.5, -0.5) / drawing.stride() } else { shift };
     numbers.insert(SHIFT.into(), [(2.0 * moved / drawing.size.as_vec2()).to_array(), shift.to_array()].concat());
+    numbers.insert(STRIDE.into(), vec![drawing.stride()]);
     unsafe {
         gl.use_program(Some(program));
         let ((units, mut buffers), mut textures) = (program::set_uniforms(gl, program, &numbers)?, Vec::new());

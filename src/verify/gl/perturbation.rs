@@ -5,12 +5,20 @@ use crate::shader::token::{self, Token};
 /// Moves the geometry, in device coordinates; and what `gl_FragCoord` reads, in pixels.
 pub const SHIFT: &str = "sl_shift";
 
-/// Errors as large as a driver may make, and other results where GLSL defines none.
-pub const INEXACT: &str = "\
+/// What `gl_FragCoord` is multiplied by.
+pub const STRIDE: &str = "sl_stride";
+
+/// Errors as large as a driver may make, one way or the other, and other results where GLSL defines none.
+pub fn inexact(up: bool) -> String {
+    let (scale, error) = if up { ("1.0000002", "0.00021") } else { ("0.9999998", "-0.00013") };
+    format!("#define sl_scale {scale}\n#define sl_error {error}\n{INEXACT}")
+}
+
+const INEXACT: &str = "\
 #define sl_finite(x) min(max(x, -1e9), 1e9)
-#define sin(x) (sin((x) * 1.0000002) + 0.000002)
-#define cos(x) (cos((x) * 1.0000002) + 0.000002)
-#define fract(x) fract((x) * 1.0000002)
+#define sin(x) (sin((x) * sl_scale) + sl_error)
+#define cos(x) (cos((x) * sl_scale) + sl_error)
+#define fract(x) fract((x) * sl_scale)
 #define pow(x, y) pow(abs(x), y)
 #define sqrt(x) sqrt(abs(x))
 #define inversesqrt(x) inversesqrt(abs(x))
@@ -19,7 +27,15 @@ pub const INEXACT: &str = "\
 #define asin(x) asin(clamp(x, -1.0, 1.0))
 #define acos(x) acos(clamp(x, -1.0, 1.0))";
 
-/// A function in which `gl_FragCoord` moves with the geometry, and no texture is read at a place that is not a number.
+/// Code in which `gl_FragCoord` moves with the geometry, and takes its stride.
+pub fn placed(tokens: &[Token]) -> Vec<Token> {
+    let moved = format!("((gl_FragCoord + vec4({SHIFT}.zw, 0.0, 0.0)) * vec4({STRIDE}, {STRIDE}, 1.0, 1.0))");
+    let place =
+        |token: &Token| if token.is("gl_FragCoord") { token::generated(&moved, token.site) } else { vec![*token] };
+    tokens.iter().flat_map(place).collect()
+}
+
+/// A function in which no texture is read at a place that is not a number.
 pub fn function(tokens: &[Token]) -> Vec<Token> {
     // For each open bracket: the commas so far, if it is a lookup's.
     let (mut wobbled, mut open) = (Vec::<Token>::new(), Vec::<Option<usize>>::new());
@@ -36,9 +52,6 @@ pub fn function(tokens: &[Token]) -> Vec<Token> {
             (",", Some(Some(commas))) => {
                 *commas += 1;
                 wobbled.extend(ours(if *commas == 1 { "sl_finite(" } else { "" }));
-            }
-            ("gl_FragCoord", _) => {
-                _ = wobbled.splice(wobbled.len() - 1.., ours(&format!("(gl_FragCoord + vec4({SHIFT}.zw, 0.0, 0.0))")))
             }
             _ => {}
         }

@@ -42,7 +42,12 @@ pub struct Unit {
 }
 
 /// Compiles and links `program` as `version`. The context is current.
-pub unsafe fn link(gl: &glow::Context, program: &Translated, version: Version, wobbled: bool) -> Result<glow::Program> {
+pub unsafe fn link(
+    gl: &glow::Context,
+    program: &Translated,
+    version: Version,
+    wobbled: Option<bool>,
+) -> Result<glow::Program> {
     unsafe {
         let linked = gl.create_program().map_err(Diagnostic::error)?;
         let compiled = program.listings.iter().try_for_each(|listing| {

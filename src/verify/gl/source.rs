@@ -3,7 +3,7 @@
 
 use naga::ShaderStage;
 
-use super::perturbation::{self, INEXACT, SHIFT};
+use super::perturbation::{self, SHIFT, STRIDE};
 use super::version::Version;
 use super::zero::Zeros;
 use crate::shader::Translated;
@@ -72,6 +72,48 @@ impl<'a> Item<'a> {
     }
 }
 
+/// What a fragment stage writes to one colour target.
+pub struct Color {
+    pub target: u32,
+    variable: &'static str,
+    /// The variable, or an element of it.
+    value: String,
+}
+
+/// The colours of a fragment stage, but for `gl_FragColor`. Outputs with no location are numbered in their order.
+pub fn colors(listing: &Listing) -> Vec<Color> {
+    let (mut colors, mut next) = (Vec::new(), 0);
+    if listing.stage != ShaderStage::Fragment {
+        return colors;
+    }
+    // What follows each mention of an array: its length or an index, if that is a number.
+    let numbers = |tokens: &[Token], name: &str| -> Vec<Option<u32>> {
+        let subscripts = tokens.windows(3).filter(|three| three[0].is(name) && three[1].is("["));
+        subscripts.map(|three| three[2].str().parse().ok()).collect()
+    };
+    for item in Item::all(listing).iter().filter(|item| item.direction(listing.stage) == Some(true)) {
+        next = item.location().map_or(next, |location| location as u32);
+        for variable in item.variables().into_iter().flat_map(|(_, names)| names) {
+            let values = match numbers(&item.rest, variable)[..] {
+                [length] => (0..length.unwrap_or(1).min(8)).map(|at| format!("{variable}[{at}]")).collect(),
+                _ => vec![variable.to_owned()],
+            };
+            let is_used = listing.tokens.iter().filter(|token| token.is(variable)).count() > 1;
+            for value in values {
+                if is_used && colors.iter().all(|color| color.target != next) {
+                    colors.push(Color { target: next, variable, value });
+                }
+                next += 1;
+            }
+        }
+    }
+    let indices = numbers(&listing.tokens, "gl_FragData");
+    for target in (0..4).filter(|&target| indices.iter().any(|index| index.is_none_or(|index| index == target))) {
+        colors.push(Color { target, variable: "gl_FragData", value: format!("gl_FragData[{target}]") });
+    }
+    colors
+}
+
 /// The text of a stage.
 pub struct Source {
     pub text: String,
@@ -81,13 +123,14 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn new(program: &Translated, listing: &Listing, version: Version, wobbled: bool) -> Self {
+    /// `wobbled` is which way a perturbation errs.
+    pub fn new(program: &Translated, listing: &Listing, version: Version, wobbled: Option<bool>) -> Self {
         let (stage, items) = (listing.stage, Item::all(listing));
         let mentions = |word: &str| listing.tokens.iter().any(|token| token.is(word));
         let mut source = Self { text: String::new(), lines: Vec::new(), version };
         source.write(&version.header());
-        source.write(&format!("uniform vec4 {SHIFT};"));
-        source.write(if wobbled { INEXACT } else { "" });
+        source.write(&format!("uniform vec4 {SHIFT};\nuniform float {STRIDE};"));
+        source.write(&wobbled.map(perturbation::inexact).unwrap_or_default());
 
         // Varyings meet by name, unless one of them can only meet by its location.
         let declared = |stage, output| {
@@ -100,7 +143,7 @@ impl Source {
         unmet.retain(|(name, _)| outputs.iter().all(|(output, _)| output != name));
         let by_location = unmet.iter().any(|(_, at)| at.is_some() && outputs.iter().any(|(_, other)| other == at));
 
-        let (mut before, mut after, mut has_color) = (String::new(), String::new(), false);
+        let (mut before, mut after, colors) = (String::new(), String::new(), colors(listing));
         let mut zeros = Zeros::default();
         for item in &items {
             let (direction, variables) = (item.direction(stage), item.variables());
@@ -122,13 +165,16 @@ impl Source {
                         before.extend(is_unmet(&name).then(|| format!("{name} = {ty}(0);\n")));
                     }
                 }
-                (ShaderStage::Fragment, Some(true), Some((ty @ ("float" | "vec2" | "vec3"), names)))
-                    if !has_color && item.location().is_none_or(|at| at == 0) =>
-                {
-                    source.write(&format!("{ty} {};\nlayout(location = 0) out vec4 sl_target;", names.join(", ")));
-                    let zeros =
-                        ["0.0, "; 2][..ty.strip_prefix("vec").map_or(2, |size| usize::from(size == "2"))].concat();
-                    after += &format!("sl_target = vec4({}, {zeros}1.0);\n", names[0]);
+                (ShaderStage::Fragment, Some(true), Some((ty, names))) => {
+                    source.copy(&item.rest[item.words().len() - 2..]);
+                    let size = ty.chars().last().and_then(|size| size.to_digit(10)).unwrap_or(1) as usize;
+                    let padding = [", 0.0", ", 0.0", ", 1.0"][size.clamp(1, 4) - 1..].concat();
+                    for Color { target, value, .. } in colors.iter().filter(|color| names.contains(&color.variable)) {
+                        source.write(&format!("layout(location = {target}) out vec4 sl_target{target};"));
+                        after += &format!("sl_target{target} = vec4({value}{padding});\n");
+                    }
+                    before += &zeros.clearing(&item.rest[item.words().len() - 2..], "");
+                    continue;
                 }
                 (_, Some(output), _) => {
                     let is_placed = stage == ShaderStage::Fragment
@@ -144,15 +190,15 @@ impl Source {
                 _ if item.has("uniform") => source.copy(&item.rest),
                 _ if item.rest.get(item.words().len()).is_some_and(|next| next.is("(")) => {
                     let function = zeros.function(item.all);
-                    source.copy(&if wobbled { perturbation::function(&function) } else { function })
+                    let function = if wobbled.is_some() { perturbation::function(&function) } else { function };
+                    source.copy(&perturbation::placed(&function))
                 }
                 _ => {
-                    source.copy(item.all);
+                    source.copy(&perturbation::placed(item.all));
                     source.copy(&token::generated(&zeros.structure(item.all), item.all[0].site));
                 }
             }
             before.extend((direction != Some(false)).then(|| zeros.clearing(&item.rest, "")));
-            has_color |= direction == Some(true);
         }
         if stage == ShaderStage::Vertex {
             let attributes = MESH.map(|(ty, name)| format!("{} {ty} {name};\n", version.storage(stage, false)));
@@ -166,8 +212,11 @@ impl Source {
             let header = version.header().len() + 1;
             source.text.insert_str(header, "layout(location = 0) out vec4 sl_frag_data[4]; ");
         }
-        for (name, element) in [("gl_Position", ""), ("gl_FragColor", ""), ("gl_FragData", "[0]")] {
-            before.extend(mentions(name).then(|| format!("{}{element} = vec4(0.0);\n", version.spelling(name))));
+        for name in ["gl_Position", "gl_FragColor"] {
+            before.extend(mentions(name).then(|| format!("{} = vec4(0.0);\n", version.spelling(name))));
+        }
+        for color in colors.iter().filter(|color| color.variable == "gl_FragData") {
+            before += &format!("{}[{}] = vec4(0.0);\n", version.spelling(color.variable), color.target);
         }
         source.write(&format!("void main() {{\n{before}sl_main();\n{after}}}"));
         source

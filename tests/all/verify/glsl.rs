@@ -65,7 +65,10 @@ fn what_glsl_leaves_undefined_raises_no_alarm() {
                 "color = vec4(pow(v_uv.x + bias, 3.0), sqrt(v_uv.y + bias), log(bias), 1.0);",
             ),
         ),
-        ("hash.frag", &fragment(hash, "color = vec4(hash(v_uv), hash(floor(v_uv * 8.0)), 0.0, 1.0);")),
+        (
+            "hash.frag",
+            &fragment(hash, "color = vec4(v_uv.x < 0.3 ? hash(v_uv) : 0.5, hash(floor(v_uv * 8.0)), 0.0, 1.0);"),
+        ),
         (
             "branch.frag",
             &fragment(

@@ -137,7 +137,7 @@ fn noise_in_the_original_does_not_hide_a_port_of_another_colour() {
         "a.wgsl",
         "@fragment fn main(@location(0) uv: vec2f) -> @location(0) vec4f { return vec4f(select(vec3f(), vec3f(0, 1, 1), uv.x < 0.75), 1); }",
     );
-    for (shade, status) in [("0.2 + 0.1 * n", "differs"), ("n", "inconclusive")] {
+    for (shade, status) in [("0.2 + 0.1 * n", "differs"), ("n", "differs")] {
         folder
             .write("a.frag", fragment("", &format!("{noise} color = vec4(vec3(v_uv.x < 0.75 ? {shade} : 0.0), 1.0);")));
         assert_eq!(verified(&folder, 1, "a.frag --against a.wgsl --trials 1")["status"], status);

@@ -1,0 +1,141 @@
+//! Both sides of a trial, drawn and compared in every output.
+
+use glam::Vec4;
+
+use super::gate::{Gate, Tally, is_defined};
+use super::output::{Drawn, Name, Output};
+use super::{Failure, Pair, Perturbation, Status, Verifier, device};
+
+pub struct Outcome {
+    pub original: Drawn,
+    /// It has the original's outputs, in their order.
+    pub translation: Drawn,
+    /// For each output.
+    pub tallies: Vec<Tally>,
+}
+
+impl Outcome {
+    /// The output that decides: the first that differs, or else the first colour that is judged.
+    pub fn deciding(&self) -> usize {
+        let is_judged =
+            |&at: &usize| self.tallies[at].doubt().is_none() && self.original.outputs[at].name != Name::Depth;
+        let wrong = self.tallies.iter().position(|tally| tally.wrong > 0);
+        wrong.or_else(|| (0..self.tallies.len()).find(is_judged)).unwrap_or(0)
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.tallies[self.deciding()]
+    }
+
+    pub fn status(&self) -> Status {
+        match (self.tally().wrong, self.tally().doubt()) {
+            (0, None) => Status::Agrees,
+            (0, Some(_)) => Status::Inconclusive,
+            _ => Status::Differs,
+        }
+    }
+
+    fn wrong(&self) -> usize {
+        self.tallies.iter().map(|tally| tally.wrong).sum()
+    }
+
+    fn excused(self) -> Self {
+        Self { tallies: self.tallies.into_iter().map(Tally::excused).collect(), ..self }
+    }
+
+    fn has_undefined(&self) -> bool {
+        let outputs = self.original.outputs.iter().chain(&self.translation.outputs);
+        outputs.flat_map(|output| &output.values).any(|&value| !is_defined(value))
+    }
+}
+
+/// Gives both sides the same outputs. A colour target that one side lacks stays as it was cleared.
+fn align(original: &mut Drawn, translation: &mut Drawn, background: Vec4) {
+    // A driver may be unable to read depth back, and a translation may fill a target that its source never names.
+    translation.outputs.retain(|own| {
+        original.output(&own.name).is_some()
+            || own.name != Name::Depth && own.values.iter().any(|&value| value != background && value != Vec4::ZERO)
+    });
+    let fill = |side: &mut Drawn, other: &Drawn| {
+        for output in &other.outputs {
+            if side.output(&output.name).is_none() {
+                side.outputs.push(Output { values: vec![background; output.values.len()], ..output.clone() });
+            }
+        }
+        side.outputs.sort_by(|a, b| a.name.cmp(&b.name));
+    };
+    fill(original, translation);
+    fill(translation, original);
+}
+
+impl Verifier<'_> {
+    pub fn judge(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
+        let outcome = self.judge_as_placed(pair)?;
+        // A port may or may not make up for Direct3D 9's half pixel.
+        let Some(aligned) = pair.aligned().filter(|_| outcome.wrong() > 0) else { return Ok(outcome) };
+        let aligned = self.judge_as_placed(&aligned)?;
+        Ok(if aligned.wrong() < outcome.wrong() { aligned } else { outcome })
+    }
+
+    fn judge_as_placed(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
+        let outcome = self.compare(pair)?;
+        let Tally { drawn, wrong, .. } = outcome.tally();
+        if wrong == 0 {
+            return Ok(outcome);
+        }
+        // Along the edge of a branch, no language says which mip level is read.
+        if 20 * wrong < drawn && pair.has_mipmaps() && self.compare(&pair.without_mipmaps())?.status() == Status::Agrees
+        {
+            return Ok(outcome.excused());
+        }
+        // Nor does any say what comes of a division by a uniform that nothing has set.
+        if let Some(nudged) = pair.without_zeros() {
+            let is_undefined = match pair.original.probe.floats {
+                true => outcome.has_undefined(),
+                false => self.compare(&pair.without_blending())?.has_undefined(),
+            };
+            if is_undefined && self.compare(&nudged)?.wrong() == 0 {
+                return Ok(outcome.excused());
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn compare(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
+        let Pair { trial, original: shown, view, .. } = pair;
+        shown.check_loops(self.renderer, view).map_err(Failure::Original)?;
+        let original = match shown.has_reference() {
+            true => self.references.draw(shown, view, None),
+            false => device::draw(self.renderer, shown, view),
+        };
+        let mut original = original.map_err(Failure::Original)?;
+        let mut translation = device::draw(self.renderer, &pair.translation, view).map_err(Failure::Translation)?;
+        let background = Vec4::from_array(trial.background().0.map(f32::from)) / 255.0;
+        align(&mut original, &mut translation, background);
+
+        let gate = |(a, b)| Gate::new([a, b], background, self.tolerance, shown.probe.floats);
+        let mut gates: Vec<_> = original.outputs.iter().zip(&translation.outputs).map(gate).collect();
+        let mut tallies: Vec<_> = gates.iter().map(Gate::tally).collect();
+        let is_open = |tallies: &[Tally]| shown.has_reference() && tallies.iter().any(|tally| tally.wrong > 0);
+        let mut draw = |perturbation| self.references.draw(shown, view, Some(perturbation)).map_err(Failure::Original);
+        for perturbation in Perturbation::ALL {
+            if !is_open(&tallies) {
+                break;
+            }
+            let perturbed = draw(perturbation)?;
+            for (gate, tally) in gates.iter_mut().zip(&mut tallies).filter(|(_, tally)| tally.wrong > 0) {
+                perturbed.output(&gate.original.name).into_iter().for_each(|output| gate.allow_for(output));
+                *tally = gate.tally();
+            }
+        }
+        if is_open(&tallies) {
+            let control = draw(Perturbation::CONTROL)?;
+            for (gate, tally) in gates.iter().zip(&mut tallies).filter(|(_, tally)| tally.wrong > 0) {
+                if control.output(&gate.original.name).is_some_and(|control| gate.is_noise(control)) {
+                    *tally = tally.excused();
+                }
+            }
+        }
+        Ok(Outcome { original, translation, tallies })
+    }
+}

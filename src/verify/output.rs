@@ -1,0 +1,84 @@
+//! What a drawing leaves, as floats.
+
+use glam::{UVec2, Vec4};
+use image::RgbaImage;
+
+/// What a drawing keeps of a shader's work. By default that is one colour target of 8 bits.
+#[derive(Clone, Debug, Default)]
+pub struct Probe {
+    /// Whether colour targets hold floats. No pass may then blend.
+    pub floats: bool,
+    /// Whether every colour target is kept. There is then one pass.
+    pub all_targets: bool,
+    pub depth: bool,
+    /// The shader is told that the picture is this many times as large, and only every so many pixels are drawn.
+    pub stride: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Name {
+    Color(u32),
+    Depth,
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Color(target) => write!(f, "colour {target}"),
+            Self::Depth => write!(f, "depth"),
+        }
+    }
+}
+
+/// One output at each pixel, row by row from the top.
+#[derive(Clone)]
+pub struct Output {
+    pub name: Name,
+    pub size: UVec2,
+    pub values: Vec<Vec4>,
+}
+
+impl Output {
+    pub(super) fn from_bytes(name: Name, size: UVec2, bytes: &[u8]) -> Self {
+        let values = bytes.as_chunks::<4>().0.iter().map(|pixel| Vec4::from_array(pixel.map(f32::from)) / 255.0);
+        Self { name, size, values: values.collect() }
+    }
+
+    /// As shades of grey.
+    pub(super) fn from_depths(size: UVec2, depths: impl IntoIterator<Item = f32>) -> Self {
+        Self {
+            name: Name::Depth,
+            size,
+            values: depths.into_iter().map(|depth| Vec4::splat(depth).with_w(1.0)).collect(),
+        }
+    }
+
+    /// As a target of 8 bits would hold it.
+    pub fn image(&self) -> RgbaImage {
+        let bytes = self.values.iter().flat_map(|&value| to_bytes(value)).collect();
+        RgbaImage::from_raw(self.size.x, self.size.y, bytes).unwrap_or_default()
+    }
+}
+
+/// NaN is stored as zero.
+pub(super) fn to_bytes(value: Vec4) -> [u8; 4] {
+    value.to_array().map(|channel| (channel * 255.0).round() as u8)
+}
+
+pub struct Drawn {
+    /// There is at least one.
+    pub outputs: Vec<Output>,
+    /// What drew it.
+    pub by: String,
+}
+
+impl Drawn {
+    pub fn output(&self, name: &Name) -> Option<&Output> {
+        self.outputs.iter().find(|output| output.name == *name)
+    }
+
+    /// Its first output.
+    pub fn image(&self) -> RgbaImage {
+        self.outputs[0].image()
+    }
+}
