@@ -9,6 +9,7 @@
 
 mod bounds;
 mod camera;
+mod descriptor;
 mod environment;
 pub mod evaluate;
 mod frame;

@@ -29,7 +29,7 @@ pub struct Member {
     #[serde(skip)]
     pub runs: Vec<Run>,
     /// The initial value in the source, if there is one.
-    #[serde(skip)]
+    #[serde(rename = "initial", skip_serializing_if = "Vec::is_empty")]
     pub default: Vec<f32>,
 }
 
@@ -126,6 +126,14 @@ impl Stages {
         self.globals
             .iter()
             .flat_map(|global| if let Shape::Block(block) = &global.shape { &block.members[..] } else { &[] })
+    }
+
+    pub fn members_mut(&mut self) -> impl Iterator<Item = &mut Member> {
+        let blocks = self
+            .globals
+            .iter_mut()
+            .filter_map(|it| if let Shape::Block(block) = &mut it.shape { Some(block) } else { None });
+        blocks.flat_map(|block| &mut block.members)
     }
 
     /// The names of the textures that it reads.

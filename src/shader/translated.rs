@@ -6,7 +6,7 @@ use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
 use super::glsl::{Dialect, Linker, Listing, Varying};
-use super::{Block, Global, Preview, Shape, Stages, hlsl};
+use super::{Block, Global, Location, Preview, Shape, Stages, hlsl, interface};
 use crate::scene::EntryPoint;
 
 #[derive(Clone, Debug, Default)]
@@ -40,8 +40,12 @@ impl Translated {
         if stage == ShaderStage::Vertex { &self.stages.vertex } else { &self.stages.fragment }
     }
 
-    /// Its bindings, and the layouts of all that it declares.
     pub fn describe(&self) -> Json {
+        self.describe_stages(&[ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute])
+    }
+
+    /// Its bindings, the layouts of all that it declares, and what goes in and out of those of `stages` that it has.
+    pub fn describe_stages(&self, stages: &[ShaderStage]) -> Json {
         let binding = |Global { name, group, binding, stages, shape }: &Global| {
             let stages: Vec<_> = stages.iter_names().map(|(stage, _)| stage.to_lowercase()).collect();
             let mut entry = json!({"name": name, "group": group, "binding": binding, "stages": stages});
@@ -61,7 +65,27 @@ impl Translated {
             entry
         };
         let samplers: Vec<_> = self.samplers.iter().map(|(name, ty)| json!({"name": name, "type": ty})).collect();
-        json!({"name": self.name, "bindings": self.stages.globals.iter().map(binding).collect::<Vec<_>>(), "blocks": self.blocks, "samplers": samplers})
+        let bindings: Vec<_> = self.stages.globals.iter().map(binding).collect();
+        let mut described = json!({
+            "name": self.name, "bindings": bindings, "blocks": self.blocks, "samplers": samplers,
+            "vertex_inputs": [], "varyings": [], "targets": [], "writes_depth": self.stages.fragment.info.writes_depth,
+        });
+        for own in [&self.stages.fragment, &self.stages.vertex] {
+            let module = own.module();
+            let Some(entry) = module.entry_points.get(own.index).filter(|it| stages.contains(&it.stage)) else {
+                continue;
+            };
+            let [inputs, outputs] = [false, true].map(|outputs| interface(&module, entry, outputs));
+            let keys = if entry.stage == ShaderStage::Vertex {
+                ["vertex_inputs", "varyings"]
+            } else {
+                ["varyings", "targets"]
+            };
+            for (key, locations) in keys.into_iter().zip([inputs, outputs]) {
+                described[key] = locations.iter().map(Location::describe).collect();
+            }
+        }
+        described
     }
 }
 

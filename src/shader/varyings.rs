@@ -22,6 +22,16 @@ pub struct Location {
 }
 
 impl Location {
+    /// Its `format` is that of a vertex buffer that holds it as it is.
+    pub fn describe(&self) -> serde_json::Value {
+        let Self { name, number, ty, scalar, lanes, .. } = self;
+        let mut format = format!("{:?}{}", scalar.kind, 8 * scalar.width).to_lowercase();
+        if *lanes > 1 {
+            format += &format!("x{lanes}");
+        }
+        serde_json::json!({"name": name, "location": number, "type": ty, "format": format})
+    }
+
     /// A member of a WGSL structure that matches it, called `v` and its number, with a comma after it.
     pub fn member(&self) -> String {
         format!("{} v{}: {}, ", self.attributes, self.number, self.ty)

@@ -19,6 +19,18 @@ pub struct Property {
 }
 
 impl Property {
+    /// Puts its numbers among a member's initial ones, if they are for that.
+    pub fn initialize(&self, member: &mut Member) {
+        if member.name != self.uniform {
+            return;
+        }
+        member.default.resize(member.count() as usize, 0.0);
+        let own = member.default.iter_mut().skip(self.first as usize).take(self.param.kind.components());
+        for (index, number) in own.enumerate() {
+            *number = self.value.component(index).powi(if self.linear && index < 3 { 2 } else { 1 });
+        }
+    }
+
     pub fn fills(&self, member: &Member) -> Vec<Fill> {
         let source = if self.linear { Source::Squared } else { Source::Value }(self.param.name.clone());
         if member.name == self.uniform {

@@ -5,6 +5,7 @@ mod entries;
 mod material;
 mod names;
 mod plan;
+mod reflection;
 mod source;
 mod states;
 mod textures;

@@ -91,10 +91,10 @@ pub fn translate(
     json: bool,
     report: &mut Report,
 ) -> Result<String> {
-    let material = super::material(None, &open_all(files, inputs, request, report)?, request, report)?;
+    let opened = open_all(files, inputs, request, report)?;
+    let material = super::material(None, &opened, request, report)?;
     let (count, wanted) = (material.passes.len(), |index: &usize| pass.is_none_or(|pass| pass == *index));
     let chosen: Vec<_> = (0..count).filter(wanted).collect();
-    let described = |&index: &usize| json!({"program": material.programs[index].describe(), "state": material.passes[index].state.describe()});
     Ok(match chosen[..] {
         [] => {
             return Err(Diagnostic::error(format!(
@@ -102,7 +102,15 @@ pub fn translate(
                 pass.unwrap_or_default()
             )));
         }
-        _ if json => format!("{:#}\n", json!({"passes": chosen.iter().map(described).collect::<Vec<_>>()})),
+        _ if json => {
+            let mut variables = Vec::new();
+            for file in &opened {
+                variables.extend(file.plan(request, &mut Report::default())?.variables);
+            }
+            let passes: Vec<_> =
+                chosen.iter().map(|&index| super::reflection::pass(&material, index, &variables)).collect();
+            format!("{:#}\n", json!({"passes": passes}))
+        }
         [only] => material.programs[only].stages.fragment.wgsl.to_string(),
         _ => {
             let stages = chosen.iter().map(|&index| (index, &material.programs[index].stages));

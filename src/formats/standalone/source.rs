@@ -91,7 +91,7 @@ impl MaterialSource for StandaloneSource {
             _ => &[ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute],
         };
         let text = match target {
-            Target::Json => Ok(format!("{:#}\n", json!({"program": shader.program.describe()}))),
+            Target::Json => Ok(format!("{:#}\n", json!({"program": shader.program.describe_stages(stages)}))),
             Target::Wgsl if input.is(&WGSL) => Ok(input.text()),
             Target::Glsl if input.is(&WGSL) => Err(Diagnostic::error("WGSL has no expanded GLSL")),
             _ => stages_text(&[shader.program], stages, target, false),

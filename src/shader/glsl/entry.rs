@@ -1,9 +1,9 @@
 //! naga's GLSL copies a stage's inputs and outputs through variables. So the lowering writes the entry point as a plain
 //! function of a structure, which is given its bindings here.
 
-use naga::{AddressSpace, Binding, Handle, Module, ShaderStage, Type, TypeInner};
+use naga::{AddressSpace, Binding, Expression, Function, Handle, Module, ShaderStage, Statement, Type, TypeInner};
 
-use crate::shader::ir::functions_mut;
+use crate::shader::ir::{functions_mut, rewrite};
 use crate::shader::link::entry_name;
 use crate::shader::passes::block_variable;
 
@@ -11,6 +11,9 @@ use crate::shader::passes::block_variable;
 pub const ENTRY: &str = "sl_entry";
 pub const INPUTS: &str = "sl_in";
 pub const OUTPUTS: &str = "sl_out";
+
+/// A loop whose step assigns to this ends when that is true.
+pub const UNTIL: &str = "sl_until";
 
 /// The bindings of the members of the function's parameter and of its result.
 #[derive(Debug)]
@@ -41,6 +44,7 @@ pub fn finish(module: &mut Module, stage: ShaderStage, signature: &Signature) {
         module.entry_points[0].function.result = Some(result);
     }
     for function in functions_mut(module) {
+        restore_do_while(function);
         function.arguments.iter_mut().for_each(|argument| rename(&mut argument.name));
         function.local_variables.iter_mut().for_each(|(_, local)| rename(&mut local.name));
     }
@@ -50,6 +54,20 @@ pub fn finish(module: &mut Module, stage: ShaderStage, signature: &Signature) {
         }
         rename(&mut variable.name);
     }
+}
+
+fn restore_do_while(function: &mut Function) {
+    rewrite(&mut function.body, &mut |statement| {
+        if let Statement::Loop { continuing, break_if, .. } = statement
+            && let Some(at) = continuing.iter().rposition(|it| !matches!(it, Statement::Emit(_)))
+            && let Statement::Store { pointer, value } = continuing[at]
+            && let Expression::LocalVariable(local) = function.expressions[pointer]
+            && function.local_variables[local].name.as_deref() == Some(UNTIL)
+        {
+            continuing.cull(at..=at);
+            *break_if = Some(value);
+        }
+    });
 }
 
 /// Returns whether the type is a structure.

@@ -101,7 +101,8 @@ impl<'a> Linker<'a> {
         self.shared.reserve(stage, &source.resources);
         let attempt = |cautious| {
             let mut shared = self.shared.clone();
-            let options = Options { stage, dialect: self.dialect, rules, invariant, cautious };
+            let options =
+                Options { stage, dialect: self.dialect, rules, numbers: &source.numbers, invariant, cautious };
             let lowered = lower::stage(&source.tokens, &unit, options, &mut shared, start)?;
             let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
             let wgsl = self.library.translations.get(format!("{stage:?}{:?}{text}", lowered.signature), || {

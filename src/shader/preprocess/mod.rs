@@ -3,6 +3,7 @@
 pub mod condition;
 mod macros;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use self::macros::{Macro, Macros, Mode};
@@ -63,6 +64,8 @@ pub struct Expanded {
     pub forbidden_in_es: Option<Fault>,
     /// Those that its text declares, in order, whether or not conditions leave them out.
     pub resources: Vec<Resource>,
+    /// The macros that stand for one number, by where that is written.
+    pub numbers: HashMap<Position, Atom>,
     /// The start of each included chunk, and where it was included.
     includes: Vec<(Position, Option<Position>)>,
 }
@@ -253,6 +256,13 @@ impl<'a> Preprocessor<'a> {
             } else {
                 None
             };
+        }
+        let mut meaning = new.body.iter().filter(|token| !token.is("(") && !token.is(")"));
+        if let (None, Some(number), None) = (&new.parameters, meaning.next(), meaning.next())
+            && number.kind == Kind::Number
+            && number.at != rest[0].at
+        {
+            self.output.numbers.insert(number.at, name);
         }
         self.macros.defined.insert(name, new);
         Ok(())

@@ -13,6 +13,9 @@ use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::scene::{self, EntryPoint, Input, Program};
 
+/// A private variable whose name is this and a constant's is never changed, and is written as that constant.
+pub(super) const CONSTANT_PREFIX: &str = "sl_const_";
+
 type Key = (&'static str, Vec<&'static str>, String);
 
 /// Compiles the built-in program `name` with `flags` set and `generated` code after it, once in a process.

@@ -32,7 +32,14 @@ pub fn translate(
         return Err(Diagnostic::error(message).in_file(&input.path));
     }
     if as_json {
-        let passes: Vec<Json> = passes.iter().map(|(pass, mapping)| pass.describe(Some(mapping))).collect();
+        let passes: Vec<Json> = passes
+            .iter()
+            .map(|(pass, mapping)| {
+                let mut entry = pass.describe(Some(mapping));
+                entry["pipeline"] = pass.state.descriptor();
+                entry
+            })
+            .collect();
         let path = &wfx.paths[0];
         return Ok(format!("{:#}\n", json!({"effect": path.effect.name.text, "path": path.name(), "passes": passes})));
     }

@@ -69,7 +69,7 @@ impl Lower<'_> {
     fn evaluate(&mut self, expr: &Expr) -> Done<Value> {
         let token = expr.token;
         match &expr.kind {
-            ExprKind::Number => number(token),
+            ExprKind::Number => number(token).map(|value| self.named_number(token, value)),
             ExprKind::Name if matches!(token.str(), "true" | "false") => {
                 Ok(Value::literal(Base::Bool, f64::from(token.is("true"))))
             }

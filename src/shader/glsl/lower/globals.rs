@@ -8,6 +8,7 @@ use crate::shader::glsl::ast::{Declaration, Declarator, Expr, ExprKind, Sizes, T
 use crate::shader::glsl::names;
 use crate::shader::glsl::types::{Base, Structure, Ty};
 use crate::shader::token::{Fault, Token};
+use crate::shader::wgsl::CONSTANT_PREFIX;
 
 /// The largest variable, as it would lie in a block.
 const MAX_BYTES: usize = 1 << 18;
@@ -70,7 +71,7 @@ impl Lower<'_> {
 
     pub(super) fn variable(&mut self, name: Token) -> Done<Value> {
         match self.symbol(name)? {
-            Some(Symbol::Value(value)) => Ok(value),
+            Some(Symbol::Value(value)) => Ok(self.unfolded(value)),
             Some(Symbol::Type(_)) => Err(name.fault(format!("`{}` is a type, not a value", name.text))),
             None => {
                 let known = self.body.scopes.iter().flat_map(|scope| scope.keys()).chain(self.declared.keys());
@@ -81,6 +82,36 @@ impl Lower<'_> {
                 Err(Fault { cause: Cause::Undeclared(name.text), ..fault })
             }
         }
+    }
+
+    fn named_constant(&mut self, name: &str, value: Value, at: Token) -> Value {
+        let code = self.unique(name);
+        self.lines.push((format!("const {} {code} = {};", value.ty, value.within(super::ASSIGN)), at));
+        self.constants.insert(code.clone());
+        Value { number: value.number, fixed: true, ..Value::variable(code, value.ty, Access::Read) }
+    }
+
+    /// A number in a function, as a constant if a macro gave it a name.
+    pub(super) fn named_number(&mut self, token: Token, value: Value) -> Value {
+        let is_named = token.at != token.site && !self.cautious && self.body.result.is_some();
+        let Some(name) = self.numbers.get(&token.at).filter(|_| is_named) else { return value };
+        if !self.macros.contains_key(&token.at) {
+            let constant = self.named_constant(name.as_str(), value, Token { site: token.at, ..token });
+            self.macros.insert(token.at, constant);
+        }
+        self.unfolded(self.macros[&token.at].clone())
+    }
+
+    /// naga would put a constant's value in place of its name. So a function reads a variable that stands for it.
+    fn unfolded(&mut self, value: Value) -> Value {
+        if !value.fixed || self.cautious || self.body.result.is_none() || !self.constants.contains(&value.code) {
+            return value;
+        }
+        let code = format!("{CONSTANT_PREFIX}{}", value.code);
+        if self.taken.insert(code.clone()) {
+            self.lines.push((format!("{} {code} = {};", value.ty, value.code), self.at));
+        }
+        Value { code, ..value }
     }
 
     /// Writes the part of `declaration` that gives `name`.
@@ -101,9 +132,7 @@ impl Lower<'_> {
                 self.interface_variable(declarator.name, qualifiers, ty)?
             }
             Some(value) if qualifiers.has("const") && value.fixed => {
-                let code = self.unique(name.str());
-                self.lines.push((format!("const {ty} {code} = {};", value.within(super::ASSIGN)), declarator.name));
-                Value { number: value.number, fixed: true, ..Value::variable(code, ty, Access::Read) }
+                self.named_constant(name.str(), value, declarator.name)
             }
             value => {
                 let code = self.unique(name.str());

@@ -18,7 +18,7 @@ mod texture;
 mod uniforms;
 mod varyings;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::take;
 use std::ops::Range;
 use std::rc::Rc;
@@ -35,7 +35,7 @@ use super::names;
 use super::types::{Base, Ty};
 use crate::atom::{Atom, AtomMap};
 use crate::shader::reflect::{Block, Global};
-use crate::shader::token::{Fault, Token};
+use crate::shader::token::{Fault, Position, Token};
 
 type Done<T> = Result<T, Fault>;
 /// A line of output, and the token that it came from.
@@ -74,6 +74,8 @@ pub struct Options<'a> {
     pub stage: ShaderStage,
     pub dialect: Dialect,
     pub rules: &'a Rules,
+    /// The macros that stand for one number, by where that is written.
+    pub numbers: &'a HashMap<Position, Atom>,
     /// Whether `gl_Position` is invariant.
     pub invariant: bool,
     /// Whether to keep naga from evaluating built-in functions of constants.
@@ -231,6 +233,9 @@ struct Lower<'a> {
     dialect: Dialect,
     shared: &'a mut Shared,
     cautious: bool,
+    numbers: &'a HashMap<Position, Atom>,
+    /// The constants that those have become.
+    macros: HashMap<Position, Value>,
     /// The version that the code in hand must keep to.
     es: Option<&'a Es>,
     /// Whether code has been met that may be valid, but cannot be translated.
@@ -244,6 +249,8 @@ struct Lower<'a> {
     underway: Vec<(Atom, usize)>,
     /// The top-level names in the output.
     taken: HashSet<String>,
+    /// Those of constants.
+    constants: HashSet<String>,
     interface: interface::Interface,
     /// Declarations that depend on nothing, and those that follow them.
     header: Vec<Line>,
@@ -261,7 +268,7 @@ struct Lower<'a> {
 }
 
 pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Shared, start: Token) -> Done<Lowered> {
-    let Options { stage, dialect, rules, invariant, cautious } = options;
+    let Options { stage, dialect, rules, numbers, invariant, cautious } = options;
     let mut lower = Lower {
         tokens,
         unit,
@@ -269,6 +276,8 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         dialect,
         shared,
         cautious,
+        numbers,
+        macros: HashMap::new(),
         es: rules.es.as_ref(),
         excused: false,
         declared: AtomMap::default(),
@@ -277,6 +286,7 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         written: vec![None; unit.functions.len()],
         underway: Vec::new(),
         taken: HashSet::new(),
+        constants: HashSet::new(),
         interface: Default::default(),
         header: vec![("#version 450".into(), start)],
         lines: Vec::new(),

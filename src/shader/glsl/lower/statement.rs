@@ -3,6 +3,7 @@
 use super::{ASSIGN, Access, Done, Lower};
 use crate::atom::AtomMap;
 use crate::shader::glsl::ast::{Declaration, Expr, Statement, StatementKind};
+use crate::shader::glsl::entry::UNTIL;
 use crate::shader::glsl::types::{Base, Ty};
 use crate::shader::token::Token;
 
@@ -154,11 +155,16 @@ impl Lower<'_> {
         self.body.loops += 1;
         if is_plain {
             self.braced(&format!("for (; {test}; {step})"), body)?;
+        } else if !test_first {
+            // naga's `continue` skips the test of a do-while.
+            self.emit(format!("bool {UNTIL};"));
+            self.braced(&format!("for (;; {UNTIL} = !({test}))"), body)?;
         } else {
-            // naga's `continue` skips the test of a do-while, and its `for` takes no statements as a step.
-            let (again, check) = (self.temporary(&Ty::BOOL), format!("if (!({test})) {{ break; }}"));
-            let (later, always) = if test_first { (format!("{step};"), check) } else { (check, String::new()) };
-            self.emit(format!("{again} = false; for (;;) {{ if ({again}) {{ {later} }} {again} = true; {always}"));
+            // naga's `for` takes no statements as a step.
+            let again = self.temporary(&Ty::BOOL);
+            self.emit(format!(
+                "{again} = false; for (;;) {{ if ({again}) {{ {step}; }} {again} = true; if (!({test})) {{ break; }}"
+            ));
             self.braced("", body)?;
             self.emit("}");
         }

@@ -56,6 +56,9 @@ pub trait Expressions<'a> {
             Expression::Literal(literal) => Operation::Literal(literal).of([]),
             Expression::Constant(constant) => Operation::Constant(names.constants[constant.index()].clone()).of([]),
             Expression::Override(setting) => Operation::Constant(names.overrides[setting.index()].clone()).of([]),
+            Expression::GlobalVariable(global) if let Some(constant) = names.aliases.get(&global) => {
+                Operation::Constant(names.constants[constant.index()].clone()).of([])
+            }
             Expression::GlobalVariable(global) => {
                 let name = names.globals[global.index()].clone();
                 match names.module.global_variables[global].space {

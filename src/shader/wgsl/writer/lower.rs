@@ -143,6 +143,9 @@ impl<'a> Lower<'a> {
             Expression::Literal(_) | Expression::Constant(_) | Expression::Override(_) | Expression::ZeroValue(_) => {
                 true
             }
+            Expression::Load { pointer } => {
+                matches!(self.source.expressions[*pointer], Expression::GlobalVariable(it) if self.names.aliases.contains_key(&it))
+            }
             Expression::Splat { value, .. } => is_part(*value),
             Expression::Compose { components, .. } => components.iter().copied().all(is_part),
             _ => false,

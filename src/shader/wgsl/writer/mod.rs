@@ -37,6 +37,7 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<String, String> {
     let can_adopt = !module.types.iter().any(|(_, ty)| is_private_pointer(ty));
     let is_entry_points_own = |&(handle, variable): &(Handle<GlobalVariable>, &GlobalVariable)| {
         can_adopt
+            && !names.aliases.contains_key(&handle)
             && variable.space == AddressSpace::Private
             && module.functions.iter().all(|(function, _)| info[function][handle].is_empty())
     };
@@ -143,7 +144,7 @@ impl Writer<'_> {
             };
             if let Some(naga::ResourceBinding { group, binding }) = variable.binding {
                 bound.push(line(format!("@group({group}) @binding({binding}) {head}"), name, variable.ty, None)?);
-            } else if !self.adopted.contains(&handle) {
+            } else if !self.adopted.contains(&handle) && !names.aliases.contains_key(&handle) {
                 private.push(line(head, name, variable.ty, variable.init)?);
             }
         }

@@ -4,7 +4,9 @@ use ahash::{HashMap, HashSet};
 use naga::common::wgsl::{TypeContext, address_space_str};
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 use naga::proc::TypeResolution;
-use naga::{ArraySize, Handle, Module, Scalar, Type, TypeInner};
+use naga::{ArraySize, Constant, Expression, GlobalVariable, Handle, Module, Scalar, Type, TypeInner};
+
+use crate::shader::wgsl::CONSTANT_PREFIX;
 
 /// `name`, or the nearest to it that WGSL allows.
 pub fn identifier(name: &str) -> String {
@@ -33,6 +35,8 @@ pub struct Names<'a> {
     pub overrides: Vec<String>,
     pub globals: Vec<String>,
     pub functions: Vec<String>,
+    /// The variables that stand for constants.
+    pub aliases: HashMap<Handle<GlobalVariable>, Handle<Constant>>,
     /// For matrices of 2, 3 and 4 columns.
     pub inverses: [String; 3],
 }
@@ -62,8 +66,22 @@ impl<'a> Names<'a> {
                 structures.insert(handle, claim(ty.name.as_deref(), "Structure"));
             }
         }
+        let mut aliases = HashMap::default();
+        for (handle, variable) in module.global_variables.iter() {
+            let Some(name) = variable.name.as_deref().and_then(|name| name.strip_prefix(CONSTANT_PREFIX)) else {
+                continue;
+            };
+            // Two stages may each have a constant of this name.
+            let is_meant = |(handle, it): &(Handle<Constant>, &Constant)| {
+                let is_value =
+                    |init| init == it.init || module.global_expressions[init] == Expression::Constant(*handle);
+                it.name.as_deref() == Some(name) && variable.init.is_some_and(is_value)
+            };
+            aliases.extend(module.constants.iter().find(is_meant).map(|(constant, _)| (handle, constant)));
+        }
         Self {
             module,
+            aliases,
             structures,
             globals,
             overrides: module.overrides.iter().map(|(_, it)| claim(it.name.as_deref(), "setting")).collect(),
