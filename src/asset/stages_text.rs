@@ -19,7 +19,7 @@ pub fn stages_text(
     });
     match target {
         Target::Wgsl => {
-            shader::merge(parts.map(|(index, program, stage, _)| (program.entry_point(stage), index)), is_multi_pass)
+            shader::merge(parts.map(|(index, program, stage, _)| (program, stage, index)).collect(), is_multi_pass)
         }
         Target::Glsl => {
             let listings = parts.map(|(_, program, stage, listing)| {

@@ -27,6 +27,16 @@ pub fn blocks(statement: &Statement) -> Vec<&Block> {
     }
 }
 
+pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// Every statement of a block, at any depth.
 pub fn statements(body: &Block) -> Vec<(&Statement, Span)> {
     let (mut waiting, mut found) = (vec![body], Vec::new());
@@ -42,15 +52,8 @@ pub fn statements(body: &Block) -> Vec<(&Statement, Span)> {
 /// Visits every statement of a block, after those within it.
 pub fn rewrite(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
     for statement in block.iter_mut() {
-        match statement {
-            Statement::Block(block) => rewrite(block, visit),
-            Statement::If { accept: first, reject: second, .. }
-            | Statement::Loop { body: first, continuing: second, .. } => {
-                rewrite(first, visit);
-                rewrite(second, visit);
-            }
-            Statement::Switch { cases, .. } => cases.iter_mut().for_each(|case| rewrite(&mut case.body, visit)),
-            _ => {}
+        for inner in blocks_mut(statement) {
+            rewrite(inner, visit);
         }
         visit(statement);
     }

@@ -68,6 +68,10 @@ impl Sources {
         Arc::clone(&lock(&self.0)[file as usize])
     }
 
+    pub fn get(&self, file: u32) -> Option<Arc<SourceFile>> {
+        lock(&self.0).get(file as usize).cloned()
+    }
+
     /// The bytes `range` of a file, or all of it.
     pub fn chunk(&self, file: u32, range: Option<Range<usize>>) -> Arc<Chunk> {
         let source = self.source(file);

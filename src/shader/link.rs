@@ -7,7 +7,8 @@ use naga::{
     ShaderStage, Span, Statement, Type, TypeInner,
 };
 
-use super::{ir, passes, wgsl};
+use super::comments::with_comments;
+use super::{Origins, Translated, ir, passes, validate, wgsl, with_deep_stack};
 use crate::diag::{Diagnostic, Result};
 use crate::scene::EntryPoint;
 
@@ -34,19 +35,32 @@ pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, [&'a EntryPoint; 2]
             linker.add(&passes::isolate(entry), 0, number);
         }
     }
-    linker.finish(true)
+    Ok(linker.finish(true)?.0)
 }
 
-/// Stages that were translated from GLSL, each given with the number of its pass, as one module of WGSL.
-pub fn merge<'a>(stages: impl IntoIterator<Item = (&'a EntryPoint, usize)>, is_multi_pass: bool) -> Result<String> {
-    let (stages, mut linker) = (Vec::from_iter(stages), Linker::default());
-    if let ([(only, 0)], false) = (&stages[..], is_multi_pass) {
-        return Ok(only.wgsl.to_string());
-    }
-    for (entry, number) in stages {
-        linker.add(&entry.module(), entry.index, number);
-    }
-    linker.finish(is_multi_pass)
+/// Stages of translated programs, each given with the number of its pass, as one module of WGSL with their comments.
+pub fn merge(stages: Vec<(&Translated, ShaderStage, usize)>, is_multi_pass: bool) -> Result<String> {
+    let (mut linker, mut origins, mut roots, mut included) = (Linker::default(), Origins::new(), Vec::new(), Vec::new());
+    let failed = |(_, message)| Diagnostic::error(message);
+    with_deep_stack(|| {
+        for (program, stage, pass) in stages {
+            let (mut module, own) = program.source_ir(stage).map_err(failed)?;
+            module.entry_points = vec![module.entry_points.swap_remove(program.entry_point(stage).index)];
+            if program.d3d9.is_some() {
+                naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+            }
+            linker.add(&module, 0, pass);
+            origins.push((linker.start, None));
+            origins.extend(own.into_iter().map(|(start, origin)| (linker.start + start, origin)));
+            linker.start = linker.end.max(origins.last().map_or(0, |(start, _)| *start)) + 1;
+            roots.extend(program.root(stage));
+            included.extend(program.listing(stage).iter().flat_map(|listing| listing.sources.values().cloned()));
+        }
+        let (text, marks) = linker.finish(is_multi_pass)?;
+        let origin = |byte: usize| origins[..origins.partition_point(|(start, _)| *start <= byte)].last()?.1.clone();
+        let origins = marks.into_iter().map(|(at, byte)| (at, origin(byte))).collect();
+        Ok(with_comments(&text, &origins, &roots, &included))
+    })
 }
 
 /// Adds all that `source` declares to `module`, and returns its functions there.
@@ -60,6 +74,9 @@ pub(super) fn import(module: &mut Module, source: &Module) -> Vec<Handle<Functio
 #[derive(Default)]
 struct Linker {
     module: Module,
+    /// Spans count as if the modules' texts were joined. This is where the next starts, and where the last span ends.
+    start: usize,
+    end: usize,
     /// Several may have a name. The writer numbers those.
     functions: HashMap<Option<String>, Vec<Handle<Function>>>,
     globals: HashMap<Option<String>, Vec<Handle<GlobalVariable>>>,
@@ -78,9 +95,9 @@ struct Handles<'a> {
 }
 
 /// The handle of an item among `known` that `is_same` as `item`, or else of a new one.
-fn intern<T>(arena: &mut Arena<T>, known: &mut Vec<Handle<T>>, item: T, is_same: fn(&T, &T) -> bool) -> Handle<T> {
+fn intern<T>(arena: &mut Arena<T>, known: &mut Vec<Handle<T>>, (item, span): (T, Span), is_same: fn(&T, &T) -> bool) -> Handle<T> {
     known.iter().copied().find(|&handle| is_same(&arena[handle], &item)).unwrap_or_else(|| {
-        let handle = arena.append(item, Span::UNDEFINED);
+        let handle = arena.append(item, span);
         known.push(handle);
         handle
     })
@@ -88,11 +105,34 @@ fn intern<T>(arena: &mut Arena<T>, known: &mut Vec<Handle<T>>, item: T, is_same:
 
 impl Linker {
     /// Passes that redraw a surface must reach the same depths, so those of a material with several are invariant.
-    fn finish(mut self, is_multi_pass: bool) -> Result<String> {
+    fn finish(mut self, is_multi_pass: bool) -> Result<(String, Vec<(usize, usize)>)> {
         if is_multi_pass {
             passes::invariant_position(&mut self.module);
         }
-        Ok(wgsl::write(&self.module).map_err(|(_, message)| Diagnostic::error(message))?.text.to_string())
+        let failed = |(_, message)| Diagnostic::error(message);
+        let (text, marks) = wgsl::marked_text(&self.module).map_err(failed)?;
+        validate::parse_module(&text).map_err(failed)?;
+        Ok((text, marks))
+    }
+
+    fn span(&mut self, span: Span) -> Span {
+        let Some(bytes) = span.to_range() else { return span };
+        self.end = self.end.max(self.start + bytes.end);
+        (self.start + bytes.start..self.start + bytes.end).into()
+    }
+
+    fn block(&mut self, handles: &Handles, block: &mut Block) {
+        for (statement, span) in block.span_iter_mut() {
+            if let Some(span) = span {
+                *span = self.span(*span);
+            }
+            if let Statement::Call { function, .. } = statement {
+                *function = handles.functions[function.index()];
+            }
+            for inner in ir::blocks_mut(statement) {
+                self.block(handles, inner);
+            }
+        }
     }
 
     /// Adds all that `source` declares, and its entry point numbered `index`.
@@ -131,12 +171,13 @@ impl Linker {
             global.ty = handles.types[global.ty.index()];
             global.init = global.init.map(|init| self.constant_expression(&mut handles, init));
             let known = self.globals.entry(global.name.clone()).or_default();
-            handles.globals.push(intern(&mut self.module.global_variables, known, global, PartialEq::eq));
+            handles.globals.push(intern(&mut self.module.global_variables, known, (global, Span::UNDEFINED), PartialEq::eq));
         }
-        for (_, function) in source.functions.iter() {
+        for (handle, function) in source.functions.iter() {
+            let span = self.span(source.functions.get_span(handle));
             let function = self.function(&mut handles, function.clone());
             let known = self.functions.entry(function.name.clone()).or_default();
-            handles.functions.push(intern(&mut self.module.functions, known, function, is_same_function));
+            handles.functions.push(intern(&mut self.module.functions, known, (function, span), is_same_function));
         }
         handles
     }
@@ -160,7 +201,7 @@ impl Linker {
         let Constant { name, ty, init } = handles.source.constants[handle].clone();
         let constant = Constant { name, ty: handles.types[ty.index()], init: self.constant_expression(handles, init) };
         let known = self.constants.entry(constant.name.clone()).or_default();
-        intern(&mut self.module.constants, known, constant, PartialEq::eq)
+        intern(&mut self.module.constants, known, (constant, Span::UNDEFINED), PartialEq::eq)
     }
 
     fn setting(&mut self, handles: &mut Handles, handle: Handle<Override>) -> Handle<Override> {
@@ -221,11 +262,7 @@ impl Linker {
             *ty = handles.types[ty.index()];
         }
         function.expressions.iter_mut().for_each(|(_, expression)| self.expression(handles, expression));
-        ir::rewrite(&mut function.body, &mut |statement| {
-            if let Statement::Call { function, .. } = statement {
-                *function = handles.functions[function.index()];
-            }
-        });
+        self.block(handles, &mut function.body);
         Function { diagnostic_filter_leaf: None, ..function }
     }
 }

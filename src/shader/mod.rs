@@ -3,6 +3,7 @@
 
 mod analyze;
 pub mod attributes;
+mod comments;
 pub mod d3d9;
 mod export;
 pub mod glsl;
@@ -10,6 +11,7 @@ pub mod hlsl;
 mod ir;
 mod library;
 mod link;
+mod origins;
 pub mod passes;
 pub mod preprocess;
 mod preview;
@@ -27,6 +29,7 @@ pub mod wgsl;
 pub use export::{Language, export};
 pub use library::{Chunk, Library, Memo, Sources};
 pub use link::{entry_suffix, merge, merge_passes};
+pub use origins::Origins;
 pub use preview::Preview;
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use size::{MAX_DECLARATIONS, MAX_TOKENS};

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
+use super::Origins;
+use super::comments::with_comments;
+use super::token::Position;
 use super::glsl::{Dialect, Linker, Listing, Varying};
 use super::{Block, Global, Location, Preview, Shape, Stages, hlsl, interface};
 use crate::scene::EntryPoint;
@@ -34,6 +37,29 @@ impl Translated {
 
     pub fn listing(&self, stage: ShaderStage) -> Option<&Listing> {
         self.listings.iter().find(|listing| listing.stage == stage)
+    }
+
+    /// The file that was opened for a stage, if that has a source.
+    pub(super) fn root(&self, stage: ShaderStage) -> Option<Arc<SourceFile>> {
+        let mut programs = self.d3d9.iter().flat_map(|translation| &translation.programs);
+        match programs.find(|program| program.profile().pixel == (stage == ShaderStage::Fragment)) {
+            Some(hlsl::Program::Source(hlsl, _)) => Some(hlsl.source()),
+            _ => self.listing(stage).map(|listing| Arc::clone(&listing.original)),
+        }
+    }
+
+    /// The one module of a pass of Direct3D 9, with its source's comments.
+    pub fn commented_module(&self) -> String {
+        let roots: Vec<_> = [ShaderStage::Vertex, ShaderStage::Fragment].into_iter().filter_map(|it| self.root(it)).collect();
+        let mut origins = Origins::new();
+        // The positions of two files cannot be told apart.
+        if let Some(translation) = self.d3d9.as_ref().filter(|_| roots.iter().all(|root| Arc::ptr_eq(root, &roots[0])))
+            && let Some(hlsl::Program::Source(hlsl, _)) = translation.programs.iter().find(|it| matches!(it, hlsl::Program::Source(..)))
+        {
+            let origin = |at: Position| Some((hlsl.file(at.file)?, Some(at.offset as usize)));
+            origins.extend(translation.starts.iter().map(|&(start, at)| (start, at.and_then(origin))));
+        }
+        with_comments(&self.stages.fragment.wgsl, &origins, &roots, &[])
     }
 
     pub fn entry_point(&self, stage: ShaderStage) -> &EntryPoint {

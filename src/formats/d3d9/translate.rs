@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use naga::ShaderStage;
 use serde_json::json;
 
 use super::D3d9;
@@ -111,10 +112,10 @@ pub fn translate(
                 chosen.iter().map(|&index| super::reflection::pass(&material, index, &variables)).collect();
             format!("{:#}\n", json!({"passes": passes}))
         }
-        [only] => material.programs[only].stages.fragment.wgsl.to_string(),
+        [only] => material.programs[only].commented_module(),
         _ => {
-            let stages = chosen.iter().map(|&index| (index, &material.programs[index].stages));
-            shader::merge_passes(stages.map(|(index, it)| (index, [&it.vertex, &it.fragment])))?
+            let stages = |&index: &usize| [ShaderStage::Vertex, ShaderStage::Fragment].map(|it| (&material.programs[index], it, index));
+            shader::merge(chosen.iter().flat_map(stages).collect(), true)?
         }
     })
 }

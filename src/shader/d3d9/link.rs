@@ -37,14 +37,15 @@ pub struct FixedFunction {
 /// A whole module, with the HLSL that each part came from.
 pub struct Linked {
     pub text: String,
-    starts: Vec<(usize, Position)>,
+    /// The byte at which each line starts, and its HLSL.
+    pub starts: Vec<(usize, Option<Position>)>,
 }
 
 impl Linked {
     fn new(lines: impl IntoIterator<Item = Line>) -> Self {
         let mut linked = Self { text: String::new(), starts: Vec::new() };
         for (line, at) in lines {
-            linked.starts.extend(at.map(|at| (linked.text.len(), at)));
+            linked.starts.push((linked.text.len(), at));
             linked.text.extend([&line, "\n"]);
         }
         linked
@@ -52,7 +53,7 @@ impl Linked {
 
     /// The HLSL of the line that holds a byte, or else of the nearest before it.
     pub fn position(&self, offset: usize) -> Option<Position> {
-        self.starts[..self.starts.partition_point(|(start, _)| *start <= offset)].last().map(|(_, at)| *at)
+        self.starts[..self.starts.partition_point(|(start, _)| *start <= offset)].iter().rev().find_map(|(_, at)| *at)
     }
 }
 

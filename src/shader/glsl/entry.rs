@@ -16,7 +16,7 @@ pub const OUTPUTS: &str = "sl_out";
 pub const UNTIL: &str = "sl_until";
 
 /// The bindings of the members of the function's parameter and of its result.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Signature {
     pub inputs: Vec<Binding>,
     pub outputs: Vec<Binding>,

@@ -18,6 +18,9 @@ pub struct Listing {
     /// Its `#version` line, if it has one.
     pub version: String,
     pub tokens: Arc<[Token]>,
+    /// The lines that naga was given, each with the token that it came from.
+    pub lowered: Arc<[(String, Token)]>,
+    pub signature: super::entry::Signature,
     /// The files that its tokens stand in, by number.
     pub sources: BTreeMap<u32, Arc<SourceFile>>,
 }

@@ -121,7 +121,7 @@ impl<'a> Linker<'a> {
             (Err(first), ..) => Some(attempt(true)?).filter(|second| second.0.is_ok()).ok_or(first)?,
             done => done,
         };
-        let Lowered { warnings, live, mut ports, .. } = lowered;
+        let Lowered { lines, signature, warnings, live, mut ports, .. } = lowered;
         let version = source.pragmas.iter().find(|line| line[0].is("version"));
         if rules.linked {
             for port in &mut ports {
@@ -159,6 +159,8 @@ impl<'a> Linker<'a> {
         self.listings.push(Listing {
             sources: files.map(|file| (file, self.library.source(file))).collect(),
             stage,
+            lowered: lines.into(),
+            signature,
             version: version.map(|line| format!("#{}\n", token::spell(line))).unwrap_or_default(),
             original: self.library.source(start.at.file),
             tokens: source.tokens.iter().zip(kept).filter_map(|(token, kept)| kept.then_some(*token)).collect(),
@@ -167,7 +169,8 @@ impl<'a> Linker<'a> {
     }
 }
 
-fn through_naga(text: &str, stage: ShaderStage, signature: &entry::Signature) -> Translation {
+/// The IR of a lowered stage.
+pub(super) fn read(text: &str, stage: ShaderStage, signature: &entry::Signature) -> Result<naga::Module, validate::Failure> {
     let mut module = naga::front::glsl::Frontend::default().parse(&stage.into(), text).map_err(|failure| {
         let first = failure.errors.first();
         (
@@ -177,7 +180,11 @@ fn through_naga(text: &str, stage: ShaderStage, signature: &entry::Signature) ->
     })?;
     atomics::upgrade(&mut module);
     entry::finish(&mut module, stage, signature);
-    wgsl::write(&module)
+    Ok(module)
+}
+
+fn through_naga(text: &str, stage: ShaderStage, signature: &entry::Signature) -> Translation {
+    wgsl::write(&read(text, stage, signature)?)
         .map(|parsed| parsed.entry_point(0))
         .map_err(|(span, message)| (span, format!("naga cannot translate this: {message}")))
 }

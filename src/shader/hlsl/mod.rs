@@ -87,6 +87,11 @@ impl Hlsl {
         self.sources.source(START.file)
     }
 
+    /// That file or one that it includes, by its number.
+    pub fn file(&self, number: u32) -> Option<Arc<SourceFile>> {
+        self.sources.get(number)
+    }
+
     /// The source after includes and macros.
     pub fn expanded(&self) -> String {
         token::spell(&self.unit.tokens[..self.unit.tokens.len() - 1]) + "\n"

@@ -10,7 +10,7 @@ use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::shader::d3d9::bytecode::{Profile, Shader, Type};
 use crate::shader::d3d9::{Counted, FixedFunction, Linked, Module, Stage, attribute};
-use crate::shader::token::Fault;
+use crate::shader::token::{Fault, Position};
 use crate::shader::{Preview, Stages, validate, with_deep_stack};
 
 #[derive(Clone)]
@@ -56,6 +56,8 @@ pub struct Translation {
     /// What its uniform block and its textures hold.
     pub module: Module,
     pub stages: Stages,
+    /// The byte at which each line of the WGSL starts, and the HLSL that it came from.
+    pub starts: Vec<(usize, Option<Position>)>,
 }
 
 /// Stages that naga has accepted.
@@ -89,7 +91,7 @@ pub fn translate(
     accepted.warnings.into_iter().for_each(|warning| report.warn(warning));
     let half_pixel = programs.iter().any(|program| !program.profile().pixel);
     let stages = Stages { preview: Preview { attribute: Some(attribute), half_pixel }, ..accepted.parsed };
-    Ok(Translation { programs: programs.into(), fixed, module: accepted.module, stages })
+    Ok(Translation { programs: programs.into(), fixed, module: accepted.module, stages, starts: accepted.linked.starts })
 }
 
 /// Writes the programs, again if the first attempt finds that it must.

@@ -66,6 +66,11 @@ pub fn entry_point(wgsl: &str, name: &str) -> Result<EntryPoint> {
 
 /// A module as WGSL. It is not read again.
 pub fn text(module: &naga::Module) -> Result<String, Failure> {
+    Ok(marked_text(module)?.0)
+}
+
+/// The same, with where its parts came from.
+pub(super) fn marked_text(module: &naga::Module) -> Result<(String, writer::Marks), Failure> {
     writer::write(module, &validate(module)?).map_err(|message| (None, message))
 }
 

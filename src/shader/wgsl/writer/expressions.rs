@@ -169,7 +169,7 @@ pub trait Expressions<'a> {
             let part = self.operand(component)?;
             let lane = self.lane(component).filter(|_| matches!(part.operation, Operation::Member(_)));
             match (lane, parts.last_mut()) {
-                (Some((vector, size, lane)), Some(Expr { operation: Operation::Member(lanes), operands }))
+                (Some((vector, size, lane)), Some(Expr { operation: Operation::Member(lanes), operands, .. }))
                     if last == Some(vector) && *operands == part.operands =>
                 {
                     lanes.push_str(&LANES[lane..=lane]);

@@ -41,6 +41,8 @@ pub struct Lower<'a> {
     values: Vec<Value>,
     pending: Vec<Handle<Expression>>,
     block: Block,
+    /// That of the statement in hand.
+    origin: Option<u32>,
 }
 
 impl<'a> Expressions<'a> for Lower<'a> {
@@ -94,6 +96,7 @@ impl<'a> Lower<'a> {
             values: vec![Value::Unbuilt; source.expressions.len()],
             pending: Vec::new(),
             block: Vec::new(),
+            origin: None,
         }
     }
 
@@ -155,7 +158,7 @@ impl<'a> Lower<'a> {
     /// Gives `value` a `let` here.
     fn bind(&mut self, name: Option<&String>, value: Expr) -> Expr {
         let id = self.function.add(Local { name: name.cloned(), variable: None });
-        self.block.push(Statement::Let(id, value));
+        self.add(Statement::Let(id, value));
         Expr::local(id)
     }
 
@@ -200,6 +203,13 @@ impl<'a> Lower<'a> {
 
     fn push(&mut self, statement: Statement) {
         self.flush();
+        self.add(statement);
+    }
+
+    fn add(&mut self, mut statement: Statement) {
+        for head in statement.heads_mut() {
+            head.origin = self.origin;
+        }
         self.block.push(statement);
     }
 
@@ -210,7 +220,7 @@ impl<'a> Lower<'a> {
                 let name = self.source.named_expressions.get(&result);
                 self.values[result.index()] = Value::Shared(self.bind(name, call));
             }
-            None => self.block.push(Statement::Call(call)),
+            None => self.add(Statement::Call(call)),
         }
     }
 
@@ -220,21 +230,25 @@ impl<'a> Lower<'a> {
 
     fn continuing(&mut self, block: &'a naga::Block, break_if: Option<Handle<Expression>>) -> Lowered<Block> {
         self.flush();
-        let outer = std::mem::take(&mut self.block);
+        let (outer, origin) = (std::mem::take(&mut self.block), self.origin);
         self.statements(block)?;
         if let Some(condition) = break_if {
             let condition = self.operand(condition)?;
             self.push(Statement::BreakIf(condition));
         }
         self.flush();
+        self.origin = origin;
         Ok(std::mem::replace(&mut self.block, outer))
     }
 
     fn statements(&mut self, block: &'a naga::Block) -> Lowered<()> {
-        for statement in block {
+        for (statement, span) in block.span_iter() {
             if matches!(self.block.last(), Some(Statement::Break | Statement::Continue | Statement::Return(_))) {
                 break;
             }
+            // A span may reach back to the declarations of what the statement names.
+            let is_compound = matches!(statement, naga::Statement::If { .. } | naga::Statement::Switch { .. });
+            self.origin = span.to_range().map(|bytes| if is_compound { bytes.start } else { bytes.end.saturating_sub(1) } as u32);
             self.statement(statement)?;
         }
         Ok(())
@@ -366,7 +380,7 @@ impl<'a> Lower<'a> {
         let whole =
             if count == size { parts.remove(0) } else { Expr::call(self.names.inner(&self.value_type(vector)), parts) };
         self.block.truncate(start);
-        self.block.push(Statement::Assign(target, whole));
+        self.add(Statement::Assign(target, whole));
         Some(())
     }
 }

@@ -30,8 +30,11 @@ use self::tree::{Effects, Operation};
 /// A function's head that is longer has a line for each parameter.
 const MAX_HEAD: usize = 100;
 
+/// The bytes at which functions and statements are written, each with a byte of it in the text that naga read.
+pub type Marks = Vec<(usize, usize)>;
+
 /// The error names something that WGSL cannot say.
-pub fn write(module: &Module, info: &ModuleInfo) -> Result<String, String> {
+pub fn write(module: &Module, info: &ModuleInfo) -> Result<(String, Marks), String> {
     let names = Names::new(module);
     let is_private_pointer = |ty: &naga::Type| ty.inner.pointer_space() == Some(AddressSpace::Private);
     let can_adopt = !module.types.iter().any(|(_, ty)| is_private_pointer(ty));
@@ -44,12 +47,13 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<String, String> {
     let adopted: Vec<_> =
         module.global_variables.iter().filter(is_entry_points_own).map(|(handle, _)| handle).collect();
     let mut writer =
-        Writer { names: &names, info, adopted, effects: Vec::new(), inverses: [false; 3], items: Vec::new() };
+        Writer { names: &names, info, adopted, effects: Vec::new(), inverses: [false; 3], text: String::new(), marks: Marks::new() };
     // GLSL and HLSL allow derivatives in any branch. WGSL does only with this.
-    writer.items.push("diagnostic(off, derivative_uniformity);".into());
+    writer.item("diagnostic(off, derivative_uniformity);");
     writer.structures()?;
     writer.globals()?;
     for (handle, function) in module.functions.iter() {
+        writer.mark(module.functions.get_span(handle));
         writer.function(format!("fn {}", names.functions[handle.index()]), function, &info[handle])?;
     }
     for (index, entry) in module.entry_points.iter().enumerate() {
@@ -60,13 +64,17 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<String, String> {
             naga::ShaderStage::Compute => format!("@compute @workgroup_size({x}, {y}, {z})"),
             other => return Err(format!("WGSL has no {other:?} stage")),
         };
+        // An entry point has no span. The `return` that GLSL's gets is at the name of `main`.
+        writer.mark(entry.function.body.span_iter().last().map(|(_, span)| *span).unwrap_or_default());
         writer.function(format!("{stage}\nfn {}", entry.name), &entry.function, info.get_entry_point(index))?;
     }
-    for index in (0..3).filter(|&index| writer.inverses[index]) {
-        writer.items.push(format!("fn {}{}", names.inverses[index], inverse::INVERSES[index]));
+    for (index, is_called) in writer.inverses.into_iter().enumerate() {
+        if is_called {
+            writer.item(&format!("fn {}{}", names.inverses[index], inverse::INVERSES[index]));
+        }
     }
-    writer.items.retain(|item| !item.is_empty());
-    Ok(writer.items.join("\n\n") + "\n")
+    writer.text.pop();
+    Ok((writer.text, writer.marks))
 }
 
 struct Writer<'a> {
@@ -78,11 +86,22 @@ struct Writer<'a> {
     effects: Vec<Effects>,
     /// Which of [`inverse::INVERSES`] are called.
     inverses: [bool; 3],
-    /// Blank lines come between these.
-    items: Vec<String>,
+    text: String,
+    marks: Marks,
 }
 
 impl Writer<'_> {
+    /// Adds declarations, and a blank line after them.
+    fn item(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.text.extend([text, "\n\n"]);
+        }
+    }
+
+    fn mark(&mut self, span: naga::Span) {
+        self.marks.extend(span.to_range().map(|bytes| (self.text.len(), bytes.start)));
+    }
+
     fn structures(&mut self) -> Lowered<()> {
         let (module, mut layouter) = (self.names.module, Layouter::default());
         layouter.update(module.to_ctx()).map_err(|error| error.to_string())?;
@@ -116,7 +135,7 @@ impl Writer<'_> {
                 let (name, ty) = (Names::member(members, index), self.names.ty(member.ty));
                 _ = writeln!(text, "{}{name}: {ty},", attributes(&member.binding)?);
             }
-            self.items.push(text + "}");
+            self.item(&(text + "}"));
         }
         Ok(())
     }
@@ -148,7 +167,9 @@ impl Writer<'_> {
                 private.push(line(head, name, variable.ty, variable.init)?);
             }
         }
-        self.items.extend([fixed, bound, private].map(|lines| lines.join("\n")));
+        for lines in [fixed, bound, private] {
+            self.item(&lines.join("\n"));
+        }
         Ok(())
     }
 
@@ -167,7 +188,7 @@ impl Writer<'_> {
             }
         });
 
-        let (names, body) = Printer::function(&function, source.arguments.len());
+        let (names, body, marks) = Printer::function(&function, source.arguments.len());
         let mut parameters = Vec::new();
         for (parameter, name) in source.arguments.iter().zip(names) {
             parameters.push(format!("{}{name}: {}", attributes(&parameter.binding)?, self.names.ty(parameter.ty)));
@@ -180,7 +201,9 @@ impl Writer<'_> {
         if start.len() + list.len() + result.len() > MAX_HEAD && !list.is_empty() {
             list = format!("\n    {},\n", parameters.join(",\n    "));
         }
-        self.items.push(format!("{start}({list}){result}{body}"));
+        _ = write!(self.text, "{start}({list}){result}");
+        self.marks.extend(marks.into_iter().map(|(at, origin)| (self.text.len() + at, origin)));
+        self.item(&body);
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use ahash::{HashMap, HashSet};
 use naga::{BinaryOperator, Literal, UnaryOperator};
 
+use super::Marks;
 use super::names::identifier;
 use super::tree::{Block, Expr, Function, LocalId, Operation, Statement};
 
@@ -61,11 +62,12 @@ pub struct Printer<'a> {
     /// A temporary leaves these to their owners.
     authors_names: HashSet<&'a str>,
     indent: usize,
+    marks: Marks,
 }
 
 impl<'a> Printer<'a> {
     /// Also returns the names of the first `parameters` locals.
-    pub fn function(function: &'a Function, parameters: usize) -> (Vec<String>, String) {
+    pub fn function(function: &'a Function, parameters: usize) -> (Vec<String>, String, Marks) {
         let mut outside: HashSet<&str> = function.locals.iter().flat_map(|it| &it.variable).map(|it| &*it.ty).collect();
         function.visit_expressions(&mut |expr| {
             use Operation::{Call, Constant, Global, Resource};
@@ -92,7 +94,7 @@ impl<'a> Printer<'a> {
         }
         printer.block(&function.body);
         printer.names.truncate(parameters);
-        (printer.names, printer.text)
+        (printer.names, printer.text, printer.marks)
     }
 
     pub fn constant(expr: &Expr) -> String {
@@ -177,6 +179,7 @@ impl<'a> Printer<'a> {
     fn lines(&mut self, block: &Block) {
         for statement in block {
             self.new_line();
+            self.marks.extend(statement.origin().map(|origin| (self.text.len(), origin as usize)));
             self.statement(statement);
             if !self.text.ends_with('}') {
                 self.text.push(';');

@@ -67,10 +67,18 @@ pub enum Operation {
     Call(String, Effects),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub operation: Operation,
     pub operands: Vec<Expr>,
+    /// For the head of a statement, a byte of that in the text that naga read.
+    pub origin: Option<u32>,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.operation == other.operation && self.operands == other.operands
+    }
 }
 
 /// What can change.
@@ -115,7 +123,7 @@ pub enum Statement {
 
 impl Operation {
     pub fn of(self, operands: impl Into<Vec<Expr>>) -> Expr {
-        Expr { operation: self, operands: operands.into() }
+        Expr { operation: self, operands: operands.into(), origin: None }
     }
 }
 
@@ -134,11 +142,13 @@ impl Expr {
     }
 
     pub fn negated(mut self) -> Self {
-        match self.operation {
+        let origin = self.origin;
+        let negated = match self.operation {
             Operation::Unary(UnaryOperator::LogicalNot) => self.operands.remove(0),
             Operation::Binary(BinaryOperator::Equal) => Operation::Binary(BinaryOperator::NotEqual).of(self.operands),
             _ => Operation::Unary(UnaryOperator::LogicalNot).of([self]),
-        }
+        };
+        Self { origin, ..negated }
     }
 
     pub fn is_bool(&self, value: bool) -> bool {
@@ -223,6 +233,14 @@ impl Statement {
             Self::Loop { .. } | Self::Break | Self::Continue | Self::Discard => [None, None],
         };
         heads.into_iter().flatten()
+    }
+
+    pub fn origin(&self) -> Option<u32> {
+        let mut origin = None;
+        for head in self.heads() {
+            head.visit(&mut |expr| origin = origin.or(expr.origin));
+        }
+        origin
     }
 
     pub fn heads_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
