@@ -40,7 +40,8 @@ pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, [&'a EntryPoint; 2]
 
 /// Stages of translated programs, each given with the number of its pass, as one module of WGSL with their comments.
 pub fn merge(stages: Vec<(&Translated, ShaderStage, usize)>, is_multi_pass: bool) -> Result<String> {
-    let (mut linker, mut origins, mut roots, mut included) = (Linker::default(), Origins::new(), Vec::new(), Vec::new());
+    let (mut linker, mut origins, mut roots, mut included) =
+        (Linker::default(), Origins::new(), Vec::new(), Vec::new());
     let failed = |(_, message)| Diagnostic::error(message);
     with_deep_stack(|| {
         for (program, stage, pass) in stages {
@@ -95,7 +96,12 @@ struct Handles<'a> {
 }
 
 /// The handle of an item among `known` that `is_same` as `item`, or else of a new one.
-fn intern<T>(arena: &mut Arena<T>, known: &mut Vec<Handle<T>>, (item, span): (T, Span), is_same: fn(&T, &T) -> bool) -> Handle<T> {
+fn intern<T>(
+    arena: &mut Arena<T>,
+    known: &mut Vec<Handle<T>>,
+    (item, span): (T, Span),
+    is_same: fn(&T, &T) -> bool,
+) -> Handle<T> {
     known.iter().copied().find(|&handle| is_same(&arena[handle], &item)).unwrap_or_else(|| {
         let handle = arena.append(item, span);
         known.push(handle);
@@ -171,7 +177,12 @@ impl Linker {
             global.ty = handles.types[global.ty.index()];
             global.init = global.init.map(|init| self.constant_expression(&mut handles, init));
             let known = self.globals.entry(global.name.clone()).or_default();
-            handles.globals.push(intern(&mut self.module.global_variables, known, (global, Span::UNDEFINED), PartialEq::eq));
+            handles.globals.push(intern(
+                &mut self.module.global_variables,
+                known,
+                (global, Span::UNDEFINED),
+                PartialEq::eq,
+            ));
         }
         for (handle, function) in source.functions.iter() {
             let span = self.span(source.functions.get_span(handle));

@@ -7,9 +7,9 @@ use serde_json::{Value as Json, json};
 
 use super::Origins;
 use super::comments::with_comments;
-use super::token::Position;
 use super::glsl::{Dialect, Linker, Listing, Varying};
-use super::{Block, Global, Location, Preview, Shape, Stages, hlsl, interface};
+use super::token::Position;
+use super::{Block, Global, Location, Preview, Shape, SourceFile, Stages, hlsl, interface};
 use crate::scene::EntryPoint;
 
 #[derive(Clone, Debug, Default)]
@@ -50,11 +50,13 @@ impl Translated {
 
     /// The one module of a pass of Direct3D 9, with its source's comments.
     pub fn commented_module(&self) -> String {
-        let roots: Vec<_> = [ShaderStage::Vertex, ShaderStage::Fragment].into_iter().filter_map(|it| self.root(it)).collect();
+        let roots: Vec<_> =
+            [ShaderStage::Vertex, ShaderStage::Fragment].into_iter().filter_map(|it| self.root(it)).collect();
         let mut origins = Origins::new();
         // The positions of two files cannot be told apart.
         if let Some(translation) = self.d3d9.as_ref().filter(|_| roots.iter().all(|root| Arc::ptr_eq(root, &roots[0])))
-            && let Some(hlsl::Program::Source(hlsl, _)) = translation.programs.iter().find(|it| matches!(it, hlsl::Program::Source(..)))
+            && let Some(hlsl::Program::Source(hlsl, _)) =
+                translation.programs.iter().find(|it| matches!(it, hlsl::Program::Source(..)))
         {
             let origin = |at: Position| Some((hlsl.file(at.file)?, Some(at.offset as usize)));
             origins.extend(translation.starts.iter().map(|&(start, at)| (start, at.and_then(origin))));

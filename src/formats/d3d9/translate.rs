@@ -114,7 +114,9 @@ pub fn translate(
         }
         [only] => material.programs[only].commented_module(),
         _ => {
-            let stages = |&index: &usize| [ShaderStage::Vertex, ShaderStage::Fragment].map(|it| (&material.programs[index], it, index));
+            let stages = |&index: &usize| {
+                [ShaderStage::Vertex, ShaderStage::Fragment].map(|it| (&material.programs[index], it, index))
+            };
             shader::merge(chosen.iter().flat_map(stages).collect(), true)?
         }
     })

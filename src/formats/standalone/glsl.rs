@@ -143,14 +143,24 @@ fn fragment_for(vertex: &[Token]) -> String {
     let declarations = vertex.split(|token| token.is(";") || token.is("}")).filter(|tokens| {
         tokens.iter().any(|token| token.is("out") || token.is("varying")) && !tokens.iter().any(|token| token.is("{"))
     });
+    // It declares them as the vertex stage does, so that they keep their locations.
+    let is_plain = |tokens: &&[Token]| {
+        let mut words = tokens.iter().rev().take_while(|token| !token.is(")"));
+        words.all(|token| token.is_word() || token.is(",")) && !tokens.last().is_some_and(|last| last.is(")"))
+    };
+    let declarations = declarations.filter(is_plain);
+    let input = |tokens: &[Token]| {
+        let words = tokens.iter().map(|token| if token.is("out") { "in" } else { token.str() });
+        words.collect::<Vec<_>>().join(" ") + ";\n"
+    };
+    let inputs: String = declarations.clone().map(input).collect();
     let outputs: Vec<_> = declarations
         .filter_map(|tokens| tokens.last_chunk::<2>())
         .filter(|[ty, _]| matches!(ty.str(), "vec2" | "vec3" | "vec4"))
         .collect();
     match outputs.iter().find(|[_, name]| Part::named(name.str(), 0) == Some(Part::Color)).or(outputs.first()) {
         Some([ty, name]) => format!(
-            "in {} {1};\nvoid main() {{ gl_FragColor = vec4(vec3({1}{2}), 1.0); }}",
-            ty.text,
+            "{inputs}void main() {{ gl_FragColor = vec4(vec3({}{}), 1.0); }}",
             name.text,
             if ty.is("vec2") { ", 0.0" } else { "" }
         ),

@@ -33,7 +33,8 @@ pub fn with_comments(text: &str, origins: &Origins, roots: &[Arc<SourceFile>], i
     let lines: Vec<_> = text.lines().collect();
     let breaks: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
     let mut files: Vec<(&SourceFile, Vec<Anchor>)> = Vec::new();
-    let from_origins = origins.iter().filter_map(|(start, origin)| Some((&origin.as_ref()?.0, origin.as_ref()?.1.zip(Some(*start)))));
+    let from_origins =
+        origins.iter().filter_map(|(start, origin)| Some((&origin.as_ref()?.0, origin.as_ref()?.1.zip(Some(*start)))));
     for (file, place) in roots.iter().chain(included).map(|file| (file, None)).chain(from_origins) {
         let index = files.iter().position(|(known, _)| known.path == file.path).unwrap_or(files.len());
         if index == files.len() {
@@ -80,7 +81,9 @@ fn write_line(written: &mut String, line: &str, comments: &[(Place, Comment)]) {
         let indented = |indent: &str| lines.iter().map(|line| format!("{indent}{line}\n")).collect::<String>();
         match place {
             Place::Beside(_) if lines.len() == 1 && beside.is_empty() => beside = format!(" {}", lines[0]),
-            Place::After(_) => after += &indented(&format!("{indent}{}", if line.ends_with('{') { "    " } else { "" })),
+            Place::After(_) => {
+                after += &indented(&format!("{indent}{}", if line.ends_with('{') { "    " } else { "" }))
+            }
             _ => {
                 if *blank_before && !written.ends_with("\n\n") && !written.ends_with("{\n") {
                     written.push('\n');
@@ -139,7 +142,8 @@ impl Placer<'_> {
             None if is_legal || is_first && self.is_root => Some(Place::Header),
             // It stands by itself, as a heading does.
             None if self.is_root && !comment.is_trailing && (comment.blank_after || comment.next == tokens.len()) => {
-                let later = functions.iter().filter(|it| it.start >= comment.next).find_map(|it| self.anchors_in(it).first());
+                let later =
+                    functions.iter().filter(|it| it.start >= comment.next).find_map(|it| self.anchors_in(it).first());
                 let later = later.map_or(Place::Header, |head| Place::Before(head.line));
                 Some(self.at_declaration(comment).unwrap_or(later))
             }

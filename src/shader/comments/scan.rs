@@ -52,7 +52,14 @@ fn add_gap(gap: &str, start: usize, next: usize, comments: &mut Vec<Comment>) {
                 last.lines.extend(lines);
                 last.blank_after = blank_after;
             }
-            _ => comments.push(Comment { lines, start: start + slash, next, is_trailing, blank_before: breaks > 1, blank_after }),
+            _ => comments.push(Comment {
+                lines,
+                start: start + slash,
+                next,
+                is_trailing,
+                blank_before: breaks > 1,
+                blank_after,
+            }),
         }
     }
 }
@@ -94,7 +101,8 @@ fn functions(tokens: &[Token], text: &str) -> Vec<Range<usize>> {
         } else if matches!(token.str(), "{" | "}" | ";") {
             let head = &tokens[start..index];
             let parenthesis = head.iter().position(|token| token.is("("));
-            let is_function = parenthesis.is_some_and(|at| at > 1 && !matches!(head[at - 1].str(), "layout" | "register"));
+            let is_function =
+                parenthesis.is_some_and(|at| at > 1 && !matches!(head[at - 1].str(), "layout" | "register"));
             if token.is("{") && is_function && !head.last().is_some_and(|last| last.is("%") || last.is("=")) {
                 depth = 1;
             } else {

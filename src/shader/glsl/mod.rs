@@ -170,7 +170,11 @@ impl<'a> Linker<'a> {
 }
 
 /// The IR of a lowered stage.
-pub(super) fn read(text: &str, stage: ShaderStage, signature: &entry::Signature) -> Result<naga::Module, validate::Failure> {
+pub(super) fn read(
+    text: &str,
+    stage: ShaderStage,
+    signature: &entry::Signature,
+) -> Result<naga::Module, validate::Failure> {
     let mut module = naga::front::glsl::Frontend::default().parse(&stage.into(), text).map_err(|failure| {
         let first = failure.errors.first();
         (

@@ -91,7 +91,13 @@ pub fn translate(
     accepted.warnings.into_iter().for_each(|warning| report.warn(warning));
     let half_pixel = programs.iter().any(|program| !program.profile().pixel);
     let stages = Stages { preview: Preview { attribute: Some(attribute), half_pixel }, ..accepted.parsed };
-    Ok(Translation { programs: programs.into(), fixed, module: accepted.module, stages, starts: accepted.linked.starts })
+    Ok(Translation {
+        programs: programs.into(),
+        fixed,
+        module: accepted.module,
+        stages,
+        starts: accepted.linked.starts,
+    })
 }
 
 /// Writes the programs, again if the first attempt finds that it must.

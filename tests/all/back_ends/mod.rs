@@ -1,7 +1,9 @@
 //! The built-in programs in the languages of Metal and Direct3D 12, written as wgpu has naga write them.
 
 mod facts;
+mod interface;
 mod position;
+mod readable;
 mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -248,7 +248,8 @@ impl<'a> Lower<'a> {
             }
             // A span may reach back to the declarations of what the statement names.
             let is_compound = matches!(statement, naga::Statement::If { .. } | naga::Statement::Switch { .. });
-            self.origin = span.to_range().map(|bytes| if is_compound { bytes.start } else { bytes.end.saturating_sub(1) } as u32);
+            self.origin =
+                span.to_range().map(|bytes| if is_compound { bytes.start } else { bytes.end.saturating_sub(1) } as u32);
             self.statement(statement)?;
         }
         Ok(())

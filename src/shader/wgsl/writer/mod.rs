@@ -46,8 +46,15 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<(String, Marks), Stri
     };
     let adopted: Vec<_> =
         module.global_variables.iter().filter(is_entry_points_own).map(|(handle, _)| handle).collect();
-    let mut writer =
-        Writer { names: &names, info, adopted, effects: Vec::new(), inverses: [false; 3], text: String::new(), marks: Marks::new() };
+    let mut writer = Writer {
+        names: &names,
+        info,
+        adopted,
+        effects: Vec::new(),
+        inverses: [false; 3],
+        text: String::new(),
+        marks: Marks::new(),
+    };
     // GLSL and HLSL allow derivatives in any branch. WGSL does only with this.
     writer.item("diagnostic(off, derivative_uniformity);");
     writer.structures()?;

@@ -1,0 +1,122 @@
+//! A translation has its source's inputs and outputs. What a preview needs is added when it is drawn.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+const SKINNED: &str = "float4x4 WorldViewProjection; float2 Gain : register(c9) = { 0.5, 2 };
+texture Bark;
+sampler Wood : register(s3) = sampler_state { Texture = <Bark>; AddressU = Clamp; MagFilter = Point; };
+struct V { float4 p : POSITION; float4 w : TEXCOORD2; float3 unread : TEXCOORD5; };
+V VS(float4 p : POSITION, float4 w : BLENDWEIGHT, float4 i : BLENDINDICES) {
+    V v = { mul(p, WorldViewProjection), w + i, p.xyz };
+    return v;
+}
+void PS(float4 w : TEXCOORD2, out float4 a : COLOR0, out float4 b : COLOR2, out float z : DEPTH) {
+    a = float4(w.xyz * Gain.x, 1); b = tex2D(Wood, w.xy); z = 0.5;
+}
+technique T { pass P {
+    AlphaBlendEnable = true; SrcBlend = SrcAlpha; DestBlend = InvSrcAlpha; CullMode = None;
+    VertexShader = compile vs_3_0 VS(); PixelShader = compile ps_3_0 PS();
+} }";
+
+const VERTEX: &str = "#version 330
+layout(location = 3) in vec3 position; in uvec4 joints; in mat2 turn;
+out float unread; flat out uvec2 bones; out mat2 turned;
+void main() { unread = 1.0; bones = joints.xy + 51u; turned = turn; gl_Position = vec4(position, 1.0); }";
+
+const FRAGMENT: &str = "#version 330
+flat in uvec2 bones; in mat2 turned;
+layout(location = 0) out vec3 color; layout(location = 2) out uint id;
+uniform vec2 gain = vec2(0.4, 2.0);
+void main() { color = vec3(float(bones.x) / 255.0, gain.x * turned[1].yx); id = bones.y; gl_FragDepth = 0.5; }";
+
+/// As `location name format`.
+fn listed(program: &Json, key: &str) -> Vec<String> {
+    let line = |it: &Json| format!("{} {} {}", it["location"], it["name"], it["format"]).replace('"', "");
+    program[key].as_array().unwrap().iter().map(line).collect()
+}
+
+fn named<'a>(list: &'a Json, name: &str) -> &'a Json {
+    list.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap_or_else(|| panic!("no {name} in {list}"))
+}
+
+#[test]
+fn hlsl_keeps_its_attributes_varyings_targets_and_depth() {
+    let folder = folder();
+    folder.write("a.fx", SKINNED);
+    let pass = &folder.json("translate a.fx --to json")["passes"][0];
+    let program = &pass["program"];
+    let attributes = ["0 POSITION0 float32x4", "6 BLENDWEIGHT0 float32x4", "7 BLENDINDICES0 float32x4"];
+    assert_eq!(listed(program, "vertex_inputs"), attributes);
+    assert_eq!(listed(program, "varyings"), ["2 TEXCOORD2 float32x4", "5 TEXCOORD5 float32x4"]);
+    assert_eq!(listed(program, "targets"), ["0 COLOR0 float32x4", "2 COLOR2 float32x4"]);
+    assert_eq!(program["writes_depth"], true);
+
+    let blend = json!({"operation": "add", "srcFactor": "src-alpha", "dstFactor": "one-minus-src-alpha"});
+    assert_eq!(pass["pipeline"]["target"]["blend"]["color"], blend);
+    assert_eq!(named(&named(&program["bindings"], "u")["members"], "Gain")["initial"], json!([0.5, 2.0]));
+    assert_eq!(named(&program["registers"], "Gain")["register"], "c9");
+    let (sampler, state) = (&program["samplers"][0], &program["samplers"][0]["state"]);
+    let found = json!([sampler["register"], sampler["texture"], state["addressModeU"], state["magFilter"]]);
+    assert_eq!(found, json!(["s3", "Bark", "clamp-to-edge", "nearest"]));
+
+    // The first weight is 1, and there is no half pixel in the translation.
+    assert_near(middle(&folder.draw("@a.fx --size 32x32")), [127.5, 0.0, 0.0], 1.0, "the preview");
+    folder.run(0, "translate a.fx -o a.wgsl");
+    assert!(!folder.text("a.wgsl").contains("screen_size"));
+}
+
+#[test]
+fn glsl_keeps_its_attributes_varyings_targets_and_depth() {
+    let folder = folder();
+    folder.write("a.vert", VERTEX);
+    folder.write("a.frag", FRAGMENT);
+    let program = &folder.json("translate a.vert a.frag --to json")["program"];
+    let attributes =
+        ["3 position float32x3", "6 joints uint32x4", "7 turn_column0 float32x2", "8 turn_column1 float32x2"];
+    assert_eq!(listed(program, "vertex_inputs"), attributes);
+    let varyings = ["0 bones uint32x2", "1 turned_0 float32x2", "2 turned_1 float32x2", "3 unread float32"];
+    assert_eq!(listed(program, "varyings"), varyings);
+    assert_eq!(listed(program, "targets"), ["0 color float32x3", "2 id uint32"]);
+    assert_eq!(program["writes_depth"], true);
+    let gain = named(&named(&program["bindings"], "FragmentUniforms")["members"], "gain");
+    assert_eq!(gain["initial"], json!([0.4_f32, 2.0]));
+
+    // A preview has zero for the joints and the identity for the matrix, in the translation too.
+    assert_near(middle(&folder.draw("@a.vert @a.frag --size 8x8")), [51.0, 102.0, 0.0], 0.5, "the source");
+    folder.run(0, "translate a.vert a.frag -o a.wgsl");
+    let port = folder.draw("@a.wgsl --size 8x8 --set material.gain=0.4,2");
+    assert_near(middle(&port), [51.0, 102.0, 0.0], 0.5, "the translation");
+}
+
+#[test]
+fn stages_that_are_translated_apart_agree_on_their_varyings() {
+    let folder = folder();
+    folder.write("a.vert", "varying vec2 uv; varying vec3 tint; void main() { uv = vec2(1.0); tint = vec3(1.0); }");
+    folder.write("a.frag", "varying vec2 uv; varying vec3 tint; void main() { gl_FragColor = vec4(tint, uv.x); }");
+    for file in ["a.vert", "a.frag"] {
+        let program = &folder.json(&format!("translate {file} --to json"))["program"];
+        assert_eq!(listed(program, "varyings"), ["0 uv float32x2", "1 tint float32x3"], "{file}");
+    }
+}
+
+#[test]
+fn a_switch_moves_no_binding() {
+    let folder = folder();
+    let source = |sampler: &str, main: &str| {
+        format!(
+            "#ifdef DETAIL\n{sampler} detail;\n#endif\n{sampler} base;\n#ifndef DETAIL\n#define detail base\n#endif\n{main}"
+        )
+    };
+    let glsl = "void main() { gl_FragColor = texture2D(detail, vec2(0.0)) + texture2D(base, vec2(0.0)); }";
+    folder.write("a.frag", source("uniform sampler2D", glsl));
+    folder.write("a.hlsl", source("sampler2D", "float4 main() : COLOR { return tex2D(detail, 0) + tex2D(base, 0); }"));
+    for file in ["a.frag", "a.hlsl"] {
+        let [off, on] = ["", " -D DETAIL"].map(|switch| {
+            let text = folder.run(0, &format!("translate {file}{switch}"));
+            Vec::from_iter(text.lines().filter(|line| line.contains(" var base")).map(str::to_owned))
+        });
+        assert_eq!((off.len(), &off), (2, &on), "{file}");
+    }
+}
