@@ -65,6 +65,7 @@ cfg_select! {
         pub mod sky;
         pub mod stages;
         pub mod suite;
+        pub mod trace;
         pub mod verify;
     }
     _ => {}
@@ -105,6 +106,8 @@ mod sky;
 mod stages;
 #[cfg(all(feature = "app", not(feature = "internals")))]
 mod suite;
+#[cfg(all(feature = "app", not(feature = "internals")))]
+mod trace;
 #[cfg(all(feature = "app", not(feature = "internals")))]
 mod verify;
 

@@ -34,6 +34,8 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("verify", "Against its own translation", "paint.effect"),
     ("verify", "Against your port", "blur.hlsl --against blur.wgsl"),
     ("verify", "Every shader in a folder", "assets --engine CocosCreator"),
+    ("trace", "The middle of the picture", "paint.effect --size 640x360 --pixel 320,180"),
+    ("trace", "For a script", "blur.hlsl --pixel 10,20 --json"),
     ("compare", "With a map of where they differ", "old.png new.png -o heat.png"),
     ("compare", "Two folders, with wider limits", "references out --tolerance global=0.5,local=10"),
     ("test", "Write the references", "scenes --update"),

@@ -17,6 +17,7 @@ mod new;
 mod progress;
 mod search;
 mod test;
+mod trace;
 mod translate;
 mod verify;
 
@@ -70,6 +71,8 @@ enum Command {
     Fxc(d3d9::fxc::Arguments),
     /// Draw a shader's original and its translation or port, and compare them
     Verify(verify::Arguments),
+    /// List each value that a shader works out for one pixel, with its line
+    Trace(trace::Arguments),
     /// Compare two images, or two folders of them
     Compare(compare::Arguments),
     /// Render each scene file's shots, and compare them with their references
@@ -170,6 +173,7 @@ fn run(files: &Files, command: Command, report: &mut Report) -> Result<ExitCode>
         Command::Translate(arguments) => return translate::run(files, arguments, report),
         Command::Check(arguments) => return check::run(files, arguments),
         Command::Verify(arguments) => return verify::run(files, arguments),
+        Command::Trace(arguments) => trace::run(files, arguments, report)?,
         Command::Compare(arguments) => return compare::run(files, &arguments),
         Command::Test(arguments) => return test::run(files, arguments, report),
         Command::Fit(arguments) => return d3d9::fit::run(files, arguments, report),

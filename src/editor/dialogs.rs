@@ -247,6 +247,7 @@ impl Editor {
     pub(super) fn show_help(&mut self, context: &Context) {
         let pointer = [
             ("Drag", "Orbit; or move the sun or the wipe"),
+            ("Click", "Show the shader's values at that pixel"),
             ("Shift-drag, middle drag", "Pan"),
             ("Wheel", "Zoom"),
             ("Right drag", "Look around; the wheel then sets the flying speed"),

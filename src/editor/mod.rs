@@ -13,6 +13,7 @@ mod input;
 mod lists;
 mod navigation;
 mod pictures;
+mod pixel_trace;
 mod recent;
 mod shell;
 mod source_panel;

@@ -1,14 +1,19 @@
-//! A user's shader as it was written, as it was expanded or compiled, and as WGSL.
+//! A user's shader as it was written, as it was expanded or compiled, and as WGSL, with the values of a pixel.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::{RichText, Ui};
 use naga::ShaderStage;
 
+use super::pixel_trace::{self, Note, PixelTrace};
 use super::{Editor, budget_panel};
 use crate::diag::Result;
+use crate::shader::SourceFile;
 use crate::shader::d3d9::Counted;
 use crate::shader::hlsl::{Program, Translation};
+use crate::trace::Trace;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Form {
@@ -19,15 +24,86 @@ enum Form {
     Wgsl,
 }
 
+const VALUE_COLOR: egui::Color32 = egui::Color32::from_rgb(130, 210, 255);
+
+enum Row {
+    Code(String),
+    Value(Note),
+}
+
+/// The revisions of the session and of the trace, and the panel's choices.
+type Key = (u64, u64, Form, usize, bool, Option<PathBuf>);
+
 #[derive(Default)]
 pub struct SourcePanel {
+    pub trace: PixelTrace,
+    /// The include or chunk on show, among the files that the trace went through.
+    file: Option<PathBuf>,
+    scrolls_to_values: bool,
     form: Form,
     pass: usize,
     vertex: bool,
-    /// The text on show, and the revision and choices that it is for.
-    shown: Option<((u64, Form, usize, bool), String)>,
+    /// The text on show, and its rows.
+    shown: Option<(Key, String, Vec<Row>)>,
     /// The budget of the Direct3D 9 program on show, and the program.
     counted: Option<(Arc<Translation>, bool, Result<Counted>)>,
+}
+
+impl SourcePanel {
+    /// Goes to the values of a pixel that was just clicked.
+    pub fn show_trace(&mut self) {
+        if self.trace.steps(self.pass, self.vertex).is_empty() {
+            self.pass = self.trace.traces.first().map_or(self.pass, |trace| trace.pass);
+        }
+        let has_values = |row: &Row| matches!(row, Row::Value(_));
+        self.scrolls_to_values = self.shown.as_ref().is_none_or(|(.., rows)| !rows.iter().any(has_values));
+        self.form = Form::Original;
+    }
+
+    /// Which pixel is traced, and a choice of the files that it went through.
+    fn trace_bar(&mut self, ui: &mut Ui, files: &[Arc<SourceFile>], file: Option<&Arc<SourceFile>>) {
+        let Some(pixel) = self.trace.pixel else {
+            ui.weak("Click a pixel to see its values.");
+            return;
+        };
+        ui.horizontal_wrapped(|ui| {
+            let state = match self.trace.traces.iter().find(|trace| trace.pass == self.pass) {
+                None => ": not drawn by this pass".into(),
+                Some(Trace { vertex: Some(index), .. }) if self.vertex => format!(": vertex {index}"),
+                Some(trace) if trace.is_discarded() => ": discarded".into(),
+                Some(trace) if trace.is_truncated => ": the last values are missing".into(),
+                Some(_) => String::new(),
+            };
+            ui.colored_label(VALUE_COLOR, format!("Pixel {},{}{state}", pixel.x, pixel.y));
+            if ui.button("Clear").clicked() {
+                self.trace.clear();
+            }
+            let name = |file: &SourceFile| super::recent::short_name(&file.path);
+            if let Some(shown) = file.filter(|_| files.len() > 1) {
+                egui::ComboBox::from_id_salt("traced file").selected_text(name(shown)).show_ui(ui, |ui| {
+                    for file in files {
+                        if ui.selectable_label(file.path == shown.path, name(file)).clicked() {
+                            (self.file, self.form) = (Some(file.path.clone()), Form::Original);
+                            self.scrolls_to_values = true;
+                        }
+                    }
+                });
+            }
+        });
+    }
+}
+
+/// The numbered lines of `text`, each with its `notes` under it.
+fn rows(text: &str, mut notes: BTreeMap<usize, Vec<Note>>) -> Vec<Row> {
+    let mut rows = Vec::from_iter(notes.remove(&0).into_iter().flatten().map(Row::Value));
+    for (number, line) in (1..).zip(text.lines()) {
+        rows.push(Row::Code(format!("{number:>4}  {line}")));
+        let indent = &line[..line.len() - line.trim_start().len()];
+        for note in notes.remove(&number).into_iter().flatten() {
+            rows.push(Row::Value(Note { text: format!("      {indent}{}", note.text), ..note }));
+        }
+    }
+    rows
 }
 
 impl Editor {
@@ -55,16 +131,25 @@ impl Editor {
         });
         let (program, stage) =
             (&programs[panel.pass], if panel.vertex { ShaderStage::Vertex } else { ShaderStage::Fragment });
-        let key = (self.session.revision(), panel.form, panel.pass, panel.vertex);
-        panel.shown.take_if(|(known, _)| *known != key);
-        let (_, text) = panel.shown.get_or_insert_with(|| match (panel.form, program.listing(stage)) {
-            (Form::Original, _) if let Some(Program::Source(hlsl, _)) = own => (key, hlsl.source().text.clone()),
-            (Form::Original | Form::Between, _) if let Some(Ok(counted)) = counted => {
-                (key, budget_panel::listing(counted))
-            }
-            (Form::Original, Some(listing)) => (key, listing.original.text.clone()),
-            (Form::Between, Some(listing)) => (key, listing.text()),
-            _ => (key, program.entry_point(stage).wgsl.to_string()),
+        let steps = panel.trace.steps(panel.pass, panel.vertex);
+        let files = pixel_trace::files(steps);
+        let file = files.iter().find(|file| Some(&file.path) == panel.file.as_ref()).or(files.first());
+        let key =
+            (self.session.revision(), panel.trace.revision, panel.form, panel.pass, panel.vertex, panel.file.clone());
+        let (key, text, rows) = panel.shown.take().filter(|(known, ..)| *known == key).unwrap_or_else(|| {
+            let traced = file.filter(|_| panel.form == Form::Original);
+            let text = match (panel.form, program.listing(stage)) {
+                _ if let Some(file) = traced.filter(|file| !file.text.is_empty()) => file.text.clone(),
+                (Form::Original, _) if let Some(Program::Source(hlsl, _)) = own => hlsl.source().text.clone(),
+                (Form::Original | Form::Between, _) if let Some(Ok(counted)) = counted => {
+                    budget_panel::listing(counted)
+                }
+                (Form::Original, Some(listing)) => listing.original.text.clone(),
+                (Form::Between, Some(listing)) => listing.text(),
+                _ => program.entry_point(stage).wgsl.to_string(),
+            };
+            let rows = rows(&text, traced.map(|file| pixel_trace::notes(steps, file)).unwrap_or_default());
+            (key, text, rows)
         });
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut panel.vertex, true, "Vertex");
@@ -76,18 +161,27 @@ impl Editor {
                 ui.ctx().copy_text(text.clone());
             }
         });
+        let scrolls = std::mem::take(&mut panel.scrolls_to_values);
+        panel.trace_bar(ui, &files, file);
         ui.separator();
-        let lines: Vec<_> = text.lines().collect();
         ui.spacing_mut().item_spacing.y = 0.0;
-        egui::ScrollArea::both()
-            .id_salt(("source", panel.form as u8, panel.pass, panel.vertex))
-            .auto_shrink(false)
-            .show_rows(ui, ui.text_style_height(&egui::TextStyle::Monospace), lines.len(), |ui, rows| {
-                rows.for_each(|row| {
-                    _ = ui.add(
-                        egui::Label::new(RichText::new(format!("{:>4}  {}", row + 1, lines[row])).monospace()).extend(),
-                    )
-                });
-            });
+        let height = ui.text_style_height(&egui::TextStyle::Monospace);
+        let mut area = egui::ScrollArea::both().id_salt(("source", panel.form as u8, panel.pass, panel.vertex));
+        if let Some(first) = rows.iter().position(|row| matches!(row, Row::Value(_))).filter(|_| scrolls) {
+            area = area.vertical_scroll_offset(first.saturating_sub(4) as f32 * height);
+        }
+        area.auto_shrink(false).show_rows(ui, height, rows.len(), |ui, range| {
+            for row in &rows[range] {
+                let (text, history) = match row {
+                    Row::Code(code) => (RichText::new(code), None),
+                    Row::Value(note) => (RichText::new(&note.text).color(VALUE_COLOR), note.history.as_ref()),
+                };
+                let label = ui.add(egui::Label::new(text.monospace()).extend());
+                if let Some(history) = history {
+                    label.on_hover_text(RichText::new(history).monospace());
+                }
+            }
+        });
+        panel.shown = Some((key, text, rows));
     }
 }

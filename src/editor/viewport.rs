@@ -6,7 +6,7 @@ use egui::emath::GuiRounding;
 use egui::{Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, RichText, Ui};
 use glam::{UVec2, Vec2, Vec3, vec2, vec3};
 
-use super::app::{Compare, Editor};
+use super::app::{Compare, Editor, Tab};
 use super::pictures::{Reference, Side};
 use crate::diag::Result;
 use crate::document::Document;
@@ -103,6 +103,8 @@ impl Editor {
         let shown = self.show_picture(ui, &response);
         // An original that cannot be drawn is not tried again on every frame.
         self.original &= self.attempt(shown).is_some();
+        let traced = self.trace_pixel(ui, &response);
+        self.attempt(traced);
         if let Some((handle, at)) = handle {
             ui.ctx().set_cursor_icon(if handle == Handle::Sun {
                 egui::CursorIcon::Grab
@@ -189,6 +191,37 @@ impl Editor {
         }
         let pointer = pointer?;
         if response.dragged() { self.viewport.held.map(|handle| (handle, pointer)) } else { handle_at(pointer) }
+    }
+
+    /// Takes a click as the pixel to trace, keeps its values up to date, and marks it.
+    fn trace_pixel(&mut self, ui: &Ui, response: &Response) -> Result<()> {
+        let (rect, scale, view) = (response.rect, ui.pixels_per_point(), self.view());
+        let (document, trace) = (self.session.document(), &mut self.source.trace);
+        let Some(pictures) = self.pictures.as_ref().filter(|_| self.panels && !document.programs.is_empty()) else {
+            return Ok(());
+        };
+        let click = ui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.primary_clicked()));
+        if let Some(point) = click.filter(|_| response.drag_stopped() || response.contains_pointer()) {
+            let offset = (point - rect.min) * scale + egui::Vec2::splat(0.25);
+            (trace.pixel, self.tab) = (Some(vec2(offset.x, offset.y).as_uvec2().min(view.size - 1)), Tab::Source);
+        }
+        let Some(pixel) = trace.pixel.filter(|_| self.tab == Tab::Source) else { return Ok(()) };
+        let centre = rect.min + egui::vec2(pixel.x as f32 + 0.5, pixel.y as f32 + 0.5) / scale;
+        for stroke in [(3.0, Color32::BLACK), (1.0, Color32::WHITE)] {
+            ui.painter_at(rect).circle_stroke(centre, 6.0, stroke);
+        }
+        // A trace draws the scene again, so it waits for the end of a drag, and for a pause.
+        if click.is_some() || !self.navigation.playing && !ui.input(|input| input.pointer.any_down()) {
+            let before = trace.revision;
+            trace.update(&pictures.renderer, document, self.session.revision(), &view)?;
+            if trace.revision != before {
+                ui.ctx().request_repaint();
+            }
+        }
+        if click.is_some() {
+            self.source.show_trace();
+        }
+        Ok(())
     }
 
     /// B and A.

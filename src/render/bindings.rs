@@ -17,6 +17,7 @@ enum Entry {
     UniformSlot(usize),
     View(wgpu::TextureView),
     Sampler(wgpu::Sampler),
+    Storage(wgpu::Buffer),
 }
 
 struct ItemBindings {
@@ -124,6 +125,7 @@ impl Bindings {
         for (binding, slot) in program.bindings.iter().zip(&self.items[item.instance][item.pass].slots) {
             entries.push(match &binding.resource {
                 Resource::Uniforms { .. } => Entry::UniformSlot(slot.unwrap_or_default()),
+                Resource::Storage => Entry::Storage(cache.storage.clone().ok_or_else(|| missing("buffer", "storage"))?),
                 Resource::Sampler { name, comparison } => {
                     Entry::Sampler(cache.sampler(texture(name)?.sampler, *comparison))
                 }
@@ -165,6 +167,7 @@ impl Bindings {
                 binding: binding.binding,
                 resource: match entry {
                     Entry::UniformSlot(slot) => self.uniforms.binding(&self.buffer, *slot, *indexed),
+                    Entry::Storage(buffer) => buffer.as_entire_binding(),
                     Entry::View(view) => wgpu::BindingResource::TextureView(view),
                     Entry::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                 },

@@ -25,6 +25,8 @@ pub struct Cache {
     images: ByIdentity<(usize, bool, TextureViewDimension), dyn Send + Sync, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
     pub loop_guard: LoopGuard,
+    /// What [`crate::scene::Resource::Storage`] binds.
+    pub storage: Option<wgpu::Buffer>,
     clock: u64,
     pub pipelines_built: usize,
 }
@@ -45,6 +47,7 @@ impl Cache {
             images: HashMap::new(),
             samplers: HashMap::new(),
             loop_guard: LoopGuard::new(gpu),
+            storage: None,
             clock: 0,
             pipelines_built: 0,
         }

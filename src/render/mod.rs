@@ -57,6 +57,13 @@ impl Renderer {
         Self { cache: self.cache.clone(), ..Self::new(&self.gpu) }
     }
 
+    /// A [fork](Self::fork) that binds `buffer` wherever a program has storage.
+    pub fn with_storage(&self, buffer: &wgpu::Buffer) -> Self {
+        let mut fork = self.fork();
+        fork.cache.storage = Some(buffer.clone());
+        fork
+    }
+
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
     }

@@ -72,6 +72,7 @@ pub fn compile(device: &wgpu::Device, program: &Program, index_uniforms: bool) -
                         has_dynamic_offset: false,
                         min_binding_size: None,
                     },
+                    Resource::Storage => loops::layout(binding.binding).ty,
                     Resource::Texture { depth, dimension, .. } => wgpu::BindingType::Texture {
                         sample_type: if depth {
                             wgpu::TextureSampleType::Depth

@@ -54,6 +54,8 @@ pub enum Resource {
         name: String,
         comparison: bool,
     },
+    /// The buffer that the renderer was given for programs to write to.
+    Storage,
 }
 
 #[derive(Clone, Debug)]

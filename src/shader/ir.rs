@@ -97,7 +97,8 @@ impl<'a> Builder<'a> {
 
     /// Evaluates an expression here.
     pub fn value(&mut self, expression: Expression) -> Handle<Expression> {
-        let is_emitted = !expression.needs_pre_emit() && !matches!(expression, Expression::CallResult(_));
+        let is_emitted = !expression.needs_pre_emit()
+            && !matches!(expression, Expression::CallResult(_) | Expression::AtomicResult { .. });
         let handle = self.expressions.append(expression, Span::UNDEFINED);
         if is_emitted {
             self.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)));
@@ -148,10 +149,15 @@ impl<'a> Builder<'a> {
         self.block.push(statement, Span::UNDEFINED);
     }
 
-    pub fn when(&mut self, condition: Handle<Expression>, then: impl FnOnce(&mut Builder)) {
+    /// A block for one of its statements to hold.
+    pub fn nested(&mut self, write: impl FnOnce(&mut Builder)) -> Block {
         let mut inner = Builder::new(self.expressions);
-        then(&mut inner);
-        let accept = inner.finish();
+        write(&mut inner);
+        inner.finish()
+    }
+
+    pub fn when(&mut self, condition: Handle<Expression>, then: impl FnOnce(&mut Builder)) {
+        let accept = self.nested(then);
         self.push(Statement::If { condition, accept, reject: Block::new() });
     }
 

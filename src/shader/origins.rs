@@ -12,6 +12,11 @@ use super::{SourceFile, Translated, glsl};
 /// unless we wrote it. Bytecode has a file but no byte.
 pub type Origins = Vec<(usize, Option<(Arc<SourceFile>, Option<usize>)>)>;
 
+/// The byte at which each line of `text` starts.
+fn line_starts(text: &str) -> impl Iterator<Item = usize> {
+    [0].into_iter().chain(text.match_indices('\n').map(|(end, _)| end + 1))
+}
+
 impl Translated {
     /// A stage's module as its front end read it, and the origins of that module's spans.
     pub fn source_ir(&self, stage: ShaderStage) -> Result<(Module, Origins), Failure> {
@@ -19,12 +24,7 @@ impl Translated {
         if let Some(listing) = self.listing(stage) {
             let (mut text, mut origins) = (String::new(), Origins::new());
             for (line, token) in listing.lowered.iter() {
-                let is_written = |file: &&Arc<SourceFile>| {
-                    let there = file.text.get(token.at.offset as usize..);
-                    token.at != token.site || there.is_some_and(|there| there.starts_with(token.str()))
-                };
-                let file = listing.sources.get(&token.site.file).filter(is_written);
-                origins.push((text.len(), file.map(|file| (Arc::clone(file), Some(token.site.offset as usize)))));
+                origins.push((text.len(), listing.origin(token).map(|(file, byte)| (Arc::clone(file), Some(byte)))));
                 text.extend([line, "\n"]);
             }
             return Ok((glsl::read(&text, stage, &listing.signature)?, origins));
@@ -43,6 +43,9 @@ impl Translated {
                 }
                 None => {}
             }
+        } else if let Some(file) = self.wgsl.as_ref().filter(|file| file.text.lines().eq(entry.wgsl.lines())) {
+            let starts = line_starts(&entry.wgsl).zip(line_starts(&file.text));
+            origins.extend(starts.map(|(start, byte)| (start, Some((Arc::clone(file), Some(byte))))));
         }
         Ok(((*entry.module()).clone(), origins))
     }

@@ -72,7 +72,7 @@ impl Stages {
     }
 
     /// The vertex stage as it draws a mesh, and the block that it then needs.
-    pub(super) fn drawn_vertex(&self) -> Result<(EntryPoint, Option<Global>)> {
+    pub fn drawn_vertex(&self) -> Result<(EntryPoint, Option<Global>)> {
         let Some(fed) = self.fed_attributes() else { return Ok((self.vertex.clone(), None)) };
         let (block, mut text) = (self.block_for(&fed), String::new());
         if let Some(Global { binding, shape: super::Shape::Block(block), .. }) = &block {
@@ -100,7 +100,7 @@ impl Stages {
     }
 
     /// The fragment stage as it draws a picture.
-    pub(super) fn drawn_fragment(&self) -> Result<EntryPoint> {
+    pub fn drawn_fragment(&self) -> Result<EntryPoint> {
         let (entry, module) = (&self.fragment, self.fragment.module());
         let is_fragment = module.entry_points.get(entry.index).is_some_and(|it| it.stage == ShaderStage::Fragment);
         if entry.is_built_in || !is_fragment || passes::has_first_color(&module, entry.index) {

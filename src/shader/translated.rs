@@ -28,6 +28,8 @@ pub struct Translated {
     pub dialect: Option<Dialect>,
     /// Present if the source is HLSL or Direct3D 9 bytecode.
     pub d3d9: Option<Arc<hlsl::Translation>>,
+    /// Present if the source is WGSL.
+    pub wgsl: Option<Arc<SourceFile>>,
 }
 
 impl Translated {
@@ -131,6 +133,7 @@ impl Linker<'_> {
             varyings: self.shared.varyings,
             dialect: Some(self.dialect),
             d3d9: None,
+            wgsl: None,
             called: self.shared.called.iter().map(ToString::to_string).collect(),
         }
     }

@@ -36,6 +36,7 @@ mod sky;
 mod stills;
 mod suite;
 mod support;
+mod trace;
 mod triangle_culler;
 mod variants;
 mod verify;

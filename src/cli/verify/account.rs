@@ -11,6 +11,7 @@ use crate::compare;
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::files::{self, Files};
 use crate::formats::Content;
+use crate::render::Renderer;
 use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial, Worst};
 
 pub struct Entry {
@@ -22,6 +23,8 @@ pub struct Entry {
 
 pub struct Account<'a> {
     files: &'a Files,
+    /// For tracing a mismatch.
+    renderer: Renderer,
     folder: PathBuf,
     port: &'a [PathBuf],
     tolerance: u8,
@@ -32,8 +35,8 @@ pub struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
-    pub fn new(files: &'a Files, folder: PathBuf, port: &'a [PathBuf], tolerance: u8) -> Self {
-        Self { files, folder, port, tolerance, taken: BTreeSet::new(), references: BTreeSet::new() }
+    pub fn new(files: &'a Files, renderer: Renderer, folder: PathBuf, port: &'a [PathBuf], tolerance: u8) -> Self {
+        Self { files, renderer, folder, port, tolerance, taken: BTreeSet::new(), references: BTreeSet::new() }
     }
 
     /// A file is as good as its worst technique.
@@ -122,6 +125,16 @@ impl<'a> Account<'a> {
             "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y} of {output}: original {a:?}, {other} {b:?}\n",
             tally.wrong, tally.drawn
         );
+        match super::first_difference::describe(
+            &self.renderer,
+            (pair, proof.is_reversed),
+            (x, y).into(),
+            [json!(a), json!(b)],
+        ) {
+            Ok(Some((line, found))) => (text, entry["first_difference"]) = (text + &line, found),
+            Ok(None) => {}
+            Err(error) => report.warn(error),
+        }
         let params = pair.original.values();
         let values: Vec<_> = params.iter().map(|(_, it)| (&it.name, &pair.original.scene.values[&it.name])).collect();
         let levels = |value: [f32; 4]| value.map(|channel| (channel * 255.0).round() as u8);

@@ -1,6 +1,7 @@
 //! `slicelight verify`.
 
 mod account;
+mod first_difference;
 mod subjects;
 
 use std::path::PathBuf;
@@ -95,11 +96,11 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     lacks.into_iter().flatten().next().map_or(Ok(()), Err)?;
 
     let mut renderer = Renderer::new(&Gpu::open(setup.capture.adapter.as_deref())?);
+    let mut account = Account::new(files, renderer.fork(), arguments.output, &arguments.against, arguments.tolerance);
     let mut verifier = Verifier::new(&mut renderer)?;
     verifier.tolerance = arguments.tolerance;
     let numbers = arguments.trial.map_or(0..=arguments.trials - 1, |number| number..=number);
     let trials = numbers.map(|number| Trial::new(arguments.seed, number));
-    let mut account = Account::new(files, arguments.output, &arguments.against, arguments.tolerance);
     let (bar, mut entries) = (Bar::new(found.len(), "files"), Vec::new());
     let mut add = |entry: account::Entry| {
         if !arguments.json {

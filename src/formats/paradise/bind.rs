@@ -116,6 +116,7 @@ pub fn bind(
         for binding in &mut program.bindings {
             match &mut binding.resource {
                 Resource::Texture { name, .. } | Resource::Sampler { name, .. } => *name = renamed(name),
+                Resource::Storage => {}
                 Resource::Uniforms { fills, .. } => {
                     for fill in fills.iter_mut() {
                         let source = match &fill.source {

@@ -45,7 +45,12 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
     stages.preview.attribute = super::ported::attribute_values(&stages);
     Ok(StandaloneShader {
         undrawable: super::undrawable::reason(&module, &own, &stages),
-        program: Translated { name: stages.fragment.name.clone(), stages, ..Translated::default() },
+        program: Translated {
+            name: stages.fragment.name.clone(),
+            stages,
+            wgsl: Some(SourceFile { path: input.path.clone(), text: input.text() }.into()),
+            ..Translated::default()
+        },
         lone_fragment,
         lone_vertex,
         upside_down: false,

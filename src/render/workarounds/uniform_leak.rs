@@ -23,7 +23,7 @@ pub fn is_at_risk(program: &Program) -> bool {
     let blocks = |stage| {
         program.bindings.iter().filter(move |it| it.stages.intersects(stage)).filter_map(|it| match it.resource {
             Resource::Uniforms { size, .. } => Some(size as usize),
-            Resource::Texture { .. } | Resource::Sampler { .. } => None,
+            Resource::Texture { .. } | Resource::Sampler { .. } | Resource::Storage => None,
         })
     };
     let stages = [(ShaderStages::VERTEX, &program.vertex), (ShaderStages::FRAGMENT, &program.fragment)];

@@ -30,6 +30,13 @@ impl Listing {
         format!("{}{}\n", self.version, token::spell(&self.tokens))
     }
 
+    /// The file and the byte of a token's [`Self::place`], unless we wrote that token.
+    pub fn origin(&self, token: &Token) -> Option<(&Arc<SourceFile>, usize)> {
+        let (file, byte) = (self.sources.get(&token.site.file)?, token.site.offset as usize);
+        let is_written = token.at != token.site || file.text.get(byte..)?.starts_with(token.str());
+        is_written.then_some((file, byte))
+    }
+
     /// Where one of its tokens was written, or the macro that gave it was used.
     pub fn place(&self, token: &Token) -> Option<Place> {
         let source = self.sources.get(&token.site.file)?;

@@ -112,6 +112,7 @@ fn permutation(
                 *fills = fills.iter().flat_map(|fill| filled(fill, is_pixel, is_placed)).collect()
             }
             Resource::Texture { name, .. } | Resource::Sampler { name, .. } => *name = stage_texture(name),
+            Resource::Storage => {}
         }
     }
     let bindings = &material.passes[0].program.bindings;
