@@ -35,7 +35,7 @@ pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, [&'a EntryPoint; 2]
             linker.add(&passes::isolate(entry), 0, number);
         }
     }
-    Ok(linker.finish(true)?.0)
+    Ok(linker.finish(true, &|_| (0, 0))?.0)
 }
 
 /// Stages of translated programs, each given with the number of its pass, as one module of WGSL with their comments.
@@ -57,8 +57,16 @@ pub fn merge(stages: Vec<(&Translated, ShaderStage, usize)>, is_multi_pass: bool
             roots.extend(program.root(stage));
             included.extend(program.listing(stage).iter().flat_map(|listing| listing.sources.values().cloned()));
         }
-        let (text, marks) = linker.finish(is_multi_pass)?;
         let origin = |byte: usize| origins[..origins.partition_point(|(start, _)| *start <= byte)].last()?.1.clone();
+        // Functions stand as in their files. Ours come first, and then those of includes.
+        let files: Vec<_> = included.iter().chain(&roots).map(|file| &file.path).collect();
+        let rank = |span: Span| match span.to_range().and_then(|bytes| origin(bytes.start)) {
+            Some((file, byte)) => {
+                (files.iter().rposition(|path| **path == file.path).map_or(1, |at| at + 2), byte.unwrap_or(0))
+            }
+            None => (0, 0),
+        };
+        let (text, marks) = linker.finish(is_multi_pass, &rank)?;
         let origins = marks.into_iter().map(|(at, byte)| (at, origin(byte))).collect();
         Ok(with_comments(&text, &origins, &roots, &included))
     })
@@ -111,12 +119,16 @@ fn intern<T>(
 
 impl Linker {
     /// Passes that redraw a surface must reach the same depths, so those of a material with several are invariant.
-    fn finish(mut self, is_multi_pass: bool) -> Result<(String, Vec<(usize, usize)>)> {
+    fn finish(
+        mut self,
+        is_multi_pass: bool,
+        rank: &dyn Fn(Span) -> (usize, usize),
+    ) -> Result<(String, Vec<(usize, usize)>)> {
         if is_multi_pass {
             passes::invariant_position(&mut self.module);
         }
         let failed = |(_, message)| Diagnostic::error(message);
-        let (text, marks) = wgsl::marked_text(&self.module).map_err(failed)?;
+        let (text, marks) = wgsl::marked_text(&self.module, rank).map_err(failed)?;
         validate::parse_module(&text).map_err(failed)?;
         Ok((text, marks))
     }

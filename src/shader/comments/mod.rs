@@ -128,7 +128,10 @@ impl Placer<'_> {
         if let Some(function) = function.filter(|it| it.start < comment.next) {
             return self.within(comment, function).or(is_legal.then_some(Place::Header));
         }
-        let mut code = token::lines(&tokens[..comment.next]).filter(|line| !matches!(line[0].str(), "#" | "precision"));
+        let mut code = token::lines(&tokens[..comment.next]).filter(|line| {
+            let keyword = token::directive(line).map_or(line[0].str(), |(keyword, _)| keyword);
+            !matches!(keyword, "version" | "extension" | "ifdef" | "endif" | "precision")
+        });
         let is_first = !comment.is_trailing && code.next().is_none();
         let next_function = function.filter(|it| it.start == comment.next && !comment.is_trailing);
         let own = match next_function {

@@ -123,7 +123,7 @@ impl Module {
     /// The declarations, and a function called `stage`.
     pub fn function(&self, parameters: &str, result: &str, body: impl IntoIterator<Item = Line>) -> Linked {
         let head = plain(format!("fn stage({parameters}) -> {result} {{"));
-        Linked::new(self.declarations(false).into_iter().chain([head]).chain(body).chain([plain("}")]))
+        Linked::new(self.declarations().into_iter().chain([head]).chain(body).chain([plain("}")]))
     }
 
     /// The entry points `vs_main` and `fs_main`. The device's own stage serves for one that is missing.
@@ -156,7 +156,7 @@ impl Module {
             ("tile_corner", "vec2f", reads("VPOS")),
         ];
         let scene = scene.iter().filter(|(.., is_read)| *is_read).map(|(name, ty, _)| format!("    {name}: {ty},\n"));
-        let (scene, mut lines) = (scene.collect::<String>(), self.declarations(true));
+        let (scene, mut lines) = (scene.collect::<String>(), self.declarations());
         if !scene.is_empty() {
             lines.push(plain(format!("struct Scene {{\n{scene}}}\n\n@group(0) @binding(1) var<uniform> sl: Scene;\n")));
         }
@@ -186,7 +186,8 @@ impl Module {
         }
         lines.push(plain(format!("@vertex\nfn vs_main({parameter}) -> Varyings {{")));
         if let Some(stage) = stage {
-            lines.extend(inputs.iter().map(|semantic| plain(format!("    let in_{semantic} = in.{semantic};"))));
+            let variables = inputs.iter().filter(|it| Module::has_variable(**it));
+            lines.extend(variables.map(|semantic| plain(format!("    let in_{semantic} = in.{semantic};"))));
             lines.extend(stage.statements());
         }
         let mut results = Vec::new();
@@ -224,8 +225,11 @@ fn pixel_entry(
     let mut targets: Vec<_> = outputs().filter(|it| it.usage == "COLOR" && *it != COLOR).chain([COLOR]).collect();
     targets.sort();
     let is_plain = !depth && targets == [COLOR];
-    let facing =
-        if inputs.iter().any(|input| input.usage == "VFACE") { ", @builtin(front_facing) d3d_front: bool" } else { "" };
+    let facing = if inputs.iter().any(|input| input.usage == "VFACE") {
+        ", @builtin(front_facing) front_facing: bool"
+    } else {
+        ""
+    };
     let mut lines = Vec::new();
     if !is_plain {
         let colors = members(&targets, 0, |_, it| Some(it.index));
@@ -234,13 +238,13 @@ fn pixel_entry(
     }
     let result = if is_plain { "@location(0) vec4f" } else { "Pixel" };
     lines.push(plain(format!("@fragment\nfn fs_main(in: Varyings{facing}) -> {result} {{")));
-    lines.extend(inputs.iter().map(|semantic| {
+    lines.extend(inputs.iter().filter(|it| Module::has_variable(**it)).map(|semantic| {
         let value = match semantic.usage {
             // The tile's corner is counted from the picture's bottom.
             "VPOS" => {
                 "vec4f(floor(in.position.xy) + abs(sl.tile_corner - vec2f(0.0, sl.screen_size.y)), 0.0, 0.0)".into()
             }
-            "VFACE" => "vec4f(select(-1.0, 1.0, d3d_front))".into(),
+            "VFACE" => "vec4f(select(-1.0, 1.0, front_facing))".into(),
             "FOG" if fixed.fog == Fog::FromDepth => {
                 "vec4f((sl.fog_range.y - 1.0 / in.position.w) / (sl.fog_range.y - sl.fog_range.x))".into()
             }
@@ -250,8 +254,8 @@ fn pixel_entry(
     }));
     lines.extend(stage.iter().flat_map(|stage| stage.statements()));
     if !stage.is_some_and(|stage| stage.writes(COLOR)) {
-        let texel = texture.iter().map(|texture| format!(" * textureSample({texture}, in_TEXCOORD0.xy)"));
-        let color = if stage.is_some() { "vec4f()".into() } else { format!("in_COLOR0{}", texel.collect::<String>()) };
+        let texel = texture.iter().map(|texture| format!(" * textureSample({texture}, in.TEXCOORD0.xy)"));
+        let color = if stage.is_some() { "vec4f()".into() } else { format!("in.COLOR0{}", texel.collect::<String>()) };
         lines.push(plain(format!("    var out_COLOR0 = {color};")));
     }
     lines.extend(fixed.alpha_test.map(|(test, level)| {

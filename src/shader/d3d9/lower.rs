@@ -62,7 +62,7 @@ impl Module {
             lines.push(assign(
                 &lowering.variables[register],
                 *mask,
-                &format!("in_{semantic}{}", letters(lanes(*mask))),
+                &format!("{}{}", lowering.module.input(*semantic), letters(lanes(*mask))),
             ));
         }
         let mut depth = 0_usize;

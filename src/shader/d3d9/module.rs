@@ -49,7 +49,7 @@ pub struct SamplerUse {
     pub binding: String,
 }
 
-/// The statements of one stage. They read `in_<SEMANTIC>` and write `out_<SEMANTIC>`, each a `vec4f`.
+/// The statements of one stage. They read [`Module::input`]s and write `out_<SEMANTIC>`, each a `vec4f`.
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub profile: Profile,
@@ -61,6 +61,8 @@ pub struct Stage {
 
 #[derive(Debug, Default)]
 pub struct Module {
+    /// If not, it is for the compiler, which takes inputs as parameters and samplers in the order of their use.
+    pub is_translation: bool,
     /// Whether zero times anything is zero.
     pub legacy_multiply: bool,
     /// By the variable and the element of each sampler that has any.
@@ -90,7 +92,19 @@ pub fn vector(size: usize) -> &'static str {
 fn is_reserved(name: &str) -> bool {
     static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         let ours = [
-            "u", "sl", "in", "out", STRUCTURE, "Uniforms", "Scene", "Varyings", "Pixel", "vs_main", "fs_main", "stage",
+            "u",
+            "sl",
+            "in",
+            "out",
+            "front_facing",
+            STRUCTURE,
+            "Uniforms",
+            "Scene",
+            "Varyings",
+            "Pixel",
+            "vs_main",
+            "fs_main",
+            "stage",
         ];
         let wgsl = naga::keywords::wgsl::RESERVED.iter().chain(naga::keywords::wgsl::BUILTIN_IDENTIFIERS);
         wgsl.copied().chain(ours).collect()
@@ -126,6 +140,17 @@ fn fresh_after(name: &str, tried: &mut usize, taken: impl Fn(&str) -> bool) -> S
 impl Module {
     pub fn new(legacy_multiply: bool, samplings: BTreeMap<(String, usize), Sampling>) -> Self {
         Self { legacy_multiply, samplings, ..Self::default() }
+    }
+
+    /// Whether the device may work an input out, in a variable.
+    pub(super) fn has_variable(input: Semantic) -> bool {
+        matches!(input.usage, "VPOS" | "VFACE" | "FOG")
+    }
+
+    /// How a stage reads an input.
+    pub fn input(&self, semantic: Semantic) -> String {
+        let is_member = self.is_translation && !Self::has_variable(semantic);
+        format!("in{}{semantic}", if is_member { '.' } else { '_' })
     }
 
     pub fn global(&mut self, name: &str) -> String {
@@ -234,8 +259,8 @@ impl Module {
         self.helper("lit", 1, definition, arguments)
     }
 
-    /// Everything but the entry points. Unless they are `for_host`, samplers are bound in the order of [`Self::samplers`].
-    pub(super) fn declarations(&self, for_host: bool) -> Vec<Line> {
+    /// Everything but the entry points.
+    pub(super) fn declarations(&self) -> Vec<Line> {
         // A fetch may stand in any branch, as in a flattened program.
         let mut text = vec!["diagnostic(off, derivative_uniformity);".to_owned(), String::new()];
         if !self.members.is_empty() {
@@ -246,7 +271,7 @@ impl Module {
             ]);
         }
         for (index, SamplerUse { binding, dimension, .. }) in self.samplers.iter().enumerate() {
-            let index = if for_host { self.pairs[index] } else { index as u32 };
+            let index = if self.is_translation { self.pairs[index] } else { index as u32 };
             let ty = ["2d", "2d", "3d", "cube"][*dimension as usize];
             text.push(format!("@group(1) @binding({}) var {binding}: texture_{ty}<f32>;", 2 * index));
             text.push(format!("@group(1) @binding({}) var {binding}_sampler: sampler;", 2 * index + 1));

@@ -83,11 +83,12 @@ pub fn translate(
 
         module.link(vertex, pixel, &fixed)
     };
-    let accepted = with_deep_stack(|| {
-        lower(programs, &|| Module::new(legacy_multiply, fixed.samplings.clone()), false, &link, &|linked| {
-            Stages::of(&linked.text)
-        })
-    })?;
+    let start = || {
+        let mut module = Module::new(legacy_multiply, fixed.samplings.clone());
+        module.is_translation = true;
+        module
+    };
+    let accepted = with_deep_stack(|| lower(programs, &start, false, &link, &|linked| Stages::of(&linked.text)))?;
     accepted.warnings.into_iter().for_each(|warning| report.warn(warning));
     let half_pixel = programs.iter().any(|program| !program.profile().pixel);
     let stages = Stages { preview: Preview { attribute: Some(attribute), half_pixel }, ..accepted.parsed };

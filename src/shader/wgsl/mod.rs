@@ -66,12 +66,15 @@ pub fn entry_point(wgsl: &str, name: &str) -> Result<EntryPoint> {
 
 /// A module as WGSL. It is not read again.
 pub fn text(module: &naga::Module) -> Result<String, Failure> {
-    Ok(marked_text(module)?.0)
+    Ok(marked_text(module, &|_| (0, 0))?.0)
 }
 
-/// The same, with where its parts came from.
-pub(super) fn marked_text(module: &naga::Module) -> Result<(String, writer::Marks), Failure> {
-    writer::write(module, &validate(module)?).map_err(|message| (None, message))
+/// The same, with its functions in the order of their `rank`, and with where its parts came from.
+pub(super) fn marked_text(
+    module: &naga::Module,
+    rank: &dyn Fn(naga::Span) -> (usize, usize),
+) -> Result<(String, writer::Marks), Failure> {
+    writer::write(module, &validate(module)?, rank).map_err(|message| (None, message))
 }
 
 /// A module as WGSL that has itself been read and validated.

@@ -107,9 +107,9 @@ impl<'a> Writer<'a, '_> {
             }
             stage.inputs.extend(Some(semantic).filter(|semantic| !stage.inputs.contains(semantic)));
             let text = if semantic.usage == "VFACE" && numeric.base == Base::Bool {
-                format!("max(in_{semantic}, vec4f())")
+                format!("max({}, vec4f())", self.module.input(semantic))
             } else {
-                format!("in_{semantic}")
+                self.module.input(semantic)
             };
             registers.push(self.reshape(Value::new(text, Numeric::vector(Base::Float, 4), Binding::Simple), numeric));
         }

@@ -6,6 +6,9 @@ use crate::shader::d3d9::Line;
 use crate::shader::d3d9::bytecode::{Base, Numeric, Type};
 use crate::shader::hlsl::ast::{Case, Expr, Statement, StatementKind, Var};
 
+/// In tokens. This keeps the work linear.
+const MAX_LOOKAHEAD: usize = 4096;
+
 /// Whether nothing after it can run.
 pub fn leaves(statement: &Statement) -> bool {
     match &statement.kind {
@@ -82,9 +85,15 @@ impl<'a> Writer<'a, '_> {
             }
             StatementKind::For { rounds, start, condition, step, body } => {
                 // Its variable stays in scope after the loop.
-                start.iter().try_for_each(|start| self.statement(start))?;
+                let ((), mut first) =
+                    self.aside(0, |writer| start.iter().try_for_each(|start| writer.statement(start)))?;
+                let is_counter = |start: &Statement| matches!(&start.kind, StatementKind::Declare(vars) if vars.len() == 1 && !vars[0].is("static") && !self.is_used_after(vars[0].name, statement));
+                let has_counter =
+                    self.module.is_translation && first.len() == 1 && start.iter().any(|start| is_counter(start));
+                let counter = first.pop_if(|_| has_counter);
+                self.body.lines.extend(first);
                 self.body.at = Some(self.unit.tokens[at].site);
-                self.repeat(condition.as_ref(), step.as_ref(), rounds.as_ref(), body)?;
+                self.repeat(counter, condition.as_ref(), step.as_ref(), rounds.as_ref(), body)?;
             }
             StatementKind::Do(body, condition) => {
                 self.line("loop {");
@@ -132,8 +141,25 @@ impl<'a> Writer<'a, '_> {
         write(self).map(|()| _ = self.body.breakable.pop())
     }
 
+    /// Whether what follows a statement in its block may name a variable before declaring another of that name.
+    fn is_used_after(&self, name: &str, statement: &Statement) -> bool {
+        let mut depth = 0;
+        for pair in self.unit.tokens[statement.tokens.end - 1..].windows(2).take(MAX_LOOKAHEAD) {
+            match pair[1].str() {
+                "{" => depth += 1,
+                "}" if depth == 0 => return false,
+                "}" => depth -= 1,
+                word if word == name => return depth > 0 || !matches!(pair[0].str(), "int" | "uint" | "float"),
+                _ => {}
+            }
+        }
+        true
+    }
+
+    /// `counter` is a declaration that only the loop needs.
     fn repeat(
         &mut self,
+        counter: Option<Line>,
         condition: Option<&'a Expr>,
         step: Option<&'a Expr>,
         rounds: Option<&'a Expr>,
@@ -144,9 +170,18 @@ impl<'a> Writer<'a, '_> {
         limit.iter().for_each(|(counter, _)| self.line(format!("var {counter} = 0;")));
         let (condition, before) = self.aside(1, |writer| condition.map(|it| writer.condition(it)).transpose())?;
         let ((), mut after) = self.aside(2, |writer| step.into_iter().try_for_each(|step| writer.run(step)))?;
+        let mut start = ";".to_owned();
+        match counter {
+            Some((declaration, _)) if condition.is_some() && before.is_empty() && after.len() == 1 => {
+                start = declaration.trim().into()
+            }
+            counter => self.body.lines.extend(counter),
+        }
         match condition.as_ref().filter(|_| before.is_empty() && after.len() < 2) {
             Some(condition) => self.line(match after.pop() {
-                Some((step, _)) => format!("for (; {}; {}) {{", condition.text, step.trim().trim_end_matches(';')),
+                Some((step, _)) => {
+                    format!("for ({start} {}; {}) {{", condition.text, step.trim().trim_end_matches(';'))
+                }
                 None => format!("while {} {{", condition.text),
             }),
             None => {

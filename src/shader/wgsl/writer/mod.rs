@@ -15,6 +15,7 @@ mod tree;
 
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::mem::take;
 
 use naga::common::wgsl::{ToWgsl, TryToWgsl, address_space_str};
 use naga::proc::Layouter;
@@ -33,8 +34,12 @@ const MAX_HEAD: usize = 100;
 /// The bytes at which functions and statements are written, each with a byte of it in the text that naga read.
 pub type Marks = Vec<(usize, usize)>;
 
-/// The error names something that WGSL cannot say.
-pub fn write(module: &Module, info: &ModuleInfo) -> Result<(String, Marks), String> {
+/// Functions are written in the order of their `rank`. The error names something that WGSL cannot say.
+pub fn write(
+    module: &Module,
+    info: &ModuleInfo,
+    rank: &dyn Fn(naga::Span) -> (usize, usize),
+) -> Result<(String, Marks), String> {
     let names = Names::new(module);
     let is_private_pointer = |ty: &naga::Type| ty.inner.pointer_space() == Some(AddressSpace::Private);
     let can_adopt = !module.types.iter().any(|(_, ty)| is_private_pointer(ty));
@@ -59,9 +64,16 @@ pub fn write(module: &Module, info: &ModuleInfo) -> Result<(String, Marks), Stri
     writer.item("diagnostic(off, derivative_uniformity);");
     writer.structures()?;
     writer.globals()?;
+    let (declarations, mut functions) = (take(&mut writer.text), Vec::new());
     for (handle, function) in module.functions.iter() {
         writer.mark(module.functions.get_span(handle));
         writer.function(format!("fn {}", names.functions[handle.index()]), function, &info[handle])?;
+        functions.push((rank(module.functions.get_span(handle)), take(&mut writer.text), take(&mut writer.marks)));
+    }
+    functions.sort_by_key(|(rank, ..)| *rank);
+    writer.text = declarations;
+    for (_, text, marks) in functions {
+        writer.add(&text, marks);
     }
     for (index, entry) in module.entry_points.iter().enumerate() {
         let [x, y, z] = entry.workgroup_size;
@@ -103,6 +115,11 @@ impl Writer<'_> {
         if !text.is_empty() {
             self.text.extend([text, "\n\n"]);
         }
+    }
+
+    fn add(&mut self, text: &str, marks: Marks) {
+        self.marks.extend(marks.into_iter().map(|(at, origin)| (self.text.len() + at, origin)));
+        self.text += text;
     }
 
     fn mark(&mut self, span: naga::Span) {
@@ -209,8 +226,7 @@ impl Writer<'_> {
             list = format!("\n    {},\n", parameters.join(",\n    "));
         }
         _ = write!(self.text, "{start}({list}){result}");
-        self.marks.extend(marks.into_iter().map(|(at, origin)| (self.text.len() + at, origin)));
-        self.item(&body);
+        self.add(&(body + "\n\n"), marks);
         Ok(())
     }
 }
