@@ -20,7 +20,7 @@ const MAX_LOCATIONS: u32 = 16;
 pub const STRUCTURE: &str = "VertexAttributes";
 
 /// Between the name of a matrix and the number of a column, in the name of that column's attribute.
-pub(super) const COLUMN: &str = "_column";
+pub const COLUMN: &str = "_column";
 
 /// The value that a preview gives an attribute, given its name, its type in GLSL and its location. It is a `vec4` in terms
 /// of [`MESH`], `sl_world` and `float(gl_VertexIndex)`, and but for the last reads alike in GLSL and WGSL.

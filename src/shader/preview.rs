@@ -24,19 +24,24 @@ const HALF_PIXEL: &str = "fn sl_half_pixel(clip: vec4f) -> vec4f {
     return clip + vec4f(vec2f(1.0, -1.0) * sl.sl_screen_size.zw * sl.sl_crop.xy * clip.w, 0.0, 0.0);
 }";
 
-/// An attribute's type as GLSL spells it.
-fn glsl_type(attribute: &Location) -> String {
-    let (prefix, scalar) = match attribute.scalar.kind {
-        naga::ScalarKind::Sint => ("i", "int"),
-        naga::ScalarKind::Uint => ("u", "uint"),
-        _ => ("", "float"),
-    };
-    if attribute.lanes == 1 { scalar.into() } else { format!("{prefix}vec{}", attribute.lanes) }
+impl Location {
+    /// Its type as GLSL spells it.
+    pub fn glsl_type(&self) -> String {
+        let (prefix, scalar) = match self.scalar.kind {
+            naga::ScalarKind::Sint => ("i", "int"),
+            naga::ScalarKind::Uint => ("u", "uint"),
+            _ => ("", "float"),
+        };
+        if self.lanes == 1 { scalar.into() } else { format!("{prefix}vec{}", self.lanes) }
+    }
 }
+
+/// Given an attribute's name and the preview's value for it, another value to draw it with.
+pub type Substitute<'a> = &'a dyn Fn(&str, &str) -> Option<String>;
 
 impl Stages {
     /// Each attribute with its value, unless the device can read them all straight from a mesh. A matrix is the identity.
-    fn fed_attributes(&self) -> Option<Vec<(Location, &'static str)>> {
+    fn fed_attributes(&self, substitute: Substitute) -> Option<Vec<(Location, String)>> {
         let source = self.preview.attribute.filter(|_| !self.vertex.name.is_empty())?;
         let columns = [
             "vec4(1.0, 0.0, 0.0, 0.0)",
@@ -47,11 +52,12 @@ impl Stages {
         let (module, mut fed) = (self.vertex.module(), Vec::new());
         for attribute in interface(&module, &module.entry_points[self.vertex.index], false) {
             let column = attribute.name.rsplit_once(COLUMN).and_then(|(_, at)| columns.get(at.parse::<usize>().ok()?));
-            let value = || source(&attribute.name, &glsl_type(&attribute), Some(attribute.number.into()));
+            let value = || source(&attribute.name, &attribute.glsl_type(), Some(attribute.number.into()));
             let value = column.copied().or_else(value).unwrap_or("vec4(0.0)");
+            let value = substitute(&attribute.name, value).unwrap_or_else(|| value.into());
             fed.push((attribute, value));
         }
-        let is_plain = |(it, value): &(Location, &str)| {
+        let is_plain = |(it, value): &(Location, String)| {
             it.scalar == naga::Scalar::F32 && mesh_location(value, it.lanes) == Some(it.number)
         };
         (self.preview.half_pixel || !fed.iter().all(is_plain)).then_some(fed)
@@ -59,10 +65,10 @@ impl Stages {
 
     /// The block of the renderer's inputs that drawing adds after [`Self::globals`], if it needs any.
     pub fn preview_block(&self) -> Option<Global> {
-        self.block_for(&self.fed_attributes()?)
+        self.block_for(&self.fed_attributes(&|_, _| None)?)
     }
 
-    fn block_for(&self, fed: &[(Location, &str)]) -> Option<Global> {
+    fn block_for(&self, fed: &[(Location, String)]) -> Option<Global> {
         let needs_world = fed.iter().any(|(_, value)| identifiers(value).any(|word| word == "sl_world"));
         let half_pixel = self.preview.half_pixel;
         let inputs = [("sl_world", 4, needs_world), ("sl_screen_size", 1, half_pixel), ("sl_crop", 1, half_pixel)];
@@ -72,8 +78,8 @@ impl Stages {
     }
 
     /// The vertex stage as it draws a mesh, and the block that it then needs.
-    pub fn drawn_vertex(&self) -> Result<(EntryPoint, Option<Global>)> {
-        let Some(fed) = self.fed_attributes() else { return Ok((self.vertex.clone(), None)) };
+    pub fn drawn_vertex(&self, substitute: Substitute) -> Result<(EntryPoint, Option<Global>)> {
+        let Some(fed) = self.fed_attributes(substitute) else { return Ok((self.vertex.clone(), None)) };
         let (block, mut text) = (self.block_for(&fed), String::new());
         if let Some(Global { binding, shape: super::Shape::Block(block), .. }) = &block {
             let members: String = block.members.iter().map(|it| format!("{}: {}, ", it.name, it.ty)).collect();
@@ -86,7 +92,7 @@ impl Stages {
         for (Location { number, ty, lanes, .. }, value) in fed {
             let mesh =
                 MESH.iter().map(|(ty, name)| (*name, format!("{ty}f"))).chain([("gl_VertexIndex", "u32".into())]);
-            let read = mesh.filter(|(name, _)| identifiers(value).any(|word| word == *name));
+            let read = mesh.filter(|(name, _)| identifiers(&value).any(|word| word == *name));
             let parameters: String = read.map(|(name, ty)| format!("{name}: {ty}, ")).collect();
             let (value, lanes) = (value.replace("float(", "f32(").replace("sl_world", "sl.sl_world"), &"xyzw"[..lanes]);
             _ = writeln!(

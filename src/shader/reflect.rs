@@ -146,7 +146,8 @@ impl Stages {
 
     /// Makes the program that draws a mesh, with `fills` saying where each member's numbers come from.
     pub fn bind(self, label: &str, mut fills: impl FnMut(&Member) -> Vec<Fill>) -> Result<Program> {
-        let ((vertex, block), fragment, own) = (self.drawn_vertex()?, self.drawn_fragment()?, self.globals.len());
+        let ((vertex, block), fragment, own) =
+            (self.drawn_vertex(&|_, _| None)?, self.drawn_fragment()?, self.globals.len());
         let from_scene = |member: &Member| {
             let input = Input::named(member.name.trim_start_matches("sl_"));
             input.map_or(Vec::new(), |input| member.fill_all(crate::scene::Source::Input(input)))

@@ -66,6 +66,16 @@ impl Translated {
         with_comments(&self.stages.fragment.wgsl, &origins, &roots, &[])
     }
 
+    /// Whether its source has the stage. The tokens of a stand-in of ours all stand at one place.
+    pub fn has_own(&self, stage: ShaderStage) -> bool {
+        let is_pixel = stage == ShaderStage::Fragment;
+        match (&self.d3d9, self.listing(stage)) {
+            (Some(translation), _) => translation.programs.iter().any(|program| program.profile().pixel == is_pixel),
+            (_, Some(Listing { tokens, .. })) => tokens.iter().any(|token| token.site != tokens[0].site),
+            _ => true,
+        }
+    }
+
     pub fn entry_point(&self, stage: ShaderStage) -> &EntryPoint {
         if stage == ShaderStage::Vertex { &self.stages.vertex } else { &self.stages.fragment }
     }

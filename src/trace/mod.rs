@@ -171,7 +171,7 @@ fn traced(
     let mut rewritten = |stage, entry: &EntryPoint, stride: Option<u32>| {
         let failed = |(_, message)| Diagnostic::error(format!("this shader cannot be traced: {message}"));
         let drawn = |stages: &Stages| match stage {
-            ShaderStage::Vertex => Ok(stages.drawn_vertex()?.0),
+            ShaderStage::Vertex => Ok(stages.drawn_vertex(&|_, _| None)?.0),
             _ => stages.drawn_fragment(),
         };
         // Passes of the same code may still stand on different lines.

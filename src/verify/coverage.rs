@@ -6,7 +6,7 @@ use glam::Vec4;
 use serde::Serialize;
 
 use super::output::Name;
-use super::{Finding, Proof, Status, Tally, device};
+use super::{Finding, Isolated, Proof, Status, Tally, device};
 
 #[derive(Default, Serialize)]
 pub struct Coverage {
@@ -37,17 +37,21 @@ impl Proof {
     fn outputs(&self) -> BTreeSet<Name> {
         let outcomes = self.findings.iter().flat_map(|finding| &finding.outcome);
         let mut names: BTreeSet<_> = outcomes.flat_map(|it| &it.original.outputs).map(|it| it.name.clone()).collect();
-        for pass in self.findings.iter().take(1).flat_map(|finding| &finding.pair.original.material().passes) {
-            names.extend(device::color_targets(&pass.program.fragment).into_iter().map(Name::Color));
-            names.extend(pass.program.info.writes_depth.then_some(Name::Depth));
+        let first = self.findings.first().map(|finding| &finding.pair.original).filter(|it| !it.is_lone_vertex());
+        for program in first.iter().flat_map(|original| original.programs.iter()) {
+            names.extend(device::color_targets(&program.stages.fragment).into_iter().map(Name::Color));
+            names.extend(program.stages.fragment.info.writes_depth.then_some(Name::Depth));
         }
         names
     }
 
     /// Whether the trials have failed to make any colour follow what the fragment stage reads.
     fn is_flat(&self, names: &BTreeSet<Name>) -> bool {
-        let passes = || self.findings.iter().flat_map(|finding| &finding.pair.original.material().passes);
-        let stages = || passes().map(|pass| &pass.program.fragment.info);
+        let originals = || self.findings.iter().map(|finding| &finding.pair.original);
+        if originals().all(Isolated::is_lone_vertex) {
+            return false;
+        }
+        let stages = || originals().flat_map(|it| &it.material().passes).map(|pass| &pass.program.fragment.info);
         let varies_by_pixel = stages().any(|stage| stage.inputs_read != 0 || stage.reads_position);
         let is_constant = !varies_by_pixel && stages().all(|stage| stage.uniforms.is_empty());
         let writes_depth = stages().any(|stage| stage.writes_depth);
@@ -56,7 +60,8 @@ impl Proof {
             let values: Option<Vec<Vec4>> = judged.map(|tally| tally.flat).collect();
             values.is_some_and(|values| values.windows(2).all(|two| two[0] == two[1]))
         };
-        !is_constant && names.iter().filter(|name| writes_depth || **name != Name::Depth).all(is_flat)
+        let is_written = |name: &&Name| matches!(name, Name::Color(_)) || writes_depth && **name == Name::Depth;
+        !is_constant && names.iter().filter(is_written).all(is_flat)
     }
 
     pub fn coverage(&self) -> Coverage {
@@ -72,10 +77,18 @@ impl Proof {
             .not_covered
             .extend(tried.filter(|it| !coverage.switches.contains(*it)).cloned().collect::<BTreeSet<_>>());
 
+        let unvaried = self.findings.iter().flat_map(|finding| &finding.pair.unvaried);
+        coverage.not_covered.extend(BTreeSet::from_iter(unvaried.map(|name| format!("input {name} by itself"))));
+        let outcomes = self.findings.iter().flat_map(|finding| &finding.outcome);
+        let undrawn = BTreeSet::from_iter(outcomes.flat_map(|it| &it.left_out).map(|name| format!("varying {name}")));
+        let is_lone = self.findings.iter().all(|finding| finding.pair.original.is_lone_vertex());
+        coverage.doubt = undrawn.first().filter(|_| is_lone).map(|name| format!("{name} was not judged"));
+        coverage.not_covered.extend(undrawn);
+
         let (names, mut drawn, mut unsteady) = (self.outputs(), 0, 0);
         for name in &names {
             let tallies = self.tallies(name);
-            if *name != Name::Depth {
+            if is_lone || matches!(name, Name::Color(_)) {
                 drawn += tallies.iter().map(|tally| tally.drawn).sum::<usize>();
                 unsteady += tallies.iter().map(|tally| tally.unsteady).sum::<usize>();
             }
@@ -84,8 +97,13 @@ impl Proof {
                 continue;
             }
             coverage.not_covered.push(name.to_string());
-            // A surface on the far plane leaves the depths as they were cleared.
-            if *name != Name::Depth || tallies.is_empty() {
+            let is_needed = match name {
+                Name::Color(_) => true,
+                Name::Varying(_) => is_lone,
+                // A surface on the far plane leaves the depths as they were cleared.
+                Name::Depth => tallies.is_empty(),
+            };
+            if is_needed {
                 let why = tallies.iter().find_map(Tally::doubt).unwrap_or("no trial drew it".into());
                 coverage.doubt.get_or_insert(format!("{name} was not judged: {why}"));
             }

@@ -3,26 +3,21 @@
 use std::sync::Arc;
 
 use glam::Vec4;
-use naga::Binding;
 
 use super::Isolated;
+use super::inputs::{Inputs, key, locations};
 use super::output::{Drawn, Name, Output, Probe};
 use crate::capture::Readback;
 use crate::diag::Result;
 use crate::render::Renderer;
-use crate::scene::{EntryPoint, Frame, FrameEffect, Target, View};
-use crate::shader::{ends, passes, rewritten};
+use crate::scene::{EntryPoint, Frame, FrameEffect, Program, Target, View};
+use crate::shader::{passes, rewritten};
 
 const MORE_TARGETS: [&str; 7] = ["color 1", "color 2", "color 3", "color 4", "color 5", "color 6", "color 7"];
 
 /// The locations that a fragment stage writes.
 pub fn color_targets(entry: &EntryPoint) -> Vec<u32> {
-    let module = entry.module();
-    let location = |(.., binding): (_, _, &Option<Binding>)| match binding {
-        Some(Binding::Location { location, .. }) => Some(*location),
-        _ => None,
-    };
-    ends(&module, &module.entry_points[entry.index], true).into_iter().filter_map(location).collect()
+    locations(entry, true).iter().map(|color| color.number).collect()
 }
 
 /// Has the uniforms say that the picture is larger.
@@ -37,24 +32,49 @@ impl FrameEffect for Stride {
 
 impl Isolated {
     /// Draws only every `stride`th pixel of a picture that is so much larger. With an odd one, the centres stay centres.
-    pub(super) fn enlarge(&mut self, stride: u32) -> Result<()> {
+    pub(super) fn enlarge(&mut self, stride: u32) {
         self.probe.stride = Some(stride);
         Arc::make_mut(&mut self.scene.graph).effects.push(Arc::new(Stride(stride)));
-        for pass in self.material_mut().passes.iter_mut().filter(|pass| pass.program.fragment.info.reads_position) {
-            let program = Arc::make_mut(&mut pass.program);
-            program.fragment = rewritten(&program.fragment, |module| passes::scale_position(module, 0, stride as f32))?;
+    }
+
+    /// Rewrites the stages that the device runs, to do what the probe asks.
+    pub(super) fn apply_probe(&mut self) -> Result<()> {
+        let (probe, programs, mut targets) = (self.probe.clone(), self.programs.clone(), Vec::new());
+        let Inputs { attributes, varyings } = &probe.inputs;
+        for (index, pass) in self.material_mut().passes.iter_mut().enumerate() {
+            let Program { mut vertex, mut fragment, .. } = (*pass.program).clone();
+            if let Some(stages) = programs.get(index).map(|program| &program.stages) {
+                if !attributes.is_empty() {
+                    vertex = stages
+                        .drawn_vertex(&|name, given| Some(attributes.get(&key(name))?.code(given, "sl_position")))?
+                        .0;
+                }
+                let colors = if probe.all_targets { locations(&stages.fragment, true) } else { Vec::new() };
+                targets =
+                    colors.iter().map(|color| color.number).filter(|&at| at as usize <= MORE_TARGETS.len()).collect();
+                let count = targets.iter().max().map_or(1, |last| last + 1);
+                if count > 1 && colors.iter().filter(|color| color.size == Some(4)).count() != count as usize {
+                    fragment = rewritten(&stages.fragment, |module| passes::float_colors(module, count))?;
+                }
+            }
+            if !varyings.is_empty() {
+                let offset = |name: &str| varyings.get(&key(name))?.rows.first_chunk().copied();
+                vertex = rewritten(&vertex, |module| passes::offset_varyings(module, offset))?;
+            }
+            if let Some(stride) = probe.stride.filter(|_| fragment.info.reads_position) {
+                fragment = rewritten(&fragment, |module| passes::scale_position(module, 0, stride as f32))?;
+            }
+            let Program { label, bindings, .. } = &*pass.program;
+            pass.program = Arc::new(Program::new(label.clone(), vertex, fragment, bindings.clone()));
         }
+        self.probe.targets = targets;
         Ok(())
     }
 }
 
 pub fn draw(renderer: &mut Renderer, shown: &Isolated, view: &View) -> Result<Drawn> {
-    let Probe { floats, all_targets, depth, .. } = shown.probe;
-    let mut written = match &shown.material().passes[..] {
-        [only] if all_targets => color_targets(&only.program.fragment),
-        _ => Vec::new(),
-    };
-    written.retain(|target| (1..=MORE_TARGETS.len() as u32).contains(target));
+    let Probe { floats, depth, .. } = shown.probe;
+    let written: Vec<_> = shown.probe.targets.iter().copied().filter(|&target| target > 0).collect();
 
     let mut frame = shown.scene.frame(view, None);
     let format = if floats { wgpu::TextureFormat::Rgba32Float } else { Target::COLOR_FORMAT };

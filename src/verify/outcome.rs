@@ -4,6 +4,7 @@ use glam::Vec4;
 
 use super::gate::{Gate, Tally, is_defined};
 use super::output::{Drawn, Name, Output};
+use super::varyings::Varyings;
 use super::{Failure, Pair, Perturbation, Status, Verifier, device};
 
 pub struct Outcome {
@@ -12,6 +13,8 @@ pub struct Outcome {
     pub translation: Drawn,
     /// For each output.
     pub tallies: Vec<Tally>,
+    /// The varyings that could not be drawn.
+    pub left_out: Vec<String>,
 }
 
 impl Outcome {
@@ -39,6 +42,12 @@ impl Outcome {
         self.tallies.iter().map(|tally| tally.wrong).sum()
     }
 
+    fn append(&mut self, other: Self) {
+        self.original.outputs.extend(other.original.outputs);
+        self.translation.outputs.extend(other.translation.outputs);
+        self.tallies.extend(other.tallies);
+    }
+
     fn excused(self) -> Self {
         Self { tallies: self.tallies.into_iter().map(Tally::excused).collect(), ..self }
     }
@@ -50,11 +59,13 @@ impl Outcome {
 }
 
 /// Gives both sides the same outputs. A colour target that one side lacks stays as it was cleared.
-fn align(original: &mut Drawn, translation: &mut Drawn, background: Vec4) {
+fn align(original: &mut Drawn, translation: &mut Drawn, background: Vec4, has_extras: bool) {
     // A driver may be unable to read depth back, and a translation may fill a target that its source never names.
     translation.outputs.retain(|own| {
         original.output(&own.name).is_some()
-            || own.name != Name::Depth && own.values.iter().any(|&value| value != background && value != Vec4::ZERO)
+            || has_extras
+                && own.name != Name::Depth
+                && own.values.iter().any(|&value| value != background && value != Vec4::ZERO)
     });
     let fill = |side: &mut Drawn, other: &Drawn| {
         for output in &other.outputs {
@@ -70,6 +81,29 @@ fn align(original: &mut Drawn, translation: &mut Drawn, background: Vec4) {
 
 impl Verifier<'_> {
     pub fn judge(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
+        let Varyings { pairs, mut left_out } = pair.varyings().map_err(Failure::Translation)?;
+        let mut outcomes = Vec::new();
+        // The colour of a stand-in says nothing of a vertex shader.
+        if pairs.is_empty() || !pair.original.is_lone_vertex() {
+            outcomes.push(self.judge_drawing(pair)?);
+        }
+        for (pair, names) in pairs {
+            let mut outcome = self.judge_drawing(&pair)?;
+            for output in outcome.original.outputs.iter_mut().chain(&mut outcome.translation.outputs) {
+                if let Name::Color(target) = output.name {
+                    output.name = Name::Varying(names[target as usize].clone());
+                }
+            }
+            left_out
+                .extend(names.into_iter().filter(|it| outcome.original.output(&Name::Varying(it.clone())).is_none()));
+            outcomes.push(outcome);
+        }
+        let mut all = Outcome { left_out, ..outcomes.remove(0) };
+        outcomes.into_iter().for_each(|outcome| all.append(outcome));
+        Ok(all)
+    }
+
+    fn judge_drawing(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
         let outcome = self.judge_as_placed(pair)?;
         // A port may or may not make up for Direct3D 9's half pixel.
         let Some(aligned) = pair.aligned().filter(|_| outcome.wrong() > 0) else { return Ok(outcome) };
@@ -111,7 +145,7 @@ impl Verifier<'_> {
         let mut original = original.map_err(Failure::Original)?;
         let mut translation = device::draw(self.renderer, &pair.translation, view).map_err(Failure::Translation)?;
         let background = Vec4::from_array(trial.background().0.map(f32::from)) / 255.0;
-        align(&mut original, &mut translation, background);
+        align(&mut original, &mut translation, background, shown.probe.varyings.is_empty());
 
         let gate = |(a, b)| Gate::new([a, b], background, self.tolerance, shown.probe.floats);
         let mut gates: Vec<_> = original.outputs.iter().zip(&translation.outputs).map(gate).collect();
@@ -136,6 +170,6 @@ impl Verifier<'_> {
                 }
             }
         }
-        Ok(Outcome { original, translation, tallies })
+        Ok(Outcome { original, translation, tallies, left_out: Vec::new() })
     }
 }

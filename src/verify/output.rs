@@ -3,14 +3,22 @@
 use glam::{UVec2, Vec4};
 use image::RgbaImage;
 
-/// What a drawing keeps of a shader's work. By default that is one colour target of 8 bits.
+use super::inputs::Inputs;
+use super::varyings::Shown;
+
+/// What a drawing gives a shader, and what it keeps of its work. By default that is one colour target of 8 bits.
 #[derive(Clone, Debug, Default)]
 pub struct Probe {
     /// Whether colour targets hold floats. No pass may then blend.
     pub floats: bool,
     /// Whether every colour target is kept. There is then one pass.
     pub all_targets: bool,
+    /// Those that the translation writes, if so.
+    pub targets: Vec<u32>,
     pub depth: bool,
+    /// If there are any, the colour targets hold these, and the fragment stage does not run.
+    pub varyings: Vec<Shown>,
+    pub inputs: Inputs,
     /// The shader is told that the picture is this many times as large, and only every so many pixels are drawn.
     pub stride: Option<u32>,
 }
@@ -18,6 +26,7 @@ pub struct Probe {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Name {
     Color(u32),
+    Varying(String),
     Depth,
 }
 
@@ -25,6 +34,7 @@ impl std::fmt::Display for Name {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Color(target) => write!(f, "colour {target}"),
+            Self::Varying(name) => write!(f, "varying {name}"),
             Self::Depth => write!(f, "depth"),
         }
     }

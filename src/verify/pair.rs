@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
+use super::inputs::Inputs;
 use super::{Isolated, Probe, Subject, Trial, port};
 use crate::asset::{MaterialOverride, SceneContents, Switch};
 use crate::diag::{Report, Result};
@@ -27,6 +28,8 @@ pub struct Pair {
     pub switches: Vec<String>,
     /// The macros of the permutation that it is a trial of.
     pub defines: Vec<String>,
+    /// The inputs that it cannot vary by themselves.
+    pub unvaried: Vec<String>,
 }
 
 impl Pair {
@@ -63,7 +66,7 @@ impl Pair {
 
         let is_large = trial.is_large() && subject.setup.capture.size.is_none() && reads_position(&original);
         if is_large {
-            original.enlarge(STRIDE)?;
+            original.enlarge(STRIDE);
         }
         let mut translation = original.clone();
         if let Some((port, compiled)) = port.zip(ported) {
@@ -78,7 +81,7 @@ impl Pair {
                 blank,
             )?;
             if is_large {
-                translation.enlarge(STRIDE)?;
+                translation.enlarge(STRIDE);
             }
             for (name, (theirs, texture)) in port::paired(&original.material().textures, &names, &mut Report::default())
             {
@@ -103,13 +106,18 @@ impl Pair {
                 .into_iter()
                 .for_each(|side| strip(side, trial.number as usize / 2 % passes));
         }
-        let mut pair = Self { trial, original, translation, view, switches, defines: Vec::new() };
+        let (inputs, unvaried) = if is_bare { Inputs::between(&original, &translation) } else { Default::default() };
+        let mut pair = Self { trial, original, translation, view, switches, defines: Vec::new(), unvaried };
         let floats = pair.passes().all(|pass| pass.state.blend.is_none());
         let all_targets = floats && pair.passes().count() == 2;
         // Where a flat shader's quad lies in depth is the host's choice.
-        let depth = is_bare && (!is_flat || pair.passes().any(|pass| pass.program.info.writes_depth));
+        let depth = is_bare
+            && (!is_flat
+                || pair.original.is_lone_vertex() && port.is_none()
+                || pair.passes().any(|pass| pass.program.info.writes_depth));
         for side in pair.sides() {
-            side.probe = Probe { floats, all_targets, depth, ..side.probe.clone() };
+            side.probe = Probe { floats, all_targets, depth, inputs: inputs.clone(), ..side.probe.clone() };
+            side.apply_probe()?;
         }
         Ok(pair)
     }

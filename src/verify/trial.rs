@@ -25,7 +25,7 @@ pub struct Trial {
 /// The whole numbers that a program can take without leaving what its language defines.
 pub struct Wholes {
     /// The last index of its shortest array.
-    most: u32,
+    pub most: u32,
     /// The names that it divides by.
     divisors: Vec<&'static str>,
 }

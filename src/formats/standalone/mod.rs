@@ -12,7 +12,7 @@ mod wgsl_size;
 use std::sync::Arc;
 
 pub(super) use self::names::Part;
-pub use self::names::stem;
+pub use self::names::{attribute, stem};
 pub use self::source::{FORMATS, FRAGMENT, VERTEX, WGSL};
 pub use self::wgsl::entry_points;
 use super::cocos::{EngineUniforms, Geometry};

@@ -5,15 +5,18 @@ mod feed;
 mod first_color;
 mod indirect_uniforms;
 mod loop_guard;
+mod offset_varyings;
 mod position;
 
 use naga::Module;
 
 pub use self::alpha_test::alpha_test;
 pub(super) use self::feed::feed;
+pub use self::first_color::float_colors;
 pub(super) use self::first_color::{first_color, has_first_color};
 pub use self::indirect_uniforms::{indirect_size, indirect_uniforms};
 pub use self::loop_guard::guard_loops;
+pub use self::offset_varyings::offset_varyings;
 pub use self::position::{invariant_position, reciprocal_position_w, scale_position};
 use crate::scene::EntryPoint;
 

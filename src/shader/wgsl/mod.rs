@@ -57,7 +57,6 @@ pub fn read_named(source: &Source, stages: &mut Stages, suffix: &str) -> Result<
 }
 
 /// The entry point called `name` of a module.
-#[cfg(feature = "internals")]
 pub fn entry_point(wgsl: &str, name: &str) -> Result<EntryPoint> {
     let parsed = parse(wgsl).map_err(|(_, message)| Diagnostic::error(message))?;
     let index = parsed.module.entry_points.iter().position(|entry| entry.name == name);

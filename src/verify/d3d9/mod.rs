@@ -4,6 +4,7 @@ mod stage;
 mod target;
 mod triangle;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ use self::stage::{Stage, Texels};
 use self::target::{Target, saturate};
 use self::triangle::Triangle;
 use super::drawing::Drawing;
+use super::inputs::{Variation, key};
 use super::output::{Drawn, Name};
 use crate::diag::{Diagnostic, Result};
 use crate::render::DrawCall;
@@ -71,12 +73,24 @@ impl Interpreter {
             let written = pixel.iter().flat_map(|stage| &stage.program.outputs).map(|(semantic, ..)| *semantic);
             let mut colors = vec![COLOR];
             colors.extend(written.filter(|it| drawing.probe.all_targets && it.usage == "COLOR" && *it != COLOR));
-            target.attach(colors.iter().map(|color| Name::Color(color.index.into())));
-            Device { vertex, pixel, colors, stride, fixed, texture, transform, fog_color, deadline }.draw(
-                drawing,
-                call,
-                &mut target,
-            )?;
+            let (probe, mut shown) = (drawing.probe, Vec::new());
+            let given = vertex.iter().flat_map(|stage| &stage.program.outputs).map(|(semantic, ..)| *semantic);
+            let given: Vec<_> = given.chain([COLOR]).collect();
+            for varying in &probe.varyings {
+                shown.push(given.iter().copied().find(|it| key(&it.to_string()) == varying.key));
+            }
+            match shown.len() as u32 {
+                0 => target.attach(colors.iter().map(|color| Name::Color(color.index))),
+                count => target.attach((0..count).map(Name::Color)),
+            }
+            let (first, varied) = match &vertex {
+                Some(_) => (&vertex, &probe.inputs.attributes),
+                None => (&pixel, &probe.inputs.varyings),
+            };
+            let inputs = first.iter().flat_map(|stage| &stage.program.inputs);
+            let variations = inputs.filter_map(|(it, ..)| Some((*it, *varied.get(&key(&it.to_string()))?))).collect();
+            Device { vertex, pixel, colors, shown, variations, stride, fixed, texture, transform, fog_color, deadline }
+                .draw(drawing, call, &mut target)?;
         }
         let mut programs = drawing.programs.iter().flat_map(|program| &program.d3d9).flat_map(|it| &it.programs);
         let by = match programs.any(|program| matches!(program, Program::Source(..))) {
@@ -93,6 +107,10 @@ struct Device<'a> {
     pixel: Option<Stage>,
     /// The pixel stage's outputs that have a target.
     colors: Vec<Semantic>,
+    /// The varyings that take their place, if any do.
+    shown: Vec<Option<Semantic>>,
+    /// For the inputs of the first stage that there is.
+    variations: BTreeMap<Semantic, Variation>,
     stride: f32,
     fixed: &'a FixedFunction,
     /// For want of a pixel shader.
@@ -138,13 +156,26 @@ impl Device<'_> {
     }
 
     fn transformed(&self, machine: &mut Machine, vertex: &Vertex, tangent: Vec4) -> Signals {
+        let varied = |it: Semantic, given, at| (it, self.variations.get(&it).map_or(given, |own| own.value(given, at)));
         let Some(stage) = &self.vertex else {
-            let passed =
-                |it: Semantic| (it, attribute(if it.usage == "TEXCOORD" { TEXCOORD } else { it }, vertex, tangent));
-            let position = (POSITION, self.transform * vertex.position.extend(1.0));
-            return self.varyings().into_iter().filter(|it| *it != FOG).map(passed).chain([position]).collect();
+            let position = self.transform * vertex.position.extend(1.0);
+            let passed = |it: Semantic| {
+                varied(
+                    it,
+                    attribute(if it.usage == "TEXCOORD" { TEXCOORD } else { it }, vertex, tangent),
+                    position.xyz(),
+                )
+            };
+            return self
+                .varyings()
+                .into_iter()
+                .filter(|it| *it != FOG)
+                .map(passed)
+                .chain([(POSITION, position)])
+                .collect();
         };
-        let inputs = stage.program.inputs.iter().map(|(it, ..)| (*it, attribute(*it, vertex, tangent))).collect();
+        let inputs = stage.program.inputs.iter();
+        let inputs = inputs.map(|&(it, ..)| varied(it, attribute(it, vertex, tangent), vertex.position)).collect();
         let mut outputs = machine.run(&stage.program, &inputs, &|at, place| stage.fetch(at, place)).unwrap_or_default();
         let colors = outputs.iter_mut().filter(|(semantic, _)| semantic.usage == "COLOR" && is_old(&self.vertex));
         colors.for_each(|(_, color)| *color = saturate(*color));
@@ -178,6 +209,11 @@ impl Device<'_> {
                 triangle.weights(pixel),
             ),
         };
+        if !self.shown.is_empty() {
+            let values = |pixel| self.shown.iter().map(|it| it.map_or(Vec4::ZERO, |it| varying(it, pixel))).collect();
+            let covered = pixels.into_iter().filter(|&pixel| triangle.covers(pixel));
+            return covered.map(|pixel| (pixel, values(pixel), triangle.depth(pixel))).collect();
+        }
         let varyings = self.varyings();
         let inputs: [Signals; 4] = pixels.map(|at| varyings.iter().map(|&it| (it, varying(it, at))).collect());
         let outputs = match &self.pixel {

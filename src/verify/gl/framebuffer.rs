@@ -4,6 +4,7 @@ use glam::Vec4;
 use glow::{HasContext, PixelPackData};
 
 use super::source;
+use super::version::Version;
 use crate::diag::{Diagnostic, Result};
 use crate::verify::drawing::Drawing;
 use crate::verify::output::{Name, Output};
@@ -17,9 +18,15 @@ pub struct Framebuffer {
 
 impl Framebuffer {
     pub unsafe fn bind(gl: &glow::Context, drawing: &Drawing) -> Result<Self> {
-        let listings = drawing.programs.iter().flat_map(|program| &program.listings);
-        let written = listings.filter(|_| drawing.probe.all_targets).flat_map(source::colors).map(|color| color.target);
-        let colors: Vec<_> = [0].into_iter().chain(written.filter(|target| (1..8).contains(target))).collect();
+        let mut written = Vec::new();
+        for program in drawing.programs.iter().filter(|_| drawing.probe.all_targets) {
+            match &drawing.probe.varyings[..] {
+                [] => written.extend(program.listings.iter().flat_map(source::colors).map(|color| color.target)),
+                shown => written.extend(source::shown_varyings(program, shown, Version(300)).iter().map(|it| it.0)),
+            }
+        }
+        let colors: Vec<_> =
+            [0].into_iter().chain(written.into_iter().filter(|target| (1..8).contains(target))).collect();
         let format = if drawing.probe.floats { glow::RGBA32F } else { glow::RGBA8 };
         let depth = match drawing.calls.iter().any(|call| call.pass.state.stencil.is_some()) {
             true => (glow::DEPTH24_STENCIL8, glow::DEPTH_STENCIL_ATTACHMENT),

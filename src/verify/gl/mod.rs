@@ -17,9 +17,10 @@ use glow::HasContext;
 use self::context::{Api, Context};
 use self::framebuffer::Framebuffer;
 use self::perturbation::{SHIFT, STRIDE};
+use self::source::Changes;
 use self::version::Version;
 use super::drawing::Drawing;
-use super::output::{Drawn, Output};
+use super::output::{Drawn, Output, Probe};
 use crate::diag::{Diagnostic, Result};
 use crate::render::DrawCall;
 use crate::scene::Attribute;
@@ -32,7 +33,7 @@ const KEPT_PROGRAMS: usize = 32;
 struct Linked {
     /// The tokens that it came from.
     of: Vec<Arc<[Token]>>,
-    wobbled: Option<bool>,
+    changes: Changes,
     api: Api,
     program: glow::Program,
 }
@@ -57,10 +58,10 @@ impl Driver {
     }
 
     /// Compiles a program as the first version that `api` has and that takes it.
-    fn link(&mut self, source: &Translated, api: Api, wobbled: Option<bool>) -> Result<glow::Program> {
+    fn link(&mut self, source: &Translated, api: Api, changes: &Changes) -> Result<glow::Program> {
         let of: Vec<_> = source.listings.iter().map(|listing| Arc::clone(&listing.tokens)).collect();
         let is_it = |known: &&Linked| {
-            (known.api, known.wobbled) == (api, wobbled)
+            (known.api, &known.changes) == (api, changes)
                 && known.of.iter().map(Arc::as_ptr).eq(of.iter().map(Arc::as_ptr))
         };
         if let Some(known) = self.linked.iter().find(is_it) {
@@ -69,9 +70,9 @@ impl Driver {
         let ((stated, versions), mut refusal) = (Version::candidates(source), None);
         for version in versions.into_iter().filter(|version| version.api() == api) {
             // SAFETY: the context is current.
-            match self.context(api)?.with(|gl| unsafe { program::link(gl, source, version, wobbled) }) {
+            match self.context(api)?.with(|gl| unsafe { program::link(gl, source, version, changes) }) {
                 Ok(program) => {
-                    self.linked.push_back(Linked { of, wobbled, api, program });
+                    self.linked.push_back(Linked { of, changes: changes.clone(), api, program });
                     return Ok(program);
                 }
                 Err(error) => refusal = refusal.filter(|_| stated).or(Some(error)),
@@ -79,7 +80,9 @@ impl Driver {
         }
         match refusal {
             // A shader may have its own `pow` or the like, which the macros of a wobbled drawing break.
-            Some(_) if wobbled.is_some() => self.link(source, api, None),
+            Some(_) if changes.wobbled.is_some() => {
+                self.link(source, api, &Changes { wobbled: None, ..changes.clone() })
+            }
             refusal => Err(refusal.unwrap_or_else(|| Diagnostic::error("no version of GLSL fits"))),
         }
     }
@@ -94,9 +97,10 @@ impl Driver {
         }
         let first = drawing.programs.first().map_or(Api::Embedded, |program| Version::candidates(program).1[0].api());
         let other = if first == Api::Embedded { Api::Desktop } else { Api::Embedded };
+        let Probe { inputs, varyings, .. } = drawing.probe.clone();
+        let changes = Changes { wobbled: drawing.perturbation.map(|it| it.up), inputs, varyings };
         let mut link_all = |api| {
-            let linked =
-                drawing.programs.iter().map(|program| self.link(program, api, drawing.perturbation.map(|it| it.up)));
+            let linked = drawing.programs.iter().map(|program| self.link(program, api, &changes));
             Ok((api, linked.collect::<Result<Vec<_>>>()?))
         };
         let (api, programs) = link_all(first).or_else(|refusal: Diagnostic| link_all(other).or(Err(refusal)))?;

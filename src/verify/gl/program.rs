@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glow::HasContext;
 use naga::ShaderStage;
 
-use super::source::Source;
+use super::source::{Changes, Source};
 use super::version::Version;
 use crate::diag::{Diagnostic, Result};
 use crate::shader::Translated;
@@ -46,12 +46,12 @@ pub unsafe fn link(
     gl: &glow::Context,
     program: &Translated,
     version: Version,
-    wobbled: Option<bool>,
+    changes: &Changes,
 ) -> Result<glow::Program> {
     unsafe {
         let linked = gl.create_program().map_err(Diagnostic::error)?;
         let compiled = program.listings.iter().try_for_each(|listing| {
-            let source = Source::new(program, listing, version, wobbled);
+            let source = Source::new(program, listing, version, changes);
             let kind = if listing.stage == ShaderStage::Vertex { glow::VERTEX_SHADER } else { glow::FRAGMENT_SHADER };
             let shader = gl.create_shader(kind).map_err(Diagnostic::error)?;
             gl.shader_source(shader, &source.text);

@@ -7,8 +7,11 @@ use super::perturbation::{self, SHIFT, STRIDE};
 use super::version::Version;
 use super::zero::Zeros;
 use crate::shader::Translated;
+use crate::shader::attributes::COLUMN;
 use crate::shader::glsl::{Listing, MESH};
 use crate::shader::token::{self, Gap, Token};
+use crate::verify::inputs::{Inputs, key};
+use crate::verify::varyings::Shown;
 
 /// A declaration or a function.
 struct Item<'a> {
@@ -72,6 +75,51 @@ impl<'a> Item<'a> {
     }
 }
 
+/// How a drawing changes a program.
+#[derive(Clone, PartialEq)]
+pub struct Changes {
+    /// Which way a perturbation errs.
+    pub wobbled: Option<bool>,
+    pub inputs: Inputs,
+    pub varyings: Vec<Shown>,
+}
+
+/// The numbers in a scalar or a vector, or in a column of a matrix.
+fn lanes(ty: &str) -> usize {
+    ty.chars().last().and_then(|size| size.to_digit(10)).map_or(1, |size| size.clamp(1, 4) as usize)
+}
+
+fn columns(ty: &str) -> Option<usize> {
+    ty.strip_prefix("mat")?.get(..1)?.parse().ok()
+}
+
+/// For each of `shown` that the vertex stage has as a variable: its target, its declaration, and it as a `vec4`.
+pub fn shown_varyings(program: &Translated, shown: &[Shown], version: Version) -> Vec<(u32, String, String)> {
+    let (items, mut found) = (program.listing(ShaderStage::Vertex).map(Item::all).unwrap_or_default(), Vec::new());
+    for item in items.iter().filter(|item| item.direction(ShaderStage::Vertex) == Some(true)) {
+        let Some((ty, names)) = item.variables() else { continue };
+        for name in names {
+            let length = item.rest.windows(3).find(|three| three[0].is(name) && three[1].is("["));
+            let length = length.and_then(|three| three[2].str().parse::<usize>().ok());
+            let manner = if item.has("noperspective") { "noperspective " } else { "" };
+            let subscript = length.map(|length| format!("[{length}]")).unwrap_or_default();
+            let declaration =
+                format!("{manner}{} {ty} {name}{subscript};", version.storage(ShaderStage::Fragment, false));
+            let parts = match length.or(columns(ty)) {
+                Some(count) => (0..count.min(16)).map(|at| (format!("{name}_{at}"), format!("{name}[{at}]"))).collect(),
+                None => vec![(name.to_owned(), name.to_owned())],
+            };
+            for (name, value) in parts {
+                if let Some(target) = shown.iter().position(|it| it.key == key(&name)) {
+                    let value = format!("vec4({value}{})", ", 0.0".repeat(4 - lanes(ty)));
+                    found.push((target as u32, declaration.clone(), value));
+                }
+            }
+        }
+    }
+    found
+}
+
 /// What a fragment stage writes to one colour target.
 pub struct Color {
     pub target: u32,
@@ -123,8 +171,30 @@ pub struct Source {
 }
 
 impl Source {
-    /// `wobbled` is which way a perturbation errs.
-    pub fn new(program: &Translated, listing: &Listing, version: Version, wobbled: Option<bool>) -> Self {
+    /// A fragment stage that writes varyings to the colour targets.
+    fn showing(program: &Translated, shown: &[Shown], version: Version) -> Self {
+        let (mut source, mut body) = (Self { text: String::new(), lines: Vec::new(), version }, String::new());
+        source.write(&version.header());
+        let mut found = shown_varyings(program, shown, version);
+        for (target, _, value) in &found {
+            if version.0 == 100 {
+                body += &format!("gl_FragData[{target}] = {value};\n");
+            } else {
+                source.write(&format!("layout(location = {target}) out vec4 sl_target{target};"));
+                body += &format!("sl_target{target} = {value};\n");
+            }
+        }
+        found.dedup_by(|a, b| a.1 == b.1);
+        found.iter().for_each(|(_, declaration, _)| source.write(declaration));
+        source.write(&format!("void main() {{\n{body}}}"));
+        source
+    }
+
+    pub fn new(program: &Translated, listing: &Listing, version: Version, changes: &Changes) -> Self {
+        let Changes { wobbled, ref inputs, ref varyings } = *changes;
+        if listing.stage == ShaderStage::Fragment && !varyings.is_empty() {
+            return Self::showing(program, varyings, version);
+        }
         let (stage, items) = (listing.stage, Item::all(listing));
         let mentions = |word: &str| listing.tokens.iter().any(|token| token.is(word));
         let mut source = Self { text: String::new(), lines: Vec::new(), version };
@@ -141,7 +211,10 @@ impl Source {
         };
         let (outputs, mut unmet) = (declared(ShaderStage::Vertex, true), declared(ShaderStage::Fragment, false));
         unmet.retain(|(name, _)| outputs.iter().all(|(output, _)| output != name));
-        let by_location = unmet.iter().any(|(_, at)| at.is_some() && outputs.iter().any(|(_, other)| other == at));
+        let (offset, unmet): (Vec<_>, Vec<_>) =
+            unmet.into_iter().partition(|(name, _)| inputs.varyings.contains_key(&key(name)));
+        let by_location = varyings.is_empty()
+            && unmet.iter().any(|(_, at)| at.is_some() && outputs.iter().any(|(_, other)| other == at));
 
         let (mut before, mut after, colors) = (String::new(), String::new(), colors(listing));
         let mut zeros = Zeros::default();
@@ -154,7 +227,17 @@ impl Source {
                         let given = program.dialect.and_then(|it| (it.attribute)(name, ty, item.location()));
                         let value = given.unwrap_or(if ty.starts_with("mat") { "1.0" } else { "0.0" });
                         source.write(&format!("{ty} {name};"));
-                        before += &format!("{name} = {ty}({});\n", value.replace("gl_VertexIndex", "gl_VertexID"));
+                        let value = value.replace("gl_VertexIndex", "gl_VertexID");
+                        before += &format!("{name} = {ty}({value});\n");
+                        if let Some(variation) = inputs.attributes.get(&key(name)) {
+                            before += &format!("{name} = {ty}({});\n", variation.code(&value, "sl_position"));
+                        }
+                        for column in 0..columns(ty).unwrap_or(0) {
+                            if let Some(variation) = inputs.attributes.get(&key(&format!("{name}{COLUMN}{column}"))) {
+                                let offset = variation.code("0.0", "sl_position");
+                                before += &format!("{name}[{column}] += vec{}({offset});\n", lanes(ty));
+                            }
+                        }
                     }
                 }
                 // OpenGL leaves these undefined: an input that nothing writes, and alpha that no output has.
@@ -167,8 +250,7 @@ impl Source {
                 }
                 (ShaderStage::Fragment, Some(true), Some((ty, names))) => {
                     source.copy(&item.rest[item.words().len() - 2..]);
-                    let size = ty.chars().last().and_then(|size| size.to_digit(10)).unwrap_or(1) as usize;
-                    let padding = [", 0.0", ", 0.0", ", 1.0"][size.clamp(1, 4) - 1..].concat();
+                    let padding = [", 0.0", ", 0.0", ", 1.0"][lanes(ty) - 1..].concat();
                     for Color { target, value, .. } in colors.iter().filter(|color| names.contains(&color.variable)) {
                         source.write(&format!("layout(location = {target}) out vec4 sl_target{target};"));
                         after += &format!("sl_target{target} = vec4({value}{padding});\n");
@@ -204,6 +286,15 @@ impl Source {
             let attributes = MESH.map(|(ty, name)| format!("{} {ty} {name};\n", version.storage(stage, false)));
             source.write(&attributes.concat());
             source.write(if mentions("sl_world") { "" } else { "uniform mat4 sl_world;" });
+            for varying in &program.varyings {
+                let (name, ty) = (&varying.name, &varying.ty);
+                let Some(variation) = inputs.varyings.get(&key(name)) else { continue };
+                if offset.iter().any(|(unmet, _)| unmet == name) {
+                    source.write(&format!("{} {ty} {name};", version.storage(stage, true)));
+                    after += &format!("{name} = {ty}(0);\n");
+                }
+                after += &format!("{name} += {ty}({});\n", variation.code("0.0", "gl_Position"));
+            }
             after += &format!("gl_PointSize = 1.0;\ngl_Position.xy += {SHIFT}.xy * gl_Position.w;\n");
             if program.dialect.is_some_and(|dialect| !dialect.signed_depth) {
                 after += "gl_Position.z = 2.0 * gl_Position.z - gl_Position.w;\n";

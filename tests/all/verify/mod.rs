@@ -8,6 +8,10 @@ mod faults;
 #[cfg(target_os = "linux")]
 mod glsl;
 #[cfg(target_os = "linux")]
+mod mutations;
+#[cfg(target_os = "linux")]
+mod outputs;
+#[cfg(target_os = "linux")]
 mod ports;
 mod random;
 

@@ -1,0 +1,98 @@
+//! Every output is judged, under every input.
+
+use super::*;
+
+/// Checks that a source agrees with itself as a port, and not once `right` is replaced by `wrong`. Returns the output that
+/// differs.
+#[track_caller]
+fn caught(extension: &str, source: &str, right: &str, wrong: &str) -> String {
+    let folder = folder();
+    folder.write(&format!("a.{extension}"), source);
+    folder.write(&format!("b.{extension}"), source.replace(right, wrong));
+    let flags = if source.contains("POSITION") && extension == "hlsl" { "-T vs_2_0" } else { "" };
+    verified(&folder, 0, &format!("a.{extension} --against a.{extension} {flags}"));
+    let found = verified(&folder, 1, &format!("a.{extension} --against b.{extension} {flags}"));
+    assert_eq!(found["status"], "differs", "{found}");
+    found["programs"][0]["trials"].as_array().unwrap().last().unwrap()["worst"]["output"].as_str().unwrap().into()
+}
+
+fn pixel_shader(inputs: &str, body: &str) -> String {
+    format!("float4 main(float2 uv : TEXCOORD0{inputs}) : COLOR {{ {body} }}")
+}
+
+#[test]
+fn values_outside_0_to_1_and_faint_ones_are_judged() {
+    caught("hlsl", &pixel_shader("", "return float4(2 + 8 * uv, 4, 1);"), "8", "7");
+    caught("frag", &fragment("", "color = vec4(v_uv, -0.5, 1.0);"), "-0.5", "-0.6");
+    caught("frag", &fragment("", "color = vec4(v_uv * 0.004, 0.0, 1.0);"), "0.004", "0.002");
+}
+
+#[test]
+fn each_colour_target_and_depth_are_judged() {
+    let hlsl = "void main(float2 uv : TEXCOORD0, out float4 a : COLOR0, out float4 b : COLOR1, out float z : DEPTH) {\n\
+        a = uv.xyxy; b = uv.yxyx; z = 0.5 * uv.x; }";
+    assert_eq!(caught("hlsl", hlsl, "yxyx", "yxyy"), "colour 1");
+    assert_eq!(caught("hlsl", hlsl, "0.5", "0.49"), "depth");
+    let glsl = "#version 300 es\nprecision highp float;\nin vec2 v_uv;\nlayout(location = 0) out vec3 a;\n\
+        layout(location = 2) out uvec2 b;\nvoid main() { a = v_uv.xyx; b = uvec2(v_uv * 9.0); gl_FragDepth = 0.5 * v_uv.x; }";
+    assert_eq!(caught("frag", glsl, "9.0", "8.0"), "colour 2");
+    assert_eq!(caught("frag", glsl, "0.5", "0.49"), "depth");
+}
+
+#[test]
+fn a_vertex_shader_s_varyings_are_judged() {
+    let hlsl = "float4x4 WorldViewProjection;\nvoid main(inout float4 p : POSITION, float3 n : NORMAL, out float3 o : TEXCOORD3) {\n\
+        p = mul(p, WorldViewProjection); o = n * 2; }";
+    assert_eq!(caught("hlsl", hlsl, "n * 2", "n"), "varying TEXCOORD3");
+    let glsl = "attribute vec4 position;\nattribute float fade;\nuniform mat4 mvp;\nvarying vec3 first;\nvarying float rest[2];\n\
+        void main() { first = position.xyz; rest[0] = 1.0; rest[1] = fade * 3.0; gl_Position = mvp * position; }";
+    assert_eq!(caught("vert", glsl, "3.0", "2.0"), "varying rest_1");
+}
+
+#[test]
+fn each_input_varies_by_itself() {
+    caught("hlsl", &pixel_shader(", float2 other : TEXCOORD2", "return float4(uv, other);"), "uv, other", "other, uv");
+    let glsl = fragment("in vec2 v_uv2;\nin float fade;", "color = vec4(v_uv, v_uv2.x, 1.0 - fade);");
+    caught("frag", &glsl, "v_uv2.x", "v_uv.x");
+    caught("frag", &glsl, "1.0 - fade", "1.0");
+    let skin = "float4x4 WorldViewProjection; float4x3 Bones[8];\n\
+        float4 vs(float4 p : POSITION, float4 w : BLENDWEIGHT, float4 i : BLENDINDICES) : POSITION {\n\
+        return mul(float4(mul(p, Bones[i.x]) * w.x + mul(p, Bones[i.y]) * w.y, 1), WorldViewProjection); }\n\
+        float4 ps() : COLOR { return 1; }\n\
+        technique T { pass { VertexShader = compile vs_2_0 vs(); PixelShader = compile ps_2_0 ps(); } }";
+    caught("fx", skin, "i.y", "i.z");
+    caught("fx", skin, "w.y", "w.w");
+}
+
+#[test]
+fn long_times_large_pictures_and_each_if_are_reached() {
+    let timed = fragment("uniform float u_time;", "color = vec4(v_uv, u_time > 600.0 ? 0.25 : 0.5, 1.0);");
+    caught("frag", &timed, "0.25", "0.75");
+    caught("frag", &fragment("", "color = vec4(v_uv, gl_FragCoord.x > 1500.0 ? 0.25 : 0.5, 1.0);"), "0.25", "0.75");
+    let nested = "\n#ifdef A\n#if MODE == 2\nreturn uv.xyxy * 0.25;\n#endif\n#endif\nreturn uv.xyxy;";
+    caught("hlsl", &pixel_shader("", nested), "0.25", "0.75");
+}
+
+#[test]
+fn noise_does_not_hide_a_shift_of_its_mean() {
+    let grain = "float grain = fract(sin(dot(v_uv, vec2(17.1, 91.7))) * 40000.0);\ncolor = vec4(0.50 + 0.3 * grain);";
+    caught("frag", &fragment("", grain), "0.50", "0.53");
+}
+
+#[test]
+fn a_flat_picture_proves_nothing_and_a_proof_says_what_it_left_out() {
+    let folder = folder();
+    folder.write("flat.frag", fragment("", "color = vec4(step(9.0, v_uv.x));"));
+    assert_has(&folder.run(1, "verify flat.frag"), &["inconclusive", "flat colour"]);
+    folder.write("a.frag", fragment("", "color = v_uv.xyxy;\n#ifdef DIM\ncolor *= 0.5;\n#endif"));
+    folder.write("b.frag", fragment("", "color = v_uv.xyxy;"));
+    assert_has(&folder.run(0, "verify a.frag --against b.frag"), &["covered: colour 0", "not covered: DIM=1"]);
+}
+
+#[test]
+fn undefined_arithmetic_raises_no_alarm() {
+    let folder = folder();
+    let divided = "float d = v_uv.y - 2.0; color = mix(vec4(d / width * gain), vec4(v_uv, 1, 1), step(d, 0.0));";
+    folder.write("a.frag", fragment("uniform float width, gain;", divided));
+    verified(&folder, 0, "a.frag");
+}
