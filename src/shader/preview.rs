@@ -3,11 +3,13 @@
 use std::fmt::Write;
 
 use naga::ShaderStage;
+use wgpu_types::ShaderStages;
 
 use super::attributes::{AttributeValue, COLUMN, MESH, mesh_location};
+use super::reflect::plain_block;
 use super::splice::rewritten;
 use super::varyings::{Location, interface};
-use super::{Global, Stages, passes, reflect, validate};
+use super::{Block, Global, Shape, Stages, passes, validate};
 use crate::codecs::text::identifiers;
 use crate::diag::{Diagnostic, Result};
 use crate::scene::EntryPoint;
@@ -18,11 +20,29 @@ pub struct Preview {
     pub attribute: Option<AttributeValue>,
     /// Whether pixels have their centres at whole numbers, as in Direct3D 9.
     pub half_pixel: bool,
+    /// Whether the fragment stage's position counts from the top left of the whole picture, when a tile of that is drawn.
+    pub untiled: bool,
 }
 
 const HALF_PIXEL: &str = "fn sl_half_pixel(clip: vec4f) -> vec4f {
     return clip + vec4f(vec2f(1.0, -1.0) * sl.sl_screen_size.zw * sl.sl_crop.xy * clip.w, 0.0, 0.0);
 }";
+
+/// The tile's corner is counted from the picture's bottom.
+const UNTILED: &str = "fn sl_untiled(at: vec4f) -> vec4f {
+    return at + vec4f(sl.sl_tile_corner.x, sl.sl_screen_size.y - sl.sl_tile_corner.y, 0.0, 0.0);
+}";
+
+/// A block as the variable `sl`.
+fn declaration(global: &Global) -> String {
+    let Global { binding, shape: Shape::Block(Block { name, members, .. }), .. } = global else { return String::new() };
+    let members: String = members.iter().map(|it| format!("{}: {}, ", it.name, it.ty)).collect();
+    format!("struct {name} {{ {members}}} @group(0) @binding({binding}) var<uniform> sl: {name};\n")
+}
+
+fn parse(wgsl: &str) -> Result<naga::Module> {
+    Ok(validate::parse_module(wgsl).map_err(|(_, message)| Diagnostic::error(message))?.0)
+}
 
 impl Location {
     /// Its type as GLSL spells it.
@@ -73,22 +93,24 @@ impl Stages {
         let half_pixel = self.preview.half_pixel;
         let inputs = [("sl_world", 4, needs_world), ("sl_screen_size", 1, half_pixel), ("sl_crop", 1, half_pixel)];
         let members: Vec<_> = inputs.into_iter().filter(|it| it.2).map(|(name, columns, _)| (name, columns)).collect();
-        let binding = self.globals.iter().filter(|it| it.group == 0).map(|it| it.binding + 1).max().unwrap_or(0);
-        (!members.is_empty()).then(|| reflect::vertex_block("sl_Preview", binding, &members))
+        (!members.is_empty()).then(|| plain_block("sl_Preview", self.free_binding(), ShaderStages::VERTEX, &members))
+    }
+
+    fn free_binding(&self) -> u32 {
+        self.globals.iter().filter(|it| it.group == 0).map(|it| it.binding + 1).max().unwrap_or(0)
+    }
+
+    /// The block that drawing adds for the fragment stage, after all others.
+    pub(super) fn tile_block(&self) -> Option<Global> {
+        let members = [("sl_screen_size", 1), ("sl_tile_corner", 1)];
+        self.preview.untiled.then(|| plain_block("sl_Tile", self.free_binding() + 1, ShaderStages::FRAGMENT, &members))
     }
 
     /// The vertex stage as it draws a mesh, and the block that it then needs.
     pub fn drawn_vertex(&self, substitute: Substitute) -> Result<(EntryPoint, Option<Global>)> {
         let Some(fed) = self.fed_attributes(substitute) else { return Ok((self.vertex.clone(), None)) };
-        let (block, mut text) = (self.block_for(&fed), String::new());
-        if let Some(Global { binding, shape: super::Shape::Block(block), .. }) = &block {
-            let members: String = block.members.iter().map(|it| format!("{}: {}, ", it.name, it.ty)).collect();
-            _ = writeln!(
-                text,
-                "struct {0} {{ {members}}} @group(0) @binding({binding}) var<uniform> sl: {0};",
-                block.name
-            );
-        }
+        let block = self.block_for(&fed);
+        let mut text = block.as_ref().map(declaration).unwrap_or_default();
         for (Location { number, ty, lanes, .. }, value) in fed {
             let mesh =
                 MESH.iter().map(|(ty, name)| (*name, format!("{ty}f"))).chain([("gl_VertexIndex", "u32".into())]);
@@ -101,7 +123,7 @@ impl Stages {
             );
         }
         text += if self.preview.half_pixel { HALF_PIXEL } else { "" };
-        let (values, _) = validate::parse_module(&text).map_err(|(_, message)| Diagnostic::error(message))?;
+        let values = parse(&text)?;
         Ok((rewritten(&self.vertex, |module| passes::feed(module, &values))?, block))
     }
 
@@ -109,9 +131,18 @@ impl Stages {
     pub fn drawn_fragment(&self) -> Result<EntryPoint> {
         let (entry, module) = (&self.fragment, self.fragment.module());
         let is_fragment = module.entry_points.get(entry.index).is_some_and(|it| it.stage == ShaderStage::Fragment);
-        if entry.is_built_in || !is_fragment || passes::has_first_color(&module, entry.index) {
+        let lacks_color = is_fragment && !entry.is_built_in && !passes::has_first_color(&module, entry.index);
+        let untiled = self.tile_block().map(|block| parse(&(declaration(&block) + UNTILED))).transpose()?;
+        if !lacks_color && untiled.is_none() {
             return Ok(entry.clone());
         }
-        rewritten(entry, passes::first_color)
+        rewritten(entry, |module| {
+            if lacks_color {
+                passes::first_color(module);
+            }
+            if let Some(untiled) = &untiled {
+                passes::change_position(module, untiled);
+            }
+        })
     }
 }

@@ -148,14 +148,15 @@ impl Stages {
     pub fn bind(self, label: &str, mut fills: impl FnMut(&Member) -> Vec<Fill>) -> Result<Program> {
         let ((vertex, block), fragment, own) =
             (self.drawn_vertex(&|_, _| None)?, self.drawn_fragment()?, self.globals.len());
+        let tile = self.tile_block();
         let from_scene = |member: &Member| {
             let input = Input::named(member.name.trim_start_matches("sl_"));
             input.map_or(Vec::new(), |input| member.fill_all(crate::scene::Source::Input(input)))
         };
-        let globals = self.globals.into_iter().chain(block).enumerate();
+        let globals = self.globals.into_iter().chain(block).chain(tile).enumerate();
         let bindings = globals.map(|(index, Global { name, group, binding, stages, shape })| {
             let resource = match shape {
-                Shape::Block(Block { size, members, .. }) if index == own => {
+                Shape::Block(Block { size, members, .. }) if index >= own => {
                     Resource::Uniforms { size, fills: members.iter().flat_map(from_scene).collect() }
                 }
                 Shape::Block(Block { size, members, .. }) => {
@@ -205,8 +206,8 @@ impl Member {
     }
 }
 
-/// A vertex stage's block in group 0, whose members are each 1 or 4 columns of four floats.
-pub(super) fn vertex_block(name: &str, binding: u32, members: &[(&str, u32)]) -> Global {
+/// A block in group 0, whose members are each 1 or 4 columns of four floats.
+pub(super) fn plain_block(name: &str, binding: u32, stages: ShaderStages, members: &[(&str, u32)]) -> Global {
     let mut block = Block { name: name.into(), size: 0, members: Vec::new() };
     for &(name, columns) in members {
         let (offset, size, ty) = (block.size, 16 * columns, if columns == 1 { "vec4<f32>" } else { "mat4x4<f32>" });
@@ -214,7 +215,7 @@ pub(super) fn vertex_block(name: &str, binding: u32, members: &[(&str, u32)]) ->
         block.members.push(Member { name: name.into(), ty: ty.into(), offset, size, runs, default: Vec::new() });
         block.size += size;
     }
-    Global { name: name.into(), group: 0, binding, stages: ShaderStages::VERTEX, shape: Shape::Block(block) }
+    Global { name: name.into(), group: 0, binding, stages, shape: Shape::Block(block) }
 }
 
 fn shape(module: &Module, variable: &naga::GlobalVariable) -> Option<Shape> {

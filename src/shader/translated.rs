@@ -134,7 +134,7 @@ impl Linker<'_> {
         Translated {
             name: name.into(),
             stages: Stages {
-                preview: Preview { attribute: Some(self.dialect.attribute), half_pixel: false },
+                preview: Preview { attribute: Some(self.dialect.attribute), ..Preview::default() },
                 ..self.stages
             },
             listings: self.listings,

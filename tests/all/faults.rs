@@ -11,7 +11,8 @@ const GREEN: &str = "void main() { gl_FragColor = vec4(0.0, 1.0, 0.0, 1.0); }";
 fn a_write_that_runs_out_of_room_leaves_the_old_file_and_nothing_else() {
     use std::os::unix::process::CommandExt;
     let folder = folder();
-    folder.write("a.frag", GREEN);
+    // The comment makes its translation too long as well.
+    folder.write("a.frag", format!("// {}\n{GREEN}", "green ".repeat(40)));
     for (line, name) in [
         ("edit $ps2 --set fog.color=0,0,1", "old.dat"),
         ("translate a.frag", "old.wgsl"),

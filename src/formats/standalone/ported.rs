@@ -19,7 +19,8 @@ pub fn attribute_values(stages: &Stages) -> Option<AttributeValue> {
     if !stages.members().any(|member| member.name.starts_with("cc_")) {
         return Some(super::names::attribute);
     }
-    let geometry = if !stages.members().any(|member| member.name == "frameTile_velLenScale") {
+    // A particle's position is not the mesh's, so it did not get that location.
+    let geometry = if !attributes.iter().any(|it| it.name.starts_with("a_position") && it.number != 0) {
         Geometry::Mesh
     } else if attributes.iter().any(|it| it.name == "a_texCoord" && it.lanes == 4) {
         Geometry::Trail

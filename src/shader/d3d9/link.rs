@@ -150,10 +150,8 @@ impl Module {
         let reads = |usage: &str| read.iter().any(|input| input.usage == usage);
         let scene = [
             ("world_view_projection", "mat4x4f", vertex.is_none()),
-            ("screen_size", "vec4f", reads("VPOS")),
             ("fog_color", "vec3f", fog),
             ("fog_range", "vec2f", by_depth && reads("FOG")),
-            ("tile_corner", "vec2f", reads("VPOS")),
         ];
         let scene = scene.iter().filter(|(.., is_read)| *is_read).map(|(name, ty, _)| format!("    {name}: {ty},\n"));
         let (scene, mut lines) = (scene.collect::<String>(), self.declarations());
@@ -240,10 +238,7 @@ fn pixel_entry(
     lines.push(plain(format!("@fragment\nfn fs_main(in: Varyings{facing}) -> {result} {{")));
     lines.extend(inputs.iter().filter(|it| Module::has_variable(**it)).map(|semantic| {
         let value = match semantic.usage {
-            // The tile's corner is counted from the picture's bottom.
-            "VPOS" => {
-                "vec4f(floor(in.position.xy) + abs(sl.tile_corner - vec2f(0.0, sl.screen_size.y)), 0.0, 0.0)".into()
-            }
+            "VPOS" => "vec4f(floor(in.position.xy), 0.0, 0.0)".into(),
             "VFACE" => "vec4f(select(-1.0, 1.0, front_facing))".into(),
             "FOG" if fixed.fog == Fog::FromDepth => {
                 "vec4f((sl.fog_range.y - 1.0 / in.position.w) / (sl.fog_range.y - sl.fog_range.x))".into()

@@ -90,8 +90,10 @@ pub fn translate(
     };
     let accepted = with_deep_stack(|| lower(programs, &start, false, &link, &|linked| Stages::of(&linked.text)))?;
     accepted.warnings.into_iter().for_each(|warning| report.warn(warning));
+    let untiled =
+        accepted.stages.iter().any(|stage| stage.profile.pixel && stage.inputs.iter().any(|it| it.usage == "VPOS"));
     let half_pixel = programs.iter().any(|program| !program.profile().pixel);
-    let stages = Stages { preview: Preview { attribute: Some(attribute), half_pixel }, ..accepted.parsed };
+    let stages = Stages { preview: Preview { attribute: Some(attribute), half_pixel, untiled }, ..accepted.parsed };
     Ok(Translation {
         programs: programs.into(),
         fixed,

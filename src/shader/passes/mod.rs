@@ -17,6 +17,7 @@ pub(super) use self::first_color::{first_color, has_first_color};
 pub use self::indirect_uniforms::{indirect_size, indirect_uniforms};
 pub use self::loop_guard::guard_loops;
 pub use self::offset_varyings::offset_varyings;
+pub(super) use self::position::change_position;
 pub use self::position::{invariant_position, reciprocal_position_w, scale_position};
 use crate::scene::EntryPoint;
 

@@ -5,6 +5,7 @@ use naga::{
 };
 
 use crate::shader::ir::{Builder, demote, is_position};
+use crate::shader::link::import;
 
 const INVARIANT: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::Position { invariant: true }));
 
@@ -44,6 +45,17 @@ pub fn scale_position(module: &mut Module, index: usize, scale: f32) {
         let scale = code.value(Expression::Literal(Literal::F32(scale)));
         let [x, y] = [x, y].map(|lane| code.binary(lane, BinaryOperator::Multiply, scale));
         [x, y, z, w]
+    });
+}
+
+/// Passes the position that a module's only entry point reads through the first function of `change`.
+pub fn change_position(module: &mut Module, change: &Module) {
+    let function = import(module, change)[0];
+    let ty = module.functions[function].arguments[0].ty;
+    map_position(module, 0, &|code, lanes| {
+        let position = code.value(Expression::Compose { ty, components: lanes.into() });
+        let changed = code.call(function, vec![position]);
+        [0, 1, 2, 3].map(|lane| code.member(changed, lane))
     });
 }
 

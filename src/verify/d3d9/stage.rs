@@ -32,9 +32,10 @@ impl Texels {
         module: &Module,
         wanted: impl Fn(&SamplerUse) -> bool,
     ) -> Option<Self> {
-        let (index, sampler) = module.samplers.iter().enumerate().find(|(_, sampler)| wanted(sampler))?;
+        let sampler = module.samplers.iter().find(|sampler| wanted(sampler))?;
+        let is_bound_at = |binding| module.sampler_at(binding).is_some_and(|found| std::ptr::eq(found, sampler));
         let name = call.pass.program.bindings.iter().find_map(|binding| match &binding.resource {
-            Resource::Texture { name, .. } if binding.binding as usize == 2 * index => Some(name),
+            Resource::Texture { name, .. } if is_bound_at(binding.binding) => Some(name),
             _ => None,
         })?;
         let (image, states): (Arc<RgbaImage>, _) = drawing.texture(call, name);

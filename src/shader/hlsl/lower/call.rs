@@ -110,7 +110,7 @@ impl<'a> Writer<'a, '_> {
             {
                 place.root
             } else {
-                let (name, spelled) = (self.temporary(), self.spell(&ty));
+                let (name, spelled) = (self.local(parameter.name), self.spell(&ty));
                 let first = parameter.is_input().then(|| self.convert(value.clone(), &ty, at)).transpose()?;
                 self.line(format!(
                     "var {name}: {spelled}{};",

@@ -135,10 +135,6 @@ impl<'a, 'm> Writer<'a, 'm> {
         name
     }
 
-    fn temporary(&mut self) -> String {
-        self.local(&format!("t{}", self.body.taken.len()))
-    }
-
     /// Notes more work, at the token `at`.
     fn step(&mut self, at: usize, steps: usize) -> Lowered<()> {
         self.steps += steps;

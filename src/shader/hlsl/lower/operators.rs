@@ -139,7 +139,8 @@ impl<'a> Writer<'a, '_> {
         let test = self.numeric_of(&condition, at)?;
         if accept.ty.numeric().is_none() && accept.ty.is_data() && accept.ty == reject.ty && test.count() == 1 {
             let (ty, condition) = (accept.ty.clone(), self.reshape(condition, Numeric::vector(Base::Bool, 1)));
-            let (accept, reject, name) = (self.cast(accept, &ty, at)?, self.cast(reject, &ty, at)?, self.temporary());
+            let (accept, reject, name) =
+                (self.cast(accept, &ty, at)?, self.cast(reject, &ty, at)?, self.local("chosen"));
             self.line(format!("var {name} = {};", reject.text));
             self.line(format!("if {} {{ {name} = {}; }}", condition.text, accept.text));
             return Ok(Value::new(name, ty, Binding::Simple));

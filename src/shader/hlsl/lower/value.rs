@@ -1,6 +1,7 @@
 //! An expression as WGSL, with its HLSL type.
 
 use super::Writer;
+use crate::codecs::text::identifiers;
 use crate::shader::d3d9::bytecode::{Base, Numeric, Shape, Type};
 use crate::shader::hlsl::ast::Var;
 
@@ -124,7 +125,10 @@ impl<'a> Writer<'a, '_> {
 
     /// The value as it is now, under a name.
     pub(super) fn snapshot(&mut self, value: Value<'a>) -> Value<'a> {
-        let name = self.temporary();
+        let name = match value.text.split_once('(').map(|(callee, _)| callee) {
+            Some(callee) if identifiers(callee).next() == Some(callee) => self.local(&format!("{callee}_result")),
+            _ => self.local("held"),
+        };
         self.line(format!("let {name} = {};", value.text));
         Value { stored: value.stored, ..Value::new(name, value.ty, Binding::Simple) }
     }
