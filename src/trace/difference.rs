@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use glam::UVec2;
+use image::RgbaImage;
 
 use super::narrow::narrowed;
 use super::step::{Kind, Site, Step, Value};
@@ -20,6 +21,7 @@ const ABSOLUTE_ERROR: f64 = 1e-6;
 const MAX_SKIPPED: usize = 48;
 
 pub struct Difference {
+    pub pixel: UVec2,
     /// The port's.
     pub step: Step,
     /// Absent if no pair of steps differs. `step` is then the port's last, which gives its output.
@@ -33,40 +35,58 @@ pub fn first_difference(
     view: &View,
     pixel: UVec2,
 ) -> Result<Option<Difference>> {
-    let ported = port.pixel(view, pixel)?;
+    let found = |pixel, (step, original)| Ok(Some(Difference { pixel, step, original: Some(original) }));
     if let Some(original) = original {
-        let own = original.pixel(view, pixel)?;
-        for pass in 0..port.tests.len() {
-            let [a, b] = [&own, &ported].map(|traces| traces.iter().find(|trace| trace.pass == pass));
-            let mut vertices = || {
-                let Some(first) = a.or(b).and_then(|trace| trace.vertex) else { return Ok(None) };
-                compare_vertices([&mut *original, &mut *port], view, pass, first)
-            };
-            // Vertex stages may differ in much that no pixel sees, so they are judged only if what they gave does.
-            let found = match a.zip(b) {
-                None => vertices()?,
-                Some((a, b)) if !has_inputs_of(a, b) => vertices()?.or_else(|| compare(&a.steps, &b.steps)),
-                Some((a, b)) => match compare(&a.steps, &b.steps) {
-                    None if !is_near(a.depth.into(), b.depth.into()) => vertices()?,
-                    found => found,
-                },
-            };
-            if found.is_some() {
-                return Ok(found);
-            }
+        if let Some(pair) = compare_pixel([original, port], view, pixel)? {
+            return found(pixel, pair);
+        }
+        // The caller's pixel may be one where only the original's own driver rounds the other way.
+        if let Some(other) = furthest_apart(&original.picture(view)?, &port.picture(view)?)
+            && let Some(pair) = compare_pixel([original, port], view, other)?
+        {
+            return found(other, pair);
         }
     }
-    let steps = ported.last().into_iter().flat_map(|trace| trace.vertex_steps.iter().chain(&trace.steps));
-    Ok(steps.rev().find(|step| step.site.line.is_some()).map(|step| Difference { step: step.clone(), original: None }))
+    let steps = port.pixel(view, pixel)?.pop().into_iter().flat_map(|trace| [trace.vertex_steps, trace.steps].concat());
+    Ok(steps.rev().find(|step| step.site.line.is_some()).map(|step| Difference { pixel, step, original: None }))
+}
+
+fn furthest_apart(a: &RgbaImage, b: &RgbaImage) -> Option<UVec2> {
+    let errors = a.enumerate_pixels().zip(b.pixels()).map(|((x, y, a), b)| {
+        (a.0.into_iter().zip(b.0).map(|(a, b)| a.abs_diff(b)).max().unwrap_or(0), UVec2::new(x, y))
+    });
+    errors.filter(|(error, _)| *error > 0).max_by_key(|(error, _)| *error).map(|(_, pixel)| pixel)
+}
+
+/// The port's first step that differs, and the original's value.
+type Mismatch = Option<(Step, Value)>;
+
+fn compare_pixel([original, port]: [&mut Tracer; 2], view: &View, pixel: UVec2) -> Result<Mismatch> {
+    let (theirs, own) = (original.pixel(view, pixel)?, port.pixel(view, pixel)?);
+    for pass in 0..port.tests.len() {
+        let [a, b] = [&theirs, &own].map(|traces| traces.iter().find(|trace| trace.pass == pass));
+        let mut vertices = || {
+            let Some(first) = a.or(b).and_then(|trace| trace.vertex) else { return Ok(None) };
+            compare_vertices([&mut *original, &mut *port], view, pass, first)
+        };
+        // Vertex stages may differ in much that no pixel sees, so they are judged only if what they gave does.
+        let found = match a.zip(b) {
+            None => vertices()?,
+            Some((a, b)) if !has_inputs_of(a, b) => vertices()?.or_else(|| compare(&a.steps, &b.steps)),
+            Some((a, b)) => match compare(&a.steps, &b.steps) {
+                None if !is_near(a.depth.into(), b.depth.into()) => vertices()?,
+                found => found,
+            },
+        };
+        if found.is_some() {
+            return Ok(found);
+        }
+    }
+    Ok(None)
 }
 
 /// At one vertex a wrong factor may meet a zero, so it tries those after `first`, and the mesh's first.
-fn compare_vertices(
-    [original, port]: [&mut Tracer; 2],
-    view: &View,
-    pass: usize,
-    first: u32,
-) -> Result<Option<Difference>> {
+fn compare_vertices([original, port]: [&mut Tracer; 2], view: &View, pass: usize, first: u32) -> Result<Mismatch> {
     for index in [first, first + 1, first + 2, 0, 1, 2, 3] {
         if let Some(found) = compare(&original.vertex(view, pass, index)?, &port.vertex(view, pass, index)?) {
             return Ok(Some(found));
@@ -113,7 +133,7 @@ fn settled(steps: &[Step]) -> usize {
     steps[1..].iter().take_while(is_same).count()
 }
 
-fn compare(original: &[Step], port: &[Step]) -> Option<Difference> {
+fn compare(original: &[Step], port: &[Step]) -> Mismatch {
     let (original_keys, port_keys) = (keys(original), keys(port));
     let (mut next, mut at) = (0, 0);
     while let Some(step) = port.get(at) {
@@ -173,7 +193,7 @@ fn compare(original: &[Step], port: &[Step]) -> Option<Difference> {
             if let Some(line) = &step.site.line {
                 let line = partner.site.line.as_ref().and_then(|theirs| narrowed(theirs, line)).unwrap_or(line.clone());
                 let site = Site { line: Some(line), ..(*step.site).clone() }.into();
-                return Some(Difference { step: Step { site, ..step.clone() }, original: Some(partner.value.clone()) });
+                return Some((Step { site, ..step.clone() }, partner.value.clone()));
             }
             if ahead.get(lone.len()).is_some_and(is_namesake) {
                 next += lone.len() + 1;

@@ -47,6 +47,7 @@ pub fn instrument(
             record,
             slots,
             is_ours,
+            is_entry,
             declared: declarations(own),
             result: None,
         };
@@ -100,6 +101,7 @@ struct Walk<'a> {
     slots: &'a mut Vec<Slot>,
     /// Whether the code in hand is a helper that the translation added.
     is_ours: bool,
+    is_entry: bool,
     declared: Vec<(Span, String, Expression)>,
     /// In a vertex entry point, its new result and the vertex's index.
     result: Option<(Tagged, Expr)>,
@@ -351,6 +353,7 @@ impl<'a> Walk<'a> {
                 self.value(code, (Kind::Discard, "discard", span), value, &TypeInner::Scalar(Scalar::BOOL));
             }
             Statement::Return { value: Some(value) } => {
+                let span = if self.is_entry && !self.map.returns_outputs() { Span::UNDEFINED } else { span };
                 self.expression(code, (Kind::Return, "return", span), value);
                 if let Some((tagged, index)) = self.result {
                     let value = tagged.compose(code, value, |code, position| self.tag(code, index, position));

@@ -15,6 +15,7 @@ mod step;
 use std::sync::Arc;
 
 use glam::UVec2;
+use image::RgbaImage;
 use naga::ShaderStage;
 use wgpu::{CompareFunction, ShaderStages};
 
@@ -22,6 +23,7 @@ pub use self::difference::{Difference, first_difference};
 use self::log::{Log, Run};
 use self::source_map::SourceMap;
 pub use self::step::{Kind, Line, Site, Step, Value};
+use crate::capture::Readback;
 use crate::diag::{Diagnostic, Result};
 use crate::render::Renderer;
 use crate::scene::{Binding, EntryPoint, Material, Program, Resource, Scene, View};
@@ -128,6 +130,12 @@ impl Tracer {
     fn vertex(&mut self, view: &View, pass: usize, index: u32) -> Result<Vec<Step>> {
         let runs = self.draw(view, None, Some(index))?;
         Ok(runs.into_iter().find(|run| run.pass == pass).map_or(Vec::new(), |run| run.steps))
+    }
+
+    fn picture(&mut self, view: &View) -> Result<RgbaImage> {
+        self.log.start(None, None);
+        let texture = self.renderer.draw(&self.scene, &View { samples: 1, ..*view })?;
+        Readback::start(self.renderer.gpu(), &texture).finish_with_alpha()
     }
 
     fn draw(&mut self, view: &View, pixel: Option<UVec2>, vertex: Option<u32>) -> Result<Vec<Run>> {

@@ -57,6 +57,11 @@ impl SourceMap {
         (name.starts_with("sl_") || name.starts_with("d3d_")) && !self.words.contains(name)
     }
 
+    /// Whether the entry point's `return` is the author's. In GLSL, outputs are assigned.
+    pub fn returns_outputs(&self) -> bool {
+        self.listing.is_none()
+    }
+
     fn origin(&self, span: Span) -> Option<&(Arc<SourceFile>, Option<usize>)> {
         let byte = span.to_range()?.start;
         self.origins[..self.origins.partition_point(|(start, _)| *start <= byte)].last()?.1.as_ref()
@@ -88,7 +93,7 @@ impl SourceMap {
         let spellings = [name, name.trim_end_matches('_'), stem(name)];
         let on_line = spellings.into_iter().find(|&spelling| identifiers(line).any(|word| word == spelling));
         on_line
-            .or_else(|| identifiers(line).find(|word| word.starts_with("gl_") && key(word) == key(name)))
+            .or_else(|| identifiers(line).find(|word| word.starts_with("gl_") && key(name).ends_with(&key(word))))
             .or_else(|| spellings.into_iter().find(|&spelling| self.words.contains(spelling)))
     }
 }

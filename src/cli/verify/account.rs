@@ -125,12 +125,7 @@ impl<'a> Account<'a> {
             "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y} of {output}: original {a:?}, {other} {b:?}\n",
             tally.wrong, tally.drawn
         );
-        match super::first_difference::describe(
-            &self.renderer,
-            (pair, proof.is_reversed),
-            (x, y).into(),
-            [json!(a), json!(b)],
-        ) {
+        match super::first_difference::describe(&self.renderer, (pair, proof.is_reversed), (x, y).into(), [a, b]) {
             Ok(Some((line, found))) => (text, entry["first_difference"]) = (text + &line, found),
             Ok(None) => {}
             Err(error) => report.warn(error),

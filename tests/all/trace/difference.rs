@@ -96,5 +96,16 @@ technique T { pass P { VertexShader = compile vs_2_0 vs(); PixelShader = compile
     let found = first_difference(&folder, "a.fx", "b.fx");
     assert_eq!((&found["line"], &found["name"]), (&4.into(), &"uv".into()));
     assert!((numbers(&found["translation"])[0] - numbers(&found["original"])[0] - 0.125).abs() < 1e-5, "{found}");
-    assert_has(&folder.run(1, "verify a.fx --against b.fx"), &["first difference: b.fx:4: `uv` is ["]);
+    assert_has(&folder.run(1, "verify a.fx --against b.fx"), &["first difference: b.fx:4: `uv` is ("]);
+}
+
+#[test]
+fn a_wrong_position_is_named_where_it_is_assigned() {
+    let folder = folder();
+    let vertex = "attribute vec3 position;\nvoid main() {\n    gl_Position = vec4(position.xy * 0.75, 0.0, 1.0);\n}";
+    folder.write("a.vert", vertex);
+    folder.write("b.vert", vertex.replace("0.75", "0.5"));
+    let found = first_difference(&folder, "a.vert", "b.vert");
+    assert_eq!((&found["line"], &found["name"]), (&3.into(), &"gl_Position".into()));
+    assert!((numbers(&found["original"])[0] - 1.5 * numbers(&found["translation"])[0]).abs() < 1e-5, "{found}");
 }
