@@ -15,6 +15,8 @@ use crate::verify::Isolated;
 
 /// How near, in points, the pointer must be to take hold of the sun or the wipe.
 const GRIP: f32 = 22.0;
+/// How far, in points, the pointer may move during a click.
+const CLICK_SLACK: f32 = 3.0;
 const FLICKER_SECONDS: f64 = 0.5;
 /// A software adapter draws quick, rough pictures until nothing has changed for this long.
 const SETTLE_SECONDS: f64 = 0.15;
@@ -33,6 +35,9 @@ pub struct Viewport {
     /// The share of the width that the reference takes.
     wipe: f32,
     held: Option<Handle>,
+    /// Where the primary button went down, while it may still be a click.
+    pressed_at: Option<Pos2>,
+    is_newly_clicked: bool,
     /// What was last shown, and when that last changed.
     shown: Option<(u64, View)>,
     changed_at: f64,
@@ -47,6 +52,8 @@ impl Viewport {
             readout: None,
             wipe: 0.5,
             held: None,
+            pressed_at: None,
+            is_newly_clicked: false,
             shown: None,
             changed_at: f64::NEG_INFINITY,
             prepared: std::sync::Weak::new(),
@@ -97,13 +104,14 @@ impl Editor {
             ui.ctx().request_repaint();
         }
         let handle = self.steer(ui, &response, &scene);
+        self.choose_pixel(ui, &response);
         if super::input::is_behind(ui.ctx()) {
             return;
         }
         let shown = self.show_picture(ui, &response);
         // An original that cannot be drawn is not tried again on every frame.
         self.original &= self.attempt(shown).is_some();
-        let traced = self.trace_pixel(ui, &response);
+        let traced = self.trace_pixel(ui, rect);
         self.attempt(traced);
         if let Some((handle, at)) = handle {
             ui.ctx().set_cursor_icon(if handle == Handle::Sun {
@@ -193,32 +201,41 @@ impl Editor {
         if response.dragged() { self.viewport.held.map(|handle| (handle, pointer)) } else { handle_at(pointer) }
     }
 
-    /// Takes a click as the pixel to trace, keeps its values up to date, and marks it.
-    fn trace_pixel(&mut self, ui: &Ui, response: &Response) -> Result<()> {
-        let (rect, scale, view) = (response.rect, ui.pixels_per_point(), self.view());
-        let (document, trace) = (self.session.document(), &mut self.source.trace);
-        let Some(pictures) = self.pictures.as_ref().filter(|_| self.panels && !document.programs.is_empty()) else {
-            return Ok(());
-        };
-        let click = ui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.primary_clicked()));
-        if let Some(point) = click.filter(|_| response.drag_stopped() || response.contains_pointer()) {
-            let offset = (point - rect.min) * scale + egui::Vec2::splat(0.25);
-            (trace.pixel, self.tab) = (Some(vec2(offset.x, offset.y).as_uvec2().min(view.size - 1)), Tab::Source);
+    /// Takes a click as the pixel to trace. On a slow frame, egui would count it as too long a press.
+    fn choose_pixel(&mut self, ui: &Ui, response: &Response) {
+        let (viewport, pointer) = (&mut self.viewport, response.interact_pointer_pos());
+        if response.drag_started_by(PointerButton::Primary) {
+            viewport.pressed_at = pointer;
         }
+        viewport.pressed_at.take_if(|at| pointer.is_some_and(|pointer| pointer.distance(*at) > CLICK_SLACK));
+        let click = viewport.pressed_at.take_if(|_| !response.dragged());
+        if let Some(point) = click.filter(|_| self.panels && !self.session.document().programs.is_empty()) {
+            let offset = (point - response.rect.min) * ui.pixels_per_point() + egui::Vec2::splat(0.25);
+            self.source.trace.pixel = Some(vec2(offset.x, offset.y).as_uvec2().min(viewport.size - 1));
+            (self.tab, viewport.is_newly_clicked) = (Tab::Source, true);
+        }
+    }
+
+    /// Keeps the values of the chosen pixel up to date, and marks it.
+    fn trace_pixel(&mut self, ui: &Ui, rect: Rect) -> Result<()> {
+        let (scale, view, is_new) =
+            (ui.pixels_per_point(), self.view(), std::mem::take(&mut self.viewport.is_newly_clicked));
+        let (document, trace) = (self.session.document(), &mut self.source.trace);
+        let Some(pictures) = self.pictures.as_ref().filter(|_| self.panels) else { return Ok(()) };
         let Some(pixel) = trace.pixel.filter(|_| self.tab == Tab::Source) else { return Ok(()) };
         let centre = rect.min + egui::vec2(pixel.x as f32 + 0.5, pixel.y as f32 + 0.5) / scale;
         for stroke in [(3.0, Color32::BLACK), (1.0, Color32::WHITE)] {
             ui.painter_at(rect).circle_stroke(centre, 6.0, stroke);
         }
         // A trace draws the scene again, so it waits for the end of a drag, and for a pause.
-        if click.is_some() || !self.navigation.playing && !ui.input(|input| input.pointer.any_down()) {
+        if is_new || !self.navigation.playing && !ui.input(|input| input.pointer.any_down()) {
             let before = trace.revision;
             trace.update(&pictures.renderer, document, self.session.revision(), &view)?;
             if trace.revision != before {
                 ui.ctx().request_repaint();
             }
         }
-        if click.is_some() {
+        if is_new {
             self.source.show_trace();
         }
         Ok(())
