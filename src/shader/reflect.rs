@@ -211,7 +211,7 @@ pub(super) fn plain_block(name: &str, binding: u32, stages: ShaderStages, member
     let mut block = Block { name: name.into(), size: 0, members: Vec::new() };
     for &(name, columns) in members {
         let (offset, size, ty) = (block.size, 16 * columns, if columns == 1 { "vec4<f32>" } else { "mat4x4<f32>" });
-        let runs = vec![Run { offset, count: 4 * columns, scalar: Scalar::Float }];
+        let runs = (0..columns).map(|at| Run { offset: offset + 16 * at, count: 4, scalar: Scalar::Float }).collect();
         block.members.push(Member { name: name.into(), ty: ty.into(), offset, size, runs, default: Vec::new() });
         block.size += size;
     }

@@ -29,20 +29,22 @@ pub struct Difference {
 }
 
 /// Traces `pixel` on both sides. Without an `original`, or if no value differs, it gives the port's output.
+/// `in_varying` says that the vertex stages are known to differ.
 pub fn first_difference(
     original: Option<&mut Tracer>,
     port: &mut Tracer,
     view: &View,
     pixel: UVec2,
+    in_varying: bool,
 ) -> Result<Option<Difference>> {
     let found = |pixel, (step, original)| Ok(Some(Difference { pixel, step, original: Some(original) }));
     if let Some(original) = original {
-        if let Some(pair) = compare_pixel([original, port], view, pixel)? {
+        if let Some(pair) = compare_pixel([original, port], view, pixel, in_varying)? {
             return found(pixel, pair);
         }
         // The caller's pixel may be one where only the original's own driver rounds the other way.
         if let Some(other) = furthest_apart(&original.picture(view)?, &port.picture(view)?)
-            && let Some(pair) = compare_pixel([original, port], view, other)?
+            && let Some(pair) = compare_pixel([original, port], view, other, in_varying)?
         {
             return found(other, pair);
         }
@@ -61,7 +63,7 @@ fn furthest_apart(a: &RgbaImage, b: &RgbaImage) -> Option<UVec2> {
 /// The port's first step that differs, and the original's value.
 type Mismatch = Option<(Step, Value)>;
 
-fn compare_pixel([original, port]: [&mut Tracer; 2], view: &View, pixel: UVec2) -> Result<Mismatch> {
+fn compare_pixel([original, port]: [&mut Tracer; 2], view: &View, pixel: UVec2, in_varying: bool) -> Result<Mismatch> {
     let (theirs, own) = (original.pixel(view, pixel)?, port.pixel(view, pixel)?);
     for pass in 0..port.tests.len() {
         let [a, b] = [&theirs, &own].map(|traces| traces.iter().find(|trace| trace.pass == pass));
@@ -72,7 +74,7 @@ fn compare_pixel([original, port]: [&mut Tracer; 2], view: &View, pixel: UVec2) 
         // Vertex stages may differ in much that no pixel sees, so they are judged only if what they gave does.
         let found = match a.zip(b) {
             None => vertices()?,
-            Some((a, b)) if !has_inputs_of(a, b) => vertices()?.or_else(|| compare(&a.steps, &b.steps)),
+            Some((a, b)) if in_varying || !has_inputs_of(a, b) => vertices()?.or_else(|| compare(&a.steps, &b.steps)),
             Some((a, b)) => match compare(&a.steps, &b.steps) {
                 None if !is_near(a.depth.into(), b.depth.into()) => vertices()?,
                 found => found,

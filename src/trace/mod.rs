@@ -61,14 +61,30 @@ pub struct Tracer {
     tests: Vec<CompareFunction>,
 }
 
+/// How a scene's stages differ from a preview's.
+#[derive(Clone, Copy)]
+pub struct Alteration<'a> {
+    /// What the positions that fragment stages see are multiplied by.
+    pub stride: Option<u32>,
+    pub stage: &'a AlteredStage<'a>,
+}
+
+/// Gives what is drawn in the place of a stage, if anything is.
+type AlteredStage<'a> = dyn Fn(&Stages, ShaderStage) -> Result<Option<EntryPoint>> + Sync + 'a;
+
 impl Tracer {
     /// `programs` are the passes of the user's shader. It draws with a fork of `renderer`.
     pub fn new(renderer: &Renderer, scene: &Scene, programs: &[Translated]) -> Result<Self> {
-        Self::strided(renderer, scene, programs, None)
+        Self::altered(renderer, scene, programs, Alteration { stride: None, stage: &|_, _| Ok(None) })
     }
 
-    /// For a scene whose fragment stages see their positions multiplied by `stride`.
-    pub fn strided(renderer: &Renderer, scene: &Scene, programs: &[Translated], stride: Option<u32>) -> Result<Self> {
+    /// For a scene whose stages are not drawn as a preview draws them.
+    pub fn altered(
+        renderer: &Renderer,
+        scene: &Scene,
+        programs: &[Translated],
+        alteration: Alteration,
+    ) -> Result<Self> {
         let (mut scene, mut log, mut tests) = (scene.clone(), Log::new(renderer.gpu()), Vec::new());
         // The materials of a model may share a program.
         let mut done: Vec<(Arc<Program>, Arc<Program>)> = Vec::new();
@@ -78,7 +94,7 @@ impl Tracer {
             for (number, pass) in material.passes.iter_mut().enumerate() {
                 let traced = match done.iter().find(|(own, _)| Arc::ptr_eq(own, &pass.program)) {
                     Some((_, traced)) => Arc::clone(traced),
-                    None => with_deep_stack(|| traced(&pass.program, number, programs, stride, &mut log))?,
+                    None => with_deep_stack(|| traced(&pass.program, number, programs, alteration, &mut log))?,
                 };
                 done.push((std::mem::replace(&mut pass.program, Arc::clone(&traced)), traced));
             }
@@ -168,7 +184,7 @@ fn traced(
     program: &Program,
     pass: usize,
     programs: &[Translated],
-    stride: Option<u32>,
+    Alteration { stride, stage: altered }: Alteration,
     log: &mut Log,
 ) -> Result<Arc<Program>> {
     let taken = program.bindings.iter().filter(|binding| binding.group == 0);
@@ -179,6 +195,7 @@ fn traced(
     let mut rewritten = |stage, entry: &EntryPoint, stride: Option<u32>| {
         let failed = |(_, message)| Diagnostic::error(format!("this shader cannot be traced: {message}"));
         let drawn = |stages: &Stages| match stage {
+            _ if let Some(entry) = altered(stages, stage)? => Ok(entry),
             ShaderStage::Vertex => Ok(stages.drawn_vertex(&|_, _| None)?.0),
             _ => stages.drawn_fragment(),
         };

@@ -35,7 +35,8 @@ impl Proof {
 
     /// Every output that the original has, whether or not a trial has drawn it.
     fn outputs(&self) -> BTreeSet<Name> {
-        let outcomes = self.findings.iter().flat_map(|finding| &finding.outcome);
+        let agreeing = self.findings.iter().filter(|finding| finding.status() == Status::Agrees);
+        let outcomes = agreeing.flat_map(|finding| &finding.outcome);
         let mut names: BTreeSet<_> = outcomes.flat_map(|it| &it.original.outputs).map(|it| it.name.clone()).collect();
         let first = self.findings.first().map(|finding| &finding.pair.original).filter(|it| !it.is_lone_vertex());
         for program in first.iter().flat_map(|original| original.programs.iter()) {

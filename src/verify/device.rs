@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec4;
+use naga::ShaderStage;
 
 use super::Isolated;
 use super::inputs::{Inputs, key, locations};
@@ -11,7 +12,7 @@ use crate::capture::Readback;
 use crate::diag::Result;
 use crate::render::Renderer;
 use crate::scene::{EntryPoint, Frame, FrameEffect, Program, Target, View};
-use crate::shader::{passes, rewritten};
+use crate::shader::{Stages, passes, rewritten};
 
 const MORE_TARGETS: [&str; 7] = ["color 1", "color 2", "color 3", "color 4", "color 5", "color 6", "color 7"];
 
@@ -39,36 +40,48 @@ impl Isolated {
 
     /// Rewrites the stages that the device runs, to do what the probe asks.
     pub(super) fn apply_probe(&mut self) -> Result<()> {
-        let (probe, programs, mut targets) = (self.probe.clone(), self.programs.clone(), Vec::new());
-        let Inputs { attributes, varyings } = &probe.inputs;
+        let programs = self.programs.clone();
+        if let ([only], true) = (&*programs, self.probe.all_targets) {
+            self.probe.targets = color_targets(&only.stages.fragment);
+            self.probe.targets.retain(|&target| target as usize <= MORE_TARGETS.len());
+        }
+        let probe = self.probe.clone();
         for (index, pass) in self.material_mut().passes.iter_mut().enumerate() {
-            let Program { mut vertex, mut fragment, .. } = (*pass.program).clone();
+            let Program { label, mut vertex, mut fragment, bindings, .. } = (*pass.program).clone();
             if let Some(stages) = programs.get(index).map(|program| &program.stages) {
-                if !attributes.is_empty() {
-                    vertex = stages
-                        .drawn_vertex(&|name, given| Some(attributes.get(&key(name))?.code(given, "sl_position")))?
-                        .0;
-                }
-                let colors = if probe.all_targets { locations(&stages.fragment, true) } else { Vec::new() };
-                targets =
-                    colors.iter().map(|color| color.number).filter(|&at| at as usize <= MORE_TARGETS.len()).collect();
-                let count = targets.iter().max().map_or(1, |last| last + 1);
-                if count > 1 && colors.iter().filter(|color| color.size == Some(4)).count() != count as usize {
-                    fragment = rewritten(&stages.fragment, |module| passes::float_colors(module, count))?;
-                }
-            }
-            if !varyings.is_empty() {
-                let offset = |name: &str| varyings.get(&key(name))?.rows.first_chunk().copied();
-                vertex = rewritten(&vertex, |module| passes::offset_varyings(module, offset))?;
+                vertex = probe.stage(stages, ShaderStage::Vertex)?.unwrap_or(vertex);
+                fragment = probe.stage(stages, ShaderStage::Fragment)?.unwrap_or(fragment);
             }
             if let Some(stride) = probe.stride.filter(|_| fragment.info.reads_position) {
                 fragment = rewritten(&fragment, |module| passes::scale_position(module, 0, stride as f32))?;
             }
-            let Program { label, bindings, .. } = &*pass.program;
-            pass.program = Arc::new(Program::new(label.clone(), vertex, fragment, bindings.clone()));
+            pass.program = Arc::new(Program::new(label, vertex, fragment, bindings));
         }
-        self.probe.targets = targets;
         Ok(())
+    }
+}
+
+impl Probe {
+    /// A stage with its inputs varied or its colours widened, if it is not drawn as a preview draws it.
+    pub fn stage(&self, stages: &Stages, stage: ShaderStage) -> Result<Option<EntryPoint>> {
+        if stage == ShaderStage::Fragment {
+            let count = self.targets.iter().max().map_or(1, |last| last + 1);
+            let is_wide =
+                || locations(&stages.fragment, true).iter().filter(|it| it.size == Some(4)).count() == count as usize;
+            let widen = || rewritten(&stages.fragment, |module| passes::float_colors(module, count));
+            return (count > 1 && !is_wide()).then(widen).transpose();
+        }
+        let Inputs { attributes, varyings } = &self.inputs;
+        if attributes.is_empty() && varyings.is_empty() {
+            return Ok(None);
+        }
+        let substitute = |name: &str, given: &str| Some(attributes.get(&key(name))?.code(given, "sl_position"));
+        let (vertex, _) = stages.drawn_vertex(&substitute)?;
+        if varyings.is_empty() {
+            return Ok(Some(vertex));
+        }
+        let offset = |name: &str| varyings.get(&key(name))?.rows.first_chunk().copied();
+        rewritten(&vertex, |module| passes::offset_varyings(module, offset)).map(Some)
     }
 }
 

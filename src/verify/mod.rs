@@ -25,6 +25,7 @@ mod varyings;
 pub use self::drawing::Perturbation;
 pub use self::gate::{Tally, Worst};
 pub use self::outcome::Outcome;
+pub use self::output::Name;
 use self::output::Probe;
 pub use self::pair::Pair;
 pub use self::reference::{Isolated, References};

@@ -177,6 +177,11 @@ impl Device<'_> {
         let inputs = stage.program.inputs.iter();
         let inputs = inputs.map(|&(it, ..)| varied(it, attribute(it, vertex, tangent), vertex.position)).collect();
         let mut outputs = machine.run(&stage.program, &inputs, &|at, place| stage.fetch(at, place)).unwrap_or_default();
+        // A device may turn what has overflowed into anything, and clamping would then hide that it is undefined.
+        if machine.inexact != 0.0 {
+            let stand_in = f32::from(machine.inexact > 0.0);
+            outputs.values_mut().for_each(|it| *it = it.map(|lane| if lane.is_finite() { lane } else { stand_in }));
+        }
         let colors = outputs.iter_mut().filter(|(semantic, _)| semantic.usage == "COLOR" && is_old(&self.vertex));
         colors.for_each(|(_, color)| *color = saturate(*color));
         outputs.entry(COLOR).or_insert(Vec4::ONE);

@@ -90,6 +90,13 @@ fn a_flat_picture_proves_nothing_and_a_proof_says_what_it_left_out() {
 }
 
 #[test]
+fn an_instanced_effect_is_drawn_in_every_trial() {
+    let folder = folder();
+    folder.write("a.effect", effect("", "vec4 frag() { return vec4(v_uv, 0.0, 1.0); }"));
+    assert_has(&folder.run(0, "verify a.effect -D USE_INSTANCING --trials 3"), &["3 of 3 trials"]);
+}
+
+#[test]
 fn undefined_arithmetic_raises_no_alarm() {
     let folder = folder();
     let divided = "float d = v_uv.y - 2.0; color = mix(vec4(d / width * gain), vec4(v_uv, 1, 1), step(d, 0.0));";
