@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{NativeMaterial, Surface};
 use crate::diag::Result;
 use crate::params::{Param, Value};
-use crate::scene::{Image, Material, Pass, Sampler, Texture, TextureSource};
+use crate::scene::{Buffer, Image, Material, Pass, Sampler, Texture, TextureSource};
 use crate::shader::{Memo, Translated};
 
 /// Replaces the materials of a model.
@@ -64,6 +64,11 @@ pub struct ShaderMaterial {
     pub revealed: Vec<String>,
     pub values: Vec<(Param, Value)>,
     pub slots: Vec<Slot>,
+    /// Uniforms that hold a texture's size, each with that texture's slot.
+    pub sizes: Vec<(String, String)>,
+    pub buffers: Vec<Buffer>,
+    /// The textures that read those buffers.
+    pub targets: Vec<(String, Texture)>,
     /// The sampler register of each slot that has one.
     pub registers: BTreeMap<String, u32>,
     /// Pairs of an alias and the slot's real name.
@@ -123,12 +128,19 @@ impl ShaderMaterial {
             };
             (slot.name.clone(), Texture { source, sampler: slot.sampler.unwrap_or(chosen.sampler) })
         };
-        let material = Material {
+        let mut material = Material {
             name: self.name.as_deref().unwrap_or(name).into(),
             passes: self.passes.clone(),
-            textures: self.slots.iter().map(texture).collect(),
+            textures: self.slots.iter().map(texture).chain(self.targets.iter().cloned()).collect(),
+            buffers: self.buffers.clone(),
             ..Material::default()
         };
+        for (uniform, slot) in &self.sizes {
+            if let Some(TextureSource::Image(image)) = material.textures.get(slot).map(|texture| &texture.source) {
+                let (width, height) = image.dimensions();
+                material.values.insert(uniform.clone(), [width as f32, height as f32].into());
+            }
+        }
         self.values.iter().fold(material, |material, (param, value)| {
             // glslViewer gives the size of `u_tex0` as `u_tex0Resolution`.
             let sized = param.name.strip_suffix("Resolution").and_then(|texture| material.textures.get(texture));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::asset::Format;
-use crate::codecs::text::{blank_comments, identifiers};
+use crate::codecs::text::blank_comments;
 use crate::files::{self, Files, Found};
 use crate::formats::{self, Content};
 
@@ -26,6 +26,10 @@ pub fn below(files: &Files, folder: &Path, wanted: impl Fn(&Path) -> bool) -> (V
     let (mut found, mut includes) = (Vec::new(), Vec::new());
     for entry in files.search(folder, wanted) {
         let path = &entry.path;
+        // Most JSON is some other program's.
+        if files::extension(path) == "json" && !files.peek(path).is_ok_and(|it| formats::recognise(path, &it).is_ok()) {
+            continue;
+        }
         match (files::extension(path) == "glsl").then(|| files.peek(path)) {
             Some(Ok(bytes)) if is_translation(path, &bytes) => left_out(path, "is an earlier translation"),
             Some(Ok(_)) if !may_have_main(files, path, &mut HashSet::new()) => includes.push(entry.path),
@@ -52,7 +56,7 @@ fn is_translation(path: &Path, bytes: &[u8]) -> bool {
 fn may_have_main(files: &Files, path: &Path, seen: &mut HashSet<PathBuf>) -> bool {
     let Ok(bytes) = files.peek(path) else { return true };
     let text = blank_comments(&files::decode(&bytes));
-    if text.contains('\0') || identifiers(&text).any(|word| word == "main" || word == "mainImage") {
+    if text.contains('\0') || formats::standalone::has_entry_point(&text) {
         return true;
     }
     let includes = text.lines().filter(|line| line.trim_start().starts_with('#') && line.contains("include"));

@@ -124,6 +124,7 @@ impl Cache {
             label: Some("sampler"),
             address_mode_u: sampler.wrap[0],
             address_mode_v: sampler.wrap[1],
+            address_mode_w: sampler.wrap[1],
             mag_filter: sampler.magnify,
             min_filter: sampler.minify,
             mipmap_filter: sampler.mipmaps.unwrap_or_default(),

@@ -107,6 +107,7 @@ impl Gpu {
             required_features: adapter.features()
                 & (wgpu::Features::POLYGON_MODE_LINE
                     | wgpu::Features::POLYGON_MODE_POINT
+                    | wgpu::Features::FLOAT32_FILTERABLE
                     | super::loops::FEATURES
                     | workarounds.features()),
             required_limits,

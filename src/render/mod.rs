@@ -8,6 +8,7 @@ mod calls;
 mod difference;
 mod draws;
 mod gpu;
+mod history;
 mod loops;
 mod pipeline;
 mod queue;
@@ -18,15 +19,21 @@ mod workarounds;
 
 use std::collections::HashMap;
 
+use glam::Vec3;
+
 use self::cache::Cache;
 pub use self::calls::{DrawCall, draw_calls};
 pub use self::difference::Difference;
 use self::draws::Draws;
 pub use self::gpu::{Gpu, describe};
+use self::history::History;
 use self::targets::Targets;
 pub use self::workarounds::Workarounds;
 use crate::diag::Result;
-use crate::scene::{Frame, Scene, SceneGraph, Step, StepCamera, Target, View};
+use crate::scene::{Frame, FrameInputs, Scene, SceneGraph, Step, StepCamera, Target, View};
+
+/// Each holds some memory until the device has drawn it.
+const MAX_QUEUED_TICKS: u32 = 32;
 
 /// Draws frames, and keeps on the device whatever the next one can use again.
 pub struct Renderer {
@@ -37,6 +44,7 @@ pub struct Renderer {
     draws: Option<Draws>,
     /// The targets that hold the result of a static step, each with that step's camera.
     static_results: HashMap<&'static str, StepCamera>,
+    history: History,
     primitives: u64,
 }
 
@@ -48,6 +56,7 @@ impl Renderer {
             targets: Targets::new(&gpu.device),
             draws: None,
             static_results: HashMap::new(),
+            history: History::default(),
             primitives: 0,
         }
     }
@@ -95,12 +104,13 @@ impl Renderer {
     ///
     /// If a user's shader has loops, it waits for the picture, and fails if one did not end.
     pub fn run(&mut self, frame: &Frame) -> Result<wgpu::Texture> {
-        self.gpu.clone().guard(|| {
+        let picture = self.gpu.clone().guard(|| {
             self.submit(frame)?;
             self.cache.loop_guard.check(&self.gpu, &frame.scene.graph)?;
             self.gpu.check()?;
             self.target(Target::PICTURE)
-        })
+        });
+        picture.inspect_err(|_| self.history = History::default())
     }
 
     /// A target of the last frame.
@@ -118,7 +128,7 @@ impl Renderer {
     }
 
     fn submit(&mut self, frame: &Frame) -> Result<()> {
-        let Self { gpu, cache, targets, draws, static_results, primitives } = self;
+        let Self { gpu, cache, targets, draws, static_results, history, primitives } = self;
         let graph = &frame.scene.graph;
         let draws = match draws {
             Some(draws) if draws.is_for(graph) => draws,
@@ -126,14 +136,31 @@ impl Renderer {
                 if !draws.take().is_some_and(|old| old.has_same_static_instances(graph)) {
                     static_results.clear();
                 }
+                *history = History::default();
                 cache.forget_unused();
                 draws.insert(Draws::new(gpu, graph))
             }
         };
+        let ticks = history.advance(frame)?;
+        if ticks.start == 0 {
+            frame.ticks.iter().filter_map(|step| step.color).for_each(|name| targets.forget(name));
+        }
         let new_targets = targets.update(&frame.targets);
         static_results.retain(|name, _| !new_targets.contains(name));
         if draws.bindings.update(&frame.scene.environment, &new_targets) {
             cache.forget_unused();
+        }
+
+        for tick in ticks {
+            // The camera of a tick is not known.
+            let inputs = FrameInputs { time: tick as f32 / Frame::TICK_RATE, eye: Vec3::ZERO, ..frame.inputs };
+            let past = Frame { inputs, ..frame.clone() };
+            for steps in Vec::from_iter(&frame.ticks).chunk_by(|before, step| before.camera == step.camera) {
+                *primitives += draws.submit(&past, steps, cache, targets)?;
+            }
+            if tick % MAX_QUEUED_TICKS == MAX_QUEUED_TICKS - 1 {
+                gpu.finish()?;
+            }
         }
 
         let mut steps: Vec<&Step> = Vec::new();

@@ -74,6 +74,11 @@ impl Targets {
         new
     }
 
+    /// Frees a target, so that the next update makes it anew, filled with zeros.
+    pub fn forget(&mut self, name: &str) {
+        self.views.remove(name);
+    }
+
     pub fn get(&self, name: &str) -> Result<&wgpu::TextureView> {
         self.views.get(name).ok_or_else(|| Diagnostic::error(format!("the frame has no target `{name}`")))
     }

@@ -54,14 +54,15 @@ impl Uploader {
 
     /// An image that is too large for the device is halved until it fits.
     pub fn texture(&mut self, image: &Image, mipmapped: bool, dimension: TextureViewDimension) -> wgpu::TextureView {
-        let (limits, (width, height)) = (self.gpu.device.limits(), image.dimensions());
+        let (limits, layers) = (self.gpu.device.limits(), image.layers(dimension));
+        let (width, height) = layers[0].dimensions();
         let is_volume = dimension == TextureViewDimension::D3;
         if width.max(height) > if is_volume { limits.max_texture_dimension_3d } else { limits.max_texture_dimension_2d }
         {
             return self.texture(&image.halved(), mipmapped, dimension);
         }
-        let layers = image.layers(dimension);
-        let (width, height) = layers[0].dimensions();
+        // Slices are halved one by one, which gives no mipmaps of a volume.
+        let mipmapped = mipmapped && !(is_volume && layers.len() > 1);
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: layers.len() as u32 };
         let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("image"),

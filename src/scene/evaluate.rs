@@ -95,9 +95,9 @@ impl Scene {
             (main.color, main.resolve) = (Some(multisampled.name), Some(picture.name));
             targets.push(multisampled);
         }
-        let (values, before, after) = (Values::new(), Vec::new(), Vec::new());
+        let (values, ticks, before, after) = (Values::new(), Vec::new(), Vec::new(), Vec::new());
         let mut frame =
-            Frame { scene: self, pose, inputs, values, is_tile: tile.is_some(), targets, before, main, after };
+            Frame { scene: self, pose, inputs, values, is_tile: tile.is_some(), targets, ticks, before, main, after };
         for effect in self.graph.effects.iter().chain([&self.environment.effect]) {
             effect.add_to(&mut frame);
         }

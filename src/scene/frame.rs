@@ -177,6 +177,9 @@ pub struct Frame<'a> {
     /// Whether it is only a tile. An effect that spreads across tiles must keep what the last whole picture left.
     pub is_tile: bool,
     pub targets: Vec<Target>,
+    /// Steps with feedback. Their targets start at zero, and hold the result of running them once for each tick from
+    /// time 0 to the frame's own, so that a frame does not depend on which were drawn before it.
+    pub ticks: Vec<Step>,
     /// The steps whose targets the main step reads.
     pub before: Vec<Step>,
     /// Draws the scene into [`Target::PICTURE`].
@@ -186,6 +189,10 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
+    /// Ticks a second.
+    pub const TICK_RATE: f32 = 60.0;
+
+    /// Those that run once.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.before.iter().chain([&self.main]).chain(&self.after)
     }

@@ -138,13 +138,18 @@ impl Image {
         })
     }
 
-    /// The six faces of a cube. For any other dimension, itself alone: a volume or an array is one layer deep.
+    /// The six faces of a cube, or the slices of a volume if it is a strip of N squares of N texels. Else itself alone.
     pub fn layers(&self, dimension: TextureViewDimension) -> Vec<Self> {
+        let (width, height) = self.dimensions();
+        let side = width.min(height);
+        if dimension == TextureViewDimension::D3 && side.checked_mul(side) == Some(width.max(height)) {
+            let (whole, step) = (self.to_dynamic(), if width > height { [side, 0] } else { [0, side] });
+            return (0..side).map(|z| self.with_texels(whole.crop_imm(z * step[0], z * step[1], side, side))).collect();
+        }
         if dimension != TextureViewDimension::Cube {
             return vec![self.clone()];
         }
-        let (whole, (width, height)) = (self.to_dynamic(), self.dimensions());
-        let side = width.min(height);
+        let whole = self.to_dynamic();
         let face = |index: u32| match self.cube_mapping {
             CubeMapping::Hemisphere => hemisphere_face(&self.to_rgba8(), index).into(),
             CubeMapping::Faces if width == 6 * side => whole.crop_imm(index * side, 0, side, side),

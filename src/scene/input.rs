@@ -113,7 +113,7 @@ inputs! {
         CAMERA_POSITION "camera_position": f.eye,
         NEAR_FAR "near_far": f.near_far,
         TIME "time": f.time,
-        FRAME "frame": (f.time * 60.0).round(),
+        FRAME "frame": (f.time * super::Frame::TICK_RATE).round(),
         SCREEN_SIZE "screen_size": vec4(f.size.x, f.size.y, f.size.x.recip(), f.size.y.recip()),
         RESOLUTION "resolution": f.size.extend(1.0),
         CROP "crop": f.camera.crop,

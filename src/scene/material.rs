@@ -8,7 +8,7 @@ use wgpu_types::{
     AddressMode, BlendState, ColorWrites, CompareFunction, Face, FilterMode, FrontFace, MipmapFilterMode,
 };
 
-use super::{Environment, Image, Phase, Program};
+use super::{Buffer, Environment, Image, Phase, Program};
 use crate::params::{Param, Value, Values};
 
 /// The part of a pass that is pipeline state.
@@ -221,6 +221,10 @@ pub struct Material {
     /// Around the camera, opaque materials are drawn from the lowest layer to the highest. One that others lie on takes a
     /// higher layer, so that its hidden pixels are not shaded.
     pub layer: u8,
+    /// Drawn in their order, before the picture.
+    pub buffers: Vec<Buffer>,
+    /// Whether it draws a buffer of another material, whose name and parameters it shares.
+    pub is_buffer: bool,
 }
 
 impl Material {

@@ -8,6 +8,7 @@
 //! consoles did.
 
 mod bounds;
+mod buffers;
 mod camera;
 mod descriptor;
 mod environment;
@@ -26,6 +27,7 @@ mod shot;
 pub mod srgb;
 
 pub use self::bounds::Bounds;
+pub use self::buffers::{Buffer, BufferSize};
 pub use self::camera::Camera;
 pub use self::environment::{Environment, Fog, FogCurve, Light, Lighting, Overrides};
 pub use self::evaluate::{Matte, Pose, Scene};

@@ -71,6 +71,7 @@ pub fn build_stage(kind: StageKind, options: &SceneOptions, contents: &SceneCont
             drive::add_shots(&mut graph, contents.track.as_ref().map(Model::bounds));
         }
     }
+    graph.add_buffers();
     graph.fog_scale = options.fog_scale.unwrap_or(graph.fog_scale);
     Ok(graph)
 }

@@ -89,7 +89,7 @@ impl Tracer {
         // The materials of a model may share a program.
         let mut done: Vec<(Arc<Program>, Arc<Program>)> = Vec::new();
         let materials = Arc::make_mut(&mut scene.graph).materials.iter_mut();
-        for material in materials.filter(|material| material.name == Material::USER) {
+        for material in materials.filter(|material| material.name == Material::USER && !material.is_buffer) {
             tests = material.passes.iter().map(|pass| pass.state.depth_compare).collect();
             for (number, pass) in material.passes.iter_mut().enumerate() {
                 let traced = match done.iter().find(|(own, _)| Arc::ptr_eq(own, &pass.program)) {

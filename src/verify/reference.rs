@@ -28,6 +28,7 @@ impl Isolated {
     pub fn new(scene: &Scene, programs: Arc<[Translated]>) -> Self {
         let mut graph = SceneGraph { effects: Vec::new(), ..(*scene.graph).clone() };
         graph.instances.retain(|it| graph.materials[it.material].name == Material::USER);
+        graph.remove_buffers();
         for pass in graph.materials.iter_mut().flat_map(|material| &mut material.passes) {
             // OpenGL ES has no polygon mode, and each driver has its own rule for the pixels of a line.
             (pass.state.polygon_mode, pass.state.topology) = (wgpu::PolygonMode::Fill, None);

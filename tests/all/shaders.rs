@@ -1,5 +1,6 @@
 //! Plain GLSL and WGSL: what they draw, `translate` and `check`.
 
+mod hosts;
 mod versions;
 
 use crate::support::*;

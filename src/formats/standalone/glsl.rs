@@ -1,59 +1,75 @@
 //! `.frag` and `.vert` files, with a stage of ours for the one that is missing.
 
-use crate::asset::InputFile;
-use std::path::PathBuf;
-
 use naga::ShaderStage;
 
+use super::draft::Draft;
+use super::hosts::compatibility;
 use super::names::{self, Part};
-use super::{StandaloneShader, shadertoy};
+use super::stage::Stage;
+use super::{StandaloneShader, main_image};
 use crate::diag::{Report, Result};
-use crate::files;
-use crate::options::CompileRequest;
-use crate::shader::glsl::{self, Dialect, Es, Linker, Rules};
-use crate::shader::preprocess::{Expanded, Preprocessor};
-use crate::shader::token::{self, Position, Token, directive, lines};
-use crate::shader::{Library, with_deep_stack};
+use crate::shader::glsl::{Dialect, Linker, Rules};
+use crate::shader::preprocess::Expanded;
+use crate::shader::token::{self, Token};
+use crate::shader::{Library, Shape};
 
-/// What `shaders/desktop.glsl` defines.
-const DESKTOP: [&str; 7] = [
-    "uaddCarry",
-    "usubBorrow",
-    "umulExtended",
-    "imulExtended",
-    "textureGather",
-    "textureQueryLevels",
-    "textureQueryLod",
-];
+impl Draft {
+    pub fn link(mut self, library: &Library, report: &mut Report) -> Result<StandaloneShader> {
+        if let Some(Stage { source, start, es: None, .. }) = &mut self.fragment {
+            main_image::complete(&mut source.tokens, *start, [None; 4], false);
+        }
+        let initial = compatibility::complete(library.files, [self.vertex.as_mut(), self.fragment.as_mut()])?;
+        self.supplies.initial.extend(initial);
+        let mut shader = match link(library, &self, report) {
+            Err(error) if error.message.contains("(sampler2D, vec3") => {
+                self.link_with_cubes(library, report).ok_or(error)?
+            }
+            linked => linked?,
+        };
+        for global in &mut shader.program.stages.globals {
+            let Shape::Block(block) = &mut global.shape else { continue };
+            for member in &mut block.members {
+                if let Some(initial) = self.supplies.initial.iter().find(|it| it.name == member.name) {
+                    member.default = initial.numbers.iter().copied().cycle().take(member.count() as usize).collect();
+                }
+            }
+        }
+        Ok(shader)
+    }
 
-/// A stage's source.
-struct Stage {
-    source: Expanded,
-    /// The start of its file.
-    start: Position,
-    es: Option<Es>,
+    /// Tries each choice of the untyped samplers as cubes.
+    fn link_with_cubes(&mut self, library: &Library, report: &mut Report) -> Option<StandaloneShader> {
+        let tokens = &self.fragment.as_ref()?.source.tokens;
+        let is_ours = |pair: &[Token]| pair[0].is("sampler2D") && pair[0].at == pair[1].at;
+        let is_untyped = |pair: &[Token]| is_ours(pair) && self.untyped.iter().any(|name| pair[1].is(name));
+        let types: Vec<_> = tokens.windows(2).enumerate().filter(|(_, pair)| is_untyped(pair)).map(|it| it.0).collect();
+        (1..1 << types.len()).find_map(|cubes: u32| {
+            for (bit, &at) in types.iter().enumerate() {
+                let ty = if cubes >> bit & 1 == 1 { "samplerCube" } else { "sampler2D" };
+                self.fragment.as_mut()?.source.tokens[at].text = ty.into();
+            }
+            link(library, self, report).ok()
+        })
+    }
 }
 
-pub fn open(
-    library: &Library,
-    vertex: Option<&InputFile>,
-    fragment: Option<&InputFile>,
-    request: &CompileRequest,
-    report: &mut Report,
-) -> Result<StandaloneShader> {
-    let own_vertex = vertex.map(|input| preprocess(library, input, request, "VERTEX")).transpose()?;
-    let mut own_fragment = fragment.map(|input| preprocess(library, input, request, "FRAGMENT")).transpose()?;
-    let start = own_fragment.as_ref().or(own_vertex.as_ref()).map(|stage| stage.start).unwrap_or_default();
-    let written = |text: &str| Stage { source: Expanded::of(token::generated(text, start)), start, es: None };
-    if let Some(Stage { source, start, es: None }) = &mut own_fragment {
-        shadertoy::complete(&mut source.tokens, *start);
-    }
-    let Stage { source: fragment_source, start, es } = own_fragment
-        .unwrap_or_else(|| written(&fragment_for(own_vertex.as_ref().map_or(&[], |stage| &stage.source.tokens))));
+fn link(library: &Library, draft: &Draft, report: &mut Report) -> Result<StandaloneShader> {
+    let (vertex, fragment) = (draft.vertex.as_ref(), draft.fragment.as_ref());
+    let start = fragment.or(vertex).map(|stage| stage.start).unwrap_or_default();
+    let written = |text: &str| Stage {
+        source: Expanded::of(token::generated(text, start)),
+        start,
+        es: None,
+        is_compatible: false,
+    };
+    let Stage { source: fragment_source, start, es, .. } = match fragment {
+        Some(own) => own,
+        None => &written(&fragment_for(vertex.map_or(&[], |stage| &stage.source.tokens))),
+    };
 
     let linked = vertex.is_some() && fragment.is_some();
     let mut linker = Linker::new(library, Dialect { attribute: names::attribute, signed_depth: true });
-    linker.add_under(&Rules { es, linked }, ShaderStage::Fragment, &fragment_source, start, report)?;
+    linker.add_under(&Rules { es: es.clone(), linked }, ShaderStage::Fragment, fragment_source, *start, report)?;
     let parts: Vec<_> = linker
         .varyings()
         .iter()
@@ -65,10 +81,21 @@ pub fn open(
             )
         })
         .collect();
-    let Stage { source, start, es } = own_vertex.unwrap_or_else(|| {
+    let our_vertex = || {
         let (mut outputs, mut copies) = (String::new(), String::new());
         for (varying, part) in &parts {
+            if varying.name == "glTexCoord" {
+                outputs += &format!("out {} glTexCoord;\n", varying.ty);
+                copies += "glTexCoord[0] = mesh_uv;\n";
+            } else if varying.name == "glFogFragCoord" {
+                outputs += "uniform mat4 sl_world_view;\nout float glFogFragCoord;\n";
+                copies += "glFogFragCoord = abs((sl_world_view * mesh_position).z);\n";
+            }
             let value = match part {
+                Some(Part::Color) if varying.name == "glFrontSecondaryColor" => "0.0",
+                Some(Part::Uv) if draft.supplies.upside_down == Some(true) => {
+                    "vec4(mesh_uv.x, 1.0 - mesh_uv.y, 0.0, 1.0)"
+                }
                 Some(Part::Position) => "sl_world * mesh_position",
                 Some(Part::Normal) => "normalize(sl_world_inverse_transpose * mesh_normal)",
                 Some(Part::Uv) => "mesh_uv",
@@ -79,63 +106,26 @@ pub fn open(
             outputs += &format!("out {} {};\n", varying.ty, varying.name);
             copies += &format!("{} = {}({});\n", varying.name, varying.ty, value);
         }
-        written(&format!("in vec4 mesh_position, mesh_normal, mesh_uv, mesh_color, mesh_tangent;\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"))
-    });
-    linker.add_under(&Rules { es, linked }, ShaderStage::Vertex, &source, start, report)?;
+        written(&format!(
+            "in vec4 mesh_position, mesh_normal, mesh_uv, mesh_color, mesh_tangent;\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"
+        ))
+    };
+    let Stage { source, start, es, .. } = match vertex {
+        Some(own) => own,
+        None => &our_vertex(),
+    };
+    linker.add_under(&Rules { es: es.clone(), linked }, ShaderStage::Vertex, source, *start, report)?;
     let upside_down = fragment_source.tokens.iter().any(|token| token.is("gl_FragCoord"))
-        && parts.iter().all(|(_, part)| *part != Some(Part::Uv));
+        && parts.iter().all(|(_, part)| *part != Some(Part::Uv))
+        && parts.iter().all(|(varying, _)| varying.name != "glTexCoord");
     Ok(StandaloneShader {
-        program: linker.finish("main"),
+        program: linker.finish(if draft.size.is_some() { draft.name } else { "main" }),
         lone_fragment: vertex.is_none(),
         lone_vertex: fragment.is_none(),
         undrawable: None,
         upside_down,
+        supplies: draft.supplies.clone(),
     })
-}
-
-/// An include is looked for beside the file that names it, then in the `-I` folders.
-fn preprocess(library: &Library, input: &InputFile, request: &CompileRequest, stage: &str) -> Result<Stage> {
-    let chunk = library.chunk(library.add(&input.path, input.text())?, None);
-    let resolve = |path: &Token| {
-        let folders: Vec<PathBuf> = [files::folder_of(&library.source(path.at.file).path).into()]
-            .into_iter()
-            .chain(request.options.include.iter().cloned())
-            .collect();
-        let found = folders.iter().find_map(|folder| {
-            library.find(folder, path.str()).or_else(|| library.find(folder, &format!("{}.chunk", path.text)))
-        });
-        let found = found.ok_or_else(|| {
-            library.missing(path, &folders, path.str()).help("name the folder that holds it with -I".to_owned())
-        })?;
-        let found = found.map_err(|error| path.fault(format!("cannot read `{}`: {}", path.text, error.message)))?;
-        let is_root = files::identity(&library.source(found.start.file).path) == files::identity(&input.path);
-        Ok(if is_root { chunk.clone() } else { found })
-    };
-    let stated = lines(&chunk.tokens)
-        .find_map(|line| directive(line).filter(|(keyword, _)| *keyword == "version")?.1.first()?.str().parse().ok());
-    let is_shadertoy = chunk.tokens.iter().any(|token| token.is("mainImage"));
-    let mut source = Preprocessor::glsl(&resolve, stated.unwrap_or(if is_shadertoy { 300 } else { 100 }));
-    source.define(&format!("{stage}_SHADER"), "1", chunk.start);
-    glsl::defines(&request.options.define)?.iter().for_each(|(name, value)| source.define(name, value, chunk.start));
-    with_deep_stack(|| source.run(&chunk)).map_err(|fault| source.output.diagnose(library, fault))?;
-    // Shadertoy puts its own version and precisions in front.
-    let es = match stated.is_some() && !shadertoy::needs_host(&source.output.tokens) {
-        true => Es::declared(&source.output).map_err(|fault| source.output.diagnose(library, fault))?,
-        false => None,
-    };
-    if DESKTOP.iter().any(|name| token::undeclared(&source.output.tokens, name).is_some()) {
-        let path = files::built_in("desktop.glsl");
-        let mut extra = Preprocessor::glsl(&resolve, 450);
-        extra
-            .run(&library.chunk(library.add(&path, library.files.read_text(&path)?)?, None))
-            .map_err(|fault| extra.output.diagnose(library, fault))?;
-        source.output.tokens.extend(extra.output.tokens);
-    }
-    for token in source.output.tokens.iter_mut().filter(|token| token.is("__LINE__")) {
-        (token.text, token.kind) =
-            (library.place(token.site).line.unwrap_or(1).to_string().into(), token::Kind::Number);
-    }
-    Ok(Stage { source: source.output, start: chunk.start, es })
 }
 
 /// Shows a vertex stage's colour output, or else its first vector.

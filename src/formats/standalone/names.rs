@@ -9,7 +9,12 @@ pub fn stem(name: &str) -> String {
     let after = |prefix: &str| {
         name.strip_prefix(prefix).filter(|rest| rest.starts_with(|next: char| next == '_' || next.is_ascii_uppercase()))
     };
-    ["u", "i", "a", "v", "in", "f", "sl"].into_iter().find_map(after).unwrap_or(name).replace('_', "").to_lowercase()
+    ["u", "i", "a", "v", "in", "f", "sl", "gl"]
+        .into_iter()
+        .find_map(after)
+        .unwrap_or(name)
+        .replace('_', "")
+        .to_lowercase()
 }
 
 /// The renderer's input that a uniform takes, if any.
@@ -51,7 +56,8 @@ pub enum Part {
 impl Part {
     /// A `vec2` with no telling name is a UV.
     pub fn named(name: &str, size: usize) -> Option<Self> {
-        let stem = stem(name);
+        // "vertex" has "tex" in it.
+        let stem = stem(name).replace("vertex", "vert");
         let known = [
             ("tangent", Self::Tangent),
             ("norm", Self::Normal),
@@ -70,6 +76,12 @@ impl Part {
 }
 
 pub fn attribute(name: &str, ty: &str, location: Option<i64>) -> Option<&'static str> {
+    match name {
+        // libretro's runs from 0 to 1.
+        "VertexCoord" | "rubyVertexCoord" => return Some("vec4(0.5 * sl_position + vec3(0.5, 0.5, 0.0), 1.0)"),
+        "glMultiTexCoord1" => return Some("vec4(sl_uv1, 0.0, 1.0)"),
+        _ => {}
+    }
     let part = if location == Some(0) {
         Part::named(name, 0).or(Some(Part::Position))
     } else {

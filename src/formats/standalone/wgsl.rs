@@ -54,6 +54,7 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
         lone_fragment,
         lone_vertex,
         upside_down: false,
+        supplies: Default::default(),
     })
 }
 

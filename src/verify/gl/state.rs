@@ -127,7 +127,15 @@ pub unsafe fn texture(gl: &glow::Context, unit: &Unit, image: &RgbaImage, sample
     unsafe {
         let texture = gl.create_texture().map_err(Diagnostic::error)?;
         gl.bind_texture(target, Some(texture));
-        for (face, layer) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(Image::from(image.clone()).layers(dimension)) {
+        let (mut layers, mut sampler) = (Image::from(image.clone()).layers(dimension), sampler);
+        if dimension == Dimension::D3 && layers.len() > 1 {
+            let side = layers.len() as i32;
+            let slices: Vec<_> = layers.drain(..).flat_map(|slice| slice.to_rgba8().to_vec()).collect();
+            let (stored, pixels) = (glow::RGBA8 as i32, glow::PixelUnpackData::Slice(Some(&slices)));
+            gl.tex_image_3d(target, 0, stored, side, side, side, 0, glow::RGBA, glow::UNSIGNED_BYTE, pixels);
+            sampler.mipmaps = None;
+        }
+        for (face, layer) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(layers) {
             for (mip, level) in (0..).zip(layer.levels(sampler.mipmaps.is_some()).map(|level| level.to_rgba8())) {
                 let (width, height, stored) = (level.width() as i32, level.height() as i32, glow::RGBA8 as i32);
                 let (given, ty, pixels) = (glow::RGBA, glow::UNSIGNED_BYTE, glow::PixelUnpackData::Slice(Some(&level)));
@@ -154,7 +162,7 @@ pub unsafe fn texture(gl: &glow::Context, unit: &Unit, image: &RgbaImage, sample
         for (name, value) in [
             (glow::TEXTURE_WRAP_S, wrap(sampler.wrap[0])),
             (glow::TEXTURE_WRAP_T, wrap(sampler.wrap[1])),
-            (glow::TEXTURE_WRAP_R, glow::CLAMP_TO_EDGE),
+            (glow::TEXTURE_WRAP_R, wrap(sampler.wrap[1])),
             (glow::TEXTURE_MAG_FILTER, filter(sampler.magnify, None)),
             (glow::TEXTURE_MIN_FILTER, filter(sampler.minify, sampler.mipmaps)),
         ] {

@@ -4,7 +4,7 @@ use crate::atom::AtomSet;
 use crate::shader::token::{self, Position, Token};
 
 /// What Shadertoy declares for a shader.
-const SHADERTOY: [(&str, &str); 14] = [
+const SHADERTOY: [(&str, &str); 10] = [
     ("iResolution", "uniform vec3 iResolution;"),
     ("iTime", "uniform float iTime;"),
     ("iGlobalTime", "uniform float iGlobalTime;"),
@@ -15,26 +15,26 @@ const SHADERTOY: [(&str, &str); 14] = [
     ("iDate", "uniform vec4 iDate;"),
     ("iSampleRate", "const float iSampleRate = 44100.0;"),
     ("iChannelTime", "uniform float iChannelTime[4];"),
-    ("iChannel0", "uniform sampler2D iChannel0;"),
-    ("iChannel1", "uniform sampler2D iChannel1;"),
-    ("iChannel2", "uniform sampler2D iChannel2;"),
-    ("iChannel3", "uniform sampler2D iChannel3;"),
 ];
 
 /// Whether the shader has `mainImage`, and needs anything that [`complete`] adds.
 pub fn needs_host(tokens: &[Token]) -> bool {
-    tokens.iter().any(|token| token.is("mainImage")) && (!has_main(tokens) || !inputs(tokens).is_empty())
+    tokens.iter().any(|token| token.is("mainImage")) && (!has_main(tokens) || !inputs(tokens, [None; 4]).is_empty())
 }
 
-/// Declares the inputs that are used and not declared, and calls `mainImage` if there is no `main`.
-pub fn complete(tokens: &mut Vec<Token>, start: Position) {
-    tokens.splice(..0, token::generated(&inputs(tokens), start));
+/// Declares the inputs that are used and not declared, and calls `mainImage` if there is no `main`. `types` are those of
+/// the channels that have an input. Only a buffer keeps its alpha.
+pub fn complete(tokens: &mut Vec<Token>, start: Position, types: [Option<&str>; 4], is_buffer: bool) {
+    tokens.splice(..0, token::generated(&inputs(tokens, types), start));
     if let Some(entry) = tokens.iter().find(|token| token.is("mainImage")).filter(|_| !has_main(tokens)).copied() {
         for token in tokens.iter_mut().filter(|token| token.is("main")) {
             token.text = "sl_own_main".into();
         }
-        let main = "void main() {\nvec4 color = vec4(0.0);\nmainImage(color, gl_FragCoord.xy);\ngl_FragColor = vec4(color.rgb, 1.0);\n}";
-        tokens.extend(token::generated(main, entry.at));
+        let color = if is_buffer { "color" } else { "vec4(color.rgb, 1.0)" };
+        let main = format!(
+            "void main() {{\nvec4 color = vec4(0.0);\nmainImage(color, gl_FragCoord.xy);\ngl_FragColor = {color};\n}}"
+        );
+        tokens.extend(token::generated(&main, entry.at));
     }
 }
 
@@ -45,16 +45,24 @@ fn has_main(tokens: &[Token]) -> bool {
 }
 
 /// The declarations of the inputs that the shader mentions, and has no global of its own for.
-fn inputs(tokens: &[Token]) -> String {
+fn inputs(tokens: &[Token], types: [Option<&str>; 4]) -> String {
     let words: AtomSet = tokens.iter().map(|token| token.text).filter(|word| word.starts_with('i')).collect();
     let (own, mentions) = (globals(tokens), |name: &str| words.contains(&name.into()));
     let lacks = |name: &str| mentions(name) && !own.contains(&name.into());
     let mut text: String =
         SHADERTOY.iter().filter(|(name, _)| lacks(name)).flat_map(|(_, line)| [line, "\n"]).collect();
+    let is_used = |channel: usize| {
+        mentions(&format!("iChannel{channel}")) || types[channel].is_some() && mentions("iChannelResolution")
+    };
+    for channel in (0..4).filter(|&channel| is_used(channel) && !own.contains(&(*format!("iChannel{channel}")).into()))
+    {
+        text += &format!("uniform {} iChannel{channel};\n", types[channel].unwrap_or("sampler2D"));
+    }
     if lacks("iChannelResolution") {
-        let size = |channel| {
+        let size = |channel: usize| {
             let name = format!("iChannel{channel}");
-            if mentions(&name) { format!("vec3(textureSize({name}, 0), 1.0)") } else { "vec3(1.0)".into() }
+            let depth = if types[channel] == Some("sampler3D") { "" } else { ", 1.0" };
+            if is_used(channel) { format!("vec3(textureSize({name}, 0){depth})") } else { "vec3(1.0)".into() }
         };
         text += &format!("vec3 iChannelResolution[4] = vec3[]({});\n", [0, 1, 2, 3].map(size).join(", "));
     }
@@ -63,7 +71,7 @@ fn inputs(tokens: &[Token]) -> String {
 
 /// The names that are declared at the top level: those after a type or a comma, outside all brackets but the braces of
 /// a uniform block that has no instance.
-fn globals(tokens: &[Token]) -> AtomSet {
+pub fn globals(tokens: &[Token]) -> AtomSet {
     let (mut names, mut members) = (AtomSet::default(), Vec::new());
     let (mut depth, mut in_block) = (0_usize, false);
     for (index, token) in tokens.iter().enumerate().skip(1) {

@@ -1,0 +1,56 @@
+//! The programs that GLSL files are written for. Each wraps a source in its own way, and fills its own uniforms.
+
+pub mod compatibility;
+mod libretro;
+pub mod shadertoy;
+mod transition;
+mod viewer;
+
+use super::draft::{Draft, Initial, Supplies, sample_slot};
+use super::stage::Sources;
+use crate::asset::InputFile;
+use crate::codecs::text::{blank_comments, identifiers};
+use crate::diag::{Report, Result};
+
+/// The words of the `#if`, `#ifdef` and `#elif` lines of `code`, which has no comments.
+fn tested(code: &str) -> impl Iterator<Item = &str> {
+    let directives = code.lines().filter_map(|line| Some(line.trim_start().strip_prefix('#')?.trim_start()));
+    directives.filter(|line| line.starts_with("if") || line.starts_with("elif")).flat_map(identifiers)
+}
+
+/// Whether `code`, which has no comments, has a function that a host calls.
+pub fn has_entry_point(code: &str) -> bool {
+    identifiers(code).any(|word| word == "main" || word == "mainImage") || transition::is_one(code)
+}
+
+pub fn has_both_stages(input: &InputFile) -> bool {
+    libretro::has_both_stages(&blank_comments(&input.text()))
+}
+
+/// The pass that draws the picture, and then the buffers in their order.
+pub fn drafts(
+    sources: Sources,
+    vertex: Option<&InputFile>,
+    fragment: Option<&InputFile>,
+    report: &mut Report,
+) -> Result<Vec<Draft>> {
+    if let (Some(input), None) | (None, Some(input)) = (vertex, fragment) {
+        let code = blank_comments(&input.text());
+        if libretro::has_both_stages(&code) && !sources.defines("VERTEX") && !sources.defines("FRAGMENT") {
+            return Ok(vec![libretro::draft(sources, input, &code)?]);
+        } else if transition::is_one(&code) {
+            return Ok(vec![transition::draft(sources, input)?]);
+        } else if fragment.is_some() && identifiers(&code).any(|word| word == "mainImage") {
+            return shadertoy::from_files(sources, input, report);
+        }
+    }
+    let picture = Draft {
+        vertex: vertex.map(|input| sources.stage(input, "VERTEX", &[], None)).transpose()?,
+        fragment: fragment.map(|input| sources.stage(input, "FRAGMENT", &[], None)).transpose()?,
+        ..Draft::default()
+    };
+    match fragment {
+        Some(input) => viewer::with_buffers(sources, input, picture),
+        None => Ok(vec![picture]),
+    }
+}

@@ -1,0 +1,184 @@
+//! GLSL for gl-transitions, libretro, OpenGL 2, Shadertoy and glslViewer.
+
+use image::RgbaImage;
+use serde_json::json;
+use slicelight::capture;
+
+use crate::support::*;
+
+/// Red and green above, blue and white below.
+fn quarters() -> Vec<u8> {
+    let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
+    png(&RgbaImage::from_fn(8, 4, |x, y| colors[(x / 4 + y / 2 * 2) as usize].into()))
+}
+
+fn assert_pixel(image: &RgbaImage, (x, y): (u32, u32), expected: [u8; 3]) {
+    let found = image.get_pixel(x, y).0;
+    assert!((0..3).all(|at| found[at].abs_diff(expected[at]) <= 1), "{found:?} at {x}, {y}, not {expected:?}");
+}
+
+fn capture(folder: &Folder, line: &str) -> RgbaImage {
+    folder.run(0, &format!("capture {line} --size 32x16 -o out.png"));
+    folder.image("out.png")
+}
+
+#[test]
+fn a_transition_gets_its_images_progress_ratio_and_defaults() {
+    let folder = folder();
+    folder.write("a.png", quarters());
+    folder.solid("b.png", [0, 0, 0, 255]);
+    folder.write(
+        "all/fade.glsl",
+        "uniform vec2 a /* = vec2(0.1, .3) */, b; // = vec2(0.5); // both\r\nuniform bool on; // = true\r\n\
+         vec4 transition(vec2 uv) {\n\
+           if (uv.x > 0.9 && uv.y < 0.2) return vec4(a.x + a.y, b.y * 0.4, on ? ratio / 2.5 : 0.0, 1.0);\n\
+           return mix(getFromColor(uv), getToColor(uv), progress);\n}",
+    );
+    for progress in ["--time 0.2", "--time 0.9 --set material.progress=0.2"] {
+        let image = capture(&folder, &format!("all/fade.glsl --texture from=a.png --texture to=b.png {progress}"));
+        assert_pixel(&image, (2, 2), [204, 0, 0]);
+        assert_pixel(&image, (2, 14), [0, 0, 204]);
+        assert_pixel(&image, (31, 15), [102, 51, 204]);
+    }
+    assert_eq!(folder.json("check all --json")["files"][0]["ok"], true);
+}
+
+#[test]
+fn a_libretro_shader_has_both_stages_its_sizes_and_its_parameters() {
+    let folder = folder();
+    folder.write("a.png", quarters());
+    folder.write(
+        "crt.glsl",
+        "#pragma parameter GAIN \"Gain // level\" 0.8 0.0 2.0 0.1\n\
+         varying vec2 uv, corner;\n#if defined(VERTEX)\nattribute vec4 VertexCoord, TexCoord; uniform mat4 MVPMatrix;\n\
+         void main() { gl_Position = MVPMatrix * VertexCoord; uv = TexCoord.xy; corner = VertexCoord.xy; }\n\
+         #elif defined(FRAGMENT)\n#ifdef PARAMETER_UNIFORM\nuniform float GAIN;\n#endif\n\
+         uniform sampler2D Texture; uniform vec2 TextureSize, OutputSize; uniform int FrameCount, FrameDirection;\n\
+         void main() { gl_FragColor = GAIN * texture2D(Texture, uv);\n\
+         if (corner.x > 0.9 && corner.y < 0.2) gl_FragColor.rgb = vec3(TextureSize.x, OutputSize.y, FrameCount * FrameDirection) / 255.0; }\n\
+         #endif\n",
+    );
+    let image = capture(&folder, "crt.glsl a.png --time 1");
+    assert_pixel(&image, (15, 7), [204, 0, 0]);
+    assert_pixel(&image, (16, 7), [0, 204, 0]);
+    assert_pixel(&image, (31, 15), [8, 16, 60]);
+    assert_pixel(&capture(&folder, "crt.glsl a.png --set material.GAIN=0.2"), (0, 15), [0, 0, 51]);
+}
+
+#[test]
+fn glsl_120_has_its_built_ins() {
+    let folder = folder();
+    folder.write("a.png", quarters());
+    folder.write(
+        "a.vert",
+        "#version 120\nvoid main() { gl_FrontColor = 2.0 * gl_Color; gl_TexCoord[1] = gl_TextureMatrix[0] * gl_MultiTexCoord0;\n\
+         gl_FrontSecondaryColor = gl_FrontLightModelProduct.sceneColor + gl_FrontLightProduct[1].diffuse;\n\
+         gl_Position = 0.5 * (ftransform() + gl_ProjectionMatrix * gl_ModelViewMatrix * gl_Vertex); }",
+    );
+    folder.write(
+        "a.frag",
+        "#version 120\nuniform sampler2D t;\nvoid main() {\n\
+         gl_FragColor = gl_Color * gl_FrontMaterial.diffuse * texture2D(t, gl_TexCoord[1].st) + gl_SecondaryColor;\n\
+         gl_FragColor = mix(gl_Fog.color, gl_FragColor, clamp((gl_Fog.end - gl_FogFragCoord) * gl_Fog.scale, 0.0, 1.0)); }",
+    );
+    // The colour is clamped to 1, the diffuse material is 0.8, and the scene colour is 0.2 * 0.2.
+    let image = capture(&folder, "a.vert a.frag a.png --stage quad");
+    assert_pixel(&image, (2, 2), [214, 10, 10]);
+    assert_pixel(&image, (2, 14), [10, 10, 214]);
+    folder.write(
+        "lone.frag",
+        "uniform sampler2D t; void main() { gl_FragColor = gl_Color * texture2D(t, gl_TexCoord[0].xy); }",
+    );
+    assert_pixel(&capture(&folder, "lone.frag a.png"), (30, 2), [0, 255, 0]);
+    folder.write("core.vert", "#version 330 core\nvoid main() { gl_Position = gl_Vertex; }");
+    assert_has(&folder.run(1, "check core.vert"), &["`gl_Vertex` is not declared"]);
+}
+
+const COMMON: &str = "const float LEVEL = 1.0 / 255.0;";
+/// Counts the frames in alpha, and sums their numbers in red.
+const BUFFER: &str = "void mainImage(out vec4 c, vec2 at) {\n\
+    c = texelFetch(iChannel0, ivec2(at), 0) + vec4(iFrame, 0, 0, 1); c.g = floor(at.y); }";
+const IMAGE: &str = "void mainImage(out vec4 c, vec2 at) { c = LEVEL * texture(iChannel0, at / iResolution.xy).rgaa; }";
+
+fn export(folder: &Folder) {
+    let input = json!([{"channel": 0, "type": "buffer", "id": "a", "sampler": {"filter": "linear", "wrap": "clamp"}}]);
+    let passes = json!([
+        {"type": "image", "name": "Image", "code": IMAGE, "inputs": input},
+        {"type": "common", "name": "Common", "code": COMMON},
+        {"type": "buffer", "name": "Buffer A", "code": BUFFER, "inputs": input, "outputs": [{"id": "a"}]},
+    ]);
+    folder.write("toy/toy.json", json!({"renderpass": passes}).to_string());
+}
+
+#[test]
+fn shadertoy_buffers_feed_back_from_an_export_or_from_files() {
+    let folder = folder();
+    export(&folder);
+    folder.write("toy/package.json", "{}");
+    folder.write("toy/Common.glsl", COMMON);
+    folder.write("toy/Buffer A.glsl", format!("#iChannel0 \"self\"\n{BUFFER}"));
+    folder.write("toy/Image.glsl", IMAGE);
+    for file in ["toy/toy.json", "toy/Image.glsl"] {
+        let image = capture(&folder, &format!("{file} --time 0.25"));
+        assert_pixel(&image, (3, 0), [120, 15, 16]);
+        assert_pixel(&image, (3, 15), [120, 0, 16]);
+        assert_has(&folder.run(0, &format!("translate {file}")), &["fn fs_main(", "fn fs_main_pass1("]);
+    }
+    assert_eq!(folder.json("check toy --json")["files"].as_array().unwrap().len(), 3);
+    assert_has(&folder.run(0, "verify toy/toy.json"), &["Image", "Buffer A"]);
+}
+
+#[test]
+fn a_frame_with_feedback_does_not_depend_on_order_or_tiles() {
+    let folder = folder();
+    export(&folder);
+    let document = folder.open("@toy/toy.json");
+    let scene = document.scene();
+    let camera = scene.shot(None, 2.0).unwrap().rig.camera(&scene, 0.0, 2.0);
+    with_renderer(|renderer| {
+        for tick in [10, 20, 20, 3, 0, 7_u8] {
+            let view =
+                slicelight::scene::View { camera, time: f32::from(tick) / 60.0, size: [32, 16].into(), samples: 1 };
+            let whole = capture::still(renderer, &scene, &view).unwrap();
+            assert_pixel(&whole, (20, 2), [(0..=tick).sum(), 13, tick + 1]);
+            assert_eq!(capture::tiled(renderer, &scene, &view, 10, &()).unwrap(), whole);
+        }
+    });
+}
+
+#[test]
+fn shadertoy_channels_hold_cubes_and_volumes() {
+    let folder = folder();
+    for face in 0..6 {
+        folder.solid(&if face == 0 { "sky.png".into() } else { format!("sky_{face}.png") }, [10 * face, 0, 0, 255]);
+    }
+    let header = [0x004E_4942_u32, 2, 2, 2, 1].map(u32::to_le_bytes).concat();
+    folder.write("noise.bin", [header, vec![1, 2, 3, 4, 50, 60, 70, 80]].concat());
+    let code = "void mainImage(out vec4 c, vec2 at) { c = vec4(texture(iChannel0, vec3(0, -1, 0)).r,\n\
+        texture(iChannel1, vec3(0.75, 0.25, -0.25)).r, iChannelResolution[1].z / 255.0, 1); }";
+    let inputs = json!([
+        {"channel": 0, "ctype": "cubemap", "src": "/media/a/sky.png"},
+        {"channel": 1, "ctype": "volume", "src": "/media/a/noise.bin", "sampler": {"wrap": "repeat"}},
+    ]);
+    folder.write(
+        "toy.json",
+        json!({"Shader": {"renderpass": [{"type": "image", "code": code, "inputs": inputs}]}}).to_string(),
+    );
+    assert_pixel(&capture(&folder, "toy.json"), (0, 0), [30, 60, 2]);
+    folder.write("lone.frag", "void mainImage(out vec4 c, vec2 at) { c = texture(iChannel2, vec3(at, 1)); }");
+    assert_pixel(&capture(&folder, "lone.frag --texture iChannel2=sky_4.png"), (0, 0), [40, 0, 0]);
+}
+
+#[test]
+fn glsl_viewer_buffers_have_their_order_and_size() {
+    let folder = folder();
+    folder.write(
+        "a.frag",
+        "uniform sampler2D u_buffer0; // 4x64\nuniform sampler2D u_doubleBuffer0;\nvarying vec2 v_texcoord;\nvoid main() {\n\
+         #if defined(BUFFER_0)\ngl_FragColor = vec4(gl_FragCoord.xy, 0.0, 1.0);\n\
+         #elif defined( DOUBLE_BUFFER_0 )\ngl_FragColor = texture2D(u_doubleBuffer0, v_texcoord) + 2.0;\n\
+         #else\ngl_FragColor = vec4(texture2D(u_buffer0, v_texcoord).xy, texture2D(u_doubleBuffer0, v_texcoord).a, 255.0) / 255.0;\n\
+         #endif\n}",
+    );
+    assert_pixel(&capture(&folder, "a.frag --time 0.5"), (16, 0), [2, 62, 62]);
+}
