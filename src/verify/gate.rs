@@ -13,7 +13,7 @@ const STEADY: f32 = 4.0;
 /// Fewer pixels than this prove nothing.
 const LEAST_PIXELS: usize = 16;
 /// Numbers beyond this have overflowed, or come from a division by zero.
-const LARGEST: f32 = 1e30;
+pub(super) const LARGEST: f32 = 1e30;
 /// The levels between a number and what is none.
 const UNDEFINED: f32 = 1e4;
 /// The most that the levels of a faint output are made finer by, and what those of depth are.

@@ -15,6 +15,7 @@ use self::stage::{Stage, Texels};
 use self::target::{Target, saturate};
 use self::triangle::Triangle;
 use super::drawing::Drawing;
+use super::gate::LARGEST;
 use super::inputs::{Variation, key};
 use super::output::{Drawn, Name};
 use crate::diag::{Diagnostic, Result};
@@ -180,7 +181,7 @@ impl Device<'_> {
         // A device may turn what has overflowed into anything, and clamping would then hide that it is undefined.
         if machine.inexact != 0.0 {
             let stand_in = f32::from(machine.inexact > 0.0);
-            outputs.values_mut().for_each(|it| *it = it.map(|lane| if lane.is_finite() { lane } else { stand_in }));
+            outputs.values_mut().for_each(|it| *it = it.map(|lane| if lane.abs() < LARGEST { lane } else { stand_in }));
         }
         let colors = outputs.iter_mut().filter(|(semantic, _)| semantic.usage == "COLOR" && is_old(&self.vertex));
         colors.for_each(|(_, color)| *color = saturate(*color));

@@ -117,7 +117,10 @@ fn gradients_are_right_at_the_edges_of_triangles_with_many_uniform_blocks() {
 
 #[test]
 #[ignore = "needs SLICELIGHT_SAMPLES"]
-fn every_sample_agrees() {
+fn no_sample_differs() {
     let [glsl, hlsl] = ["glsl", "hlsl"].map(|name| samples().join(name).display().to_string());
-    folder().run(0, &format!("verify '{glsl}' '{hlsl}' --trials 4"));
+    // Most draw one colour, and so prove nothing.
+    let printed = folder().run(1, &format!("verify '{glsl}' '{hlsl}' --trials 4"));
+    let is_flat = |line: &str| !line.starts_with("inconclusive") || line.contains("flat colour");
+    assert!(printed.lines().all(is_flat) && !printed.contains("differs:") && !printed.contains("error:"), "{printed}");
 }
