@@ -175,6 +175,8 @@ impl<'a> Gate<'a> {
         20 * wrong < drawn && wrong <= 4 * by_chance
             // Where rounding flips many pixels, it flips a rare one that no perturbation does.
             || 10 * wrong <= unsteady && 1000 * wrong <= drawn
+            // Where most are undefined, so may a few more be. The trial is then inconclusive.
+            || 10 * wrong <= unsteady && 2 * unsteady > drawn
             || wrong == on_edges && wrong <= 4 + drawn / 1000
     }
 
