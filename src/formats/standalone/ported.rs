@@ -1,8 +1,11 @@
 //! A translation that is opened again. Its attributes mean what their names did in the source's language.
 
+use naga::{Module, ShaderStage};
+
+use super::names::Part;
 use crate::formats::cocos::Geometry;
 use crate::shader::attributes::{AttributeValue, STRUCTURE};
-use crate::shader::{Stages, d3d9, interface};
+use crate::shader::{Stages, d3d9, interface, locations};
 
 /// What its attributes are given, if the vertex stage takes them as a translation does.
 pub fn attribute_values(stages: &Stages) -> Option<AttributeValue> {
@@ -16,7 +19,7 @@ pub fn attribute_values(stages: &Stages) -> Option<AttributeValue> {
     if attributes.iter().all(|it| is_semantic(&it.name)) {
         return Some(d3d9::attribute);
     }
-    if !stages.members().any(|member| member.name.starts_with("cc_")) {
+    if !is_cocos(stages) {
         return Some(super::names::attribute);
     }
     // A particle's position is not the mesh's, so it did not get that location.
@@ -28,4 +31,15 @@ pub fn attribute_values(stages: &Stages) -> Option<AttributeValue> {
         Geometry::Particle
     };
     Some(geometry.dialect().attribute)
+}
+
+fn is_cocos(stages: &Stages) -> bool {
+    stages.members().any(|member| member.name.starts_with("cc_"))
+}
+
+/// Whether it is of GLSL that finds its place by `gl_FragCoord` alone, and so counts a texture's rows from the bottom.
+pub fn is_upside_down(stages: &Stages, module: &Module) -> bool {
+    let inputs = locations(module, ShaderStage::Fragment);
+    let has_uv = inputs.iter().any(|it| it.size.is_some_and(|size| Part::named(&it.name, size) == Some(Part::Uv)));
+    !has_uv && !is_cocos(stages) && stages.members().any(|member| member.name == "sl_tile_corner")
 }

@@ -42,6 +42,7 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
         let binding = stages.globals.iter().map(|global| global.binding + 1).max().unwrap_or(0);
         wgsl::read(&source(vertex_for(&module, binding)), &mut stages)?;
     }
+    let upside_down = super::ported::is_upside_down(&stages, &module);
     stages.preview.attribute = super::ported::attribute_values(&stages);
     Ok(StandaloneShader {
         undrawable: super::undrawable::reason(&module, &own, &stages),
@@ -53,7 +54,7 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
         },
         lone_fragment,
         lone_vertex,
-        upside_down: false,
+        upside_down,
         supplies: Default::default(),
     })
 }

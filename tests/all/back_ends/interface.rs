@@ -120,3 +120,15 @@ fn a_switch_moves_no_binding() {
         assert_eq!((off.len(), &off), (2, &on), "{file}");
     }
 }
+
+#[test]
+fn a_translation_of_a_shadertoy_reads_its_texture_the_same_way_up() {
+    let folder = folder();
+    folder.write("t.png", png(&image::RgbaImage::from_fn(8, 8, |_, y| [30 * y as u8, 0, 0, 255].into())));
+    folder.write("a.frag", "void mainImage(out vec4 c, vec2 at) { c = texelFetch(iChannel0, ivec2(at), 0); }");
+    folder.run(0, "translate a.frag -o a.wgsl");
+    for file in ["a.frag", "a.wgsl"] {
+        folder.run(0, &format!("capture {file} --size 8x8 --texture iChannel0=t.png -o o.png"));
+        assert_near(rgb(&folder.image("o.png"), 4, 6), [180.0, 0.0, 0.0], 1.0, file);
+    }
+}
