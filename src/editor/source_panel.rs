@@ -98,10 +98,7 @@ fn rows(text: &str, mut notes: BTreeMap<usize, Vec<Note>>) -> Vec<Row> {
     let mut rows = Vec::from_iter(notes.remove(&0).into_iter().flatten().map(Row::Value));
     for (number, line) in (1..).zip(text.lines()) {
         rows.push(Row::Code(format!("{number:>4}  {line}")));
-        let indent = &line[..line.len() - line.trim_start().len()];
-        for note in notes.remove(&number).into_iter().flatten() {
-            rows.push(Row::Value(Note { text: format!("      {indent}{}", note.text), ..note }));
-        }
+        rows.extend(notes.remove(&number).into_iter().flatten().map(Row::Value));
     }
     rows
 }
@@ -168,7 +165,8 @@ impl Editor {
         let height = ui.text_style_height(&egui::TextStyle::Monospace);
         let mut area = egui::ScrollArea::both().id_salt(("source", panel.form as u8, panel.pass, panel.vertex));
         if let Some(first) = rows.iter().position(|row| matches!(row, Row::Value(_))).filter(|_| scrolls) {
-            area = area.vertical_scroll_offset(first.saturating_sub(4) as f32 * height);
+            let end = (rows.len() as f32 * height - ui.available_height()).max(0.0);
+            area = area.vertical_scroll_offset(end.min(first.saturating_sub(4) as f32 * height));
         }
         area.auto_shrink(false).show_rows(ui, height, rows.len(), |ui, range| {
             for row in &rows[range] {

@@ -109,3 +109,22 @@ fn a_wrong_position_is_named_where_it_is_assigned() {
     assert_eq!((&found["line"], &found["name"]), (&3.into(), &"gl_Position".into()));
     assert!((numbers(&found["original"])[0] - 1.5 * numbers(&found["translation"])[0]).abs() < 1e-5, "{found}");
 }
+
+#[test]
+fn a_fault_is_named_in_an_unread_varying_and_in_a_large_picture() {
+    let vertex = "float4x4 WorldViewProjection;
+void main(inout float4 position : POSITION, inout float2 uv : TEXCOORD3, out float4 extra : TEXCOORD5) {
+    extra = uv.xyxy * 0.25;
+    position = mul(position, WorldViewProjection);
+}";
+    let folder = folder();
+    folder.write("a.hlsl", vertex);
+    folder.write("b.hlsl", vertex.replace("0.25", "0.5"));
+    assert_eq!(first_difference(&folder, "a.hlsl -T vs_2_0", "b.hlsl")["line"], 3);
+
+    let source = "void main() {
+    float far = step(1000.0, gl_FragCoord.x) * 0.25;
+    gl_FragColor = vec4(far, fract(gl_FragCoord.xy / 64.0), 1.0);
+}";
+    assert_found(("a.frag", source), ("b.frag", source), &[("0.25", "0.5", "far")]);
+}
