@@ -22,8 +22,8 @@ pub fn input(member: &Member) -> Option<&'static Input> {
     if let Some(input) = member.name.strip_prefix("sl_").and_then(Input::named) {
         return Some(input);
     }
-    // WGSL's types have arguments. Its clip depth starts at 0, and OpenGL's at -1.
-    let by_depth = |gl, wgsl| if member.ty.contains('<') { wgsl } else { gl };
+    // WGSL's types have arguments. Its clip depth starts at 0, and OpenGL's at -1, also in a translation.
+    let by_depth = |gl, wgsl| if member.ty.contains('<') && !member.name.starts_with("gl") { wgsl } else { gl };
     let stem = stem(&member.name);
     Some(match (stem.trim_end_matches("matrix"), member.count()) {
         ("time" | "globaltime", 1) => input::TIME,

@@ -38,9 +38,11 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
     if lone_vertex {
         wgsl::read(&source("@fragment fn main() -> @location(0) vec4f { return vec4f(1.0); }".into()), &mut stages)?;
     }
+    let inputs = locations(&module, ShaderStage::Fragment);
+    let supplies = super::hosts::for_translation(&stages, &inputs, lone_fragment);
     if lone_fragment {
         let binding = stages.globals.iter().map(|global| global.binding + 1).max().unwrap_or(0);
-        wgsl::read(&source(vertex_for(&module, binding)), &mut stages)?;
+        wgsl::read(&source(vertex_for(inputs, binding, supplies.upside_down == Some(true))), &mut stages)?;
     }
     let upside_down = super::ported::is_upside_down(&stages, &module);
     stages.preview.attribute = super::ported::attribute_values(&stages);
@@ -55,20 +57,21 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
         lone_fragment,
         lone_vertex,
         upside_down,
-        supplies: Default::default(),
+        supplies,
     })
 }
 
 /// A vertex stage that gives each input of the fragment stage the part of the mesh that its name suggests.
-fn vertex_for(module: &Module, binding: u32) -> String {
+fn vertex_for(inputs: Vec<Location>, binding: u32, upside_down: bool) -> String {
     let (mut fields, mut copies) = (String::new(), String::new());
-    for input in locations(module, ShaderStage::Fragment) {
+    for input in inputs {
         fields += &input.member();
         let Location { number: location, name, size, .. } = input;
         let Some(size) = size else { continue };
         let value = match Part::named(&name, size) {
             Some(Part::Position) => "(sl.sl_world * vec4(position, 1.0))",
             Some(Part::Normal) => "normalize(sl.sl_world_inverse_transpose * vec4(normal, 0.0))",
+            Some(Part::Uv) if upside_down => "vec4(uv.x, 1.0 - uv.y, 0.0, 1.0)",
             Some(Part::Uv) => "vec4(uv, 0.0, 1.0)",
             Some(Part::Color) => "color",
             Some(Part::Tangent) | None => continue,

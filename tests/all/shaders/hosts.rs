@@ -22,6 +22,12 @@ fn capture(folder: &Folder, line: &str) -> RgbaImage {
     folder.image("out.png")
 }
 
+/// Its translation, opened as a port, gets what the host gave the original.
+fn assert_port_agrees(folder: &Folder, files: &str) {
+    folder.run(0, &format!("translate {files} -o port.wgsl"));
+    assert_has(&folder.run(0, &format!("verify {files} --against port.wgsl")), &["agrees"]);
+}
+
 #[test]
 fn a_transition_gets_its_images_progress_ratio_and_defaults() {
     let folder = folder();
@@ -41,6 +47,9 @@ fn a_transition_gets_its_images_progress_ratio_and_defaults() {
         assert_pixel(&image, (31, 15), [102, 51, 204]);
     }
     assert_eq!(folder.json("check all --json")["files"][0]["ok"], true);
+    folder
+        .write("wipe.glsl", "vec4 transition(vec2 uv) { return uv.y < progress ? getToColor(uv) : getFromColor(uv); }");
+    assert_port_agrees(&folder, "wipe.glsl");
 }
 
 #[test]
@@ -63,6 +72,7 @@ fn a_libretro_shader_has_both_stages_its_sizes_and_its_parameters() {
     assert_pixel(&image, (16, 7), [0, 204, 0]);
     assert_pixel(&image, (31, 15), [8, 16, 60]);
     assert_pixel(&capture(&folder, "crt.glsl a.png --set material.GAIN=0.2"), (0, 15), [0, 0, 51]);
+    assert_port_agrees(&folder, "crt.glsl");
 }
 
 #[test]
@@ -90,6 +100,11 @@ fn glsl_120_has_its_built_ins() {
         "uniform sampler2D t; void main() { gl_FragColor = gl_Color * texture2D(t, gl_TexCoord[0].xy); }",
     );
     assert_pixel(&capture(&folder, "lone.frag a.png"), (30, 2), [0, 255, 0]);
+    folder.write(
+        "plain.vert",
+        "void main() { gl_FrontColor = gl_Color; gl_TexCoord[0] = gl_MultiTexCoord0; gl_Position = ftransform(); }",
+    );
+    assert_port_agrees(&folder, "plain.vert lone.frag");
     folder.write("core.vert", "#version 330 core\nvoid main() { gl_Position = gl_Vertex; }");
     assert_has(&folder.run(1, "check core.vert"), &["`gl_Vertex` is not declared"]);
 }
@@ -126,6 +141,7 @@ fn shadertoy_buffers_feed_back_from_an_export_or_from_files() {
     }
     assert_eq!(folder.json("check toy --json")["files"].as_array().unwrap().len(), 3);
     assert_has(&folder.run(0, "verify toy/toy.json"), &["Image", "Buffer A"]);
+    assert_port_agrees(&folder, "toy/toy.json");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::params::{Kind, Param, Value};
 use crate::scene::{Input, Sampler, input};
 
 /// `VertexCoord` runs from 0 to 1.
-static MVP: Input = Input {
+pub static MVP: Input = Input {
     name: "unit_world_view_projection",
     per_object: true,
     read: |frame, object| {

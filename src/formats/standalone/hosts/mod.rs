@@ -11,6 +11,7 @@ use super::stage::Sources;
 use crate::asset::InputFile;
 use crate::codecs::text::{blank_comments, identifiers};
 use crate::diag::{Report, Result};
+use crate::shader::{Location, Stages};
 
 /// The words of the `#if`, `#ifdef` and `#elif` lines of `code`, which has no comments.
 fn tested(code: &str) -> impl Iterator<Item = &str> {
@@ -25,6 +26,26 @@ pub fn has_entry_point(code: &str) -> bool {
 
 pub fn has_both_stages(input: &InputFile) -> bool {
     libretro::has_both_stages(&blank_comments(&input.text()))
+}
+
+/// What WGSL gets whose names show it to be a translation of a host's shader. `inputs` are the fragment stage's.
+pub fn for_translation(stages: &Stages, inputs: &[Location], is_lone_fragment: bool) -> Supplies {
+    let has = |name: &str| stages.members().any(|member| member.name == name);
+    let is_transition = inputs.iter().any(|input| input.name == "_uv");
+    let reads_buffer = stages.textures().any(viewer::is_buffer);
+    let is_libretro = has("MVPMatrix")
+        && stages.vertex.module().types.iter().any(|(_, ty)| match &ty.inner {
+            naga::TypeInner::Struct { members, .. } => {
+                members.iter().any(|it| it.name.as_deref() == Some("VertexCoord"))
+            }
+            _ => false,
+        });
+    Supplies {
+        inputs: Vec::from_iter(is_libretro.then(|| ("MVPMatrix".into(), &libretro::MVP))),
+        upside_down: (is_lone_fragment && (is_transition || reads_buffer)).then_some(true),
+        flat: is_libretro,
+        ..Supplies::default()
+    }
 }
 
 /// The pass that draws the picture, and then the buffers in their order.

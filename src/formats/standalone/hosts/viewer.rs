@@ -14,6 +14,10 @@ use crate::scene::{BufferSize, Sampler};
 /// A macro's prefix and its uniform's, in the order in which they are drawn.
 const KINDS: [(&str, &str); 2] = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")];
 
+pub fn is_buffer(texture: &str) -> bool {
+    KINDS.iter().any(|(_, prefix)| texture.strip_prefix(prefix).is_some_and(|number| number.parse::<u8>().is_ok()))
+}
+
 /// `picture`, and then the buffers that `input` has.
 pub fn with_buffers(sources: Sources, input: &InputFile, picture: Draft) -> Result<Vec<Draft>> {
     let text = input.text();
