@@ -185,7 +185,8 @@ impl<'a> Gate<'a> {
         let whole = self.original.size.max_element() as usize;
         if tally.wrong == 0
             && tally.unsteady > 0
-            && let Some(drift) = self.shifted(whole, 4.0).or_else(|| self.shifted(TILE, 2.0))
+            && let Some(drift) =
+                self.shifted(whole, 4.0).or_else(|| self.shifted(TILE, 2.0)).or_else(|| self.outnumbering(tally.drawn))
         {
             let count = drift.count.min(tally.unsteady);
             tally.unsteady -= count;
@@ -269,6 +270,24 @@ impl<'a> Gate<'a> {
             }
         }
         drifts
+    }
+
+    /// All the pixels that differ, if they are many, and three times as many as any perturbation changes.
+    fn outnumbering(&self, drawn: usize) -> Option<Drift> {
+        let changed = |other: &[[f32; 4]]| {
+            let mut drift = Drift::default();
+            for (at, (a, b)) in self.levels[0].iter().zip(other).enumerate() {
+                let error = (0..4).map(|channel| (a[channel] - b[channel]).abs()).fold(0.0, f32::max);
+                drift.count += usize::from(error > self.tolerance.max(STEADY));
+                if error > drift.worst.0 {
+                    drift.worst = (error, at);
+                }
+            }
+            drift
+        };
+        let by_rounding = self.perturbed.iter().map(|perturbed| changed(perturbed).count).max()?;
+        Some(changed(&self.levels[1]))
+            .filter(|own| own.count > 3 * by_rounding + LEAST_PIXELS && 20 * own.count > drawn)
     }
 
     /// A square whose unsteady pixels err one way: by more than chance allows, and by `margin` times what a

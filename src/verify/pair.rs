@@ -94,7 +94,7 @@ impl Pair {
             }
             port::match_uniforms(&original, &mut translation, &view, report);
             match (has_states(subject), has_states(port)) {
-                (true, false) => copy_states(&original, &mut translation),
+                (_, false) => copy_states(&original, &mut translation),
                 (false, true) => copy_states(&translation, &mut original),
                 _ => {}
             }
