@@ -6,6 +6,7 @@ use egui::{Context, Key, RichText, Ui};
 
 use super::actions::{Action, SHORTCUTS};
 use super::app::{Compare, Editor};
+use crate::asset::{Format, Search};
 use crate::diag::{Diagnostic, Result};
 use crate::document::Session;
 use crate::document::recovery::Orphan;
@@ -78,25 +79,26 @@ fn choose(context: &Context, heading: &str, text: &str, buttons: &[&str]) -> Opt
 impl Editor {
     pub(super) fn ask(&mut self, purpose: Purpose, note: String, then: Option<Action>) {
         let document = self.session.document();
-        let bundle = self
-            .session
-            .file_to_copy()
-            .filter(|(_, format)| purpose == Purpose::SaveAs && format.bundle_format().is_some())
-            .map(|(path, _)| path);
-        let beside = bundle
-            .as_ref()
-            .or(document.scene_path.as_ref())
-            .or(document.environment_path.as_ref())
-            .or(document.setup.scene.files.first());
+        let copied = if purpose == Purpose::SaveAs { self.session.file_to_copy() } else { None };
+        let bundle = copied.as_ref().filter(|(_, format)| format.bundle_format().is_some()).map(|(path, _)| path);
+        let beside = bundle.or(document.scene_path.as_ref()).or(document.environment_path.as_ref()).or(document
+            .setup
+            .scene
+            .files
+            .first());
         let folder = files::identity(beside.map_or(Path::new(""), |path| files::folder_of(path)));
         let name = match purpose {
-            Purpose::SaveAs if let Some(path) = &bundle => {
+            Purpose::SaveAs => {
+                let usual = match &copied {
+                    Some((_, Format { search: Search::ByName(name), .. })) => Path::new(name),
+                    Some((path, _)) => path,
+                    None => Path::new(""),
+                };
                 let [stem, extension] =
-                    [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
-                format!("{stem}-edited.{extension}")
+                    [usual.file_stem(), usual.extension()].map(|part| part.unwrap_or_default().to_string_lossy());
+                let suffix = if bundle.is_some() || document.environment_path.is_some() { "-edited" } else { "" };
+                format!("{stem}{suffix}.{extension}")
             }
-            Purpose::SaveAs if document.environment_path.is_some() => "ENVIRO-edited.DAT".into(),
-            Purpose::SaveAs => "ENVIRO.DAT".into(),
             Purpose::SaveScene => document
                 .scene_path
                 .as_ref()

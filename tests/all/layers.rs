@@ -92,3 +92,20 @@ fn no_imports_run_in_a_circle() {
     let circles: BTreeSet<_> = graph.keys().map(circle).filter(|circle| !circle.is_empty()).collect();
     assert_eq!(Vec::from_iter(circles), ONE_TYPE);
 }
+
+#[test]
+fn only_the_table_names_a_family_of_formats() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let is_family = |name: &str| source.join("formats").join(name).is_dir();
+    let mut naming = BTreeSet::new();
+    for file in Files::default().walk(&source).iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
+        let (name, code) =
+            (file.strip_prefix(&source).unwrap(), blank_comments(&std::fs::read_to_string(file).unwrap()));
+        let names_family = |path: &Vec<&str>| matches!(path[..], ["formats", family, ..] if is_family(family));
+        if !name.starts_with("formats") && paths(&[], &code).iter().any(names_family) {
+            naming.insert(name.to_string_lossy().replace('\\', "/"));
+        }
+    }
+    let allowed = ["cli/d3d9/fit.rs", "cli/d3d9/fxc.rs", "cli/engine.rs", "cli/mod.rs", "verify/port.rs"];
+    assert_eq!(Vec::from_iter(naming), allowed);
+}

@@ -66,3 +66,12 @@ fn the_package_holds_all_that_the_build_embeds_and_no_tests_or_pictures() {
     assert_eq!(needed.iter().find(|path| !held.contains(path)), None);
     assert_eq!(list.lines().find(|name| ["tests", "docs", "fuzz"].iter().any(|it| name.starts_with(it))), None);
 }
+
+#[test]
+fn without_default_features_no_device_or_window_is_built() {
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo.current_dir(root()).args("tree --locked --no-default-features --edges normal --prefix none".split(' '));
+    let tree = String::from_utf8(cargo.output().unwrap().stdout).unwrap();
+    let has = |name: &str| tree.lines().any(|line| line.split(' ').next() == Some(name));
+    assert_eq!(["naga", "wgpu", "wgpu-hal", "winit", "egui"].map(has), [true, false, false, false, false]);
+}

@@ -13,6 +13,7 @@ use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 use serde_json::json;
+use slicelight::scene::{Resource, Source};
 use slicelight::shader::{self, Language};
 
 use crate::paradise::build::technique;
@@ -186,4 +187,29 @@ fn exported_hlsl_gives_only_the_varyings_that_are_taken() {
         members.split([':', ';']).map(str::trim).filter(|word| word.starts_with("LOC")).collect::<Vec<_>>()
     };
     assert_eq!([semantics("VertexOutput_v"), semantics("FragmentInput_f")], [["LOC1"]; 2]);
+}
+
+/// A uniform that is no input is taken for a value of that name, so a mistyped one would read as zero.
+#[test]
+fn each_uniform_of_a_built_in_program_is_an_input_or_has_a_value() {
+    let (folder, mut asked, mut given) = (folder(), BTreeSet::new(), BTreeSet::new());
+    folder.solid("t.png", [255; 4]);
+    for line in [scenes(&folder), techniques(&folder), effects(&folder)].concat() {
+        let document = folder.open(&line);
+        let scene = document.scene();
+        given.extend(scene.frame(&document.view().unwrap(), None).values.keys().cloned());
+        for material in &scene.graph.materials {
+            for pass in material.passes.iter().filter(|pass| pass.program.fragment.is_built_in) {
+                given.extend(material.values.keys().chain(pass.values.keys()).cloned());
+                for binding in &pass.program.bindings {
+                    let Resource::Uniforms { fills, .. } = &binding.resource else { continue };
+                    asked.extend(fills.iter().filter_map(|fill| {
+                        if let Source::Value(name) = &fill.source { Some(name.clone()) } else { None }
+                    }));
+                }
+            }
+        }
+    }
+    assert!(asked.len() > 20, "{asked:?}");
+    assert_eq!(&asked - &given, BTreeSet::new());
 }

@@ -1,4 +1,4 @@
-//! Runs each page's commands in order, in a folder that has the files that they name. docs/architecture.md has the rules.
+//! Runs each page's commands in order, in a folder that has the files that they name. CONTRIBUTING.md has the rules.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,7 +11,9 @@ use super::props;
 use crate::support::*;
 
 pub fn all() -> Vec<(PathBuf, String)> {
-    let paths = files_below(&root().join("docs"), "md").into_iter().chain([root().join("README.md")]);
+    let paths = files_below(&root().join("docs"), "md")
+        .into_iter()
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
