@@ -105,3 +105,35 @@ fn a_mesh_stores_only_the_streams_that_it_has() {
     assert_eq!(mesh.stream(Attribute::SecondUv), mesh.stream(Attribute::Uv));
     assert_eq!(*mesh.stream(Attribute::Color), *bytemuck::cast_slice::<f32, u8>(&[1.0; 12]));
 }
+
+#[test]
+fn a_cocos_effects_opaque_pass_is_drawn_before_its_blended_one() {
+    let folder = folder();
+    let effect = "CCEffect %{
+  techniques:
+  - passes:
+    - vert: vs:vert
+      frag: fs:red
+      depthStencilState: { depthWrite: false, depthTest: false }
+      blendState: { targets: [ { blend: true, blendSrc: src_alpha, blendDst: one_minus_src_alpha } ] }
+    - { vert: vs:vert, frag: fs:blue }
+}%
+CCProgram vs %{
+  precision highp float;
+  #include <builtin/uniforms/cc-global>
+  in vec3 a_position;
+  vec4 vert() { return cc_matViewProj * vec4(a_position, 1.0); }
+}%
+CCProgram fs %{
+  precision highp float;
+  vec4 blue() { return vec4(0.0, 0.0, 1.0, 1.0); }
+  vec4 red() { return vec4(1.0, 0.0, 0.0, 0.5); }
+}%";
+    folder.write("a.effect", effect);
+    assert_near(
+        middle(&folder.draw("@a.effect --stage studio --shape sphere")),
+        [127.5, 0.0, 127.5],
+        1.0,
+        "red over blue",
+    );
+}

@@ -14,6 +14,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::options::CompileRequest;
 use crate::params::{Param, Value};
 use crate::scene;
+use crate::scene::Phase;
 use crate::shader::Translated;
 
 /// A pass, compiled under its own switches.
@@ -80,6 +81,12 @@ impl Cocos<'_> {
         material.numbers =
             built.iter().filter_map(|((_, index), ..)| all.iter().position(|(known, _)| known == index)).collect();
         (material.passes, material.programs) = built.into_iter().map(|(_, pass, program)| (pass, program)).unzip();
+        // The engine draws all that does not blend before all that does, whatever the order of the passes.
+        let mut is_before_sky = true;
+        for pass in material.passes.iter_mut().filter(|pass| pass.state.blend.is_none()) {
+            is_before_sky &= !pass.state.is_transparent();
+            pass.phase = is_before_sky.then_some(Phase::Opaque);
+        }
         // The properties come first in lists, and the switches after them.
         material.values.sort_by_key(|(param, _)| param.is_switch);
         Ok(material)

@@ -108,7 +108,7 @@ impl Cocos<'_> {
         let path = material.asset(self.library, reference, &["png", "jpg", "jpeg", "tga"])?;
         let meta = self.library.files.optional_json(&path.with_added_extension("meta"));
         let sampler = states::image_sampler(&meta["subMetas"]["6c48a"]["userData"]);
-        Ok(Texture::image(picture::decode(&path, &self.library.files.read(&path)?)?, sampler))
+        Ok(Texture::image(picture::decode_as_stored(&path, &self.library.files.read(&path)?)?, sampler))
     }
 }
 
