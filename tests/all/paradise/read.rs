@@ -222,8 +222,11 @@ fn no_cut_or_changed_byte_causes_a_panic() {
             let mut changed = whole.clone();
             changed[at..whole.len().min(at + 4)].fill(if at % 8 == 0 { 0xFF } else { 0x01 });
             for bytes in [&changed[..], &whole[..at]] {
-                folder.write("b", bytes);
-                let input = slicelight::formats::read(&Default::default(), &folder.path("b")).unwrap();
+                let input = slicelight::asset::InputFile {
+                    path: folder.path("b"),
+                    format: &slicelight::formats::paradise::PARADISE,
+                    bytes: bytes.into(),
+                };
                 let (mut contents, report) = (Default::default(), &mut Default::default());
                 let resources = slicelight::formats::paradise::Resources::open([&input], report);
                 let shown = resources.and_then(|all| {
