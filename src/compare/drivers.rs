@@ -9,13 +9,11 @@ use std::fmt;
 use image::RgbaImage;
 use serde::Serialize;
 
-use super::grid::Grid;
+use super::grid::{Grid, SIGNIFICANT, sign};
 use super::soft_spots;
 
 /// The side of the square in which pixels are counted.
 const WINDOW: usize = 12;
-/// The smallest error, in 8-bit levels, that rounding differences between drivers cannot explain.
-pub(super) const SIGNIFICANT: i16 = 3;
 /// The least error that is plain to see in a small area.
 const STRONG: i16 = 24;
 /// The side of the squares in which motion is estimated.
@@ -69,6 +67,7 @@ impl AcrossDrivers {
 
         soft_spots::clear(grid, a, &mut errors);
         let mut outliers = vec![0; errors.len()];
+        #[allow(clippy::needless_range_loop, reason = "it indexes each pixel, and not `errors`")]
         for channel in 0..4 {
             found.shifted.raise(grid.worst_window(WINDOW, |at| sign(errors[at][channel], SIGNIFICANT)));
             for (at, outlier) in outliers.iter_mut().enumerate() {
@@ -135,11 +134,6 @@ fn error(a: [u8; 4], b: [u8; 4]) -> [i16; 4] {
         let is_rounding = channel < 3 && alpha > 0 && i32::from(error.abs()) * alpha < 2 * 255;
         if is_rounding { 0 } else { error }
     })
-}
-
-/// The sign of `error` if its magnitude is at least `least`, and else 0.
-pub(super) fn sign(error: i16, least: i16) -> i32 {
-    i32::from(error >= least) - i32::from(error <= -least)
 }
 
 /// How many levels a channel of `picture` is outside the range of its neighbourhood in `other`.

@@ -92,3 +92,11 @@ impl Grid {
         }
     }
 }
+
+/// The smallest error, in 8-bit levels, that rounding differences between drivers cannot explain.
+pub(super) const SIGNIFICANT: i16 = 3;
+
+/// The sign of `error` if its magnitude is at least `least`, and else 0.
+pub(super) fn sign(error: i16, least: i16) -> i32 {
+    i32::from(error >= least) - i32::from(error <= -least)
+}

@@ -4,8 +4,7 @@
 //! square of the gate. It fades out towards its border, except where its surface ends. A patch or an object that
 //! changed ends in a step.
 
-use super::drivers::{SIGNIFICANT, sign};
-use super::grid::Grid;
+use super::grid::{Grid, SIGNIFICANT, sign};
 
 /// A spot covers at most 1 in this many of the picture's pixels.
 const PIXELS_PER_SPOT_PIXEL: usize = 100;

@@ -11,15 +11,14 @@ use super::pixel_trace::{self, Note, PixelTrace};
 use super::{Editor, budget_panel};
 use crate::diag::Result;
 use crate::shader::SourceFile;
-use crate::shader::d3d9::Counted;
-use crate::shader::hlsl::{Program, Translation};
+use crate::shader::{BudgetReport, Translated};
 use crate::trace::Trace;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Form {
     #[default]
     Original,
-    /// Expanded GLSL, or the listing of a Direct3D 9 program.
+    /// Expanded GLSL, or the listing of a program that has a budget.
     Between,
     Wgsl,
 }
@@ -45,8 +44,9 @@ pub struct SourcePanel {
     vertex: bool,
     /// The text on show, and its rows.
     shown: Option<(Key, String, Vec<Row>)>,
-    /// The budget of the Direct3D 9 program on show, and the program.
-    counted: Option<(Arc<Translation>, bool, Result<Counted>)>,
+    /// The programs, the pass and the stage that `report` is for.
+    budget: Option<(Arc<[Translated]>, usize, bool)>,
+    report: Option<Result<BudgetReport>>,
 }
 
 impl SourcePanel {
@@ -111,23 +111,24 @@ impl Editor {
             return;
         };
         panel.pass = panel.pass.min(last);
-        let translation = programs[panel.pass].d3d9.as_ref();
-        let own = translation.and_then(|it| it.programs.iter().find(|program| program.profile().pixel != panel.vertex));
-        panel.counted.take_if(|(known, vertex, _)| {
-            *vertex != panel.vertex || translation.is_none_or(|it| !Arc::ptr_eq(known, it))
+        let (program, stage) =
+            (&programs[panel.pass], if panel.vertex { ShaderStage::Vertex } else { ShaderStage::Fragment });
+        let is_known = panel.budget.as_ref().is_some_and(|(known, pass, vertex)| {
+            Arc::ptr_eq(known, programs) && (*pass, *vertex) == (panel.pass, panel.vertex)
         });
-        let counted = translation.zip(own).map(|(translation, own)| {
-            &panel.counted.get_or_insert_with(|| (Arc::clone(translation), panel.vertex, own.count())).2
-        });
-        counted.iter().for_each(|counted| budget_panel::meters(ui, counted));
+        if !is_known {
+            (panel.budget, panel.report) =
+                (Some((Arc::clone(programs), panel.pass, panel.vertex)), program.budget(stage));
+        }
+        if let Some(report) = &panel.report {
+            budget_panel::meters(ui, report);
+        }
         ui.horizontal_wrapped(|ui| {
-            let between = if translation.is_some() { "Listing" } else { "Expanded GLSL" };
+            let between = if program.has_budget() { "Listing" } else { "Expanded GLSL" };
             for (form, name) in [(Form::Original, "Original"), (Form::Between, between), (Form::Wgsl, "WGSL")] {
                 ui.selectable_value(&mut panel.form, form, name);
             }
         });
-        let (program, stage) =
-            (&programs[panel.pass], if panel.vertex { ShaderStage::Vertex } else { ShaderStage::Fragment });
         let steps = panel.trace.steps(panel.pass, panel.vertex);
         let files = pixel_trace::files(steps);
         let file = files.iter().find(|file| Some(&file.path) == panel.file.as_ref()).or(files.first());
@@ -137,10 +138,8 @@ impl Editor {
             let traced = file.filter(|_| panel.form == Form::Original);
             let text = match (panel.form, program.listing(stage)) {
                 _ if let Some(file) = traced.filter(|file| !file.text.is_empty()) => file.text.clone(),
-                (Form::Original, _) if let Some(Program::Source(hlsl, _)) = own => hlsl.source().text.clone(),
-                (Form::Original | Form::Between, _) if let Some(Ok(counted)) = counted => {
-                    budget_panel::listing(counted)
-                }
+                (Form::Original, _) if let Some(source) = program.counted_source(stage) => source,
+                (Form::Original | Form::Between, _) if let Some(Ok(report)) = &panel.report => report.listing.clone(),
                 (Form::Original, Some(listing)) => listing.original.text.clone(),
                 (Form::Between, Some(listing)) => listing.text(),
                 _ => program.entry_point(stage).wgsl.to_string(),

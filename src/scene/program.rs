@@ -142,8 +142,6 @@ impl std::hash::Hash for EntryPoint {
 pub struct ProgramInfo {
     /// A bit for each vertex location that it declares. A pipeline must supply them all.
     pub attributes: u32,
-    /// Those of `attributes` that it may read.
-    pub attributes_read: u32,
     /// Whether the fragment stage can discard, and so must run even where only depth is drawn.
     pub discards: bool,
     pub writes_depth: bool,
@@ -169,7 +167,6 @@ impl Program {
     pub fn new(label: String, vertex: EntryPoint, fragment: EntryPoint, bindings: Vec<Binding>) -> Self {
         let info = ProgramInfo {
             attributes: vertex.info.inputs,
-            attributes_read: vertex.info.inputs_read,
             discards: fragment.info.discards,
             writes_depth: fragment.info.writes_depth,
             loops: [&vertex, &fragment].iter().any(|entry| entry.info.loops && !entry.is_built_in),

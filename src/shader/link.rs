@@ -7,10 +7,7 @@ use naga::{
     ShaderStage, Span, Statement, Type, TypeInner,
 };
 
-use super::comments::with_comments;
-use super::{Origins, Translated, ir, passes, validate, wgsl, with_deep_stack};
-use crate::diag::{Diagnostic, Result};
-use crate::scene::EntryPoint;
+use super::ir;
 
 /// What follows `vs` or `fs` in the name of a pass's entry point.
 pub fn entry_suffix(pass: usize) -> String {
@@ -27,49 +24,9 @@ pub(super) fn entry_name(stage: ShaderStage, pass: usize) -> String {
     prefix.to_owned() + &entry_suffix(pass)
 }
 
-/// Both stages of several passes, each given with its number, as one module of WGSL.
-pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, [&'a EntryPoint; 2])>) -> Result<String> {
-    let mut linker = Linker::default();
-    for (number, stages) in passes {
-        for entry in stages {
-            linker.add(&passes::isolate(entry), 0, number);
-        }
-    }
-    Ok(linker.finish(true, &|_| (0, 0))?.0)
-}
-
-/// Stages of translated programs, each given with the number of its pass, as one module of WGSL with their comments.
-pub fn merge(stages: Vec<(&Translated, ShaderStage, usize)>, is_multi_pass: bool) -> Result<String> {
-    let (mut linker, mut origins, mut roots, mut included) =
-        (Linker::default(), Origins::new(), Vec::new(), Vec::new());
-    let failed = |(_, message)| Diagnostic::error(message);
-    with_deep_stack(|| {
-        for (program, stage, pass) in stages {
-            let (mut module, own) = program.source_ir(stage).map_err(failed)?;
-            module.entry_points = vec![module.entry_points.swap_remove(program.entry_point(stage).index)];
-            if program.d3d9.is_some() {
-                naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-            }
-            linker.add(&module, 0, pass);
-            origins.push((linker.start, None));
-            origins.extend(own.into_iter().map(|(start, origin)| (linker.start + start, origin)));
-            linker.start = linker.end.max(origins.last().map_or(0, |(start, _)| *start)) + 1;
-            roots.extend(program.root(stage));
-            included.extend(program.listing(stage).iter().flat_map(|listing| listing.sources.values().cloned()));
-        }
-        let origin = |byte: usize| origins[..origins.partition_point(|(start, _)| *start <= byte)].last()?.1.clone();
-        // Functions stand as in their files. Ours come first, and then those of includes.
-        let files: Vec<_> = included.iter().chain(&roots).map(|file| &file.path).collect();
-        let rank = |span: Span| match span.to_range().and_then(|bytes| origin(bytes.start)) {
-            Some((file, byte)) => {
-                (files.iter().rposition(|path| **path == file.path).map_or(1, |at| at + 2), byte.unwrap_or(0))
-            }
-            None => (0, 0),
-        };
-        let (text, marks) = linker.finish(is_multi_pass, &rank)?;
-        let origins = marks.into_iter().map(|(at, byte)| (at, origin(byte))).collect();
-        Ok(with_comments(&text, &origins, &roots, &included))
-    })
+/// The name of the variable of a uniform block, in a translation.
+pub(super) fn block_variable(block: &str) -> String {
+    format!("u_{}", block.trim_end_matches('_'))
 }
 
 /// Adds all that `source` declares to `module`, and returns its functions there.
@@ -81,11 +38,11 @@ pub(super) fn import(module: &mut Module, source: &Module) -> Vec<Handle<Functio
 }
 
 #[derive(Default)]
-struct Linker {
-    module: Module,
+pub(super) struct Linker {
+    pub module: Module,
     /// Spans count as if the modules' texts were joined. This is where the next starts, and where the last span ends.
-    start: usize,
-    end: usize,
+    pub start: usize,
+    pub end: usize,
     /// Several may have a name. The writer numbers those.
     functions: HashMap<Option<String>, Vec<Handle<Function>>>,
     globals: HashMap<Option<String>, Vec<Handle<GlobalVariable>>>,
@@ -118,21 +75,6 @@ fn intern<T>(
 }
 
 impl Linker {
-    /// Passes that redraw a surface must reach the same depths, so those of a material with several are invariant.
-    fn finish(
-        mut self,
-        is_multi_pass: bool,
-        rank: &dyn Fn(Span) -> (usize, usize),
-    ) -> Result<(String, Vec<(usize, usize)>)> {
-        if is_multi_pass {
-            passes::invariant_position(&mut self.module);
-        }
-        let failed = |(_, message)| Diagnostic::error(message);
-        let (text, marks) = wgsl::marked_text(&self.module, rank).map_err(failed)?;
-        validate::parse_module(&text).map_err(failed)?;
-        Ok((text, marks))
-    }
-
     fn span(&mut self, span: Span) -> Span {
         let Some(bytes) = span.to_range() else { return span };
         self.end = self.end.max(self.start + bytes.end);
@@ -153,8 +95,13 @@ impl Linker {
         }
     }
 
+    /// The name of the variable of a uniform block, in a translation.
+    pub(super) fn block_variable(block: &str) -> String {
+        format!("u_{}", block.trim_end_matches('_'))
+    }
+
     /// Adds all that `source` declares, and its entry point numbered `index`.
-    fn add(&mut self, source: &Module, index: usize, pass: usize) {
+    pub fn add(&mut self, source: &Module, index: usize, pass: usize) {
         let (mut handles, mut entry) = (self.declarations(source), source.entry_points[index].clone());
         entry.name = entry_name(entry.stage, pass);
         entry.function = self.function(&mut handles, entry.function);
@@ -184,7 +131,7 @@ impl Linker {
             if let (AddressSpace::Uniform, Some(block)) = (global.space, &source.types[global.ty].name)
                 && matches!(source.types[global.ty].inner, TypeInner::Struct { .. })
             {
-                global.name = Some(passes::block_variable(block));
+                global.name = Some(block_variable(block));
             }
             global.ty = handles.types[global.ty.index()];
             global.init = global.init.map(|init| self.constant_expression(&mut handles, init));

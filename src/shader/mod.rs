@@ -3,6 +3,7 @@
 
 mod analyze;
 pub mod attributes;
+mod budget;
 mod comments;
 pub mod d3d9;
 mod export;
@@ -11,6 +12,7 @@ pub mod hlsl;
 pub mod ir;
 mod library;
 mod link;
+mod merge;
 mod origins;
 pub mod passes;
 pub mod preprocess;
@@ -26,9 +28,11 @@ mod validate;
 mod varyings;
 pub mod wgsl;
 
+pub use budget::BudgetReport;
 pub use export::{Language, export};
 pub use library::{Chunk, Library, Memo, Sources};
-pub use link::{entry_suffix, merge, merge_passes};
+pub use link::entry_suffix;
+pub use merge::{merge, merge_passes};
 pub use origins::Origins;
 pub use preview::Preview;
 pub use reflect::{Block, Global, Member, Shape, Stages};

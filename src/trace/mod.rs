@@ -22,7 +22,7 @@ use wgpu::{CompareFunction, ShaderStages};
 pub use self::difference::{Difference, first_difference};
 use self::log::{Log, Run};
 use self::source_map::SourceMap;
-pub use self::step::{Kind, Line, Site, Step, Value};
+pub use self::step::{Kind, Step, Value};
 use crate::capture::Readback;
 use crate::diag::{Diagnostic, Result};
 use crate::render::Renderer;

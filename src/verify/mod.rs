@@ -66,6 +66,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// Sets up a trial of `subject` against its own translation, or against a `port`.
+    #[cfg(feature = "internals")]
     pub fn pair(&self, subject: &Subject, port: Option<&Subject>, trial: Trial, report: &mut Report) -> Result<Pair> {
         Pair::new(subject, port, &shared_switches(subject, port)?, trial, &self.blank, report)
     }

@@ -11,7 +11,13 @@ type Graph = BTreeMap<String, BTreeSet<String>>;
 /// Files that hold the methods of one type between them, and so may import each other.
 const ONE_TYPE: [&[&str]; 2] = [
     &["editor::actions", "editor::app", "editor::dialogs", "editor::texture_panel", "editor::viewport"],
-    &["shader::d3d9::compile::execute", "shader::d3d9::compile::expression", "shader::d3d9::compile::pointer"],
+    &[
+        "shader::d3d9::compile::branch",
+        "shader::d3d9::compile::execute",
+        "shader::d3d9::compile::expression",
+        "shader::d3d9::compile::pointer",
+        "shader::d3d9::compile::repeat",
+    ],
 ];
 
 fn below(graph: &Graph, start: &str) -> BTreeSet<String> {
@@ -106,6 +112,7 @@ fn only_the_table_names_a_family_of_formats() {
             naming.insert(name.to_string_lossy().replace('\\', "/"));
         }
     }
-    let allowed = ["cli/d3d9/fit.rs", "cli/d3d9/fxc.rs", "cli/engine.rs", "cli/mod.rs", "verify/port.rs"];
+    let allowed =
+        ["cli/d3d9/fit.rs", "cli/d3d9/fxc.rs", "cli/engine.rs", "cli/mod.rs", "verify/inputs.rs", "verify/port.rs"];
     assert_eq!(Vec::from_iter(naming), allowed);
 }

@@ -4,8 +4,8 @@
 use naga::{AddressSpace, Binding, Expression, Function, Handle, Module, ShaderStage, Statement, Type, TypeInner};
 
 use crate::shader::ir::{functions_mut, rewrite};
+use crate::shader::link::block_variable;
 use crate::shader::link::entry_name;
-use crate::shader::passes::block_variable;
 
 /// The function, its parameter, and the variable that a vertex stage returns.
 pub const ENTRY: &str = "sl_entry";

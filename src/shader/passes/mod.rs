@@ -28,8 +28,3 @@ pub fn isolate(entry: &EntryPoint) -> Module {
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     module
 }
-
-/// The name of the variable of a uniform block, in a translation.
-pub(super) fn block_variable(block: &str) -> String {
-    format!("u_{}", block.trim_end_matches('_'))
-}

@@ -58,7 +58,7 @@ fn bash_completes_commands_options_and_their_values() {
     let complete = r#". "$0"; COMP_WORDS=(slicelight "$@"); COMP_CWORD=$#
         _slicelight slicelight "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}""#;
     for (typed, whole) in [
-        ("tra", "translate"),
+        ("tran", "translate"),
         ("capture --orb", "--orbit"),
         ("capture --shape to", "torus"),
         ("new --format xb", "xbox"),

@@ -22,7 +22,7 @@ use std::path::Path;
 
 pub use self::archive::{Archive, Entry, Import, Platform, Type, short_name};
 pub use self::bundle::is_bundle;
-pub use self::constant::{Constant, ConstantStage, Handle, Scope, Stored, jamcrc};
+pub use self::constant::{Constant, Handle, Scope, jamcrc};
 pub use self::material::Material;
 pub use self::shader::{Sampler, Shader, Technique};
 pub use self::write::Change;
