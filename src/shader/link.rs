@@ -95,11 +95,6 @@ impl Linker {
         }
     }
 
-    /// The name of the variable of a uniform block, in a translation.
-    pub(super) fn block_variable(block: &str) -> String {
-        format!("u_{}", block.trim_end_matches('_'))
-    }
-
     /// Adds all that `source` declares, and its entry point numbered `index`.
     pub fn add(&mut self, source: &Module, index: usize, pass: usize) {
         let (mut handles, mut entry) = (self.declarations(source), source.entry_points[index].clone());
