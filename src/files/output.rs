@@ -13,7 +13,7 @@ use super::lock::FolderLock;
 use super::mount::Mount;
 use super::reads::{Reads, is_same_file};
 use super::temporary::{Temporary, cannot_write, resolve};
-use super::{Files, extension, folder_of};
+use super::{Files, extension, folder_of, identity};
 use crate::diag::{Diagnostic, Result};
 
 /// How much of an existing file is read to tell its kind.
@@ -68,7 +68,8 @@ impl Files {
     /// `target` may be `source`, but no other file that was read.
     pub fn edit(&self, source: &Path, original: &[u8], target: &Path, kind: impl Kind, edited: &[u8]) -> Result<Edit> {
         let place = resolve(target)?;
-        let in_place = is_same_file(source, target);
+        // Another edit may replace the file between two looks at it, so the paths are compared too.
+        let in_place = identity(source) == identity(target) || is_same_file(source, target);
         if in_place { check_not_original(target) } else { self.check_output(target, kind) }?;
         let replaced = target.exists().then(|| self.peek(target)).transpose()?;
         if in_place && replaced.as_deref() != Some(original) {
