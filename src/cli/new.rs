@@ -68,5 +68,9 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
             text.into()
         }
     };
+    // Any game's file may end in `.dat`, so one that cannot be told is kept.
+    if files.peek(&arguments.output).is_ok_and(|old| !old.is_empty() && Content::of(&old) == Content::Unknown) {
+        return files.edit("".as_ref(), &[], &arguments.output, Content::of(&bytes), &bytes)?.commit().map(super::note);
+    }
     files.write(&arguments.output, Content::of(&bytes), &bytes)
 }

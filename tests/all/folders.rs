@@ -188,3 +188,14 @@ fn a_shorter_sequence_removes_the_later_frames_that_are_provably_ours() {
     assert_has(&capture("--frames 4 --shard 1/2"), &["removed 2 later frames", "f00050.png", "f00080.png"]);
     assert_eq!((left(), count_files(&folder, "out")), (vec![0, 1, 2, 3, 5, 8], 7));
 }
+
+#[test]
+fn check_finds_an_environment_by_its_content_and_new_keeps_a_file_that_it_cannot_tell() {
+    let (folder, movie) = (folder(), [0xFE, 0, 0x91, 7].repeat(64));
+    folder.write("d/sunset.dat", sample_bytes("ps2"));
+    folder.write("d/movie.dat", &movie);
+    assert_has(&folder.run(0, "check d"), &["1 of 1 files pass"]);
+    folder.run(0, "new --format ps2 --force -o d/movie.dat");
+    assert!(folder.read("d/movie.dat.orig") == movie);
+    assert_has(&folder.run(0, "check d"), &["2 of 2 files pass"]);
+}

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::search;
-use crate::asset::{Checked, MaterialFiles, Reader, Search, Selector};
+use crate::asset::{Checked, Format, MaterialFiles, Reader, Search, Selector};
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::document::Document;
 use crate::files::{self, Files, Found};
@@ -43,8 +43,15 @@ pub struct Arguments {
 
 /// What is checked in a folder.
 fn is_searched(files: &Files, path: &Path) -> bool {
-    search::is_of(files, path, |format| format.search != Search::Never)
-        && !(files::extension(path) == "toml" && crate::suite::is_something_else(files, path))
+    // A format that is searched for by name is also known by its signature, under its usual extension.
+    let is_renamed = |format: &Format| {
+        matches!(format.search, Search::ByName(_))
+            && format.written_as[0] == files::extension(path)
+            && files.peek(path).is_ok_and(|bytes| (format.has_signature)(&bytes))
+    };
+    let is_named = search::is_of(files, path, |format| format.search != Search::Never);
+    is_named && !(files::extension(path) == "toml" && crate::suite::is_something_else(files, path))
+        || formats::all().any(is_renamed)
 }
 
 /// Whether a file passes, its problems, and its programs.

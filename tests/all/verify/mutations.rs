@@ -118,7 +118,7 @@ fn faults_planted_in_our_own_shaders_are_caught() {
 /// The folder holds shaders of one file each. `SLICELIGHT_SEED` chooses other faults.
 #[test]
 #[ignore = "needs SLICELIGHT_CORPUS"]
-fn faults_planted_in_a_corpus_are_caught() {
+fn faults_planted_in_an_outside_corpus_are_caught() {
     let corpus = std::fs::read_dir(std::env::var_os("SLICELIGHT_CORPUS").expect("a folder of shaders")).unwrap();
     let mut paths: Vec<PathBuf> = corpus.map(|entry| entry.unwrap().path().canonicalize().unwrap()).collect();
     paths.retain(|path| {
