@@ -1,10 +1,20 @@
 //! Burnout 3, Revenge, Legends and Dominator: ENVIRO.DAT, which holds a track's fog, light and sky.
 
+#[allow(dead_code)]
+pub mod car;
 mod diff;
 pub mod edit;
 pub mod enviro;
 pub mod environment;
+#[allow(dead_code)]
+mod geometry;
+#[allow(dead_code)]
+mod input;
 mod lighting;
+#[allow(dead_code)]
+pub mod texture;
+#[allow(dead_code, unused_imports)]
+pub mod track;
 pub mod transfer;
 pub mod values_file;
 

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::fields::{self, Field};
-use super::texture::XBOX_SIGNATURE;
 use crate::codecs::bytes::{Bytes, Endian};
+use crate::formats::burnout::texture::XBOX_SIGNATURE;
 use crate::options::Variant;
 
 /// The offset of the first texture pointer, in every variant.

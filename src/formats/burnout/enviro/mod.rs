@@ -4,7 +4,6 @@
 
 mod fields;
 mod layout;
-pub mod texture;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +13,7 @@ use image::RgbaImage;
 pub use self::fields::Field;
 pub use self::layout::Confidence;
 use self::layout::{FIRST_SLOT, SHIFT_TAG};
+use super::texture;
 use crate::codecs::bytes::{Bytes, Endian};
 use crate::codecs::texels::Record;
 use crate::diag::{Diagnostic, Report, Result};

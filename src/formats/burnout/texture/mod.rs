@@ -1,18 +1,25 @@
 //! Texture records. Each platform's reader describes its record as a [`Record`]; one codec serves them all.
 
+pub mod dictionary;
 mod ps2;
 mod psp;
 mod x360;
 mod xbox;
 
+use image::RgbaImage;
+
 pub(super) use self::xbox::SIGNATURE as XBOX_SIGNATURE;
-use super::Variant;
+use super::input::Input;
 use crate::codecs::bytes::Bytes;
-use crate::codecs::texels::Record;
+use crate::codecs::texels::{self, Encoding, Level, Record};
 use crate::diag::Result;
+use crate::options::Variant;
 
 /// The longest side of a texture that is read. The games' largest is 1024.
 pub const MAX_SIDE: u32 = 4096;
+
+/// A car has a palette for each paint.
+const MAX_PALETTES: usize = 8;
 
 /// What the games call the textures in the first four slots.
 const NAMES: [&str; 4] = ["gradients", "clouds", "envmapclouds", "suncorona"];
@@ -28,6 +35,63 @@ pub(super) fn read(file: Bytes, variant: Variant, offset: usize, all: &[usize]) 
         }
         Variant::Ps2 | Variant::Xbox => ps2::read(file, offset, end).map(Some),
     }
+}
+
+/// Tells the platform by the start of the record at `at`. Both revisions of PSP's count as Legends'.
+pub(super) fn platform(file: Bytes, at: usize) -> Result<Variant> {
+    match (file.u32(at, "the texture")?, file.u32(at + 4, "the texture")?) {
+        (xbox::SIGNATURE, _) => Ok(Variant::Xbox),
+        (0, 0) => Ok(Variant::PspLegends),
+        (0, _) => Ok(Variant::Ps2),
+        _ => Err(file.error(at, "this is not a texture record for PS2, Xbox or PSP")),
+    }
+}
+
+fn name(file: Bytes, platform: Variant, at: usize) -> Result<String> {
+    match platform {
+        Variant::Ps2 => ps2::name(file, at),
+        Variant::Xbox => xbox::name(file, at),
+        _ => psp::name(file, at),
+    }
+}
+
+/// Reads a record of a track, a car or a dictionary, without its smaller levels.
+pub(super) fn top_level(file: Input, platform: Variant, at: usize) -> Result<Record> {
+    // No smaller level ends before the record starts.
+    let record = match platform {
+        Variant::Ps2 => ps2::read(*file, at, at),
+        Variant::Xbox => xbox::read(*file, at, at),
+        _ => psp::read(*file, at, at),
+    }?;
+    file.spend(at, record.extents().map(|extent| extent.len()).sum())?;
+    Ok(record)
+}
+
+/// Decodes the record at `at` once for each of its palettes, or once if it has none.
+pub(super) fn in_each_palette(file: Input, platform: Variant, at: usize) -> Result<Vec<RgbaImage>> {
+    let record = top_level(file, platform, at)?;
+    let (Encoding::Paletted { bits, channels, exchanged, .. }, Some(pixels)) =
+        (record.encoding, record.extents().next())
+    else {
+        return Ok(vec![record.decode(file.data)]);
+    };
+    let palettes = match platform {
+        Variant::Ps2 => ps2::palettes(file, &record),
+        Variant::Xbox => xbox::palettes(file, at),
+        _ => psp::palettes(file, &record),
+    }?;
+    let decode = |palette: Vec<u8>| {
+        let data = [&file.data[pixels.clone()], &palette].concat();
+        let encoding = Encoding::Paletted { bits, palette: pixels.len(), channels, exchanged };
+        let level = Level { offset: 0, width: record.width(), height: record.height() };
+        texels::decode(Bytes::little(file.path, &data), encoding, record.order, level)
+    };
+    palettes.into_iter().map(decode).collect()
+}
+
+/// A paletted record has one palette even if it counts none.
+fn palette_count(file: Input, at: usize) -> Result<usize> {
+    Ok(file.count(at, MAX_PALETTES, "the palette count")?.max(1))
 }
 
 /// Appends a record with blank pixels, in the format that the platform uses for `slot`, and returns its offset.

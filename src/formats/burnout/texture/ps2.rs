@@ -1,9 +1,10 @@
 //! PS2 records: a description, then a DMA list that uploads the pixels and the palette to video memory.
 
-use super::{blank_record, size};
+use super::{blank_record, palette_count, size};
 use crate::codecs::bytes::Bytes;
 use crate::codecs::texels::{Channels, Encoding, Level, Order, Record};
 use crate::diag::Result;
+use crate::formats::burnout::input::Input;
 
 const LIST: usize = 0xD0;
 const TRANSFER_BYTES: usize = 0x40;
@@ -21,7 +22,7 @@ pub fn read(file: Bytes, at: usize, end: usize) -> Result<Record> {
         depth => return Err(file.error(at + 0x14, format!("the bit depth is {depth}, but must be 4, 8, 24 or 32"))),
     };
     let top = Level { offset: file.pointer(at + 0x04, at, "the pixels' offset")?, width, height };
-    let record = Record::new(file, at, file.text(at + 0xA8, 32, "the name")?, encoding, order, top)?;
+    let record = Record::new(file, at, name(file, at)?, encoding, order, top)?;
     let levels = usize::from(file.u8(at + 0x4A, "the level count")?) / 4 + 1;
     let palette = record.palette_extent().start;
     let mut uploads = uploads(file, at)
@@ -31,6 +32,31 @@ pub fn read(file: Bytes, at: usize, end: usize) -> Result<Record> {
     Ok(record.with_levels(levels, end, |_, length| {
         uploads.next().filter(|&(_, sent)| sent >= length).map(|(offset, _)| offset)
     }))
+}
+
+pub fn name(file: Bytes, at: usize) -> Result<String> {
+    file.text(at + 0xA8, 32, "the name")
+}
+
+/// Several palettes are uploaded as one picture, in which each is a square of 16 colours by 16.
+pub fn palettes(file: Input, record: &Record) -> Result<Vec<Vec<u8>>> {
+    let (first, count) = (record.palette_extent(), palette_count(file, record.offset + 0xA0)?);
+    if count == 1 || first.len() < 0x400 {
+        return Ok(vec![file.data[first].to_vec()]);
+    }
+    // A block of video memory is 8 by 8, and the bits of its number alternate between X and Y.
+    let corner = |index: usize| {
+        let block = usize::from(file.u16(record.offset + 0x90 + 2 * index, "the palette's place")?);
+        let bit = |bit: usize| block >> bit & 1;
+        Ok((8 * bit(0) + 16 * bit(2) + 32 * bit(4), 8 * bit(1) + 16 * bit(3) + 32 * (block >> 5)))
+    };
+    let corners = (0..count).map(corner).collect::<Result<Vec<_>>>()?;
+    let width = corners.iter().map(|&(x, _)| x + 16).max().unwrap_or(16);
+    let palette = |&(x, y): &(usize, usize)| {
+        let rows = (y..y + 16).map(|row| file.slice(first.start + 4 * (row * width + x), 64, "the palette"));
+        Ok(rows.collect::<Result<Vec<_>>>()?.concat())
+    };
+    corners.iter().map(palette).collect()
 }
 
 /// The offset and length of the data that each transfer sends.

@@ -1,9 +1,10 @@
 //! PSP records, in the earlier and the later revision.
 
-use super::{blank_record, size};
+use super::{blank_record, palette_count, size};
 use crate::codecs::bytes::Bytes;
 use crate::codecs::texels::{Channels, Encoding, Level, Order, Record};
 use crate::diag::Result;
+use crate::formats::burnout::input::Input;
 
 const HEADER_BYTES: u32 = 0x140;
 
@@ -19,15 +20,33 @@ pub fn read(file: Bytes, at: usize, end: usize) -> Result<Record> {
         32 => Encoding::Direct(Channels::Rgba),
         depth => return Err(file.error(at + 0x14, format!("the bit depth is {depth}, but must be 4, 8 or 32"))),
     };
-    // The later revision has one more word before the name.
-    let later = !(1..=8).contains(&file.u16(at + 0xB0, "the palette count")?);
-    let moved = at + 4 * usize::from(later);
+    let moved = after_revision(file, at)?;
+    let later = moved != at;
     // The flag's place is known only in the earlier revision.
     let swizzled = later || file.u8(at + 0x104, "the swizzle flag")? != 0;
     let order = if swizzled { Order::Psp } else { Order::Linear { align: 1 } };
     let top = Level { offset: file.pointer(at + 0x38, at, "the pixels' offset")?, width, height };
-    let record = Record::new(file, at, file.text(moved + 0x8C, 32, "the name")?, encoding, order, top)?;
+    let record = Record::new(file, at, name(file, at)?, encoding, order, top)?;
     Ok(record.with_levels(file.u8(moved + 0xB2, "the level count")?.into(), end, |next, _| Some(next.offset)))
+}
+
+/// What the name and the fields after it count from: the later revision has one more word before them.
+fn after_revision(file: Bytes, at: usize) -> Result<usize> {
+    Ok(if (1..=8).contains(&file.u16(at + 0xB0, "the palette count")?) { at } else { at + 4 })
+}
+
+pub fn name(file: Bytes, at: usize) -> Result<String> {
+    file.text(after_revision(file, at)? + 0x8C, 32, "the name")
+}
+
+/// They follow one another.
+pub fn palettes(file: Input, record: &Record) -> Result<Vec<Vec<u8>>> {
+    let (first, count) = (record.palette_extent(), palette_count(file, after_revision(*file, record.offset)? + 0xB0)?);
+    Ok(file
+        .slice(first.start, count * first.len(), "the list of palettes")?
+        .chunks(first.len())
+        .map(Vec::from)
+        .collect())
 }
 
 pub fn blank(name: &str, width: u32, height: u32, paletted: bool) -> Vec<u8> {

@@ -2,10 +2,11 @@
 
 use texpresso::Format;
 
-use super::{blank_record, size};
+use super::{blank_record, palette_count, size};
 use crate::codecs::bytes::Bytes;
 use crate::codecs::texels::{Channels, Encoding, Level, Order, Record};
 use crate::diag::Result;
+use crate::formats::burnout::input::Input;
 
 /// The first word of every record.
 pub const SIGNATURE: u32 = 0x0004_0001;
@@ -16,7 +17,7 @@ pub fn read(file: Bytes, at: usize, end: usize) -> Result<Record> {
     let dxt = |format| (Encoding::Dxt { format, swapped: false }, Order::Linear { align: 1 });
     let (encoding, order) = match file.u32(at + 0x34, "the format")? {
         0x0B => (
-            Encoding::Paletted { bits: 8, palette: palette(file, at)?, channels: Channels::Bgra, exchanged: false },
+            Encoding::Paletted { bits: 8, palette: palette(file, at, 0)?, channels: Channels::Bgra, exchanged: false },
             Order::Morton,
         ),
         0x0C => dxt(Format::Bc1),
@@ -29,17 +30,28 @@ pub fn read(file: Bytes, at: usize, end: usize) -> Result<Record> {
             );
         }
     };
-    let burnout_3 = matches!(file.u32(at + 0x40, "the bit depth")?, 4 | 8 | 32);
-    let name = file.text(at + if burnout_3 { 0x48 } else { 0x44 }, 32, "the name")?;
     let top = Level { offset: file.pointer(at + 0x04, at, "the pixels' offset")?, width, height };
     let levels = file.u32(at + 0x0C, "the format word")? >> 16 & 15;
-    Ok(Record::new(file, at, name, encoding, order, top)?
+    Ok(Record::new(file, at, name(file, at)?, encoding, order, top)?
         .with_levels(levels as usize, end, |next, _| Some(next.offset)))
 }
 
+fn is_burnout_3(file: Bytes, at: usize) -> Result<bool> {
+    Ok(matches!(file.u32(at + 0x40, "the bit depth")?, 4 | 8 | 32))
+}
+
+pub fn name(file: Bytes, at: usize) -> Result<String> {
+    file.text(at + if is_burnout_3(file, at)? { 0x48 } else { 0x44 }, 32, "the name")
+}
+
+pub fn palettes(file: Input, at: usize) -> Result<Vec<Vec<u8>>> {
+    let count = palette_count(file, at + if is_burnout_3(*file, at)? { 0x69 } else { 0x66 })?;
+    (0..count).map(|index| Ok(file.slice(palette(*file, at, index)?, 0x400, "the palette")?.to_vec())).collect()
+}
+
 /// The palette list leads to a small record that points to the colours, or straight to the colours.
-fn palette(file: Bytes, at: usize) -> Result<usize> {
-    let entry = file.pointer(at + 0x14, at, "the palette list")?;
+fn palette(file: Bytes, at: usize, index: usize) -> Result<usize> {
+    let entry = file.pointer(at + 0x14 + 4 * index, at, "the palette list")?;
     let is_record = file.u32(entry, "the palette")? & !0xC000_0000 == PALETTE_SIGNATURE;
     if is_record { file.pointer(entry + 4, at, "the palette's offset") } else { Ok(entry) }
 }

@@ -1,0 +1,3 @@
+//! A car of the game.
+
+pub mod file;

@@ -1,0 +1,3 @@
+//! A track of the game.
+
+pub mod file;
