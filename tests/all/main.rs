@@ -2,6 +2,7 @@
 
 mod back_ends;
 mod bad_files;
+mod burnout;
 mod capture;
 mod cocos;
 mod compare;

@@ -1,0 +1,5 @@
+//! Burnout's tracks and cars.
+
+pub mod generate;
+mod read;
+mod read_samples;
