@@ -37,7 +37,7 @@ pub use origins::Origins;
 pub use preview::Preview;
 pub use reflect::{Block, Global, Member, Shape, Stages};
 pub use size::{MAX_DECLARATIONS, MAX_TOKENS};
-pub use source::{Source, SourceFile};
+pub use source::{MappedText, SourceFile};
 pub use splice::{rewritten, splice, stage_locations};
 pub use stack::{on_this_thread, with_deep_stack};
 pub use translated::Translated;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use wgpu_types::{ShaderStages, TextureViewDimension};
 
 use super::validate::{Failure, Parsed, parse};
-use super::{Preview, Source};
+use super::{MappedText, Preview};
 use crate::diag::{Diagnostic, Result};
 use crate::scene::{Binding, EntryPoint, Fill, Input, Program, Resource, Scalar};
 
@@ -72,7 +72,7 @@ pub const SAMPLER_SUFFIX: &str = "_sampler";
 
 impl Stages {
     /// Adds the entry points whose names end in `suffix`. `source` gave rise to them.
-    pub(super) fn add(&mut self, parsed: &Parsed, source: &Source, suffix: &str) -> Result<()> {
+    pub(super) fn add(&mut self, parsed: &Parsed, source: &MappedText, suffix: &str) -> Result<()> {
         let Parsed { module, info, .. } = parsed;
         for (index, entry) in module.entry_points.iter().enumerate() {
             let (slot, stage) = match entry.stage {
@@ -117,7 +117,7 @@ impl Stages {
     /// Of one module that has both stages.
     pub(super) fn of(text: &str) -> Result<Self, Failure> {
         let mut stages = Self::default();
-        stages.add(&parse(text)?, &Source::default(), "").map_err(|error| (None, error.message))?;
+        stages.add(&parse(text)?, &MappedText::default(), "").map_err(|error| (None, error.message))?;
         Ok(stages)
     }
 

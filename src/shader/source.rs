@@ -28,13 +28,13 @@ impl Origin {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub struct MappedText {
     text: String,
     /// The byte at which each line starts, and its origin.
     lines: Vec<(usize, Origin)>,
 }
 
-impl Source {
+impl MappedText {
     /// The file without its comments.
     pub fn whole(file: SourceFile) -> Self {
         let file = Arc::new(file);

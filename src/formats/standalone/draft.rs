@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::stage::Stage;
+use super::stage::StageSource;
 use crate::asset::shader_material::Slot;
 use crate::params::{Param, Value};
 use crate::scene::{BufferSize, Input, Sampler, Texture, shapes};
@@ -18,8 +18,8 @@ pub struct Draft {
     pub prefix: String,
     /// Whether it is needed for the picture, but is not a part of the file that was opened.
     pub is_helper: bool,
-    pub vertex: Option<Stage>,
-    pub fragment: Option<Stage>,
+    pub vertex: Option<StageSource>,
+    pub fragment: Option<StageSource>,
     pub supplies: Supplies,
     /// The samplers that we declare without knowing their type.
     pub untyped: Vec<String>,

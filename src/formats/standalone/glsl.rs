@@ -5,7 +5,7 @@ use naga::ShaderStage;
 use super::draft::Draft;
 use super::hosts::compatibility;
 use super::names::{self, Part};
-use super::stage::Stage;
+use super::stage::StageSource;
 use super::{StandaloneShader, main_image};
 use crate::diag::{Report, Result};
 use crate::shader::glsl::{Dialect, Linker, Rules};
@@ -15,7 +15,7 @@ use crate::shader::{Library, Shape};
 
 impl Draft {
     pub fn link(mut self, library: &Library, report: &mut Report) -> Result<StandaloneShader> {
-        if let Some(Stage { source, start, es: None, .. }) = &mut self.fragment {
+        if let Some(StageSource { source, start, es: None, .. }) = &mut self.fragment {
             main_image::complete(&mut source.tokens, *start, [None; 4], false);
         }
         let initial = compatibility::complete(library.files, [self.vertex.as_mut(), self.fragment.as_mut()])?;
@@ -56,13 +56,13 @@ impl Draft {
 fn link(library: &Library, draft: &Draft, report: &mut Report) -> Result<StandaloneShader> {
     let (vertex, fragment) = (draft.vertex.as_ref(), draft.fragment.as_ref());
     let start = fragment.or(vertex).map(|stage| stage.start).unwrap_or_default();
-    let written = |text: &str| Stage {
+    let written = |text: &str| StageSource {
         source: Expanded::of(token::generated(text, start)),
         start,
         es: None,
         is_compatible: false,
     };
-    let Stage { source: fragment_source, start, es, .. } = match fragment {
+    let StageSource { source: fragment_source, start, es, .. } = match fragment {
         Some(own) => own,
         None => &written(&fragment_for(vertex.map_or(&[], |stage| &stage.source.tokens))),
     };
@@ -110,7 +110,7 @@ fn link(library: &Library, draft: &Draft, report: &mut Report) -> Result<Standal
             "in vec4 mesh_position, mesh_normal, mesh_uv, mesh_color, mesh_tangent;\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"
         ))
     };
-    let Stage { source, start, es, .. } = match vertex {
+    let StageSource { source, start, es, .. } = match vertex {
         Some(own) => own,
         None => &our_vertex(),
     };

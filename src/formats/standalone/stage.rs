@@ -27,7 +27,7 @@ const DESKTOP: [&str; 7] = [
 ];
 
 /// A stage's source.
-pub struct Stage {
+pub struct StageSource {
     pub source: Expanded,
     /// The start of its file.
     pub start: Position,
@@ -50,7 +50,7 @@ impl Sources<'_> {
     }
 
     /// [Preprocesses](Self::preprocess) one file.
-    pub fn stage(self, input: &InputFile, stage: &str, flags: &[&str], version: Option<u32>) -> Result<Stage> {
+    pub fn stage(self, input: &InputFile, stage: &str, flags: &[&str], version: Option<u32>) -> Result<StageSource> {
         let chunk = self.library.chunk(self.library.add(&input.path, input.text())?, None);
         self.preprocess(&[chunk], stage, flags, version)
     }
@@ -58,7 +58,13 @@ impl Sources<'_> {
     /// Joins `chunks`, of which the last is the stage's own, with `flags` defined. `version` serves if it states none.
     ///
     /// An include is looked for beside the file that names it, then in the `-I` folders.
-    pub fn preprocess(self, chunks: &[Arc<Chunk>], stage: &str, flags: &[&str], version: Option<u32>) -> Result<Stage> {
+    pub fn preprocess(
+        self,
+        chunks: &[Arc<Chunk>],
+        stage: &str,
+        flags: &[&str],
+        version: Option<u32>,
+    ) -> Result<StageSource> {
         let (Self { library, request }, chunk) = (self, &chunks[chunks.len() - 1]);
         let resolve = |path: &Token| {
             let folders: Vec<PathBuf> = [files::folder_of(&library.source(path.at.file).path).into()]
@@ -108,6 +114,6 @@ impl Sources<'_> {
         }
         let has_profile = source.output.pragmas.iter().flatten().any(|word| word.is("compatibility"));
         let is_compatible = has_profile || stated.map_or(!is_shadertoy, |version| (110..=140).contains(&version));
-        Ok(Stage { source: source.output, start: chunk.start, es, is_compatible })
+        Ok(StageSource { source: source.output, start: chunk.start, es, is_compatible })
     }
 }

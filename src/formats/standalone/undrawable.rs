@@ -3,13 +3,13 @@
 use naga::{Binding, ImageClass, Module, ScalarKind, ShaderStage, TypeInner};
 
 use crate::diag::Diagnostic;
-use crate::shader::{Source, Stages, ends, locations};
+use crate::shader::{MappedText, Stages, ends, locations};
 
 /// The last location that a mesh fills, always with floats.
 const LAST_ATTRIBUTE: u32 = 6;
 
 /// The first reason, if there is one.
-pub fn reason(module: &Module, source: &Source, stages: &Stages) -> Option<Diagnostic> {
+pub fn reason(module: &Module, source: &MappedText, stages: &Stages) -> Option<Diagnostic> {
     let depth = module.global_variables.iter().find_map(|(_, variable)| {
         let is_depth =
             matches!(module.types[variable.ty].inner, TypeInner::Image { class: ImageClass::Depth { .. }, .. });

@@ -8,11 +8,11 @@ use super::StandaloneShader;
 use super::names::Part;
 use crate::asset::InputFile;
 use crate::diag::{Diagnostic, Result};
-use crate::shader::{Location, Source, SourceFile, Stages, Translated, locations, wgsl, with_deep_stack};
+use crate::shader::{Location, MappedText, SourceFile, Stages, Translated, locations, wgsl, with_deep_stack};
 
 /// Adds the file's first entry points whose names end in `suffix` to `stages`.
-fn read(input: &InputFile, stages: &mut Stages, suffix: &str) -> Result<(Source, Arc<Module>)> {
-    let source = Source::verbatim(SourceFile { path: input.path.clone(), text: input.text() });
+fn read(input: &InputFile, stages: &mut Stages, suffix: &str) -> Result<(MappedText, Arc<Module>)> {
+    let source = MappedText::verbatim(SourceFile { path: input.path.clone(), text: input.text() });
     if let Some((at, message)) = super::wgsl_size::excess(source.text()) {
         return Err(source.error(Some(at..at), message));
     }
@@ -29,7 +29,7 @@ pub fn entry_points(input: &InputFile) -> Result<Vec<(ShaderStage, String)>> {
 /// Takes the first entry points whose names end in `suffix`.
 pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
     let (mut stages, source) =
-        (Stages::default(), |text| Source::verbatim(SourceFile { path: input.path.clone(), text }));
+        (Stages::default(), |text| MappedText::verbatim(SourceFile { path: input.path.clone(), text }));
     let (own, module) = read(input, &mut stages, suffix)?;
     let (lone_fragment, lone_vertex) = (stages.vertex.name.is_empty(), stages.fragment.name.is_empty());
     if lone_fragment && lone_vertex {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::bytecode::Semantic;
-use super::{Line, Module, SamplerUse, Sampling, Stage};
+use super::{Line, Module, SamplerUse, Sampling, StageBody};
 use crate::shader::attributes::{FIRST_OTHER, STRUCTURE, assign_locations, mesh_location};
 use crate::shader::token::Position;
 use crate::shader::varyings::MAX_VARYINGS;
@@ -100,7 +100,7 @@ fn plain(text: impl Into<String>) -> Line {
     (text.into(), None)
 }
 
-impl Stage {
+impl StageBody {
     fn writes(&self, semantic: Semantic) -> bool {
         self.outputs.iter().any(|(written, _)| *written == semantic)
     }
@@ -113,7 +113,7 @@ impl Stage {
 
 impl Module {
     /// The stage alone, as the function `stage` from its inputs to an array of its outputs.
-    pub fn bare(&self, stage: &Stage) -> Linked {
+    pub fn bare(&self, stage: &StageBody) -> Linked {
         let inputs: Vec<_> = stage.inputs.iter().map(|semantic| format!("in_{semantic}: vec4f")).collect();
         let outputs: String = stage.outputs.iter().map(|(semantic, _)| format!("out_{semantic}, ")).collect();
         let body = stage.statements().chain([plain(format!("    return array({outputs}vec4f());"))]);
@@ -127,8 +127,8 @@ impl Module {
     }
 
     /// The entry points `vs_main` and `fs_main`. The device's own stage serves for one that is missing.
-    pub fn link(&mut self, vertex: Option<&Stage>, pixel: Option<&Stage>, fixed: &FixedFunction) -> Linked {
-        let is_old = |stage: Option<&Stage>| stage.is_none_or(|stage| stage.profile.major < 3);
+    pub fn link(&mut self, vertex: Option<&StageBody>, pixel: Option<&StageBody>, fixed: &FixedFunction) -> Linked {
+        let is_old = |stage: Option<&StageBody>| stage.is_none_or(|stage| stage.profile.major < 3);
         let (by_depth, texture) =
             (fixed.fog == Fog::FromDepth, fixed.texture.clone().map(|texture| self.sampler(texture)));
         let fog = is_old(pixel)
@@ -167,7 +167,7 @@ impl Module {
         Linked::new(lines.into_iter().chain(entries))
     }
 
-    fn vertex_entry(&self, stage: Option<&Stage>, varyings: &[Semantic], clamps_colors: bool) -> Vec<Line> {
+    fn vertex_entry(&self, stage: Option<&StageBody>, varyings: &[Semantic], clamps_colors: bool) -> Vec<Line> {
         // The device's own stage gives every set of coordinates the first.
         let passed = |semantic: Semantic| if semantic.usage == "TEXCOORD" { TEXCOORD } else { semantic };
         let mut inputs = stage.map_or(vec![POSITION], |stage| stage.inputs.clone());
@@ -212,7 +212,7 @@ impl Module {
 
 fn pixel_entry(
     module: &mut Module,
-    stage: Option<&Stage>,
+    stage: Option<&StageBody>,
     inputs: &[Semantic],
     fixed: &FixedFunction,
     fog: bool,

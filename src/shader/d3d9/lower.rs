@@ -6,7 +6,7 @@ use super::bytecode::{
     Base, Constant, Dest, File, Instruction, Modifier, Numeric, Opcode, Operand, Register, Shader, lanes,
 };
 use super::simplify::SCRATCH;
-use super::{Module, SamplerUse, Simple, Stage, Uniform, vector};
+use super::{Module, SamplerUse, Simple, StageBody, Uniform, vector};
 use crate::diag::Result;
 
 const UNIFORM_FILES: [(File, &str); 4] =
@@ -25,7 +25,7 @@ struct Lowering<'a> {
 
 impl Module {
     /// Adds a program. A register that its constant table does not name is a uniform of its own name, such as `c3`.
-    pub fn add_bytecode(&mut self, shader: &Shader) -> Result<Stage> {
+    pub fn add_bytecode(&mut self, shader: &Shader) -> Result<StageBody> {
         let program = Simple::new(shader)?;
         let named: BTreeSet<_> = program.instructions.iter().flat_map(Instruction::registers).collect();
         let written: BTreeSet<_> = program.instructions.iter().filter_map(|it| Some(it.dest?.register)).collect();
@@ -79,7 +79,12 @@ impl Module {
             outputs.insert(*semantic, *mask);
         }
         let body = lines.into_iter().map(|line| (format!("    {line}"), None)).collect();
-        Ok(Stage { profile: shader.profile, inputs: Vec::from_iter(inputs), outputs: Vec::from_iter(outputs), body })
+        Ok(StageBody {
+            profile: shader.profile,
+            inputs: Vec::from_iter(inputs),
+            outputs: Vec::from_iter(outputs),
+            body,
+        })
     }
 
     fn add_constants(&mut self, constants: &[Constant], pixel: bool) -> BTreeMap<File, (String, u32)> {

@@ -13,5 +13,5 @@ mod simplify;
 pub use counted::Counted;
 pub use interpret::{Machine, Signals};
 pub use link::{FixedFunction, Fog, Linked, attribute};
-pub use module::{Line, Module, SamplerUse, Sampling, Stage, Uniform, vector};
+pub use module::{Line, Module, SamplerUse, Sampling, StageBody, Uniform, vector};
 pub use simplify::Simple;

@@ -51,7 +51,7 @@ pub struct SamplerUse {
 
 /// The statements of one stage. They read [`Module::input`]s and write `out_<SEMANTIC>`, each a `vec4f`.
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub struct StageBody {
     pub profile: Profile,
     pub inputs: Vec<Semantic>,
     /// Each with the lanes that are written.

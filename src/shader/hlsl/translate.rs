@@ -9,7 +9,7 @@ use super::lower::{Attempt, Findings, Writer};
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::shader::d3d9::bytecode::{Profile, Shader, Type};
-use crate::shader::d3d9::{Counted, FixedFunction, Linked, Module, Stage, attribute};
+use crate::shader::d3d9::{Counted, FixedFunction, Linked, Module, StageBody, attribute};
 use crate::shader::token::{Fault, Position};
 use crate::shader::{Preview, Stages, validate, with_deep_stack};
 
@@ -63,7 +63,7 @@ pub struct Translation {
 /// Stages that naga has accepted.
 pub(super) struct Accepted<T> {
     pub module: Module,
-    pub stages: Vec<Stage>,
+    pub stages: Vec<StageBody>,
     pub linked: Linked,
     pub parsed: T,
     pub warnings: Vec<Diagnostic>,
@@ -78,7 +78,7 @@ pub fn translate(
     fixed: FixedFunction,
     report: &mut Report,
 ) -> Result<Translation> {
-    let link = |module: &mut Module, stages: &[Stage]| {
+    let link = |module: &mut Module, stages: &[StageBody]| {
         let [vertex, pixel] = [false, true].map(|pixel| stages.iter().find(|stage| stage.profile.pixel == pixel));
 
         module.link(vertex, pixel, &fixed)
@@ -108,7 +108,7 @@ pub(super) fn lower<T>(
     programs: &[Program],
     start: &dyn Fn() -> Module,
     with_types: bool,
-    link: &dyn Fn(&mut Module, &[Stage]) -> Linked,
+    link: &dyn Fn(&mut Module, &[StageBody]) -> Linked,
     parse: &dyn Fn(&Linked) -> Result<T, validate::Failure>,
 ) -> Result<Accepted<T>> {
     let (mut attempt, mut last_source) = (Attempt::default(), None);

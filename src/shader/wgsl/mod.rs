@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::reflect::Stages;
 use super::validate::{Failure, Parsed, parse, validate};
-use super::{Memo, Source, SourceFile};
+use super::{MappedText, Memo, SourceFile};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::scene::{self, EntryPoint, Input, Program};
@@ -27,7 +27,7 @@ pub fn built_in(name: &'static str, flags: &[&'static str], generated: &str) -> 
 }
 
 fn compile(name: &str, flags: &[&str], generated: &str) -> Result<Program> {
-    let mut source = Source::default();
+    let mut source = MappedText::default();
     select(&mut source, &files::built_in(name), generated, flags, &mut Vec::new())?;
     let mut stages = Stages::default();
     read(&source, &mut stages)?;
@@ -45,12 +45,12 @@ pub fn flags<const N: usize>(conditions: [(&'static str, bool); N]) -> Vec<&'sta
 }
 
 /// Validates a module, and adds its first entry point of each stage that `stages` lacks.
-pub fn read(source: &Source, stages: &mut Stages) -> Result<Arc<naga::Module>> {
+pub fn read(source: &MappedText, stages: &mut Stages) -> Result<Arc<naga::Module>> {
     read_named(source, stages, "")
 }
 
 /// The same, among the entry points whose names end in `suffix`.
-pub fn read_named(source: &Source, stages: &mut Stages, suffix: &str) -> Result<Arc<naga::Module>> {
+pub fn read_named(source: &MappedText, stages: &mut Stages, suffix: &str) -> Result<Arc<naga::Module>> {
     let parsed = parse(source.text()).map_err(|(span, message)| source.error(span, message))?;
     stages.add(&parsed, source, suffix)?;
     Ok(parsed.module)
@@ -82,9 +82,15 @@ pub(super) fn write(module: &naga::Module) -> Result<Parsed, Failure> {
 }
 
 /// Adds the lines of a built-in file that `flags` choose, without blank lines in a row. A file is included once.
-fn select(selected: &mut Source, path: &Path, generated: &str, flags: &[&str], seen: &mut Vec<PathBuf>) -> Result<()> {
+fn select(
+    selected: &mut MappedText,
+    path: &Path,
+    generated: &str,
+    flags: &[&str],
+    seen: &mut Vec<PathBuf>,
+) -> Result<()> {
     let (files, mut conditions) = (Files::default(), Vec::new());
-    let source = Source::whole(SourceFile { path: path.into(), text: files.read_text(path)? + generated });
+    let source = MappedText::whole(SourceFile { path: path.into(), text: files.read_text(path)? + generated });
     for (line, origin) in source.lines() {
         match line.trim().split_once(' ').unwrap_or((line.trim(), "")) {
             ("#if", flag) => conditions.push(flags.contains(&flag.trim_start_matches('!')) != flag.starts_with('!')),

@@ -6,7 +6,7 @@ use super::Initial;
 use crate::atom::{Atom, AtomSet};
 use crate::diag::Result;
 use crate::files::{self, Files};
-use crate::formats::standalone::stage::Stage;
+use crate::formats::standalone::stage::StageSource;
 use crate::shader::token::{self, Token, lines};
 
 /// The most texture coordinates.
@@ -15,7 +15,7 @@ const FUNCTIONS: [&str; 6] = ["ftransform", "texture1D", "texture1DLod", "textur
 const COLORS: [&str; 2] = ["glFrontColor", "glFrontSecondaryColor"];
 
 /// Declares what the stages use. Returns OpenGL's initial state for those uniforms.
-pub fn complete(files: &Files, stages: [Option<&mut Stage>; 2]) -> Result<Vec<Initial>> {
+pub fn complete(files: &Files, stages: [Option<&mut StageSource>; 2]) -> Result<Vec<Initial>> {
     let mut stages: Vec<_> =
         [true, false].into_iter().zip(stages).filter_map(|(is, stage)| Some((is, stage?))).collect();
     stages.retain(|(_, stage)| stage.is_compatible);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::vector::{Read, Source, Step};
+use super::vector::{Read, Step, Storage};
 use crate::shader::d3d9::bytecode::{Dest, File, Instruction, Modifier, Opcode, Operand, lanes};
 
 /// When a lane holds a value. Step `n` reads at `2n` and writes at `2n + 1`.
@@ -24,7 +24,7 @@ fn lives(steps: &[Step], temps: usize) -> Vec<[Option<Life>; 4]> {
         let writes =
             step.dest.into_iter().flat_map(|(dest, mask)| lanes(mask).map(move |lane| (dest, lane, 2 * index + 1)));
         for (source, lane, time) in reads.chain(writes) {
-            if let Source::Temp(temp) = source {
+            if let Storage::Temp(temp) = source {
                 let life = &mut lives[temp][lane];
                 *life = Some(life.as_ref().map_or(time, |life| *life.start())..=time);
             }
@@ -51,12 +51,12 @@ pub fn allocate(steps: &[Step], temps: usize, carried: impl Fn(usize) -> bool) -
     let mut pinned = vec![false; temps];
     let mut apart = Vec::new();
     for step in steps {
-        let Some((Source::Temp(to), mask)) = step.dest else { continue };
-        if let (Opcode::SinCos, Source::Temp(from)) = (step.opcode, step.reads[0].source) {
+        let Some((Storage::Temp(to), mask)) = step.dest else { continue };
+        if let (Opcode::SinCos, Storage::Temp(from)) = (step.opcode, step.reads[0].source) {
             apart.push((from, to));
         }
         pinned[to] |= step.opcode == Opcode::SinCos;
-        let [read @ Read { source: Source::Temp(from), negated: false, abs: false, .. }] = step.reads[..] else {
+        let [read @ Read { source: Storage::Temp(from), negated: false, abs: false, .. }] = step.reads[..] else {
             continue;
         };
         let (a, b) = (leaders[from], leaders[to]);
@@ -116,9 +116,9 @@ pub fn allocate(steps: &[Step], temps: usize, carried: impl Fn(usize) -> bool) -
 /// `place` gives a temporary's register, and how many lanes it is turned by. `None` is a copy onto itself.
 fn instruction(step: &Step, place: impl Fn(usize) -> (usize, usize)) -> Option<Instruction> {
     let register = |source| match source {
-        Source::Temp(temp) => (File::Temp.at(place(temp).0 as u32), place(temp).1),
-        Source::Fixed(register) | Source::Indexed(register, _) => (register, 0),
-        Source::Numbers(_) | Source::Node(_) => (File::Temp.at(0), 0),
+        Storage::Temp(temp) => (File::Temp.at(place(temp).0 as u32), place(temp).1),
+        Storage::Fixed(register) | Storage::Indexed(register, _) => (register, 0),
+        Storage::Numbers(_) | Storage::Node(_) => (File::Temp.at(0), 0),
     };
     let is_exact = step.opcode.is_texture() || step.opcode == Opcode::Rep;
     let operand = |read: &Read| {

@@ -1,12 +1,13 @@
 //! Removes copies by writing a value straight to where it is copied.
 
-use super::vector::{Read, Source, Step};
+use super::vector::{Read, Step, Storage};
 use crate::shader::d3d9::bytecode::{IDENTITY, Opcode, lanes};
 
 /// In ps_3_0 a fetch can write an output itself.
 pub fn fetch_into_outputs(steps: &mut Vec<Step>) {
-    let Some(Step { opcode: Opcode::Mov, saturate: false, dest: output @ Some((Source::Fixed(_), 15)), reads, .. }) =
-        steps.last()
+    let Some(Step {
+        opcode: Opcode::Mov, saturate: false, dest: output @ Some((Storage::Fixed(_), 15)), reads, ..
+    }) = steps.last()
     else {
         return;
     };
@@ -33,8 +34,8 @@ pub fn update_in_place(steps: &mut Vec<Step>, is_variable: impl Fn(usize) -> boo
             (Opcode::EndRep | Opcode::EndIf, ..) => _ = starts.pop(),
             (
                 Opcode::Mov,
-                Some((variable @ Source::Temp(to), mask)),
-                &[Read { source: value @ Source::Temp(from), swizzle, negated: false, abs: false, .. }],
+                Some((variable @ Storage::Temp(to), mask)),
+                &[Read { source: value @ Storage::Temp(from), swizzle, negated: false, abs: false, .. }],
                 Some(&start),
             ) if is_variable(to)
                 && !is_variable(from)
@@ -59,7 +60,7 @@ pub fn update_in_place(steps: &mut Vec<Step>, is_variable: impl Fn(usize) -> boo
 }
 
 /// Whether `body` writes a lane of `value`, and from then on has no use for that lane of `variable`.
-fn can_share(body: &[Step], variable: Source, value: Source, lane: usize) -> bool {
+fn can_share(body: &[Step], variable: Storage, value: Storage, lane: usize) -> bool {
     let writes = |step: &Step| step.dest.is_some_and(|(dest, mask)| dest == value && mask >> lane & 1 == 1);
     let Some(written) = body.iter().position(writes) else { return false };
     let reads =

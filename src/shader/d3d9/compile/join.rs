@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 
 use super::graph::{Op, Ref};
 use super::place::{Packer, Temp};
-use super::vector::{Lanes, Source, Step, Swizzles, spread};
+use super::vector::{Lanes, Step, Storage, Swizzles, spread};
 use crate::shader::d3d9::bytecode::Opcode::{self, Add, Cmp, Mad, Mov, Mul};
 use crate::shader::d3d9::bytecode::lanes;
 
@@ -87,7 +87,7 @@ impl Packer<'_> {
             self.copying = copied;
             let reads: Vec<_> =
                 operands.into_iter().map(|operand| self.read(operand, Swizzles::of(self.profile))).collect();
-            let dest = Some((self.temps[temp].output.unwrap_or(Source::Temp(temp)), set));
+            let dest = Some((self.temps[temp].output.unwrap_or(Storage::Temp(temp)), set));
             self.push(Step { saturate, ..Step::new(opcode, dest, reads) }, &values);
             self.copying = false;
         }

@@ -2,7 +2,7 @@
 
 use ahash::HashMap;
 
-use super::vector::{Lanes, Read, Source, Step, Swizzles};
+use super::vector::{Lanes, Read, Step, Storage, Swizzles};
 use crate::shader::d3d9::bytecode::{File, IDENTITY, Opcode, Register, Swizzle};
 
 /// One way to read some operands from a register: each one's swizzle and sign, and what the register then holds.
@@ -33,9 +33,9 @@ pub fn allocate(
     let mut demands = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         let is_exact = step.opcode == Opcode::SinCos
-            || swizzles == Swizzles::Few && matches!(step.dest, Some((Source::Fixed(_), 15)));
+            || swizzles == Swizzles::Few && matches!(step.dest, Some((Storage::Fixed(_), 15)));
         let literal = |(at, read): (usize, &Read)| {
-            let Source::Numbers(numbers) = read.source else { return None };
+            let Storage::Numbers(numbers) = read.source else { return None };
             Some((at, (numbers, if is_exact { Swizzles::None } else { swizzles })))
         };
         let (mut own, distinct): (Vec<_>, _) =
@@ -80,7 +80,8 @@ pub fn allocate(
         registers[at].1 = filled;
         for ((operand, _), (swizzle, negated)) in group.into_iter().zip(reads) {
             let read = &mut steps[index].reads[operand];
-            *read = Read { source: Source::Fixed(registers[at].0), swizzle, negated: negated != read.negated, ..*read };
+            *read =
+                Read { source: Storage::Fixed(registers[at].0), swizzle, negated: negated != read.negated, ..*read };
         }
     }
     registers
@@ -117,7 +118,7 @@ pub fn resolve_read_ports(
     temps: &mut usize,
 ) -> Vec<Step> {
     let file = |read: &Read| {
-        if let Source::Fixed(register) | Source::Indexed(register, _) = read.source {
+        if let Storage::Fixed(register) | Storage::Indexed(register, _) = read.source {
             Some(register.file)
         } else {
             None
@@ -136,7 +137,7 @@ pub fn resolve_read_ports(
         .map(|read| read.source)
         .collect();
     let (mut done, mut copies, mut addresses) =
-        (Vec::<Step>::new(), Vec::<(Source, usize)>::new(), Vec::<usize>::new());
+        (Vec::<Step>::new(), Vec::<(Storage, usize)>::new(), Vec::<usize>::new());
     let mut moved = 0;
     for mut step in steps {
         let is_flow = matches!(step.opcode, Opcode::Rep | Opcode::EndRep | Opcode::IfC | Opcode::EndIf);
@@ -147,21 +148,21 @@ pub fn resolve_read_ports(
             (addresses, moved) = (Vec::new(), 0);
         }
         for at in 0..step.reads.len() {
-            let Source::Indexed(_, index) = step.reads[at].source else { continue };
+            let Storage::Indexed(_, index) = step.reads[at].source else { continue };
             let lane = addresses.iter().position(|held| *held == index).unwrap_or_else(|| {
                 let lane = moved % 4;
                 moved += 1;
                 addresses.resize(addresses.len().max(lane + 1), index);
                 addresses[lane] = index;
                 if lane == 0 || !extend_mova(&mut done, indices[&index], lane) {
-                    let dest = Some((Source::Fixed(File::Address.at(0)), 1 << lane));
+                    let dest = Some((Storage::Fixed(File::Address.at(0)), 1 << lane));
                     done.push(Step { offset: step.offset, ..Step::new(Opcode::Mova, dest, [indices[&index]]) });
                 }
                 lane
             });
             step.reads[at].address = Some(lane as u8);
         }
-        let worth = |read: &&Read, copies: &[(Source, usize)]| {
+        let worth = |read: &&Read, copies: &[(Storage, usize)]| {
             (
                 copies.iter().any(|(source, _)| *source == read.source),
                 conflicting.iter().take(4096).filter(|it| **it == read.source).count(),
@@ -174,7 +175,7 @@ pub fn resolve_read_ports(
                 let whole = Read { address: read.address, ..Read::new(read.source, IDENTITY, 0) };
                 done.push(Step {
                     offset: step.offset,
-                    ..Step::new(Opcode::Mov, Some((Source::Temp(*temps), 0)), [whole])
+                    ..Step::new(Opcode::Mov, Some((Storage::Temp(*temps), 0)), [whole])
                 });
                 *temps += 1;
                 copies.push((read.source, done.len() - 1));

@@ -29,7 +29,7 @@ use self::graph::{Cell, Graph, Op, Ref};
 use self::place::Heuristics;
 use self::registers::Registers;
 use self::vector::{Read, Swizzles};
-use super::{Linked, Module, Stage};
+use super::{Linked, Module, StageBody};
 use crate::shader::d3d9::bytecode::{Base, File, Instruction, Opcode, Profile, Shader, Type};
 use crate::shader::validate;
 
@@ -129,7 +129,7 @@ impl Parsed {
     pub fn compile(
         &self,
         module: &Module,
-        stage: &Stage,
+        stage: &StageBody,
         declared: &[Declared],
         options: CodegenOptions,
     ) -> Result<(Shader, Vec<Problem>), Problem> {

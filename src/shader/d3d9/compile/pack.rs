@@ -8,7 +8,7 @@ use super::graph::{Comparison, Graph, Op, Ref};
 use super::join::is_lanewise;
 use super::place::{Heuristics, Packer, Temp};
 use super::registers::Registers;
-use super::vector::{Lanes, Read, Source, Step, Swizzles, mask_of, spread};
+use super::vector::{Lanes, Read, Step, Storage, Swizzles, mask_of, spread};
 use crate::shader::d3d9::bytecode::Opcode::{self, Mov};
 use crate::shader::d3d9::bytecode::{File, IDENTITY, Instruction, Profile, Register};
 
@@ -29,7 +29,7 @@ pub struct Packed {
     pub repeats: BTreeMap<usize, LoopSteps>,
     /// The loop that each temporary is a variable of.
     pub carried: HashMap<usize, usize>,
-    /// Where each index is, by the number that [`Source::Indexed`] has for it.
+    /// Where each index is, by the number that [`Storage::Indexed`] has for it.
     pub indices: HashMap<usize, Read>,
 }
 
@@ -37,7 +37,7 @@ impl Packed {
     /// A step's operands, and their indices.
     pub fn reads<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Read> {
         let index =
-            |read: &Read| if let Source::Indexed(_, index) = read.source { self.indices.get(&index) } else { None };
+            |read: &Read| if let Storage::Indexed(_, index) = read.source { self.indices.get(&index) } else { None };
         step.reads.iter().chain(step.reads.iter().filter_map(index))
     }
 }
@@ -98,11 +98,11 @@ pub fn pack(
     let (variables, carried) = packer.place_results();
     for (&(register, mask), values) in registers.outputs.iter().zip(roots.chunks(4)) {
         let (wanted, output) =
-            (std::array::from_fn(|lane| (mask >> lane & 1 == 1).then_some(values[lane])), Source::Fixed(register));
+            (std::array::from_fn(|lane| (mask >> lane & 1 == 1).then_some(values[lane])), Storage::Fixed(register));
         if profile.pixel && profile.major < 3 {
             // fxc stores one number for four equal literals, and `mov oC0` cannot replicate it.
             let read = if mask == 15 && values.iter().all(|value| *value == values[0]) {
-                Read::new(Source::Temp(packer.gather(wanted, None)), IDENTITY, 15)
+                Read::new(Storage::Temp(packer.gather(wanted, None)), IDENTITY, 15)
             } else {
                 packer.read(wanted, if mask == 15 { Swizzles::None } else { Swizzles::Few })
             };
@@ -114,7 +114,7 @@ pub fn pack(
             && matches!(graph[z].op, Op::Do(Opcode::Dp3 | Opcode::Dp4))
         {
             // fxc computes a swizzled vector such as `position.xyzz` in a temporary, and then copies it.
-            let temp = Source::Temp(packer.gather(spread(&[x, y, z]), None));
+            let temp = Storage::Temp(packer.gather(spread(&[x, y, z]), None));
             packer.push(Step::new(Mov, Some((output, mask)), [Read::new(temp, [0, 1, 2, 2], 15)]), values);
         } else {
             packer.gather(wanted, Some(output));
@@ -136,7 +136,7 @@ pub fn pack(
     let mut indices = HashMap::new();
     for (step, at) in (0..packer.steps.len()).flat_map(|step| (0..4).map(move |at| (step, at))) {
         match packer.steps[step].reads.get(at).copied() {
-            Some(read @ Read { source: Source::Node(id), .. }) => {
+            Some(read @ Read { source: Storage::Node(id), .. }) => {
                 let found = packer.read([Some(Ref::to(id)); 4], Swizzles::Few);
                 packer.steps[step].reads[at] = Read {
                     negated: read.negated != (found.negated && !read.abs),
@@ -145,7 +145,7 @@ pub fn pack(
                     ..found
                 };
             }
-            Some(Read { source: Source::Indexed(_, index), .. }) => {
+            Some(Read { source: Storage::Indexed(_, index), .. }) => {
                 indices.insert(
                     index,
                     packer.read([Some(Ref::to(index / 2).negated_if(index % 2 == 1)); 4], Swizzles::Few),
@@ -154,7 +154,7 @@ pub fn pack(
             _ => {}
         }
     }
-    let is_root = |step: &Step| step.opcode == Opcode::TexKill || matches!(step.dest, Some((Source::Fixed(_), _)));
+    let is_root = |step: &Step| step.opcode == Opcode::TexKill || matches!(step.dest, Some((Storage::Fixed(_), _)));
     let roots = (0..packer.steps.len()).filter(|&step| is_root(&packer.steps[step])).collect();
     Packed { temps: packer.temps.len(), steps: packer.steps, roots, repeats, carried, indices }
 }
@@ -218,7 +218,7 @@ impl Packer<'_> {
             // In the order of the source, so that the counter changes last and can do so in place.
             temps.sort_by_key(|(_, held)| held.iter().flatten().map(|it| repeat.variables[*it].next.id()).max());
             for (temp, held) in temps {
-                let dest = Some((Source::Temp(temp), mask_of(&held)));
+                let dest = Some((Storage::Temp(temp), mask_of(&held)));
                 let first = self.read(held.map(|variable| Some(repeat.variables[variable?].first)), swizzles);
                 let next = held.map(|variable| Some(repeat.variables[variable?].next));
                 let next = self.read_copy(next);
@@ -245,7 +245,7 @@ impl Packer<'_> {
     /// Reads from a new temporary. A loop's variables change one after another, so at the end of an iteration
     /// none may be read directly.
     fn read_copy(&mut self, wanted: Lanes<Ref>) -> Read {
-        Read::new(Source::Temp(self.gather(wanted, None)), IDENTITY, mask_of(&wanted))
+        Read::new(Storage::Temp(self.gather(wanted, None)), IDENTITY, mask_of(&wanted))
     }
 
     /// A fetch or a `sincos`.
@@ -258,9 +258,9 @@ impl Packer<'_> {
         let used = (0..4).filter(own).map(|lane| 1 << lane).sum();
         let Op::Fetch(opcode, control, sampler) = node.op else {
             let mut reads = vec![self.read([Some(node.arguments[0]); 4], Swizzles::of(self.profile))];
-            let series = SINCOS.map(|numbers| Read::new(Source::Numbers(numbers.map(Some)), IDENTITY, 15));
+            let series = SINCOS.map(|numbers| Read::new(Storage::Numbers(numbers.map(Some)), IDENTITY, 15));
             reads.extend(series.into_iter().filter(|_| self.profile.major < 3));
-            self.push(Step::new(Opcode::SinCos, Some((Source::Temp(temp), used)), reads), &[value]);
+            self.push(Step::new(Opcode::SinCos, Some((Storage::Temp(temp), used)), reads), &[value]);
             return;
         };
         let (register, size) = self.registers.samplers[sampler];
@@ -269,10 +269,10 @@ impl Packer<'_> {
         let swizzles = if self.profile.is_plain_ps_2() { Swizzles::None } else { Swizzles::Any };
         let mut reads = vec![
             self.read_plainly(place, swizzles),
-            Read::new(Source::Fixed(File::Sampler.at(register)), IDENTITY, 15),
+            Read::new(Storage::Fixed(File::Sampler.at(register)), IDENTITY, 15),
         ];
         reads.extend(rest.chunks_exact(size).map(|gradient| self.read_plainly(spread(gradient), swizzles)));
-        self.push(Step { control, ..Step::new(opcode, Some((Source::Temp(temp), 15)), reads) }, &[value]);
+        self.push(Step { control, ..Step::new(opcode, Some((Storage::Temp(temp), 15)), reads) }, &[value]);
     }
 
     /// Places a scalar that no instruction reads as part of a vector.

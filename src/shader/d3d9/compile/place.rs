@@ -10,7 +10,7 @@ use arrayvec::ArrayVec;
 
 use super::graph::{Graph, Op, Ref};
 use super::registers::Registers;
-use super::vector::{Lanes, Read, Source, Step, Swizzles, mask_of};
+use super::vector::{Lanes, Read, Step, Storage, Swizzles, mask_of};
 use crate::shader::d3d9::bytecode::{File, IDENTITY, Opcode, Profile, Swizzle};
 
 /// Choices that help some programs and harm others. Several are tried.
@@ -52,7 +52,7 @@ pub struct Temp {
     /// Whether it can take no more values.
     pub closed: bool,
     /// The output that it stands for, and so cannot be read.
-    pub output: Option<Source>,
+    pub output: Option<Storage>,
 }
 
 pub struct Packer<'a> {
@@ -83,7 +83,7 @@ enum Plan {
     Numbers,
     Scalar(Ref),
     /// With whether it is negated, and what the register then holds.
-    Within(Source, Swizzle, bool, Lanes<Ref>),
+    Within(Storage, Swizzle, bool, Lanes<Ref>),
     /// The temporary in which an earlier instruction gathered the same operand.
     Reuse(usize),
     /// A new temporary.
@@ -92,16 +92,16 @@ enum Plan {
 
 impl Packer<'_> {
     /// The register that a node is in, if it has one.
-    pub fn source(&self, value: Ref) -> Option<Source> {
+    pub fn source(&self, value: Ref) -> Option<Storage> {
         match (self.graph[value].op, self.graph[value].arguments.first()) {
-            (Op::Input(input, _), _) => Some(Source::Fixed(self.registers.inputs[input])),
+            (Op::Input(input, _), _) => Some(Storage::Fixed(self.registers.inputs[input])),
             (Op::Uniform(cell), index) => {
                 let register = File::Const.at(self.registers.uniforms[cell.uniform]? + cell.register);
-                Some(index.map_or(Source::Fixed(register), |index| {
-                    Source::Indexed(register, index.id() * 2 + usize::from(index.is_negated()))
+                Some(index.map_or(Storage::Fixed(register), |index| {
+                    Storage::Indexed(register, index.id() * 2 + usize::from(index.is_negated()))
                 }))
             }
-            _ => self.placements[value.id()].map(Source::Temp),
+            _ => self.placements[value.id()].map(Storage::Temp),
         }
     }
 
@@ -144,10 +144,10 @@ impl Packer<'_> {
             .into_iter()
             .flatten()
             .filter(|_| !self.copying)
-            .map(|temp| Source::Temp(*temp));
+            .map(|temp| Storage::Temp(*temp));
         for source in self.source(anchor).into_iter().chain(copies) {
             let (register, open) = match source {
-                Source::Temp(temp) => {
+                Storage::Temp(temp) => {
                     let Temp { lanes, copies, closed, .. } = self.temps[temp];
                     let is_readable = |lane: usize| {
                         lanes[lane].is_some_and(|it| {
@@ -233,29 +233,29 @@ impl Packer<'_> {
     pub fn read(&mut self, wanted: Lanes<Ref>, swizzles: Swizzles) -> Read {
         let ((wanted, abs), mask) = (self.without_abs(wanted, swizzles), mask_of(&wanted));
         let (source, swizzle, negated) = match self.plan(wanted, swizzles) {
-            Plan::Numbers => (Source::Numbers(wanted.map(|value| self.graph.value(value?))), IDENTITY, false),
+            Plan::Numbers => (Storage::Numbers(wanted.map(|value| self.graph.value(value?))), IDENTITY, false),
             Plan::Scalar(value) => {
                 self.queue.push((value.id(), false, value.id()));
-                (Source::Node(value.id()), [0; 4], value.is_negated())
+                (Storage::Node(value.id()), [0; 4], value.is_negated())
             }
             Plan::Within(source, swizzle, negated, filled) => {
-                if let Source::Temp(temp) = source {
+                if let Storage::Temp(temp) = source {
                     self.temps[temp].is_read_by_lane = true;
                     self.fill(temp, filled);
                 }
                 (source, swizzle, negated)
             }
-            Plan::Reuse(temp) => (Source::Temp(temp), IDENTITY, false),
+            Plan::Reuse(temp) => (Storage::Temp(temp), IDENTITY, false),
             Plan::Gather => {
                 let negated = swizzles != Swizzles::None && self.is_mostly_negated(&wanted);
                 (
-                    Source::Temp(self.gather(wanted.map(|value| value.map(|value| value.negated_if(negated))), None)),
+                    Storage::Temp(self.gather(wanted.map(|value| value.map(|value| value.negated_if(negated))), None)),
                     IDENTITY,
                     negated,
                 )
             }
         };
-        if let Source::Indexed(_, index) = source {
+        if let Storage::Indexed(_, index) = source {
             self.queue.push((index / 2, false, index / 2));
         }
         Read { negated: abs.unwrap_or(negated), abs: abs.is_some(), ..Read::new(source, swizzle, mask) }
@@ -264,26 +264,26 @@ impl Packer<'_> {
     /// Reads from a temporary or a texture coordinate, as a fetch must.
     pub fn read_plainly(&mut self, wanted: Lanes<Ref>, swizzles: Swizzles) -> Read {
         let is_plain = |source| match source {
-            Source::Fixed(register) => {
+            Storage::Fixed(register) => {
                 register.file == File::Texture || register.file == File::Input && self.profile.major == 3
             }
-            other => matches!(other, Source::Temp(_)),
+            other => matches!(other, Storage::Temp(_)),
         };
         match self.plan(wanted, swizzles) {
             Plan::Within(source, swizzle, false, filled) if is_plain(source) => {
-                if let Source::Temp(temp) = source {
+                if let Storage::Temp(temp) = source {
                     self.temps[temp].is_read_by_lane = true;
                     self.fill(temp, filled);
                 }
                 Read::new(source, swizzle, mask_of(&wanted))
             }
-            Plan::Reuse(temp) => Read::new(Source::Temp(temp), IDENTITY, mask_of(&wanted)),
-            _ => Read::new(Source::Temp(self.gather(wanted, None)), IDENTITY, mask_of(&wanted)),
+            Plan::Reuse(temp) => Read::new(Storage::Temp(temp), IDENTITY, mask_of(&wanted)),
+            _ => Read::new(Storage::Temp(self.gather(wanted, None)), IDENTITY, mask_of(&wanted)),
         }
     }
 
     /// A new temporary, or an output, that holds `wanted`.
-    pub fn gather(&mut self, wanted: Lanes<Ref>, output: Option<Source>) -> usize {
+    pub fn gather(&mut self, wanted: Lanes<Ref>, output: Option<Storage>) -> usize {
         let is_direct = |packer: &Self, value: Ref| {
             let only_here = packer.uses[value.id()] as usize == wanted.iter().filter(|it| **it == Some(value)).count();
             packer.may_move(value, &wanted) && (output.is_none() || only_here)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::graph::{Graph, Iterations, Op, Ref};
 use super::{Declared, Problem};
 use crate::shader::d3d9::bytecode::{Constant, Dimension, File, Instruction, Opcode, Register, Semantic, Type};
-use crate::shader::d3d9::{Module, SamplerUse, Stage};
+use crate::shader::d3d9::{Module, SamplerUse, StageBody};
 
 #[derive(Default)]
 pub struct Registers {
@@ -29,7 +29,7 @@ pub struct Registers {
 
 impl Registers {
     /// `declared` is in the order of the source.
-    pub fn new(graph: &Graph, uses: &[u32], module: &Module, stage: &Stage, declared: &[Declared]) -> Self {
+    pub fn new(graph: &Graph, uses: &[u32], module: &Module, stage: &StageBody, declared: &[Declared]) -> Self {
         let (mut sizes, mut masks) = (vec![0; module.uniforms.len()], vec![0; stage.inputs.len()]);
         let (mut sampled, mut new) = (vec![false; module.samplers.len()], Self::default());
         let (profile, mut loops) = (stage.profile, BTreeSet::new());
@@ -186,7 +186,7 @@ impl Registers {
         }
     }
 
-    fn signals(&mut self, stage: &Stage, masks: &[u8]) {
+    fn signals(&mut self, stage: &StageBody, masks: &[u8]) {
         let (profile, mut general) = (stage.profile, 0);
         let mut refuse = |code, message| self.problems.push(Problem { code, message, offset: usize::MAX });
         for (&semantic @ Semantic { usage, index }, &mask) in stage.inputs.iter().zip(masks) {

@@ -3,7 +3,7 @@
 use ahash::{HashMap, HashMapExt};
 
 use super::pack::{LoopSteps, Packed};
-use super::vector::{Read, Source, Step};
+use super::vector::{Read, Step, Storage};
 use crate::shader::d3d9::bytecode::{IDENTITY, Opcode, lanes};
 
 /// What a step depends on.
@@ -48,8 +48,8 @@ struct Scheduler<'a> {
 pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step>> {
     let mut writers = HashMap::new();
     for (index, step) in packed.steps.iter().enumerate() {
-        if let Some((Source::Temp(temp), mask)) =
-            step.dest.filter(|(dest, _)| !matches!(dest, Source::Temp(temp) if packed.carried.contains_key(temp)))
+        if let Some((Storage::Temp(temp), mask)) =
+            step.dest.filter(|(dest, _)| !matches!(dest, Storage::Temp(temp) if packed.carried.contains_key(temp)))
         {
             writers.extend(lanes(mask).map(|lane| ((temp, lane), index)));
         }
@@ -57,7 +57,7 @@ pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step
     let needs_of = |step: &Step| {
         let mut needs = Vec::new();
         for read in packed.reads(step) {
-            let Source::Temp(temp) = read.source else { continue };
+            let Storage::Temp(temp) = read.source else { continue };
             needs.extend(packed.carried.get(&temp.wrapping_sub(1)).map(|repeat| Need::Repeat(*repeat)));
             needs.extend(read.lanes().filter_map(|lane| writers.get(&(temp, lane))).map(|writer| Need::Step(*writer)));
         }
@@ -108,9 +108,9 @@ pub fn schedule(packed: &Packed, batch: usize, deepest: bool) -> Option<Vec<Step
     Some(steps)
 }
 
-pub fn joined(packed: &Packed, source: Source) -> Source {
+pub fn joined(packed: &Packed, source: Storage) -> Storage {
     match source {
-        Source::Temp(temp @ 1..) if packed.carried.contains_key(&(temp - 1)) => Source::Temp(temp - 1),
+        Storage::Temp(temp @ 1..) if packed.carried.contains_key(&(temp - 1)) => Storage::Temp(temp - 1),
         other => other,
     }
 }
@@ -121,7 +121,7 @@ fn accesses(packed: &Packed, steps: &[Step]) -> Accesses {
         let reads = packed.reads(step).flat_map(|read| read.lanes().map(|lane| (read.source, lane)));
         let writes = step.dest.into_iter().flat_map(|(dest, mask)| lanes(mask).map(move |lane| (dest, lane)));
         for (source, lane) in reads.chain(writes) {
-            if let Source::Temp(temp) = joined(packed, source) {
+            if let Storage::Temp(temp) = joined(packed, source) {
                 *counts.entry((temp, lane)).or_default() += 1;
             }
         }
@@ -137,9 +137,11 @@ fn sink(packed: &Packed, all: &Accesses, units: Vec<Vec<Step>>, body: &[Step]) -
         let is_private = |key| own.get(&key).unwrap_or(&0) + within.get(&key).unwrap_or(&0) == all[&key];
         let may_move = |step: &Step| {
             let takes_gradient = matches!(step.opcode, Opcode::Tex | Opcode::Dsx | Opcode::Dsy)
-                && matches!(step.reads[0].source, Source::Temp(_));
+                && matches!(step.reads[0].source, Storage::Temp(_));
             match step.dest {
-                Some((Source::Temp(temp), mask)) => !takes_gradient && lanes(mask).all(|lane| is_private((temp, lane))),
+                Some((Storage::Temp(temp), mask)) => {
+                    !takes_gradient && lanes(mask).all(|lane| is_private((temp, lane)))
+                }
                 other => other.is_none(),
             }
         };
@@ -221,7 +223,7 @@ impl Scheduler<'_> {
         let block = self.blocks.entry(outer).or_default();
         let mut unit: Vec<_> = block.split_off(block.len() - before.len()).into_iter().flatten().collect();
         if let Some(counter) = counter {
-            unit.push(flow(Opcode::Rep, &[Read::new(Source::Fixed(*counter), IDENTITY, 1)]));
+            unit.push(flow(Opcode::Rep, &[Read::new(Storage::Fixed(*counter), IDENTITY, 1)]));
             body.push(flow(Opcode::EndRep, &[]));
         } else {
             unit.push(body.remove(0));

@@ -5,7 +5,7 @@ use crate::shader::d3d9::bytecode::{IDENTITY, Opcode, Profile, Register, Swizzle
 pub type Lanes<T> = [Option<T>; 4];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum Storage {
     /// One of any number of temporaries.
     Temp(usize),
     Fixed(Register),
@@ -19,7 +19,7 @@ pub enum Source {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Read {
-    pub source: Source,
+    pub source: Storage,
     pub swizzle: Swizzle,
     /// The lanes of the operand that the instruction uses.
     pub mask: u8,
@@ -30,7 +30,7 @@ pub struct Read {
 }
 
 impl Read {
-    pub fn new(source: Source, swizzle: Swizzle, mask: u8) -> Self {
+    pub fn new(source: Storage, swizzle: Swizzle, mask: u8) -> Self {
         Self { source, swizzle, mask, negated: false, abs: false, address: None }
     }
 
@@ -46,7 +46,7 @@ pub struct Step {
     pub control: u8,
     pub saturate: bool,
     /// Where it writes, and which lanes.
-    pub dest: Option<(Source, u8)>,
+    pub dest: Option<(Storage, u8)>,
     pub reads: Vec<Read>,
     /// The statement's offset in the WGSL.
     pub offset: usize,
@@ -56,7 +56,7 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn new(opcode: Opcode, dest: Option<(Source, u8)>, reads: impl Into<Vec<Read>>) -> Self {
+    pub fn new(opcode: Opcode, dest: Option<(Storage, u8)>, reads: impl Into<Vec<Read>>) -> Self {
         Self { opcode, control: 0, saturate: false, dest, reads: reads.into(), offset: 0, rank: 0, scope: 0 }
     }
 }

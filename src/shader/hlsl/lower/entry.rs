@@ -6,12 +6,12 @@ use super::value::{Binding, Value};
 use super::{Lowered, Writer};
 use crate::atom::Atom;
 use crate::diag::suggestion;
-use crate::shader::d3d9::Stage;
+use crate::shader::d3d9::StageBody;
 use crate::shader::d3d9::bytecode::{Base, Numeric, Semantic, Shape, Type};
 use crate::shader::hlsl::ast::{Entry, Var};
 
 impl<'a> Writer<'a, '_> {
-    pub fn stage(&mut self, entry: &'a Entry) -> Lowered<Stage> {
+    pub fn stage(&mut self, entry: &'a Entry) -> Lowered<StageBody> {
         let Some(function) = self.unit.functions.iter().rfind(|function| function.result.name == entry.name) else {
             let names: Vec<_> = self.unit.functions.iter().map(|function| function.result.name).collect();
             let help = suggestion(&entry.name, names.iter().copied())
@@ -21,7 +21,7 @@ impl<'a> Writer<'a, '_> {
                 .help((!names.is_empty()).then_some(help)));
         };
         self.profile = entry.profile;
-        let mut stage = Stage { profile: entry.profile, inputs: vec![], outputs: vec![], body: vec![] };
+        let mut stage = StageBody { profile: entry.profile, inputs: vec![], outputs: vec![], body: vec![] };
         let types = self.parameter_types(function)?;
         let ((), body) = self.apart(function.result.at, |writer| {
             let (mut given, mut values) = (entry.arguments.iter(), Vec::new());
@@ -99,7 +99,7 @@ impl<'a> Writer<'a, '_> {
     }
 
     /// The argument for a parameter that is not uniform.
-    fn varying(&mut self, var: &'a Var, ty: &Type, stage: &mut Stage) -> Lowered<Value<'a>> {
+    fn varying(&mut self, var: &'a Var, ty: &Type, stage: &mut StageBody) -> Lowered<Value<'a>> {
         let mut registers = Vec::new();
         for (mut semantic, numeric) in if var.is_input() { self.signals_of(var, ty)? } else { Vec::new() } {
             if stage.profile.pixel && semantic == Semantic::new("POSITION", 0) {
@@ -136,7 +136,7 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
-    fn output(&mut self, var: &Var, value: Value<'a>, stage: &mut Stage) -> Lowered<()> {
+    fn output(&mut self, var: &Var, value: Value<'a>, stage: &mut StageBody) -> Lowered<()> {
         let (signals, cells) = (self.signals_of(var, &value.ty)?, value.ty.packing());
         let mut pieces = if value.ty.leaves("").iter().any(|(_, numeric, _)| matches!(numeric.shape, Shape::Matrix(..)))
         {
