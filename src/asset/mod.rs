@@ -22,7 +22,7 @@ pub use self::format::*;
 pub use self::limits::{MemoryBudget, check_parts, check_size};
 pub use self::model::{Model, ModelPart};
 pub use self::shader_material::{MaterialOverride, ShaderMaterial};
-pub use self::stages_text::stages_text;
+pub use self::stages_text::{merged_first, stages_text};
 pub use self::surface::{Alpha, NativeMaterial, Surface};
 pub use self::switch::{Switch, SwitchKind};
 pub use self::target::Target;

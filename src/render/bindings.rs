@@ -142,12 +142,14 @@ impl Bindings {
                             cache.moved_image(key, mipmapped, dimension).ok_or_else(|| missing("image", name))?
                         }
                         // A step cannot sample the target that it is rendering to.
-                        TextureSource::Target(_) if !has_color => targets.blank(depth).clone(),
+                        TextureSource::Target(_) if !has_color && dimension == wgpu::TextureViewDimension::D2 => {
+                            targets.blank(depth).clone()
+                        }
                         TextureSource::Target(name) => {
                             if !self.targets.contains(name) {
                                 self.targets.push(name);
                             }
-                            targets.get(name)?.clone()
+                            targets.sampled(name)?.clone()
                         }
                     })
                 }

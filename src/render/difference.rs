@@ -1,7 +1,7 @@
 //! The difference between two pictures.
 
-use super::{Gpu, targets};
-use crate::scene::{Load, Target};
+use super::{Gpu, covering, targets};
+use crate::scene::Target;
 
 pub struct Difference {
     gpu: Gpu,
@@ -11,28 +11,8 @@ pub struct Difference {
 
 impl Difference {
     pub fn new(gpu: &Gpu) -> Self {
-        let module = gpu.device.create_shader_module(wgpu::include_wgsl!("../../shaders/difference.wgsl"));
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("difference"),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(Target::COLOR_FORMAT.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let source = wgpu::include_wgsl!("../../shaders/difference.wgsl");
+        let pipeline = covering::pipeline(&gpu.device, source, Target::COLOR_FORMAT);
         Self { gpu: gpu.clone(), pipeline, target: None }
     }
 
@@ -43,25 +23,14 @@ impl Difference {
         let size = targets::size_of(&views[0]);
         self.target.take_if(|target| targets::size_of(target) != size);
         let target = self.target.get_or_insert_with(|| targets::create(device, Target::color("difference", size)));
-        let entries = [0, 1].map(|binding| wgpu::BindGroupEntry {
-            binding,
-            resource: wgpu::BindingResource::TextureView(&views[binding as usize]),
-        });
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("difference"),
-            layout: &self.pipeline.get_bind_group_layout(0),
-            entries: &entries,
-        });
         let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("difference") });
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("difference"),
-            color_attachments: &[Some(targets::color_attachment(target, None, Load::Keep))],
-            ..Default::default()
-        });
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.draw(0..3, 0..1);
-        drop(pass);
+        covering::draw(
+            device,
+            &mut encoder,
+            &self.pipeline,
+            views.each_ref().map(wgpu::BindingResource::TextureView),
+            target,
+        );
         self.gpu.queue.submit([encoder.finish()]);
         target.texture().clone()
     }

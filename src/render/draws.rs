@@ -79,6 +79,8 @@ impl Draws {
             for &item in items {
                 primitives += self.record(&mut pass, frame, item, layout, cache, targets)?;
             }
+            drop(pass);
+            targets.end(&mut encoder, step);
         }
         self.gpu.queue.submit([encoder.finish()]);
         Ok(primitives)

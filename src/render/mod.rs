@@ -5,6 +5,7 @@
 mod bindings;
 mod cache;
 mod calls;
+mod covering;
 mod difference;
 mod draws;
 mod gpu;
@@ -12,6 +13,7 @@ mod history;
 mod loops;
 mod pipeline;
 mod queue;
+mod target_copy;
 mod targets;
 mod uniforms;
 mod upload;

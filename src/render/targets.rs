@@ -6,12 +6,14 @@ use glam::{UVec2, uvec2};
 use wgpu::TextureUsages;
 
 use super::pipeline::Layout;
+use super::target_copy::TargetCopy;
 use crate::diag::{Diagnostic, Result};
 use crate::scene::{Frame, Load, Step, Target};
 
 pub struct Targets {
     device: wgpu::Device,
     views: HashMap<&'static str, wgpu::TextureView>,
+    copies: HashMap<&'static str, TargetCopy>,
     /// Colour and depth. One is bound in place of a target that a step cannot read.
     blanks: [wgpu::TextureView; 2],
 }
@@ -52,7 +54,12 @@ pub fn layout(frame: &Frame, step: &Step) -> Layout {
 impl Targets {
     pub fn new(device: &wgpu::Device) -> Self {
         let blanks = [Target::color("blank", UVec2::ONE), Target::depth("blank", UVec2::ONE)];
-        Self { device: device.clone(), views: HashMap::new(), blanks: blanks.map(|target| create(device, target)) }
+        Self {
+            device: device.clone(),
+            views: HashMap::new(),
+            copies: HashMap::new(),
+            blanks: blanks.map(|target| create(device, target)),
+        }
     }
 
     /// Makes the textures match `wanted`, and frees the others. Returns the names of those that are new.
@@ -71,6 +78,11 @@ impl Targets {
                 create(&self.device, target)
             });
         }
+        self.copies.retain(|name, copy| wanted.contains(&copy.target) && !new.contains(name));
+        for &target in wanted.iter().filter(|target| target.is_cube || target.has_mipmaps) {
+            let drawn = self.views[target.name].texture();
+            self.copies.entry(target.name).or_insert_with(|| TargetCopy::new(&self.device, target, drawn));
+        }
         new
     }
 
@@ -81,6 +93,18 @@ impl Targets {
 
     pub fn get(&self, name: &str) -> Result<&wgpu::TextureView> {
         self.views.get(name).ok_or_else(|| Diagnostic::error(format!("the frame has no target `{name}`")))
+    }
+
+    /// A target as textures read it.
+    pub fn sampled(&self, name: &str) -> Result<&wgpu::TextureView> {
+        self.copies.get(name).map_or_else(|| self.get(name), |copy| Ok(&copy.view))
+    }
+
+    /// Follows the render pass of `step`.
+    pub fn end(&self, encoder: &mut wgpu::CommandEncoder, step: &Step) {
+        if let Some(copy) = step.color.and_then(|name| self.copies.get(name)) {
+            copy.refresh(&self.device, encoder, self.views[copy.target.name].texture());
+        }
     }
 
     pub fn blank(&self, depth: bool) -> &wgpu::TextureView {
@@ -114,7 +138,7 @@ impl Targets {
     }
 }
 
-pub fn color_attachment<'a>(
+fn color_attachment<'a>(
     view: &'a wgpu::TextureView,
     resolve_target: Option<&'a wgpu::TextureView>,
     load: Load,

@@ -15,6 +15,8 @@ pub enum BufferSize {
     /// Times the picture's size.
     Scaled(f32),
     Fixed(UVec2),
+    /// The side of a cube, whose pass draws its six faces one above another.
+    Cube(u32),
 }
 
 /// A target of 32-bit floats. Its first row is the bottom one, as in OpenGL.
@@ -34,6 +36,8 @@ pub struct Buffer {
 #[derive(Debug)]
 struct Buffers {
     all: Vec<Buffer>,
+    /// The names of those that a texture reads with mipmaps.
+    mipmapped: Vec<&'static str>,
     has_feedback: bool,
 }
 
@@ -70,7 +74,12 @@ impl SceneGraph {
                 self.instances.push(Instance { bounds: None, ..Instance::new(quad.clone(), material, None) });
             }
         }
-        self.effects.push(Arc::new(Buffers { has_feedback: owner.has_feedback(), all: owner.buffers }));
+        let mipmapped = owner.textures.values().filter_map(|texture| match texture.source {
+            TextureSource::Target(name) if texture.sampler.mipmaps.is_some() => Some(name),
+            _ => None,
+        });
+        let (mipmapped, has_feedback) = (mipmapped.collect(), owner.has_feedback());
+        self.effects.push(Arc::new(Buffers { mipmapped, has_feedback, all: owner.buffers }));
     }
 
     /// For a graph that has lost its effects: drops what drew buffers, and puts the sample image in their place.
@@ -93,13 +102,17 @@ impl FrameEffect for Buffers {
             let size = match buffer.size {
                 BufferSize::Scaled(scale) => (picture * scale).max(Vec2::ONE).as_uvec2(),
                 BufferSize::Fixed(size) => size,
+                BufferSize::Cube(side) => UVec2::new(side, 6 * side),
             };
             // Pixel coordinates count from the bottom left of the buffer, whatever tile of the picture is drawn.
             let scale = picture / size.as_vec2();
             let crop = vec4(scale.x, scale.y, scale.x - 1.0, scale.y - 1.0);
             let camera = StepCamera { crop, ..StepCamera::new(Mat4::IDENTITY, Mat4::IDENTITY) };
+            let back = Target { format: TextureFormat::Rgba32Float, ..Target::color(buffer.back, size) };
+            let (is_cube, has_mipmaps) =
+                (matches!(buffer.size, BufferSize::Cube(_)), self.mipmapped.contains(&buffer.name));
+            frame.targets.extend([back, Target { name: buffer.name, is_cube, has_mipmaps, ..back }]);
             for name in [buffer.back, buffer.name] {
-                frame.targets.push(Target { format: TextureFormat::Rgba32Float, ..Target::color(name, size) });
                 let step = Step { phases: vec![Phase::Named(name)], ..Step::over(name, camera) };
                 if self.has_feedback { &mut frame.ticks } else { &mut frame.before }.push(step);
             }

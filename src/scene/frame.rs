@@ -60,6 +60,10 @@ pub struct Target {
     pub size: Option<UVec2>,
     pub format: TextureFormat,
     pub samples: u32,
+    /// Whether textures read it as a cube. It is drawn as a column of six faces.
+    pub is_cube: bool,
+    /// Whether textures read it with mipmaps, which are made after each step that draws into it.
+    pub has_mipmaps: bool,
 }
 
 impl Target {
@@ -70,7 +74,7 @@ impl Target {
     pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
     pub fn color(name: &'static str, size: UVec2) -> Self {
-        Self { name, size: Some(size), format: Self::COLOR_FORMAT, samples: 1 }
+        Self { name, size: Some(size), format: Self::COLOR_FORMAT, samples: 1, is_cube: false, has_mipmaps: false }
     }
 
     pub fn depth(name: &'static str, size: UVec2) -> Self {

@@ -116,6 +116,7 @@ inputs! {
         FRAME "frame": (f.time * super::Frame::TICK_RATE).round(),
         SCREEN_SIZE "screen_size": vec4(f.size.x, f.size.y, f.size.x.recip(), f.size.y.recip()),
         RESOLUTION "resolution": f.size.extend(1.0),
+        TARGET_HEIGHT "target_height": f.size.y,
         CROP "crop": f.camera.crop,
         TILE_CORNER "tile_corner": tile_corner(f),
         SHADOW_MATRIX "shadow_matrix": f.shadow,

@@ -14,7 +14,7 @@ pub const MESH: [(&str, &str); 6] = [
 
 /// The first location after a mesh's, and the number that every device has.
 pub(super) const FIRST_OTHER: u32 = MESH.len() as u32;
-const MAX_LOCATIONS: u32 = 16;
+pub(super) const MAX_LOCATIONS: u32 = 16;
 
 /// The structure of a translation's attributes.
 pub const STRUCTURE: &str = "VertexAttributes";

@@ -119,6 +119,8 @@ pub struct Library<'a> {
     pub uuids: Memo<PathBuf, Option<String>>,
     /// The WGSL of each normalised stage. Many passes and effects share a stage.
     pub(super) translations: Memo<String, super::glsl::Translation>,
+    /// Whether stages of GLSL are only lowered. Such a program is good for nothing but [`super::merge`].
+    pub(super) only_lowers: bool,
 }
 
 impl<'a> Library<'a> {
@@ -131,7 +133,13 @@ impl<'a> Library<'a> {
             listings: Memo::default(),
             uuids: Memo::default(),
             translations: Memo::default(),
+            only_lowers: false,
         }
+    }
+
+    /// One whose stages of GLSL do not go through naga until they are merged.
+    pub fn for_merging(files: &'a Files) -> Self {
+        Self { only_lowers: true, ..Self::new(files) }
     }
 
     /// The file that `name` means in `folder`, if there is one. Every spelling of a path gives the same chunk.

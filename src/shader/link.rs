@@ -26,7 +26,12 @@ pub(super) fn entry_name(stage: ShaderStage, pass: usize) -> String {
 
 /// The name of the variable of a uniform block, in a translation.
 pub(super) fn block_variable(block: &str) -> String {
-    format!("u_{}", block.trim_end_matches('_'))
+    match block.trim_end_matches('_') {
+        "VertexUniforms" => "u_vs".into(),
+        "FragmentUniforms" => "u_fs".into(),
+        "ComputeUniforms" => "u_cs".into(),
+        own => format!("u_{own}"),
+    }
 }
 
 /// Adds all that `source` declares to `module`, and returns its functions there.
@@ -225,6 +230,9 @@ impl Linker {
         let results = function.result.iter_mut().map(|result| &mut result.ty);
         for ty in function.arguments.iter_mut().map(|argument| &mut argument.ty).chain(results).chain(locals) {
             *ty = handles.types[ty.index()];
+        }
+        for (_, local, span) in function.local_variables.take().drain() {
+            function.local_variables.append(local, self.span(span));
         }
         function.expressions.iter_mut().for_each(|(_, expression)| self.expression(handles, expression));
         self.block(handles, &mut function.body);

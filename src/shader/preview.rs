@@ -60,6 +60,10 @@ impl Location {
 pub type Substitute<'a> = &'a dyn Fn(&str, &str) -> Option<String>;
 
 impl Stages {
+    fn reads(&self, attribute: &Location) -> bool {
+        self.vertex.info.inputs_read >> attribute.number.min(31) & 1 == 1
+    }
+
     /// Each attribute with its value, unless the device can read them all straight from a mesh. A matrix is the identity.
     fn fed_attributes(&self, substitute: Substitute) -> Option<Vec<(Location, String)>> {
         let source = self.preview.attribute.filter(|_| !self.vertex.name.is_empty())?;
@@ -78,7 +82,7 @@ impl Stages {
             fed.push((attribute, value));
         }
         let is_plain = |(it, value): &(Location, String)| {
-            it.scalar == naga::Scalar::F32 && mesh_location(value, it.lanes) == Some(it.number)
+            self.reads(it) && it.scalar == naga::Scalar::F32 && mesh_location(value, it.lanes) == Some(it.number)
         };
         (self.preview.half_pixel || !fed.iter().all(is_plain)).then_some(fed)
     }
@@ -111,7 +115,10 @@ impl Stages {
         let Some(fed) = self.fed_attributes(substitute) else { return Ok((self.vertex.clone(), None)) };
         let block = self.block_for(&fed);
         let mut text = block.as_ref().map(declaration).unwrap_or_default();
-        for (Location { number, ty, lanes, .. }, value) in fed {
+        for (attribute, value) in fed {
+            // The mesh then need not have that stream.
+            let value = if self.reads(&attribute) { value } else { "vec4(0.0)".into() };
+            let Location { number, ty, lanes, .. } = attribute;
             let mesh =
                 MESH.iter().map(|(ty, name)| (*name, format!("{ty}f"))).chain([("gl_VertexIndex", "u32".into())]);
             let read = mesh.filter(|(name, _)| identifiers(&value).any(|word| word == *name));

@@ -112,6 +112,7 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
         let line = || rest.len() - after_line;
         let skip = match first {
             '\n' => Some((1, Gap::Line)),
+            ' ' | '\t' => Some((run(&|_, byte| byte == b' ' || byte == b'\t'), Gap::Space)),
             _ if first.is_whitespace() || first == '\u{FEFF}' => Some((first.len_utf8(), Gap::Space)),
             '/' if rest.starts_with("//") => Some((if long_comments { joined_line(rest) } else { line() }, Gap::Space)),
             '/' if rest.starts_with("/*") => Some((rest[2..].find("*/").map_or(rest.len(), |end| end + 4), Gap::Space)),
@@ -133,6 +134,7 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
                     run(&|at, byte| is_word(byte) || byte == b'.' || matches!(byte, b'+' | b'-') && is_exponent(at)),
                 )
             }
+            '(' | ')' | ',' | ';' | '.' | '{' | '}' | '[' | ']' => (Kind::Symbol, 1),
             '<' | '"' if after_include() && rest[1..line()].contains(['>', '"']) => {
                 (Kind::Path, rest[1..].find(['>', '"']).unwrap_or(0) + 2)
             }

@@ -22,6 +22,8 @@ pub struct Translated {
     pub blocks: Vec<Block>,
     /// Likewise every texture, with its GLSL type.
     pub samplers: Vec<(String, String)>,
+    /// The blocks and textures whose `layout` states a binding.
+    pub stated_bindings: Vec<(String, naga::ResourceBinding)>,
     pub called: Vec<String>,
     pub varyings: Vec<Varying>,
     /// Present if the source is GLSL.
@@ -102,6 +104,9 @@ impl Translated {
                 Shape::Storage => "storage",
             }
             .into();
+            if let Some((_, stated)) = self.stated_bindings.iter().find(|(known, _)| known == name) {
+                entry["layout"] = json!({"set": stated.group, "binding": stated.binding});
+            }
             entry
         };
         let samplers: Vec<_> = self.samplers.iter().map(|(name, ty)| json!({"name": name, "type": ty})).collect();
@@ -131,12 +136,12 @@ impl Translated {
 
 impl Linker<'_> {
     pub fn finish(self, name: &str) -> Translated {
+        let untiled = self.stages.fragment.info.reads_position;
+        let preview = Preview { attribute: Some(self.dialect.attribute), half_pixel: false, untiled };
         Translated {
             name: name.into(),
-            stages: Stages {
-                preview: Preview { attribute: Some(self.dialect.attribute), ..Preview::default() },
-                ..self.stages
-            },
+            stages: Stages { preview, ..self.stages },
+            stated_bindings: self.shared.bindings.stated,
             listings: self.listings,
             blocks: self.shared.declared,
             samplers: self.shared.samplers,

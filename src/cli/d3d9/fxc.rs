@@ -25,9 +25,10 @@ Flags start with / or -, and a value may follow with or without a space:
   /Zpr, /Zpc     Pack matrices by rows, or by columns
   /Gis           Keep sums and products as they are written
   /Gec           Let a shader write to its uniforms
+  /Op            Count an effect's programs without preshaders
   /Vd            Write the output even if it is over budget
   /WX            Fail on warnings
-Accepted, with no effect: /Gfp /Gfa /Gpp /Ges /Od /O0 /O1 /O2 /O3 /Op /LD /nologo";
+Accepted, with no effect: /Gfp /Gfa /Gpp /Ges /Od /O0 /O1 /O2 /O3 /LD /nologo";
 
 const VALUED: [&str; 6] = ["Fc", "Fo", "T", "E", "D", "I"];
 const SWITCHES: [&str; 20] = [
@@ -124,6 +125,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         by_rows: has("Zpr"),
         strict: has("Gis"),
         lenient: has("Gec"),
+        no_preshaders: has("Op"),
     };
     let compiled = Hlsl::open(files, &source, files.read_text(&source)?, options).map(Arc::new).and_then(|hlsl| {
         let entries = profile.map_or(hlsl.effect.programs.clone(), |profile| {

@@ -42,7 +42,9 @@ impl Geometry {
             Self::Particle => particle_attribute,
             Self::Trail => trail_attribute,
         };
-        Dialect { attribute, signed_depth: false }
+        // The engine's chunks state sets 0 and 2, and its compiler puts a material's own resources in set 1.
+        let unstated = naga::ResourceBinding { group: 1, binding: 0 };
+        Dialect { attribute, signed_depth: false, resolution: None, unstated }
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::Cocos;
 use crate::asset::{
     Checked, Format, MaterialFiles, MaterialOverride, MaterialSource, Reader, Selector, Surface, Switch, Target,
-    describe, stages_text,
+    describe, merged_first, stages_text,
 };
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
@@ -43,6 +43,17 @@ fn open(files: MaterialFiles<'_>) -> Result<Cocos<'_>> {
 /// Whether `--technique` or a material chooses one.
 fn is_chosen(files: MaterialFiles) -> bool {
     files.request.options.technique.is_some() || files.inputs[0].is(&MATERIAL)
+}
+
+fn translate(files: MaterialFiles, target: Target, pass: Option<usize>, report: &mut Report) -> Result<String> {
+    let cocos = open(files)?;
+    let programs = cocos.translate(pass, report)?;
+    if target == Target::Json {
+        return Ok(format!("{:#}\n", cocos.reflection(report)?));
+    }
+    let stages = [ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute];
+    stages_text(&programs, &stages, target, programs.len() > 1 || pass.is_some())
+        .map_err(|error| error.in_file(&files.inputs[0].path))
 }
 
 impl MaterialSource for CocosSource {
@@ -117,14 +128,7 @@ impl MaterialSource for CocosSource {
         pass: Option<usize>,
         report: &mut Report,
     ) -> Result<String> {
-        let cocos = open(files)?;
-        let programs = cocos.translate(pass, report)?;
-        if target == Target::Json {
-            return Ok(format!("{:#}\n", cocos.reflection(report)?));
-        }
-        let stages = [ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute];
-        stages_text(&programs, &stages, target, programs.len() > 1 || pass.is_some())
-            .map_err(|error| error.in_file(&files.inputs[0].path))
+        merged_first(files, target, report, |files, report| translate(files, target, pass, report))
     }
 
     fn has_states(&self, _: &CompileOptions) -> bool {

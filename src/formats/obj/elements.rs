@@ -34,20 +34,32 @@ impl<'a, T: Copy + Default> List<'a, T> {
     }
 
     /// Resolves an index, which counts from 1, or back from the end.
-    fn index(&self, line: Line, word: &str, what: &str) -> Result<u32> {
+    #[inline]
+    fn index(&self, line: &Line, word: &str, what: &str) -> Result<u32> {
         let count = self.items.len();
         let index = word.parse::<isize>().ok().and_then(|number| {
             if number < 0 { count.checked_add_signed(number) } else { (number as usize).checked_sub(1) }
         });
-        let index = index.filter(|&index| index < count).ok_or_else(|| {
-            Diagnostic::error(format!("`{word}` is not one of the {count} {what} defined so far")).at(line.place(word))
-        })?;
-        match self.bad.get(&index) {
-            Some((line, at_least)) => Err(line.bad_numbers(*at_least)),
+        match index.filter(|&index| index < count) {
             // A file within the size limit has fewer than 2^32 of anything.
-            None => Ok(index as u32),
+            Some(index) if self.bad.is_empty() || !self.bad.contains_key(&index) => Ok(index as u32),
+            index => Err(self.bad_index(line, word, what, index)),
         }
     }
+
+    #[cold]
+    fn bad_index(&self, line: &Line, word: &str, what: &str, index: Option<usize>) -> Diagnostic {
+        if let Some((line, at_least)) = index.and_then(|index| self.bad.get(&index)) {
+            return line.bad_numbers(*at_least);
+        }
+        let count = self.items.len();
+        Diagnostic::error(format!("`{word}` is not one of the {count} {what} defined so far")).at(line.place(word))
+    }
+}
+
+/// The text before the first `/`, and after it. Fields are too short for `split` to pay.
+fn field(text: &str) -> (&str, &str) {
+    text.bytes().position(|byte| byte == b'/').map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 /// Indices of a position, texture coordinates and a normal.
@@ -111,12 +123,14 @@ impl<'a> Elements<'a> {
     }
 
     /// Reads `position/uv/normal`.
-    pub fn corner(&self, line: Line, word: &str) -> Result<Corner> {
-        let mut fields = word.split('/');
-        let position = self.positions.index(line, fields.next().unwrap_or(word), "vertices")?;
-        let mut next = || fields.next().filter(|field| !field.is_empty());
-        let uv = next().map(|field| self.uvs.index(line, field, "texture coordinates")).transpose()?;
-        let normal = next().map(|field| self.normals.index(line, field, "normals")).transpose()?;
+    #[inline]
+    pub fn corner(&self, line: &Line, word: &str) -> Result<Corner> {
+        let (position, rest) = field(word);
+        let (uv, rest) = field(rest);
+        let (normal, _) = field(rest);
+        let position = self.positions.index(line, position, "vertices")?;
+        let uv = if uv.is_empty() { None } else { Some(self.uvs.index(line, uv, "texture coordinates")?) };
+        let normal = if normal.is_empty() { None } else { Some(self.normals.index(line, normal, "normals")?) };
         Ok(Corner { position, uv, normal: normal.filter(|&index| self.normals.get(index).is_some()) })
     }
 

@@ -116,7 +116,7 @@ impl<'a> Meshes<'a> {
     fn read_corners(&mut self, line: Line, elements: &Elements) -> Result<usize> {
         self.corners.clear();
         for word in line.words() {
-            self.corners.push(elements.corner(line, word)?);
+            self.corners.push(elements.corner(&line, word)?);
         }
         Ok(self.corners.len())
     }

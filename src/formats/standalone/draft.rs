@@ -45,6 +45,8 @@ impl Initial {
 #[derive(Clone, Default)]
 pub struct Supplies {
     pub host: Option<&'static str>,
+    /// Its uniform for the size of the target.
+    pub resolution: Option<&'static str>,
     pub inputs: Vec<(String, &'static Input)>,
     pub initial: Vec<Initial>,
     /// Parameters that change how it is compiled.

@@ -8,7 +8,7 @@ use super::names::{self, Part};
 use super::stage::StageSource;
 use super::{StandaloneShader, main_image};
 use crate::diag::{Report, Result};
-use crate::shader::glsl::{Dialect, Linker, Rules};
+use crate::shader::glsl::{Bindings, Dialect, Linker, Rules};
 use crate::shader::preprocess::Expanded;
 use crate::shader::token::{self, Token};
 use crate::shader::{Library, Shape};
@@ -68,7 +68,15 @@ fn link(library: &Library, draft: &Draft, report: &mut Report) -> Result<Standal
     };
 
     let linked = vertex.is_some() && fragment.is_some();
-    let mut linker = Linker::new(library, Dialect { attribute: names::attribute, signed_depth: true });
+    let mut resources = vertex.into_iter().chain(fragment).flat_map(|stage| &stage.source.resources);
+    let first = if resources.any(|resource| resource.states_binding) { Bindings::PAST_STATED } else { 0 };
+    let dialect = Dialect {
+        attribute: names::attribute,
+        signed_depth: true,
+        resolution: draft.supplies.resolution,
+        unstated: naga::ResourceBinding { group: 0, binding: first },
+    };
+    let mut linker = Linker::new(library, dialect);
     linker.add_under(&Rules { es: es.clone(), linked }, ShaderStage::Fragment, fragment_source, *start, report)?;
     let parts: Vec<_> = linker
         .varyings()
@@ -106,8 +114,10 @@ fn link(library: &Library, draft: &Draft, report: &mut Report) -> Result<Standal
             outputs += &format!("out {} {};\n", varying.ty, varying.name);
             copies += &format!("{} = {}({});\n", varying.name, varying.ty, value);
         }
+        let others = ["mesh_normal", "mesh_uv", "mesh_color", "mesh_tangent"];
+        let read: String = others.iter().filter(|&name| copies.contains(name)).flat_map(|name| [", ", name]).collect();
         written(&format!(
-            "in vec4 mesh_position, mesh_normal, mesh_uv, mesh_color, mesh_tangent;\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"
+            "in vec4 mesh_position{read};\nuniform mat4 sl_world, sl_world_inverse_transpose, sl_gl_world_view_projection;\n{outputs}void main() {{\n{copies}gl_Position = sl_gl_world_view_projection * mesh_position;\n}}"
         ))
     };
     let StageSource { source, start, es, .. } = match vertex {

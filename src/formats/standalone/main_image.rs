@@ -3,6 +3,9 @@
 use crate::atom::AtomSet;
 use crate::shader::token::{self, Position, Token};
 
+/// The size of the target that a tab draws into.
+pub const RESOLUTION: &str = "iResolution";
+
 /// What Shadertoy declares for a shader.
 const SHADERTOY: [(&str, &str); 10] = [
     ("iResolution", "uniform vec3 iResolution;"),
@@ -16,6 +19,11 @@ const SHADERTOY: [(&str, &str); 10] = [
     ("iSampleRate", "const float iSampleRate = 44100.0;"),
     ("iChannelTime", "uniform float iChannelTime[4];"),
 ];
+
+/// Whether Shadertoy calls a function of this name.
+pub fn is_tabs_entry(name: &str) -> bool {
+    matches!(name, "mainImage" | "mainCubemap")
+}
 
 /// Whether the shader has `mainImage`, and needs anything that [`complete`] adds.
 pub fn needs_host(tokens: &[Token]) -> bool {

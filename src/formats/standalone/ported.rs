@@ -2,9 +2,11 @@
 
 use naga::{Module, ShaderStage};
 
+use super::main_image::RESOLUTION;
 use super::names::Part;
 use crate::formats::cocos::Geometry;
 use crate::shader::attributes::{AttributeValue, STRUCTURE};
+use crate::shader::glsl::TARGET_HEIGHT;
 use crate::shader::{Stages, d3d9, interface, locations};
 
 /// What its attributes are given, if the vertex stage takes them as a translation does.
@@ -41,5 +43,8 @@ fn is_cocos(stages: &Stages) -> bool {
 pub fn is_upside_down(stages: &Stages, module: &Module) -> bool {
     let inputs = locations(module, ShaderStage::Fragment);
     let has_uv = inputs.iter().any(|it| it.size.is_some_and(|size| Part::named(&it.name, size) == Some(Part::Uv)));
-    !has_uv && !is_cocos(stages) && stages.members().any(|member| member.name == "sl_tile_corner")
+    let has = |name: &str| stages.members().any(|member| member.name == name);
+    let is_shadertoy =
+        has(RESOLUTION) && module.functions.iter().any(|(_, it)| it.name.as_deref() == Some("mainImage"));
+    !has_uv && !is_cocos(stages) && stages.fragment.info.reads_position && (has(TARGET_HEIGHT) || is_shadertoy)
 }

@@ -8,7 +8,7 @@ use super::stage::{FRAGMENT_EXTENSIONS, Sources};
 use super::{StandaloneShader, hosts, material};
 use crate::asset::{
     Authority, Checked, Format, InputFile, MaterialFiles, MaterialOverride, MaterialSource, Reader, Selector,
-    ShaderMaterial, Surface, Target, describe, stages_text,
+    ShaderMaterial, Surface, Target, describe, merged_first, stages_text,
 };
 use crate::codecs::text::identifiers;
 use crate::diag::{Diagnostic, Report, Result};
@@ -71,6 +71,37 @@ fn passes(files: MaterialFiles, report: &mut Report) -> Result<Vec<StandaloneSha
     }
     let drafts = chosen(files, drafts(files, report)?)?;
     drafts.into_iter().map(|(_, draft)| draft.link(files.library, report)).collect()
+}
+
+fn translate(files: MaterialFiles, target: Target, pass: Option<usize>, report: &mut Report) -> Result<String> {
+    let (input, mut shaders) = (files.inputs[0], passes(files, report)?);
+    if let Some(number) = pass.filter(|_| shaders.len() > 1) {
+        if number >= shaders.len() {
+            let message = format!("there is no pass {number}; the last is {}", shaders.len() - 1);
+            return Err(Diagnostic::error(message).in_file(&input.path));
+        }
+        shaders = vec![shaders.remove(number)];
+    }
+    let shader = &shaders[0];
+    let stages: &[_] = match (shader.lone_vertex, shader.lone_fragment) {
+        (true, _) => &[ShaderStage::Vertex],
+        (_, true) => &[ShaderStage::Fragment, ShaderStage::Compute],
+        _ => &[ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute],
+    };
+    let text = match target {
+        Target::Json => {
+            let mut programs = shaders.iter().map(|shader| shader.program.describe_stages(stages));
+            let mut description = json!({"program": programs.next()});
+            if shaders.len() > 1 {
+                description["buffers"] = programs.collect();
+            }
+            Ok(format!("{description:#}\n"))
+        }
+        Target::Wgsl if input.is(&WGSL) => Ok(input.text()),
+        Target::Glsl if input.is(&WGSL) => Err(Diagnostic::error("WGSL has no expanded GLSL")),
+        _ => stages_text(&Vec::from_iter(shaders.into_iter().map(|shader| shader.program)), stages, target, false),
+    };
+    text.map_err(|error| error.in_file(&input.path))
 }
 
 impl MaterialSource for StandaloneSource {
@@ -175,34 +206,7 @@ impl MaterialSource for StandaloneSource {
         pass: Option<usize>,
         report: &mut Report,
     ) -> Result<String> {
-        let (input, mut shaders) = (files.inputs[0], passes(files, report)?);
-        if let Some(number) = pass.filter(|_| shaders.len() > 1) {
-            if number >= shaders.len() {
-                let message = format!("there is no pass {number}; the last is {}", shaders.len() - 1);
-                return Err(Diagnostic::error(message).in_file(&input.path));
-            }
-            shaders = vec![shaders.remove(number)];
-        }
-        let shader = &shaders[0];
-        let stages: &[_] = match (shader.lone_vertex, shader.lone_fragment) {
-            (true, _) => &[ShaderStage::Vertex],
-            (_, true) => &[ShaderStage::Fragment, ShaderStage::Compute],
-            _ => &[ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute],
-        };
-        let text = match target {
-            Target::Json => {
-                let mut programs = shaders.iter().map(|shader| shader.program.describe_stages(stages));
-                let mut description = json!({"program": programs.next()});
-                if shaders.len() > 1 {
-                    description["buffers"] = programs.collect();
-                }
-                Ok(format!("{description:#}\n"))
-            }
-            Target::Wgsl if input.is(&WGSL) => Ok(input.text()),
-            Target::Glsl if input.is(&WGSL) => Err(Diagnostic::error("WGSL has no expanded GLSL")),
-            _ => stages_text(&Vec::from_iter(shaders.into_iter().map(|shader| shader.program)), stages, target, false),
-        };
-        text.map_err(|error| error.in_file(&input.path))
+        merged_first(files, target, report, |files, report| translate(files, target, pass, report))
     }
 
     fn authority(&self, format: &Format) -> Authority {

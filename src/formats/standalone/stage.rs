@@ -85,7 +85,7 @@ impl Sources<'_> {
         let stated = lines(&chunk.tokens).find_map(|line| {
             directive(line).filter(|(keyword, _)| *keyword == "version")?.1.first()?.str().parse().ok()
         });
-        let is_shadertoy = chunk.tokens.iter().any(|token| token.is("mainImage"));
+        let is_shadertoy = chunk.tokens.iter().any(|token| main_image::is_tabs_entry(token.str()));
         let mut source =
             Preprocessor::glsl(&resolve, stated.or(version).unwrap_or(if is_shadertoy { 300 } else { 100 }));
         flags.iter().for_each(|flag| source.define(flag, "1", chunk.start));

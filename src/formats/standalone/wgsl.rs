@@ -46,6 +46,7 @@ pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
     }
     let upside_down = super::ported::is_upside_down(&stages, &module);
     stages.preview.attribute = super::ported::attribute_values(&stages);
+    stages.preview.untiled = stages.fragment.info.reads_position;
     Ok(StandaloneShader {
         undrawable: super::undrawable::reason(&module, &own, &stages),
         program: Translated {

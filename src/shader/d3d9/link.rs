@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::bytecode::Semantic;
+use super::bytecode::{Profile, Semantic};
 use super::{Line, Module, SamplerUse, Sampling, StageBody};
 use crate::shader::attributes::{FIRST_OTHER, STRUCTURE, assign_locations, mesh_location};
 use crate::shader::token::Position;
@@ -105,9 +105,9 @@ impl StageBody {
         self.outputs.iter().any(|(written, _)| *written == semantic)
     }
 
-    fn statements(&self) -> impl Iterator<Item = Line> {
-        let outputs = self.outputs.iter().map(|(semantic, _)| plain(format!("    var out_{semantic}: vec4f;")));
-        outputs.chain(self.body.iter().cloned())
+    /// The statement that gives an output its value. The device may go on to change a pixel's.
+    pub fn output(profile: Profile, semantic: Semantic, value: &str) -> String {
+        format!("{} out_{semantic} = {value};", if profile.pixel { "var" } else { "let" })
     }
 }
 
@@ -116,7 +116,7 @@ impl Module {
     pub fn bare(&self, stage: &StageBody) -> Linked {
         let inputs: Vec<_> = stage.inputs.iter().map(|semantic| format!("in_{semantic}: vec4f")).collect();
         let outputs: String = stage.outputs.iter().map(|(semantic, _)| format!("out_{semantic}, ")).collect();
-        let body = stage.statements().chain([plain(format!("    return array({outputs}vec4f());"))]);
+        let body = stage.body.iter().cloned().chain([plain(format!("    return array({outputs}vec4f());"))]);
         self.function(&inputs.join(", "), &format!("array<vec4f, {}>", stage.outputs.len() + 1), body)
     }
 
@@ -186,7 +186,7 @@ impl Module {
         if let Some(stage) = stage {
             let variables = inputs.iter().filter(|it| Module::has_variable(**it));
             lines.extend(variables.map(|semantic| plain(format!("    let in_{semantic} = in.{semantic};"))));
-            lines.extend(stage.statements());
+            lines.extend(stage.body.iter().cloned());
         }
         let mut results = Vec::new();
         results.extend(match stage {
@@ -247,7 +247,7 @@ fn pixel_entry(
         };
         plain(format!("    let in_{semantic} = {value};"))
     }));
-    lines.extend(stage.iter().flat_map(|stage| stage.statements()));
+    lines.extend(stage.iter().flat_map(|stage| stage.body.iter().cloned()));
     if !stage.is_some_and(|stage| stage.writes(COLOR)) {
         let texel = texture.iter().map(|texture| format!(" * textureSample({texture}, in.TEXCOORD0.xy)"));
         let color = if stage.is_some() { "vec4f()".into() } else { format!("in.COLOR0{}", texel.collect::<String>()) };

@@ -72,12 +72,13 @@ impl Module {
             lines.push(format!("{}{statement}", "    ".repeat(depth)));
             depth += usize::from(statement.ends_with('{'));
         }
-        let (mut inputs, mut outputs) = (BTreeSet::new(), BTreeMap::new());
+        let (mut inputs, mut outputs, mut values) = (BTreeSet::new(), BTreeMap::new(), BTreeMap::new());
         inputs.extend(program.inputs.iter().map(|(semantic, ..)| *semantic));
         for (semantic, register, mask) in &program.outputs {
-            lines.push(format!("out_{semantic} = {};", lowering.variables[register]));
             outputs.insert(*semantic, *mask);
+            values.insert(*semantic, &lowering.variables[register]);
         }
+        lines.extend(values.into_iter().map(|(semantic, value)| StageBody::output(shader.profile, semantic, value)));
         let body = lines.into_iter().map(|line| (format!("    {line}"), None)).collect();
         Ok(StageBody {
             profile: shader.profile,

@@ -49,7 +49,7 @@ pub struct SamplerUse {
     pub binding: String,
 }
 
-/// The statements of one stage. They read [`Module::input`]s and write `out_<SEMANTIC>`, each a `vec4f`.
+/// The statements of one stage. They read [`Module::input`]s and declare `out_<SEMANTIC>`, each a `vec4f`.
 #[derive(Clone, Debug)]
 pub struct StageBody {
     pub profile: Profile,
@@ -239,6 +239,12 @@ impl Module {
     /// `value`, with an infinity held to the largest float. Zero times that is still zero.
     pub fn finite(&mut self, size: usize, value: &str) -> String {
         self.helper("finite", size, "(x: T) -> T { return clamp(x, T(-3.4028234e38), T(3.4028234e38)); }", value)
+    }
+
+    /// WGSL's `normalize` is undefined at zero, where Direct3D 9's is zero.
+    pub fn normalized(&mut self, size: usize, vector: &str) -> String {
+        let scale = self.finite(1, if size == 1 { "inverseSqrt(v * v)" } else { "inverseSqrt(dot(v, v))" });
+        self.helper("normalize", size, &format!("(v: T) -> T {{ return v * {scale}; }}"), vector)
     }
 
     /// The product of Direct3D 9's hardware.

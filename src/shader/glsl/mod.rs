@@ -19,7 +19,7 @@ use naga::ShaderStage;
 
 pub use self::es::Es;
 pub use self::listing::Listing;
-pub use self::lower::{Dialect, Rules, Varying};
+pub use self::lower::{Bindings, Dialect, Rules, TARGET_HEIGHT, Varying};
 use self::lower::{Lowered, Options, Shared};
 use self::parse::Parser;
 pub use super::attributes::MESH;
@@ -82,6 +82,18 @@ impl<'a> Linker<'a> {
             .map_err(|fault| source.diagnose(self.library, fault))
     }
 
+    fn entry_point(&self, stage: ShaderStage, lowered: &Lowered) -> Translation {
+        if self.library.only_lowers {
+            return Ok(EntryPoint::default());
+        }
+        let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
+        self.library.translations.get(format!("{stage:?}{:?}{text}", lowered.signature), || {
+            let keeps_ir = self.library.translations.count() < MAX_KEPT_MODULES;
+            through_naga(&text, stage, &lowered.signature)
+                .map(|entry| if keeps_ir { entry } else { EntryPoint { ir: None, ..entry } })
+        })
+    }
+
     fn translate(
         &mut self,
         rules: &Rules,
@@ -98,18 +110,13 @@ impl<'a> Linker<'a> {
             .iter()
             .any(|line| line.iter().map(token::Token::str).eq(["pragma", "STDGL", "invariant", "(", "all", ")"]));
         let invariant = all_invariant || unit.is_invariant("gl_Position");
-        self.shared.reserve(stage, &source.resources);
+        self.shared.bindings.reserve(stage, &source.resources);
         let attempt = |cautious| {
             let mut shared = self.shared.clone();
             let options =
                 Options { stage, dialect: self.dialect, rules, numbers: &source.numbers, invariant, cautious };
             let lowered = lower::stage(&source.tokens, &unit, options, &mut shared, start)?;
-            let text: String = lowered.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
-            let wgsl = self.library.translations.get(format!("{stage:?}{:?}{text}", lowered.signature), || {
-                let keeps_ir = self.library.translations.count() < MAX_KEPT_MODULES;
-                through_naga(&text, stage, &lowered.signature)
-                    .map(|entry| if keeps_ir { entry } else { EntryPoint { ir: None, ..entry } })
-            });
+            let wgsl = self.entry_point(stage, &lowered);
             Ok::<_, Fault>((
                 wgsl.map_err(|(span, message)| lowered.blame(span).unwrap_or(start).fault(message)),
                 lowered,

@@ -78,7 +78,8 @@ impl Hlsl {
         };
         let is_over = |shader: &Shader| shader.excesses().iter().any(|excess| excess.code.is_some());
 
-        let mut preshader = self.effect.programs.iter().any(|program| program.at == entry.at);
+        let mut preshader =
+            !self.options.no_preshaders && self.effect.programs.iter().any(|program| program.at == entry.at);
         let (mut shader, mut problems) = compile(self.options.strict, preshader)?;
         let (mut advice, mut merged_constants, limit) = (Vec::new(), None, profile.constants());
         let constants = shader.budget().constants;

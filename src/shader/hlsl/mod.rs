@@ -34,6 +34,8 @@ pub struct Options {
     pub strict: bool,
     /// Lets a shader write to its uniforms, as `/Gec` does.
     pub lenient: bool,
+    /// Leaves an effect's arithmetic on uniforms in its programs, as `/Op` does.
+    pub no_preshaders: bool,
 }
 
 /// A parsed file, with its includes.

@@ -3,8 +3,9 @@
 pub mod condition;
 mod macros;
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use ahash::HashMap;
 
 pub use self::macros::{Macro, Macros, Mode};
 use super::token::{self, Fault, Kind, Position, Token, directive, lines};
@@ -32,6 +33,7 @@ impl Macros {
 pub struct Resource {
     pub name: Atom,
     pub is_sampler: bool,
+    pub states_binding: bool,
 }
 
 /// The resource that a line declares, if it starts to. A parameter is none.
@@ -46,10 +48,13 @@ fn resource(line: &[Token], hlsl: bool) -> Option<Resource> {
     let mut rest = line[start..].iter().filter(|token| !matches!(token.str(), "lowp" | "mediump" | "highp"));
     let (ty, next) = (rest.next()?, rest.next());
     let is_sampler = ty.str().contains("sampler") || hlsl && ty.str().starts_with("Texture");
-    match next {
-        Some(name) if is_sampler && name.is_word() => Some(Resource { name: name.text, is_sampler }),
-        _ => (!hlsl && next.is_none_or(|next| next.is("{"))).then_some(Resource { name: ty.text, is_sampler: false }),
-    }
+    let name = match next {
+        Some(name) if is_sampler && name.is_word() => name,
+        _ if !hlsl && next.is_none_or(|next| next.is("{")) => ty,
+        _ => return None,
+    };
+    let states_binding = line[..start].iter().any(|token| token.is("binding"));
+    Some(Resource { name: name.text, is_sampler: is_sampler && name.text != ty.text, states_binding })
 }
 
 /// One stage, after preprocessing.
@@ -64,7 +69,7 @@ pub struct Expanded {
     pub forbidden_in_es: Option<Fault>,
     /// Those that its text declares, in order, whether or not conditions leave them out.
     pub resources: Vec<Resource>,
-    /// The macros that stand for one number, by where that is written.
+    /// The macros that stand for a constant, by where each of their tokens is written.
     pub numbers: HashMap<Position, Atom>,
     /// The start of each included chunk, and where it was included.
     includes: Vec<(Position, Option<Position>)>,
@@ -257,15 +262,33 @@ impl<'a> Preprocessor<'a> {
                 None
             };
         }
-        let mut meaning = new.body.iter().filter(|token| !token.is("(") && !token.is(")"));
-        if let (None, Some(number), None) = (&new.parameters, meaning.next(), meaning.next())
-            && number.kind == Kind::Number
-            && number.at != rest[0].at
-        {
-            self.output.numbers.insert(number.at, name);
+        if new.parameters.is_none() && self.is_constant(&new.body) && new.body[0].at != rest[0].at {
+            self.output.numbers.extend(new.body.iter().map(|token| (token.at, name)));
         }
         self.macros.defined.insert(name, new);
         Ok(())
+    }
+
+    /// Whether a macro's body is one operand wherever it stands, and is worked out from numbers alone.
+    fn is_constant(&self, body: &[Token]) -> bool {
+        let is_type = |token: &Token| matches!(token.str(), "float" | "vec2" | "vec3" | "vec4");
+        let is_named = |token: &Token| {
+            let first = self.macros.defined.get(&token.text).and_then(|known| known.body.first());
+            first.is_some_and(|first| self.output.numbers.contains_key(&first.at))
+        };
+        let (inside, mut depth) = match body {
+            [number] => return number.kind == Kind::Number,
+            [minus, number] => return minus.is("-") && number.kind == Kind::Number,
+            [ty, open, inside @ .., _] if is_type(ty) && open.is("(") => (inside, 1),
+            [open, inside @ .., _] if open.is("(") && !inside.iter().any(|token| token.is(",")) => (inside, 1),
+            _ => return false,
+        };
+        let fits = |token: &Token| {
+            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            let is_sign = matches!(token.str(), "+" | "-" | "*" | "/" | "(" | ")" | ",");
+            depth > 0 && (token.kind == Kind::Number || is_sign || is_type(token) || is_named(token))
+        };
+        inside.iter().all(fits) && body[body.len() - 1].is(")")
     }
 
     fn include(&mut self, keyword: &Token, rest: &[Token], depth: usize) -> Result<(), Fault> {

@@ -132,3 +132,81 @@ fn a_translation_of_a_shadertoy_reads_its_texture_the_same_way_up() {
         assert_near(rgb(&folder.image("o.png"), 4, 6), [180.0, 0.0, 0.0], 1.0, file);
     }
 }
+
+#[test]
+fn an_attribute_that_nothing_reads_is_kept() {
+    let folder = folder();
+    let main = "void main() { gl_Position = vec4(position, 1.0); }";
+    folder.write(
+        "a.vert",
+        format!("#version 330\nin vec3 position, normal; layout(location = 9) in ivec2 spare;\n{main}"),
+    );
+    let program = &folder.json("translate a.vert --to json")["program"];
+    assert_eq!(listed(program, "vertex_inputs"), ["0 position float32x3", "1 normal float32x3", "9 spare sint32x2"]);
+    assert_near(middle(&folder.draw("@a.vert --size 8x8")), [255.0; 3], 0.5, "the preview");
+
+    folder.write("b.vert", format!("#version 330\nin vec3 position; in mat4 a, b, c, d;\n{main}"));
+    assert_has(&folder.run(0, "translate b.vert"), &["c_column3", "`d` is left out"]);
+
+    let vertex = "float4 main(float4 p : POSITION, float3 n : NORMAL, float2 e : TEXCOORD3) : POSITION { return p; }";
+    folder.write("c.hlsl", vertex);
+    let program = &folder.json("translate c.hlsl -T vs_2_0 --to json")["passes"][0]["program"];
+    assert_eq!(
+        listed(program, "vertex_inputs"),
+        ["0 POSITION0 float32x4", "1 NORMAL0 float32x4", "6 TEXCOORD3 float32x4"]
+    );
+}
+
+#[test]
+fn a_stated_binding_is_kept_unless_another_has_it() {
+    let folder = folder();
+    folder.solid("red.png", [200, 0, 0, 255]);
+    folder.solid("green.png", [0, 100, 0, 255]);
+    folder.write(
+        "a.vert",
+        "#version 450\nlayout(binding = 0) uniform Place { vec4 shift; };\nin vec4 position;\n\
+         void main() { gl_Position = position + shift; }",
+    );
+    folder.write(
+        "a.frag",
+        "#version 450\n#define FIRST 4\nlayout(set = 2, binding = 3) uniform Look { float blue; };\n\
+         layout(binding = FIRST) uniform sampler2D pair[2]; layout(set = 2, binding = 3) uniform sampler2D late;\n\
+         uniform float gain = 1.0; out vec4 color;\nvoid main() {\n\
+         color = gain * (texture(late, vec2(0)) + texture(pair[1], vec2(0))) + vec4(0, 0, blue, 0); }",
+    );
+    let json = folder.json("translate a.vert a.frag --to json");
+    let bindings = &json["program"]["bindings"];
+    let line = |it: &Json| format!("{} {} {} {}", it["group"], it["binding"], it["kind"], it["name"]).replace('"', "");
+    let lines: Vec<_> = bindings.as_array().unwrap().iter().map(line).collect();
+    let kept = ["0 0 uniforms Place", "2 3 uniforms Look", "0 5 texture pair[1]", "0 37 sampler pair[1]"];
+    assert_has(&lines.join("\n"), &kept);
+    assert_has(&lines.join("\n"), &["0 64 uniforms FragmentUniforms", "0 65 texture late"]);
+    assert_eq!(named(bindings, "late")["layout"], json!({"set": 2, "binding": 3}));
+    assert_has(&folder.run(0, "translate a.vert a.frag"), &["@group(2) @binding(3) var<uniform> u_Look"]);
+
+    let values = "--texture late=red.png --texture pair[1]=green.png --set material.blue=0.2";
+    folder.run(0, &format!("capture a.vert a.frag --size 8x8 {values} -o o.png"));
+    assert_near(middle(&folder.image("o.png")), [200.0, 100.0, 51.0], 0.5, "the preview");
+}
+
+#[test]
+fn pixel_coordinates_need_only_the_height_and_still_count_across_tiles() {
+    let folder = folder();
+    let color = "vec4(floor(gl_FragCoord.xy) / 255.0, 0.0, 1.0)";
+    folder.write("plain.frag", format!("void main() {{ gl_FragColor = {color}; }}"));
+    folder.write("toy.frag", format!("void mainImage(out vec4 c, vec2 at) {{ c = {color} * iResolution.z; }}"));
+    for (file, uniform) in [("plain.frag", "sl_target_height"), ("toy.frag", "iResolution")] {
+        let json = folder.json(&format!("translate {file} --to json"));
+        let members = named(&json["program"]["bindings"], "FragmentUniforms")["members"].as_array().unwrap();
+        assert_eq!(Vec::from_iter(members.iter().map(|it| &it["name"])), [uniform]);
+        folder.run(0, &format!("translate {file} -o port.wgsl"));
+        for shown in [file, "port.wgsl"] {
+            let document = folder.open(&format!("@{shown}"));
+            let scene = document.scene();
+            let camera = scene.shot(None, 2.0).unwrap().rig.camera(&scene, 0.0, 2.0);
+            let view = slicelight::scene::View { camera, time: 0.0, size: [32, 16].into(), samples: 1 };
+            let tiled = with_renderer(|renderer| slicelight::capture::tiled(renderer, &scene, &view, 10, &()).unwrap());
+            assert!(tiled.enumerate_pixels().all(|(x, y, pixel)| pixel.0[..2] == [x as u8, 15 - y as u8]), "{shown}");
+        }
+    }
+}

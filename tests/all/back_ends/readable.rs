@@ -83,3 +83,37 @@ fn hlsl_keeps_its_comments_in_one_pass_and_in_several() {
         );
     }
 }
+
+#[test]
+fn macros_that_are_constants_keep_their_names() {
+    let folder = folder();
+    folder.write(
+        "a.frag",
+        "#define HALF 0.5\n#define STEP (HALF / 5.0)\n#define DOWN -0.25\n#define TINT vec3(STEP, 0.2, 2.0 * HALF)\n\
+         #define SUM 0.2 + 0.1\n#define PAIR (0.1) + (0.3)\nuniform float one = 1.0;\nvoid main() {\n\
+         // Starts dark.\nfloat level = 0.0;\nlevel += one * STEP - one * DOWN;\n\
+         gl_FragColor = vec4(one * TINT * vec3(level, 2.0 * SUM, 2.0 * PAIR) * 2.0 * one, 1.0); }",
+    );
+    let wgsl = folder.run(0, "translate a.frag");
+    assert_has(
+        &wgsl,
+        &["const TINT: vec3f", "level += u_fs.one * STEP - u_fs.one * DOWN;", "// Starts dark.\n    var level"],
+    );
+    assert!(!wgsl.contains("SUM") && !wgsl.contains("PAIR"), "{wgsl}");
+    assert_near(middle(&folder.draw("@a.frag --size 8x8")), [0.07 * 255.0, 0.2 * 255.0, 255.0], 0.6, "the picture");
+}
+
+#[test]
+fn hlsl_skins_with_whole_matrices() {
+    let folder = folder();
+    folder.write(
+        "a.hlsl",
+        "float3x3 Bones[2] = { 1, 0, 0, 0, 1, 0, 0, 0, 1,  0, 1, 0, 0, 0, 1, 1, 0, 0 }; float2 Weights = { 0.8, 0.2 };\n\
+         float4 main() : COLOR { float3x3 skin = 0;\n\
+         for (int i = 0; i < 2; i++) skin += Bones[i] * Weights[i];\n\
+         return float4(mul(normalize(float3(Weights.x, 0, 0)), skin), 1); }",
+    );
+    let wgsl = folder.run(0, "translate a.hlsl");
+    assert_has(&wgsl, &["= mat3x3f();", "skin + u.Bones[i] * u.Weights[i];", "d3d_normalize3(vec3f("]);
+    assert_near(middle(&folder.draw("@a.hlsl --size 8x8")), [204.0, 51.0, 0.0], 0.6, "the picture");
+}

@@ -198,3 +198,47 @@ fn glsl_viewer_buffers_have_their_order_and_size() {
     );
     assert_pixel(&capture(&folder, "a.frag --time 0.5"), (16, 0), [2, 62, 62]);
 }
+
+#[test]
+fn a_shadertoy_buffer_has_mipmaps_where_a_channel_asks_for_them() {
+    let folder = folder();
+    folder.write("Buffer A.glsl", "void mainImage(out vec4 c, vec2 at) { c = vec4(floor(at), iTime * 100.0, 0); }");
+    folder.write(
+        "Image.glsl",
+        "#iChannel0 \"file://Buffer A.glsl\"\n#iChannel0::MinFilter \"LinearMipMapLinear\"\n\
+         void mainImage(out vec4 c, vec2 at) {\n\
+           c = (at.x < 16.0 ? texelFetch(iChannel0, ivec2(5, 1), 2) : textureLod(iChannel0, vec2(0), 9.0)) * 2.0 / 255.0; }",
+    );
+    // The means of columns 20 to 23 and rows 4 to 7, and of the whole buffer.
+    let image = capture(&folder, "Image.glsl --time 0.5");
+    assert_pixel(&image, (0, 0), [43, 11, 100]);
+    assert_pixel(&image, (31, 0), [31, 15, 100]);
+}
+
+#[test]
+fn the_cube_tab_draws_each_direction_into_its_face() {
+    let folder = folder();
+    let cube = "void mainCubemap(out vec4 c, vec2 at, vec3 origin, vec3 ray) { c = vec4(ray, at.y / iResolution.y); }";
+    // Each column looks at another face, off its centre. The top row shows how far up that face it is.
+    let image = "void mainImage(out vec4 c, vec2 at) {\n\
+        vec3 ray = vec3(0.1, -0.2, 0.3); ray[int(at.x) / 2 % 3] = int(at.x) % 2 == 0 ? 1.0 : -1.0;\n\
+        c = textureLod(iChannel1, ray, 2.0); c = at.y > 15.0 ? c.aaaa : 0.5 + 0.5 * c; }";
+    let inputs = json!([{"channel": 1, "type": "cubemap", "id": "c", "sampler": {"filter": "mipmap"}}]);
+    let passes = json!([
+        {"type": "image", "code": image, "inputs": inputs},
+        {"type": "cubemap", "name": "Cube A", "code": cube, "outputs": [{"id": "c"}]},
+    ]);
+    folder.write("toy.json", json!({"renderpass": passes}).to_string());
+    let picture = capture(&folder, "toy.json");
+    for (face, height) in (0..).zip([0.6, 0.6, 0.65, 0.35, 0.6, 0.6]) {
+        let mut ray = glam::vec3(0.1, -0.2, 0.3);
+        ray[face as usize / 2] = if face % 2 == 0 { 1.0 } else { -1.0 };
+        assert_pixel(&picture, (face, 8), ray.normalize().to_array().map(|it| (127.5 + 127.5 * it).round() as u8));
+        assert_pixel(&picture, (face, 0), [(255.0_f32 * height).round() as u8; 3]);
+    }
+
+    folder.write("tabs/Cube A.glsl", cube);
+    folder.write("tabs/Image.glsl", format!("#iChannel1 \"file://Cube A.glsl\"\n{image}"));
+    assert_has(&folder.run(0, "translate tabs/Image.glsl"), &["texture_cube", "fn mainCubemap(", "fn fs_main_pass1("]);
+    assert_eq!(folder.json("check tabs --json")["files"].as_array().unwrap().len(), 2);
+}

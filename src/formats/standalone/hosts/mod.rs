@@ -7,6 +7,7 @@ mod transition;
 mod viewer;
 
 use super::draft::{Draft, Initial, Supplies, sample_slot};
+use super::main_image::is_tabs_entry;
 use super::stage::Sources;
 use crate::asset::InputFile;
 use crate::codecs::text::{blank_comments, identifiers};
@@ -21,7 +22,7 @@ fn tested(code: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `code`, which has no comments, has a function that a host calls.
 pub fn has_entry_point(code: &str) -> bool {
-    identifiers(code).any(|word| word == "main" || word == "mainImage") || transition::is_one(code)
+    identifiers(code).any(|word| word == "main" || is_tabs_entry(word)) || transition::is_one(code)
 }
 
 pub fn has_both_stages(input: &InputFile) -> bool {
@@ -61,7 +62,7 @@ pub fn drafts(
             return Ok(vec![libretro::draft(sources, input, &code)?]);
         } else if transition::is_one(&code) {
             return Ok(vec![transition::draft(sources, input)?]);
-        } else if fragment.is_some() && identifiers(&code).any(|word| word == "mainImage") {
+        } else if fragment.is_some() && identifiers(&code).any(is_tabs_entry) {
             return shadertoy::from_files(sources, input, report);
         }
     }

@@ -61,7 +61,10 @@ impl Lower<'_> {
             return Err(expr.token.over_limit(message));
         }
         self.nesting += 1;
-        let value = self.evaluate(expr);
+        let value = match self.constant_macro(expr) {
+            Some(name) => self.named_macro(name, expr),
+            None => self.evaluate(expr),
+        };
         self.nesting -= 1;
         value
     }
@@ -69,7 +72,7 @@ impl Lower<'_> {
     fn evaluate(&mut self, expr: &Expr) -> Done<Value> {
         let token = expr.token;
         match &expr.kind {
-            ExprKind::Number => number(token).map(|value| self.named_number(token, value)),
+            ExprKind::Number => number(token),
             ExprKind::Name if matches!(token.str(), "true" | "false") => {
                 Ok(Value::literal(Base::Bool, f64::from(token.is("true"))))
             }

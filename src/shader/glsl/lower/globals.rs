@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Access, Body, Done, Lower, MAX_CALL_DEPTH, Symbol, Value, unknown};
+use crate::atom::Atom;
 use crate::diag::Cause;
 use crate::shader::glsl::ast::{Declaration, Declarator, Expr, ExprKind, Sizes, TypeName};
 use crate::shader::glsl::names;
@@ -30,6 +31,7 @@ impl Lower<'_> {
         for (index, function) in self.unit.functions.iter().enumerate() {
             self.functions.entry(function.name.text).or_default().push(index);
         }
+        self.survey_bindings();
         self.survey_uniforms()
     }
 
@@ -91,15 +93,28 @@ impl Lower<'_> {
         Value { number: value.number, fixed: true, ..Value::variable(code, value.ty, Access::Read) }
     }
 
-    /// A number in a function, as a constant if a macro gave it a name.
-    pub(super) fn named_number(&mut self, token: Token, value: Value) -> Value {
-        let is_named = token.at != token.site && !self.cautious && self.body.result.is_some();
-        let Some(name) = self.numbers.get(&token.at).filter(|_| is_named) else { return value };
-        if !self.macros.contains_key(&token.at) {
-            let constant = self.named_constant(name.as_str(), value, Token { site: token.at, ..token });
-            self.macros.insert(token.at, constant);
+    /// The macro that an expression in a function comes from, if that stands for a constant.
+    pub(super) fn constant_macro(&self, Expr { token, .. }: &Expr) -> Option<Atom> {
+        let may_be = token.at != token.site && !self.cautious && self.body.result.is_some();
+        may_be.then(|| self.numbers.get(&token.at).copied())?
+    }
+
+    /// The expression of such a macro, as a constant of its name.
+    pub(super) fn named_macro(&mut self, name: Atom, expr: &Expr) -> Done<Value> {
+        // Its parts are written as they would be outside a function.
+        let result = self.body.result.take();
+        let value = self.expr(expr);
+        self.body.result = result;
+        let value = value?;
+        if !value.fixed {
+            return Ok(value);
         }
-        self.unfolded(self.macros[&token.at].clone())
+        let key = (name, value.code.clone());
+        if !self.macros.contains_key(&key) {
+            let constant = self.named_constant(name.as_str(), value, Token { site: expr.token.at, ..expr.token });
+            self.macros.insert(key.clone(), constant);
+        }
+        Ok(self.unfolded(self.macros[&key].clone()))
     }
 
     /// naga would put a constant's value in place of its name. So a function reads a variable that stands for it.

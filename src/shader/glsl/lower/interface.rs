@@ -1,12 +1,13 @@
-//! Attributes, colour targets and the `gl_` variables, and the entry point that has them.
+//! Colour targets and the `gl_` variables, and the entry point that has them.
 //!
 //! A stage's inputs are the members of one structure, which is passed to each function that reads them. What WGSL cannot
 //! have there, such as a matrix, is a plain global that is copied around `main`.
 
-use naga::{Binding, BuiltIn, ShaderStage};
+use naga::{Binding, BuiltIn, ResourceBinding, ShaderStage};
 
+use super::attributes::Attribute;
 use super::uniforms::Layout;
-use super::{ATOM, Access, Done, Line, Lower, Value};
+use super::{ATOM, Access, Done, End, Form, Line, Lower, Symbol, Value};
 use crate::atom::AtomMap;
 use crate::shader::attributes::{self, AttributeValue};
 use crate::shader::glsl::ast::Qualifiers;
@@ -19,37 +20,27 @@ use crate::shader::token::Token;
 /// The length of `gl_FragData`.
 const MAX_DRAW_BUFFERS: usize = 4;
 
+/// The uniform that turns WGSL's rows into OpenGL's, where the host has none that serves.
+pub const TARGET_HEIGHT: &str = "sl_target_height";
+
 /// What differs between the families of shaders.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     pub attribute: AttributeValue,
     /// Whether clip depth runs from -1, as in OpenGL.
     pub signed_depth: bool,
-}
-
-/// A member of the structure of a stage's inputs, or of its outputs.
-pub struct End {
-    pub name: String,
-    pub ty: Ty,
-    pub binding: Binding,
-}
-
-/// A scalar or a vector that a vertex stage reads.
-struct Attribute {
-    name: String,
-    ty: Ty,
-    /// The author's location.
-    stated: Option<u32>,
-    /// That of the mesh's attribute that it stands for.
-    usual: Option<u32>,
+    /// The uniform in which the host gives the target's size, if it has one.
+    pub resolution: Option<&'static str>,
+    /// Where the resources start that state no binding.
+    pub unstated: ResourceBinding,
 }
 
 #[derive(Default)]
 pub(super) struct Interface {
     pub loose: Layout,
-    pub inputs: Vec<End>,
-    pub outputs: Vec<End>,
-    attributes: Vec<Attribute>,
+    pub(super) inputs: Vec<End>,
+    pub(super) outputs: Vec<End>,
+    pub attributes: Vec<Attribute>,
     /// The value of each of a fragment stage's `outputs`.
     results: Vec<String>,
     /// The first location of each varying, if all fit without sharing one.
@@ -118,13 +109,33 @@ impl Lower<'_> {
         self.es.is_none() && (0..self.tokens.len()).any(|at| self.tokens[at].text == name.text && assigns(at))
     }
 
-    /// A uniform that takes the renderer's input `name`.
-    fn input(&mut self, name: &str, ty: Ty) -> Done<String> {
-        let name = format!("sl_{name}");
-        if !self.taken.contains(&name) {
-            self.loose_uniform(&name, ty, None)?;
+    /// The target's height in pixels: from the host's own uniform, or else from one that is added for it.
+    fn target_height(&mut self, at: Token) -> Done<String> {
+        if let Some(name) = self.dialect.resolution.map(|name| Token { text: name.into(), ..at })
+            && let Some(Symbol::Value(size)) = self.at_top(at, 0, |this| this.symbol(name))?
+            && matches!((&size.form, &size.ty), (Form::Uniform(_), Ty::Vector(Base::Float, 2..)))
+        {
+            return Ok(format!("{}.y", size.code));
         }
-        Ok(name)
+        Ok(self.loose_uniform(TARGET_HEIGHT, Ty::FLOAT, None)?.code)
+    }
+
+    /// OpenGL counts rows from the bottom, and WGSL from the top.
+    fn frag_coord(&mut self, name: Token) -> Done<Value> {
+        let redeclared = (self.unit.declarations.iter())
+            .find(|declaration| declaration.declarators.iter().any(|declarator| declarator.name.text == name.text));
+        let says = |key: &str| redeclared.is_some_and(|it| it.qualifiers.layout.iter().any(|(word, _)| word.is(key)));
+        let at = self.built_in_input("frag_coord", Ty::VEC4, BuiltIn::Position { invariant: false }).code;
+        let mut code = match says("origin_upper_left") {
+            true => at,
+            false => format!("vec4({at}.x, {} - {at}.y, {at}.zw)", self.target_height(name)?),
+        };
+        if says("pixel_center_integer") {
+            code += " - vec4(0.5, 0.5, 0.0, 0.0)";
+        }
+        let value = self.private("frag_coord", Ty::VEC4);
+        self.prologue.push((format!("{} = {code};", value.code), name));
+        Ok(Value { access: Access::Read, ..value })
     }
 
     pub(super) fn interface_variable(&mut self, name: Token, qualifiers: &Qualifiers, ty: Ty) -> Done<Value> {
@@ -166,37 +177,6 @@ impl Lower<'_> {
         }
     }
 
-    fn attribute(&mut self, name: Token, location: Option<i64>, ty: Ty) -> Value {
-        let (source, is_matrix) =
-            ((self.dialect.attribute)(name.str(), &ty.to_string(), location), matches!(ty, Ty::Matrix(..)));
-        if source.is_none() {
-            let value = if is_matrix { "the identity" } else { "zero" };
-            self.warn(name, format!("meshes have no attribute `{}`, so a preview reads it as {value}", name.text));
-        }
-        let is_plain = matches!(ty, Ty::Vector(base, _) if base != Base::Bool) && !self.is_assigned(name);
-        let value = match is_plain {
-            true => Value::new(format!("{INPUTS}.{}", names::safe(name.str())), ty, ATOM),
-            false => self.private(name.str(), ty),
-        };
-        for (number, (selector, leaf, _)) in (0..).zip(value.ty.leaves(0)) {
-            let (base, size) = leaf.components().unwrap_or((Base::Float, 1));
-            let member = match is_matrix {
-                true => format!("{}{}{number}", name.text, attributes::COLUMN),
-                false => names::flat(format!("{}{selector}", names::safe(name.str()))),
-            };
-            if !is_plain {
-                self.prologue.push((format!("{}{selector} = {leaf}({INPUTS}.{member});", value.code), name));
-            }
-            self.interface.attributes.push(Attribute {
-                name: member,
-                ty: Ty::Vector(base.max(Base::Int), size),
-                stated: location.map(|location| (location as u32).saturating_add(number)),
-                usual: source.and_then(|source| attributes::mesh_location(source, size.min(3))),
-            });
-        }
-        value
-    }
-
     pub(super) fn built_in_variable(&mut self, name: Token) -> Done<Option<Value>> {
         let read = |code: &str, ty| Value::new(code, ty, ATOM);
         let uvec3 = Ty::Vector(Base::Uint, 3);
@@ -219,30 +199,7 @@ impl Lower<'_> {
                 self.warn(name, point_warning);
                 read("vec2(0.5)", Ty::Vector(Base::Float, 2))
             }
-            // OpenGL counts rows from the bottom of the whole picture.
-            (ShaderStage::Fragment, "gl_FragCoord") => {
-                let (corner, value) =
-                    (self.input("tile_corner", Ty::Vector(Base::Float, 2))?, self.private("frag_coord", Ty::VEC4));
-                let at = self.built_in_input("frag_coord", Ty::VEC4, BuiltIn::Position { invariant: false }).code;
-                let flipped = format!("{} = vec4({corner}.x + {at}.x, {corner}.y - {at}.y, {at}.zw);", value.code);
-                self.prologue.push((flipped, name));
-                let redeclared = self.unit.declarations.iter().find(|declaration| {
-                    declaration.declarators.iter().any(|declarator| declarator.name.text == name.text)
-                });
-                let says = |key: &str| {
-                    redeclared
-                        .is_some_and(|declaration| declaration.qualifiers.layout.iter().any(|(word, _)| word.is(key)))
-                };
-                if says("origin_upper_left") {
-                    let size = self.input("resolution", Ty::Vector(Base::Float, 2))?;
-                    self.prologue.push((format!("{0}.y = {size}.y - {0}.y;", value.code), name));
-                }
-                self.prologue.extend(
-                    says("pixel_center_integer")
-                        .then(|| (format!("{} -= vec4(0.5, 0.5, 0.0, 0.0);", value.code), name)),
-                );
-                Value { access: Access::Read, ..value }
-            }
+            (ShaderStage::Fragment, "gl_FragCoord") => self.frag_coord(name)?,
             (ShaderStage::Fragment, "gl_FrontFacing") => {
                 self.built_in_input("front_facing", Ty::BOOL, BuiltIn::FrontFacing)
             }
@@ -322,15 +279,7 @@ impl Lower<'_> {
         }
         self.interface.outputs.push(End { name, ty: Ty::VEC4, binding });
         self.close_written_varyings()?;
-        let mut all = std::mem::take(&mut self.interface.attributes);
-        let order = |it: &Attribute| self.declared.get(&it.name.as_str().into()).copied().unwrap_or(usize::MAX);
-        all.sort_by_key(order);
-        let wanted: Vec<_> = all.iter().map(|it| [it.stated, it.usual]).collect();
-        for (Attribute { name, ty, .. }, location) in
-            all.into_iter().zip(attributes::assign_locations(&wanted, attributes::FIRST_OTHER))
-        {
-            self.interface.inputs.push(End { name, ty, binding: located(location) });
-        }
+        self.close_attributes();
         Ok(())
     }
 

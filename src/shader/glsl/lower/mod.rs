@@ -2,6 +2,8 @@
 //!
 //! Globals, types and functions are written when they are first used, so each comes after all that it needs.
 
+mod attributes;
+mod bindings;
 mod builtin;
 mod call;
 mod constant;
@@ -18,14 +20,16 @@ mod texture;
 mod uniforms;
 mod varyings;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::ops::Range;
 use std::rc::Rc;
 
+use ahash::{HashMap, HashSet};
 use naga::ShaderStage;
 
-pub use self::interface::Dialect;
+pub use self::bindings::Bindings;
+pub use self::interface::{Dialect, TARGET_HEIGHT};
 pub use self::varyings::Varying;
 use super::ast::Unit;
 use super::entry::Signature;
@@ -49,8 +53,7 @@ const MAX_CALL_DEPTH: usize = 64;
 #[derive(Clone, Default)]
 pub struct Shared {
     pub globals: Vec<Global>,
-    /// The name of the block, texture or sampler that each binding number is kept for.
-    pub bindings: Vec<String>,
+    pub bindings: Bindings,
     pub varyings: Vec<Varying>,
     /// By location.
     slots: BTreeMap<usize, varyings::Slot>,
@@ -74,7 +77,7 @@ pub struct Options<'a> {
     pub stage: ShaderStage,
     pub dialect: Dialect,
     pub rules: &'a Rules,
-    /// The macros that stand for one number, by where that is written.
+    /// The macros that stand for a constant, by where each of their tokens is written.
     pub numbers: &'a HashMap<Position, Atom>,
     /// Whether `gl_Position` is invariant.
     pub invariant: bool,
@@ -212,6 +215,13 @@ enum Symbol {
     Type(Ty),
 }
 
+/// A member of the structure of a stage's inputs, or of its outputs.
+struct End {
+    name: String,
+    ty: Ty,
+    binding: naga::Binding,
+}
+
 /// The function being written.
 #[derive(Default)]
 struct Body {
@@ -234,8 +244,8 @@ struct Lower<'a> {
     shared: &'a mut Shared,
     cautious: bool,
     numbers: &'a HashMap<Position, Atom>,
-    /// The constants that those have become.
-    macros: HashMap<Position, Value>,
+    /// The constants that those have become, by their name and their code.
+    macros: HashMap<(Atom, String), Value>,
     /// The version that the code in hand must keep to.
     es: Option<&'a Es>,
     /// Whether code has been met that may be valid, but cannot be translated.
@@ -277,7 +287,7 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         shared,
         cautious,
         numbers,
-        macros: HashMap::new(),
+        macros: HashMap::default(),
         es: rules.es.as_ref(),
         excused: false,
         declared: AtomMap::default(),
@@ -285,8 +295,8 @@ pub fn stage(tokens: &[Token], unit: &Unit, options: Options, shared: &mut Share
         functions: AtomMap::default(),
         written: vec![None; unit.functions.len()],
         underway: Vec::new(),
-        taken: HashSet::new(),
-        constants: HashSet::new(),
+        taken: HashSet::default(),
+        constants: HashSet::default(),
         interface: Default::default(),
         header: vec![("#version 450".into(), start)],
         lines: Vec::new(),

@@ -39,7 +39,7 @@ impl Form {
 }
 
 /// Each sampler in a value of `ty`: how it is selected, and its dimension.
-fn samplers(ty: &Ty) -> Vec<(String, Dimension)> {
+pub(super) fn samplers(ty: &Ty) -> Vec<(String, Dimension)> {
     let within = |outer: String, ty: &Ty| {
         samplers(ty)
             .into_iter()
@@ -76,8 +76,8 @@ impl Lower<'_> {
                 self.taken.insert(format!("{name}{SAMPLER_SUFFIX}"));
                 let path = format!("{path}{selector}");
                 let (texture, sampler) = (
-                    self.bind(&path, Shape::Texture { dimension, depth: false })?,
-                    self.bind(&path, Shape::Sampler { comparison: false })?,
+                    self.bind(&path, Shape::Texture { dimension, depth: false }),
+                    self.bind(&path, Shape::Sampler { comparison: false }),
                 );
                 self.header.push((
                     format!(

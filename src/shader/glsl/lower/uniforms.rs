@@ -3,21 +3,14 @@
 
 use std::rc::Rc;
 
-use naga::ShaderStage;
-use wgpu_types::ShaderStages;
-
-use super::{Access, Done, Form, Lower, Shared, Symbol, Value};
+use super::{Access, Done, Form, Lower, Symbol, Value};
 use crate::scene::Scalar;
 use crate::shader::glsl::ast::{Declaration, Expr};
 use crate::shader::glsl::types::{Base, Ty};
-use crate::shader::preprocess::Resource;
-use crate::shader::reflect::{Block, Global, Member, Run, SAMPLER_SUFFIX, Shape};
+use crate::shader::reflect::{Block, Member, Run, Shape};
 
 /// The largest block that every device takes.
 const MAX_BLOCK_BYTES: usize = 65536;
-
-/// The most binding numbers that are kept for what may not be used.
-const MAX_RESERVED: usize = 400;
 
 /// A block that is being put together.
 #[derive(Default)]
@@ -79,22 +72,6 @@ fn is_portable(ty: &Ty) -> bool {
     }
 }
 
-impl Shared {
-    /// Keeps a binding number for each resource that a stage may declare, so that no switch moves the others.
-    pub fn reserve(&mut self, stage: ShaderStage, resources: &[Resource]) {
-        let mut names = Vec::new();
-        for Resource { name, is_sampler } in resources {
-            names.push(name.to_string());
-            names.extend(is_sampler.then(|| format!("{name}{SAMPLER_SUFFIX}")));
-        }
-        for name in [format!("{stage:?}Uniforms")].into_iter().chain(names) {
-            if !self.bindings.contains(&name) && self.bindings.len() < MAX_RESERVED {
-                self.bindings.push(name);
-            }
-        }
-    }
-}
-
 impl Lower<'_> {
     /// Lists the blocks and textures that are declared, whether or not they are used.
     pub(super) fn survey_uniforms(&mut self) -> Done<()> {
@@ -121,34 +98,6 @@ impl Lower<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The layout qualifier of a resource, which both stages share if both use it.
-    pub(super) fn bind(&mut self, name: &str, shape: Shape) -> Done<String> {
-        let Shared { globals, bindings, .. } = &mut *self.shared;
-        let index =
-            globals.iter().position(|known| known.name == name && known.shape == shape).unwrap_or(globals.len());
-        if index == globals.len() {
-            let key =
-                if matches!(shape, Shape::Sampler { .. }) { format!("{name}{SAMPLER_SUFFIX}") } else { name.into() };
-            let is_free = |at: &usize| globals.iter().all(|known| known.binding != *at as u32);
-            let binding = bindings.iter().position(|kept| *kept == key).filter(is_free).unwrap_or(bindings.len());
-            bindings.extend((binding == bindings.len()).then_some(key));
-            globals.push(Global {
-                name: name.into(),
-                group: 0,
-                binding: binding as u32,
-                stages: ShaderStages::NONE,
-                shape,
-            });
-        }
-        let binding = globals[index].binding;
-        globals[index].stages |= match self.stage {
-            ShaderStage::Vertex => ShaderStages::VERTEX,
-            ShaderStage::Fragment => ShaderStages::FRAGMENT,
-            _ => ShaderStages::COMPUTE,
-        };
-        Ok(format!("layout(set = 0, binding = {binding})"))
     }
 
     /// Adds a uniform to a block.
@@ -209,7 +158,7 @@ impl Lower<'_> {
         }
         if layout.size > 0 {
             let (fields, type_name) = (layout.fields.clone(), self.unique(name));
-            let binding = self.bind(name, Shape::Block(layout.into_block(name)))?;
+            let binding = self.bind(name, Shape::Block(layout.into_block(name)));
             self.header.push((format!("{binding} uniform {type_name} {{ {fields}}};"), self.at));
         }
         Ok(())
@@ -235,7 +184,7 @@ impl Lower<'_> {
             values.push((member.str(), value));
         }
         if qualifiers.has("buffer") {
-            let (binding, type_name) = (self.bind(name.str(), Shape::Storage)?, self.unique(name.str()));
+            let (binding, type_name) = (self.bind(name.str(), Shape::Storage), self.unique(name.str()));
             self.lines.push((
                 format!(
                     "{binding} {}buffer {type_name} {{ {}}};",

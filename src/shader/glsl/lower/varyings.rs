@@ -2,8 +2,7 @@
 
 use naga::{Binding, Interpolation, Sampling, ShaderStage};
 
-use super::interface::End;
-use super::{ATOM, Access, Done, Lower, Value};
+use super::{ATOM, Access, Done, End, Lower, Value};
 use crate::atom::{Atom, AtomMap};
 use crate::shader::glsl::ast::{Declaration, Qualifiers};
 use crate::shader::glsl::entry::{INPUTS, OUTPUTS};

@@ -73,6 +73,9 @@ impl<'a> Writer<'a, '_> {
             };
             return if from.count() < to.count() { spread() } else { value.retyped(to) };
         }
+        if value.literal == Some(0.0) && self.module.is_translation {
+            return Value::call(&spell_numeric(to), &[], to).made_of(&[]);
+        }
         let (rows, columns) = if has_rows(to) { to.size() } else { (1, to.count()) };
         let row = Numeric::vector(to.base, columns);
         let mut pieces = match from.shape {

@@ -162,11 +162,8 @@ impl<'a> Writer<'a, '_> {
             let value = self.assemble(&numeric.of(Base::Float).into(), &mut pieces);
             let padding: String =
                 (numeric.count()..4).map(|lane| if lane == 3 && is_color { ", 1.0" } else { ", 0.0" }).collect();
-            self.line(if padding.is_empty() {
-                format!("out_{semantic} = {};", value.text)
-            } else {
-                format!("out_{semantic} = vec4f({}{padding});", value.text)
-            });
+            let text = if padding.is_empty() { value.text } else { format!("vec4f({}{padding})", value.text) };
+            self.line(StageBody::output(stage.profile, semantic, &text));
         }
         Ok(())
     }

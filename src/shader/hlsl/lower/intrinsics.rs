@@ -264,14 +264,7 @@ impl<'a> Writer<'a, '_> {
                 self.reshape(result, if whole { scalar.of(Base::Int) } else { scalar })
             }
             "length" | "distance" => Value::call(name, &values, scalar),
-            // WGSL's own is undefined at zero, where Direct3D 9's is zero.
-            "normalize" => {
-                let vector = self.shared(values.remove(0));
-                let text = vector.within(Binding::Unary);
-                let square = if size == 1 { format!("{text} * {text}") } else { format!("dot({0}, {0})", vector.text) };
-                let scale = self.module.finite(1, &format!("inverseSqrt({square})"));
-                Value::new(format!("{text} * {scale}"), ty, Binding::Product)
-            }
+            "normalize" => Value::new(self.module.normalized(size, &values[0].text), ty, Binding::Postfix),
             _ => {
                 // WGSL has these for vectors alone.
                 let pair = |value: &Value<'a>| filled("vec2f($0, 0.0)", std::slice::from_ref(value), float(2));

@@ -93,15 +93,22 @@ impl<'a> Writer<'a, '_> {
             common.base.max(Base::Int)
         };
         let legacy = self.module.legacy_multiply && base.is_float() && matches!(operator, "*" | "/");
+        // WGSL adds matrices and scales them. The compiler takes them row by row, and so do naga's constants.
+        let scalars = pair.iter().filter(|value| value.ty.count() == 1).count();
+        let is_whole = matches!((operator, scalars), ("+" | "-", 0) | ("*", 1))
+            && self.module.is_translation
+            && base.is_float()
+            && !legacy
+            && !pair.iter().all(|value| value.constant);
         // WGSL's arithmetic spreads a scalar by itself.
-        let spreads = arithmetic && !legacy && !has_rows(common);
+        let spreads = arithmetic && !legacy && (is_whole || !has_rows(common));
         let mut values = Vec::new();
         for value in pair {
             let ty = if spreads && value.ty.count() == 1 { Numeric::vector(base, 1) } else { common.of(base) };
             values.push(self.convert(value, &ty.into(), at)?);
         }
         let ty = common.of(if compares { Base::Bool } else { base });
-        Ok(self.by_rows(values, ty, &|writer, mut pair| {
+        let apply = |writer: &mut Self, mut pair: Vec<Value<'a>>| {
             let size = pair[0].ty.count().max(pair[1].ty.count());
             let reciprocal =
                 operator == "/" && base.is_float() && !pair[1].constant && (legacy || pair[0].literal == Some(1.0));
@@ -132,7 +139,8 @@ impl<'a> Writer<'a, '_> {
             let operator = if logical && size > 1 { &operator[1..] } else { operator };
             Value::new(format!("{} {operator} {}", pair[0].within(left), pair[1].within(right)), ty, binding)
                 .made_of(&pair)
-        }))
+        };
+        Ok(if is_whole { apply(self, values) } else { self.by_rows(values, ty, &apply) })
     }
 
     pub(super) fn choice(&mut self, [condition, accept, reject]: [Value<'a>; 3], at: usize) -> Lowered<Value<'a>> {

@@ -103,9 +103,10 @@ impl<'a> Lower<'a> {
     /// `adopted` are private variables that no called function uses, so that an entry point can have them as locals.
     pub fn function(mut self, adopted: &[Handle<GlobalVariable>], constants: &mut Constants) -> Lowered<Function> {
         let types = &self.names.module.types;
-        for (_, local) in self.source.local_variables.iter() {
+        for (handle, local) in self.source.local_variables.iter() {
             let initial = local.init.map(|initial| self.operand(initial)).transpose()?;
-            self.typed_variable(&local.name, local.ty, initial);
+            let origin = self.source.local_variables.get_span(handle).to_range().map(|bytes| bytes.start as u32);
+            self.typed_variable(&local.name, local.ty, initial.map(|initial| Expr { origin, ..initial }));
         }
         for &handle in adopted.iter().filter(|&&handle| !self.info[handle].is_empty()).collect::<Vec<_>>() {
             let global = &self.names.module.global_variables[handle];

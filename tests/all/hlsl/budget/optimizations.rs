@@ -94,6 +94,8 @@ fn an_effects_uniform_arithmetic_moves_to_a_preshader() {
     let folder = folder();
     folder.write("a.fx", pixel(&(sums + "return uv;")) + &technique.replace("ps_2_0", "ps_2_b"));
     assert_has(&folder.run(0, "check a.fx"), &["without a preshader", "/Op"]);
+    let listing = folder.run(0, "fxc /T fx_2_0 /Op a.fx");
+    assert!(listing.contains("78 instruction slots") && !listing.contains("preshader"), "{listing}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 
 use super::media::{Media, Wanted};
-use super::{BUFFERS, Channel, Content, IMAGE, Project, Tab, sampler};
+use super::{BUFFERS, CUBE, Channel, Content, IMAGE, Project, Tab, sampler};
 use crate::asset::InputFile;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::formats::standalone::stage::Sources;
@@ -42,9 +42,6 @@ pub fn read(sources: Sources, input: &InputFile, report: &mut Report) -> Result<
     let json = serde_json::from_str(&source).map_err(|error| Diagnostic::json(&error, &input.path, &source))?;
     let shader = choose(&json, sources.request.options.effect.as_deref()).map_err(|it| it.in_file(&input.path))?;
     let of_type = |ty: &'static str| items(&shader["renderpass"]).iter().filter(move |pass| pass["type"] == ty);
-    if of_type("cubemap").next().is_some() {
-        return Err(error("the shader has a Cube A tab, which cannot be drawn"));
-    }
     // A tab's lines count from its own start, as on the site.
     let code = |name: &str, pass: &Json| -> Result<_> {
         let path = PathBuf::from(format!("{}#{name}", input.path.display()));
@@ -58,7 +55,8 @@ pub fn read(sources: Sources, input: &InputFile, report: &mut Report) -> Result<
     buffers.sort_by_key(|pass| letter(pass));
     let are_lettered = buffers.iter().map(|pass| letter(pass)).is_sorted_by(|a, b| a < b);
     let name = |(index, pass)| (BUFFERS[letter(pass).filter(|_| are_lettered).unwrap_or(index)], pass);
-    let buffers: Vec<_> = buffers.into_iter().enumerate().map(name).collect();
+    let cube = of_type("cubemap").next().map(|pass| (CUBE, pass));
+    let buffers: Vec<_> = buffers.into_iter().enumerate().map(name).chain(cube).collect();
     let image = of_type("image").next().ok_or_else(|| error("the shader has no Image tab"))?;
 
     let mut tabs = Vec::new();
@@ -71,8 +69,11 @@ pub fn read(sources: Sources, input: &InputFile, report: &mut Report) -> Result<
             let (states, kind) = (&given["sampler"], text(given, &["ctype", "type"]));
             let source = text(given, &["filepath", "src"]);
             let is_on = |key| states[key] == true || states[key] == "true";
-            let content = if kind == "buffer" {
-                let writes_it = |pass: &Json| items(&pass["outputs"]).iter().any(|output| output["id"] == given["id"]);
+            let writes_it = |pass: &Json| items(&pass["outputs"]).iter().any(|output| output["id"] == given["id"]);
+            let is_drawn_cube = cube.is_some_and(|(_, pass)| writes_it(pass) || source.ends_with("cubemap00.png"));
+            let content = if kind == "cubemap" && is_drawn_cube {
+                Content::Buffer(CUBE)
+            } else if kind == "buffer" {
                 let by_preview = (0..4).find(|index| source.ends_with(&format!("buffer0{index}.png")));
                 let found = buffers.iter().find(|(_, pass)| writes_it(pass));
                 let found =

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::media::{Media, Wanted};
-use super::{BUFFERS, Channel, Content, IMAGE, Project, Tab, sampler};
+use super::{BUFFERS, CUBE, Channel, Content, IMAGE, Project, Tab, sampler};
 use crate::asset::InputFile;
 use crate::atom::Atom;
+use crate::codecs::text::{blank_comments, identifiers};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files;
 use crate::formats::standalone::stage::FRAGMENT_EXTENSIONS;
@@ -25,10 +26,9 @@ const MAX_TABS: usize = 32;
 fn tab_of(path: &Path) -> Option<(String, &'static str)> {
     let stem = path.file_stem()?.to_string_lossy().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let stem = stem.replace("buffer", "buf");
-    BUFFERS
-        .into_iter()
-        .chain([IMAGE, COMMON])
-        .find_map(|tab| Some((stem.strip_suffix(&tab.to_lowercase().replace("buffer ", "buf"))?.to_owned(), tab)))
+    BUFFERS.into_iter().chain([CUBE, IMAGE, COMMON]).find_map(|tab| {
+        Some((stem.strip_suffix(&tab.to_lowercase().replace("buffer", "buf").replace(' ', ""))?.to_owned(), tab))
+    })
 }
 
 struct Reader<'a> {
@@ -60,14 +60,21 @@ pub fn read(sources: Sources, input: &InputFile, report: &mut Report) -> Result<
         }
     }
     // Without buffers or a Common tab beside it, a name such as `my_buffer_a` means nothing.
-    let shown = own.map(|(_, tab)| tab).filter(|&tab| tab != COMMON && reader.siblings.len() > 1).unwrap_or(IMAGE);
-    reader.add(shown, &input.path, input.text(), report)?;
-    if reader.tabs.iter().all(|tab| tab.name == IMAGE || BUFFERS.contains(&tab.name)) {
+    let named = own.map(|(_, tab)| tab).filter(|tab| BUFFERS.contains(tab) && reader.siblings.len() > 1);
+    let text = input.text();
+    let shown = if is_cube(&text) { CUBE } else { named.unwrap_or(IMAGE) };
+    reader.add(shown, &input.path, text, report)?;
+    if reader.tabs.iter().all(|tab| [CUBE, IMAGE].contains(&tab.name) || BUFFERS.contains(&tab.name)) {
         reader.tabs.sort_by_key(|tab| tab.name);
     }
     let common = reader.siblings.iter().find(|(tab, _)| *tab == COMMON).and_then(|(_, path)| path.file_name());
     let common = common.and_then(|name| library.find(folder, &name.to_string_lossy())).transpose()?;
     Ok(Project { common, tabs: reader.tabs, shown })
+}
+
+fn is_cube(text: &str) -> bool {
+    let has = |name: &str| text.contains(name) && identifiers(&blank_comments(text)).any(|word| word == name);
+    has("mainCubemap") && !has("mainImage")
 }
 
 /// The directives that describe a channel, and that no preprocessor knows.
@@ -108,11 +115,15 @@ impl Reader<'_> {
         let sibling = self.siblings.iter().find(|(_, other)| files::identity(other) == identity);
         let mut name =
             sibling.map_or_else(|| path.file_name().unwrap_or_default().to_string_lossy().into(), |it| it.0.to_owned());
+        let text = self.library.files.read_text(path)?;
+        if is_cube(&text) {
+            name = CUBE.into();
+        }
         if self.seen.iter().any(|(seen, _)| *seen == name) {
             name += &format!(" {}", self.seen.len());
         }
         let name = Atom::from(&*name).as_str();
-        self.add(name, path, self.library.files.read_text(path)?, report)?;
+        self.add(name, path, text, report)?;
         Ok(Content::Buffer(name))
     }
 

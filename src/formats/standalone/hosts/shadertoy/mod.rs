@@ -1,5 +1,6 @@
-//! Shadertoy: a Common tab, buffers and an image, each with four channels.
+//! Shadertoy: a Common tab, buffers, a cube and an image, each with four channels.
 
+mod cube;
 mod export;
 mod folder;
 mod media;
@@ -8,19 +9,23 @@ use std::sync::Arc;
 
 use wgpu_types::{AddressMode, FilterMode};
 
+use self::cube::CUBE;
 use self::media::Media;
 use super::{Supplies, sample_slot};
 use crate::asset::InputFile;
 use crate::asset::shader_material::Slot;
-use crate::diag::{Diagnostic, Report, Result};
+use crate::diag::{Report, Result};
 use crate::formats::standalone::draft::Draft;
-use crate::formats::standalone::main_image::complete;
+use crate::formats::standalone::main_image::{RESOLUTION, complete};
 use crate::formats::standalone::stage::Sources;
 use crate::scene::{BufferSize, Sampler};
 use crate::shader::{Chunk, token};
 
 const IMAGE: &str = "Image";
 const BUFFERS: [&str; 4] = ["Buffer A", "Buffer B", "Buffer C", "Buffer D"];
+
+/// Shows a buffer.
+const COPY: &str = "void mainImage(out vec4 color, vec2 at) { color = texelFetch(iChannel0, ivec2(at), 0); }";
 
 #[derive(Clone)]
 enum Content {
@@ -66,45 +71,45 @@ fn sampler(filter: &str, wrap: &str) -> Sampler {
 }
 
 pub fn from_export(sources: Sources, input: &InputFile, report: &mut Report) -> Result<Vec<Draft>> {
-    export::read(sources, input, report)?.drafts(sources, report)
+    export::read(sources, input, report)?.drafts(sources)
 }
 
 /// `input` is one of the tabs.
 pub fn from_files(sources: Sources, input: &InputFile, report: &mut Report) -> Result<Vec<Draft>> {
-    folder::read(sources, input, report)?.drafts(sources, report)
+    folder::read(sources, input, report)?.drafts(sources)
 }
 
 impl Project {
-    fn drafts(&self, sources: Sources, report: &mut Report) -> Result<Vec<Draft>> {
+    fn drafts(&self, sources: Sources) -> Result<Vec<Draft>> {
         let mut channels = self.tabs.iter().flat_map(|tab| tab.channels.iter().flatten());
         let is_read = channels.any(|channel| matches!(channel.content, Content::Buffer(name) if name == self.shown));
-        let is_buffer = BUFFERS.contains(&self.shown);
+        let is_buffer = self.shown != IMAGE;
         let mut drafts = Vec::new();
         for tab in &self.tabs {
             let is_shown = tab.name == self.shown;
             if is_shown && !is_read && !is_buffer {
-                drafts.insert(0, self.draft(sources, tab, false, report)?);
+                drafts.insert(0, self.draft(sources, tab, false)?);
                 continue;
             }
             // A buffer's file stands for that buffer alone.
-            drafts.push(Draft { is_helper: is_buffer && !is_shown, ..self.draft(sources, tab, true, report)? });
+            drafts.push(Draft { is_helper: is_buffer && !is_shown, ..self.draft(sources, tab, true)? });
             if is_shown {
-                let text = "void mainImage(out vec4 color, vec2 at) { color = texelFetch(iChannel0, ivec2(at), 0); }";
+                let text = if tab.name == CUBE { cube::PANORAMA } else { COPY };
                 let code = Arc::new(Chunk { start: tab.code.start, tokens: token::generated(text, tab.code.start) });
                 let channel = Channel { content: Content::Buffer(tab.name), sampler: Sampler::FLAT };
                 let view = Tab { name: "main", code, channels: [Some(channel), None, None, None] };
                 let alone = Self { common: None, tabs: Vec::new(), shown: tab.name };
-                drafts.insert(0, Draft { is_helper: true, ..alone.draft(sources, &view, false, report)? });
+                drafts.insert(0, Draft { is_helper: true, ..alone.draft(sources, &view, false)? });
             }
         }
         Ok(drafts)
     }
 
-    fn draft(&self, sources: Sources, tab: &Tab, is_buffer: bool, report: &mut Report) -> Result<Draft> {
+    fn draft(&self, sources: Sources, tab: &Tab, is_buffer: bool) -> Result<Draft> {
         let chunks: Vec<_> = self.common.iter().chain([&tab.code]).cloned().collect();
         let mut stage = sources.preprocess(&chunks, "FRAGMENT", &["HW_PERFORMANCE"], Some(300))?;
-        let (mut supplies, mut untyped) = (Supplies { host: Some("Shadertoy"), ..Supplies::default() }, Vec::new());
-        let mut types = [None; 4];
+        let mut supplies = Supplies { host: Some("Shadertoy"), resolution: Some(RESOLUTION), ..Supplies::default() };
+        let (mut types, mut untyped) = ([None; 4], Vec::new());
         for (index, channel) in tab.channels.iter().enumerate() {
             let name = format!("iChannel{index}");
             let Some(Channel { content, sampler }) = channel else {
@@ -114,15 +119,9 @@ impl Project {
             let slot = sample_slot(&name, Some(*sampler), true);
             match content {
                 Content::Buffer(buffer) => {
-                    let is_used = stage.source.tokens.iter().any(|token| token.is(&name));
-                    if is_used && sampler.mipmaps.is_some() {
-                        let message = format!("{name} asks for mipmaps, and reads only the largest level of {buffer}");
-                        report.warn(
-                            Diagnostic::error(message).in_file(&sources.library.source(tab.code.start.file).path),
-                        );
-                    }
-                    types[index] = Some("sampler2D");
-                    supplies.slots.push(slot);
+                    let is_flat = *buffer != CUBE;
+                    types[index] = Some(if is_flat { "sampler2D" } else { "samplerCube" });
+                    supplies.slots.push(Slot { upside_down: is_flat, ..slot });
                     supplies.buffers.push((name, buffer));
                 }
                 Content::Media(media) => {
@@ -132,10 +131,14 @@ impl Project {
                 }
             }
         }
+        if tab.name == CUBE {
+            cube::wrap(&mut stage.source.tokens, stage.start);
+        }
         if stage.es.is_none() {
             complete(&mut stage.source.tokens, stage.start, types, is_buffer);
         }
-        let size = is_buffer.then_some(BufferSize::Scaled(1.0));
+        let size =
+            is_buffer.then_some(if tab.name == CUBE { BufferSize::Cube(cube::SIDE) } else { BufferSize::Scaled(1.0) });
         let prefix = if is_buffer { format!("{}.", tab.name.replace(' ', "")) } else { String::new() };
         Ok(Draft { name: tab.name, size, prefix, fragment: Some(stage), supplies, untyped, ..Draft::default() })
     }
