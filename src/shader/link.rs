@@ -1,7 +1,6 @@
 //! Joins the modules of several stages into one. What two of them declare alike is there once.
 
-use std::collections::HashMap;
-
+use ahash::HashMap;
 use naga::{
     AddressSpace, Arena, ArraySize, Block, Constant, Expression, Function, GlobalVariable, Handle, Module, Override,
     ShaderStage, Span, Statement, Type, TypeInner,
@@ -37,7 +36,7 @@ pub(super) fn block_variable(block: &str) -> String {
 /// Adds all that `source` declares to `module`, and returns its functions there.
 pub(super) fn import(module: &mut Module, source: &Module) -> Vec<Handle<Function>> {
     let mut linker = Linker { module: std::mem::take(module), ..Linker::default() };
-    let functions = linker.declarations(source).functions;
+    let functions = linker.declarations(source, source.functions.clone()).functions;
     *module = linker.module;
     functions
 }
@@ -100,21 +99,23 @@ impl Linker {
         }
     }
 
-    /// Adds all that `source` declares, and its entry point numbered `index`.
-    pub fn add(&mut self, source: &Module, index: usize, pass: usize) {
-        let (mut handles, mut entry) = (self.declarations(source), source.entry_points[index].clone());
+    /// Adds all that `source` declares, and its first entry point.
+    pub fn add(&mut self, mut source: Module, pass: usize) {
+        let (mut entry, functions) = (source.entry_points.swap_remove(0), source.functions.take());
+        let mut handles = self.declarations(&source, functions);
         entry.name = entry_name(entry.stage, pass);
         entry.function = self.function(&mut handles, entry.function);
         self.module.entry_points.push(entry);
     }
 
-    fn declarations<'a>(&mut self, source: &'a Module) -> Handles<'a> {
+    /// `functions` are those of `source`.
+    fn declarations<'a>(&mut self, source: &'a Module, mut functions: Arena<Function>) -> Handles<'a> {
         let mut handles = Handles {
             source,
             types: Vec::new(),
             globals: Vec::new(),
             functions: Vec::new(),
-            expressions: HashMap::new(),
+            expressions: HashMap::default(),
         };
         for (_, ty) in source.types.iter() {
             let ty = self.ty(&mut handles, ty.clone());
@@ -143,9 +144,9 @@ impl Linker {
                 PartialEq::eq,
             ));
         }
-        for (handle, function) in source.functions.iter() {
-            let span = self.span(source.functions.get_span(handle));
-            let function = self.function(&mut handles, function.clone());
+        for (_, function, span) in functions.drain() {
+            let span = self.span(span);
+            let function = self.function(&mut handles, function);
             let known = self.functions.entry(function.name.clone()).or_default();
             handles.functions.push(intern(&mut self.module.functions, known, (function, span), is_same_function));
         }
@@ -241,7 +242,12 @@ impl Linker {
 }
 
 fn is_same_function(a: &Function, b: &Function) -> bool {
-    let declarations = |it: &Function| format!("{:?}", (&it.arguments, &it.result, &it.local_variables));
+    fn declarations(function: &Function) -> impl Iterator<Item = impl PartialEq> {
+        let arguments = function.arguments.iter().map(|it| (it.name.as_ref(), it.ty, it.binding.as_ref(), None));
+        let result = function.result.iter().map(|it| (None, it.ty, it.binding.as_ref(), None));
+        let locals = function.local_variables.iter().map(|(_, it)| (it.name.as_ref(), it.ty, None, it.init));
+        arguments.chain(result).chain(locals)
+    }
     let is_same_expression = |a: &Expression, b: &Expression| match (a, b) {
         (Expression::Literal(naga::Literal::F32(a)), Expression::Literal(naga::Literal::F32(b))) => {
             a.to_bits() == b.to_bits()
@@ -250,7 +256,8 @@ fn is_same_function(a: &Function, b: &Function) -> bool {
     };
     a.expressions.len() == b.expressions.len()
         && a.expressions.iter().zip(b.expressions.iter()).all(|((_, a), (_, b))| is_same_expression(a, b))
-        && declarations(a) == declarations(b)
+        && (a.arguments.len(), a.result.is_some()) == (b.arguments.len(), b.result.is_some())
+        && declarations(a).eq(declarations(b))
         && is_same_block(&a.body, &b.body)
 }
 
@@ -265,8 +272,13 @@ fn is_same_block(a: &Block, b: &Block) -> bool {
         }
         simple => format!("{simple:?}"),
     };
-    a.len() == b.len()
-        && a.iter().zip(b.iter()).all(|(a, b)| {
-            head(a) == head(b) && ir::blocks(a).into_iter().zip(ir::blocks(b)).all(|(a, b)| is_same_block(a, b))
-        })
+    let is_same = |(a, b): (&Statement, &Statement)| match (a, b) {
+        // Most statements are these.
+        (Statement::Emit(a), Statement::Emit(b)) => a.index_range() == b.index_range(),
+        (Statement::Store { pointer, value }, Statement::Store { pointer: other, value: stored }) => {
+            (pointer, value) == (other, stored)
+        }
+        _ => head(a) == head(b) && ir::blocks(a).into_iter().zip(ir::blocks(b)).all(|(a, b)| is_same_block(a, b)),
+    };
+    a.len() == b.len() && a.iter().zip(b.iter()).all(is_same)
 }

@@ -1,37 +1,35 @@
 //! Several stages as one module of WGSL, as `translate` writes it.
 
-use naga::{ShaderStage, Span};
+use naga::{Module, ShaderStage, Span};
 
 use super::comments::with_comments;
 use super::link::Linker;
 use super::{Origins, Translated, passes, validate, wgsl, with_deep_stack};
 use crate::diag::{Diagnostic, Result};
-use crate::scene::EntryPoint;
-
-/// Both stages of several passes, each given with its number, as one module of WGSL.
-pub fn merge_passes<'a>(passes: impl Iterator<Item = (usize, [&'a EntryPoint; 2])>) -> Result<String> {
-    let mut linker = Linker::default();
-    for (number, stages) in passes {
-        for entry in stages {
-            linker.add(&passes::isolate(entry), 0, number);
-        }
-    }
-    Ok(write(linker, true, &|_| (0, 0))?.0)
-}
 
 /// Stages of translated programs, each given with the number of its pass, as one module of WGSL with their comments.
 pub fn merge(stages: Vec<(&Translated, ShaderStage, usize)>, is_multi_pass: bool) -> Result<String> {
+    merge_changed(stages, is_multi_pass, |_, _| {})
+}
+
+/// The same, after `change` has had each stage alone in a module, with its index among `stages`.
+pub fn merge_changed(
+    stages: Vec<(&Translated, ShaderStage, usize)>,
+    is_multi_pass: bool,
+    change: impl Fn(usize, &mut Module) + Sync,
+) -> Result<String> {
     let (mut linker, mut origins, mut roots, mut included) =
         (Linker::default(), Origins::new(), Vec::new(), Vec::new());
     let failed = |(_, message)| Diagnostic::error(message);
     with_deep_stack(|| {
-        for (program, stage, pass) in stages {
+        for (index, (program, stage, pass)) in stages.into_iter().enumerate() {
             let (mut module, own) = program.source_ir(stage).map_err(failed)?;
             module.entry_points = vec![module.entry_points.swap_remove(program.entry_point(stage).index)];
-            if program.d3d9.is_some() {
+            if program.listing(stage).is_none() {
                 naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
             }
-            linker.add(&module, 0, pass);
+            change(index, &mut module);
+            linker.add(module, pass);
             origins.push((linker.start, None));
             origins.extend(own.into_iter().map(|(start, origin)| (linker.start + start, origin)));
             linker.start = linker.end.max(origins.last().map_or(0, |(start, _)| *start)) + 1;
@@ -47,23 +45,13 @@ pub fn merge(stages: Vec<(&Translated, ShaderStage, usize)>, is_multi_pass: bool
             }
             None => (0, 0),
         };
-        let (text, marks) = write(linker, is_multi_pass, &rank)?;
+        // Passes that redraw a surface must reach the same depths.
+        if is_multi_pass {
+            passes::invariant_position(&mut linker.module);
+        }
+        let (text, marks) = wgsl::marked_text(&linker.module, &rank).map_err(failed)?;
+        validate::parse_module(&text).map_err(failed)?;
         let origins = marks.into_iter().map(|(at, byte)| (at, origin(byte))).collect();
         Ok(with_comments(&text, &origins, &roots, &included))
     })
-}
-
-/// Passes that redraw a surface must reach the same depths, so those of a material with several are invariant.
-fn write(
-    mut linker: Linker,
-    is_multi_pass: bool,
-    rank: &dyn Fn(Span) -> (usize, usize),
-) -> Result<(String, Vec<(usize, usize)>)> {
-    if is_multi_pass {
-        passes::invariant_position(&mut linker.module);
-    }
-    let failed = |(_, message)| Diagnostic::error(message);
-    let (text, marks) = wgsl::marked_text(&linker.module, rank).map_err(failed)?;
-    validate::parse_module(&text).map_err(failed)?;
-    Ok((text, marks))
 }

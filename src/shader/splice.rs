@@ -27,6 +27,16 @@ pub fn rewritten(entry: &EntryPoint, change: impl FnOnce(&mut Module)) -> Result
     Ok(EntryPoint { is_built_in: entry.is_built_in, ..written.entry_point(0) })
 }
 
+/// Makes the change that [`splice`] makes to a stage, which is alone in `module`.
+pub fn make_spliceable(module: &mut Module, least_alpha: Option<f32>) {
+    if module.entry_points[0].stage == ShaderStage::Vertex {
+        let bound = module.global_variables.iter_mut().filter_map(|(_, variable)| variable.binding.as_mut());
+        bound.for_each(|place| place.binding += SHIFT);
+    } else if let Some(least) = least_alpha {
+        passes::alpha_test(module, least);
+    }
+}
+
 /// A fragment whose alpha is below `least_alpha` is discarded.
 pub fn splice(vertex: &Program, fragment: &Program, least_alpha: Option<f32>) -> Result<Program> {
     let written = stage_locations(vertex, ShaderStage::Vertex);
@@ -35,15 +45,8 @@ pub fn splice(vertex: &Program, fragment: &Program, least_alpha: Option<f32>) ->
         let message = format!("the vertex shader has no output to match `{} {}`", read.attributes, read.ty);
         return Err(Diagnostic::error(message));
     }
-    let first = rewritten(&vertex.vertex, |module| {
-        let bound = module.global_variables.iter_mut().filter_map(|(_, variable)| variable.binding.as_mut());
-        bound.for_each(|place| place.binding += SHIFT);
-    })?;
-    let second = rewritten(&fragment.fragment, |module| {
-        if let Some(least) = least_alpha {
-            passes::alpha_test(module, least);
-        }
-    })?;
+    let first = rewritten(&vertex.vertex, |module| make_spliceable(module, None))?;
+    let second = rewritten(&fragment.fragment, |module| make_spliceable(module, least_alpha))?;
     let of = |program: &Program, stages: ShaderStages, shift: u32| {
         let used = program.bindings.iter().filter(|binding| binding.stages.contains(stages));
         used.map(|used| scene::Binding { stages, binding: used.binding + shift, ..used.clone() }).collect::<Vec<_>>()

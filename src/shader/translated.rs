@@ -10,6 +10,7 @@ use super::comments::with_comments;
 use super::glsl::{Dialect, Linker, Listing, Varying};
 use super::token::Position;
 use super::{Block, Global, Location, Preview, Shape, SourceFile, Stages, hlsl, interface};
+use crate::diag::{Diagnostic, Result};
 use crate::scene::EntryPoint;
 
 #[derive(Clone, Debug, Default)]
@@ -35,6 +36,12 @@ pub struct Translated {
 }
 
 impl Translated {
+    /// Of one module of WGSL that has both stages.
+    pub fn of(name: &str, wgsl: &str) -> Result<Self> {
+        let stages = Stages::of(wgsl).map_err(|(_, message)| Diagnostic::error(message))?;
+        Ok(Self { name: name.into(), stages, ..Self::default() })
+    }
+
     pub fn calls(&self, function: &str) -> bool {
         self.called.iter().any(|called| called == function)
     }

@@ -147,3 +147,24 @@ fn what_translate_wrote_draws_the_same_under_a_shader_s_name() {
         assert!(covered(&ours) > 400 && differing(&ours, &theirs, 1).is_empty(), "{folders}");
     }
 }
+
+#[test]
+fn a_translation_has_the_user_s_programs_as_they_are_written() {
+    let folder = folder();
+    folder.write(
+        "v.vert",
+        "// Copyright the author\nattribute vec4 position, sway; uniform mat4 u_modelViewProjectionMatrix;\n\
+         void main() {\n// Bends in the wind.\ngl_Position = u_modelViewProjectionMatrix * (position + sway); }",
+    );
+    folder.write("p.frag", "uniform float gain = 0.25;\nvoid main() { gl_FragColor = gl_FragCoord * gain; }");
+    folder.write("a.wfx", pass("AlphaKey", "v", "p"));
+    let wgsl = folder.run(0, "translate a.wfx");
+    assert_has(&wgsl, &["// Copyright the author", "// Bends in the wind.", "in.position + in.sway", "discard;"]);
+    assert!(!wgsl.contains("sl_tile") && !wgsl.contains("sl_attribute"), "{wgsl}");
+
+    let program = &folder.json("translate a.wfx --to json")["passes"][0]["program"];
+    assert_eq!(program["vertex_inputs"][1]["name"], "sway");
+    let bindings = program["bindings"].as_array().unwrap();
+    let mut members = bindings.iter().filter_map(|binding| binding["members"].as_array()).flatten();
+    assert_eq!(members.find(|member| member["name"] == "gain").unwrap()["initial"][0], 0.25);
+}

@@ -47,6 +47,11 @@ pub struct Lowered {
     pub fog: Option<&'static str>,
 }
 
+/// As in Direct3D 9, the alpha test follows any pixel shader. `threshold` is out of 255.
+pub fn least_alpha(threshold: f32) -> Option<f32> {
+    (threshold > 0.0).then_some((threshold - ALPHA_SLACK) / 255.0)
+}
+
 impl Drawing<'_> {
     /// The game's defaults, then the material, the stand-in, the effect and the user.
     fn states(&self, vertex: &VertexStandIn) -> (Values, BTreeMap<String, &'static str>) {
@@ -169,11 +174,9 @@ impl Drawing<'_> {
 
     fn program(&self, code: &Code, threshold: f32, blend: Blend, lit: bool) -> Result<Arc<Program>> {
         let ours = || wgsl::built_in("wfx.wgsl", &[], &code.text);
-        // As in Direct3D 9, the alpha test follows any pixel shader.
-        let least_alpha = (threshold > 0.0).then_some((threshold - ALPHA_SLACK) / 255.0);
+        let least_alpha = least_alpha(threshold);
         let of = |user: &UserShader| {
-            let permutation = if lit { user } else { user.unlit.as_deref().unwrap_or(user) };
-            let mut program = permutation.program().clone();
+            let mut program = user.permutation(lit).program().clone();
             if user.material.programs[0].d3d9.is_some() {
                 let grey = if self.game.is_building { None } else { blend.fog_grey() };
                 bls::set_fog(&mut program, grey, self.game.fogged);

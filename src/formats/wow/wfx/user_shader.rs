@@ -74,6 +74,10 @@ impl UserShader {
         Ok([vertex, pixel.map(|input| open(&[&input], ShaderStage::Fragment)).transpose()?])
     }
 
+    pub fn permutation(&self, lit: bool) -> &Self {
+        self.unlit.as_deref().filter(|_| !lit).unwrap_or(self)
+    }
+
     pub fn program(&self) -> &Program {
         &self.material.passes[0].program
     }

@@ -3,7 +3,7 @@
 //! In the IR a variable lives as long as its function. So it is declared within a loop only if each round assigns it
 //! before reading it.
 
-use std::collections::HashMap;
+use ahash::HashMap;
 
 use super::tree::{Access, Block, Expr, Function, Local, LocalId, Operation, Place, Statement};
 
@@ -35,7 +35,7 @@ struct Declaration {
 pub fn declare(function: &mut Function) {
     let mut usages = vec![Usage::default(); function.locals.len()];
     survey(&function.body, &mut Vec::new(), &mut 0, &mut usages);
-    let mut declarations = HashMap::<_, Vec<_>>::new();
+    let mut declarations = HashMap::<_, Vec<_>>::default();
     for (id, Usage { path, writes, is_indexed }) in usages.into_iter().enumerate() {
         let (Some(_), Some(innermost)) = (&function.locals[id].variable, path.last()) else { continue };
         let outermost_loop = path.iter().find(|step| matches!(step.statement, Statement::Loop { .. }));

@@ -3,8 +3,7 @@
 //! An expression goes straight into its one use if no statement lies between. Any other gets a `let` where it is
 //! emitted, which is always right.
 
-use std::collections::HashMap;
-
+use ahash::HashMap;
 use naga::valid::FunctionInfo;
 use naga::{
     Arena, AtomicFunction, Barrier, BinaryOperator, Expression, GlobalVariable, Handle, ScalarKind, SwitchValue, Type,
@@ -92,7 +91,7 @@ impl<'a> Lower<'a> {
             info,
             effects,
             function: Function { locals: parameters.collect(), body: Vec::new() },
-            adopted: HashMap::new(),
+            adopted: HashMap::default(),
             values: vec![Value::Unbuilt; source.expressions.len()],
             pending: Vec::new(),
             block: Vec::new(),

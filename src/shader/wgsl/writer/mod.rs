@@ -13,10 +13,10 @@ mod names;
 mod print;
 mod tree;
 
-use std::collections::HashSet;
 use std::fmt::Write;
 use std::mem::take;
 
+use ahash::HashSet;
 use naga::common::wgsl::{ToWgsl, TryToWgsl, address_space_str};
 use naga::proc::Layouter;
 use naga::valid::{FunctionInfo, ModuleInfo};
@@ -131,7 +131,8 @@ impl Writer<'_> {
         layouter.update(module.to_ctx()).map_err(|error| error.to_string())?;
         // Offsets matter in the types of buffers, and sizes too in the types within those.
         let bound = module.global_variables.iter().filter(|(_, variable)| variable.binding.is_some());
-        let (buffers, mut inner): (HashSet<_>, _) = (bound.map(|(_, variable)| variable.ty).collect(), HashSet::new());
+        let (buffers, mut inner): (HashSet<_>, _) =
+            (bound.map(|(_, variable)| variable.ty).collect(), HashSet::default());
         for (handle, ty) in module.types.iter().rev() {
             match &ty.inner {
                 _ if !buffers.contains(&handle) && !inner.contains(&handle) => {}
