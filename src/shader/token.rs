@@ -115,7 +115,7 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
             ' ' | '\t' => Some((run(&|_, byte| byte == b' ' || byte == b'\t'), Gap::Space)),
             _ if first.is_whitespace() || first == '\u{FEFF}' => Some((first.len_utf8(), Gap::Space)),
             '/' if rest.starts_with("//") => Some((if long_comments { joined_line(rest) } else { line() }, Gap::Space)),
-            '/' if rest.starts_with("/*") => Some((rest[2..].find("*/").map_or(rest.len(), |end| end + 4), Gap::Space)),
+            '/' if rest.starts_with("/*") => rest[2..].find("*/").map(|end| (end + 4, Gap::Space)),
             '\\' if rest[1..line()].trim_start().is_empty() => Some((line() + 1, Gap::Continued)),
             _ => None,
         };
@@ -134,6 +134,7 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
                     run(&|at, byte| is_word(byte) || byte == b'.' || matches!(byte, b'+' | b'-') && is_exponent(at)),
                 )
             }
+            '/' if rest.starts_with("/*") => (Kind::Symbol, 2),
             '(' | ')' | ',' | ';' | '.' | '{' | '}' | '[' | ']' => (Kind::Symbol, 1),
             '<' | '"' if after_include() && rest[1..line()].contains(['>', '"']) => {
                 (Kind::Path, rest[1..].find(['>', '"']).unwrap_or(0) + 2)
@@ -156,7 +157,8 @@ pub fn lex(text: &str, start: Position, long_comments: bool) -> Vec<Token> {
         let spelling = if kind == Kind::Path { rest[1..length - 1].trim() } else { &rest[..length] };
         let text = *atoms.entry(spelling).or_insert_with(|| spelling.into());
         tokens.push(Token { text, kind, gap, at, site: at });
-        (rest, gap) = (&rest[length..], Gap::None);
+        // A comment that never ends is left for the parser to refuse.
+        (rest, gap) = (if spelling == "/*" { "" } else { &rest[length..] }, Gap::None);
     }
     tokens
 }

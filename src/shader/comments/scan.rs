@@ -41,7 +41,8 @@ fn add_gap(gap: &str, start: usize, next: usize, comments: &mut Vec<Comment>) {
         let rest = &gap[slash..];
         let length = match rest.strip_prefix("/*") {
             Some(body) => body.find("*/").map_or(rest.len(), |end| end + 4),
-            None => rest.find('\n').unwrap_or(rest.len()),
+            None if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
+            None => return,
         };
         let breaks = gap[done..slash].matches('\n').count();
         let (lines, is_trailing) = (as_lines(&rest[..length]), next > 0 && !gap[..slash].contains('\n'));

@@ -117,3 +117,23 @@ fn hlsl_skins_with_whole_matrices() {
     assert_has(&wgsl, &["= mat3x3f();", "skin + u.Bones[i] * u.Weights[i];", "d3d_normalize3(vec3f("]);
     assert_near(middle(&folder.draw("@a.hlsl --size 8x8")), [204.0, 51.0, 0.0], 0.6, "the picture");
 }
+
+#[test]
+fn choices_and_mod_need_no_temporaries() {
+    let folder = folder();
+    folder.write(
+        "a.frag",
+        "uniform float x = -0.3;\nfloat twice(float a) { return 2.0 * a; }\n\
+         float size(float a) { return a < 0.0 ? twice(-a) : a; }\nvoid main() {\n\
+         float red = x > 1.0 ? size(1.0) : x > 0.0 ? size(2.0) : size(x);\n\
+         float green = mod(x - 0.1, 0.5);\ngreen += x < 0.0 ? size(-0.05) : 0.7;\n\
+         gl_FragColor = vec4(red, green, 0.0, 1.0); }",
+    );
+    let wgsl = folder.run(0, "translate a.frag");
+    assert_has(
+        &wgsl,
+        &["return twice(-a);", "} else if u_fs.x > 0.0 {", "green += 0.7;", "sl_mod_float(u_fs.x - 0.1, 0.5)"],
+    );
+    assert!(!wgsl.contains("result") && !wgsl.contains("value"), "{wgsl}");
+    assert_near(middle(&folder.draw("@a.frag --size 8x8")), [153.0, 51.0, 0.0], 0.6, "the picture");
+}

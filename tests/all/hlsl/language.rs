@@ -171,6 +171,8 @@ fn errors_have_fxcs_codes_and_a_place() {
         ("return float4(1, 2, 3);", "X3014", 8),
         ("return uv.z;", "X3018", 11),
         ("return 1 }", "X3000", 10),
+        ("float if = 1; return 1;", "X3000", 7),
+        ("return 1; } /*", "X3000", 13),
         ("const float k = 1; k = 2; return k;", "X3025", 22),
         ("return main(uv);", "X3500", 8),
         ("float a[2]; return a[2];", "X3504", 22),

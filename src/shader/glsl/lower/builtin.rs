@@ -112,6 +112,10 @@ impl Lower<'_> {
         let value = match name {
             "isnan" => helper(self, ty, &arguments, compared("greaterThan", ">")),
             "isinf" => helper(self, ty, &arguments, compared("equal", "==")),
+            // WGSL's `%` has the other sign, and naga would spell the formula out at each use.
+            "mod" if self.body.result.is_some() && !arguments.iter().all(|argument| argument.fixed) => {
+                self.call_sole_helper(&format!("mod_{ty}"), ty, &arguments, |_| "return mod(a, b);".into())
+            }
             "any" | "all" => Value {
                 ty: Ty::BOOL,
                 ..if is_scalar { arguments.remove(0) } else { Value::call(name, Ty::BOOL, &arguments) }

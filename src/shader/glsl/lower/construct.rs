@@ -62,7 +62,7 @@ impl Lower<'_> {
                 padded::copies(&format!("made{selector}"), &parameter(index), part).join("; ") + "; "
             })
             .collect();
-        Ok(self.call_helper(&format!("make_{}", names::flat(&ty)), ty.clone(), &arguments, |_| {
+        Ok(self.call_sole_helper(&format!("make_{}", names::flat(&ty)), ty.clone(), &arguments, |_| {
             format!("{ty} made; {stores}return made;")
         }))
     }

@@ -387,13 +387,23 @@ impl Lower<'_> {
         body: impl FnOnce(&mut Self) -> String,
     ) -> Value {
         let types: Vec<_> = arguments.iter().map(|argument| names::flat(&argument.ty)).collect();
+        self.call_sole_helper(&format!("{name}_{}", types.join("_")), result, arguments, body)
+    }
+
+    /// The same, where `name` implies the types.
+    fn call_sole_helper(
+        &mut self,
+        name: &str,
+        result: Ty,
+        arguments: &[Value],
+        body: impl FnOnce(&mut Self) -> String,
+    ) -> Value {
         let parameters: Vec<_> = arguments
             .iter()
             .enumerate()
             .map(|(index, argument)| format!("{} {}", argument.ty, parameter(index)))
             .collect();
-        let name =
-            self.helper(&result, format!("sl_{name}_{}", types.join("_")), |this| (parameters.join(", "), body(this)));
+        let name = self.helper(&result, format!("sl_{name}"), |this| (parameters.join(", "), body(this)));
         Value { fixed: false, ..Value::call(name, result, arguments) }
     }
 

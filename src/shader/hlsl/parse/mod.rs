@@ -8,6 +8,12 @@ use super::ast::{Case, Declared, Expr, Function, Pin, Statement, StatementKind, 
 use crate::shader::MAX_DECLARATIONS;
 use crate::shader::token::{Fault, Token};
 
+/// The words of statements, which nothing may be called.
+const KEYWORDS: [&str; 14] = [
+    "if", "else", "for", "while", "do", "switch", "case", "break", "continue", "return", "discard", "struct", "true",
+    "false",
+];
+
 /// The deepest nesting of statements and brackets.
 const MAX_DEPTH: usize = 100;
 
@@ -179,6 +185,9 @@ impl Parser {
         if self.names.len() + self.unit.globals.len() + self.unit.functions.len() > MAX_DECLARATIONS {
             let message = format!("the file has more than the limit of {MAX_DECLARATIONS} declarations in scope");
             return Err(self.peek(0).over_limit(message));
+        }
+        if KEYWORDS.contains(&self.peek(0).str()) {
+            return Err(self.unexpected("a name"));
         }
         let (at, name) = (self.next, self.word("a name")?);
         Ok(Var { name, at, ty, modifiers, semantic: None, registers: vec![], annotations: vec![], value: None })

@@ -91,6 +91,25 @@ fn is_conditional(expr: &Expr, id: LocalId) -> bool {
     short_circuits && expr.operands[1].mentions(id) > 0 || expr.operands.iter().any(|it| is_conditional(it, id))
 }
 
+/// Whether every way through a statement ends by assigning to all of `id`. Adds those assignments to `ends`.
+fn ends_assigning<'a>(statement: &'a mut Statement, id: LocalId, ends: &mut Vec<&'a mut Statement>) -> bool {
+    match statement {
+        Statement::If(_, accept, reject) => [accept, reject]
+            .into_iter()
+            .all(|block| block.last_mut().is_some_and(|last| ends_assigning(last, id, ends))),
+        Statement::Assign(Expr { operation: Operation::Local(target), .. }, _) if *target == id => {
+            ends.push(statement);
+            true
+        }
+        _ => false,
+    }
+}
+
+/// Its depth, with a path as 1.
+fn cost(expr: &Expr) -> usize {
+    if expr.is_path() { 1 } else { 1 + expr.operands.iter().map(cost).max().unwrap_or(0) }
+}
+
 impl Inliner<'_> {
     fn block(&mut self, block: &mut Block) {
         for statement in block.iter_mut() {
@@ -117,9 +136,65 @@ impl Inliner<'_> {
                 Statement::If(condition, accept, reject) if accept.is_empty() && !reject.is_empty() => {
                     block.push(Statement::If(condition.negated(), reject, accept));
                 }
-                other => block.push(other),
+                other => {
+                    if !self.sink(&other, block.last_mut()) {
+                        block.push(other);
+                    }
+                }
             }
         }
+    }
+
+    /// Where each branch of `before` ends by assigning to a temporary that only `statement` reads, the branches can do
+    /// what it does. Returns whether they now do.
+    fn sink(&mut self, statement: &Statement, before: Option<&mut Statement>) -> bool {
+        use BinaryOperator::{Add, Multiply, Subtract};
+        let is_fixed = |target: &Expr| target.is_path() && !target.any(&|operation| *operation == Operation::Index);
+        let (source, target, is_compound) = match statement {
+            Statement::Return(Some(value)) => (value, None, false),
+            Statement::Assign(target, value) if is_fixed(target) => match (&value.operation, &value.operands[..]) {
+                (Operation::Binary(Add | Subtract | Multiply), [left, right]) if left == target => {
+                    (right, Some(target), true)
+                }
+                _ => (value, Some(target), false),
+            },
+            _ => return false,
+        };
+        let (&Operation::Local(id), Some(before @ Statement::If(..))) = (&source.operation, before) else {
+            return false;
+        };
+        let mut ends = Vec::new();
+        if self.locals[id].name.is_some()
+            || !ends_assigning(before, id, &mut ends)
+            || self.mentions[id] != ends.len() + 1
+        {
+            return false;
+        }
+        // `x += f()` reads `x` first.
+        if is_compound && ends.iter().any(|end| end.heads().any(|head| Footprint::of(head).writes())) {
+            return false;
+        }
+        let copies = ends.len() - 1;
+        for end in ends {
+            let Statement::Assign(_, value) = std::mem::replace(end, Statement::Break) else { continue };
+            let origin = value.origin;
+            *end = match statement {
+                Statement::Assign(target, whole) if is_compound => {
+                    Statement::Assign(target.clone(), whole.operation.clone().of([target.clone(), value]))
+                }
+                Statement::Assign(target, _) => Statement::Assign(target.clone(), value),
+                _ => Statement::Return(Some(value)),
+            };
+            end.heads_mut().for_each(|head| head.origin = origin);
+        }
+        if let Some(target) = target {
+            self.recount(target, |count| count + copies * (1 + usize::from(is_compound)));
+            if let Some(Place::Local(written)) = target.place() {
+                self.writes[written] += copies;
+            }
+        }
+        self.mentions[id] = 0;
+        true
     }
 
     fn recount(&mut self, expr: &Expr, change: impl Fn(usize) -> usize) {
@@ -186,7 +261,7 @@ impl Inliner<'_> {
             return None;
         }
         let is_cheap = |side: &Expr| {
-            side.depth() <= MAX_SELECTED_DEPTH && !side.has_call(|it| it.user || it.reads || it.derivatives)
+            cost(side) <= MAX_SELECTED_DEPTH && !side.has_call(|it| it.user || it.reads || it.derivatives)
         };
         let (and, or) = (Operation::Binary(BinaryOperator::LogicalAnd), Operation::Binary(BinaryOperator::LogicalOr));
         let value = if no.is_bool(false) {
