@@ -242,3 +242,16 @@ fn the_cube_tab_draws_each_direction_into_its_face() {
     assert_has(&folder.run(0, "translate tabs/Image.glsl"), &["texture_cube", "fn mainCubemap(", "fn fs_main_pass1("]);
     assert_eq!(folder.json("check tabs --json")["files"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_define_takes_one_stage_of_a_file_that_has_both() {
+    let folder = folder();
+    folder.write(
+        "a.glsl",
+        "#if defined(VERTEX)\nattribute vec4 a_position;\nvoid main() { gl_Position = a_position; }\n\
+         #elif defined(FRAGMENT)\nvoid main() { gl_FragColor = vec4(0.0, 1.0, 0.0, 1.0); }\n#endif",
+    );
+    assert_pixel(&capture(&folder, "a.glsl -D FRAGMENT"), (1, 1), [0, 255, 0]);
+    let wgsl = folder.run(0, "translate a.glsl -D VERTEX");
+    assert!(wgsl.contains("@vertex") && !wgsl.contains("@fragment"), "{wgsl}");
+}

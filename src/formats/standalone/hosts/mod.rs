@@ -50,16 +50,21 @@ pub fn for_translation(stages: &Stages, inputs: &[Location], is_lone_fragment: b
 }
 
 /// The pass that draws the picture, and then the buffers in their order.
-pub fn drafts(
+pub fn drafts<'a>(
     sources: Sources,
-    vertex: Option<&InputFile>,
-    fragment: Option<&InputFile>,
+    mut vertex: Option<&'a InputFile>,
+    mut fragment: Option<&'a InputFile>,
     report: &mut Report,
 ) -> Result<Vec<Draft>> {
     if let (Some(input), None) | (None, Some(input)) = (vertex, fragment) {
         let code = blank_comments(&input.text());
-        if libretro::has_both_stages(&code) && !sources.defines("VERTEX") && !sources.defines("FRAGMENT") {
-            return Ok(vec![libretro::draft(sources, input, &code)?]);
+        if libretro::has_both_stages(&code) {
+            (vertex, fragment) = match (sources.defines("VERTEX"), sources.defines("FRAGMENT")) {
+                (false, false) => return Ok(vec![libretro::draft(sources, input, &code)?]),
+                (true, false) => (Some(input), None),
+                (false, true) => (None, Some(input)),
+                (true, true) => (vertex, fragment),
+            };
         } else if transition::is_one(&code) {
             return Ok(vec![transition::draft(sources, input)?]);
         } else if fragment.is_some() && identifiers(&code).any(is_tabs_entry) {
