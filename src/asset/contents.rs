@@ -1,6 +1,7 @@
 //! The model, material and textures that a stage shows.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::{MaterialOverride, Model, ShaderMaterial, Surface};
 use crate::diag::Result;
@@ -10,7 +11,7 @@ use crate::scene::{Image, Material, Sampler, Texture};
 pub struct SceneContents {
     pub model: Option<Model>,
     /// Replaces the model's own materials.
-    pub material: Option<Box<dyn MaterialOverride>>,
+    pub material: Option<Rc<dyn MaterialOverride>>,
     /// Replaces the model's own textures.
     pub texture: Option<Texture>,
     /// The user's textures, by the material's slot names.

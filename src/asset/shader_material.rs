@@ -69,6 +69,8 @@ pub struct ShaderMaterial {
     pub buffers: Vec<Buffer>,
     /// The textures that read those buffers.
     pub targets: Vec<(String, Texture)>,
+    /// The slots that stand for buffers while its pass is drawn by itself, each with the buffer's name.
+    pub wiring: Vec<(String, &'static str)>,
     /// The sampler register of each slot that has one.
     pub registers: BTreeMap<String, u32>,
     /// Pairs of an alias and the slot's real name.

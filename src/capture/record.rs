@@ -41,7 +41,7 @@ impl Origin {
     pub fn new(gpu: &Gpu, read: &Log) -> Self {
         let found = read.par_iter().filter(|(_, held)| held.is_some());
         let inputs = found.filter_map(|(path, _)| Some((path.clone(), sha256(path)?))).collect();
-        Self { adapter: user_name::hide(&render::describe(&gpu.adapter)), inputs }
+        Self { adapter: render::describe(&gpu.adapter), inputs }
     }
 
     /// Each input's hash, keyed by its resolved path.

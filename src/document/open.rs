@@ -164,7 +164,8 @@ fn open_contents(
         request.values.retain(|set| set.place.is_some());
         request.values.extend(edited.iter().map(|(name, text)| Assignment::new(name, text)));
     }
-    contents.material = material::compile(files, inputs, request, bundles.as_deref(), contents.surfaces(), report)?;
+    let material = material::compile(files, inputs, request, bundles.as_deref(), contents.surfaces(), report)?;
+    contents.material = material.map(Into::into);
     let cache = models.bundle_cache(files, &bundle_files, &earlier.models);
     let added =
         bundles.map(|bundles| bundles.add_to(&mut contents, setup, wants_environment, cache, report)).transpose()?;

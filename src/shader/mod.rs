@@ -12,6 +12,7 @@ pub mod hlsl;
 pub mod ir;
 mod library;
 mod link;
+pub mod meaning;
 mod merge;
 mod origins;
 pub mod passes;

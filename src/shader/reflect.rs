@@ -71,8 +71,8 @@ pub struct Stages {
 pub const SAMPLER_SUFFIX: &str = "_sampler";
 
 impl Stages {
-    /// Adds the entry points whose names end in `suffix`. `source` gave rise to them.
-    pub(super) fn add(&mut self, parsed: &Parsed, source: &MappedText, suffix: &str) -> Result<()> {
+    /// Adds the entry points whose names are wanted. `source` gave rise to them.
+    pub(super) fn add(&mut self, parsed: &Parsed, source: &MappedText, is_wanted: &dyn Fn(&str) -> bool) -> Result<()> {
         let Parsed { module, info, .. } = parsed;
         for (index, entry) in module.entry_points.iter().enumerate() {
             let (slot, stage) = match entry.stage {
@@ -80,7 +80,7 @@ impl Stages {
                 naga::ShaderStage::Fragment => (&mut self.fragment, ShaderStages::FRAGMENT),
                 _ => continue,
             };
-            if !slot.name.is_empty() || !entry.name.ends_with(suffix) {
+            if !slot.name.is_empty() || !is_wanted(&entry.name) {
                 continue;
             }
             *slot = parsed.entry_point(index);
@@ -117,7 +117,7 @@ impl Stages {
     /// Of one module that has both stages.
     pub(super) fn of(text: &str) -> Result<Self, Failure> {
         let mut stages = Self::default();
-        stages.add(&parse(text)?, &MappedText::default(), "").map_err(|error| (None, error.message))?;
+        stages.add(&parse(text)?, &MappedText::default(), &|_| true).map_err(|error| (None, error.message))?;
         Ok(stages)
     }
 

@@ -9,6 +9,7 @@ use glam::UVec2;
 use image::RgbaImage;
 
 use super::narrow::narrowed;
+use super::source_map::key;
 use super::step::{Kind, Site, Step, Value};
 use super::{Trace, Tracer};
 use crate::diag::Result;
@@ -24,19 +25,28 @@ pub struct Difference {
     pub pixel: UVec2,
     /// The port's.
     pub step: Step,
-    /// Absent if no pair of steps differs. `step` is then the port's last, which gives its output.
+    /// Absent if no pair of steps differs. `step` then gives the port's output.
     pub original: Option<Value>,
 }
 
-/// Traces `pixel` on both sides. Without an `original`, or if no value differs, it gives the port's output.
-/// `in_varying` says that the vertex stages are known to differ.
+/// An output that is known to differ.
+#[derive(Clone, Copy)]
+pub struct Wrong<'a> {
+    pub pixel: UVec2,
+    /// Its name, if it is a varying.
+    pub varying: Option<&'a str>,
+    /// The port's value.
+    pub value: [f32; 4],
+}
+
+/// Traces a pixel on both sides. Without an `original`, or if no value differs, it gives the port's output.
 pub fn first_difference(
     original: Option<&mut Tracer>,
     port: &mut Tracer,
     view: &View,
-    pixel: UVec2,
-    in_varying: bool,
+    wrong: Wrong,
 ) -> Result<Option<Difference>> {
+    let (pixel, in_varying) = (wrong.pixel, wrong.varying.is_some());
     let found = |pixel, (step, original)| Ok(Some(Difference { pixel, step, original: Some(original) }));
     if let Some(original) = original {
         if let Some(pair) = compare_pixel([original, port], view, pixel, in_varying)? {
@@ -49,8 +59,23 @@ pub fn first_difference(
             return found(other, pair);
         }
     }
-    let steps = port.pixel(view, pixel)?.pop().into_iter().flat_map(|trace| [trace.vertex_steps, trace.steps].concat());
-    Ok(steps.rev().find(|step| step.site.line.is_some()).map(|step| Difference { pixel, step, original: None }))
+    Ok(output(port, view, wrong)?.map(|step| Difference { pixel, step, original: None }))
+}
+
+/// The step that gave an output: the last that has its name or its value, or else the last of its stage.
+fn output(port: &mut Tracer, view: &View, Wrong { pixel, varying, value }: Wrong) -> Result<Option<Step>> {
+    let mut steps = match port.pixel(view, pixel)?.pop() {
+        Some(trace) if varying.is_some() => trace.vertex_steps,
+        Some(trace) => [trace.vertex_steps, trace.steps].concat(),
+        // The port has put nothing there.
+        None => port.vertex(view, 0, 0)?,
+    };
+    steps.retain(|step| step.site.line.is_some());
+    let is_it = |step: &Step| match varying {
+        Some(name) => key(&step.site.name).replace(['.', '[', ']'], "") == name.replace('_', "").to_lowercase(),
+        None => step.value.numbers.iter().zip(value).all(|(&own, output)| is_near(own, output.into())),
+    };
+    Ok(steps.iter().rfind(|step| is_it(step)).or(steps.last()).cloned())
 }
 
 fn furthest_apart(a: &RgbaImage, b: &RgbaImage) -> Option<UVec2> {

@@ -13,6 +13,7 @@ use super::log::Slot;
 use super::recorder::{Expr, Recorder};
 use super::source_map::{SourceMap, key};
 use super::step::{Kind, Site};
+use super::{Recorded, rounding};
 use crate::shader::ir::{Builder, add_type, functions, functions_mut};
 use crate::shader::{Failure, validate};
 
@@ -25,6 +26,7 @@ pub fn instrument(
     module: &mut Module,
     map: &SourceMap,
     (pass, binding, tag): (usize, u32, Option<u32>),
+    recorded: Recorded,
     slots: &mut Vec<Slot>,
 ) -> Result<(), Failure> {
     let recorder = Recorder::new(module, binding);
@@ -45,6 +47,7 @@ pub fn instrument(
             map,
             recorder,
             record,
+            recorded,
             slots,
             is_ours,
             is_entry,
@@ -98,6 +101,7 @@ struct Walk<'a> {
     map: &'a SourceMap,
     recorder: Recorder,
     record: Handle<Function>,
+    recorded: Recorded,
     slots: &'a mut Vec<Slot>,
     /// Whether the code in hand is a helper that the translation added.
     is_ours: bool,
@@ -181,6 +185,9 @@ impl<'a> Walk<'a> {
 
     /// Records a value of type `ty`. A structure or an array gives a step for each part, and a pointer gives none.
     fn value(&mut self, code: &mut Builder, (kind, name, span): (Kind, &str, Span), value: Expr, ty: &TypeInner) {
+        if self.recorded == Recorded::Operands && !matches!(kind, Kind::Operand | Kind::Partial | Kind::Discard) {
+            return;
+        }
         let types = &self.module.types;
         let mut part = |code: &mut Builder, name: String, index, ty: Handle<naga::Type>| {
             let part = code.member(value, index);
@@ -219,8 +226,13 @@ impl<'a> Walk<'a> {
         self.value(code, label, value, self.type_of(value));
     }
 
-    /// Records an expression if a `let` names it.
+    /// Records an expression if a `let` names it, and what it may magnify.
     fn named(&mut self, code: &mut Builder, value: Expr) {
+        if self.recorded == Recorded::Operands {
+            for (kind, watched) in rounding::watched(&self.own.expressions, value) {
+                self.expression(code, (kind, "", Span::UNDEFINED), watched);
+            }
+        }
         if let Some(name) = self.own.named_expressions.get(&value) {
             self.expression(code, (Kind::Variable, name, self.own.expressions.get_span(value)), value);
         }

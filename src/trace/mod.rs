@@ -9,6 +9,7 @@ mod interface;
 mod log;
 mod narrow;
 mod recorder;
+mod rounding;
 mod source_map;
 mod step;
 
@@ -19,8 +20,9 @@ use image::RgbaImage;
 use naga::ShaderStage;
 use wgpu::{CompareFunction, ShaderStages};
 
-pub use self::difference::{Difference, first_difference};
+pub use self::difference::{Difference, Wrong, first_difference};
 use self::log::{Log, Run};
+pub use self::rounding::may_be_rounding;
 use self::source_map::SourceMap;
 pub use self::step::{Kind, Step, Value};
 use crate::capture::Readback;
@@ -61,12 +63,22 @@ pub struct Tracer {
     tests: Vec<CompareFunction>,
 }
 
+/// What is written down.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Recorded {
+    /// Each value that the source names, passes, returns or branches on.
+    Steps,
+    /// Only what [`may_be_rounding`] needs.
+    Operands,
+}
+
 /// How a scene's stages differ from a preview's.
 #[derive(Clone, Copy)]
 pub struct Alteration<'a> {
     /// What the positions that fragment stages see are multiplied by.
     pub stride: Option<u32>,
     pub stage: &'a AlteredStage<'a>,
+    pub recorded: Recorded,
 }
 
 /// Gives what is drawn in the place of a stage, if anything is.
@@ -75,7 +87,12 @@ type AlteredStage<'a> = dyn Fn(&Stages, ShaderStage) -> Result<Option<EntryPoint
 impl Tracer {
     /// `programs` are the passes of the user's shader. It draws with a fork of `renderer`.
     pub fn new(renderer: &Renderer, scene: &Scene, programs: &[Translated]) -> Result<Self> {
-        Self::altered(renderer, scene, programs, Alteration { stride: None, stage: &|_, _| Ok(None) })
+        Self::altered(
+            renderer,
+            scene,
+            programs,
+            Alteration { stride: None, stage: &|_, _| Ok(None), recorded: Recorded::Steps },
+        )
     }
 
     /// For a scene whose stages are not drawn as a preview draws them.
@@ -184,7 +201,7 @@ fn traced(
     program: &Program,
     pass: usize,
     programs: &[Translated],
-    Alteration { stride, stage: altered }: Alteration,
+    Alteration { stride, stage: altered, recorded }: Alteration,
     log: &mut Log,
 ) -> Result<Arc<Program>> {
     let taken = program.bindings.iter().filter(|binding| binding.group == 0);
@@ -206,7 +223,7 @@ fn traced(
         if let Some(stride) = stride.filter(|_| translated.is_some()) {
             passes::scale_position(&mut module, 0, stride as f32);
         }
-        instrument::instrument(&mut module, &map, (pass, binding, tag), &mut log.slots).map_err(failed)?;
+        instrument::instrument(&mut module, &map, (pass, binding, tag), recorded, &mut log.slots).map_err(failed)?;
         let own = wgsl::entry_point(&wgsl::text(&module).map_err(failed)?, &module.entry_points[0].name)?;
         match translated {
             Some(it) => drawn(&Stages { vertex: own.clone(), fragment: own, ..it.stages.clone() }),

@@ -7,10 +7,12 @@ use std::collections::HashSet;
 use super::step::Line;
 use crate::shader::token::{self, Position, Token};
 
-/// Two statements are spelt alike if no more tokens than this differ, in one place.
+/// Two statements or files are spelt alike if no more tokens than this differ, in one place.
 const MAX_CHANGED: usize = 4;
 
 struct Text {
+    /// Every token of the file.
+    all: Vec<Token>,
     /// The statement on the line.
     statement: Vec<Token>,
     /// What follows each `#define`.
@@ -20,7 +22,8 @@ struct Text {
 impl Text {
     fn around(line: &Line) -> Option<Self> {
         let (mut code, mut macros, offset) = (Vec::new(), Vec::new(), line.offset?);
-        for tokens in token::lines(&token::lex(&line.file.text, Position::default(), false)) {
+        let all = token::lex(&line.file.text, Position::default(), false);
+        for tokens in token::lines(&all) {
             match token::directive(tokens) {
                 None => code.extend_from_slice(tokens),
                 Some(("define", [_, ..])) => macros.push(tokens[2..].to_vec()),
@@ -30,7 +33,7 @@ impl Text {
         }
         let mut statements = code.split_inclusive(|token| matches!(token.str(), ";" | "{" | "}"));
         let holds = |tokens: &&[Token]| tokens.last().is_some_and(|last| last.at.offset as usize >= offset);
-        Some(Self { statement: statements.find(holds)?.to_vec(), macros })
+        Some(Self { statement: statements.find(holds)?.to_vec(), macros, all })
     }
 
     fn definitions(&self, name: &str) -> impl Iterator<Item = &Vec<Token>> {
@@ -50,7 +53,8 @@ fn changed(original: &[Token], port: &[Token]) -> Option<Token> {
 /// The port's line on which the statements at these two lines part, if it can be told.
 pub fn narrowed(original: &Line, port: &Line) -> Option<Line> {
     let (theirs, own) = (Text::around(original)?, Text::around(port)?);
-    let mut found = changed(&theirs.statement, &own.statement);
+    // Where a fault takes effect need not be where it is, as with an entry of a table.
+    let mut found = changed(&theirs.all, &own.all).or_else(|| changed(&theirs.statement, &own.statement));
     let (mut names, mut seen) = (own.statement.clone(), HashSet::new());
     while found.is_none()
         && let Some(name) = names.pop()

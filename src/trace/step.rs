@@ -18,6 +18,10 @@ pub enum Kind {
     /// The test of an `if` or a loop, or the selector of a `switch`.
     Condition,
     Discard,
+    /// What is given to an operation that can magnify rounding, such as `fract` or a comparison.
+    Operand,
+    /// The result of an operation that is not defined for all numbers.
+    Partial,
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::Vec4;
 use serde::Serialize;
 
+use super::inputs::has_flat_varyings;
 use super::output::Name;
 use super::{Finding, Isolated, Proof, Status, Tally, device};
 
@@ -86,6 +87,13 @@ impl Proof {
         coverage.doubt = undrawn.first().filter(|_| is_lone).map(|name| format!("{name} was not judged"));
         coverage.not_covered.extend(undrawn);
 
+        let mut programs = self.findings.iter().take(1).flat_map(|finding| finding.pair.original.programs.iter());
+        if programs.any(|program| program.dialect.is_some() && has_flat_varyings(program)) {
+            coverage
+                .not_covered
+                .push("the corner that gives a flat varying (OpenGL's is the last, WGSL's the first)".into());
+        }
+
         let (names, mut drawn, mut unsteady) = (self.outputs(), 0, 0);
         for name in &names {
             let tallies = self.tallies(name);
@@ -111,7 +119,11 @@ impl Proof {
         }
         coverage.pixels = 1.0 - unsteady as f32 / drawn.max(1) as f32;
 
-        if agreeing.is_empty() {
+        // With uniforms left at zero, a port may guard against what is undefined in the original.
+        let other_noise = self.findings.iter().find(|it| it.pair.trial.is_varied() && it.has_other_noise());
+        if let Some(reason) = other_noise.and_then(Finding::doubt).or_else(|| self.rewired.clone()) {
+            coverage.doubt = Some(reason);
+        } else if agreeing.is_empty() {
             coverage.doubt = self.findings.iter().find_map(Finding::doubt).or(Some("there was no trial".into()));
         } else if coverage.pixels < 0.5 {
             coverage.doubt = Some("in most pixels the original is undefined, or changes with rounding".into());

@@ -11,7 +11,7 @@ use super::output::{Name, Output};
 /// A channel that a perturbation moves by more levels than this is not judged by itself.
 const STEADY: f32 = 4.0;
 /// Fewer pixels than this prove nothing.
-const LEAST_PIXELS: usize = 16;
+pub(super) const LEAST_PIXELS: usize = 16;
 /// Numbers beyond this have overflowed, or come from a division by zero.
 pub(super) const LARGEST: f32 = 1e30;
 /// The levels between a number and what is none.
@@ -118,7 +118,7 @@ struct Drift {
 
 pub struct Gate<'a> {
     pub original: &'a Output,
-    translation: &'a Output,
+    pub translation: &'a Output,
     background: Vec4,
     tolerance: f32,
     gain: Vec4,
@@ -195,6 +195,14 @@ impl<'a> Gate<'a> {
         let mut drawn = self.original.values.iter().filter(|&&value| value != self.background && is_defined(value));
         tally.flat = drawn.next().copied().filter(|first| drawn.all(|value| value.abs_diff_eq(*first, 1e-5)));
         tally
+    }
+
+    /// The pixels that differ where the original is a number, each with whether it lies on an edge.
+    pub fn differing(&self) -> Vec<(usize, bool)> {
+        let differs = |(a, b): (&f32, &f32)| !a.is_nan() && distance(*a, *b) > self.tolerance;
+        let all = self.levels[0].iter().zip(&self.levels[1]).enumerate();
+        let differing = all.filter(|(_, (a, b))| a.iter().zip(*b).any(differs));
+        differing.map(|(at, (_, b))| (at, self.is_among_neighbours(at, b))).collect()
     }
 
     fn worst(&self, at: usize, error: f32) -> Worst {

@@ -7,10 +7,10 @@ use naga::{Expression, Literal, ScalarKind};
 
 use super::Isolated;
 use super::trial::Wholes;
-use crate::formats::standalone::{self, stem};
 use crate::noise::Random;
 use crate::scene::EntryPoint;
 use crate::shader::d3d9::bytecode::Semantic;
+use crate::shader::meaning::{self, stem};
 use crate::shader::{Location, Translated, d3d9, interface, ir};
 
 /// What an input is matched by, in any language.
@@ -29,6 +29,10 @@ pub fn key(name: &str) -> String {
 pub fn locations(entry: &EntryPoint, outputs: bool) -> Vec<Location> {
     let module = entry.module();
     interface(&module, &module.entry_points[entry.index], outputs)
+}
+
+pub fn has_flat_varyings(program: &Translated) -> bool {
+    locations(&program.stages.vertex, true).iter().any(|varying| varying.attributes.contains("flat"))
 }
 
 /// Whether they are all named as Direct3D 9's semantics.
@@ -120,7 +124,7 @@ impl Side {
         all.retain(|it| entry.info.inputs_read >> it.number & 1 == 1);
         let source = match stages.preview.attribute {
             _ if are_semantics(&all) && of_fragment => d3d9::attribute,
-            _ if of_fragment => standalone::attribute,
+            _ if of_fragment => meaning::attribute,
             Some(source) => source,
             // Its locations say which parts of the mesh it takes.
             None => return Self { idle: Vec::new(), all },

@@ -19,6 +19,7 @@ mod reference;
 mod run;
 mod subject;
 mod trial;
+mod twin;
 mod uniforms;
 mod varyings;
 
@@ -59,9 +60,9 @@ pub struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(renderer: &'a mut Renderer) -> Result<Self> {
+    pub fn new(files: &Files, renderer: &'a mut Renderer) -> Result<Self> {
         let setup = Setup::from(SceneOptions { stage: Some(StageKind::Studio), ..SceneOptions::default() });
-        let blank = Document::open(&Files::default(), setup, &mut Report::default())?.scene();
+        let blank = Document::open(files, setup, &mut Report::default())?.scene();
         Ok(Self { renderer, references: References::default(), blank, tolerance: TOLERANCE })
     }
 

@@ -5,7 +5,7 @@ use glam::Vec4;
 use super::gate::{Gate, Tally, is_defined};
 use super::output::{Drawn, Name, Output};
 use super::varyings::Varyings;
-use super::{Failure, Pair, Perturbation, Status, Verifier, device};
+use super::{Failure, Pair, Perturbation, Status, Verifier, device, twin};
 
 pub struct Outcome {
     pub original: Drawn,
@@ -15,6 +15,10 @@ pub struct Outcome {
     pub tallies: Vec<Tally>,
     /// The varyings that could not be drawn.
     pub left_out: Vec<String>,
+    /// Whether some pixel differs by more than the tolerance, if only through rounding.
+    pub(super) is_inexact: bool,
+    /// An output in which the port's noise is not the original's, though rounding may be why.
+    pub(super) other_noise: Option<usize>,
 }
 
 impl Outcome {
@@ -30,8 +34,18 @@ impl Outcome {
         self.tallies[self.deciding()]
     }
 
+    /// Why it proves nothing even if no pixel is wrong.
+    pub fn doubt(&self) -> Option<String> {
+        let Some(at) = self.other_noise else { return self.tally().doubt() };
+        Some(format!(
+            "the same device draws the port's {} otherwise than the original's, as it rounds otherwise before a hash or \
+             a threshold, or has other results where none is defined",
+            self.original.outputs[at].name
+        ))
+    }
+
     pub fn status(&self) -> Status {
-        match (self.tally().wrong, self.tally().doubt()) {
+        match (self.tally().wrong, self.doubt()) {
             (0, None) => Status::Agrees,
             (0, Some(_)) => Status::Inconclusive,
             _ => Status::Differs,
@@ -43,6 +57,7 @@ impl Outcome {
     }
 
     fn append(&mut self, other: Self) {
+        self.other_noise = self.other_noise.or(other.other_noise.map(|at| self.tallies.len() + at));
         self.original.outputs.extend(other.original.outputs);
         self.translation.outputs.extend(other.translation.outputs);
         self.tallies.extend(other.tallies);
@@ -104,11 +119,15 @@ impl Verifier<'_> {
     }
 
     fn judge_drawing(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
-        let outcome = self.judge_as_placed(pair)?;
+        let mut outcome = self.judge_as_placed(pair)?;
         // A port may or may not make up for Direct3D 9's half pixel.
-        let Some(aligned) = pair.aligned().filter(|_| outcome.wrong() > 0) else { return Ok(outcome) };
-        let aligned = self.judge_as_placed(&aligned)?;
-        Ok(if aligned.wrong() < outcome.wrong() { aligned } else { outcome })
+        if let Some(aligned) = pair.aligned().filter(|_| outcome.wrong() > 0) {
+            outcome = std::cmp::min_by_key(outcome, self.judge_as_placed(&aligned)?, Outcome::wrong);
+        }
+        if pair.has_port && outcome.is_inexact && outcome.wrong() == 0 {
+            twin::hold_against(self.renderer, pair, self.tolerance, &mut outcome)?;
+        }
+        Ok(outcome)
     }
 
     fn judge_as_placed(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
@@ -144,12 +163,13 @@ impl Verifier<'_> {
         };
         let mut original = original.map_err(Failure::Original)?;
         let mut translation = device::draw(self.renderer, &pair.translation, view).map_err(Failure::Translation)?;
-        let background = Vec4::from_array(trial.background().0.map(f32::from)) / 255.0;
+        let background = trial.background();
         align(&mut original, &mut translation, background, shown.probe.varyings.is_empty());
 
         let gate = |(a, b)| Gate::new([a, b], background, self.tolerance, shown.probe.floats);
         let mut gates: Vec<_> = original.outputs.iter().zip(&translation.outputs).map(gate).collect();
         let mut tallies: Vec<_> = gates.iter().map(Gate::tally).collect();
+        let is_inexact = tallies.iter().any(|tally| tally.wrong + tally.unsteady > 0);
         let is_open = |tallies: &[Tally]| shown.has_reference() && tallies.iter().any(|tally| tally.wrong > 0);
         let mut draw = |perturbation| self.references.draw(shown, view, Some(perturbation)).map_err(Failure::Original);
         for perturbation in Perturbation::ALL {
@@ -170,6 +190,6 @@ impl Verifier<'_> {
                 }
             }
         }
-        Ok(Outcome { original, translation, tallies, left_out: Vec::new() })
+        Ok(Outcome { original, translation, tallies, left_out: Vec::new(), is_inexact, other_noise: None })
     }
 }

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec4};
 use image::RgbaImage;
 
 use super::inputs::Inputs;
-use super::varyings::Shown;
+use crate::shader::Location;
 
 /// What a drawing gives a shader, and what it keeps of its work. By default that is one colour target of 8 bits.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,7 @@ pub struct Probe {
     pub targets: Vec<u32>,
     pub depth: bool,
     /// If there are any, the colour targets hold these, and the fragment stage does not run.
-    pub varyings: Vec<Shown>,
+    pub varyings: Vec<Option<Location>>,
     pub inputs: Inputs,
     /// The shader is told that the picture is this many times as large, and only every so many pixels are drawn.
     pub stride: Option<u32>,

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::inputs::Inputs;
-use super::{Isolated, Probe, Subject, Trial, port};
+use super::{Isolated, Probe, Subject, Trial, port, uniforms};
 use crate::asset::{MaterialOverride, SceneContents, Switch};
 use crate::diag::{Report, Result};
 use crate::options::StageKind;
 use crate::params::Value;
 use crate::render::Renderer;
 use crate::scene::{Pass, RenderState, Sampler, Scene, View};
+use crate::trace::{Alteration, Recorded, Tracer};
 
 /// Takes a trial's 128x96 pixels across 1920x1440.
 const STRIDE: u32 = 15;
@@ -23,6 +24,7 @@ pub struct Pair {
     pub original: Isolated,
     /// Drawn by the device: the same shader, or its port.
     pub translation: Isolated,
+    pub has_port: bool,
     pub view: View,
     /// The definitions that the trial adds.
     pub switches: Vec<String>,
@@ -106,8 +108,19 @@ impl Pair {
                 .into_iter()
                 .for_each(|side| strip(side, trial.number as usize / 2 % passes));
         }
-        let (inputs, unvaried) = if is_bare { Inputs::between(&original, &translation) } else { Default::default() };
-        let mut pair = Self { trial, original, translation, view, switches, defines: Vec::new(), unvaried };
+        // An input that a preview leaves at zero may be why an earlier attempt proved nothing.
+        let (inputs, unvaried) =
+            if is_bare || trial.attempt > 0 { Inputs::between(&original, &translation) } else { Default::default() };
+        let mut pair = Self {
+            trial,
+            original,
+            translation,
+            has_port: port.is_some(),
+            view,
+            switches,
+            defines: Vec::new(),
+            unvaried,
+        };
         let floats = pair.passes().all(|pass| pass.state.blend.is_none());
         let all_targets = floats && pair.passes().count() == 2;
         // Where a flat shader's quad lies in depth is the host's choice.
@@ -140,6 +153,19 @@ impl Pair {
         let [original, port] = [&self.original, &self.translation];
         let is_mixed = original.is_d3d9() != port.is_d3d9() && (original.is_off_centre() || port.is_off_centre());
         is_mixed.then(|| Self { original: Isolated { has_other_centres: true, ..original.clone() }, ..self.clone() })
+    }
+
+    /// As the device draws both sides at the same pixel centres, if only one side has those of Direct3D 9.
+    pub fn centred(&self) -> Option<Self> {
+        let mut pair = self.aligned().map(|_| self.clone())?;
+        for side in pair.sides() {
+            let programs = Arc::clone(&side.programs);
+            for (pass, program) in side.material_mut().passes.iter_mut().zip(&*programs) {
+                // The preview scales its half pixel by this.
+                uniforms::of(program).get("sl.sl_crop").into_iter().for_each(|crop| crop.give(pass, &[0.0; 4]));
+            }
+        }
+        Some(pair)
     }
 
     /// With each value of the material that is zero moved a little, if any is.
@@ -186,6 +212,16 @@ impl Isolated {
     /// Fails if a loop does not end. A reference would not notice, so this comes before one draws.
     pub fn check_loops(&self, renderer: &mut Renderer, view: &View) -> Result<()> {
         self.scene.graph.material_with_loops().map_or(Ok(()), |_| renderer.draw(&self.scene, view).map(drop))
+    }
+
+    pub fn tracer(&self, renderer: &Renderer, recorded: Recorded) -> Result<Tracer> {
+        let stage = &|stages: &_, stage| self.probe.stage(stages, stage);
+        Tracer::altered(
+            renderer,
+            &self.scene,
+            &self.programs,
+            Alteration { stride: self.probe.stride, stage, recorded },
+        )
     }
 
     /// The same things, drawn with the material of `port` and given this one's uniforms and textures.

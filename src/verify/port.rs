@@ -3,12 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Isolated, uniforms};
+use super::Isolated;
+use super::uniforms::{self, Uniform};
 use crate::diag::{Diagnostic, Report};
-use crate::formats::standalone::stem;
 use crate::params::Value;
 use crate::render;
 use crate::scene::{Source, Texture, View};
+use crate::shader::Translated;
+use crate::shader::meaning::stem;
+
+/// What follows a uniform's name in a translation that stores it as raw words.
+const STORED_SUFFIX: &str = "_stored";
 
 /// The entry that `name` means: spelt alike, or but for a block's name, a prefix, underscores and capitals.
 fn matching<'a, T>(known: &'a BTreeMap<String, T>, name: &str) -> Option<(&'a String, &'a T)> {
@@ -58,6 +63,13 @@ pub fn textures(
     paired(original, names, report).into_iter().map(|(name, (_, texture))| (name.clone(), texture.clone())).collect()
 }
 
+/// The uniforms of `original` that a translation keeps as the raw words called `name`, since WGSL has no such layout.
+fn stored_parts(original: Option<&Translated>, name: &str) -> Vec<(String, Uniform)> {
+    let Some((original, whole)) = original.zip(name.strip_suffix(STORED_SUFFIX)) else { return Vec::new() };
+    let is_part = |name: &str| name.split(['.', '[']).next().is_some_and(|root| stem(root) == stem(whole));
+    uniforms::of(original).into_iter().filter(|(name, _)| is_part(name)).collect()
+}
+
 /// Gives the port's uniforms the numbers that the original's have in `view`.
 pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, report: &mut Report) {
     // Each with whether the scene fills it. A uniform's own name comes before that of a value that fills it.
@@ -78,6 +90,7 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
     let is_alike = original.is_d3d9() && port.is_d3d9();
     let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
     for (index, (pass, program)) in port.material_mut().passes.iter_mut().zip(&*programs).enumerate() {
+        let mut filled = Vec::new();
         for (name, uniform) in uniforms::of(program).into_iter().filter(|(name, _)| !name.starts_with("sl.")) {
             // Each language has its own form of the camera's matrices, but Cocos's names mean the same in all.
             let is_alike = is_alike || name.starts_with("cc_");
@@ -86,13 +99,23 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
                 .and_then(|own| own.get_key_value(&name))
                 .or_else(|| matching(&known, &name))
                 .filter(|(_, (_, from_scene))| is_alike || !(*from_scene && uniform.is_from_scene(pass)));
-            let Some((_, (numbers, _))) = found else { continue };
+            let parts = stored_parts(original.programs.get(index), &name);
+            match found {
+                Some((_, (numbers, _))) => filled.push((uniform.clone(), numbers)),
+                None if parts.is_empty() => continue,
+                None => {
+                    let start = parts.iter().filter_map(|(_, part)| part.start()).min().unwrap_or(0);
+                    for (name, part) in parts {
+                        filled.extend(known.get(&name).map(|(numbers, _)| (part.within(&uniform, start), numbers)));
+                    }
+                }
+            }
             given.extend(uniform.sources(pass).into_iter().filter_map(|source| match source {
                 Source::Value(value) | Source::Squared(value) => Some(value.clone()),
                 Source::Input(_) | Source::Constant(_) => None,
             }));
-            uniform.give(pass, numbers);
         }
+        filled.into_iter().for_each(|(uniform, numbers)| uniform.give(pass, numbers));
     }
     for (name, param) in port.values().into_iter().filter(|(name, _)| !given.contains(name)) {
         match matching(&known, &name) {

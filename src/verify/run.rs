@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::subject::Compiled;
 use super::{Failure, Outcome, Pair, Subject, Trial, Verifier};
-use crate::asset::{Authority, Switch};
+use crate::asset::{Authority, MaterialOverride, ShaderMaterial, Switch};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::scene::{EntryPoint, RenderState};
 
@@ -31,10 +31,15 @@ impl Finding {
         self.outcome.as_ref().map_or(Status::Inconclusive, Outcome::status)
     }
 
+    /// Whether the port's noise is not the original's, though rounding may be why.
+    pub(super) fn has_other_noise(&self) -> bool {
+        self.outcome.as_ref().is_ok_and(|outcome| outcome.other_noise.is_some())
+    }
+
     /// Why it is inconclusive.
     pub fn doubt(&self) -> Option<String> {
         match &self.outcome {
-            Ok(outcome) => outcome.tally().doubt().filter(|_| outcome.tally().wrong == 0),
+            Ok(outcome) => outcome.doubt().filter(|_| outcome.tally().wrong == 0),
             Err(refusal) => Some(refusal.message.clone()),
         }
     }
@@ -49,6 +54,8 @@ pub struct Proof {
     pub is_reversed: bool,
     /// What no trial was made of, and why.
     pub left_out: Vec<String>,
+    /// A texture that is not the same buffer on both sides, which no trial would show.
+    pub rewired: Option<String>,
 }
 
 impl Proof {
@@ -62,6 +69,25 @@ impl Proof {
             Status::Inconclusive
         } else {
             Status::Agrees
+        }
+    }
+
+    /// Trials put images in the place of buffers. A port that has buffers of its own must at least read the same ones.
+    fn note_wiring(&mut self, own: &dyn MaterialOverride, port: Option<&dyn MaterialOverride>) {
+        let Some(own) = own.shader() else { return };
+        let read = |side: &ShaderMaterial, slot: &str| {
+            side.wiring.iter().find(|(name, _)| name == slot).map_or("an image", |(_, buffer)| buffer)
+        };
+        let is_read = |slot: &str| own.programs.iter().any(|it| it.stages.textures().any(|name| name == slot));
+        let port = port.and_then(MaterialOverride::shader).filter(|port| !port.wiring.is_empty());
+        for slot in own.slots.iter().map(|slot| &slot.name).filter(|slot| is_read(slot)) {
+            let buffer = read(own, slot);
+            if let Some(other) = port.map(|port| read(port, slot)).filter(|&other| other != buffer) {
+                self.rewired = Some(format!("`{slot}` is {other} in the port, but {buffer} in the original"));
+            }
+            if own.wiring.iter().any(|(name, _)| name == slot) {
+                self.left_out.push(format!("the wiring of {slot} to a buffer (an image took its place)"));
+            }
         }
     }
 
@@ -96,6 +122,7 @@ impl Verifier<'_> {
             Err(error) => return Ok(Proof { error: Some(error), ..proof }),
         };
         subject.check_names(&*compiled)?;
+        proof.note_wiring(&*compiled, ported.as_deref());
         let subject = &ported.map_or_else(|| subject.clone(), |ported| subject.as_ported(&*compiled, &*ported, report));
         let switches = super::shared_switches(subject, port)?;
         let fixed = subject.switches()?.into_iter().filter(|own| switches.iter().all(|it| it.name != own.name));
@@ -133,7 +160,7 @@ impl Verifier<'_> {
                 }
             };
             let finding = Finding { pair, outcome };
-            match trial.again().filter(|_| finding.status() == Status::Inconclusive) {
+            match trial.again().filter(|_| finding.status() == Status::Inconclusive && !finding.has_other_noise()) {
                 Some(again) => trial = again,
                 None => return Ok(Ok(finding)),
             }

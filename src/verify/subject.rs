@@ -1,9 +1,9 @@
 //! A shader under test, and its scene in each trial.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
-
-use glam::Vec3;
+use std::rc::Rc;
 
 use super::trial::Wholes;
 use super::{Isolated, Trial, permutations, uniforms};
@@ -20,17 +20,24 @@ use crate::scene::{FogCurve, Resource, Sampler, Scene, Source, Texture};
 use crate::shader::Library;
 use crate::stages::build_stage;
 
-pub(super) type Compiled = Box<dyn MaterialOverride>;
+pub(super) type Compiled = Rc<dyn MaterialOverride>;
 
 /// One technique of a file, or of a vertex and a fragment shader.
 #[derive(Clone)]
-pub struct Subject {
+pub struct Subject<'a> {
+    files: &'a Files,
     pub inputs: Vec<InputFile>,
     /// Its `set` and `textures` hold in every trial.
     pub setup: Setup,
+    /// By their switches. The references keep a program for as long as its source lives.
+    compiled: Rc<RefCell<BTreeMap<Vec<String>, Compiled>>>,
 }
 
-impl Subject {
+impl<'a> Subject<'a> {
+    pub fn new(files: &'a Files, inputs: Vec<InputFile>, setup: Setup) -> Self {
+        Self { files, inputs, setup, compiled: Rc::default() }
+    }
+
     pub fn path(&self) -> &Path {
         &self.inputs[0].path
     }
@@ -41,10 +48,10 @@ impl Subject {
         request: &CompileRequest,
         question: impl FnOnce(&dyn MaterialSource, MaterialFiles) -> Result<T>,
     ) -> Result<T> {
-        let (files, inputs) = (Files::default(), Vec::from_iter(&self.inputs));
+        let inputs = Vec::from_iter(&self.inputs);
         question(
             formats::source_for("verify", &inputs)?,
-            MaterialFiles { library: &Library::new(&files), inputs: &inputs, request },
+            MaterialFiles { library: &Library::new(self.files), inputs: &inputs, request },
         )
     }
 
@@ -57,9 +64,21 @@ impl Subject {
     }
 
     /// Itself once for each technique that draws, or for each entry point, unless one is chosen.
-    pub fn techniques(&self) -> Result<Vec<Self>> {
+    fn techniques(&self) -> Result<Vec<Self>> {
         let all = self.ask(&self.setup.compile_request(), |source, files| source.techniques(files))?;
         Ok(all.into_iter().map(|options| self.with_options(options)).collect())
+    }
+
+    /// Each of its programs, with the like of it in `port`.
+    pub fn programs(&self, port: Option<&Self>) -> Result<Vec<(Self, Option<Self>)>> {
+        // Where the two will change places, it is the other's programs that must all be there.
+        if let Some(original) =
+            port.filter(|port| self.authority() == Authority::None && port.authority() > Authority::None)
+        {
+            let all = original.techniques()?.into_iter();
+            return Ok(all.map(|it| (self.with_options(it.setup.compile.clone()), Some(it))).collect());
+        }
+        Ok(self.techniques()?.iter().map(|it| (it.clone(), port.map(|port| port.like(it)))).collect())
     }
 
     /// The error for a `--technique` that it lacks. A file that does not open has its own to report.
@@ -78,7 +97,7 @@ impl Subject {
     }
 
     /// This port with the technique that has the name of the original's, or else with its first.
-    pub fn like(&self, original: &Self) -> Self {
+    fn like(&self, original: &Self) -> Self {
         let own = self.with_technique(None);
         let all = own.techniques().unwrap_or_default();
         all.iter().find(|port| port.label() == original.label()).or(all.first()).cloned().unwrap_or(own)
@@ -89,7 +108,7 @@ impl Subject {
     }
 
     fn with_options(&self, compile: CompileOptions) -> Self {
-        Self { inputs: self.inputs.clone(), setup: Setup { compile, ..self.setup.clone() } }
+        Self::new(self.files, self.inputs.clone(), Setup { compile, ..self.setup.clone() })
     }
 
     /// The switches that trials may change.
@@ -102,8 +121,8 @@ impl Subject {
 
     /// The definitions that reach the branches of its `#if`s, where those are not [switches](Self::switches).
     pub fn permutations(&self) -> Vec<Vec<String>> {
-        let (files, inputs) = (Files::default(), Vec::from_iter(&self.inputs));
-        let (library, request) = (&Library::new(&files), &self.setup.compile_request());
+        let inputs = Vec::from_iter(&self.inputs);
+        let (library, request) = (&Library::new(self.files), &self.setup.compile_request());
         let Some(source) = self.source() else { return Vec::new() };
         let texts = source.preprocessed_texts(MaterialFiles { library, inputs: &inputs, request });
         permutations::of(&texts, &self.setup.compile.define)
@@ -125,8 +144,22 @@ impl Subject {
         request
     }
 
+    /// Compiles it, once for each choice of `switches`.
+    fn compile_once(
+        &self,
+        switches: &[String],
+        compile: impl FnOnce(&dyn MaterialSource, MaterialFiles) -> Result<Box<dyn MaterialOverride>>,
+    ) -> Result<Compiled> {
+        if let Some(known) = self.compiled.borrow().get(switches) {
+            return Ok(Rc::clone(known));
+        }
+        let compiled = Compiled::from(self.ask(&self.request_with(switches), compile)?);
+        self.compiled.borrow_mut().insert(switches.into(), Rc::clone(&compiled));
+        Ok(compiled)
+    }
+
     pub fn load(&self, switches: &[String], report: &mut Report) -> Result<Compiled> {
-        self.ask(&self.request_with(switches), |source, files| source.compile(files, &[], report))
+        self.compile_once(switches, |source, files| source.compile(files, &[], report))
     }
 
     /// Compiles it and its port.
@@ -147,7 +180,7 @@ impl Subject {
             [] => (0..shader.passes.len()).collect(),
             numbers => numbers.to_vec(),
         });
-        self.ask(&self.request_with(switches), |source, files| source.compile_port(files, &numbers, report))
+        self.compile_once(switches, |source, files| source.compile_port(files, &numbers, report))
     }
 
     /// Itself without the switches that only show a texture, if `port` has too few textures to have that one.
@@ -157,7 +190,7 @@ impl Subject {
         for switch in own.shader().filter(|_| lacks).iter().flat_map(|shader| &shader.revealed) {
             let message = format!("the port lacks the texture behind {switch}, so that switch stays off");
             report.warn(Diagnostic::error(message).help(format!("to port that too, translate with -D {switch}")));
-            subject.setup.compile.define.push(format!("{switch}=0"));
+            subject = subject.with_defines(&[format!("{switch}=0")]);
         }
         subject
     }
@@ -192,7 +225,7 @@ impl Subject {
         }
         for given in &self.setup.scene.textures {
             let path = Path::new(&given.text);
-            let image = picture::decode_as_stored(path, &Files::default().read(path)?)?;
+            let image = picture::decode_as_stored(path, &self.files.read(path)?)?;
             bound.extend(slot(&names, &given.name).map(|name| (name.clone(), Texture::image(image, sampler))));
         }
         Ok(bound)
@@ -216,8 +249,7 @@ impl Subject {
             let fog = &mut environment.lighting.fog;
             (fog.curve, fog.strength) = (FogCurve::Linear { start: 2.0, end: 16.0 }, 1.0);
         }
-        let [red, green, blue, _] = trial.background().0.map(|level| f32::from(level) / 255.0);
-        let background = Some(Vec3::new(red, green, blue));
+        let background = Some(trial.background().truncate());
         let scene = Scene { graph: stage.into(), environment, values, background, ..blank.clone() };
         Ok(Isolated::new(&scene, contents.material.as_ref().map_or(&[][..], |material| material.programs()).into()))
     }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Mat4, Quat, UVec2, Vec3, uvec2, vec2, vec3};
+use glam::{Mat4, Quat, UVec2, Vec3, Vec4, uvec2, vec2, vec3};
 use image::RgbaImage;
 
 use crate::asset::Switch;
@@ -108,10 +108,10 @@ impl Trial {
     }
 
     /// A colour that a shader is unlikely to write.
-    pub fn background(self) -> image::Rgba<u8> {
+    pub fn background(self) -> Vec4 {
         let mut random = self.random("background");
         let [red, green, blue] = [37, 59, 83].map(|level| level + random.between(0.0, 12.0) as u8);
-        [red, green, blue, 255].into()
+        Vec4::from_array([red, green, blue, 255].map(f32::from)) / 255.0
     }
 
     pub fn shape(self) -> Shape {

@@ -16,7 +16,7 @@ struct Cell {
     scalar: Scalar,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Uniform {
     cells: Vec<Cell>,
     /// Whether it holds integers or booleans.
@@ -84,6 +84,25 @@ impl Uniform {
 
     pub fn is_from_scene(&self, pass: &Pass) -> bool {
         self.sources(pass).iter().any(|source| matches!(source, Source::Input(_)))
+    }
+
+    /// The offset of its first number, in the first block that has it.
+    pub fn start(&self) -> Option<u32> {
+        self.cells.first().map(|cell| cell.offset)
+    }
+
+    /// Where it lies within `words`, which hold the bytes of its block from `start`.
+    pub fn within(&self, words: &Self, start: u32) -> Self {
+        let own = self.cells.iter().filter(|cell| cell.binding == self.cells[0].binding);
+        let places = |own: &Cell| {
+            let is_its = |word: &&Cell| own.offset.checked_sub(start) == Some(4 * word.number as u32);
+            Vec::from_iter(words.cells.iter().filter(is_its).map(|word| Cell {
+                number: own.number,
+                scalar: own.scalar,
+                ..*word
+            }))
+        };
+        Self { cells: own.flat_map(places).collect(), is_whole: self.is_whole }
     }
 
     /// Fills it with `numbers`, over whatever filled it.

@@ -15,14 +15,6 @@ use crate::shader::{Location, Translated, wgsl};
 /// The float targets that one drawing has.
 const TARGETS: usize = 4;
 
-/// A varying as one side has it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Shown {
-    pub key: String,
-    /// The others are drawn as zero.
-    pub lanes: usize,
-}
-
 /// The semantics that a Direct3D 9 vertex shader itself writes.
 fn written_semantics(program: &Translated) -> Option<Vec<String>> {
     let vertex = program.d3d9.as_ref()?.programs.iter().find(|it| !it.profile().pixel)?;
@@ -52,7 +44,7 @@ impl Isolated {
             }
             _ = write!(targets, "@location({target}) t{target}: vec4f, ");
             _ = write!(values, "vec4f({}), ", parts.join(", "));
-            self.probe.varyings.push(Shown { key: varying.map(|it| key(&it.name)).unwrap_or_default(), lanes });
+            self.probe.varyings.push(varying.cloned());
         }
         let text = format!("struct Out {{ {targets}}} @fragment fn main({inputs}) -> Out {{ return Out({values}); }}");
         let fragment = wgsl::entry_point(&text, "main")?;
@@ -95,8 +87,8 @@ impl Pair {
             if !is_lone && own.stages.fragment.info.inputs_read >> varying.number & 1 == 1 {
                 continue;
             }
-            // Drivers take a flat varying from different corners. A port of both stages may drop what nothing reads.
-            if varying.attributes.contains("flat") || theirs.is_none() && !is_lone {
+            // A port of both stages may drop what nothing reads.
+            if theirs.is_none() && !is_lone {
                 found.left_out.push(varying.name.clone());
             } else {
                 matched.push((varying, theirs));

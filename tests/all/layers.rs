@@ -112,7 +112,6 @@ fn only_the_table_names_a_family_of_formats() {
             naming.insert(name.to_string_lossy().replace('\\', "/"));
         }
     }
-    let allowed =
-        ["cli/d3d9/fit.rs", "cli/d3d9/fxc.rs", "cli/engine.rs", "cli/mod.rs", "verify/inputs.rs", "verify/port.rs"];
+    let allowed = ["cli/d3d9/fit.rs", "cli/d3d9/fxc.rs", "cli/engine.rs", "cli/mod.rs"];
     assert_eq!(Vec::from_iter(naming), allowed);
 }

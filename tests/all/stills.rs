@@ -205,3 +205,14 @@ fn redo_in_place_notices_a_texture_that_appeared_and_two_that_swapped() {
         assert!(folder.read("shot.png") == before);
     }
 }
+
+#[test]
+fn a_record_names_its_adapter_whatever_the_user_is_called() {
+    let folder = folder();
+    folder.write("a.frag", "void main() { gl_FragColor = vec4(1.0); }");
+    folder.run(0, "capture a.frag --size 8x8 -o a.png");
+    let adapter = record(&folder, "a.png")["adapter"].take();
+    let user = adapter.as_str().unwrap().split(' ').next().unwrap();
+    assert!(folder.command("capture a.frag --size 8x8 -o b.png").env("USER", user).status().unwrap().success());
+    assert_eq!(record(&folder, "b.png")["adapter"], adapter);
+}

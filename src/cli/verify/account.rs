@@ -12,7 +12,7 @@ use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::files::{self, Files};
 use crate::formats::Content;
 use crate::render::Renderer;
-use crate::verify::{self, Finding, Name, Outcome, Proof, Status, Subject, Trial, Worst};
+use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial, Worst};
 
 pub struct Entry {
     pub status: Status,
@@ -126,13 +126,8 @@ impl<'a> Account<'a> {
             "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y} of {output}: original {a:?}, {other} {b:?}\n",
             tally.wrong, tally.drawn
         );
-        match super::first_difference::describe(
-            &self.renderer,
-            (pair, proof.is_reversed),
-            (x, y).into(),
-            matches!(name, Name::Varying(_)),
-            [a, b],
-        ) {
+        match super::first_difference::describe(&self.renderer, (pair, proof.is_reversed), (x, y).into(), name, [a, b])
+        {
             Ok(Some((line, found))) => (text, entry["first_difference"]) = (text + &line, found),
             Ok(None) => {}
             Err(error) => report.warn(error),

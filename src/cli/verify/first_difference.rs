@@ -1,14 +1,12 @@
 //! Where a trial that differs goes wrong.
 
-use std::sync::Arc;
-
 use glam::UVec2;
 use serde_json::Value as Json;
 
 use crate::diag::Result;
 use crate::render::Renderer;
-use crate::trace::{self, Alteration, Difference, Tracer, Value};
-use crate::verify::{Isolated, Pair};
+use crate::trace::{self, Difference, Recorded, Value, Wrong};
+use crate::verify::{Name, Pair};
 
 /// The first difference, looked for first at `pixel`, as a line of text and as JSON. `worst` holds what each side of `pair` gave there.
 ///
@@ -17,22 +15,21 @@ pub fn describe(
     renderer: &Renderer,
     (pair, is_reversed): (&Pair, bool),
     pixel: UVec2,
-    in_varying: bool,
+    output: &Name,
     mut worst: [[f32; 4]; 2],
 ) -> Result<Option<(String, Json)>> {
+    let centred = pair.centred();
+    let pair = centred.as_ref().unwrap_or(pair);
     let mut sides = [&pair.original, &pair.translation];
     if is_reversed {
         sides.reverse();
         worst.reverse();
     }
-    let tracer = |side: &Isolated| {
-        let alteration =
-            Alteration { stride: side.probe.stride, stage: &|stages, stage| side.probe.stage(stages, stage) };
-        Tracer::altered(renderer, &side.scene, &side.programs, alteration)
-    };
-    let has_port = !Arc::ptr_eq(&sides[0].programs, &sides[1].programs);
-    let mut original = has_port.then(|| tracer(sides[0])).transpose()?;
-    let found = trace::first_difference(original.as_mut(), &mut tracer(sides[1])?, &pair.view, pixel, in_varying)?;
+    let mut original = pair.has_port.then(|| sides[0].tracer(renderer, Recorded::Steps)).transpose()?;
+    let mut port = sides[1].tracer(renderer, Recorded::Steps)?;
+    let varying = if let Name::Varying(name) = output { Some(&**name) } else { None };
+    let found =
+        trace::first_difference(original.as_mut(), &mut port, &pair.view, Wrong { pixel, varying, value: worst[1] })?;
     let Some(Difference { pixel, step, original }) = found else { return Ok(None) };
     let [theirs, own] = match original {
         Some(original) => [original, step.value],

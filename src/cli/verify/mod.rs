@@ -97,7 +97,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
 
     let mut renderer = Renderer::new(&Gpu::open(setup.capture.adapter.as_deref())?);
     let mut account = Account::new(files, renderer.fork(), arguments.output, &arguments.against, arguments.tolerance);
-    let mut verifier = Verifier::new(&mut renderer)?;
+    let mut verifier = Verifier::new(files, &mut renderer)?;
     verifier.tolerance = arguments.tolerance;
     let numbers = arguments.trial.map_or(0..=arguments.trials - 1, |number| number..=number);
     let trials = numbers.map(|number| Trial::new(arguments.seed, number));
@@ -117,13 +117,12 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     }
     for file in &found {
         let mut report = Report::default();
-        let techniques = file.techniques().unwrap_or_else(|error| {
+        let programs = file.programs(port.as_ref()).unwrap_or_else(|error| {
             report.warnings.push(error);
             Vec::new()
         });
         let mut proofs = Vec::new();
-        for subject in techniques {
-            let port = port.as_ref().map(|port| port.like(&subject));
+        for (subject, port) in programs {
             let trials = trials.clone().take_while(|_| !bar.stopped());
             proofs.push((verifier.prove(&subject, port.as_ref(), trials, &mut report)?, subject));
         }

@@ -19,12 +19,12 @@ fn read(files: &Files, path: impl AsRef<Path>) -> Result<InputFile> {
     }
 }
 
-pub fn port(files: &Files, paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject>> {
+pub fn port<'a>(files: &'a Files, paths: &[PathBuf], setup: &Setup) -> Result<Option<Subject<'a>>> {
     let inputs = paths.iter().map(|path| read(files, path)).collect::<Result<Vec<_>>>()?;
     match &inputs[..] {
         [] => Ok(None),
         [a, b] if !a.pairs_with(b) => Err(Diagnostic::error("a port is one file, or a vertex and a pixel shader")),
-        [_] | [_, _] => Ok(Some(Subject { inputs, setup: setup.clone() })),
+        [_] | [_, _] => Ok(Some(Subject::new(files, inputs, setup.clone()))),
         _ => Err(Diagnostic::error("--against is given more than twice")),
     }
 }
@@ -56,7 +56,12 @@ fn below(files: &Files, folder: &Path, unreadable: &mut Unreadable) -> Result<Ve
 }
 
 /// Two stages make one subject if they have the same name, or if they are all that is given.
-pub fn find(files: &Files, paths: &[PathBuf], has_port: bool, setup: &Setup) -> Result<(Vec<Subject>, Unreadable)> {
+pub fn find<'a>(
+    files: &'a Files,
+    paths: &[PathBuf],
+    has_port: bool,
+    setup: &Setup,
+) -> Result<(Vec<Subject<'a>>, Unreadable)> {
     let (mut subjects, mut unreadable) = (Vec::<Subject>::new(), Vec::new());
     let are_all = paths.len() == 2 && paths.iter().all(|path| !path.is_dir());
     for path in paths {
@@ -73,7 +78,7 @@ pub fn find(files: &Files, paths: &[PathBuf], has_port: bool, setup: &Setup) -> 
             };
             match subjects.iter_mut().find(is_partner) {
                 Some(subject) => subject.inputs.push(input),
-                None => subjects.push(Subject { inputs: vec![input], setup: setup.clone() }),
+                None => subjects.push(Subject::new(files, vec![input], setup.clone())),
             }
         }
     }

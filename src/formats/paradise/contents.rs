@@ -104,7 +104,7 @@ impl Resources<'_> {
                 let message = "only a shader can take the place of a technique's program, and this material is none";
                 material.shader().ok_or_else(|| Diagnostic::error(message))
             });
-            contents.material = Some(Box::new(builder.shader(shading, user.transpose()?)?));
+            contents.material = Some(std::rc::Rc::new(builder.shader(shading, user.transpose()?)?));
         }
         added.mismatches.sort_by_key(|problem| problem.severity == Severity::Warning);
         let faults = added.mismatches.iter().filter(|problem| problem.severity == Severity::Error);

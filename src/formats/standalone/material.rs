@@ -25,10 +25,11 @@ impl StandaloneShader {
         let from_engine = |member: &Member| {
             Some(engine.fills(member)).filter(|fills| member.name.starts_with("cc_") && !fills.is_empty())
         };
+        let signed_depth = self.program.wgsl.is_none() || super::ported::remaps_depth(stages);
         let initial = |member: &Member| supplies.initial.iter().find(|it| it.name == member.name);
         let input = |member: &Member| match supplies.inputs.iter().find(|(name, _)| *name == member.name) {
             Some(&(_, input)) => Some(input),
-            None => names::input(member).filter(|_| initial(member).is_none()),
+            None => names::input(member, signed_depth).filter(|_| initial(member).is_none()),
         };
         let placed = stages.members().any(|member| {
             input(member).is_some_and(|input| input.name.contains("projection"))
@@ -43,6 +44,7 @@ impl StandaloneShader {
             values: supplies.switches.clone(),
             sizes: supplies.sizes.clone(),
             aliases: supplies.aliases.clone(),
+            wiring: supplies.buffers.clone(),
             ..ShaderMaterial::default()
         };
         let program = stages.clone().bind(&self.program.name, |member| match input(member) {

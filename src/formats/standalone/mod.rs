@@ -16,7 +16,6 @@ mod wgsl_size;
 use self::draft::{Draft, Supplies};
 pub use self::hosts::has_entry_point;
 pub(super) use self::names::Part;
-pub use self::names::{attribute, stem};
 pub use self::source::{FORMATS, FRAGMENT, VERTEX, WGSL};
 use self::stage::Sources;
 pub use self::wgsl::entry_points;
@@ -57,7 +56,7 @@ impl StandaloneShader {
         report: &mut Report,
     ) -> Result<Self> {
         match inputs.iter().find(|input| input.is(&WGSL)) {
-            Some(input) => wgsl::open(input, ""),
+            Some(input) => wgsl::open_entry(input, None),
             None => drafts(Sources { library, request }, inputs, report)?.remove(0).link(library, report),
         }
     }
@@ -68,7 +67,7 @@ impl StandaloneShader {
         if !suffixes.clone().all(|suffix| entries.iter().any(|(_, name)| name.strip_prefix("fs") == Some(&suffix))) {
             return Ok(None);
         }
-        let mut passes = suffixes.map(|suffix| wgsl::open(input, &suffix)?.material());
+        let mut passes = suffixes.map(|suffix| wgsl::open(input, &|name| name.ends_with(&suffix))?.material());
         let Some(mut all) = passes.next().transpose()? else { return Ok(None) };
         for pass in passes {
             let mut pass = pass?;

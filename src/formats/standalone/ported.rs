@@ -1,13 +1,13 @@
 //! A translation that is opened again. Its attributes mean what their names did in the source's language.
 
-use naga::{Module, ShaderStage};
+use naga::{BinaryOperator, Expression, Function, Handle, Module, ShaderStage, Statement};
 
 use super::main_image::RESOLUTION;
 use super::names::Part;
 use crate::formats::cocos::Geometry;
 use crate::shader::attributes::{AttributeValue, STRUCTURE};
 use crate::shader::glsl::TARGET_HEIGHT;
-use crate::shader::{Stages, d3d9, interface, locations};
+use crate::shader::{Stages, d3d9, interface, ir, locations};
 
 /// What its attributes are given, if the vertex stage takes them as a translation does.
 pub fn attribute_values(stages: &Stages) -> Option<AttributeValue> {
@@ -47,4 +47,28 @@ pub fn is_upside_down(stages: &Stages, module: &Module) -> bool {
     let is_shadertoy =
         has(RESOLUTION) && module.functions.iter().any(|(_, it)| it.name.as_deref() == Some("mainImage"));
     !has_uv && !is_cocos(stages) && stages.fragment.info.reads_position && (has(TARGET_HEIGHT) || is_shadertoy)
+}
+
+/// Whether the vertex stage sets a `z` to a share of `z + w`, which takes OpenGL's clip depth to WGSL's.
+pub fn remaps_depth(stages: &Stages) -> bool {
+    fn lane(function: &Function, value: Handle<Expression>) -> Option<u32> {
+        match function.expressions[value] {
+            Expression::Load { pointer } => lane(function, pointer),
+            Expression::AccessIndex { index, .. } => Some(index),
+            _ => None,
+        }
+    }
+    let remaps = |function: &Function, statement: &Statement| {
+        let &Statement::Store { pointer, value } = statement else { return false };
+        let Expression::Binary { left, right, .. } = function.expressions[value] else { return false };
+        let is_sum = |part| match function.expressions[part] {
+            Expression::Binary { op: BinaryOperator::Add, left, right } => {
+                matches!([lane(function, left), lane(function, right)], [Some(2), Some(3)] | [Some(3), Some(2)])
+            }
+            _ => false,
+        };
+        lane(function, pointer) == Some(2) && (is_sum(left) || is_sum(right))
+    };
+    let module = stages.vertex.module();
+    ir::functions(&module).any(|function| ir::statements(&function.body).iter().any(|(it, _)| remaps(function, it)))
 }

@@ -67,7 +67,7 @@ fn chosen(files: MaterialFiles, drafts: Vec<Draft>) -> Result<Vec<(usize, Draft)
 /// The chosen passes, each compiled by itself. There is at least one.
 fn passes(files: MaterialFiles, report: &mut Report) -> Result<Vec<StandaloneShader>> {
     if files.inputs[0].is(&WGSL) {
-        return Ok(vec![super::wgsl::open(files.inputs[0], "")?]);
+        return Ok(vec![super::wgsl::open_entry(files.inputs[0], None)?]);
     }
     let drafts = chosen(files, drafts(files, report)?)?;
     drafts.into_iter().map(|(_, draft)| draft.link(files.library, report)).collect()
@@ -116,6 +116,13 @@ impl MaterialSource for StandaloneSource {
     /// Each pass is drawn by itself.
     fn techniques(&self, files: MaterialFiles) -> Result<Vec<CompileOptions>> {
         let options = &files.request.options;
+        if files.inputs[0].is(&WGSL)
+            && options.entry.is_none()
+            && let Ok(programs @ [_, _, ..]) = super::wgsl::programs(files.inputs[0]).as_deref()
+        {
+            let choose = |names: &Vec<String>| CompileOptions { entry: names.first().cloned(), ..options.clone() };
+            return Ok(programs.iter().map(choose).collect());
+        }
         let drafts = drafts(files, &mut Report::default()).unwrap_or_default();
         if drafts.len() < 2 {
             return Ok(vec![options.clone()]);
@@ -141,7 +148,8 @@ impl MaterialSource for StandaloneSource {
 
     fn compile(&self, files: MaterialFiles, _: &[Surface], report: &mut Report) -> Result<Box<dyn MaterialOverride>> {
         if files.inputs[0].is(&WGSL) {
-            return Ok(Box::new(super::wgsl::open(files.inputs[0], "")?.material()?));
+            let shader = super::wgsl::open_entry(files.inputs[0], files.request.options.entry.as_ref())?;
+            return Ok(Box::new(shader.material()?));
         }
         let mut drafts = drafts(files, report)?;
         if drafts.len() > 1 && files.request.options.entry.is_some() {

@@ -10,27 +10,53 @@ use crate::asset::InputFile;
 use crate::diag::{Diagnostic, Result};
 use crate::shader::{Location, MappedText, SourceFile, Stages, Translated, locations, wgsl, with_deep_stack};
 
-/// Adds the file's first entry points whose names end in `suffix` to `stages`.
-fn read(input: &InputFile, stages: &mut Stages, suffix: &str) -> Result<(MappedText, Arc<Module>)> {
+type IsWanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
+/// Adds the file's first wanted entry points to `stages`.
+fn read(input: &InputFile, stages: &mut Stages, is_wanted: IsWanted) -> Result<(MappedText, Arc<Module>)> {
     let source = MappedText::verbatim(SourceFile { path: input.path.clone(), text: input.text() });
     if let Some((at, message)) = super::wgsl_size::excess(source.text()) {
         return Err(source.error(Some(at..at), message));
     }
-    let module = with_deep_stack(|| wgsl::read_named(&source, stages, suffix))?;
+    let module = with_deep_stack(|| wgsl::read_named(&source, stages, is_wanted))?;
     Ok((source, module))
 }
 
 /// The stage and the name of each entry point of a WGSL file.
 pub fn entry_points(input: &InputFile) -> Result<Vec<(ShaderStage, String)>> {
-    let (_, module) = read(input, &mut Stages::default(), "")?;
+    let (_, module) = read(input, &mut Stages::default(), &|_| true)?;
     Ok(module.entry_points.iter().map(|entry| (entry.stage, entry.name.clone())).collect())
 }
 
-/// Takes the first entry points whose names end in `suffix`.
-pub fn open(input: &InputFile, suffix: &str) -> Result<StandaloneShader> {
+/// The names of a vertex and a fragment entry point that draw together, so that each entry point is in some program.
+/// Partners are named alike but for a prefix, as `vs_sky` and `fs_sky` are; one that has none takes the first.
+pub fn programs(input: &InputFile) -> Result<Vec<Vec<String>>> {
+    let (entries, mut programs) = (entry_points(input)?, Vec::<Vec<String>>::new());
+    let of = |wanted| entries.iter().filter(move |(stage, _)| *stage == wanted).map(|(_, name)| name);
+    let ending = |name: &str| name.split_once('_').map(|(_, ending)| ending.to_owned());
+    for [stage, other] in [[ShaderStage::Fragment, ShaderStage::Vertex], [ShaderStage::Vertex, ShaderStage::Fragment]] {
+        for name in of(stage) {
+            if programs.iter().all(|program| !program.contains(name)) {
+                let partner = of(other).find(|it| ending(it) == ending(name)).or(of(other).next());
+                programs.push([name].into_iter().chain(partner).cloned().collect());
+            }
+        }
+    }
+    Ok(programs)
+}
+
+/// Takes the [program](programs) that starts with `entry`, or else the first entry points.
+pub fn open_entry(input: &InputFile, entry: Option<&String>) -> Result<StandaloneShader> {
+    let programs = if entry.is_some() { programs(input)? } else { Vec::new() };
+    let chosen = programs.iter().find(|program| program.first() == entry);
+    open(input, &|name| chosen.is_none_or(|program| program.iter().any(|own| own == name)))
+}
+
+/// Takes the first wanted entry points.
+pub fn open(input: &InputFile, is_wanted: IsWanted) -> Result<StandaloneShader> {
     let (mut stages, source) =
         (Stages::default(), |text| MappedText::verbatim(SourceFile { path: input.path.clone(), text }));
-    let (own, module) = read(input, &mut stages, suffix)?;
+    let (own, module) = read(input, &mut stages, is_wanted)?;
     let (lone_fragment, lone_vertex) = (stages.vertex.name.is_empty(), stages.fragment.name.is_empty());
     if lone_fragment && lone_vertex {
         return Err(Diagnostic::error("the module has no @fragment or @vertex entry point").in_file(&input.path));

@@ -46,13 +46,17 @@ pub fn flags<const N: usize>(conditions: [(&'static str, bool); N]) -> Vec<&'sta
 
 /// Validates a module, and adds its first entry point of each stage that `stages` lacks.
 pub fn read(source: &MappedText, stages: &mut Stages) -> Result<Arc<naga::Module>> {
-    read_named(source, stages, "")
+    read_named(source, stages, &|_| true)
 }
 
-/// The same, among the entry points whose names end in `suffix`.
-pub fn read_named(source: &MappedText, stages: &mut Stages, suffix: &str) -> Result<Arc<naga::Module>> {
+/// The same, among the entry points whose names are wanted.
+pub fn read_named(
+    source: &MappedText,
+    stages: &mut Stages,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<Arc<naga::Module>> {
     let parsed = parse(source.text()).map_err(|(span, message)| source.error(span, message))?;
-    stages.add(&parsed, source, suffix)?;
+    stages.add(&parsed, source, is_wanted)?;
     Ok(parsed.module)
 }
 

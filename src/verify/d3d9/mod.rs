@@ -78,7 +78,8 @@ impl Interpreter {
             let given = vertex.iter().flat_map(|stage| &stage.program.outputs).map(|(semantic, ..)| *semantic);
             let given: Vec<_> = given.chain([COLOR]).collect();
             for varying in &probe.varyings {
-                shown.push(given.iter().copied().find(|it| key(&it.to_string()) == varying.key));
+                let name = varying.as_ref().map(|varying| key(&varying.name));
+                shown.push(given.iter().copied().find(|it| Some(key(&it.to_string())) == name));
             }
             match shown.len() as u32 {
                 0 => target.attach(colors.iter().map(|color| Name::Color(color.index))),

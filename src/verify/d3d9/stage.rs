@@ -15,6 +15,7 @@ use crate::shader::d3d9::bytecode::{Dimension, File, Shader};
 use crate::shader::d3d9::{Machine, Module, SamplerUse, Sampling, Simple};
 use crate::shader::hlsl::Translation;
 use crate::verify::drawing::Drawing;
+use crate::verify::gate::LARGEST;
 
 /// A texture that is read at its nearest texel.
 pub struct Texels {
@@ -129,6 +130,10 @@ impl Stage {
     pub fn fetch(&self, register: u32, place: Vec4) -> Vec4 {
         // A perturbation breaks ties: between two texels, and between sums of texels.
         let error = self.machine.inexact;
+        // No texel is defined at a place that is no number.
+        if error != 0.0 && !place.xy().abs().cmplt(Vec2::splat(LARGEST)).all() {
+            return Vec4::splat(f32::from(error > 0.0));
+        }
         let texel = self.textures.get(&register).map_or(Vec4::W, |texels| texels.at(place + error));
         let noise = |lane: usize| hash((place * 4096.0).as_ivec4().truncate().with_z(lane as i32));
         texel + error * Vec4::from_array(std::array::from_fn(noise))

@@ -4,7 +4,6 @@ use glam::Vec4;
 use glow::{HasContext, PixelPackData};
 
 use super::source;
-use super::version::Version;
 use crate::diag::{Diagnostic, Result};
 use crate::verify::drawing::Drawing;
 use crate::verify::output::{Name, Output};
@@ -22,7 +21,7 @@ impl Framebuffer {
         for program in drawing.programs.iter().filter(|_| drawing.probe.all_targets) {
             match &drawing.probe.varyings[..] {
                 [] => written.extend(program.listings.iter().flat_map(source::colors).map(|color| color.target)),
-                shown => written.extend(source::shown_varyings(program, shown, Version(300)).iter().map(|it| it.0)),
+                shown => written.extend(source::shown_varyings(program, shown).iter().map(|it| it.target)),
             }
         }
         let colors: Vec<_> =

@@ -6,12 +6,11 @@ use naga::ShaderStage;
 use super::perturbation::{self, SHIFT, STRIDE};
 use super::version::Version;
 use super::zero::Zeros;
-use crate::shader::Translated;
 use crate::shader::attributes::COLUMN;
 use crate::shader::glsl::{Listing, MESH};
 use crate::shader::token::{self, Gap, Token};
+use crate::shader::{Location, Translated};
 use crate::verify::inputs::{Inputs, key};
-use crate::verify::varyings::Shown;
 
 /// A declaration or a function.
 struct Item<'a> {
@@ -81,7 +80,7 @@ pub struct Changes {
     /// Which way a perturbation errs.
     pub wobbled: Option<bool>,
     pub inputs: Inputs,
-    pub varyings: Vec<Shown>,
+    pub varyings: Vec<Option<Location>>,
 }
 
 /// The numbers in a scalar or a vector, or in a column of a matrix.
@@ -93,31 +92,31 @@ fn columns(ty: &str) -> Option<usize> {
     ty.strip_prefix("mat")?.get(..1)?.parse().ok()
 }
 
-/// For each of `shown` that the vertex stage has as a variable: its target, its declaration, and it as a `vec4`.
-pub fn shown_varyings(program: &Translated, shown: &[Shown], version: Version) -> Vec<(u32, String, String)> {
-    let (items, mut found) = (program.listing(ShaderStage::Vertex).map(Item::all).unwrap_or_default(), Vec::new());
-    for item in items.iter().filter(|item| item.direction(ShaderStage::Vertex) == Some(true)) {
-        let Some((ty, names)) = item.variables() else { continue };
-        for name in names {
-            let length = item.rest.windows(3).find(|three| three[0].is(name) && three[1].is("["));
-            let length = length.and_then(|three| three[2].str().parse::<usize>().ok());
-            let manner = if item.has("noperspective") { "noperspective " } else { "" };
-            let subscript = length.map(|length| format!("[{length}]")).unwrap_or_default();
-            let declaration =
-                format!("{manner}{} {ty} {name}{subscript};", version.storage(ShaderStage::Fragment, false));
-            let parts = match length.or(columns(ty)) {
-                Some(count) => (0..count.min(16)).map(|at| (format!("{name}_{at}"), format!("{name}[{at}]"))).collect(),
-                None => vec![(name.to_owned(), name.to_owned())],
-            };
-            for (name, value) in parts {
-                if let Some(target) = shown.iter().position(|it| it.key == key(&name)) {
-                    let value = format!("vec4({value}{})", ", 0.0".repeat(4 - lanes(ty)));
-                    found.push((target as u32, declaration.clone(), value));
-                }
-            }
-        }
-    }
-    found
+/// A varying that is passed on as a `vec4` of ours, to be written to a colour target.
+pub struct Shown {
+    pub target: u32,
+    /// How it is interpolated.
+    manner: &'static str,
+    value: String,
+}
+
+/// Those of `wanted` that the vertex stage declares.
+pub fn shown_varyings(program: &Translated, wanted: &[Option<Location>]) -> Vec<Shown> {
+    let mut outputs = program.listing(ShaderStage::Vertex).map(Item::all).unwrap_or_default();
+    outputs.retain(|item| item.direction(ShaderStage::Vertex) == Some(true));
+    let shown = |(target, wanted): (u32, &Option<Location>)| {
+        let Location { number, lanes, attributes, .. } = wanted.as_ref()?;
+        let (name, part) = program.varyings.iter().find_map(|it| Some((&it.name, it.part_at(*number as usize)?)))?;
+        let item = outputs.iter().find(|item| item.rest.iter().any(|token| token.is(name)))?;
+        let instance = match &item.rest[..] {
+            [.., brace, instance, _] if brace.is("}") && !instance.is(name) => format!("{}.", instance.str()),
+            _ => String::new(),
+        };
+        let manners = [("flat", "flat"), ("linear", "noperspective")];
+        let manner = manners.into_iter().find(|(wgsl, _)| attributes.contains(wgsl)).map_or("", |(_, glsl)| glsl);
+        Some(Shown { target, manner, value: format!("vec4({instance}{part}{})", ", 0.0".repeat(4 - lanes)) })
+    };
+    (0..).zip(wanted).filter_map(shown).collect()
 }
 
 /// What a fragment stage writes to one colour target.
@@ -172,20 +171,18 @@ pub struct Source {
 
 impl Source {
     /// A fragment stage that writes varyings to the colour targets.
-    fn showing(program: &Translated, shown: &[Shown], version: Version) -> Self {
+    fn showing(program: &Translated, shown: &[Option<Location>], version: Version) -> Self {
         let (mut source, mut body) = (Self { text: String::new(), lines: Vec::new(), version }, String::new());
         source.write(&version.header());
-        let mut found = shown_varyings(program, shown, version);
-        for (target, _, value) in &found {
+        for Shown { target, manner, .. } in shown_varyings(program, shown) {
+            source.write(&format!("{manner} {} vec4 sl_shown{target};", version.storage(ShaderStage::Fragment, false)));
             if version.0 == 100 {
-                body += &format!("gl_FragData[{target}] = {value};\n");
+                body += &format!("gl_FragData[{target}] = sl_shown{target};\n");
             } else {
                 source.write(&format!("layout(location = {target}) out vec4 sl_target{target};"));
-                body += &format!("sl_target{target} = {value};\n");
+                body += &format!("sl_target{target} = sl_shown{target};\n");
             }
         }
-        found.dedup_by(|a, b| a.1 == b.1);
-        found.iter().for_each(|(_, declaration, _)| source.write(declaration));
         source.write(&format!("void main() {{\n{body}}}"));
         source
     }
@@ -294,6 +291,10 @@ impl Source {
                     after += &format!("{name} = {ty}(0);\n");
                 }
                 after += &format!("{name} += {ty}({});\n", variation.code("0.0", "gl_Position"));
+            }
+            for Shown { target, manner, value } in shown_varyings(program, varyings) {
+                source.write(&format!("{manner} {} vec4 sl_shown{target};", version.storage(stage, true)));
+                after += &format!("sl_shown{target} = {value};\n");
             }
             after += &format!("gl_PointSize = 1.0;\ngl_Position.xy += {SHIFT}.xy * gl_Position.w;\n");
             if program.dialect.is_some_and(|dialect| !dialect.signed_depth) {

@@ -11,11 +11,11 @@ use super::*;
 
 /// The worst of eight trials, with `spoil` applied to the WGSL of both stages.
 fn worst(name: &str, source: &str, spoil: impl Fn(&str) -> String) -> Status {
-    let folder = folder();
-    let input = slicelight::formats::read(&Files::default(), &folder.write(name, source)).unwrap();
-    let subject = Subject { inputs: vec![input], setup: Setup::default() };
+    let (folder, files) = (folder(), Files::default());
+    let input = slicelight::formats::read(&files, &folder.write(name, source)).unwrap();
+    let subject = Subject::new(&files, vec![input], Setup::default());
     with_renderer(|renderer| {
-        let mut verifier = Verifier::new(renderer).unwrap();
+        let mut verifier = Verifier::new(&files, renderer).unwrap();
         let trial = |number| {
             let mut pair = verifier.pair(&subject, None, Trial::new(0, number), &mut Report::default()).unwrap();
             let program = Arc::make_mut(&mut pair.translation.material_mut().passes[0].program);

@@ -1,4 +1,5 @@
-//! Faults of one token are planted in shaders, by seed. `verify` has to notice each that a capture shows.
+//! Faults of one token are planted in shaders, by seed. `verify` has to notice each that a capture shows, and name
+//! its line.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -50,69 +51,91 @@ fn mutations(source: &str) -> Vec<(Range<usize>, String)> {
 
 #[derive(Debug, Default)]
 struct Score {
+    /// The ports with no fault, and those of them that were said to differ or were inconclusive.
     unchanged: usize,
     false_alarms: usize,
-    /// The faults that a capture shows, and those of them that were found to differ or let through.
-    shown: usize,
+    unproven: usize,
+    /// The faults that a capture shows; those that were said to differ, on the right line; and those that were let through.
+    planted: usize,
     caught: usize,
+    located: usize,
     agreed: usize,
-    /// The faults that no capture shows, and those of them that were found all the same.
-    hidden: usize,
-    hidden_caught: usize,
 }
 
-/// Plants `count` faults in a file, one at a time.
-fn score(path: &Path, seed: i32, count: usize, score: &mut Score) {
-    let (folder, source) = (folder(), String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned());
-    let extension = path.extension().unwrap().to_string_lossy();
-    let (original, port) = (format!("a.{extension}"), format!("b.{extension}"));
-    let include = format!("-I '{}'", path.parent().unwrap().display());
-    let status = |line: &str| {
-        let output = folder.command(&format!("verify --json {include} {line}")).output().unwrap();
-        serde_json::from_slice::<Json>(&output.stdout).map_or(Json::Null, |mut it| it["files"][0]["status"].take())
-    };
-    let capture = |name: &str| {
-        let line = format!("capture {name} {include} --size 160x90 --samples 1 --time 1.3 -o {name}.png");
-        folder.command(&line).output().unwrap().status.success().then(|| folder.image(&format!("{name}.png")))
-    };
+/// Of copies in the shader's own language, and of its translations to WGSL.
+type Scores = [Score; 2];
+
+/// Plants up to `count` faults in each port of a file, one at a time.
+fn score(path: &Path, seed: i32, count: usize, scores: &mut Scores) {
+    let (folder, extension) = (folder(), path.extension().unwrap().to_string_lossy());
+    let (original, copy) = (format!("a.{extension}"), format!("b.{extension}"));
+    let source = slicelight::files::decode(&std::fs::read(path).unwrap());
+    let run =
+        |line: &str| folder.command(&format!("{line} -I '{}'", path.parent().unwrap().display())).output().unwrap();
     folder.write(&original, &source);
-    let (all, unchanged) = (mutations(&source), status(&original));
-    let Some(picture) = capture(&original).filter(|_| unchanged != "error" && !all.is_empty()) else { return };
-    score.unchanged += 1;
-    if unchanged == "differs" {
-        println!("false alarm: {}", path.display());
-        score.false_alarms += 1;
+    folder.write(&copy, &source);
+    if !run(&format!("translate {original} -o b.wgsl")).status.success() {
         return;
     }
     let mut random = Random::new(seed);
-    for _ in 0..count {
-        let (range, changed) = &all[random.between(0.0, all.len() as f32) as usize % all.len()];
-        folder.write(&port, format!("{}{changed}{}", &source[..range.start], &source[range.end..]));
-        let Some(spoilt) = capture(&port) else { continue };
-        let found = status(&format!("{original} --against {port}"));
-        let is_shown = picture.iter().zip(spoilt.iter()).filter(|(a, b)| a.abs_diff(**b) > 4).count() >= 16;
-        if is_shown {
-            score.shown += 1;
-            score.caught += usize::from(found == "differs");
-            score.agreed += usize::from(found == "agrees");
-        } else {
-            score.hidden += 1;
-            score.hidden_caught += usize::from(found == "differs");
+    for (port, score) in [&*copy, "b.wgsl"].into_iter().zip(scores) {
+        let verify = || {
+            let output = run(&format!("verify --json {original} --against {port}"));
+            serde_json::from_slice::<Json>(&output.stdout).map_or(Json::Null, |mut it| it["files"][0].take())
+        };
+        let capture = || {
+            let line = format!("capture {port} --size 160x90 --samples 1 --time 1.3 -o b.png");
+            run(&line).status.success().then(|| folder.image("b.png"))
+        };
+        let (text, name) = (folder.text(port), format!("{} as {port}", path.display()));
+        let Some(picture) = capture() else { continue };
+        let (all, unchanged) = (mutations(&text), verify()["status"].take());
+        score.unchanged += 1;
+        if unchanged != "agrees" {
+            println!("{unchanged} with no fault: {name}");
         }
-        if found != "differs" {
-            let (line, word) = (source[..range.start].matches('\n').count() + 1, &source[range.clone()]);
-            println!("{found}, shown: {is_shown}: {}:{line}: {word} to {changed}", path.display());
+        if unchanged == "differs" || unchanged == "error" {
+            score.false_alarms += 1;
+            continue;
+        }
+        score.unproven += usize::from(unchanged == "inconclusive");
+        let enough = score.planted + count;
+        for _ in 0..(3 * count).min(all.len()) {
+            let (range, changed) = &all[random.between(0.0, all.len() as f32) as usize % all.len()];
+            folder.write(port, format!("{}{changed}{}", &text[..range.start], &text[range.end..]));
+            let shows = |spoilt: image::RgbaImage| {
+                picture.iter().zip(spoilt.iter()).filter(|(a, b)| a.abs_diff(**b) > 4).count() >= 16
+            };
+            if score.planted == enough || !capture().is_some_and(shows) {
+                continue;
+            }
+            let (found, line) = (verify(), text[..range.start].matches('\n').count() + 1);
+            let trials = found["programs"].as_array().into_iter().flatten().flat_map(|it| it["trials"].as_array());
+            let named = trials.flatten().find_map(|trial| trial["first_difference"]["line"].as_u64());
+            score.planted += 1;
+            score.caught += usize::from(found["status"] == "differs");
+            score.agreed += usize::from(found["status"] == "agrees");
+            if named == Some(line as u64) {
+                score.located += 1;
+            } else {
+                let (status, word) = (&found["status"], &text[range.clone()]);
+                println!("{status} at {named:?}: {name}, line {line}, byte {}: {word} to {changed}", range.start);
+            }
         }
     }
 }
 
 #[test]
-fn faults_planted_in_our_own_shaders_are_caught() {
-    let (folder, mut found) = (folder(), Score::default());
-    let glsl = "vec2 at = v_uv.yx * 3.0 - 1.5;\ncolor = vec4(sin(at.x + u_time) * 0.5 + 0.5, length(at) / 2.0, at.y < 0.2 ? 0.3 : 0.6, 1.0);";
-    score(&folder.write("own.frag", fragment("uniform float u_time;", glsl)), 1, 5, &mut found);
-    score(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/ripple.hlsl"), 1, 5, &mut found);
-    assert!(found.shown >= 6 && found.caught == found.shown && found.false_alarms == 0, "{found:?}");
+fn faults_planted_in_our_own_shaders_are_caught_on_their_lines() {
+    let (folder, mut scores) = (folder(), Scores::default());
+    let glsl = "vec2 at = v_uv.yx * 3.0 - 1.5;\nfloat wave = sin(at.x + u_time) * 0.5 + 0.5;\n\
+        color = vec4(wave, length(at) / 2.0, at.y < 0.2 ? 0.3 : 0.6, 1.0);";
+    score(&folder.write("own.frag", fragment("uniform float u_time;", glsl)), 1, 3, &mut scores);
+    score(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/ripple.hlsl"), 1, 3, &mut scores);
+    for score in &scores {
+        assert!(score.planted >= 3 && score.caught == score.planted && score.false_alarms == 0, "{scores:?}");
+    }
+    assert_eq!(scores[0].located, scores[0].caught);
 }
 
 /// The folder holds shaders of one file each. `SLICELIGHT_SEED` chooses other faults.
@@ -125,11 +148,14 @@ fn faults_planted_in_an_outside_corpus_are_caught() {
         path.extension().is_some_and(|it| ["frag", "vert", "glsl", "hlsl", "fx"].iter().any(|known| it == *known))
     });
     paths.sort();
-    let (seed, mut found) =
-        (std::env::var("SLICELIGHT_SEED").map_or(0, |seed| seed.parse().unwrap()), Score::default());
+    let (seed, mut scores) =
+        (std::env::var("SLICELIGHT_SEED").map_or(0, |seed| seed.parse().unwrap()), Scores::default());
     for (number, path) in (0..).zip(&paths) {
-        score(path, 1000 * seed + number, 3, &mut found);
-        println!("{found:?}");
+        score(path, 1000 * seed + number, 2, &mut scores);
+        println!("{scores:?}");
     }
-    assert!(found.shown > 0 && 100 * found.caught >= 98 * found.shown && 100 * found.false_alarms < found.unchanged);
+    let sum = |count: fn(&Score) -> usize| scores.iter().map(count).sum::<usize>();
+    let (planted, caught) = (sum(|it| it.planted), sum(|it| it.caught));
+    assert!(planted > 0 && 100 * caught >= 98 * planted && 10 * sum(|it| it.located) >= 9 * caught);
+    assert!(100 * sum(|it| it.false_alarms) < sum(|it| it.unchanged));
 }

@@ -50,6 +50,17 @@ fn a_vertex_shader_s_varyings_are_judged() {
 }
 
 #[test]
+fn flat_varyings_and_those_in_structures_and_blocks_are_judged() {
+    let glsl = "#version 330\nin vec4 position;\nuniform mat4 mvp;\nstruct Lamp { vec2 at; float power; };\n\
+        flat out int side;\nout Lamp lamp;\nout Block { vec2 shift; } block;\nvoid main() {\n\
+        side = int(position.x * 7.0); lamp = Lamp(position.xy, position.z * 3.0); block.shift = position.yz * 5.0;\n\
+        gl_Position = mvp * position; }";
+    for (right, output) in [("7.0", "varying side"), ("3.0", "varying lamp_power"), ("5.0", "varying shift")] {
+        assert_eq!(caught("vert", glsl, right, "2.0"), output);
+    }
+}
+
+#[test]
 fn each_input_varies_by_itself() {
     caught("hlsl", &pixel_shader(", float2 other : TEXCOORD2", "return float4(uv, other);"), "uv, other", "other, uv");
     let glsl = fragment("in vec2 v_uv2;\nin float fade;", "color = vec4(v_uv, v_uv2.x, 1.0 - fade);");
@@ -102,4 +113,10 @@ fn undefined_arithmetic_raises_no_alarm() {
     let divided = "float d = v_uv.y - 2.0; color = mix(vec4(d / width * gain), vec4(v_uv, 1, 1), step(d, 0.0));";
     folder.write("a.frag", fragment("uniform float width, gain;", divided));
     verified(&folder, 0, "a.frag");
+    // A mesh's coordinates have no third number.
+    folder.write(
+        "a.hlsl",
+        "sampler2D image;\nfloat4 main(float3 uv : TEXCOORD0) : COLOR { return tex2D(image, uv.xy / uv.z); }",
+    );
+    verified(&folder, 0, "a.hlsl");
 }

@@ -81,7 +81,7 @@ fn a_port_takes_an_effect_s_uniforms_and_states() {
 }
 
 #[test]
-fn random_stars_may_move_but_a_small_patch_among_hard_edges_is_caught() {
+fn stars_that_rounding_moves_are_no_fault_but_a_small_patch_among_hard_edges_is() {
     let folder = folder();
     let stars = |nudge| {
         format!("color = vec4(step(0.99, fract(sin(dot(v_uv, vec2(12.9898, 78.233)) + {nudge}) * 43758.5453)));")
@@ -89,36 +89,90 @@ fn random_stars_may_move_but_a_small_patch_among_hard_edges_is_caught() {
     let rings = |patch| {
         format!("color = vec4(step(0.5, fract(length(v_uv) * 6.0))); if (length(v_uv - 0.5) < {patch}) color.r = 0.5;")
     };
-    for (code, bodies) in [(0, ["0.0", "0.00003"].map(stars)), (1, ["-1.0", "0.04"].map(rings))] {
+    for (status, bodies) in [("inconclusive", ["0.0", "0.00003"].map(stars)), ("differs", ["-1.0", "0.04"].map(rings))]
+    {
         ["a.frag", "b.frag"].iter().zip(bodies).for_each(|(name, body)| _ = folder.write(name, fragment("", &body)));
-        verified(&folder, code, "a.frag --against b.frag --trials 2");
+        assert_eq!(verified(&folder, 1, "a.frag --against b.frag --trials 2")["status"], status);
     }
 }
 
 #[test]
-fn a_port_that_rounds_otherwise_agrees_unless_rounding_is_all_that_shows() {
+fn a_port_with_other_noise_differs_unless_rounding_may_be_why_and_never_agrees() {
     let folder = folder();
-    let noise = |sum: &str| format!("fract(sin({sum}) * 43758.5453)");
-    let [first, second] =
-        ["dot(v_uv, vec2(12.9898, 78.233))", "(v_uv.x * 0.129898 + v_uv.y * 0.78233) * 100.0 + 0.00003"].map(noise);
-    for (code, status, shown) in
-        [(0, "agrees", "v_uv.x < 0.3 ? NOISE : 0.5"), (1, "inconclusive", "NOISE + 0.0 * v_uv.x")]
-    {
-        for (name, noise) in [("a.frag", &first), ("b.frag", &second)] {
-            folder.write(
-                name,
-                fragment(
-                    "",
-                    &format!(
-                        "float n = {};\ncolor = vec4(n, fract(n * 7.0), fract(n * 31.0), 1.0);",
-                        shown.replace("NOISE", noise)
-                    ),
-                ),
-            );
-        }
-        let found = verified(&folder, code, "a.frag --against b.frag --trials 2");
-        assert_eq!(found["status"], status, "{found}");
+    let body = "vec2 cell = floor(v_uv * 48.0);\nfloat angle = dot(cell, vec2(12.9898, 78.233));\n\
+        float n = fract(sin(angle) * 43758.5453);\ncolor = vec4(v_uv, v_uv.x < 0.3 ? n : 0.5, 1.0);";
+    folder.write("a.frag", fragment("", body));
+    folder.run(0, "translate a.frag -o a.wgsl");
+    verified(&folder, 0, "a.frag --against a.wgsl --trials 2");
+    for (right, wrong, status, line) in [
+        ("12.9898", "12.9", "differs", 8.into()),
+        ("43758.5453", "43758.0", "differs", 9.into()),
+        ("? n", "? 1.0 - n", "differs", 10.into()),
+        ("(angle)", "(angle * 1.0000002)", "inconclusive", Json::Null),
+    ] {
+        folder.write("b.frag", fragment("", &body.replace(right, wrong)));
+        let found = verified(&folder, 1, "a.frag --against b.frag --trials 2");
+        let named = &found["programs"][0]["trials"][0]["first_difference"]["line"];
+        assert_eq!((&found["status"], named), (&status.into(), &line), "{wrong}");
     }
+}
+
+#[test]
+fn a_translation_gets_the_original_s_matrices_booleans_and_structures() {
+    let folder = folder();
+    let vertex = "attribute vec4 a_position;\nuniform mat4 u_mvp;\nvarying vec2 v_uv;\n\
+        void main() { v_uv = a_position.xy; gl_Position = u_mvp * a_position; }";
+    let source = "precision highp float;\nvarying vec2 v_uv;\nstruct Lamp { float power; bool on; vec2 at; };\n\
+        uniform Lamp lamps[2];\nuniform bool dim;\nuniform mat2 turn;\n\
+        void main() { gl_FragColor = vec4(turn * v_uv + lamps[1].at, lamps[0].on ? lamps[1].power : 0.25, dim ? 0.5 : 1.0); }";
+    folder.write("a.vert", vertex);
+    folder.write("a.frag", source);
+    folder.run(0, "translate a.vert a.frag -o a.wgsl");
+    assert!(!folder.run(0, "verify a.vert a.frag --against a.wgsl").contains("matches none"));
+}
+
+#[test]
+fn each_entry_point_is_tried_whichever_file_comes_first() {
+    let folder = folder();
+    let entry = |name, blue| {
+        format!(
+            "@fragment fn {name}(@location(0) uv: vec2f) -> @location(0) vec4f {{ return vec4f(uv, {blue}, 1); }}\n"
+        )
+    };
+    let function =
+        |name, blue| format!("float4 {name}(float2 uv : TEXCOORD0) : COLOR {{ return float4(uv, {blue}, 1); }}\n");
+    folder.write("a.hlsl", function("day", 0.75) + &function("night", 0.25));
+    folder.write("right.wgsl", entry("day", 0.75) + &entry("night", 0.25));
+    folder.write("wrong.wgsl", entry("day", 0.75) + &entry("night", 0.5));
+    for line in ["a.hlsl --against PORT", "PORT --against a.hlsl", "right.wgsl --against PORT"] {
+        verified(&folder, 0, &format!("{} --trials 2", line.replace("PORT", "right.wgsl")));
+        let found = verified(&folder, 1, &format!("{} --trials 2", line.replace("PORT", "wrong.wgsl")));
+        assert_eq!([0, 1].map(|at| found["programs"][at]["status"].clone()), ["agrees", "differs"], "{line}");
+    }
+}
+
+#[test]
+fn buffers_agree_with_their_translations_and_their_wiring_is_not_passed_over() {
+    let folder = folder();
+    let viewer = "varying vec2 v_texcoord;\nuniform sampler2D u_buffer0, u_tex0;\nvoid main() {\n#ifdef BUFFER_0\n\
+        gl_FragColor = texture2D(u_tex0, v_texcoord) * v_texcoord.y;\n#else\n\
+        gl_FragColor = texture2D(u_buffer0, v_texcoord) + v_texcoord.y;\n#endif\n}";
+    folder.write("a.frag", viewer);
+    folder.run(0, "translate a.frag -o a.wgsl");
+    assert_has(&folder.run(0, "verify a.frag --against a.wgsl --trials 2"), &["not covered: the wiring of u_buffer0"]);
+
+    let shown = |channel: &str| {
+        format!(
+            "#iChannel0 \"file://{channel}.glsl\"\n#iChannel1 \"file://two.glsl\"\n\
+            void mainImage(out vec4 c, vec2 at) {{ c = texture(iChannel0, at / 128.0); }}"
+        )
+    };
+    for name in ["one.glsl", "two.glsl"] {
+        folder.write(name, "void mainImage(out vec4 c, vec2 at) { c = at.xyxy / 128.0; }");
+    }
+    folder.write("a.glsl", shown("one"));
+    folder.write("b.glsl", shown("two"));
+    assert_has(&folder.run(1, "verify a.glsl --against b.glsl --trials 2"), &["inconclusive", "`iChannel0` is"]);
 }
 
 #[test]

@@ -20,12 +20,20 @@ pub struct Varying {
     location: Option<i64>,
     /// For each scalar or vector in it: its location, and its first lane there.
     places: Vec<(usize, usize)>,
+    /// What selects each of those, such as `.way` or `[1]`.
+    selectors: Vec<String>,
 }
 
 impl Varying {
     /// The location and the lane at which it starts.
     pub fn place(&self) -> Option<(usize, usize)> {
         self.places.first().copied()
+    }
+
+    /// The GLSL for the part of it that starts a location.
+    pub fn part_at(&self, location: usize) -> Option<String> {
+        let index = self.places.iter().position(|&place| place == (location, 0))?;
+        Some(format!("{}{}", self.name, self.selectors[index]))
     }
 }
 
@@ -119,7 +127,8 @@ impl Lower<'_> {
             slot.lanes += size;
         }
         self.shared.slots = slots;
-        self.shared.varyings.push(Varying { name: name.str().into(), ty: ty.to_string(), location, places });
+        let selectors = ty.leaves(0).into_iter().map(|(selector, ..)| selector).collect();
+        self.shared.varyings.push(Varying { name: name.str().into(), ty: ty.to_string(), location, places, selectors });
         Some(self.shared.varyings.len() - 1)
     }
 

@@ -1,0 +1,71 @@
+//! Whether rounding can be why a port gives a pixel another value than its original does.
+//!
+//! A last bit grows into a visible difference only through a few operations. So their operands are traced: if the first
+//! that the sides do not share is nearly shared, rounding may be the cause. If it is far off, or there is none, it is not.
+
+use std::collections::HashSet;
+
+use glam::UVec2;
+use naga::{Arena, BinaryOperator, Expression, MathFunction};
+
+use super::Tracer;
+use super::recorder::Expr;
+use super::step::{Kind, Step};
+use crate::diag::Result;
+use crate::scene::View;
+
+/// The share of a number, or of 1 if it is smaller, that some steps of arithmetic may be off by.
+const ERROR: f64 = 2e-5;
+
+/// What is to be recorded once `value` is worked out.
+pub(super) fn watched(expressions: &Arena<Expression>, value: Expr) -> Vec<(Kind, Expr)> {
+    use {BinaryOperator as Op, MathFunction as Math};
+    let mut operands = match expressions[value] {
+        Expression::Math { fun, arg, arg1, .. } => match fun {
+            Math::Sin | Math::Cos | Math::Tan | Math::Sign | Math::Step | Math::Atan2 => vec![Some(arg), arg1],
+            Math::Fract | Math::Modf | Math::Floor | Math::Ceil | Math::Round | Math::Trunc => vec![Some(arg)],
+            Math::Pow | Math::Sqrt | Math::InverseSqrt | Math::Log | Math::Log2 => return vec![(Kind::Partial, value)],
+            Math::Asin | Math::Acos | Math::Normalize => return vec![(Kind::Partial, value)],
+            _ => Vec::new(),
+        },
+        Expression::Binary { op: Op::Divide, .. } => return vec![(Kind::Partial, value)],
+        Expression::Binary {
+            op: Op::Modulo | Op::Equal | Op::NotEqual | Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual,
+            left,
+            right,
+        } => vec![Some(left), Some(right)],
+        Expression::As { expr, .. } | Expression::ImageSample { coordinate: expr, .. } => vec![Some(expr)],
+        _ => Vec::new(),
+    };
+    operands.retain(|operand| operand.is_some_and(|it| !matches!(expressions[it], Expression::Literal(_))));
+    operands.into_iter().flatten().map(|operand| (Kind::Operand, operand)).collect()
+}
+
+/// The numbers of one kind of step, where those are floats.
+fn floats(steps: &[Step], kind: Kind) -> Vec<f64> {
+    let steps = steps.iter().filter(|step| step.site.kind == kind && step.value.scalar == naga::ScalarKind::Float);
+    steps.flat_map(|step| &step.value.numbers).copied().collect()
+}
+
+/// Those of `own` that `other` lacks, in their order. A port may have turned a sign around.
+fn unshared(own: &[f64], other: &[f64]) -> Vec<f64> {
+    let other: HashSet<_> = other.iter().map(|number| number.abs().to_bits()).collect();
+    own.iter().map(|number| number.abs()).filter(|number| !other.contains(&number.to_bits())).collect()
+}
+
+/// Both tracers record [operands](super::Recorded::Operands). An undefined result in the original counts as rounding.
+pub fn may_be_rounding(original: &mut Tracer, port: &mut Tracer, view: &View, pixel: UVec2) -> Result<bool> {
+    let steps = |tracer: &mut Tracer| -> Result<Vec<Step>> {
+        Ok(tracer.pixel(view, pixel)?.into_iter().flat_map(|it| [it.vertex_steps, it.steps]).flatten().collect())
+    };
+    let (theirs, own) = (steps(original)?, steps(port)?);
+    if floats(&theirs, Kind::Partial).iter().any(|result| !result.is_finite()) {
+        return Ok(true);
+    }
+    let [theirs, own] = [theirs, own].map(|steps| floats(&steps, Kind::Operand));
+    let (theirs, own) = (unshared(&theirs, &own), unshared(&own, &theirs));
+    let starts_near = |side: &[f64], other: &[f64]| {
+        side.first().is_some_and(|first| other.iter().any(|it| (it - first).abs() <= ERROR * first.max(1.0)))
+    };
+    Ok(starts_near(&theirs, &own) || starts_near(&own, &theirs))
+}
