@@ -23,10 +23,9 @@ const MAX_SKIPPED: usize = 48;
 
 pub struct Difference {
     pub pixel: UVec2,
-    /// The port's.
+    /// The port's. If no pair of steps differs, it is the one that gives the wrong output.
     pub step: Step,
-    /// Absent if no pair of steps differs. `step` then gives the port's output.
-    pub original: Option<Value>,
+    pub original: Value,
 }
 
 /// An output that is known to differ.
@@ -35,7 +34,8 @@ pub struct Wrong<'a> {
     pub pixel: UVec2,
     /// Its name, if it is a varying.
     pub varying: Option<&'a str>,
-    /// The port's value.
+    /// The original's value, and the port's.
+    pub expected: [f32; 4],
     pub value: [f32; 4],
 }
 
@@ -47,7 +47,7 @@ pub fn first_difference(
     wrong: Wrong,
 ) -> Result<Option<Difference>> {
     let (pixel, in_varying) = (wrong.pixel, wrong.varying.is_some());
-    let found = |pixel, (step, original)| Ok(Some(Difference { pixel, step, original: Some(original) }));
+    let found = |pixel, (step, original)| Ok(Some(Difference { pixel, step, original }));
     if let Some(original) = original {
         if let Some(pair) = compare_pixel([original, port], view, pixel, in_varying)? {
             return found(pixel, pair);
@@ -59,11 +59,13 @@ pub fn first_difference(
             return found(other, pair);
         }
     }
-    Ok(output(port, view, wrong)?.map(|step| Difference { pixel, step, original: None }))
+    let [original, value] = [wrong.expected, wrong.value]
+        .map(|output| Value { scalar: naga::ScalarKind::Float, numbers: output.map(f64::from).into() });
+    Ok(output(port, view, wrong)?.map(|step| Difference { pixel, step: Step { value, ..step }, original }))
 }
 
 /// The step that gave an output: the last that has its name or its value, or else the last of its stage.
-fn output(port: &mut Tracer, view: &View, Wrong { pixel, varying, value }: Wrong) -> Result<Option<Step>> {
+fn output(port: &mut Tracer, view: &View, Wrong { pixel, varying, value, .. }: Wrong) -> Result<Option<Step>> {
     let mut steps = match port.pixel(view, pixel)?.pop() {
         Some(trace) if varying.is_some() => trace.vertex_steps,
         Some(trace) => [trace.vertex_steps, trace.steps].concat(),
@@ -156,7 +158,8 @@ fn keys(steps: &[Step]) -> HashSet<&str> {
 
 /// The last of the steps that go on changing the first one's variable.
 fn settled(steps: &[Step]) -> usize {
-    let is_same = |step: &&Step| step.site.kind == Kind::Variable && step.site.key == steps[0].site.key;
+    let is_same =
+        |step: &&Step| matches!(step.site.kind, Kind::Variable | Kind::Argument) && step.site.key == steps[0].site.key;
     steps[1..].iter().take_while(is_same).count()
 }
 
@@ -170,7 +173,7 @@ fn compare(original: &[Step], port: &[Step]) -> Mismatch {
         let is_alike = |other: &Step| other.value.numbers.len() == step.value.numbers.len();
         // The original's next steps whose names the port lacks.
         let lone = &ahead[..ahead.iter().take_while(|other| !port_keys.contains(&*other.site.key)).count()];
-        let is_named = matches!(step.site.kind, Kind::Input | Kind::Variable);
+        let is_named = step.site.kind.is_named();
 
         let partner = if !original_keys.contains(&*step.site.key) {
             if let Some(renamed) = lone.iter().position(|other| is_alike(other) && agree(other, step)) {

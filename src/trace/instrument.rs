@@ -357,7 +357,7 @@ impl<'a> Walk<'a> {
                 let callee = &self.module.functions[function];
                 for (&value, parameter) in arguments.iter().zip(&callee.arguments).filter(|_| !self.map.is_ours(callee))
                 {
-                    self.expression(code, (Kind::Variable, parameter.name.as_deref().unwrap_or_default(), span), value);
+                    self.expression(code, (Kind::Argument, parameter.name.as_deref().unwrap_or_default(), span), value);
                 }
             }
             Statement::Kill => {

@@ -77,8 +77,7 @@ impl SourceMap {
             (Kind::Input, Some(listing)) => declaration(listing, name),
             _ => self.origin(span).map(|(file, offset)| Line::at(file, *offset)),
         };
-        let Some(text) = line.as_ref().and_then(Line::text).filter(|_| matches!(kind, Kind::Input | Kind::Variable))
-        else {
+        let Some(text) = line.as_ref().and_then(Line::text).filter(|_| kind.is_named()) else {
             return Site { name: name.into(), key, kind, line };
         };
         let (root, path) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));

@@ -12,8 +12,10 @@ use crate::shader::SourceFile;
 pub enum Kind {
     /// What the stage is given at a location.
     Input,
-    /// A variable, a constant or an argument.
+    /// A variable or a constant.
     Variable,
+    /// What a call gives a parameter.
+    Argument,
     Return,
     /// The test of an `if` or a loop, or the selector of a `switch`.
     Condition,
@@ -22,6 +24,13 @@ pub enum Kind {
     Operand,
     /// The result of an operation that is not defined for all numbers.
     Partial,
+}
+
+impl Kind {
+    /// Whether such a step has a name of the author's.
+    pub fn is_named(self) -> bool {
+        matches!(self, Self::Input | Self::Variable | Self::Argument)
+    }
 }
 
 #[derive(Clone, Debug)]

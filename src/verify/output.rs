@@ -1,5 +1,8 @@
 //! What a drawing leaves, as floats.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use glam::{UVec2, Vec4};
 use image::RgbaImage;
 
@@ -21,6 +24,32 @@ pub struct Probe {
     pub inputs: Inputs,
     /// The shader is told that the picture is this many times as large, and only every so many pixels are drawn.
     pub stride: Option<u32>,
+    pub watch: Option<Watch>,
+}
+
+/// A variable of a fragment stage, at one statement that assigns it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Watched {
+    pub name: String,
+    pub lanes: usize,
+    /// A file, and a byte of that statement. An input has none.
+    pub place: Option<(PathBuf, usize)>,
+}
+
+/// Has OpenGL draw only one pixel, and give it the value of a variable in the place of its first colour.
+#[derive(Clone, Debug)]
+pub struct Watch {
+    pub pixel: UVec2,
+    /// One program serves for all of these.
+    pub variables: Arc<[Watched]>,
+    /// The one that is drawn, and how often its statement has run before.
+    pub variable: usize,
+    pub run: usize,
+}
+
+impl Watch {
+    /// What is drawn if the statement does not run so often.
+    pub const NONE: Vec4 = Vec4::splat(-7.25e33);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,8 +11,8 @@ use crate::compare;
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::files::{self, Files};
 use crate::formats::Content;
-use crate::render::Renderer;
-use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial, Worst};
+use crate::trace::Difference;
+use crate::verify::{self, Finding, Outcome, Proof, Status, Subject, Trial, Verifier, Worst};
 
 pub struct Entry {
     pub status: Status,
@@ -23,8 +23,6 @@ pub struct Entry {
 
 pub struct Account<'a> {
     files: &'a Files,
-    /// For tracing a mismatch.
-    renderer: Renderer,
     folder: PathBuf,
     port: &'a [PathBuf],
     tolerance: u8,
@@ -35,12 +33,18 @@ pub struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
-    pub fn new(files: &'a Files, renderer: Renderer, folder: PathBuf, port: &'a [PathBuf], tolerance: u8) -> Self {
-        Self { files, renderer, folder, port, tolerance, taken: BTreeSet::new(), references: BTreeSet::new() }
+    pub fn new(files: &'a Files, folder: PathBuf, port: &'a [PathBuf], tolerance: u8) -> Self {
+        Self { files, folder, port, tolerance, taken: BTreeSet::new(), references: BTreeSet::new() }
     }
 
-    /// A file is as good as its worst technique.
-    pub fn file(&mut self, file: &Path, proofs: &[(Proof, Subject)], mut report: Report) -> Entry {
+    /// A file is as good as its worst technique. `verifier` traces a mismatch.
+    pub fn file(
+        &mut self,
+        verifier: &mut Verifier,
+        file: &Path,
+        proofs: &[(Proof, Subject)],
+        mut report: Report,
+    ) -> Entry {
         let (path, mut text, mut programs) = (file.display().to_string(), String::new(), Vec::new());
         let is_broken = report.warnings.iter().any(|problem| problem.severity == Severity::Error);
         let unproven = if is_broken { Status::Error } else { Status::Inconclusive };
@@ -63,7 +67,8 @@ impl<'a> Account<'a> {
                     finding.outcome.as_ref().ok().and_then(|it| Some((it, it.tally().worst?)))
                 {
                     text += &format!("differs: {title}: ");
-                    text += &self.mismatch((subject, proof), finding, (outcome, worst), &mut entry, &mut report);
+                    text +=
+                        &self.mismatch(verifier, (subject, proof), finding, (outcome, worst), &mut entry, &mut report);
                 }
                 trials.push(entry);
             }
@@ -108,9 +113,10 @@ impl<'a> Account<'a> {
     /// Adds a mismatch to its trial's `entry`, and returns it as text.
     fn mismatch(
         &mut self,
+        verifier: &mut Verifier,
         (subject, proof): (&Subject, &Proof),
         Finding { pair, .. }: &Finding,
-        (outcome, Worst { error, x, y, original, translation }): (&Outcome, Worst),
+        (outcome, worst @ Worst { error, x, y, original, translation }): (&Outcome, Worst),
         entry: &mut Json,
         report: &mut Report,
     ) -> String {
@@ -126,9 +132,11 @@ impl<'a> Account<'a> {
             "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y} of {output}: original {a:?}, {other} {b:?}\n",
             tally.wrong, tally.drawn
         );
-        match super::first_difference::describe(&self.renderer, (pair, proof.is_reversed), (x, y).into(), name, [a, b])
-        {
-            Ok(Some((line, found))) => (text, entry["first_difference"]) = (text + &line, found),
+        match verifier.first_difference((pair, proof.is_reversed), name, worst) {
+            Ok(Some(found)) => {
+                let (line, described) = describe_difference(&found);
+                (text, entry["first_difference"]) = (text + &line, described);
+            }
             Ok(None) => {}
             Err(error) => report.warn(error),
         }
@@ -240,4 +248,14 @@ fn describe(finding: &Finding) -> Json {
     finding.outcome.iter().for_each(|outcome| entry["pixels"] = json!(outcome.tally()));
     finding.doubt().into_iter().for_each(|doubt| entry["reason"] = doubt.into());
     entry
+}
+
+/// As a line of text, and as JSON.
+fn describe_difference(Difference { pixel, step, original }: &Difference) -> (String, Json) {
+    let (name, value) = (&step.site.name, &step.value);
+    let place: String = step.site.line.iter().map(|line| format!("{line}: ")).collect();
+    let mut entry = step.site.describe();
+    (entry["original"], entry["translation"]) = (original.describe(), value.describe());
+    entry["pixel"] = pixel.to_array().into();
+    (format!("  first difference: {place}`{name}` is {value}, but {original} in the original\n"), entry)
 }

@@ -1,7 +1,6 @@
 //! `slicelight verify`.
 
 mod account;
-mod first_difference;
 mod subjects;
 
 use std::path::PathBuf;
@@ -96,9 +95,9 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
     lacks.into_iter().flatten().next().map_or(Ok(()), Err)?;
 
     let mut renderer = Renderer::new(&Gpu::open(setup.capture.adapter.as_deref())?);
-    let mut account = Account::new(files, renderer.fork(), arguments.output, &arguments.against, arguments.tolerance);
     let mut verifier = Verifier::new(files, &mut renderer)?;
     verifier.tolerance = arguments.tolerance;
+    let mut account = Account::new(files, arguments.output, &arguments.against, arguments.tolerance);
     let numbers = arguments.trial.map_or(0..=arguments.trials - 1, |number| number..=number);
     let trials = numbers.map(|number| Trial::new(arguments.seed, number));
     let (bar, mut entries) = (Bar::new(found.len(), "files"), Vec::new());
@@ -113,7 +112,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         Ok::<_, Diagnostic>(())
     };
     for (path, error) in unreadable {
-        add(account.file(&path, &[], Report { warnings: vec![error], ..Report::default() }))?;
+        add(account.file(&mut verifier, &path, &[], Report { warnings: vec![error], ..Report::default() }))?;
     }
     for file in &found {
         let mut report = Report::default();
@@ -129,7 +128,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         if let Some(code) = progress::interruption() {
             return Ok(code);
         }
-        add(account.file(file.path(), &proofs, report))?;
+        add(account.file(&mut verifier, file.path(), &proofs, report))?;
         bar.advance(1.0);
     }
     drop(bar);

@@ -7,6 +7,7 @@ mod program;
 mod source;
 mod state;
 mod version;
+mod watch;
 mod zero;
 
 use std::collections::VecDeque;
@@ -98,8 +99,9 @@ impl Driver {
         }
         let first = drawing.programs.first().map_or(Api::Embedded, |program| Version::candidates(program).1[0].api());
         let other = if first == Api::Embedded { Api::Desktop } else { Api::Embedded };
-        let Probe { inputs, varyings, .. } = drawing.probe.clone();
-        let changes = Changes { wobbled: drawing.perturbation.map(|it| it.up), inputs, varyings };
+        let Probe { inputs, varyings, watch, .. } = drawing.probe.clone();
+        let watched = watch.map(|watch| watch.variables);
+        let changes = Changes { wobbled: drawing.perturbation.map(|it| it.up), inputs, varyings, watched };
         let mut link_all = |api| {
             let linked = drawing.programs.iter().map(|program| self.link(program, api, &changes));
             Ok((api, linked.collect::<Result<Vec<_>>>()?))
@@ -135,7 +137,12 @@ unsafe fn picture(
         gl.stencil_mask(0xFF);
         gl.clear_color(drawing.background.x, drawing.background.y, drawing.background.z, 1.0);
         gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
+        if let Some(watch) = &drawing.probe.watch {
+            gl.enable(glow::SCISSOR_TEST);
+            gl.scissor(watch.pixel.x as i32, height - 1 - watch.pixel.y as i32, 1, 1);
+        }
         let drawn = drawing.calls.iter().try_for_each(|call| draw(gl, drawing, call, programs[call.index]));
+        gl.disable(glow::SCISSOR_TEST);
         let code = gl.get_error();
         let outputs = target.finish(gl, drawing);
         match code {
@@ -151,6 +158,8 @@ unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &DrawCall, program: 
     let moved = if drawing.has_other_centres { shift + glam::vec2(0.5, -0.5) / drawing.stride() } else { shift };
     numbers.insert(SHIFT.into(), [(2.0 * moved / drawing.size.as_vec2()).to_array(), shift.to_array()].concat());
     numbers.insert(STRIDE.into(), vec![drawing.stride()]);
+    numbers
+        .extend(drawing.probe.watch.iter().map(|it| (watch::WANTED.into(), vec![it.variable as f32, it.run as f32])));
     unsafe {
         gl.use_program(Some(program));
         let ((units, mut buffers), mut textures) = (program::set_uniforms(gl, program, &numbers)?, Vec::new());

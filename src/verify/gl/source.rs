@@ -1,16 +1,20 @@
 //! An expanded stage as a driver takes it. Declarations are touched, and names that differ between versions of GLSL;
 //! every expression stays as it was written.
 
+use std::sync::Arc;
+
 use naga::ShaderStage;
 
 use super::perturbation::{self, SHIFT, STRIDE};
 use super::version::Version;
+use super::watch;
 use super::zero::Zeros;
 use crate::shader::attributes::COLUMN;
 use crate::shader::glsl::{Listing, MESH};
 use crate::shader::token::{self, Gap, Token};
 use crate::shader::{Location, Translated};
 use crate::verify::inputs::{Inputs, key};
+use crate::verify::output::Watched;
 
 /// A declaration or a function.
 struct Item<'a> {
@@ -81,6 +85,7 @@ pub struct Changes {
     pub wobbled: Option<bool>,
     pub inputs: Inputs,
     pub varyings: Vec<Option<Location>>,
+    pub watched: Option<Arc<[Watched]>>,
 }
 
 /// The numbers in a scalar or a vector, or in a column of a matrix.
@@ -188,7 +193,8 @@ impl Source {
     }
 
     pub fn new(program: &Translated, listing: &Listing, version: Version, changes: &Changes) -> Self {
-        let Changes { wobbled, ref inputs, ref varyings } = *changes;
+        let Changes { wobbled, ref inputs, ref varyings, ref watched } = *changes;
+        let watched = watched.as_deref().filter(|_| listing.stage == ShaderStage::Fragment);
         if listing.stage == ShaderStage::Fragment && !varyings.is_empty() {
             return Self::showing(program, varyings, version);
         }
@@ -198,6 +204,7 @@ impl Source {
         source.write(&version.header());
         source.write(&format!("uniform vec4 {SHIFT};\nuniform float {STRIDE};"));
         source.write(&wobbled.map(perturbation::inexact).unwrap_or_default());
+        source.write(&watched.map(|_| watch::declarations()).unwrap_or_default());
 
         // Varyings meet by name, unless one of them can only meet by its location.
         let declared = |stage, output| {
@@ -268,7 +275,8 @@ impl Source {
                 // The driver chooses the places of uniforms, and is asked for them.
                 _ if item.has("uniform") => source.copy(&item.rest),
                 _ if item.rest.get(item.words().len()).is_some_and(|next| next.is("(")) => {
-                    let function = zeros.function(item.all);
+                    let noting = watched.map(|watched| watch::function(item.all, listing, watched));
+                    let function = zeros.function(noting.as_deref().unwrap_or(item.all));
                     let function = if wobbled.is_some() { perturbation::function(&function) } else { function };
                     source.copy(&perturbation::placed(&function))
                 }
@@ -309,6 +317,15 @@ impl Source {
         }
         for color in colors.iter().filter(|color| color.variable == "gl_FragData") {
             before += &format!("{}[{}] = vec4(0.0);\n", version.spelling(color.variable), color.target);
+        }
+        if let Some(watched) = watched {
+            let first = match colors.iter().find(|color| color.target == 0) {
+                None => version.spelling("gl_FragColor").into(),
+                Some(color) if color.variable == "gl_FragData" => format!("{}[0]", version.spelling(color.variable)),
+                Some(_) => "sl_target0".to_owned(),
+            };
+            before += &watch::inputs(watched);
+            after += &format!("{first} = {};\n", watch::SEEN);
         }
         source.write(&format!("void main() {{\n{before}sl_main();\n{after}}}"));
         source

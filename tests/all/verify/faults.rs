@@ -88,3 +88,38 @@ fn a_wrong_translation_of_hlsl_is_caught() {
     let source = "float4 main(float2 uv : TEXCOORD0) : COLOR { return floor((uv.xyxy - 0.5) * 4) / 4 + 0.5; }";
     assert_caught("a.hlsl", source, |wgsl| wgsl.replace("floor(", "trunc("));
 }
+
+/// The translation is made wrong by making it of another text of the same file.
+#[test]
+fn with_no_port_the_first_variable_that_opengl_has_otherwise_is_named() {
+    let old = "precision highp float;\nvarying vec2 v_uv;\nfloat bend(float p) {\nfloat q = p * 0.25, r = 0.125;\n\
+        return q + r;\n}\nvoid main() {\nvec3 sum = vec3(v_uv, 0.5);\nfloat p = 2.0;\np = bend(p);\n\
+        for (int i = 0; i < 3; i++)\nif (i < 2) sum.z += p;\nelse sum.xz *= 0.75;\ngl_FragColor = vec4(sum * p, 1.0);\n}";
+    let new = old.replace("varying", "out vec4 color; in").replace("gl_FragColor", "color");
+    let folder = folder();
+    for (source, lines) in [(old.to_owned(), 0), (format!("#version 300 es\n{new}"), 1)] {
+        for (right, wrong, name, line, values) in
+            [("0.25", "0.75", "q", 4, [0.5, 1.5]), ("0.75", "0.50", "sum", 13, [1.75 * 0.75, 1.75 * 0.5])]
+        {
+            let files = [Files::default(), Files::default()];
+            let [subject, spoilt] = [(0, source.clone()), (1, source.replace(right, wrong))].map(|(side, text)| {
+                let input = slicelight::formats::read(&files[side], &folder.write("a.frag", text)).unwrap();
+                let subject = Subject::new(&files[side], vec![input], Setup::default());
+                subject.load(&[], &mut Report::default()).unwrap();
+                subject
+            });
+            let found = with_renderer(|renderer| {
+                let mut verifier = Verifier::new(&files[0], renderer).unwrap();
+                let mut pair =
+                    verifier.pair(&subject, Some(&spoilt), Trial::new(0, 0), &mut Report::default()).unwrap();
+                pair.has_port = false;
+                let outcome = verifier.judge(&pair).unwrap();
+                let (output, worst) = (&outcome.original.outputs[0].name, outcome.tally().worst.unwrap());
+                verifier.first_difference((&pair, false), output, worst).unwrap().unwrap()
+            });
+            let site = &found.step.site;
+            assert_eq!((&*site.name, site.line.as_ref().unwrap().number), (name, Some(line + lines)));
+            assert_eq!([found.original, found.step.value].map(|value| *value.numbers.last().unwrap()), values);
+        }
+    }
+}
