@@ -156,10 +156,14 @@ fn keys(steps: &[Step]) -> HashSet<&str> {
     steps.iter().map(|step| &*step.site.key).collect()
 }
 
+/// A port may write a function out, which makes a variable of its parameter.
+fn role(step: &Step) -> Kind {
+    if step.site.kind == Kind::Argument { Kind::Variable } else { step.site.kind }
+}
+
 /// The last of the steps that go on changing the first one's variable.
 fn settled(steps: &[Step]) -> usize {
-    let is_same =
-        |step: &&Step| matches!(step.site.kind, Kind::Variable | Kind::Argument) && step.site.key == steps[0].site.key;
+    let is_same = |step: &&Step| role(step) == Kind::Variable && step.site.key == steps[0].site.key;
     steps[1..].iter().take_while(is_same).count()
 }
 
@@ -182,7 +186,7 @@ fn compare(original: &[Step], port: &[Step]) -> Mismatch {
             }
             let is_new =
                 |step: &Step, others: &[Step]| !others.iter().any(|other| is_alike(other) && agree(other, step));
-            let is_lost = |other: &&Step| is_alike(other) && other.site.kind == step.site.kind && is_new(other, port);
+            let is_lost = |other: &&Step| is_alike(other) && role(other) == role(step) && is_new(other, port);
             lone.iter().find(is_lost).filter(|_| is_new(step, original))
         } else {
             let place = ahead.iter().position(is_namesake);

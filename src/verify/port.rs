@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Isolated;
+use super::inputs::{are_semantics, locations};
 use super::uniforms::{self, Uniform};
 use crate::diag::{Diagnostic, Report};
 use crate::params::Value;
@@ -70,6 +71,19 @@ fn stored_parts(original: Option<&Translated>, name: &str) -> Vec<(String, Unifo
     uniforms::of(original).into_iter().filter(|(name, _)| is_part(name)).collect()
 }
 
+/// Whether both sides take Direct3D 9's form of the camera's matrices, in which view space looks along +z.
+fn has_d3d9_matrices(original: &Isolated, port: &Isolated) -> bool {
+    let mut uniforms = original.programs.iter().flat_map(|it| &it.d3d9).flat_map(|it| &it.module.uniforms);
+    let is_translation = |port: &Translated| {
+        let inputs = [&port.stages.vertex, &port.stages.fragment].map(|stage| locations(stage, false));
+        inputs.iter().any(|inputs| !inputs.is_empty() && are_semantics(inputs))
+    };
+    // WGSL has the same clip depth. For `mul(matrix, vector)`, a port by hand may well want the matrix untransposed.
+    let in_wgsl = port.programs.first().filter(|port| port.wgsl.is_some());
+    original.is_d3d9()
+        && (port.is_d3d9() || in_wgsl.is_some_and(|port| is_translation(port) || !uniforms.any(|it| it.column_vectors)))
+}
+
 /// Gives the port's uniforms the numbers that the original's have in `view`.
 pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, report: &mut Report) {
     // Each with whether the scene fills it. A uniform's own name comes before that of a value that fills it.
@@ -87,13 +101,13 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
         by_pass.insert(call.index, own);
     }
 
-    let is_alike = original.is_d3d9() && port.is_d3d9();
+    let is_alike = has_d3d9_matrices(original, port);
     let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
     for (index, (pass, program)) in port.material_mut().passes.iter_mut().zip(&*programs).enumerate() {
         let mut filled = Vec::new();
         for (name, uniform) in uniforms::of(program).into_iter().filter(|(name, _)| !name.starts_with("sl.")) {
             // Each language has its own form of the camera's matrices, but Cocos's names mean the same in all.
-            let is_alike = is_alike || name.starts_with("cc_");
+            let is_alike = is_alike && !name.starts_with("sl_") || name.starts_with("cc_");
             let found = by_pass
                 .get(&index)
                 .and_then(|own| own.get_key_value(&name))

@@ -33,6 +33,15 @@ pub struct Subject<'a> {
     compiled: Rc<RefCell<BTreeMap<Vec<String>, Compiled>>>,
 }
 
+/// What is to be proved of a file.
+#[derive(Default)]
+pub struct Programs<'a> {
+    /// Each with its port, if there is one.
+    pub pairs: Vec<(Subject<'a>, Option<Subject<'a>>)>,
+    /// The names of the techniques and entry points that the port has no place for.
+    pub unported: Vec<String>,
+}
+
 impl<'a> Subject<'a> {
     pub fn new(files: &'a Files, inputs: Vec<InputFile>, setup: Setup) -> Self {
         Self { files, inputs, setup, compiled: Rc::default() }
@@ -70,15 +79,37 @@ impl<'a> Subject<'a> {
     }
 
     /// Each of its programs, with the like of it in `port`.
-    pub fn programs(&self, port: Option<&Self>) -> Result<Vec<(Self, Option<Self>)>> {
+    pub fn programs(&self, port: Option<&Self>) -> Result<Programs<'a>> {
         // Where the two will change places, it is the other's programs that must all be there.
         if let Some(original) =
             port.filter(|port| self.authority() == Authority::None && port.authority() > Authority::None)
         {
-            let all = original.techniques()?.into_iter();
-            return Ok(all.map(|it| (self.with_options(it.setup.compile.clone()), Some(it))).collect());
+            let Programs { pairs, unported } = original.programs(Some(self))?;
+            let swapped = pairs.into_iter().map(|(it, _)| (self.with_options(it.setup.compile.clone()), Some(it)));
+            return Ok(Programs { pairs: swapped.collect(), unported });
         }
-        Ok(self.techniques()?.iter().map(|it| (it.clone(), port.map(|port| port.like(it)))).collect())
+        let (mut own, mut unported) = (self.techniques()?, Vec::new());
+        let ported = port.and_then(|port| port.with_technique(None).techniques().ok()).unwrap_or_default();
+        let namesake = |own: &Self| ported.iter().find(|port| port.label() == own.label());
+        // A port that has no means to tell them apart stands for the one that is drawn and translated by default.
+        if let ([first, _, ..], [port, rest @ ..]) = (&own[..], &ported[..])
+            && !port.has_technique()
+            && (rest.is_empty() || first.has_technique())
+            && own.iter().all(|own| namesake(own).is_none())
+        {
+            let is_default = |own: &&Self| own.has_technique() || own.label().is_some_and(|name| name == "main");
+            let default = own.iter().find(is_default).unwrap_or(self).clone();
+            unported.extend(own.iter().filter(|own| own.label() != default.label()).filter_map(Self::label));
+            own = vec![default];
+        }
+        let like = |own: &Self| {
+            port.map(|port| namesake(own).or(ported.first()).cloned().unwrap_or_else(|| port.with_technique(None)))
+        };
+        Ok(Programs { pairs: own.iter().map(|own| (own.clone(), like(own))).collect(), unported })
+    }
+
+    fn has_technique(&self) -> bool {
+        self.setup.compile.technique.is_some()
     }
 
     /// The error for a `--technique` that it lacks. A file that does not open has its own to report.
@@ -94,13 +125,6 @@ impl<'a> Subject<'a> {
     /// What tells it from the other subjects of its file.
     pub fn label(&self) -> Option<String> {
         self.setup.compile.technique.clone().or_else(|| self.setup.compile.entry.clone())
-    }
-
-    /// This port with the technique that has the name of the original's, or else with its first.
-    fn like(&self, original: &Self) -> Self {
-        let own = self.with_technique(None);
-        let all = own.techniques().unwrap_or_default();
-        all.iter().find(|port| port.label() == original.label()).or(all.first()).cloned().unwrap_or(own)
     }
 
     fn with_technique(&self, technique: Option<String>) -> Self {

@@ -118,12 +118,14 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         let mut report = Report::default();
         let programs = file.programs(port.as_ref()).unwrap_or_else(|error| {
             report.warnings.push(error);
-            Vec::new()
+            Default::default()
         });
         let mut proofs = Vec::new();
-        for (subject, port) in programs {
+        for (subject, port) in programs.pairs {
             let trials = trials.clone().take_while(|_| !bar.stopped());
-            proofs.push((verifier.prove(&subject, port.as_ref(), trials, &mut report)?, subject));
+            let mut proof = verifier.prove(&subject, port.as_ref(), trials, &mut report)?;
+            proof.left_out.extend(programs.unported.iter().map(|name| format!("{name} (the port lacks it)")));
+            proofs.push((proof, subject));
         }
         if let Some(code) = progress::interruption() {
             return Ok(code);

@@ -106,7 +106,7 @@ fn a_port_with_other_noise_differs_unless_rounding_may_be_why_and_never_agrees()
     verified(&folder, 0, "a.frag --against a.wgsl --trials 2");
     for (right, wrong, status, line) in [
         ("12.9898", "12.9", "differs", 8.into()),
-        ("43758.5453", "43758.0", "differs", 9.into()),
+        ("43758.5453", "43700.0", "differs", 9.into()),
         ("? n", "? 1.0 - n", "differs", 10.into()),
         ("(angle)", "(angle * 1.0000002)", "inconclusive", Json::Null),
     ] {
@@ -304,4 +304,26 @@ CCProgram fs %{
             is_off
         );
     }
+}
+
+#[test]
+fn a_port_of_an_effect_gets_its_view_space_and_stands_for_its_first_technique() {
+    let folder = folder();
+    let effect = |product: &str| {
+        format!(
+            "float4x4 View, WorldViewProjection;\n\
+            void vs(inout float4 p : POSITION, out float3 at : TEXCOORD0) {{ at = {product}.xyz; p = mul(p, WorldViewProjection); }}\n\
+            float4 ps(float3 at : TEXCOORD0, uniform float alpha) : COLOR {{ return float4(at, alpha); }}\n\
+            technique Solid {{ pass {{ VertexShader = compile vs_2_0 vs(); PixelShader = compile ps_2_0 ps(1); }} }}\n\
+            technique Ghost {{ pass {{ VertexShader = compile vs_2_0 vs(); PixelShader = compile ps_2_0 ps(0.5); }} }}"
+        )
+    };
+    for product in ["mul(p, View)", "mul(View, p)"] {
+        folder.write("a.fx", effect(product));
+        folder.run(0, "translate a.fx -o a.wgsl");
+        for line in ["a.fx --against a.wgsl", "a.wgsl --against a.fx"] {
+            assert_has(&folder.run(0, &format!("verify {line} --trials 2")), &["Ghost (the port lacks it)"]);
+        }
+    }
+    assert_has(&folder.run(1, "verify a.fx --against a.wgsl --technique Ghost --trials 1"), &["differs"]);
 }

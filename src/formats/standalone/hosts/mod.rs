@@ -33,7 +33,9 @@ pub fn has_both_stages(input: &InputFile) -> bool {
 pub fn for_translation(stages: &Stages, inputs: &[Location], is_lone_fragment: bool) -> Supplies {
     let has = |name: &str| stages.members().any(|member| member.name == name);
     let is_transition = inputs.iter().any(|input| input.name == "_uv");
-    let reads_buffer = stages.textures().any(viewer::is_buffer);
+    // A buffer's own pass need not read one.
+    let module = stages.fragment.module();
+    let has_buffer = module.global_variables.iter().any(|(_, it)| it.name.as_deref().is_some_and(viewer::is_buffer));
     let is_libretro = has("MVPMatrix")
         && stages.vertex.module().types.iter().any(|(_, ty)| match &ty.inner {
             naga::TypeInner::Struct { members, .. } => {
@@ -43,7 +45,7 @@ pub fn for_translation(stages: &Stages, inputs: &[Location], is_lone_fragment: b
         });
     Supplies {
         inputs: Vec::from_iter(is_libretro.then(|| ("MVPMatrix".into(), &libretro::MVP))),
-        upside_down: (is_lone_fragment && (is_transition || reads_buffer)).then_some(true),
+        upside_down: (is_lone_fragment && (is_transition || has_buffer)).then_some(true),
         flat: is_libretro,
         ..Supplies::default()
     }
