@@ -22,7 +22,7 @@ use wgpu::{CompareFunction, ShaderStages};
 
 pub use self::difference::{Difference, Wrong, first_difference};
 use self::log::{Log, Run};
-pub use self::rounding::may_be_rounding;
+pub use self::rounding::{is_undefined, may_be_rounding};
 use self::source_map::SourceMap;
 pub use self::step::{Kind, Step, Value};
 use crate::capture::Readback;
@@ -68,7 +68,7 @@ pub struct Tracer {
 pub enum Recorded {
     /// Each value that the source names, passes, returns or branches on.
     Steps,
-    /// Only what [`may_be_rounding`] needs.
+    /// Only what [`may_be_rounding`] and [`is_undefined`] need.
     Operands,
 }
 

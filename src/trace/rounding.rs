@@ -53,13 +53,23 @@ fn unshared(own: &[f64], other: &[f64]) -> Vec<f64> {
     own.iter().map(|number| number.abs()).filter(|number| !other.contains(&number.to_bits())).collect()
 }
 
+fn steps(tracer: &mut Tracer, view: &View, pixel: UVec2) -> Result<Vec<Step>> {
+    Ok(tracer.pixel(view, pixel)?.into_iter().flat_map(|it| [it.vertex_steps, it.steps]).flatten().collect())
+}
+
+fn has_undefined(steps: &[Step]) -> bool {
+    floats(steps, Kind::Partial).iter().any(|result| !result.is_finite())
+}
+
+/// Whether an operation gives no number on the way to a pixel. The tracer records [operands](super::Recorded::Operands).
+pub fn is_undefined(tracer: &mut Tracer, view: &View, pixel: UVec2) -> Result<bool> {
+    Ok(has_undefined(&steps(tracer, view, pixel)?))
+}
+
 /// Both tracers record [operands](super::Recorded::Operands). An undefined result in the original counts as rounding.
 pub fn may_be_rounding(original: &mut Tracer, port: &mut Tracer, view: &View, pixel: UVec2) -> Result<bool> {
-    let steps = |tracer: &mut Tracer| -> Result<Vec<Step>> {
-        Ok(tracer.pixel(view, pixel)?.into_iter().flat_map(|it| [it.vertex_steps, it.steps]).flatten().collect())
-    };
-    let (theirs, own) = (steps(original)?, steps(port)?);
-    if floats(&theirs, Kind::Partial).iter().any(|result| !result.is_finite()) {
+    let (theirs, own) = (steps(original, view, pixel)?, steps(port, view, pixel)?);
+    if has_undefined(&theirs) {
         return Ok(true);
     }
     let [theirs, own] = [theirs, own].map(|steps| floats(&steps, Kind::Operand));

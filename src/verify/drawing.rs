@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec3, vec2};
 use image::RgbaImage;
 
-use super::{Probe, uniforms};
+use super::Probe;
+use super::uniforms::{self, Uniform};
 use crate::noise::Random;
 use crate::render::DrawCall;
 use crate::scene::{Resource, Sampler, Scene, TextureSource};
@@ -19,19 +20,21 @@ pub struct Perturbation {
     pub shift: Vec2,
     /// Whether uniforms are a little larger, or a little smaller. Texels go one way or the other.
     pub up: bool,
+    /// Is added to each sine and cosine. Each has its own, and so gets other numbers from a hash.
+    pub sine_error: f32,
 }
 
 impl Perturbation {
-    /// A device may hold positions in 16ths of a pixel.
+    /// A device may hold positions in 16ths of a pixel, and Vulkan allows a sine to be 2^-11 off.
     pub const ALL: [Self; 4] = [
-        Self { shift: vec2(0.04, 0.024), up: true },
-        Self { shift: vec2(-0.04, -0.024), up: false },
-        Self { shift: vec2(-0.024, 0.04), up: false },
-        Self { shift: vec2(0.024, -0.04), up: true },
+        Self { shift: vec2(0.04, 0.024), up: true, sine_error: 2.13e-4 },
+        Self { shift: vec2(-0.04, -0.024), up: false, sine_error: -1.37e-4 },
+        Self { shift: vec2(-0.024, 0.04), up: false, sine_error: -2.89e-4 },
+        Self { shift: vec2(0.024, -0.04), up: true, sine_error: 0.74e-4 },
     ];
 
-    /// Half of the first. At a threshold it flips only pixels that the first does; in a hash it flips others.
-    pub const CONTROL: Self = Self { shift: vec2(0.02, 0.012), up: true };
+    /// Less than the first. At a threshold it flips only pixels that the first does; in a hash it flips others.
+    pub const CONTROL: Self = Self { shift: vec2(0.02, 0.012), up: true, sine_error: 1.55e-4 };
 }
 
 /// All that a reference is given.
@@ -56,10 +59,18 @@ impl Drawing<'_> {
 
     /// The numbers of a call's uniforms, with the perturbation. Whole numbers are exact on any driver.
     pub fn numbers(&self, call: &DrawCall) -> BTreeMap<String, Vec<f32>> {
-        let scale = self.perturbation.map_or(1.0, |perturbation| if perturbation.up { 1.0 + 1e-6 } else { 1.0 - 1e-6 });
-        let wobbled = |number: f32| if number.fract() == 0.0 { number } else { number * scale };
-        let uniforms = uniforms::of(&self.programs[call.index]).into_iter();
-        uniforms.map(|(name, uniform)| (name, uniform.read(call).into_iter().map(wobbled).collect())).collect()
+        let numbers = |name: &str, uniform: &Uniform| {
+            let mut numbers = uniform.read(call);
+            let Some(Perturbation { up, sine_error, .. }) = self.perturbation else { return numbers };
+            // Errors of one size would cancel in a quotient.
+            let mut random = Random::new((crc32fast::hash(name.as_bytes()) ^ sine_error.to_bits()) as i32);
+            for number in numbers.iter_mut().filter(|number| number.fract() != 0.0) {
+                *number *= 1.0 + random.between(0.3e-6, 1.7e-6) * if up { 1.0 } else { -1.0 };
+            }
+            numbers
+        };
+        let uniforms = uniforms::of(&self.programs[call.index]);
+        uniforms.iter().map(|(name, uniform)| (name.clone(), numbers(name, uniform))).collect()
     }
 
     /// A texture of a call's material, with the perturbation.

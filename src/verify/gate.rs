@@ -173,8 +173,10 @@ impl<'a> Gate<'a> {
         let Tally { drawn, unsteady, wrong, on_edges, .. } = self.tally();
         let by_chance = self.by_pixels(&levels(&control.values, self.gain)).wrong;
         20 * wrong < drawn && wrong <= 4 * by_chance
+            // A hash of a few cells gives each drawing a picture of its own.
+            || wrong <= 2 * by_chance
             // Where rounding flips many pixels, it flips a rare one that no perturbation does.
-            || 10 * wrong <= unsteady && 1000 * wrong <= drawn
+            || 4 * wrong <= unsteady && 1000 * wrong <= drawn
             // Where most are undefined, so may a few more be. The trial is then inconclusive.
             || 10 * wrong <= unsteady && 2 * unsteady > drawn
             || wrong == on_edges && wrong <= 4 + drawn / 1000

@@ -2,10 +2,11 @@
 
 use glam::Vec4;
 
-use super::gate::{Gate, Tally, is_defined};
+use super::gate::{Gate, Tally, Worst, is_defined};
 use super::output::{Drawn, Name, Output};
 use super::varyings::Varyings;
 use super::{Failure, Pair, Perturbation, Status, Verifier, device, twin};
+use crate::trace::{self, Recorded};
 
 pub struct Outcome {
     pub original: Drawn,
@@ -142,16 +143,26 @@ impl Verifier<'_> {
             return Ok(outcome.excused());
         }
         // Nor does any say what comes of a division by a uniform that nothing has set.
-        if let Some(nudged) = pair.without_zeros() {
-            let is_undefined = match pair.original.probe.floats {
-                true => outcome.has_undefined(),
-                false => self.compare(&pair.without_blending())?.has_undefined(),
-            };
-            if is_undefined && self.compare(&nudged)?.wrong() == 0 {
-                return Ok(outcome.excused());
-            }
+        if let Some(nudged) = pair.without_zeros()
+            && self.compare(&nudged)?.wrong() == 0
+            && self.is_undefined(pair, &outcome)?
+        {
+            return Ok(outcome.excused());
         }
         Ok(outcome)
+    }
+
+    /// Whether an output is not a number, or the original works with what is none at the worst pixel.
+    fn is_undefined(&mut self, pair: &Pair, outcome: &Outcome) -> Result<bool, Failure> {
+        let in_outputs = match pair.original.probe.floats {
+            true => outcome.has_undefined(),
+            false => self.compare(&pair.without_blending())?.has_undefined(),
+        };
+        let on_the_way = |Worst { x, y, .. }| {
+            let mut tracer = pair.original.tracer(self.renderer, Recorded::Operands)?;
+            trace::is_undefined(&mut tracer, &pair.view, (x, y).into())
+        };
+        Ok(in_outputs || outcome.tally().worst.map(on_the_way).is_some_and(|found| found.unwrap_or(false)))
     }
 
     fn compare(&mut self, pair: &Pair) -> Result<Outcome, Failure> {

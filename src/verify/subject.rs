@@ -102,8 +102,10 @@ impl<'a> Subject<'a> {
             unported.extend(own.iter().filter(|own| own.label() != default.label()).filter_map(Self::label));
             own = vec![default];
         }
+        // What a port compiles to depends on its original, so each gets its own.
         let like = |own: &Self| {
-            port.map(|port| namesake(own).or(ported.first()).cloned().unwrap_or_else(|| port.with_technique(None)))
+            let port = port?.with_technique(None);
+            Some(namesake(own).or(ported.first()).map_or(port, |it| it.with_options(it.setup.compile.clone())))
         };
         Ok(Programs { pairs: own.iter().map(|own| (own.clone(), like(own))).collect(), unported })
     }

@@ -100,7 +100,7 @@ impl Stage {
         let (program, mut machine) = (Simple::new(shader)?, Machine::default());
         // A compiler may take zero times infinity for zero.
         machine.legacy_multiply = translation.module.legacy_multiply || drawing.perturbation.is_some_and(|it| !it.up);
-        machine.inexact = drawing.perturbation.map_or(0.0, |perturbation| if perturbation.up { 2e-6 } else { -2e-6 });
+        machine.inexact = drawing.perturbation.map_or(0.0, |perturbation| perturbation.sine_error);
         // A register that the constant table leaves out is a uniform of its own name.
         for register in
             [File::Const, File::Int, File::Bool].into_iter().flat_map(|file| (0..256).map(move |at| file.at(at)))
@@ -129,7 +129,7 @@ impl Stage {
 
     pub fn fetch(&self, register: u32, place: Vec4) -> Vec4 {
         // A perturbation breaks ties: between two texels, and between sums of texels.
-        let error = self.machine.inexact;
+        let error = if self.machine.inexact == 0.0 { 0.0 } else { 2e-6_f32.copysign(self.machine.inexact) };
         // No texel is defined at a place that is no number.
         if error != 0.0 && !place.xy().abs().cmplt(Vec2::splat(LARGEST)).all() {
             return Vec4::splat(f32::from(error > 0.0));

@@ -101,7 +101,13 @@ impl Driver {
         let other = if first == Api::Embedded { Api::Desktop } else { Api::Embedded };
         let Probe { inputs, varyings, watch, .. } = drawing.probe.clone();
         let watched = watch.map(|watch| watch.variables);
-        let changes = Changes { wobbled: drawing.perturbation.map(|it| it.up), inputs, varyings, watched };
+        // Each error needs a program of its own, but with no sine only its sign counts.
+        let mut tokens = drawing.programs.iter().flat_map(|it| &it.listings).flat_map(|it| it.tokens.iter());
+        let wobbled = drawing.perturbation.map(|it| match tokens.any(|token| token.is("sin") || token.is("cos")) {
+            true => it.sine_error,
+            false => it.sine_error.signum(),
+        });
+        let changes = Changes { wobbled, inputs, varyings, watched };
         let mut link_all = |api| {
             let linked = drawing.programs.iter().map(|program| self.link(program, api, &changes));
             Ok((api, linked.collect::<Result<Vec<_>>>()?))

@@ -8,10 +8,10 @@ pub const SHIFT: &str = "sl_shift";
 /// What `gl_FragCoord` is multiplied by.
 pub const STRIDE: &str = "sl_stride";
 
-/// Errors as large as a driver may make, one way or the other, and other results where GLSL defines none.
-pub fn inexact(up: bool) -> String {
-    let (scale, error) = if up { ("1.0000002", "0.00021") } else { ("0.9999998", "-0.00013") };
-    format!("#define sl_scale {scale}\n#define sl_error {error}\n{INEXACT}")
+/// Errors as large as a driver may make, the way that a sine's goes, and other results where GLSL defines none.
+pub fn inexact(error: f32) -> String {
+    let scale = if error > 0.0 { "1.0000002" } else { "0.9999998" };
+    format!("#define sl_scale {scale}\n#define sl_error ({error:e})\n{INEXACT}")
 }
 
 const INEXACT: &str = "\

@@ -81,8 +81,8 @@ impl<'a> Item<'a> {
 /// How a drawing changes a program.
 #[derive(Clone, PartialEq)]
 pub struct Changes {
-    /// Which way a perturbation errs.
-    pub wobbled: Option<bool>,
+    /// A perturbation's error in a sine.
+    pub wobbled: Option<f32>,
     pub inputs: Inputs,
     pub varyings: Vec<Option<Location>>,
     pub watched: Option<Arc<[Watched]>>,

@@ -1,4 +1,4 @@
-//! Other drivers than the usual ones: Chromium's SwiftShader for `test`, and OpenGL as macOS has it for `verify`.
+//! Other drivers than the usual ones: Chromium's SwiftShader, and OpenGL as macOS has it.
 
 use std::path::Path;
 
@@ -141,4 +141,22 @@ fn glsl_es_is_verified_on_desktop_opengl_alone() {
     }
     folder.write("wrong.frag", es300.replace("rounded.x", "rounded.y"));
     assert_has(&run_with(&folder, &macos, 1, "verify es300.frag --against wrong.frag --trials 2"), &["differ"]);
+}
+
+#[test]
+fn right_translations_do_not_differ_on_swiftshader_and_a_wrong_port_does() {
+    let folder = folder();
+    let glsl =
+        |body: &str| format!("precision highp float;\nvarying vec2 v_uv;\nuniform vec3 way;\nvoid main() {{ {body} }}");
+    let curve = "float y = fract(sin(floor(v_uv.x * 3.0) + 1.0) * 1e4); gl_FragColor = vec4(v_uv, step(abs(v_uv.y - y), 0.02), 1.0);";
+    folder.write("all/few-cells.frag", glsl(curve));
+    folder.write("all/no-way.frag", glsl("gl_FragColor = vec4(v_uv, clamp(normalize(way).x, 0.2, 0.8), 1.0);"));
+    folder.write(
+        "all/wave.hlsl",
+        "sampler2D image;\nfloat4 main(float2 uv : TEXCOORD0) : COLOR { return tex2D(image, uv + 20 * sin(uv.yx * 0.1)); }",
+    );
+    folder.write("all/starter.effect", include_str!("../../../shaders/starter.effect"));
+    assert_has(&on_swiftshader(&folder, 0, "verify all"), &["4 of 4 files agree"]);
+    folder.write("wrong.frag", glsl(&curve.replace("+ 1.0", "+ 2.0")));
+    assert_has(&on_swiftshader(&folder, 1, "verify all/few-cells.frag --against wrong.frag"), &["differs"]);
 }
