@@ -195,6 +195,11 @@ fn compare(original: &[Step], port: &[Step]) -> Mismatch {
                 next += place + 1;
                 continue;
             }
+            // WGSL copies a parameter to a variable before it changes it.
+            let before = original[..next].iter().rfind(|it| is_namesake(it));
+            if settled(rest) > 0 && before.is_some_and(|it| it.site.kind == Kind::Argument && agree(it, step)) {
+                continue;
+            }
             if is_next {
                 let theirs = &original[next + lone.len()..];
                 let (their_end, own_end) = match step.site.kind {

@@ -3,6 +3,7 @@
 //! A [`Subject`] and a [`Trial`] make a [`Pair`] of scenes with the same geometry, textures and uniforms. The device
 //! draws one. The other goes to [`References`], which share no code with the translation after the preprocessor.
 
+mod branches;
 mod coverage;
 mod d3d9;
 mod device;

@@ -2,11 +2,9 @@
 
 use serde::Serialize;
 
-use super::subject::Compiled;
 use super::{Failure, Outcome, Pair, Subject, Trial, Verifier};
 use crate::asset::{Authority, MaterialOverride, ShaderMaterial, Switch};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::scene::{EntryPoint, RenderState};
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -96,11 +94,6 @@ impl Proof {
     }
 }
 
-/// The name in a `NAME=VALUE`.
-fn macro_of(definition: &str) -> &str {
-    definition.split('=').next().unwrap_or_default()
-}
-
 impl Verifier<'_> {
     /// Fails only if the work cannot be done: for want of a reference, or for a name that the subject does not have.
     pub fn prove(
@@ -141,7 +134,7 @@ impl Verifier<'_> {
     }
 
     /// One trial, with other numbers while it proves nothing. The inner error is that of a side.
-    fn try_out(
+    pub(super) fn try_out(
         &mut self,
         subject: &Subject,
         port: Option<&Subject>,
@@ -166,69 +159,4 @@ impl Verifier<'_> {
             }
         }
     }
-
-    /// Repeats trials for each branch of the source's `#if`s. The more trials there were, the more branches get theirs.
-    fn permute(&mut self, subject: &Subject, port: Option<&Subject>, proof: &mut Proof) -> Result<()> {
-        let varied = proof.findings.iter().map(|finding| Trial { attempt: 0, ..finding.pair.trial }).skip(1);
-        let trials: Vec<_> = varied.take(if port.is_some() { 3 } else { 1 }).collect();
-        let mut room = 4 * proof.findings.len().saturating_sub(1);
-        let (mut all, others) = (subject.permutations(), port.map(Subject::permutations));
-        let (own, ported) = (all.concat(), others.as_ref().map(|others| others.concat()));
-        // The port's branches may be reached by other values of the same macros.
-        all.extend(others.into_iter().flatten().filter(|it| !all.contains(it)).collect::<Vec<_>>());
-        if all.is_empty() {
-            return Ok(());
-        }
-        let tests = |side: &[String], name: &String| side.iter().any(|other| macro_of(other) == macro_of(name));
-
-        let mut report = Report::default();
-        let mut seen = vec![code(subject.load_with(port, &[], &mut report)?)];
-        for defines in all {
-            let mut leave_out = |why: &str| proof.left_out.push(format!("{} ({why})", defines.join(" ")));
-            if !defines.iter().all(|name| tests(&own, name) && ported.as_ref().is_none_or(|it| tests(it, name))) {
-                leave_out("one side lacks it");
-                continue;
-            }
-            if room == 0 {
-                leave_out("needs more --trials");
-                continue;
-            }
-            let (subject, port) = (subject.with_defines(&defines), port.map(|port| port.with_defines(&defines)));
-            let code = match subject.load_with(port.as_ref(), &[], &mut report) {
-                Ok(both) => code(both),
-                Err(error) if port.is_some() && subject.load(&[], &mut report).is_ok() => {
-                    proof.error = Some(error.help(format!("this is with {}", defines.join(" "))));
-                    return Ok(());
-                }
-                Err(_) => {
-                    leave_out("does not compile");
-                    continue;
-                }
-            };
-            if seen.contains(&code) {
-                continue;
-            }
-            seen.push(code);
-            room -= 1;
-            for &trial in &trials {
-                let Ok(Ok(mut finding)) = self.try_out(&subject, port.as_ref(), &[], trial, &mut report) else {
-                    leave_out("cannot be drawn");
-                    break;
-                };
-                finding.pair.defines = defines.clone();
-                let differs = finding.status() == Status::Differs;
-                proof.findings.push(finding);
-                if differs {
-                    return Ok(());
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The stages and states of both sides, which tell permutations apart.
-fn code((own, port): (Compiled, Option<Compiled>)) -> Vec<(EntryPoint, EntryPoint, RenderState)> {
-    let passes = [&own].into_iter().chain(&port).flat_map(|side| side.shader()).flat_map(|shader| &shader.passes);
-    passes.map(|pass| (pass.program.vertex.clone(), pass.program.fragment.clone(), pass.state)).collect()
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::permutations::{self, Permutation};
 use super::trial::Wholes;
-use super::{Isolated, Trial, permutations, uniforms};
+use super::{Isolated, Trial, uniforms};
 use crate::asset::{
     Authority, InputFile, MaterialFiles, MaterialOverride, MaterialSource, SceneContents, Selector, Switch,
 };
@@ -146,7 +147,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The definitions that reach the branches of its `#if`s, where those are not [switches](Self::switches).
-    pub fn permutations(&self) -> Vec<Vec<String>> {
+    pub fn permutations(&self) -> Vec<Permutation> {
         let inputs = Vec::from_iter(&self.inputs);
         let (library, request) = (&Library::new(self.files), &self.setup.compile_request());
         let Some(source) = self.source() else { return Vec::new() };

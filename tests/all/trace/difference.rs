@@ -128,3 +128,16 @@ void main(inout float4 position : POSITION, inout float2 uv : TEXCOORD3, out flo
 }";
     assert_found(("a.frag", source), ("b.frag", source), &[("0.25", "0.5", "far")]);
 }
+
+#[test]
+fn the_copy_of_a_parameter_is_no_difference() {
+    let glsl = "varying vec2 v_uv;\nfloat ring(vec2 at) { at = at * 2.0 - 1.0; return length(at); }\n\
+        void main() { gl_FragColor = vec4(ring(v_uv)); }";
+    let wgsl = "fn ring(at_in: vec2f) -> f32 {
+    var at = at_in;
+    at = at * 2.0 - 1.0;
+    return length(at);
+}
+@fragment fn main(@location(0) v_uv: vec2f) -> @location(0) vec4f { return vec4f(ring(v_uv)); }";
+    assert_found(("a.frag", glsl), ("b.wgsl", wgsl), &[("2.0", "2.5", "at")]);
+}

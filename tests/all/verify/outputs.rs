@@ -120,3 +120,27 @@ fn undefined_arithmetic_raises_no_alarm() {
     );
     verified(&folder, 0, "a.hlsl");
 }
+
+#[test]
+fn branches_share_a_trial_unless_one_hides_the_others_or_a_port_has_other_code() {
+    let folder = folder();
+    let branch = |name: &str, code: &str| format!("#ifdef {name}\n{code}\n#endif\n");
+    let body = format!("color = v_uv.xyxy;\n{}{}", branch("DIM", "color.r *= 0.5;"), branch("TINT", "color.b = 0.25;"));
+    let switches = |line: &str, code| {
+        let trials = verified(&folder, code, &format!("{line} --trials 2"))["programs"][0]["trials"].take();
+        Json::from_iter(trials.as_array().unwrap()[2..].iter().map(|trial| trial["switches"].clone()))
+    };
+    folder.write("a.frag", fragment("", &body));
+    assert_eq!(switches("a.frag", 0), serde_json::json!([["DIM=1", "TINT=1"]]));
+    let body = body + &branch("DEBUG", "color = vec4(1.0);");
+    folder.write("a.frag", fragment("", &body));
+    assert_eq!(switches("a.frag", 0), serde_json::json!([["DIM=1", "TINT=1"], ["DEBUG=1"]]));
+    folder.write("b.frag", fragment("", &body.replace("0.25", "0.5")));
+    assert_eq!(switches("a.frag --against b.frag", 1), serde_json::json!([["TINT=1"]]));
+}
+
+#[test]
+fn texels_that_are_equal_are_reached() {
+    let body = "vec4 a = texture2D(image, v_uv);\ngl_FragColor = a.r == 1.0 && a.g == 0.0 ? vec4(0.25) : a;";
+    caught("frag", &format!("varying vec2 v_uv;\nuniform sampler2D image;\nvoid main() {{ {body} }}"), "0.25", "0.75");
+}
