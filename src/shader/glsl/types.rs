@@ -69,19 +69,21 @@ impl Ty {
             "b" => Some(Base::Bool),
             _ => None,
         };
+        let kind = name.trim_start_matches(['d', 'i', 'u', 'b', '3', '2']);
+        let prefix = &name[..name.len() - kind.len()];
         match name {
             "void" => Some(Self::Void),
             "bool" => Some(Self::BOOL),
             "int" => Some(Self::INT),
             "uint" => Some(Self::UINT),
             "float" | "double" => Some(Self::FLOAT),
-            _ if let Some((prefix, count)) = name.split_once("vec") => Some(Self::Vector(base(prefix)?, size(count)?)),
-            _ if let Some(("" | "d", shape)) = name.split_once("mat") => {
+            _ if let Some(count) = kind.strip_prefix("vec") => Some(Self::Vector(base(prefix)?, size(count)?)),
+            _ if let ("" | "d", Some(shape)) = (prefix, kind.strip_prefix("mat")) => {
                 let (columns, rows) = shape.split_once('x').unwrap_or((shape, shape));
                 Some(Self::Matrix(size(columns)?, size(rows)?))
             }
             _ => {
-                let (prefix, shape) = name.split_once("sampler")?;
+                let shape = kind.strip_prefix("sampler")?;
                 let dimension = match shape.trim_end_matches("Shadow") {
                     "2D" | "ExternalOES" => Dimension::D2,
                     "2DArray" => Dimension::D2Array,
