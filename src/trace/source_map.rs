@@ -88,12 +88,15 @@ impl SourceMap {
     }
 
     /// The author's word for an identifier of the IR that comes from `line`. A temporary has none.
-    fn spelling<'a>(&self, name: &'a str, line: &'a str) -> Option<&'a str> {
+    fn spelling<'a>(&'a self, name: &'a str, line: &'a str) -> Option<&'a str> {
         let spellings = [name, name.trim_end_matches('_'), stem(name)];
         let on_line = spellings.into_iter().find(|&spelling| identifiers(line).any(|word| word == spelling));
+        let is_built_in = |word: &&str| word.starts_with("gl_") && key(name).ends_with(&key(word));
         on_line
-            .or_else(|| identifiers(line).find(|word| word.starts_with("gl_") && key(name).ends_with(&key(word))))
+            .or_else(|| identifiers(line).find(is_built_in))
             .or_else(|| spellings.into_iter().find(|&spelling| self.words.contains(spelling)))
+            // A macro may stand for it.
+            .or_else(|| self.words.iter().map(String::as_str).filter(is_built_in).max_by_key(|word| word.len()))
     }
 }
 

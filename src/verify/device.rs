@@ -80,7 +80,13 @@ impl Probe {
         if varyings.is_empty() {
             return Ok(Some(vertex));
         }
-        let offset = |name: &str| varyings.get(&key(name))?.rows.first_chunk().copied();
+        // A stand-in's outputs need not have the names of the inputs that they feed.
+        let (outputs, inputs) = (locations(&vertex, true), locations(&stages.fragment, false));
+        let fed = |name: &str| {
+            let output = outputs.iter().find(|output| output.name == name)?;
+            varyings.get(&key(&inputs.iter().find(|input| input.number == output.number)?.name))
+        };
+        let offset = |name: &str| varyings.get(&key(name)).or_else(|| fed(name))?.rows.first_chunk().copied();
         rewritten(&vertex, |module| passes::offset_varyings(module, offset)).map(Some)
     }
 }

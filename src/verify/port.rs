@@ -104,7 +104,7 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
     let is_alike = has_d3d9_matrices(original, port);
     let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
     for (index, (pass, program)) in port.material_mut().passes.iter_mut().zip(&*programs).enumerate() {
-        let mut filled = Vec::new();
+        let (mut filled, theirs) = (Vec::new(), original.programs.get(index).map(uniforms::of).unwrap_or_default());
         for (name, uniform) in uniforms::of(program).into_iter().filter(|(name, _)| !name.starts_with("sl.")) {
             // Each language has its own form of the camera's matrices, but Cocos's names mean the same in all.
             let is_alike = is_alike && !name.starts_with("sl_") || name.starts_with("cc_");
@@ -115,7 +115,9 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
                 .filter(|(_, (_, from_scene))| is_alike || !(*from_scene && uniform.is_from_scene(pass)));
             let parts = stored_parts(original.programs.get(index), &name);
             match found {
-                Some((_, (numbers, _))) => filled.push((uniform.clone(), numbers)),
+                Some((name, (numbers, _))) => {
+                    filled.push((theirs.get(name).map_or(uniform.clone(), |theirs| uniform.unpadded(theirs)), numbers));
+                }
                 None if parts.is_empty() => continue,
                 None => {
                     let start = parts.iter().filter_map(|(_, part)| part.start()).min().unwrap_or(0);

@@ -21,11 +21,18 @@ pub struct Uniform {
     cells: Vec<Cell>,
     /// Whether it holds integers or booleans.
     pub is_whole: bool,
+    /// The elements of an array, or else 1.
+    pub length: usize,
 }
 
 fn cells(binding: usize, member: &Member) -> impl Iterator<Item = Cell> {
     let places = member.runs.iter().flat_map(|run| (0..run.count).map(|at| (run.offset + 4 * at, run.scalar)));
     places.enumerate().map(move |(number, (offset, scalar))| Cell { number, binding, offset, scalar })
+}
+
+/// That of an array type, as GLSL or WGSL spells it.
+fn length(ty: &str) -> Option<usize> {
+    ty.strip_suffix([']', '>'])?.rsplit_once(['[', ','])?.1.trim().parse().ok()
 }
 
 pub fn of(program: &Translated) -> BTreeMap<String, Uniform> {
@@ -41,6 +48,7 @@ pub fn of(program: &Translated) -> BTreeMap<String, Uniform> {
                     .cells
                     .extend(own.cells.iter().filter_map(|&(number, at)| Some(Cell { number, ..*places.get(at)? })));
                 uniform.is_whole = own.ty.element().numeric().is_some_and(|numeric| numeric.base.is_whole());
+                uniform.length = own.ty.elements();
             }
             continue;
         }
@@ -49,6 +57,7 @@ pub fn of(program: &Translated) -> BTreeMap<String, Uniform> {
             let uniform = all.entry(name).or_default();
             uniform.cells.extend(cells(binding, member));
             uniform.is_whole = member.runs.iter().all(|run| run.scalar == Scalar::Int);
+            uniform.length = length(&member.ty).unwrap_or(1);
         }
     }
     all
@@ -102,7 +111,18 @@ impl Uniform {
                 ..*word
             }))
         };
-        Self { cells: own.flat_map(places).collect(), is_whole: self.is_whole }
+        Self { cells: own.flat_map(places).collect(), ..*self }
+    }
+
+    /// Without the padding of each element, if it holds the array `other` in wider ones, as WGSL must.
+    pub fn unpadded(&self, other: &Self) -> Self {
+        let [wide, narrow] = [self, other].map(|it| it.count() / it.length.max(1));
+        if self.length != other.length || narrow >= wide {
+            return self.clone();
+        }
+        let kept = self.cells.iter().filter(|cell| cell.number % wide < narrow);
+        let cells = kept.map(|cell| Cell { number: cell.number / wide * narrow + cell.number % wide, ..*cell });
+        Self { cells: cells.collect(), ..*self }
     }
 
     /// Fills it with `numbers`, over whatever filled it.

@@ -10,12 +10,13 @@ pub const STRIDE: &str = "sl_stride";
 
 /// Errors as large as a driver may make, the way that a sine's goes, and other results where GLSL defines none.
 pub fn inexact(error: f32) -> String {
-    let scale = if error > 0.0 { "1.0000002" } else { "0.9999998" };
-    format!("#define sl_scale {scale}\n#define sl_error ({error:e})\n{INEXACT}")
+    // A sampler may hold coordinates in 16 bits, which decides a tie between two texels.
+    let (scale, nudge) = if error > 0.0 { ("1.0000002", "2e-5") } else { ("0.9999998", "-2e-5") };
+    format!("#define sl_scale {scale}\n#define sl_error ({error:e})\n#define sl_nudge ({nudge})\n{INEXACT}")
 }
 
 const INEXACT: &str = "\
-#define sl_finite(x) min(max(x, -1e9), 1e9)
+#define sl_place(x) (min(max(x, -1e9), 1e9) + sl_nudge)
 #define sin(x) (sin((x) * sl_scale) + sl_error)
 #define cos(x) (cos((x) * sl_scale) + sl_error)
 #define fract(x) fract((x) * sl_scale)
@@ -35,7 +36,7 @@ pub fn placed(tokens: &[Token]) -> Vec<Token> {
     tokens.iter().flat_map(place).collect()
 }
 
-/// A function in which no texture is read at a place that is not a number.
+/// A function in which textures are read a little to one side, and never at a place that is not a number.
 pub fn function(tokens: &[Token]) -> Vec<Token> {
     // For each open bracket: the commas so far, if it is a lookup's.
     let (mut wobbled, mut open) = (Vec::<Token>::new(), Vec::<Option<usize>>::new());
@@ -51,7 +52,7 @@ pub fn function(tokens: &[Token]) -> Vec<Token> {
             (")", _) => _ = open.pop(),
             (",", Some(Some(commas))) => {
                 *commas += 1;
-                wobbled.extend(ours(if *commas == 1 { "sl_finite(" } else { "" }));
+                wobbled.extend(ours(if *commas == 1 { "sl_place(" } else { "" }));
             }
             _ => {}
         }

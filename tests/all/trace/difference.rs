@@ -141,3 +141,9 @@ fn the_copy_of_a_parameter_is_no_difference() {
 @fragment fn main(@location(0) v_uv: vec2f) -> @location(0) vec4f { return vec4f(ring(v_uv)); }";
     assert_found(("a.frag", glsl), ("b.wgsl", wgsl), &[("2.0", "2.5", "at")]);
 }
+
+#[test]
+fn an_output_behind_a_macro_keeps_its_line() {
+    let glsl = "varying vec2 v_uv;\n#define OUT gl_FragColor\nvoid main() {\nvec2 at = v_uv.yx;\nOUT = vec4(at, 0.25, 1.0);\n}";
+    assert_found(("a.frag", glsl), ("b.frag", glsl), &[("0.25", "0.5", "gl_FragColor")]);
+}

@@ -327,3 +327,19 @@ fn a_port_of_an_effect_gets_its_view_space_and_stands_for_its_first_technique() 
     }
     assert_has(&folder.run(1, "verify a.fx --against a.wgsl --technique Ghost --trials 1"), &["differs"]);
 }
+
+#[test]
+fn a_translation_gets_padded_arrays_and_a_second_set_of_coordinates() {
+    let folder = folder();
+    folder.write(
+        "a.hlsl",
+        "float2 offsets[3];\nfloat weights[3];\n\
+        float4 main(float2 uv : TEXCOORD0) : COLOR { return float4(uv + offsets[1], weights[2], offsets[2].y); }",
+    );
+    let declarations = "in vec2 v_uv2;\nuniform vec2 offsets[3];\nuniform float weights[3];";
+    folder.write("a.frag", fragment(declarations, "color = vec4(v_uv + offsets[1], v_uv2 * weights[2]);"));
+    for name in ["a.hlsl", "a.frag"] {
+        folder.run(0, &format!("translate {name} -o {name}.wgsl"));
+        verified(&folder, 0, &format!("{name} --against {name}.wgsl --trials 2"));
+    }
+}
