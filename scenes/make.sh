@@ -32,8 +32,8 @@ make fog ps2 \
     paint.zenith=0.6,0.67,0.74 paint.cloud_cover=0.6 paint.seed=5
 
 make night ps2 \
-    fog.color=0.07,0.11,0.2 fog.distance=900 fog.strength=0.75 weather.stars=1 \
+    fog.color=0.07,0.11,0.2 fog.distance=900 fog.strength=0.75 \
     light.direction=0.42,-0.4,0.81 light.color=0.36,0.46,0.72 light.specular_intensity=1.1 \
-    sun.moon=true sun.color=0.86,0.92,1 corona.intensity=1 corona.radius=0.16 \
+    sun.color=0.17,0.185,0.21 corona.intensity=4.4 corona.radius=0.07 paint.moon=true paint.stars=1 \
     paint.zenith=0.02,0.04,0.13 paint.horizon=0.11,0.17,0.32 paint.glow=0.17,0.25,0.42 \
     paint.cloud_color=0.2,0.26,0.4 paint.cloud_shade=0.06,0.09,0.17 paint.cloud_cover=0.3 paint.seed=2

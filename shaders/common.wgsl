@@ -16,6 +16,8 @@ struct Frame {
     fog_color: vec3f,
     fog_curve: vec3f,
     sun_direction: vec3f,
+    highlight_eye: vec3f,
+    highlight_scale: f32,
 }
 
 struct Object {
@@ -29,6 +31,7 @@ struct Object {
     lit: f32,
     specular: vec3f,
     has_colors: f32,
+    to_highlight: vec3f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -78,5 +81,5 @@ fn fogged(color: vec3f, position: vec4f) -> vec3f {
 
 // Phong's term.
 fn highlight(normal: vec3f, to_eye: vec3f, power: f32) -> f32 {
-    return pow(max(dot(reflect(-object.to_light, normal), to_eye), 1e-4), power);
+    return pow(max(dot(reflect(-object.to_highlight, normal), to_eye), 1e-4), power);
 }

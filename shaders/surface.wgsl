@@ -89,7 +89,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     // More of the sky reaches faces that look up, which gives the shaded side its form.
     var color = albedo.rgb * (object.ambient * (1.0 + 0.2 * normal.y) + object.diffuse * max(facing, 0.0));
     let tint = mix(vec3f(1.0), albedo.rgb, surface.metal);
-    var shine = surface.gloss * highlight(normal, to_eye, surface.power) * saturate(8.0 * facing);
+    var shine = surface.gloss * highlight(normal, to_eye, surface.power) * saturate(8.0 * dot(normal, object.to_highlight));
 #if REFLECTS
     let grazing = 1.0 - saturate(dot(normal, to_eye));
     let mirrored = surface.reflectivity * mix(0.2 + 0.8 * grazing * grazing * grazing, 1.0, surface.metal);

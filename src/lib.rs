@@ -48,6 +48,7 @@ pub mod cli;
 cfg_select! {
     feature = "internals" => {
         pub mod asset;
+        pub mod bake;
         pub mod capture;
         pub mod codecs;
         pub mod compare;
@@ -72,6 +73,8 @@ cfg_select! {
 }
 #[cfg(not(feature = "internals"))]
 mod asset;
+#[cfg(not(feature = "internals"))]
+mod bake;
 #[cfg(all(feature = "render", not(feature = "internals")))]
 mod capture;
 #[cfg(not(feature = "internals"))]

@@ -132,6 +132,8 @@ pub struct Param {
     pub options: Vec<String>,
     /// Whether a colour may also be written as WFX writes it.
     pub takes_argb: bool,
+    /// Whether it is stored, but the game is not known to use it. It then draws nothing.
+    pub is_unused: bool,
 }
 
 impl Param {
@@ -153,6 +155,7 @@ impl Param {
             is_uniform: false,
             options: Vec::new(),
             takes_argb: false,
+            is_unused: false,
         }
     }
 
@@ -168,6 +171,12 @@ impl Param {
             .or_else(|| params.iter().find(|param| param.name.eq_ignore_ascii_case(name)))
             .or_else(|| params.iter().find(|param| names(name, &param.name)))
             .ok_or_else(|| Diagnostic::unknown("parameter", name, params.iter().map(|param| &param.name)))
+    }
+
+    /// What to tell one who sets it in vain.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let message = || format!("{} has no known effect in the game, so it draws nothing", self.name);
+        self.is_unused.then(|| Diagnostic::error(message()))
     }
 
     /// Whether a switch gives the same passes under two settings.

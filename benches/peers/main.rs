@@ -15,8 +15,6 @@ use self::table::compare;
 
 const FLOOR: &str = "--floor";
 const FRAMES: &str = "24";
-/// The effects that the consoles have, and the default scene lacks.
-const EVERY_EFFECT: &str = "--set weather.precipitation=1 --set weather.stars=0.25 --set light.brightness=1.2";
 
 #[derive(Parser)]
 struct Arguments {
@@ -117,7 +115,7 @@ impl Bench {
     fn drive(&self, model: &str) {
         self.frames("The drive: a frame", 2.0, "", &[], model);
         self.prepare("new --format ps2 -o ps2.dat");
-        self.frames("The drive on PS2, with rain and stars", 2.0, &format!("ps2.dat {EVERY_EFFECT}"), &[], model);
+        self.frames("The drive on PS2", 2.0, "ps2.dat", &[], model);
     }
 
     fn prepare(&self, words: &str) {

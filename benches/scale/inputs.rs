@@ -7,6 +7,7 @@ use slicelight::scene::{MeshBuilder, Vertex};
 
 use crate::bundles::{self, PC};
 use crate::game_files::{self, Building, Creature};
+use crate::generate::{Circuit, Platform};
 use crate::support::{Folder, png};
 
 /// The flags of a bundle.
@@ -200,4 +201,9 @@ pub fn long_shaders(folder: &Folder, scale: usize) {
     let functions = lines(count, |number| format!("fn f{number}(p: vec2f) -> vec2f {{\n  let {}", body(number)));
     let head = "@fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f";
     folder.write("a.wgsl", format!("{functions}{head} {{\n  var p = at.xy;\n{calls}  return p.xyxy;\n}}"));
+}
+
+/// At ten times, 200 units with over 500,000 vertices.
+pub fn circuit(folder: &Folder, scale: usize) {
+    Circuit::new(20 * scale, 5000).track().write(Platform::Xbox, &folder.path(""), "track");
 }

@@ -13,6 +13,8 @@ mod cost;
 #[allow(dead_code)]
 #[path = "../../tests/all/wfx/game_files.rs"]
 mod game_files;
+#[path = "../../tests/all/burnout/generate/mod.rs"]
+mod generate;
 #[allow(dead_code)]
 #[path = "../../tests/all/support.rs"]
 mod support;
@@ -29,6 +31,15 @@ type Writer = fn(&Folder, usize);
 /// Each input as it is at ten times the usual size, with its commands. `SIZE` and `COUNT` grow with the input.
 const INPUTS: &[(&str, Writer, &[&str])] = &[
     ("A million triangles", inputs::triangles, &["capture m.gltf", "capture m.obj", "capture m.wmo", "capture m.m2"]),
+    (
+        "A track of a million triangles",
+        inputs::circuit,
+        &[
+            "capture track",
+            "capture track --set light.direction=1,-0.3,0 --set track.relight=true",
+            "relight track --set light.direction=1,-0.3,0 -o relit",
+        ],
+    ),
     (
         "2,000 materials",
         inputs::materials,

@@ -32,9 +32,9 @@ fn vertex(in: Vertex) -> Varyings {
     out.shade_u = vec4f(in.color.rgb * shade, in.uv.x);
     out.sun_v = vec4f(in.color.rgb * sun, in.uv.y);
 #if ROAD
-    let strength = 0.45 * in.normal.y * open;
-    out.to_eye = frame.camera_position - in.position;
-    out.bounce = reflect(-object.to_light, in.normal * open);
+    let strength = 0.45 * frame.highlight_scale * in.normal.y * open;
+    out.to_eye = frame.highlight_eye - in.position;
+    out.bounce = reflect(-object.to_highlight, in.normal * open);
 #else
     let strength = 1.0 - smoothstep(0.2, 0.42, dot(object.ambient, vec3f(0.33)));
 #endif

@@ -1,11 +1,10 @@
-// Passes over the whole picture: the four steps of bloom, and overall brightness.
+// Passes over the whole picture: the four steps of bloom.
 
 #include "../common.wgsl"
 
 struct Post {
     bloom_amount: f32,
     bloom_spread: f32,
-    gain: f32,
 }
 
 @group(2) @binding(0) var<uniform> post: Post;
@@ -62,9 +61,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 #endif
 #if ADD
     return vec4f(read(in.uv) * post.bloom_amount, 0.0);
-#endif
-#if GAIN
-    // The blend doubles it.
-    return vec4f(vec3f(0.5 * post.gain), 0.5);
 #endif
 }

@@ -6,7 +6,6 @@ struct Sun {
     sun_color: vec3f,
     sun_copies: f32,
     sun_core_color: vec3f,
-    moon: f32,
     sun_size: vec2f,
     sun_veil: f32,
 }
@@ -35,11 +34,6 @@ fn vertex(in: Vertex) -> Varyings {
     return Varyings(nudged(center, offset * sun.sun_size), offset, ray);
 }
 
-fn moon_shade(at: vec2f) -> f32 {
-    let seas = sin(3.1 * at.x + 1.7 * sin(4.3 * at.y)) * sin(3.7 * at.y + 1.3 * sin(5.1 * at.x + 1.0));
-    return (0.85 - 0.2 * smoothstep(0.0, 0.5, seas)) * (0.55 + 0.45 * smoothstep(-0.9, -0.2, at.x));
-}
-
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let radius = length(in.offset);
@@ -47,7 +41,6 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     // The copies that reach this far, each fainter than the last.
     let copies = clamp((reach() - radius) / GROWTH, 0.0, sun.sun_copies);
     let halo = 1.0 - exp(-0.3 * copies * copies / max(sun.sun_copies, 1.0));
-    var color = mix(sun.sun_core_color, sun.sun_color, smoothstep(0.35, 0.85, radius));
-    color *= mix(1.0, moon_shade(in.offset), sun.moon * disc);
+    let color = mix(sun.sun_core_color, sun.sun_color, smoothstep(0.35, 0.85, radius));
     return vec4f(color, max(disc, halo) * clear_sky(in.ray, sun.sun_veil));
 }

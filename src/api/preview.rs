@@ -7,7 +7,7 @@ use image::RgbaImage;
 use crate::capture;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
-use crate::files::Files;
+use crate::formats;
 use crate::options::{SceneOptions, Setup, Size};
 use crate::render::{self, Gpu, Renderer};
 
@@ -25,7 +25,7 @@ impl Preview {
     pub fn open(files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Result<Self> {
         let setup = Setup::of_files(files);
         let mut report = Report::default();
-        let document = Document::open(&Files::default(), setup, &mut report)?;
+        let document = Document::open(&formats::files(), setup, &mut report)?;
         Ok(Self { document, warnings: report.warnings })
     }
 

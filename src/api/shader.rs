@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use crate::asset::Target;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::Files;
 use crate::formats;
 use crate::options::CompileOptions;
 
@@ -66,7 +65,7 @@ impl Shader {
 
     /// Reads the files and translates them.
     pub fn translate(&self, target: Target) -> Result<Translation> {
-        let (files, mut report) = (Files::default(), Report::default());
+        let (files, mut report) = (formats::files(), Report::default());
         let inputs = self.files.iter().map(|path| formats::read(&files, path)).collect::<Result<Vec<_>>>()?;
         let bytes = formats::translate(
             &files,

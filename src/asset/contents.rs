@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{MaterialOverride, Model, ShaderMaterial, Surface};
+use super::{MaterialOverride, Model, ShaderMaterial, Surface, TrackSource};
 use crate::diag::Result;
 use crate::scene::{Image, Material, Sampler, Texture};
 
@@ -18,6 +19,7 @@ pub struct SceneContents {
     pub bound: BTreeMap<String, Texture>,
     /// The model of a user's own track.
     pub track: Option<Model>,
+    pub game_track: Option<Arc<dyn TrackSource>>,
 }
 
 impl SceneContents {

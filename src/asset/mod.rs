@@ -5,6 +5,7 @@ mod contents;
 pub mod describe;
 pub mod diff;
 mod format;
+mod game;
 mod limits;
 mod model;
 pub mod placeholder;
@@ -19,8 +20,9 @@ pub mod undrawn;
 
 pub use self::contents::SceneContents;
 pub use self::format::*;
+pub use self::game::{Game, GameItem};
 pub use self::limits::{MemoryBudget, check_parts, check_size};
-pub use self::model::{Model, ModelPart};
+pub use self::model::{Model, ModelPart, Vehicle};
 pub use self::shader_material::{MaterialOverride, ShaderMaterial};
 pub use self::stages_text::{merged_first, stages_text};
 pub use self::surface::{Alpha, NativeMaterial, Surface};

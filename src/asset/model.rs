@@ -1,5 +1,6 @@
 //! Models as their files describe them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec3, Mat4, Vec3};
@@ -16,18 +17,27 @@ pub struct ModelPart {
     pub transform: Mat4,
 }
 
+/// What a model says of itself if it is a car: it is in metres, and faces +Z.
+#[derive(Clone, Debug)]
+pub struct Vehicle {
+    /// The parts that roll about X, each about its own origin.
+    pub wheels: Range<usize>,
+    pub wheel_radius: f32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub surfaces: Vec<Surface>,
     pub parts: Vec<ModelPart>,
     /// The origin of the parts' transforms, in the file's coordinates. See [`Self::origin_for`].
     pub origin: DVec3,
+    pub vehicle: Option<Vehicle>,
 }
 
 impl Model {
     pub fn single(mesh: MeshBuilder, surface: Surface) -> Self {
         let parts = vec![ModelPart { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }];
-        Self { surfaces: vec![surface], parts, origin: DVec3::ZERO }
+        Self { surfaces: vec![surface], parts, ..Self::default() }
     }
 
     /// The centre of `points` if they are so far from zero, relative to their extent, that `f32` would lose precision;
@@ -72,7 +82,7 @@ impl Model {
     /// Adds `other` in the same space.
     pub fn join(&mut self, other: Self) {
         if self.parts.is_empty() {
-            self.origin = other.origin;
+            (self.origin, self.vehicle) = (other.origin, other.vehicle.clone());
         }
         let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
         self.surfaces.extend(other.surfaces);

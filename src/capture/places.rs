@@ -32,21 +32,20 @@ pub fn name(path: &Path, folder: &Path) -> String {
 }
 
 /// All that `name` may mean in a PNG that is in `folder`, the nearest first.
-pub fn candidates(name: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn candidates(files: &Files, name: &str, folder: &Path) -> impl Iterator<Item = PathBuf> {
     let starts = [folder, Path::new(".")].map(files::identity);
     let bases: Vec<PathBuf> = starts.iter().flat_map(|start| start.ancestors()).map(Into::into).collect();
     bases.into_iter().flat_map(move |base| {
         name.split('/').take(256).fold(vec![base], |found, word| {
             let below = |folder: &PathBuf| {
                 if !word.contains(ANY) {
-                    return vec![Files::default().resolve(folder, word)];
+                    return vec![files.resolve(folder, word)];
                 }
-                let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
                 let fits =
                     |name: &std::ffi::OsStr| matches(&word.to_lowercase(), &name.to_string_lossy().to_lowercase());
-                entries.filter(|entry| fits(&entry.file_name())).map(|entry| entry.path()).collect()
+                files.list(folder).into_iter().filter(|name| fits(name)).map(|name| folder.join(name)).collect()
             };
-            let mut found: Vec<_> = found.iter().flat_map(below).filter(|path| path.exists()).take(4096).collect();
+            let mut found: Vec<_> = found.iter().flat_map(below).filter(|path| files.exists(path)).take(4096).collect();
             found.sort();
             found
         })

@@ -18,6 +18,7 @@ use crate::codecs::picture;
 use crate::diag::{Diagnostic, Result};
 use crate::document::Document;
 use crate::files::{self, Files, Log};
+use crate::formats;
 use crate::options::{CaptureOptions, SceneOptions, Setup, Size};
 use crate::render::{self, Gpu};
 
@@ -25,8 +26,8 @@ const FORMAT: u32 = 1;
 /// The last chunk of every whole PNG.
 const END: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
 
-fn sha256(path: &Path) -> Option<String> {
-    Some(Sha256::digest(Files::default().read(path).ok()?).iter().map(|byte| format!("{byte:02x}")).collect())
+fn sha256(files: &Files, path: &Path) -> Option<String> {
+    Some(Sha256::digest(files.read(path).ok()?).iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 /// The device and the files that a document is drawn from.
@@ -39,8 +40,9 @@ pub struct Origin {
 impl Origin {
     /// `read` lists the files that opening the document read.
     pub fn new(gpu: &Gpu, read: &Log) -> Self {
+        let files = formats::files();
         let found = read.par_iter().filter(|(_, held)| held.is_some());
-        let inputs = found.filter_map(|(path, _)| Some((path.clone(), sha256(path)?))).collect();
+        let inputs = found.filter_map(|(path, _)| Some((path.clone(), sha256(&files, path)?))).collect();
         Self { adapter: render::describe(&gpu.adapter), inputs }
     }
 
@@ -64,7 +66,8 @@ impl Origin {
             scene: SceneOptions { strict: false, ..flags.scene.clone() },
             ..flags.clone()
         };
-        flags.map_paths(|path| places::name(path, folder).into());
+        let files = formats::files();
+        flags.map_paths(|path| places::name(&files.plain(path), folder).into());
         let mut settings = flags.to_json()?;
         for text in settings.values_mut().flat_map(texts) {
             *text = user_name::hide(text);
@@ -119,7 +122,7 @@ impl Record {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&Files::default().read(path)?).map_err(|error| error.in_file(path))
+        Self::parse(&formats::files().read(path)?).map_err(|error| error.in_file(path))
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {
@@ -168,18 +171,22 @@ impl Record {
 
     /// Resolves `name` to the candidate file with the recorded hash, or to the candidate folder that holds such a file.
     fn find(&self, name: &str, folder: &Path) -> Option<PathBuf> {
+        let files = formats::files();
         let is_right = |path: &PathBuf| {
             self.inputs.iter().any(|input| match input.path.strip_prefix(name) {
-                Some("") => sha256(path).as_ref() == Some(&input.sha256),
+                Some("") => sha256(&files, path).as_ref() == Some(&input.sha256),
                 Some(rest) => {
-                    rest.strip_prefix('/').and_then(|rest| sha256(&files::referred(path, rest))).as_ref()
+                    rest.strip_prefix('/').and_then(|rest| sha256(&files, &files::referred(path, rest))).as_ref()
                         == Some(&input.sha256)
                 }
                 None => false,
             })
         };
-        let called = || places::candidates(name, folder).filter(|path| places::is_called(path, name));
-        called().find(is_right).or_else(|| places::candidates(name, folder).find(is_right)).or_else(|| called().next())
+        let called = || places::candidates(&files, name, folder).filter(|path| places::is_called(path, name));
+        called()
+            .find(is_right)
+            .or_else(|| places::candidates(&files, name, folder).find(is_right))
+            .or_else(|| called().next())
     }
 
     /// The inputs that were changed, removed or added in `now`.

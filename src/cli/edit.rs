@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Take that ENVIRO.DAT's textures too
     #[arg(long, requires = "from")]
     with_textures: bool,
-    /// The file to write, or for several files a folder [default: in place, keeping the original as FILE.orig]
+    /// The file to write, for several files a folder, or for files in a disc image a new .iso [default: in place, keeping the original as FILE.orig]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// The layout of those files that have no tag
@@ -62,14 +62,16 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
 fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<Vec<Edit>> {
     files.protect(&arguments.files);
     let source = arguments.from.as_ref().map(|path| crate::formats::read(files, path)).transpose()?;
-    let mut paths = arguments.files.clone();
+    let mut paths: Vec<_> = arguments.files.iter().map(|path| files.plain(path)).collect();
     let mut seen = std::collections::HashSet::new();
     paths.retain(|path| seen.insert(files::identity(path)));
-    let mut edits = Vec::new();
+    let is_in_image = paths.iter().any(|path| files::split_at_container(path).is_some());
+    let image = arguments.output.as_deref().filter(|output| is_in_image && formats::is_named_as_container(output));
+    let (mut edits, mut for_image) = (Vec::new(), Vec::new());
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
         let file = formats::read_editable(files, path, arguments.format.is_some())?;
         // With another format's extension, the file would later be opened as that format.
-        if formats::by_name(&target).any(|other| other != file.format) {
+        if image.is_none() && formats::by_name(&target).any(|other| other != file.format) {
             formats::check_name(&target, file.format, path)?;
         }
         let request = EditRequest {
@@ -83,7 +85,14 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
             is_in_place: files::identity(&target) == files::identity(path),
         };
         let edited = file.editable()?.edit(files, &file, &request, report)?;
-        edits.push(files.edit(path, &file.bytes, &target, Content::Of(file.format), &edited)?);
+        if image.is_some() {
+            for_image.push((path.as_path(), edited));
+        } else {
+            edits.push(files.edit(path, &file.bytes, &target, Content::Of(file.format), &edited)?);
+        }
+    }
+    if let Some(image) = image {
+        edits.push(formats::edit_image(files, &for_image, image, false)?);
     }
     Ok(edits)
 }

@@ -21,6 +21,8 @@ const EXAMPLES: &[(&str, &str, &str)] = &[
     ("edit", "In place, keeping ENVIRO.DAT.orig", "ENVIRO.DAT --set fog.color=0.9,0.6,0.5"),
     ("edit", "With a sky to match", "ENVIRO.DAT --set fog.color=0.9,0.6,0.5 --repaint"),
     ("edit", "Give two tracks the values of a third", "a/ENVIRO.DAT b/ENVIRO.DAT --from dusk.dat -o relit"),
+    ("relight", "A track that you have edited", "game/Tracks/US/C3_V1 -o night"),
+    ("relight", "Into a copy of the disc", "game.iso/Tracks/US/C3_V1 --from dusk.dat -o dusk.iso"),
     ("diff", "What an edit changed", "ENVIRO.DAT.orig ENVIRO.DAT"),
     ("new", "A cloudy noon", "--format ps2 --set paint.cloud_cover=0.8 -o ENVIRO.DAT"),
     ("new", "A Cocos effect to start from", "--format effect -o paint.effect"),

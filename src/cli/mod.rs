@@ -15,6 +15,7 @@ mod heap;
 mod inspect;
 mod new;
 mod progress;
+mod relight;
 mod search;
 mod test;
 mod trace;
@@ -57,6 +58,8 @@ enum Command {
     Export(export::Arguments),
     /// Change values and textures of ENVIRO.DAT files, or constants of Paradise files
     Edit(edit::Arguments),
+    /// Bake a Burnout track's light again, for an edited sun and sky
+    Relight(relight::Arguments),
     /// List the values and textures that differ between two game files
     Diff(diff::Arguments),
     /// Make a complete ENVIRO.DAT, or a starter scene, effect, chunk or wfx
@@ -153,7 +156,7 @@ pub fn main() -> ExitCode {
     let arguments =
         Arguments::from_arg_matches(&grammar().get_matches_from(wild::args_os())).unwrap_or_else(|error| error.exit());
     let mut report = Report::default();
-    let outcome = run(&Files::default(), arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
+    let outcome = run(&formats::files(), arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
     show_warnings(&mut report);
     outcome.unwrap_or_else(|error| {
         note(error);
@@ -165,6 +168,7 @@ fn run(files: &Files, command: Command, report: &mut Report) -> Result<ExitCode>
     match command {
         Command::View(options) => crate::editor::run(files.mounts(), options, |line| note(line))?,
         Command::Edit(arguments) => edit::run(files, &arguments, report)?,
+        Command::Relight(arguments) => relight::run(files, &arguments, report)?,
         Command::Diff(arguments) => return diff::run(files, &arguments, report),
         Command::Capture(arguments) => capture::run(files, arguments, report)?,
         Command::Inspect(arguments) => inspect::run(files, arguments, report)?,
@@ -238,6 +242,11 @@ fn open_for_drawing(files: &Files, setup: Setup, report: &mut Report) -> Result<
         [] => {}
         [one] => note(format!("note: a stand-in for the game's program draws {one}")),
         many => note(format!("note: stand-ins for the game's programs draw {} materials", many.len())),
+    }
+    if document.needs_relight() {
+        note(
+            "note: as in the game, the track keeps the light that it was baked with; --set track.relight=true shows it baked again",
+        );
     }
     // A scene file may name another adapter.
     let gpu = gpu

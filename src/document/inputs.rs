@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::asset::{InputFile, Role};
+use crate::asset::{InputFile, Reader, Role};
 use crate::diag::{Diagnostic, Result};
-use crate::files::Files;
+use crate::files::{self, Files};
 use crate::formats;
 use crate::options::Setup;
 
@@ -17,7 +17,8 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// A file on the command line replaces the scene file's of the same role.
+    /// A file on the command line replaces the scene file's of the same role. A track brings the environment
+    /// beside it, unless another is given.
     pub fn read(files: &Files, flags: Setup) -> Result<Self> {
         flags.check().map_err(|(_, error)| error)?;
         let read_all =
@@ -34,7 +35,12 @@ impl Inputs {
         inputs.extend(given);
         let mut setup = flags.over(under);
         setup.scene.files = inputs.iter().map(|input| input.path.clone()).collect();
-        only(inputs.iter().filter(|input| input.role() == Role::Environment), "environment")?;
+        let has_environment =
+            only(inputs.iter().filter(|input| input.role() == Role::Environment), "environment")?.is_some();
+        let track = only(inputs.iter().filter(|input| input.role() == Role::Track), "track")?;
+        if !has_environment && let Some(path) = track.and_then(|track| environment_beside(files, track)) {
+            inputs.push(formats::read(files, &path)?);
+        }
         Ok(Self { setup, scene_path: scene.map(|scene| scene.path.clone()), files: inputs })
     }
 
@@ -62,4 +68,10 @@ pub fn only<'a>(inputs: impl IntoIterator<Item = &'a InputFile>, what: &str) -> 
         }
         (first, _) => Ok(first),
     }
+}
+
+/// The environment in the folder of the track `input`.
+pub fn environment_beside(files: &Files, input: &InputFile) -> Option<PathBuf> {
+    let Reader::Track(format) = input.format.reader else { return None };
+    files.find(files::folder_of(&input.path), format.environment).ok()
 }

@@ -13,6 +13,7 @@ mod scene_text;
 mod session;
 mod shots;
 mod textures;
+pub mod track;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -24,13 +25,14 @@ use glam::{UVec2, Vec3, uvec2};
 pub use self::frames::Frames;
 pub use self::session::{Edits, Refusal, Session};
 pub use self::textures::EnvironmentTexture;
+use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;
 use crate::asset::{BundleContents, EnvironmentSource, Home};
 use crate::diag::{Report, Result};
 use crate::files::{Files, Mounts};
 use crate::options::{SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
-use crate::scene::{Matte, Scene, SceneGraph, Shot, View};
+use crate::scene::{Light, Matte, Relight, Scene, SceneGraph, Shot, View};
 
 const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 
@@ -61,6 +63,9 @@ pub struct Document {
     pub programs: Arc<[crate::shader::Translated]>,
     pub bundles: BundleContents,
     pub stage: StageKind,
+    pub track: Option<GameTrack>,
+    /// The light that the drive's track is baked with. `None` where all is lit as it is drawn.
+    baked_light: Option<Light>,
     /// The point, in the files' coordinates, that is drawn at the stage's origin. It is zero unless the model lies far away.
     pub origin: glam::Vec3,
     /// The environment without the textures of `--texture` and of edits.
@@ -109,6 +114,13 @@ impl Document {
         Ok(())
     }
 
+    /// Names the track in `setup` if it was only found beside the environment, so that it stays with another.
+    fn keep_track_in(&self, setup: &mut Setup) {
+        if let Some(track) = self.track.as_ref().filter(|track| !self.setup.scene.files.contains(&track.path)) {
+            setup.scene.files.push(track.path.clone());
+        }
+    }
+
     /// The part of the scene that does not depend on parameter values.
     pub fn graph(&self) -> &Arc<SceneGraph> {
         &self.graph
@@ -119,14 +131,38 @@ impl Document {
         self.scene_with(&*self.environment, &self.values)
     }
 
-    fn scene_with(&self, environment: &dyn EnvironmentSource, values: &Values) -> Scene {
-        let environment = environment.evaluate(values);
+    /// Whether the track is shown baked again. `None` unless its light is baked.
+    pub fn is_relit(&self) -> Option<bool> {
+        self.baked_light.map(|_| self.values.get(RELIGHT) == Some(&Value::Bool(true)))
+    }
+
+    /// Whether the track would look different if it were baked again, and is not shown so.
+    pub fn needs_relight(&self) -> bool {
+        let live = || self.environment.evaluate(&self.values).lighting.light;
+        self.is_relit() == Some(false) && self.baked_light.and_then(|old| Relight::between(old, live())).is_some()
+    }
+
+    fn scene_with(&self, source: &dyn EnvironmentSource, values: &Values) -> Scene {
+        let (mut environment, mut relight) = (source.evaluate(values), None);
+        if let Some(old) = self.baked_light {
+            let is_relit = values.get(RELIGHT) == Some(&Value::Bool(true));
+            let new = if is_relit { environment.lighting.light } else { old };
+            environment.lighting = source.on_baked_track(environment.lighting, new);
+            relight = Relight::between(old, new);
+        }
         let mut background =
             if self.setup.scene.transparent { None } else { self.setup.scene.background.map(|color| color.0) };
         if self.stage == StageKind::Quad || self.setup.scene.transparent {
             background = background.or(Some(Vec3::ZERO));
         }
-        Scene { graph: Arc::clone(&self.graph), environment, values: values.clone(), background, matte: self.matte() }
+        Scene {
+            graph: Arc::clone(&self.graph),
+            environment,
+            values: values.clone(),
+            background,
+            matte: self.matte(),
+            relight,
+        }
     }
 
     /// How a capture gets its alpha. The output alpha of an opaque pass is used only on the quad, or for a user's
@@ -169,6 +205,7 @@ impl Document {
             time,
             size,
             samples: self.samples(),
+            is_draft: false,
         }
     }
 }

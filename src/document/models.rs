@@ -1,16 +1,16 @@
-//! A cache of loaded models, so that a reload keeps those whose files have not changed.
+//! A cache of loaded models and tracks, so that a reload keeps those whose files have not changed.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::asset::{BundleCache, InputFile, Model};
+use crate::asset::{BundleCache, InputFile, Model, TrackSource};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Log};
 
 #[derive(Debug)]
-struct Entry {
-    model: Model,
+struct Entry<T> {
+    loaded: T,
     /// Its own file and those that it names. Empty where reads were not recorded.
     read: Log,
     /// The folders that its game paths were looked for in.
@@ -18,11 +18,42 @@ struct Entry {
     warnings: Vec<Diagnostic>,
 }
 
+type Entries<T> = BTreeMap<PathBuf, Arc<Entry<T>>>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Models {
-    entries: BTreeMap<PathBuf, Arc<Entry>>,
+    entries: Entries<Model>,
+    tracks: Entries<Arc<dyn TrackSource>>,
     /// The bundles in their order, and what was decoded from them.
     bundles: (Vec<Log>, BundleCache),
+}
+
+/// The entry of `input` in `known` if it is up to date, or else a new one from `load`.
+fn entry_for<T>(
+    files: &Files,
+    input: &InputFile,
+    roots: &[PathBuf],
+    known: &Entries<T>,
+    report: &mut Report,
+    load: impl FnOnce(&Files, &mut Report) -> Result<T>,
+) -> Result<Arc<Entry<T>>> {
+    let is_good =
+        |entry: &&Arc<Entry<T>>| entry.roots == roots && !entry.read.is_empty() && files.unchanged(&entry.read);
+    let entry = match known.get(&input.path).filter(is_good) {
+        Some(entry) => Arc::clone(entry),
+        None => {
+            let mut own_report = Report { strict: report.strict, ..Report::default() };
+            let (loaded, read) = files.tracing(|files| {
+                files.record(&input.path, Some(&input.bytes));
+                load(files, &mut own_report)
+            });
+            Arc::new(Entry { loaded: loaded?, read, roots: roots.into(), warnings: own_report.warnings })
+        }
+    };
+    for warning in &entry.warnings {
+        report.warn(warning.clone());
+    }
+    Ok(entry)
 }
 
 impl Models {
@@ -35,24 +66,23 @@ impl Models {
         known: &Self,
         report: &mut Report,
     ) -> Result<Model> {
-        let is_good =
-            |entry: &&Arc<Entry>| entry.roots == roots && !entry.read.is_empty() && files.unchanged(&entry.read);
-        let entry = match known.entries.get(&input.path).filter(is_good) {
-            Some(entry) => Arc::clone(entry),
-            None => {
-                let mut model_report = Report { strict: report.strict, ..Report::default() };
-                let (model, read) = files.tracing(|files| {
-                    files.record(&input.path, Some(&input.bytes));
-                    input.model(files, roots, &mut model_report)
-                });
-                Arc::new(Entry { model: model?, read, roots: roots.into(), warnings: model_report.warnings })
-            }
-        };
-        for warning in &entry.warnings {
-            report.warn(warning.clone());
-        }
+        let entry =
+            entry_for(files, input, roots, &known.entries, report, |files, report| input.model(files, roots, report))?;
         self.entries.insert(input.path.clone(), Arc::clone(&entry));
-        Ok(entry.model.clone())
+        Ok(entry.loaded.clone())
+    }
+
+    /// The same for a game's track.
+    pub fn load_track(
+        &mut self,
+        files: &Files,
+        input: &InputFile,
+        known: &Self,
+        report: &mut Report,
+    ) -> Result<Arc<dyn TrackSource>> {
+        let entry = entry_for(files, input, &[], &known.tracks, report, |files, report| input.track(files, report))?;
+        self.tracks.insert(input.path.clone(), Arc::clone(&entry));
+        Ok(Arc::clone(&entry.loaded))
     }
 
     /// What was decoded from the bundles `inputs`, from `known` if they are the same. More may be added to it.

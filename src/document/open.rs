@@ -7,17 +7,16 @@ use std::sync::Arc;
 use super::inputs::{Inputs, only};
 use super::models::Models;
 use super::textures::{self, EnvironmentTexture, TextureBinder};
+use super::track::{self, GameTrack};
 use super::{Document, material};
 use crate::asset::constants::Constants;
-use crate::asset::{
-    BundleContents, EnvironmentSource, Home, Model, Reader, Role, SceneContents, Selector, check_parts,
-};
+use crate::asset::{BundleContents, Home, Model, Role, SceneContents, Selector, check_parts};
 use crate::codecs::picture;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
 use crate::formats;
 use crate::options::{SceneOptions, Setup, StageKind};
-use crate::params::{Assignment, Param, Value, Values};
+use crate::params::{Assignment, Param, Value, Values, names};
 use crate::scene::Sampler;
 use crate::stages::build_stage;
 
@@ -41,10 +40,15 @@ impl Document {
         let options = &inputs.setup.scene;
         report.strict |= options.strict;
         let environment_path = inputs.of(Role::Environment).next().map(|input| input.path.clone());
-        let own_environment = open_environment(&inputs, report)?;
         let mut models = Models::default();
+        let track = GameTrack::open(files, &inputs, &earlier.models, &mut models, report)?;
+        let own_environment = match inputs.of(Role::Environment).next() {
+            Some(input) => track::open_environment(input, options.format, report)?,
+            None => formats::built_in_environment(options.format.or(track.as_ref().map(|it| it.source.platform())))?,
+        };
         let (mut contents, bundles) = open_contents(files, &inputs, earlier, &mut models, report)?;
-        let has_environment = environment_path.is_some() || bundles.environment.is_some();
+        contents.game_track = track.as_ref().map(|track| Arc::clone(&track.source));
+        let has_environment = environment_path.is_some() || track.is_some() || bundles.environment.is_some();
         let environment = bundles.environment.clone().unwrap_or(own_environment);
 
         let image = only(inputs.of(Role::Texture), "texture")?;
@@ -76,6 +80,20 @@ impl Document {
             let home = Home { file: path.clone(), format: file.format, address: None };
             homes.extend(params.iter().map(|param| (param.name.clone(), home.clone())));
         }
+        let baked_from = track.as_ref().and_then(|track| track.environment.as_ref()).or(environment_path.as_ref());
+        let baked_light = match baked_from {
+            _ if stage != StageKind::Drive || !environment.is_baked() => None,
+            Some(path) => Some(track::light_before_edits(files, path, options.format).unwrap_or_else(|error| {
+                report.warn(error);
+                track::stored_light(&*environment)
+            })),
+            None => Some(track::stored_light(&*environment)),
+        };
+        if environment.is_baked() {
+            params.push(track::relight_param());
+            // The demo stands for no game's file, so every edit shows.
+            values.insert(track::RELIGHT.into(), Value::Bool(!has_environment));
+        }
         let (material_params, material_values) = graph.params();
         params.extend(material_params);
         values.extend(material_values);
@@ -84,7 +102,13 @@ impl Document {
         if stage != StageKind::Drive && !has_environment {
             turn_off_atmosphere(&setup, &mut values);
         }
+        let unused: Vec<_> = params.iter().filter(|param| param.is_unused).collect();
         let stored = apply_assignments(&mut setup.scene.set, &params, &bundles.constants, &mut values)?;
+        for warning in
+            setup.scene.set.iter().filter_map(|set| unused.iter().find(|it| names(&set.name, &it.name))?.warning())
+        {
+            report.warn(warning);
+        }
 
         // The scene file's assignments come first, and only they have a source position.
         let in_scene = environment_textures.partition_point(|texture| texture.binding.place.is_some());
@@ -123,18 +147,11 @@ impl Document {
             from_files,
             homes,
             bundles,
+            track,
+            baked_light,
             models,
             stage,
         })
-    }
-}
-
-/// Opens the environment file, or else the built-in environment.
-fn open_environment(inputs: &Inputs, report: &mut Report) -> Result<Arc<dyn EnvironmentSource>> {
-    let variant = inputs.setup.scene.format;
-    match inputs.of(Role::Environment).next() {
-        Some(input) if let Reader::Environment(open) = input.format.reader => open(input, variant, report),
-        _ => formats::built_in_environment(variant),
     }
 }
 

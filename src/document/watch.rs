@@ -44,7 +44,7 @@ impl Stamp {
     fn of(path: &Path) -> Option<Self> {
         #[cfg(unix)]
         use std::os::unix::fs::MetadataExt;
-        let file = std::fs::metadata(path).ok()?;
+        let file = std::fs::metadata(files::on_disk(path)).ok()?;
         let modified = file.modified().ok();
         Some(Self {
             length: file.len(),

@@ -8,7 +8,7 @@ use super::app::{Compare, Editor};
 use super::dialogs::{Dialog, Purpose};
 use crate::diag::Result;
 use crate::document::{Edits, Refusal};
-use crate::formats::Content;
+use crate::formats::{self, Content};
 use crate::{capture, files};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,6 +112,12 @@ impl Editor {
         context.request_repaint();
         match action {
             Action::Ask(purpose) => self.ask(purpose, String::new(), None),
+            Action::Open(ref paths)
+                if let [path] = &paths[..]
+                    && let Some(game) = formats::find_game(&self.session.files(), path) =>
+            {
+                self.offer(game)
+            }
             // Another model or material may take the edited materials of a bundle off the stage.
             Action::Open(ref paths) if self.session.would_replace(paths) || self.has_bundle_edits() => {
                 self.guarded(action)

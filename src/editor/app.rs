@@ -214,7 +214,8 @@ impl Editor {
             .files
             .iter()
             .filter(|path| Some(*path) != document.environment_path.as_ref())
-            .chain(&document.scene_path);
+            .chain(&document.scene_path)
+            .chain(document.track.as_ref().map(|track| &track.path));
         let now = Some((shown.cloned().collect(), document.stage));
         let shot = (now != self.placed_for).then(|| document.opening_shot(self.viewport.size));
         self.placed_for = now;

@@ -8,6 +8,8 @@ use super::actions::Action;
 use super::app::{Compare, Editor};
 use super::dialogs::Purpose;
 use super::recent::short_name;
+use crate::document::track::RELIGHT;
+use crate::params::Value;
 
 /// The timeline's length on a stage with no drive: one turn of the clouds.
 const STILL_DURATION: f32 = 240.0;
@@ -61,7 +63,25 @@ impl Editor {
                 self.action_button(ui, "Another file…", Action::Ask(Purpose::Against));
                 self.action_button(ui, "The original, untranslated", Action::CompareOriginal);
             });
+            self.relight_switch(ui);
         });
+    }
+
+    fn relight_switch(&mut self, ui: &mut Ui) {
+        let Some(was_relit) = self.session.document().is_relit() else { return };
+        let mut is_relit = was_relit;
+        ui.separator();
+        ui.selectable_value(&mut is_relit, false, "As the game shows it")
+            .on_hover_text("The track keeps the light that it was baked with.");
+        ui.selectable_value(&mut is_relit, true, "Relit")
+            .on_hover_text("The track baked again for this sun and sky, as `slicelight relight` writes it.");
+        if is_relit != was_relit {
+            let outcome = self.session.set(RELIGHT, RELIGHT, &Value::Bool(is_relit));
+            self.attempt(outcome);
+        }
+        if self.session.document().needs_relight() {
+            ui.colored_label(super::controls::CHANGED, "This light needs a relight to show on the track");
+        }
     }
 
     pub(super) fn action_button(&mut self, ui: &mut Ui, text: &str, action: Action) {

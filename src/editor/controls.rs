@@ -1,6 +1,7 @@
 //! A control for every parameter, made from its description alone.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 
 use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
@@ -53,10 +54,10 @@ impl Editor {
                 .all(|word| param.name.to_lowercase().contains(word) || param.help.to_lowercase().contains(word))
         };
         let mut params: Vec<_> = document.params.iter().filter(matches).collect();
-        // A console header's second set of values is unused, so it comes last.
+        let in_use: HashSet<_> = document.params.iter().filter(|param| !param.is_unused).map(Param::group).collect();
         params.sort_by_cached_key(|&param| {
             (
-                param.group() == "max",
+                !in_use.contains(param.group()),
                 // A bundle's constants come before the environment's parameters.
                 !document.bundles.constants.0.contains(&param.name),
                 GROUPS.iter().position(|group| *group == param.group()).unwrap_or(GROUPS.len()),
@@ -70,11 +71,12 @@ impl Editor {
 
     fn group(&mut self, ui: &mut Ui, params: &[Param], changed: &Values, is_searched: bool) {
         let (name, is_changed) = (params[0].group(), |param: &Param| changed.contains_key(&param.name));
-        let title = RichText::new(name).strong();
+        let is_unused = params.iter().all(|param| param.is_unused);
+        let title = RichText::new(if is_unused { format!("{name} (no known effect)") } else { name.into() }).strong();
         let header =
             egui::CollapsingHeader::new(if params.iter().any(is_changed) { title.color(CHANGED) } else { title })
                 .id_salt((name, is_searched))
-                .default_open(name != "max" || is_searched);
+                .default_open(!is_unused || is_searched);
         header.show_unindented(ui, |ui| {
             for param in params.iter() {
                 ui.push_id(&param.name, |ui| self.row(ui, param, is_changed(param)));
@@ -89,6 +91,9 @@ impl Editor {
         let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
         let refused = Cell::new(None);
         let edit = ui.horizontal_top(|ui| {
+            if param.is_unused {
+                ui.multiply_opacity(0.55);
+            }
             let name = RichText::new(
                 param
                     .name
@@ -141,6 +146,9 @@ impl Editor {
                 }
             }
             None => {}
+        }
+        if changed && let Some(warning) = param.warning() {
+            ui.weak(warning.message);
         }
         if param.name == "sun.direction" {
             ui.checkbox(&mut self.light_follows_sun, "light.direction follows the sun");

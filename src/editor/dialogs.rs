@@ -6,7 +6,7 @@ use egui::{Context, Key, RichText, Ui};
 
 use super::actions::{Action, SHORTCUTS};
 use super::app::{Compare, Editor};
-use crate::asset::{Format, Search};
+use crate::asset::{Format, Game, Search};
 use crate::diag::{Diagnostic, Result};
 use crate::document::Session;
 use crate::document::recovery::Orphan;
@@ -59,6 +59,8 @@ pub enum Dialog {
     Unsaved(Action),
     Conflict(Diagnostic, Option<Action>),
     Recover(Box<Orphan>),
+    /// Asks which of a game's tracks and cars to open.
+    Game(Game),
 }
 
 /// A heading, a text and a row of buttons. Returns the one chosen; Escape chooses the last.
@@ -86,8 +88,13 @@ impl Editor {
             .scene
             .files
             .first());
-        let folder = files::identity(beside.map_or(Path::new(""), |path| files::folder_of(path)));
+        let folder = files::identity(files::folder_of(&beside.map(|path| files::on_disk(path)).unwrap_or_default()));
         let name = match purpose {
+            Purpose::SaveAs
+                if let Some((image, _)) = copied.as_ref().and_then(|it| files::split_at_container(&it.0)) =>
+            {
+                format!("{}-edited.iso", image.file_stem().unwrap_or_default().display())
+            }
             Purpose::SaveAs => {
                 let usual = match &copied {
                     Some((_, Format { search: Search::ByName(name), .. })) => Path::new(name),
@@ -160,9 +167,44 @@ impl Editor {
                 }
             }
             Dialog::Recover(orphan) => self.offer_recovery(context, orphan),
+            Dialog::Game(game) => self.choose_in_game(context, game),
         }
         if self.dialog.as_ref().map(std::mem::discriminant) != Some(kind) {
             context.request_repaint();
+        }
+    }
+
+    /// Lists the tracks and cars of `game`, to open one.
+    pub fn offer(&mut self, game: Game) {
+        self.dialog = Some(Dialog::Game(game));
+    }
+
+    fn choose_in_game(&mut self, context: &Context, game: Game) {
+        let mut chosen = None;
+        let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
+            ui.set_width(480.0);
+            ui.heading(format!("Open from {}", game.path.display()));
+            egui::ScrollArea::vertical().max_height(0.6 * context.content_rect().height()).show(ui, |ui| {
+                for (title, items) in [("Tracks", &game.tracks), ("Cars", &game.cars)] {
+                    if !items.is_empty() {
+                        ui.strong(title);
+                    }
+                    ui.horizontal_wrapped(|ui| {
+                        for item in items {
+                            if ui.button(&item.name).clicked() {
+                                chosen = Some(item.path.clone());
+                            }
+                        }
+                    });
+                }
+            });
+            ui.add_space(8.0);
+            ui.button("Cancel").clicked()
+        });
+        if let Some(path) = chosen {
+            self.perform(context, Action::Open(vec![path]));
+        } else if !modal.inner && !context.input(|input| input.key_pressed(Key::Escape)) {
+            self.offer(game);
         }
     }
 
@@ -234,8 +276,10 @@ impl Editor {
                 format!("comparing against {}", path.display())
             }
             Purpose::Open | Purpose::NameShot => {
+                let files = self.session.files();
                 let action = match prompt.purpose {
-                    Purpose::Open => self.session.files().read(path).map(|_| Action::Open(vec![path.into()]))?,
+                    Purpose::Open if !files.exists(path) => return files.read(path).map(drop),
+                    Purpose::Open => Action::Open(vec![path.into()]),
                     _ => Action::StoreShot(prompt.text.trim().into()),
                 };
                 self.perform(context, action);

@@ -24,7 +24,15 @@ const RELAPSE: Duration = Duration::from_secs(30);
 const HIDDEN_POLL: Duration = Duration::from_millis(250);
 
 /// Runs the window until it is closed. `note` is given each message that the window shows.
-pub fn run(mounts: &crate::files::Mounts, options: Options, note: fn(&dyn Display)) -> Result<()> {
+pub fn run(mounts: &crate::files::Mounts, mut options: Options, note: fn(&dyn Display)) -> Result<()> {
+    // A whole game is not opened, but offered.
+    let game = match &options.setup.scene.files[..] {
+        [path] => crate::formats::find_game(&crate::files::Files::new(mounts), path),
+        _ => None,
+    };
+    if game.is_some() {
+        options.setup.scene.files.clear();
+    }
     let (session, instance) = std::thread::scope(|scope| {
         let instance = scope.spawn(Gpu::instance);
         (Session::open(mounts, options.setup, options.against), instance.join())
@@ -43,6 +51,9 @@ pub fn run(mounts: &crate::files::Mounts, options: Options, note: fn(&dyn Displa
     let waker = events.create_proxy();
     let mut editor = Editor::new(session, &crate::files::state_folder(), move || _ = waker.send_event(()))?;
     editor.panels = !options.no_panels;
+    if let Some(game) = game {
+        editor.offer(game);
+    }
     if options.original {
         (editor.original, editor.compare) = (true, super::Compare::Wipe);
     }

@@ -18,7 +18,7 @@ const GRIP: f32 = 22.0;
 /// How far, in points, the pointer may move during a click.
 const CLICK_SLACK: f32 = 3.0;
 const FLICKER_SECONDS: f64 = 0.5;
-/// A software adapter draws quick, rough pictures until nothing has changed for this long.
+/// Until nothing has changed for this long, a software adapter draws quick, rough pictures, and a relight is a draft.
 const SETTLE_SECONDS: f64 = 0.15;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -272,13 +272,15 @@ impl Editor {
             self.viewport.changed_at = now;
         }
         let software = pictures.renderer.gpu().is_software();
-        let rough = software && now - self.viewport.changed_at < SETTLE_SECONDS;
-        if rough {
+        let is_changing = now - self.viewport.changed_at < SETTLE_SECONDS;
+        let (rough, is_draft) = (software && is_changing, is_changing && edited.relight.is_some());
+        if rough || is_draft {
             ui.ctx().request_repaint_after(Duration::from_secs_f64(SETTLE_SECONDS));
         }
         let view = View {
             samples: if rough || is_original { 1 } else { full.samples },
             size: if rough && dragging { (full.size + 1) / 2 } else { full.size },
+            is_draft,
             ..full
         };
 

@@ -1,5 +1,6 @@
 //! Reading from the disk and from what is mounted over it, and writing so that nothing is lost.
 
+mod container;
 mod leftovers;
 mod lock;
 mod mount;
@@ -17,8 +18,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in};
-pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, write_atomic};
+use self::container::Containers;
+pub use self::container::{ContainerFile, OpenContainer, Opened, on_disk, split_at_container};
+use self::mount::Disk;
+pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in, check_length};
+pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, never_in_place, original_of, write_atomic};
 pub use self::paths::{
     extension, folder_of, identity, is_network_path, normalize, place, quote, referred, state_folder,
 };
@@ -58,6 +62,7 @@ type Listing = HashMap<String, OsString>;
 #[derive(Debug, Default)]
 pub struct Files {
     mounts: Mounts,
+    containers: Arc<Containers>,
     /// The files that were read, which no output may replace.
     reads: Arc<Reads>,
     /// Present when contents are recorded too, so that the files can be watched.
@@ -68,7 +73,13 @@ pub struct Files {
 
 impl Files {
     pub fn new(mounts: &Mounts) -> Self {
-        Self { mounts: mounts.clone(), reads: Arc::default(), log: None, listings: Mutex::default() }
+        Self {
+            mounts: mounts.clone(),
+            containers: Arc::default(),
+            reads: Arc::default(),
+            log: None,
+            listings: Mutex::default(),
+        }
     }
 
     /// A source that remembers every path on disk that it is asked for, found or not.
@@ -92,7 +103,11 @@ impl Files {
 
     /// Runs `work`, and returns what it read.
     pub fn logging<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, Log) {
-        let inner = Self { reads: Arc::clone(&self.reads), ..Self::recording(&self.mounts) };
+        let inner = Self {
+            reads: Arc::clone(&self.reads),
+            containers: Arc::clone(&self.containers),
+            ..Self::recording(&self.mounts)
+        };
         let (result, read) = (work(&inner), inner.into_log());
         if let Some(log) = &self.log {
             log.lock().unwrap_or_else(PoisonError::into_inner).extend(read.clone());
@@ -122,7 +137,7 @@ impl Files {
         log.iter().all(|(path, held)| fingerprint(self.read(path).ok().as_deref()) == *held)
     }
 
-    /// Notes that `path` held `bytes`, or was missing. Only a file on disk can change or be replaced.
+    /// Notes that `path` held `bytes`, or was missing. Only a file on disk, or in a container there, can change.
     pub fn record(&self, path: &Path, bytes: Option<&[u8]>) {
         if self.mounts.find(path).is_some() {
             return;
@@ -142,11 +157,60 @@ impl Files {
 
     /// Reads a file that is no input, such as an earlier output, and so may still be replaced.
     pub fn peek(&self, path: &Path) -> Result<Vec<u8>> {
-        self.mounts.ask(path, |mount, path| mount.read(path)).map_err(|error| cannot_read(path, &error))
+        let read = match self.mount_of(path)? {
+            Some((mount, inner)) => mount.read(&inner),
+            None => Disk.read(path),
+        };
+        read.map_err(|error| cannot_read(path, &error))
+    }
+
+    /// The file at `path` as a mount, if it is a container on the disk. Fails for one that is damaged, or of a kind that
+    /// is known and not read.
+    pub fn container(&self, path: &Path) -> Opened {
+        let path = self.plain(path);
+        if self.mounts.find(&path).is_some() || !path.is_file() {
+            return Ok(None);
+        }
+        self.containers.open(&path, self.mounts.open_container)
+    }
+
+    /// The mount that `path` lies in, and the path within it. `None` for the disk.
+    fn mount_of(&self, path: &Path) -> Result<Option<(Arc<dyn Mount>, PathBuf)>> {
+        if let Some(found) = self.mounts.find(path) {
+            return Ok(Some(found));
+        }
+        let Some((file, inner)) = split_at_container(path) else { return Ok(None) };
+        Ok(self.containers.open(&file, self.mounts.open_container)?.map(|mount| (mount, inner)))
+    }
+
+    /// The same, but a container's own path stands for its root, and a damaged one holds nothing.
+    fn mount_of_folder(&self, folder: &Path) -> Option<(Arc<dyn Mount>, PathBuf)> {
+        match self.container(folder) {
+            Ok(Some(mount)) => Some((mount, PathBuf::new())),
+            _ => self.mount_of(folder).ok()?,
+        }
+    }
+
+    /// The one spelling of a path that continues into a container: with plain separators, no `..`, and the letter case
+    /// that is stored. Any other path stays as it is.
+    pub fn plain(&self, path: &Path) -> PathBuf {
+        match split_at_container(path) {
+            Some((file, _)) if let Ok(Some((mount, inner))) = self.mount_of(path) => {
+                file.components().chain(mount.spelling(&inner).components()).collect()
+            }
+            _ => path.into(),
+        }
     }
 
     fn kind(&self, path: &Path) -> Option<EntryKind> {
-        self.mounts.ask(path, |mount, path| mount.kind(path))
+        match self.mounts.find(path) {
+            Some((mount, inner)) => mount.kind(&inner),
+            None => Disk.kind(path).or_else(|| self.mount_of(path).ok()?.and_then(|(mount, inner)| mount.kind(&inner))),
+        }
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.kind(path).is_some()
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -157,9 +221,12 @@ impl Files {
         self.kind(path) == Some(EntryKind::Folder)
     }
 
-    /// The names in a folder, in order.
+    /// The names in a folder or at a container's root, in order.
     pub fn list(&self, folder: &Path) -> Vec<OsString> {
-        let mut names = self.mounts.ask(folder, |mount, folder| mount.list(folder));
+        let mut names = match self.mount_of_folder(folder) {
+            Some((mount, inner)) => mount.list(&inner),
+            None => Disk.list(folder),
+        };
         names.sort_unstable();
         names
     }
@@ -180,7 +247,11 @@ impl Files {
         let expected = referred(folder, reference);
         if self.is_file(&expected) {
             // With no links in a mount, each of its files has one plain path.
-            return Ok(if self.mounts.find(&expected).is_some() { normalize(&expected) } else { expected });
+            return Ok(if self.mounts.find(&expected).is_some() {
+                normalize(&expected)
+            } else {
+                self.plain(&expected)
+            });
         }
         self.record(&expected, None);
         self.ignoring_case(folder, reference).filter(|path| self.is_file(path)).ok_or(expected)
@@ -193,8 +264,8 @@ impl Files {
     }
 
     fn ignoring_case(&self, folder: &Path, reference: &str) -> Option<PathBuf> {
-        referred(Path::new(""), reference).components().try_fold(folder.to_owned(), |parent, part| {
-            Some(parent.join(part)).filter(|exact| self.kind(exact).is_some()).or_else(|| {
+        let found = referred(Path::new(""), reference).components().try_fold(folder.to_owned(), |parent, part| {
+            Some(parent.join(part)).filter(|exact| self.exists(exact)).or_else(|| {
                 let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
                 let listing = listings.entry(parent.clone()).or_insert_with(|| {
                     // Of names that differ only in case, the first in sort order wins.
@@ -202,12 +273,22 @@ impl Files {
                 });
                 listing.get(&lower_case(part.as_os_str())).map(|name| parent.join(name))
             })
-        })
+        });
+        found.map(|path| self.plain(&path))
     }
 }
 
 fn cannot_read(path: &Path, error: &io::Error) -> Diagnostic {
+    if let Some(mut located) = located(error) {
+        located.notes.push(format!("while reading {}", path.display()));
+        return located;
+    }
     Diagnostic::error(format!("cannot read the file: {error}")).in_file(path)
+}
+
+/// The diagnostic that a [`Mount`] has put inside `error`.
+fn located(error: &io::Error) -> Option<Diagnostic> {
+    error.get_ref()?.downcast_ref().cloned()
 }
 
 fn lower_case(name: &OsStr) -> String {

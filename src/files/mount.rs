@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use super::container::OpenContainer;
 use super::normalize;
 
 /// Where the files that are embedded in the program are mounted.
@@ -13,6 +14,14 @@ pub const BUILT_IN: &str = "built-in:";
 
 /// The largest file that is read.
 const MAX_FILE_BYTES: u64 = 2 << 30;
+
+/// Refuses to read a file of this length, if it is past the limit.
+pub fn check_length(length: u64) -> io::Result<()> {
+    if length > MAX_FILE_BYTES {
+        return Err(io::Error::other("it is larger than the limit of 2 GiB"));
+    }
+    Ok(())
+}
 
 /// The path of a file in the embedded `shaders` folder.
 pub fn built_in(name: &str) -> PathBuf {
@@ -25,7 +34,9 @@ pub enum EntryKind {
     Folder,
 }
 
-/// A tree of files. Its paths are relative to its root, and have their exact letter case.
+/// A tree of files. Its paths are relative to its root. A container's match in any letter case.
+///
+/// An error that has a place of its own is a [`crate::diag::Diagnostic`] inside the [`io::Error`].
 pub trait Mount: Debug + Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
@@ -34,35 +45,51 @@ pub trait Mount: Debug + Send + Sync {
 
     /// The names in a folder, in any order.
     fn list(&self, folder: &Path) -> Vec<OsString>;
+
+    /// `path` in the letter case that a container stores, as far as it exists.
+    fn spelling(&self, path: &Path) -> PathBuf {
+        path.into()
+    }
+
+    /// A container's kind and label, for a report.
+    fn summary(&self) -> Option<String> {
+        None
+    }
+
+    /// Writes a container again into the empty file `copy`, with new contents for some of its files.
+    fn write_copy(&self, _changes: &[(PathBuf, &[u8])], _copy: &mut fs::File) -> io::Result<()> {
+        Err(io::Error::other("its source cannot be written again"))
+    }
 }
 
-/// The disk, with other trees laid over it. By default that is the embedded one alone.
+/// The disk, with other trees laid over it. By default that is the embedded one alone, and no container opens.
 #[derive(Clone, Debug)]
-pub struct Mounts(Vec<(PathBuf, Arc<dyn Mount>)>);
+pub struct Mounts {
+    trees: Vec<(PathBuf, Arc<dyn Mount>)>,
+    pub(super) open_container: OpenContainer,
+}
 
 impl Default for Mounts {
     fn default() -> Self {
-        Self(Vec::new()).with(BUILT_IN, Embedded)
+        Self { trees: Vec::new(), open_container: |_| Ok(None) }.with(BUILT_IN, Embedded)
     }
 }
 
 impl Mounts {
     pub fn with(mut self, root: impl Into<PathBuf>, mount: impl Mount + 'static) -> Self {
-        self.0.push((root.into(), Arc::new(mount)));
+        self.trees.push((root.into(), Arc::new(mount)));
         self
     }
 
-    /// The last mount that `path` lies in, and the path within it. `None` for the disk.
-    pub(super) fn find(&self, path: &Path) -> Option<(&dyn Mount, PathBuf)> {
-        self.0.iter().rev().find_map(|(root, mount)| Some((&**mount, normalize(path.strip_prefix(root).ok()?))))
+    /// Lets paths continue into the files that `open_container` opens.
+    pub fn with_containers(self, open_container: OpenContainer) -> Self {
+        Self { open_container, ..self }
     }
 
-    /// Runs a query about `path` on the mount that holds it.
-    pub(super) fn ask<T>(&self, path: &Path, question: impl FnOnce(&dyn Mount, &Path) -> T) -> T {
-        match self.find(path) {
-            Some((mount, inner)) => question(mount, &inner),
-            None => question(&Disk, path),
-        }
+    /// The last tree that `path` lies in, and the path within it. `None` for the disk and its containers.
+    pub(super) fn find(&self, path: &Path) -> Option<(Arc<dyn Mount>, PathBuf)> {
+        let mut trees = self.trees.iter().rev();
+        trees.find_map(|(root, mount)| Some((Arc::clone(mount), normalize(path.strip_prefix(root).ok()?))))
     }
 }
 
@@ -80,9 +107,7 @@ impl Mount for Disk {
                 "it is not a regular file"
             }));
         }
-        if metadata.len() > MAX_FILE_BYTES {
-            return Err(io::Error::other("it is larger than the limit of 2 GiB"));
-        }
+        check_length(metadata.len())?;
         // The files of Linux's kernel seem regular and empty, and some never end.
         if metadata.len() == 0 { Ok(Vec::new()) } else { fs::read(path) }
     }

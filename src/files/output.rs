@@ -2,18 +2,20 @@
 //!
 //! - a file that the run read, unless it is an [`Edit`] of that file, which keeps the original;
 //! - a file that is plainly of another kind;
-//! - a kept original.
+//! - a kept original;
+//! - a container that the run read a file in. Changes go to a copy.
 
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::lock::FolderLock;
-use super::mount::Mount;
+use super::mount::{Disk, Mount};
 use super::reads::{Reads, is_same_file};
 use super::temporary::{Temporary, cannot_write, resolve};
-use super::{Files, extension, folder_of, identity};
+use super::{Files, extension, folder_of, identity, split_at_container};
 use crate::diag::{Diagnostic, Result};
 
 /// How much of an existing file is read to tell its kind.
@@ -67,6 +69,9 @@ impl Files {
     ///
     /// `target` may be `source`, but no other file that was read.
     pub fn edit(&self, source: &Path, original: &[u8], target: &Path, kind: impl Kind, edited: &[u8]) -> Result<Edit> {
+        if identity(source) == identity(target) && split_at_container(source).is_some() {
+            return Err(never_in_place(source));
+        }
         let place = resolve(target)?;
         // Another edit may replace the file between two looks at it, so the paths are compared too.
         let in_place = identity(source) == identity(target) || is_same_file(source, target);
@@ -75,16 +80,52 @@ impl Files {
         if in_place && replaced.as_deref() != Some(original) {
             return Err(changed_on_disk(target));
         }
-        let mut edit = Edit { target: target.into(), replaced, file: None, backup: None };
-        if edit.replaced.as_deref() != Some(edited) {
-            edit.file.insert(Temporary::write(target, &place, &place, edited)?).sync()?;
+        let (mut file, mut backup) = (None, None);
+        if replaced.as_deref() != Some(edited) {
+            file.insert(Temporary::write(target, &place, &place, edited)?).sync()?;
             let copy = original_of(target);
-            if let Some(bytes) = edit.replaced.as_ref().filter(|it| !it.is_empty() && copy.symlink_metadata().is_err())
-            {
-                edit.backup.insert(Temporary::write(&copy, &copy, target, bytes)?).sync()?;
+            if let Some(bytes) = replaced.as_ref().filter(|it| !it.is_empty() && copy.symlink_metadata().is_err()) {
+                backup.insert(Temporary::write(&copy, &copy, target, bytes)?).sync()?;
             }
         }
-        Ok(edit)
+        Ok(Edit { target: target.into(), replaced: Replaced::File { held: replaced, backup }, file })
+    }
+
+    /// Prepares to write to `target` a copy of the container that the files of `changes` lie in, with their new contents.
+    ///
+    /// `target` may be that container only if it `is_own_copy`: one that this run wrote, and so needs no backup.
+    pub fn edit_container(
+        &self,
+        changes: &[(&Path, Vec<u8>)],
+        target: &Path,
+        kind: impl Kind,
+        is_own_copy: bool,
+    ) -> Result<Edit> {
+        let (mut source, mut inner_changes) = (None::<PathBuf>, Vec::new());
+        for (path, bytes) in changes {
+            let split =
+                split_at_container(path).filter(|(file, _)| is_same_file(source.get_or_insert(file.clone()), file));
+            let Some((_, inner)) = split else {
+                let message =
+                    format!("{} is a copy of one image, so every file must lie in that image", target.display());
+                return Err(Diagnostic::error(message).in_file(path));
+            };
+            inner_changes.push((inner, &bytes[..]));
+        }
+        let source = source.unwrap_or_default();
+        let mount = self.container(&source)?.ok_or_else(|| Diagnostic::error("this is no image").in_file(&source))?;
+        let place = resolve(target)?;
+        let is_source = is_same_file(&source, target);
+        if is_source && !is_own_copy {
+            return Err(never_in_place(target));
+        } else if !is_source {
+            self.check_output(target, kind)?;
+        }
+        let stamp = stamp(target);
+        let file = Temporary::fill(target, &place, &place, |copy| mount.write_copy(&inner_changes, copy))?;
+        file.sync()?;
+        let is_kept = !is_source && stamp.is_some_and(|(length, _)| length > 0);
+        Ok(Edit { target: target.into(), replaced: Replaced::Container { stamp, is_kept }, file: Some(file) })
     }
 
     /// Removes an earlier output that would now mislead. The caller has proof that it is ours.
@@ -173,30 +214,67 @@ pub fn write_atomic(target: &Path, bytes: &[u8]) -> Result<()> {
 #[derive(Debug)]
 pub struct Edit {
     target: PathBuf,
-    /// What the target held when the edit was prepared.
-    replaced: Option<Vec<u8>>,
+    replaced: Replaced,
     /// Absent where the target already holds these bytes.
     file: Option<Temporary>,
-    backup: Option<Temporary>,
+}
+
+/// What the target was when the edit was prepared, and how it is kept.
+#[derive(Debug)]
+enum Replaced {
+    File {
+        held: Option<Vec<u8>>,
+        backup: Option<Temporary>,
+    },
+    /// It is too large to compare or to copy, so it is known by its stamp and kept under a second name.
+    Container {
+        stamp: Option<Stamp>,
+        is_kept: bool,
+    },
+}
+
+/// A file's length, and when it was written.
+type Stamp = (u64, Option<SystemTime>);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    path.metadata().ok().map(|file| (file.len(), file.modified().ok()))
 }
 
 impl Edit {
     /// Puts it in place, unless the target has changed meanwhile, and says what was done.
     pub fn commit(self) -> Result<String> {
-        let Self { target, replaced, file, backup } = self;
+        let Self { target, replaced, file } = self;
         let Some(file) = file else { return Ok(format!("{} is unchanged", target.display())) };
         // No other edit may come between the comparison and the replacement.
         let _lock = FolderLock::take(folder_of(&file.place)).map_err(|error| cannot_write(&target, &error))?;
-        if super::mount::Disk.read(&target).ok() != replaced {
+        let is_unchanged = match &replaced {
+            Replaced::File { held, .. } => Disk.read(&target).ok() == *held,
+            Replaced::Container { stamp: then, .. } => stamp(&target) == *then,
+        };
+        if !is_unchanged {
             return Err(changed_on_disk(&target));
         }
-        let mut message = format!("wrote {}", target.display());
-        if let Some(backup) = backup {
-            message += &format!("; the original is kept as {}", backup.name.display());
-            backup.commit_if_absent()?;
-        }
-        file.commit().map(|()| message)
+        let copy = original_of(&target);
+        let was_kept = match replaced {
+            Replaced::File { backup: Some(backup), .. } => backup.commit_if_absent().map(|()| true)?,
+            Replaced::Container { is_kept: true, .. } if copy.symlink_metadata().is_err() => {
+                // FAT has no links.
+                let kept = fs::hard_link(&file.place, &copy).or_else(|_| fs::rename(&file.place, &copy));
+                kept.map(|()| true).map_err(|error| cannot_write(&copy, &error))?
+            }
+            _ => false,
+        };
+        file.commit()?;
+        let kept = if was_kept { format!("; the original is kept as {}", copy.display()) } else { String::new() };
+        Ok(format!("wrote {}{kept}", target.display()))
     }
+}
+
+/// The refusal to write over an image, or over the file at `path` in one.
+pub fn never_in_place(path: &Path) -> Diagnostic {
+    Diagnostic::error("an image is never changed in place")
+        .in_file(path)
+        .help("name a new image with -o NEW.iso, or a file or folder for only what changed")
 }
 
 /// The path of the backup that keeps the original content of `path`.

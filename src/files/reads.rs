@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::on_disk;
+
 #[cfg(unix)]
 fn file_id(path: &Path) -> Option<FileId> {
     use std::os::unix::fs::MetadataExt;
@@ -34,6 +36,8 @@ pub struct Reads(Mutex<State>);
 struct State {
     /// Every path that was asked for, found or not.
     asked: HashSet<PathBuf>,
+    /// Those that were read. A file in a container is known by its path alone.
+    found: HashSet<PathBuf>,
     /// Those that were read and are not yet in `ids`. A run that replaces nothing never looks them up.
     pending: HashSet<PathBuf>,
     ids: HashSet<FileId>,
@@ -48,14 +52,16 @@ impl Reads {
         let mut state = self.state();
         state.asked.insert(path.into());
         if found {
+            state.found.insert(path.into());
             state.pending.insert(path.into());
         }
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        let Some(id) = file_id(path) else { return false };
-        let State { pending, ids, .. } = &mut *self.state();
-        ids.extend(pending.drain().filter_map(|path| file_id(&path)));
+        let State { found, pending, ids, .. } = &mut *self.state();
+        let Some(id) = file_id(path) else { return found.contains(path) && on_disk(path) != path };
+        // Reading a file in a container reads the container.
+        ids.extend(pending.drain().filter_map(|path| file_id(&on_disk(&path))));
         ids.contains(&id)
     }
 

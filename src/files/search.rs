@@ -1,4 +1,4 @@
-//! The files below a folder, but for those in hidden folders and in `node_modules`.
+//! The files below a folder or in a container, but for those in hidden folders and in `node_modules`.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,7 @@ impl From<PathBuf> for Found {
 impl Files {
     /// The `wanted` files in order of name, and all that could not be searched. For a run that must judge every file.
     pub fn search(&self, folder: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<Found> {
-        match self.mounts.find(folder) {
+        match self.mount_of_folder(folder) {
             Some(_) => self.walk(folder).into_iter().filter(|path| wanted(path)).map(Found::from).collect(),
             None => search_disk(folder, wanted),
         }
@@ -30,7 +30,7 @@ impl Files {
 
     /// Every file that can be reached, in order of name. For looking something up.
     pub fn walk(&self, folder: &Path) -> Vec<PathBuf> {
-        if self.mounts.find(folder).is_some() {
+        if self.mount_of_folder(folder).is_some() {
             let paths = self.list(folder).into_iter().filter(|name| !is_hidden(name)).map(|name| folder.join(name));
             return paths.flat_map(|path| if self.is_folder(&path) { self.walk(&path) } else { vec![path] }).collect();
         }

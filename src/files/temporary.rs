@@ -4,12 +4,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{folder_of, leftovers, place};
+use super::{folder_of, leftovers, located, place, split_at_container};
 use crate::diag::{Diagnostic, Result};
 
 /// Creates the parent folders of `target`, and follows it if it is a symbolic link, so that the link itself is not
 /// replaced.
 pub fn resolve(target: &Path) -> Result<PathBuf> {
+    if let Some((file, _)) = split_at_container(target).filter(|(_, inner)| inner != Path::new("")) {
+        let reason = format!("{} is a file, and nothing is written inside one", file.display());
+        return Err(cannot_write(target, &io::Error::other(reason)));
+    }
     fs::create_dir_all(Path::new(".").join(folder_of(target))).map_err(|error| cannot_write(target, &error))?;
     Ok(dunce::canonicalize(target).unwrap_or_else(|_| place(target)))
 }
@@ -27,7 +31,18 @@ pub struct Temporary {
 impl Temporary {
     /// If the file `like` exists, this one gets its permissions, and at no time has wider ones.
     pub fn write(name: &Path, place: &Path, like: &Path, bytes: &[u8]) -> Result<Self> {
-        let path = create(place, like, bytes).map_err(|error| cannot_write(name, &error))?;
+        Self::fill(name, place, like, |file| file.write_all(bytes))
+    }
+
+    /// The same for content that `fill` writes bit by bit.
+    pub fn fill(
+        name: &Path,
+        place: &Path,
+        like: &Path,
+        fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+    ) -> Result<Self> {
+        let path =
+            create(place, like, fill).map_err(|error| located(&error).unwrap_or_else(|| cannot_write(name, &error)))?;
         Ok(Self { path, name: name.into(), place: place.into() })
     }
 
@@ -60,7 +75,11 @@ impl Temporary {
     }
 }
 
-fn create(place: &Path, like: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
+fn create(
+    place: &Path,
+    like: &Path,
+    fill: impl FnOnce(&mut fs::File) -> io::Result<()>,
+) -> io::Result<tempfile::TempPath> {
     let like = fs::metadata(like).ok();
     if like.as_ref().is_some_and(|like| !like.is_file()) {
         return Err(io::Error::other("it is not a regular file"));
@@ -77,7 +96,7 @@ fn create(place: &Path, like: &Path, bytes: &[u8]) -> io::Result<tempfile::TempP
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     let mut file = tempfile::Builder::new().prefix(&leftovers::prefix()).make_in(folder, |path| options.open(path))?;
-    file.as_file_mut().write_all(bytes)?;
+    fill(file.as_file_mut())?;
     if let Some(like) = like {
         where_supported(copy_access(&like, file.as_file()))?;
     }

@@ -84,7 +84,7 @@ const SIGNATURES: &[(Signature, &str)] = &[
     (&[(0, b"XNB"), (4, b"\x04")], "an XNA asset (XNB)"),
     (&[(0, b"UnityFS")], "a Unity asset bundle"),
     (&[(0, b"\xC1\x83\x2A\x9E")], "an Unreal package"),
-    // Archives and discs
+    // Archives
     (&[(0, b"PK\x03\x04")], "a ZIP archive"),
     (&[(0, b"PK\x05\x06")], "a ZIP archive"),
     (&[(0, b"7z\xBC\xAF")], "a 7-Zip archive"),
@@ -95,9 +95,6 @@ const SIGNATURES: &[(Signature, &str)] = &[
     (&[(0, b"BZh"), (4, b"1AY&SY")], "a bzip2 archive"),
     (&[(257, b"ustar\0")], "a tar archive"),
     (&[(257, b"ustar  \0")], "a tar archive"),
-    (&[(0x8000, b"\x01CD001")], "a disc image (ISO)"),
-    (&[(0x10000, b"MICROSOFT*XBOX*MEDIA")], "an Xbox disc image (ISO)"),
-    (&[(0, b"CISO")], "a compressed disc image (CSO)"),
     // Programs
     (&[(0, b"\x7FELF")], "an executable (ELF)"),
     (&[(0, b"MZ"), (3, b"\0")], "a Windows executable"),
@@ -115,10 +112,41 @@ const SIGNATURES: &[(Signature, &str)] = &[
     (&[(0, b"version https://git-lfs")], LFS_POINTER),
 ];
 
+const CONVERT: &str = "convert it to a plain ISO, or extract its files into a folder";
+
+/// Disc images, each with the way to one that opens.
+#[rustfmt::skip]
+const DISC_IMAGES: &[(Signature, &str, &str)] = &[
+    (&[(0, b"MComprHD")], "a CHD disc image", "unpack it with `chdman extractdvd -i GAME.chd -o GAME.iso`"),
+    (&[(0, b"ZISO")], "a ZSO disc image", "unpack it with `maxcso --decompress`"),
+    (&[(0, b"DAX\0")], "a DAX disc image", "unpack it with `maxcso --decompress`"),
+    (&[(0, b"JISO")], "a JSO disc image", CONVERT),
+    (&[(0, b"CCIM")], "a CCI disc image", CONVERT),
+    (&[(0, b"IsZ!")], "an ISZ disc image", CONVERT),
+    (&[(0, b"ECM\0")], "an ECM disc image", CONVERT),
+    (&[(0, b"MEDIA DESCRIPTOR")], "the index of an MDF disc image (MDS)", CONVERT),
+    (&[(0, b"\0\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\0")], "a CD image with raw sectors (BIN)", CONVERT),
+    (&[(0, b"RVZ\x01")], "a GameCube or Wii disc image (RVZ)", CONVERT),
+    (&[(0x8000, b"\0BEA01")], "a disc image that has only UDF", "extract its files into a folder"),
+];
+
+/// How much of a file [`disc_image`] looks at.
+pub const DISC_SIGNATURE_BYTES: u64 = 0x8006;
+pub const DISC_EXTENSIONS: [&str; 6] = ["chd", "zso", "dax", "jso", "cci", "isz"];
+
+fn matches(signature: Signature, bytes: &[u8]) -> bool {
+    signature.iter().all(|&(offset, part)| bytes.get(offset..).is_some_and(|rest| rest.starts_with(part)))
+}
+
+/// The kind of disc image, and the remedy.
+pub fn disc_image(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
+    DISC_IMAGES.iter().find(|(signature, ..)| matches(signature, bytes)).map(|&(_, name, help)| (name, help))
+}
+
 /// What the file is, if its first bytes say so.
 pub fn name(bytes: &[u8]) -> Option<&'static str> {
-    let holds = |&(offset, part): &(usize, &[u8])| bytes.get(offset..).is_some_and(|rest| rest.starts_with(part));
-    SIGNATURES.iter().find(|(signature, _)| signature.iter().all(holds)).map(|(_, name)| *name)
+    let known = SIGNATURES.iter().find(|(signature, _)| matches(signature, bytes));
+    known.map(|(_, name)| *name).or_else(|| Some(disc_image(bytes)?.0))
 }
 
 /// The same by its extension, for the kinds that need not have a signature.

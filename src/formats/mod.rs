@@ -2,8 +2,10 @@
 
 pub mod burnout;
 pub mod cocos;
+mod container;
 mod content;
 pub mod d3d9;
+mod disc;
 mod foreign;
 mod gltf;
 pub mod image;
@@ -14,8 +16,9 @@ pub mod scene_file;
 pub mod standalone;
 pub mod wow;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+pub use self::container::{edit_image, files, is_named_as_container, mounts};
 pub use self::content::{Content, SCENE_KEYS};
 pub use self::material::{check_options, compile, material_source, source_for, translate, without_selector};
 use crate::asset::{Bundles, Format, InputFile, Reader, Search};
@@ -24,6 +27,7 @@ use crate::files::{self, Files};
 
 /// Where formats have a signature, an extension or a guess in common, the earlier one wins.
 static FAMILIES: &[&[&Format]] = &[
+    disc::FORMATS,
     paradise::FORMATS,
     wow::FORMATS,
     image::FORMATS,
@@ -39,6 +43,8 @@ static FAMILIES: &[&[&Format]] = &[
 /// The environment that serves where none is given.
 pub use self::burnout::built_in as built_in_environment;
 pub use self::burnout::create as new_environment;
+/// The game in a folder or a container.
+pub use self::burnout::game::find as find_game;
 /// What `--format` reads a file as.
 static WITH_VARIANTS: &Format = &burnout::ENVIRO;
 
@@ -81,7 +87,17 @@ fn opened() -> String {
 pub fn recognise(path: &Path, bytes: &[u8]) -> Result<&'static Format> {
     let refuse = |message: String| Err(Diagnostic::error(message).in_file(path).help(opened()));
     let extension = files::extension(path);
-    if let Some(format) = by_signature(bytes) {
+    match by_signature(bytes) {
+        Some(Format { reader: Reader::Container(_), name, .. }) => {
+            return Err(
+                Diagnostic::error(format!("this is {name} inside another, which cannot be opened")).in_file(path)
+            );
+        }
+        Some(format) => return Ok(format),
+        None => {}
+    }
+    // A track may be packed, and then only its name tells.
+    if let Some(format) = by_name(path).find(|format| matches!(format.reader, Reader::Track(_))) {
         return Ok(format);
     }
     if let Some(name) = foreign::name(bytes).or_else(|| foreign::by_extension(&extension)) {
@@ -90,6 +106,10 @@ pub fn recognise(path: &Path, bytes: &[u8]) -> Result<&'static Format> {
     match all().find(|format| format.extensions.contains(&&*extension) && (format.fits)(&extension, bytes)) {
         Some(Format { reader: Reader::Part(message, help), .. }) => {
             Err(Diagnostic::error(message).in_file(path).help(*help))
+        }
+        Some(Format { reader: Reader::Container(_), name, .. }) => {
+            let error = Diagnostic::error(format!("its name says that it is {name}, but it has no such header"));
+            Err(error.in_file(path).help("the file may be truncated"))
         }
         Some(format) => Ok(format),
         None if bytes.is_empty() => refuse("the file is empty".into()),
@@ -100,15 +120,45 @@ pub fn recognise(path: &Path, bytes: &[u8]) -> Result<&'static Format> {
     }
 }
 
+/// The file that stands for the track in `folder`, if there is one.
+pub fn track_in(files: &Files, folder: &Path) -> Option<PathBuf> {
+    all().find_map(|format| match (format.reader, format.search) {
+        (Reader::Track(_), Search::ByName(name)) => files.find(folder, name).ok(),
+        _ => None,
+    })
+}
+
+/// The bytes of one file. A game or a container is refused unread, with what can be opened in it.
+fn read_one(files: &Files, path: &Path) -> Result<Vec<u8>> {
+    let is_container = files.container(path).inspect_err(|_| files.record(path, None))?.is_some();
+    if (is_container || files.is_folder(path))
+        && let Some(game) = find_game(files, path)
+    {
+        return Err(game.unnamed_track());
+    }
+    if is_container {
+        let error = Diagnostic::error("this is a disc image, and no file in it is named").in_file(path);
+        return Err(error.help(format!(
+            "continue the path into it, as in {}; `inspect` lists its files",
+            path.join("FILE").display()
+        )));
+    }
+    files.read(path)
+}
+
+/// Reads a file, or the one that stands for a track's folder.
 pub fn read(files: &Files, path: &Path) -> Result<InputFile> {
-    let bytes = files.read(path)?;
+    let path = files.plain(path);
+    let path = &if files.is_folder(&path) { track_in(files, &path).unwrap_or(path) } else { path };
+    let bytes = read_one(files, path)?;
     Ok(InputFile { path: path.into(), format: recognise(path, &bytes)?, bytes })
 }
 
 /// Reads a file that has to be [editable](Format::editable). Unless its content says otherwise, it is taken for the
 /// format that has variants, whatever its name; and with `has_variant`, no guess at another format counts.
 pub fn read_editable(files: &Files, path: &Path, has_variant: bool) -> Result<InputFile> {
-    let bytes = files.read(path)?;
+    let path = &files.plain(path);
+    let bytes = read_one(files, path)?;
     let recognised = if has_variant { by_signature(&bytes) } else { recognise(path, &bytes).ok() };
     let format = match (recognised.filter(|format| format.editable.is_some()), by_signature(&bytes)) {
         (Some(format), _) => Ok(format),

@@ -75,7 +75,7 @@ pub struct ShotSetup {
 #[serde(default, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
 pub struct SceneOptions {
-    /// An ENVIRO.DAT, models, Paradise bundles, a material, a texture or a scene file, in any order
+    /// An ENVIRO.DAT, a track's folder, models, Paradise bundles, a material, a texture or a scene file, in any order
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Read the environment as this platform's, whatever its content

@@ -161,14 +161,14 @@ impl Bindings {
     fn bind(&mut self, graph: &SceneGraph, item: Item, entries: &[Entry], cache: &mut Cache) -> Vec<wgpu::BindGroup> {
         let program = &graph.material_of(item.instance).passes[item.pass].program;
         let (loop_guard, place) = (cache.loop_guard.clone(), super::loops::binding(&self.gpu.device, program));
-        let Compiled { groups, crowded: indexed, .. } = &*cache.program(program);
+        let Compiled { groups, indexes_uniforms, .. } = &*cache.program(program);
         let groups = (0..).zip(groups).map(|(group, layout)| {
             let members = program.bindings.iter().zip(entries).filter(|(binding, _)| binding.group == group);
             let key = (layout.clone(), members.clone().map(|(_, entry)| entry.clone()).collect());
             let entries = members.map(|(binding, entry)| wgpu::BindGroupEntry {
                 binding: binding.binding,
                 resource: match entry {
-                    Entry::UniformSlot(slot) => self.uniforms.binding(&self.buffer, *slot, *indexed),
+                    Entry::UniformSlot(slot) => self.uniforms.binding(&self.buffer, *slot, *indexes_uniforms),
                     Entry::Storage(buffer) => buffer.as_entire_binding(),
                     Entry::View(view) => wgpu::BindingResource::TextureView(view),
                     Entry::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),

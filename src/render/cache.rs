@@ -9,7 +9,9 @@ use super::Gpu;
 use super::loops::LoopGuard;
 use super::pipeline::{self, Compiled, PipelineKey};
 use super::upload::Uploader;
-use crate::scene::{Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource};
+use crate::scene::{
+    Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource, VertexColors,
+};
 
 /// Device objects for shared data. The weak pointer keeps the address from being used again.
 type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
@@ -21,6 +23,7 @@ pub struct Cache {
     programs: HashMap<[EntryPoint; 2], Compiled>,
     /// A mesh's stream, or with `None` its indices.
     buffers: ByIdentity<(usize, Option<Attribute>), Mesh, wgpu::Buffer>,
+    colors: ByIdentity<usize, Vec<[f32; 4]>, wgpu::Buffer>,
     /// An image, whether it is mipmapped, and its dimension.
     images: ByIdentity<(usize, bool, TextureViewDimension), dyn Send + Sync, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
@@ -44,6 +47,7 @@ impl Cache {
             uploader: Uploader::new(gpu),
             programs: HashMap::new(),
             buffers: HashMap::new(),
+            colors: HashMap::new(),
             images: HashMap::new(),
             samplers: HashMap::new(),
             loop_guard: LoopGuard::new(gpu),
@@ -73,6 +77,16 @@ impl Cache {
         let mut upload = || self.uploader.buffer("vertices", BufferUsages::VERTEX, &mesh.stream(attribute));
         let key = (Arc::as_ptr(mesh).addr(), Some(mesh.source_of(attribute)));
         &self.buffers.entry(key).or_insert_with(|| (Arc::downgrade(mesh), upload())).1
+    }
+
+    pub fn colors(&mut self, colors: &VertexColors) -> &wgpu::Buffer {
+        let mut upload = || self.uploader.buffer("colours", BufferUsages::VERTEX, bytemuck::cast_slice(colors));
+        &self.colors.entry(Arc::as_ptr(colors).addr()).or_insert_with(|| (Arc::downgrade(colors), upload())).1
+    }
+
+    /// Frees the copies of colour streams that no longer exist. Each frame of a drag may bring new ones.
+    pub fn forget_unused_colors(&mut self) {
+        self.colors.retain(|_, (colors, _)| colors.strong_count() > 0);
     }
 
     pub fn image(&mut self, image: &Image, mipmapped: bool, dimension: TextureViewDimension) -> wgpu::TextureView {

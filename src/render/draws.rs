@@ -11,7 +11,7 @@ use super::targets::{self, Targets};
 use super::workarounds::draw_splitter::DrawSplitter;
 use super::workarounds::triangle_culler::TriangleCuller;
 use crate::diag::Result;
-use crate::scene::{Frame, SceneGraph, Step};
+use crate::scene::{Attribute, Frame, SceneGraph, Step};
 
 pub struct Draws {
     gpu: Gpu,
@@ -125,7 +125,11 @@ impl Draws {
         let indices = culled.map_or_else(|| cache.indices(mesh), |(buffer, _)| buffer);
         target.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         for (slot, attribute) in (0..).zip(pass.program.attributes()) {
-            target.set_vertex_buffer(slot, cache.stream(mesh, attribute).slice(..));
+            let stream = match frame.pose.colors.get(&item.instance) {
+                Some(colors) if attribute == Attribute::Color => cache.colors(colors),
+                _ => cache.stream(mesh, attribute),
+            };
+            target.set_vertex_buffer(slot, stream.slice(..));
         }
         target.set_pipeline(self.pipeline(item, layout, cache));
         for (number, group) in (0..).zip(self.bindings.groups(frame, item, layout.color.is_some(), cache, targets)?) {

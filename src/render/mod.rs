@@ -143,6 +143,7 @@ impl Renderer {
                 draws.insert(Draws::new(gpu, graph))
             }
         };
+        cache.forget_unused_colors();
         let ticks = history.advance(frame)?;
         if ticks.start == 0 {
             frame.ticks.iter().filter_map(|step| step.color).for_each(|name| targets.forget(name));

@@ -30,21 +30,26 @@ pub struct Compiled {
     vertex: wgpu::ShaderModule,
     fragment: wgpu::ShaderModule,
     pub groups: Vec<wgpu::BindGroupLayout>,
-    /// Whether its blocks are read in the way that [`lavapipe`] needs.
-    pub crowded: bool,
+    /// Whether its uniform blocks are bound as arrays, for [`uniform_leak`].
+    pub indexes_uniforms: bool,
     pub pipelines: HashMap<PipelineKey, wgpu::RenderPipeline>,
     /// The number of the last stage that used it.
     pub last_used: u64,
 }
 
 /// One stage of `program`, rewritten for the device.
-fn shader_module(device: &wgpu::Device, program: &Program, entry: &EntryPoint, crowded: bool) -> wgpu::ShaderModule {
+fn shader_module(
+    device: &wgpu::Device,
+    program: &Program,
+    entry: &EntryPoint,
+    indexes_uniforms: bool,
+) -> wgpu::ShaderModule {
     let mut module = passes::isolate(entry);
     passes::invariant_position(&mut module);
     if entry.info.reads_position && device.adapter_info().backend == wgpu::Backend::Dx12 {
         passes::reciprocal_position_w(&mut module, 0);
     }
-    if crowded {
+    if indexes_uniforms {
         passes::indirect_uniforms(&mut module);
     }
     loops::guard(device, program, entry, &mut module);
@@ -55,9 +60,9 @@ fn shader_module(device: &wgpu::Device, program: &Program, entry: &EntryPoint, c
 /// With `index_uniforms`, a program that is at risk on [`lavapipe`] reads its blocks through an index.
 pub fn compile(device: &wgpu::Device, program: &Program, index_uniforms: bool) -> Compiled {
     let label = Some(program.label.as_str());
-    let crowded = index_uniforms && uniform_leak::is_at_risk(program);
+    let indexes_uniforms = index_uniforms && uniform_leak::is_at_risk(program);
     let [vertex, fragment] =
-        [&program.vertex, &program.fragment].map(|entry| shader_module(device, program, entry, crowded));
+        [&program.vertex, &program.fragment].map(|entry| shader_module(device, program, entry, indexes_uniforms));
     let group_count =
         program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(program.info.loops.into());
     let groups = (0..group_count).map(|group| {
@@ -95,7 +100,7 @@ pub fn compile(device: &wgpu::Device, program: &Program, index_uniforms: bool) -
         device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries.collect::<Vec<_>>() })
     });
-    Compiled { vertex, fragment, groups: groups.collect(), crowded, pipelines: HashMap::new(), last_used: 0 }
+    Compiled { vertex, fragment, groups: groups.collect(), indexes_uniforms, pipelines: HashMap::new(), last_used: 0 }
 }
 
 pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key: PipelineKey) -> wgpu::RenderPipeline {

@@ -33,7 +33,8 @@ impl Queues {
     pub fn sorted(&self, frame: &Frame, step: &Step) -> Vec<Item> {
         let (graph, bounds, view_projection) = (&frame.scene.graph, &frame.pose.bounds, step.camera.view_projection());
         let is_drawn = |item: &Item| {
-            let is_left_out = step.is_static && graph.instances[item.instance].node.is_some();
+            let is_left_out =
+                frame.is_hidden[item.instance] || step.is_static && graph.instances[item.instance].node.is_some();
             !is_left_out && bounds[item.instance].is_none_or(|bounds| bounds.visible(view_projection))
         };
         // Front-to-back order reduces overdraw. Objects that surround the camera have no useful distance, so they go

@@ -145,6 +145,7 @@ fn color_attachment<'a>(
 ) -> wgpu::RenderPassColorAttachment<'a> {
     let load = match load {
         Load::Keep => wgpu::LoadOp::Load,
+        Load::Transparent => wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
         Load::Clear(color) => {
             let [r, g, b] = color.as_dvec3().to_array();
             wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })

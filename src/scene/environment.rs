@@ -62,9 +62,16 @@ pub struct Light {
     pub diffuse: Vec3,
     /// Already scaled by its intensity.
     pub specular: Vec3,
+    /// A unit vector towards the source of highlights. It differs from `direction` where the rest is baked.
+    pub specular_direction: Vec3,
 }
 
 impl Light {
+    /// Highlights are never baked.
+    fn baked_part(self) -> [Vec3; 3] {
+        [self.direction, self.ambient, self.diffuse]
+    }
+
     /// For an environment with no light of its own under cover. This takes most of the sun away.
     pub fn under_cover(self) -> Self {
         Self {
@@ -72,6 +79,7 @@ impl Light {
             ambient: 0.6 * self.ambient + 0.1,
             diffuse: 0.4 * self.diffuse,
             specular: 0.3 * self.specular,
+            specular_direction: Vec3::Y,
         }
     }
 
@@ -85,7 +93,40 @@ impl Light {
             ambient: self.ambient.lerp(other.ambient, share),
             diffuse: self.diffuse.lerp(other.diffuse, share),
             specular: self.specular.lerp(other.specular, share),
+            specular_direction: self.specular_direction.lerp(other.specular_direction, share).normalize_or(Vec3::Y),
         }
+    }
+}
+
+/// How a game draws the highlights on its tracks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Highlights {
+    /// They are worked out for an eye that is this many metres higher.
+    pub eye_lift: f32,
+    pub scale: f32,
+}
+
+impl Default for Highlights {
+    fn default() -> Self {
+        Self { eye_lift: 0.0, scale: 1.0 }
+    }
+}
+
+/// The light that a track was baked with, and the light to show it baked with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Relight {
+    pub old: Light,
+    pub new: Light,
+}
+
+impl Relight {
+    /// `None` if the two would bake alike.
+    pub fn between(old: Light, new: Light) -> Option<Self> {
+        (old.baked_part() != new.baked_part()).then_some(Self { old, new })
+    }
+
+    pub fn bakes_like(&self, other: &Self) -> bool {
+        [self.old, self.new].map(Light::baked_part) == [other.old, other.new].map(Light::baked_part)
     }
 }
 
@@ -93,7 +134,11 @@ impl Light {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lighting {
     pub fog: Fog,
+    /// On the instances that a node moves.
     pub light: Light,
+    /// On static instances.
+    pub scenery_light: Light,
+    pub highlights: Highlights,
     /// Replaces `light` on a node that is under cover.
     pub covered_light: Light,
     /// A unit vector towards the sun in the sky, which need not be where the light comes from.

@@ -1,6 +1,7 @@
 //! A scene: a graph, the environment that lights it, and the values of its materials. It poses itself for a time, and
 //! describes the frame that draws it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::camera::rh;
@@ -8,8 +9,8 @@ use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
 use wgpu_types::TextureFormat;
 
 use super::{
-    Bounds, Camera, Environment, Frame, FrameInputs, Load, ObjectInputs, Phase, SceneGraph, Step, StepCamera, Target,
-    Tile, View,
+    Bounds, Camera, Environment, Frame, FrameInputs, Load, ObjectInputs, Phase, Relight, SceneGraph, Step, StepCamera,
+    Target, Tile, VertexColors, View,
 };
 use crate::params::Values;
 
@@ -34,6 +35,8 @@ pub struct Scene {
     /// A flat colour in place of the sky.
     pub background: Option<Vec3>,
     pub matte: Matte,
+    /// For a graph whose light is stored in its vertices.
+    pub relight: Option<Relight>,
 }
 
 /// Where each instance is at one time, and how it is lit.
@@ -42,6 +45,8 @@ pub struct Pose {
     pub objects: Vec<ObjectInputs>,
     /// In the world.
     pub bounds: Vec<Option<Bounds>>,
+    /// In place of their meshes' own, by instance.
+    pub colors: HashMap<usize, VertexColors>,
 }
 
 impl Scene {
@@ -52,16 +57,18 @@ impl Scene {
             let (parent, cover) = node.parent.map_or((Mat4::IDENTITY, 0.0), |parent| nodes[parent]);
             nodes.push((parent * node.animator.transform(time), node.animator.cover(time).unwrap_or(cover)));
         }
-        let mut pose = Pose { objects: Vec::new(), bounds: Vec::new() };
+        let mut pose = Pose { objects: Vec::new(), bounds: Vec::new(), colors: HashMap::new() };
         for instance in &graph.instances {
-            let (world, cover) = match instance.node {
-                Some(node) => (nodes[node].0 * instance.transform, nodes[node].1),
-                None => (instance.transform, 0.0),
+            let (world, cover, light) = match instance.node.map(|node| nodes[node]) {
+                Some((parent, cover)) => {
+                    (parent * instance.transform, cover, lighting.light.mix(lighting.covered_light, cover))
+                }
+                None => (instance.transform, 0.0, lighting.scenery_light),
             };
             let is_fogged = !graph.is_flat && (lighting.fog.on_animated || instance.node.is_none());
             pose.objects.push(ObjectInputs {
                 world,
-                light: lighting.light.mix(lighting.covered_light, cover),
+                light,
                 cover,
                 fog_strength: if is_fogged { lighting.fog.strength } else { 0.0 },
                 lit: !graph.is_flat,
@@ -75,7 +82,9 @@ impl Scene {
     /// The frame that draws `view`, or one `tile` of it.
     pub fn frame(&self, view: &View, tile: Option<Tile>) -> Frame<'_> {
         let pose = self.evaluate(view.time);
-        let inputs = self.inputs(view, &pose);
+        let is_hidden = self.graph.hidden_from(view.camera.eye, view.time);
+        let shown = pose.bounds.iter().zip(&is_hidden).filter(|(_, is_hidden)| !**is_hidden);
+        let inputs = self.inputs(view, shown.filter_map(|(bounds, _)| bounds.as_ref()));
         let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
         let (picture, depth) = (Target::color(Target::PICTURE, part.size), Target::depth("depth", part.size));
         let mut passes = self.graph.materials.iter().flat_map(|material| &material.passes);
@@ -96,18 +105,30 @@ impl Scene {
             targets.push(multisampled);
         }
         let (values, ticks, before, after) = (Values::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut frame =
-            Frame { scene: self, pose, inputs, values, is_tile: tile.is_some(), targets, ticks, before, main, after };
+        let mut frame = Frame {
+            scene: self,
+            pose,
+            is_hidden,
+            inputs,
+            values,
+            is_draft: view.is_draft,
+            is_tile: tile.is_some(),
+            targets,
+            ticks,
+            before,
+            main,
+            after,
+        };
         for effect in self.graph.effects.iter().chain([&self.environment.effect]) {
             effect.add_to(&mut frame);
         }
         frame
     }
 
-    fn inputs(&self, view: &View, pose: &Pose) -> FrameInputs {
+    fn inputs<'a>(&self, view: &View, boxes: impl Iterator<Item = &'a Bounds>) -> FrameInputs {
         let is_flat = self.graph.is_flat;
         let camera = if is_flat { Camera::FLAT } else { view.camera };
-        let near_far = depth_range(&camera, view.aspect(), pose.bounds.iter().flatten());
+        let near_far = depth_range(&camera, view.aspect(), boxes);
         let projection = if is_flat {
             rh::proj::directx::orthographic(-1.0, 1.0, -1.0, 1.0, near_far.x, near_far.y)
         } else {

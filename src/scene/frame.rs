@@ -17,6 +17,8 @@ pub struct View {
     pub size: UVec2,
     /// 1 or 4.
     pub samples: u32,
+    /// Whether it may be inexact to be quick, as during a drag.
+    pub is_draft: bool,
 }
 
 impl View {
@@ -113,6 +115,8 @@ impl StepCamera {
 pub enum Load {
     Keep,
     Clear(Vec3),
+    /// Zero in all four channels.
+    Transparent,
 }
 
 /// One render pass. Its targets are given by name.
@@ -174,10 +178,13 @@ pub trait FrameEffect: Debug + Send + Sync {
 pub struct Frame<'a> {
     pub scene: &'a Scene,
     pub pose: Pose,
+    /// By instance. No step draws those that are.
+    pub is_hidden: Vec<bool>,
     /// Their camera is that of the whole picture. Each step puts its own in its place.
     pub inputs: FrameInputs,
     /// For the uniforms whose material has no value of their name.
     pub values: Values,
+    pub is_draft: bool,
     /// Whether it is only a tile. An effect that spreads across tiles must keep what the last whole picture left.
     pub is_tile: bool,
     pub targets: Vec<Target>,

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
 use super::{Bounds, FrameEffect, Mapping, Material, Mesh, Route, Shot};
 use crate::params::{Param, Values};
@@ -17,6 +17,12 @@ pub trait Animator: Debug + Send + Sync {
     fn cover(&self, _time: f32) -> Option<f32> {
         None
     }
+}
+
+/// Chooses the instances to draw, in a world that is not meant to be seen all at once.
+pub trait Visibility: Debug + Send + Sync {
+    /// Sets `is_hidden` for each instance that is left out for a camera at `eye`.
+    fn hide(&self, eye: Vec3, time: f32, is_hidden: &mut [bool]);
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +70,7 @@ pub struct SceneGraph {
     pub instances: Vec<Instance>,
     /// Such as a shadow map that its materials read.
     pub effects: Vec<Arc<dyn FrameEffect>>,
+    pub visibility: Option<Arc<dyn Visibility>>,
     /// The path that riding cameras and the timeline follow.
     pub route: Option<Arc<Route>>,
     /// The first is the default.
@@ -81,6 +88,7 @@ impl Default for SceneGraph {
             materials: Vec::new(),
             instances: Vec::new(),
             effects: Vec::new(),
+            visibility: None,
             route: None,
             shots: Vec::new(),
             fog_scale: 1.0,
@@ -100,6 +108,15 @@ impl SceneGraph {
     pub fn add_material(&mut self, material: Material) -> usize {
         self.materials.push(material);
         self.materials.len() - 1
+    }
+
+    /// For each instance, whether it is left out for a camera at `eye`.
+    pub fn hidden_from(&self, eye: Vec3, time: f32) -> Vec<bool> {
+        let mut is_hidden = vec![false; self.instances.len()];
+        if let Some(visibility) = &self.visibility {
+            visibility.hide(eye, time, &mut is_hidden);
+        }
+        is_hidden
     }
 
     pub fn material_of(&self, instance: usize) -> &Material {

@@ -38,6 +38,9 @@ impl Attribute {
     }
 }
 
+/// A colour stream that is apart from its mesh.
+pub type VertexColors = std::sync::Arc<Vec<[f32; 4]>>;
+
 /// One element of each stream.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vertex {

@@ -42,6 +42,8 @@ pub struct Route {
 }
 
 impl Route {
+    /// Metres a second.
+    pub const USUAL_SPEED: f32 = 24.0;
     /// Tunnel light fades in between this far before a mouth, about where the vehicle's nose enters,
     const EASE_BEFORE: f32 = 2.0;
     /// and this far inside.
@@ -56,6 +58,11 @@ impl Route {
         });
         let route = Self { points: distances.collect(), speed, cover };
         route.length().is_normal().then_some(route)
+    }
+
+    /// A few metres from the origin, for a world that offers no route.
+    pub fn short() -> Self {
+        Self { points: vec![(Vec3::ZERO, 0.0), (20.0 * Vec3::Z, 20.0)], speed: Self::USUAL_SPEED, cover: Vec::new() }
     }
 
     pub fn length(&self) -> f32 {
@@ -96,11 +103,6 @@ impl Route {
             ahead.extend(0.0),
             self.point(distance).extend(1.0),
         )
-    }
-
-    /// Whether `point` is inside a volume.
-    pub fn covers(&self, point: Vec3) -> bool {
-        self.cover.iter().any(|volume| volume.clip(point, point).is_some())
     }
 
     /// How far a vehicle at `distance` is under cover, from 0 to 1.

@@ -1,8 +1,11 @@
 //! Named cameras, and how each finds its place in a scene.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use std::borrow::Cow;
 
-use super::{Animator, Camera, Route, Scene, SceneGraph};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use wgpu_types::PrimitiveTopology;
+
+use super::{Animator, Camera, Instance, Phase, Route, Scene, SceneGraph};
 use crate::diag::{Diagnostic, Result};
 
 /// How a shot places its camera.
@@ -86,10 +89,13 @@ fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
     let (graph, sun) = (&scene.graph, scene.environment.lighting.sun_direction);
     let bearing = sun.xz().normalize_or(Vec2::Y);
     let behind = -bearing.extend(0.0).xzy();
-    let posts = posts(graph);
+    let everywhere = graph.visibility.is_none().then(|| posts(graph, Vec3::ZERO));
     // The corona is dimmed by anything within a few degrees of the sun.
     let climb = (sun.y.clamp(-1.0, 1.0).asin() - 3.5_f32.to_radians()).max(0.0).tan();
-    let lift = |eye: Vec3| clear_height(&posts, eye.xz(), bearing, climb).max(eye.y) - eye.y;
+    let lift = |eye: Vec3| {
+        let posts = everywhere.as_ref().map_or_else(|| Cow::Owned(posts(graph, eye)), Cow::Borrowed);
+        clear_height(&posts, eye.xz(), bearing, climb).max(eye.y) - eye.y
+    };
     let (eye, time) = match &graph.route {
         Some(route) => {
             let mut best = (f32::INFINITY, Vec3::ZERO, 0.0);
@@ -121,7 +127,7 @@ fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
 impl SceneGraph {
     /// `eye`, raised over whatever stands around it or close by on the way to `target`.
     pub fn above_nearby(&self, eye: Vec3, target: Vec3) -> Vec3 {
-        let mut near = posts(self);
+        let mut near = posts(self, eye);
         near.retain(|&(center, radius, _)| center.distance(eye.xz()) < radius + 0.25 * eye.distance(target));
         eye.with_y(eye.y.max(4.0 + clear_height(&near, eye.xz(), (target - eye).xz().normalize_or(Vec2::Y), 0.0)))
     }
@@ -136,9 +142,17 @@ fn places_towards(route: &Route, bearing: Vec2) -> Vec<f32> {
     places
 }
 
-fn posts(graph: &SceneGraph) -> Vec<Post> {
-    let standing = graph.instances.iter().filter(|instance| instance.is_static());
-    let posts = standing.flat_map(|instance| {
+/// The scenery that a camera at `eye` may see.
+fn posts(graph: &SceneGraph, eye: Vec3) -> Vec<Post> {
+    let is_scenery = |instance: &Instance| {
+        let phases = || graph.materials[instance.material].phases();
+        instance.is_static()
+            && instance.mesh.topology == PrimitiveTopology::TriangleList
+            && phases().any(|phase| !matches!(phase, Phase::Named(_)))
+    };
+    let all = graph.instances.iter().zip(graph.hidden_from(eye, 0.0));
+    let standing = all.filter(|(instance, is_hidden)| !is_hidden && is_scenery(instance));
+    let posts = standing.flat_map(|(instance, _)| {
         instance.mesh.indices.chunks_exact(3).map(|triangle| {
             let corners =
                 [0, 1, 2].map(|i| instance.transform.transform_point3(instance.mesh.positions[triangle[i] as usize]));

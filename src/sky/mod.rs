@@ -1,5 +1,5 @@
-//! A sky as the consoles drew it: a dome with a gradient and clouds, a sun with its corona, weather, bloom and overall
-//! brightness. A format's environment fills in a [`Sky`], which then adds its own steps to each frame.
+//! A sky as the consoles drew it: a dome with a gradient and clouds, a sun with its corona, and bloom.
+//! A format's environment fills in a [`Sky`], which then adds its own steps to each frame.
 //!
 //! Colours are sRGB values, and all arithmetic is done on those.
 
@@ -12,7 +12,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 
-pub use self::paint::{SkyPainter, corona, reflection};
+pub use self::paint::{CLOUD_TOP, SkyPainter, corona, panorama};
 pub use self::passes::add_passes;
 use crate::scene::{CubeMapping, Environment, Image, Lighting};
 
@@ -24,7 +24,6 @@ pub struct Sun {
     /// The tangents of half its width and half its height.
     pub size: Vec2,
     pub copies: u32,
-    pub moon: bool,
     /// How far a solid cloud hides it, from 0 to 1.
     pub veil: f32,
     /// The blur radius of the sun over its occluders, in sun radii; 0 for none.
@@ -55,10 +54,6 @@ pub struct Sky {
     pub sun: Sun,
     pub corona: Corona,
     pub bloom: Bloom,
-    /// Multiplies the finished frame.
-    pub brightness: f32,
-    pub stars: f32,
-    pub rain: f32,
     /// The height on the dome that the cloud texture's top row reaches.
     pub cloud_top: f32,
     /// The share of fog colour over the whole sky.
@@ -72,6 +67,7 @@ pub struct Sky {
 pub enum SkyTexture {
     Gradient,
     Clouds,
+    /// A file holds a small layer of clouds here. A [`Sky`] takes the [`panorama`] that is made from that.
     Reflection,
     Corona,
 }

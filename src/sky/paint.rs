@@ -2,13 +2,16 @@
 
 use std::f32::consts::TAU;
 
-use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
+use glam::{FloatExt, Vec2, Vec3, Vec4, ivec3, vec2, vec3};
 use image::RgbaImage;
 use image::imageops::{FilterType, resize, sample_bilinear};
 use rayon::prelude::*;
 
-use crate::noise::{fractal, pixel, smoothstep};
+use crate::noise::{fractal, hash, pixel, smoothstep};
 use crate::params::{Kind, Param, Value, Values};
+
+/// The height on the dome that the top row of a cloud texture reaches, on PS2.
+pub const CLOUD_TOP: f32 = 0.9375;
 
 /// How to paint a sky.
 pub struct SkyPainter {
@@ -19,6 +22,8 @@ pub struct SkyPainter {
     cloud_shade: Vec3,
     cloud_cover: f32,
     seed: f32,
+    stars: f32,
+    moon: bool,
 }
 
 fn steps(value: f32, levels: f32) -> f32 {
@@ -27,7 +32,7 @@ fn steps(value: f32, levels: f32) -> f32 {
 
 impl SkyPainter {
     /// The values that `new` takes beside the header's.
-    pub fn params() -> [Param; 7] {
+    pub fn params() -> [Param; 9] {
         let color = |name: &str, help: &str| Param::new(name, Kind::Color(3), help);
         [
             color("paint.zenith", "The sky overhead."),
@@ -40,12 +45,18 @@ impl SkyPainter {
                 ..Param::new("paint.cloud_cover", Kind::Float, "From a clear sky to overcast.")
             },
             Param { limits: 0.0..=9999.0, ..Param::new("paint.seed", Kind::Int, "Chooses the clouds' shapes.") },
+            Param {
+                limits: 0.0..=1.0,
+                ..Param::new("paint.stars", Kind::Float, "How many stars lie between the clouds.")
+            },
+            Param::new("paint.moon", Kind::Bool, "Paints a moon in place of the corona and its flares."),
         ]
     }
 
     /// Takes the `paint.` values among `values`. The rest follow from the fog and sun colours.
     pub fn new(values: &Values) -> Self {
         let color = |name: &str| values.get(name).map(Value::vec3);
+        let number = |name: &str| values.get(name).map_or(0.0, |value| value.component(0));
         let horizon = color("paint.horizon").or(color("fog.color")).unwrap_or(Vec3::splat(0.8));
         let daylight = (horizon.max_element() / 0.85).clamp(0.0, 1.0);
         let zenith = color("paint.zenith").unwrap_or(vec3(0.13, 0.36, 0.8) * daylight);
@@ -57,15 +68,17 @@ impl SkyPainter {
             cloud_color: color("paint.cloud_color").unwrap_or(sun.lerp(Vec3::splat(daylight), 0.8)),
             cloud_shade: color("paint.cloud_shade").unwrap_or(0.95 * horizon.lerp(zenith, 0.15)),
             cloud_cover: values.get("paint.cloud_cover").map_or(0.42, |value| value.component(0)),
-            seed: values.get("paint.seed").map_or(0.0, |value| value.component(0)),
+            seed: number("paint.seed"),
+            stars: number("paint.stars"),
+            moon: number("paint.moon") != 0.0,
         }
     }
 
-    /// All four, in the order of [`super::SkyTexture`].
+    /// All four as a file holds them, in the order of [`super::SkyTexture`].
     pub fn textures(&self, cloud_width: u32) -> [RgbaImage; 4] {
-        let (gradient, clouds) = (self.gradient(), self.clouds(cloud_width));
-        let reflection = reflection(&gradient, &clouds);
-        [gradient, clouds, reflection, corona()]
+        let clouds = self.clouds(cloud_width);
+        let reflected = resize(&clouds, 128, 64, FilterType::Triangle);
+        [self.gradient(), clouds, reflected, if self.moon { moon() } else { corona() }]
     }
 
     /// The lookup table: the plain sky on the left, the sky near the sun on the right, and their mix in alpha.
@@ -91,7 +104,7 @@ impl SkyPainter {
         let threshold = 0.72.lerp(0.22, self.cloud_cover);
         let paint = |x: u32, y: u32| {
             let (around, height) =
-                (Vec2::from_angle(TAU * x as f32 / width as f32), 0.9375 * (1.0 - (y as f32 + 0.5) / 128.0));
+                (Vec2::from_angle(TAU * x as f32 / width as f32), CLOUD_TOP * (1.0 - (y as f32 + 0.5) / 128.0));
             // The layer is rolled into a cone, so that it joins up after half a turn without being squeezed.
             let density = |nearer: f32| {
                 let distance = 2.6 * (1.0 - height * height).sqrt() / (height + 0.3) - nearer;
@@ -102,6 +115,10 @@ impl SkyPainter {
                 * smoothstep(0.0, 0.13, height)
                 * smoothstep(0.93, 0.7, height)
                 * smoothstep(0.0, 0.05, self.cloud_cover);
+            let star = self.star(x, y, width) * smoothstep(0.02, 0.2, height) * smoothstep(0.93, 0.8, height);
+            if steps(alpha, 25.0) == 0.0 && steps(star, 6.0) > 0.0 {
+                return pixel(vec3(0.85, 0.9, 1.0), steps(star, 6.0));
+            }
             let lit = 0.8 + 3.2 * (here - density(0.16)) - 1.7 * (here - threshold);
             pixel(self.cloud_shade.lerp(self.cloud_color, steps(lit, 10.0)), steps(alpha, 25.0) * 240.0 / 255.0)
         };
@@ -109,16 +126,39 @@ impl SkyPainter {
         image.enumerate_rows_mut().par_bridge().for_each(|(_, row)| row.for_each(|(x, y, it)| *it = paint(x, y)));
         image
     }
+
+    /// The brightness of the star in a texel of the clouds. A texel is narrow, so a star may take two.
+    fn star(&self, x: u32, y: u32, width: u32) -> f32 {
+        let random = |layer: i32| hash(ivec3((x * 512 / width) as i32, y as i32, layer + 2 * self.seed as i32));
+        if random(0) < 0.008 * self.stars { 0.15 + 0.6 * random(1).powi(4) } else { 0.0 }
+    }
 }
 
-/// The sky from the zenith to the horizon, with its clouds.
-pub fn reflection(gradient: &RgbaImage, clouds: &RgbaImage) -> RgbaImage {
+/// What a vehicle reflects: once round the horizon, and from the zenith down. `clouds` lie over the plain sky, as they do
+/// on the dome.
+pub fn panorama(gradient: &RgbaImage, clouds: &RgbaImage, cloud_top: f32) -> RgbaImage {
     let clouds = resize(clouds, 64, 64, FilterType::Triangle);
+    let read = |image: &RgbaImage, u: f32, v: f32| {
+        sample_bilinear(image, u, v.clamp(0.0, 1.0))
+            .map_or(Vec4::ZERO, |texel| Vec4::from(texel.0.map(f32::from)) / 255.0)
+    };
     RgbaImage::from_fn(128, 64, |x, y| {
-        let rgb = |pixel: image::Rgba<u8>| vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0;
-        let sky = sample_bilinear(gradient, 0.5 / 32.0, 0.765_625 * (y as f32 + 0.5) / 64.0).map_or(Vec3::ZERO, rgb);
-        let cloud = *clouds.get_pixel(x % 64, y);
-        pixel(sky.lerp(rgb(cloud), f32::from(cloud[3]) / 255.0), 1.0)
+        let height = 1.0 - (y as f32 + 0.5) / 64.0;
+        let sky = read(gradient, 0.5 / 32.0, 0.765_625 - 0.75 * height);
+        let cloud = read(&clouds, ((x % 64) as f32 + 0.5) / 64.0, 1.0 - height / cloud_top);
+        pixel(sky.lerp(cloud, cloud.w).truncate(), 1.0)
+    })
+}
+
+/// A corona texture that holds a full moon with a faint halo, and no flares.
+fn moon() -> RgbaImage {
+    const RADIUS: f32 = 0.36;
+    RgbaImage::from_fn(128, 256, |x, y| {
+        let at = (vec2(x as f32, y as f32) - 63.5) / 63.5;
+        let seas = smoothstep(0.42, 0.6, fractal((2.2 * at / RADIUS).extend(7.0) + 5.0, 3));
+        let halo = 0.22 * ((1.0 - at.length()).max(0.0) / (1.0 - RADIUS)).powi(3);
+        let disc = smoothstep(RADIUS + 0.015, RADIUS - 0.015, at.length());
+        pixel(Vec3::splat(halo.lerp(0.95 - 0.3 * seas, disc)), 1.0)
     })
 }
 

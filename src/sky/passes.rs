@@ -1,15 +1,14 @@
-//! The meshes and materials that draw a sky: dome, sun, weather, corona, bloom and brightness.
+//! The meshes and materials that draw a sky: dome, sun, corona and bloom.
 
 use std::sync::Arc;
 
-use glam::{Vec3, vec3};
-use wgpu_types::BlendFactor::{Dst, One, Src};
+use glam::Vec3;
+use wgpu_types::BlendFactor::One;
 use wgpu_types::BlendState;
 
 use super::SkyTexture;
 use super::steps::{self, BLOOM_TARGETS, SUN_PROBE};
 use crate::diag::Result;
-use crate::noise::Random;
 use crate::params::{Kind, Param};
 use crate::scene::{
     Instance, Material, Mesh, MeshBuilder, Pass, RenderState, Sampler, SceneGraph, Target, Texture, TextureSource,
@@ -23,16 +22,6 @@ pub fn add_passes(graph: &mut SceneGraph) -> Result<()> {
     let mut triangle = MeshBuilder::default();
     triangle.push_polygon([[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]].map(|uv| Vertex { uv, ..Vertex::at(Vec3::ZERO) }));
     let screen: Arc<Mesh> = triangle.into();
-    let mut random = Random::new(3);
-    let mut scattered = |count| {
-        sprites(count, |_| {
-            let (around, height) =
-                (glam::Vec2::from_angle(random.between(0.0, std::f32::consts::TAU)), random.between(0.0, 1.0));
-            let level = around * (1.0 - height * height).sqrt();
-            (vec3(level.x, height, level.y), [random.between(0.5, 1.0).powi(3), random.between(0.0, 1.0)])
-        })
-    };
-    let numbered = |count| sprites(count, |number| (Vec3::Y, [number as f32, 0.0]));
     let [low, high] = dome();
     let premultiplied = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let [bloom, half_blurred] = BLOOM_TARGETS;
@@ -40,15 +29,12 @@ pub fn add_passes(graph: &mut SceneGraph) -> Result<()> {
     let passes: [(_, _, &[&str], _, _, _); _] = [
         (steps::DOME, "sky/dome.wgsl", &["CLOUDS"], None, high, None),
         (steps::DOME, "sky/dome.wgsl", &[], None, low, None),
-        (steps::STARS, "sky/stars.wgsl", &[], alpha, scattered(1400), None),
-        (steps::SUN, "sky/sun.wgsl", &[], alpha, numbered(1), None),
-        (steps::RAIN, "sky/rain.wgsl", &[], alpha, scattered(4000), None),
-        (steps::CORONA, "sky/corona.wgsl", &[], premultiplied, numbered(14), Some(SUN_PROBE)),
+        (steps::SUN, "sky/sun.wgsl", &[], alpha, sprites(1), None),
+        (steps::CORONA, "sky/corona.wgsl", &[], premultiplied, sprites(14), Some(SUN_PROBE)),
         (steps::BLOOM_THRESHOLD, "sky/post.wgsl", &["THRESHOLD"], None, screen.clone(), Some(Target::PICTURE)),
         (steps::BLOOM_HORIZONTAL, "sky/post.wgsl", &["BLUR", "HORIZONTAL"], None, screen.clone(), Some(bloom)),
         (steps::BLOOM_VERTICAL, "sky/post.wgsl", &["BLUR"], None, screen.clone(), Some(half_blurred)),
-        (steps::BLOOM_ADD, "sky/post.wgsl", &["ADD"], add, screen.clone(), Some(bloom)),
-        (steps::GAIN, "sky/post.wgsl", &["GAIN"], RenderState::blending(Dst, Src), screen, None),
+        (steps::BLOOM_ADD, "sky/post.wgsl", &["ADD"], add, screen, Some(bloom)),
     ];
     let help = "Moves along the gradient table's columns, as the game may over a race. Not stored in the file.";
     let progress = Param { limits: 0.0..=1.0, ..Param::new("progress", Kind::Float, help) };
@@ -86,14 +72,13 @@ fn dome() -> [Arc<Mesh>; 2] {
     })
 }
 
-/// Quads whose `uv` runs from -1 to 1. `describe` gives each one's normal and `uv1`.
-fn sprites(count: usize, mut describe: impl FnMut(usize) -> (Vec3, [f32; 2])) -> Arc<Mesh> {
+/// Quads whose `uv` runs from -1 to 1, and whose `uv1` holds their number.
+fn sprites(count: usize) -> Arc<Mesh> {
     let mut mesh = MeshBuilder::default();
-    for (normal, uv1) in (0..count).map(&mut describe) {
+    for number in 0..count {
         mesh.push_polygon([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|uv| Vertex {
-            normal,
             uv,
-            uv1,
+            uv1: [number as f32, 0.0],
             ..Vertex::at(Vec3::ZERO)
         }));
     }

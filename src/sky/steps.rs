@@ -1,7 +1,6 @@
 //! What a sky adds to a frame.
 //!
-//! The dome, stars and sun come between the opaque and the transparent passes, and rain after both. Then come bloom,
-//! the corona and overall brightness.
+//! The dome and the sun come between the opaque and the transparent passes. Then come bloom and the corona.
 
 use glam::{UVec2, Vec2, Vec3, Vec4Swizzles, uvec2, vec2, vec4};
 
@@ -10,15 +9,12 @@ use crate::params::Value;
 use crate::scene::{Frame, FrameEffect, FrameInputs, Phase, Step, Target};
 
 pub const DOME: Phase = Phase::Named("dome");
-pub const STARS: Phase = Phase::Named("stars");
 pub const SUN: Phase = Phase::Named("sun");
-pub const RAIN: Phase = Phase::Named("rain");
 pub const CORONA: Phase = Phase::Named("corona");
 pub const BLOOM_THRESHOLD: Phase = Phase::Named("bloom threshold");
 pub const BLOOM_HORIZONTAL: Phase = Phase::Named("horizontal blur");
 pub const BLOOM_VERTICAL: Phase = Phase::Named("vertical blur");
 pub const BLOOM_ADD: Phase = Phase::Named("add bloom");
-pub const GAIN: Phase = Phase::Named("gain");
 
 /// Bloom ping-pongs between these targets.
 pub const BLOOM_TARGETS: [&str; 2] = ["bloom", "half-blurred bloom"];
@@ -41,15 +37,12 @@ impl FrameEffect for Sky {
 
         // A flat background replaces everything in the sky.
         let is_open = frame.scene.background.is_none();
-        let is_sheltered = frame.scene.graph.route.as_ref().is_some_and(|route| route.covers(frame.inputs.eye));
         let main = &mut frame.main;
         let transparent = main.phases.iter().position(|&phase| phase == Phase::Transparent);
         let in_front = main.phases.split_off(transparent.unwrap_or(main.phases.len()));
         main.add(DOME, is_open);
-        main.add(STARS, is_open && self.stars > 0.0);
         main.add(SUN, is_open && self.sun.enabled);
         main.phases.extend(in_front);
-        main.add(RAIN, is_open && self.rain > 0.0 && !is_sheltered);
 
         let is_near_picture = sun.w > 0.0 && sun_on_screen.abs().max_element() < 1.5;
         let has_corona = is_open && is_near_picture && (self.corona.color != Vec3::ZERO || self.sun.blur > 0.0);
@@ -59,23 +52,13 @@ impl FrameEffect for Sky {
         let mut last = Step::over(Target::PICTURE, frame.main.camera);
         last.add(BLOOM_ADD, self.bloom.amount > 0.0);
         last.add(CORONA, has_corona);
-        for _ in 0..self.gain_passes().0 {
-            last.add(GAIN, self.brightness != 1.0);
-        }
         frame.after.push(last);
     }
 }
 
 impl Sky {
-    /// Blending can at most double a frame, so brightness takes several passes: their number, and the gain of each.
-    fn gain_passes(&self) -> (usize, f32) {
-        let brightness = self.brightness.clamp(0.0, 256.0);
-        let passes = brightness.log2().ceil().max(1.0);
-        (passes as usize, brightness.powf(passes.recip()))
-    }
-
     /// The uniforms of the programs in `shaders/sky`.
-    fn values(&self, inputs: &FrameInputs, sun_on_screen: Vec2) -> [(&'static str, Value); 18] {
+    fn values(&self, inputs: &FrameInputs, sun_on_screen: Vec2) -> [(&'static str, Value); 14] {
         let Self { sun, corona, bloom, .. } = self;
         let aspect = if corona.of_width { inputs.size.x / inputs.size.y } else { 1.0 };
         [
@@ -88,15 +71,11 @@ impl Sky {
             ("sun_copies", (sun.copies as f32).into()),
             ("sun_blur", sun.blur.into()),
             ("sun_veil", sun.veil.into()),
-            ("moon", Value::Bool(sun.moon)),
             ("corona_color", corona.color.to_array().into()),
             ("corona_radii", (corona.radii * aspect).to_array().into()),
             ("corona_opacity", corona.opacity.into()),
             ("bloom_amount", bloom.amount.into()),
             ("bloom_spread", bloom.spread.into()),
-            ("gain", self.gain_passes().1.into()),
-            ("stars", self.stars.into()),
-            ("rain", self.rain.into()),
         ]
     }
 

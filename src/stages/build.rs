@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
 
 use super::drive;
-use crate::asset::{Alpha, Model, SceneContents, Surface, check_size};
+use crate::asset::{Alpha, Model, SceneContents, Surface, Vehicle, check_size};
 use crate::diag::{Diagnostic, Result};
 use crate::options::{SceneOptions, StageKind, Track};
 use crate::scene::shapes::{self, Shape};
@@ -49,30 +49,38 @@ pub fn build_stage(kind: StageKind, options: &SceneOptions, contents: &SceneCont
         StageKind::Studio => {
             studio(&mut graph, model.unwrap_or(&Model::single(Shape::Sphere.mesh(), plain())), options, contents)?
         }
-        StageKind::Drive => {
-            match (&options.track, &contents.track) {
-                (Some(track), Some(model)) => own_track(&mut graph, track, model)?,
-                _ => graph = drive::track()?,
-            }
-            let route = graph
-                .route
-                .clone()
-                .ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?;
-            let vehicle = graph.add_node(None, route.clone());
-            let size = match model {
-                Some(model) => {
-                    let transform = as_vehicle(model);
-                    place(contents, &mut graph, model, transform, Some(vehicle))?;
-                    model.bounds().transformed(transform).size()
-                }
-                None => drive::build_car(&mut graph, vehicle, &route, |paint| contents.material_for(paint, true))?,
-            };
-            drive::add_shadow(&mut graph, vehicle, size, contents.track.is_none())?;
-            drive::add_shots(&mut graph, contents.track.as_ref().map(Model::bounds));
-        }
+        StageKind::Drive => graph = drive(model, options, contents)?,
     }
     graph.add_buffers();
     graph.fog_scale = options.fog_scale.unwrap_or(graph.fog_scale);
+    Ok(graph)
+}
+
+fn drive(model: Option<&Model>, options: &SceneOptions, contents: &SceneContents) -> Result<SceneGraph> {
+    let mut graph = match (&contents.game_track, &options.track, &contents.track) {
+        (Some(track), ..) => track.graph()?,
+        (_, Some(track), Some(model)) => own_track(track, model)?,
+        _ => drive::track()?,
+    };
+    let route =
+        graph.route.clone().ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?;
+    let vehicle = graph.add_node(None, route.clone());
+    let size = match model {
+        Some(model) => {
+            let (transform, first) = (as_vehicle(model), graph.instances.len());
+            place(contents, &mut graph, model, transform, Some(vehicle))?;
+            if let Some(Vehicle { wheels, wheel_radius }) = &model.vehicle {
+                drive::roll_wheels(&mut graph, first + wheels.start..first + wheels.end, *wheel_radius, &route);
+            }
+            model.bounds().transformed(transform).size()
+        }
+        None => drive::build_car(&mut graph, vehicle, &route, |paint| contents.material_for(paint, true))?,
+    };
+    drive::add_shadow(&mut graph, vehicle, size, contents.track.is_none() && contents.game_track.is_none())?;
+    if let Some(track) = &contents.game_track {
+        track.add_vehicle(&mut graph, vehicle);
+    }
+    drive::add_shots(&mut graph, contents.track.as_ref().map(Model::bounds));
     Ok(graph)
 }
 
@@ -133,6 +141,9 @@ fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, content
 /// Stands a model on the road at a car's size, with its longer side along it.
 fn as_vehicle(model: &Model) -> Mat4 {
     let bounds = model.bounds();
+    if model.vehicle.is_some() {
+        return Mat4::from_translation(-bounds.min.y * Vec3::Y);
+    }
     let size = bounds.size();
     let turn = if size.x > 1.2 * size.z { Mat4::from_rotation_y(-FRAC_PI_2) } else { Mat4::IDENTITY };
     // A wide or tall model is made smaller still, to keep to its lane and fit the tunnel.
@@ -141,8 +152,9 @@ fn as_vehicle(model: &Model) -> Mat4 {
     turn * Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-bounds.center().with_y(bounds.min.y))
 }
 
-fn own_track(graph: &mut SceneGraph, track: &Track, model: &Model) -> Result<()> {
-    place(&SceneContents::default(), graph, model, Mat4::IDENTITY, None)?;
+fn own_track(track: &Track, model: &Model) -> Result<SceneGraph> {
+    let mut graph = SceneGraph::default();
+    place(&SceneContents::default(), &mut graph, model, Mat4::IDENTITY, None)?;
     let cover = track.tunnels.iter().map(|tunnel| Volume {
         center: tunnel.center.0,
         size: tunnel.size.0,
@@ -150,9 +162,9 @@ fn own_track(graph: &mut SceneGraph, track: &Track, model: &Model) -> Result<()>
     });
     let route = Route::new(
         track.route.iter().map(|point| point.0).collect(),
-        track.speed.unwrap_or(drive::SPEED),
+        track.speed.unwrap_or(Route::USUAL_SPEED),
         cover.collect(),
     );
     graph.route = route.map(Into::into);
-    Ok(())
+    Ok(graph)
 }

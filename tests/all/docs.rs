@@ -17,7 +17,7 @@ fn the_enviro_page_has_a_true_row_for_every_field() {
             field.param.name,
             field.param.kind.name(),
             field.formula.name(),
-            field.param.help
+            field.param.help.split(" The game is not known").next().unwrap()
         )
     });
     assert_eq!(rows.filter(|row| !page.contains(row)).collect::<Vec<_>>().join("\n"), "");

@@ -61,7 +61,7 @@ fn on_a_user_s_track_tunnel_light_eases_in_under_its_volumes() {
     );
     folder.write("track.toml", OWN_TRACK);
     let light = format!(
-        "@track.toml $psp-legends {PLAIN_LIGHT} --set bloom.enabled=false --set corona.enabled=false --set light.ambient=0.8,0,0 --set tunnel.ambient=0,0.6,0 --set tunnel.diffuse=0,0,0"
+        "@track.toml $psp-legends {PLAIN_LIGHT} --set bloom.enabled=false --set corona.enabled=false --set track.relight=true --set light.ambient=0.8,0,0 --set tunnel.ambient=0,0.6,0 --set tunnel.diffuse=0,0,0"
     );
     let tail = |view: &str| rgb(&folder.draw(&format!("{light} {view}")), 160, 100);
     for open in ["--shot chase", "--time 4.7", "--time 15.3"] {

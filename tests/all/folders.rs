@@ -116,8 +116,7 @@ fn check_fails_a_scene_that_test_or_capture_refuses() {
 #[test]
 fn a_foreign_file_is_named_by_its_first_bytes() {
     let folder = folder();
-    let disc = [&[0; 0x8000][..], b"\x01CD001"].concat();
-    let starts: [(&[u8], &str); 9] = [
+    let starts: [(&[u8], &str); 8] = [
         (b"8BPS\0\x01", "Photoshop"),
         (b"REVM\x04\0\0\0\x12\0\0\0RDHM", "(ADT)"),
         (b"MPQ\x1A", "MPQ"),
@@ -126,7 +125,6 @@ fn a_foreign_file_is_named_by_its_first_bytes() {
         (b"PK\x03\x04", "ZIP"),
         (b"RIFF\0\0\0\0WEBP", "WebP"),
         (b"MZ\x90\0", "executable"),
-        (&disc, "(ISO)"),
     ];
     let padded = starts.map(|(start, what)| ([start, &[0; 600]].concat(), what));
     for (bytes, what) in &padded {

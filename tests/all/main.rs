@@ -7,6 +7,7 @@ mod capture;
 mod cocos;
 mod compare;
 mod corpus;
+mod discs;
 mod docs;
 mod drive;
 mod edit;

@@ -14,9 +14,12 @@ struct Live {
 
 impl Live {
     fn new(folder: &Folder, line: &str) -> Self {
-        let session =
-            Session::open(&Default::default(), folder.setup(&format!("{line} --size 32x32 --samples 1")), None)
-                .unwrap();
+        let session = Session::open(
+            &slicelight::formats::mounts(),
+            folder.setup(&format!("{line} --size 32x32 --samples 1")),
+            None,
+        )
+        .unwrap();
         let mut live = Self { session, watcher: Watcher::new(|| ()).unwrap() };
         live.watcher.update(&mut live.session);
         live

@@ -8,7 +8,7 @@ use crate::support::*;
 
 pub fn open(folder: &Folder, variant: &str, line: &str) -> Session {
     folder.write("E.DAT", sample_bytes(variant));
-    Session::open(&Default::default(), folder.setup(line), None).unwrap()
+    Session::open(&slicelight::formats::mounts(), folder.setup(line), None).unwrap()
 }
 
 pub fn value(session: &Session, name: &str) -> String {
@@ -187,18 +187,21 @@ fn an_image_is_still_followed_after_a_save() {
 fn a_copy_is_saved_over_and_the_scene_comes_to_name_it() {
     let folder = folder();
     folder.write("E.DAT", sample_bytes("psp-dominator"));
-    Session::open(&Default::default(), folder.setup("@E.DAT"), None)
+    Session::open(&slicelight::formats::mounts(), folder.setup("@E.DAT"), None)
         .unwrap()
         .save_scene_as(&folder.path("s.toml"), ShotSetup::default())
         .unwrap();
-    let mut session = Session::open(&Default::default(), folder.setup("@s.toml"), None).unwrap();
+    let mut session = Session::open(&slicelight::formats::mounts(), folder.setup("@s.toml"), None).unwrap();
     set(&mut session, "fog.end", 7.0);
     session.save_as(&folder.path("copy.dat")).unwrap();
     assert!(session.has_unsaved_edits());
     set(&mut session, "fog.end", 8.0);
     session.save(false).unwrap();
     assert!(!session.has_unsaved_edits() && folder.read("E.DAT") == sample_bytes("psp-dominator"));
-    assert_eq!(value(&Session::open(&Default::default(), folder.setup("@s.toml"), None).unwrap(), "fog.end"), "8");
+    assert_eq!(
+        value(&Session::open(&slicelight::formats::mounts(), folder.setup("@s.toml"), None).unwrap(), "fog.end"),
+        "8"
+    );
 }
 
 #[test]
@@ -244,7 +247,7 @@ fn no_write_replaces_an_input_or_another_kind_or_takes_another_kind_s_name() {
     let scene = "files = ['E.DAT']\n[textures]\nclouds = 'sky.png'\n";
     folder.write("s.toml", scene);
     let mut session =
-        Session::open(&Default::default(), folder.setup("@s.toml"), Some(folder.path("other.dat"))).unwrap();
+        Session::open(&slicelight::formats::mounts(), folder.setup("@s.toml"), Some(folder.path("other.dat"))).unwrap();
     set(&mut session, "fog.distance", 7.0);
     let contents = || Vec::from_iter(folder.names().into_iter().map(|name| (folder.read(&name), name)));
     let before = contents();

@@ -125,22 +125,6 @@ fn the_corona_is_added_and_fades_as_geometry_covers_the_sun() {
 }
 
 #[test]
-fn brightness_multiplies_the_finished_frame() {
-    let frame = |brightness: f32| folder().draw(&format!("$ps2 --set light.brightness={brightness}"));
-    for brightness in [0.5, 1.5, 3.0] {
-        let (plain, scaled) = (frame(1.0), frame(brightness));
-        for (x, y) in [(30, 130), (100, 10), (200, 60)] {
-            assert_near(
-                rgb(&scaled, x, y),
-                rgb(&plain, x, y).map(|level| (level * brightness).min(255.0)),
-                3.0,
-                "brightness",
-            );
-        }
-    }
-}
-
-#[test]
 fn bloom_adds_its_amount_and_spreads_by_its_blur() {
     let folder = folder();
     folder.write("white.mtl", "newmtl white\nKd 1 0.2 0\n");

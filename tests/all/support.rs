@@ -8,7 +8,6 @@ use clap::Parser;
 use image::RgbaImage;
 use slicelight::diag::{Report, Result};
 use slicelight::document::Document;
-use slicelight::files::Files;
 use slicelight::formats::burnout::enviro::Enviro;
 use slicelight::options::Setup;
 use slicelight::render::{Gpu, Renderer};
@@ -96,7 +95,7 @@ impl Folder {
 
     pub fn try_open(&self, line: &str) -> Result<(Document, Vec<String>)> {
         let mut report = Report::default();
-        let document = Document::open(&Files::default(), self.setup(line), &mut report)?;
+        let document = Document::open(&slicelight::formats::files(), self.setup(line), &mut report)?;
         Ok((document, report.warnings.iter().map(ToString::to_string).collect()))
     }
 

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use super::InputFile;
 use crate::diag::{Report, Result};
 use crate::params::{Param, Values};
-use crate::scene::{Environment, SceneGraph};
+use crate::scene::{Environment, Light, Lighting, SceneGraph};
 
 /// A texture that an environment's file holds.
 #[derive(Clone, Debug)]
@@ -71,4 +71,14 @@ pub trait EnvironmentSource: Debug + Send + Sync {
 
     /// The environment for `values`. It must be cheap, since it runs whenever a slider moves.
     fn evaluate(&self, values: &Values) -> Environment;
+
+    /// Whether its game stores light in the track, where an edit of this file leaves it alone.
+    fn is_baked(&self) -> bool {
+        false
+    }
+
+    /// What `lighting` becomes on a track that was baked with `baked`.
+    fn on_baked_track(&self, lighting: Lighting, _baked: Light) -> Lighting {
+        lighting
+    }
 }

@@ -4,6 +4,7 @@ mod bundle;
 mod editable;
 mod environment;
 mod material;
+mod track;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -15,9 +16,10 @@ pub use self::bundle::{BundleCache, BundleContents, BundleFormat, Bundles, Choic
 pub use self::editable::{Change, Changes, EditRequest, Editable, ExportSink, Home};
 pub use self::environment::{EnvironmentSource, TextureSlot};
 pub use self::material::{Authority, Checked, MaterialFiles, MaterialSource, Selector};
+pub use self::track::{TrackFormat, TrackSource};
 use super::{Model, check_size};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::files::{self, Files};
+use crate::files::{self, Files, OpenContainer};
 use crate::options::{Setup, Variant};
 
 pub type OpenEnvironment = fn(&InputFile, Option<Variant>, &mut Report) -> Result<Arc<dyn EnvironmentSource>>;
@@ -29,6 +31,7 @@ pub type Describe = fn(&Files, &InputFile, &Setup, &mut Report) -> Result<Json>;
 #[derive(Clone, Copy)]
 pub enum Reader {
     Environment(OpenEnvironment),
+    Track(&'static TrackFormat),
     Model {
         load: LoadModel,
         /// The material language whose stock effects draw the model. It is compiled even if the user gives no material.
@@ -39,6 +42,8 @@ pub enum Reader {
     Image,
     Bundle(&'static dyn BundleFormat),
     Scene,
+    /// A disc image or an archive. Paths continue into it, and it is never read whole.
+    Container(OpenContainer),
     /// A companion of another file. Opening it directly fails with this message and help text.
     Part(&'static str, &'static str),
 }
@@ -55,6 +60,7 @@ pub enum Search {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Environment,
+    Track,
     Model,
     Material,
     /// A game's constants and samplers, which a shader is bound to.
@@ -147,12 +153,13 @@ impl InputFile {
     pub fn role(&self) -> Role {
         match self.format.reader {
             Reader::Environment(_) => Role::Environment,
+            Reader::Track(_) => Role::Track,
             Reader::Model { .. } => Role::Model,
             Reader::Material(_) => Role::Material,
             Reader::Image => Role::Texture,
             Reader::Bundle(format) => format.role(&self.bytes),
             Reader::Scene => Role::Scene,
-            Reader::Part(..) => Role::Resources,
+            Reader::Container(_) | Reader::Part(..) => Role::Resources,
         }
     }
 
@@ -173,6 +180,13 @@ impl InputFile {
             Some((source.name(), source.stage(input)?))
         };
         stage(self).zip(stage(other)).is_some_and(|(this, other)| this.0 == other.0 && this.1 != other.1)
+    }
+
+    pub fn track(&self, files: &Files, report: &mut Report) -> Result<Arc<dyn TrackSource>> {
+        let Reader::Track(format) = self.format.reader else {
+            return Err(Diagnostic::error(format!("this is {}, not a track", self.format.name)).in_file(&self.path));
+        };
+        (format.open)(files, self, report)
     }
 
     /// Loads it as a model, with the files that it references. Game paths are also resolved against `roots`.

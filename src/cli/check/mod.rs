@@ -1,6 +1,8 @@
 //! `slicelight check`.
 
 mod bundles;
+mod games;
+mod gather;
 mod scene;
 mod stages;
 
@@ -11,18 +13,19 @@ use std::process::ExitCode;
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
+use self::gather::Gathered;
 use super::search;
-use crate::asset::{Checked, Format, MaterialFiles, Reader, Search, Selector};
+use crate::asset::{Checked, MaterialFiles, Reader, Selector};
 use crate::diag::{Diagnostic, Report, Result, Severity};
 use crate::document::Document;
-use crate::files::{self, Files, Found};
+use crate::files::{Files, Found};
 use crate::formats;
 use crate::options::{CompileOptions, SceneOptions, Setup};
 use crate::shader::{Library, with_deep_stack};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files of any kind, or folders to search for shaders, effects, materials, scenes and game files
+    /// Files of any kind, or folders and disc images to search for shaders, effects, materials, scenes and game files
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Print each file's programs and problems as JSON
@@ -39,19 +42,6 @@ pub struct Arguments {
     strict: bool,
     #[command(flatten)]
     options: super::ShaderOptions,
-}
-
-/// What is checked in a folder.
-fn is_searched(files: &Files, path: &Path) -> bool {
-    // A format that is searched for by name is also known by its signature, under its usual extension.
-    let is_renamed = |format: &Format| {
-        matches!(format.search, Search::ByName(_))
-            && format.written_as[0] == files::extension(path)
-            && files.peek(path).is_ok_and(|bytes| (format.has_signature)(&bytes))
-    };
-    let is_named = search::is_of(files, path, |format| format.search != Search::Never);
-    is_named && !(files::extension(path) == "toml" && crate::suite::is_something_else(files, path))
-        || formats::all().any(is_renamed)
 }
 
 /// Whether a file passes, its problems, and its programs.
@@ -74,26 +64,11 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         ..Setup::default()
     };
     formats::check_options(files, &setup.compile)?;
-    let (mut found, mut includes) = (Vec::new(), Vec::new());
-    for path in &arguments.paths {
-        if !files.is_folder(path) {
-            files.read(path)?;
-            found.push(Found::from(path.clone()));
-            continue;
-        }
-        let (whole, parts) = search::below(files, path, |path| is_searched(files, path));
-        if whole.is_empty() && parts.is_empty() {
-            return Err(
-                Diagnostic::error("the folder has no shader, effect, material, scene or game file").in_file(path)
-            );
-        }
-        found.extend(whole);
-        includes.extend(parts);
-    }
+    let Gathered { found, includes, games } = Gathered::new(files, &arguments.paths)?;
     let partners = stages::partners(
         files,
         &found,
-        matches!(&arguments.paths[..], [a, b] if !files.is_folder(a) && !files.is_folder(b)),
+        matches!(&arguments.paths[..], [a, b] if [a, b].iter().all(|path| files.is_file(path) && matches!(files.container(path), Ok(None)))),
     );
     let library = Library::new(files);
     let bundles: Vec<_> = arguments.paths.iter().filter_map(|path| super::read_bundle(files, path, None)).collect();
@@ -142,9 +117,17 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         return Err(Diagnostic::error("there are only includes, and no shader that uses them"));
     }
     let failed = results.iter().filter(|(ok, ..)| !ok).count();
+    let total = format!("{} of {} files pass\n", paths.len() - failed, paths.len());
     if arguments.json {
         let entries = paths.iter().zip(&results).map(|(path, (ok, diagnostics, programs))| json!({"path": path.display().to_string(), "ok": ok, "diagnostics": diagnostics, "programs": programs}));
-        super::print_json(&json!({"files": entries.collect::<Vec<_>>()}))?;
+        let mut json = json!({"files": entries.collect::<Vec<_>>()});
+        if !games.is_empty() {
+            games::add_to_json(files, &games, &mut json);
+        }
+        super::print_json(&json)?;
+    } else if !games.is_empty() {
+        let outcomes = paths.iter().zip(&results).map(|(path, (ok, problems, _))| (path.as_path(), *ok, &problems[..]));
+        super::print(games::report(files, &games, outcomes) + &total)?;
     } else {
         // A link error is reported for both stages.
         let mut said = HashSet::new();
@@ -164,7 +147,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
             .filter(|(_, (ok, ..))| !ok)
             .map(|(path, _)| format!("failed: {}\n", path.display()))
             .collect();
-        super::print(format!("{budgets}{failures}{} of {} files pass\n", paths.len() - failed, paths.len()))?;
+        super::print(format!("{budgets}{failures}{total}"))?;
     }
     Ok(ExitCode::from(u8::from(failed > 0)))
 }

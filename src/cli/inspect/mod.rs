@@ -2,11 +2,11 @@
 
 mod text;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use crate::asset::{InputFile, MaterialFiles, Reader, describe};
+use crate::asset::{GameItem, InputFile, MaterialFiles, Reader, describe};
 use crate::codecs::picture;
 use crate::diag::{Report, Result};
 use crate::document::Document;
@@ -44,6 +44,9 @@ pub fn run(files: &Files, Arguments { json, setup }: Arguments, report: &mut Rep
 
 /// `None` for a scene file, which is described with all that it names.
 fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: &mut Report) -> Result<Option<Json>> {
+    if let Some(listing) = describe_contents(files, path)? {
+        return Ok(Some(listing));
+    }
     let input = formats::read(files, path)?;
     if let Some(describe) = input.format.describe {
         return describe(files, &input, setup, report).map(Some);
@@ -55,13 +58,33 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
                 MaterialFiles { library: &Library::new(files), inputs: &[&input], request: &setup.compile_request() };
             source.describe(files, json, report)?
         }
+        Reader::Track(_) => input.track(files, report)?.describe(),
         Reader::Image => {
             let image = picture::decode_any(path, &input.bytes, true)?;
             json!({"kind": "texture", "width": image.width(), "height": image.height()})
         }
         Reader::Bundle(_) => return describe_bundles(&[input], setup, report),
-        Reader::Environment(_) | Reader::Scene | Reader::Part(..) => return Ok(None),
+        Reader::Environment(_) | Reader::Scene | Reader::Container(_) | Reader::Part(..) => return Ok(None),
     }))
+}
+
+/// A game's tracks and cars, or else a container's files. `None` for anything else.
+fn describe_contents(files: &Files, path: &Path) -> Result<Option<Json>> {
+    let (path, container) = (&files.plain(path), files.container(path)?);
+    let image = container.as_ref().and_then(|mount| mount.summary());
+    if let Some(game) = formats::find_game(files, path) {
+        let items = |items: &[GameItem]| -> Vec<_> {
+            items.iter().map(|item| json!({"name": item.name, "path": item.path.display().to_string()})).collect()
+        };
+        return Ok(Some(json!({
+            "kind": "game", "format": game.platform, "image": image, "tracks": items(&game.tracks), "cars": items(&game.cars),
+        })));
+    }
+    if container.is_none() {
+        return Ok(None);
+    }
+    let entry = |file: &PathBuf| json!({"name": file.strip_prefix(path).unwrap_or(file).display().to_string(), "path": file.display().to_string()});
+    Ok(Some(json!({"kind": "image", "image": image, "files": Vec::from_iter(files.walk(path).iter().map(entry))})))
 }
 
 /// `None` unless they are bundles of one format.

@@ -63,9 +63,10 @@ pub fn find<'a>(
     setup: &Setup,
 ) -> Result<(Vec<Subject<'a>>, Unreadable)> {
     let (mut subjects, mut unreadable) = (Vec::<Subject>::new(), Vec::new());
-    let are_all = paths.len() == 2 && paths.iter().all(|path| !path.is_dir());
+    let are_all = paths.len() == 2 && paths.iter().all(|path| !files.is_folder(path));
     for path in paths {
-        let inputs = if path.is_dir() { below(files, path, &mut unreadable)? } else { vec![read(files, path)?] };
+        let inputs =
+            if files.is_folder(path) { below(files, path, &mut unreadable)? } else { vec![read(files, path)?] };
         for input in inputs {
             if !has_port && input.authority() == Authority::None {
                 let error = Diagnostic::error("no driver takes this file as it is, so there is no original to draw");

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::saving::Refusal;
 use super::Document;
 use super::open::Earlier;
+use super::track::RELIGHT;
 use crate::asset::{InputFile, Role, Selector};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Log, Mounts};
@@ -30,6 +31,13 @@ pub struct Edits {
 }
 
 impl Edits {
+    /// Those that are work to be saved. Whether the track is shown relit is only a way of looking at it.
+    fn work(&self) -> Self {
+        let mut work = self.clone();
+        work.values.remove(RELIGHT);
+        work
+    }
+
     /// What is changed, for a message.
     pub fn names(&self) -> String {
         let textures = self.textures.iter().map(|(slot, _)| format!("texture {slot}"));
@@ -67,6 +75,7 @@ impl Request {
                 // The other file is shown as it is stored, without the scene file's values.
                 let mut other = document.setup.clone();
                 other.scene.stage = Some(document.stage);
+                document.keep_track_in(&mut other);
                 (other.scene.set, other.scene.textures, other.scene.format) = (Vec::new(), Vec::new(), None);
                 let earlier = Earlier { models: document.models.clone(), edited: None };
                 Document::reopen(
@@ -94,7 +103,8 @@ fn with_files(files: &Files, mut flags: Setup, paths: &[PathBuf]) -> Result<Setu
     }
     let old: Vec<_> = flags.scene.files.iter().filter_map(|path| read(path).ok()).collect();
     let has = |wanted| new.iter().any(|input| input.role() == wanted);
-    let kept = || old.iter().filter(|old| !has(old.role()));
+    // A track brings its own environment.
+    let kept = || old.iter().filter(|old| !(has(old.role()) || old.role() == Role::Environment && has(Role::Track)));
     if has(Role::Material) {
         flags.compile.effect = None;
     }
@@ -123,7 +133,7 @@ pub struct Session {
     clean: Edits,
     /// Whether the open scene file names other files than those in use.
     files_changed: bool,
-    /// The file that Save as created. It is a copy, so it may be overwritten.
+    /// The file or image that Save as created. It is a copy, so it may be overwritten.
     copy: Option<PathBuf>,
     undo: Vec<Edits>,
     redo: Vec<Edits>,
@@ -158,7 +168,12 @@ impl Session {
             Ok((document, _)) => document.clone(),
             Err(error)
                 if error.place.is_none()
-                    || flags.scene.files.iter().chain(&against).any(|path| !files.is_file(path)) =>
+                    || flags
+                        .scene
+                        .files
+                        .iter()
+                        .chain(&against)
+                        .any(|path| !files.is_file(path) && formats::track_in(&files, path).is_none()) =>
             {
                 return Err(error.clone());
             }
@@ -240,7 +255,9 @@ impl Session {
 
     pub fn has_unsaved_edits(&self) -> bool {
         let repainted = self.edits.textures.iter().any(|(_, image)| self.log.get(image) != self.base.get(image));
-        self.files_changed || repainted || self.edits != self.clean && self.edits != Edits::default()
+        self.files_changed
+            || repainted
+            || self.edits.work() != self.clean.work() && self.edits.work() != Edits::default()
     }
 
     /// The current values that differ from the files'.
@@ -370,7 +387,7 @@ impl Session {
     pub fn would_replace(&self, paths: &[PathBuf]) -> bool {
         paths.iter().any(|path| {
             formats::read(&self.files(), path)
-                .is_ok_and(|input| input.format.editable.is_some() || input.role() == Role::Scene)
+                .is_ok_and(|input| input.format.editable.is_some() || matches!(input.role(), Role::Scene | Role::Track))
         })
     }
 

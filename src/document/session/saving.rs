@@ -2,6 +2,8 @@
 //!
 //! A value goes where it came from: into the scene file if that sets it, else into the game's file that holds it. Other material values,
 //! shots and everything about the built-in environment can only go into a scene file.
+//!
+//! A file in a disc image is saved into a copy of the image, which Save as makes and each later Save writes again.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -109,7 +111,7 @@ impl Session {
             }
         };
 
-        let (files, mut saves) = (self.files(), Vec::new());
+        let (files, mut saves, mut for_image) = (self.files(), Vec::new(), Vec::new());
         for (path, (format, changes)) in document.changes(&for_files, &textures) {
             if let Some(problem) = &self.problem
                 && changes.values.iter().any(|change| change.address.is_some())
@@ -121,11 +123,21 @@ impl Session {
             let (file, variant) =
                 (InputFile { path: path.into(), format, bytes: read(path)? }, document.setup.scene.format);
             let edited = file.editable()?.write(&file, variant, &changes)?;
-            let is_copy = self.copy.as_deref() == Some(path);
+            let (is_copy, is_in_image) = (self.is_in_copy(path), files::split_at_container(path).is_some());
+            if is_in_image && !is_copy {
+                return Err(Refusal::NeedsNewFile("an image is never changed in place, so name a copy of it".into()));
+            }
             file.editable()?
                 .check_in_place(&file, variant, &edited, is_copy)
                 .map_err(|error| Refusal::NeedsNewFile(error.message))?;
-            saves.push(files.edit(path, &file.bytes, path, Content::Of(format), &edited)?);
+            if is_in_image {
+                for_image.push((path, edited));
+            } else {
+                saves.push(files.edit(path, &file.bytes, path, Content::Of(format), &edited)?);
+            }
+        }
+        if let (Some(copy), [_, ..]) = (&self.copy, &for_image[..]) {
+            saves.push(formats::edit_image(&files, &for_image, copy, true)?);
         }
         let mut left = Edits::default();
         if self.files_changed || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
@@ -142,7 +154,7 @@ impl Session {
                     self.write_entries(&mut text, &for_scene, &other_textures)?;
                     saves.push(files.edit(path, &original, path, Content::Scene, &text.finish())?);
                 }
-                None if !saves.is_empty() => {
+                None if !saves.is_empty() || self.edits.work() == Edits::default() && !self.files_changed => {
                     left = Edits { textures: other_textures, ..self.edits.clone() };
                     left.values.retain(|name, _| !for_files.contains_key(name));
                 }
@@ -156,12 +168,17 @@ impl Session {
             }
         }
         let mut done = saves.into_iter().map(Edit::commit).collect::<Result<Vec<_>>>()?;
-        if left != Edits::default() {
-            done.push(format!("not saved: {}, which need Save scene as", left.names()));
+        if left.work() != Edits::default() {
+            done.push(format!("not saved: {}, which need Save scene as", left.work().names()));
         }
         self.files_changed = false;
         self.saved(self.flags.clone(), left, linked);
         Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") })
+    }
+
+    /// Whether `path` is the file that Save as made, or lies in the image that it made.
+    fn is_in_copy(&self, path: &Path) -> bool {
+        self.copy.as_ref().is_some_and(|copy| *copy == files::on_disk(path))
     }
 
     /// The file that Save as copies: the first bundle with changes; else the first bundle with values, unless an
@@ -178,9 +195,14 @@ impl Session {
     }
 
     /// Saves [a game's file](Self::file_to_copy) as it is seen to `path`, and goes on with that file.
+    ///
+    /// For a file in an image, `path` may name a copy of that image.
     pub fn save_as(&mut self, path: &Path) -> Result<String> {
         let (source, format) = self.file_to_copy().ok_or_else(|| Diagnostic::error("no game's file is open"))?;
-        if files::is_same_file(&source, path) {
+        let image = files::split_at_container(&source).map(|(image, _)| image);
+        if files::is_same_file(&source, path)
+            || self.is_in_copy(&source) && files::is_same_file(&files::on_disk(&source), path)
+        {
             return self.save(false).map_err(|refusal| match refusal {
                 Refusal::ChangedOnDisk(error) | Refusal::Failed(error) => error,
                 Refusal::NeedsNewFile(reason) => Diagnostic::error(reason),
@@ -189,7 +211,10 @@ impl Session {
                 }
             });
         }
-        check_name(path, format, &source)?;
+        let image = image.filter(|_| formats::is_named_as_container(path));
+        if image.is_none() {
+            check_name(path, format, &source)?;
+        }
         // An environment is copied as it was read, with its textures in it. Of a bundle, only the values are at hand.
         let environment = self.document.environment.file().filter(|file| file.path == source);
         let file = match environment {
@@ -215,15 +240,25 @@ impl Session {
         });
         let changes = Changes { values: values.collect(), textures: Vec::new() };
         let edited = file.editable()?.write(&file, document.setup.scene.format, &changes)?;
-        let message = self.files().edit(&file.path, &file.bytes, path, Content::Of(format), &edited)?.commit()?;
+        let edit = match image {
+            Some(_) => formats::edit_image(&self.files(), &[(&file.path, edited)], path, false)?,
+            None => self.files().edit(&file.path, &file.bytes, path, Content::Of(format), &edited)?,
+        };
+        let message = edit.commit()?;
 
         let mut flags = self.flags.clone();
         flags.scene.stage = Some(document.stage);
-        if format.bundle_format().is_some() {
-            let swap = |open: &PathBuf| if *open == file.path { path.into() } else { open.clone() };
+        if image.is_some() || format.bundle_format().is_some() {
+            // All that is open in the image moves to its copy.
+            let copied = image.as_ref().unwrap_or(&file.path);
+            let swap = |open: &PathBuf| {
+                open.strip_prefix(copied)
+                    .map_or_else(|_| open.clone(), |rest| path.components().chain(rest.components()).collect())
+            };
             flags.scene.files =
                 document.scene_path.iter().cloned().chain(document.setup.scene.files.iter().map(swap)).collect();
         } else {
+            document.keep_track_in(&mut flags);
             flags = with_files(&self.files(), flags, &[path.into()])?;
         }
         let in_file = |name: &str| {

@@ -11,7 +11,7 @@ use crate::codecs::toml_file::TomlFile;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Staged};
 use crate::options::Variant;
-use crate::params::{Assignment, Values};
+use crate::params::{Assignment, Param, Values};
 use crate::sky::SkyPainter;
 
 pub(super) struct EditableEnviro;
@@ -57,6 +57,9 @@ impl Editable for EditableEnviro {
         for assignment in request.set {
             assignment.apply(&params, &mut values).map_err(|error| error.in_file(&file.path))?;
         }
+        for warning in params.iter().filter(|param| values.contains_key(&param.name)).filter_map(Param::warning) {
+            report.warn(warning.in_file(&file.path));
+        }
         edited.set_values(&values);
         if request.repaint || SkyPainter::params().iter().any(|param| values.contains_key(&param.name)) {
             environment::repaint(&mut edited, values, report)?;
@@ -95,8 +98,6 @@ fn warn_of_surprises(original: &Enviro, edited: &Enviro, report: &mut Report) {
     let surprises = |file: &Enviro| {
         let values = file.values();
         let number = |name: &str| values.get(name).map(|value| value.component(0));
-        let black =
-            (number("light.brightness") == Some(0.0)).then_some("light.brightness is 0, so the picture is black");
         let wall = number("fog.end")
             .zip(number("fog.start"))
             .filter(|(end, start)| end <= start)
@@ -108,7 +109,7 @@ fn warn_of_surprises(original: &Enviro, edited: &Enviro, report: &mut Report) {
             .map(|_| "sun.direction and light.direction no longer lie on one line, so shadows point astray");
         let sunken = line("light.direction").filter(|light| !file.variant().is_psp() && light.y > 0.0)
             .map(|_| "light.direction points upwards, so the sun is below the horizon; it is the way that light travels, so negate it");
-        [black, wall, astray, sunken]
+        [wall, astray, sunken]
     };
     for (now, before) in surprises(edited).into_iter().zip(surprises(original)) {
         if let (Some(surprise), None) = (now, before) {

@@ -1,6 +1,5 @@
 //! An ENVIRO.DAT as an environment.
 
-use crate::options::Variant;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,10 +10,10 @@ use super::enviro::ROLES;
 use super::lighting;
 use crate::asset::{EnvironmentSource, InputFile, TextureSlot};
 use crate::diag::{Diagnostic, Place, Report, Result};
-use crate::params::Param;
-use crate::params::{Assignment, Value, Values};
-use crate::scene::Environment;
-use crate::scene::SceneGraph;
+use crate::files;
+use crate::options::Variant;
+use crate::params::{Assignment, Param, Value, Values};
+use crate::scene::{Environment, Light, Lighting, SceneGraph};
 use crate::sky::{self, SkyPainter, SkyTexture, SkyTextures};
 
 pub fn noon(variant: Option<Variant>) -> Result<Enviro> {
@@ -50,10 +49,12 @@ pub fn create(variant: Variant, assignments: &[Assignment]) -> Result<Enviro> {
 }
 
 /// Paints the sky, clouds and reflection that `file` has, from its own values and the `paint.` ones among `given`.
+/// `paint.moon` also paints the corona.
 pub fn repaint(file: &mut Enviro, mut given: Values, report: &mut Report) -> Result<()> {
     given.extend(file.values());
-    let [painted @ .., _corona] = SkyPainter::new(&given).textures(cloud_width(file.variant()));
-    for (slot, image) in painted.iter().enumerate() {
+    let painted = SkyPainter::new(&given).textures(cloud_width(file.variant()));
+    let slots = SkyTexture::Corona as usize + usize::from(given.contains_key("paint.moon"));
+    for (slot, image) in painted.iter().enumerate().take(slots) {
         if let Some((width, height)) = file.texture(slot).map(|texture| texture.image.dimensions()) {
             let fitted = image::imageops::resize(image, width, height, image::imageops::FilterType::Triangle);
             file.set_texture(slot, &fitted, report)?;
@@ -68,12 +69,12 @@ pub fn values_of(file: &Enviro, report: &mut Report) -> Values {
     if file.tagged() {
         return values;
     }
-    // The earliest public tables omit these, so a header built from them holds zeros: a black frame or no sun.
+    // The earliest public tables omit these, so a header built from them holds zeros: no corona or no sun.
     for field in file.variant().fields().iter().filter(|field| !field.early) {
         let name = &field.param.name;
         let default = if name == "sun.scale_y" { &values["sun.scale_x"] } else { &field.default }.clone();
         let blank = values.get(name).is_none_or(|value| value.component(0) == 0.0 && default.component(0) != 0.0);
-        if blank && field.param.group() != "max" {
+        if blank && !field.param.is_unused {
             report.warn(
                 Diagnostic::error(format!("{name} is blank in this bare header; {default} is used"))
                     .at(Place::byte(&file.path, field.offset)),
@@ -90,6 +91,13 @@ pub fn values_of(file: &Enviro, report: &mut Report) -> Values {
     values
 }
 
+/// Whether the file is that of a route on which Burnout 3 turns the sun off.
+fn is_sunless(path: &Path) -> bool {
+    let folder = files::identity(path).with_file_name("").to_string_lossy().to_uppercase();
+    let routes = ["US/P2_V1", "US/P2_V2", "EU/M2_V1", "EU/M2_V2"];
+    routes.iter().any(|route| Path::new(&folder).ends_with(route))
+}
+
 /// The textures of a file, with something in place of each that it lacks.
 #[derive(Clone, Debug)]
 struct Textures {
@@ -99,28 +107,26 @@ struct Textures {
 }
 
 impl Textures {
-    fn new(file: &Enviro, values: &Values) -> Self {
-        let stored = |role: SkyTexture| file.texture(role as usize).map(|texture| Arc::clone(&texture.image));
+    /// `extra` holds images for the slots that the file leaves empty.
+    fn new(file: &Enviro, values: &Values, extra: &[&(usize, Arc<RgbaImage>)]) -> Self {
+        let stored = |role: SkyTexture| {
+            let given = extra.iter().rfind(|(slot, _)| *slot == role as usize).map(|(_, image)| image);
+            given.or_else(|| Some(&file.texture(role as usize)?.image)).cloned()
+        };
         let paint = SkyPainter::new(values);
         // In a whole file an empty slot means that there is none; a bare header only lacks them.
         let bare = !file.tagged() || file.textures().is_empty();
-        let nothing = || RgbaImage::new(1, 1);
+        let nothing = || Arc::new(RgbaImage::new(1, 1));
         let gradient = stored(SkyTexture::Gradient).unwrap_or_else(|| paint.gradient().into());
         let clouds =
-            stored(SkyTexture::Clouds).unwrap_or_else(|| if bare { paint.clouds(512) } else { nothing() }.into());
-        let reflection = stored(SkyTexture::Reflection).unwrap_or_else(|| sky::reflection(&gradient, &clouds).into());
-        let has_sun = bare || file.variant().is_psp() || stored(SkyTexture::Corona).is_some();
+            stored(SkyTexture::Clouds).unwrap_or_else(|| if bare { paint.clouds(512).into() } else { nothing() });
+        let reflected = stored(SkyTexture::Reflection).unwrap_or_else(|| if bare { clouds.clone() } else { nothing() });
+        let panorama = sky::panorama(&gradient, &reflected, lighting::cloud_top(file.variant())).into();
+        let has_sun =
+            file.variant().is_psp() || (bare || stored(SkyTexture::Corona).is_some()) && !is_sunless(&file.path);
         let corona =
-            stored(SkyTexture::Corona).unwrap_or_else(|| if has_sun { sky::corona() } else { nothing() }.into());
-        Self { textures: [gradient, clouds, reflection, corona], has_sun }
-    }
-
-    /// Shows `image` in a slot that the file leaves empty.
-    fn replace(&mut self, slot: usize, image: &Arc<RgbaImage>) {
-        self.has_sun |= slot == SkyTexture::Corona as usize;
-        if let Some(texture) = self.textures.get_mut(slot) {
-            *texture = Arc::clone(image);
-        }
+            stored(SkyTexture::Corona).unwrap_or_else(|| if has_sun { sky::corona().into() } else { nothing() });
+        Self { textures: [gradient, clouds, panorama, corona], has_sun }
     }
 
     fn environment(&self, variant: Variant, values: &Values) -> Environment {
@@ -205,10 +211,7 @@ impl EnvironmentSource for TrackEnvironment {
         for (slot, image) in filled {
             file.set_texture(*slot, image, report)?;
         }
-        let mut textures = Textures::new(&file, values);
-        for (slot, image) in empty {
-            textures.replace(*slot, image);
-        }
+        let textures = Textures::new(&file, values, &empty);
         Ok(Arc::new(Self { file, textures: Some(textures) }))
     }
 
@@ -217,7 +220,15 @@ impl EnvironmentSource for TrackEnvironment {
     }
 
     fn evaluate(&self, values: &Values) -> Environment {
-        let textures = self.textures.clone().unwrap_or_else(|| Textures::new(&self.file, values));
+        let textures = self.textures.clone().unwrap_or_else(|| Textures::new(&self.file, values, &[]));
         textures.environment(self.file.variant(), values)
+    }
+
+    fn is_baked(&self) -> bool {
+        true
+    }
+
+    fn on_baked_track(&self, live: Lighting, baked: Light) -> Lighting {
+        lighting::on_baked_track(self.file.variant(), live, baked)
     }
 }

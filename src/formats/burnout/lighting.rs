@@ -5,8 +5,9 @@ use glam::{Vec2, Vec3, vec2};
 use image::RgbaImage;
 
 use crate::params::Values;
-use crate::scene::{Fog, FogCurve, Light, Lighting};
-use crate::sky::{Bloom, Corona, Sky, Sun};
+use crate::scene::srgb::luma;
+use crate::scene::{Fog, FogCurve, Highlights, Light, Lighting};
+use crate::sky::{Bloom, CLOUD_TOP, Corona, Sky, Sun};
 
 const PSP_ROWS: f32 = 272.0;
 /// The tangent of the angle that one PSP pixel covers, at a vertical field of view of 60 degrees.
@@ -44,6 +45,7 @@ pub fn psp(values: &Values) -> (Lighting, Sky) {
         ambient: read.vec3(&format!("{group}.ambient")),
         diffuse: read.vec3(&format!("{group}.diffuse")),
         specular: read.vec3(&format!("{group}.specular")) * read.number(&format!("{group}.specular_intensity")),
+        specular_direction: direction,
     };
     let (fog, sun) = (read.flag("fog.enabled"), read.flag("sun.enabled"));
     let lighting = Lighting {
@@ -55,6 +57,8 @@ pub fn psp(values: &Values) -> (Lighting, Sky) {
             on_animated: true,
         },
         light: light("light", read.upward("light.direction")),
+        scenery_light: light("light", read.upward("light.direction")),
+        highlights: Highlights::default(),
         covered_light: light("tunnel", Vec3::Y),
         sun_direction: read.upward("sun.direction"),
     };
@@ -66,7 +70,6 @@ pub fn psp(values: &Values) -> (Lighting, Sky) {
             size: vec2(read.number("sun.scale_x"), read.number("sun.scale_y")).abs() * read.number("sun.size") / 2.0
                 * PSP_PIXEL,
             copies: read.number("sun.copies") as u32,
-            moon: false,
             // The order of sun and clouds is not known here, and the sun has many values that an artist needs to see.
             veil: 0.2,
             blur: if sun && read.flag("sun.blur_occlusion") {
@@ -86,10 +89,7 @@ pub fn psp(values: &Values) -> (Lighting, Sky) {
             amount: read.number("bloom.enabled") * read.number("bloom.amount") / 255.0,
             spread: 4.0 * read.number("bloom.blur") / PSP_ROWS,
         },
-        brightness: 1.0,
-        stars: 0.0,
-        rain: 0.0,
-        cloud_top: 0.9375,
+        cloud_top: cloud_top(Variant::PspLegends),
         fog: 0.0,
         fog_on_horizon: fog,
     };
@@ -100,12 +100,13 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
     let read = Reader(values);
     let (distance, ps2) = (read.number("fog.distance"), variant == Variant::Ps2);
     let direction = read.unit("light.direction").map_or(Vec3::Y, |travel| -travel);
-    let (color, sun_color, moon) = (read.vec3("light.color"), read.vec3("sun.color"), read.flag("sun.moon"));
+    let (color, sun_color) = (read.vec3("light.color"), read.vec3("sun.color"));
     let light = Light {
         direction,
         ambient: sky_light(gradient),
         diffuse: 0.74 * color,
-        specular: color * read.number("light.specular_intensity"),
+        specular: if ps2 { color * read.number("light.specular_intensity") } else { color },
+        specular_direction: direction,
     };
     let lighting = Lighting {
         fog: Fog {
@@ -116,6 +117,13 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
             on_animated: ps2,
         },
         light,
+        scenery_light: light,
+        // The Xbox doubles the finished frame, and the highlights with it.
+        highlights: if ps2 {
+            Highlights { eye_lift: 10.0, scale: 1.0 }
+        } else {
+            Highlights { eye_lift: 5.0, scale: 2.0 }
+        },
         covered_light: light.under_cover(),
         sun_direction: direction,
     };
@@ -124,28 +132,43 @@ pub fn console(variant: Variant, values: &Values, gradient: &RgbaImage, has_sun:
             enabled: has_sun,
             color: sun_color,
             // The game doubles a sprite that is brightest in the middle.
-            core_color: if moon { sun_color } else { (2.0 * sun_color).min(Vec3::ONE) },
+            core_color: (2.0 * sun_color).min(Vec3::ONE),
             size: Vec2::splat(0.0375),
             copies: 1,
-            moon,
             veil: 1.0,
             blur: 0.0,
         },
         corona: Corona {
-            color: sun_color * read.number("corona.intensity") * f32::from(has_sun) * if moon { 0.3 } else { 1.0 },
+            color: sun_color * read.number("corona.intensity") * f32::from(has_sun),
             radii: Vec2::splat(read.number("corona.radius")),
             of_width: true,
             opacity: 0.0,
         },
         bloom: Bloom::default(),
-        brightness: read.number("light.brightness"),
-        stars: read.number("weather.stars"),
-        rain: read.number("weather.precipitation"),
-        cloud_top: if ps2 { 0.9375 } else { 0.85 },
-        fog: read.number("fog.sky"),
+        cloud_top: cloud_top(variant),
+        fog: if ps2 { read.number("fog.sky") } else { 0.0 },
         fog_on_horizon: false,
     };
     (lighting, sky)
+}
+
+/// The height on the dome that the top row of the clouds reaches.
+pub fn cloud_top(variant: Variant) -> f32 {
+    if matches!(variant, Variant::Xbox | Variant::X360) { 0.85 } else { CLOUD_TOP }
+}
+
+/// What is left of `live` on a track that was baked with `baked`.
+pub fn on_baked_track(variant: Variant, live: Lighting, baked: Light) -> Lighting {
+    if variant.is_psp() {
+        return Lighting { scenery_light: baked, ..live };
+    }
+    // Only highlights follow the file. A car's light comes from grey probes, which hold half of a noon in a tunnel.
+    let scenery_light =
+        Light { direction: baked.direction, ambient: baked.ambient, diffuse: baked.diffuse, ..live.light };
+    let grey = |color: Vec3| Vec3::splat(luma(color));
+    let light = Light { ambient: grey(baked.ambient), diffuse: grey(baked.diffuse), ..scenery_light };
+    let covered_light = Light { ambient: Vec3::splat(0.28), diffuse: Vec3::splat(0.24), ..light.under_cover() };
+    Lighting { light, scenery_light, covered_light, ..live }
 }
 
 /// Burnout 3 on PS2 looks fog up from its depth buffer, whose near plane follows the fog's distance.
@@ -155,7 +178,7 @@ fn ps2_fog(distance: f32) -> FogCurve {
     FogCurve::DepthTable { scale, bias: 1678.0 - scale * 1e-4, start: 0.07 * distance, end: distance }
 }
 
-/// The games bake ambient light into the track. Here it is the mean of the sky, half way to grey.
+/// The file has no ambient light. For baking, it is the mean of the sky, half way to grey.
 fn sky_light(gradient: &RgbaImage) -> Vec3 {
     let rows = (gradient.height() * 25 / 32).max(1);
     let sum: Vec3 = (0..rows)

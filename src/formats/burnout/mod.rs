@@ -1,19 +1,16 @@
-//! Burnout 3, Revenge, Legends and Dominator: ENVIRO.DAT, which holds a track's fog, light and sky.
+//! Burnout 3, Revenge, Legends and Dominator: their tracks and cars, and ENVIRO.DAT, which holds a track's fog, light
+//! and sky.
 
-#[allow(dead_code)]
 pub mod car;
 mod diff;
 pub mod edit;
 pub mod enviro;
 pub mod environment;
-#[allow(dead_code)]
+pub mod game;
 mod geometry;
-#[allow(dead_code)]
 mod input;
 mod lighting;
-#[allow(dead_code)]
 pub mod texture;
-#[allow(dead_code, unused_imports)]
 pub mod track;
 pub mod transfer;
 pub mod values_file;
@@ -32,7 +29,7 @@ use crate::files::Files;
 use crate::options::Variant;
 use crate::params::Assignment;
 
-pub static FORMATS: &[&Format] = &[&ENVIRO];
+pub static FORMATS: &[&Format] = &[&ENVIRO, &track::TRACK, &car::CAR];
 
 /// It is not recognised by its extension, since `.dat` is too common.
 pub static ENVIRO: Format = Format {

@@ -11,8 +11,8 @@ use crate::asset::EnvironmentSource;
 use crate::diag::{Report, Result};
 use crate::params::{Kind, Param, Value, Values};
 use crate::scene::SceneGraph;
-use crate::scene::{Environment, Fog, FogCurve, Light, Lighting};
-use crate::sky::{Bloom, Corona, Sky, SkyPainter, SkyTextures, Sun};
+use crate::scene::{Environment, Fog, FogCurve, Highlights, Light, Lighting};
+use crate::sky::{self, Bloom, Corona, Sky, SkyPainter, SkyTextures, Sun};
 
 const DIRECTION: &str = "light.direction";
 const NOON_LIGHT: Vec3 = vec3(0.42, -0.6, -0.68);
@@ -54,8 +54,10 @@ impl Keyframe {
         let (number, color) =
             (|name: &str| values[name].component(0), |name: &str| values[name].vec3().max(Vec3::ZERO));
         let fills = ["key", "shadow", "right", "left", "up", "down"].map(|side| color(&format!("fill.{side}")));
+        let direction = (-values[DIRECTION].vec3()).normalize_or(Vec3::Y);
         let light = Light {
-            direction: (-values[DIRECTION].vec3()).normalize_or(Vec3::Y),
+            direction,
+            specular_direction: direction,
             ambient: fills.into_iter().sum::<Vec3>() / 6.0 * number("fill.scale"),
             diffuse: color("light.color"),
             specular: color("light.specular"),
@@ -70,6 +72,8 @@ impl Keyframe {
                 on_animated: true,
             },
             light,
+            scenery_light: light,
+            highlights: Highlights::default(),
             covered_light: light.under_cover(),
             sun_direction: light.direction,
         };
@@ -81,7 +85,6 @@ impl Keyframe {
                 core_color: (2.0 * sun).min(Vec3::ONE),
                 size: Vec2::splat(0.038_207),
                 copies: 3,
-                moon: false,
                 veil: 0.2,
                 blur: 5.0,
             },
@@ -92,10 +95,7 @@ impl Keyframe {
                 opacity: 0.5,
             },
             bloom: Bloom::default(),
-            brightness: 1.0,
-            stars: 0.0,
-            rain: 0.0,
-            cloud_top: 0.9375,
+            cloud_top: sky::CLOUD_TOP,
             fog: 0.0,
             fog_on_horizon: false,
         };
@@ -107,7 +107,11 @@ impl Keyframe {
         let wanted: Values = PAINTED.into_iter().map(|(paint, name)| (paint.to_owned(), within(name))).collect();
         let mut painted = self.painted.lock().unwrap_or_else(PoisonError::into_inner);
         let known = painted.iter().position(|(values, _)| *values == wanted).map(|index| painted.remove(index).1);
-        let textures = known.unwrap_or_else(|| SkyPainter::new(&wanted).textures(512).map(Arc::new));
+        let textures = known.unwrap_or_else(|| {
+            let [gradient, clouds, reflected, corona] = SkyPainter::new(&wanted).textures(512);
+            let panorama = sky::panorama(&gradient, &reflected, sky::CLOUD_TOP);
+            [gradient, clouds, panorama, corona].map(Arc::new)
+        });
         let stale = painted.len().saturating_sub(1);
         painted.drain(..stale);
         painted.push((wanted, textures.clone()));
@@ -139,7 +143,7 @@ impl EnvironmentSource for Keyframe {
     }
 
     fn add_to(&self, graph: &mut SceneGraph) -> Result<()> {
-        crate::sky::add_passes(graph)
+        sky::add_passes(graph)
     }
 
     fn evaluate(&self, values: &Values) -> Environment {

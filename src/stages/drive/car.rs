@@ -1,6 +1,7 @@
 //! The car: a coupé lofted from curves, with glass, lamps and wheels that turn. It faces +Z.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{FloatExt, Mat4, Vec2, Vec3, vec2, vec3};
@@ -234,11 +235,23 @@ fn wheel() -> [MeshBuilder; 2] {
 struct RollingWheel {
     route: Arc<Route>,
     hub: Vec3,
+    radius: f32,
 }
 
 impl Animator for RollingWheel {
     fn transform(&self, time: f32) -> Mat4 {
-        Mat4::from_translation(self.hub) * Mat4::from_rotation_x(self.route.distance_at(time) / WHEEL_RADIUS)
+        Mat4::from_translation(self.hub) * Mat4::from_rotation_x(self.route.distance_at(time) / self.radius)
+    }
+}
+
+/// Makes each of the instances `wheels` roll about its own origin.
+pub fn roll_wheels(graph: &mut SceneGraph, wheels: Range<usize>, radius: f32, route: &Arc<Route>) {
+    for index in wheels {
+        let Instance { node, transform, .. } = graph.instances[index];
+        let hub = transform.w_axis.truncate();
+        let node = graph.add_node(node, Arc::new(RollingWheel { route: Arc::clone(route), hub, radius }));
+        let wheel = &mut graph.instances[index];
+        (wheel.node, wheel.transform) = (Some(node), Mat4::from_translation(-hub) * transform);
     }
 }
 
@@ -280,7 +293,10 @@ pub fn build_car(
     graph.instances.extend((first..).zip(body.0).map(|(material, mesh)| Instance::new(mesh, material, Some(node))));
     let hubs = [(1.0, AXLE), (1.0, -AXLE), (-1.0, AXLE), (-1.0, -AXLE)].map(|(side, z)| {
         let hub = vec3(side * (curve(HALF_WIDTH, z) - 0.135), WHEEL_RADIUS, z);
-        (graph.add_node(Some(node), Arc::new(RollingWheel { route: Arc::clone(route), hub })), side)
+        (
+            graph.add_node(Some(node), Arc::new(RollingWheel { route: Arc::clone(route), hub, radius: WHEEL_RADIUS })),
+            side,
+        )
     });
     for (part, mesh) in [BodyPart::Trim, BodyPart::Chrome].into_iter().zip(wheel()) {
         let wheel = Instance::new(mesh, first + part as usize, None);

@@ -20,7 +20,7 @@ use glam::{Vec3, vec3};
 use wgpu::BlendState;
 
 use self::batches::{Batches, Paint};
-pub use self::car::build_car;
+pub use self::car::{build_car, roll_wheels};
 use self::land::Land;
 use self::shadow_map::ShadowMap;
 use crate::asset::Surface;
@@ -33,8 +33,7 @@ use crate::scene::{
 };
 use crate::shader::wgsl;
 
-/// Metres a second.
-pub const SPEED: f32 = 24.0;
+const VISTA: Camera = Camera { eye: vec3(12.0, 34.0, 132.0), target: vec3(-105.0, 14.0, -110.0), fov: 48.0 };
 
 /// A graph with the track and its route. It is generated once, so that every reload shares its meshes and images.
 pub fn track() -> Result<SceneGraph> {
@@ -59,10 +58,11 @@ fn generate() -> Result<SceneGraph> {
     Ok(SceneGraph {
         materials: materials?,
         instances: batches.into_instances().collect(),
-        route: Route::new(road::lane(&land), SPEED, cover).map(Arc::new),
+        route: Route::new(road::lane(&land), Route::USUAL_SPEED, cover).map(Arc::new),
         effects: vec![Arc::new(ShadowMap {
             bounds: Bounds { min: vec3(-370.0, -6.0, -300.0), max: vec3(130.0, 70.0, 230.0) },
         })],
+        shots: vec![Shot::new("vista", Rig::Fixed(VISTA), 0.0)],
         ..SceneGraph::default()
     })
 }
@@ -126,7 +126,8 @@ pub fn add_shadow(graph: &mut SceneGraph, node: usize, size: Vec3, has_shadow_ma
     Ok(())
 }
 
-/// Adds `chase`, `sun`, `tunnel` and `vista`. `own_track` holds the bounds of a user's track.
+/// Adds `chase`, `sun`, `tunnel` and `vista`. `own_track` holds the bounds of a user's track. Any other brings its own
+/// vista, and may bring a time for `tunnel`, which serves if its route has no cover.
 pub fn add_shots(graph: &mut SceneGraph, own_track: Option<Bounds>) {
     let Some(route) = &graph.route else { return };
     let places: Vec<f32> = (0..1024).map(|step| route.length() * step as f32 / 1024.0).collect();
@@ -139,19 +140,17 @@ pub fn add_shots(graph: &mut SceneGraph, own_track: Option<Bounds>) {
     let inside =
         runs.filter(|run| route.cover_at(run[0]) > 0.5).max_by_key(|run| run.len()).map(|run| run[run.len() / 2]);
     let chase = Rig::Riding(Camera { eye: vec3(1.5, 2.0, -6.7), target: vec3(0.75, 1.6, 3.0), fov: 52.0 });
-    let vista = match own_track {
-        None => Camera { eye: vec3(12.0, 34.0, 132.0), target: vec3(-105.0, 14.0, -110.0), fov: 48.0 },
-        Some(bounds) => {
-            let (start, target) = (
-                route.point(open),
-                bounds.center().with_y(route.point(open).y).midpoint(route.point(open + route.length() / 2.0)),
-            );
-            let eye = start - 20.0 * route.heading(open) + Vec3::Y * (0.04 * bounds.size().length()).max(8.0);
-            Camera { eye: graph.above_nearby(eye, target), target, fov: 50.0 }
-        }
+    let brought = |name: &str| graph.shots.iter().find(|shot| shot.name == name);
+    let over = |bounds: Bounds| {
+        let start = route.point(open);
+        let target = bounds.center().with_y(start.y).midpoint(route.point(open + route.length() / 2.0));
+        let eye = start - 20.0 * route.heading(open) + Vec3::Y * (0.04 * bounds.size().length()).max(8.0);
+        Rig::Fixed(Camera { eye: graph.above_nearby(eye, target), target, fov: 50.0 })
     };
+    let vista = own_track.map(over).or_else(|| Some(brought("vista")?.rig));
+    let tunnel = inside.map(|distance| distance / route.speed).or_else(|| Some(brought("tunnel")?.time));
     let mut shots = vec![Shot::new("chase", chase, open / route.speed), Shot::new("sun", Rig::FacingSun, 0.0)];
-    shots.extend(inside.map(|distance| Shot::new("tunnel", chase, distance / route.speed)));
-    shots.push(Shot::new("vista", Rig::Fixed(vista), open / route.speed));
+    shots.extend(tunnel.map(|time| Shot::new("tunnel", chase, time)));
+    shots.extend(vista.map(|rig| Shot::new("vista", rig, open / route.speed)));
     graph.shots = shots;
 }

@@ -21,7 +21,8 @@ impl ShadowMap {
 impl FrameEffect for ShadowMap {
     fn add_to(&self, frame: &mut Frame) {
         let center = self.bounds.center();
-        let view = Camera { eye: center + frame.inputs.lighting.light.direction, target: center, fov: 0.0 }.view();
+        let view =
+            Camera { eye: center + frame.inputs.lighting.scenery_light.direction, target: center, fov: 0.0 }.view();
         let Bounds { min, max } = self.bounds.transformed(view);
         // Hills outside the region still cast their shadows into it.
         let near = -max.z - self.bounds.size().length();

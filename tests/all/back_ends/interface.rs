@@ -204,7 +204,8 @@ fn pixel_coordinates_need_only_the_height_and_still_count_across_tiles() {
             let document = folder.open(&format!("@{shown}"));
             let scene = document.scene();
             let camera = scene.shot(None, 2.0).unwrap().rig.camera(&scene, 0.0, 2.0);
-            let view = slicelight::scene::View { camera, time: 0.0, size: [32, 16].into(), samples: 1 };
+            let view =
+                slicelight::scene::View { is_draft: false, camera, time: 0.0, size: [32, 16].into(), samples: 1 };
             let tiled = with_renderer(|renderer| slicelight::capture::tiled(renderer, &scene, &view, 10, &()).unwrap());
             assert!(tiled.enumerate_pixels().all(|(x, y, pixel)| pixel.0[..2] == [x as u8, 15 - y as u8]), "{shown}");
         }

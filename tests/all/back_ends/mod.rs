@@ -16,6 +16,7 @@ use serde_json::json;
 use slicelight::scene::{Resource, Source};
 use slicelight::shader::{self, Language};
 
+use crate::burnout::generate::{self, Platform};
 use crate::paradise::build::technique;
 use crate::support::*;
 
@@ -106,11 +107,21 @@ fn effects(folder: &Folder) -> Vec<String> {
     lines.collect()
 }
 
+/// A track with every kind of material, and its car, on each platform.
+fn games(folder: &Folder) -> Vec<String> {
+    let line = |platform: Platform| {
+        let game = folder.path(&format!("{platform:?}"));
+        let track = generate::write_game(platform, &game, &crate::burnout::varied());
+        format!("'{}' '{}'", track.display(), game.join(platform.path(generate::CAR)).display())
+    };
+    Platform::FIRST.map(line).into()
+}
+
 /// Each distinct program, with a name to find it by.
 fn programs() -> BTreeMap<Stages, String> {
     let (folder, mut programs) = (folder(), BTreeMap::new());
     folder.solid("t.png", [255; 4]);
-    for line in [scenes(&folder), techniques(&folder), effects(&folder)].concat() {
+    for line in [scenes(&folder), games(&folder), techniques(&folder), effects(&folder)].concat() {
         let stage = folder.open(&line).scene().graph;
         for program in stage.materials.iter().flat_map(|material| &material.passes).map(|pass| &pass.program) {
             let name = format!("{} of `{line}`", program.label);

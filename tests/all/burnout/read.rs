@@ -53,7 +53,7 @@ pub fn varied() -> Track {
     (track.units[1].after_cars, track.units[1].backdrops) = (2, vec![1, 0]);
     (track.units[2].chevrons, track.units[3].water) = (Some(1), Some(0));
     track.units[2].collision[0].pop();
-    track.backdrops.push([1, 2, 3].map(sheet).into());
+    track.backdrops.push([1, 2, first + 3].map(sheet).into());
     track.chevrons = vec![vec![sheet(1)], vec![sheet(first)]];
     (track.water, track.reflections) = (vec![vec![sheet(first + 1)]], vec![vec![sheet(2)]]);
     track.instance_types.push(Mesh::cuboid(Circuit::CRATE, 3, Vec3::ZERO, Vec3::ONE));
@@ -244,7 +244,7 @@ fn materials_mean_the_same_on_every_platform() {
     }
 }
 
-fn meshes(track: &TrackFile) -> impl Iterator<Item = &read::Mesh> {
+pub fn meshes(track: &TrackFile) -> impl Iterator<Item = &read::Mesh> {
     let groups =
         [&track.backdrops, &track.chevrons, &track.water, &track.reflections, &track.instance_types, &track.prop_types];
     groups.into_iter().flatten().flatten().chain(track.units.iter().flat_map(|it| it.fine.iter().chain(&it.coarse)))

@@ -65,6 +65,7 @@ fn run(folder: &Folder, line: &str, code: i32) -> String {
             return runs.iter().map(|words| finish(folder.command("").args(words))).collect();
         }
         "ffmpeg" => return finish(Command::new("ffmpeg").arg("-nostdin").args(rest)),
+        "xdelta3" => return finish(Command::new("xdelta3").args(rest)),
         "sbatch" => return run(folder, words.last().unwrap(), code),
         "cargo" => {
             for pair in rest.windows(2) {

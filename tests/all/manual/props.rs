@@ -4,6 +4,7 @@ use std::path::Path;
 
 use slicelight::files::Files;
 
+use crate::burnout::generate::{self, Circuit, Platform};
 use crate::paradise::build as bundles;
 use crate::support::*;
 use crate::wfx::game_files::{Building, Creature, texture};
@@ -41,6 +42,12 @@ const MINI: &str = "float4 PS_Test(float2 uv : TEXCOORD0) : COLOR { return uv.xy
 fn effects(names: &[&str]) -> String {
     let passes = "FixedFunc() { Pass(1) { } } Shader() { Pass(1) { VertexShader(MapObjDiffuse_T1); PixelShader(MapObjDiffuse); } }";
     names.iter().map(|name| format!("Effect({name}) {{ {passes} }}\n")).collect()
+}
+
+fn write_game(folder: &Folder, name: &str) {
+    let track = Circuit::new(8, 100).track();
+    generate::write_game(Platform::Xbox, &folder.path(name), &track);
+    track.write(Platform::Xbox, &folder.path(name), "Tracks/EU/C1_V1");
 }
 
 /// A folder with the files of a user's own that `page` mentions.
@@ -89,6 +96,11 @@ pub fn folder_for(page: &str) -> Folder {
         }),
         ("scenes/dusk.toml", &|_| copy(&folder, "scenes/noon/ENVIRO.DAT", "scenes/ENVIRO.DAT")),
         ("Rabbit.m2", &|_| Creature { textures: vec!["Fur.blp"], ..Creature::default() }.write(&folder, "Rabbit")),
+        ("game", &|name| write_game(&folder, name)),
+        ("Burnout3.iso", &|name| {
+            write_game(&folder, "disc");
+            crate::discs::images::iso(&folder, "disc", name, "");
+        }),
         ("references/", &|_| ["references/a.png", "out/a.png"].iter().for_each(|name| _ = folder.solid(name, [99; 4]))),
         ("assets", &|_| copy(&folder, "shaders/starter.effect", "assets/paint.effect")),
         ("CocosCreator", &|_| copy(&folder, "shaders/chunks", "CocosCreator/chunks")),

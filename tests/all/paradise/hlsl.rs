@@ -88,16 +88,16 @@ fn the_techniques_name_still_blends_and_turns_culling_off() {
 #[test]
 fn a_reflection_cube_holds_the_sky_in_every_direction() {
     let folder = studio();
-    // Red counts the turn from +X towards +Z, and green the way down from the zenith.
+    // These clouds go round twice. Red counts the turn from +X towards +Z, and green the way down from their top.
     let sky = image::RgbaImage::from_fn(256, 256, |x, y| [x as u8, y as u8, 255, 255].into());
     folder.write("sky.png", png(&sky));
     let rays =
-        [[5.0, 1.0, 2.0], [-5.0, 2.0, 1.0], [1.0, 5.0, -2.0], [2.0, 1.0, 5.0], [1.0, 2.0, -5.0], [1.0, -5.0, 2.0]];
+        [[5.0, 1.0, 2.0], [-5.0, 2.0, 1.0], [1.0, 4.0, -2.0], [2.0, 1.0, 5.0], [1.0, 2.0, -5.0], [1.0, -5.0, 2.0]];
     for ray in rays.map(|ray| Vec3::from(ray).normalize()) {
         let color = format!("texCUBE(ReflectionTextureSampler, float3({}, {}, {}))", ray.x, ray.y, ray.z);
         pixel_shader(&folder, "samplerCUBE ReflectionTextureSampler : register(s13);", &color);
-        let turn = (ray.z.atan2(ray.x) / std::f32::consts::TAU).rem_euclid(1.0);
-        let expected = if ray.y > 0.0 { vec3(turn, 1.0 - ray.y, 1.0) } else { 0.2 * vec3(turn, 1.0, 1.0) };
+        let turn = (ray.z.atan2(ray.x) / std::f32::consts::PI).rem_euclid(1.0);
+        let expected = if ray.y > 0.0 { vec3(turn, 1.0 - ray.y / 0.9375, 1.0) } else { 0.2 * vec3(turn, 1.0, 1.0) };
         let image = folder.draw(&format!("@u.hlsl @w.obj @S.BNDL {VIEW} --texture reflection=@sky.png"));
         // The sky's slot has a palette.
         assert_near(middle(&image), (255.0 * expected).to_array(), 12.0, &color);

@@ -153,8 +153,13 @@ fn a_frame_with_feedback_does_not_depend_on_order_or_tiles() {
     let camera = scene.shot(None, 2.0).unwrap().rig.camera(&scene, 0.0, 2.0);
     with_renderer(|renderer| {
         for tick in [10, 20, 20, 3, 0, 7_u8] {
-            let view =
-                slicelight::scene::View { camera, time: f32::from(tick) / 60.0, size: [32, 16].into(), samples: 1 };
+            let view = slicelight::scene::View {
+                camera,
+                time: f32::from(tick) / 60.0,
+                size: [32, 16].into(),
+                samples: 1,
+                is_draft: false,
+            };
             let whole = capture::still(renderer, &scene, &view).unwrap();
             assert_pixel(&whole, (20, 2), [(0..=tick).sum(), 13, tick + 1]);
             assert_eq!(capture::tiled(renderer, &scene, &view, 10, &()).unwrap(), whole);

@@ -58,6 +58,12 @@ impl Field {
         Self { formula: Formula::Documented, ..self }
     }
 
+    fn unused(mut self) -> Self {
+        self.param.is_unused = true;
+        self.param.help += " The game is not known to use it, so it draws nothing.";
+        Self { formula: Formula::Unused, ..self }
+    }
+
     fn late(self) -> Self {
         Self { early: false, ..self }
     }
@@ -99,8 +105,12 @@ const SUNLIGHT: [f32; 3] = [1.0, 0.96, 0.84];
 const TO_SUN: [f32; 3] = [-0.42, 0.6, 0.68];
 const FROM_SUN: [f32; 3] = [-TO_SUN[0], -TO_SUN[1], -TO_SUN[2]];
 
-/// PS2, Xbox and Xbox 360.
-pub static CONSOLE: LazyLock<Vec<Field>> = LazyLock::new(|| {
+pub static PS2: LazyLock<Vec<Field>> = LazyLock::new(|| console(|field| field));
+/// Also the Xbox 360's.
+pub static XBOX: LazyLock<Vec<Field>> = LazyLock::new(|| console(Field::unused));
+
+/// `only_on_ps2` is given the fields that only the PS2 is known to use.
+fn console(only_on_ps2: fn(Field) -> Field) -> Vec<Field> {
     let first_set = [
         color(0x00, "fog.color", HAZE, "The colour that distance fades to. Also called fog hue.").documented(),
         float(
@@ -114,33 +124,40 @@ pub static CONSOLE: LazyLock<Vec<Field>> = LazyLock::new(|| {
         .documented(),
         float(0x14, "fog.strength", 0.55, 1.0, "The strongest fog on the world. Also called fog intensity.")
             .documented(),
-        float(0x18, "fog.sky", 0.0, 1.0, "How far the whole sky is mixed towards the fog colour.").late(),
-        float(
-            0x1C,
-            "light.specular_intensity",
-            0.9,
-            2.0,
-            "Scales highlights. Also called specular lighting intensity.",
-        )
-        .documented(),
+        only_on_ps2(
+            float(0x18, "fog.sky", 0.0, 1.0, "How far the whole sky is mixed towards the fog colour.")
+                .late()
+                .documented(),
+        ),
+        only_on_ps2(
+            float(
+                0x1C,
+                "light.specular_intensity",
+                0.9,
+                2.0,
+                "Scales highlights. Also called specular lighting intensity.",
+            )
+            .documented(),
+        ),
         float(0x20, "corona.intensity", 1.0, 2.0, "Scales the corona and its flares.").late().documented(),
-        float(0x24, "weather.precipitation", 0.0, 1.0, "The density of rain.").late(),
-        float(0x28, "weather.stars", 0.0, 1.0, "The brightness of stars.").late(),
-        float(0x2C, "light.brightness", 1.0, 2.0, "Overall brightness: multiplies the finished frame.").late(),
+        float(0x24, "weather.precipitation", 0.0, 1.0, "Said to be the density of rain.").late().unused(),
+        float(0x28, "weather.stars", 0.0, 1.0, "Said to be the brightness of stars.").late().unused(),
+        float(0x2C, "light.brightness", 1.0, 2.0, "Said to be the overall brightness.").late().unused(),
     ];
     let second_set = first_set.clone().map(|field| {
         let Param { name, .. } = &field.param;
-        let help = format!("A second, \"maximum\" {name}. Burnout 3 is not known to use it.");
+        let help = format!("A second, \"maximum\" {name}.");
         let param = Param { name: format!("max.{}", name.replace('.', "_")), help, ..field.param.clone() };
-        Field { offset: field.offset + 0x30, param, formula: Formula::Unused, early: false, ..field }
+        Field { offset: field.offset + 0x30, param, early: false, ..field }.unused()
     });
     let rest = [
         color(
             0x60,
             "light.color",
             SUNLIGHT,
-            "The colour of direct light and of highlights. Also called specular lighting hue.",
-        ),
+            "The colour of highlights, and of sunlight in a relight. Also called specular lighting hue.",
+        )
+        .documented(),
         color(0x70, "sun.color", SUNLIGHT, "Tints the sun's disc and its corona. Also called sun corona hue.")
             .documented(),
         direction(
@@ -157,10 +174,10 @@ pub static CONSOLE: LazyLock<Vec<Field>> = LazyLock::new(|| {
             0.6,
             "The corona's radius, as a share of the frame's width. Also called sun brightness.",
         ),
-        flag(0x94, "sun.moon", false, "Draws a moon, with a fainter corona, in place of the sun.").late(),
+        flag(0x94, "sun.moon", false, "Said to make the sun a moon.").late().unused(),
     ];
     first_set.into_iter().chain(second_set).chain(rest).collect()
-});
+}
 
 /// PSP Legends and PSP Dominator. Their pixels are those of a screen 272 high.
 pub static PSP: LazyLock<Vec<Field>> = LazyLock::new(|| {
@@ -175,11 +192,11 @@ pub static PSP: LazyLock<Vec<Field>> = LazyLock::new(|| {
             0xD0,
             "light.direction",
             FROM_SUN,
-            "The line along which light falls. Either sign lights from above.",
+            "The line along which light falls on the vehicle. Either sign lights from above.",
         ),
-        color(0xE0, "light.ambient", [0.46, 0.5, 0.6], "Light that reaches every side."),
-        color(0xF0, "light.diffuse", [0.78, 0.71, 0.54], "Direct light, on the sides that face it."),
-        color(0x100, "light.specular", SUNLIGHT, "The colour of highlights."),
+        color(0xE0, "light.ambient", [0.46, 0.5, 0.6], "Light that reaches every side of the vehicle."),
+        color(0xF0, "light.diffuse", [0.78, 0.71, 0.54], "Direct light, on the sides of the vehicle that face it."),
+        color(0x100, "light.specular", SUNLIGHT, "The colour of the vehicle's highlights."),
         color(0x110, "tunnel.ambient", [0.36, 0.29, 0.22], "The vehicle's ambient light under a tunnel or overpass.")
             .documented(),
         color(

@@ -93,7 +93,11 @@ impl Variant {
 
     /// The header's values, in the order of their offsets.
     pub fn fields(self) -> &'static [Field] {
-        if self.is_psp() { &fields::PSP } else { &fields::CONSOLE }
+        match self {
+            Self::Ps2 => &fields::PS2,
+            Self::Xbox | Self::X360 => &fields::XBOX,
+            Self::PspLegends | Self::PspDominator => &fields::PSP,
+        }
     }
 
     /// How well the header's layout as a whole is known.

@@ -13,7 +13,7 @@ use super::{Alpha, Lane, Material, Mesh, Placement, Shader, Track, Unit, noon_su
 pub struct Circuit {
     /// At least 8.
     pub units: usize,
-    /// About how many fine triangles each unit has; at least 200.
+    /// About how many fine triangles each unit has; never under 100.
     pub triangles_per_unit: usize,
     /// Towards the sun that it is baked for.
     pub sun: Vec3,

@@ -248,6 +248,20 @@ fn write(path: &Path, bytes: &[u8]) {
 }
 
 impl Track {
+    /// The same with one light everywhere. Between 0 and 1, every byte that stores light differs.
+    pub fn with_all_light(mut self, light: f32) -> Self {
+        let groups = [&mut self.backdrops, &mut self.chevrons, &mut self.water, &mut self.reflections];
+        let mut meshes: Vec<&mut Mesh> = groups.into_iter().flatten().flatten().collect();
+        meshes.extend(self.instance_types.iter_mut().chain(&mut self.prop_types));
+        for unit in &mut self.units {
+            meshes.extend(unit.fine.iter_mut().chain(&mut unit.coarse));
+            unit.instances.iter_mut().chain(&mut unit.props).for_each(|it| it.tint = Vec3::splat(0.777 * light));
+            unit.probes.fill([light as i8; 9]);
+        }
+        meshes.into_iter().flat_map(|mesh| &mut mesh.vertices).for_each(|it| it.light = Vec3::splat(light));
+        self
+    }
+
     /// Writes its files and the built-in noon's environment to `path` within `game`, and returns that folder.
     pub fn write(&self, platform: Platform, game: &Path, path: &str) -> PathBuf {
         let put = |name: &str, bytes: &[u8]| write(&game.join(platform.path(&format!("{path}/{name}"))), bytes);
