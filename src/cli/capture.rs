@@ -120,6 +120,7 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
 
     super::show_warnings(report);
     let bar = Bar::new(wanted.len(), "frames");
+    bar.explain_wait("waiting for the first picture; a driver can take minutes to compile or run a long shader");
     match form {
         Form::Film(film) => {
             let plan = film.plan(&frames, report)?;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -55,6 +56,8 @@ pub struct Bar {
     total: usize,
     done: Cell<f64>,
     logged: Cell<Duration>,
+    /// Dropping it calls off the note of [`Self::explain_wait`].
+    first_wait: Cell<Option<Sender<()>>>,
 }
 
 impl Bar {
@@ -65,7 +68,27 @@ impl Bar {
         let bar = ProgressBar::new(total as u64 * PARTS as u64)
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
             .with_finish(ProgressFinish::AndClear);
-        Self { bar: bar.with_prefix(noun), total, done: Cell::new(0.0), logged: Cell::new(Duration::ZERO) }
+        Self {
+            bar: bar.with_prefix(noun),
+            total,
+            done: Cell::new(0.0),
+            logged: Cell::new(Duration::ZERO),
+            first_wait: Cell::new(None),
+        }
+    }
+
+    /// Prints `reason` once, if the work has made no progress by the time of a log's first line.
+    pub fn explain_wait(&self, reason: &'static str) {
+        let ((sender, receiver), bar) = (mpsc::channel(), self.bar.downgrade());
+        self.first_wait.set(Some(sender));
+        // The work goes on even if no thread can start.
+        _ = std::thread::Builder::new().spawn(move || {
+            if receiver.recv_timeout(LOG_EVERY) == Err(RecvTimeoutError::Timeout)
+                && let Some(bar) = bar.upgrade()
+            {
+                bar.suspend(|| super::note(format!("note: {reason}")));
+            }
+        });
     }
 
     /// Prints with the bar out of the way.
@@ -78,6 +101,9 @@ impl Progress for Bar {
     fn advance(&self, pictures: f64) {
         let done = self.done.get() + pictures;
         self.done.set(done);
+        if done > 0.0 {
+            self.first_wait.set(None);
+        }
         // A still shows no bar.
         if done == 0.0 || done >= self.total as f64 {
             return;
