@@ -59,10 +59,11 @@ pub fn material(inputs: &[&InputFile]) {
     });
 }
 
-/// Takes a model as far as the studio.
+/// Takes a model as far as the studio, and poses it.
 pub fn model(input: &InputFile) {
     attempt(|files, request, report| {
-        let model = input.model(files, &[], report)?;
+        let model = input.model(files, &[], report)?.play(None)?;
+        _ = model.clone().frozen(0.3);
         let is_wow = model.surfaces.iter().any(|surface| surface.native_as::<WowMaterial>().is_some());
         let mut contents = SceneContents::default();
         if is_wow {

@@ -1,4 +1,4 @@
-//! glTF and its buffer, or OBJ and its materials.
+//! glTF and its buffer, which may be compressed, or OBJ and its materials.
 
 #![no_main]
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{MaterialOverride, Model, Surface};
+use super::{MaterialOverride, Model, Playback, Surface};
 use crate::diag::Result;
 use crate::params::{Param, Value, Values};
 use crate::scene::{Material, SceneGraph};
@@ -19,6 +19,15 @@ pub fn params(params: &[Param], values: &Values) -> Vec<Json> {
     params.iter().map(|item| param(item, values.get(&item.name))).collect()
 }
 
+/// Adds the clips to `entry`, if there are any.
+pub fn add_clips(entry: &mut Json, playback: &Playback) {
+    if !playback.clips.is_empty() {
+        let clips = playback.clips.iter().map(|(name, seconds)| json!({"name": name, "seconds": seconds}));
+        entry["animation"] = playback.playing().map_or(super::REST_POSE, |(name, _)| name).into();
+        entry["animations"] = clips.collect();
+    }
+}
+
 pub fn model(model: &Model) -> Json {
     let count = |topology, corners: usize| {
         model
@@ -32,11 +41,13 @@ pub fn model(model: &Model) -> Json {
         json!({"name": surface.name, "color": surface.color, "textured": surface.texture.is_some(), "alpha": format!("{:?}", surface.alpha), "double_sided": surface.double_sided})
     });
     let (bounds, in_file) = (model.bounds(), |point: glam::Vec3| (model.origin + point.as_dvec3()).to_array());
-    json!({
+    let mut entry = json!({
         "kind": "model", "parts": model.parts.len(), "triangles": count(wgpu_types::PrimitiveTopology::TriangleList, 3),
         "lines": count(wgpu_types::PrimitiveTopology::LineList, 2), "points": count(wgpu_types::PrimitiveTopology::PointList, 1),
         "min": in_file(bounds.min), "max": in_file(bounds.max), "materials": materials.collect::<Vec<_>>(),
-    })
+    });
+    add_clips(&mut entry, &model.playback);
+    entry
 }
 
 /// Adds the keys of `more` to `entry`.

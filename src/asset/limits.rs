@@ -40,14 +40,9 @@ impl MemoryBudget {
         Ok(())
     }
 
-    /// Like [`Self::decode`], but floats stay floats.
+    /// Like [`Self::decode`], but 16 bits and floats keep their depth.
     pub fn decode_any(&self, path: &Path, bytes: &[u8]) -> Result<Image> {
-        let image = self.charged(
-            path,
-            || picture::decode_any(path, bytes, false),
-            |image| image.as_bytes().len().max(4 * image.width() as usize * image.height() as usize),
-        )?;
-        Ok(image.into())
+        self.charged(path, || picture::decode_any(path, bytes, false).map(Image::exact), Image::size_in_bytes)
     }
 
     fn charged<T>(&self, path: &Path, decode: impl FnOnce() -> Result<T>, size: impl Fn(&T) -> usize) -> Result<T> {
@@ -56,7 +51,7 @@ impl MemoryBudget {
         spend(size(&image)).map(|()| image)
     }
 
-    /// Decodes a texture, unless earlier ones have used up the budget.
+    /// Decodes a texture in 8 bits, unless earlier ones have used up the budget.
     pub fn decode(&self, path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
         self.charged(path, || picture::decode_as_stored(path, bytes), |image| image.len())
     }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec3, Mat4, Vec3};
+use glam::{DMat4, DVec3, Mat4, Vec3};
 
-use super::Surface;
+use super::{Playback, Surface};
+use crate::scene::animation::Motion;
 use crate::scene::{Bounds, Mesh, MeshBuilder};
 
 /// An instance of a mesh in a model, with its surface and transform.
@@ -15,6 +16,15 @@ pub struct ModelPart {
     /// An index into the model's surfaces.
     pub surface: usize,
     pub transform: Mat4,
+    /// How a clip moves it. `mesh` and `transform` are its rest pose.
+    pub motion: Option<Box<Motion>>,
+}
+
+impl ModelPart {
+    /// A part that does not move.
+    pub fn new(mesh: impl Into<Arc<Mesh>>, surface: usize, transform: Mat4) -> Self {
+        Self { mesh: mesh.into(), surface, transform, motion: None }
+    }
 }
 
 /// What a model says of itself if it is a car: it is in metres, and faces +Z.
@@ -29,6 +39,10 @@ pub struct Vehicle {
 pub struct Model {
     pub surfaces: Vec<Surface>,
     pub parts: Vec<ModelPart>,
+    /// Empty until [`Self::play`].
+    pub playback: Playback,
+    /// The outermost points that the playing parts come to.
+    pub reach: Vec<Vec3>,
     /// The origin of the parts' transforms, in the file's coordinates. See [`Self::origin_for`].
     pub origin: DVec3,
     pub vehicle: Option<Vehicle>,
@@ -36,7 +50,7 @@ pub struct Model {
 
 impl Model {
     pub fn single(mesh: MeshBuilder, surface: Surface) -> Self {
-        let parts = vec![ModelPart { mesh: mesh.into(), surface: 0, transform: Mat4::IDENTITY }];
+        let parts = vec![ModelPart::new(mesh, 0, Mat4::IDENTITY)];
         Self { surfaces: vec![surface], parts, ..Self::default() }
     }
 
@@ -64,15 +78,18 @@ impl Model {
         let shift = (self.origin - origin).extend(0.0);
         for part in &mut self.parts {
             part.transform.w_axis = (part.transform.w_axis.as_dvec4() + shift).as_vec4();
+            part.motion = part.motion.take().map(|it| it.then(DMat4::from_translation(shift.truncate())).into());
         }
+        self.reach.iter_mut().for_each(|point| *point += shift.truncate().as_vec3());
         Self { origin, ..self }
     }
 
-    /// Every vertex, in the model's space.
+    /// Points in the model's space that span it over its whole clip: every vertex that stays, and the [`Self::reach`].
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
-        self.parts
-            .iter()
+        let still = self.parts.iter().filter(|part| part.motion.as_ref().is_none_or(|motion| motion.clip.is_none()));
+        still
             .flat_map(|part| part.mesh.positions.iter().map(|&position| part.transform.transform_point3(position)))
+            .chain(self.reach.iter().copied())
     }
 
     pub fn bounds(&self) -> Bounds {

@@ -20,6 +20,9 @@ pub fn placeholder() -> Texture {
 }
 
 /// The image, or after a warning the placeholder.
-pub fn image_or_placeholder(image: Result<RgbaImage>, report: &mut Report) -> Result<Arc<RgbaImage>> {
-    image.map(Arc::new).or_else(|problem| report.missing(problem).map(|()| Arc::clone(&CHECKER)))
+pub fn image_or_placeholder<T>(image: Result<impl Into<T>>, report: &mut Report) -> Result<T>
+where
+    T: From<Arc<RgbaImage>>,
+{
+    image.map(Into::into).or_else(|problem| report.missing(problem).map(|()| Arc::clone(&CHECKER).into()))
 }

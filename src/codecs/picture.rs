@@ -7,13 +7,13 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::texels::MAX_SIDE;
-use super::{blp, dds};
+use super::{blp, dds, ktx};
 use crate::diag::{Diagnostic, Result};
 
 /// Names the text chunk in which a capture records how it was made.
 pub const RECORD_KEYWORD: &str = "slicelight";
 
-/// Decodes PNG, JPEG, TGA, BLP or DDS as a viewer shows it: turned as its EXIF orientation says.
+/// Decodes an image in 8 bits, as a viewer shows it: turned as its EXIF orientation says.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
     in_8_bits(path, decode_any(path, bytes, true)?)
 }
@@ -23,7 +23,7 @@ pub fn decode_as_stored(path: &Path, bytes: &[u8]) -> Result<RgbaImage> {
     in_8_bits(path, decode_any(path, bytes, false)?)
 }
 
-/// Decodes like the two functions above, but keeps float formats as floats.
+/// Decodes like the two functions above, but keeps 16 bits and floats.
 pub fn decode_any(path: &Path, bytes: &[u8], is_oriented: bool) -> Result<DynamicImage> {
     let (mut image, orientation) = read(path, bytes)?;
     if is_oriented {
@@ -33,7 +33,7 @@ pub fn decode_any(path: &Path, bytes: &[u8], is_oriented: bool) -> Result<Dynami
 }
 
 fn in_8_bits(path: &Path, image: DynamicImage) -> Result<RgbaImage> {
-    if let DynamicImage::ImageRgba32F(_) = image {
+    if let DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) = image {
         let error = Diagnostic::error("the image holds floats, and only 8 bits a channel serve here");
         return Err(error.in_file(path).help("give it on its own, or with --texture"));
     }
@@ -47,11 +47,16 @@ fn read(path: &Path, bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
     if bytes.starts_with(dds::MAGIC) || crate::files::extension(path) == "dds" && image::guess_format(bytes).is_err() {
         return Ok((dds::decode(path, bytes)?, Orientation::NoTransforms));
     }
+    if bytes.starts_with(ktx::MAGIC) {
+        return Ok((ktx::decode(path, bytes)?, Orientation::NoTransforms));
+    }
     // TGA has no signature, so only its name can tell.
     let format =
         image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(ImageFormat::from_path(path).ok());
-    let format =
-        format.ok_or_else(|| Diagnostic::error("this is not a PNG, JPEG, TGA, BLP or DDS image").in_file(path))?;
+    let format = format.filter(ImageFormat::reading_enabled).ok_or_else(|| {
+        let kinds = "PNG, JPEG, TGA, BMP, TIFF, WebP, OpenEXR, Radiance, BLP, DDS or KTX 2";
+        Diagnostic::error(format!("this is not a {kinds} image")).in_file(path)
+    })?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::no_limits();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));

@@ -1,12 +1,12 @@
 //! The pictures of a sequence. Each depends on its number alone, so they can be drawn in any order and anywhere.
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::Document;
 use crate::diag::Result;
 use crate::options::Steps;
 use crate::params::Assignment;
-use crate::scene::{Scene, Shot, View};
+use crate::scene::{Animator, Rig, Scene, Shot, View};
 
 /// A sequence: either at a fixed time step, or with time frozen for an orbit, a sweep or both.
 pub struct Frames<'a> {
@@ -33,6 +33,17 @@ impl Document {
         let sweep =
             self.setup.capture.sweep.as_ref().map(|sweep| steps(sweep).map_err(|error| error.at(sweep.place.clone())));
         Ok(Frames { document: self, count, shot: self.opening_shot(self.size())?, sweep: sweep.transpose()? })
+    }
+
+    /// Where the vehicle is at `time`, if it is what `shot` shows. A shot that is given a target shows that.
+    fn vehicle_in(&self, shot: &Shot, time: f32) -> Option<Vec3> {
+        let (options, staged) = (&self.setup.scene, &self.graph.shots);
+        let entry = options.shots.get(&shot.name);
+        let name = entry.and_then(|entry| entry.from.as_ref()).unwrap_or(&shot.name);
+        let start = staged.iter().find(|it| it.name.eq_ignore_ascii_case(name)).or(staged.first())?;
+        let has_target = options.target.or(entry.and_then(|entry| entry.target)).is_some();
+        let route = self.graph.route.as_ref().filter(|_| matches!(start.rig, Rig::Riding(_) | Rig::FacingSun))?;
+        (!has_target).then(|| route.transform(time).w_axis.truncate())
     }
 }
 
@@ -70,7 +81,8 @@ impl Frames<'_> {
         let picture = |document: &Document, shot: &Shot| {
             let scene = document.scene();
             let view = document.view_of(&scene, shot, shot.time + self.seconds(frame), self.size());
-            (scene, View { camera: view.camera.orbited(self.turns(frame)), ..view })
+            let pivot = document.vehicle_in(shot, view.time).unwrap_or(view.camera.target);
+            (scene, View { camera: view.camera.orbited(pivot, self.turns(frame)), ..view })
         };
         let Some(value) = self.swept(frame) else { return Ok(picture(self.document, &self.shot)) };
         let mut document = self.document.clone();

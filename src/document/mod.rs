@@ -27,7 +27,7 @@ pub use self::session::{Edits, Refusal, Session};
 pub use self::textures::EnvironmentTexture;
 use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;
-use crate::asset::{BundleContents, EnvironmentSource, Home};
+use crate::asset::{BundleContents, EnvironmentSource, Home, Playback};
 use crate::diag::{Report, Result};
 use crate::files::{Files, Mounts};
 use crate::options::{SceneOptions, Setup, StageKind};
@@ -62,6 +62,8 @@ pub struct Document {
     /// The passes of the user's shader, if one is open.
     pub programs: Arc<[crate::shader::Translated]>,
     pub bundles: BundleContents,
+    /// The model's clips.
+    pub playback: Playback,
     pub stage: StageKind,
     pub track: Option<GameTrack>,
     /// The light that the drive's track is baked with. `None` where all is lit as it is drawn.

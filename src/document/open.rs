@@ -10,14 +10,14 @@ use super::textures::{self, EnvironmentTexture, TextureBinder};
 use super::track::{self, GameTrack};
 use super::{Document, material};
 use crate::asset::constants::Constants;
-use crate::asset::{BundleContents, Home, Model, Role, SceneContents, Selector, check_parts};
+use crate::asset::{BundleContents, Home, Model, REST_POSE, Role, SceneContents, Selector, check_parts};
 use crate::codecs::picture;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
 use crate::formats;
 use crate::options::{SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
-use crate::scene::Sampler;
+use crate::scene::{Image, Sampler};
 use crate::stages::build_stage;
 
 /// State that a reload carries over from the previous document.
@@ -58,7 +58,7 @@ impl Document {
         if let Some(input) = image {
             // Only a picture is turned by its EXIF tag, and not a model's texture.
             contents.set_texture(
-                &picture::decode_any(&input.path, &input.bytes, contents.model.is_none())?.into(),
+                &Image::exact(picture::decode_any(&input.path, &input.bytes, contents.model.is_none())?),
                 sampler,
             );
         }
@@ -133,6 +133,7 @@ impl Document {
         Ok(Self {
             origin: origin.unwrap_or_default(),
             programs: contents.material.as_ref().map_or(&[][..], |material| material.programs()).into(),
+            playback: contents.model.map(|model| model.playback).unwrap_or_default(),
             graph: graph.into(),
             mounts: files.mounts().clone(),
             setup,
@@ -194,8 +195,16 @@ fn open_contents(
             &earlier.models,
             report,
         )?;
-        contents.track = Some(Model::in_file_coordinates(model));
+        // A track plays its first clip, unless all is to be at rest.
+        let rest = setup.scene.animation.as_deref().filter(|name| name.eq_ignore_ascii_case(REST_POSE));
+        contents.track = Some(Model::in_file_coordinates(model).play(rest)?);
     }
+    let clip = setup.scene.animation.as_deref();
+    contents.model = match contents.model.take() {
+        Some(model) => Some(model.play(clip)?),
+        // A clip that is asked for is still an error.
+        None => Model::default().play(clip).map(|_| None)?,
+    };
     Ok((contents, added.unwrap_or_default()))
 }
 

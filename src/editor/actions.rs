@@ -28,6 +28,8 @@ pub enum Action {
     CompareSaved,
     CompareOriginal,
     Play,
+    /// Plays another of the model's clips.
+    Clip(String),
     ResetCamera,
     Shot(String),
     StoreShot(String),
@@ -151,6 +153,13 @@ impl Editor {
                 self.attempt(done);
             }
             Action::Play => self.navigation.playing ^= true,
+            Action::Clip(name) => {
+                let played = self.session.play(name);
+                // Each clip has its own framing.
+                if self.attempt(played).is_some() && !self.navigation.moved {
+                    self.perform(context, Action::ResetCamera);
+                }
+            }
             Action::ResetCamera => {
                 let time = self.navigation.shot.time;
                 self.perform(context, Action::Shot(self.navigation.shot.name.clone()));

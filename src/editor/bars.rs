@@ -8,6 +8,7 @@ use super::actions::Action;
 use super::app::{Compare, Editor};
 use super::dialogs::Purpose;
 use super::recent::short_name;
+use crate::asset::REST_POSE;
 use crate::document::track::RELIGHT;
 use crate::params::Value;
 
@@ -98,9 +99,28 @@ impl Editor {
         }
     }
 
+    /// The model's clips and its rest pose, if it has a clip.
+    fn clip_picker(&mut self, ui: &mut Ui) {
+        let playback = &self.session.document().playback;
+        if playback.clips.is_empty() {
+            return;
+        }
+        let names: Vec<_> = playback.clips.keys().cloned().chain([REST_POSE.into()]).collect();
+        let (current, mut picked) = (playback.playing().map_or(REST_POSE, |(name, _)| name), None);
+        let list = egui::ComboBox::from_id_salt("clips").width(120.0).truncate().selected_text(current);
+        let list = ui.allocate_ui(egui::vec2(128.0, 18.0), |ui| {
+            list.show_ui(ui, |ui| picked = super::lists::choice(ui, &names, current)).response
+        });
+        list.inner.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Animation"));
+        if let Some(name) = picked {
+            self.perform(ui.ctx(), Action::Clip(name.clone()));
+        }
+    }
+
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
         let stage = Arc::clone(self.session.document().graph());
-        let duration = stage.route.as_ref().map_or(STILL_DURATION, |route| route.duration());
+        let clip = self.session.document().playback.playing().map(|(_, seconds)| seconds).filter(|&it| it > 0.0);
+        let duration = stage.route.as_ref().map(|route| route.duration()).or(clip).unwrap_or(STILL_DURATION);
         ui.add_space(3.0);
         ui.horizontal(|ui| {
             if ui
@@ -109,6 +129,7 @@ impl Editor {
             {
                 self.perform(ui.ctx(), Action::Play);
             }
+            self.clip_picker(ui);
             ui.spacing_mut().slider_width = (ui.available_width() - 104.0).max(40.0);
             let mut time = self.navigation.shot.time.rem_euclid(duration);
             let slider = ui.add(

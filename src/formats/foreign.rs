@@ -17,14 +17,10 @@ const SIGNATURES: &[(Signature, &str)] = &[
     (&[(0, b"gimp xcf")], "a GIMP image (XCF)"),
     (&[(0, b"GIF87a")], GIF),
     (&[(0, b"GIF89a")], GIF),
-    (&[(0, b"RIFF"), (8, b"WEBP")], "a WebP image"),
-    (&[(0, b"BM"), (6, b"\0\0\0\0"), (15, b"\0\0\0")], "a BMP image"),
-    (&[(0, b"II*\0")], "a TIFF image"),
-    (&[(0, b"MM\0*")], "a TIFF image"),
     (&[(0, b"v/1\x01")], "an OpenEXR image"),
     (&[(0, b"#?RADIANCE")], "a Radiance HDR image"),
     (&[(0, b"#?RGBE")], "a Radiance HDR image"),
-    (&[(0, b"\xABKTX ")], "a KTX texture"),
+    (&[(0, b"\xABKTX 11")], "a KTX 1 texture"),
     (&[(0, b"PVR\x03")], "a PowerVR texture (PVR)"),
     (&[(0, b"PKM ")], "an ETC texture (PKM)"),
     (&[(0, b"\x13\xAB\xA1\x5C")], "an ASTC texture"),
@@ -49,8 +45,6 @@ const SIGNATURES: &[(Signature, &str)] = &[
     (&[(0, b"BLENDER-")], "a Blender file"),
     (&[(0, b"BLENDER_v")], "a Blender file"),
     (&[(0, b"BLENDER17")], "a Blender file"),
-    (&[(0, b"Kaydara FBX")], "an FBX model"),
-    (&[(0, b"; FBX ")], "an FBX model"),
     (&[(0, b"PXR-USDC")], "a USD scene"),
     (&[(0, b"#usda ")], "a USD scene"),
     (&[(0, b"ply\n")], "a PLY model"),
@@ -152,7 +146,6 @@ pub fn name(bytes: &[u8]) -> Option<&'static str> {
 /// The same by its extension, for the kinds that need not have a signature.
 pub fn by_extension(extension: &str) -> Option<&'static str> {
     match extension {
-        "fbx" => Some("an FBX model"),
         "xnb" => Some("an XNA asset (XNB)"),
         "mgfxo" => Some("a MonoGame effect (MGFX)"),
         _ => None,

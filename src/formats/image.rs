@@ -4,10 +4,10 @@ use serde_json::{Value as Json, json};
 
 use crate::asset::{Format, InputFile, Reader, Search};
 use crate::codecs::blp::{self, Blp};
-use crate::codecs::dds;
+use crate::codecs::{dds, ktx};
 use crate::diag::Result;
 
-pub static FORMATS: &[&Format] = &[&PNG, &JPEG, &TGA, &BLP, &DDS];
+pub static FORMATS: &[&Format] = &[&PNG, &JPEG, &TGA, &BMP, &TIFF, &WEBP, &BLP, &DDS, &KTX];
 
 pub static PNG: Format = Format {
     has_signature: |bytes| bytes.starts_with(b"\x89PNG"),
@@ -19,6 +19,18 @@ static JPEG: Format = Format {
     ..Format::new("a JPEG image", &["jpg", "jpeg"], Reader::Image)
 };
 static TGA: Format = Format::new("a TGA image", &["tga"], Reader::Image);
+static BMP: Format = Format {
+    has_signature: |bytes| matches!(bytes, [b'B', b'M', _, _, _, _, 0, 0, 0, 0, _, _, _, _, _, 0, 0, 0, ..]),
+    ..Format::new("a BMP image", &["bmp"], Reader::Image)
+};
+static TIFF: Format = Format {
+    has_signature: |bytes| bytes.starts_with(b"II*\0") || bytes.starts_with(b"MM\0*"),
+    ..Format::new("a TIFF image", &["tif", "tiff"], Reader::Image)
+};
+static WEBP: Format = Format {
+    has_signature: |bytes| bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP"),
+    ..Format::new("a WebP image", &["webp"], Reader::Image)
+};
 static BLP: Format = Format {
     has_signature: blp::is_blp,
     search: Search::ByExtension,
@@ -28,6 +40,10 @@ static BLP: Format = Format {
 static DDS: Format = Format {
     has_signature: |bytes| bytes.starts_with(dds::MAGIC),
     ..Format::new("a DDS texture", &["dds"], Reader::Image)
+};
+static KTX: Format = Format {
+    has_signature: |bytes| bytes.starts_with(ktx::MAGIC),
+    ..Format::new("a KTX 2 texture", &["ktx2"], Reader::Image)
 };
 
 fn describe_blp(input: &InputFile) -> Result<Json> {

@@ -6,6 +6,7 @@ mod container;
 mod content;
 pub mod d3d9;
 mod disc;
+mod fbx;
 mod foreign;
 mod gltf;
 pub mod image;
@@ -34,6 +35,7 @@ static FAMILIES: &[&[&Format]] = &[
     d3d9::FORMATS,
     burnout::FORMATS,
     gltf::FORMATS,
+    fbx::FORMATS,
     cocos::FORMATS,
     obj::FORMATS,
     standalone::FORMATS,

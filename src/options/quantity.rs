@@ -106,3 +106,12 @@ impl From<Size> for String {
 pub(super) fn is_false(flag: &bool) -> bool {
     !flag
 }
+
+/// In a scene file, a number needs no quotes.
+pub(super) fn name_or_number<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    match toml::Value::deserialize(from)? {
+        toml::Value::String(name) => Ok(Some(name)),
+        toml::Value::Integer(number) => Ok(Some(number.to_string())),
+        _ => Err(serde::de::Error::custom("expected a name or a whole number")),
+    }
+}

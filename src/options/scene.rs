@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::quantity::{Point, Rgb, is_false};
+use super::quantity::{Point, Rgb, is_false, name_or_number};
 use crate::compare::Tolerance;
 use crate::params::Assignment;
 use crate::scene::shapes::Shape;
@@ -114,7 +114,11 @@ pub struct SceneOptions {
     /// Its vertical field of view
     #[arg(long, value_name = "DEG", help_heading = "View")]
     pub fov: Option<f32>,
-    /// Seconds along the drive and the clouds
+    /// The model's clip that --time plays: its name, its number from 0, or none for the rest pose [default: the first]
+    #[arg(long, value_name = "NAME|N|none", help_heading = "View")]
+    #[serde(deserialize_with = "name_or_number")]
+    pub animation: Option<String>,
+    /// Seconds along the drive, the clouds and the model's clip
     #[arg(long, value_name = "S", allow_negative_numbers = true, help_heading = "View")]
     pub time: Option<f32>,
     /// A flat colour (0 to 1) in place of the sky
@@ -152,6 +156,7 @@ impl SceneOptions {
             camera: self.camera.or(view.camera),
             target: self.target.or(view.target),
             fov: self.fov.or(view.fov),
+            animation: self.animation.or(under.animation),
             time: self.time.or(view.time),
             background: self.background.or(under.background),
             transparent: self.transparent || under.transparent && self.background.is_none(),

@@ -59,12 +59,16 @@ impl Cache {
 
     /// Frees the copies of meshes and images that no longer exist, and old programs once there are many.
     pub fn forget_unused(&mut self) {
-        self.buffers.retain(|_, (mesh, _)| mesh.strong_count() > 0);
+        self.forget_unused_meshes();
         self.images.retain(|_, (image, _)| image.strong_count() > 0);
         if self.programs.len() > Self::SPARE_PROGRAMS {
             self.programs.retain(|_, compiled| compiled.last_used + 8 > self.clock);
         }
         self.clock += 1;
+    }
+
+    pub fn forget_unused_meshes(&mut self) {
+        self.buffers.retain(|_, (mesh, _)| mesh.strong_count() > 0);
     }
 
     pub fn indices(&mut self, mesh: &Arc<Mesh>) -> &wgpu::Buffer {

@@ -13,13 +13,16 @@ use super::workarounds::triangle_culler::TriangleCuller;
 use crate::diag::Result;
 use crate::scene::{Attribute, Frame, SceneGraph, Step};
 
+/// A pass's pipeline for a layout, and for an instance that is mirrored or not.
+type Variant = ((Layout, bool), wgpu::RenderPipeline);
+
 pub struct Draws {
     gpu: Gpu,
     graph: Arc<SceneGraph>,
     queues: Queues,
     pub bindings: Bindings,
     /// By instance, then by pass. Each is built when it first comes into view.
-    pipelines: Vec<Vec<Vec<(Layout, wgpu::RenderPipeline)>>>,
+    pipelines: Vec<Vec<Vec<Variant>>>,
     splitter: DrawSplitter,
     culler: TriangleCuller,
 }
@@ -55,7 +58,7 @@ impl Draws {
     pub fn prepare(&mut self, step: &Step, layout: Layout, cache: &mut Cache) {
         let phases = step.phases.iter().chain(&step.idle_phases);
         for item in Vec::from_iter(phases.flat_map(|&phase| self.queues.of(phase)).copied()) {
-            self.pipeline(item, layout, cache);
+            self.pipeline(item, layout, self.graph.instances[item.instance].is_mirrored(), cache);
         }
     }
 
@@ -86,20 +89,20 @@ impl Draws {
         Ok(primitives)
     }
 
-    fn pipeline(&mut self, item: Item, layout: Layout, cache: &mut Cache) -> &wgpu::RenderPipeline {
+    fn pipeline(&mut self, item: Item, layout: Layout, is_mirrored: bool, cache: &mut Cache) -> &wgpu::RenderPipeline {
         let pipelines = &mut self.pipelines[item.instance][item.pass];
-        let known = pipelines.iter().position(|(known, _)| *known == layout).unwrap_or_else(|| {
+        let known = pipelines.iter().position(|(known, _)| *known == (layout, is_mirrored)).unwrap_or_else(|| {
             let instance = &self.graph.instances[item.instance];
             let pass = &self.graph.material_of(item.instance).passes[item.pass];
             let mut state = pass.state;
-            if instance.is_mirrored() {
+            if is_mirrored {
                 state.front_face = match state.front_face {
                     wgpu::FrontFace::Ccw => wgpu::FrontFace::Cw,
                     wgpu::FrontFace::Cw => wgpu::FrontFace::Ccw,
                 };
             }
             let key = PipelineKey { state, topology: instance.mesh.topology, layout };
-            pipelines.push((layout, cache.pipeline(&pass.program, key)));
+            pipelines.push(((layout, is_mirrored), cache.pipeline(&pass.program, key)));
             pipelines.len() - 1
         });
         &pipelines[known].1
@@ -127,11 +130,12 @@ impl Draws {
         for (slot, attribute) in (0..).zip(pass.program.attributes()) {
             let stream = match frame.pose.colors.get(&item.instance) {
                 Some(colors) if attribute == Attribute::Color => cache.colors(colors),
+                _ if attribute.is_deformed() => cache.stream(frame.mesh(item.instance), attribute),
                 _ => cache.stream(mesh, attribute),
             };
             target.set_vertex_buffer(slot, stream.slice(..));
         }
-        target.set_pipeline(self.pipeline(item, layout, cache));
+        target.set_pipeline(self.pipeline(item, layout, frame.pose.is_mirrored[item.instance], cache));
         for (number, group) in (0..).zip(self.bindings.groups(frame, item, layout.color.is_some(), cache, targets)?) {
             target.set_bind_group(number, group, &[]);
         }

@@ -108,6 +108,7 @@ impl Gpu {
                 & (wgpu::Features::POLYGON_MODE_LINE
                     | wgpu::Features::POLYGON_MODE_POINT
                     | wgpu::Features::FLOAT32_FILTERABLE
+                    | wgpu::Features::TEXTURE_FORMAT_16BIT_NORM
                     | super::loops::FEATURES
                     | workarounds.features()),
             required_limits,

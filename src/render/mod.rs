@@ -144,6 +144,9 @@ impl Renderer {
             }
         };
         cache.forget_unused_colors();
+        if !frame.pose.deformed.is_empty() {
+            cache.forget_unused_meshes();
+        }
         let ticks = history.advance(frame)?;
         if ticks.start == 0 {
             frame.ticks.iter().filter_map(|step| step.color).for_each(|name| targets.forget(name));

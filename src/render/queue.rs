@@ -34,7 +34,7 @@ impl Queues {
         let (graph, bounds, view_projection) = (&frame.scene.graph, &frame.pose.bounds, step.camera.view_projection());
         let is_drawn = |item: &Item| {
             let is_left_out =
-                frame.is_hidden[item.instance] || step.is_static && graph.instances[item.instance].node.is_some();
+                frame.is_hidden[item.instance] || step.is_static && graph.instances[item.instance].moves();
             !is_left_out && bounds[item.instance].is_none_or(|bounds| bounds.visible(view_projection))
         };
         // Front-to-back order reduces overdraw. Objects that surround the camera have no useful distance, so they go

@@ -52,7 +52,7 @@ impl Uniforms {
         let per_object = fills.iter().any(|fill| matches!(fill.source, Source::Input(input) if input.per_object));
         let material = per_material.then_some((graph.instances[item.instance].material, item.pass));
         let object = per_object.then(|| match &graph.instances[item.instance] {
-            instance if instance.node.is_some() => Object::Animated(item.instance),
+            instance if instance.moves() => Object::Animated(item.instance),
             instance => {
                 Object::Static(instance.transform.to_cols_array().map(f32::to_bits), instance.mesh.colors.is_some())
             }

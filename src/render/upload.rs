@@ -54,7 +54,8 @@ impl Uploader {
 
     /// An image that is too large for the device is halved until it fits.
     pub fn texture(&mut self, image: &Image, mipmapped: bool, dimension: TextureViewDimension) -> wgpu::TextureView {
-        let (limits, layers) = (self.gpu.device.limits(), image.layers(dimension));
+        let (limits, layers) =
+            (self.gpu.device.limits(), image.for_device(self.gpu.device.features()).layers(dimension));
         let (width, height) = layers[0].dimensions();
         let is_volume = dimension == TextureViewDimension::D3;
         if width.max(height) > if is_volume { limits.max_texture_dimension_3d } else { limits.max_texture_dimension_2d }

@@ -31,14 +31,12 @@ impl Camera {
         (self.fov.to_radians() / 2.0).tan()
     }
 
-    /// The camera after `turns` about the vertical line through its target.
-    pub fn orbited(self, turns: f32) -> Self {
+    /// The camera after `turns` about the vertical line through `pivot`.
+    pub fn orbited(self, pivot: Vec3, turns: f32) -> Self {
         if turns == 0.0 {
             return self;
         }
-        Self {
-            eye: self.target + Quat::from_rotation_y(turns * std::f32::consts::TAU) * (self.eye - self.target),
-            ..self
-        }
+        let turned = |point| pivot + Quat::from_rotation_y(turns * std::f32::consts::TAU) * (point - pivot);
+        Self { eye: turned(self.eye), target: turned(self.target), ..self }
     }
 }

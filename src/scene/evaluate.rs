@@ -8,6 +8,7 @@ use glam::camera::rh;
 use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
 use wgpu_types::TextureFormat;
 
+use super::animation::{Deformed, Poses};
 use super::{
     Bounds, Camera, Environment, Frame, FrameInputs, Load, ObjectInputs, Phase, Relight, SceneGraph, Step, StepCamera,
     Target, Tile, VertexColors, View,
@@ -40,13 +41,17 @@ pub struct Scene {
 }
 
 /// Where each instance is at one time, and how it is lit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Pose {
     pub objects: Vec<ObjectInputs>,
     /// In the world.
     pub bounds: Vec<Option<Bounds>>,
     /// In place of their meshes' own, by instance.
     pub colors: HashMap<usize, VertexColors>,
+    /// Whether the faces of each wind the other way.
+    pub is_mirrored: Vec<bool>,
+    /// The meshes that a skin or a morph has changed, by instance.
+    pub deformed: HashMap<usize, Deformed>,
 }
 
 impl Scene {
@@ -57,13 +62,18 @@ impl Scene {
             let (parent, cover) = node.parent.map_or((Mat4::IDENTITY, 0.0), |parent| nodes[parent]);
             nodes.push((parent * node.animator.transform(time), node.animator.cover(time).unwrap_or(cover)));
         }
-        let mut pose = Pose { objects: Vec::new(), bounds: Vec::new(), colors: HashMap::new() };
-        for instance in &graph.instances {
+        let (mut pose, mut skeletons) = (Pose::default(), Poses::at(time));
+        for (index, instance) in graph.instances.iter().enumerate() {
+            let (mut transform, mut bounds) = (instance.transform, instance.bounds);
+            if let Some(motion) = &instance.motion {
+                let placement = motion.place(skeletons.of(motion));
+                transform = Some(placement.transform.as_mat4()).filter(Mat4::is_finite).unwrap_or(transform);
+                bounds = placement.deformed.as_ref().map(|deformed| deformed.bounds).or(bounds);
+                pose.deformed.extend(placement.deformed.map(|deformed| (index, deformed)));
+            }
             let (world, cover, light) = match instance.node.map(|node| nodes[node]) {
-                Some((parent, cover)) => {
-                    (parent * instance.transform, cover, lighting.light.mix(lighting.covered_light, cover))
-                }
-                None => (instance.transform, 0.0, lighting.scenery_light),
+                Some((parent, cover)) => (parent * transform, cover, lighting.light.mix(lighting.covered_light, cover)),
+                None => (transform, 0.0, lighting.scenery_light),
             };
             let is_fogged = !graph.is_flat && (lighting.fog.on_animated || instance.node.is_none());
             pose.objects.push(ObjectInputs {
@@ -74,7 +84,8 @@ impl Scene {
                 lit: !graph.is_flat,
                 has_colors: instance.mesh.colors.is_some(),
             });
-            pose.bounds.push(instance.bounds.map(|bounds| bounds.transformed(world)));
+            pose.bounds.push(bounds.map(|bounds| bounds.transformed(world)));
+            pose.is_mirrored.push(transform.as_dmat4().determinant() < 0.0);
         }
         pose
     }

@@ -1,11 +1,12 @@
 //! A frame as plain data: the targets that it needs, and the steps that draw into them, in order.
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
 use wgpu_types::TextureFormat;
 
-use super::{Camera, FrameInputs, Pose, Scene};
+use super::{Camera, FrameInputs, Mesh, Pose, Scene};
 use crate::params::Values;
 
 /// One picture of a scene.
@@ -136,7 +137,7 @@ pub struct Step {
     pub resolve: Option<&'static str>,
     pub depth: Option<&'static str>,
     pub load: Load,
-    /// Draws only the instances that are on no node. It is then skipped while they and its camera stay the same.
+    /// Draws only the instances that do not move. It is then skipped while they and its camera stay the same.
     pub is_static: bool,
 }
 
@@ -206,6 +207,11 @@ impl Frame<'_> {
     /// Those that run once.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.before.iter().chain([&self.main]).chain(&self.after)
+    }
+
+    /// An instance's mesh, in the frame's pose.
+    pub fn mesh(&self, instance: usize) -> &Arc<Mesh> {
+        self.pose.deformed.get(&instance).map_or(&self.scene.graph.instances[instance].mesh, |deformed| &deformed.mesh)
     }
 
     pub fn inputs_for(&self, step: &Step) -> FrameInputs {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
+use super::animation::Motion;
 use super::{Bounds, FrameEffect, Mapping, Material, Mesh, Route, Shot};
 use crate::params::{Param, Values};
 
@@ -38,25 +39,33 @@ pub struct Instance {
     pub mesh: Arc<Mesh>,
     /// An index into the graph's materials.
     pub material: usize,
-    /// The node that moves it. With none it is static.
+    /// The node that moves it. With none, and no motion, it is static.
     pub node: Option<usize>,
     /// To its node, or else to the world.
     pub transform: Mat4,
     /// Holds all that is drawn, before `transform`. A sky or a full-screen pass has none, and is never culled.
     pub bounds: Option<Bounds>,
+    /// How a clip moves it. The [`Pose`](super::Pose) then has its transform, and any other mesh and bounds.
+    pub motion: Option<Box<Motion>>,
 }
 
 impl Instance {
     pub fn new(mesh: impl Into<Arc<Mesh>>, material: usize, node: Option<usize>) -> Self {
         let mesh = mesh.into();
-        Self { bounds: Some(mesh.bounds()), mesh, material, node, transform: Mat4::IDENTITY }
+        Self { bounds: Some(mesh.bounds()), mesh, material, node, transform: Mat4::IDENTITY, motion: None }
+    }
+
+    /// Whether a node or a clip moves it.
+    pub fn moves(&self) -> bool {
+        self.node.is_some() || self.motion.is_some()
     }
 
     /// Whether it is a part of the scenery: it has a place, and stays there.
     pub fn is_static(&self) -> bool {
-        self.node.is_none() && self.bounds.is_some()
+        !self.moves() && self.bounds.is_some()
     }
 
+    /// At rest.
     pub fn is_mirrored(&self) -> bool {
         self.transform.as_dmat4().determinant() < 0.0
     }

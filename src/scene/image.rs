@@ -6,16 +6,40 @@ use std::sync::Arc;
 
 use glam::vec3;
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, Rgba32FImage, RgbaImage};
-use wgpu_types::{TextureFormat, TextureViewDimension};
+use image::{DynamicImage, ImageBuffer, Primitive, Rgba, Rgba32FImage, RgbaImage};
+use wgpu_types::{Features, TextureFormat, TextureViewDimension};
 
 use super::srgb;
 
 #[derive(Clone, Debug)]
 pub enum Texels {
     Unorm8(Arc<RgbaImage>),
+    Unorm16(Arc<ImageBuffer<Rgba<u16>, Vec<u16>>>),
     /// A device holds these as half floats.
     Float(Arc<Rgba32FImage>),
+    /// Floats that a device holds in full.
+    Float32(Arc<Rgba32FImage>),
+}
+
+/// Evaluates `$body` for whichever buffer `$texels` holds.
+macro_rules! with_buffer {
+    ($texels:expr, $buffer:ident => $body:expr) => {
+        match $texels {
+            Texels::Unorm8($buffer) => $body,
+            Texels::Unorm16($buffer) => $body,
+            Texels::Float($buffer) | Texels::Float32($buffer) => $body,
+        }
+    };
+}
+
+impl From<DynamicImage> for Texels {
+    fn from(image: DynamicImage) -> Self {
+        match image.color().bytes_per_pixel() / image.color().channel_count() {
+            1 => Self::Unorm8(image.into_rgba8().into()),
+            2 => Self::Unorm16(image.into_rgba16().into()),
+            _ => Self::Float(image.into_rgba32f().into()),
+        }
+    }
 }
 
 /// What the numbers in an image's colour channels mean. A program reads them as they are.
@@ -57,57 +81,72 @@ impl From<RgbaImage> for Image {
 /// Floats are taken for linear light, and whole numbers for sRGB.
 impl From<DynamicImage> for Image {
     fn from(image: DynamicImage) -> Self {
-        match image {
-            DynamicImage::ImageRgba32F(texels) => Self {
-                texels: Texels::Float(texels.into()),
-                color_space: ColorSpace::Linear,
-                cube_mapping: CubeMapping::Faces,
-            },
-            other => other.into_rgba8().into(),
-        }
+        let texels = Texels::from(image);
+        let color_space = if let Texels::Float(_) = texels { ColorSpace::Linear } else { ColorSpace::Srgb };
+        Self { texels, color_space, cube_mapping: CubeMapping::Faces }
     }
 }
 
 impl Image {
-    pub fn dimensions(&self) -> (u32, u32) {
-        match &self.texels {
-            Texels::Unorm8(texels) => texels.dimensions(),
-            Texels::Float(texels) => texels.dimensions(),
+    /// An image that loses nothing on a device: it keeps 32-bit floats, unless half floats hold the same numbers.
+    pub fn exact(image: DynamicImage) -> Self {
+        let (image, is_half) = (Self::from(image), |&number: &f32| half::f16::from_f32(number).to_f32() == number);
+        match image.texels {
+            Texels::Float(texels) if !texels.iter().all(is_half) => Self { texels: Texels::Float32(texels), ..image },
+            _ => image,
         }
+    }
+
+    /// The image in the deepest format that a device with `features` can filter.
+    pub fn for_device(&self, features: Features) -> Self {
+        let floats = match &self.texels {
+            Texels::Unorm16(_) if !features.contains(Features::TEXTURE_FORMAT_16BIT_NORM) => {
+                self.to_dynamic().into_rgba32f().into()
+            }
+            Texels::Float32(texels) => Arc::clone(texels),
+            _ => return self.clone(),
+        };
+        let is_full = features.contains(Features::FLOAT32_FILTERABLE);
+        Self { texels: if is_full { Texels::Float32(floats) } else { Texels::Float(floats) }, ..*self }
+    }
+
+    pub fn dimensions(&self) -> (u32, u32) {
+        with_buffer!(&self.texels, texels => texels.dimensions())
+    }
+
+    /// The memory that it takes.
+    pub fn size_in_bytes(&self) -> usize {
+        with_buffer!(&self.texels, texels => size_of_val(texels.as_raw().as_slice()))
     }
 
     /// The same for clones, and different for all other images that are alive.
     pub fn id(&self) -> usize {
-        match &self.texels {
-            Texels::Unorm8(texels) => Arc::as_ptr(texels).addr(),
-            Texels::Float(texels) => Arc::as_ptr(texels).addr(),
-        }
+        with_buffer!(&self.texels, texels => Arc::as_ptr(texels).addr())
     }
 
     /// Tells whether any clone is still alive, and keeps [`Self::id`] from being used again.
     pub fn downgrade(&self) -> std::sync::Weak<dyn Send + Sync> {
-        match &self.texels {
-            Texels::Unorm8(texels) => Arc::downgrade(texels) as _,
-            Texels::Float(texels) => Arc::downgrade(texels) as _,
-        }
+        with_buffer!(&self.texels, texels => Arc::downgrade(texels) as _)
     }
 
     /// The format of [`Self::bytes`].
     pub fn format(&self) -> TextureFormat {
         match self.texels {
             Texels::Unorm8(_) => TextureFormat::Rgba8Unorm,
+            Texels::Unorm16(_) => TextureFormat::Rgba16Unorm,
             Texels::Float(_) => TextureFormat::Rgba16Float,
+            Texels::Float32(_) => TextureFormat::Rgba32Float,
         }
     }
 
     /// The rows, as a device takes them.
     pub fn bytes(&self) -> Cow<'_, [u8]> {
         match &self.texels {
-            Texels::Unorm8(texels) => Cow::Borrowed(texels),
             Texels::Float(texels) => {
                 let half = |&number: &f32| half::f16::from_f32(number.clamp(-65504.0, 65504.0)).to_le_bytes();
                 texels.iter().flat_map(half).collect()
             }
+            other => with_buffer!(other, texels => bytemuck::cast_slice(texels.as_raw()).into()),
         }
     }
 
@@ -115,8 +154,12 @@ impl Image {
     pub fn to_rgba8(&self) -> Arc<RgbaImage> {
         match &self.texels {
             Texels::Unorm8(texels) => Arc::clone(texels),
-            Texels::Float(_) => self.to_dynamic().into_rgba8().into(),
+            _ => self.to_dynamic().into_rgba8().into(),
         }
+    }
+
+    pub fn in_8_bits(&self) -> Self {
+        Self { texels: Texels::Unorm8(self.to_rgba8()), ..*self }
     }
 
     /// The image for shading that works on sRGB values.
@@ -132,10 +175,7 @@ impl Image {
     }
 
     pub fn flipped_vertically(&self) -> Self {
-        self.with_texels(match &self.texels {
-            Texels::Unorm8(texels) => imageops::flip_vertical(&**texels).into(),
-            Texels::Float(texels) => imageops::flip_vertical(&**texels).into(),
-        })
+        self.with_texels(with_buffer!(&self.texels, texels => imageops::flip_vertical(&**texels).into()))
     }
 
     /// The six faces of a cube, or the slices of a volume if it is a strip of N squares of N texels. Else itself alone.
@@ -170,19 +210,21 @@ impl Image {
     pub fn halved(&self) -> Self {
         self.with_texels(match &self.texels {
             Texels::Unorm8(texels) => halve(texels).into(),
-            Texels::Float(texels) => halve_floats(texels).into(),
+            Texels::Unorm16(texels) => halve_deep(texels, |mean| mean.round() as u16).into(),
+            Texels::Float(texels) | Texels::Float32(texels) => halve_deep(texels, |mean| mean).into(),
         })
     }
 
     fn to_dynamic(&self) -> DynamicImage {
-        match &self.texels {
-            Texels::Unorm8(texels) => RgbaImage::clone(texels).into(),
-            Texels::Float(texels) => Rgba32FImage::clone(texels).into(),
-        }
+        with_buffer!(&self.texels, texels => ImageBuffer::clone(texels).into())
     }
 
     fn with_texels(&self, texels: DynamicImage) -> Self {
-        Self { texels: Self::from(texels).texels, ..*self }
+        let texels = match (&self.texels, Texels::from(texels)) {
+            (Texels::Float32(_), Texels::Float(texels)) => Texels::Float32(texels),
+            (_, texels) => texels,
+        };
+        Self { texels, ..*self }
     }
 }
 
@@ -228,11 +270,15 @@ fn halve(image: &RgbaImage) -> RgbaImage {
     half
 }
 
-fn halve_floats(image: &Rgba32FImage) -> Rgba32FImage {
+fn halve_deep<T>(image: &ImageBuffer<Rgba<T>, Vec<T>>, store: fn(f32) -> T) -> ImageBuffer<Rgba<T>, Vec<T>>
+where
+    T: Primitive + Into<f32>,
+    Rgba<T>: image::Pixel<Subpixel = T>,
+{
     let (width, height) = image.dimensions();
-    let texel = |x: u32, y: u32| glam::Vec4::from(image.get_pixel(x.min(width - 1), y.min(height - 1)).0);
-    Rgba32FImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
+    let texel = |x: u32, y: u32| glam::Vec4::from(image[(x.min(width - 1), y.min(height - 1))].0.map(Into::into));
+    ImageBuffer::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
         let sum = texel(2 * x, 2 * y) + texel(2 * x + 1, 2 * y) + texel(2 * x, 2 * y + 1) + texel(2 * x + 1, 2 * y + 1);
-        (sum / 4.0).to_array().into()
+        Rgba((sum / 4.0).to_array().map(store))
     })
 }

@@ -24,6 +24,11 @@ impl Attribute {
     pub const ALL: [Self; 7] =
         [Self::Position, Self::Normal, Self::Uv, Self::SecondUv, Self::Color, Self::Tangent, Self::SecondColor];
 
+    /// Whether a skin or a morph changes it.
+    pub fn is_deformed(self) -> bool {
+        matches!(self, Self::Position | Self::Normal | Self::Tangent)
+    }
+
     pub fn location(self) -> u32 {
         self as u32
     }

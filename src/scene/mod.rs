@@ -7,6 +7,7 @@
 //! texture coordinates start at the top left. Colours are sRGB values, and shading does its arithmetic on those, as the
 //! consoles did.
 
+pub mod animation;
 mod bounds;
 mod buffers;
 mod camera;

@@ -115,7 +115,11 @@ fn place(
         });
         let for_points = points.then(|| material(&Surface { points, ..surface.clone() })).transpose()?;
         let material = for_points.map_or(first + part.surface, |for_points| graph.add_material(for_points));
-        graph.instances.push(Instance { material, transform: transform * part.transform, ..instance.clone() });
+        // Points that became quads are no longer the vertices that a deformer knows.
+        let motion =
+            part.motion.clone().filter(|motion| motion.clip.is_some() && !(points && motion.deformer.is_some()));
+        let motion = motion.map(|motion| motion.then(transform.as_dmat4()).into());
+        graph.instances.push(Instance { material, transform: transform * part.transform, motion, ..instance.clone() });
     }
     Ok(())
 }

@@ -64,7 +64,8 @@ impl Pair {
         let size = subject.setup.capture.size.map_or(trial.size(), |size| size.0);
         let (aspect, time) = (size.x as f32 / size.y as f32, subject.setup.scene.time.unwrap_or(trial.time()));
         let camera = original.scene.shot(None, aspect)?.rig.camera(&original.scene, time, aspect);
-        let view = View { camera: camera.orbited(trial.orbit()), time, size, samples: 1, is_draft: false };
+        let view =
+            View { camera: camera.orbited(camera.target, trial.orbit()), time, size, samples: 1, is_draft: false };
 
         let is_large = trial.is_large() && subject.setup.capture.size.is_none() && reads_position(&original);
         if is_large {

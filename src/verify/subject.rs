@@ -17,7 +17,7 @@ use crate::files::Files;
 use crate::formats;
 use crate::options::{CompileOptions, CompileRequest, SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Value};
-use crate::scene::{FogCurve, Resource, Sampler, Scene, Source, Texture};
+use crate::scene::{FogCurve, Resource, Sampler, Scene, Source, Texture, TextureSource};
 use crate::shader::Library;
 use crate::stages::build_stage;
 
@@ -266,6 +266,12 @@ impl<'a> Subject<'a> {
         // A switch of this trial may hide what is set.
         for set in &self.setup.scene.set {
             _ = set.apply(&params, &mut values);
+        }
+        // The references hold textures in 8 bits, so both sides get those.
+        for texture in stage.materials.iter_mut().flat_map(|material| material.textures.values_mut()) {
+            if let TextureSource::Image(image) = &mut texture.source {
+                *image = image.in_8_bits();
+            }
         }
         let mut environment = blank.environment.clone();
         if trial.is_varied() {

@@ -121,9 +121,9 @@ fn a_foreign_file_is_named_by_its_first_bytes() {
         (b"REVM\x04\0\0\0\x12\0\0\0RDHM", "(ADT)"),
         (b"MPQ\x1A", "MPQ"),
         (b"BLENDER-v405", "Blender"),
-        (b"Kaydara FBX Binary  \0", "FBX"),
+        (b"PXR-USDC", "USD"),
         (b"PK\x03\x04", "ZIP"),
-        (b"RIFF\0\0\0\0WEBP", "WebP"),
+        (b"RIFF\0\0\0\0WAVE", "WAV"),
         (b"MZ\x90\0", "executable"),
     ];
     let padded = starts.map(|(start, what)| ([start, &[0; 600]].concat(), what));

@@ -6,33 +6,36 @@ use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
-const FRONT: &str = "--camera 0,0,2 --target 0,0,0 --fov 90 --background 0,0,1";
+pub const FRONT: &str = "--camera 0,0,2 --target 0,0,0 --fov 90 --background 0,0,1";
 /// In the order of a strip.
-const SQUARE: [f32; 12] = [-1.0, -1.0, 0.0, 1.0, -1.0, 0.0, -1.0, 1.0, 0.0, 1.0, 1.0, 0.0];
+pub const SQUARE: [f32; 12] = [-1.0, -1.0, 0.0, 1.0, -1.0, 0.0, -1.0, 1.0, 0.0, 1.0, 1.0, 0.0];
 
 /// One primitive in one node. Each attribute has its own buffer, view and accessor, numbered in order.
 pub fn model(attributes: &[(&str, &str, &[f32])], mode: u32) -> Json {
     let mut gltf = json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}], "buffers": [], "bufferViews": [], "accessors": [],
         "materials": [{"pbrMetallicRoughness": {"metallicFactor": 0}}], "meshes": [{"primitives": [{"attributes": {}, "mode": mode, "material": 0}]}]});
-    for (index, (name, kind, numbers)) in attributes.iter().enumerate() {
-        add_view(&mut gltf, bytemuck::cast_slice(numbers));
-        let count = numbers.len() / kind[3..].parse::<usize>().unwrap();
-        gltf["accessors"]
-            .as_array_mut()
-            .unwrap()
-            .push(json!({"bufferView": index, "componentType": 5126, "type": kind, "count": count}));
-        gltf["meshes"][0]["primitives"][0]["attributes"][name] = index.into();
+    for (name, kind, numbers) in attributes {
+        gltf["meshes"][0]["primitives"][0]["attributes"][name] = add_floats(&mut gltf, kind, numbers).into();
     }
     gltf
 }
 
-fn add_view(gltf: &mut Json, bytes: &[u8]) -> usize {
+pub fn add_view(gltf: &mut Json, bytes: &[u8]) -> usize {
     let index = gltf["buffers"].as_array().unwrap().len();
     let uri =
         format!("data:application/octet-stream;base64,{}", base64::engine::general_purpose::STANDARD.encode(bytes));
     gltf["buffers"].as_array_mut().unwrap().push(json!({"uri": uri, "byteLength": bytes.len()}));
     gltf["bufferViews"].as_array_mut().unwrap().push(json!({"buffer": index, "byteLength": bytes.len()}));
     index
+}
+
+/// Returns the index of a new accessor of floats.
+pub fn add_floats(gltf: &mut Json, kind: &str, numbers: &[f32]) -> usize {
+    let (view, width) = (add_view(gltf, bytemuck::cast_slice(numbers)), kind[3..].parse().unwrap_or(1));
+    let count = numbers.len() / if kind == "MAT4" { 16 } else { width };
+    let accessors = gltf["accessors"].as_array_mut().unwrap();
+    accessors.push(json!({"bufferView": view, "componentType": 5126, "type": kind, "count": count}));
+    accessors.len() - 1
 }
 
 pub fn square() -> Json {
@@ -47,13 +50,13 @@ pub fn textured(uri: &str) -> Json {
     gltf
 }
 
-fn picture(gltf: &Json, flags: &str) -> image::RgbaImage {
+pub fn picture(gltf: &Json, flags: &str) -> image::RgbaImage {
     let folder = folder();
     folder.write("m.gltf", gltf.to_string());
     folder.draw(&format!("@m.gltf {flags}"))
 }
 
-fn covered(image: &image::RgbaImage) -> usize {
+pub fn covered(image: &image::RgbaImage) -> usize {
     image.pixels().filter(|pixel| pixel.0 != [0, 0, 255, 255]).count()
 }
 
@@ -281,7 +284,7 @@ fn what_the_specification_allows_opens() {
 
 #[test]
 fn a_needed_extension_that_is_not_read_is_named() {
-    for (key, name) in [("extensionsRequired", "ACME_fur"), ("extensionsUsed", "EXT_mesh_gpu_instancing")] {
+    for (key, name) in [("extensionsRequired", "ACME_fur"), ("extensionsUsed", "ACME_hair")] {
         let (folder, mut gltf) = (folder(), square());
         gltf[key] = json!([name]);
         folder.write("m.gltf", gltf.to_string());
@@ -336,12 +339,14 @@ fn one_warning_lists_what_is_not_drawn() {
     gltf["animations"] = json!([{"channels": [channel], "samplers": [{"input": 0, "output": 0}]}]);
     gltf["materials"][0]["normalTexture"] = json!({"index": 0});
     gltf["nodes"][0]["camera"] = 0.into();
-    gltf["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0}]);
     gltf["extensionsUsed"] = json!(["KHR_lights_punctual", "KHR_materials_unlit", "KHR_materials_sheen"]);
     folder.write("m.gltf", gltf.to_string());
     let warnings = folder.try_open("@m.gltf --strict").unwrap().1;
     assert!(warnings.len() == 1 && !warnings[0].contains("unlit"), "{warnings:?}");
-    assert_has(&warnings[0], &["not drawn: normal maps, animations, morph", "cameras, lights", "KHR_materials_sheen"]);
+    assert_has(
+        &warnings[0],
+        &["not drawn: normal maps, animations of anything but nodes", "cameras, lights", "KHR_materials_sheen"],
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Every integration test, in one binary that shares one device.
 
+mod animation;
 mod back_ends;
 mod bad_files;
 mod burnout;
@@ -13,11 +14,14 @@ mod drive;
 mod edit;
 mod enviro;
 mod faults;
+mod fbx;
 mod fog;
 mod folders;
 mod frames;
 mod gltf;
+mod gltf_extensions;
 mod hlsl;
+mod images;
 mod layers;
 mod library;
 mod manual;

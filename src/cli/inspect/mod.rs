@@ -52,7 +52,10 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
         return describe(files, &input, setup, report).map(Some);
     }
     Ok(Some(match input.format.reader {
-        Reader::Model { .. } => describe::model(&input.model(files, &setup.compile.include, report)?),
+        Reader::Model { .. } => {
+            let model = input.model(files, &setup.compile.include, report)?.play(setup.scene.animation.as_deref())?;
+            describe::model(&model.frozen(setup.scene.time.unwrap_or_default()))
+        }
         Reader::Material(source) => {
             let files =
                 MaterialFiles { library: &Library::new(files), inputs: &[&input], request: &setup.compile_request() };
@@ -98,10 +101,12 @@ fn describe_scene(document: &Document) -> Json {
     let files: Vec<_> = document.setup.scene.files.iter().map(|path| path.display().to_string()).collect();
     let mapped =
         graph.user_mappings().into_iter().map(|mapping| json!({"title": mapping.title, "mapping": mapping.rows}));
-    json!({
+    let mut entry = json!({
         "kind": "scene", "stage": document.stage, "format": document.environment.format_name(), "files": files,
         "shots": document.shot_names(), "lap_seconds": graph.route.as_ref().map(|route| route.duration()),
         "params": describe::params(&document.params, &document.values),
         "passes": mapped.collect::<Vec<_>>(), "stand_ins": document.bundles.stand_ins,
-    })
+    });
+    describe::add_clips(&mut entry, &document.playback);
+    entry
 }

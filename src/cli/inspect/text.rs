@@ -41,6 +41,9 @@ fn object(text: &mut String, description: &Json, indent: &str) {
                 "tracks" | "cars" | "files" if item["path"].is_string() => {
                     _ = writeln!(text, "{indent}{}", plain(&item["path"]))
                 }
+                "animations" => {
+                    _ = writeln!(text, "{indent}{index}  {}  ({} s)", plain(&item["name"]), plain(&item["seconds"]))
+                }
                 "registers" => {
                     _ = writeln!(text, "{indent}{:<10}{}", plain(&item["registers"]), plain(&item["holder"]))
                 }

@@ -114,6 +114,9 @@ fn with_files(files: &Files, mut flags: Setup, paths: &[PathBuf]) -> Result<Setu
     if loses_bundle || has(Role::Material) && !kept().any(is_bundle) {
         flags.compile.technique = None;
     }
+    if has(Role::Model) {
+        flags.scene.animation = None;
+    }
     if has(Role::Environment) {
         flags.scene.keyframe = None;
     }
@@ -433,6 +436,13 @@ impl Session {
         (self.undo, self.redo) = (Vec::new(), Vec::new());
         self.clean.values.retain(|name, _| self.edits.values.contains_key(name));
         Ok(())
+    }
+
+    /// Plays another of the model's clips, or the rest pose. The edits stay.
+    pub fn play(&mut self, clip: String) -> Result<()> {
+        let mut flags = self.flags.clone();
+        flags.scene.animation = Some(clip);
+        self.restart(flags, self.edits.clone())
     }
 
     /// Switches to other flags and edits, if they open.

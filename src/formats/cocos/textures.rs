@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use super::engine::stock_texture;
 use super::syntax::Pass;
 use super::{Cocos, states};
+use crate::asset::MemoryBudget;
 use crate::asset::shader_material::{ShaderMaterial, Slot};
-use crate::codecs::picture;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::scene::{Sampler, Texture};
 use crate::shader::Translated;
@@ -105,10 +105,14 @@ impl Cocos<'_> {
 
     fn image(&self, reference: &Json) -> Result<Texture> {
         let material = self.material.as_ref().ok_or_else(|| Diagnostic::error("only a material names images"))?;
-        let path = material.asset(self.library, reference, &["png", "jpg", "jpeg", "tga"])?;
+        let path = material.asset(
+            self.library,
+            reference,
+            &["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "hdr", "exr"],
+        )?;
         let meta = self.library.files.optional_json(&path.with_added_extension("meta"));
         let sampler = states::image_sampler(&meta["subMetas"]["6c48a"]["userData"]);
-        Ok(Texture::image(picture::decode_as_stored(&path, &self.library.files.read(&path)?)?, sampler))
+        Ok(Texture::image(MemoryBudget::for_images().decode_any(&path, &self.library.files.read(&path)?)?, sampler))
     }
 }
 

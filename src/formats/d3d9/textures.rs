@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::plan::Plan;
 use super::states::{Settled, States};
+use crate::asset::MemoryBudget;
 use crate::asset::shader_material::{ShaderMaterial, Slot};
-use crate::codecs::picture;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::scene::{Sampler, Texture, shapes};
@@ -125,7 +125,7 @@ impl Slots<'_> {
         let Some(files) = self.files else { return Ok(None) };
         let found = files.find(files::folder_of(self.path), name);
         let path = found.map_err(|_| Diagnostic::error(format!("cannot find the texture `{name}`")).in_file(self.path));
-        match path.and_then(|path| picture::decode_as_stored(&path, &files.read(&path)?)) {
+        match path.and_then(|path| MemoryBudget::for_images().decode_any(&path, &files.read(&path)?)) {
             Ok(image) => Ok(Some(Texture::image(image, Sampler::REPEAT))),
             Err(problem) => report.missing(problem).map(|()| None),
         }

@@ -19,17 +19,15 @@ pub fn floats<const N: usize>(
     fill: [f32; N],
     is_used: impl Fn(usize) -> bool,
 ) -> Result<Vec<[f32; N]>> {
-    let normalized = gltf.get(index, "accessors")?.normalized;
+    let is_normalized = gltf.get(index, "accessors")?.normalized;
     let mut elements = read(gltf, index, fill, |kind, bytes| {
-        let (number, full) = match kind {
+        let number = match kind {
             ComponentType::F32 => return f32::from_bits(whole(kind, bytes)),
-            ComponentType::I8 => (f32::from(bytes[0] as i8), 127.0),
-            ComponentType::U8 => (f32::from(bytes[0]), 255.0),
-            ComponentType::I16 => (f32::from(whole(kind, bytes) as i16), 32767.0),
-            ComponentType::U16 => (whole(kind, bytes) as f32, 65535.0),
-            ComponentType::U32 => (whole(kind, bytes) as f32, u32::MAX as f32),
+            ComponentType::I8 => f32::from(bytes[0] as i8),
+            ComponentType::I16 => f32::from(whole(kind, bytes) as i16),
+            ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => whole(kind, bytes) as f32,
         };
-        if normalized { (number / full).max(-1.0) } else { number }
+        if is_normalized { normalized(kind, number) } else { number }
     })?;
     let is_finite = |element: &[f32; N]| element.iter().all(|number| number.is_finite());
     let good = elements.iter().copied().find(is_finite).unwrap_or(fill);
@@ -40,6 +38,19 @@ pub fn floats<const N: usize>(
         *element = good;
     }
     Ok(elements)
+}
+
+/// A whole `number` of `kind`, from 0 or -1 to 1.
+pub fn normalized(kind: ComponentType, number: f32) -> f32 {
+    let full = match kind {
+        ComponentType::F32 => return number,
+        ComponentType::I8 => 127.0,
+        ComponentType::U8 => 255.0,
+        ComponentType::I16 => 32767.0,
+        ComponentType::U16 => 65535.0,
+        ComponentType::U32 => u32::MAX as f32,
+    };
+    (number / full).max(-1.0)
 }
 
 pub fn indices(gltf: &Gltf, index: Index<json::Accessor>) -> Result<Vec<u32>> {

@@ -6,18 +6,15 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use gltf_json as json;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use crate::asset::relocate;
 use crate::asset::{MemoryBudget, check_parts};
 use crate::codecs::bytes::{Bytes, Endian};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
-
-/// Extensions that store geometry in a form that is not read.
-const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
-
-/// Up to this, an `f32` translation is right to a quarter of a millimetre.
-pub const NEAR: f32 = 4096.0;
+use crate::scene::animation::Deformer;
 
 #[derive(serde::Deserialize)]
 pub struct PreciseNode {
@@ -34,7 +31,7 @@ pub struct Gltf<'a> {
     /// For each buffer, an index into `sources`, since many buffers may name one file.
     buffers: Vec<usize>,
     sources: Vec<Cow<'a, [u8]>>,
-    geometry: MemoryBudget,
+    pub geometry: MemoryBudget,
 }
 
 impl<'a> Gltf<'a> {
@@ -59,14 +56,12 @@ impl<'a> Gltf<'a> {
             let needed = min_version.as_ref().unwrap_or(version);
             return Err(gltf.error(format!("it needs glTF {needed}, but only 2.0 is read")));
         }
-        if let Some(name) = gltf.root.extensions_required.iter().find(|name| COMPRESSIONS.contains(&name.as_str())) {
-            return Err(gltf
-                .error(format!("its geometry is compressed with {name}"))
-                .help("export it again without compression"));
-        }
         let mut known = HashMap::new();
         for buffer in &gltf.root.buffers {
-            let Some(uri) = &buffer.uri else {
+            // What a fallback holds, the compressed buffers hold too.
+            let mut extensions = buffer.extensions.iter().flat_map(|extensions| extensions.others.values());
+            let is_fallback = extensions.any(|extension| extension["fallback"] == true);
+            let Some(uri) = buffer.uri.as_ref().filter(|_| !is_fallback) else {
                 gltf.buffers.push(0);
                 continue;
             };
@@ -82,13 +77,33 @@ impl<'a> Gltf<'a> {
         gltf.count_nodes().map(|()| gltf)
     }
 
-    /// Any number of nodes may name one mesh, or one skin.
+    /// Any number of nodes may name one mesh.
     fn count_nodes(&self) -> Result<()> {
-        let json::Root { nodes, meshes, skins, .. } = &self.root;
+        let json::Root { nodes, meshes, .. } = &self.root;
         let parts = nodes.iter().filter_map(|node| Some(meshes.get(node.mesh?.value())?.primitives.len()));
-        check_parts(parts.sum()).map_err(|error| error.in_file(self.path))?;
-        let joints = nodes.iter().filter_map(|node| Some(skins.get(node.skin?.value())?.joints.len()));
-        self.spend(joints.sum(), size_of::<glam::Mat4>())
+        check_parts(parts.sum()).map_err(|error| error.in_file(self.path))
+    }
+
+    /// The extension called `name` among the `others` of the object at `label`, if it has it.
+    pub fn extension<T: DeserializeOwned>(
+        &self,
+        others: Option<&Map<String, Value>>,
+        name: &str,
+        label: std::fmt::Arguments,
+    ) -> Result<Option<T>> {
+        super::lenient::extension(others, name).map_err(|error| self.error(format!("{name} of {label}: {error}")))
+    }
+
+    /// Adds a buffer of `bytes`, and returns a view of all of it.
+    pub fn add_buffer(&mut self, bytes: Vec<u8>) -> json::buffer::View {
+        let byte_length = bytes.len().into();
+        self.buffers.push(self.sources.len());
+        self.sources.push(bytes.into());
+        let extras = Default::default;
+        let buffer =
+            self.root.push(json::Buffer { byte_length, name: None, uri: None, extensions: None, extras: extras() });
+        let (byte_offset, byte_stride, name, target, extensions) = (None, None, None, None, None);
+        json::buffer::View { buffer, byte_length, byte_offset, byte_stride, name, target, extensions, extras: extras() }
     }
 
     /// Charges `count` items of `size` bytes to the memory budget.
@@ -133,18 +148,27 @@ impl<'a> Gltf<'a> {
     /// A buffer view's bytes and its stride, if it has one.
     pub fn view(&self, index: json::Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
         let view = self.get(index, "bufferViews")?;
-        self.get(view.buffer, "buffers")?;
-        let (buffer, start) =
-            (&self.sources[self.buffers[view.buffer.value()]], view.byte_offset.unwrap_or_default().0 as usize);
-        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize)).ok_or_else(|| {
-            self.error(format!(
-                "bufferViews[{index}], {} bytes at offset {start}, runs past the {} bytes of buffers[{}]",
-                view.byte_length.0,
-                buffer.len(),
-                view.buffer
-            ))
-        })?;
+        let (start, length) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
+        let bytes = self.slice(view.buffer, start as usize, length as usize, index)?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    /// The part of a buffer that `view` asks for.
+    pub fn slice(
+        &self,
+        buffer: json::Index<json::Buffer>,
+        start: usize,
+        length: usize,
+        view: impl std::fmt::Display,
+    ) -> Result<&[u8]> {
+        self.get(buffer, "buffers")?;
+        let bytes = &self.sources[self.buffers[buffer.value()]];
+        bytes.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
+            let size = bytes.len();
+            self.error(format!(
+                "bufferViews[{view}], {length} bytes at offset {start}, runs past the {size} bytes of buffers[{buffer}]"
+            ))
+        })
     }
 }
 
@@ -155,7 +179,7 @@ fn precise_nodes(root: &json::Root, text: &str) -> Vec<PreciseNode> {
         nodes: Vec<PreciseNode>,
     }
     let translation = |node: &json::Node| node.matrix.map(|[.., x, y, z, _]| [x, y, z]).or(node.translation);
-    if root.nodes.iter().filter_map(translation).flatten().all(|distance| distance.abs() <= NEAR) {
+    if root.nodes.iter().filter_map(translation).flatten().all(|distance| distance.abs() <= Deformer::NEAR) {
         return Vec::new();
     }
     serde_json::from_str(text).map(|root: Root| root.nodes).unwrap_or_default()

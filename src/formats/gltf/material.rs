@@ -1,14 +1,12 @@
 //! glTF materials as surfaces. Only the images that are drawn get decoded.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
 
 use glam::{Affine2, FloatExt};
 use gltf_json::material::AlphaMode;
 use gltf_json::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use gltf_json::validation::Checked::{self, Valid};
 use gltf_json::{self as json, Index};
-use image::RgbaImage;
 use rayon::prelude::*;
 use wgpu_types::{AddressMode, FilterMode, MipmapFilterMode};
 
@@ -16,7 +14,7 @@ use super::Gltf;
 use crate::asset::placeholder::image_or_placeholder;
 use crate::asset::{Alpha, MemoryBudget, Surface};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::scene::{Sampler, Texture, srgb};
+use crate::scene::{Image, Sampler, Texture, srgb};
 
 /// The base colour texture and the emissive texture.
 pub fn textures_of(material: &json::Material) -> [Option<&Info>; 2] {
@@ -45,7 +43,7 @@ pub fn coordinates(info: &Info) -> (u32, Affine2) {
     }
 }
 
-pub fn decode_images(gltf: &Gltf, materials: &[Index<json::Material>]) -> BTreeMap<usize, Result<RgbaImage>> {
+pub fn decode_images(gltf: &Gltf, materials: &[Index<json::Material>]) -> BTreeMap<usize, Result<Image>> {
     let infos = materials.iter().filter_map(|&index| gltf.root.get(index)).flat_map(textures_of).flatten();
     let sources: BTreeSet<usize> =
         infos.filter_map(|info| gltf.root.get(info.index)).map(|texture| texture.source.value()).collect();
@@ -53,11 +51,11 @@ pub fn decode_images(gltf: &Gltf, materials: &[Index<json::Material>]) -> BTreeM
     sources.into_par_iter().map(|source| (source, decode_image(gltf, Index::new(source as u32), &budget))).collect()
 }
 
-fn decode_image(gltf: &Gltf, index: Index<json::Image>, budget: &MemoryBudget) -> Result<RgbaImage> {
-    let image = gltf.root.get(index).ok_or_else(|| gltf.error("a texture has no PNG or JPEG source"))?;
+fn decode_image(gltf: &Gltf, index: Index<json::Image>, budget: &MemoryBudget) -> Result<Image> {
+    let image = gltf.root.get(index).ok_or_else(|| gltf.error("a texture has no source that is read"))?;
     let decoded = match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => gltf.fetch(uri).and_then(|(path, bytes)| budget.decode(&path, &bytes)),
-        (None, Some(view)) => budget.decode(gltf.path, gltf.view(view)?.0),
+        (Some(uri), _) => gltf.fetch(uri).and_then(|(path, bytes)| budget.decode_any(&path, &bytes)),
+        (None, Some(view)) => budget.decode_any(gltf.path, gltf.view(view)?.0),
         (None, None) => Err(gltf.error("it has neither a uri nor a bufferView")),
     };
     decoded.map_err(|error| Diagnostic { message: format!("images[{index}]: {}", error.message), ..error })
@@ -66,13 +64,13 @@ fn decode_image(gltf: &Gltf, index: Index<json::Image>, budget: &MemoryBudget) -
 /// The surfaces in use, each made when it is first asked for.
 pub struct Surfaces<'a> {
     gltf: &'a Gltf<'a>,
-    images: HashMap<usize, Arc<RgbaImage>>,
+    images: HashMap<usize, Image>,
     known: HashMap<(Option<usize>, bool), usize>,
     pub list: Vec<Surface>,
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(gltf: &'a Gltf, images: BTreeMap<usize, Result<RgbaImage>>, report: &mut Report) -> Result<Self> {
+    pub fn new(gltf: &'a Gltf, images: BTreeMap<usize, Result<Image>>, report: &mut Report) -> Result<Self> {
         let images = images.into_iter().map(|(index, image)| Ok((index, image_or_placeholder(image, report)?)));
         Ok(Self { gltf, images: images.collect::<Result<_>>()?, known: HashMap::new(), list: Vec::new() })
     }
@@ -137,7 +135,7 @@ impl<'a> Surfaces<'a> {
         let texture = self.gltf.get(info.index, "textures")?;
         let sampler = texture.sampler.map(|index| self.gltf.get(index, "samplers")).transpose()?;
         Ok(Texture::image(
-            self.images[&texture.source.value()].clone(),
+            self.images[&texture.source.value()].to_srgb(),
             sampler.map_or(Sampler::REPEAT, convert_sampler),
         ))
     }

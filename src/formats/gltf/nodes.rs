@@ -5,8 +5,9 @@ use gltf_json as json;
 
 use super::Gltf;
 use crate::diag::Result;
+use crate::scene::animation::{Joint, Transform};
 
-/// The nodes of the default scene, each with its transform to the model's space.
+/// The nodes of the default scene, each after its parent, and with its transform to the model's space at rest.
 pub fn placed(gltf: &Gltf) -> Result<Vec<(usize, DMat4)>> {
     let root = &gltf.root;
     let scene = root.scene.map(|index| gltf.get(index, "scenes")).transpose()?.or(root.scenes.first());
@@ -25,7 +26,7 @@ pub fn placed(gltf: &Gltf) -> Result<Vec<(usize, DMat4)>> {
         if std::mem::replace(&mut seen[index.value()], true) {
             return Err(gltf.error(format!("nodes[{index}] has two parents, or is its own ancestor")));
         }
-        let transform = parent * local_transform(gltf, index.value());
+        let transform = parent * joint(gltf, index.value(), None).rest();
         if !transform.as_mat4().is_finite() {
             return Err(gltf.error(format!("the transform of nodes[{index}] is not finite")));
         }
@@ -35,17 +36,18 @@ pub fn placed(gltf: &Gltf) -> Result<Vec<(usize, DMat4)>> {
     Ok(placed)
 }
 
-fn local_transform(gltf: &Gltf, index: usize) -> DMat4 {
+pub fn joint(gltf: &Gltf, index: usize, parent: Option<usize>) -> Joint {
     let (node, precise) = (&gltf.root.nodes[index], gltf.precise_nodes.get(index));
     if let Some(matrix) = &node.matrix {
         let precise = precise.and_then(|node| node.matrix.as_ref()).map(DMat4::from_cols_array);
-        return precise.unwrap_or(Mat4::from_cols_array(matrix).as_dmat4());
+        return Joint::from_matrix(parent, precise.unwrap_or(Mat4::from_cols_array(matrix).as_dmat4()));
     }
     let rotation = node.rotation.and_then(|rotation| Vec4::from_array(rotation.0).as_dvec4().try_normalize());
     let translation = precise.and_then(|node| node.translation).map(DVec3::from);
-    DMat4::from_scale_rotation_translation(
-        node.scale.map_or(Vec3::ONE, Vec3::from).as_dvec3(),
-        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
-        translation.unwrap_or(Vec3::from(node.translation.unwrap_or_default()).as_dvec3()),
-    )
+    let rest = Transform {
+        translation: translation.unwrap_or(Vec3::from(node.translation.unwrap_or_default()).as_dvec3()),
+        rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        scale: node.scale.map_or(Vec3::ONE, Vec3::from).as_dvec3(),
+    };
+    Joint::new(parent, rest)
 }

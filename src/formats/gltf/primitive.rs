@@ -3,15 +3,17 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use glam::{Mat3, Mat4, Vec2, Vec3};
-use gltf_json::mesh::{Mode, Primitive, Semantic};
+use glam::{Vec2, Vec3};
+use gltf_json::mesh::{Mode, MorphTarget, Primitive, Semantic};
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{self as json, Index};
 use wgpu_types::PrimitiveTopology;
 
 use super::material::{coordinates, textures_of};
 use super::{Gltf, accessor};
+use crate::asset::PointDeformation;
 use crate::diag::Result;
+use crate::scene::animation::{Deformable, Influences, Offset};
 use crate::scene::{MeshBuilder, Vertex, srgb};
 
 struct Attributes<'a> {
@@ -56,37 +58,34 @@ impl Attributes<'_> {
         Ok(true)
     }
 
-    fn skin(&mut self, joints: &[Mat4]) -> Result<()> {
-        let mut blends = vec![Mat4::ZERO; self.vertices.len()];
-        for set in 0.. {
-            let (Some(numbers), Some(weights)) = (self.find(Semantic::Joints(set)), self.find(Semantic::Weights(set)))
-            else {
-                break;
-            };
-            for (blend, (numbers, weights)) in
-                blends.iter_mut().zip(self.read(numbers, [0.0; 4])?.into_iter().zip(self.read(weights, [0.0; 4])?))
-            {
-                *blend += (0..4)
-                    .map(|i| joints.get(numbers[i] as usize).copied().unwrap_or_default() * weights[i])
-                    .sum::<Mat4>();
-            }
+    fn influences(&self) -> Result<Influences> {
+        let (mut sets, mut influences) = (Vec::new(), Influences::default());
+        let set = |set| self.find(Semantic::Joints(set)).zip(self.find(Semantic::Weights(set)));
+        for (joints, weights) in (0..).map_while(set) {
+            sets.push((self.read(joints, [0.0; 4])?, self.read(weights, [0.0; 4])?));
         }
-        for (vertex, blend) in self.vertices.iter_mut().zip(blends).filter(|(_, blend)| blend.w_axis.w > 0.0) {
-            vertex.position = blend.project_point3(vertex.position);
-            vertex.normal = Mat3::from_mat4(blend).inverse().transpose() * vertex.normal;
+        for vertex in 0..self.vertices.len() {
+            influences.push(sets.iter().flat_map(|(joints, weights)| {
+                joints[vertex].map(|joint| joint as u32).into_iter().zip(weights[vertex])
+            }));
         }
-        Ok(())
+        Ok(influences)
+    }
+
+    fn morph_target(&self, target: &MorphTarget) -> Result<Vec<Offset>> {
+        let read = |index: Option<_>| index.map(|index| self.read(index, [0.0; 3])).transpose();
+        let (positions, normals) = (read(target.positions)?, read(target.normals)?);
+        let offset = |vertex: usize| {
+            let at = |stream: &Option<Vec<[f32; 3]>>| stream.as_ref().map_or(Vec3::ZERO, |it| it[vertex].into());
+            Offset { vertex: vertex as u32, position: at(&positions), normal: at(&normals) }
+        };
+        let count = if positions.is_some() || normals.is_some() { self.vertices.len() } else { 0 };
+        Ok((0..count).map(offset).filter(|it| it.position != Vec3::ZERO || it.normal != Vec3::ZERO).collect())
     }
 }
 
-/// The mesh, and whether it can be lit; `None` where there is nothing to draw.
-pub fn read(
-    gltf: &Gltf,
-    primitive: &Primitive,
-    label: &str,
-    weights: &[f32],
-    joints: Option<&[Mat4]>,
-) -> Result<Option<(MeshBuilder, bool)>> {
+/// The mesh in its bind pose, and whether it can be lit; `None` where there is nothing to draw.
+pub fn read(gltf: &Gltf, primitive: &Primitive, label: &str, has_skin: bool) -> Result<Option<(Deformable, bool)>> {
     let order = primitive.indices.map(|index| accessor::indices(gltf, index)).transpose()?;
     // Computed lazily, since it is needed only when an element is invalid.
     let used = LazyCell::new(|| order.as_ref().map(|order| order.iter().copied().collect::<HashSet<_>>()));
@@ -122,12 +121,15 @@ pub fn read(
         }
     }
     attributes.is_used = &is_used;
-    for (target, &weight) in primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        attributes
-            .apply(target.positions, [0.0; 3], |vertex, offset| vertex.position += weight * Vec3::from(offset))?;
-        attributes.apply(target.normals, [0.0; 3], |vertex, offset| vertex.normal += weight * Vec3::from(offset))?;
-    }
-    joints.map(|joints| attributes.skin(joints)).transpose()?;
+    let deformation = PointDeformation {
+        morph_targets: primitive
+            .targets
+            .iter()
+            .flatten()
+            .map(|it| attributes.morph_target(it))
+            .collect::<Result<_>>()?,
+        influences: if has_skin { attributes.influences()? } else { Influences::default() },
+    };
 
     let vertices = attributes.vertices;
     let order = order.unwrap_or_else(|| (0..vertices.len() as u32).collect());
@@ -136,6 +138,7 @@ pub fn read(
     }
     let Valid(mode) = primitive.mode else { return Err(gltf.error(format!("{label} has an unknown mode"))) };
     let (topology, indices) = as_list(mode, order);
+    let corners = if deformation.is_empty() { Vec::new() } else { indices.clone() };
     let mesh = MeshBuilder { vertices, indices, topology, has_colors };
     let solid = topology == PrimitiveTopology::TriangleList;
     let mesh = if solid && !has_normals {
@@ -144,7 +147,14 @@ pub fn read(
     } else {
         mesh.map(|vertex| vertex.normal = vertex.normal.normalize_or(Vec3::Y))
     };
-    Ok((!mesh.indices.is_empty()).then_some((mesh, solid || has_normals)))
+    if mesh.indices.is_empty() {
+        return Ok(None);
+    }
+    // Vertices may have been split, but the corners have kept their order.
+    let mut points = vec![u32::MAX; if corners.is_empty() { 0 } else { mesh.vertices.len() }];
+    mesh.indices.iter().zip(corners).for_each(|(&vertex, point)| points[vertex as usize] = point);
+    let shape = deformation.for_mesh(mesh.into(), &points, &gltf.geometry).map_err(|error| error.in_file(gltf.path))?;
+    Ok(Some((Deformable { is_faceted: solid && !has_normals, ..shape }, solid || has_normals)))
 }
 
 fn as_list(mode: Mode, mut order: Vec<u32>) -> (PrimitiveTopology, Vec<u32>) {

@@ -3,7 +3,7 @@
 use glam::DMat4;
 use gltf_json::{self as json, Index};
 
-use super::Gltf;
+use super::{Gltf, animation, draco, image_sources, meshopt, parts};
 use crate::asset::undrawn::Undrawn;
 
 /// The extensions that are read, and those that hold only metadata.
@@ -33,20 +33,17 @@ pub fn features(gltf: &Gltf, nodes: &[(usize, DMat4)], materials: &[Index<json::
             ("transmission maps", glass.is_some_and(|glass| glass.transmission_texture.is_some())),
         ]);
     }
-    undrawn.add_present([("animations", !root.animations.is_empty())]);
+    undrawn.add_present([("animations of anything but nodes", animation::has_other_channels(root))]);
     for node in nodes.iter().map(|&(index, _)| &root.nodes[index]) {
-        let mut primitives = node.mesh.and_then(|index| root.get(index)).into_iter().flat_map(|mesh| &mesh.primitives);
-        undrawn.add_present([
-            ("skins beyond the rest pose", node.skin.is_some()),
-            ("morph targets beyond their default weights", primitives.any(|primitive| primitive.targets.is_some())),
-            ("cameras", node.camera.is_some()),
-        ]);
+        undrawn.add_present([("cameras", node.camera.is_some())]);
     }
     let has_other_scene = root.scenes.iter().filter(|scene| !scene.nodes.is_empty()).count() > 1;
     undrawn.add_present([("other scenes", has_other_scene)]);
     for name in root.extensions_required.iter().chain(&root.extensions_used) {
         match name.as_str() {
             "KHR_lights_punctual" => undrawn.add("lights (KHR_lights_punctual)"),
+            draco::EXTENSION | parts::INSTANCING | "KHR_animation_pointer" => {}
+            name if meshopt::EXTENSIONS.contains(&name) || image_sources::EXTENSIONS.contains(&name) => {}
             name if KNOWN_EXTENSIONS.contains(&name) => {}
             name => undrawn.add(name),
         }

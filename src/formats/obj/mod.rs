@@ -94,7 +94,7 @@ fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Result<M
         material.transform_uvs(&mut mesh);
         // OBJ does not say which side of a face is its front, and exporters differ.
         model.surfaces.push(Surface { double_sided: true, unlit: style >= Style::Lines, ..material.surface.clone() });
-        model.parts.push(ModelPart { mesh: mesh.into(), surface: model.surfaces.len() - 1, transform: Mat4::IDENTITY });
+        model.parts.push(ModelPart::new(mesh, model.surfaces.len() - 1, Mat4::IDENTITY));
     }
     undrawn.report(path, &model, report)?;
     Ok(model)

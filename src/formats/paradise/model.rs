@@ -55,7 +55,7 @@ pub fn load(resources: &Resources, report: &mut Report) -> Result<Option<Geometr
                 materials.push(material);
                 materials.len() - 1
             });
-            model.parts.push(ModelPart { mesh, surface, transform });
+            model.parts.push(ModelPart::new(mesh, surface, transform));
         }
         if model.parts.len() > geometry::MAX_PARTS {
             return Err(archive.error(entry, format!("the models have over {} parts", geometry::MAX_PARTS)));

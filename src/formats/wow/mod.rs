@@ -76,7 +76,7 @@ fn add_part(model: &mut Model, surface: usize, indices: &[u32], has_colors: bool
         }));
     }
     if !indices.is_empty() {
-        model.parts.push(ModelPart { mesh: mesh.into(), surface, transform: UPRIGHT });
+        model.parts.push(ModelPart::new(mesh, surface, UPRIGHT));
     }
 }
 

@@ -61,7 +61,7 @@ impl<'a> Textures<'a> {
                 self.files.record(&path, None);
             }
             let message = format!("the texture {name} is not beside the model, nor under a folder above it or on -I");
-            return image_or_placeholder(Err(Diagnostic::error(message).in_file(self.model)), report);
+            return image_or_placeholder(Err::<RgbaImage, _>(Diagnostic::error(message).in_file(self.model)), report);
         };
         if !self.by_file.contains_key(&path) {
             let image = self.files.read(&path).and_then(|bytes| self.budget.decode(&path, &bytes));

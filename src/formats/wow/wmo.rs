@@ -214,6 +214,6 @@ fn outline(bounds: Bounds) -> Model {
     }
     let surface =
         Surface { name: "missing group".into(), color: [1.0, 0.0, 1.0, 1.0], unlit: true, ..Surface::default() };
-    let parts = (!mesh.indices.is_empty()).then(|| ModelPart { mesh: mesh.into(), surface: 0, transform: UPRIGHT });
+    let parts = (!mesh.indices.is_empty()).then(|| ModelPart::new(mesh, 0, UPRIGHT));
     Model { surfaces: vec![surface], parts: parts.into_iter().collect(), ..Model::default() }
 }

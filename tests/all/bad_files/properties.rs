@@ -1,9 +1,10 @@
-//! Seeded changes to text files, and round trips of random values.
+//! Seeded changes to files, and round trips of random values.
 
 use std::path::Path;
 
-use image::RgbaImage;
+use image::{ImageFormat, RgbaImage};
 use slicelight::asset::Role;
+use slicelight::codecs::picture;
 use slicelight::codecs::toml_file::TomlFile;
 use slicelight::diag::Report;
 use slicelight::files::Files;
@@ -43,7 +44,9 @@ fn text_that_is_cut_or_spliced_opens_or_gives_an_error_in_its_file() {
         ("a.wfx", read("scenes/wfx/gallery.wfx")),
         ("a.toml", read("scenes/starter.toml")),
         ("a.gltf", gltf(serde_json::json!({}))),
+        ("b.gltf", crate::animation::mover().to_string()),
         ("a.obj", wall(1.0)),
+        ("a.fbx", crate::fbx::rigged()),
     ] {
         open(&folder.write(name, &whole)).unwrap_or_else(|error| panic!("{error}"));
         let (whole, mut refused) = (whole.as_bytes(), 0);
@@ -60,6 +63,39 @@ fn text_that_is_cut_or_spliced_opens_or_gives_an_error_in_its_file() {
         }
         assert!(refused > 5, "{name}: only {refused} were refused");
     }
+}
+
+#[test]
+fn compressed_meshes_and_images_with_changed_bytes_open_or_give_an_error_in_their_file() {
+    use crate::gltf_extensions::{draco_square, meshopt_square, with_draco, with_meshopt};
+    use crate::images::{bc7_block, dds, encoded, ktx, uastc};
+    let (folder, image) = (folder(), RgbaImage::from_fn(8, 8, |x, y| [x as u8, y as u8, 0, 255].into()));
+    let floats = image::DynamicImage::from(image.clone()).into_rgba32f();
+    let kinds = [ImageFormat::Bmp, ImageFormat::Tiff, ImageFormat::WebP].map(|format| encoded(image.clone(), format));
+    let textures =
+        [uastc([9; 4]), ktx(43, 8, 1, 0, 1, &image), dds(98, [4, 4], &bc7_block()), dds(96, [4, 4], &[3; 16])];
+    let images = [&kinds[..], &textures, &[encoded(floats, ImageFormat::OpenExr)]].concat();
+    let mut refused = 0;
+    for seed in 0..seeds(40) {
+        let mut random = Random(seed);
+        let mut changed = |mut bytes: Vec<u8>| {
+            let at = random.below(bytes.len().min(400));
+            bytes[at] = [0, 1, 0x7F, 0xFF, random.below(256) as u8][random.below(5)];
+            bytes
+        };
+        let models = [
+            with_draco(&changed(draco_square())),
+            with_meshopt("KHR_meshopt_compression", &meshopt_square().map(&mut changed)),
+        ];
+        let models = models.map(|gltf| open(&folder.write("a.gltf", gltf.to_string())));
+        let images =
+            images.iter().map(|image| picture::decode_any("a".as_ref(), &changed(image.clone()), true).map(drop));
+        for error in models.into_iter().chain(images).filter_map(Result::err) {
+            assert!(error.place.is_some(), "seed {seed}: {error}");
+            refused += 1;
+        }
+    }
+    assert!(refused > 40, "only {refused} were refused");
 }
 
 #[test]

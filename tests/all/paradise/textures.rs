@@ -101,7 +101,10 @@ fn a_dds_file_is_a_texture() {
     let faces: Vec<u8> = (1..=6).collect();
     let cube = decode(&dds(1, &[0x20000, 0, 8, 0xFF, 0, 0, 0, 0, 0xFE00], &faces)).unwrap();
     assert_eq!(cube.pixels().map(|pixel| pixel[0]).collect::<Vec<_>>(), faces);
-    assert_has(&decode(&dds(8, &[4, code(b"DX10")], &dx10(98))).unwrap_err().to_string(), &["offset 0x80", "BC7"]);
+    assert_has(
+        &decode(&dds(8, &[4, code(b"DX10")], &dx10(103))).unwrap_err().to_string(),
+        &["offset 0x80", "DXGI 103"],
+    );
     assert_has(
         &decode(&dds(16384, &[4, code(b"DXT1")], &[0; 8])).unwrap_err().to_string(),
         &["offset 0x80", "runs past"],

@@ -76,7 +76,7 @@ fn model(files: &Files, path: &Path, car: &CarFile, report: &mut Report) -> Mode
             kinds.push(kind);
             kinds.len() - 1
         });
-        ModelPart { mesh: geometry(mesh).into(), surface, transform: Mat4::IDENTITY }
+        ModelPart::new(geometry(mesh), surface, Mat4::IDENTITY)
     };
     for mesh in &car.body {
         let part = part(&mut model, mesh);

@@ -3,7 +3,6 @@
 //! A unit's instances and props are joined into one mesh for each material, which takes one draw call.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 use rayon::prelude::*;
@@ -190,7 +189,7 @@ pub fn build(file: &TrackFile) -> Result<(SceneGraph, Vec<Piece>)> {
         for frame in 0..file.materials[piece.usage.material].frame_count() {
             let usage = Usage { frame, ..piece.usage };
             let material = materials.index(&mut graph, usage)?;
-            graph.instances.push(Instance { material, mesh: Arc::clone(&instance.mesh), ..instance });
+            graph.instances.push(Instance { material, ..instance.clone() });
             pieces.push(Piece { usage, ..piece.clone() });
         }
     }

@@ -5,7 +5,7 @@ use texpresso::Format;
 
 use super::{Archive, Entry, Platform};
 use crate::codecs::bytes::Bytes;
-use crate::codecs::dds;
+use crate::codecs::pixels;
 use crate::codecs::texels::{self, Channels, Encoding, Level, MAX_SIDE, Order};
 use crate::diag::{Report, Result};
 
@@ -87,10 +87,10 @@ fn pc(block: Bytes) -> Result<(Header, usize)> {
     }
     if original == 0 && block.data.len() >= 0x30 || is_dimension(8) {
         let format = block.u32(0x1C, "the format")?;
-        let encoding = dds::dxgi_encoding(format).ok_or_else(|| unknown("DXGI", format));
+        let encoding = pixels::dxgi_encoding(format).ok_or_else(|| unknown("DXGI", format));
         return Ok((Header::new("Remastered", size(block, 0x24)?, block.u8(0x2D, "the levels")?, encoding), 0x24));
     }
-    let encoding = dds::direct3d_encoding(original).ok_or_else(|| unknown("Direct3D 9", original));
+    let encoding = pixels::direct3d_encoding(original).ok_or_else(|| unknown("Direct3D 9", original));
     Ok((Header::new("original PC", size(block, 0x14)?, block.u8(0x19, "the levels")?, encoding), 0x14))
 }
 

@@ -93,14 +93,15 @@ impl TriangleCuller {
         let view_projection = camera.view_projection();
         let placed = |&index: &usize| {
             let (instance, world) = (&graph.instances[index], frame.pose.objects[index].world);
-            let corner = instance.bounds.map_or(Vec3::ZERO, |bounds| bounds.min.abs().max(bounds.max.abs()));
+            let bounds = frame.pose.deformed.get(&index).map(|deformed| deformed.bounds).or(instance.bounds);
+            let corner = bounds.map_or(Vec3::ZERO, |bounds| bounds.min.abs().max(bounds.max.abs()));
             let mut signs = passes(index).iter().map(culled_sign);
             let sign = signs.next().filter(|&first| signs.all(|sign| sign == first));
             PlacedMesh {
-                mesh: &instance.mesh,
+                mesh: frame.mesh(index),
                 to_clip: view_projection * world,
                 reach: frame.inputs.eye.length() + world.abs().transform_point3(corner).length(),
-                culled: sign.unwrap_or(0.0) * instance.transform.as_dmat4().determinant().signum() as f32,
+                culled: sign.unwrap_or(0.0) * if frame.pose.is_mirrored[index] { -1.0 } else { 1.0 },
                 hides: sign.is_some() && passes(index).iter().any(is_occluder),
             }
         };

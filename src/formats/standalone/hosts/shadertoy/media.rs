@@ -10,7 +10,7 @@ use crate::codecs::picture;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::noise;
-use crate::scene::{Sampler, Texture, shapes, srgb};
+use crate::scene::{Image, Sampler, Texture, shapes, srgb};
 
 #[derive(Clone)]
 pub struct Media {
@@ -41,13 +41,14 @@ impl Media {
     pub fn load(files: &Files, owner: &Path, wanted: &Wanted, report: &mut Report) -> Result<Self> {
         let Wanted { kind, source, .. } = *wanted;
         let find = |source: &str| find(files, files::folder_of(owner), source);
-        let black = |width, height| Some(RgbaImage::from_pixel(width, height, [0, 0, 0, 255].into()));
-        let (ty, image) = match kind {
+        let black = |width, height| Some(RgbaImage::from_pixel(width, height, [0, 0, 0, 255].into()).into());
+        let exact = |path: PathBuf| picture::decode_any(&path, &files.read(&path)?, true);
+        let (ty, image): (_, Option<DynamicImage>) = match kind {
             "keyboard" => ("sampler2D", black(256, 3)),
             "music" | "musicstream" | "mic" => ("sampler2D", black(512, 2)),
-            "texture" => ("sampler2D", find(source).map(|path| image(files, &path)).transpose()?),
-            "cubemap" => ("samplerCube", cube(files, source, wanted.vflip, find)?),
-            "volume" => ("sampler3D", find(source).map(|path| volume(files, &path)).transpose()?),
+            "texture" => ("sampler2D", find(source).map(exact).transpose()?),
+            "cubemap" => ("samplerCube", cube(files, source, wanted.vflip, find)?.map(Into::into)),
+            "volume" => ("sampler3D", find(source).map(|path| volume(files, &path)).transpose()?.map(Into::into)),
             _ => ("sampler2D", None),
         };
         let is_sample = image.is_none() && kind != "volume";
@@ -57,13 +58,13 @@ impl Media {
             report
                 .missing(problem.in_file(owner).help("put the file beside the shader, or bind one with --texture"))?;
         }
-        let image = image.unwrap_or_else(|| if is_sample { shapes::sample_image() } else { noise_volume() });
-        let mut image = DynamicImage::from(image);
+        let mut image = image.unwrap_or_else(|| if is_sample { shapes::sample_image() } else { noise_volume() }.into());
         if wanted.srgb {
             let mut texels = image.into_rgba32f();
             texels.pixels_mut().flat_map(|texel| &mut texel.0[..3]).for_each(|it| *it = srgb::decode(*it));
             image = texels.into();
         }
+        let image = if wanted.srgb { image.into() } else { Image::exact(image) };
         let upside_down = wanted.vflip && ty == "sampler2D";
         Ok(Self { ty, texture: Texture::image(image, Sampler::REPEAT), upside_down, is_sample })
     }
