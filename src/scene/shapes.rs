@@ -123,9 +123,15 @@ pub fn lathe(profile: &[(Vec2, Vec2)], segments: usize) -> MeshBuilder {
 
 /// A checker whose colour shows the texture coordinates: red grows with U and green with V.
 pub fn sample_image() -> RgbaImage {
+    // Working out each pixel took as long as translating a small shader. So each channel comes from the diagonal.
+    let diagonals = [0.7_f32, 1.0].map(|shade| -> [_; 256] {
+        std::array::from_fn(|at| pixel(shade * vec3(0.35 + at as f32 / 420.0, 0.35 + at as f32 / 420.0, 0.7), 1.0))
+    });
     RgbaImage::from_fn(256, 256, |x, y| {
-        let shade = if is_light_square(x, y) { 1.0 } else { 0.7 };
-        pixel(shade * vec3(0.35 + x as f32 / 420.0, 0.35 + y as f32 / 420.0, 0.7), 1.0)
+        let diagonal = &diagonals[usize::from(is_light_square(x, y))];
+        let mut color = diagonal[x as usize];
+        color[1] = diagonal[y as usize][1];
+        color
     })
 }
 
