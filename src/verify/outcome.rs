@@ -142,7 +142,10 @@ impl Verifier<'_> {
         {
             return Ok(outcome.excused());
         }
-        // Nor does any say what comes of a division by a uniform that nothing has set.
+        // Nor does any say what comes of a division by a black texel, or by a uniform that nothing has set.
+        if 20 * wrong < drawn && pair.trial.has_flat_textures() && self.is_undefined(pair, &outcome)? {
+            return Ok(outcome.excused());
+        }
         if let Some(nudged) = pair.without_zeros()
             && self.compare(&nudged)?.wrong() == 0
             && self.is_undefined(pair, &outcome)?

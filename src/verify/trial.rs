@@ -145,9 +145,12 @@ impl Trial {
         })
     }
 
+    /// Whether textures have flat areas of 0, 0.5 and 1, for a shader that compares texels or has a colour key.
+    pub fn has_flat_textures(self) -> bool {
+        self.number % 8 == 4 && self.attempt == 0
+    }
+
     /// Different in each channel and each direction. A cube's is a strip of six squares.
-    ///
-    /// Most are smooth. One has flat areas as pixel art does, for a shader that compares texels or has a colour key.
     pub fn image(self, name: &str, cube: bool) -> RgbaImage {
         let (mut random, (width, height)) = (self.random(name), if cube { (192, 32) } else { (61, 37) });
         let mut wave =
@@ -157,7 +160,7 @@ impl Trial {
             let at = TAU * vec2(x as f32 / width as f32, y as f32 / height as f32);
             let [red, green, blue, alpha] = waves.map(|(rate, phase)| 0.5 + 0.48 * (rate.dot(at) + phase).sin());
             let smooth = Vec4::new(red, green, blue, (0.2 + alpha).min(1.0));
-            let texel = if self.number % 8 == 4 && self.attempt == 0 { (2.0 * smooth).round() / 2.0 } else { smooth };
+            let texel = if self.has_flat_textures() { (2.0 * smooth).round() / 2.0 } else { smooth };
             pixel(texel.truncate(), texel.w)
         })
     }
