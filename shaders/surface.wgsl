@@ -1,7 +1,9 @@
 // A model's own material: ambient, diffuse and specular light, in the manner of the sixth console generation.
 
+#include "anisotropic.wgsl"
 #include "common.wgsl"
 #include "reflection.wgsl"
+#include "shadows.wgsl"
 
 struct Surface {
     color: vec4f,
@@ -14,6 +16,9 @@ struct Surface {
 #if OPACITY_MAP
     opacity_transform: vec4f,
 #endif
+#if SHADOWS
+    shadows: Shadows,
+#endif
 }
 
 @group(2) @binding(0) var<uniform> surface: Surface;
@@ -21,8 +26,8 @@ struct Surface {
 @group(2) @binding(2) var base_sampler: sampler;
 @group(2) @binding(3) var glow: texture_2d<f32>;
 @group(2) @binding(4) var glow_sampler: sampler;
-@group(2) @binding(5) var opacity: texture_2d<f32>;
-@group(2) @binding(6) var opacity_sampler: sampler;
+@group(2) @binding(7) var opacity: texture_2d<f32>;
+@group(2) @binding(8) var opacity_sampler: sampler;
 
 // Each location costs a software device time for every triangle, so they are packed.
 struct Varyings {
@@ -61,8 +66,12 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #endif
     let uv = vec2f(in.normal_u.w, in.to_eye_v.w);
     var texel = vec4f(1.0);
+#if ANISOTROPIC
+    texel = anisotropic(base, base_sampler, uv);
+#else
 #if TEXTURED
     texel = textureSample(base, base_sampler, uv);
+#endif
 #endif
 #if OPACITY_MAP
     texel.a = textureSample(opacity, opacity_sampler, uv * surface.opacity_transform.xy + surface.opacity_transform.zw).a;
@@ -85,11 +94,15 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #else
     let normal = normalize(in.normal_u.xyz) * select(-1.0, 1.0, front);
     let to_eye = normalize(in.to_eye_v.xyz);
-    let facing = dot(normal, object.to_light);
+    var sun = 1.0;
+#if SHADOWS
+    sun = sunlight(surface.shadows, frame.camera_position - in.to_eye_v.xyz, normal);
+#endif
+    let facing = sun * dot(normal, object.to_light);
     // More of the sky reaches faces that look up, which gives the shaded side its form.
     var color = albedo.rgb * (object.ambient * (1.0 + 0.2 * normal.y) + object.diffuse * max(facing, 0.0));
     let tint = mix(vec3f(1.0), albedo.rgb, surface.metal);
-    var shine = surface.gloss * highlight(normal, to_eye, surface.power) * saturate(8.0 * dot(normal, object.to_highlight));
+    var shine = sun * surface.gloss * highlight(normal, to_eye, surface.power) * saturate(8.0 * dot(normal, object.to_highlight));
 #if REFLECTS
     let grazing = 1.0 - saturate(dot(normal, to_eye));
     let mirrored = surface.reflectivity * mix(0.2 + 0.8 * grazing * grazing * grazing, 1.0, surface.metal);

@@ -57,6 +57,7 @@ cfg_select! {
         pub mod files;
         pub mod formats;
         pub mod lettering;
+        pub mod light;
         pub mod noise;
         pub mod options;
         pub mod params;
@@ -91,6 +92,8 @@ mod files;
 mod formats;
 #[cfg(all(feature = "render", not(feature = "internals")))]
 mod lettering;
+#[cfg(not(feature = "internals"))]
+mod light;
 #[cfg(not(feature = "internals"))]
 mod noise;
 #[cfg(not(feature = "internals"))]

@@ -19,6 +19,8 @@ pub struct SceneContents {
     pub bound: BTreeMap<String, Texture>,
     /// The model of a user's own track.
     pub track: Option<Model>,
+    /// Whether the environment is a panorama.
+    pub has_panorama: bool,
     pub game_track: Option<Arc<dyn TrackSource>>,
 }
 

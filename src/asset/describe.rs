@@ -45,6 +45,8 @@ pub fn model(model: &Model) -> Json {
         "kind": "model", "parts": model.parts.len(), "triangles": count(wgpu_types::PrimitiveTopology::TriangleList, 3),
         "lines": count(wgpu_types::PrimitiveTopology::LineList, 2), "points": count(wgpu_types::PrimitiveTopology::PointList, 1),
         "min": in_file(bounds.min), "max": in_file(bounds.max), "materials": materials.collect::<Vec<_>>(),
+        "variants": Vec::from_iter(model.variants.iter().map(|variant| &variant.name)),
+        "cameras": Vec::from_iter(model.cameras.iter().map(|(camera, _)| &camera.name)), "lights": model.lights.len(),
     });
     add_clips(&mut entry, &model.playback);
     entry

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Mat4, Vec3};
 
-use super::{Playback, Surface};
+use super::{Attachment, ModelCamera, Playback, Surface};
+use crate::diag::{Diagnostic, Result};
 use crate::scene::animation::Motion;
-use crate::scene::{Bounds, Mesh, MeshBuilder};
+use crate::scene::{Bounds, Mesh, MeshBuilder, PunctualLight};
 
 /// An instance of a mesh in a model, with its surface and transform.
 #[derive(Clone, Debug)]
@@ -35,6 +36,14 @@ pub struct Vehicle {
     pub wheel_radius: f32,
 }
 
+/// Other materials for some of a model's parts.
+#[derive(Clone, Debug)]
+pub struct MaterialVariant {
+    pub name: String,
+    /// Each a part's index and a surface's.
+    pub surfaces: Vec<(usize, usize)>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub surfaces: Vec<Surface>,
@@ -46,6 +55,9 @@ pub struct Model {
     /// The origin of the parts' transforms, in the file's coordinates. See [`Self::origin_for`].
     pub origin: DVec3,
     pub vehicle: Option<Vehicle>,
+    pub lights: Vec<(PunctualLight, Attachment)>,
+    pub cameras: Vec<(ModelCamera, Attachment)>,
+    pub variants: Vec<MaterialVariant>,
 }
 
 impl Model {
@@ -81,7 +93,32 @@ impl Model {
             part.motion = part.motion.take().map(|it| it.then(DMat4::from_translation(shift.truncate())).into());
         }
         self.reach.iter_mut().for_each(|point| *point += shift.truncate().as_vec3());
+        self.attachments()
+            .for_each(|attachment| *attachment = attachment.then(DMat4::from_translation(shift.truncate())));
         Self { origin, ..self }
+    }
+
+    /// Gives the parts the materials of the variant with that name, in any letter case, or else with that number.
+    pub fn choose_variant(&mut self, wanted: &str) -> Result<()> {
+        let named = |name: &str| self.variants.iter().find(|variant| variant.name.eq_ignore_ascii_case(name));
+        let chosen = named(wanted).or_else(|| self.variants.get(wanted.parse::<usize>().ok()?));
+        let chosen = chosen.ok_or_else(|| match self.variants.is_empty() {
+            true => Diagnostic::error("--variant has no model with material variants to choose from"),
+            false => Diagnostic::unknown("variant", wanted, self.variants.iter().map(|variant| &variant.name)),
+        })?;
+        // Joined models may each have one of that name.
+        for variant in self.variants.iter().filter(|variant| variant.name == chosen.name) {
+            variant.surfaces.iter().for_each(|&(part, surface)| self.parts[part].surface = surface);
+        }
+        Ok(())
+    }
+
+    /// Where its lights and cameras are.
+    pub(super) fn attachments(&mut self) -> impl Iterator<Item = &mut Attachment> {
+        self.lights
+            .iter_mut()
+            .map(|(_, attachment)| attachment)
+            .chain(self.cameras.iter_mut().map(|(_, attachment)| attachment))
     }
 
     /// Points in the model's space that span it over its whole clip: every vertex that stays, and the [`Self::reach`].
@@ -103,6 +140,12 @@ impl Model {
         }
         let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
         self.surfaces.extend(other.surfaces);
+        self.lights.extend(other.lights);
+        self.cameras.extend(other.cameras);
+        for MaterialVariant { name, surfaces } in other.variants {
+            let surfaces = surfaces.into_iter().map(|(part, surface)| (self.parts.len() + part, first + surface));
+            self.variants.push(MaterialVariant { name, surfaces: surfaces.collect() });
+        }
         self.parts.extend(other.parts.into_iter().map(|part| ModelPart { surface: first + part.surface, ..part }));
     }
 }

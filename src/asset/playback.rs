@@ -8,7 +8,7 @@ use glam::{Vec3, vec3};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::{Model, ModelPart};
+use super::{Attachment, Model, ModelPart};
 use crate::diag::{Diagnostic, Result};
 use crate::scene::animation::{Clip, Poses, Skeleton};
 
@@ -74,6 +74,10 @@ impl Model {
                 motion.clip = Some(*clip);
                 motion.is_changed(changed).then_some(motion)
             });
+        }
+        for Attachment(motion) in self.attachments() {
+            let played = playing.get(&Arc::as_ptr(&motion.skeleton));
+            motion.clip = played.filter(|(_, changed)| motion.is_changed(changed)).map(|&(clip, _)| clip);
         }
         let clips = playing.iter().map(|(address, (clip, _))| &skeletons[address].clips[*clip]);
         let joints = skeletons.values().map(|skeleton| skeleton.joints.len() + skeleton.weights.len()).sum();

@@ -6,11 +6,16 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use glam::Affine2;
-use wgpu_types::BlendState;
+use wgpu_types::{BlendState, ColorWrites};
 
+use super::Illumination;
+use super::pbr::{self, Pbr, Slot};
 use crate::diag::{Diagnostic, Result};
-use crate::scene::{Material, Pass, RenderState, Texture};
+use crate::scene::{Material, Pass, Program, RenderState, Texture};
 use crate::shader::wgsl;
+
+/// From this alpha on, a blended surface hides what is behind it.
+const SOLID: f32 = 0.998;
 
 /// Format-specific material data beyond a [`Surface`], and the shading for it.
 pub trait NativeMaterial: Any + Debug + Send + Sync {
@@ -60,8 +65,6 @@ pub struct Surface {
     /// Its alpha replaces `texture`'s. It is read with the first texture coordinates, through a scale and an offset.
     pub opacity: Option<(Texture, Affine2)>,
     pub alpha: Alpha,
-    /// The alpha test threshold of a blended surface.
-    pub cutout: Option<f32>,
     pub double_sided: bool,
     pub unlit: bool,
     /// The strength of highlights and of the sky's reflection, from 0 to 1.
@@ -69,6 +72,8 @@ pub struct Surface {
     /// Phong's exponent.
     pub power: f32,
     pub metal: f32,
+    /// With this it is physically based. Without, it is so only under a panorama.
+    pub pbr: Option<Arc<Pbr>>,
     pub native: Option<Arc<dyn NativeMaterial>>,
     /// Whether its mesh is point primitives expanded to quads, which an effect sizes.
     pub points: bool,
@@ -76,6 +81,7 @@ pub struct Surface {
     pub fills_frame: bool,
     /// Whether all its meshes' vertices are known to be white.
     pub uncolored: bool,
+    pub illumination: Illumination,
 }
 
 impl Default for Surface {
@@ -88,16 +94,17 @@ impl Default for Surface {
             glow: None,
             opacity: None,
             alpha: Alpha::Opaque,
-            cutout: None,
             double_sided: false,
             unlit: false,
             gloss: 0.4,
             power: 24.0,
             metal: 0.0,
+            pbr: None,
             native: None,
             points: false,
             fills_frame: false,
             uncolored: false,
+            illumination: Illumination::default(),
         }
     }
 }
@@ -108,29 +115,57 @@ impl Surface {
         if let Some(native) = &self.native {
             return native.material(self, &BTreeMap::new());
         }
-        let reflects = !self.unlit && (on_vehicle || self.metal > 0.5);
-        let cutoff = self.alpha.cutoff().or(self.cutout);
-        let flags = wgsl::flags([
+        // Away from a panorama, an unlit surface shows its stored values.
+        let is_stored =
+            |pbr: &Pbr| self.unlit && !self.illumination.is_panorama && !pbr.maps.contains_key(&Slot::BaseColor);
+        match self.pbr.as_deref() {
+            Some(pbr) if !is_stored(pbr) => pbr::material(self, pbr),
+            None if self.illumination.is_panorama => pbr::material(self, &Pbr::from_phong(self)),
+            _ => self.phong(on_vehicle),
+        }
+    }
+
+    /// The passes that give it its alpha and its sides. `program` is called with `flags` and those of the alpha.
+    ///
+    /// A blended surface first lays down the depth of its solid texels, and then draws its triangles from far to near.
+    pub(super) fn passes(
+        &self,
+        flags: &[&'static str],
+        program: impl Fn(&[&'static str]) -> Result<Arc<Program>>,
+    ) -> Result<Vec<Pass>> {
+        let cull = if self.double_sided { None } else { RenderState::OPAQUE.cull };
+        let pass = |more: &[&'static str], state: RenderState, cutoff: f32| -> Result<Pass> {
+            let pass = Pass::new(program(&[flags, more].concat())?, RenderState { cull, ..state });
+            Ok(Pass { values: [("cutoff".into(), cutoff.into())].into(), ..pass })
+        };
+        match self.alpha {
+            Alpha::Opaque => Ok(vec![pass(&[], RenderState::OPAQUE, 0.0)?]),
+            Alpha::Mask(cutoff) => Ok(vec![pass(&["MASKED"], RenderState::OPAQUE, cutoff)?]),
+            Alpha::Blend => {
+                let depth_only = RenderState { color_writes: ColorWrites::empty(), ..RenderState::OPAQUE };
+                let may_be_solid = self.color[3] >= SOLID && !self.fills_frame;
+                let solid = may_be_solid.then(|| pass(&["MASKED", "UNLIT"], depth_only, SOLID)).transpose()?;
+                let blended = pass(&["BLENDED"], RenderState::overlay(Some(BlendState::ALPHA_BLENDING)), 0.0)?;
+                Ok(solid.into_iter().chain([Pass { sorts_triangles: true, ..blended }]).collect())
+            }
+        }
+    }
+
+    fn phong(&self, on_vehicle: bool) -> Result<Material> {
+        let mut flags = wgsl::flags([
             ("TEXTURED", self.texture.is_some()),
+            ("ANISOTROPIC", !self.fills_frame && self.texture.as_ref().is_some_and(|it| it.sampler.is_trilinear())),
             ("GLOW_MAP", self.glow.is_some() && !self.unlit),
             ("OPACITY_MAP", self.opacity.is_some()),
             ("COLORED", !self.uncolored),
-            ("MASKED", cutoff.is_some()),
-            ("BLENDED", self.alpha == Alpha::Blend),
             ("UNLIT", self.unlit),
-            ("REFLECTS", reflects),
+            ("REFLECTS", !self.unlit && (on_vehicle || self.metal > 0.5)),
         ]);
-        let blend = (self.alpha == Alpha::Blend).then_some(BlendState::ALPHA_BLENDING);
-        let state = RenderState {
-            blend,
-            depth_write: blend.is_none(),
-            cull: if self.double_sided { None } else { RenderState::OPAQUE.cull },
-            ..RenderState::OPAQUE
-        };
-        let mut material = Material::new(&self.name, Pass::new(wgsl::built_in("surface.wgsl", &flags, "")?, state))
+        flags.extend(self.illumination.shadow_flags());
+        let passes = self.passes(&flags, |flags| wgsl::built_in("surface.wgsl", flags, ""))?;
+        let mut material = Material { name: self.name.clone(), passes, ..Material::default() }
             .with_value("color", self.color)
             .with_value("emissive", self.emissive)
-            .with_value("cutoff", cutoff.unwrap_or(0.0))
             .with_value("gloss", self.gloss)
             .with_value("power", self.power)
             .with_value("reflectivity", 0.8 * self.gloss)
@@ -143,7 +178,7 @@ impl Surface {
             let transform = [scale.x_axis.x, scale.y_axis.y, offset.x, offset.y];
             material = material.with_texture("opacity", texture.clone()).with_value("opacity_transform", transform);
         }
-        Ok(material)
+        Ok(self.illumination.with_shadow_maps(material))
     }
 
     /// Its native material, if that is a `T`.
@@ -152,7 +187,11 @@ impl Surface {
     }
 
     pub fn with_texture(&self, texture: Texture) -> Self {
-        Self { texture: Some(texture), color: [1.0; 4], ..self.clone() }
+        let mut pbr = self.pbr.clone();
+        if let Some(pbr) = &mut pbr {
+            Arc::make_mut(pbr).maps.remove(&Slot::BaseColor);
+        }
+        Self { texture: Some(texture), color: [1.0; 4], pbr, ..self.clone() }
     }
 
     /// The surface textured with an image that the user opened with the model; `None` if it has no slot for one.

@@ -9,7 +9,7 @@ use image::RgbaImage;
 use super::Readback;
 use crate::diag::Result;
 use crate::render::Renderer;
-use crate::scene::{Frame, Load, Matte, Scene, Tile, View};
+use crate::scene::{Frame, Matte, Scene, Tile, View};
 
 pub struct PendingCapture {
     matte: Matte,
@@ -28,7 +28,7 @@ impl PendingCapture {
             if frame.after.drain(..).any(|step| !step.phases.is_empty()) {
                 pending.over_black = Some(draw(&frame)?);
             }
-            frame.main.load = Load::Clear(Vec3::ONE);
+            frame.clear_to(Vec3::ONE);
             pending.over_white = Some(draw(&frame)?);
         }
         Ok(pending)

@@ -51,6 +51,8 @@ impl Document {
         let has_environment = environment_path.is_some() || track.is_some() || bundles.environment.is_some();
         let environment = bundles.environment.clone().unwrap_or(own_environment);
 
+        contents.has_panorama = environment.is_panorama();
+
         let image = only(inputs.of(Role::Texture), "texture")?;
         let has_subject = contents.model.is_some() || contents.material.is_some() || options.shape.is_some();
         let stage = options.stage.unwrap_or_else(|| usual_stage(options, &contents, has_environment, image.is_some()));
@@ -62,7 +64,8 @@ impl Document {
                 sampler,
             );
         }
-        let numbers_material = environment_path.is_none() && (has_subject || stage != StageKind::Drive);
+        let numbers_material =
+            (environment_path.is_none() || contents.has_panorama) && (has_subject || stage != StageKind::Drive);
         let mut binder =
             TextureBinder { contents: &mut contents, environment: &*environment, sampler, numbers_material };
         let environment_textures = binder.bind(files, &options.textures)?;
@@ -177,6 +180,9 @@ fn open_contents(
         all.join(models.load(files, input, &setup.compile.include, &earlier.models, report)?);
         check_parts(all.parts.len()).map_err(|error| error.in_file(&input.path))?;
     }
+    if let Some(variant) = &setup.scene.variant {
+        contents.model.get_or_insert_default().choose_variant(variant)?;
+    }
     let mut request = setup.compile_request();
     if let Some(edited) = &earlier.edited {
         request.values.retain(|set| set.place.is_some());
@@ -210,8 +216,9 @@ fn open_contents(
 
 fn usual_stage(options: &SceneOptions, contents: &SceneContents, has_environment: bool, has_image: bool) -> StageKind {
     match &contents.material {
-        _ if has_environment || contents.track.is_some() => StageKind::Drive,
-        _ if contents.model.is_some() || options.shape.is_some() => StageKind::Studio,
+        _ if contents.track.is_some() || contents.game_track.is_some() => StageKind::Drive,
+        _ if has_environment && !contents.has_panorama => StageKind::Drive,
+        _ if contents.has_panorama || contents.model.is_some() || options.shape.is_some() => StageKind::Studio,
         Some(material) if material.is_flat() => StageKind::Quad,
         Some(_) => StageKind::Studio,
         None if has_image => StageKind::Quad,

@@ -79,7 +79,7 @@ impl Document {
                         eye + self.origin
                     )));
                 }
-                Rig::Fixed(Camera { eye, target, fov: changes.fov.unwrap_or(base.fov) })
+                Rig::Fixed(Camera::new(eye, target, changes.fov.unwrap_or(base.fov)))
             }
         };
         Ok(Shot { rig, time, ..shot })

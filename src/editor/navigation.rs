@@ -48,6 +48,8 @@ impl Navigation {
             Rig::Riding(camera) if ride => (camera, Some(VEHICLE_MIDDLE), Rig::Riding),
             _ => (self.camera(scene, aspect), None, Rig::Fixed),
         };
+        // A moved camera is one that a scene file can describe.
+        let camera = Camera::new(camera.eye, camera.target, camera.fov);
         let changed = change(camera, pivot.unwrap_or(camera.target));
         let distance = changed.eye.distance(changed.target);
         // Stop zooming before `f32` precision runs out.

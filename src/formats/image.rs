@@ -7,7 +7,7 @@ use crate::codecs::blp::{self, Blp};
 use crate::codecs::{dds, ktx};
 use crate::diag::Result;
 
-pub static FORMATS: &[&Format] = &[&PNG, &JPEG, &TGA, &BMP, &TIFF, &WEBP, &BLP, &DDS, &KTX];
+pub static FORMATS: &[&Format] = &[&PNG, &JPEG, &TGA, &BMP, &TIFF, &WEBP, &OPEN_EXR, &BLP, &DDS, &KTX];
 
 pub static PNG: Format = Format {
     has_signature: |bytes| bytes.starts_with(b"\x89PNG"),
@@ -30,6 +30,10 @@ static TIFF: Format = Format {
 static WEBP: Format = Format {
     has_signature: |bytes| bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WEBP"),
     ..Format::new("a WebP image", &["webp"], Reader::Image)
+};
+static OPEN_EXR: Format = Format {
+    has_signature: |bytes| bytes.starts_with(b"v/1\x01"),
+    ..Format::new("an OpenEXR image", &["exr"], Reader::Image)
 };
 static BLP: Format = Format {
     has_signature: blp::is_blp,

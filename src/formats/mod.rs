@@ -12,6 +12,7 @@ mod gltf;
 pub mod image;
 mod material;
 mod obj;
+mod panorama;
 pub mod paradise;
 pub mod scene_file;
 pub mod standalone;
@@ -31,6 +32,7 @@ static FAMILIES: &[&[&Format]] = &[
     disc::FORMATS,
     paradise::FORMATS,
     wow::FORMATS,
+    panorama::FORMATS,
     image::FORMATS,
     d3d9::FORMATS,
     burnout::FORMATS,

@@ -75,7 +75,7 @@ pub struct ShotSetup {
 #[serde(default, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
 pub struct SceneOptions {
-    /// An ENVIRO.DAT, a track's folder, models, Paradise bundles, a material, a texture or a scene file, in any order
+    /// An ENVIRO.DAT or a panorama, a track's folder, models, Paradise bundles, a material, a texture or a scene file, in any order
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Read the environment as this platform's, whatever its content
@@ -84,6 +84,9 @@ pub struct SceneOptions {
     /// The keyframe within a Paradise environment, by name or time, such as 1830 [default: the nearest to 1300]
     #[arg(long, value_name = "NAME")]
     pub keyframe: Option<String>,
+    /// A material variant of the model, by name or by number from 0
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
     /// Set a value that `inspect` lists, such as fog.color=0.8,0.7,0.5
     #[arg(long, value_name = "NAME=VALUE")]
     #[serde(skip)]
@@ -147,6 +150,7 @@ impl SceneOptions {
             files: [under.files, self.files].concat(),
             format: self.format.or(under.format),
             keyframe: self.keyframe.or(under.keyframe),
+            variant: self.variant.or(under.variant),
             set: [under.set, self.set].concat(),
             textures: [under.textures, self.textures].concat(),
             strict: self.strict || under.strict,

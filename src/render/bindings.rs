@@ -8,8 +8,9 @@ use super::pipeline::Compiled;
 use super::queue::Item;
 use super::targets::Targets;
 use super::uniforms::Uniforms;
+use super::upload::Usage;
 use crate::diag::{Diagnostic, Result};
-use crate::scene::{Environment, Frame, FrameInputs, Image, Resource, SceneGraph, TextureSource};
+use crate::scene::{Environment, Frame, FrameInputs, LazyImage, Resource, SceneGraph, TextureSource};
 
 /// What one entry of a bind group holds.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -36,7 +37,7 @@ pub struct Bindings {
     /// Items with equal bindings share a bind group, which avoids state changes between them.
     groups: HashMap<(wgpu::BindGroupLayout, Vec<Entry>), wgpu::BindGroup>,
     /// The environment's images and the targets that the groups may hold.
-    images: Vec<Image>,
+    images: Vec<LazyImage>,
     targets: Vec<&'static str>,
 }
 
@@ -70,7 +71,7 @@ impl Bindings {
 
     /// Drops the bind groups if a texture in them was replaced, and returns whether one was.
     pub fn update(&mut self, environment: &Environment, new_targets: &[&str]) -> bool {
-        let has_same_images = self.images.iter().map(Image::id).eq(environment.images.values().map(Image::id));
+        let has_same_images = self.images.iter().map(LazyImage::id).eq(environment.images.values().map(LazyImage::id));
         if has_same_images && !self.targets.iter().any(|name| new_targets.contains(name)) {
             return false;
         }
@@ -130,16 +131,16 @@ impl Bindings {
                     Entry::Sampler(cache.sampler(texture(name)?.sampler, *comparison))
                 }
                 &Resource::Texture { ref name, dimension, depth } => {
-                    let mipmapped = texture(name)?.sampler.mipmaps.is_some();
+                    let usage = Usage::new(texture(name)?.sampler, dimension);
                     Entry::View(match &texture(name)?.source {
-                        TextureSource::Image(image) => cache.image(image, mipmapped, dimension),
+                        TextureSource::Image(image) => cache.image(image, usage),
                         TextureSource::Environment(name) => {
                             let image =
                                 frame.scene.environment.images.get(name).ok_or_else(|| missing("image", name))?;
-                            cache.image(image, mipmapped, dimension)
+                            cache.image(image, usage)
                         }
                         TextureSource::Uploaded(key) => {
-                            cache.moved_image(key, mipmapped, dimension).ok_or_else(|| missing("image", name))?
+                            cache.moved_image(key, usage).ok_or_else(|| missing("image", name))?
                         }
                         // A step cannot sample the target that it is rendering to.
                         TextureSource::Target(_) if !has_color && dimension == wgpu::TextureViewDimension::D2 => {

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
-use wgpu::{BufferUsages, TextureViewDimension};
+use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::loops::LoopGuard;
 use super::pipeline::{self, Compiled, PipelineKey};
-use super::upload::Uploader;
+use super::upload::{Uploader, Usage};
 use crate::scene::{
     Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource, VertexColors,
 };
@@ -24,8 +24,7 @@ pub struct Cache {
     /// A mesh's stream, or with `None` its indices.
     buffers: ByIdentity<(usize, Option<Attribute>), Mesh, wgpu::Buffer>,
     colors: ByIdentity<usize, Vec<[f32; 4]>, wgpu::Buffer>,
-    /// An image, whether it is mipmapped, and its dimension.
-    images: ByIdentity<(usize, bool, TextureViewDimension), dyn Send + Sync, wgpu::TextureView>,
+    images: ByIdentity<(usize, Usage), dyn Send + Sync, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
     pub loop_guard: LoopGuard,
     /// What [`crate::scene::Resource::Storage`] binds.
@@ -93,19 +92,14 @@ impl Cache {
         self.colors.retain(|_, (colors, _)| colors.strong_count() > 0);
     }
 
-    pub fn image(&mut self, image: &Image, mipmapped: bool, dimension: TextureViewDimension) -> wgpu::TextureView {
-        let mut upload = || self.uploader.texture(image, mipmapped, dimension);
-        self.images.entry((image.id(), mipmapped, dimension)).or_insert_with(|| (image.downgrade(), upload())).1.clone()
+    pub fn image(&mut self, image: &Image, usage: Usage) -> wgpu::TextureView {
+        let mut upload = || self.uploader.texture(image, usage);
+        self.images.entry((image.id(), usage)).or_insert_with(|| (image.downgrade(), upload())).1.clone()
     }
 
     /// The uploaded texture for a `key` that [`Self::move_images`] left in the graph.
-    pub fn moved_image(
-        &self,
-        key: &Arc<()>,
-        mipmapped: bool,
-        dimension: TextureViewDimension,
-    ) -> Option<wgpu::TextureView> {
-        self.images.get(&(Arc::as_ptr(key).addr(), mipmapped, dimension)).map(|(_, view)| view.clone())
+    pub fn moved_image(&self, key: &Arc<()>, usage: Usage) -> Option<wgpu::TextureView> {
+        self.images.get(&(Arc::as_ptr(key).addr(), usage)).map(|(_, view)| view.clone())
     }
 
     /// Takes the large images out of `graph`, and uploads and drops them one by one.
@@ -123,16 +117,16 @@ impl Cache {
                     if let Resource::Texture { name: read, dimension, .. } = &binding.resource
                         && read == name
                     {
-                        uses.insert((texture.sampler.mipmaps.is_some(), *dimension));
+                        uses.insert(Usage::new(texture.sampler, *dimension));
                     }
                 }
                 texture.source = TextureSource::Uploaded(Arc::clone(key));
             }
         }
         for (image, key, uses) in moved.into_values() {
-            for (mipmapped, dimension) in uses {
-                let view = self.uploader.texture(&image, mipmapped, dimension);
-                self.images.insert((Arc::as_ptr(&key).addr(), mipmapped, dimension), (Arc::downgrade(&key) as _, view));
+            for usage in uses {
+                let view = self.uploader.texture(&image, usage);
+                self.images.insert((Arc::as_ptr(&key).addr(), usage), (Arc::downgrade(&key) as _, view));
             }
         }
     }

@@ -7,11 +7,12 @@ use super::bindings::Bindings;
 use super::cache::Cache;
 use super::pipeline::{Layout, PipelineKey};
 use super::queue::{Item, Queues};
+use super::sorter::TriangleSorter;
 use super::targets::{self, Targets};
 use super::workarounds::draw_splitter::DrawSplitter;
 use super::workarounds::triangle_culler::TriangleCuller;
 use crate::diag::Result;
-use crate::scene::{Attribute, Frame, SceneGraph, Step};
+use crate::scene::{Attribute, Frame, SceneGraph, Step, Tile};
 
 /// A pass's pipeline for a layout, and for an instance that is mirrored or not.
 type Variant = ((Layout, bool), wgpu::RenderPipeline);
@@ -25,6 +26,7 @@ pub struct Draws {
     pipelines: Vec<Vec<Vec<Variant>>>,
     splitter: DrawSplitter,
     culler: TriangleCuller,
+    sorter: TriangleSorter,
 }
 
 impl Draws {
@@ -38,6 +40,7 @@ impl Draws {
             pipelines: pipelines.collect(),
             splitter: DrawSplitter::new(gpu),
             culler: TriangleCuller::default(),
+            sorter: TriangleSorter::default(),
         }
     }
 
@@ -76,8 +79,12 @@ impl Draws {
             if let Some(depth) = step.depth
                 && self.gpu.workarounds.cull_triangles
             {
-                let size = targets::size_of(targets.get(depth)?);
-                self.culler.cull(&self.gpu, frame, &step.camera, items, size, layout.samples);
+                let size = step.scissor.map_or(targets::size_of(targets.get(depth)?), |part| part.size);
+                self.culler.cull(&self.gpu, frame, step, items, size, layout.samples);
+            }
+            self.sorter.sort(&self.gpu, frame, &step.camera, items);
+            if let Some(Tile { origin, size }) = step.scissor {
+                pass.set_scissor_rect(origin.x, origin.y, size.x, size.y);
             }
             for &item in items {
                 primitives += self.record(&mut pass, frame, item, layout, cache, targets)?;
@@ -120,7 +127,7 @@ impl Draws {
     ) -> Result<u64> {
         let graph = &frame.scene.graph;
         let (mesh, pass) = (&graph.instances[item.instance].mesh, &graph.material_of(item.instance).passes[item.pass]);
-        let culled = self.culler.indices_of(item.instance);
+        let culled = self.sorter.indices_of(item).or_else(|| self.culler.indices_of(item.instance));
         let range = culled.as_ref().map_or(0..mesh.indices.len() as u32, |(_, range)| range.clone());
         if range.is_empty() {
             return Ok(0);

@@ -13,6 +13,7 @@ mod history;
 mod loops;
 mod pipeline;
 mod queue;
+mod sorter;
 mod target_copy;
 mod targets;
 mod uniforms;
@@ -32,7 +33,7 @@ use self::history::History;
 use self::targets::Targets;
 pub use self::workarounds::Workarounds;
 use crate::diag::Result;
-use crate::scene::{Frame, FrameInputs, Scene, SceneGraph, Step, StepCamera, Target, View};
+use crate::scene::{Drawn, Frame, FrameInputs, Scene, SceneGraph, Step, StepCamera, Target, View};
 
 /// Each holds some memory until the device has drawn it.
 const MAX_QUEUED_TICKS: u32 = 32;
@@ -172,7 +173,7 @@ impl Renderer {
         let mut steps: Vec<&Step> = Vec::new();
         for step in frame.steps().filter(|step| !step.phases.is_empty()) {
             let target = step.color.or(step.depth).unwrap_or_default();
-            if !step.is_static || static_results.insert(target, step.camera) != Some(step.camera) {
+            if step.drawn != Drawn::Static || static_results.insert(target, step.camera) != Some(step.camera) {
                 steps.push(step);
             }
         }

@@ -15,6 +15,7 @@ pub struct Layout {
     pub depth: Option<wgpu::TextureFormat>,
     pub samples: u32,
     pub overrides: Overrides,
+    pub is_two_sided: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -162,7 +163,7 @@ pub fn build(device: &wgpu::Device, program: &Program, compiled: &Compiled, key:
             strip_index_format,
             polygon_mode,
             front_face: state.front_face,
-            cull_mode: state.cull,
+            cull_mode: state.cull.filter(|_| !layout.is_two_sided),
             ..Default::default()
         },
         depth_stencil: layout.depth.map(|format| wgpu::DepthStencilState {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::scene::{Frame, Phase, SceneGraph, Step};
+use crate::scene::{Drawn, Frame, Phase, SceneGraph, Step};
 
 /// One pass of one instance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Item {
     pub instance: usize,
     pub pass: usize,
@@ -31,10 +31,10 @@ impl Queues {
 
     /// What `step` draws, after frustum culling and sorting. The sorts are stable, so passes keep their order.
     pub fn sorted(&self, frame: &Frame, step: &Step) -> Vec<Item> {
-        let (graph, bounds, view_projection) = (&frame.scene.graph, &frame.pose.bounds, step.camera.view_projection());
+        let (graph, bounds, view_projection) =
+            (&frame.scene.graph, &frame.pose.bounds, frame.culling_camera(step).view_projection());
         let is_drawn = |item: &Item| {
-            let is_left_out =
-                frame.is_hidden[item.instance] || step.is_static && graph.instances[item.instance].moves();
+            let is_left_out = frame.is_hidden[item.instance] || !step.drawn.includes(&graph.instances[item.instance]);
             !is_left_out && bounds[item.instance].is_none_or(|bounds| bounds.visible(view_projection))
         };
         // Front-to-back order reduces overdraw. Objects that surround the camera have no useful distance, so they go
@@ -53,8 +53,10 @@ impl Queues {
             let start = items.len();
             items.extend(self.of(phase).iter().copied().filter(is_drawn));
             match phase {
-                Phase::Opaque if !step.is_static => items[start..].sort_by_cached_key(opaque_order),
-                Phase::Transparent => items[start..].sort_by(|a, b| view_z(a).total_cmp(&view_z(b))),
+                Phase::Opaque if step.drawn != Drawn::Static => items[start..].sort_by_cached_key(opaque_order),
+                Phase::Transmissive | Phase::Transparent => {
+                    items[start..].sort_by(|a, b| view_z(a).total_cmp(&view_z(b)))
+                }
                 Phase::Opaque | Phase::Named(_) => {}
             }
         }

@@ -1,4 +1,4 @@
-//! A target as a cube, or with mipmaps. Steps draw into a plain texture, and textures read this copy of it.
+//! A target as a cube, with mipmaps, or as sRGB. Steps draw into a plain texture, and textures read this copy of it.
 
 use wgpu::{FilterMode, TextureUsages, TextureViewDimension};
 
@@ -8,7 +8,8 @@ use crate::scene::Target;
 pub struct TargetCopy {
     pub target: Target,
     pub view: wgpu::TextureView,
-    halve: wgpu::RenderPipeline,
+    /// `None` without mipmaps.
+    halve: Option<wgpu::RenderPipeline>,
     sampler: wgpu::Sampler,
 }
 
@@ -19,13 +20,14 @@ impl TargetCopy {
             if target.is_cube { (6, TextureViewDimension::Cube) } else { (1, TextureViewDimension::D2) };
         let size =
             wgpu::Extent3d { width: drawn.width(), height: drawn.height() / layers, depth_or_array_layers: layers };
+        let format = if target.is_srgb { target.format.add_srgb_suffix() } else { target.format };
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some(target.name),
             size,
             mip_level_count: if target.has_mipmaps { size.max_mips(wgpu::TextureDimension::D2) } else { 1 },
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: target.format,
+            format,
             usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
             view_formats: &[],
         });
@@ -38,7 +40,9 @@ impl TargetCopy {
             target,
             view: texture
                 .create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() }),
-            halve: covering::pipeline(device, wgpu::include_wgsl!("../../shaders/mipmap.wgsl"), target.format),
+            halve: target
+                .has_mipmaps
+                .then(|| covering::pipeline(device, wgpu::include_wgsl!("../../shaders/mipmap.wgsl"), format)),
             sampler: device.create_sampler(&linear),
         }
     }
@@ -52,6 +56,7 @@ impl TargetCopy {
                 wgpu::TexelCopyTextureInfo { origin: at(0, layer), ..texture.as_image_copy() },
                 wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() },
             );
+            let Some(halve) = &self.halve else { continue };
             let view = |level| {
                 texture.create_view(&wgpu::TextureViewDescriptor {
                     dimension: Some(TextureViewDimension::D2),
@@ -66,7 +71,7 @@ impl TargetCopy {
                 let larger = view(level - 1);
                 let resources =
                     [wgpu::BindingResource::TextureView(&larger), wgpu::BindingResource::Sampler(&self.sampler)];
-                covering::draw(device, encoder, &self.halve, resources, &view(level));
+                covering::draw(device, encoder, halve, resources, &view(level));
             }
         }
     }

@@ -48,6 +48,7 @@ pub fn layout(frame: &Frame, step: &Step) -> Layout {
         depth: depth.map(|target| target.format),
         samples: color.or(depth).map_or(1, |target| target.samples),
         overrides: frame.inputs.lighting.fog.overrides(),
+        is_two_sided: step.is_two_sided,
     }
 }
 
@@ -78,8 +79,11 @@ impl Targets {
                 create(&self.device, target)
             });
         }
-        self.copies.retain(|name, copy| wanted.contains(&copy.target) && !new.contains(name));
-        for &target in wanted.iter().filter(|target| target.is_cube || target.has_mipmaps) {
+        self.copies.retain(|name, copy| {
+            wanted.iter().any(|&target| Target { size: copy.target.size, ..target } == copy.target)
+                && !new.contains(name)
+        });
+        for &target in wanted.iter().filter(|target| target.is_cube || target.has_mipmaps || target.is_srgb) {
             let drawn = self.views[target.name].texture();
             self.copies.entry(target.name).or_insert_with(|| TargetCopy::new(&self.device, target, drawn));
         }
@@ -102,7 +106,7 @@ impl Targets {
 
     /// Follows the render pass of `step`.
     pub fn end(&self, encoder: &mut wgpu::CommandEncoder, step: &Step) {
-        if let Some(copy) = step.color.and_then(|name| self.copies.get(name)) {
+        if let Some(copy) = step.resolve.or(step.color).and_then(|name| self.copies.get(name)) {
             copy.refresh(&self.device, encoder, self.views[copy.target.name].texture());
         }
     }

@@ -3,11 +3,49 @@
 use wgpu::TextureViewDimension;
 
 use super::Gpu;
-use crate::scene::Image;
+use crate::scene::{Image, Sampler};
 
 /// wgpu keeps a staging copy of each write until it is submitted. When saving memory, about this many bytes are staged
 /// at a time.
 const SMALL_BATCH: usize = 1 << 20;
+
+/// How a program reads an image, as far as that decides its texture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Usage {
+    mipmapped: bool,
+    decodes_srgb: bool,
+    dimension: TextureViewDimension,
+}
+
+impl Usage {
+    pub fn new(sampler: Sampler, dimension: TextureViewDimension) -> Self {
+        Self { mipmapped: sampler.mipmaps.is_some(), decodes_srgb: sampler.decodes_srgb, dimension }
+    }
+}
+
+/// Indices that change with each submission.
+#[derive(Default)]
+pub struct IndexBuffer(Option<wgpu::Buffer>);
+
+impl IndexBuffer {
+    pub fn write(&mut self, gpu: &Gpu, label: &str, indices: &[u32]) {
+        let bytes = bytemuck::cast_slice(indices);
+        let fitting = self.0.take().filter(|buffer| buffer.size() >= bytes.len() as u64);
+        let buffer = self.0.insert(fitting.unwrap_or_else(|| {
+            gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some(label),
+                size: (bytes.len() as u64 + 4).next_power_of_two(),
+                usage: wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        }));
+        gpu.queue.write_buffer(buffer, 0, bytes);
+    }
+
+    pub fn get(&self) -> Option<&wgpu::Buffer> {
+        self.0.as_ref()
+    }
+}
 
 #[derive(Clone)]
 pub struct Uploader {
@@ -53,14 +91,16 @@ impl Uploader {
     }
 
     /// An image that is too large for the device is halved until it fits.
-    pub fn texture(&mut self, image: &Image, mipmapped: bool, dimension: TextureViewDimension) -> wgpu::TextureView {
+    pub fn texture(&mut self, image: &Image, usage: Usage) -> wgpu::TextureView {
+        let Usage { mipmapped, decodes_srgb, dimension } = usage;
+        let image = &if decodes_srgb { image.for_linear_light() } else { image.clone() };
         let (limits, layers) =
             (self.gpu.device.limits(), image.for_device(self.gpu.device.features()).layers(dimension));
         let (width, height) = layers[0].dimensions();
         let is_volume = dimension == TextureViewDimension::D3;
         if width.max(height) > if is_volume { limits.max_texture_dimension_3d } else { limits.max_texture_dimension_2d }
         {
-            return self.texture(&image.halved(), mipmapped, dimension);
+            return self.texture(&image.halved(), usage);
         }
         // Slices are halved one by one, which gives no mipmaps of a volume.
         let mipmapped = mipmapped && !(is_volume && layers.len() > 1);
@@ -71,12 +111,12 @@ impl Uploader {
             mip_level_count: if mipmapped { size.max_mips(wgpu::TextureDimension::D2) } else { 1 },
             sample_count: 1,
             dimension: dimension.compatible_texture_dimension(),
-            format: layers[0].format(),
+            format: if decodes_srgb { layers[0].format().add_srgb_suffix() } else { layers[0].format() },
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         });
         for (z, layer) in (0..).zip(layers) {
-            for (mip_level, level) in (0..).zip(layer.levels(mipmapped)) {
+            for (mip_level, level) in (0..).zip(layer.levels(mipmapped, decodes_srgb)) {
                 self.write_level(&texture, z, mip_level, &level);
             }
         }

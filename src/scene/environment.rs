@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{FrameEffect, Image};
+use super::{FrameEffect, LazyImage};
+use crate::params::Values;
 
 /// How fog grows with view depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,7 +150,9 @@ pub struct Lighting {
 pub struct Environment {
     pub lighting: Lighting,
     /// For [`super::TextureSource::Environment`].
-    pub images: BTreeMap<&'static str, Image>,
+    pub images: BTreeMap<&'static str, LazyImage>,
+    /// The uniforms that go with [`Self::LIGHT_MAP`], and the exposure and tone mapping of linear light.
+    pub values: Values,
     /// Adds its sky and its post-processing to a frame.
     pub effect: Arc<dyn FrameEffect>,
 }
@@ -157,4 +160,6 @@ pub struct Environment {
 impl Environment {
     /// The image of the sky that materials reflect. Every environment has it.
     pub const REFLECTION: &str = "reflection";
+    /// The prefiltered light that physically based materials read. Every environment has it.
+    pub const LIGHT_MAP: &str = "light map";
 }

@@ -43,6 +43,8 @@ pub struct Scene {
 /// Where each instance is at one time, and how it is lit.
 #[derive(Clone, Debug, Default)]
 pub struct Pose {
+    /// From each node to the world.
+    pub nodes: Vec<Mat4>,
     pub objects: Vec<ObjectInputs>,
     /// In the world.
     pub bounds: Vec<Option<Bounds>>,
@@ -62,7 +64,8 @@ impl Scene {
             let (parent, cover) = node.parent.map_or((Mat4::IDENTITY, 0.0), |parent| nodes[parent]);
             nodes.push((parent * node.animator.transform(time), node.animator.cover(time).unwrap_or(cover)));
         }
-        let (mut pose, mut skeletons) = (Pose::default(), Poses::at(time));
+        let (mut pose, mut skeletons) =
+            (Pose { nodes: nodes.iter().map(|node| node.0).collect(), ..Pose::default() }, Poses::at(time));
         for (index, instance) in graph.instances.iter().enumerate() {
             let (mut transform, mut bounds) = (instance.transform, instance.bounds);
             if let Some(motion) = &instance.motion {
@@ -115,7 +118,7 @@ impl Scene {
             (main.color, main.resolve) = (Some(multisampled.name), Some(picture.name));
             targets.push(multisampled);
         }
-        let (values, ticks, before, after) = (Values::new(), Vec::new(), Vec::new(), Vec::new());
+        let (values, ticks, before, after) = (self.environment.values.clone(), Vec::new(), Vec::new(), Vec::new());
         let mut frame = Frame {
             scene: self,
             pose,
@@ -133,6 +136,7 @@ impl Scene {
         for effect in self.graph.effects.iter().chain([&self.environment.effect]) {
             effect.add_to(&mut frame);
         }
+        super::backdrop::add_to(&mut frame);
         frame
     }
 
@@ -143,7 +147,7 @@ impl Scene {
         let projection = if is_flat {
             rh::proj::directx::orthographic(-1.0, 1.0, -1.0, 1.0, near_far.x, near_far.y)
         } else {
-            rh::proj::directx::perspective(camera.fov.to_radians(), view.aspect(), near_far.x, near_far.y)
+            camera.projection(view.aspect(), near_far.x, near_far.y)
         };
         FrameInputs {
             lighting: self.environment.lighting,
@@ -153,6 +157,7 @@ impl Scene {
             time: view.time,
             size: view.size.as_vec2(),
             shadow: Mat4::IDENTITY,
+            is_backdrop: false,
             fog_scale: self.graph.fog_scale,
         }
     }
@@ -170,5 +175,6 @@ fn depth_range<'a>(camera: &Camera, aspect: f32, boxes: impl Iterator<Item = &'a
     }
     // A point in the picture's corner is nearer in depth than in distance.
     let corner = (camera.slope() * aspect.hypot(1.0)).atan().cos();
+    let corner = if camera.is_orthographic { 0.0 } else { corner };
     vec2((0.9 * nearest * corner).max(2.5e-5 * furthest), 1.1 * furthest)
 }

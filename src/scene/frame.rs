@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec4};
 use wgpu_types::TextureFormat;
 
-use super::{Camera, FrameInputs, Mesh, Pose, Scene};
+use super::{Camera, FrameInputs, Instance, Mesh, Pose, Scene, SceneGraph};
 use crate::params::Values;
 
 /// One picture of a scene.
@@ -49,6 +49,8 @@ impl Tile {
 pub enum Phase {
     /// Sorted from near to far.
     Opaque,
+    /// Reads the [backdrop](super::backdrop). Sorted from far to near.
+    Transmissive,
     /// Sorted from far to near.
     Transparent,
     /// Not sorted. Only the effect that knows the name has it drawn.
@@ -67,6 +69,8 @@ pub struct Target {
     pub is_cube: bool,
     /// Whether textures read it with mipmaps, which are made after each step that draws into it.
     pub has_mipmaps: bool,
+    /// Whether textures read its sRGB values as linear light.
+    pub is_srgb: bool,
 }
 
 impl Target {
@@ -77,7 +81,15 @@ impl Target {
     pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
     pub fn color(name: &'static str, size: UVec2) -> Self {
-        Self { name, size: Some(size), format: Self::COLOR_FORMAT, samples: 1, is_cube: false, has_mipmaps: false }
+        Self {
+            name,
+            size: Some(size),
+            format: Self::COLOR_FORMAT,
+            samples: 1,
+            is_cube: false,
+            has_mipmaps: false,
+            is_srgb: false,
+        }
     }
 
     pub fn depth(name: &'static str, size: UVec2) -> Self {
@@ -120,6 +132,31 @@ pub enum Load {
     Transparent,
 }
 
+/// Which instances a step draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drawn {
+    All,
+    /// Those that do not move. The step is skipped while they and its camera stay the same.
+    Static,
+    /// Those that are on a node.
+    Moving,
+}
+
+impl Drawn {
+    /// All, in a step that is skipped whenever it can be.
+    pub fn all_of(graph: &SceneGraph) -> Self {
+        if graph.instances.iter().all(|instance| Self::Static.includes(instance)) { Self::Static } else { Self::All }
+    }
+
+    pub fn includes(self, instance: &Instance) -> bool {
+        match self {
+            Self::All => true,
+            Self::Static => !instance.moves(),
+            Self::Moving => instance.node.is_some(),
+        }
+    }
+}
+
 /// One render pass. Its targets are given by name.
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -137,8 +174,13 @@ pub struct Step {
     pub resolve: Option<&'static str>,
     pub depth: Option<&'static str>,
     pub load: Load,
-    /// Draws only the instances that do not move. It is then skipped while they and its camera stay the same.
-    pub is_static: bool,
+    pub drawn: Drawn,
+    /// Whether it culls no faces, whatever the passes say.
+    pub is_two_sided: bool,
+    /// Whether it draws the [backdrop](super::backdrop).
+    pub is_backdrop: bool,
+    /// The part of its target that it draws in, if not all.
+    pub scissor: Option<Tile>,
 }
 
 impl Step {
@@ -154,7 +196,10 @@ impl Step {
             resolve: None,
             depth: None,
             load: Load::Keep,
-            is_static: false,
+            drawn: Drawn::All,
+            is_two_sided: false,
+            is_backdrop: false,
+            scissor: None,
         }
     }
 
@@ -215,6 +260,28 @@ impl Frame<'_> {
     }
 
     pub fn inputs_for(&self, step: &Step) -> FrameInputs {
-        FrameInputs { camera: step.camera, ..self.inputs }
+        FrameInputs { camera: step.camera, is_backdrop: step.is_backdrop, ..self.inputs }
+    }
+
+    /// The camera for the part of its target that `step` draws in.
+    pub fn culling_camera(&self, step: &Step) -> StepCamera {
+        step.scissor.map_or(step.camera, |part| step.camera.cropped(part.crop(self.inputs.size.as_uvec2())))
+    }
+
+    /// Has the main step draw those of `phases` that are on, behind all else. A flat background replaces them.
+    pub fn add_background(&mut self, phases: impl IntoIterator<Item = (Phase, bool)>) {
+        let opaque = self.main.phases.iter().take_while(|&&phase| phase == Phase::Opaque).count();
+        let in_front = self.main.phases.split_off(opaque);
+        for (phase, is_on) in phases {
+            self.main.add(phase, is_on && self.scene.background.is_none());
+        }
+        self.main.phases.extend(in_front);
+    }
+
+    /// Changes the colour behind the scene.
+    pub fn clear_to(&mut self, color: Vec3) {
+        for step in self.before.iter_mut().filter(|step| step.is_backdrop).chain([&mut self.main]) {
+            step.load = Load::Clear(color);
+        }
     }
 }

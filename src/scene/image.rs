@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::f32::consts::TAU;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::vec3;
+use half::slice::HalfFloatSliceExt;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageBuffer, Primitive, Rgba, Rgba32FImage, RgbaImage};
+use rayon::prelude::*;
 use wgpu_types::{Features, TextureFormat, TextureViewDimension};
 
 use super::srgb;
@@ -143,8 +145,14 @@ impl Image {
     pub fn bytes(&self) -> Cow<'_, [u8]> {
         match &self.texels {
             Texels::Float(texels) => {
-                let half = |&number: &f32| half::f16::from_f32(number.clamp(-65504.0, 65504.0)).to_le_bytes();
-                texels.iter().flat_map(half).collect()
+                let mut bytes = Vec::with_capacity(2 * texels.len());
+                let (mut clamped, mut halves) = ([0.0; 1024], [half::f16::ZERO; 1024]);
+                for numbers in texels.chunks(clamped.len()) {
+                    clamped.iter_mut().zip(numbers).for_each(|(to, from)| *to = from.clamp(-65504.0, 65504.0));
+                    halves.convert_from_f32_slice(&clamped);
+                    bytes.extend_from_slice(bytemuck::cast_slice(&halves.reinterpret_cast()[..numbers.len()]));
+                }
+                bytes.into()
             }
             other => with_buffer!(other, texels => bytemuck::cast_slice(texels.as_raw()).into()),
         }
@@ -200,10 +208,33 @@ impl Image {
     }
 
     /// Itself, and if `mipmapped` each smaller level down to 1x1.
-    pub fn levels(self, mipmapped: bool) -> impl Iterator<Item = Self> {
+    pub fn levels(self, mipmapped: bool, in_linear_light: bool) -> impl Iterator<Item = Self> {
+        let halved = if in_linear_light { Self::halved_in_linear_light } else { Self::halved };
         std::iter::successors(Some(self), move |level| {
-            (mipmapped && level.dimensions() != (1, 1)).then(|| level.halved())
+            (mipmapped && level.dimensions() != (1, 1)).then(|| halved(level))
         })
+    }
+
+    /// The image for a program that reads it as linear light. Only 8-bit sRGB is left for the device to decode.
+    pub fn for_linear_light(&self) -> Self {
+        if self.color_space == ColorSpace::Linear || matches!(self.texels, Texels::Unorm8(_)) {
+            return self.clone();
+        }
+        let mut texels = self.to_dynamic().into_rgba32f();
+        for channel in texels.pixels_mut().flat_map(|texel| &mut texel.0[..3]) {
+            *channel = srgb::decode(*channel);
+        }
+        Self { texels: Texels::Float(texels.into()), color_space: ColorSpace::Linear, ..*self }
+    }
+
+    /// As [`Self::halved`], but 8-bit sRGB is averaged in linear light.
+    pub fn halved_in_linear_light(&self) -> Self {
+        match &self.texels {
+            Texels::Unorm8(texels) if self.color_space == ColorSpace::Srgb => {
+                self.with_texels(halve_srgb(texels).into())
+            }
+            _ => self.halved(),
+        }
     }
 
     /// The next mipmap: each texel is the mean of four.
@@ -228,6 +259,40 @@ impl Image {
     }
 }
 
+type MakeImage = Box<dyn FnOnce() -> Image + Send>;
+
+/// An image that may be made only when it is first read. Clones share it.
+#[derive(Clone, Debug)]
+pub enum LazyImage {
+    Ready(Image),
+    Deferred(Arc<LazyLock<Image, MakeImage>>),
+}
+
+impl LazyImage {
+    pub fn new(make: impl FnOnce() -> Image + Send + 'static) -> Self {
+        Self::Deferred(Arc::new(LazyLock::new(Box::new(make))))
+    }
+
+    /// As [`Image::id`], without making it.
+    pub fn id(&self) -> usize {
+        match self {
+            Self::Ready(image) => image.id(),
+            Self::Deferred(image) => Arc::as_ptr(image).addr(),
+        }
+    }
+}
+
+impl std::ops::Deref for LazyImage {
+    type Target = Image;
+
+    fn deref(&self) -> &Image {
+        match self {
+            Self::Ready(image) => image,
+            Self::Deferred(image) => image,
+        }
+    }
+}
+
 /// One face of the cube that shows `panorama` as `shaders/reflection.wgsl` does.
 fn hemisphere_face(panorama: &RgbaImage, face: u32) -> RgbaImage {
     const SIDE: u32 = 128;
@@ -248,6 +313,35 @@ fn hemisphere_face(panorama: &RgbaImage, face: u32) -> RgbaImage {
         let [red, green, blue] = [red, green, blue].map(|channel| (f32::from(channel) * share).round() as u8);
         [red, green, blue, alpha].into()
     })
+}
+
+fn halve_srgb(image: &RgbaImage) -> RgbaImage {
+    const ONE: f32 = 16383.0;
+    static TO_LINEAR: LazyLock<[u16; 256]> =
+        LazyLock::new(|| std::array::from_fn(|level| (ONE * srgb::decode(level as f32 / 255.0)).round() as u16));
+    static TO_SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        (0..=ONE as u16).map(|it| (255.0 * srgb::encode(f32::from(it) / ONE)).round() as u8).collect()
+    });
+    let (to_linear, to_srgb, pixels) = (&*TO_LINEAR, &TO_SRGB[..], image.as_chunks::<4>().0);
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let mut half = RgbaImage::new((image.width() / 2).max(1), (image.height() / 2).max(1));
+    let rows = half.as_chunks_mut::<4>().0.par_chunks_exact_mut((width / 2).max(1));
+    rows.enumerate().with_min_len(64).for_each(|(y, row)| {
+        let [upper, lower] = [2 * y, (2 * y + 1).min(height - 1)].map(|y| &pixels[y * width..][..width]);
+        for (x, pixel) in row.iter_mut().enumerate() {
+            let right = (2 * x + 1).min(width - 1);
+            let (a, b, c, d) = (upper[2 * x], upper[right], lower[2 * x], lower[right]);
+            for i in 0..3 {
+                let sum = to_linear[a[i] as usize]
+                    + to_linear[b[i] as usize]
+                    + to_linear[c[i] as usize]
+                    + to_linear[d[i] as usize];
+                pixel[i] = to_srgb[(sum as usize + 2) / 4];
+            }
+            pixel[3] = ((a[3] as u16 + b[3] as u16 + c[3] as u16 + d[3] as u16 + 2) / 4) as u8;
+        }
+    });
+    half
 }
 
 fn halve(image: &RgbaImage) -> RgbaImage {

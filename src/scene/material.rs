@@ -105,6 +105,8 @@ pub struct Pass {
     pub blend_constant: [f32; 4],
     /// Values that this pass sets for itself, ahead of the material's.
     pub values: Values,
+    /// Whether a mesh's triangles are drawn from far to near.
+    pub sorts_triangles: bool,
 }
 
 impl Pass {
@@ -121,7 +123,7 @@ impl Pass {
     }
 
     pub fn new(program: Arc<Program>, state: RenderState) -> Self {
-        Self { program, state, phase: None, blend_constant: [0.0; 4], values: Values::new() }
+        Self { program, state, phase: None, blend_constant: [0.0; 4], values: Values::new(), sorts_triangles: false }
     }
 }
 
@@ -132,6 +134,8 @@ pub struct Sampler {
     pub minify: FilterMode,
     /// `None` reads only the largest level.
     pub mipmaps: Option<MipmapFilterMode>,
+    /// Whether sRGB texels become linear light before they are filtered.
+    pub decodes_srgb: bool,
 }
 
 impl Sampler {
@@ -140,6 +144,7 @@ impl Sampler {
         magnify: FilterMode::Linear,
         minify: FilterMode::Linear,
         mipmaps: Some(MipmapFilterMode::Linear),
+        decodes_srgb: false,
     };
     /// Clamped, with mipmaps.
     pub const CLAMPED: Self = Self { wrap: Self::FLAT.wrap, ..Self::REPEAT };
@@ -147,6 +152,10 @@ impl Sampler {
     pub const FLAT: Self = Self { wrap: [AddressMode::ClampToEdge; 2], mipmaps: None, ..Self::REPEAT };
     /// Repeats across and clamps up and down.
     pub const PANORAMA: Self = Self { wrap: [AddressMode::Repeat, AddressMode::ClampToEdge], ..Self::FLAT };
+
+    pub fn is_trilinear(self) -> bool {
+        self == Self { wrap: self.wrap, decodes_srgb: self.decodes_srgb, ..Self::REPEAT }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -178,6 +187,14 @@ impl Texture {
     /// The environment's sky, for a material to reflect.
     pub const fn reflection() -> Self {
         Self { source: TextureSource::Environment(Environment::REFLECTION), sampler: Sampler::PANORAMA }
+    }
+
+    /// For shading that works on sRGB values.
+    pub fn to_srgb(&self) -> Self {
+        match &self.source {
+            TextureSource::Image(image) => Self::image(image.to_srgb(), self.sampler),
+            _ => self.clone(),
+        }
     }
 
     /// One texel.

@@ -74,6 +74,8 @@ pub struct Mesh {
     pub second_uvs: Option<Vec<[f32; 2]>>,
     pub colors: Option<Vec<[f32; 4]>>,
     pub second_colors: Option<Vec<[u8; 4]>>,
+    /// Those that a normal map was made for. Without them, [`Self::tangents`] estimates some.
+    pub tangents: Option<Vec<[f32; 4]>>,
     pub indices: Vec<u32>,
     pub topology: PrimitiveTopology,
 }
@@ -126,6 +128,9 @@ impl Mesh {
 
     /// For each vertex, the direction in which U grows. `w` is the sign that turns normal × tangent to the texture's top.
     pub fn tangents(&self) -> Vec<[f32; 4]> {
+        if let Some(tangents) = &self.tangents {
+            return tangents.clone();
+        }
         let mut sums = vec![(Vec3::ZERO, Vec3::ZERO); self.positions.len()];
         for triangle in self.indices.chunks_exact(3) {
             let [a, b, c] = [0, 1, 2].map(|corner| self.vertex(triangle[corner] as usize));

@@ -124,6 +124,7 @@ impl From<MeshBuilder> for Mesh {
             second_uvs: stream(&vertices, has_second_uvs, |vertex| vertex.uv1),
             colors: stream(&vertices, has_colors, |vertex| vertex.color),
             second_colors: stream(&vertices, has_second_colors, |vertex| vertex.second_color),
+            tangents: None,
             indices,
             topology,
         }

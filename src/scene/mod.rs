@@ -4,10 +4,11 @@
 //! is all that the renderer sees.
 //!
 //! Space is right-handed with Y up, in metres. Front faces wind counter-clockwise, clip depth runs from 0 to 1, and
-//! texture coordinates start at the top left. Colours are sRGB values, and shading does its arithmetic on those, as the
-//! consoles did.
+//! texture coordinates start at the top left. Colours are sRGB values, and game content does its arithmetic on those, as
+//! the consoles did. A physically based program works in linear light, and tone maps its own result.
 
 pub mod animation;
+pub mod backdrop;
 mod bounds;
 mod buffers;
 mod camera;
@@ -22,23 +23,26 @@ mod material;
 mod mesh;
 mod mesh_builder;
 mod program;
+mod punctual;
 mod route;
 pub mod shapes;
 mod shot;
 pub mod srgb;
+mod tangents;
 
 pub use self::bounds::Bounds;
 pub use self::buffers::{Buffer, BufferSize};
 pub use self::camera::Camera;
 pub use self::environment::{Environment, Fog, FogCurve, Highlights, Light, Lighting, Overrides, Relight};
 pub use self::evaluate::{Matte, Pose, Scene};
-pub use self::frame::{Frame, FrameEffect, Load, Phase, Step, StepCamera, Target, Tile, View};
+pub use self::frame::{Drawn, Frame, FrameEffect, Load, Phase, Step, StepCamera, Target, Tile, View};
 pub use self::graph::{Animator, Instance, SceneGraph, Visibility};
-pub use self::image::{CubeMapping, Image};
+pub use self::image::{CubeMapping, Image, LazyImage};
 pub use self::input::{FrameInputs, Input, ObjectInputs};
 pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
 pub use self::mesh::{Attribute, Mesh, Vertex, VertexColors};
 pub use self::mesh_builder::MeshBuilder;
 pub use self::program::{Binding, EntryPoint, Fill, Program, Resource, Scalar, Source, StageInfo, UniformUse};
+pub use self::punctual::{LightShape, PunctualLight};
 pub use self::route::{Route, Volume};
 pub use self::shot::{Rig, Shot};

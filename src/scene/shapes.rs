@@ -139,3 +139,10 @@ pub fn sample_image() -> RgbaImage {
 pub fn is_light_square(x: u32, y: u32) -> bool {
     (x / 32 + y / 32).is_multiple_of(2)
 }
+
+/// One triangle that covers a target, with its device coordinates in `uv`.
+pub fn screen() -> MeshBuilder {
+    let mut triangle = MeshBuilder::default();
+    triangle.push_polygon([[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]].map(|uv| Vertex { uv, ..Vertex::at(Vec3::ZERO) }));
+    triangle
+}

@@ -14,6 +14,8 @@ pub enum Rig {
     Fixed(Camera),
     /// Rides with the vehicle; the camera is given in the vehicle's frame.
     Riding(Camera),
+    /// Moves with the node of that index, which has no parent; the camera is given in the node's frame.
+    OnNode(usize, Camera),
     /// Stands behind the vehicle, at a place on the route from which nothing hides the sun.
     FacingSun,
     /// Looks `along` a direction at an upright cylinder, from just far enough that a whole orbit stays in view.
@@ -52,9 +54,12 @@ impl Rig {
                     ..camera
                 }
             }
+            Self::OnNode(node, camera) => {
+                scene.graph.nodes.get(node).map_or(camera, |node| camera.placed(node.animator.transform(time)))
+            }
             Self::FacingSun => facing_sun(scene, aspect).0,
             Self::Framing { center, radius, half_height, along } => {
-                let camera = Camera { eye: center - along, target: center, fov: 36.0 };
+                let camera = Camera::new(center - along, center, 36.0);
                 let (down, level) = (along.y.abs(), along.xz().length());
                 let sphere = |slope: f32| radius.hypot(half_height) / slope.atan().sin();
                 let upright =
@@ -121,7 +126,7 @@ fn facing_sun(scene: &Scene, aspect: f32) -> (Camera, f32) {
     // A little off centre, so that the flares spread out and more ground shows.
     let right = behind.cross(Vec3::NEG_Y);
     let aim = sun - 0.2 * aspect.min(1.0) * right - 0.15 * right.cross(sun);
-    (Camera { eye, target: eye + aim * eye.length().max(1e-3), fov: 68.0 }, time)
+    (Camera::new(eye, eye + aim * eye.length().max(1e-3), 68.0), time)
 }
 
 impl SceneGraph {

@@ -3,6 +3,7 @@
 //!
 //! Colours are sRGB values, and all arithmetic is done on those.
 
+mod light;
 mod paint;
 mod passes;
 mod steps;
@@ -14,7 +15,7 @@ use image::RgbaImage;
 
 pub use self::paint::{CLOUD_TOP, SkyPainter, corona, panorama};
 pub use self::passes::add_passes;
-use crate::scene::{CubeMapping, Environment, Image, Lighting};
+use crate::scene::{CubeMapping, Environment, Image, LazyImage, Lighting};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
@@ -83,6 +84,7 @@ impl SkyTexture {
 
 impl Sky {
     pub fn environment(self, lighting: Lighting, textures: SkyTextures) -> Environment {
+        let (light_map, values) = light::image_based(&textures[SkyTexture::Reflection as usize]);
         let [gradient, clouds, reflection, corona] = textures.map(Image::from);
         let images = [
             (SkyTexture::Gradient.name(), gradient),
@@ -90,6 +92,8 @@ impl Sky {
             (SkyTexture::Reflection.name(), Image { cube_mapping: CubeMapping::Hemisphere, ..reflection }),
             (SkyTexture::Corona.name(), corona),
         ];
-        Environment { lighting, images: images.into(), effect: Arc::new(self) }
+        let images = images.map(|(name, image)| (name, LazyImage::Ready(image)));
+        let images = images.into_iter().chain([(Environment::LIGHT_MAP, light_map)]).collect();
+        Environment { lighting, images, values, effect: Arc::new(self) }
     }
 }

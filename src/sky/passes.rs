@@ -12,16 +12,14 @@ use crate::diag::Result;
 use crate::params::{Kind, Param};
 use crate::scene::{
     Instance, Material, Mesh, MeshBuilder, Pass, RenderState, Sampler, SceneGraph, Target, Texture, TextureSource,
-    Vertex,
+    Vertex, shapes,
 };
 use crate::shader::wgsl;
 
 /// Adds every mesh and material that a [`super::Sky`] may draw. Its values select among them in each frame.
 pub fn add_passes(graph: &mut SceneGraph) -> Result<()> {
     let (alpha, add) = (Some(BlendState::ALPHA_BLENDING), RenderState::blending(One, One));
-    let mut triangle = MeshBuilder::default();
-    triangle.push_polygon([[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]].map(|uv| Vertex { uv, ..Vertex::at(Vec3::ZERO) }));
-    let screen: Arc<Mesh> = triangle.into();
+    let screen: Arc<Mesh> = shapes::screen().into();
     let [low, high] = dome();
     let premultiplied = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
     let [bloom, half_blurred] = BLOOM_TARGETS;

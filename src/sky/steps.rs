@@ -35,15 +35,9 @@ impl FrameEffect for Sky {
         let sun_on_screen = sun.xy() / sun.w.max(1e-6);
         frame.values.extend(self.values(&frame.inputs, sun_on_screen).map(|(name, value)| (name.into(), value)));
 
-        // A flat background replaces everything in the sky.
-        let is_open = frame.scene.background.is_none();
-        let main = &mut frame.main;
-        let transparent = main.phases.iter().position(|&phase| phase == Phase::Transparent);
-        let in_front = main.phases.split_off(transparent.unwrap_or(main.phases.len()));
-        main.add(DOME, is_open);
-        main.add(SUN, is_open && self.sun.enabled);
-        main.phases.extend(in_front);
+        frame.add_background([(DOME, true), (SUN, self.sun.enabled)]);
 
+        let is_open = frame.scene.background.is_none();
         let is_near_picture = sun.w > 0.0 && sun_on_screen.abs().max_element() < 1.5;
         let has_corona = is_open && is_near_picture && (self.corona.color != Vec3::ZERO || self.sun.blur > 0.0);
         self.add_sun_probe(frame, sun_on_screen, has_corona);

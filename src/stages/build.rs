@@ -1,13 +1,19 @@
 //! Builds the scene graph of the `drive`, `studio` or `quad` stage from models and materials.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
 
 use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
 
-use super::drive;
-use crate::asset::{Alpha, Model, SceneContents, Surface, Vehicle, check_size};
+use super::lights::Lights;
+use super::shadows::Shadows;
+use super::{drive, floor};
+use crate::asset::{Alpha, Illumination, Model, SceneContents, ShadowMap, Surface, Vehicle, check_size};
 use crate::diag::{Diagnostic, Result};
 use crate::options::{SceneOptions, StageKind, Track};
+use crate::scene::animation::Poses;
 use crate::scene::shapes::{self, Shape};
 use crate::scene::{Camera, Instance, MeshBuilder, Rig, Route, Sampler, SceneGraph, Shot, Texture, Volume};
 
@@ -43,6 +49,7 @@ pub fn build_stage(kind: StageKind, options: &SceneOptions, contents: &SceneCont
                 &Model::single(MeshBuilder { has_colors: true, ..shapes::quad() }, surface),
                 Mat4::IDENTITY,
                 None,
+                Illumination::default(),
             )?;
             graph.shots.push(Shot::new("front", Rig::Fixed(Camera::FLAT), 0.0));
         }
@@ -57,31 +64,60 @@ pub fn build_stage(kind: StageKind, options: &SceneOptions, contents: &SceneCont
 }
 
 fn drive(model: Option<&Model>, options: &SceneOptions, contents: &SceneContents) -> Result<SceneGraph> {
-    let mut graph = match (&contents.game_track, &options.track, &contents.track) {
-        (Some(track), ..) => track.graph()?,
-        (_, Some(track), Some(model)) => own_track(track, model)?,
-        _ => drive::track()?,
+    use ShadowMap::{Near, Scenery};
+    let (mut lights, count) = (Lights::default(), Lights::count(contents.track.iter().chain(model)));
+    let mut illumination =
+        Illumination { is_panorama: contents.has_panorama, lights: count, ..Illumination::default() };
+    let (mut graph, shadows): (_, &[_]) = match (&contents.game_track, &options.track, &contents.track) {
+        (Some(track), ..) => (track.graph()?, &[ShadowMap::Vehicle]),
+        (_, Some(track), Some(model)) => {
+            lights.add(model, Mat4::IDENTITY, None);
+            if contents.has_panorama || !takes_shadows(model) {
+                (own_track(track, model, illumination)?, &[ShadowMap::Vehicle])
+            } else {
+                let mut graph = own_track(track, model, Illumination { shadows: &[Scenery, Near], ..illumination })?;
+                let maps = [Shadows::Track, Shadows::NearCamera].map(|shadows| shadows(model.bounds()));
+                graph.effects.extend(maps.map(|shadows| Arc::new(shadows) as _));
+                (graph, &[Scenery, Near, ShadowMap::Vehicle])
+            }
+        }
+        _ => (drive::track()?, &[Scenery, ShadowMap::Vehicle]),
     };
+    illumination.shadows = shadows;
     let route =
         graph.route.clone().ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?;
     let vehicle = graph.add_node(None, route.clone());
     let size = match model {
         Some(model) => {
             let (transform, first) = (as_vehicle(model), graph.instances.len());
-            place(contents, &mut graph, model, transform, Some(vehicle))?;
+            place(contents, &mut graph, model, transform, Some(vehicle), illumination)?;
+            lights.add(model, transform, Some(vehicle));
             if let Some(Vehicle { wheels, wheel_radius }) = &model.vehicle {
                 drive::roll_wheels(&mut graph, first + wheels.start..first + wheels.end, *wheel_radius, &route);
             }
             model.bounds().transformed(transform).size()
         }
-        None => drive::build_car(&mut graph, vehicle, &route, |paint| contents.material_for(paint, true))?,
+        None => {
+            // It is a game's car, under any light.
+            let illumination = Illumination { is_panorama: false, ..illumination };
+            drive::build_car(&mut graph, vehicle, &route, illumination, |paint| contents.material_for(paint, true))?
+        }
     };
-    drive::add_shadow(&mut graph, vehicle, size, contents.track.is_none() && contents.game_track.is_none())?;
+    drive::add_shadow(&mut graph, vehicle, size, illumination)?;
+    lights.add_to_graph(&mut graph);
     if let Some(track) = &contents.game_track {
         track.add_vehicle(&mut graph, vehicle);
     }
     drive::add_shots(&mut graph, contents.track.as_ref().map(Model::bounds));
+    if let Some(track) = &contents.track {
+        add_cameras(&mut graph, track);
+    }
     Ok(graph)
+}
+
+/// Whether any of a model is lit by our own shading. A game's materials stay as the game draws them.
+fn takes_shadows(model: &Model) -> bool {
+    model.surfaces.iter().any(|surface| surface.native.is_none() && !surface.unlit)
 }
 
 fn place(
@@ -90,6 +126,7 @@ fn place(
     model: &Model,
     transform: Mat4,
     node: Option<usize>,
+    illumination: Illumination,
 ) -> Result<()> {
     // An effect's normals are scaled by the model's own transform, but not by the stage's.
     let scale = transform.x_axis.truncate().length();
@@ -102,7 +139,11 @@ fn place(
         uncolored[part.surface] &= part.mesh.colors.is_none();
     }
     for (surface, uncolored) in model.surfaces.iter().zip(uncolored) {
-        graph.add_material(material(&Surface { uncolored, ..surface.clone() })?);
+        graph.add_material(material(&Surface {
+            uncolored,
+            illumination: Illumination { scale, ..illumination },
+            ..surface.clone()
+        })?);
     }
     // Many parts may share one mesh, whose bounds take a pass over its vertices.
     let mut known = std::collections::HashMap::new();
@@ -110,7 +151,7 @@ fn place(
         let (mesh, surface) = (&part.mesh, &model.surfaces[part.surface]);
         let points = mesh.topology == wgpu::PrimitiveTopology::PointList
             && contents.material.as_ref().is_some_and(|material| material.sizes_points(surface));
-        let instance = known.entry((std::sync::Arc::as_ptr(mesh), points)).or_insert_with(|| {
+        let instance = known.entry((Arc::as_ptr(mesh), points)).or_insert_with(|| {
             Instance::new(if points { shapes::point_quads(mesh).into() } else { mesh.clone() }, 0, node)
         });
         let for_points = points.then(|| material(&Surface { points, ..surface.clone() })).transpose()?;
@@ -125,8 +166,20 @@ fn place(
 }
 
 fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, contents: &SceneContents) -> Result<()> {
-    place(contents, graph, model, Mat4::IDENTITY, None)?;
-    let bounds = model.bounds();
+    let (bounds, is_shadowed) = (model.bounds(), contents.material.is_none() && takes_shadows(model));
+    let sun = (is_shadowed && !contents.has_panorama).then_some(Shadows::Model(bounds));
+    let shadows: &[_] = if sun.is_some() { &[ShadowMap::Near] } else { &[] };
+    let illumination =
+        Illumination { is_panorama: contents.has_panorama, lights: Lights::count([model]), shadows, scale: 1.0 };
+    place(contents, graph, model, Mat4::IDENTITY, None, illumination)?;
+    let mut lights = Lights::default();
+    lights.add(model, Mat4::IDENTITY, None);
+    lights.add_to_graph(graph);
+    if is_shadowed && options.background.is_none() && !options.transparent && bounds.size().length().is_normal() {
+        floor::add(graph, bounds, illumination, sun)?;
+    } else {
+        graph.effects.extend(sun.map(|sun| Arc::new(sun) as _));
+    }
     let (center, half_height) = (bounds.center(), bounds.size().y / 2.0);
     let radius = model.points().map(|point| point.xz().distance_squared(center.xz())).fold(0.0, f32::max).sqrt();
     // A single point has no size to frame.
@@ -136,10 +189,31 @@ fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, content
         [("studio", vec3(-0.5, -0.27, -0.866)), ("front", Vec3::NEG_Z), ("side", Vec3::NEG_X), ("top", Vec3::NEG_Y)];
     graph.shots.extend(views.map(|(name, along)| Shot::new(name, framing(along), 0.0)));
     graph.shots.push(Shot::new("sun", Rig::FacingSun, 0.0));
+    add_cameras(graph, model);
     if options.camera.is_none() {
         graph.fog_scale = (FOGGED_DISTANCE / (3.4 * radius.hypot(half_height))).min(1.0);
     }
     Ok(())
+}
+
+/// Adds a shot for each of a model's cameras. A name that is taken gets a number.
+fn add_cameras(graph: &mut SceneGraph, model: &Model) {
+    let mut taken: HashSet<_> = graph.shots.iter().map(|shot| shot.name.to_lowercase()).collect();
+    let bounds = LazyCell::new(|| model.bounds());
+    let mut rest = Poses::at(0.0);
+    for (index, (camera, attachment)) in model.cameras.iter().enumerate() {
+        let mut name = camera.name.clone();
+        while !taken.insert(name.to_lowercase()) {
+            name = format!("{name}-{index}");
+        }
+        let transform = attachment.place(&mut rest);
+        let camera = camera.in_own_frame(transform, *bounds);
+        let rig = match attachment.moves() {
+            true => Rig::OnNode(graph.add_node(None, Arc::new(attachment.clone())), camera),
+            false => Rig::Fixed(camera.placed(transform)),
+        };
+        graph.shots.push(Shot::new(&name, rig, 0.0));
+    }
 }
 
 /// Stands a model on the road at a car's size, with its longer side along it.
@@ -156,9 +230,9 @@ fn as_vehicle(model: &Model) -> Mat4 {
     turn * Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-bounds.center().with_y(bounds.min.y))
 }
 
-fn own_track(track: &Track, model: &Model) -> Result<SceneGraph> {
+fn own_track(track: &Track, model: &Model, illumination: Illumination) -> Result<SceneGraph> {
     let mut graph = SceneGraph::default();
-    place(&SceneContents::default(), &mut graph, model, Mat4::IDENTITY, None)?;
+    place(&SceneContents::default(), &mut graph, model, Mat4::IDENTITY, None, illumination)?;
     let cover = track.tunnels.iter().map(|tunnel| Volume {
         center: tunnel.center.0,
         size: tunnel.size.0,

@@ -2,5 +2,8 @@
 
 mod build;
 mod drive;
+mod floor;
+mod lights;
+mod shadows;
 
 pub use self::build::build_stage;

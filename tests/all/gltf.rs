@@ -81,13 +81,11 @@ fn every_primitive_mode_covers_what_it_should() {
 
 #[test]
 fn a_model_without_normals_is_lit_by_its_faces() {
-    let light = "--set light.ambient=0.1,0.2,0.3 --set light.diffuse=0.8,0.5,0 --set light.specular=0,0,0 --set light.direction=0,-0.8,-0.6";
-    assert_near(
-        middle(&picture(&square(), &format!("{FRONT} {light}"))),
-        [0.58 * 255.0, 0.5 * 255.0, 0.3 * 255.0],
-        1.0,
-        "ambient + diffuse * 0.6",
-    );
+    let normals = [0.0, 0.0, 1.0].repeat(4);
+    let with = picture(&model(&[("POSITION", "VEC3", &SQUARE), ("NORMAL", "VEC3", &normals)], 5), FRONT);
+    let upwards = [0.0, 1.0, 0.0].repeat(4);
+    let other = picture(&model(&[("POSITION", "VEC3", &SQUARE), ("NORMAL", "VEC3", &upwards)], 5), FRONT);
+    assert!(picture(&square(), FRONT) == with && differing(&with, &other, 3).len() > 1000);
 }
 
 #[test]
@@ -337,16 +335,11 @@ fn one_warning_lists_what_is_not_drawn() {
     let (folder, mut gltf) = (folder(), square());
     let channel = json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {}}}});
     gltf["animations"] = json!([{"channels": [channel], "samplers": [{"input": 0, "output": 0}]}]);
-    gltf["materials"][0]["normalTexture"] = json!({"index": 0});
-    gltf["nodes"][0]["camera"] = 0.into();
-    gltf["extensionsUsed"] = json!(["KHR_lights_punctual", "KHR_materials_unlit", "KHR_materials_sheen"]);
+    gltf["extensionsUsed"] = json!(["KHR_materials_dispersion", "KHR_materials_unlit", "KHR_materials_sheen"]);
     folder.write("m.gltf", gltf.to_string());
     let warnings = folder.try_open("@m.gltf --strict").unwrap().1;
-    assert!(warnings.len() == 1 && !warnings[0].contains("unlit"), "{warnings:?}");
-    assert_has(
-        &warnings[0],
-        &["not drawn: normal maps, animations of anything but nodes", "cameras, lights", "KHR_materials_sheen"],
-    );
+    assert!(warnings.len() == 1 && !warnings[0].contains("sheen"), "{warnings:?}");
+    assert_has(&warnings[0], &["not drawn: animations of anything but nodes, KHR_materials_dispersion"]);
 }
 
 #[test]

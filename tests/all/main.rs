@@ -31,6 +31,7 @@ mod outputs;
 mod package;
 mod panels;
 mod paradise;
+mod physical;
 mod random;
 mod reload;
 mod scale;

@@ -205,11 +205,11 @@ fn one_warning_lists_what_is_not_drawn() {
     folder.solid("t.png", [255; 4]);
     quarters(&folder, "Ka 1 1 1\nNi 1.45\nillum 2\nTf 1 1 1\nPm 0\nmap_Ka t.png\nmap_Kd t.png\nmap_d");
     assert_eq!(folder.try_open("@m.obj").unwrap().1, [""; 0]);
-    quarters(&folder, "map_Bump -bm 2 n.png\nnorm n.png\nmap_Ks s.png\nPr 0.5\nPm 1\nmap_Kd -t 1 1 -new 3 t.png");
+    quarters(&folder, "disp n.png\nmap_Ks s.png\nPr 0.5\nmap_Kd -t 1 1 -new 3 t.png");
     folder.write("m.obj", folder.text("m.obj") + "cstype bezier\ncurv 0 1 1 2 3 4\nend");
     let warnings = folder.try_open("@m.obj --strict").unwrap().1;
     assert_eq!(warnings.len(), 1);
-    assert_has(&warnings[0], &["not drawn", "curves", "`map_Bump`, `norm`, `map_Ks`, `Pr`, `Pm`", "`-t`", "`-new`"]);
+    assert_has(&warnings[0], &["not drawn", "curves", "`disp`, `map_Ks`", "`-t`", "`-new`"]);
     folder.run(0, "check m.obj --strict");
     folder.write("m.obj", "v 0 0 0\ncurv 0 1 1 1");
     assert_has(&folder.error("@m.obj"), &["nothing to draw", "curves"]);

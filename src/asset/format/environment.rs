@@ -72,6 +72,11 @@ pub trait EnvironmentSource: Debug + Send + Sync {
     /// The environment for `values`. It must be cheap, since it runs whenever a slider moves.
     fn evaluate(&self, values: &Values) -> Environment;
 
+    /// Whether it is a photograph of all the light at one place. It then has no sun, and needs no track.
+    fn is_panorama(&self) -> bool {
+        false
+    }
+
     /// Whether its game stores light in the track, where an edit of this file leaves it alone.
     fn is_baked(&self) -> bool {
         false

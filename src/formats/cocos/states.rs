@@ -268,7 +268,7 @@ pub fn sampler(file: &EffectFile, yaml: &Yaml) -> Result<Sampler> {
     let mut address = |key| map.choice(key, "address mode", AddressMode::Repeat, &ADDRESSES);
     let mipmaps = mipmaps
         .map(|filter| if filter == FilterMode::Linear { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest });
-    Ok(Sampler { wrap: [address("addressU")?, address("addressV")?], minify, magnify, mipmaps })
+    Ok(Sampler { wrap: [address("addressU")?, address("addressV")?], minify, magnify, mipmaps, ..Sampler::REPEAT })
 }
 
 /// The sampler that an image's `.meta` file gives it.
@@ -289,5 +289,6 @@ pub fn image_sampler(settings: &Yaml) -> Sampler {
         minify: filter("minfilter"),
         magnify: filter("magfilter"),
         mipmaps,
+        ..Sampler::REPEAT
     }
 }

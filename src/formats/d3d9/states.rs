@@ -263,6 +263,7 @@ impl<'a> States<'a> {
             magnify: smooth("MagFilter")?,
             minify: smooth("MinFilter")?,
             mipmaps,
+            ..Sampler::REPEAT
         })
     }
 }

@@ -1,12 +1,13 @@
 //! Materials as surfaces. ufbx gives each exporter's kinds of material one set of maps.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use glam::{FloatExt, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine2, FloatExt, Vec2, Vec3, Vec4, Vec4Swizzles};
 use indexmap::IndexMap;
 
 use super::texture::{Coordinates, Textures, file_of, sampled};
-use crate::asset::undrawn::Undrawn;
+use crate::asset::pbr::{Map, Pbr, Slot};
 use crate::asset::{Alpha, Surface};
 use crate::diag::{Report, Result};
 use crate::files::Files;
@@ -29,11 +30,13 @@ impl<'a> Surfaces<'a> {
         self.used.insert_full((material.map(|material| material.element.typed_id), is_lit), material).0
     }
 
-    pub fn read(self, undrawn: &mut Undrawn, report: &mut Report) -> Result<Vec<Surface>> {
-        let textures = self.used.values().flatten().flat_map(|material| textures_of(material)).flatten();
+    pub fn read(self, report: &mut Report) -> Result<Vec<Surface>> {
+        let textures = self.used.values().flatten().flat_map(|material| {
+            textures_of(material).into_iter().flatten().chain(further_maps(material).map(|(_, texture)| texture))
+        });
         let textures = Textures::read(self.files, self.path, textures, report)?;
         let surface = |((_, is_lit), material): ((_, bool), Option<_>)| {
-            let surface = material.map_or_else(Surface::default, |material| surface(material, &textures, undrawn));
+            let surface = material.map_or_else(Surface::default, |material| surface(material, &textures));
             // FBX does not say whether a face is seen from behind, and modelling programs show it.
             Surface { double_sided: true, unlit: surface.unlit || !is_lit, ..surface }
         };
@@ -44,6 +47,23 @@ impl<'a> Surfaces<'a> {
 /// The base colour's and the emission's.
 fn textures_of(material: &ufbx::Material) -> [Option<&ufbx::Texture>; 2] {
     [file_of(&material.pbr.base_color), file_of(&material.pbr.emission_color)]
+}
+
+/// Those that only a physically based material reads.
+fn further_maps(material: &ufbx::Material) -> impl Iterator<Item = (Slot, &ufbx::Texture)> {
+    let ufbx::Material { pbr, features, .. } = material;
+    let physical = [
+        (Slot::Metallic, &pbr.metalness),
+        (Slot::Roughness, &pbr.roughness),
+        (Slot::Glossiness, &pbr.glossiness),
+        (Slot::Occlusion, &pbr.ambient_occlusion),
+    ];
+    let maps = physical.into_iter().filter(|_| features.pbr.enabled).chain([(Slot::Normal, &pbr.normal_map)]);
+    maps.filter_map(|(slot, map)| Some((slot, file_of(map)?)))
+}
+
+pub fn needs_tangents(material: Option<&ufbx::Material>) -> bool {
+    material.is_some_and(|material| file_of(&material.pbr.normal_map).is_some())
 }
 
 /// For a mesh's two sets of UVs.
@@ -78,12 +98,11 @@ fn opacity(material: &ufbx::Material) -> f32 {
     if opacity > 0.0 { opacity.min(1.0) } else { 1.0 }
 }
 
-fn surface(material: &ufbx::Material, textures: &Textures, undrawn: &mut Undrawn) -> Surface {
+fn surface(material: &ufbx::Material, textures: &Textures) -> Surface {
     let pbr = &material.pbr;
-    undrawn.add_present([("normal maps", file_of(&pbr.normal_map).is_some())]);
     let [texture, glow] = textures_of(material).map(|it| it.map(|it| sampled(it, textures.image(it).to_srgb())));
     let (opacity, smooth) = (opacity(material), 1.0 - scalar(&pbr.roughness, 1.0).min(1.0));
-    Surface {
+    let surface = Surface {
         name: material.element.name.to_string(),
         color: color(&pbr.base_color, &pbr.base_factor, 0.6).map(srgb::encode).extend(opacity).into(),
         texture,
@@ -92,5 +111,36 @@ fn surface(material: &ufbx::Material, textures: &Textures, undrawn: &mut Undrawn
         alpha: if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
         gloss: 0.08.lerp(1.0, smooth),
         ..Surface::default()
+    };
+    Surface { pbr: physical(material, &surface, textures).map(Into::into), ..surface }
+}
+
+/// `None` for a Lambert or Phong material with no normal map. Every map is read with the base colour's set of UVs.
+fn physical(material: &ufbx::Material, surface: &Surface, textures: &Textures) -> Option<Pbr> {
+    // A mesh's coordinates have the base colour's transform, and V turned over.
+    let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
+    let [base, _] = coordinates(Some(material));
+    let map = |(slot, texture): (Slot, &ufbx::Texture)| {
+        let transform = flip * Coordinates::of(texture).transform * base.transform.inverse() * flip;
+        let transform = Some(transform).filter(Affine2::is_finite).unwrap_or_default();
+        (slot, Map { transform, ..Map::new(sampled(texture, textures.image(texture).clone())) })
+    };
+    let (maps, pbr): (BTreeMap<_, _>, _) = (further_maps(material).map(map).collect(), &material.pbr);
+    if !material.features.pbr.enabled {
+        return (!maps.is_empty()).then(|| Pbr { maps, ..Pbr::from_phong(surface) });
     }
+    // A texture takes the place of its value.
+    let factor = |slot, map, absent| if maps.contains_key(&slot) { 1.0 } else { scalar(map, absent) };
+    Some(Pbr {
+        metallic: factor(Slot::Metallic, &pbr.metalness, 0.0),
+        roughness: if maps.contains_key(&Slot::Glossiness) {
+            0.0
+        } else {
+            factor(Slot::Roughness, &pbr.roughness, 0.5)
+        },
+        clearcoat: scalar(&pbr.coat_factor, 0.0).min(1.0),
+        clearcoat_roughness: scalar(&pbr.coat_roughness, 0.0),
+        maps,
+        ..Pbr::default()
+    })
 }

@@ -56,7 +56,7 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
     let rig = animation::Rig::read(&scene, &budget, &mut undrawn)?;
     let mut surfaces = material::Surfaces::new(files, path);
     let parts = parts::read(&scene, &rig, &budget, |material, is_lit| surfaces.index(material, is_lit))?;
-    let model = Model { surfaces: surfaces.read(&mut undrawn, report)?, ..Model::rigged(parts) };
+    let model = Model { surfaces: surfaces.read(report)?, ..Model::rigged(parts) };
     if model.parts.iter().any(|part| !part.transform.is_finite()) {
         return Err(Diagnostic::error("a node's transform is not finite"));
     }

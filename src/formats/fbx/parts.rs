@@ -32,11 +32,17 @@ pub fn read<'a>(
         check_parts(parts.len() + source.material_parts.len())?;
         for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
             let material = node.materials.get(part.index as usize).map(|material| &**material);
-            let coordinates = material::coordinates(material);
-            let shape = match shapes.entry((number, part.index, format!("{coordinates:?}"))) {
+            let (coordinates, needs_tangents) = (material::coordinates(material), material::needs_tangents(material));
+            let shape = match shapes.entry((number, part.index, needs_tangents, format!("{coordinates:?}"))) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(entry) => {
-                    let (built, points) = mesh::triangles(source, part, &coordinates, budget)?;
+                    let (built, mut points) = mesh::triangles(source, part, &coordinates, budget)?;
+                    let mut built = Mesh::from(built);
+                    if let Some(uvs) = built.uvs.as_ref().filter(|_| needs_tangents).cloned() {
+                        for copied in built.add_tangents(&uvs) {
+                            points.push(points[copied as usize]);
+                        }
+                    }
                     entry.insert(Arc::new(deformation.for_mesh(built.into(), &points, budget)?))
                 }
             };

@@ -4,6 +4,7 @@ mod accessor;
 mod animation;
 mod document;
 mod draco;
+mod fixtures;
 mod image_sources;
 mod lenient;
 mod material;
@@ -11,13 +12,19 @@ mod meshopt;
 mod nodes;
 mod parts;
 mod primitive;
+mod properties;
+mod surfaces;
+mod textures;
 mod unread;
 
 use std::path::Path;
 
+use self::animation::Rig;
 use self::document::Gltf;
 use self::parts::Pending;
-use crate::asset::{Format, Model, Reader, RiggedPart};
+use self::surfaces::{Materials, Surfaces};
+use self::textures::Textures;
+use crate::asset::{Format, MAX_LIGHTS, Model, Reader, RiggedPart};
 use crate::diag::{Report, Result};
 use crate::files::Files;
 
@@ -41,19 +48,24 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
     draco::expand(&mut gltf)?;
     image_sources::apply(&mut gltf)?;
     let nodes = nodes::placed(&gltf)?;
-    let meshes = nodes.iter().filter_map(|&(index, _)| gltf.root.nodes[index].mesh);
-    let mut used = Vec::new();
-    for mesh in meshes {
-        used.extend(gltf.get(mesh, "meshes")?.primitives.iter().filter_map(|primitive| primitive.material));
-    }
+    let (materials, rig) = (Materials::read(&gltf, nodes.iter().map(|&(index, _)| index))?, Rig::read(&gltf, &nodes)?);
     // Decoding images takes as long as all the rest, so the two overlap.
-    let (images, parts) = rayon::join(|| material::decode_images(&gltf, &used), || parts::read(&gltf, &nodes));
-    let mut surfaces = material::Surfaces::new(&gltf, images, report)?;
+    let (images, parts) = rayon::join(
+        || textures::decode_images(&gltf, materials.textures()),
+        || parts::read(&gltf, &nodes, &rig, &materials),
+    );
+    let mut surfaces = Surfaces::new(&gltf, &materials, Textures::new(images, report)?)?;
     let rigged = |Pending { mesh, motion, material, lit }| {
-        Ok(RiggedPart { mesh, surface: surfaces.index(material, lit)?, motion })
+        Ok(RiggedPart { mesh, surface: surfaces.next_part(&material, lit)?, motion })
     };
     let mut model = Model::rigged(parts?.into_iter().map(rigged).collect::<Result<_>>()?);
-    model.surfaces = surfaces.list;
-    unread::features(&gltf, &nodes, &used).report(path, &model, report)?;
+    fixtures::add(&gltf, nodes.iter().map(|&(index, _)| index), &rig, &mut model)?;
+    let mut undrawn = unread::features(&gltf);
+    undrawn.add_present([
+        ("maps on a third set of texture coordinates", surfaces.lacks_coordinates),
+        (&*format!("lights beyond the first {MAX_LIGHTS}"), model.lights.len() > MAX_LIGHTS),
+    ]);
+    (model.surfaces, model.variants) = (surfaces.list, surfaces.variants);
+    undrawn.report(path, &model, report)?;
     Ok(model)
 }

@@ -7,7 +7,8 @@ use glam::{DMat4, Mat4, Quat, Vec3, Vec4};
 use gltf_json::{self as json, Index};
 
 use super::animation::Rig;
-use super::{Gltf, accessor, material, primitive};
+use super::surfaces::{Assigned, Materials};
+use super::{Gltf, accessor, primitive};
 use crate::asset::check_parts;
 use crate::diag::Result;
 use crate::scene::Mesh;
@@ -19,13 +20,12 @@ pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub struct Pending {
     pub mesh: Arc<Mesh>,
     pub motion: Motion,
-    pub material: Option<Index<json::Material>>,
+    pub material: Assigned,
     /// Whether it has normals to be lit by.
     pub lit: bool,
 }
 
-pub fn read(gltf: &Gltf, nodes: &[(usize, DMat4)]) -> Result<Vec<Pending>> {
-    let rig = Rig::read(gltf, nodes)?;
+pub fn read(gltf: &Gltf, nodes: &[(usize, DMat4)], rig: &Rig, materials: &Materials) -> Result<Vec<Pending>> {
     let (mut parts, mut shapes, mut skins, mut deformers) =
         (Vec::new(), HashMap::new(), HashMap::new(), HashMap::new());
     for &(index, _) in nodes {
@@ -36,22 +36,21 @@ pub fn read(gltf: &Gltf, nodes: &[(usize, DMat4)]) -> Result<Vec<Pending>> {
         let skin = match node.skin.map(|skin| skins.entry(skin)) {
             Some(Entry::Occupied(known)) => Some(Arc::clone(known.get())),
             Some(Entry::Vacant(entry)) => {
-                let skin = read_skin(gltf, *entry.key(), &rig)?;
+                let skin = read_skin(gltf, *entry.key(), rig)?;
                 Some(Arc::clone(entry.insert(skin)))
             }
             None => None,
         };
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             // Meshes often differ only in their materials, and then share their geometry.
-            let textures = primitive.material.and_then(|index| gltf.root.get(index)).map(material::textures_of);
-            let coordinates = textures.unwrap_or_default().map(|info| info.map(material::coordinates));
+            let label = format!("meshes[{mesh_index}].primitives[{number}]");
+            let material = materials.of(gltf, primitive, &label)?;
             let json::mesh::Primitive { attributes, indices, mode, targets, .. } = primitive;
-            let key = format!("{:?}", (attributes, indices, mode, targets, skin.is_some(), coordinates));
+            let key = format!("{:?}", (attributes, indices, mode, targets, skin.is_some(), material.layout));
             let geometry = match shapes.entry(key) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(entry) => {
-                    let label = format!("meshes[{mesh_index}].primitives[{number}]");
-                    let read = primitive::read(gltf, primitive, &label, skin.is_some())?;
+                    let read = primitive::read(gltf, primitive, &label, &material.layout, skin.is_some())?;
                     entry.insert(read.map(|(shape, lit)| (Arc::new(shape), lit)))
                 }
             };
@@ -72,7 +71,7 @@ pub fn read(gltf: &Gltf, nodes: &[(usize, DMat4)]) -> Result<Vec<Pending>> {
             gltf.spend(joints * instances.len(), size_of::<Mat4>())?;
             for &mesh_to_joint in &instances {
                 let motion = Motion { mesh_to_joint, deformer: deformer.clone(), ..Motion::on(&rig.skeleton, joint) };
-                parts.push(Pending { mesh: Arc::clone(&shape.mesh), motion, material: primitive.material, lit });
+                parts.push(Pending { mesh: Arc::clone(&shape.mesh), motion, material: material.clone(), lit });
             }
         }
     }

@@ -9,12 +9,18 @@ use gltf_json::validation::Checked::Valid;
 use gltf_json::{self as json, Index};
 use wgpu_types::PrimitiveTopology;
 
-use super::material::{coordinates, textures_of};
+use super::surfaces::UvLayout;
 use super::{Gltf, accessor};
 use crate::asset::PointDeformation;
 use crate::diag::Result;
 use crate::scene::animation::{Deformable, Influences, Offset};
-use crate::scene::{MeshBuilder, Vertex, srgb};
+use crate::scene::{Mesh, MeshBuilder, Vertex, srgb};
+
+enum Tangents {
+    Given(Vec<[f32; 4]>),
+    /// To be worked out for these coordinates.
+    Following(Vec<[f32; 2]>),
+}
 
 struct Attributes<'a> {
     gltf: &'a Gltf<'a>,
@@ -58,6 +64,18 @@ impl Attributes<'_> {
         Ok(true)
     }
 
+    /// Those of a mesh with no normals are ignored, as the specification says.
+    fn tangents(&self, set: u32, has_normals: bool) -> Result<Option<Tangents>> {
+        // Exporters write NaN for degenerate triangles.
+        let given =
+            self.find(Semantic::Tangents).filter(|_| has_normals).and_then(|index| self.read(index, [1.0; 4]).ok());
+        if let Some(mut tangents) = given.filter(|all| all.iter().all(|tangent| tangent[..3] != [0.0; 3])) {
+            tangents.truncate(self.vertices.len());
+            return Ok(Some(Tangents::Given(tangents)));
+        }
+        self.find(Semantic::TexCoords(set)).map(|index| self.read(index, [0.0; 2]).map(Tangents::Following)).transpose()
+    }
+
     fn influences(&self) -> Result<Influences> {
         let (mut sets, mut influences) = (Vec::new(), Influences::default());
         let set = |set| self.find(Semantic::Joints(set)).zip(self.find(Semantic::Weights(set)));
@@ -85,7 +103,13 @@ impl Attributes<'_> {
 }
 
 /// The mesh in its bind pose, and whether it can be lit; `None` where there is nothing to draw.
-pub fn read(gltf: &Gltf, primitive: &Primitive, label: &str, has_skin: bool) -> Result<Option<(Deformable, bool)>> {
+pub fn read(
+    gltf: &Gltf,
+    primitive: &Primitive,
+    label: &str,
+    layout: &UvLayout,
+    has_skin: bool,
+) -> Result<Option<(Deformable, bool)>> {
     let order = primitive.indices.map(|index| accessor::indices(gltf, index)).transpose()?;
     // Computed lazily, since it is needed only when an element is invalid.
     let used = LazyCell::new(|| order.as_ref().map(|order| order.iter().copied().collect::<HashSet<_>>()));
@@ -101,24 +125,15 @@ pub fn read(gltf: &Gltf, primitive: &Primitive, label: &str, has_skin: bool) -> 
         vertex.color = [srgb::encode(r), srgb::encode(g), srgb::encode(b), a]
     })?;
 
-    // Each texture's choice of coordinates and its transform are baked into the set that it is read with.
-    let [base, glow] =
-        primitive.material.map(|index| gltf.get(index, "materials")).transpose()?.map_or([None; 2], textures_of);
-    let if_read =
-        |texture: Option<_>| -> &dyn Fn(usize) -> bool { if texture.is_some() { &is_used } else { &|_| false } };
-    attributes.is_used = if_read(base);
-    let (set, transform) = base.map_or((0, glam::Affine2::IDENTITY), coordinates);
-    attributes.apply(attributes.find(Semantic::TexCoords(set)), [0.0; 2], |vertex, uv| {
-        vertex.uv = transform.transform_point2(Vec2::from(uv)).into()
+    let if_read = |is_read: bool| -> &dyn Fn(usize) -> bool { if is_read { &is_used } else { &|_| false } };
+    attributes.is_used = if_read(layout.is_read[0]);
+    attributes.apply(attributes.find(Semantic::TexCoords(layout.sets[0])), [0.0; 2], |vertex, uv| {
+        vertex.uv = layout.transform.transform_point2(Vec2::from(uv)).into()
     })?;
-    attributes.is_used = if_read(glow);
-    let (set, transform) = glow.map_or((1, glam::Affine2::IDENTITY), coordinates);
-    if !attributes.apply(attributes.find(Semantic::TexCoords(set)), [0.0; 2], |vertex, uv| {
-        vertex.uv1 = transform.transform_point2(Vec2::from(uv)).into()
-    })? {
-        for vertex in &mut attributes.vertices {
-            vertex.uv1 = vertex.uv;
-        }
+    attributes.is_used = if_read(layout.is_read[1]);
+    let second = attributes.find(Semantic::TexCoords(layout.sets[1]));
+    if !attributes.apply(second, [0.0; 2], |vertex, uv| vertex.uv1 = uv)? {
+        attributes.vertices.iter_mut().for_each(|vertex| vertex.uv1 = vertex.uv);
     }
     attributes.is_used = &is_used;
     let deformation = PointDeformation {
@@ -131,6 +146,7 @@ pub fn read(gltf: &Gltf, primitive: &Primitive, label: &str, has_skin: bool) -> 
         influences: if has_skin { attributes.influences()? } else { Influences::default() },
     };
 
+    let tangents = layout.tangent_set.map(|set| attributes.tangents(set, has_normals)).transpose()?.flatten();
     let vertices = attributes.vertices;
     let order = order.unwrap_or_else(|| (0..vertices.len() as u32).collect());
     if let Some(index) = order.iter().find(|&&index| index as usize >= vertices.len()) {
@@ -138,7 +154,7 @@ pub fn read(gltf: &Gltf, primitive: &Primitive, label: &str, has_skin: bool) -> 
     }
     let Valid(mode) = primitive.mode else { return Err(gltf.error(format!("{label} has an unknown mode"))) };
     let (topology, indices) = as_list(mode, order);
-    let corners = if deformation.is_empty() { Vec::new() } else { indices.clone() };
+    let corners = if deformation.is_empty() && tangents.is_none() { Vec::new() } else { indices.clone() };
     let mesh = MeshBuilder { vertices, indices, topology, has_colors };
     let solid = topology == PrimitiveTopology::TriangleList;
     let mesh = if solid && !has_normals {
@@ -150,8 +166,17 @@ pub fn read(gltf: &Gltf, primitive: &Primitive, label: &str, has_skin: bool) -> 
     if mesh.indices.is_empty() {
         return Ok(None);
     }
+    let mut mesh = Mesh::from(mesh);
+    match tangents {
+        Some(Tangents::Given(tangents)) => mesh.tangents = Some(tangents),
+        Some(Tangents::Following(uvs)) if has_normals => _ = mesh.add_tangents(&uvs),
+        Some(Tangents::Following(uvs)) => {
+            mesh.add_tangents(&Vec::from_iter(corners.iter().map(|&it| uvs[it as usize])));
+        }
+        None => {}
+    }
     // Vertices may have been split, but the corners have kept their order.
-    let mut points = vec![u32::MAX; if corners.is_empty() { 0 } else { mesh.vertices.len() }];
+    let mut points = vec![u32::MAX; if corners.is_empty() { 0 } else { mesh.positions.len() }];
     mesh.indices.iter().zip(corners).for_each(|(&vertex, point)| points[vertex as usize] = point);
     let shape = deformation.for_mesh(mesh.into(), &points, &gltf.geometry).map_err(|error| error.in_file(gltf.path))?;
     Ok(Some((Deformable { is_faceted: solid && !has_normals, ..shape }, solid || has_normals)))

@@ -48,13 +48,16 @@ pub struct Map<'a> {
     /// A texel's value is base + gain × texel.
     pub base_gain: [f32; 2],
     pub channel: Option<Channel>,
+    /// The strength of a bump or normal map.
+    pub bump_scale: f32,
 }
 
 impl<'a> Map<'a> {
     /// Options come before the file's name, which may have spaces. Some exporters put them after it.
     pub fn parse(line: Line<'a>, undrawn: &mut Undrawn) -> Self {
         let (scale, base_gain) = (Vec2::ONE, [0.0, 1.0]);
-        let mut map = Self { line, name: "", scale, offset: Vec2::ZERO, clamp: false, base_gain, channel: None };
+        let mut map =
+            Self { line, name: "", scale, offset: Vec2::ZERO, clamp: false, base_gain, channel: None, bump_scale: 1.0 };
         // A name may have a `#`, as in `Material #25.png`.
         let words: Vec<_> = line.rest.split_ascii_whitespace().take_while(|&word| word != "#").collect();
         let Some((_, before_last)) = words.split_last() else { return map };
@@ -111,8 +114,7 @@ impl<'a> Map<'a> {
             "-s" => self.scale = vec2(or(0, 1.0), or(1, 1.0)),
             "-o" => self.offset = vec2(or(0, 0.0), or(1, 0.0)),
             "-mm" => self.base_gain = [or(0, 0.0), or(1, 1.0)],
-            // It means something only to a bump map.
-            "-bm" => {}
+            "-bm" => self.bump_scale = or(0, 1.0),
             "-t" | "-boost" => return numbers.iter().all(|&number| number == 0.0),
             _ => return false,
         }

@@ -5,10 +5,12 @@ use image::RgbaImage;
 
 use super::line::Line;
 use super::map::{Channel, Images, Map};
+use super::physical::Physical;
+use crate::asset::pbr::Slot;
 use crate::asset::undrawn::Undrawn;
 use crate::asset::{Alpha, Surface};
 use crate::diag::{Report, Result};
-use crate::scene::MeshBuilder;
+use crate::scene::{Mesh, MeshBuilder};
 
 pub struct Material {
     pub surface: Surface,
@@ -26,6 +28,7 @@ impl Material {
     pub fn read(statements: &[Line], images: &mut Images, undrawn: &mut Undrawn, report: &mut Report) -> Result<Self> {
         let mut surface = Surface { color: [1.0; 4], gloss: 0.0, ..Surface::default() };
         let (mut diffuse, mut glow, mut dissolve, mut ambient) = (None, None, None, None);
+        let mut physical = Physical::default();
         for &line in statements {
             let first = line.words().next().unwrap_or_default();
             let is_all = |value: f32| line.color().is_ok_and(|color| color == [value; 3]);
@@ -45,9 +48,9 @@ impl Material {
                 "map_d" => dissolve = Some(Map::parse(line, undrawn)),
                 "map_ka" => ambient = Some(Map::parse(line, &mut Undrawn::default())),
                 // Exporters write these whether or not they are used.
-                "tr" | "ka" | "ni" | "illum" | "sharpness" | "map_aat" | "pcr" | "anisor" => {}
+                "tr" | "ka" | "ni" | "illum" | "sharpness" | "map_aat" => {}
                 "tf" if is_all(1.0) || is_all(0.0) => {}
-                "pm" | "ps" | "pc" | "aniso" if is_all(0.0) => {}
+                keyword if physical.read(keyword, line, undrawn)? => {}
                 _ => undrawn.add(&line.quoted_keyword()),
             }
         }
@@ -72,20 +75,25 @@ impl Material {
         if surface.color[3] < 1.0 {
             surface.alpha = Alpha::Blend;
         }
-        Ok(Self {
-            surface,
-            transforms: [diffuse, glow].map(|map| map.as_ref().map_or(Affine2::IDENTITY, Map::transform)),
-        })
+        let transforms = [diffuse, glow].map(|map| map.as_ref().map_or(Affine2::IDENTITY, Map::transform));
+        surface.pbr = physical.pbr(&surface, transforms[0].inverse(), images, report)?.map(Into::into);
+        Ok(Self { surface, transforms })
     }
 
-    /// Bakes the maps' scales and offsets into the coordinates that they are read with.
-    pub fn transform_uvs(&self, mesh: &mut MeshBuilder) {
+    /// Bakes the maps' scales and offsets into the coordinates that they are read with, and adds tangents if needed.
+    pub fn finish(&self, mut mesh: MeshBuilder) -> Mesh {
         if self.transforms != [Affine2::IDENTITY; 2] {
             for vertex in &mut mesh.vertices {
                 let uv = Vec2::from(vertex.uv);
                 [vertex.uv, vertex.uv1] = self.transforms.map(|transform| transform.transform_point2(uv).into());
             }
         }
+        let mut mesh = Mesh::from(mesh);
+        if let Some((pbr, uvs)) = self.surface.pbr.as_ref().filter(|pbr| pbr.needs_tangents()).zip(mesh.uvs.as_ref()) {
+            let transform = pbr.maps.get(&Slot::Normal).map_or(Affine2::IDENTITY, |map| map.transform);
+            mesh.add_tangents(&Vec::from_iter(uvs.iter().map(|&uv| transform.transform_point2(uv.into()).to_array())));
+        }
+        mesh
     }
 }
 

@@ -6,6 +6,7 @@ mod line;
 mod map;
 mod material;
 mod meshes;
+mod physical;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -74,7 +75,7 @@ fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Result<M
 
     let mut model = Model { origin: meshes.origin(&elements), ..Model::default() };
     let mut materials = HashMap::new();
-    for (name, style, mut mesh) in meshes.build(&elements, model.origin) {
+    for (name, style, mesh) in meshes.build(&elements, model.origin) {
         if !materials.contains_key(name) {
             let statements = library.find(name);
             if let (None, Some(line), false) =
@@ -91,7 +92,7 @@ fn load(files: &Files, path: &Path, text: &str, report: &mut Report) -> Result<M
             materials.insert(name, material);
         }
         let material = &materials[name];
-        material.transform_uvs(&mut mesh);
+        let mesh = material.finish(mesh);
         // OBJ does not say which side of a face is its front, and exporters differ.
         model.surfaces.push(Surface { double_sided: true, unlit: style >= Style::Lines, ..material.surface.clone() });
         model.parts.push(ModelPart::new(mesh, model.surfaces.len() - 1, Mat4::IDENTITY));

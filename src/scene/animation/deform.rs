@@ -185,6 +185,13 @@ impl Deformable {
             *normal = normal.normalize_or(Vec3::Y);
             *position = if position.is_finite() { *position } else { Vec3::ZERO };
         });
+        let tangents = mesh.tangents.as_deref_mut().unwrap_or_default().par_iter_mut().zip(&*normals);
+        tangents.enumerate().with_min_len(CHUNK).for_each(|(vertex, (tangent, &normal))| {
+            let rest = Vec3::from_slice(tangent);
+            let moved = self.blend(controls, vertex).map_or(rest, |blend| blend.transform_vector3(rest));
+            // A morph turns it only by way of its normal.
+            moved.reject_from_normalized(normal).normalize_or(rest).write_to_slice(tangent);
+        });
         if self.is_faceted {
             for triangle in mesh.indices.as_chunks::<3>().0 {
                 let [a, b, c] = triangle.map(|index| mesh.positions[index as usize].as_dvec3());

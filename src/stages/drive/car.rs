@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{FloatExt, Mat4, Vec2, Vec3, vec2, vec3};
 
-use crate::asset::{Alpha, Surface};
+use crate::asset::{Alpha, Illumination, Surface};
 use crate::diag::Result;
 use crate::params::{Kind, Param};
 use crate::scene::shapes::{beam, creased, cuboid, lathe};
@@ -260,6 +260,7 @@ pub fn build_car(
     graph: &mut SceneGraph,
     node: usize,
     route: &Arc<Route>,
+    illumination: Illumination,
     paint: impl Fn(&Surface) -> Result<Material>,
 ) -> Result<Vec3> {
     let surface = |[r, g, b]: [f32; 3], gloss, power| Surface {
@@ -267,6 +268,7 @@ pub fn build_car(
         color: [r, g, b, 1.0],
         gloss,
         power,
+        illumination,
         ..Surface::default()
     };
     let red = surface([0.84, 0.07, 0.06], 0.9, 48.0);

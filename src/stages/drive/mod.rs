@@ -7,7 +7,6 @@ mod bridge;
 mod car;
 mod land;
 mod road;
-mod shadow_map;
 mod signs;
 mod textures;
 mod town;
@@ -22,8 +21,8 @@ use wgpu::BlendState;
 use self::batches::{Batches, Paint};
 pub use self::car::{build_car, roll_wheels};
 use self::land::Land;
-use self::shadow_map::ShadowMap;
-use crate::asset::Surface;
+use super::shadows::Shadows;
+use crate::asset::{Illumination, ShadowMap, Surface};
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
 use crate::formats;
@@ -33,7 +32,7 @@ use crate::scene::{
 };
 use crate::shader::wgsl;
 
-const VISTA: Camera = Camera { eye: vec3(12.0, 34.0, 132.0), target: vec3(-105.0, 14.0, -110.0), fov: 48.0 };
+const VISTA: Camera = Camera::new(vec3(12.0, 34.0, 132.0), vec3(-105.0, 14.0, -110.0), 48.0);
 
 /// A graph with the track and its route. It is generated once, so that every reload shares its meshes and images.
 pub fn track() -> Result<SceneGraph> {
@@ -59,9 +58,10 @@ fn generate() -> Result<SceneGraph> {
         materials: materials?,
         instances: batches.into_instances().collect(),
         route: Route::new(road::lane(&land), Route::USUAL_SPEED, cover).map(Arc::new),
-        effects: vec![Arc::new(ShadowMap {
-            bounds: Bounds { min: vec3(-370.0, -6.0, -300.0), max: vec3(130.0, 70.0, 230.0) },
-        })],
+        effects: vec![Arc::new(Shadows::Region(Bounds {
+            min: vec3(-370.0, -6.0, -300.0),
+            max: vec3(130.0, 70.0, 230.0),
+        }))],
         shots: vec![Shot::new("vista", Rig::Fixed(VISTA), 0.0)],
         ..SceneGraph::default()
     })
@@ -72,7 +72,7 @@ fn material(paint: Paint) -> Result<Material> {
         |image| Texture::image(image, Sampler { mipmaps: Some(wgpu::MipmapFilterMode::Nearest), ..Sampler::REPEAT });
     let built_in_material = |file, flags: &[&'static str], image| -> Result<_> {
         let material = Material::new("track", Pass::new(wgsl::built_in(file, flags, "")?, RenderState::OPAQUE));
-        Ok(material.with_texture("base", texture(image)).with_texture("shadow", ShadowMap::TEXTURE))
+        Ok(material.with_texture("base", texture(image)).with_texture("shadow", ShadowMap::Scenery.texture()))
     };
     // These go through the same front ends as a user's files.
     let effect = |name: &str, file: &str, effect: Option<&str>, texture| {
@@ -111,17 +111,18 @@ fn material(paint: Paint) -> Result<Material> {
 }
 
 /// Draws a shadow under the vehicle on `node`, which is of `size`.
-pub fn add_shadow(graph: &mut SceneGraph, node: usize, size: Vec3, has_shadow_map: bool) -> Result<()> {
+pub fn add_shadow(graph: &mut SceneGraph, node: usize, size: Vec3, illumination: Illumination) -> Result<()> {
     let pass = Pass::new(
-        wgsl::built_in("drive/shadow.wgsl", &wgsl::flags([("MAPPED", has_shadow_map)]), "")?,
+        wgsl::built_in("drive/shadow.wgsl", &Vec::from_iter(illumination.shadow_flags()), "")?,
         RenderState::overlay(Some(BlendState::ALPHA_BLENDING)),
     );
     let material = Material::new("shadow", pass).with_value("extent", (size * vec3(0.5, 1.0, 0.5)).to_array());
-    let material = graph.add_material(material.with_texture("shadow", ShadowMap::TEXTURE));
+    let material = graph.add_material(illumination.with_shadow_maps(material));
     let mesh = shapes::quad().map(|vertex| vertex.uv = vertex.position.truncate().into());
     // The program stretches it away from the light.
     let reach = size.length() + 5.0 * size.y;
     let bounds = Bounds { min: vec3(-reach, -0.1, -reach), max: vec3(reach, 0.1, reach) };
+    graph.effects.push(Arc::new(Shadows::Vehicle(node)));
     graph.instances.push(Instance { bounds: Some(bounds), ..Instance::new(mesh, material, Some(node)) });
     Ok(())
 }
@@ -139,13 +140,13 @@ pub fn add_shots(graph: &mut SceneGraph, own_track: Option<Bounds>) {
     let runs = places.chunk_by(|&a, &b| (route.cover_at(a) > 0.5) == (route.cover_at(b) > 0.5));
     let inside =
         runs.filter(|run| route.cover_at(run[0]) > 0.5).max_by_key(|run| run.len()).map(|run| run[run.len() / 2]);
-    let chase = Rig::Riding(Camera { eye: vec3(1.5, 2.0, -6.7), target: vec3(0.75, 1.6, 3.0), fov: 52.0 });
+    let chase = Rig::Riding(Camera::new(vec3(1.5, 2.0, -6.7), vec3(0.75, 1.6, 3.0), 52.0));
     let brought = |name: &str| graph.shots.iter().find(|shot| shot.name == name);
     let over = |bounds: Bounds| {
         let start = route.point(open);
         let target = bounds.center().with_y(start.y).midpoint(route.point(open + route.length() / 2.0));
         let eye = start - 20.0 * route.heading(open) + Vec3::Y * (0.04 * bounds.size().length()).max(8.0);
-        Rig::Fixed(Camera { eye: graph.above_nearby(eye, target), target, fov: 50.0 })
+        Rig::Fixed(Camera::new(graph.above_nearby(eye, target), target, 50.0))
     };
     let vista = own_track.map(over).or_else(|| Some(brought("vista")?.rig));
     let tunnel = inside.map(|distance| distance / route.speed).or_else(|| Some(brought("tunnel")?.time));

@@ -136,7 +136,8 @@ pub unsafe fn texture(gl: &glow::Context, unit: &Unit, image: &RgbaImage, sample
             sampler.mipmaps = None;
         }
         for (face, layer) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(layers) {
-            for (mip, level) in (0..).zip(layer.levels(sampler.mipmaps.is_some()).map(|level| level.to_rgba8())) {
+            for (mip, level) in (0..).zip(layer.levels(sampler.mipmaps.is_some(), false).map(|level| level.to_rgba8()))
+            {
                 let (width, height, stored) = (level.width() as i32, level.height() as i32, glow::RGBA8 as i32);
                 let (given, ty, pixels) = (glow::RGBA, glow::UNSIGNED_BYTE, glow::PixelUnpackData::Slice(Some(&level)));
                 match dimension {

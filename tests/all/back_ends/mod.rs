@@ -54,15 +54,29 @@ fn scenes(folder: &Folder) -> Vec<String> {
     folder.write("a.hlsl", "float4 main(float2 uv : TEXCOORD0) : COLOR { return uv.xyxy; }");
     folder.write("m.obj", format!("mtllib m.mtl\nusemtl a\n{}", wall(1.0)));
     folder.write("m.mtl", "newmtl a\nmap_d t.png");
-    folder.write("m.mtl", "newmtl a\nmap_Kd t.png\nmap_d mask.png");
+    folder.write("m.mtl", "newmtl a\nmap_Kd t.png\nmap_d mask.png\nmap_Ke t.png");
     folder.solid("mask.png", [128; 4]);
     folder.write("m.obj", format!("mtllib m.mtl\nusemtl a\n{}", wall(1.0)));
     let own =
         ["", "@m.obj", "@m.obj", "@own.toml", "@t.png", "@m.gltf", "@a.frag", "@a.wgsl", "@a.hlsl"].map(String::from);
+    let own = own.into_iter().chain(physical(folder));
     let shipped = [("scenes", "toml"), ("shaders", "effect"), ("shaders", "wfx")].into_iter();
     let shipped = shipped.flat_map(|(place, extension)| files_below(&root().join(place), extension));
     let variants = VARIANTS.map(|variant| format!("${variant}"));
-    own.into_iter().chain(variants).chain(shipped.map(|path| format!("'{}'", path.display()))).collect()
+    own.chain(variants).chain(shipped.map(|path| format!("'{}'", path.display()))).collect()
+}
+
+/// A material with every layer, under each kind of light.
+fn physical(folder: &Folder) -> [String; 4] {
+    let (mut gltf, mut all) = (crate::gltf::textured("t.png"), crate::physical::maps::all_layers());
+    all["normalTexture"] = json!({"index": 0, "extensions": {"KHR_texture_transform": {"rotation": 1}}});
+    all["extensions"]["KHR_materials_clearcoat"]["clearcoatNormalTexture"] = json!({"index": 0, "texCoord": 1});
+    gltf["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = 0.into();
+    (gltf["materials"][0], gltf["samplers"], gltf["textures"][0]["sampler"]) =
+        (all, json!([{"magFilter": 9728}]), 0.into());
+    folder.write("all.gltf", crate::physical::with_light(gltf, json!({"type": "point"}), glam::Vec3::Z).to_string());
+    crate::physical::write_panorama(folder, "a.hdr", |_| glam::Vec3::ZERO);
+    ["@all.gltf", "@all.gltf @a.hdr", "@m.obj @a.hdr", "@m.gltf @a.hdr"].map(String::from)
 }
 
 /// Each look that a Paradise technique's name and samplers can ask for.

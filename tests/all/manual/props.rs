@@ -78,6 +78,7 @@ pub fn folder_for(page: &str) -> Folder {
         ("plasma.frag", &|name| write(name, FRAG.as_bytes())),
         ("toy.frag", &|name| write(name, TOY.as_bytes())),
         ("mini.fx", &|name| write(name, MINI.as_bytes())),
+        ("garden.hdr", &|name| crate::physical::write_panorama(&folder, name, |_| glam::Vec3::ZERO)),
         ("lap.toml", &|name| write(name, b"shot = 'chase'")),
         ("mine.wgsl", &|name| {
             write(name, page.split("```wgsl").nth(1).unwrap().split("```").next().unwrap().as_bytes())

@@ -99,6 +99,7 @@ fn geometry(mesh: &CarMesh) -> Mesh {
         second_uvs: None,
         colors: None,
         second_colors: None,
+        tangents: None,
         indices: mesh.indices.clone(),
         topology: PrimitiveTopology::TriangleList,
     }

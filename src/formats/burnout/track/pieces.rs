@@ -122,6 +122,7 @@ impl Piece {
             second_uvs: reads_normals.then_some(gates),
             colors: Some(self.colors(file, statics, None)),
             second_colors: None,
+            tangents: None,
             indices,
             topology,
         }

@@ -123,6 +123,6 @@ pub fn shots(graph: &SceneGraph, route: &Route, ground: &Ground) -> Vec<Shot> {
     let start = places.find(|&distance| !ground.is_covered(route.point(distance))).unwrap_or(0.0);
     let target = route.point(start + 160.0_f32.min(route.length() / 3.0));
     let eye = route.point(start) - 20.0 * route.heading(start) + 24.0 * Vec3::Y;
-    let vista = Rig::Fixed(Camera { eye: graph.above_nearby(eye, target), target, fov: 50.0 });
+    let vista = Rig::Fixed(Camera::new(graph.above_nearby(eye, target), target, 50.0));
     vec![Shot::new("vista", vista, 0.0), Shot::new("tunnel", vista, route.duration() / 2.0)]
 }

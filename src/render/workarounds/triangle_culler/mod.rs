@@ -1,7 +1,7 @@
 //! CPU triangle culling for software rasterisers: removes back-facing, sub-sample and occluded triangles. Such a driver
 //! spends far more on each triangle than culling does, and much of it on one core.
 //!
-//! The picture is the same with and without. It applies to programs that are `rigid`, in a perspective view.
+//! The picture is the same with and without. It applies to programs that are `rigid`.
 
 mod triangle;
 mod visible;
@@ -16,17 +16,20 @@ use self::triangle::Grid;
 use self::visible::PlacedMesh;
 use crate::render::Gpu;
 use crate::render::queue::Item;
-use crate::scene::{Frame, Pass, StepCamera};
+use crate::render::upload::IndexBuffer;
+use crate::scene::{Frame, Pass, Step};
 
 /// Culling pays off from one triangle per this many pixels.
 const PIXELS_FOR_A_TRIANGLE: usize = 256;
+/// The same for an orthographic view, which is usually a shadow map, and has no shading to save.
+const SHADOW_TEXELS_FOR_A_TRIANGLE: usize = 32;
 /// More than this would take too much memory.
 const MAX_TRIANGLES: usize = 16 << 20;
 
 /// The triangles that survive culling, for each instance of one render pass.
 #[derive(Default)]
 pub struct TriangleCuller {
-    buffer: Option<wgpu::Buffer>,
+    buffer: IndexBuffer,
     ranges: HashMap<usize, Range<u32>>,
 }
 
@@ -68,8 +71,8 @@ impl TriangleCuller {
     }
 
     /// Culls the triangles of `items`, which are about to be drawn into a target of `size` and `samples`.
-    pub fn cull(&mut self, gpu: &Gpu, frame: &Frame, camera: &StepCamera, items: &[Item], size: UVec2, samples: u32) {
-        let graph = &frame.scene.graph;
+    pub fn cull(&mut self, gpu: &Gpu, frame: &Frame, step: &Step, items: &[Item], size: UVec2, samples: u32) {
+        let (graph, camera) = (&frame.scene.graph, frame.culling_camera(step));
         let passes = |index: usize| &graph.material_of(index).passes;
         let mut seen = vec![false; graph.instances.len()];
         let mut candidates = Vec::new();
@@ -84,9 +87,10 @@ impl TriangleCuller {
             }
         }
         let triangles: usize = candidates.iter().map(|&index| graph.instances[index].mesh.indices.len() / 3).sum();
-        let pays = (size.element_product() as usize / PIXELS_FOR_A_TRIANGLE + 1..=MAX_TRIANGLES).contains(&triangles);
-        let is_perspective = camera.projection.w_axis.w == 0.0;
-        if !(pays && is_perspective && items.iter().all(|item| respects_depth(&passes(item.instance)[item.pass]))) {
+        let pixels =
+            if camera.projection.w_axis.w == 0.0 { PIXELS_FOR_A_TRIANGLE } else { SHADOW_TEXELS_FOR_A_TRIANGLE };
+        let pays = (size.element_product() as usize / pixels + 1..=MAX_TRIANGLES).contains(&triangles);
+        if !(pays && items.iter().all(|item| respects_depth(&passes(item.instance)[item.pass]))) {
             return;
         }
 
@@ -95,7 +99,7 @@ impl TriangleCuller {
             let (instance, world) = (&graph.instances[index], frame.pose.objects[index].world);
             let bounds = frame.pose.deformed.get(&index).map(|deformed| deformed.bounds).or(instance.bounds);
             let corner = bounds.map_or(Vec3::ZERO, |bounds| bounds.min.abs().max(bounds.max.abs()));
-            let mut signs = passes(index).iter().map(culled_sign);
+            let mut signs = passes(index).iter().map(|pass| if step.is_two_sided { 0.0 } else { culled_sign(pass) });
             let sign = signs.next().filter(|&first| signs.all(|sign| sign == first));
             PlacedMesh {
                 mesh: frame.mesh(index),
@@ -108,17 +112,7 @@ impl TriangleCuller {
         let meshes: Vec<_> = candidates.iter().map(placed).collect();
         let (indices, counts) = visible::visible(&Grid::new(size, samples, camera.projection), &meshes);
 
-        let bytes = bytemuck::cast_slice(&indices);
-        let fitting = self.buffer.take().filter(|buffer| buffer.size() >= bytes.len() as u64);
-        let buffer = self.buffer.insert(fitting.unwrap_or_else(|| {
-            gpu.device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("visible triangles"),
-                size: (bytes.len() as u64 + 4).next_power_of_two(),
-                usage: wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            })
-        }));
-        gpu.queue.write_buffer(buffer, 0, bytes);
+        self.buffer.write(gpu, "visible triangles", &indices);
         let mut end = 0;
         for (index, count) in candidates.into_iter().zip(counts) {
             self.ranges.insert(index, end..end + count);
@@ -128,6 +122,6 @@ impl TriangleCuller {
 
     /// The indices to draw for an instance; `None` for all of its own.
     pub fn indices_of(&self, instance: usize) -> Option<(&wgpu::Buffer, Range<u32>)> {
-        self.buffer.as_ref().zip(self.ranges.get(&instance).cloned())
+        self.buffer.get().zip(self.ranges.get(&instance).cloned())
     }
 }

@@ -34,6 +34,8 @@ pub struct Grid {
     snap: f32,
     /// The focal length, in cells.
     focal: f32,
+    /// In an orthographic view, the depth of one unit of distance.
+    depth_per_unit: Option<f32>,
 }
 
 impl Grid {
@@ -53,6 +55,7 @@ impl Grid {
             offsets,
             snap: SNAP / side as f32,
             focal,
+            depth_per_unit: (projection.w_axis.w != 0.0).then_some(projection.z_axis.z.abs()),
         }
     }
 
@@ -141,7 +144,8 @@ impl Corners {
         let rises = Vec3A::new(c.z - a.z, 0.0, b.z - a.z) / area.abs();
         let [per_column, per_row] = [per_column, per_row].map(|step| step.extend(step.dot(rises)));
         let first = per_column * x.extend(x.x) + per_row * y.extend(y.x) + Vec4::W * a.z;
-        let depth_rounding = DEPTH_TIE + (1.0 - a.z.min(b.z).min(c.z)) * slack / grid.focal;
+        let depth_rounding =
+            DEPTH_TIE + grid.depth_per_unit.unwrap_or(1.0 - a.z.min(b.z).min(c.z)) * slack / grid.focal;
         Triangle {
             first,
             per_column,

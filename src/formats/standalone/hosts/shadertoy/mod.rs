@@ -67,6 +67,7 @@ fn sampler(filter: &str, wrap: &str) -> Sampler {
         magnify: mode,
         minify: mode,
         mipmaps: Sampler::REPEAT.mipmaps.filter(|_| filter == "mipmap"),
+        ..Sampler::REPEAT
     }
 }
 

@@ -1,0 +1,39 @@
+// From linear light to the values that the picture stores.
+
+struct Display {
+    exposure: f32,
+    // Khronos PBR Neutral, ACES or none, from 0.
+    tone_mapping: f32,
+}
+
+fn largest(color: vec3f) -> f32 {
+    return max(color.r, max(color.g, color.b));
+}
+
+fn pbr_neutral(light: vec3f) -> vec3f {
+    let least = min(light.r, min(light.g, light.b));
+    let color = light - select(0.04, least - 6.25 * least * least, least < 0.08);
+    // Up to this peak, nothing changes.
+    let peak = max(largest(color), 0.76);
+    let new_peak = 1.0 - 0.24 * 0.24 / (peak - 0.52);
+    return mix(vec3f(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
+}
+
+// Stephen Hill's fit, with the usual gain of 1 / 0.6.
+fn aces(light: vec3f) -> vec3f {
+    let c = mat3x3f(0.59719, 0.076, 0.0284, 0.35458, 0.90834, 0.13383, 0.04823, 0.01566, 0.83777) * (light / 0.6);
+    let fitted = (c * (c + 0.0245786) - 0.000090537) / (c * (0.983729 * c + 0.432951) + 0.238081);
+    return mat3x3f(1.60475, -0.10208, -0.00327, -0.53108, 1.10813, -0.07276, -0.07367, -0.00605, 1.07602) * fitted;
+}
+
+// The backdrop is not tone mapped, since what shows through glass is on its way out.
+fn displayed(light: vec3f, display: Display, is_backdrop: bool) -> vec3f {
+    let exposed = clamp(light * display.exposure, vec3f(), vec3f(6e4));
+#if PANORAMA
+    let mapped = select(pbr_neutral(exposed), aces(exposed), display.tone_mapping == 1.0);
+#else
+    let mapped = pbr_neutral(exposed);
+#endif
+    let color = clamp(select(mapped, exposed, is_backdrop | (display.tone_mapping == 2.0)), vec3f(1e-10), vec3f(1.0));
+    return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color < vec3f(0.0031308));
+}
