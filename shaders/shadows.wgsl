@@ -47,7 +47,7 @@ fn filtered(depths: texture_depth_2d, at: vec3f, texel: f32) -> f32 {
         + textureSampleCompareLevel(depths, shadows_sampler, at.xy - b, at.z));
 }
 
-// The share of the sun's light that what stands still lets through. Under cover, the light is not the sun's.
+// The share of the sun's light that what stands still lets through.
 fn past_scenery(shadows: Shadows, position: vec3f, normal: vec3f) -> f32 {
     var share = 1.0;
 #if SCENERY_SHADOWS
@@ -58,15 +58,15 @@ fn past_scenery(shadows: Shadows, position: vec3f, normal: vec3f) -> f32 {
     let near = shadow_coordinates(shadows.near, position, normal);
     share = select(share, filtered(near_shadows, near, shadows.near.texel.y), is_mapped(near));
 #endif
-    return mix(share, 1.0, object.cover);
+    return share;
 }
 
-// The share of direct light that arrives.
+// The share of direct light that arrives. Under cover it comes from many lamps, and casts no shadow.
 fn sunlight(shadows: Shadows, position: vec3f, normal: vec3f) -> f32 {
     var share = past_scenery(shadows, position, normal);
 #if VEHICLE_SHADOWS
     share *= filtered(vehicle_shadows, shadow_coordinates(shadows.vehicle, position, normal), shadows.vehicle.texel.y);
 #endif
-    return share;
+    return mix(share, 1.0, object.cover);
 }
 #endif

@@ -109,9 +109,10 @@ pub(super) fn is_false(flag: &bool) -> bool {
 
 /// In a scene file, a number needs no quotes.
 pub(super) fn name_or_number<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    match toml::Value::deserialize(from)? {
-        toml::Value::String(name) => Ok(Some(name)),
-        toml::Value::Integer(number) => Ok(Some(number.to_string())),
+    match Option::<toml::Value>::deserialize(from)? {
+        None => Ok(None),
+        Some(toml::Value::String(name)) => Ok(Some(name)),
+        Some(toml::Value::Integer(number)) => Ok(Some(number.to_string())),
         _ => Err(serde::de::Error::custom("expected a name or a whole number")),
     }
 }

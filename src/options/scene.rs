@@ -86,6 +86,7 @@ pub struct SceneOptions {
     pub keyframe: Option<String>,
     /// A material variant of the model, by name or by number from 0
     #[arg(long, value_name = "NAME")]
+    #[serde(deserialize_with = "name_or_number")]
     pub variant: Option<String>,
     /// Set a value that `inspect` lists, such as fog.color=0.8,0.7,0.5
     #[arg(long, value_name = "NAME=VALUE")]

@@ -1,55 +1,48 @@
-//! Tangents by MikkTSpace, which normal maps are baked against.
+//! Tangents by MikkTSpace's rules, which normal maps are baked against.
+//!
+//! The reference also parts triangles that share a vertex but no edge. Its search for edges takes most of its time.
 
-use bevy_mikktspace::{Geometry, TangentSpace};
-use glam::{Vec3, Vec4};
+use ahash::AHashMap;
+use glam::{Vec2, Vec3};
 use wgpu_types::PrimitiveTopology;
 
 use super::Mesh;
 
-struct Triangles<'a> {
-    mesh: &'a Mesh,
-    uvs: &'a [[f32; 2]],
-    /// Brings the positions to a size at which the algorithm's thresholds hold.
-    scale: f32,
-    /// By index.
-    tangents: Vec<[f32; 4]>,
-}
+/// A tangent for each index of `mesh`: the mean over the triangles at its vertex whose UVs wind the same way, by their angles.
+fn corner_tangents(mesh: &Mesh, uvs: &[[f32; 2]]) -> Vec<[f32; 4]> {
+    let normal = |vertex: usize| mesh.normals.as_ref().map_or(Vec3::Y, |normals| normals[vertex]);
+    // Equal vertices count as one.
+    let mut first = AHashMap::with_capacity(mesh.positions.len());
+    let key = |vertex: usize| [mesh.positions[vertex].extend(uvs[vertex][0]), normal(vertex).extend(uvs[vertex][1])];
+    let bits = |vertex: usize| bytemuck::cast::<_, [u32; 8]>(key(vertex).map(|numbers| numbers + 0.0));
+    let welded = Vec::from_iter((0..mesh.positions.len()).map(|vertex| *first.entry(bits(vertex)).or_insert(vertex)));
 
-impl Triangles<'_> {
-    fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.mesh.indices[3 * face + corner] as usize
+    let (mut sums, mut mirrored) = (vec![[Vec3::ZERO; 2]; welded.len()], Vec::new());
+    for triangle in mesh.indices.as_chunks::<3>().0 {
+        let vertices = triangle.map(|index| welded[index as usize]);
+        let (points, [a, b, c]) = (vertices.map(|it| mesh.positions[it]), vertices.map(|it| Vec2::from(uvs[it])));
+        // V runs downwards, so this is positive where the map is mirrored.
+        let area = (b - a).perp_dot(c - a);
+        let along = ((points[1] - points[0]) * (c.y - a.y) - (points[2] - points[0]) * (b.y - a.y)) * area.signum();
+        mirrored.push(area.is_normal().then_some(area > 0.0));
+        for (corner, vertex) in vertices.into_iter().enumerate().filter(|_| area.is_normal()) {
+            let flat = |vector: Vec3| vector.reject_from_normalized(normal(vertex)).normalize_or_zero();
+            let edge = |step: usize| flat(points[(corner + step) % 3] - points[corner]);
+            sums[vertex][usize::from(area > 0.0)] += edge(1).dot(edge(2)).clamp(-1.0, 1.0).acos() * flat(along);
+        }
     }
-}
-
-impl Geometry for Triangles<'_> {
-    fn num_faces(&self) -> usize {
-        self.mesh.indices.len() / 3
-    }
-
-    fn num_vertices_of_face(&self, _: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        (self.mesh.positions[self.vertex(face, corner)] * self.scale).into()
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.mesh.normals.as_ref().map_or(Vec3::Y, |normals| normals[self.vertex(face, corner)]).into()
-    }
-
-    /// The algorithm's V runs upwards.
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        let [u, v] = self.uvs[self.vertex(face, corner)];
-        [u, -v]
-    }
-
-    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
-        let tangent = space.map(|space| Vec4::from(space.tangent_encoded()));
-        let any = || Vec3::from(self.normal(face, corner)).normalize_or(Vec3::Y).any_orthonormal_vector().extend(1.0);
-        let tangent = tangent.filter(|tangent| tangent.truncate().is_normalized()).unwrap_or_else(any);
-        self.tangents[3 * face + corner] = tangent.into();
-    }
+    let tangent = |(corner, &index): (usize, &u32)| {
+        let (sums, any) =
+            (sums[welded[index as usize]], || normal(index as usize).normalize_or(Vec3::Y).any_orthonormal_vector());
+        // A triangle with no area in the map joins its neighbours.
+        let is_mirrored = mirrored[corner / 3].unwrap_or(sums[0] == Vec3::ZERO);
+        sums[usize::from(is_mirrored)]
+            .try_normalize()
+            .unwrap_or_else(any)
+            .extend(if is_mirrored { -1.0 } else { 1.0 })
+            .into()
+    };
+    mesh.indices[..3 * mirrored.len()].iter().enumerate().map(tangent).collect()
 }
 
 impl Mesh {
@@ -59,14 +52,9 @@ impl Mesh {
         if self.topology != PrimitiveTopology::TriangleList {
             return Vec::new();
         }
-        let scale = Some(self.bounds().size().max_element().recip()).filter(|scale| scale.is_normal()).unwrap_or(1.0);
-        let mut triangles = Triangles { mesh: self, uvs, scale, tangents: vec![[0.0; 4]; self.indices.len()] };
-        // Its type of error has no values.
-        _ = bevy_mikktspace::generate_tangents(&mut triangles);
-        let by_index = triangles.tangents;
-
+        let by_index = corner_tangents(self, uvs);
         let (mut tangents, mut copied) = (vec![None; self.positions.len()], Vec::new());
-        let mut copies = ahash::AHashMap::new();
+        let mut copies = AHashMap::new();
         for (index, tangent) in self.indices.iter_mut().zip(by_index) {
             if *tangents[*index as usize].get_or_insert(tangent) != tangent {
                 *index = *copies.entry((*index, tangent.map(f32::to_bits))).or_insert_with(|| {

@@ -121,6 +121,7 @@ fn a_texture_a_library_or_a_buffer_alone_reloads_and_edits_stay() {
 
     let mut gltf = crate::gltf::square();
     gltf["buffers"][0]["uri"] = "m.bin".into();
+    gltf["materials"][0]["extensions"] = serde_json::json!({"KHR_materials_unlit": {}});
     folder.write("m.gltf", gltf.to_string());
     let square = |x: f32| {
         folder.write(

@@ -275,7 +275,7 @@ fn a_wheel_faces_the_front_without_its_filler_caliper() {
     let mut all = [square("rim", "m", [0.0; 3]), square("caliper", "m", [35.0, 9.0, 0.0])].concat();
     all.push(Blob::new(0x10, false).put(0, &[1, 0, 1]).resource("wheel", 0x1000A, &[("rim", 4), ("caliper", 8)]));
     folder.write("b", bundle(PC, 0xF, &all));
-    let stage = folder.open("@b").scene().graph;
+    let stage = folder.open("@b --background 0,0,0").scene().graph;
     let solids: Vec<_> = stage.instances.iter().filter(|one| one.is_static()).collect();
     assert_eq!(solids.len(), 1);
     assert!(solids[0].transform.transform_vector3(Vec3::X).abs_diff_eq(0.24 * Vec3::Z, 1e-6));

@@ -2,6 +2,8 @@
 
 use std::f32::consts::PI;
 
+use slicelight::scene::{Mesh, MeshBuilder, Vertex};
+
 use super::formulas::Angles;
 use super::*;
 use crate::gltf::SQUARE;
@@ -239,4 +241,59 @@ fn an_fbx_has_its_normal_map() {
     // Its colour is 0.6, and it has almost no highlight.
     let expected = stored(Vec3::splat(2.0 * 0.6 / PI * vec3(0.6, 0.302, 0.804).normalize().dot(L)));
     assert_near(middle(&shoot(&folder, &lamp, "@m.fbx @black.hdr", 5.0 * Vec3::Z)), expected, 2.0, "bent");
+}
+
+struct Reference<'a>(&'a MeshBuilder, Vec<[f32; 4]>);
+
+impl Reference<'_> {
+    fn vertex(&self, face: usize, corner: usize) -> Vertex {
+        self.0.vertices[self.0.indices[3 * face + corner] as usize]
+    }
+}
+
+impl bevy_mikktspace::Geometry for Reference<'_> {
+    fn num_faces(&self) -> usize {
+        self.0.indices.len() / 3
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.vertex(face, corner).position.into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.vertex(face, corner).normal.into()
+    }
+
+    /// Its V runs upwards.
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        (Vec2::from(self.vertex(face, corner).uv) * Vec2::new(1.0, -1.0)).into()
+    }
+
+    fn set_tangent(&mut self, space: Option<bevy_mikktspace::TangentSpace>, face: usize, corner: usize) {
+        self.1[3 * face + corner] = space.unwrap().tangent_encoded();
+    }
+}
+
+#[test]
+fn tangents_are_those_of_mikktspace() {
+    // A hilly sheet with uneven coordinates, which are mirrored about its middle.
+    let sheet = MeshBuilder::grid(12, 12, |column, row| {
+        let (x, y) = (column as f32 - 6.0, row as f32);
+        let uv = [x.abs().powf(1.3) + 0.3 * y.sin(), 0.2 * x.abs() - y];
+        Vertex { uv, ..Vertex::at(vec3(x + 0.3 * (2.0 * y).sin(), y, (0.9 * x + 0.7 * y).sin())) }
+    });
+    for built in [sheet.clone().smoothed(), sheet.faceted().smoothed()] {
+        let (mut mesh, mut reference) =
+            (Mesh::from(built.clone()), Reference(&built, vec![[0.0; 4]; built.indices.len()]));
+        bevy_mikktspace::generate_tangents(&mut reference).unwrap();
+        mesh.add_tangents(&mesh.uvs.clone().unwrap());
+        let tangents = mesh.tangents();
+        for (&index, expected) in mesh.indices.iter().zip(reference.1) {
+            assert!(glam::Vec4::from(tangents[index as usize]).abs_diff_eq(expected.into(), 1e-4), "{index}");
+        }
+    }
 }
