@@ -62,7 +62,7 @@ pub fn material(inputs: &[&InputFile]) {
 /// Takes a model as far as the studio, and poses it.
 pub fn model(input: &InputFile) {
     attempt(|files, request, report| {
-        let model = input.model(files, &[], report)?.play(None)?;
+        let model = input.model(files, &Default::default(), report)?.play(None)?;
         _ = model.clone().frozen(0.3);
         let is_wow = model.surfaces.iter().any(|surface| surface.native_as::<WowMaterial>().is_some());
         let mut contents = SceneContents::default();

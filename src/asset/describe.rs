@@ -48,6 +48,9 @@ pub fn model(model: &Model) -> Json {
         "variants": Vec::from_iter(model.variants.iter().map(|variant| &variant.name)),
         "cameras": Vec::from_iter(model.cameras.iter().map(|(camera, _)| &camera.name)), "lights": model.lights.len(),
     });
+    if model.scenes.len() > 1 {
+        entry["scenes"] = json!(model.scenes);
+    }
     add_clips(&mut entry, &model.playback);
     entry
 }

@@ -58,6 +58,8 @@ pub struct Model {
     pub lights: Vec<(PunctualLight, Attachment)>,
     pub cameras: Vec<(ModelCamera, Attachment)>,
     pub variants: Vec<MaterialVariant>,
+    /// The names of its file's scenes, of which it is one.
+    pub scenes: Vec<String>,
 }
 
 impl Model {
@@ -140,6 +142,7 @@ impl Model {
         }
         let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
         self.surfaces.extend(other.surfaces);
+        self.scenes.extend(other.scenes);
         self.lights.extend(other.lights);
         self.cameras.extend(other.cameras);
         for MaterialVariant { name, surfaces } in other.variants {

@@ -47,6 +47,16 @@ pub enum Alpha {
 }
 
 impl Alpha {
+    /// For a `channel` of an opacity map. It blends if more is partly transparent than a cutout's soft edges would be.
+    pub fn for_map(image: &image::RgbaImage, channel: usize) -> Self {
+        let (mut visible, mut partial) = (0_usize, 0_usize);
+        for texel in image.pixels() {
+            visible += usize::from(texel[channel] >= 8);
+            partial += usize::from((8..248).contains(&texel[channel]));
+        }
+        if 4 * partial > visible { Self::Blend } else { Self::Mask(0.5) }
+    }
+
     pub fn cutoff(self) -> Option<f32> {
         if let Self::Mask(cutoff) = self { Some(cutoff) } else { None }
     }
@@ -79,7 +89,7 @@ pub struct Surface {
     pub points: bool,
     /// Whether it is the surface of the `quad` stage, whose textures are clamped only to avoid bleeding at the edges.
     pub fills_frame: bool,
-    /// Whether all its meshes' vertices are known to be white.
+    /// Whether our own shading takes its meshes' vertices for white: they are, or their colours are no tints.
     pub uncolored: bool,
     pub illumination: Illumination,
 }

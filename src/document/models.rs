@@ -7,14 +7,14 @@ use std::sync::Arc;
 use crate::asset::{BundleCache, InputFile, Model, TrackSource};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Log};
+use crate::options::ModelRequest;
 
 #[derive(Debug)]
 struct Entry<T> {
     loaded: T,
     /// Its own file and those that it names. Empty where reads were not recorded.
     read: Log,
-    /// The folders that its game paths were looked for in.
-    roots: Vec<PathBuf>,
+    request: ModelRequest,
     warnings: Vec<Diagnostic>,
 }
 
@@ -32,13 +32,13 @@ pub struct Models {
 fn entry_for<T>(
     files: &Files,
     input: &InputFile,
-    roots: &[PathBuf],
+    request: &ModelRequest,
     known: &Entries<T>,
     report: &mut Report,
     load: impl FnOnce(&Files, &mut Report) -> Result<T>,
 ) -> Result<Arc<Entry<T>>> {
     let is_good =
-        |entry: &&Arc<Entry<T>>| entry.roots == roots && !entry.read.is_empty() && files.unchanged(&entry.read);
+        |entry: &&Arc<Entry<T>>| entry.request == *request && !entry.read.is_empty() && files.unchanged(&entry.read);
     let entry = match known.get(&input.path).filter(is_good) {
         Some(entry) => Arc::clone(entry),
         None => {
@@ -47,7 +47,7 @@ fn entry_for<T>(
                 files.record(&input.path, Some(&input.bytes));
                 load(files, &mut own_report)
             });
-            Arc::new(Entry { loaded: loaded?, read, roots: roots.into(), warnings: own_report.warnings })
+            Arc::new(Entry { loaded: loaded?, read, request: request.clone(), warnings: own_report.warnings })
         }
     };
     for warning in &entry.warnings {
@@ -62,12 +62,13 @@ impl Models {
         &mut self,
         files: &Files,
         input: &InputFile,
-        roots: &[PathBuf],
+        request: &ModelRequest,
         known: &Self,
         report: &mut Report,
     ) -> Result<Model> {
-        let entry =
-            entry_for(files, input, roots, &known.entries, report, |files, report| input.model(files, roots, report))?;
+        let entry = entry_for(files, input, request, &known.entries, report, |files, report| {
+            input.model(files, request, report)
+        })?;
         self.entries.insert(input.path.clone(), Arc::clone(&entry));
         Ok(entry.loaded.clone())
     }
@@ -80,7 +81,9 @@ impl Models {
         known: &Self,
         report: &mut Report,
     ) -> Result<Arc<dyn TrackSource>> {
-        let entry = entry_for(files, input, &[], &known.tracks, report, |files, report| input.track(files, report))?;
+        let entry = entry_for(files, input, &ModelRequest::default(), &known.tracks, report, |files, report| {
+            input.track(files, report)
+        })?;
         self.tracks.insert(input.path.clone(), Arc::clone(&entry));
         Ok(Arc::clone(&entry.loaded))
     }

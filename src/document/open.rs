@@ -15,7 +15,7 @@ use crate::codecs::picture;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
 use crate::formats;
-use crate::options::{SceneOptions, Setup, StageKind};
+use crate::options::{ModelRequest, SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
 use crate::scene::{Image, Sampler};
 use crate::stages::build_stage;
@@ -177,8 +177,11 @@ fn open_contents(
     let mut contents = SceneContents::default();
     for input in inputs.of(Role::Model) {
         let all = contents.model.get_or_insert_default();
-        all.join(models.load(files, input, &setup.compile.include, &earlier.models, report)?);
+        all.join(models.load(files, input, &setup.model_request(), &earlier.models, report)?);
         check_parts(all.parts.len()).map_err(|error| error.in_file(&input.path))?;
+    }
+    if setup.scene.model_scene.is_some() && contents.model.as_ref().is_none_or(|model| model.scenes.is_empty()) {
+        return Err(Diagnostic::error("--model-scene has no glTF file with scenes to choose from"));
     }
     if let Some(variant) = &setup.scene.variant {
         contents.model.get_or_insert_default().choose_variant(variant)?;
@@ -197,7 +200,7 @@ fn open_contents(
         let model = models.load(
             files,
             &formats::read(files, &track.model)?,
-            &setup.compile.include,
+            &ModelRequest { scene: None, ..setup.model_request() },
             &earlier.models,
             report,
         )?;

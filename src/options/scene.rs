@@ -88,6 +88,10 @@ pub struct SceneOptions {
     #[arg(long, value_name = "NAME")]
     #[serde(deserialize_with = "name_or_number")]
     pub variant: Option<String>,
+    /// The scene within a glTF file, by name or by number from 0 [default: the file's own choice]
+    #[arg(long, value_name = "NAME")]
+    #[serde(deserialize_with = "name_or_number")]
+    pub model_scene: Option<String>,
     /// Set a value that `inspect` lists, such as fog.color=0.8,0.7,0.5
     #[arg(long, value_name = "NAME=VALUE")]
     #[serde(skip)]
@@ -152,6 +156,7 @@ impl SceneOptions {
             format: self.format.or(under.format),
             keyframe: self.keyframe.or(under.keyframe),
             variant: self.variant.or(under.variant),
+            model_scene: self.model_scene.or(under.model_scene),
             set: [under.set, self.set].concat(),
             textures: [under.textures, self.textures].concat(),
             strict: self.strict || under.strict,

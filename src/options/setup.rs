@@ -24,6 +24,15 @@ pub struct Setup {
     pub capture: CaptureOptions,
 }
 
+/// All that the reading of a model depends on, besides its files.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ModelRequest {
+    /// Further folders in which game paths are resolved.
+    pub roots: Vec<PathBuf>,
+    /// One of a file's scenes, by name or number.
+    pub scene: Option<String>,
+}
+
 impl From<SceneOptions> for Setup {
     fn from(scene: SceneOptions) -> Self {
         Self { scene, ..Self::default() }
@@ -43,6 +52,10 @@ impl Setup {
             compile: self.compile.over(under.compile),
             capture: self.capture.over(under.capture),
         }
+    }
+
+    pub fn model_request(&self) -> ModelRequest {
+        ModelRequest { roots: self.compile.include.clone(), scene: self.scene.model_scene.clone() }
     }
 
     pub fn compile_request(&self) -> CompileRequest {

@@ -140,7 +140,7 @@ fn place(
     }
     for (surface, uncolored) in model.surfaces.iter().zip(uncolored) {
         graph.add_material(material(&Surface {
-            uncolored,
+            uncolored: uncolored || surface.uncolored,
             illumination: Illumination { scale, ..illumination },
             ..surface.clone()
         })?);

@@ -232,3 +232,54 @@ fn a_damaged_or_deep_file_is_refused() {
         assert_has(&folder.error("@a.fbx"), &["a.fbx", expected]);
     }
 }
+
+#[test]
+fn an_opacity_map_cuts_out_by_its_alpha_or_else_its_level() {
+    let folder = folder();
+    for hole in [[0, 0, 0, 255], [255, 255, 255, 0]] {
+        let map = image::RgbaImage::from_fn(64, 64, |x, _| if x < 32 { hole } else { [255; 4] }.into());
+        folder.write("a.fbx", textured("TransparentColor", "t.png", &png(&map)));
+        let image = folder.draw(&format!("@a.fbx {FRONT}"));
+        assert!(covered(&image).abs_diff(36 * 72) <= 72 && rgb(&image, 110, 72) == [0.0, 0.0, 255.0], "{hole:?}");
+    }
+}
+
+#[test]
+fn a_normal_map_tilts_the_light_as_gltf_s_does() {
+    let (folder, mut gltf) = (folder(), crate::gltf::textured("n.png"));
+    let file = std::fs::read(folder.solid("n.png", [160, 204, 224, 255])).unwrap();
+    gltf["materials"][0] = serde_json::json!({"normalTexture": {"index": 0},
+        "pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.6, 0.6, 1], "metallicFactor": 0}});
+    folder.write("twin.gltf", gltf.to_string());
+    folder.write("flat.fbx", square("", "", ""));
+    let seen = |name: &str| middle(&folder.draw(&format!("@{name} {FRONT} --set light.direction=0,-0.9,-0.3")));
+    for property in ["NormalMap", "Bump"] {
+        folder.write("a.fbx", textured(property, "n.png", &file));
+        assert_near(seen("a.fbx"), seen("twin.gltf"), 1.0, property);
+    }
+    assert!(seen("a.fbx")[0] > seen("flat.fbx")[0] + 15.0);
+}
+
+#[test]
+fn a_camera_is_a_shot() {
+    // An FBX camera looks along its X. It has a lens of 90 degrees.
+    let camera = r#"Model: 4, "Model::lens", "Camera" {
+    Properties70: {
+      P: "Lcl Translation", "Lcl Translation", "", "A", 0, 0, 200
+      P: "Lcl Rotation", "Lcl Rotation", "", "A", 0, 90, 0
+    }
+  }
+  NodeAttribute: 5, "NodeAttribute::", "Camera" {
+    Properties70: {
+      P: "ApertureMode", "enum", "", "", 2
+      P: "FieldOfView", "FieldOfView", "", "A", 90
+      P: "FilmWidth", "double", "", "", 1
+      P: "FilmHeight", "double", "", "", 1
+      P: "AspectWidth", "double", "", "", 100
+      P: "AspectHeight", "double", "", "", 100
+    }
+  }"#;
+    let folder = folder();
+    folder.write("a.fbx", square("", camera, "C: \"OO\", 4, 0\nC: \"OO\", 5, 4"));
+    assert_eq!(covered(&folder.draw("@a.fbx --shot lens --background 0,0,1")), 72 * 72);
+}

@@ -123,3 +123,18 @@ fn an_extension_s_image_takes_the_place_of_the_fallback() {
         }
     }
 }
+
+#[test]
+fn another_scene_is_chosen_by_name_or_number() {
+    let (folder, mut gltf) = (folder(), square());
+    gltf["nodes"] = json!([{"mesh": 0}, {"mesh": 0, "translation": [5, 0, 0]}]);
+    (gltf["scenes"], gltf["scene"]) = (json!([{"nodes": [1], "name": "Aside"}, {"nodes": [0]}]), json!(1));
+    folder.write("m.gltf", gltf.to_string());
+    assert_eq!(folder.try_open("@m.gltf").unwrap().1, [""; 0]);
+    assert_eq!(folder.json("inspect m.gltf --json")["scenes"], json!(["Aside", "1"]));
+    for (flag, x) in [("", 0.0), ("--model-scene aside", 5.0), ("--model-scene 0", 5.0)] {
+        assert_bounds(&folder, &format!("m.gltf {flag}"), [x - 1.0, -1.0, 0.0], [x + 1.0, 1.0, 0.0]);
+    }
+    assert_has(&folder.error("@m.gltf --model-scene 2"), &["m.gltf", "scene", "`2`"]);
+    assert_has(&folder.error("--shape cube --model-scene 0"), &["no glTF file"]);
+}

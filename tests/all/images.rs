@@ -136,3 +136,21 @@ fn a_device_without_16_bit_textures_gets_floats() {
     let formats = [TextureFormat::Rgba16Unorm, TextureFormat::Rgba32Float, TextureFormat::Rgba16Float];
     assert_eq!(features.map(|features| image.for_device(features).format()), formats);
 }
+
+#[test]
+fn a_model_s_textures_keep_their_depth() {
+    let (folder, file) = (folder(), encoded(ImageBuffer::from_pixel(4, 4, Luma([0xC000_u16 + 77])), ImageFormat::Png));
+    folder.write("t.png", &file);
+    folder.write("m.gltf", crate::gltf::textured("t.png").to_string());
+    folder.write("m.fbx", crate::fbx::textured("DiffuseColor", "t.png", &file));
+    folder.write("m.obj", format!("mtllib m.mtl\nusemtl a\n{}", wall(1.0)));
+    folder.write("m.mtl", "newmtl a\nmap_Kd t.png");
+    let body = "gl_FragColor = vec4(vec3(texture2D(u_tex0, vec2(0.5)).r * 65535.0 - 49152.0) / 255.0, 1.0);";
+    folder.write("a.frag", format!("uniform sampler2D u_tex0;\nvoid main() {{ {body} }}"));
+    for model in ["m.gltf", "m.fbx", "m.obj"] {
+        assert_near(middle(&folder.draw(&format!("@{model} @a.frag --shot front"))), [77.0; 3], 0.0, model);
+    }
+    // 1.055 * 0.25^(1 / 2.4) - 0.055 = 0.537
+    folder.write("a.exr", encoded(ImageBuffer::from_pixel(4, 4, Rgb([0.25_f32; 3])), ImageFormat::OpenExr));
+    assert_near(middle(&folder.draw("@a.exr")), [137.0; 3], 0.0, "an OpenEXR image alone");
+}

@@ -20,11 +20,10 @@ pub use self::track::{TrackFormat, TrackSource};
 use super::{Model, check_size};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files, OpenContainer};
-use crate::options::{Setup, Variant};
+use crate::options::{ModelRequest, Setup, Variant};
 
 pub type OpenEnvironment = fn(&InputFile, Option<Variant>, &mut Report) -> Result<Arc<dyn EnvironmentSource>>;
-/// Loads a model. The folders are extra roots in which to resolve game paths.
-pub type LoadModel = fn(&Files, &InputFile, &[PathBuf], &mut Report) -> Result<Model>;
+pub type LoadModel = fn(&Files, &InputFile, &ModelRequest, &mut Report) -> Result<Model>;
 pub type Describe = fn(&Files, &InputFile, &Setup, &mut Report) -> Result<Json>;
 
 /// What a file gives a scene, and how it is opened.
@@ -189,12 +188,12 @@ impl InputFile {
         (format.open)(files, self, report)
     }
 
-    /// Loads it as a model, with the files that it references. Game paths are also resolved against `roots`.
-    pub fn model(&self, files: &Files, roots: &[PathBuf], report: &mut Report) -> Result<Model> {
+    /// Loads it as a model, with the files that it references.
+    pub fn model(&self, files: &Files, request: &ModelRequest, report: &mut Report) -> Result<Model> {
         let Reader::Model { load, .. } = self.format.reader else {
             return Err(Diagnostic::error(format!("this is {}, not a model", self.format.name)).in_file(&self.path));
         };
-        let model = load(files, self, roots, report)?;
+        let model = load(files, self, request, report)?;
         if model.parts.is_empty() {
             return Err(Diagnostic::error("the model has nothing to draw").in_file(&self.path));
         }

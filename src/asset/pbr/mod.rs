@@ -1,5 +1,6 @@
 //! Physically based materials, in the terms of glTF and its extensions. Colours are linear.
 
+mod bump;
 mod maps;
 mod material;
 
@@ -7,6 +8,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
+pub use self::bump::as_normal_map;
 pub use self::maps::{Map, Slot};
 pub use self::material::material;
 use super::Surface;

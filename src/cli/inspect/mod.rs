@@ -53,7 +53,7 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
     }
     Ok(Some(match input.format.reader {
         Reader::Model { .. } => {
-            let model = input.model(files, &setup.compile.include, report)?.play(setup.scene.animation.as_deref())?;
+            let model = input.model(files, &setup.model_request(), report)?.play(setup.scene.animation.as_deref())?;
             describe::model(&model.frozen(setup.scene.time.unwrap_or_default()))
         }
         Reader::Material(source) => {

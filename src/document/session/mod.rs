@@ -115,7 +115,7 @@ fn with_files(files: &Files, mut flags: Setup, paths: &[PathBuf]) -> Result<Setu
         flags.compile.technique = None;
     }
     if has(Role::Model) {
-        flags.scene.animation = None;
+        (flags.scene.animation, flags.scene.model_scene) = (None, None);
     }
     if has(Role::Environment) {
         flags.scene.keyframe = None;

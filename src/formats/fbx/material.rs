@@ -1,17 +1,19 @@
-//! Materials as surfaces. ufbx gives each exporter's kinds of material one set of maps.
+//! Materials as physically based surfaces. ufbx gives each exporter's kinds of material one set of properties.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use glam::{Affine2, FloatExt, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{FloatExt, Vec3, Vec4, Vec4Swizzles};
 use indexmap::IndexMap;
 
-use super::texture::{Coordinates, Textures, file_of, sampled};
-use crate::asset::pbr::{Map, Pbr, Slot};
+use super::maps::{UvLayout, is_classic, textures_of};
+use super::texture::{Textures, sampled};
+use crate::asset::pbr::{Map, Pbr, Slot, as_normal_map};
+use crate::asset::placeholder::placeholder;
 use crate::asset::{Alpha, Surface};
 use crate::diag::{Report, Result};
 use crate::files::Files;
-use crate::scene::srgb;
+use crate::scene::{Image, srgb};
 
 /// The surfaces in use. They are numbered first, so that all their images can be decoded together.
 pub struct Surfaces<'a> {
@@ -31,44 +33,66 @@ impl<'a> Surfaces<'a> {
     }
 
     pub fn read(self, report: &mut Report) -> Result<Vec<Surface>> {
-        let textures = self.used.values().flatten().flat_map(|material| {
-            textures_of(material).into_iter().flatten().chain(further_maps(material).map(|(_, texture)| texture))
-        });
-        let textures = Textures::read(self.files, self.path, textures, report)?;
-        let surface = |((_, is_lit), material): ((_, bool), Option<_>)| {
-            let surface = material.map_or_else(Surface::default, |material| surface(material, &textures));
+        let textures = || self.used.values().flatten().flat_map(|material| textures_of(material));
+        let images = Textures::read(self.files, self.path, textures().map(|(_, texture)| texture), report)?;
+        let mut reader = MapReader { images, converted: HashMap::new(), opacities: HashMap::new() };
+        // Beside textures, vertex colours are masks for a game's own shader.
+        let uncolored = textures().any(|(slot, _)| slot == Slot::BaseColor);
+        let surface = |(&(_, is_lit), material): (&(_, bool), &Option<_>)| {
+            let surface = material.map_or_else(Surface::default, |material| surface(material, &mut reader));
             // FBX does not say whether a face is seen from behind, and modelling programs show it.
-            Surface { double_sided: true, unlit: surface.unlit || !is_lit, ..surface }
+            Surface { double_sided: true, unlit: surface.unlit || !is_lit, uncolored, ..surface }
         };
-        Ok(self.used.into_iter().map(surface).collect())
+        Ok(self.used.iter().map(surface).collect())
     }
 }
 
-/// The base colour's and the emission's.
-fn textures_of(material: &ufbx::Material) -> [Option<&ufbx::Texture>; 2] {
-    [file_of(&material.pbr.base_color), file_of(&material.pbr.emission_color)]
+/// Works out what each image needs once, however many materials have it.
+struct MapReader {
+    images: Textures,
+    converted: HashMap<(usize, bool), Image>,
+    /// The channel that holds the opacity, and how it is drawn.
+    opacities: HashMap<usize, (usize, Alpha)>,
 }
 
-/// Those that only a physically based material reads.
-fn further_maps(material: &ufbx::Material) -> impl Iterator<Item = (Slot, &ufbx::Texture)> {
-    let ufbx::Material { pbr, features, .. } = material;
-    let physical = [
-        (Slot::Metallic, &pbr.metalness),
-        (Slot::Roughness, &pbr.roughness),
-        (Slot::Glossiness, &pbr.glossiness),
-        (Slot::Occlusion, &pbr.ambient_occlusion),
-    ];
-    let maps = physical.into_iter().filter(|_| features.pbr.enabled).chain([(Slot::Normal, &pbr.normal_map)]);
-    maps.filter_map(|(slot, map)| Some((slot, file_of(map)?)))
-}
-
-pub fn needs_tangents(material: Option<&ufbx::Material>) -> bool {
-    material.is_some_and(|material| file_of(&material.pbr.normal_map).is_some())
-}
-
-/// For a mesh's two sets of UVs.
-pub fn coordinates(material: Option<&ufbx::Material>) -> [Coordinates; 2] {
-    material.map_or([None; 2], textures_of).map(|texture| texture.map(Coordinates::of).unwrap_or_default())
+impl MapReader {
+    /// The maps whose images are there, and the alpha that one of opacity asks for.
+    fn maps(&mut self, material: &ufbx::Material) -> (BTreeMap<Slot, Map>, Option<Alpha>) {
+        let (layout, mut maps, mut alpha, mut base) = (UvLayout::of(material), BTreeMap::new(), None, None);
+        for (slot, texture) in textures_of(material) {
+            let Some(mut image) = self.images.image(texture).cloned() else {
+                maps.extend((slot == Slot::BaseColor).then(|| (slot, Map::new(placeholder()))));
+                continue;
+            };
+            let (id, mut channel) = (image.id(), 0);
+            match slot {
+                Slot::BaseColor => {
+                    (base, image) =
+                        (Some(id), self.converted.entry((id, false)).or_insert_with(|| image.to_srgb()).clone())
+                }
+                Slot::Normal => {
+                    image = self.converted.entry((id, true)).or_insert_with(|| as_normal_map(image)).clone()
+                }
+                Slot::Opacity => {
+                    let (own, mode) = *self.opacities.entry(id).or_insert_with(|| {
+                        let texels = image.to_rgba8();
+                        let channel = if texels.pixels().any(|texel| texel[3] < 255) { 3 } else { 0 };
+                        (channel, Alpha::for_map(&texels, channel))
+                    });
+                    // Exporters connect the colour's image whether or not it has an alpha.
+                    alpha = (own == 3 || base != Some(id)).then_some(mode);
+                    if base == Some(id) {
+                        continue;
+                    }
+                    channel = own;
+                }
+                _ => {}
+            }
+            let (second_uvs, transform) = layout.read(texture);
+            maps.insert(slot, Map { texture: sampled(texture, image), second_uvs, transform, channel });
+        }
+        (maps, alpha)
+    }
 }
 
 fn value(map: &ufbx::MaterialMap) -> Option<Vec4> {
@@ -79,12 +103,6 @@ fn value(map: &ufbx::MaterialMap) -> Option<Vec4> {
 
 fn scalar(map: &ufbx::MaterialMap, absent: f32) -> f32 {
     value(map).map_or(absent, |value| value.x)
-}
-
-/// In linear light. A texture takes the place of the colour.
-fn color(map: &ufbx::MaterialMap, factor: &ufbx::MaterialMap, absent: f32) -> Vec3 {
-    let color = if file_of(map).is_some() { Vec3::ONE } else { value(map).map_or(Vec3::splat(absent), |it| it.xyz()) };
-    color * scalar(factor, 1.0)
 }
 
 /// Exporters disagree on the meaning of `TransparencyFactor`, so `Opacity` counts if it is there. Nobody means a wholly
@@ -98,49 +116,49 @@ fn opacity(material: &ufbx::Material) -> f32 {
     if opacity > 0.0 { opacity.min(1.0) } else { 1.0 }
 }
 
-fn surface(material: &ufbx::Material, textures: &Textures) -> Surface {
-    let pbr = &material.pbr;
-    let [texture, glow] = textures_of(material).map(|it| it.map(|it| sampled(it, textures.image(it).to_srgb())));
-    let (opacity, smooth) = (opacity(material), 1.0 - scalar(&pbr.roughness, 1.0).min(1.0));
-    let surface = Surface {
-        name: material.element.name.to_string(),
-        color: color(&pbr.base_color, &pbr.base_factor, 0.6).map(srgb::encode).extend(opacity).into(),
-        texture,
-        emissive: color(&pbr.emission_color, &pbr.emission_factor, 0.0).map(srgb::encode).into(),
-        glow,
-        alpha: if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
-        gloss: 0.08.lerp(1.0, smooth),
-        ..Surface::default()
+/// A map takes the place of its value, as it does in modelling programs.
+fn surface(material: &ufbx::Material, reader: &mut MapReader) -> Surface {
+    let ((mut maps, alpha), from, is_classic) = (reader.maps(material), &material.pbr, is_classic(material));
+    let has = |slot| maps.contains_key(&slot);
+    let number = |slot, map, absent| if has(slot) { 1.0 } else { scalar(map, absent).min(1.0) };
+    let color = |slot, map, absent| {
+        value(map).filter(|_| !has(slot)).map_or(Vec3::splat(if has(slot) { 1.0 } else { absent }), |it| it.xyz())
     };
-    Surface { pbr: physical(material, &surface, textures).map(Into::into), ..surface }
-}
-
-/// `None` for a Lambert or Phong material with no normal map. Every map is read with the base colour's set of UVs.
-fn physical(material: &ufbx::Material, surface: &Surface, textures: &Textures) -> Option<Pbr> {
-    // A mesh's coordinates have the base colour's transform, and V turned over.
-    let flip = Affine2::from_scale_angle_translation(Vec2::new(1.0, -1.0), 0.0, Vec2::Y);
-    let [base, _] = coordinates(Some(material));
-    let map = |(slot, texture): (Slot, &ufbx::Texture)| {
-        let transform = flip * Coordinates::of(texture).transform * base.transform.inverse() * flip;
-        let transform = Some(transform).filter(Affine2::is_finite).unwrap_or_default();
-        (slot, Map { transform, ..Map::new(sampled(texture, textures.image(texture).clone())) })
-    };
-    let (maps, pbr): (BTreeMap<_, _>, _) = (further_maps(material).map(map).collect(), &material.pbr);
-    if !material.features.pbr.enabled {
-        return (!maps.is_empty()).then(|| Pbr { maps, ..Pbr::from_phong(surface) });
+    let base = color(Slot::BaseColor, &from.base_color, 0.6) * scalar(&from.base_factor, 1.0);
+    // An emissive map that is missing leaves a white that was never meant to show.
+    let lacks_glow = !has(Slot::Emissive) && textures_of(material).any(|(slot, _)| slot == Slot::Emissive);
+    let emissive = color(Slot::Emissive, &from.emission_color, 0.0)
+        * if lacks_glow { 0.0 } else { scalar(&from.emission_factor, 1.0) };
+    let opacity = if alpha.is_some() { 1.0 } else { opacity(material) };
+    let mut roughness = if has(Slot::Glossiness) { 0.0 } else { number(Slot::Roughness, &from.roughness, 1.0) };
+    let mut specular_color = color(Slot::SpecularColor, &from.specular_color, f32::from(!is_classic));
+    let mut specular = number(Slot::Specular, &from.specular_factor, 1.0);
+    if is_classic {
+        // Every dielectric reflects, and tone mapping counts on that. So a highlight that is weaker than Phong's usual
+        // 0.5 becomes a rougher one.
+        roughness = 1.0.lerp(roughness, (2.0 * specular * specular_color.max_element()).min(1.0));
+        (specular, specular_color) = (1.0, Vec3::ONE);
     }
-    // A texture takes the place of its value.
-    let factor = |slot, map, absent| if maps.contains_key(&slot) { 1.0 } else { scalar(map, absent) };
-    Some(Pbr {
-        metallic: factor(Slot::Metallic, &pbr.metalness, 0.0),
-        roughness: if maps.contains_key(&Slot::Glossiness) {
-            0.0
-        } else {
-            factor(Slot::Roughness, &pbr.roughness, 0.5)
-        },
-        clearcoat: scalar(&pbr.coat_factor, 0.0).min(1.0),
-        clearcoat_roughness: scalar(&pbr.coat_roughness, 0.0),
-        maps,
+    let pbr = Pbr {
+        metallic: number(Slot::Metallic, &from.metalness, 0.0),
+        roughness,
+        ior: scalar(&from.specular_ior, 1.5).max(1.0),
+        specular,
+        specular_color,
+        clearcoat: number(Slot::Clearcoat, &from.coat_factor, 0.0),
+        clearcoat_roughness: number(Slot::ClearcoatRoughness, &from.coat_roughness, 0.0),
+        sheen_color: (color(Slot::SheenColor, &from.sheen_color, 1.0) * scalar(&from.sheen_factor, 0.0)).min(Vec3::ONE),
+        sheen_roughness: scalar(&from.sheen_roughness, 0.3).min(1.0),
+        transmission: if is_classic { 0.0 } else { number(Slot::Transmission, &from.transmission_factor, 0.0) },
         ..Pbr::default()
-    })
+    };
+    Surface {
+        name: material.element.name.to_string(),
+        color: base.min(Vec3::ONE).map(srgb::encode).extend(opacity).into(),
+        texture: maps.remove(&Slot::BaseColor).map(|map| map.texture),
+        emissive: emissive.map(srgb::encode).into(),
+        alpha: alpha.unwrap_or(if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque }),
+        pbr: Some(Pbr { maps, ..pbr }.into()),
+        ..Surface::default()
+    }
 }

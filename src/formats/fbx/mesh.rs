@@ -4,24 +4,24 @@ use ahash::AHashMap;
 use glam::{DVec3, Vec2, Vec3, vec2};
 
 use super::animation::blend_channels;
-use super::texture::Coordinates;
+use super::maps::UvLayout;
 use super::{matrix, vector};
 use crate::asset::{MemoryBudget, PointDeformation};
 use crate::diag::{Diagnostic, Result};
 use crate::scene::animation::{Offset, Skin};
-use crate::scene::{MeshBuilder, Vertex};
+use crate::scene::{Mesh, MeshBuilder, Vertex};
 
-/// The triangles of one material, and the control point of each vertex. `coordinates` are for the two sets of UVs.
+/// The triangles of one material, and the control point of each vertex.
 pub fn triangles(
     mesh: &ufbx::Mesh,
     part: &ufbx::MeshPart,
-    coordinates: &[Coordinates; 2],
+    layout: &UvLayout,
     budget: &MemoryBudget,
-) -> Result<(MeshBuilder, Vec<u32>)> {
+) -> Result<(Mesh, Vec<u32>)> {
     budget.spend(3 * part.num_triangles * size_of::<Vertex>())?;
     let sets = [0, 1].map(|number| {
-        let named = mesh.uv_sets.iter().find(|set| coordinates[number].set.as_deref() == Some(&*set.name));
-        let usual = if coordinates[number].set.is_some() { 0 } else { number };
+        let named = mesh.uv_sets.iter().find(|set| layout.sets[number].as_deref() == Some(&*set.name));
+        let usual = if layout.sets[number].is_some() { 0 } else { number };
         named.or(mesh.uv_sets.get(usual)).or(mesh.uv_sets.first()).map(|set| &set.vertex_uv).filter(|set| set.exists)
     });
     let vertex_at = |corner: usize| {
@@ -35,8 +35,9 @@ pub fn triangles(
         }
         [vertex.uv, vertex.uv1] = [0, 1].map(|number| {
             let uv = sets[number].map_or(Vec2::ZERO, |set| vec2(set[corner].x as f32, set[corner].y as f32));
-            let uv = coordinates[number].transform.transform_point2(uv);
-            if uv.is_finite() { [uv.x, 1.0 - uv.y] } else { [0.0; 2] }
+            let uv = vec2(uv.x, 1.0 - uv.y);
+            let uv = if number == 0 { layout.transform.transform_point2(uv) } else { uv };
+            if uv.is_finite() { uv.into() } else { [0.0; 2] }
         });
         vertex
     };
@@ -60,6 +61,12 @@ pub fn triangles(
                 points.len() as u32 - 1
             }));
         }
+    }
+    let Some(set) = layout.tangent_set else { return Ok((built.into(), points)) };
+    let uvs: Vec<_> = built.vertices.iter().map(|vertex| [vertex.uv, vertex.uv1][set]).collect();
+    let mut built = Mesh::from(built);
+    for copied in built.add_tangents(&uvs) {
+        points.push(points[copied as usize]);
     }
     Ok((built, points))
 }

@@ -1,6 +1,7 @@
 //! Autodesk's FBX, binary and ASCII, read by ufbx. A model is turned to Y up and scaled to metres.
 
 mod animation;
+mod maps;
 mod material;
 mod mesh;
 mod parts;
@@ -11,9 +12,10 @@ use std::path::Path;
 use glam::{DMat4, DVec3};
 
 use crate::asset::undrawn::Undrawn;
-use crate::asset::{Format, MemoryBudget, Model, Reader};
+use crate::asset::{Attachment, Format, MemoryBudget, Model, ModelCamera, Projection, Reader};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
+use crate::scene::animation::Motion;
 
 pub static FORMATS: &[&Format] = &[&FBX];
 
@@ -39,6 +41,7 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_camera_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
         space_conversion: ufbx::SpaceConversion::ModifyGeometry,
         // With these, a node's transform is its parent's times its own, as a skeleton has it.
@@ -56,22 +59,48 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
     let rig = animation::Rig::read(&scene, &budget, &mut undrawn)?;
     let mut surfaces = material::Surfaces::new(files, path);
     let parts = parts::read(&scene, &rig, &budget, |material, is_lit| surfaces.index(material, is_lit))?;
-    let model = Model { surfaces: surfaces.read(report)?, ..Model::rigged(parts) };
+    let mut model = Model { surfaces: surfaces.read(report)?, ..Model::rigged(parts) };
     if model.parts.iter().any(|part| !part.transform.is_finite()) {
         return Err(Diagnostic::error("a node's transform is not finite"));
     }
+    for (joint, node) in scene.nodes.iter().enumerate() {
+        let motion = || Motion::on(&rig.skeleton, joint).then(DMat4::from_translation(-model.origin));
+        model.cameras.extend(camera(node).map(|camera| (camera, Attachment(motion()))));
+    }
     let is_dual = |skin: &ufbx::SkinDeformer| skin.vertices.iter().any(|vertex| vertex.dq_weight > 0.0);
     undrawn.add_present([
-        ("cameras", !scene.cameras.is_empty()),
         ("lights", !scene.lights.is_empty()),
         ("curves and NURBS", scene.line_curves.len() + scene.nurbs_curves.len() + scene.nurbs_surfaces.len() > 0),
         ("faces of one or two corners", scene.meshes.iter().any(|it| it.num_point_faces + it.num_line_faces > 0)),
         ("dual quaternions (the skin is linear)", scene.skin_deformers.iter().any(|skin| is_dual(skin))),
+        (
+            "displacement maps",
+            scene
+                .materials
+                .iter()
+                .any(|it| it.pbr.displacement_map.texture.is_some() || it.fbx.displacement.texture.is_some()),
+        ),
+        ("layers of a texture beyond the first", scene.textures.iter().any(|it| it.layers.len() > 1)),
         ("geometry caches", !scene.cache_deformers.is_empty()),
         ("constraints", !scene.constraints.is_empty()),
     ]);
     undrawn.report(path, &model, report)?;
     Ok(model)
+}
+
+/// Old exporters add a camera for each of the program's viewports, which is left out.
+fn camera(node: &ufbx::Node) -> Option<ModelCamera> {
+    let (camera, name) = (node.camera.as_ref()?, &*node.element.name);
+    let projection = match camera.projection_mode {
+        ufbx::ProjectionMode::Perspective => Projection::Perspective(
+            Some(camera.field_of_view_deg.y).filter(|it| (0.01..180.0).contains(it))?.to_radians() as f32,
+        ),
+        ufbx::ProjectionMode::Orthographic => {
+            Projection::Orthographic(Some(camera.orthographic_size.y as f32 / 2.0).filter(|it| it.is_normal())?.abs())
+        }
+    };
+    let name = if name.is_empty() { "camera" } else { name };
+    (!name.starts_with("Producer ")).then(|| ModelCamera { name: name.into(), projection })
 }
 
 fn allocator() -> ufbx::AllocatorOpts {

@@ -7,7 +7,8 @@ use glam::{DMat4, Vec3};
 use wgpu_types::PrimitiveTopology;
 
 use super::animation::Rig;
-use super::{material, matrix, mesh};
+use super::maps::UvLayout;
+use super::{matrix, mesh};
 use crate::asset::{MemoryBudget, RiggedPart, check_parts};
 use crate::diag::Result;
 use crate::scene::animation::{Deformable, Deformer, Influences, Motion, Skin};
@@ -32,17 +33,11 @@ pub fn read<'a>(
         check_parts(parts.len() + source.material_parts.len())?;
         for part in source.material_parts.iter().filter(|part| part.num_triangles > 0) {
             let material = node.materials.get(part.index as usize).map(|material| &**material);
-            let (coordinates, needs_tangents) = (material::coordinates(material), material::needs_tangents(material));
-            let shape = match shapes.entry((number, part.index, needs_tangents, format!("{coordinates:?}"))) {
+            let layout = material.map(UvLayout::of).unwrap_or_default();
+            let shape = match shapes.entry((number, part.index, format!("{layout:?}"))) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(entry) => {
-                    let (built, mut points) = mesh::triangles(source, part, &coordinates, budget)?;
-                    let mut built = Mesh::from(built);
-                    if let Some(uvs) = built.uvs.as_ref().filter(|_| needs_tangents).cloned() {
-                        for copied in built.add_tangents(&uvs) {
-                            points.push(points[copied as usize]);
-                        }
-                    }
+                    let (built, points) = mesh::triangles(source, part, &layout, budget)?;
                     entry.insert(Arc::new(deformation.for_mesh(built.into(), &points, budget)?))
                 }
             };

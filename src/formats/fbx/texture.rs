@@ -3,40 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use glam::{Affine2, Vec4Swizzles};
 use rayon::prelude::*;
 use wgpu_types::AddressMode;
 
-use super::matrix;
-use crate::asset::placeholder::image_or_placeholder;
 use crate::asset::{MemoryBudget, relocate};
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
 use crate::scene::{Image, Sampler, Texture};
 
-/// The set of UVs that a texture is read with, and their transform.
-#[derive(Clone, Debug, Default)]
-pub struct Coordinates {
-    /// `None` where there is no texture.
-    pub set: Option<String>,
-    pub transform: Affine2,
-}
-
-impl Coordinates {
-    pub fn of(texture: &ufbx::Texture) -> Self {
-        let whole = matrix(&texture.texture_to_uv).as_mat4();
-        let transform = Affine2::from_cols(whole.x_axis.xy(), whole.y_axis.xy(), whole.w_axis.xy());
-        Self { set: Some(texture.uv_set.to_string()), transform }
-    }
-}
-
-/// The image behind a map. Of layers or a shader's inputs, it is the first.
-pub fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
-    let texture = map.texture.as_ref().filter(|_| map.texture_enabled)?;
-    (&texture.file_textures).into_iter().find(|file| file.has_file)
-}
-
-/// The images of one model, each decoded once.
+/// The images of one model, each decoded once. One that is missing or damaged is reported, and left out.
 pub struct Textures(BTreeMap<u32, Image>);
 
 impl Textures {
@@ -63,12 +38,18 @@ impl Textures {
             _ => (index, budget.decode_any(&path, content)),
         };
         let images: Vec<_> = sources.into_par_iter().map(decode).collect();
-        let images = images.into_iter().map(|(index, image)| Ok((index, image_or_placeholder(image, report)?)));
-        images.collect::<Result<_>>().map(Self)
+        let mut decoded = BTreeMap::new();
+        for (index, image) in images {
+            match image {
+                Ok(image) => _ = decoded.insert(index, image),
+                Err(problem) => report.missing(problem)?,
+            }
+        }
+        Ok(Self(decoded))
     }
 
-    pub fn image(&self, texture: &ufbx::Texture) -> &Image {
-        &self.0[&texture.file_index]
+    pub fn image(&self, texture: &ufbx::Texture) -> Option<&Image> {
+        self.0.get(&texture.file_index)
     }
 }
 

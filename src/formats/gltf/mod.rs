@@ -36,18 +36,20 @@ static GLTF: Format = Format {
         "a glTF model",
         &["gltf", "glb"],
         Reader::Model {
-            load: |files, input, _, report| load(files, &input.path, &input.bytes, report),
+            load: |files, input, request, report| {
+                load(files, &input.path, &input.bytes, request.scene.as_deref(), report)
+            },
             language: None,
         },
     )
 };
 
-fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Model> {
+fn load(files: &Files, path: &Path, bytes: &[u8], scene: Option<&str>, report: &mut Report) -> Result<Model> {
     let mut gltf = Gltf::parse(files, path, bytes)?;
     meshopt::expand(&mut gltf)?;
     draco::expand(&mut gltf)?;
     image_sources::apply(&mut gltf)?;
-    let nodes = nodes::placed(&gltf)?;
+    let nodes = nodes::placed(&gltf, scene)?;
     let (materials, rig) = (Materials::read(&gltf, nodes.iter().map(|&(index, _)| index))?, Rig::read(&gltf, &nodes)?);
     // Decoding images takes as long as all the rest, so the two overlap.
     let (images, parts) = rayon::join(
@@ -59,6 +61,7 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
         Ok(RiggedPart { mesh, surface: surfaces.next_part(&material, lit)?, motion })
     };
     let mut model = Model::rigged(parts?.into_iter().map(rigged).collect::<Result<_>>()?);
+    model.scenes = nodes::scene_names(&gltf);
     fixtures::add(&gltf, nodes.iter().map(|&(index, _)| index), &rig, &mut model)?;
     let mut undrawn = unread::features(&gltf);
     undrawn.add_present([

@@ -4,14 +4,30 @@ use glam::{DMat4, DQuat, DVec3, Mat4, Vec3, Vec4};
 use gltf_json as json;
 
 use super::Gltf;
-use crate::diag::Result;
+use crate::diag::{Diagnostic, Result};
 use crate::scene::animation::{Joint, Transform};
 
-/// The nodes of the default scene, each after its parent, and with its transform to the model's space at rest.
-pub fn placed(gltf: &Gltf) -> Result<Vec<(usize, DMat4)>> {
+/// A scene with no name goes by its number.
+pub fn scene_names(gltf: &Gltf) -> Vec<String> {
+    let scenes = gltf.root.scenes.iter().enumerate();
+    scenes.map(|(number, scene)| scene.name.clone().unwrap_or_else(|| number.to_string())).collect()
+}
+
+/// The scene of that name or number, or else the default one.
+fn scene<'a>(gltf: &'a Gltf, wanted: Option<&str>) -> Result<Option<&'a json::Scene>> {
+    let (root, names) = (&gltf.root, scene_names(gltf));
+    let Some(wanted) = wanted else {
+        return Ok(root.scene.map(|index| gltf.get(index, "scenes")).transpose()?.or(root.scenes.first()));
+    };
+    let number = names.iter().position(|name| name.eq_ignore_ascii_case(wanted)).or(wanted.parse().ok());
+    let scene = number.and_then(|number| root.scenes.get(number));
+    scene.map(Some).ok_or_else(|| Diagnostic::unknown("scene", wanted, names).in_file(gltf.path))
+}
+
+/// The nodes of a scene, each after its parent, and with its transform to the model's space at rest.
+pub fn placed(gltf: &Gltf, wanted: Option<&str>) -> Result<Vec<(usize, DMat4)>> {
     let root = &gltf.root;
-    let scene = root.scene.map(|index| gltf.get(index, "scenes")).transpose()?.or(root.scenes.first());
-    let tops = scene.map(|scene| scene.nodes.clone()).unwrap_or_else(|| {
+    let tops = scene(gltf, wanted)?.map(|scene| scene.nodes.clone()).unwrap_or_else(|| {
         let children: std::collections::HashSet<_> =
             root.nodes.iter().flat_map(|node| node.children.iter().flatten()).map(json::Index::value).collect();
         (0..root.nodes.len())

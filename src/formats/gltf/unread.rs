@@ -10,8 +10,6 @@ const KNOWN_EXTENSIONS: [&str; 5] =
 pub fn features(gltf: &Gltf) -> Undrawn {
     let (root, mut undrawn) = (&gltf.root, Undrawn::default());
     undrawn.add_present([("animations of anything but nodes", animation::has_other_channels(root))]);
-    let has_other_scene = root.scenes.iter().filter(|scene| !scene.nodes.is_empty()).count() > 1;
-    undrawn.add_present([("other scenes", has_other_scene)]);
     for name in root.extensions_required.iter().chain(&root.extensions_used) {
         match name.as_str() {
             draco::EXTENSION | parts::INSTANCING | "KHR_animation_pointer" => {}

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use glam::{Affine2, Vec2, vec2};
 use image::RgbaImage;
@@ -13,7 +12,7 @@ use crate::asset::undrawn::Undrawn;
 use crate::asset::{MemoryBudget, relocate};
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
-use crate::scene::{Sampler, Texture};
+use crate::scene::{Image, Sampler, Texture};
 
 /// The options that take a word, and not numbers.
 const WORD_OPTIONS: [&str; 7] = ["-blendu", "-blendv", "-cc", "-clamp", "-colorspace", "-imfchan", "-type"];
@@ -127,7 +126,7 @@ impl<'a> Map<'a> {
         Affine2::from_scale_angle_translation(scale, 0.0, vec2(offset.x, 1.0 - scale.y - offset.y))
     }
 
-    pub fn texture(&self, image: Arc<RgbaImage>) -> Texture {
+    pub fn texture(&self, image: Image) -> Texture {
         let wrap = if self.clamp { Sampler::FLAT.wrap } else { Sampler::REPEAT.wrap };
         Texture::image(image, Sampler { wrap, ..Sampler::REPEAT })
     }
@@ -140,8 +139,8 @@ type Variant = (PathBuf, Option<Channel>, [u32; 2]);
 pub struct Images<'a> {
     files: &'a Files,
     model: &'a Path,
-    decoded: HashMap<PathBuf, Arc<RgbaImage>>,
-    adjusted: HashMap<Variant, Arc<RgbaImage>>,
+    decoded: HashMap<PathBuf, Image>,
+    adjusted: HashMap<Variant, Image>,
     budget: MemoryBudget,
 }
 
@@ -156,17 +155,17 @@ impl<'a> Images<'a> {
         beside(map.line.path).unwrap_or_else(|expected| beside(self.model).unwrap_or(expected))
     }
 
-    pub fn read(&mut self, path: &Path, report: &mut Report) -> Result<Arc<RgbaImage>> {
+    pub fn read(&mut self, path: &Path, report: &mut Report) -> Result<Image> {
         if !self.decoded.contains_key(path) {
-            let image = self.files.read(path).and_then(|bytes| self.budget.decode(path, &bytes));
+            let image = self.files.read(path).and_then(|bytes| self.budget.decode_any(path, &bytes));
             self.decoded.insert(path.into(), image_or_placeholder(image, report)?);
         }
-        Ok(Arc::clone(&self.decoded[path]))
+        Ok(self.decoded[path].clone())
     }
 
     /// The map's image, with its base and gain applied to the colour. With a `channel`, they are applied to that
-    /// channel, which is stored in alpha.
-    pub fn adjusted(&mut self, map: &Map, channel: Option<Channel>, report: &mut Report) -> Result<Arc<RgbaImage>> {
+    /// channel, which is stored in alpha. An image that is changed has 8 bits.
+    pub fn adjusted(&mut self, map: &Map, channel: Option<Channel>, report: &mut Report) -> Result<Image> {
         let (path, [base, gain]) = (self.locate(map), map.base_gain);
         let image = self.read(&path, report)?;
         if map.base_gain == [0.0, 1.0] && channel.is_none_or(|channel| channel == Channel::ALPHA) {
@@ -174,6 +173,7 @@ impl<'a> Images<'a> {
         }
         let variant = (path, channel, map.base_gain.map(f32::to_bits));
         if !self.adjusted.contains_key(&variant) {
+            let image = image.to_rgba8();
             self.budget.spend(image.len()).map_err(|error| error.in_file(&variant.0))?;
             let mut image = RgbaImage::clone(&image);
             let adjust = |level: u8| (255.0 * base + gain * f32::from(level)).round() as u8;
@@ -185,6 +185,6 @@ impl<'a> Images<'a> {
             }
             self.adjusted.insert(variant.clone(), image.into());
         }
-        Ok(Arc::clone(&self.adjusted[&variant]))
+        Ok(self.adjusted[&variant].clone())
     }
 }

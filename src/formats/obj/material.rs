@@ -1,7 +1,6 @@
 //! An MTL material as a surface.
 
 use glam::{Affine2, Vec2};
-use image::RgbaImage;
 
 use super::line::Line;
 use super::map::{Channel, Images, Map};
@@ -61,11 +60,11 @@ impl Material {
             undrawn.add("`map_Ka`");
         }
         if let Some(map) = &diffuse {
-            surface.texture = Some(map.texture(images.adjusted(map, None, report)?));
+            surface.texture = Some(map.texture(images.adjusted(map, None, report)?.to_srgb()));
             whiten(&mut surface.color[..3]);
         }
         if let Some(map) = &glow {
-            surface.glow = Some(map.texture(images.adjusted(map, None, report)?));
+            surface.glow = Some(map.texture(images.adjusted(map, None, report)?.to_srgb()));
             whiten(&mut surface.emissive);
         }
         if let Some(map) = &dissolve {
@@ -114,10 +113,10 @@ fn add_dissolve(
 ) -> Result<()> {
     let path = images.locate(map);
     let twin = diffuse.filter(|diffuse| images.locate(diffuse) == path);
-    let is_alpha = twin.is_some() || images.read(&path, report)?.pixels().any(|texel| texel[3] < 255);
+    let is_alpha = twin.is_some() || images.read(&path, report)?.to_rgba8().pixels().any(|texel| texel[3] < 255);
     let channel = map.channel.unwrap_or(if is_alpha { Channel::ALPHA } else { Channel::Luminance });
     let image = images.adjusted(map, Some(channel), report)?;
-    surface.alpha = if is_translucent(&image) { Alpha::Blend } else { Alpha::Mask(0.5) };
+    surface.alpha = Alpha::for_map(&image.to_rgba8(), 3);
     let is_in_texture = channel == Channel::ALPHA
         && map.base_gain == [0.0, 1.0]
         && twin.is_some_and(|twin| (twin.transform(), twin.clamp) == (map.transform(), map.clamp));
@@ -127,14 +126,4 @@ fn add_dissolve(
         surface.opacity = Some((map.texture(image), transform));
     }
     Ok(())
-}
-
-/// Whether more of the image is partly transparent than the soft edges of a cutout would be.
-fn is_translucent(image: &RgbaImage) -> bool {
-    let (mut visible, mut partial) = (0_usize, 0_usize);
-    for texel in image.pixels() {
-        visible += usize::from(texel[3] >= 8);
-        partial += usize::from((8..248).contains(&texel[3]));
-    }
-    4 * partial > visible
 }

@@ -1,18 +1,15 @@
 //! MTL's normal and bump maps, and its extension for physically based materials.
 
 use std::f32::consts::TAU;
-use std::sync::Arc;
 
-use glam::{Affine2, Vec3, vec3};
-use image::RgbaImage;
+use glam::{Affine2, Vec3};
 
 use super::line::Line;
 use super::map::{Channel, Images, Map};
 use crate::asset::Surface;
-use crate::asset::pbr::{self, Pbr, Slot};
+use crate::asset::pbr::{self, Pbr, Slot, as_normal_map};
 use crate::asset::undrawn::Undrawn;
 use crate::diag::{Report, Result};
-use crate::noise::pixel;
 
 const MAPS: [(&str, Slot); 12] = [
     ("map_pr", Slot::Roughness),
@@ -29,9 +26,6 @@ const MAPS: [(&str, Slot); 12] = [
     ("map_kn", Slot::Normal),
 ];
 const FACTORS: [&str; 7] = ["pr", "pm", "ps", "pc", "pcr", "aniso", "anisor"];
-
-/// From black to white, a bump map rises by this share of its width.
-const BUMP_HEIGHT: f32 = 0.01;
 
 #[derive(Default)]
 pub struct Physical<'a> {
@@ -101,18 +95,4 @@ impl<'a> Physical<'a> {
             ..phong
         }))
     }
-}
-
-/// Exporters put normal maps under `bump` too, so only a grey image is taken for heights.
-fn as_normal_map(image: Arc<RgbaImage>) -> Arc<RgbaImage> {
-    if image.pixels().any(|texel| texel[0].abs_diff(texel[2]) > 8 || texel[1].abs_diff(texel[2]) > 8) {
-        return image;
-    }
-    let (width, height) = image.dimensions();
-    let level = |x: u32, y: u32| f32::from(image[(x % width, y % height)][0]) / 255.0;
-    let normal = |x: u32, y: u32| {
-        let slopes = vec3(level(x + width - 1, y) - level(x + 1, y), level(x, y + 1) - level(x, y + height - 1), 0.0);
-        pixel(0.5 + 0.5 * (slopes * (0.5 * BUMP_HEIGHT * width as f32) + Vec3::Z).normalize(), 1.0)
-    };
-    RgbaImage::from_fn(width, height, normal).into()
 }

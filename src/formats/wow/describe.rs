@@ -18,7 +18,7 @@ pub fn model(
     details: fn(&Files, &InputFile) -> Result<Json>,
     report: &mut Report,
 ) -> Result<Json> {
-    let model = input.model(files, &setup.compile.include, report)?;
+    let model = input.model(files, &setup.model_request(), report)?;
     let mut entry = describe::model(&model);
     for (index, game) in model
         .surfaces

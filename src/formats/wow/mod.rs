@@ -23,15 +23,15 @@ pub static FORMATS: &[&Format] = &[&WMO, &M2, &SKIN, &wfx::WFX];
 static WMO: Format = Format {
     has_signature: file::wmo::is_wmo,
     describe: Some(|files, input, setup, report| describe::model(files, input, setup, describe::building, report)),
-    ..model("a WMO building", &["wmo"], |files, input, roots, report| {
-        wmo::load(files, &input.path, &input.bytes, roots, report)
+    ..model("a WMO building", &["wmo"], |files, input, request, report| {
+        wmo::load(files, &input.path, &input.bytes, &request.roots, report)
     })
 };
 static M2: Format = Format {
     has_signature: file::m2::is_m2,
     describe: Some(|files, input, setup, report| describe::model(files, input, setup, describe::m2, report)),
-    ..model("an M2 model", &["m2"], |files, input, roots, report| {
-        m2::load(files, &input.path, &input.bytes, roots, report)
+    ..model("an M2 model", &["m2"], |files, input, request, report| {
+        m2::load(files, &input.path, &input.bytes, &request.roots, report)
     })
 };
 static SKIN: Format =

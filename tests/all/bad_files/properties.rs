@@ -22,7 +22,7 @@ fn open(path: &Path) -> slicelight::diag::Result<()> {
     let input = formats::read(&files, path)?;
     match input.role() {
         Role::Scene => Setup::parse(&files, path, &input.text()).map(drop),
-        Role::Model => input.model(&files, &[], report).map(drop),
+        Role::Model => input.model(&files, &Default::default(), report).map(drop),
         _ => formats::compile(&files, &[&input], &Default::default(), report).map(drop),
     }
 }

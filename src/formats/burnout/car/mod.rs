@@ -37,7 +37,7 @@ pub static CAR: Format = Format {
     ..Format::new("a Burnout car", &["bgv", "btv"], Reader::Model { load, language: None })
 };
 
-fn load(files: &Files, input: &InputFile, _: &[std::path::PathBuf], report: &mut Report) -> Result<Model> {
+fn load(files: &Files, input: &InputFile, _: &crate::options::ModelRequest, report: &mut Report) -> Result<Model> {
     Ok(model(files, &input.path, &CarFile::read(&input.path, &input.bytes, report)?, report))
 }
 
