@@ -56,10 +56,6 @@ impl Alpha {
         }
         if 4 * partial > visible { Self::Blend } else { Self::Mask(0.5) }
     }
-
-    pub fn cutoff(self) -> Option<f32> {
-        if let Self::Mask(cutoff) = self { Some(cutoff) } else { None }
-    }
 }
 
 /// A model's own material. Colours are sRGB values.

@@ -30,10 +30,6 @@ pub struct Curve {
 }
 
 impl Curve {
-    pub fn end(&self) -> f32 {
-        self.times[self.times.len() - 1]
-    }
-
     /// The keys before and after `time`, and how far it is from one to the other.
     fn span(&self, time: f32) -> (usize, usize, f64) {
         let next = self.times.partition_point(|&key| key <= time);
