@@ -46,8 +46,9 @@ struct Vertex {
 }
 
 // A program whose position is this, unchanged, lets the renderer leave out the triangles that cannot show.
+// View and projection stay apart: their product rounds z and w separately, and far from the origin surfaces then fight.
 fn placed(in: Vertex) -> vec4f {
-    return frame.view_projection * (object.world * vec4f(in.position, 1.0));
+    return frame.projection * (frame.view * (object.world * vec4f(in.position, 1.0)));
 }
 
 fn world_normal(normal: vec3f) -> vec3f {

@@ -24,7 +24,7 @@ fn vertex(in: Vertex) -> Varyings {
     let sweep = -light.xz / max(light.y, 0.22) * caster.extent.y;
     let at = 0.5 * sweep + in.uv * (caster.extent.xz + 0.5 * abs(sweep) + 0.5);
     let position = object.world * vec4f(at.x, 0.03, at.y, 1.0);
-    return Varyings(frame.view_projection * position, at, position.xyz);
+    return Varyings(frame.projection * (frame.view * position), at, position.xyz);
 }
 
 // The distance from a rounded rectangle.

@@ -67,7 +67,7 @@ impl Origin {
             ..flags.clone()
         };
         let files = formats::files();
-        flags.map_paths(|path| places::name(&files.plain(path), folder).into());
+        flags.map_paths(|path| places::name(&files.as_stored(path), folder).into());
         let mut settings = flags.to_json()?;
         for text in settings.values_mut().flat_map(texts) {
             *text = user_name::hide(text);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::asset::EditRequest;
 use crate::diag::{Report, Result};
+use crate::document::track;
 use crate::files::{self, Edit, Files};
 use crate::formats::{self, Content};
 use crate::options::Variant;
@@ -62,7 +63,7 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
 fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<Vec<Edit>> {
     files.protect(&arguments.files);
     let source = arguments.from.as_ref().map(|path| crate::formats::read(files, path)).transpose()?;
-    let mut paths: Vec<_> = arguments.files.iter().map(|path| files.plain(path)).collect();
+    let mut paths: Vec<_> = arguments.files.iter().map(|path| files.as_stored(path)).collect();
     let mut seen = std::collections::HashSet::new();
     paths.retain(|path| seen.insert(files::identity(path)));
     let is_in_image = paths.iter().any(|path| files::split_at_container(path).is_some());
@@ -92,7 +93,7 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
         }
     }
     if let Some(image) = image {
-        edits.push(formats::edit_image(files, &for_image, image, false)?);
+        edits.push(track::edit_image(files, &for_image, image, false)?);
     }
     Ok(edits)
 }

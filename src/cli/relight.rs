@@ -6,11 +6,13 @@ use super::progress::Bar;
 use crate::asset::{EditRequest, InputFile, Role, TrackSource};
 use crate::capture::Progress;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::document::track;
+use crate::document::track::{self, BakeRecord};
 use crate::files::{self, Files, Staged};
 use crate::formats::{self, Content};
 use crate::params::Assignment;
 use crate::scene::Relight;
+
+const NAME_A_TRACK: &str = "name a folder that holds a track's static.dat; `inspect GAME` lists them";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,21 +37,25 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
-    let (given, output) = (&files.plain(&arguments.track), &arguments.output);
+    let (given, output) = (&files.as_stored(&arguments.track), &arguments.output);
     let folder = if files.is_folder(given) { given } else { files::folder_of(given) };
     if !files.is_folder(given) {
-        formats::read(files, given)?;
+        let file = formats::read(files, given)?;
+        if !matches!(file.role(), Role::Track | Role::Environment) {
+            let error = Diagnostic::error(format!("this is {}, not a track", file.format.name));
+            return Err(error.in_file(given).help(NAME_A_TRACK));
+        }
     }
     let Some(path) = formats::track_in(files, folder) else {
         let error = Diagnostic::error("there is no track here, and so no baked light").in_file(folder);
-        return Err(error.help("name a folder that holds a track's static.dat; `inspect GAME` lists them"));
+        return Err(error.help(NAME_A_TRACK));
     };
     let input = formats::read(files, &path)?;
     let source = input.track(files, report)?;
     let environment = track::environment_beside(files, &input).ok_or_else(|| {
         Diagnostic::error("the track has no ENVIRO.DAT, so its old light is not known").in_file(folder)
     })?;
-    let old = track::light_before_edits(files, &environment, None)?;
+    let old = track::baked_light(files, &environment, Some(&*source), None)?;
     let edited = edited(files, &environment, arguments, report)?;
     let new = track::stored_light(&*track::open_environment(&edited, None, &mut Report::default())?);
     super::show_warnings(report);
@@ -76,12 +82,19 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
             Vec::new()
         }
     };
+    let mut record = BakeRecord::for_relit_copy(files, &environment)?.filter(|_| !changed.is_empty());
+    if let Some(record) = &mut record {
+        record.add(changed.iter().map(|(_, bytes)| &bytes[..]), new);
+    }
     changed.push((edited.path, edited.bytes));
     if is_image {
         let changed: Vec<_> = changed.iter().map(|(path, bytes)| (path.as_path(), bytes.clone())).collect();
-        super::note(formats::edit_image(files, &changed, output, false)?.commit()?);
+        super::note(track::edit_image(files, &changed, output, false)?.commit()?);
     } else {
         write_folder(files, folder, changed, output)?;
+        record
+            .map(|record| record.write(files, &output.join(environment.file_name().unwrap_or_default())))
+            .transpose()?;
         super::note(format!("wrote {}", output.display()));
     }
     Ok(())
@@ -118,28 +131,34 @@ fn check_folder(
     let refuse = |message: &str| Err(Diagnostic::error(message).in_file(output).help("choose a new folder"));
     // What is read here is no input.
     let files = Files::new(files.mounts());
-    let name = environment.file_name().unwrap_or_default();
-    let has = |name: &Path| files.find(output, &name.to_string_lossy()).is_ok();
+    let name = environment.file_name().unwrap_or_default().to_string_lossy();
+    let (has, has_track) = (|name: &str| files.find(output, name).is_ok(), formats::track_in(&files, output).is_some());
+    // A mod's folder has the same shape, but no cars.
+    let is_in_whole_game = (files::identity(output).ancestors().take(4))
+        .any(|above| formats::find_game(&files, above).is_some_and(|game| !game.cars.is_empty()));
     if files::identity(output) == files::identity(folder) {
         refuse("a track is never relit in place")
     } else if files.is_file(output) {
         refuse("this is a file, and a track is written as a folder")
-    } else if has(&files::original_of(name.as_ref())) {
+    } else if formats::find_game(&files, output).is_some() {
+        refuse("this is a game's folder, and a track's files go into a folder of their own")
+    } else if has_track && is_in_whole_game {
+        refuse("this is a game's own track, whose files would be lost")
+    } else if has(&format!("{name}.orig")) {
         refuse("the environment in this folder has been edited, and would be lost")
-    } else if (formats::track_in(&files, output).is_some() || has(name.as_ref())) && !track.is_relit_in(&files, output)
-    {
+    } else if (has_track || has(&name)) && !track.is_relit_in(&files, output) {
         refuse("this folder holds another track or environment, which would be lost")
     } else {
         Ok(())
     }
 }
 
-/// Writes every file below `folder` but the kept originals, with the `changed` ones in place of their own.
+/// Writes every file below `folder` but the kept originals and the record, with the `changed` ones in place of their own.
 fn write_folder(files: &Files, folder: &Path, mut changed: Vec<(PathBuf, Vec<u8>)>, output: &Path) -> Result<()> {
     let mut staged = Vec::new();
     for name in files.list(folder) {
         let (path, name) = (folder.join(&name), name.to_string_lossy());
-        if files::extension(&path) == "orig" || !files.is_file(&path) {
+        if ["orig", track::RECORD_EXTENSION].contains(&&*files::extension(&path)) || !files.is_file(&path) {
             continue;
         }
         let target = Files::new(files.mounts()).resolve(output, &name);

@@ -138,10 +138,15 @@ impl Document {
         self.baked_light.map(|_| self.values.get(RELIGHT) == Some(&Value::Bool(true)))
     }
 
-    /// Whether the track would look different if it were baked again, and is not shown so.
-    pub fn needs_relight(&self) -> bool {
+    /// Whether the track would look different if it were baked again.
+    fn has_unbaked_light(&self) -> bool {
         let live = || self.environment.evaluate(&self.values).lighting.light;
-        self.is_relit() == Some(false) && self.baked_light.and_then(|old| Relight::between(old, live())).is_some()
+        self.baked_light.and_then(|old| Relight::between(old, live())).is_some()
+    }
+
+    /// Whether it would, and is not shown so.
+    pub fn needs_relight(&self) -> bool {
+        self.is_relit() == Some(false) && self.has_unbaked_light()
     }
 
     fn scene_with(&self, source: &dyn EnvironmentSource, values: &Values) -> Scene {

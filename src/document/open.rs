@@ -86,10 +86,14 @@ impl Document {
         let baked_from = track.as_ref().and_then(|track| track.environment.as_ref()).or(environment_path.as_ref());
         let baked_light = match baked_from {
             _ if stage != StageKind::Drive || !environment.is_baked() => None,
-            Some(path) => Some(track::light_before_edits(files, path, options.format).unwrap_or_else(|error| {
-                report.warn(error);
-                track::stored_light(&*environment)
-            })),
+            Some(path) => {
+                Some(track::baked_light(files, path, contents.game_track.as_deref(), options.format).unwrap_or_else(
+                    |error| {
+                        report.warn(error);
+                        track::stored_light(&*environment)
+                    },
+                ))
+            }
             None => Some(track::stored_light(&*environment)),
         };
         if environment.is_baked() {

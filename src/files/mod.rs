@@ -22,7 +22,7 @@ use self::container::Containers;
 pub use self::container::{ContainerFile, OpenContainer, Opened, on_disk, split_at_container};
 use self::mount::Disk;
 pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in, check_length};
-pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, never_in_place, original_of, write_atomic};
+pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, never_in_place, write_atomic};
 pub use self::paths::{
     extension, folder_of, identity, is_network_path, normalize, place, quote, referred, state_folder,
 };
@@ -191,9 +191,15 @@ impl Files {
         }
     }
 
+    /// A path that a user typed, as it is stored. If nothing has that very name, any letter case and either slash match.
+    pub fn as_stored(&self, path: &Path) -> PathBuf {
+        let typed = path.to_str().filter(|_| !self.exists(path));
+        typed.and_then(|typed| self.ignoring_case(Path::new(""), typed)).unwrap_or_else(|| self.plain(path))
+    }
+
     /// The one spelling of a path that continues into a container: with plain separators, no `..`, and the letter case
     /// that is stored. Any other path stays as it is.
-    pub fn plain(&self, path: &Path) -> PathBuf {
+    fn plain(&self, path: &Path) -> PathBuf {
         match split_at_container(path) {
             Some((file, _)) if let Ok(Some((mount, inner))) = self.mount_of(path) => {
                 file.components().chain(mount.spelling(&inner).components()).collect()

@@ -278,7 +278,7 @@ pub fn never_in_place(path: &Path) -> Diagnostic {
 }
 
 /// The path of the backup that keeps the original content of `path`.
-pub fn original_of(path: &Path) -> PathBuf {
+fn original_of(path: &Path) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(".orig");
     name.into()

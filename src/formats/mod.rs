@@ -147,12 +147,19 @@ fn read_one(files: &Files, path: &Path) -> Result<Vec<u8>> {
             path.join("FILE").display()
         )));
     }
+    if files.is_folder(path) {
+        let error = Diagnostic::error("cannot read the file: it is a folder").in_file(path);
+        return Err(error.help(match track_in(files, path) {
+            Some(_) => "it is a track's, so name the ENVIRO.DAT in it",
+            None => "a folder opens only if it holds a track's static.dat",
+        }));
+    }
     files.read(path)
 }
 
 /// Reads a file, or the one that stands for a track's folder.
 pub fn read(files: &Files, path: &Path) -> Result<InputFile> {
-    let path = files.plain(path);
+    let path = files.as_stored(path);
     let path = &if files.is_folder(&path) { track_in(files, &path).unwrap_or(path) } else { path };
     let bytes = read_one(files, path)?;
     Ok(InputFile { path: path.into(), format: recognise(path, &bytes)?, bytes })
@@ -161,7 +168,7 @@ pub fn read(files: &Files, path: &Path) -> Result<InputFile> {
 /// Reads a file that has to be [editable](Format::editable). Unless its content says otherwise, it is taken for the
 /// format that has variants, whatever its name; and with `has_variant`, no guess at another format counts.
 pub fn read_editable(files: &Files, path: &Path, has_variant: bool) -> Result<InputFile> {
-    let path = &files.plain(path);
+    let path = &files.as_stored(path);
     let bytes = read_one(files, path)?;
     let recognised = if has_variant { by_signature(&bytes) } else { recognise(path, &bytes).ok() };
     let format = match (recognised.filter(|format| format.editable.is_some()), by_signature(&bytes)) {

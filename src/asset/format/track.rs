@@ -31,7 +31,10 @@ pub trait TrackSource: Debug + Send + Sync {
     /// Lights what is on the `vehicle` node, and gives it the track to reflect.
     fn add_vehicle(&self, graph: &mut SceneGraph, vehicle: usize);
 
-    /// Each file that holds light, baked again. `advance` is told each share of the work that is done, and may stop it.
+    /// The contents of the files that hold its light.
+    fn light_files(&self) -> Vec<&[u8]>;
+
+    /// Each of those files, baked again. `advance` is told each share of the work that is done, and may stop it.
     fn relight(&self, relight: Relight, advance: &dyn Fn(f64) -> Result<()>) -> Result<Vec<(PathBuf, Vec<u8>)>>;
 
     /// Whether the track in `folder` is this one in all but its light.

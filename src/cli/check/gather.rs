@@ -19,7 +19,7 @@ pub struct Gathered {
 impl Gathered {
     pub fn new(files: &Files, paths: &[PathBuf]) -> Result<Self> {
         let mut all = Self::default();
-        for path in paths.iter().map(|path| files.plain(path)) {
+        for path in paths.iter().map(|path| files.as_stored(path)) {
             match files.container(&path) {
                 Ok(None) if !files.is_folder(&path) => {
                     files.read(&path)?;

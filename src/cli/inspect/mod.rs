@@ -73,7 +73,7 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
 
 /// A game's tracks and cars, or else a container's files. `None` for anything else.
 fn describe_contents(files: &Files, path: &Path) -> Result<Option<Json>> {
-    let (path, container) = (&files.plain(path), files.container(path)?);
+    let (path, container) = (&files.as_stored(path), files.container(path)?);
     let image = container.as_ref().and_then(|mount| mount.summary());
     if let Some(game) = formats::find_game(files, path) {
         let items = |items: &[GameItem]| -> Vec<_> {

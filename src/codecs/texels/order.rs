@@ -59,9 +59,9 @@ impl Order {
 
     /// The number of bytes up to the end of the last unit.
     pub fn bytes(self, grid: Grid) -> usize {
-        // In every order the last unit lies within the last 32 rows.
-        let rows = grid.height.saturating_sub(32)..grid.height;
-        let last = rows.flat_map(|y| (0..grid.width).map(move |x| self.position(grid, x, y))).max().unwrap_or(0);
+        // In every order the last unit lies within the last 32 rows and 128 columns.
+        let (rows, left) = (grid.height.saturating_sub(32)..grid.height, grid.width.saturating_sub(128));
+        let last = rows.flat_map(|y| (left..grid.width).map(move |x| self.position(grid, x, y))).max().unwrap_or(0);
         ((last + 1) * grid.bits).div_ceil(8)
     }
 }

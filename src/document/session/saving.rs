@@ -13,6 +13,7 @@ use crate::asset::{Change, Changes, Format, InputFile};
 use crate::codecs::picture::encode_png;
 use crate::diag::{Diagnostic, Result};
 use crate::document::scene_text::SceneText;
+use crate::document::track;
 use crate::document::{Document, EnvironmentTexture};
 use crate::files::{self, Edit, Log};
 use crate::formats::{self, Content};
@@ -137,7 +138,7 @@ impl Session {
             }
         }
         if let (Some(copy), [_, ..]) = (&self.copy, &for_image[..]) {
-            saves.push(formats::edit_image(&files, &for_image, copy, true)?);
+            saves.push(track::edit_image(&files, &for_image, copy, true)?);
         }
         let mut left = Edits::default();
         if self.files_changed || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
@@ -173,7 +174,13 @@ impl Session {
         }
         self.files_changed = false;
         self.saved(self.flags.clone(), left, linked);
-        Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") })
+        Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") + self.unbaked() })
+    }
+
+    /// What to add to the message of a save, which never bakes.
+    fn unbaked(&self) -> &'static str {
+        let is_unbaked = self.document.track.is_some() && self.document.has_unbaked_light();
+        if is_unbaked { "; the track keeps its old light until `slicelight relight` bakes it" } else { "" }
     }
 
     /// Whether `path` is the file that Save as made, or lies in the image that it made.
@@ -241,7 +248,7 @@ impl Session {
         let changes = Changes { values: values.collect(), textures: Vec::new() };
         let edited = file.editable()?.write(&file, document.setup.scene.format, &changes)?;
         let edit = match image {
-            Some(_) => formats::edit_image(&self.files(), &[(&file.path, edited)], path, false)?,
+            Some(_) => track::edit_image(&self.files(), &[(&file.path, edited)], path, false)?,
             None => self.files().edit(&file.path, &file.bytes, path, Content::Of(format), &edited)?,
         };
         let message = edit.commit()?;
@@ -272,6 +279,7 @@ impl Session {
         let left = Edits { textures, ..self.edits.clone() };
         (self.files_changed, self.copy) = (document.scene_path.is_some(), Some(path.into()));
         self.saved(flags, left, linked);
+        let message = message + self.unbaked();
         Ok(if self.files_changed { format!("{message}; Save makes the scene file name it") } else { message })
     }
 

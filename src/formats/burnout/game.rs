@@ -13,7 +13,7 @@ const TRACK_FILES: [&str; 3] = ["static.dat", "streamed.dat", "Gamedata.bgd"];
 
 /// The game in the folder or container at `path`, if it has a track or a car. Only an ENVIRO.DAT is read.
 pub fn find(files: &Files, path: &Path) -> Option<Game> {
-    let path = files.plain(path);
+    let path = files.as_stored(path);
     ROOTS.iter().find_map(|root| {
         let below = |name: &str| grandchildren(files, &files.resolve(&path, &format!("{root}{name}")));
         let tracks: Vec<_> = below("Tracks").into_iter().filter_map(|(name, path)| track(files, name, path)).collect();

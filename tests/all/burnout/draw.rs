@@ -103,6 +103,18 @@ fn legends_reads_mipmaps_three_levels_finer() {
 }
 
 #[test]
+fn a_decal_does_not_fight_its_wall_kilometres_from_the_origin() {
+    let (mut track, place) = (Circuit::new(8, 100).track(), vec3(5093.0, 150.0, 1870.0));
+    let [wall, decal] = [BEHIND, TEXEL].map(|color| add(&mut track, Material::default(), &[texture(color, 255)]));
+    let sheet = |material, z: f32| Mesh::divided_quad(material, 9, place + z * Vec3::Z, 9.0 * Vec3::X, 9.0 * Vec3::Y);
+    track.units[0].fine.extend([sheet(decal, 0.02), sheet(wall, 0.0)]);
+    let game = Game::new(Platform::Xbox, &track);
+    let view = format!("--camera={} --target={}", commas(place + vec3(1.0, 0.7, 3.0)), commas(place));
+    let image = game.folder.draw(&format!("{} --set fog.strength=0 {view}", game.track));
+    assert!(image.pixels().all(|pixel| pixel[2] < 200));
+}
+
+#[test]
 fn textures_scroll_and_take_turns() {
     let halves = RgbaImage::from_fn(16, 16, |x, _| if x < 8 { [200, 0, 0, 255] } else { [0, 200, 0, 255] }.into());
     let scrolling = Material { scroll: Some((0.25, 0.0)), ..Material::default() };

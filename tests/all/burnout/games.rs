@@ -48,3 +48,14 @@ fn an_environment_brings_the_track_beside_it_or_else_says_where_that_fails() {
     assert_has(&report, &["failed: game/Tracks/US/C3_V1/static.dat", "passed: game/pveh/COMP/Car1.bgv", "0x"]);
     assert!(!report.contains(folder.path("").to_str().unwrap()), "{report}");
 }
+
+#[test]
+fn a_path_into_a_games_folder_may_have_any_letter_case_and_either_slash() {
+    let Game { folder, track, .. } = game(Platform::Xbox);
+    let listing = folder.run(0, &format!("inspect {track}"));
+    for typed in ["GAME/tracks/us/c3_v1/", r"'game\Tracks\US\C3_V1'", "@game/tracks/US/C3_V1/STATIC.DAT"] {
+        assert_eq!(folder.run(0, &format!("inspect {typed}")), listing, "{typed}");
+    }
+    folder.run(0, "edit game/tracks/us/c3_v1/ENVIRO.DAT --set fog.strength=0.1");
+    assert_eq!(count_files(&folder, "game/Tracks/US/C3_V1"), 5);
+}

@@ -117,7 +117,40 @@ fn an_edited_file_is_relit_from_its_original_and_only_once() {
         let [direct, later, again] = ["direct", "later", "again"].map(|it| folder.read(&format!("{it}/{name}")));
         assert!(direct == later && later == again, "{name}");
     }
-    assert_eq!(count_files(folder, "later"), 4);
+    assert_eq!(["direct", "later"].map(|name| count_files(folder, name)), [4, 5]);
+
+    // Copied over its source, it lies beside an original that no longer tells its light.
+    for name in FILES.into_iter().chain(["enviro.dat.baked"]) {
+        folder.write(&game.file(name), folder.read(&format!("later/{name}")));
+    }
+    assert!(!folder.open(track).needs_relight());
+    folder.run(0, &format!("relight {track} -o back"));
+    assert!(folder.read("back/streamed.dat") == folder.read("later/streamed.dat"));
+}
+
+#[test]
+fn an_edited_copy_of_an_image_is_relit_from_the_light_of_its_source() {
+    let game = Game::new(Platform::Xbox, &varied());
+    let (folder, edit, track) = (&game.folder, dusk(game.platform), super::generate::TRACK);
+    images::iso(folder, "game", "a.iso", "");
+    folder.run(0, &format!("relight a.iso/{track} {edit} -o direct.iso"));
+    folder.run(0, &format!("edit a.iso/{track}/enviro.dat --set fog.strength=0.1 -o fog.iso"));
+    assert_eq!(folder.names(), ["a.iso", "direct.iso", "fog.iso", "game"]);
+
+    folder.run(0, &format!("edit a.iso/{track}/enviro.dat --set light.color=0,1,0 -o b.iso"));
+    folder.run(0, &format!("edit b.iso/{track}/enviro.dat {edit} -o c.iso"));
+    assert!(folder.open(&format!("@c.iso/{track}")).needs_relight());
+    folder.run(0, &format!("relight c.iso/{track} -o later.iso"));
+    assert!(folder.read("later.iso") == folder.read("direct.iso"));
+    assert!(!folder.open(&format!("@later.iso/{track}")).needs_relight());
+
+    let mut session =
+        Session::open(&slicelight::formats::mounts(), folder.setup(&format!("@a.iso/{track}")), None).unwrap();
+    session.set("drag", "light.color", &[0.2, 0.1, 0.1].into()).unwrap();
+    assert_has(&session.save_as(&folder.path("saved.iso")).unwrap(), &["until `slicelight relight` bakes it"]);
+    session.set("again", "light.color", &[0.3, 0.1, 0.1].into()).unwrap();
+    session.save(false).unwrap();
+    assert!(session.document().needs_relight());
 }
 
 #[test]
@@ -147,6 +180,7 @@ fn nothing_is_lost_in_the_output_folder() {
     Circuit::new(9, 100).track().write(Platform::Xbox, &folder.path(""), "other");
     folder.run(0, &format!("{relight} -o edited"));
     folder.run(0, &format!("{relight} -o edited"));
+    super::generate::write_game(Platform::Xbox, &folder.path("copy"), &varied());
     folder.run(0, "edit edited/enviro.dat --set fog.strength=0.1");
     let state =
         || Vec::from_iter(files_below(&folder.path(""), "dat").into_iter().map(|it| std::fs::read(it).unwrap()));
@@ -156,6 +190,8 @@ fn nothing_is_lost_in_the_output_folder() {
         ("other", "another track"),
         ("edited", "has been edited"),
         ("other/static.dat", "this is a file"),
+        ("game", "a game's folder"),
+        ("copy/Tracks/US/C3_V1", "a game's own track"),
         ("new.iso", "lies in no disc image"),
     ] {
         assert_has(&folder.run(2, &format!("{relight} -o {output}")), &[said]);

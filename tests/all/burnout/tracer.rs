@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
-use slicelight::document::track::light_before_edits;
+use slicelight::document::track::baked_light;
 use slicelight::scene::Light;
 
 use super::Game;
@@ -88,7 +88,7 @@ fn relit_vertices_agree_with_a_slow_tracer() {
     let edit = "--set light.direction=0.8,-0.45,0.4 --set light.color=1,0.6,0.3 --set paint.zenith=0.1,0.1,0.3";
     game.folder.run(0, &format!("relight {} {edit} -o out", game.track));
     let [old, new] = [game.file("enviro.dat"), "out/enviro.dat".into()]
-        .map(|name| light_before_edits(&slicelight::formats::files(), &game.folder.path(&name), None).unwrap());
+        .map(|name| baked_light(&slicelight::formats::files(), &game.folder.path(&name), None, None).unwrap());
     let relit = try_read(&game.folder.path("out")).unwrap().0;
 
     let described = || track.units.iter().flat_map(|unit| &unit.fine);

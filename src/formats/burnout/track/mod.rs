@@ -99,6 +99,10 @@ impl TrackSource for Track {
         VehicleLight::add_to_graph(graph, vehicle, &self.file, &self.ground, &self.relighter);
     }
 
+    fn light_files(&self) -> Vec<&[u8]> {
+        vec![&self.file.static_file.bytes, &self.file.streamed_file.bytes]
+    }
+
     fn relight(&self, relight: Relight, advance: &dyn Fn(f64) -> Result<()>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
         let rewrite = self.relighter.write(relight, advance)?;
         let files =

@@ -1,8 +1,11 @@
-//! A game's track beside its environment, and the light that a track is baked with.
+//! A game's track beside its environment.
 
-use std::path::{Path, PathBuf};
+mod baked;
+
+use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::baked::{BakeRecord, RECORD_EXTENSION, baked_light, edit_image};
 use super::inputs::Inputs;
 pub use super::inputs::environment_beside;
 use super::models::Models;
@@ -82,20 +85,4 @@ pub fn open_environment(
 /// The light of an environment's own values and textures.
 pub fn stored_light(environment: &dyn EnvironmentSource) -> Light {
     environment.evaluate(&environment.values(&mut Report::default())).lighting.light
-}
-
-/// The light of the environment at `path` before it was edited: that of its kept original, if there is one.
-pub fn light_before_edits(files: &Files, path: &Path, variant: Option<Variant>) -> Result<Light> {
-    let original = files::original_of(path);
-    let name = original.file_name().unwrap_or_default().to_string_lossy();
-    let light_of = |path: &Path| {
-        let input = formats::read(files, path)?;
-        Ok(stored_light(&*open_environment(&input, variant, &mut Report::default())?))
-    };
-    match files.find(files::folder_of(path), &name) {
-        Ok(original) => light_of(&original).map_err(|error: Diagnostic| {
-            error.help("the track's light is taken to be that of this kept original; remove it if it is none")
-        }),
-        Err(_) => light_of(path),
-    }
 }
