@@ -35,7 +35,7 @@ impl Finding {
 }
 
 impl Proof {
-    fn leave_out(&mut self, defines: &[String], why: &str) {
+    pub(super) fn leave_out(&mut self, defines: &[String], why: &str) {
         let note = format!("{} ({why})", defines.join(" "));
         if !self.left_out.contains(&note) {
             self.left_out.push(note);

@@ -46,8 +46,8 @@ enum Kind {
     Offset,
     /// Four shares of 1.
     Weights,
-    /// Whole numbers below `count`, which are then divided by `unit`.
-    Indices { count: f32, unit: f32 },
+    /// 0, about half of `last`, or `last`, which is then divided by `unit`. With more steps, rounding would choose.
+    Indices { last: f32, unit: f32 },
 }
 
 /// A function of a vertex's position.
@@ -76,7 +76,9 @@ impl Variation {
         match self.kind {
             Kind::Offset => given + linear,
             Kind::Weights => linear,
-            Kind::Indices { count, unit } => (((linear * 4.0).fract_gl() * count).floor() + bias(unit)) / unit,
+            Kind::Indices { last, unit } => {
+                ((((linear * 4.0).fract_gl() * 3.0).floor() * (0.5 * last) + 0.25).floor() + bias(unit)) / unit
+            }
         }
     }
 
@@ -88,8 +90,9 @@ impl Variation {
         match self.kind {
             Kind::Offset => format!("({given}) + {linear}"),
             Kind::Weights => linear,
-            Kind::Indices { count, unit } => {
-                format!("(floor(fract({linear} * 4.0) * {count:?}) + {:?}) / {unit:?}", bias(unit))
+            Kind::Indices { last, unit } => {
+                let (half, bias) = (0.5 * last, bias(unit));
+                format!("(floor(floor(fract({linear} * 4.0) * 3.0) * {half:?} + 0.25) + {bias:?}) / {unit:?}")
             }
         }
     }
@@ -183,7 +186,9 @@ impl Inputs {
                 Kind::Weights
             } else if key.starts_with("indices") || !is_float {
                 let unit = if is_float && unpacks_colors(&own.stages.vertex) { 255.0 } else { 1.0 };
-                Kind::Indices { count: Wholes::of(&original.programs).most.min(2) as f32 + 1.0, unit }
+                // An index that is stored as a colour may count registers.
+                let last = last_bone(own).filter(|_| key.starts_with("indices") && unit == 1.0);
+                Kind::Indices { last: last.unwrap_or(Wholes::of(&original.programs).most.min(2) as usize) as f32, unit }
             } else {
                 Kind::Offset
             };
@@ -205,6 +210,12 @@ impl Inputs {
         }
         (inputs, left_out)
     }
+}
+
+/// The last index of its shortest array of matrices.
+fn last_bone(program: &Translated) -> Option<usize> {
+    let arrays = super::uniforms::of(program).into_values().filter(|it| it.length > 1 && it.count() / it.length >= 9);
+    arrays.map(|array| array.length - 1).min()
 }
 
 /// Whether it multiplies by about 255, or by three times that, as `D3DCOLORtoUBYTE4` does.

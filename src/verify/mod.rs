@@ -4,6 +4,7 @@
 //! draws one. The other goes to [`References`], which share no code with the translation after the preprocessor.
 
 mod branches;
+mod conditions;
 mod coverage;
 mod d3d9;
 mod device;

@@ -9,7 +9,7 @@ use super::{Isolated, Probe, Subject, Trial, port, uniforms};
 use crate::asset::{MaterialOverride, SceneContents, Switch};
 use crate::diag::{Report, Result};
 use crate::options::StageKind;
-use crate::params::Value;
+use crate::params::{Assignment, Value};
 use crate::render::Renderer;
 use crate::scene::{Pass, RenderState, Sampler, Scene, View};
 use crate::trace::{Alteration, Recorded, Tracer};
@@ -30,6 +30,8 @@ pub struct Pair {
     pub switches: Vec<String>,
     /// The macros of the permutation that it is a trial of.
     pub defines: Vec<String>,
+    /// The value that it holds, to reach a condition.
+    pub held: Option<Assignment>,
     /// The inputs that it cannot vary by themselves.
     pub unvaried: Vec<String>,
 }
@@ -120,6 +122,7 @@ impl Pair {
             view,
             switches,
             defines: Vec::new(),
+            held: None,
             unvaried,
         };
         let floats = pair.passes().all(|pass| pass.state.blend.is_none());

@@ -129,7 +129,10 @@ impl Verifier<'_> {
                 return Ok(proof);
             }
         }
-        self.permute(subject, port, &mut proof)?;
+        self.reach_conditions(subject, port, &mut proof)?;
+        if !proof.differs() {
+            self.permute(subject, port, &mut proof)?;
+        }
         Ok(proof)
     }
 

@@ -126,7 +126,7 @@ impl<'a> Account<'a> {
         let (a, b) = (original.to_array(), translation.to_array());
         let (other, command) = (
             if self.port.is_empty() || proof.is_reversed { "translation" } else { "port" },
-            self.command(&subject.with_defines(&pair.defines), pair.trial),
+            self.command(&subject.with_defines(&pair.defines), pair),
         );
         let mut text = format!(
             "trial {number} of seed {seed}, in {} of {} drawn pixels\n  worst pixel {x},{y} of {output}: original {a:?}, {other} {b:?}\n",
@@ -186,7 +186,8 @@ impl<'a> Account<'a> {
     }
 
     /// The command that runs one trial again.
-    fn command(&self, subject: &Subject, trial: Trial) -> String {
+    fn command(&self, subject: &Subject, pair: &verify::Pair) -> String {
+        let trial = pair.trial;
         let (setup, text) = (&subject.setup, |path: &PathBuf| path.display().to_string());
         let file = |path: &PathBuf| if text(path).starts_with('-') { format!("./{}", text(path)) } else { text(path) };
         let mut words: Vec<_> = subject.inputs.iter().map(|input| file(&input.path)).collect();
@@ -201,7 +202,7 @@ impl<'a> Account<'a> {
             ("-D", setup.compile.define.clone()),
             ("-I", setup.compile.include.iter().map(file).collect()),
             ("--engine", setup.compile.engine.iter().map(file).collect()),
-            ("--set", assigned(&setup.scene.set)),
+            ("--set", assigned(&[&setup.scene.set[..], pair.held.as_slice()].concat())),
             ("--texture", assigned(&setup.scene.textures)),
             ("--time", setup.scene.time.iter().map(f32::to_string).collect()),
             (

@@ -1,6 +1,6 @@
 //! A translation that is opened again. Its attributes mean what their names did in the source's language.
 
-use naga::{BinaryOperator, Expression, Function, Handle, Module, ShaderStage, Statement};
+use naga::{BinaryOperator, Expression, Function, Handle, Literal, Module, ShaderStage, Statement};
 
 use super::main_image::RESOLUTION;
 use super::names::Part;
@@ -49,7 +49,7 @@ pub fn is_upside_down(stages: &Stages, module: &Module) -> bool {
     !has_uv && !is_cocos(stages) && stages.fragment.info.reads_position && (has(TARGET_HEIGHT) || is_shadertoy)
 }
 
-/// Whether the vertex stage sets a `z` to a share of `z + w`, which takes OpenGL's clip depth to WGSL's.
+/// Whether the vertex stage halves a `z + w`, or sets a `z` to a share of that, which takes OpenGL's clip depth to WGSL's.
 pub fn remaps_depth(stages: &Stages) -> bool {
     fn lane(function: &Function, value: Handle<Expression>) -> Option<u32> {
         match function.expressions[value] {
@@ -58,17 +58,27 @@ pub fn remaps_depth(stages: &Stages) -> bool {
             _ => None,
         }
     }
-    let remaps = |function: &Function, statement: &Statement| {
-        let &Statement::Store { pointer, value } = statement else { return false };
-        let Expression::Binary { left, right, .. } = function.expressions[value] else { return false };
+    let scales_sum = |function: &Function, value: Handle<Expression>| {
+        let Expression::Binary { left, right, .. } = function.expressions[value] else { return None };
         let is_sum = |part| match function.expressions[part] {
             Expression::Binary { op: BinaryOperator::Add, left, right } => {
                 matches!([lane(function, left), lane(function, right)], [Some(2), Some(3)] | [Some(3), Some(2)])
             }
             _ => false,
         };
-        lane(function, pointer) == Some(2) && (is_sum(left) || is_sum(right))
+        if is_sum(left) { Some(right) } else { is_sum(right).then_some(left) }
     };
     let module = stages.vertex.module();
-    ir::functions(&module).any(|function| ir::statements(&function.body).iter().any(|(it, _)| remaps(function, it)))
+    let entry = module.entry_points.get(stages.vertex.index).map(|entry| &entry.function);
+    let halves = |function: &Function| {
+        let mut scales = function.expressions.iter().filter_map(|(value, _)| scales_sum(function, value));
+        scales.any(|scale| matches!(function.expressions[scale], Expression::Literal(Literal::F32(0.5 | 2.0))))
+    };
+    let sets_z = |function: &Function, statement: &Statement| {
+        let &Statement::Store { pointer, value } = statement else { return false };
+        lane(function, pointer) == Some(2) && scales_sum(function, value).is_some()
+    };
+    entry.is_some_and(halves)
+        || ir::functions(&module)
+            .any(|function| ir::statements(&function.body).iter().any(|(it, _)| sets_z(function, it)))
 }

@@ -343,3 +343,44 @@ fn a_translation_gets_padded_arrays_and_a_second_set_of_coordinates() {
         verified(&folder, 0, &format!("{name} --against {name}.wgsl --trials 2"));
     }
 }
+
+/// Translates `files`, and holds the translation against them with each of `changes`, which has an exit code.
+fn assert_changed_ports(folder: &Folder, files: &str, changes: &[(&str, &str, i32)]) {
+    folder.run(0, &format!("translate {files} -o right.wgsl"));
+    verified(folder, 0, &format!("{files} --against right.wgsl"));
+    for &(from, to, code) in changes {
+        assert_has(&folder.text("right.wgsl"), &[from]);
+        folder.write("other.wgsl", folder.text("right.wgsl").replace(from, to));
+        let printed = folder.run(code, &format!("verify {files} --against other.wgsl"));
+        if let Some((_, command)) = printed.split_once("reproduce: slicelight ") {
+            folder.run(1, command.lines().next().unwrap());
+        }
+    }
+}
+
+#[test]
+fn each_condition_on_a_uniform_is_taken_both_ways() {
+    let folder = folder();
+    let body = "color = vec4(v_uv, 0.5, 1.0);
+        if (mode == 7.0) color.r *= 0.125;
+        if (900.0 < level) color.g *= 0.375;
+        switch (kind) { case 11: color.b *= 0.625; break; default: break; }";
+    folder.write("a.frag", fragment("uniform float mode, level; uniform int kind;", body));
+    assert_changed_ports(&folder, "a.frag", &["0.125", "0.375", "0.625"].map(|from| (from, "0.9", 1)));
+    let body = "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getToColor(uv), progress > 0.97 ? 0.125 : progress); }";
+    folder.write("wipe.glsl", body);
+    assert_changed_ports(&folder, "wipe.glsl", &[("0.125", "0.9", 1)]);
+}
+
+#[test]
+fn the_last_bone_is_used_and_clip_depth_may_be_remapped_in_other_words() {
+    let folder = folder();
+    let vertex = "#version 300 es\nin vec3 a_position; in vec2 a_uv; in vec4 a_joints; out vec2 v_uv;
+        uniform mat4 u_mvp, u_bones[8];
+        void main() { v_uv = a_uv; int bone = int(a_joints.x); gl_Position = u_mvp * u_bones[bone] * vec4(a_position, 1.0); }";
+    folder.write("a.vert", vertex);
+    folder.write("a.frag", fragment("", "color = vec4(v_uv, 0.5, 1.0);"));
+    let remap = "out.clip_position.z = 0.5 * (out.clip_position.z + out.clip_position.w);";
+    let respelt = "let p = out.clip_position; out.clip_position = vec4f(p.xy, (p.z + p.w) / 2.0, p.w);";
+    assert_changed_ports(&folder, "a.vert a.frag", &[("[bone]", "[min(bone, 6)]", 1), (remap, respelt, 0)]);
+}
