@@ -156,7 +156,8 @@ pub fn main() -> ExitCode {
     let arguments =
         Arguments::from_arg_matches(&grammar().get_matches_from(wild::args_os())).unwrap_or_else(|error| error.exit());
     let mut report = Report::default();
-    let outcome = run(&formats::files(), arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
+    let outcome =
+        run(&Files::new(&formats::mounts()), arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
     show_warnings(&mut report);
     outcome.unwrap_or_else(|error| {
         note(error);

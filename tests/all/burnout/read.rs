@@ -183,7 +183,6 @@ fn every_platform_gives_the_described_textures_ground_and_lanes() {
     for platform in platforms() {
         let found = written_and_read(&track, platform);
         assert!(found.textures.iter().map(|it| &*it.image).eq(&track.textures), "{platform:?}");
-        assert_eq!(found.textures[3].name, "texture3");
         assert_eq!(found.grid, track.grid);
         let lane = |it: &generate::Lane| read::Lane {
             points: it.rungs.iter().map(|[left, right]| (left + right) / 2.0).collect(),

@@ -25,6 +25,7 @@ use crate::scene::{Image, Material, Mesh, Pass, RenderState, Sampler, Texture};
 use crate::shader::wgsl;
 
 pub static CAR: Format = Format {
+    has_signature: CarFile::has_signature,
     search: Search::ByExtension,
     describe: Some(|files, input, _, report| {
         let car = CarFile::read(&input.path, &input.bytes, report)?;

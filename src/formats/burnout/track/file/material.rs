@@ -27,7 +27,7 @@ pub fn texture_offsets(file: Input) -> Result<Vec<usize>> {
 
 pub fn textures(file: Input, layout: Layout, offsets: &[usize]) -> Result<Vec<Texture>> {
     let records: Result<Vec<_>> = offsets.iter().map(|&at| texture::top_level(file, layout.platform(), at)).collect();
-    Ok(records?.into_par_iter().map(|it| Texture { image: Arc::new(it.decode(file.data)), name: it.name }).collect())
+    Ok(records?.into_par_iter().map(|it| Texture { image: Arc::new(it.decode(file.data)) }).collect())
 }
 
 /// Each material, and the number of its shader.

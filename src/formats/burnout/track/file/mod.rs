@@ -75,7 +75,6 @@ pub struct Address {
 
 #[derive(Clone, Debug)]
 pub struct Texture {
-    pub name: String,
     /// The largest level. An alpha of 255 is 1.
     pub image: Arc<RgbaImage>,
 }
