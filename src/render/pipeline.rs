@@ -61,9 +61,10 @@ fn shader_module(
 /// With `index_uniforms`, a program that is at risk on [`lavapipe`] reads its blocks through an index.
 pub fn compile(device: &wgpu::Device, program: &Program, index_uniforms: bool) -> Compiled {
     let label = Some(program.label.as_str());
-    let indexes_uniforms = index_uniforms && uniform_leak::is_at_risk(program);
-    let [vertex, fragment] =
-        [&program.vertex, &program.fragment].map(|entry| shader_module(device, program, entry, indexes_uniforms));
+    let at_risk = if index_uniforms { uniform_leak::stages_at_risk(program) } else { [false; 2] };
+    let indexes_uniforms = at_risk.contains(&true);
+    let [vertex, fragment] = [(&program.vertex, at_risk[0]), (&program.fragment, at_risk[1])]
+        .map(|(entry, is_at_risk)| shader_module(device, program, entry, is_at_risk));
     let group_count =
         program.bindings.iter().map(|binding| binding.group + 1).max().unwrap_or(program.info.loops.into());
     let groups = (0..group_count).map(|group| {

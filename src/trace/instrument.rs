@@ -13,7 +13,7 @@ use super::log::Slot;
 use super::recorder::{Expr, Recorder};
 use super::source_map::{SourceMap, key};
 use super::step::{Kind, Site};
-use super::{Recorded, rounding};
+use super::{Recorded, outline, rounding};
 use crate::shader::ir::{Builder, add_type, functions, functions_mut};
 use crate::shader::{Failure, validate};
 
@@ -29,6 +29,7 @@ pub fn instrument(
     recorded: Recorded,
     slots: &mut Vec<Slot>,
 ) -> Result<(), Failure> {
+    let untraced = if recorded == Recorded::Outline { outline::thin_calls(module, map) } else { 0 };
     let recorder = Recorder::new(module, binding);
     let record = recorder.add_function(module);
     let floats = add_type(module, None, TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::F32 });
@@ -37,7 +38,7 @@ pub fn instrument(
     let is_vertex = plain.entry_points[0].stage == ShaderStage::Vertex;
     let tagged = tag.filter(|_| is_vertex).and_then(|location| Tagged::new(module, location, recorder.words));
     let all = functions_mut(module).zip(functions(&plain)).zip(infos).enumerate();
-    for (index, ((function, own), info)) in all.skip(1) {
+    for (index, ((function, own), info)) in all.skip(1 + untraced) {
         let is_entry = index == plain.functions.len();
         let is_ours = !is_entry && map.is_ours(own);
         let mut walk = Walk {
@@ -185,7 +186,7 @@ impl<'a> Walk<'a> {
 
     /// Records a value of type `ty`. A structure or an array gives a step for each part, and a pointer gives none.
     fn value(&mut self, code: &mut Builder, (kind, name, span): (Kind, &str, Span), value: Expr, ty: &TypeInner) {
-        if self.recorded == Recorded::Operands && !matches!(kind, Kind::Operand | Kind::Partial | Kind::Discard) {
+        if self.recorded == Recorded::Operands && kind.is_stated() {
             return;
         }
         let types = &self.module.types;

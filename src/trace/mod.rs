@@ -8,6 +8,7 @@ mod instrument;
 mod interface;
 mod log;
 mod narrow;
+mod outline;
 mod recorder;
 mod rounding;
 mod source_map;
@@ -68,6 +69,8 @@ pub struct Tracer {
 pub enum Recorded {
     /// Each value that the source names, passes, returns or branches on.
     Steps,
+    /// The same, but a stage of very many calls has only the first of each that a function repeats.
+    Outline,
     /// Only what [`may_be_rounding`] and [`is_undefined`] need.
     Operands,
 }

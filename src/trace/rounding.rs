@@ -16,19 +16,31 @@ use crate::scene::View;
 
 /// The share of a number, or of 1 if it is smaller, that some steps of arithmetic may be off by.
 const ERROR: f64 = 2e-5;
+/// Vulkan's `pow` goes by way of `log2`, which may take zero for 2^-127. Lower powers of that are visibly not zero.
+const LEAST_POWER_OF_ZERO: f64 = 0.125;
 
 /// What is to be recorded once `value` is worked out.
 pub(super) fn watched(expressions: &Arena<Expression>, value: Expr) -> Vec<(Kind, Expr)> {
     use {BinaryOperator as Op, MathFunction as Math};
-    let mut operands = match expressions[value] {
+    let varies = |operand: &Expr| !matches!(expressions[*operand], Expression::Literal(_));
+    let operands = match expressions[value] {
         Expression::Math { fun, arg, arg1, .. } => match fun {
             Math::Sin | Math::Cos | Math::Tan | Math::Sign | Math::Step | Math::Atan2 => vec![Some(arg), arg1],
             Math::Fract | Math::Modf | Math::Floor | Math::Ceil | Math::Round | Math::Trunc => vec![Some(arg)],
-            Math::Pow | Math::Sqrt | Math::InverseSqrt | Math::Log | Math::Log2 => return vec![(Kind::Partial, value)],
-            Math::Asin | Math::Acos | Math::Normalize => return vec![(Kind::Partial, value)],
+            // A driver may give a number for these whatever it is given, so their results tell nothing.
+            Math::Pow if let Some(exponent) = arg1 => return vec![(Kind::Base, arg), (Kind::Exponent, exponent)],
+            Math::InverseSqrt | Math::Log | Math::Log2 => return vec![(Kind::Base, arg)],
+            Math::Sqrt | Math::Asin | Math::Acos | Math::Normalize | Math::Exp | Math::Exp2 => {
+                return vec![(Kind::Partial, value)];
+            }
             _ => Vec::new(),
         },
-        Expression::Binary { op: Op::Divide, .. } => return vec![(Kind::Partial, value)],
+        Expression::Binary { op: Op::Divide, right, .. } => {
+            return Vec::from_iter(varies(&right).then_some((Kind::Divisor, right)));
+        }
+        Expression::Binary { op: Op::Modulo, left, right } if varies(&right) => {
+            return vec![(Kind::Operand, left), (Kind::Operand, right), (Kind::Divisor, right)];
+        }
         Expression::Binary {
             op: Op::Modulo | Op::Equal | Op::NotEqual | Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual,
             left,
@@ -37,8 +49,7 @@ pub(super) fn watched(expressions: &Arena<Expression>, value: Expr) -> Vec<(Kind
         Expression::As { expr, .. } | Expression::ImageSample { coordinate: expr, .. } => vec![Some(expr)],
         _ => Vec::new(),
     };
-    operands.retain(|operand| operand.is_some_and(|it| !matches!(expressions[it], Expression::Literal(_))));
-    operands.into_iter().flatten().map(|operand| (Kind::Operand, operand)).collect()
+    operands.into_iter().flatten().filter(varies).map(|operand| (Kind::Operand, operand)).collect()
 }
 
 /// The numbers of one kind of step, where those are floats.
@@ -58,10 +69,23 @@ fn steps(tracer: &mut Tracer, view: &View, pixel: UVec2) -> Result<Vec<Step>> {
 }
 
 fn has_undefined(steps: &[Step]) -> bool {
-    floats(steps, Kind::Partial).iter().any(|result| !result.is_finite())
+    steps.iter().enumerate().any(|(at, step)| {
+        let exponent = steps.get(at + 1).filter(|next| next.site.kind == Kind::Exponent);
+        let power = |lane| exponent.and_then(|it| it.value.numbers.get(lane)).copied();
+        step.value.numbers.iter().enumerate().any(|(lane, &number)| match step.site.kind {
+            _ if !number.is_finite() => true,
+            Kind::Divisor => number == 0.0,
+            Kind::Base => match power(lane) {
+                Some(power) if number == 0.0 => power < LEAST_POWER_OF_ZERO,
+                Some(power) => number < 0.0 || number.powf(power) > f32::MAX.into(),
+                None => number <= 0.0,
+            },
+            _ => false,
+        })
+    })
 }
 
-/// Whether an operation gives no number on the way to a pixel. The tracer records [operands](super::Recorded::Operands).
+/// Whether an operation has no defined result on the way to a pixel. The tracer records [operands](super::Recorded::Operands).
 pub fn is_undefined(tracer: &mut Tracer, view: &View, pixel: UVec2) -> Result<bool> {
     Ok(has_undefined(&steps(tracer, view, pixel)?))
 }

@@ -24,12 +24,22 @@ pub enum Kind {
     Operand,
     /// The result of an operation that is not defined for all numbers.
     Partial,
+    /// What is divided by.
+    Divisor,
+    /// What is given to an operation that needs a positive number, or to `pow` ahead of its [`Self::Exponent`].
+    Base,
+    Exponent,
 }
 
 impl Kind {
     /// Whether such a step has a name of the author's.
     pub fn is_named(self) -> bool {
         matches!(self, Self::Input | Self::Variable | Self::Argument)
+    }
+
+    /// Whether it is the value of a statement, and not of an operation within one.
+    pub(super) fn is_stated(self) -> bool {
+        self.is_named() || matches!(self, Self::Return | Self::Condition)
     }
 }
 

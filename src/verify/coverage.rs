@@ -79,6 +79,10 @@ impl Proof {
             .not_covered
             .extend(tried.filter(|it| !coverage.switches.contains(*it)).cloned().collect::<BTreeSet<_>>());
 
+        let undefined = self.findings.iter().filter(|it| it.met_undefined).map(|it| it.pair.trial.number);
+        let undefined = BTreeSet::from_iter(undefined).into_iter();
+        coverage.not_covered.extend(undefined.map(|number| format!("values of trial {number} (undefined arithmetic)")));
+
         let unvaried = self.findings.iter().flat_map(|finding| &finding.pair.unvaried);
         coverage.not_covered.extend(BTreeSet::from_iter(unvaried.map(|name| format!("input {name} by itself"))));
         let outcomes = self.findings.iter().flat_map(|finding| &finding.outcome);
@@ -120,8 +124,9 @@ impl Proof {
         coverage.pixels = 1.0 - unsteady as f32 / drawn.max(1) as f32;
 
         // With uniforms left at zero, a port may guard against what is undefined in the original.
-        let other_noise = self.findings.iter().find(|it| it.pair.trial.is_varied() && it.has_other_noise());
-        if let Some(reason) = other_noise.and_then(Finding::doubt).or_else(|| self.rewired.clone()) {
+        let mut varied = self.findings.iter().filter(|it| it.pair.trial.is_varied());
+        let unexplained = varied.find(|it| it.has_other_noise() || it.is_undefined());
+        if let Some(reason) = unexplained.and_then(Finding::doubt).or_else(|| self.rewired.clone()) {
             coverage.doubt = Some(reason);
         } else if agreeing.is_empty() {
             coverage.doubt = self.findings.iter().find_map(Finding::doubt).or(Some("there was no trial".into()));

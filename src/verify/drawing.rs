@@ -35,6 +35,12 @@ impl Perturbation {
 
     /// Less than the first. At a threshold it flips only pixels that the first does; in a hash it flips others.
     pub const CONTROL: Self = Self { shift: vec2(0.02, 0.012), up: true, sine_error: 1.55e-4 };
+
+    /// Others of the same size, for a hash whose few results may by chance be the same in all of those.
+    pub fn further() -> impl Iterator<Item = Self> {
+        let scaled = |scale| Self::ALL.map(|it| Self { sine_error: it.sine_error * scale, ..it });
+        [0.83_f32, 1.19].into_iter().flat_map(scaled)
+    }
 }
 
 /// All that a reference is given.

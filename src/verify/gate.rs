@@ -62,6 +62,11 @@ impl Tally {
         Self { unsteady: self.unsteady + self.wrong, wrong: 0, worst: None, ..self }
     }
 
+    /// With none of its pixels judged.
+    pub(super) fn unjudged(self) -> Self {
+        Self { unsteady: self.drawn, ..self.excused() }
+    }
+
     /// Why an output with no wrong pixel still proves nothing, if it does not.
     pub fn doubt(&self) -> Option<String> {
         match self.drawn {

@@ -33,7 +33,7 @@ impl Verifier<'_> {
         let [(original, expected), (port, value)] = sides;
         let (pixel, varying) =
             (UVec2::new(worst.x, worst.y), if let Name::Varying(name) = output { Some(&**name) } else { None });
-        let mut port = port.tracer(self.renderer, Recorded::Steps)?;
+        let mut port = port.tracer(self.renderer, Recorded::Outline)?;
         if !pair.has_port
             && !original.is_d3d9()
             && varying.is_none()
@@ -42,7 +42,7 @@ impl Verifier<'_> {
         {
             return Ok(Some(found));
         }
-        let mut original = pair.has_port.then(|| original.tracer(self.renderer, Recorded::Steps)).transpose()?;
+        let mut original = pair.has_port.then(|| original.tracer(self.renderer, Recorded::Outline)).transpose()?;
         let wrong = Wrong { pixel, varying, expected: expected.into(), value: value.into() };
         trace::first_difference(original.as_mut(), &mut port, &pair.view, wrong)
     }

@@ -20,6 +20,8 @@ pub struct Outcome {
     pub(super) is_inexact: bool,
     /// An output in which the port's noise is not the original's, though rounding may be why.
     pub(super) other_noise: Option<usize>,
+    /// Whether it went unjudged, since the sides differ where the original's arithmetic is undefined.
+    pub(super) is_undefined: bool,
 }
 
 impl Outcome {
@@ -37,6 +39,11 @@ impl Outcome {
 
     /// Why it proves nothing even if no pixel is wrong.
     pub fn doubt(&self) -> Option<String> {
+        if self.is_undefined {
+            return Some(
+                "the sides differ where the original's arithmetic is undefined, as in a division by zero".into(),
+            );
+        }
         let Some(at) = self.other_noise else { return self.tally().doubt() };
         Some(format!(
             "the same device draws the port's {} otherwise than the original's, as it rounds otherwise before a hash or \
@@ -59,6 +66,7 @@ impl Outcome {
 
     fn append(&mut self, other: Self) {
         self.other_noise = self.other_noise.or(other.other_noise.map(|at| self.tallies.len() + at));
+        self.is_undefined |= other.is_undefined;
         self.original.outputs.extend(other.original.outputs);
         self.translation.outputs.extend(other.translation.outputs);
         self.tallies.extend(other.tallies);
@@ -125,10 +133,43 @@ impl Verifier<'_> {
         if let Some(aligned) = pair.aligned().filter(|_| outcome.wrong() > 0) {
             outcome = std::cmp::min_by_key(outcome, self.judge_as_placed(&aligned)?, Outcome::wrong);
         }
+        // A port that the device draws otherwise than its original has a fault of its own, whatever is undefined.
+        if outcome.wrong() > 0
+            && (!pair.has_port || twin::are_alike(self.renderer, pair, self.tolerance, &outcome)?)
+            // What cannot be traced is not excused.
+            && self.differs_where_undefined(pair, &outcome).unwrap_or(false)
+        {
+            let tallies = outcome.tallies.into_iter().map(Tally::unjudged).collect();
+            return Ok(Outcome { tallies, is_undefined: true, ..outcome });
+        }
         if pair.has_port && outcome.is_inexact && outcome.wrong() == 0 {
             twin::hold_against(self.renderer, pair, self.tolerance, &mut outcome)?;
         }
         Ok(outcome)
+    }
+
+    /// Whether the original meets undefined arithmetic at each wrong output's worst pixel, and at most that differ.
+    fn differs_where_undefined(&self, pair: &Pair, outcome: &Outcome) -> crate::diag::Result<bool> {
+        let mut tracer = pair.original.tracer(self.renderer, Recorded::Operands)?;
+        let mut is_undefined = |pixel| trace::is_undefined(&mut tracer, &pair.view, pixel);
+        let outputs = outcome.original.outputs.iter().zip(&outcome.translation.outputs);
+        for ((original, translation), tally) in outputs.zip(&outcome.tallies) {
+            let Some(Worst { x, y, .. }) = tally.worst else { continue };
+            if !is_undefined((x, y).into())? {
+                return Ok(false);
+            }
+            let (background, floats) = (pair.trial.background(), pair.original.probe.floats);
+            let differing = Gate::new([original, translation], background, self.tolerance, floats).differing();
+            let pixels = Vec::from_iter(differing.into_iter().map(|(at, _)| at));
+            let mut votes = 0;
+            for pixel in twin::samples(&pixels, pair.view.size.x) {
+                votes += if is_undefined(pixel)? { 1 } else { -1 };
+            }
+            if votes < 0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn judge_as_placed(&mut self, pair: &Pair) -> Result<Outcome, Failure> {
@@ -186,8 +227,9 @@ impl Verifier<'_> {
         let is_inexact = tallies.iter().any(|tally| tally.wrong + tally.unsteady > 0);
         let is_open = |tallies: &[Tally]| shown.has_reference() && tallies.iter().any(|tally| tally.wrong > 0);
         let mut draw = |perturbation| self.references.draw(shown, view, Some(perturbation)).map_err(Failure::Original);
-        for perturbation in Perturbation::ALL {
-            if !is_open(&tallies) {
+        let is_noisy = |tallies: &[Tally]| tallies.iter().all(|tally| 8 * tally.wrong <= tally.unsteady);
+        for (number, perturbation) in Perturbation::ALL.into_iter().chain(Perturbation::further()).enumerate() {
+            if !is_open(&tallies) || number >= Perturbation::ALL.len() && !is_noisy(&tallies) {
                 break;
             }
             let perturbed = draw(perturbation)?;
@@ -204,6 +246,14 @@ impl Verifier<'_> {
                 }
             }
         }
-        Ok(Outcome { original, translation, tallies, left_out: Vec::new(), is_inexact, other_noise: None })
+        Ok(Outcome {
+            original,
+            translation,
+            tallies,
+            left_out: Vec::new(),
+            is_inexact,
+            other_noise: None,
+            is_undefined: false,
+        })
     }
 }

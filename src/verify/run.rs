@@ -22,6 +22,8 @@ pub struct Finding {
     pub pair: Pair,
     /// The pictures; or why the reference refused the trial's switches.
     pub outcome: Result<Outcome>,
+    /// Whether this or an earlier attempt went unjudged for undefined arithmetic.
+    pub(super) met_undefined: bool,
 }
 
 impl Finding {
@@ -32,6 +34,10 @@ impl Finding {
     /// Whether the port's noise is not the original's, though rounding may be why.
     pub(super) fn has_other_noise(&self) -> bool {
         self.outcome.as_ref().is_ok_and(|outcome| outcome.other_noise.is_some())
+    }
+
+    pub(super) fn is_undefined(&self) -> bool {
+        self.outcome.as_ref().is_ok_and(|outcome| outcome.is_undefined)
     }
 
     /// Why it is inconclusive.
@@ -145,6 +151,7 @@ impl Verifier<'_> {
         mut trial: Trial,
         report: &mut Report,
     ) -> Result<Result<Finding>> {
+        let mut met_undefined = false;
         loop {
             let pair = Pair::new(subject, port, switches, trial, &self.blank, report)?;
             self.references.open_for(&pair.original)?;
@@ -155,7 +162,8 @@ impl Verifier<'_> {
                     return Ok(Err(error.in_file(subject.path())));
                 }
             };
-            let finding = Finding { pair, outcome };
+            met_undefined |= outcome.as_ref().is_ok_and(|outcome| outcome.is_undefined);
+            let finding = Finding { pair, outcome, met_undefined };
             match trial.again().filter(|_| finding.status() == Status::Inconclusive && !finding.has_other_noise()) {
                 Some(again) => trial = again,
                 None => return Ok(Ok(finding)),

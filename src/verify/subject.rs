@@ -299,13 +299,20 @@ impl<'a> Subject<'a> {
             whole_ones.filter_map(|it| if let Source::Value(name) = it { Some(name) } else { None }).collect();
         let request = self.setup.compile_request();
         for (name, param) in shown.values().iter().filter(|(_, param)| request.value(&param.name).is_none()) {
-            // glslViewer's `u_tex0Resolution` has to stay the size of `u_tex0`.
-            let is_size = name.strip_suffix("Resolution").is_some_and(|name| material.textures.contains_key(name));
+            // glslViewer's `u_tex0Resolution` has to stay the size of `u_tex0`. One that no host has filled need not.
+            let is_size = name.strip_suffix("Resolution").is_some_and(|name| material.textures.contains_key(name))
+                && shown.scene.values.get(&param.name).is_some_and(|size| size.component(0) != 0.0);
             let wholes = whole_ones.contains(&name).then_some(&wholes);
             if !is_size && (trial.is_varied() || wholes.is_some_and(|wholes| wholes.divides_by(name))) {
                 let varied = |value: &mut Value| *value = trial.value(param, value, wholes);
                 shown.scene.values.entry(param.name.clone()).and_modify(varied);
             }
+        }
+        // Unfiltered, all places within a texel give the same colour.
+        let is_open = |name| material.params.iter().any(|param| param.name == name) && request.value(name).is_none();
+        if trial.filters() && is_open("material.filter_linear") {
+            let linear = wgpu::FilterMode::Linear;
+            shown.change_samplers(|own| Sampler { magnify: linear, minify: linear, ..own });
         }
         // An engine would fill the rest with lights, shadows and bones. As zeros, they hide the code that reads them.
         for (pass, uniforms) in shown.material_mut().passes.iter_mut().zip(&uniforms).filter(|_| trial.is_varied()) {

@@ -150,6 +150,11 @@ impl Trial {
         self.number % 8 == 4 && self.attempt == 0
     }
 
+    /// Whether textures are filtered, if the host leaves that to its user.
+    pub fn filters(self) -> bool {
+        matches!(self.number % 8, 2 | 5..)
+    }
+
     /// Different in each channel and each direction. A cube's is a strip of six squares.
     pub fn image(self, name: &str, cube: bool) -> RgbaImage {
         let (mut random, (width, height)) = (self.random(name), if cube { (192, 32) } else { (61, 37) });
@@ -209,13 +214,16 @@ impl Trial {
     /// A value for a parameter. `wholes` is given if its uniform holds whole numbers.
     pub fn value(self, param: &Param, own: &Value, wholes: Option<&Wholes>) -> Value {
         let own: Vec<_> = (0..param.kind.components()).map(|index| own.component(index)).collect();
+        // A zero may be why the attempt before proved nothing.
+        let avoids_zero = self.attempt % 2 == 1;
         let numbers = match (param.kind, wholes) {
             (Kind::Bool, _) => return Value::Bool(self.turn(&param.name, 2) == 1 || self.number % 8 == 3),
             (Kind::Int, _) => {
-                return Value::Int(self.turn(&param.name, (*param.range.end() as usize).min(5) + 1) as u32);
+                let most = (*param.range.end() as usize).min(5);
+                return Value::Int(self.turn(&param.name, most + 1).max(usize::from(avoids_zero)).min(most) as u32);
             }
             (_, Some(wholes)) => {
-                let least = usize::from(wholes.divides_by(&param.name));
+                let least = usize::from(avoids_zero || wholes.divides_by(&param.name));
                 let whole =
                     |index| least + self.turn(&format!("{}{index}", param.name), wholes.most as usize + 1 - least);
                 (0..own.len()).map(|index| whole(index) as f32).collect()

@@ -15,6 +15,12 @@ use crate::trace::{self, Recorded};
 /// The pixels that are traced. It takes most of them to show a fault.
 const SAMPLES: usize = 5;
 
+/// Those to trace, spread evenly over some pixels of a picture that is `width` wide.
+pub fn samples(pixels: &[usize], width: u32) -> impl Iterator<Item = UVec2> {
+    let chosen = (0..SAMPLES).filter_map(|sample| pixels.get((2 * sample + 1) * pixels.len() / (2 * SAMPLES)));
+    chosen.map(move |&at| UVec2::new(at as u32 % width, at as u32 / width))
+}
+
 /// Where the sides differ in one output.
 struct Mismatch {
     /// The output's place in the outcome.
@@ -68,9 +74,7 @@ impl Twins {
         for mismatch in &self.mismatches {
             let pixels = if mismatch.off_edges.len() >= SAMPLES { &mismatch.off_edges } else { &mismatch.pixels };
             let mut faults = 0;
-            for sample in 0..SAMPLES {
-                let at = pixels[(2 * sample + 1) * pixels.len() / (2 * SAMPLES)] as u32;
-                let pixel = UVec2::new(at % view.size.x, at / view.size.x);
+            for pixel in samples(pixels, view.size.x) {
                 faults += usize::from(!trace::may_be_rounding(&mut original, &mut port, view, pixel)?);
             }
             if 2 * faults > SAMPLES {
@@ -79,6 +83,18 @@ impl Twins {
         }
         Ok(None)
     }
+}
+
+/// Whether the device draws every pixel of the port as it does the original's.
+pub fn are_alike(renderer: &mut Renderer, pair: &Pair, tolerance: u8, outcome: &Outcome) -> Result<bool, Failure> {
+    for pair in [Some(pair.clone()), pair.centred()].into_iter().flatten() {
+        let Twins { pair, drawn, .. } = Twins::draw(renderer, pair, tolerance, outcome)?;
+        let is_alike = |name| gate(&pair, &drawn, name, tolerance).is_some_and(|it| it.differing().is_empty());
+        if outcome.original.outputs.iter().all(|output| is_alike(&output.name)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Withdraws the agreement of `outcome` if the device draws the port otherwise than the original.

@@ -18,8 +18,9 @@ fn may_leak(entry: &EntryPoint) -> bool {
     entry.info.branches && !entry.info.uniforms.is_empty() && !entry.is_built_in
 }
 
-/// Whether a program needs [`crate::shader::passes::indirect_uniforms`] on that driver, and can have it.
-pub fn is_at_risk(program: &Program) -> bool {
+/// Whether the vertex and the fragment stage need [`crate::shader::passes::indirect_uniforms`] on that driver, and can
+/// have it. It makes a stage that indexes a large array slow to compile.
+pub fn stages_at_risk(program: &Program) -> [bool; 2] {
     let blocks = |stage| {
         program.bindings.iter().filter(move |it| it.stages.intersects(stage)).filter_map(|it| match it.resource {
             Resource::Uniforms { size, .. } => Some(size as usize),
@@ -27,6 +28,6 @@ pub fn is_at_risk(program: &Program) -> bool {
         })
     };
     let stages = [(ShaderStages::VERTEX, &program.vertex), (ShaderStages::FRAGMENT, &program.fragment)];
-    stages.into_iter().any(|(stage, entry)| blocks(stage).count() > 3 || may_leak(entry))
-        && blocks(ShaderStages::VERTEX_FRAGMENT).all(|size| bound_size(size) <= MAX_BINDING_BYTES)
+    let fits = blocks(ShaderStages::VERTEX_FRAGMENT).all(|size| bound_size(size) <= MAX_BINDING_BYTES);
+    stages.map(|(stage, entry)| fits && (blocks(stage).count() > 3 || may_leak(entry)))
 }

@@ -20,6 +20,7 @@ const INEXACT: &str = "\
 #define sin(x) (sin((x) * sl_scale) + sl_error)
 #define cos(x) (cos((x) * sl_scale) + sl_error)
 #define fract(x) fract((x) * sl_scale)
+#define step(edge, x) step((edge) * sl_scale, x)
 #define pow(x, y) pow(abs(x), y)
 #define sqrt(x) sqrt(abs(x))
 #define inversesqrt(x) inversesqrt(abs(x))

@@ -160,3 +160,21 @@ fn right_translations_do_not_differ_on_swiftshader_and_a_wrong_port_does() {
     folder.write("wrong.frag", glsl(&curve.replace("+ 1.0", "+ 2.0")));
     assert_has(&on_swiftshader(&folder, 1, "verify all/few-cells.frag --against wrong.frag"), &["differs"]);
 }
+
+#[test]
+fn right_translations_agree_on_swiftshader() {
+    let folder = folder();
+    let bodies = [
+        // Each cell has one of two colours, by a hash.
+        "float hash = fract(sin(dot(floor(uv * 12.0), vec2(12.9898, 78.233))) * 43758.5453);\n\
+            gl_FragColor = vec4(uv, hash > 0.5 ? 1.0 : 0.0, 1.0);",
+        "gl_FragColor = vec4(uv, pow(max(uv.x - 0.3, 0.0), power) * 0.1, 1.0);",
+        // The mix is -2, but for rounding.
+        "gl_FragColor = vec4(uv, step(mix(uv.x, -2.0, step(0.7, uv.y)), -2.0), 1.0);",
+    ];
+    for (number, body) in bodies.iter().enumerate() {
+        let source = format!("uniform float power;\nvarying vec2 v_uv;\nvoid main() {{ vec2 uv = v_uv;\n{body} }}");
+        folder.write(&format!("{number}.frag"), source);
+    }
+    assert_has(&on_swiftshader(&folder, 0, "verify ."), &["3 of 3 files agree"]);
+}

@@ -45,6 +45,16 @@ fn transposed(wgsl: &str, member: &str) -> String {
 }
 
 #[test]
+fn a_fault_beside_undefined_arithmetic_never_agrees() {
+    let folder = folder();
+    let source = fragment("", "color = vec4(v_uv * 0.75, min(1.0 / floor(v_uv.x * 0.1), 0.5), 1.0);");
+    folder.write("a.frag", &source);
+    folder.write("b.frag", source.replace("0.75", "0.25"));
+    assert_eq!(verified(&folder, 1, "a.frag --against b.frag")["status"], "differs");
+    assert_eq!(worst("a.frag", &source, |wgsl| wgsl.replace("0.75", "0.25")), Status::Inconclusive);
+}
+
+#[test]
 fn a_translation_without_the_short_circuit_rewrite_is_caught() {
     let source = "#version 450\nlayout(location = 0) in vec2 v_uv;\nlayout(location = 0) out vec4 color;\nfloat calls = 0.0;\n\
         bool touch() { calls += 0.5; return true; }\n\

@@ -122,6 +122,17 @@ fn undefined_arithmetic_raises_no_alarm() {
 }
 
 #[test]
+fn values_that_make_a_trial_undefined_are_replaced_and_reported() {
+    let folder = folder();
+    // WGSL defines a whole number divided by zero, and GLSL does not.
+    folder.write("a.frag", fragment("uniform int count;", "color = vec4(v_uv, float(7 / (count)) * 0.1, 1.0);"));
+    for line in ["verify a.frag", "verify a.frag --against a.frag"] {
+        assert_has(&folder.run(0, line), &["agrees", "not covered: values of trial", "(undefined arithmetic)"]);
+    }
+    assert_has(&folder.run(1, "verify a.frag --set material.count=0"), &["inconclusive", "arithmetic is undefined"]);
+}
+
+#[test]
 fn branches_share_a_trial_unless_one_hides_the_others_or_a_port_has_other_code() {
     let folder = folder();
     let branch = |name: &str, code: &str| format!("#ifdef {name}\n{code}\n#endif\n");
@@ -143,4 +154,31 @@ fn branches_share_a_trial_unless_one_hides_the_others_or_a_port_has_other_code()
 fn texels_that_are_equal_are_reached() {
     let body = "vec4 a = texture2D(image, v_uv);\ngl_FragColor = a.r == 1.0 && a.g == 0.0 ? vec4(0.25) : a;";
     caught("frag", &format!("varying vec2 v_uv;\nuniform sampler2D image;\nvoid main() {{ {body} }}"), "0.25", "0.75");
+}
+
+#[test]
+fn a_filter_that_the_host_leaves_open_is_varied() {
+    let source = "#if defined(VERTEX)\nattribute vec4 VertexCoord, TexCoord;\nvarying vec2 uv;\nuniform mat4 MVPMatrix;\n\
+        void main() { gl_Position = MVPMatrix * VertexCoord; uv = TexCoord.xy; }\n\
+        #elif defined(FRAGMENT)\nvarying vec2 uv;\nuniform sampler2D Texture;\nuniform vec2 TextureSize;\n\
+        void main() { gl_FragColor = texture2D(Texture, (floor(uv * TextureSize) + 0.25) / TextureSize); }\n#endif\n";
+    caught("glsl", source, "0.25", "0.75");
+}
+
+#[test]
+fn a_fault_is_located_among_very_many_calls() {
+    let folder = folder();
+    let sum = |name: &str| Vec::from_iter((1..=8).map(|term| format!("{name}(x + {term}.0)"))).join(" + ");
+    let functions =
+        format!("float wave(float x) {{\nreturn sin(x) * 0.5;\n}}\nfloat waves(float x) {{ return {}; }}", sum("wave"));
+    let source = fragment(&functions, &format!("float x = v_uv.x;\ncolor = vec4({});", sum("waves")));
+    folder.write("a.frag", &source);
+    folder.write("b.frag", source.replace("0.5", "0.7"));
+    assert_has(&folder.run(1, "verify a.frag --against b.frag"), &["first difference: b.frag:6:"]);
+}
+
+#[test]
+fn a_uniform_that_is_only_named_like_the_size_of_a_texture_is_varied() {
+    let body = "color = texture(map, v_uv) + float(mapResolution) * 0.25;";
+    caught("frag", &fragment("uniform sampler2D map;\nuniform int mapResolution;", body), "0.25", "0.75");
 }
