@@ -22,19 +22,26 @@ pub struct Perturbation {
     pub up: bool,
     /// Is added to each sine and cosine. Each has its own, and so gets other numbers from a hash.
     pub sine_error: f32,
+    /// Whether a `step` may go either way exactly at its edge.
+    pub breaks_ties: bool,
 }
 
 impl Perturbation {
     /// A device may hold positions in 16ths of a pixel, and Vulkan allows a sine to be 2^-11 off.
     pub const ALL: [Self; 4] = [
-        Self { shift: vec2(0.04, 0.024), up: true, sine_error: 2.13e-4 },
-        Self { shift: vec2(-0.04, -0.024), up: false, sine_error: -1.37e-4 },
-        Self { shift: vec2(-0.024, 0.04), up: false, sine_error: -2.89e-4 },
-        Self { shift: vec2(0.024, -0.04), up: true, sine_error: 0.74e-4 },
+        Self { shift: vec2(0.04, 0.024), up: true, sine_error: 2.13e-4, breaks_ties: false },
+        Self { shift: vec2(-0.04, -0.024), up: false, sine_error: -1.37e-4, breaks_ties: false },
+        Self { shift: vec2(-0.024, 0.04), up: false, sine_error: -2.89e-4, breaks_ties: false },
+        Self { shift: vec2(0.024, -0.04), up: true, sine_error: 0.74e-4, breaks_ties: false },
     ];
 
     /// Less than the first. At a threshold it flips only pixels that the first does; in a hash it flips others.
-    pub const CONTROL: Self = Self { shift: vec2(0.02, 0.012), up: true, sine_error: 1.55e-4 };
+    pub const CONTROL: Self = Self { shift: vec2(0.02, 0.012), up: true, sine_error: 1.55e-4, breaks_ties: false };
+
+    /// For a result that is exact on one driver and a last bit off on another. They would hide a fault among whole
+    /// numbers, so they are only for a few pixels.
+    pub const TIES: [Self; 2] =
+        [Self { breaks_ties: true, ..Self::ALL[0] }, Self { breaks_ties: true, ..Self::ALL[1] }];
 
     /// Others of the same size, for a hash whose few results may by chance be the same in all of those.
     pub fn further() -> impl Iterator<Item = Self> {

@@ -228,9 +228,15 @@ impl Verifier<'_> {
         let is_open = |tallies: &[Tally]| shown.has_reference() && tallies.iter().any(|tally| tally.wrong > 0);
         let mut draw = |perturbation| self.references.draw(shown, view, Some(perturbation)).map_err(Failure::Original);
         let is_noisy = |tallies: &[Tally]| tallies.iter().all(|tally| 8 * tally.wrong <= tally.unsteady);
-        for (number, perturbation) in Perturbation::ALL.into_iter().chain(Perturbation::further()).enumerate() {
-            if !is_open(&tallies) || number >= Perturbation::ALL.len() && !is_noisy(&tallies) {
-                break;
+        let are_few = |tallies: &[Tally]| tallies.iter().all(|tally| 1000 * tally.wrong <= tally.drawn);
+        let all = Perturbation::ALL.into_iter().chain(Perturbation::further()).chain(Perturbation::TIES);
+        for (number, perturbation) in all.enumerate() {
+            let is_due = match perturbation.breaks_ties {
+                true => are_few(&tallies),
+                false => number < Perturbation::ALL.len() || is_noisy(&tallies),
+            };
+            if !is_open(&tallies) || !is_due {
+                continue;
             }
             let perturbed = draw(perturbation)?;
             for (gate, tally) in gates.iter_mut().zip(&mut tallies).filter(|(_, tally)| tally.wrong > 0) {

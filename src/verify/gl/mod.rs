@@ -104,8 +104,8 @@ impl Driver {
         // Each error needs a program of its own, but with no sine only its sign counts.
         let mut tokens = drawing.programs.iter().flat_map(|it| &it.listings).flat_map(|it| it.tokens.iter());
         let wobbled = drawing.perturbation.map(|it| match tokens.any(|token| token.is("sin") || token.is("cos")) {
-            true => it.sine_error,
-            false => it.sine_error.signum(),
+            true => (it.sine_error, it.breaks_ties),
+            false => (it.sine_error.signum(), it.breaks_ties),
         });
         let changes = Changes { wobbled, inputs, varyings, watched };
         let mut link_all = |api| {

@@ -9,10 +9,11 @@ pub const SHIFT: &str = "sl_shift";
 pub const STRIDE: &str = "sl_stride";
 
 /// Errors as large as a driver may make, the way that a sine's goes, and other results where GLSL defines none.
-pub fn inexact(error: f32) -> String {
+pub fn inexact((error, breaks_ties): (f32, bool)) -> String {
     // A sampler may hold coordinates in 16 bits, which decides a tie between two texels.
     let (scale, nudge) = if error > 0.0 { ("1.0000002", "2e-5") } else { ("0.9999998", "-2e-5") };
-    format!("#define sl_scale {scale}\n#define sl_error ({error:e})\n#define sl_nudge ({nudge})\n{INEXACT}")
+    let ties = if breaks_ties { "\n#define step(edge, x) step((edge) * sl_scale, x)" } else { "" };
+    format!("#define sl_scale {scale}\n#define sl_error ({error:e})\n#define sl_nudge ({nudge})\n{INEXACT}{ties}")
 }
 
 const INEXACT: &str = "\
@@ -20,7 +21,6 @@ const INEXACT: &str = "\
 #define sin(x) (sin((x) * sl_scale) + sl_error)
 #define cos(x) (cos((x) * sl_scale) + sl_error)
 #define fract(x) fract((x) * sl_scale)
-#define step(edge, x) step((edge) * sl_scale, x)
 #define pow(x, y) pow(abs(x), y)
 #define sqrt(x) sqrt(abs(x))
 #define inversesqrt(x) inversesqrt(abs(x))

@@ -81,8 +81,8 @@ impl<'a> Item<'a> {
 /// How a drawing changes a program.
 #[derive(Clone, PartialEq)]
 pub struct Changes {
-    /// A perturbation's error in a sine.
-    pub wobbled: Option<f32>,
+    /// A perturbation's error in a sine, and whether it breaks ties.
+    pub wobbled: Option<(f32, bool)>,
     pub inputs: Inputs,
     pub varyings: Vec<Option<Location>>,
     pub watched: Option<Arc<[Watched]>>,

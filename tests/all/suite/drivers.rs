@@ -169,8 +169,9 @@ fn right_translations_agree_on_swiftshader() {
         "float hash = fract(sin(dot(floor(uv * 12.0), vec2(12.9898, 78.233))) * 43758.5453);\n\
             gl_FragColor = vec4(uv, hash > 0.5 ? 1.0 : 0.0, 1.0);",
         "gl_FragColor = vec4(uv, pow(max(uv.x - 0.3, 0.0), power) * 0.1, 1.0);",
-        // The mix is -2, but for rounding.
-        "gl_FragColor = vec4(uv, step(mix(uv.x, -2.0, step(0.7, uv.y)), -2.0), 1.0);",
+        // In a few pixels the mix is -2, but for rounding.
+        "float near = step(distance(gl_FragCoord.xy, vec2(40.0, 30.0)), 1.6);\n\
+            gl_FragColor = vec4(uv, step(mix(sin(uv.x * 99.0) * 3.0, -2.0, near), -2.0) * near, 1.0);",
     ];
     for (number, body) in bodies.iter().enumerate() {
         let source = format!("uniform float power;\nvarying vec2 v_uv;\nvoid main() {{ vec2 uv = v_uv;\n{body} }}");

@@ -182,3 +182,9 @@ fn a_uniform_that_is_only_named_like_the_size_of_a_texture_is_varied() {
     let body = "color = texture(map, v_uv) + float(mapResolution) * 0.25;";
     caught("frag", &fragment("uniform sampler2D map;\nuniform int mapResolution;", body), "0.25", "0.75");
 }
+
+#[test]
+fn a_fault_at_an_exact_tie_is_caught_in_thin_lines() {
+    let body = "color = vec4(v_uv, step(1.0, mod(floor(v_uv.x * 50.0), 2.0)) * step(v_uv.y, 0.1), 1.0);";
+    caught("frag", &fragment("", body), "step(1.0", "step(1.35");
+}
