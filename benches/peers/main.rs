@@ -21,6 +21,9 @@ struct Arguments {
     /// Models to draw. The built-in drive is held against F3D's frame of the first, which should be Fox
     #[arg(value_parser = absolute)]
     models: Vec<String>,
+    /// A panorama that lights the models on both sides, over a flat background
+    #[arg(long, value_name = "FILE", value_parser = absolute)]
+    hdri: Option<String>,
     /// The `bin` folder of a Python environment that has f3d and flip-evaluator
     #[arg(long, value_name = "FOLDER", value_parser = absolute)]
     python: Option<String>,
@@ -47,6 +50,7 @@ fn absolute(path: &str) -> std::io::Result<String> {
 struct Bench {
     folder: tempfile::TempDir,
     python: PathBuf,
+    hdri: Option<String>,
     rounds: usize,
 }
 
@@ -65,8 +69,8 @@ fn floor(words: &str, paths: &[&str]) -> Vec<String> {
 }
 
 impl Bench {
-    fn f3d(&self, model: &str, work: &str, count: &str) -> Vec<String> {
-        line(self.python.join("python3"), "", &["-c", include_str!("run_f3d.py"), model, work, count])
+    fn f3d(&self, scene: &[&str], work: &str, count: &str) -> Vec<String> {
+        line(self.python.join("python3"), "", &[&["-c", include_str!("run_f3d.py"), work, count], scene].concat())
     }
 
     /// Times whole processes: for each side, all its commands one after another.
@@ -83,9 +87,9 @@ impl Bench {
     }
 
     /// Compares the median frames that the programs report.
-    fn frames(&self, name: &str, goal: f64, words: &str, paths: &[&str], model: &str) {
+    fn frames(&self, name: &str, goal: f64, words: &str, paths: &[&str], scene: &[&str]) {
         let us = ours(&format!("bench --samples 1 --frames {FRAMES} --json {words}"), paths);
-        let [a, b, c] = [us, self.f3d(model, "frames", FRAMES), floor("frames", &[FRAMES])].map(|words| {
+        let [a, b, c] = [us, self.f3d(scene, "frames", FRAMES), floor("frames", &[FRAMES])].map(|words| {
             move || {
                 let output = Command::new(&words[0]).args(&words[1..]).current_dir(self.folder.path()).output();
                 let output = output.map_err(|error| format!("{}: {error}", words[0]))?;
@@ -99,23 +103,30 @@ impl Bench {
 
     fn model(&self, model: &str) {
         let name = Path::new(model).file_stem().unwrap().display();
+        let scene = &Vec::from_iter([model].into_iter().chain(self.hdri.as_deref()));
+        let (flat, frame_goal) = if self.hdri.is_some() { ("--background 0,0,0", 3.0) } else { ("", 4.0) };
         self.processes(
             &[(&format!("{name}: a still"), "ms", 4.0), (&format!("{name}: its peak memory"), "MiB", 2.0)],
-            [ours("capture --samples 1 -o still.png", &[model]), self.f3d(model, "still", "1"), floor("still 1", &[])]
-                .map(|words| vec![words]),
+            [
+                ours(&format!("capture {flat} --samples 1 -o still.png"), scene),
+                self.f3d(scene, "still", "1"),
+                floor("still 1", &[]),
+            ]
+            .map(|words| vec![words]),
         );
-        self.frames(&format!("{name}: a frame"), 4.0, "", &[model], model);
-        let orbit = ours(&format!("capture --samples 1 --orbit --frames {FRAMES} -o orbit_{{frame}}.png"), &[model]);
+        self.frames(&format!("{name}: a frame"), frame_goal, flat, scene, scene);
+        let orbit =
+            ours(&format!("capture {flat} --samples 1 --orbit --frames {FRAMES} -o orbit_{{frame}}.png"), scene);
         self.processes(
             &[(&format!("{name}: an orbit"), "ms", 10.0)],
-            [orbit, self.f3d(model, "orbit", FRAMES), floor("orbit", &[FRAMES])].map(|words| vec![words]),
+            [orbit, self.f3d(scene, "orbit", FRAMES), floor("orbit", &[FRAMES])].map(|words| vec![words]),
         );
     }
 
     fn drive(&self, model: &str) {
-        self.frames("The drive: a frame", 2.0, "", &[], model);
+        self.frames("The drive: a frame", 2.0, "", &[], &[model]);
         self.prepare("new --format ps2 -o ps2.dat");
-        self.frames("The drive on PS2", 2.0, "ps2.dat", &[], model);
+        self.frames("The drive on PS2", 2.0, "ps2.dat", &[], &[model]);
     }
 
     fn prepare(&self, words: &str) {
@@ -164,10 +175,11 @@ fn main() {
     if words.first().is_some_and(|first| first == FLOOR) {
         return floor::run(&words[1..]);
     }
-    let Arguments { models, python, hlsl, engine, cocos, rounds, .. } = Arguments::parse();
+    let Arguments { models, hdri, python, hlsl, engine, cocos, rounds, .. } = Arguments::parse();
     let bench = Bench {
         folder: tempfile::tempdir().unwrap(),
         python: python.unwrap_or_default().into(),
+        hdri,
         rounds: rounds.into(),
     };
     table::print_head();

@@ -1,4 +1,4 @@
-"""Draws a model with F3D's library, as the benchmark draws it with Slicelight: `MODEL still|orbit|frames COUNT`.
+"""Draws a model with F3D's library, as the benchmark does with Slicelight: `still|orbit|frames COUNT MODEL [HDRI]`.
 
 `frames` writes no picture, and prints the median milliseconds of a frame.
 """
@@ -9,12 +9,16 @@ from time import perf_counter
 import f3d
 
 
-def main(model: str, work: str, count: int) -> None:
+def main(work: str, count: int, model: str, hdri: str | None = None) -> None:
     f3d.Log.set_verbose_level(f3d.Log.VerboseLevel.ERROR)
     f3d.Engine.autoload_plugins()
     engine = f3d.Engine.create_egl()
     window = engine.window
     window.size = (1280, 720)
+    if hdri is not None:
+        engine.options.update(
+            {"render.hdri.file": hdri, "render.hdri.ambient": True, "render.effect.tone_mapping": True}
+        )
     engine.scene.add(model)
     window.camera.azimuth(30).elevation(20).reset_to_bounds(0.9)
     if work == "frames":
@@ -34,4 +38,4 @@ def main(model: str, work: str, count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    main(sys.argv[1], int(sys.argv[2]), *sys.argv[3:])

@@ -15,7 +15,7 @@ const NEAR_RADIUS: f32 = 48.0;
 pub enum Shadows {
     /// The scenery in a region, and what stands around that.
     Region(Bounds),
-    /// All of a track within these bounds, whichever way its faces look.
+    /// All of a track within these bounds.
     Track(Bounds),
     /// The part of such a track in front of the camera.
     NearCamera(Bounds),
@@ -78,6 +78,11 @@ impl Shadows {
     }
 }
 
+/// Whether one mesh is as large as `all` of the model. It may be a sky dome, whose outside must cast no shadow.
+fn is_enclosed(frame: &Frame, all: Bounds) -> bool {
+    frame.pose.bounds.iter().flatten().any(|bounds| bounds.size().cmpge(0.9 * all.size()).all())
+}
+
 /// With room for the filter, and never flat.
 fn padded(bounds: Bounds) -> Bounds {
     let margin = Some(0.02 * bounds.size().max_element()).filter(|margin| margin.is_normal()).unwrap_or(1.0);
@@ -133,7 +138,11 @@ impl Shadows {
             _ => Drawn::Static,
         };
         frame.targets.push(Target::depth(target, UVec2::splat(side)));
-        let is_two_sided = !matches!(self, Self::Region(_));
+        let is_two_sided = match self {
+            Self::Region(_) => false,
+            Self::Track(all) | Self::NearCamera(all) | Self::Model(all) => !is_enclosed(frame, all),
+            Self::Vehicle(_) => true,
+        };
         frame.before.push(Step {
             phases: vec![Phase::Opaque],
             drawn,

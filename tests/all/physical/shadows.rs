@@ -92,3 +92,16 @@ fn a_user_s_track_takes_its_own_shadows_and_the_vehicle_s_outline() {
     assert_near(roof(0.0), LIT, 2.0, "the vehicle in the open");
     assert_near(roof(6.0), SHADED, 2.0, "the vehicle under a roof");
 }
+
+#[test]
+fn a_sky_dome_lets_the_sun_in() {
+    let folder = folder();
+    // Its top faces down.
+    let corners = [[-1.0_f32, 0.0, 1.0], [1.0, 0.0, 1.0], [0.0, 0.0, -1.0]];
+    let (top, level) = ([[-9.0, 3.0, 9.0], [0.0, 3.0, -9.0], [9.0, 3.0, 9.0]], corners.concat());
+    let picture = |positions: &[f32]| {
+        folder.write("m.gltf", model(&[("POSITION", "VEC3", positions)], 4).to_string());
+        ground(&folder, "@m.gltf", [0.0, 0.0], 2.0)
+    };
+    assert_eq!(picture(&[level.clone(), top.concat()].concat()), picture(&level));
+}
