@@ -279,8 +279,10 @@ fn image_based_light(p: Point) -> vec3f {
     var color = base_layer(p, diffuse, specular, dielectric, specular_albedo(p.color, 1.0, table, p.roughness, p.n_v));
 #if SHEEN
     let sheen = p.sheen.rgb * saturate(p.sheen_table.x) * saturate(4.0 * p.sheen.a);
-    // Over a bright base, the extension's scaling alone would make energy.
-    let passed = min(vec3f(1.0 - largest(p.sheen.rgb) * p.sheen_table.y), (1.0 - sheen) / mix(p.color, vec3f(1.0), dielectric + 1e-6));
+    // Over a pale base, the extension's scaling alone would make energy.
+    let third = vec3f(1.0 / 3.0);
+    let most = (1.0 - dot(sheen, third)) / dot(mix(p.color, vec3f(1.0), dielectric + 1e-6), third);
+    let passed = min(1.0 - largest(p.sheen.rgb) * p.sheen_table.y, most);
     color = sheen * sheen_light(reflect(-p.v, p.n), p.sheen.a, around) + color * passed;
 #endif
 #if CLEARCOAT
