@@ -279,11 +279,10 @@ fn image_based_light(p: Point) -> vec3f {
     var color = base_layer(p, diffuse, specular, dielectric, specular_albedo(p.color, 1.0, table, p.roughness, p.n_v));
 #if SHEEN
     let sheen = p.sheen.rgb * saturate(p.sheen_table.x) * saturate(4.0 * p.sheen.a);
-    // Over a pale base, the extension's scaling alone would make energy.
+    // Khronos's renderer does not dim the base here. This does, only as far as keeps it from making energy.
     let third = vec3f(1.0 / 3.0);
     let most = (1.0 - dot(sheen, third)) / dot(mix(p.color, vec3f(1.0), dielectric + 1e-6), third);
-    let passed = min(1.0 - largest(p.sheen.rgb) * p.sheen_table.y, most);
-    color = sheen * sheen_light(reflect(-p.v, p.n), p.sheen.a, around) + color * passed;
+    color = sheen * sheen_light(reflect(-p.v, p.n), p.sheen.a, around) + color * min(most, 1.0);
 #endif
 #if CLEARCOAT
     color = mix(color, reflected_light(reflect(-p.v, p.coat_normal), p.coat_roughness, around), p.coat);
