@@ -319,6 +319,9 @@ impl<'a> Subject<'a> {
             for (name, uniform) in uniforms {
                 if uniform.sources(pass).is_empty() {
                     uniform.give(pass, &trial.floats(name, &vec![0.0; uniform.count()], &(0.0..=1.0)));
+                } else if name.ends_with("InputSize") && trial.number % 8 == 2 && self.setup.scene.textures.is_empty() {
+                    // In libretro, the picture may fill only a part of its texture.
+                    uniform.give(pass, &[48.0, 32.0, 1.0 / 48.0, 1.0 / 32.0]);
                 }
             }
         }

@@ -384,3 +384,17 @@ fn the_last_bone_is_used_and_clip_depth_may_be_remapped_in_other_words() {
     let respelt = "let p = out.clip_position; out.clip_position = vec4f(p.xy, (p.z + p.w) / 2.0, p.w);";
     assert_changed_ports(&folder, "a.vert a.frag", &[("[bone]", "[min(bone, 6)]", 1), (remap, respelt, 0)]);
 }
+
+#[test]
+fn a_libretro_shaders_input_size_is_not_always_its_textures() {
+    let folder = folder();
+    let shader = "#if defined(VERTEX)
+        attribute vec4 VertexCoord, TexCoord; varying vec2 uv; uniform mat4 MVPMatrix;
+        void main() { gl_Position = MVPMatrix * VertexCoord; uv = TexCoord.xy; }
+        #elif defined(FRAGMENT)
+        varying vec2 uv; uniform sampler2D Texture; uniform vec2 TextureSize, InputSize;
+        void main() { gl_FragColor = texture2D(Texture, uv) * (uv.x * InputSize.x / TextureSize.x); }
+        #endif";
+    folder.write("crt.glsl", shader);
+    assert_changed_ports(&folder, "crt.glsl", &[(".InputSize.x", ".TextureSize.x", 1)]);
+}
