@@ -1,15 +1,16 @@
 //! What the targets share. An input is one file, or several with `SEPARATOR` between them.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
-use slicelight::asset::{InputFile, SceneContents, Surface};
+use slicelight::asset::{InputFile, SceneContents, Surface, Target};
 use slicelight::diag::{Report, Result};
 use slicelight::files::Files;
+use slicelight::formats;
 use slicelight::formats::wow::wfx::{Wfx, WowMaterial};
 use slicelight::options::{CompileRequest, SceneOptions, StageKind};
 use slicelight::stages::build_stage;
-use slicelight::{formats, shader};
 
 const SEPARATOR: &[u8] = b"\n-- next file --\n";
 
@@ -52,10 +53,8 @@ pub fn material(inputs: &[&InputFile]) {
         for program in compiled.programs() {
             _ = program.describe();
         }
-        for pass in compiled.material("material", &Surface::default(), &Default::default())?.passes.iter().take(2) {
-            _ = shader::merge_passes([(0, [&pass.program.vertex, &pass.program.fragment])].into_iter());
-        }
-        Ok(())
+        compiled.material("material", &Surface::default(), &Default::default())?;
+        formats::translate(files, inputs, request, Target::Wgsl, None, report)
     });
 }
 
@@ -67,7 +66,7 @@ pub fn model(input: &InputFile) {
         let is_wow = model.surfaces.iter().any(|surface| surface.native_as::<WowMaterial>().is_some());
         let mut contents = SceneContents::default();
         if is_wow {
-            contents.material = Some(Box::new(Wfx::open(files, &[], request, &model.surfaces, report)?));
+            contents.material = Some(Rc::new(Wfx::open(files, &[], request, &model.surfaces, report)?));
         }
         contents.model = Some(model);
         build_stage(StageKind::Studio, &SceneOptions::default(), &contents)
