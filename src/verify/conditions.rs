@@ -3,7 +3,7 @@
 use super::{Finding, Proof, Status, Subject, Trial, Verifier};
 use crate::diag::{Report, Result};
 use crate::params::{Assignment, Kind, Param};
-use crate::shader::token::Token;
+use crate::shader::token::{self, Token};
 
 /// `name operator number`, as the source has it or mirrored.
 struct Condition {
@@ -54,10 +54,15 @@ fn conditions(tokens: &[Token]) -> Vec<Condition> {
 }
 
 /// Each parameter with a value that takes a condition the way that no finding did.
-fn unreached(findings: &[Finding]) -> Vec<(Param, f32)> {
+fn unreached(subject: &Subject, findings: &[Finding]) -> Vec<(Param, f32)> {
     let (original, mut wanted) = (&findings[0].pair.original, Vec::<(Param, f32)>::new());
     let listings = original.programs.iter().flat_map(|program| &program.listings);
-    for condition in listings.flat_map(|listing| conditions(&listing.tokens)) {
+    let mut sources = Vec::from_iter(listings.map(|listing| listing.tokens.to_vec()));
+    // Only GLSL is kept with its macros expanded.
+    if sources.is_empty() {
+        sources.extend(subject.texts().iter().map(|text| token::lex(text, Default::default(), true)));
+    }
+    for condition in sources.iter().flat_map(|tokens| conditions(tokens)) {
         let is_its = |param: &&Param| {
             let is_number = matches!(param.kind, Kind::Float | Kind::Int) && (param.is_uniform || !param.is_switch);
             is_number && param.name.rsplit('.').next() == Some(condition.name)
@@ -88,7 +93,8 @@ impl Verifier<'_> {
     ) -> Result<()> {
         let Some(trial) = proof.findings.get(1).map(|it| Trial { attempt: 0, ..it.pair.trial }) else { return Ok(()) };
         let (request, room) = (subject.setup.compile_request(), 2 * (proof.findings.len() - 1));
-        let wanted = unreached(&proof.findings).into_iter().filter(|(param, _)| request.value(&param.name).is_none());
+        let wanted =
+            unreached(subject, &proof.findings).into_iter().filter(|(param, _)| request.value(&param.name).is_none());
         for (index, (param, value)) in wanted.enumerate() {
             let setting = [format!("{}={value}", param.name)];
             if index >= room {

@@ -146,13 +146,17 @@ impl<'a> Subject<'a> {
         Ok(switches)
     }
 
-    /// The definitions that reach the branches of its `#if`s, where those are not [switches](Self::switches).
-    pub fn permutations(&self) -> Vec<Permutation> {
+    /// Its sources with their includes, if they go through the preprocessor.
+    pub(super) fn texts(&self) -> Vec<String> {
         let inputs = Vec::from_iter(&self.inputs);
         let (library, request) = (&Library::new(self.files), &self.setup.compile_request());
         let Some(source) = self.source() else { return Vec::new() };
-        let texts = source.preprocessed_texts(MaterialFiles { library, inputs: &inputs, request });
-        permutations::of(&texts, &self.setup.compile.define)
+        source.preprocessed_texts(MaterialFiles { library, inputs: &inputs, request })
+    }
+
+    /// The definitions that reach the branches of its `#if`s, where those are not [switches](Self::switches).
+    pub fn permutations(&self) -> Vec<Permutation> {
+        permutations::of(&self.texts(), &self.setup.compile.define)
     }
 
     pub fn with_defines(&self, defines: &[String]) -> Self {

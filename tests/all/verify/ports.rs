@@ -370,6 +370,9 @@ fn each_condition_on_a_uniform_is_taken_both_ways() {
     let body = "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getToColor(uv), progress > 0.97 ? 0.125 : progress); }";
     folder.write("wipe.glsl", body);
     assert_changed_ports(&folder, "wipe.glsl", &[("0.125", "0.9", 1)]);
+    let body = "int Mode; float4 main(float2 uv : TEXCOORD0) : COLOR { return uv.xyxy * (Mode == 9 ? 0.125 : 1.0); }";
+    folder.write("a.hlsl", body);
+    assert_changed_ports(&folder, "a.hlsl", &[("0.125", "0.9", 1)]);
 }
 
 #[test]
