@@ -88,7 +88,8 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
     }
     changed.push((edited.path, edited.bytes));
     if is_image {
-        let changed: Vec<_> = changed.iter().map(|(path, bytes)| (path.as_path(), bytes.clone())).collect();
+        let (paths, contents): (Vec<_>, Vec<_>) = changed.into_iter().unzip();
+        let changed: Vec<_> = paths.iter().map(PathBuf::as_path).zip(contents).collect();
         super::note(track::edit_image(files, &changed, output, false)?.commit()?);
     } else {
         write_folder(files, folder, changed, output)?;
@@ -132,7 +133,7 @@ fn check_folder(
     // What is read here is no input.
     let files = Files::new(files.mounts());
     let name = environment.file_name().unwrap_or_default().to_string_lossy();
-    let (has, has_track) = (|name: &str| files.find(output, name).is_ok(), formats::track_in(&files, output).is_some());
+    let has_track = formats::track_in(&files, output).is_some();
     // A mod's folder has the same shape, but no cars.
     let is_in_whole_game = (files::identity(output).ancestors().take(4))
         .any(|above| formats::find_game(&files, above).is_some_and(|game| !game.cars.is_empty()));
@@ -144,9 +145,9 @@ fn check_folder(
         refuse("this is a game's folder, and a track's files go into a folder of their own")
     } else if has_track && is_in_whole_game {
         refuse("this is a game's own track, whose files would be lost")
-    } else if has(&format!("{name}.orig")) {
+    } else if files.kept_original(&output.join(&*name)).is_some() {
         refuse("the environment in this folder has been edited, and would be lost")
-    } else if (has_track || has(&name)) && !track.is_relit_in(&files, output) {
+    } else if (has_track || files.find(output, &name).is_ok()) && !track.is_relit_in(&files, output) {
         refuse("this folder holds another track or environment, which would be lost")
     } else {
         Ok(())

@@ -84,18 +84,21 @@ impl Document {
             homes.extend(params.iter().map(|param| (param.name.clone(), home.clone())));
         }
         let baked_from = track.as_ref().and_then(|track| track.environment.as_ref()).or(environment_path.as_ref());
-        let baked_light = match baked_from {
-            _ if stage != StageKind::Drive || !environment.is_baked() => None,
-            Some(path) => {
-                Some(track::baked_light(files, path, contents.game_track.as_deref(), options.format).unwrap_or_else(
-                    |error| {
-                        report.warn(error);
-                        track::stored_light(&*environment)
-                    },
-                ))
-            }
-            None => Some(track::stored_light(&*environment)),
-        };
+        let baked_light = (stage == StageKind::Drive && environment.is_baked()).then(|| {
+            let source = contents.game_track.as_deref();
+            let found = match baked_from {
+                Some(path) if baked_from == environment_path.as_ref() => {
+                    track::kept_light(files, path, source, options.format)
+                }
+                Some(path) => track::baked_light(files, path, source, options.format).map(Some),
+                None => Ok(None),
+            };
+            found
+                .map_err(|error| report.warn(error))
+                .ok()
+                .flatten()
+                .unwrap_or_else(|| track::stored_light(&*environment))
+        });
         if environment.is_baked() {
             params.push(track::relight_param());
             // The demo stands for no game's file, so every edit shows.
@@ -121,7 +124,9 @@ impl Document {
         let in_scene = environment_textures.partition_point(|texture| texture.binding.place.is_some());
         let mut textured = |textures: &[EnvironmentTexture]| {
             let images: Vec<_> = textures.iter().map(|texture| (texture.slot, Arc::clone(&texture.image))).collect();
-            environment.with_textures(&images, &values, report)
+            environment
+                .with_textures(&images, &values, report)
+                .map(|copy| copy.unwrap_or_else(|| Arc::clone(&environment)))
         };
         let stored_environment = textured(&environment_textures[..in_scene])?;
         let environment = if in_scene == environment_textures.len() {

@@ -128,6 +128,11 @@ impl Files {
         Ok(Edit { target: target.into(), replaced: Replaced::Container { stamp, is_kept }, file: Some(file) })
     }
 
+    /// The kept original of `path`, in any letter case, if there is one.
+    pub fn kept_original(&self, path: &Path) -> Option<PathBuf> {
+        self.find(folder_of(path), &original_of(path).file_name()?.to_string_lossy()).ok()
+    }
+
     /// Removes an earlier output that would now mislead. The caller has proof that it is ours.
     pub fn remove_output(&self, path: &Path) -> Result<()> {
         check_unread(&self.reads, path)?;

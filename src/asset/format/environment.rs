@@ -58,13 +58,15 @@ pub trait EnvironmentSource: Debug + Send + Sync {
     }
 
     /// A copy with `images` in those slots, encoded as its file would store them. Missing textures are generated from
-    /// `values`.
+    /// `values`. `None` if it has no slots.
     fn with_textures(
         &self,
-        images: &[(usize, Arc<RgbaImage>)],
-        values: &Values,
-        report: &mut Report,
-    ) -> Result<Arc<dyn EnvironmentSource>>;
+        _images: &[(usize, Arc<RgbaImage>)],
+        _values: &Values,
+        _report: &mut Report,
+    ) -> Result<Option<Arc<dyn EnvironmentSource>>> {
+        Ok(None)
+    }
 
     /// Adds the meshes and materials that the environment's frame steps draw.
     fn add_to(&self, graph: &mut SceneGraph) -> Result<()>;

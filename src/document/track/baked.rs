@@ -38,15 +38,16 @@ fn checksum<'a>(contents: impl IntoIterator<Item = &'a [u8]>) -> String {
     format!("{:08x}", hasher.finalize())
 }
 
-/// The file beside `path` whose name adds `extension` to it, in any letter case; or else where it would be.
-fn beside(files: &Files, path: &Path, extension: &str) -> Result<PathBuf, PathBuf> {
-    files.find(files::folder_of(path), &format!("{}.{extension}", path.file_name().unwrap_or_default().display()))
+/// The record beside `path`, in any letter case; or else where it would be.
+fn record_beside(files: &Files, path: &Path) -> Result<PathBuf, PathBuf> {
+    files
+        .find(files::folder_of(path), &format!("{}.{RECORD_EXTENSION}", path.file_name().unwrap_or_default().display()))
 }
 
 impl BakeRecord {
     /// That of the environment or the image at `path`, if there is one.
     fn read(files: &Files, path: &Path) -> Result<Option<Self>> {
-        let Ok(path) = beside(files, &files::on_disk(path), RECORD_EXTENSION) else { return Ok(None) };
+        let Ok(path) = record_beside(files, &files::on_disk(path)) else { return Ok(None) };
         serde_json::from_str(&files.read_text(&path)?).map_err(|error| {
             let error = Diagnostic::error(format!("this record of a track's light is damaged: {error}"));
             error
@@ -57,7 +58,7 @@ impl BakeRecord {
 
     /// What a copy of the track beside `environment` needs in order to be copied back, once it is relit.
     pub fn for_relit_copy(files: &Files, environment: &Path) -> Result<Option<Self>> {
-        let has_original = beside(files, environment, "orig").is_ok();
+        let has_original = files.kept_original(environment).is_some();
         let known =
             if files::split_at_container(environment).is_some() { None } else { Self::read(files, environment)? };
         Ok(known.or_else(|| has_original.then(Self::default)))
@@ -71,7 +72,7 @@ impl BakeRecord {
 
     /// Stores it beside the environment or the image at `path`.
     pub fn write(&self, files: &Files, path: &Path) -> Result<()> {
-        let (Ok(target) | Err(target)) = beside(files, path, RECORD_EXTENSION);
+        let (Ok(target) | Err(target)) = record_beside(files, path);
         let bytes = serde_json::to_vec_pretty(self).map_err(Diagnostic::error)?;
         // It may replace the record that it was read from, all of which it holds.
         Files::new(files.mounts()).write(&target, Content::of(&bytes), &bytes)
@@ -85,20 +86,28 @@ pub fn baked_light(
     track: Option<&dyn TrackSource>,
     variant: Option<Variant>,
 ) -> Result<Light> {
+    let kept = kept_light(files, environment, track, variant)?;
+    kept.map_or_else(|| light_in(&formats::read(files, environment)?, variant), Ok)
+}
+
+/// The same, if a record or a kept original tells it. Otherwise it is the environment's own.
+pub fn kept_light(
+    files: &Files,
+    environment: &Path,
+    track: Option<&dyn TrackSource>,
+    variant: Option<Variant>,
+) -> Result<Option<Light>> {
     let light_of = |path: &Path| light_in(&formats::read(files, path)?, variant);
     if let Some(track) = track
         && let Some(record) = BakeRecord::read(files, environment)?
         && let Some(&BakedWith { to_light, ambient, diffuse }) = record.tracks.get(&checksum(track.light_files()))
     {
         let [direction, ambient, diffuse] = [to_light, ambient, diffuse].map(Into::into);
-        return Ok(Light { direction, ambient, diffuse, ..light_of(environment)? });
+        return Ok(Some(Light { direction, ambient, diffuse, ..light_of(environment)? }));
     }
-    match beside(files, environment, "orig") {
-        Ok(original) => light_of(&original).map_err(|error| {
-            error.help("the track's light is taken to be that of this kept original; remove it if it is none")
-        }),
-        Err(_) => light_of(environment),
-    }
+    files.kept_original(environment).map(|original| light_of(&original)).transpose().map_err(|error| {
+        error.help("the track's light is taken to be that of this kept original; remove it if it is none")
+    })
 }
 
 fn light_in(environment: &InputFile, variant: Option<Variant>) -> Result<Light> {

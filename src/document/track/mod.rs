@@ -5,7 +5,7 @@ mod baked;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::baked::{BakeRecord, RECORD_EXTENSION, baked_light, edit_image};
+pub use self::baked::{BakeRecord, RECORD_EXTENSION, baked_light, edit_image, kept_light};
 use super::inputs::Inputs;
 pub use super::inputs::environment_beside;
 use super::models::Models;

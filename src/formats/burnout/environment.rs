@@ -205,14 +205,14 @@ impl EnvironmentSource for TrackEnvironment {
         images: &[(usize, Arc<RgbaImage>)],
         values: &Values,
         report: &mut Report,
-    ) -> Result<Arc<dyn EnvironmentSource>> {
+    ) -> Result<Option<Arc<dyn EnvironmentSource>>> {
         let mut file = self.file.clone();
         let (filled, empty): (Vec<_>, Vec<_>) = images.iter().partition(|(slot, _)| file.texture(*slot).is_some());
         for (slot, image) in filled {
             file.set_texture(*slot, image, report)?;
         }
         let textures = Textures::new(&file, values, &empty);
-        Ok(Arc::new(Self { file, textures: Some(textures) }))
+        Ok(Some(Arc::new(Self { file, textures: Some(textures) })))
     }
 
     fn add_to(&self, graph: &mut SceneGraph) -> Result<()> {

@@ -24,14 +24,14 @@ const TONE_MAPPING: &str = "panorama.tone_mapping";
 const IMAGE: &str = "panorama";
 const BACKGROUND: Phase = Phase::Named("panorama");
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Panorama {
     format: &'static str,
     map: Arc<LightMap>,
     map_image: LazyImage,
     image: LazyImage,
     /// The last one that was asked for.
-    reflection: Arc<Mutex<Option<(Seen, LazyImage)>>>,
+    reflection: Mutex<Option<(Seen, LazyImage)>>,
 }
 
 /// How the panorama is turned and exposed.
@@ -77,7 +77,7 @@ impl Panorama {
     pub fn new(format: &'static str, map: LightMap, image: LazyImage) -> Self {
         let map = Arc::new(map);
         let shared = Arc::clone(&map);
-        Self { format, map, map_image: LazyImage::new(move || shared.to_image()), image, reflection: Arc::default() }
+        Self { format, map, map_image: LazyImage::new(move || shared.to_image()), image, reflection: Mutex::default() }
     }
 
     fn reflection(&self, seen: Seen) -> LazyImage {
@@ -116,15 +116,6 @@ impl EnvironmentSource for Panorama {
         [(ROTATION, 0.0.into()), (EXPOSURE, 0.0.into()), (TONE_MAPPING, Value::Int(0))]
             .map(|(name, value)| (name.to_owned(), value))
             .into()
-    }
-
-    fn with_textures(
-        &self,
-        _: &[(usize, Arc<RgbaImage>)],
-        _: &Values,
-        _: &mut Report,
-    ) -> Result<Arc<dyn EnvironmentSource>> {
-        Ok(Arc::new(self.clone()))
     }
 
     fn add_to(&self, graph: &mut SceneGraph) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec2, Vec3, vec3};
-use image::RgbaImage;
 
 use super::file::Constant;
 use super::settings;
@@ -28,12 +27,12 @@ const PAINTED: [(&str, &str); 6] = [
 
 type Painted = (Values, SkyTextures);
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Keyframe {
     params: Vec<Param>,
     values: Values,
     /// The last skies, newest last: the edited one and the saved one.
-    painted: Arc<Mutex<Vec<Painted>>>,
+    painted: Mutex<Vec<Painted>>,
 }
 
 impl Keyframe {
@@ -46,7 +45,7 @@ impl Keyframe {
             params.push(settings::param(name, stored.floats.len()));
             values.insert(name.clone(), settings::value(stored.finite()));
         }
-        Self { params, values, painted: Arc::default() }
+        Self { params, values, painted: Mutex::default() }
     }
 
     /// `values` has one for each of its parameters.
@@ -130,16 +129,6 @@ impl EnvironmentSource for Keyframe {
 
     fn values(&self, _: &mut Report) -> Values {
         self.values.clone()
-    }
-
-    /// It has no slots: its sky is painted from its colours.
-    fn with_textures(
-        &self,
-        _: &[(usize, Arc<RgbaImage>)],
-        _: &Values,
-        _: &mut Report,
-    ) -> Result<Arc<dyn EnvironmentSource>> {
-        Ok(Arc::new(self.clone()))
     }
 
     fn add_to(&self, graph: &mut SceneGraph) -> Result<()> {
