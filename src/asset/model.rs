@@ -1,5 +1,6 @@
 //! Models as their files describe them.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -60,6 +61,8 @@ pub struct Model {
     pub variants: Vec<MaterialVariant>,
     /// The names of its file's scenes, of which it is one.
     pub scenes: Vec<String>,
+    /// Its file's own light, sky and cameras, as its material language knows them. With these it may have no parts.
+    pub setting: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Model {
@@ -143,6 +146,7 @@ impl Model {
         let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
         self.surfaces.extend(other.surfaces);
         self.scenes.extend(other.scenes);
+        self.setting = self.setting.take().or(other.setting);
         self.lights.extend(other.lights);
         self.cameras.extend(other.cameras);
         for MaterialVariant { name, surfaces } in other.variants {

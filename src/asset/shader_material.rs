@@ -1,11 +1,12 @@
 //! The interface of a user's material, which applies to any surface, and its usual implementation, a compiled shader.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{NativeMaterial, Surface};
+use super::{EnvironmentSource, NativeMaterial, Surface};
 use crate::diag::Result;
 use crate::params::{Param, Value};
-use crate::scene::{Buffer, Image, Material, Pass, Sampler, Texture, TextureSource};
+use crate::scene::{Buffer, Image, Material, Pass, Sampler, SceneGraph, Texture, TextureSource};
 use crate::shader::{Memo, Translated};
 
 /// Replaces the materials of a model.
@@ -24,6 +25,21 @@ pub trait MaterialOverride {
 
     /// Whether point primitives of `surface` must be expanded to quads, so that the material can set their size.
     fn sizes_points(&self, _surface: &Surface) -> bool {
+        false
+    }
+
+    /// The environment that its engine would show it in, unless it was compiled for another.
+    fn environment(&self) -> Option<Arc<dyn EnvironmentSource>> {
+        None
+    }
+
+    /// Adds the materials and frame steps that its passes rely on, to a finished stage.
+    fn add_to(&self, _graph: &mut SceneGraph) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether the studio's floor catches its shadow.
+    fn casts_shadow(&self) -> bool {
         false
     }
 

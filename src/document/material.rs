@@ -1,7 +1,7 @@
 //! Compiles the material of a scene.
 
 use super::inputs::{Inputs, only};
-use crate::asset::{Bundles, MaterialFiles, MaterialOverride, Reader, Role, Selector, Surface};
+use crate::asset::{Bundles, MaterialFiles, MaterialOverride, Reader, Role, Selector, Staging};
 use crate::diag::{Report, Result};
 use crate::files::Files;
 use crate::formats;
@@ -14,7 +14,7 @@ pub fn compile(
     inputs: &Inputs,
     mut request: CompileRequest,
     bundles: Option<&dyn Bundles>,
-    surfaces: &[Surface],
+    staging: Staging,
     report: &mut Report,
 ) -> Result<Option<Box<dyn MaterialOverride>>> {
     let given: Vec<_> = inputs.of(Role::Material).collect();
@@ -48,5 +48,5 @@ pub fn compile(
             .find_map(|input| if let Reader::Model { language, .. } = input.format.reader { language } else { None })
     };
     let files = MaterialFiles { library: &Library::new(files), inputs: &given, request: &request };
-    source.or_else(of_model).map(|source| source.compile(files, surfaces, report)).transpose()
+    source.or_else(of_model).map(|source| source.compile_for(files, staging, report)).transpose()
 }

@@ -10,7 +10,9 @@ use super::textures::{self, EnvironmentTexture, TextureBinder};
 use super::track::{self, GameTrack};
 use super::{Document, material};
 use crate::asset::constants::Constants;
-use crate::asset::{BundleContents, Home, Model, REST_POSE, Role, SceneContents, Selector, check_parts};
+use crate::asset::{
+    BundleContents, EnvironmentSource, Home, Model, REST_POSE, Role, SceneContents, Selector, Staging, check_parts,
+};
 use crate::codecs::picture;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
@@ -46,10 +48,13 @@ impl Document {
             Some(input) => track::open_environment(input, options.format, report)?,
             None => formats::built_in_environment(options.format.or(track.as_ref().map(|it| it.source.platform())))?,
         };
-        let (mut contents, bundles) = open_contents(files, &inputs, earlier, &mut models, report)?;
+        let is_given = environment_path.is_some() || track.is_some();
+        let (mut contents, bundles) =
+            open_contents(files, &inputs, earlier, (&*own_environment, is_given), &mut models, report)?;
         contents.game_track = track.as_ref().map(|track| Arc::clone(&track.source));
-        let has_environment = environment_path.is_some() || track.is_some() || bundles.environment.is_some();
-        let environment = bundles.environment.clone().unwrap_or(own_environment);
+        let has_environment = is_given || bundles.environment.is_some();
+        let brought = contents.material.as_ref().and_then(|material| material.environment());
+        let environment = brought.clone().or(bundles.environment.clone()).unwrap_or(own_environment);
 
         contents.has_panorama = environment.is_panorama();
 
@@ -76,6 +81,7 @@ impl Document {
 
         let mut graph =
             build_stage(stage, options, &contents).map_err(|error| error.at(inputs.scene_path().map(Place::file)))?;
+        contents.material.iter().try_for_each(|material| material.add_to(&mut graph))?;
         environment.add_to(&mut graph)?;
         let (mut params, mut values) = (environment.params(), environment.values(report));
         let mut homes = bundles.homes.clone();
@@ -109,7 +115,7 @@ impl Document {
         values.extend(material_values);
         let from_files = values.clone();
         let Inputs { mut setup, scene_path, .. } = inputs;
-        if stage != StageKind::Drive && !has_environment {
+        if stage != StageKind::Drive && !has_environment && brought.is_none() {
             turn_off_atmosphere(&setup, &mut values);
         }
         let unused: Vec<_> = params.iter().filter(|param| param.is_unused).collect();
@@ -168,11 +174,13 @@ impl Document {
     }
 }
 
-/// The models, the material and the track, with all that bundles add. `models` caches what was read.
+/// The models, the material and the track, with all that bundles add. `environment` is the built-in one, unless it
+/// `is_given`. `models` caches what was read.
 fn open_contents(
     files: &Files,
     inputs: &Inputs,
     earlier: &Earlier,
+    (environment, is_given): (&dyn EnvironmentSource, bool),
     models: &mut Models,
     report: &mut Report,
 ) -> Result<(SceneContents, BundleContents)> {
@@ -200,7 +208,16 @@ fn open_contents(
         request.values.retain(|set| set.place.is_some());
         request.values.extend(edited.iter().map(|(name, text)| Assignment::new(name, text)));
     }
-    let material = material::compile(files, inputs, request, bundles.as_deref(), contents.surfaces(), report)?;
+    let mut compile = |environment| {
+        let staging = Staging { model: contents.model.as_ref(), environment };
+        material::compile(files, inputs, request.clone(), bundles.as_deref(), staging, report)
+    };
+    let is_drive = setup.scene.stage == Some(StageKind::Drive) || setup.scene.track.is_some();
+    let mut material = compile((is_given || is_drive || bundles.is_some()).then_some(environment))?;
+    let brought = material.as_ref().and_then(|material| material.environment());
+    if brought.is_some_and(|brought| asks_for(setup, environment, &*brought)) {
+        material = compile(Some(environment))?;
+    }
     contents.material = material.map(Into::into);
     let cache = models.bundle_cache(files, &bundle_files, &earlier.models);
     let added =
@@ -226,9 +243,23 @@ fn open_contents(
     Ok((contents, added.unwrap_or_default()))
 }
 
+/// Whether `setup` sets a value that `environment` has and `other` lacks.
+fn asks_for(setup: &Setup, environment: &dyn EnvironmentSource, other: &dyn EnvironmentSource) -> bool {
+    let [own, others] = [environment, other].map(|it| it.params());
+    named_values(setup).any(|name| Param::find(&own, name).is_ok() && Param::find(&others, name).is_err())
+}
+
+fn named_values(setup: &Setup) -> impl Iterator<Item = &String> {
+    setup.scene.set.iter().map(|set| &set.name).chain(setup.capture.sweep.iter().map(|sweep| &sweep.name))
+}
+
 fn usual_stage(options: &SceneOptions, contents: &SceneContents, has_environment: bool, has_image: bool) -> StageKind {
     match &contents.material {
         _ if contents.track.is_some() || contents.game_track.is_some() => StageKind::Drive,
+        // A whole scene is no vehicle.
+        _ if contents.model.as_ref().is_some_and(|it| it.setting.is_some() && !it.cameras.is_empty()) => {
+            StageKind::Studio
+        }
         _ if has_environment && !contents.has_panorama => StageKind::Drive,
         _ if contents.has_panorama || contents.model.is_some() || options.shape.is_some() => StageKind::Studio,
         Some(material) if material.is_flat() => StageKind::Quad,
@@ -240,8 +271,7 @@ fn usual_stage(options: &SceneOptions, contents: &SceneContents, has_environment
 
 /// A model alone is shown as it is, at any scale, unless its user asks for fog or bloom.
 fn turn_off_atmosphere(setup: &Setup, values: &mut Values) {
-    let named = setup.scene.set.iter().map(|set| &set.name).chain(setup.capture.sweep.iter().map(|sweep| &sweep.name));
-    let is_named = |group: &str| named.clone().any(|name| name.to_lowercase().starts_with(group));
+    let is_named = |group: &str| named_values(setup).any(|name| name.to_lowercase().starts_with(group));
     for group in ["fog", "bloom"].into_iter().filter(|group| !is_named(group)) {
         values.entry(format!("{group}.enabled")).and_modify(|value| *value = Value::Bool(false));
     }

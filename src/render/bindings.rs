@@ -10,7 +10,7 @@ use super::targets::Targets;
 use super::uniforms::Uniforms;
 use super::upload::Usage;
 use crate::diag::{Diagnostic, Result};
-use crate::scene::{Environment, Frame, FrameInputs, LazyImage, Resource, SceneGraph, TextureSource};
+use crate::scene::{Environment, Frame, LazyImage, Resource, SceneGraph, Step, TextureSource};
 
 /// What one entry of a bind group holds.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -85,9 +85,9 @@ impl Bindings {
     }
 
     /// Queues the uniforms of `items`, for the next submission.
-    pub fn write_uniforms(&mut self, frame: &Frame, inputs: &FrameInputs, items: impl Iterator<Item = Item>) {
+    pub fn write_uniforms(&mut self, frame: &Frame, step: &Step, items: impl Iterator<Item = Item>) {
         let slots = items.flat_map(|item| self.items[item.instance][item.pass].slots.iter().flatten().copied());
-        self.gpu.queue.write_buffer(&self.buffer, 0, self.uniforms.fill(frame, inputs, slots));
+        self.gpu.queue.write_buffer(&self.buffer, 0, self.uniforms.fill(frame, step, slots));
     }
 
     pub fn groups(

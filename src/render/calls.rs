@@ -18,7 +18,6 @@ pub struct DrawCall<'a> {
 /// The calls of the main step of a scene's frame, in their order.
 pub fn draw_calls<'a>(scene: &'a Scene, view: &View) -> Vec<DrawCall<'a>> {
     let (frame, graph) = (scene.frame(view, None), &*scene.graph);
-    let inputs = frame.inputs_for(&frame.main);
     let mut calls = Vec::new();
     for item in Queues::new(graph).sorted(&frame, &frame.main) {
         let material = graph.material_of(item.instance);
@@ -26,7 +25,7 @@ pub fn draw_calls<'a>(scene: &'a Scene, view: &View) -> Vec<DrawCall<'a>> {
         let block = |binding| {
             let mut uniforms = Uniforms::default();
             let slot = uniforms.reserve(graph, item, binding);
-            uniforms.fill(&frame, &inputs, slot.into_iter()).to_vec()
+            uniforms.fill(&frame, &frame.main, slot.into_iter()).to_vec()
         };
         let blocks = (0..pass.program.bindings.len()).map(block).collect();
         calls.push(DrawCall { instance: &graph.instances[item.instance], material, pass, index: item.pass, blocks });

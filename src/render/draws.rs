@@ -68,7 +68,7 @@ impl Draws {
     /// Submits steps that share one camera. Returns the number of primitives.
     pub fn submit(&mut self, frame: &Frame, steps: &[&Step], cache: &mut Cache, targets: &Targets) -> Result<u64> {
         let queues: Vec<_> = steps.iter().map(|step| self.queues.sorted(frame, step)).collect();
-        self.bindings.write_uniforms(frame, &frame.inputs_for(steps[0]), queues.iter().flatten().copied());
+        self.bindings.write_uniforms(frame, steps[0], queues.iter().flatten().copied());
         let mut encoder =
             self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
         let mut primitives = 0;

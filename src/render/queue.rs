@@ -57,6 +57,7 @@ impl Queues {
                 Phase::Transmissive | Phase::Transparent => {
                     items[start..].sort_by(|a, b| view_z(a).total_cmp(&view_z(b)))
                 }
+                Phase::Listed => items.extend(step.list.iter().map(|&(instance, pass)| Item { instance, pass })),
                 Phase::Opaque | Phase::Named(_) => {}
             }
         }

@@ -129,8 +129,8 @@ impl Targets {
             let has_stencil = view.texture().format().has_stencil_aspect();
             wgpu::RenderPassDepthStencilAttachment {
                 view,
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store }),
-                stencil_ops: has_stencil.then_some(wgpu::Operations { load: wgpu::LoadOp::Clear(0), store }),
+                depth_ops: Some(wgpu::Operations { load: depth_load(step, 1.0), store }),
+                stencil_ops: has_stencil.then_some(wgpu::Operations { load: depth_load(step, 0), store }),
             }
         });
         Ok(encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -140,6 +140,10 @@ impl Targets {
             ..Default::default()
         }))
     }
+}
+
+fn depth_load<T>(step: &Step, cleared: T) -> wgpu::LoadOp<T> {
+    if step.keeps_depth { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(cleared) }
 }
 
 fn color_attachment<'a>(

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 
 use super::queue::Item;
 use super::workarounds::uniform_leak;
-use crate::scene::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph, Source};
+use crate::scene::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph, Source, Step};
 
 /// The strictest offset alignment that WebGPU allows a device.
 const ALIGNMENT: usize = 256;
@@ -81,9 +81,9 @@ impl Uniforms {
     }
 
     /// Brings `slots` up to date, and returns the whole buffer's bytes.
-    pub fn fill(&mut self, frame: &Frame, inputs: &FrameInputs, slots: impl Iterator<Item = usize>) -> &[u8] {
+    pub fn fill(&mut self, frame: &Frame, step: &Step, slots: impl Iterator<Item = usize>) -> &[u8] {
         self.writes += 1;
-        let graph = &frame.scene.graph;
+        let (graph, inputs) = (&frame.scene.graph, &frame.inputs_for(step));
         for slot in slots {
             let slot = &mut self.slots[slot];
             if std::mem::replace(&mut slot.filled, self.writes) == self.writes {
@@ -97,7 +97,7 @@ impl Uniforms {
                 let words =
                     self.bytes[slot.offset + fill.offset as usize..slot.offset + slot.size].as_chunks_mut::<4>().0;
                 for (word, number) in
-                    words.iter_mut().zip(numbers(fill, frame, inputs, slot.item)).take(fill.count as usize)
+                    words.iter_mut().zip(numbers(fill, frame, step, inputs, slot.item)).take(fill.count as usize)
                 {
                     *word = match fill.scalar {
                         Scalar::Float => number.to_le_bytes(),
@@ -111,7 +111,7 @@ impl Uniforms {
 }
 
 /// The components of a fill, which is at most 4 floats.
-fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, item: Item) -> [f32; 4] {
+fn numbers(fill: &Fill, frame: &Frame, step: &Step, inputs: &FrameInputs, item: Item) -> [f32; 4] {
     let indices = [0, 1, 2, 3].map(|index| fill.first as usize + index);
     let graph = &frame.scene.graph;
     let value = match &fill.source {
@@ -120,6 +120,7 @@ fn numbers(fill: &Fill, frame: &Frame, inputs: &FrameInputs, item: Item) -> [f32
             return indices.map(|index| all.get(index).copied().unwrap_or(0.0));
         }
         Source::Constant(value) => Some(value),
+        Source::Frame(name) => step.values.get(*name).or_else(|| frame.values.get(*name)),
         Source::Value(name) | Source::Squared(name) => {
             let material = &graph.materials[graph.instances[item.instance].material];
             let edited =

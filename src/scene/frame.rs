@@ -55,6 +55,8 @@ pub enum Phase {
     Transparent,
     /// Not sorted. Only the effect that knows the name has it drawn.
     Named(&'static str),
+    /// The step's own [`list`](Step::list), which its effect has culled and sorted.
+    Listed,
 }
 
 /// A texture that steps draw into. It keeps its content from frame to frame, while its description stays the same.
@@ -123,7 +125,7 @@ impl StepCamera {
     }
 }
 
-/// What a step does with its colour target before it draws. Depth and stencil are always cleared.
+/// What a step does with its colour target before it draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Load {
     Keep,
@@ -181,6 +183,12 @@ pub struct Step {
     pub is_backdrop: bool,
     /// The part of its target that it draws in, if not all.
     pub scissor: Option<Tile>,
+    /// Whether depth and stencil stay as the step before left them. Else they are cleared.
+    pub keeps_depth: bool,
+    /// For [`Phase::Listed`]: an instance and a pass of its material, each by its index.
+    pub list: Vec<(usize, usize)>,
+    /// For [`Source::Frame`](super::Source::Frame), ahead of the frame's. Only a step with depth may have any.
+    pub values: Values,
 }
 
 impl Step {
@@ -200,6 +208,9 @@ impl Step {
             is_two_sided: false,
             is_backdrop: false,
             scissor: None,
+            keeps_depth: false,
+            list: Vec::new(),
+            values: Values::new(),
         }
     }
 

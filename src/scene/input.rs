@@ -93,7 +93,7 @@ macro_rules! inputs {
 }
 
 /// From clip depths of 0 to 1 to OpenGL's, which start at -1.
-const SIGNED_DEPTH: Mat4 = Mat4::from_cols(Vec4::X, Vec4::Y, vec4(0.0, 0.0, 2.0, 0.0), vec4(0.0, 0.0, -1.0, 1.0));
+pub const SIGNED_DEPTH: Mat4 = Mat4::from_cols(Vec4::X, Vec4::Y, vec4(0.0, 0.0, 2.0, 0.0), vec4(0.0, 0.0, -1.0, 1.0));
 
 /// To Direct3D's view space, which looks along +z.
 const LEFT_HANDED: Mat4 = Mat4::from_diagonal(vec4(1.0, 1.0, -1.0, 1.0));

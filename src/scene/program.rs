@@ -16,6 +16,8 @@ pub enum Source {
     Value(String),
     /// The same, with its first three numbers squared: a colour for a program that works in linear light.
     Squared(String),
+    /// A value that an effect gives the step, or else the frame.
+    Frame(&'static str),
     Constant(Value),
 }
 

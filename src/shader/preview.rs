@@ -20,12 +20,18 @@ pub struct Preview {
     pub attribute: Option<AttributeValue>,
     /// Whether pixels have their centres at whole numbers, as in Direct3D 9.
     pub half_pixel: bool,
+    /// Whether it is drawn with OpenGL's clip depth, from -1, although its translation takes WGSL's.
+    pub signed_depth: bool,
     /// Whether the fragment stage's position counts from the top left of the whole picture, when a tile of that is drawn.
     pub untiled: bool,
 }
 
 const HALF_PIXEL: &str = "fn sl_half_pixel(clip: vec4f) -> vec4f {
     return clip + vec4f(vec2f(1.0, -1.0) * sl.sl_screen_size.zw * sl.sl_crop.xy * clip.w, 0.0, 0.0);
+}";
+
+const SIGNED_DEPTH: &str = "fn sl_signed_depth(clip: vec4f) -> vec4f {
+    return vec4f(clip.xy, 0.5 * (clip.z + clip.w), clip.w);
 }";
 
 /// The tile's corner is counted from the picture's bottom.
@@ -84,7 +90,7 @@ impl Stages {
         let is_plain = |(it, value): &(Location, String)| {
             self.reads(it) && it.scalar == naga::Scalar::F32 && mesh_location(value, it.lanes) == Some(it.number)
         };
-        (self.preview.half_pixel || !fed.iter().all(is_plain)).then_some(fed)
+        (self.preview.half_pixel || self.preview.signed_depth || !fed.iter().all(is_plain)).then_some(fed)
     }
 
     /// The block of the renderer's inputs that drawing adds after [`Self::globals`], if it needs any.
@@ -129,7 +135,11 @@ impl Stages {
                 "fn sl_attribute{number}({parameters}) -> {ty} {{ let all: vec4f = {value}; return {ty}(all.{lanes}); }}"
             );
         }
-        text += if self.preview.half_pixel { HALF_PIXEL } else { "" };
+        text += match self.preview {
+            Preview { half_pixel: true, .. } => HALF_PIXEL,
+            Preview { signed_depth: true, .. } => SIGNED_DEPTH,
+            _ => "",
+        };
         let values = parse(&text)?;
         Ok((rewritten(&self.vertex, |module| passes::feed(module, &values))?, block))
     }

@@ -144,7 +144,7 @@ impl Translated {
 impl Linker<'_> {
     pub fn finish(self, name: &str) -> Translated {
         let untiled = self.stages.fragment.info.reads_position;
-        let preview = Preview { attribute: Some(self.dialect.attribute), half_pixel: false, untiled };
+        let preview = Preview { attribute: Some(self.dialect.attribute), untiled, ..Preview::default() };
         Translated {
             name: name.into(),
             stages: Stages { preview, ..self.stages },

@@ -166,7 +166,8 @@ fn place(
 }
 
 fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, contents: &SceneContents) -> Result<()> {
-    let (bounds, is_shadowed) = (model.bounds(), contents.material.is_none() && takes_shadows(model));
+    let casts_shadow = contents.material.as_ref().is_none_or(|material| material.casts_shadow());
+    let (bounds, is_shadowed) = (model.bounds(), casts_shadow && takes_shadows(model));
     let sun = (is_shadowed && !contents.has_panorama).then_some(Shadows::Model(bounds));
     let shadows: &[_] = if sun.is_some() { &[ShadowMap::Near] } else { &[] };
     let illumination =

@@ -128,7 +128,7 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
             }
             given.extend(uniform.sources(pass).into_iter().filter_map(|source| match source {
                 Source::Value(value) | Source::Squared(value) => Some(value.clone()),
-                Source::Input(_) | Source::Constant(_) => None,
+                Source::Input(_) | Source::Frame(_) | Source::Constant(_) => None,
             }));
         }
         filled.into_iter().for_each(|(uniform, numbers)| uniform.give(pass, numbers));

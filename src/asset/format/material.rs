@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::InputFile;
-use crate::asset::{MaterialOverride, Surface, Switch, Target};
+use super::{EnvironmentSource, InputFile};
+use crate::asset::{MaterialOverride, Model, Surface, Switch, Target};
 use crate::diag::{Report, Result};
 use crate::files::Files;
 use crate::files::folder_of;
@@ -39,6 +39,20 @@ impl MaterialFiles<'_> {
             next += 1;
         }
         found.into_iter().map(|file| library.source(file).text.clone()).collect()
+    }
+}
+
+/// The scene that a material is compiled for.
+#[derive(Clone, Copy, Default)]
+pub struct Staging<'a> {
+    pub model: Option<&'a Model>,
+    /// With `None`, the material may bring [its own](MaterialOverride::environment).
+    pub environment: Option<&'a dyn EnvironmentSource>,
+}
+
+impl Staging<'_> {
+    pub fn surfaces(&self) -> &[Surface] {
+        self.model.map_or(&[], |model| &model.surfaces)
     }
 }
 
@@ -136,6 +150,16 @@ pub trait MaterialSource: Sync {
         surfaces: &[Surface],
         report: &mut Report,
     ) -> Result<Box<dyn MaterialOverride>>;
+
+    /// Compiles it to be shown in a scene. A language that has an engine behind it adds what that engine would.
+    fn compile_for(
+        &self,
+        files: MaterialFiles,
+        staging: Staging,
+        report: &mut Report,
+    ) -> Result<Box<dyn MaterialOverride>> {
+        self.compile(files, staging.surfaces(), report)
+    }
 
     /// Compiles a translation of the passes `numbers` of another material.
     fn compile_port(

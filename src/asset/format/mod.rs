@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 pub use self::bundle::{BundleCache, BundleContents, BundleFormat, Bundles, Choice};
 pub use self::editable::{Change, Changes, EditRequest, Editable, ExportSink, Home};
 pub use self::environment::{EnvironmentSource, TextureSlot};
-pub use self::material::{Authority, Checked, MaterialFiles, MaterialSource, Selector};
+pub use self::material::{Authority, Checked, MaterialFiles, MaterialSource, Selector, Staging};
 pub use self::track::{TrackFormat, TrackSource};
 use super::{Model, check_size};
 use crate::diag::{Diagnostic, Report, Result};
@@ -194,7 +194,7 @@ impl InputFile {
             return Err(Diagnostic::error(format!("this is {}, not a model", self.format.name)).in_file(&self.path));
         };
         let model = load(files, self, request, report)?;
-        if model.parts.is_empty() {
+        if model.parts.is_empty() && model.setting.is_none() {
             return Err(Diagnostic::error("the model has nothing to draw").in_file(&self.path));
         }
         check_size(&model).map_err(|error| error.in_file(&self.path))?;

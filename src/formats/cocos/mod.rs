@@ -9,6 +9,7 @@ pub mod project;
 mod properties;
 mod reach;
 mod reflection;
+mod runtime;
 mod source;
 mod states;
 mod switches;

@@ -11,6 +11,7 @@ use crate::files::{self, Files};
 use crate::options::CompileRequest;
 use crate::shader::Library;
 
+#[derive(Debug)]
 pub struct MaterialFile {
     pub json: Json,
     path: PathBuf,

@@ -78,6 +78,7 @@ fn assets_of(files: &Files, extension: &Path) -> PathBuf {
     ))
 }
 
+#[derive(Debug)]
 pub struct Project {
     /// The effect's own folder.
     folder: PathBuf,

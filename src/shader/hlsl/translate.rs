@@ -93,7 +93,8 @@ pub fn translate(
     let untiled =
         accepted.stages.iter().any(|stage| stage.profile.pixel && stage.inputs.iter().any(|it| it.usage == "VPOS"));
     let half_pixel = programs.iter().any(|program| !program.profile().pixel);
-    let stages = Stages { preview: Preview { attribute: Some(attribute), half_pixel, untiled }, ..accepted.parsed };
+    let preview = Preview { attribute: Some(attribute), half_pixel, untiled, ..Preview::default() };
+    let stages = Stages { preview, ..accepted.parsed };
     Ok(Translation {
         programs: programs.into(),
         fixed,
