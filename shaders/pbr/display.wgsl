@@ -26,14 +26,40 @@ fn aces(light: vec3f) -> vec3f {
     return mat3x3f(1.60475, -0.10208, -0.00327, -0.53108, 1.10813, -0.07276, -0.07367, -0.00605, 1.07602) * fitted;
 }
 
-// The backdrop is not tone mapped, since what shows through glass is on its way out.
-fn displayed(light: vec3f, display: Display, is_backdrop: bool) -> vec3f {
+// The reverse of `pbr_neutral`.
+fn before_pbr_neutral(mapped: vec3f) -> vec3f {
+    let new_peak = clamp(largest(mapped), 0.76, 0.999);
+    let peak = 0.52 + 0.24 * 0.24 / (1.0 - new_peak);
+    let color = max(mix(vec3f(new_peak), mapped, 0.15 * (peak - new_peak) + 1.0), vec3f()) * (peak / new_peak);
+    let least = min(min(color.r, color.g), min(color.b, 0.04));
+    return color + 0.4 * sqrt(least) - least;
+}
+
+// The reverse of `aces`.
+fn before_aces(mapped: vec3f) -> vec3f {
+    let fitted = mat3x3f(0.643038, 0.059269, 0.005962, 0.311187, 0.931436, 0.063929, 0.045775, 0.009295, 0.930118) * mapped;
+    let a = 1.0 - 0.983729 * fitted;
+    let b = 0.0245786 - 0.432951 * fitted;
+    let c = (sqrt(b * b + 4.0 * a * (0.000090537 + 0.238081 * fitted)) - b) / (2.0 * a);
+    return 0.6 * (mat3x3f(1.764741, -0.147028, -0.036337, -0.675778, 1.160252, -0.162436, -0.088963, -0.013224, 1.198773) * c);
+}
+
+// The light that a colour of the picture stands for, up to white. It is for what shows through glass.
+fn before_tone_mapping(mapped: vec3f, display: Display) -> vec3f {
+    var exposed = before_pbr_neutral(mapped);
+#if PANORAMA
+    exposed = select(select(exposed, before_aces(mapped), display.tone_mapping == 1.0), mapped, display.tone_mapping == 2.0);
+#endif
+    return saturate(exposed) / display.exposure;
+}
+
+fn displayed(light: vec3f, display: Display) -> vec3f {
     let exposed = clamp(light * display.exposure, vec3f(), vec3f(6e4));
 #if PANORAMA
     let mapped = select(pbr_neutral(exposed), aces(exposed), display.tone_mapping == 1.0);
 #else
     let mapped = pbr_neutral(exposed);
 #endif
-    let color = clamp(select(mapped, exposed, is_backdrop | (display.tone_mapping == 2.0)), vec3f(1e-10), vec3f(1.0));
+    let color = clamp(select(mapped, exposed, display.tone_mapping == 2.0), vec3f(1e-10), vec3f(1.0));
     return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color < vec3f(0.0031308));
 }

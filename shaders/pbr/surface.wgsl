@@ -17,7 +17,6 @@ struct Surface {
     @align(16) base_color: vec4f,
     emissive: vec3f,
     cutoff: f32,
-    is_backdrop: f32,
 #if TRANSFORMS
     // Two rows for each.
     transforms: array<vec4f, 2 * TRANSFORM_COUNT>,
@@ -258,7 +257,7 @@ fn transmitted_light(p: Point) -> vec3f {
     // At full roughness, the blur is as large as the picture.
     let level = 10.0 * (p.roughness * blurring() - 1.0) + log2(f32(textureDimensions(backdrop).y));
     let seen = textureSampleLevel(backdrop, backdrop_sampler, whole * vec2f(0.5, -0.5) + 0.5, max(level, 0.0));
-    return seen.rgb / surface.display.exposure;
+    return before_tone_mapping(seen.rgb, surface.display);
 }
 #endif
 
@@ -388,7 +387,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #endif
     light += emitted;
 #endif
-    var color = displayed(light, surface.display, surface.is_backdrop > 0.0);
+    var color = displayed(light, surface.display);
 #if !PANORAMA
     color = fogged(color, in.position);
 #endif

@@ -2,7 +2,7 @@
 
 use super::queue::Queues;
 use super::uniforms::Uniforms;
-use crate::scene::{Instance, Material, Pass, Scene, View};
+use crate::scene::{Instance, Material, Pass, Scene, Tile, View};
 
 /// One pass of one instance.
 pub struct DrawCall<'a> {
@@ -15,9 +15,9 @@ pub struct DrawCall<'a> {
     pub blocks: Vec<Vec<u8>>,
 }
 
-/// The calls of the main step of a scene's frame, in their order.
+/// The calls that draw a scene into its picture, in their order. They leave out shadow maps and post-processing.
 pub fn draw_calls<'a>(scene: &'a Scene, view: &View) -> Vec<DrawCall<'a>> {
-    let (frame, graph) = (scene.frame(view, None), &*scene.graph);
+    let (frame, graph) = (scene.frame(view, Some(Tile { origin: glam::UVec2::ZERO, size: view.size })), &*scene.graph);
     let mut calls = Vec::new();
     for item in Queues::new(graph).sorted(&frame, &frame.main) {
         let material = graph.material_of(item.instance);

@@ -106,8 +106,9 @@ impl Targets {
 
     /// Follows the render pass of `step`.
     pub fn end(&self, encoder: &mut wgpu::CommandEncoder, step: &Step) {
-        if let Some(copy) = step.resolve.or(step.color).and_then(|name| self.copies.get(name)) {
-            copy.refresh(&self.device, encoder, self.views[copy.target.name].texture());
+        let Some(drawn) = step.resolve.or(step.color) else { return };
+        for copy in [drawn].into_iter().chain(step.copy_to).filter_map(|name| self.copies.get(name)) {
+            copy.refresh(&self.device, encoder, self.views[drawn].texture());
         }
     }
 

@@ -1,8 +1,8 @@
-//! What shows through transmissive surfaces: the rest of the scene, drawn before them into a texture.
+//! What shows through transmissive surfaces: a copy of the picture, made before they are drawn.
 
 use glam::{Vec2, Vec4Swizzles, vec2};
 
-use super::{Bounds, Frame, Phase, Sampler, Step, Target, Texture, TextureSource, Tile};
+use super::{Bounds, Frame, Load, Phase, Sampler, Step, Target, Texture, TextureSource, Tile};
 
 const TARGET: &str = "backdrop";
 
@@ -11,13 +11,13 @@ pub const TEXTURE: &str = "backdrop";
 /// The material's value that says how far from its surface it may read, in its mesh's units.
 pub const REACH: &str = "thickness";
 
-/// It reads as linear light, which is exposed but not tone mapped. Only a `blurred` one has mipmaps.
+/// It reads as linear light after tone mapping. Only a `blurred` one has mipmaps.
 pub fn texture(blurred: bool) -> Texture {
     let sampler = if blurred { Sampler::CLAMPED } else { Sampler::FLAT };
     Texture { sampler, ..Texture::target(TARGET) }
 }
 
-/// Adds [`Phase::Transmissive`] to the main step, and a step that draws all else. It must follow the frame's effects.
+/// Copies the main step's picture, and adds a step for [`Phase::Transmissive`]. It must follow the frame's effects.
 pub(super) fn add_to(frame: &mut Frame) {
     let graph = &frame.scene.graph;
     let is_backdrop = |texture: &Texture| matches!(texture.source, TextureSource::Target(TARGET));
@@ -28,19 +28,30 @@ pub(super) fn add_to(frame: &mut Frame) {
         return;
     }
     let is_blurred = readers.iter().any(|&index| graph.material_of(index).textures[TEXTURE].sampler.mipmaps.is_some());
-    let (size, main) = (frame.inputs.size.as_uvec2(), frame.main.clone());
+    let size = frame.inputs.size.as_uvec2();
     frame.targets.push(Target {
         size: (!frame.is_tile).then_some(size),
         has_mipmaps: is_blurred,
         is_srgb: true,
         ..Target::color(TARGET, size)
     });
-    let place = main.phases.iter().position(|&phase| phase == Phase::Transparent).unwrap_or(main.phases.len());
-    frame.main.phases.insert(place, Phase::Transmissive);
+    let mut glass = Step { label: "glass", ..frame.main.clone() };
+    let place = glass.phases.iter().position(|&phase| phase == Phase::Transparent).unwrap_or(glass.phases.len());
+    glass.phases.insert(place, Phase::Transmissive);
     if frame.is_tile {
+        frame.main = glass;
+        return;
+    }
+    frame.main.copy_to = Some(TARGET);
+    let is_drawn =
+        |phase| (0..graph.instances.len()).any(|index| graph.material_of(index).phases().any(|it| it == phase));
+    if !frame.main.phases[place..].iter().copied().any(is_drawn) {
+        let phases = vec![Phase::Transmissive];
+        frame.after.insert(0, Step { phases, idle_phases: Vec::new(), load: Load::Keep, keeps_depth: true, ..glass });
         return;
     }
 
+    // A blended surface may lie on either side of the glass, so the picture is drawn again with all in its order.
     let reached = readers.iter().filter_map(|&index| {
         let Bounds { min, max } = frame.pose.bounds[index]?;
         let world = frame.pose.objects[index].world;
@@ -49,9 +60,8 @@ pub(super) fn add_to(frame: &mut Frame) {
         let reach = scale * graph.material_of(index).values.get(REACH).map_or(0.0, |reach| reach.component(0));
         Some(Bounds { min: min - reach, max: max + reach })
     });
-    let scissor = if is_blurred { None } else { on_screen(frame, reached) };
-    let (color, resolve) = if main.resolve.is_some() { (main.color, Some(TARGET)) } else { (Some(TARGET), None) };
-    frame.before.push(Step { label: TARGET, color, resolve, scissor, is_backdrop: true, ..main });
+    frame.main.scissor = if is_blurred { None } else { on_screen(frame, reached) };
+    frame.after.insert(0, glass);
 }
 
 /// The part of the picture that `boxes` cover, with a margin for filtering. `None` if one reaches behind the camera.

@@ -157,7 +157,6 @@ impl Scene {
             time: view.time,
             size: view.size.as_vec2(),
             shadow: Mat4::IDENTITY,
-            is_backdrop: false,
             fog_scale: self.graph.fog_scale,
         }
     }

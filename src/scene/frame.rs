@@ -179,8 +179,8 @@ pub struct Step {
     pub drawn: Drawn,
     /// Whether it culls no faces, whatever the passes say.
     pub is_two_sided: bool,
-    /// Whether it draws the [backdrop](super::backdrop).
-    pub is_backdrop: bool,
+    /// An sRGB target that reads as this step's result from now on.
+    pub copy_to: Option<&'static str>,
     /// The part of its target that it draws in, if not all.
     pub scissor: Option<Tile>,
     /// Whether depth and stencil stay as the step before left them. Else they are cleared.
@@ -206,7 +206,7 @@ impl Step {
             load: Load::Keep,
             drawn: Drawn::All,
             is_two_sided: false,
-            is_backdrop: false,
+            copy_to: None,
             scissor: None,
             keeps_depth: false,
             list: Vec::new(),
@@ -252,7 +252,7 @@ pub struct Frame<'a> {
     pub before: Vec<Step>,
     /// Draws the scene into [`Target::PICTURE`].
     pub main: Step,
-    /// Post-processing.
+    /// Glass, and post-processing.
     pub after: Vec<Step>,
 }
 
@@ -271,7 +271,7 @@ impl Frame<'_> {
     }
 
     pub fn inputs_for(&self, step: &Step) -> FrameInputs {
-        FrameInputs { camera: step.camera, is_backdrop: step.is_backdrop, ..self.inputs }
+        FrameInputs { camera: step.camera, ..self.inputs }
     }
 
     /// The camera for the part of its target that `step` draws in.
@@ -291,7 +291,9 @@ impl Frame<'_> {
 
     /// Changes the colour behind the scene.
     pub fn clear_to(&mut self, color: Vec3) {
-        for step in self.before.iter_mut().filter(|step| step.is_backdrop).chain([&mut self.main]) {
+        let depth = self.main.depth;
+        let redraws = self.after.iter_mut().filter(|step| step.depth == depth && step.load != Load::Keep);
+        for step in redraws.chain([&mut self.main]) {
             step.load = Load::Clear(color);
         }
     }

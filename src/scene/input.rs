@@ -19,8 +19,6 @@ pub struct FrameInputs {
     pub size: Vec2,
     /// From the world to the shadow map's clip space.
     pub shadow: Mat4,
-    /// Whether the step draws the [backdrop](super::backdrop).
-    pub is_backdrop: bool,
     /// Metres per unit of view depth, for fog.
     pub fog_scale: f32,
 }
@@ -124,7 +122,6 @@ inputs! {
         CROP "crop": f.camera.crop,
         TILE_CORNER "tile_corner": tile_corner(f),
         SHADOW_MATRIX "shadow_matrix": f.shadow,
-        IS_BACKDROP "is_backdrop": f.is_backdrop,
         SUN_DIRECTION "sun_direction": f.lighting.sun_direction,
         FOG_COLOR "fog_color": f.lighting.fog.color,
         LINEAR_FOG_COLOR "linear_fog_color": f.lighting.fog.color.powf(2.0),
