@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::diag::{Diagnostic, Place, Result};
 
+const AUTO: &str = "auto";
+
 /// Values by parameter name.
 pub type Values = BTreeMap<String, Value>;
 
@@ -26,6 +28,13 @@ pub enum Value {
 }
 
 impl Value {
+    /// What an [optional](Param::is_optional) parameter holds until it is given a value.
+    pub const AUTO: Self = Self::Floats(Vec::new());
+
+    pub fn is_auto(&self) -> bool {
+        *self == Self::AUTO
+    }
+
     /// The colour 0xAARRGGBB.
     pub fn from_argb(argb: u32) -> Self {
         argb.rotate_left(8).to_be_bytes().map(|byte| f32::from(byte) / 255.0).into()
@@ -70,6 +79,7 @@ impl fmt::Display for Value {
         // Debug formatting turns to exponents for very large and very small numbers.
         let short = |number: &f32| format!("{number:?}").trim_end_matches(".0").to_owned();
         match self {
+            _ if self.is_auto() => f.pad(AUTO),
             Self::Bool(flag) => flag.fmt(f),
             Self::Int(number) => number.fmt(f),
             Self::Float(number) => f.pad(&short(number)),
@@ -134,6 +144,8 @@ pub struct Param {
     pub takes_argb: bool,
     /// Whether it is stored, but the game is not known to use it. It then draws nothing.
     pub is_unused: bool,
+    /// Whether it may be `auto`, which is the same as not giving it.
+    pub is_optional: bool,
 }
 
 impl Param {
@@ -156,6 +168,7 @@ impl Param {
             options: Vec::new(),
             takes_argb: false,
             is_unused: false,
+            is_optional: false,
         }
     }
 
@@ -215,6 +228,9 @@ impl Param {
     /// Reads any value that the type can hold, as found in an export of a real file.
     pub fn parse_stored(&self, text: &str) -> Result<Value> {
         let text = text.trim();
+        if self.is_optional && text.eq_ignore_ascii_case(AUTO) {
+            return Ok(Value::AUTO);
+        }
         let (value, expected) = match self.kind {
             Kind::Bool => (parse_bool(text).map(Value::Bool), "true or false".to_owned()),
             Kind::Int if !self.options.is_empty() => {

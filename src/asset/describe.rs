@@ -8,7 +8,7 @@ use crate::params::{Param, Value, Values};
 use crate::scene::{Material, SceneGraph};
 
 pub fn param(param: &Param, value: Option<&Value>) -> Json {
-    let mut entry = json!({"name": param.name, "value": value, "type": param.kind.name(), "unit": param.unit, "range": [param.range.start(), param.range.end()], "help": param.help});
+    let mut entry = json!({"name": param.name, "value": value.filter(|value| !value.is_auto()), "type": param.kind.name(), "unit": param.unit, "range": [param.range.start(), param.range.end()], "help": param.help});
     if !param.options.is_empty() {
         entry["options"] = json!(param.options);
     }

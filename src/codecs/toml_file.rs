@@ -102,6 +102,7 @@ impl<'a> TomlFile<'a> {
 /// A value as TOML that reads back to the same bits.
 pub fn literal(value: &Value) -> String {
     match value {
+        _ if value.is_auto() => format!("\"{value}\""),
         Value::Bool(_) | Value::Int(_) => value.to_string(),
         Value::Float(number) => format!("{number:?}"),
         Value::Floats(floats) => format!("{floats:?}"),

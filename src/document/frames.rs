@@ -3,9 +3,10 @@
 use glam::{UVec2, Vec3};
 
 use super::Document;
+use crate::asset::Look;
 use crate::diag::Result;
 use crate::options::Steps;
-use crate::params::Assignment;
+use crate::params::{Assignment, Param};
 use crate::scene::{Animator, Rig, Scene, Shot, View};
 
 /// A sequence: either at a fixed time step, or with time frozen for an orbit, a sweep or both.
@@ -28,7 +29,8 @@ impl Document {
             let mut trial = self.clone();
             sweep.ends.iter().try_for_each(|end| trial.set(&sweep.name, end))?;
             let name = meant.first().map_or(&sweep.name, |first| &first.name);
-            sweep.steps(crate::params::Param::find(&self.params, name)?)
+            let looks = Look::params();
+            sweep.steps(Param::find(&looks, name).or_else(|_| Param::find(&self.params, name))?)
         };
         let sweep =
             self.setup.capture.sweep.as_ref().map(|sweep| steps(sweep).map_err(|error| error.at(sweep.place.clone())));

@@ -23,11 +23,11 @@ use std::sync::Arc;
 use glam::{UVec2, Vec3, uvec2};
 
 pub use self::frames::Frames;
-pub use self::session::{Edits, Refusal, Session};
+pub use self::session::{Edits, Outcome, Refusal, Session, Transfer, kept_looks};
 pub use self::textures::EnvironmentTexture;
 use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;
-use crate::asset::{BundleContents, EnvironmentSource, Home, Playback};
+use crate::asset::{BundleContents, EnvironmentSource, Home, Look, Playback, TextureSlot};
 use crate::diag::{Report, Result};
 use crate::files::{Files, Mounts};
 use crate::options::{SceneOptions, Setup, StageKind};
@@ -91,8 +91,17 @@ impl Document {
         if self.params.iter().any(|param| param.is_switch && names(name, &param.name)) {
             return self.set_switch(Assignment::new(name, value));
         }
-        let all = self.bundles.constants.expand(&Assignment::new(name, value), &self.params, &self.values);
-        all.iter().try_for_each(|assignment| assignment.apply(&self.params, &mut self.values))
+        for given in Look::expand(&[Assignment::new(name, value)], |look| self.environment.look(look))? {
+            for assignment in self.bundles.constants.expand(&given, &self.params, &self.values) {
+                assignment.apply(&self.params, &mut self.values)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The environment's textures, as the current values paint them.
+    pub fn shown_textures(&self) -> Vec<TextureSlot> {
+        self.environment.painted(&self.values).as_ref().unwrap_or(&self.environment).textures()
     }
 
     /// Compiles the material again, and keeps the numbers that were set before.

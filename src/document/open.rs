@@ -11,7 +11,8 @@ use super::track::{self, GameTrack};
 use super::{Document, material};
 use crate::asset::constants::Constants;
 use crate::asset::{
-    BundleContents, EnvironmentSource, Home, Model, REST_POSE, Role, SceneContents, Selector, Staging, check_parts,
+    BundleContents, EnvironmentSource, Home, Look, Model, REST_POSE, Role, SceneContents, Selector, Staging,
+    check_parts,
 };
 use crate::codecs::picture;
 use crate::diag::{Diagnostic, Place, Report, Result};
@@ -119,6 +120,7 @@ impl Document {
             turn_off_atmosphere(&setup, &mut values);
         }
         let unused: Vec<_> = params.iter().filter(|param| param.is_unused).collect();
+        setup.scene.set = Look::expand(&setup.scene.set, |look| environment.look(look))?;
         let stored = apply_assignments(&mut setup.scene.set, &params, &bundles.constants, &mut values)?;
         for warning in
             setup.scene.set.iter().filter_map(|set| unused.iter().find(|it| names(&set.name, &it.name))?.warning())

@@ -6,6 +6,7 @@
 mod light;
 mod paint;
 mod passes;
+mod photograph;
 mod steps;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use image::RgbaImage;
 
 pub use self::paint::{CLOUD_TOP, SkyPainter, corona, panorama};
 pub use self::passes::add_passes;
+pub use self::photograph::from_photograph;
 use crate::scene::{CubeMapping, Environment, Image, LazyImage, Lighting};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

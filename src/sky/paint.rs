@@ -1,6 +1,7 @@
 //! Generates the four sky textures. Clouds and corona use at most 256 colours, so that a palette holds them exactly.
 
 use std::f32::consts::TAU;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{FloatExt, Vec2, Vec3, Vec4, ivec3, vec2, vec3};
 use image::RgbaImage;
@@ -13,7 +14,10 @@ use crate::params::{Kind, Param, Value, Values};
 /// The height on the dome that the top row of a cloud texture reaches, on PS2.
 pub const CLOUD_TOP: f32 = 0.9375;
 
+const CLOUD_ROWS: u32 = 128;
+
 /// How to paint a sky.
+#[derive(Clone, Debug, PartialEq)]
 pub struct SkyPainter {
     zenith: Vec3,
     horizon: Vec3,
@@ -23,7 +27,8 @@ pub struct SkyPainter {
     cloud_cover: f32,
     seed: f32,
     stars: f32,
-    moon: bool,
+    /// `None` leaves a file's corona as it is.
+    moon: Option<bool>,
 }
 
 fn steps(value: f32, levels: f32) -> f32 {
@@ -32,9 +37,10 @@ fn steps(value: f32, levels: f32) -> f32 {
 
 impl SkyPainter {
     /// The values that `new` takes beside the header's.
-    pub fn params() -> [Param; 9] {
+    pub fn params() -> [Param; 10] {
         let color = |name: &str, help: &str| Param::new(name, Kind::Color(3), help);
         [
+            Param::new("paint.enabled", Kind::Bool, "Paints the sky anew. Giving any other paint value turns it on."),
             color("paint.zenith", "The sky overhead."),
             color("paint.horizon", "The sky at the horizon; the fog colour if not given."),
             color("paint.glow", "The sky near the sun."),
@@ -44,19 +50,40 @@ impl SkyPainter {
                 limits: 0.0..=1.0,
                 ..Param::new("paint.cloud_cover", Kind::Float, "From a clear sky to overcast.")
             },
-            Param { limits: 0.0..=9999.0, ..Param::new("paint.seed", Kind::Int, "Chooses the clouds' shapes.") },
+            Param {
+                range: 0.0..=20.0,
+                limits: 0.0..=9999.0,
+                ..Param::new("paint.seed", Kind::Int, "Chooses the clouds' shapes.")
+            },
             Param {
                 limits: 0.0..=1.0,
                 ..Param::new("paint.stars", Kind::Float, "How many stars lie between the clouds.")
             },
             Param::new("paint.moon", Kind::Bool, "Paints a moon in place of the corona and its flares."),
         ]
+        .map(|param| Param { is_optional: true, ..param })
+    }
+
+    /// Whether `name` is that of one of its [parameters](Self::params).
+    pub fn takes(name: &str) -> bool {
+        name.starts_with("paint.")
+    }
+
+    /// `None` unless `values` ask for a file's sky to be painted anew.
+    pub fn asked_for(values: &Values) -> Option<Self> {
+        let given = |name: &str| values.get(name).filter(|value| !value.is_auto());
+        let is_on = match given("paint.enabled") {
+            Some(enabled) => enabled.component(0) != 0.0,
+            None => values.keys().any(|name| Self::takes(name) && given(name).is_some()),
+        };
+        is_on.then(|| Self::new(values))
     }
 
     /// Takes the `paint.` values among `values`. The rest follow from the fog and sun colours.
     pub fn new(values: &Values) -> Self {
-        let color = |name: &str| values.get(name).map(Value::vec3);
-        let number = |name: &str| values.get(name).map_or(0.0, |value| value.component(0));
+        let given = |name: &str| values.get(name).filter(|value| !value.is_auto());
+        let color = |name: &str| given(name).map(Value::vec3);
+        let number = |name: &str| given(name).map(|value| value.component(0));
         let horizon = color("paint.horizon").or(color("fog.color")).unwrap_or(Vec3::splat(0.8));
         let daylight = (horizon.max_element() / 0.85).clamp(0.0, 1.0);
         let zenith = color("paint.zenith").unwrap_or(vec3(0.13, 0.36, 0.8) * daylight);
@@ -67,50 +94,61 @@ impl SkyPainter {
             glow: color("paint.glow").unwrap_or(horizon.lerp(sun, 0.6)),
             cloud_color: color("paint.cloud_color").unwrap_or(sun.lerp(Vec3::splat(daylight), 0.8)),
             cloud_shade: color("paint.cloud_shade").unwrap_or(0.95 * horizon.lerp(zenith, 0.15)),
-            cloud_cover: values.get("paint.cloud_cover").map_or(0.42, |value| value.component(0)),
-            seed: number("paint.seed"),
-            stars: number("paint.stars"),
-            moon: number("paint.moon") != 0.0,
+            cloud_cover: number("paint.cloud_cover").unwrap_or(0.42),
+            seed: number("paint.seed").unwrap_or_default(),
+            stars: number("paint.stars").unwrap_or_default(),
+            moon: number("paint.moon").map(|moon| moon != 0.0),
         }
+    }
+
+    /// Its `paint.` values, whether they were given or not.
+    pub fn values(&self) -> Values {
+        let values = [
+            ("zenith", self.zenith.to_array().into()),
+            ("horizon", self.horizon.to_array().into()),
+            ("glow", self.glow.to_array().into()),
+            ("cloud_color", self.cloud_color.to_array().into()),
+            ("cloud_shade", self.cloud_shade.to_array().into()),
+            ("cloud_cover", self.cloud_cover.into()),
+            ("seed", Value::Int(self.seed as u32)),
+            ("stars", self.stars.into()),
+            ("moon", Value::Bool(self.moon == Some(true))),
+        ];
+        values.map(|(name, value)| (format!("paint.{name}"), value)).into()
+    }
+
+    /// The `paint.` colours that come nearest to a stored gradient.
+    pub fn colors_of(gradient: &RgbaImage) -> Values {
+        let colors = [("zenith", 0.5, 0.5), ("horizon", 0.5, 24.5), ("glow", 16.5, 24.5)];
+        let color = |column: f32, row: f32| sample(gradient, column / 32.0, row / 32.0).truncate().to_array().into();
+        colors.map(|(name, column, row)| (format!("paint.{name}"), color(column, row))).into()
+    }
+
+    /// How many of the [textures](Self::textures) replace those of a file.
+    pub fn replaces(&self) -> usize {
+        super::SkyTexture::Corona as usize + usize::from(self.moon.is_some())
     }
 
     /// All four as a file holds them, in the order of [`super::SkyTexture`].
     pub fn textures(&self, cloud_width: u32) -> [RgbaImage; 4] {
         let clouds = self.clouds(cloud_width);
-        let reflected = resize(&clouds, 128, 64, FilterType::Triangle);
-        [self.gradient(), clouds, reflected, if self.moon { moon() } else { corona() }]
+        let reflected = reflected(&clouds);
+        [self.gradient(), clouds, reflected, if self.moon == Some(true) { moon() } else { corona() }]
     }
 
     /// The lookup table: the plain sky on the left, the sky near the sun on the right, and their mix in alpha.
     pub fn gradient(&self) -> RgbaImage {
-        RgbaImage::from_fn(32, 32, |column, row| {
-            let height = 1.0 - row as f32 / 24.0;
-            let plain = match height >= 0.0 {
-                true => self.zenith.lerp(self.horizon, (1.0 - height).powf(3.0).lerp(1.0 - height, 0.25)),
-                false => self.horizon.lerp(
-                    0.5 * self.horizon.lerp(Vec3::splat(self.horizon.element_sum() / 3.0), 0.6),
-                    (-3.4 * height).sqrt(),
-                ),
-            };
-            let near_sun =
-                plain.lerp(self.glow, 0.55.lerp(1.0, smoothstep(0.7, 0.0, height)) * smoothstep(-0.15, 0.0, height));
-            let mask = (-(vec2(column as f32 - 15.5, row as f32 - 12.0) / vec2(4.6, 5.0)).length_squared()).exp();
-            pixel(if column < 16 { plain } else { near_sun }, mask)
+        gradient(|height| {
+            let plain = self.zenith.lerp(self.horizon, (1.0 - height).powf(3.0).lerp(1.0 - height, 0.25));
+            [plain, plain.lerp(self.glow, 0.55.lerp(1.0, smoothstep(0.7, 0.0, height)))]
         })
     }
 
     /// A panorama of half the horizon: a flat layer of cloud, seen from below.
     pub fn clouds(&self, width: u32) -> RgbaImage {
-        let threshold = 0.72.lerp(0.22, self.cloud_cover);
+        let (threshold, densities) = (0.72.lerp(0.22, self.cloud_cover), densities(width, self.seed));
         let paint = |x: u32, y: u32| {
-            let (around, height) =
-                (Vec2::from_angle(TAU * x as f32 / width as f32), CLOUD_TOP * (1.0 - (y as f32 + 0.5) / 128.0));
-            // The layer is rolled into a cone, so that it joins up after half a turn without being squeezed.
-            let density = |nearer: f32| {
-                let distance = 2.6 * (1.0 - height * height).sqrt() / (height + 0.3) - nearer;
-                fractal((around * 0.5 * distance).extend(0.87 * distance + 13.7 * self.seed + 4.0), 5)
-            };
-            let here = density(0.0);
+            let (height, [here, nearer]) = (cloud_height(y), densities[(y * width + x) as usize]);
             let alpha = smoothstep(threshold, threshold + 0.15, here)
                 * smoothstep(0.0, 0.13, height)
                 * smoothstep(0.93, 0.7, height)
@@ -119,10 +157,10 @@ impl SkyPainter {
             if steps(alpha, 25.0) == 0.0 && steps(star, 6.0) > 0.0 {
                 return pixel(vec3(0.85, 0.9, 1.0), steps(star, 6.0));
             }
-            let lit = 0.8 + 3.2 * (here - density(0.16)) - 1.7 * (here - threshold);
+            let lit = 0.8 + 3.2 * (here - nearer) - 1.7 * (here - threshold);
             pixel(self.cloud_shade.lerp(self.cloud_color, steps(lit, 10.0)), steps(alpha, 25.0) * 240.0 / 255.0)
         };
-        let mut image = RgbaImage::new(width, 128);
+        let mut image = RgbaImage::new(width, CLOUD_ROWS);
         image.enumerate_rows_mut().par_bridge().for_each(|(_, row)| row.for_each(|(x, y, it)| *it = paint(x, y)));
         image
     }
@@ -134,18 +172,66 @@ impl SkyPainter {
     }
 }
 
+/// The gradient's table. `sky` gives the plain sky and the sky near the sun, at a height from 0 to 1 on the dome.
+pub(super) fn gradient(sky: impl Fn(f32) -> [Vec3; 2]) -> RgbaImage {
+    RgbaImage::from_fn(32, 32, |column, row| {
+        let height = 1.0 - row as f32 / 24.0;
+        let [mut plain, mut near_sun] = sky(height.max(0.0));
+        if height < 0.0 {
+            plain = plain.lerp(0.5 * plain.lerp(Vec3::splat(plain.element_sum() / 3.0), 0.6), (-3.4 * height).sqrt());
+            near_sun = plain.lerp(near_sun, smoothstep(-0.15, 0.0, height));
+        }
+        let mask = (-(vec2(column as f32 - 15.5, row as f32 - 12.0) / vec2(4.6, 5.0)).length_squared()).exp();
+        pixel(if column < 16 { plain } else { near_sun }, mask)
+    })
+}
+
+/// The small layer of clouds that a file holds for reflections.
+pub(super) fn reflected(clouds: &RgbaImage) -> RgbaImage {
+    resize(clouds, 128, 64, FilterType::Triangle)
+}
+
+fn cloud_height(row: u32) -> f32 {
+    CLOUD_TOP * (1.0 - (row as f32 + 0.5) / CLOUD_ROWS as f32)
+}
+
+/// For each texel of the clouds, their density there and a little nearer. The last result is kept, since it is most of
+/// the work and no colour changes it.
+fn densities(width: u32, seed: f32) -> Arc<[[f32; 2]]> {
+    type Known = ((u32, f32), Arc<[[f32; 2]]>);
+    static LAST: Mutex<Option<Known>> = Mutex::new(None);
+    let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, known)) = last().clone().filter(|known| known.0 == (width, seed)) {
+        return known;
+    }
+    let texel = |index: u32| {
+        let (around, height) =
+            (Vec2::from_angle(TAU * (index % width) as f32 / width as f32), cloud_height(index / width));
+        // The layer is rolled into a cone, so that it joins up after half a turn without being squeezed.
+        [0.0, 0.16].map(|nearer| {
+            let distance = 2.6 * (1.0 - height * height).sqrt() / (height + 0.3) - nearer;
+            fractal((around * 0.5 * distance).extend(0.87 * distance + 13.7 * seed + 4.0), 5)
+        })
+    };
+    let densities: Arc<[_]> = (0..width * CLOUD_ROWS).into_par_iter().map(texel).collect();
+    *last() = Some(((width, seed), Arc::clone(&densities)));
+    densities
+}
+
+/// Filters bilinearly, and clamps.
+pub(super) fn sample(image: &RgbaImage, u: f32, v: f32) -> Vec4 {
+    sample_bilinear(image, u.clamp(0.0, 1.0), v.clamp(0.0, 1.0))
+        .map_or(Vec4::ZERO, |texel| Vec4::from(texel.0.map(f32::from)) / 255.0)
+}
+
 /// What a vehicle reflects: once round the horizon, and from the zenith down. `clouds` lie over the plain sky, as they do
 /// on the dome.
 pub fn panorama(gradient: &RgbaImage, clouds: &RgbaImage, cloud_top: f32) -> RgbaImage {
     let clouds = resize(clouds, 64, 64, FilterType::Triangle);
-    let read = |image: &RgbaImage, u: f32, v: f32| {
-        sample_bilinear(image, u, v.clamp(0.0, 1.0))
-            .map_or(Vec4::ZERO, |texel| Vec4::from(texel.0.map(f32::from)) / 255.0)
-    };
     RgbaImage::from_fn(128, 64, |x, y| {
         let height = 1.0 - (y as f32 + 0.5) / 64.0;
-        let sky = read(gradient, 0.5 / 32.0, 0.765_625 - 0.75 * height);
-        let cloud = read(&clouds, ((x % 64) as f32 + 0.5) / 64.0, 1.0 - height / cloud_top);
+        let sky = sample(gradient, 0.5 / 32.0, 0.765_625 - 0.75 * height);
+        let cloud = sample(&clouds, ((x % 64) as f32 + 0.5) / 64.0, 1.0 - height / cloud_top);
         pixel(sky.lerp(cloud, cloud.w).truncate(), 1.0)
     })
 }

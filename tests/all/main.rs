@@ -29,6 +29,7 @@ mod mounts;
 mod obj;
 mod outputs;
 mod package;
+mod painted_sky;
 mod panels;
 mod paradise;
 mod physical;

@@ -6,9 +6,14 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::InputFile;
-use crate::diag::{Report, Result};
+use crate::asset::Look;
+use crate::codecs::toml_file::TomlFile;
+use crate::diag::{Diagnostic, Report, Result};
 use crate::params::{Param, Values};
 use crate::scene::{Environment, Light, Lighting, SceneGraph};
+
+/// The name under which an environment with a painted sky takes a panorama or a photograph for all of it.
+pub const PANORAMA_SLOT: &str = "panorama";
 
 /// A texture that an environment's file holds.
 #[derive(Clone, Debug)]
@@ -33,6 +38,26 @@ pub trait EnvironmentSource: Debug + Send + Sync {
     /// One for each parameter.
     fn values(&self, report: &mut Report) -> Values;
 
+    /// What its optional parameters stand for while they are `auto`.
+    fn automatic(&self, _values: &Values) -> Values {
+        Values::new()
+    }
+
+    /// The values to set along with the first optional one, so that the rest of the picture stays near to what it is.
+    fn starting_values(&self) -> Values {
+        Values::new()
+    }
+
+    /// The values that give it a look. `None` if it takes none.
+    fn look(&self, _look: &Look) -> Option<Values> {
+        None
+    }
+
+    /// Its own values for those of a values file, which may be of another platform.
+    fn read_values(&self, file: TomlFile) -> Result<Values> {
+        Err(Diagnostic::error("this environment takes no values file").in_file(file.path))
+    }
+
     /// Where a parameter is stored, and how well that is known.
     fn note(&self, _param: &str) -> Option<String> {
         None
@@ -45,6 +70,16 @@ pub trait EnvironmentSource: Debug + Send + Sync {
 
     fn textures(&self) -> Vec<TextureSlot> {
         Vec::new()
+    }
+
+    /// A copy that holds the textures which `values` paint. `None` if they paint none.
+    fn painted(&self, _values: &Values) -> Option<Arc<dyn EnvironmentSource>> {
+        None
+    }
+
+    /// Whether its file has room for an image in `slot`.
+    fn holds_texture(&self, _slot: usize) -> bool {
+        false
     }
 
     /// The role names of the first slots, filled or not.

@@ -14,7 +14,7 @@ use serde_json::Value as Json;
 
 pub use self::bundle::{BundleCache, BundleContents, BundleFormat, Bundles, Choice};
 pub use self::editable::{Change, Changes, EditRequest, Editable, ExportSink, Home};
-pub use self::environment::{EnvironmentSource, TextureSlot};
+pub use self::environment::{EnvironmentSource, PANORAMA_SLOT, TextureSlot};
 pub use self::material::{Authority, Checked, MaterialFiles, MaterialSource, Selector, Staging};
 pub use self::track::{TrackFormat, TrackSource};
 use super::{Model, check_size};

@@ -2,6 +2,8 @@
 //!
 //! Edits are kept apart from what the files say and laid over it, so they outlive a reload.
 
+mod looks;
+mod other_tracks;
 mod saving;
 
 use std::collections::BTreeMap;
@@ -9,6 +11,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::looks::kept_looks;
+pub use self::other_tracks::{Outcome, Transfer};
 pub use self::saving::Refusal;
 use super::Document;
 use super::open::Earlier;
@@ -286,6 +290,12 @@ impl Session {
             true => edits.values.remove(&param.name),
             false => edits.values.insert(param.name.clone(), value.to_string()),
         };
+        let is_given = |it: &Param| it.is_optional && !self.document.values[&it.name].is_auto();
+        if param.is_optional && !value.is_auto() && !self.document.params.iter().any(is_given) {
+            for (name, value) in self.document.environment.starting_values() {
+                edits.values.entry(name).or_insert_with(|| value.to_string());
+            }
+        }
         self.step(Some(gesture), edits);
         Ok(())
     }

@@ -8,6 +8,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use image::RgbaImage;
+
 use super::{Edits, Session, with_files};
 use crate::asset::{Change, Changes, Format, InputFile};
 use crate::codecs::picture::encode_png;
@@ -18,7 +20,7 @@ use crate::document::{Document, EnvironmentTexture};
 use crate::files::{self, Edit, Log};
 use crate::formats::{self, Content};
 use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup};
-use crate::params::{Param, Values};
+use crate::params::{Param, Value, Values};
 
 /// Why a save did not happen. Nothing was written, and the edits stand.
 #[derive(Debug)]
@@ -65,9 +67,10 @@ impl Document {
         all
     }
 
-    /// Whether the environment's file has a texture in `slot`.
-    fn holds_texture(&self, slot: usize) -> bool {
-        self.environment.textures().iter().any(|texture| texture.slot == slot)
+    /// The user's images that the environment's file holds. They are written again over a painted sky.
+    pub(super) fn held_textures(&self) -> Vec<(usize, &RgbaImage)> {
+        let held = self.environment_textures.iter().filter(|it| self.environment.holds_texture(it.slot));
+        held.map(|it| (it.slot, &*it.image)).collect()
     }
 
     /// Whether `name` is a value of the built-in environment, which has no file yet.
@@ -85,8 +88,13 @@ impl Session {
     pub fn save(&mut self, merge: bool) -> Result<String, Refusal> {
         self.reload();
         let document = &self.document;
+        let in_scene = document.setup.scene.set.iter().filter(|set| set.place.is_some());
+        // The optional values paint one sky between them, so they stay together.
+        let is_optional = |name: &str| document.from_files.get(&name.to_lowercase()).is_some_and(Value::is_auto);
         let scene_sets = |name: &str| {
-            document.setup.scene.set.iter().any(|set| set.place.is_some() && set.name.eq_ignore_ascii_case(name))
+            in_scene
+                .clone()
+                .any(|set| set.name.eq_ignore_ascii_case(name) || is_optional(name) && is_optional(&set.name))
         };
         let (for_files, for_scene): (Values, Values) = self
             .changed_values()
@@ -96,8 +104,9 @@ impl Session {
         let scene_binds =
             |slot| document.environment_textures.iter().any(|it| it.slot == slot && it.binding.place.is_some());
         let textures = document.environment_textures.iter();
-        let textures: Vec<_> =
-            textures.filter(|it| has_file && !scene_binds(it.slot) && document.holds_texture(it.slot)).collect();
+        let textures: Vec<_> = textures
+            .filter(|it| has_file && !scene_binds(it.slot) && document.environment.holds_texture(it.slot))
+            .collect();
         let (linked, other_textures): (Vec<_>, Vec<_>) = self
             .edits
             .textures
@@ -184,7 +193,7 @@ impl Session {
     }
 
     /// Whether `path` is the file that Save as made, or lies in the image that it made.
-    fn is_in_copy(&self, path: &Path) -> bool {
+    pub(super) fn is_in_copy(&self, path: &Path) -> bool {
         self.copy.as_ref().is_some_and(|copy| *copy == files::on_disk(path))
     }
 
@@ -245,7 +254,8 @@ impl Session {
             address: document.homes.get(name).and_then(|home| home.address),
             value,
         });
-        let changes = Changes { values: values.collect(), textures: Vec::new() };
+        let textures = if format.bundle_format().is_none() { document.held_textures() } else { Vec::new() };
+        let changes = Changes { values: values.collect(), textures };
         let edited = file.editable()?.write(&file, document.setup.scene.format, &changes)?;
         let edit = match image {
             Some(_) => track::edit_image(&self.files(), &[(&file.path, edited)], path, false)?,
@@ -273,7 +283,7 @@ impl Session {
                 && document
                     .environment_textures
                     .iter()
-                    .any(|it| it.binding.name == name && document.holds_texture(it.slot))
+                    .any(|it| it.binding.name == name && document.environment.holds_texture(it.slot))
         };
         let (linked, textures) = self.edits.textures.iter().cloned().partition(|(slot, _)| in_file(slot));
         let left = Edits { textures, ..self.edits.clone() };
@@ -347,7 +357,7 @@ impl Session {
     /// Writes a texture of the environment as a PNG.
     pub fn export_texture(&self, slot: usize, path: &Path) -> Result<String> {
         check_name(path, &formats::image::PNG, Path::new(""))?;
-        let texture = self.document.environment.textures().into_iter().find(|texture| texture.slot == slot);
+        let texture = self.document.shown_textures().into_iter().find(|texture| texture.slot == slot);
         let texture = texture.ok_or_else(|| Diagnostic::error(format!("slot {slot} has no texture")))?;
         self.files().write(path, Content::PNG, &encode_png(&texture.image)?)?;
         Ok(format!("wrote {}", path.display()))
@@ -372,10 +382,12 @@ impl Session {
 
     /// Reloads after a save, and keeps the edits that are `left` unsaved. Value edits can still be undone.
     ///
-    /// The `linked` images are now embedded in the file, and are still watched.
+    /// The `linked` images are now embedded in the file, and are still watched. The values that painted its sky stay
+    /// too, since the file cannot hold them.
     fn saved(&mut self, flags: Setup, mut left: Edits, linked: Vec<(String, PathBuf)>) {
         left.textures.extend(linked.clone());
         let (before, mut written) = (self.document.stored.clone(), self.changed_values());
+        let mut painted = self.edits.values.clone();
         written.retain(|name, _| !left.values.contains_key(name));
         (self.flags, self.edits) = (Setup { scene: SceneOptions { set: Vec::new(), ..flags.scene }, ..flags }, left);
         self.reload();
@@ -384,7 +396,9 @@ impl Session {
             self.document.stored.extend(written);
             self.apply_values();
         }
-        let stored = &self.document.stored;
+        let Document { stored, homes, .. } = &self.document;
+        painted.retain(|name, _| homes.contains_key(name) && stored.get(name).is_some_and(Value::is_auto));
+        self.edits.values.extend(painted.clone());
         let moved: Vec<_> =
             before.iter().filter(|(name, value)| stored.get(*name).is_some_and(|now| !now.same(value))).collect();
         for edits in self.undo.iter_mut().chain(&mut self.redo) {
@@ -398,6 +412,7 @@ impl Session {
         }
         self.undo.dedup();
         (self.clean, self.base, self.gesture) =
-            (Edits { textures: linked, ..Edits::default() }, self.log.clone(), None);
+            (Edits { values: painted, textures: linked, ..Edits::default() }, self.log.clone(), None);
+        self.apply_values();
     }
 }

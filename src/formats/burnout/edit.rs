@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use super::enviro::{Confidence, Enviro};
-use super::{diff, environment, read, transfer, values_file};
+use super::{diff, environment, look, painting, read, transfer, values_file};
 use crate::asset::diff::Diff;
-use crate::asset::{Changes, EditRequest, Editable, ExportSink, InputFile, Role};
+use crate::asset::{Changes, EditRequest, Editable, ExportSink, InputFile, Look, Role};
 use crate::codecs::picture;
 use crate::codecs::toml_file::TomlFile;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Staged};
 use crate::options::Variant;
-use crate::params::{Assignment, Param, Values};
+use crate::params::{Assignment, Param, Value, Values};
 use crate::sky::SkyPainter;
 
 pub(super) struct EditableEnviro;
@@ -19,9 +19,11 @@ pub(super) struct EditableEnviro;
 impl Editable for EditableEnviro {
     fn write(&self, file: &InputFile, variant: Option<Variant>, changes: &Changes) -> Result<Vec<u8>> {
         let (mut edited, report) = (read(file, variant, &mut Report::default())?, &mut Report::default());
-        edited.set_values(&changes.values.iter().map(|change| (change.name.into(), change.value.clone())).collect());
+        let values = changes.values.iter().map(|change| (change.name.into(), change.value.clone())).collect();
+        edited.set_values(&values);
+        painting::repaint(&mut edited, values, report)?;
         for &(slot, image) in &changes.textures {
-            edited.set_texture(slot, image, report)?;
+            painting::set_texture(&mut edited, slot, image, report)?;
         }
         Ok(edited.bytes().to_vec())
     }
@@ -50,20 +52,22 @@ impl Editable for EditableEnviro {
         let variant = request.variant.map(|variant| variant.unless_tagged(&file.bytes));
         let original = Enviro::read_for_repair(&file.path, file.bytes.clone(), variant, report)?;
         let mut edited = original.clone();
-        if let Some(source) = request.from {
-            take_from(&mut edited, source, request, report)?;
+        let mut values = match request.from {
+            Some(source) => take_from(&mut edited, source, request, report)?,
+            None => Values::new(),
+        };
+        if request.repaint {
+            values.insert("paint.enabled".into(), Value::Bool(true));
         }
-        let (params, mut values) = ([edited.params(), SkyPainter::params().into()].concat(), Values::new());
-        for assignment in request.set {
+        let params = [edited.params(), SkyPainter::params().into()].concat();
+        for assignment in Look::expand(request.set, |it| Some(look::values(edited.variant(), it)))? {
             assignment.apply(&params, &mut values).map_err(|error| error.in_file(&file.path))?;
         }
         for warning in params.iter().filter(|param| values.contains_key(&param.name)).filter_map(Param::warning) {
             report.warn(warning.in_file(&file.path));
         }
         edited.set_values(&values);
-        if request.repaint || SkyPainter::params().iter().any(|param| values.contains_key(&param.name)) {
-            environment::repaint(&mut edited, values, report)?;
-        }
+        painting::repaint(&mut edited, values, report)?;
         replace_textures(files, &mut edited, request.textures, report)?;
         edited.check_values()?;
         warn_of_surprises(&original, &edited, report);
@@ -122,11 +126,12 @@ pub fn replace_textures(files: &Files, file: &mut Enviro, textures: &[Assignment
     textures.iter().try_for_each(|texture| {
         let (slot, path) =
             (file.slot_named(&texture.name).map_err(|error| error.in_file(&file.path))?, Path::new(&texture.text));
-        file.set_texture(slot, &picture::decode(path, &files.read(path)?)?, report)
+        painting::set_texture(file, slot, &picture::decode(path, &files.read(path)?)?, report)
     })
 }
 
-fn take_from(file: &mut Enviro, source: &InputFile, request: &EditRequest, report: &mut Report) -> Result<()> {
+/// Returns the `paint.` values that `source` has.
+fn take_from(file: &mut Enviro, source: &InputFile, request: &EditRequest, report: &mut Report) -> Result<Values> {
     let (variant, values) = if source.role() == Role::Scene {
         if request.with_textures {
             return Err(Diagnostic::error("--with-textures needs an ENVIRO.DAT after --from")
@@ -157,6 +162,7 @@ fn take_from(file: &mut Enviro, source: &InputFile, request: &EditRequest, repor
         }
         (other.variant(), if other.tagged() { other.exact_values() } else { environment::values_of(&other, report) })
     };
+    let (paint, values): (Values, Values) = values.into_iter().partition(|(name, _)| SkyPainter::takes(name));
     let carried = transfer::carry(&values, variant, file.variant());
     file.set_values(&carried.values);
     if variant.is_psp() != file.variant().is_psp() {
@@ -172,5 +178,5 @@ fn take_from(file: &mut Enviro, source: &InputFile, request: &EditRequest, repor
             report.warn(Diagnostic::error(format!("{heading} {}", names.join(", "))).in_file(&file.path));
         }
     }
-    Ok(())
+    Ok(paint)
 }

@@ -1,14 +1,15 @@
 //! An ENVIRO.DAT as an environment.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use image::RgbaImage;
 
-use super::enviro::Enviro;
-use super::enviro::ROLES;
-use super::lighting;
-use crate::asset::{EnvironmentSource, InputFile, TextureSlot};
+use super::enviro::{Enviro, PANORAMA, ROLES};
+use super::painting::{self, cloud_width};
+use super::{lighting, look, transfer, values_file};
+use crate::asset::{EnvironmentSource, InputFile, Look, TextureSlot};
+use crate::codecs::toml_file::TomlFile;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files;
 use crate::options::Variant;
@@ -28,16 +29,13 @@ pub fn noon(variant: Option<Variant>) -> Result<Enviro> {
     }
 }
 
-fn cloud_width(variant: Variant) -> u32 {
-    if variant.is_psp() { 512 } else { 1024 }
-}
-
 /// Makes a complete file. `assignments` may set its header values and the `paint.` values of its textures.
 pub fn create(variant: Variant, assignments: &[Assignment]) -> Result<Enviro> {
     let mut values: Values =
         variant.fields().iter().map(|field| (field.param.name.clone(), field.default.clone())).collect();
     let params: Vec<_> = variant.fields().iter().map(|field| field.param.clone()).chain(SkyPainter::params()).collect();
-    assignments.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
+    let spelled = Look::expand(assignments, |it| Some(look::values(variant, it)))?;
+    spelled.iter().try_for_each(|assignment| assignment.apply(&params, &mut values))?;
     // A new file's sun and light agree, unless both are given.
     let given = |name: &str| assignments.iter().any(|assignment| assignment.name.eq_ignore_ascii_case(name));
     for (from, to) in [("sun.direction", "light.direction"), ("light.direction", "sun.direction")] {
@@ -46,21 +44,6 @@ pub fn create(variant: Variant, assignments: &[Assignment]) -> Result<Enviro> {
         }
     }
     Enviro::create(variant, &values, &SkyPainter::new(&values).textures(cloud_width(variant)))
-}
-
-/// Paints the sky, clouds and reflection that `file` has, from its own values and the `paint.` ones among `given`.
-/// `paint.moon` also paints the corona.
-pub fn repaint(file: &mut Enviro, mut given: Values, report: &mut Report) -> Result<()> {
-    given.extend(file.values());
-    let painted = SkyPainter::new(&given).textures(cloud_width(file.variant()));
-    let slots = SkyTexture::Corona as usize + usize::from(given.contains_key("paint.moon"));
-    for (slot, image) in painted.iter().enumerate().take(slots) {
-        if let Some((width, height)) = file.texture(slot).map(|texture| texture.image.dimensions()) {
-            let fitted = image::imageops::resize(image, width, height, image::imageops::FilterType::Triangle);
-            file.set_texture(slot, &fitted, report)?;
-        }
-    }
-    Ok(())
 }
 
 /// The values to draw `file` with: its own, with defaults for those that a bare header leaves zero.
@@ -108,7 +91,7 @@ struct Textures {
 
 impl Textures {
     /// `extra` holds images for the slots that the file leaves empty.
-    fn new(file: &Enviro, values: &Values, extra: &[&(usize, Arc<RgbaImage>)]) -> Self {
+    fn new(file: &Enviro, values: &Values, extra: &[(usize, Arc<RgbaImage>)]) -> Self {
         let stored = |role: SkyTexture| {
             let given = extra.iter().rfind(|(slot, _)| *slot == role as usize).map(|(_, image)| image);
             given.or_else(|| Some(&file.texture(role as usize)?.image)).cloned()
@@ -143,11 +126,51 @@ pub struct TrackEnvironment {
     file: Enviro,
     /// `None` until those that the file lacks are painted.
     textures: Option<Textures>,
+    /// The user's images, which stay over a painted sky.
+    images: Vec<(usize, Arc<RgbaImage>)>,
+    /// The last copy that was painted.
+    painted: Mutex<Option<(SkyPainter, Arc<Self>)>>,
 }
 
 impl TrackEnvironment {
     pub fn new(file: Enviro) -> Self {
-        Self { file, textures: None }
+        Self { file, textures: None, images: Vec::new(), painted: Mutex::default() }
+    }
+
+    /// An image goes through its slot's own encoding, so that the picture shows what the game would get.
+    fn with_images(
+        mut file: Enviro,
+        images: &[(usize, Arc<RgbaImage>)],
+        values: &Values,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let mut extra = Vec::new();
+        for (slot, image) in images {
+            match *slot {
+                PANORAMA if file.textures().is_empty() => {
+                    extra.extend(painting::from_photograph(file.variant(), image).map(Arc::new).into_iter().enumerate())
+                }
+                slot if slot == PANORAMA || file.texture(slot).is_some() => {
+                    painting::set_texture(&mut file, slot, image, report)?
+                }
+                slot => extra.push((slot, Arc::clone(image))),
+            }
+        }
+        Ok(Self { textures: Some(Textures::new(&file, values, &extra)), images: images.into(), ..Self::new(file) })
+    }
+
+    fn painted_copy(&self, values: &Values) -> Option<Arc<Self>> {
+        let painter = SkyPainter::asked_for(values)?;
+        let last = || self.painted.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = last().as_ref().filter(|known| known.0 == painter) {
+            return Some(Arc::clone(known));
+        }
+        // The images' notices were given when they were first bound.
+        let (mut file, report) = (self.file.clone(), &mut Report::default());
+        painting::paint(&mut file, &painter, report).ok()?;
+        let copy = Arc::new(Self::with_images(file, &self.images, values, report).ok()?);
+        *last() = Some((painter, Arc::clone(&copy)));
+        Some(copy)
     }
 }
 
@@ -157,11 +180,42 @@ impl EnvironmentSource for TrackEnvironment {
     }
 
     fn params(&self) -> Vec<Param> {
-        self.file.params()
+        [self.file.params(), SkyPainter::params().into()].concat()
     }
 
     fn values(&self, report: &mut Report) -> Values {
-        values_of(&self.file, report)
+        let paint = SkyPainter::params().map(|param| (param.name, Value::AUTO));
+        values_of(&self.file, report).into_iter().chain(paint).collect()
+    }
+
+    fn automatic(&self, values: &Values) -> Values {
+        let is_on = SkyPainter::asked_for(values).is_some();
+        let stored = if is_on { Values::new() } else { self.starting_values() };
+        let painter = SkyPainter::new(&values.clone().into_iter().chain(stored).collect());
+        painter.values().into_iter().chain([("paint.enabled".into(), Value::Bool(is_on))]).collect()
+    }
+
+    fn starting_values(&self) -> Values {
+        let gradient = self.file.texture(SkyTexture::Gradient as usize);
+        gradient.map(|gradient| SkyPainter::colors_of(&gradient.image)).unwrap_or_default()
+    }
+
+    fn look(&self, look: &Look) -> Option<Values> {
+        Some(look::values(self.file.variant(), look))
+    }
+
+    fn read_values(&self, file: TomlFile) -> Result<Values> {
+        let (variant, values) = values_file::read(file, self.file.variant())?;
+        let (paint, header): (Values, Values) = values.into_iter().partition(|(name, _)| SkyPainter::takes(name));
+        Ok(transfer::carry(&header, variant, self.file.variant()).values.into_iter().chain(paint).collect())
+    }
+
+    fn painted(&self, values: &Values) -> Option<Arc<dyn EnvironmentSource>> {
+        Some(self.painted_copy(values)?)
+    }
+
+    fn holds_texture(&self, slot: usize) -> bool {
+        self.file.texture(if slot == PANORAMA { SkyTexture::Gradient as usize } else { slot }).is_some()
     }
 
     fn note(&self, param: &str) -> Option<String> {
@@ -199,20 +253,13 @@ impl EnvironmentSource for TrackEnvironment {
         self.file.slot_named(name).ok()
     }
 
-    /// An image goes through its slot's own encoding, so that the picture shows what the game would get.
     fn with_textures(
         &self,
         images: &[(usize, Arc<RgbaImage>)],
         values: &Values,
         report: &mut Report,
     ) -> Result<Option<Arc<dyn EnvironmentSource>>> {
-        let mut file = self.file.clone();
-        let (filled, empty): (Vec<_>, Vec<_>) = images.iter().partition(|(slot, _)| file.texture(*slot).is_some());
-        for (slot, image) in filled {
-            file.set_texture(*slot, image, report)?;
-        }
-        let textures = Textures::new(&file, values, &empty);
-        Ok(Some(Arc::new(Self { file, textures: Some(textures) })))
+        Ok(Some(Arc::new(Self::with_images(self.file.clone(), images, values, report)?)))
     }
 
     fn add_to(&self, graph: &mut SceneGraph) -> Result<()> {
@@ -220,7 +267,8 @@ impl EnvironmentSource for TrackEnvironment {
     }
 
     fn evaluate(&self, values: &Values) -> Environment {
-        let textures = self.textures.clone().unwrap_or_else(|| Textures::new(&self.file, values, &[]));
+        let textures = self.painted_copy(values).map_or_else(|| self.textures.clone(), |copy| copy.textures.clone());
+        let textures = textures.unwrap_or_else(|| Textures::new(&self.file, values, &[]));
         textures.environment(self.file.variant(), values)
     }
 

@@ -10,6 +10,8 @@ pub mod game;
 mod geometry;
 mod input;
 mod lighting;
+mod look;
+mod painting;
 pub mod texture;
 pub mod track;
 pub mod transfer;

@@ -8,8 +8,10 @@ use super::enviro::Enviro;
 use crate::codecs::toml_file::{TomlFile, VERSION, literal};
 use crate::diag::{Diagnostic, Result};
 use crate::params::{Kind, Param, Value, Values};
+use crate::sky::SkyPainter;
 
-/// Reads some or all of a header's values, and the variant that they are of: the one named, or else `otherwise`.
+/// Reads some or all of a header's values and the `paint.` ones, and the variant that they are of: the one named, or
+/// else `otherwise`.
 pub fn read(file: TomlFile, otherwise: Variant) -> Result<(Variant, Values)> {
     let (formats, assignments): (Vec<_>, Vec<_>) =
         file.assignments(file.parse()?.get_ref())?.into_iter().partition(|entry| entry.name == "format");
@@ -19,7 +21,7 @@ pub fn read(file: TomlFile, otherwise: Variant) -> Result<(Variant, Values)> {
                 .at(format.place.clone())
         })
     })?;
-    let params: Vec<_> = variant.fields().iter().map(|field| field.param.clone()).collect();
+    let params: Vec<_> = variant.fields().iter().map(|field| field.param.clone()).chain(SkyPainter::params()).collect();
     let entry = |name: &str, text: &str| {
         let param = Param::find(&params, name)?;
         let odd_flag = text.parse::<u8>().ok().filter(|&byte| byte > 1 && param.kind == Kind::Bool);

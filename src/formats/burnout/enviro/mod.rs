@@ -14,6 +14,7 @@ pub use self::fields::Field;
 pub use self::layout::Confidence;
 use self::layout::{FIRST_SLOT, SHIFT_TAG};
 use super::texture;
+use crate::asset::PANORAMA_SLOT;
 use crate::codecs::bytes::{Bytes, Endian};
 use crate::codecs::texels::Record;
 use crate::diag::{Diagnostic, Report, Result};
@@ -22,6 +23,9 @@ use crate::params::{Kind, Param, Value, Values};
 
 /// What the first four slots are for. Later slots have no known role.
 pub const ROLES: [&str; 4] = ["gradient", "clouds", "reflection", "corona"];
+
+/// No slot of the file. A panorama or a photograph that is put there becomes the first three.
+pub const PANORAMA: usize = usize::MAX;
 
 /// A filled texture slot.
 #[derive(Clone, Debug)]
@@ -157,7 +161,7 @@ impl Enviro {
         let numbers = (0..self.variant.slots()).map(|slot| (slot.to_string(), slot));
         let roles = ROLES.iter().enumerate().map(|(slot, role)| ((*role).to_owned(), slot));
         let names = self.textures.iter().map(|texture| (texture.record.name.clone(), texture.slot));
-        let known: Vec<_> = numbers.chain(roles).chain(names).collect();
+        let known: Vec<_> = numbers.chain(roles).chain(names).chain([(PANORAMA_SLOT.into(), PANORAMA)]).collect();
         let found = known.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         found
             .map(|&(_, slot)| slot)
