@@ -90,7 +90,7 @@ const GOLDEN_HOUR: Look = Look {
 
 /// Neither the sun nor the moon gives light, so that no shadow jumps where they change places.
 const TWILIGHT: Look = Look {
-    sun: Vec3::ZERO,
+    sun: vec3(1.0, 0.42, 0.26),
     glare: 0.0,
     diffuse: Vec3::ZERO,
     ambient: vec3(0.27, 0.27, 0.41),
@@ -124,7 +124,7 @@ const NIGHT: Look = Look {
 };
 
 const STORM: Look = Look {
-    sun: vec3(0.12, 0.12, 0.11),
+    sun: vec3(0.4, 0.42, 0.41),
     glare: 0.1,
     diffuse: vec3(0.17, 0.18, 0.19),
     ambient: vec3(0.37, 0.4, 0.45),
@@ -182,7 +182,7 @@ impl Look {
         Self {
             to_sun: vec3(azimuth.sin() * elevation.cos(), elevation.sin(), azimuth.cos() * elevation.cos()),
             is_night,
-            sun: color(|it| it.sun),
+            sun: if is_night { NIGHT.sun } else { color(|it| it.sun) },
             glare: number(|it| it.glare),
             diffuse: color(|it| it.diffuse),
             ambient: color(|it| it.ambient),

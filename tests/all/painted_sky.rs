@@ -35,8 +35,9 @@ fn the_zenith_has_the_colour_that_is_painted_and_a_sweep_runs_through_it() {
               --set bloom.enabled=false --set corona.enabled=false";
     let zenith = folder.draw(&format!("{up} --set paint.zenith=0.8,0.2,0.4"));
     assert_near(middle(&zenith), [204.0, 51.0, 102.0], 6.0, "the zenith");
-    folder.run(0, &format!("capture {up} --size 16x16 --sweep paint.zenith=1,0,0..0,0,1 --frames 3 -o sky%d.png"));
-    assert_near(middle(&folder.image("sky1.png")), [127.5, 0.0, 127.5], 6.0, "half way");
+    folder
+        .run(0, &format!("capture {up} --size 16x16 --sweep paint.zenith=1,0,0..0,0,1 --frames 3 -o sky{{frame}}.png"));
+    assert_near(middle(&folder.image("sky0001.png")), [127.5, 0.0, 127.5], 6.0, "half way");
     let off = folder.draw(&format!("{up} --set paint.zenith=0.8,0.2,0.4 --set paint.enabled=false"));
     assert!(middle(&off)[2] > middle(&off)[0] + 80.0, "the stored sky is blue");
 }
@@ -127,7 +128,6 @@ fn other_tracks_become_what_was_shown_in_a_folder_and_in_the_copy_of_an_image() 
     let (folder, track) = (folder(), Circuit::new(8, 100).track());
     write_game(Platform::Xbox, &folder.path("game"), &track);
     track.write(Platform::Xbox, &folder.path("game"), OTHER);
-    folder.write(&format!("game/{OTHER}/enviro.dat"), folder.read(&format!("game/{TRACK}/enviro.dat")));
     images::iso(&folder, "game", "a.iso", "");
     let disc = folder.read("a.iso");
     for (game, written) in [("a.iso", "b.iso"), ("game", "game")] {
