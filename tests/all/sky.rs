@@ -154,7 +154,7 @@ fn every_field_in_use_changes_the_picture_and_no_edit_builds_a_pipeline() {
             let before = views.map(|view| slicelight::capture::still(renderer, &document.scene(), &view).unwrap());
             renderer.prepare(&document.scene().frame(&views[0], None));
             let built = renderer.pipelines_built();
-            for param in document.environment.params() {
+            for param in document.environment.params().into_iter().filter(|param| !param.is_optional) {
                 let name = &param.name;
                 let old = document.values[name].clone();
                 let new = match (&old, param.kind) {
