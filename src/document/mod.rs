@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{UVec2, Vec3, uvec2};
+use glam::{UVec2, Vec3};
 
 pub use self::frames::Frames;
 pub use self::session::{Edits, Outcome, Refusal, Session, Transfer, kept_looks};
@@ -30,11 +30,9 @@ pub use self::watch::Watcher;
 use crate::asset::{BundleContents, EnvironmentSource, Home, Look, Playback, TextureSlot};
 use crate::diag::{Report, Result};
 use crate::files::{Files, Mounts};
-use crate::options::{SceneOptions, Setup, StageKind};
+use crate::options::{DEFAULT_SIZE, SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
 use crate::scene::{Light, Matte, Relight, Scene, SceneGraph, Shot, View};
-
-const DEFAULT_SIZE: UVec2 = uvec2(1280, 720);
 
 /// An open scene. Clones share its geometry.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Reading from the disk and from what is mounted over it, and writing so that nothing is lost.
 
 mod container;
+mod indexes;
 mod leftovers;
 mod lock;
 mod mount;
@@ -20,6 +21,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use self::container::Containers;
 pub use self::container::{ContainerFile, OpenContainer, Opened, on_disk, split_at_container};
+use self::indexes::Indexes;
 use self::mount::Disk;
 pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in, check_length};
 pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, never_in_place, write_atomic};
@@ -69,6 +71,7 @@ pub struct Files {
     log: Option<Mutex<Log>>,
     /// The folders that were searched for a name in the wrong letter case. Each is listed once.
     listings: Mutex<HashMap<PathBuf, Listing>>,
+    indexes: Arc<Indexes>,
 }
 
 impl Files {
@@ -79,6 +82,7 @@ impl Files {
             reads: Arc::default(),
             log: None,
             listings: Mutex::default(),
+            indexes: Arc::default(),
         }
     }
 
@@ -106,6 +110,7 @@ impl Files {
         let inner = Self {
             reads: Arc::clone(&self.reads),
             containers: Arc::clone(&self.containers),
+            indexes: Arc::clone(&self.indexes),
             ..Self::recording(&self.mounts)
         };
         let (result, read) = (work(&inner), inner.into_log());

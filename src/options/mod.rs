@@ -14,6 +14,6 @@ pub use self::capture::CaptureOptions;
 pub use self::compile::{CompileOptions, CompileRequest};
 pub use self::quantity::{Point, Size};
 pub use self::scene::{SceneOptions, ShotSetup, StageKind, Track, Variant};
-pub use self::setup::{ModelRequest, Setup};
+pub use self::setup::{DEFAULT_SIZE, ModelRequest, Setup};
 pub use self::shard::Shard;
 pub use self::sweep::{Steps, Sweep};

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use glam::UVec2;
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -31,7 +32,21 @@ pub struct ModelRequest {
     pub roots: Vec<PathBuf>,
     /// One of a file's scenes, by name or number.
     pub scene: Option<String>,
+    /// Cocos Creator's install, for its stock assets.
+    pub engine: Option<PathBuf>,
+    /// That of the picture, which a user interface is laid out for.
+    pub size: Option<UVec2>,
 }
+
+impl ModelRequest {
+    pub fn aspect(&self) -> f64 {
+        let size = self.size.unwrap_or(DEFAULT_SIZE).as_dvec2();
+        size.x / size.y
+    }
+}
+
+/// That of a capture.
+pub const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 
 impl From<SceneOptions> for Setup {
     fn from(scene: SceneOptions) -> Self {
@@ -55,7 +70,12 @@ impl Setup {
     }
 
     pub fn model_request(&self) -> ModelRequest {
-        ModelRequest { roots: self.compile.include.clone(), scene: self.scene.model_scene.clone() }
+        ModelRequest {
+            roots: self.compile.include.clone(),
+            scene: self.scene.model_scene.clone(),
+            engine: self.compile.engine.clone(),
+            size: self.capture.size.map(|size| size.0),
+        }
     }
 
     pub fn compile_request(&self) -> CompileRequest {

@@ -115,8 +115,6 @@ pub struct Library<'a> {
     chunks: Memo<PathBuf, Result<Arc<Chunk>>>,
     found: Memo<(PathBuf, String), Option<Result<Arc<Chunk>>>>,
     listings: Memo<PathBuf, Arc<Vec<PathBuf>>>,
-    /// The uuid in each Cocos `.meta` file.
-    pub uuids: Memo<PathBuf, Option<String>>,
     /// The WGSL of each normalised stage. Many passes and effects share a stage.
     pub(super) translations: Memo<String, super::glsl::Translation>,
     /// Whether stages of GLSL are only lowered. Such a program is good for nothing but [`super::merge`].
@@ -131,7 +129,6 @@ impl<'a> Library<'a> {
             chunks: Memo::default(),
             found: Memo::default(),
             listings: Memo::default(),
-            uuids: Memo::default(),
             translations: Memo::default(),
             only_lowers: false,
         }

@@ -190,7 +190,12 @@ fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, content
         [("studio", vec3(-0.5, -0.27, -0.866)), ("front", Vec3::NEG_Z), ("side", Vec3::NEG_X), ("top", Vec3::NEG_Y)];
     graph.shots.extend(views.map(|(name, along)| Shot::new(name, framing(along), 0.0)));
     graph.shots.push(Shot::new("sun", Rig::FacingSun, 0.0));
+    let staged = graph.shots.len();
     add_cameras(graph, model);
+    // A whole scene opens on its own camera.
+    if model.setting.is_some() {
+        graph.shots.rotate_left(staged);
+    }
     if options.camera.is_none() {
         graph.fog_scale = (FOGGED_DISTANCE / (3.4 * radius.hypot(half_height))).min(1.0);
     }

@@ -1,7 +1,9 @@
 //! Cocos effects and materials: their chunks are expanded, and their GLSL goes through naga to WGSL.
 
+mod assets;
 mod effect;
 mod engine;
+mod import;
 mod material;
 mod mtl;
 mod overrides;
@@ -10,8 +12,10 @@ mod properties;
 mod reach;
 mod reflection;
 mod runtime;
+mod scene;
 mod source;
 mod states;
+mod stock;
 mod switches;
 pub mod syntax;
 mod textures;

@@ -1,64 +1,65 @@
 //! Cocos materials: JSON that names an effect and textures by the uuids in their `.meta` files.
 
-use crate::asset::InputFile;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
+use super::assets::{ImageAsset, uuid_of};
 use super::project::Project;
+use crate::asset::InputFile;
 use crate::diag::{Diagnostic, Place, Result};
 use crate::files::{self, Files};
 use crate::options::CompileRequest;
+use crate::scene::Material;
 use crate::shader::Library;
 
 #[derive(Debug)]
 pub struct MaterialFile {
     pub json: Json,
-    path: PathBuf,
-    text: String,
-    project: Project,
+    /// The first part of its parameters' names.
+    pub name: String,
+    /// Its `.mtl`, or else the model or the scene that it comes from.
+    pub path: PathBuf,
+    /// That of its `.mtl`. `None` for an imported or a stock material.
+    pub text: Option<String>,
+    pub project: Arc<Project>,
 }
 
 impl MaterialFile {
     pub fn parse(files: &Files, input: &InputFile, request: &CompileRequest) -> Result<Self> {
-        let text = input.text();
-        let json: Json = serde_json::from_str(&text).map_err(|error| Diagnostic::json(&error, &input.path, &text))?;
+        Self::from_text(&input.path, input.text(), Project::around(files, &input.path, request)?.into())
+    }
+
+    pub fn from_text(path: &Path, text: String, project: Arc<Project>) -> Result<Self> {
+        let json: Json = serde_json::from_str(&text).map_err(|error| Diagnostic::json(&error, path, &text))?;
         let json = json.get(0).cloned().unwrap_or(json);
-        if !json["_effectAsset"]["__uuid__"].is_string() {
-            return Err(Diagnostic::error("the material names no effect in `_effectAsset`").in_file(&input.path));
+        if uuid_of(&json["_effectAsset"]).is_none() {
+            return Err(Diagnostic::error("the material names no effect in `_effectAsset`").in_file(path));
         }
-        Ok(Self { json, project: Project::around(files, &input.path, request)?, path: input.path.clone(), text })
+        Ok(Self { text: Some(text), ..Self::from_json(path, json, project) })
+    }
+
+    pub fn from_json(path: &Path, json: Json, project: Arc<Project>) -> Self {
+        Self { json, name: Material::USER.into(), path: path.into(), text: None, project }
     }
 
     pub fn effect(&self, library: &Library) -> Result<PathBuf> {
-        let found = self.asset(library, &self.json["_effectAsset"], &["effect"]);
-        found.map_err(|error| error.help("for one of Cocos's own effects, name your Cocos Creator install with --engine; else name its folder with -I"))
+        let reference = &self.json["_effectAsset"];
+        let found = self.project.asset(library.files, uuid_of(reference).unwrap_or_default(), "effect");
+        let found = found.and_then(|asset| match &*files::extension(&asset.path) {
+            "effect" => Ok(asset.path),
+            _ => Err(asset.mismatch("an effect")),
+        });
+        found.map_err(|error| error.at(self.place_of(reference)))
     }
 
-    /// The file, with one of `extensions`, that `reference` names.
-    pub fn asset(&self, library: &Library, reference: &Json, extensions: &[&str]) -> Result<PathBuf> {
-        let uuid = reference["__uuid__"].as_str().and_then(|uuid| uuid.split('@').next()).unwrap_or_default();
-        let has_uuid = |meta: &&PathBuf| {
-            files::extension(meta) == "meta"
-                && extensions.contains(&&*files::extension(&meta.with_extension("")))
-                && library
-                    .uuids
-                    .get((*meta).clone(), || {
-                        Some(Files::new(library.files.mounts()).optional_json(meta)["uuid"].as_str()?.into())
-                    })
-                    .is_some_and(|meta_uuid| meta_uuid == uuid)
-        };
-        let found = self
-            .project
-            .asset_folders()
-            .find_map(|folder| library.listing(folder).iter().find(has_uuid).map(|meta| meta.with_extension("")));
-        found.ok_or_else(|| {
-            let what = if extensions == ["effect"] { "effect" } else { "image" };
-            Diagnostic::error(format!("no {what}'s .meta file has the uuid {uuid}")).at(Place::in_text(
-                &self.path,
-                &self.text,
-                self.text.find(uuid).unwrap_or(0),
-            ))
-        })
+    pub fn image(&self, files: &Files, reference: &Json) -> Result<ImageAsset> {
+        self.project.image(files, reference).map_err(|error| error.at(self.place_of(reference)))
+    }
+
+    fn place_of(&self, reference: &Json) -> Place {
+        let place = |text: &String| Some(Place::in_text(&self.path, text, text.find(uuid_of(reference)?)?));
+        self.text.as_ref().and_then(place).unwrap_or_else(|| Place::file(&self.path))
     }
 }

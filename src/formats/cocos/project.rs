@@ -1,5 +1,6 @@
 //! Where an effect's chunks and assets are: its project, the project's extensions, and the engine.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::options::CompileRequest;
 use crate::shader::token::{Fault, Token};
-use crate::shader::{Chunk, Library};
+use crate::shader::{Chunk, Library, Memo};
 
 /// Where `chunks` and `effects` are within an engine's source, or an install of Cocos Creator.
 const WITHIN_INSTALL: [&str; 5] = [
@@ -78,14 +79,46 @@ fn assets_of(files: &Files, extension: &Path) -> PathBuf {
     ))
 }
 
-#[derive(Debug)]
+/// The chunks below a folder, by their file names in lower case. Of several, the last counts.
+struct ChunkIndex(HashMap<String, PathBuf>);
+
+impl ChunkIndex {
+    fn new(paths: Vec<PathBuf>) -> Self {
+        let chunks = paths.into_iter().filter(|path| files::extension(path) == "chunk");
+        Self(chunks.filter_map(|path| Some((path.file_name()?.to_str()?.to_lowercase(), path))).collect())
+    }
+}
+
+/// The assets below a folder, by the uuids in their `.meta` files. Of several, the first counts.
+struct UuidIndex(HashMap<String, PathBuf>);
+
+impl UuidIndex {
+    fn new(files: &Files, paths: Vec<PathBuf>) -> Self {
+        let metas = paths.into_iter().rev().filter(|path| files::extension(path) == "meta");
+        Self(metas.filter_map(|meta| Some((uuid_in(files, &meta)?, meta.with_extension("")))).collect())
+    }
+}
+
+fn uuid_in(files: &Files, meta: &Path) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    struct Meta {
+        uuid: String,
+    }
+    serde_json::from_str(&files::decode(&files.peek(meta).ok()?)).ok().map(|Meta { uuid }| uuid)
+}
+
+#[derive(Debug, Default)]
 pub struct Project {
+    /// The folder that holds `assets` and `settings`.
+    pub root: Option<PathBuf>,
     /// The effect's own folder.
     folder: PathBuf,
     /// The project's assets, then those of its extensions and the `-I` folders.
     databases: Vec<PathBuf>,
     /// `None` where our own chunks stand in.
     engine: Option<PathBuf>,
+    /// Where each uuid was first found. A scene keeps its project through a reload, which then needs no index.
+    found: Memo<String, Option<PathBuf>>,
 }
 
 impl Project {
@@ -93,7 +126,7 @@ impl Project {
     pub fn around(files: &Files, path: &Path, request: &CompileRequest) -> Result<Self> {
         let folder = files::folder_of(path).to_owned();
         if path.starts_with(files::BUILT_IN) {
-            return Ok(Self { folder, databases: Vec::new(), engine: None });
+            return Ok(Self { folder, ..Self::default() });
         }
         let whole = files::identity(path);
         let respell = |path: &Path| {
@@ -126,12 +159,46 @@ impl Project {
                 children(files, &root.join("extensions")).into_iter().map(|extension| assets_of(files, &extension)),
             )
         });
-        Ok(Self { folder, databases: project_folders.chain(request.options.include.iter().cloned()).collect(), engine })
+        let databases = project_folders.chain(request.options.include.iter().cloned()).collect();
+        Ok(Self { root, folder, databases, engine, found: Memo::default() })
     }
 
-    /// Every folder that can hold an asset.
-    pub fn asset_folders(&self) -> impl Iterator<Item = &PathBuf> {
-        self.databases.iter().chain([&self.folder]).chain(&self.engine)
+    /// The file whose `.meta` has `uuid`. A sub-asset's `@` and id may follow it.
+    pub fn file(&self, files: &Files, uuid: &str) -> Option<PathBuf> {
+        let uuid = uuid.split('@').next().unwrap_or_default();
+        let search = || {
+            let is_apart = |folder: &&PathBuf| !self.databases.iter().any(|database| folder.starts_with(database));
+            let mut folders = self.databases.iter().chain(Some(&self.folder).filter(is_apart)).chain(&self.engine);
+            folders.find_map(|folder| files.index(folder, |paths| UuidIndex::new(files, paths)).0.get(uuid).cloned())
+        };
+        let mut is_new = false;
+        let known = self.found.get(uuid.into(), || {
+            is_new = true;
+            search()
+        });
+        let holds = |path: &PathBuf| uuid_in(files, &path.with_added_extension("meta")).is_some_and(|it| it == uuid);
+        if is_new { known } else { known.filter(holds).or_else(search) }
+    }
+
+    /// The file that `db://DATABASE/PATH` names.
+    pub fn file_at(&self, files: &Files, url: &str) -> Option<PathBuf> {
+        let (_, path) = url.strip_prefix("db://")?.split_once('/')?;
+        self.databases.iter().chain(&self.engine).find_map(|folder| files.find(folder, path).ok())
+    }
+
+    /// Whether `path` comes with Cocos Creator, and so is never changed.
+    pub fn is_engine_file(&self, path: &Path) -> bool {
+        self.engine.as_ref().is_some_and(|engine| path.starts_with(engine))
+    }
+
+    /// The remedy for a uuid that is nowhere.
+    pub fn help_for_missing(&self) -> &'static str {
+        match self.engine {
+            Some(_) => "if it lies outside the project, name its folder with -I",
+            None => {
+                "for one of Cocos's own, name your Cocos Creator install with --engine; else name its folder with -I"
+            }
+        }
     }
 
     /// The chunk that an `#include` names.
@@ -152,10 +219,8 @@ impl Project {
         let near = [self.folder.clone(), files::folder_of(&library.source(path.at.file).path).into()];
         let folders = if name.starts_with('.') { [&near[..], &roots] } else { [&roots, &near[..]] }.concat();
         let by_bare_name = |root: &PathBuf, file: &str| {
-            let listing = library.listing(root);
-            let found = listing
-                .iter()
-                .rfind(|known| known.file_name().is_some_and(|known| known.eq_ignore_ascii_case(file)))?;
+            let index = library.files.index(root, ChunkIndex::new);
+            let found = index.0.get(&file.to_lowercase())?;
             library.find(files::folder_of(found), file)
         };
         let found = folders.iter().find_map(|folder| library.find(folder, &file));

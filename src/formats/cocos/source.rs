@@ -12,7 +12,7 @@ use crate::diag::{Report, Result};
 use crate::files::{self, Files};
 use crate::options::CompileOptions;
 
-pub static FORMATS: &[&Format] = &[&EFFECT, &MATERIAL, &CHUNK];
+pub static FORMATS: &[&Format] = &[&EFFECT, &MATERIAL, &CHUNK, &super::scene::SCENE, &super::scene::PREFAB];
 
 const READER: Reader = Reader::Material(&CocosSource);
 

@@ -105,14 +105,9 @@ impl Cocos<'_> {
 
     fn image(&self, reference: &Json) -> Result<Texture> {
         let material = self.material.as_ref().ok_or_else(|| Diagnostic::error("only a material names images"))?;
-        let path = material.asset(
-            self.library,
-            reference,
-            &["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "hdr", "exr"],
-        )?;
-        let meta = self.library.files.optional_json(&path.with_added_extension("meta"));
-        let sampler = states::image_sampler(&meta["subMetas"]["6c48a"]["userData"]);
-        Ok(Texture::image(MemoryBudget::for_images().decode_any(&path, &self.library.files.read(&path)?)?, sampler))
+        let found = material.image(self.library.files, reference)?;
+        let image = MemoryBudget::for_images().decode_any(&found.path, &found.bytes)?;
+        Ok(Texture::image(image, states::image_sampler(&found.settings)))
     }
 }
 

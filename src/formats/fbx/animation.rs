@@ -27,18 +27,17 @@ pub fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendCha
     mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels)
 }
 
+pub fn rest_of(node: &ufbx::Node) -> Transform {
+    let ufbx::Transform { translation, rotation: ufbx::Quat { x, y, z, w }, scale } = node.local_transform;
+    Transform { translation: vector(translation), rotation: DQuat::from_xyzw(x, y, z, w), scale: vector(scale) }
+}
+
 impl Rig {
     pub fn read(scene: &ufbx::Scene, budget: &MemoryBudget, undrawn: &mut Undrawn) -> Result<Self> {
         let (mut skeleton, mut weights, mut blends) = (Skeleton::default(), Vec::new(), BlendChannels::new());
         for node in &scene.nodes {
-            let ufbx::Transform { translation, rotation: ufbx::Quat { x, y, z, w }, scale } = node.local_transform;
-            let rest = Transform {
-                translation: vector(translation),
-                rotation: DQuat::from_xyzw(x, y, z, w),
-                scale: vector(scale),
-            };
             let parent = node.parent.as_ref().map(|parent| parent.element.typed_id as usize);
-            skeleton.joints.push(Joint::new(parent.filter(|&parent| parent < skeleton.joints.len()), rest));
+            skeleton.joints.push(Joint::new(parent.filter(|&parent| parent < skeleton.joints.len()), rest_of(node)));
         }
         for mesh in &scene.meshes {
             let start = skeleton.weights.len();

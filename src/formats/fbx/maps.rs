@@ -7,7 +7,7 @@ use super::matrix;
 use crate::asset::pbr::Slot;
 
 /// The image behind a map. Of layers or a shader's inputs, it is the first.
-fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
+pub fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
     let texture = map.texture.as_ref().filter(|_| map.texture_enabled)?;
     (&texture.file_textures).into_iter().find(|file| file.has_file)
 }

@@ -11,6 +11,10 @@ use std::path::Path;
 
 use glam::{DMat4, DVec3};
 
+pub(super) use self::animation::{Rig, rest_of};
+pub(super) use self::maps::{UvLayout, file_of};
+pub(super) use self::mesh::{deformation, skin, triangles};
+pub(super) use self::texture::{content_of, file_name};
 use crate::asset::undrawn::Undrawn;
 use crate::asset::{Attachment, Format, MemoryBudget, Model, ModelCamera, Projection, Reader};
 use crate::diag::{Diagnostic, Report, Result};
@@ -37,8 +41,8 @@ static FBX: Format = Format {
 const MAX_BYTES: usize = 2 << 30;
 const MAX_DEPTH: u32 = 4096;
 
-fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Model> {
-    let options = ufbx::LoadOpts {
+pub(super) fn options() -> ufbx::LoadOpts<'static> {
+    ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_camera_axes: ufbx::CoordinateAxes::right_handed_y_up(),
@@ -52,11 +56,21 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
         temp_allocator: allocator(),
         result_allocator: allocator(),
         ..Default::default()
-    };
+    }
+}
+
+pub(super) fn parse(bytes: &[u8], options: ufbx::LoadOpts) -> Result<ufbx::SceneRoot> {
     let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-    let scene = ufbx::load_memory(text, options).map_err(|error| failure("cannot read it as FBX", &error))?;
-    let (budget, mut undrawn) = (MemoryBudget::new("the meshes and clips", MAX_BYTES as u64), Undrawn::default());
-    let rig = animation::Rig::read(&scene, &budget, &mut undrawn)?;
+    ufbx::load_memory(text, options).map_err(|error| failure("cannot read it as FBX", &error))
+}
+
+pub(super) fn budget() -> MemoryBudget {
+    MemoryBudget::new("the meshes and clips", MAX_BYTES as u64)
+}
+
+fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result<Model> {
+    let (scene, budget, mut undrawn) = (parse(bytes, options())?, budget(), Undrawn::default());
+    let rig = Rig::read(&scene, &budget, &mut undrawn)?;
     let mut surfaces = material::Surfaces::new(files, path);
     let parts = parts::read(&scene, &rig, &budget, |material, is_lit| surfaces.index(material, is_lit))?;
     let mut model = Model { surfaces: surfaces.read(report)?, ..Model::rigged(parts) };
@@ -127,7 +141,7 @@ fn vector(vector: ufbx::Vec3) -> DVec3 {
 }
 
 #[rustfmt::skip]
-fn matrix(m: &ufbx::Matrix) -> DMat4 {
+pub(super) fn matrix(m: &ufbx::Matrix) -> DMat4 {
     DMat4::from_cols_array(&[
         m.m00, m.m10, m.m20, 0.0,
         m.m01, m.m11, m.m21, 0.0,

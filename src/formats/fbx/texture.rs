@@ -23,10 +23,7 @@ impl Textures {
     ) -> Result<Self> {
         let mut sources = BTreeMap::new();
         for texture in textures {
-            // Of the textures that name one file, only one need hold its content.
-            let content =
-                texture.element.scene.texture_files.get(texture.file_index as usize).map(|file| &*file.content);
-            let content = content.filter(|content| !content.is_empty()).unwrap_or(&texture.content);
+            let content = content_of(texture);
             sources.entry(texture.file_index).or_insert_with(|| match content {
                 [] => (locate(files, model, texture), content),
                 _ => (model.join(file_name(texture)), content),
@@ -66,7 +63,13 @@ fn names(texture: &ufbx::Texture) -> impl Iterator<Item = &str> {
     [&*texture.relative_filename, &*texture.absolute_filename].into_iter().filter(|name| !name.is_empty())
 }
 
-fn file_name(texture: &ufbx::Texture) -> &str {
+/// The embedded image, if any. Of the textures that name one file, only one need hold its content.
+pub fn content_of(texture: &ufbx::Texture) -> &[u8] {
+    let content = texture.element.scene.texture_files.get(texture.file_index as usize).map(|file| &*file.content);
+    content.filter(|content| !content.is_empty()).unwrap_or(&texture.content)
+}
+
+pub fn file_name(texture: &ufbx::Texture) -> &str {
     names(texture).next().and_then(|name| name.rsplit(['/', '\\']).next()).unwrap_or_default()
 }
 

@@ -36,11 +36,7 @@ pub struct Gltf<'a> {
 
 impl<'a> Gltf<'a> {
     pub fn parse(files: &'a Files, path: &'a Path, bytes: &'a [u8]) -> Result<Self> {
-        let (text, binary) = if bytes.starts_with(b"glTF") {
-            split_glb(Bytes { path, data: bytes, endian: Endian::Little })?
-        } else {
-            (bytes, &[][..])
-        };
+        let (text, binary) = split(path, bytes)?;
         let text = files::decode(text);
         let root = super::lenient::parse(text.trim_end_matches('\0')).map_err(|error| {
             let error = match error.line() {
@@ -190,8 +186,22 @@ fn budget(stored: u64) -> MemoryBudget {
     MemoryBudget::new("the meshes", (2 << 30) + 32 * stored)
 }
 
-/// The JSON chunk and the binary chunk.
-fn split_glb(file: Bytes<'_>) -> Result<(&[u8], &[u8])> {
+/// The materials as the file spells them, without the values that it leaves to their defaults.
+pub fn written_materials(path: &Path, bytes: &[u8]) -> Result<Vec<Value>> {
+    #[derive(serde::Deserialize)]
+    struct Root {
+        materials: Vec<Value>,
+    }
+    let text = files::decode(split(path, bytes)?.0);
+    Ok(serde_json::from_str(text.trim_end_matches('\0')).map(|root: Root| root.materials).unwrap_or_default())
+}
+
+/// The JSON, and a GLB's binary chunk.
+fn split<'a>(path: &'a Path, data: &'a [u8]) -> Result<(&'a [u8], &'a [u8])> {
+    if !data.starts_with(b"glTF") {
+        return Ok((data, &[]));
+    }
+    let file = Bytes { path, data, endian: Endian::Little };
     let version = file.u32(4, "the version")?;
     if version != 2 {
         return Err(file.error(4, format!("the version is {version}, but only glTF 2 is read")));

@@ -19,9 +19,13 @@ mod unread;
 
 use std::path::Path;
 
-use self::animation::Rig;
-use self::document::Gltf;
+pub(super) use self::animation::Rig;
+pub(super) use self::document::{Gltf, written_materials};
+pub(super) use self::nodes::placed;
 use self::parts::Pending;
+pub(super) use self::parts::read_skin;
+pub(super) use self::primitive::read as read_primitive;
+pub(super) use self::surfaces::UvLayout;
 use self::surfaces::{Materials, Surfaces};
 use self::textures::Textures;
 use crate::asset::{Format, MAX_LIGHTS, Model, Reader, RiggedPart};
@@ -44,10 +48,16 @@ static GLTF: Format = Format {
     )
 };
 
-fn load(files: &Files, path: &Path, bytes: &[u8], scene: Option<&str>, report: &mut Report) -> Result<Model> {
+/// The file, with its compressed geometry expanded.
+pub(super) fn open<'a>(files: &'a Files, path: &'a Path, bytes: &'a [u8]) -> Result<Gltf<'a>> {
     let mut gltf = Gltf::parse(files, path, bytes)?;
     meshopt::expand(&mut gltf)?;
     draco::expand(&mut gltf)?;
+    Ok(gltf)
+}
+
+fn load(files: &Files, path: &Path, bytes: &[u8], scene: Option<&str>, report: &mut Report) -> Result<Model> {
+    let mut gltf = open(files, path, bytes)?;
     image_sources::apply(&mut gltf)?;
     let nodes = nodes::placed(&gltf, scene)?;
     let (materials, rig) = (Materials::read(&gltf, nodes.iter().map(|&(index, _)| index))?, Rig::read(&gltf, &nodes)?);

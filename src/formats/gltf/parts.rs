@@ -78,7 +78,7 @@ pub fn read(gltf: &Gltf, nodes: &[(usize, DMat4)], rig: &Rig, materials: &Materi
     Ok(parts)
 }
 
-fn read_skin(gltf: &Gltf, index: Index<json::Skin>, rig: &Rig) -> Result<Arc<Skin>> {
+pub fn read_skin(gltf: &Gltf, index: Index<json::Skin>, rig: &Rig) -> Result<Arc<Skin>> {
     let skin = gltf.get(index, "skins")?;
     let inverse_binds = skin.inverse_bind_matrices.map(|index| accessor::floats(gltf, index, [0.0; 16], |_| true));
     let inverse_binds = inverse_binds.transpose()?.unwrap_or_default();

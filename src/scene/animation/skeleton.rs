@@ -15,7 +15,7 @@ pub struct Transform {
 }
 
 impl Transform {
-    fn matrix(self) -> DMat4 {
+    pub fn matrix(self) -> DMat4 {
         DMat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 }

@@ -20,8 +20,17 @@ pub const DEFAULT_LAYER: u32 = 1 << 30;
 #[derive(Clone, Debug, Default)]
 pub struct Object {
     pub json: Json,
-    /// Where its reader finds it again. `None` if the file lacks it.
-    pub address: Option<u64>,
+    /// `None` if the file lacks it.
+    pub address: Option<Address>,
+}
+
+/// Where the opened file holds an object's fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Address {
+    /// In the object with this index.
+    Own(usize),
+    /// In the overrides of a `cc.PrefabInstance`, which know the object by a path of file ids.
+    InInstance { instance: usize, local_id: Vec<String> },
 }
 
 /// An enabled light or camera on an active node.
