@@ -20,6 +20,7 @@ pub mod wow;
 
 use std::path::{Path, PathBuf};
 
+pub use self::cocos::ProjectListing;
 pub use self::container::{edit_image, files, is_named_as_container, mounts};
 pub use self::content::{Content, SCENE_KEYS};
 pub use self::material::{check_options, compile, material_source, source_for, translate, without_selector};
@@ -148,6 +149,9 @@ fn read_one(files: &Files, path: &Path) -> Result<Vec<u8>> {
         )));
     }
     if files.is_folder(path) {
+        if let Some(project) = ProjectListing::of(files, path) {
+            return Err(project.unnamed_file());
+        }
         let error = Diagnostic::error("cannot read the file: it is a folder").in_file(path);
         return Err(error.help(match track_in(files, path) {
             Some(_) => "it is a track's, so name the ENVIRO.DAT in it",

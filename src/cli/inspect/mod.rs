@@ -71,7 +71,7 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
     }))
 }
 
-/// A game's tracks and cars, or else a container's files. `None` for anything else.
+/// A game's tracks and cars, a project's scenes and materials, or else a container's files. `None` for anything else.
 fn describe_contents(files: &Files, path: &Path) -> Result<Option<Json>> {
     let (path, container) = (&files.as_stored(path), files.container(path)?);
     let image = container.as_ref().and_then(|mount| mount.summary());
@@ -84,7 +84,7 @@ fn describe_contents(files: &Files, path: &Path) -> Result<Option<Json>> {
         })));
     }
     if container.is_none() {
-        return Ok(None);
+        return Ok(formats::ProjectListing::of(files, path).map(|project| project.describe()));
     }
     let entry = |file: &PathBuf| json!({"name": file.strip_prefix(path).unwrap_or(file).display().to_string(), "path": file.display().to_string()});
     Ok(Some(json!({"kind": "image", "image": image, "files": Vec::from_iter(files.walk(path).iter().map(entry))})))

@@ -4,6 +4,7 @@ mod assets;
 mod effect;
 mod engine;
 mod import;
+mod listing;
 mod material;
 mod mtl;
 mod overrides;
@@ -28,6 +29,7 @@ use serde_json::Value as Json;
 
 use self::effect::CocosEffect;
 pub(super) use self::engine::{EngineUniforms, Geometry};
+pub use self::listing::ProjectListing;
 use self::mtl::MaterialFile;
 use self::overrides::Overrides;
 pub use self::source::FORMATS;
