@@ -1,6 +1,6 @@
 //! Assets by their uuids: a file with its `.meta`, or a sub-asset that the `.meta` lists.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
