@@ -62,6 +62,12 @@ impl Document {
         let image = only(inputs.of(Role::Texture), "texture")?;
         let has_subject = contents.model.is_some() || contents.material.is_some() || options.shape.is_some();
         let stage = options.stage.unwrap_or_else(|| usual_stage(options, &contents, has_environment, image.is_some()));
+        let is_physical = contents.material.is_none()
+            && contents.model.iter().flat_map(|model| &model.surfaces).any(|surface| surface.pbr.is_some());
+        let environment = match is_physical && stage == StageKind::Studio && !has_environment {
+            true if options.format.is_none() => formats::studio_environment()?,
+            _ => environment,
+        };
         let sampler = if stage == StageKind::Quad { Sampler::CLAMPED } else { Sampler::REPEAT };
         if let Some(input) = image {
             // Only a picture is turned by its EXIF tag, and not a model's texture.

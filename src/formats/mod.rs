@@ -45,11 +45,11 @@ static FAMILIES: &[&[&Format]] = &[
     scene_file::FORMATS,
 ];
 
-/// The environment that serves where none is given.
-pub use self::burnout::built_in as built_in_environment;
 pub use self::burnout::create as new_environment;
 /// The game in a folder or a container.
 pub use self::burnout::game::find as find_game;
+/// The environment that serves where none is given.
+pub use self::burnout::{built_in as built_in_environment, studio_environment};
 /// What `--format` reads a file as.
 static WITH_VARIANTS: &Format = &burnout::ENVIRO;
 

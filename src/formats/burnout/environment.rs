@@ -19,14 +19,19 @@ use crate::sky::{self, SkyPainter, SkyTexture, SkyTextures};
 
 pub fn noon(variant: Option<Variant>) -> Result<Enviro> {
     match variant {
-        None | Some(Variant::PspLegends) => Enviro::read(
-            Path::new("built-in noon"),
-            include_bytes!("../../../scenes/noon/ENVIRO.DAT").to_vec(),
-            None,
-            &mut Report::default(),
-        ),
+        None | Some(Variant::PspLegends) => {
+            embedded("built-in noon", include_bytes!("../../../scenes/noon/ENVIRO.DAT"))
+        }
         Some(variant) => create(variant, &[]),
     }
+}
+
+pub fn studio() -> Result<Enviro> {
+    embedded("built-in studio", include_bytes!("../../../scenes/studio/ENVIRO.DAT"))
+}
+
+fn embedded(name: &str, bytes: &[u8]) -> Result<Enviro> {
+    Enviro::read(Path::new(name), bytes.to_vec(), None, &mut Report::default())
 }
 
 /// Makes a complete file. `assignments` may set its header values and the `paint.` values of its textures.

@@ -56,6 +56,11 @@ pub fn built_in(variant: Option<Variant>) -> Result<Arc<dyn EnvironmentSource>> 
     Ok(Arc::new(TrackEnvironment::new(environment::noon(variant)?)))
 }
 
+/// A neutral light, under which a physically based model shows its own colours.
+pub fn studio_environment() -> Result<Arc<dyn EnvironmentSource>> {
+    Ok(Arc::new(TrackEnvironment::new(environment::studio()?)))
+}
+
 /// The bytes of a new file at `path`. `set` gives its header values and the `paint.` values of its textures.
 pub fn create(
     files: &Files,

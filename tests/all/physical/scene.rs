@@ -135,3 +135,16 @@ fn a_wrong_value_is_refused_with_its_place() {
         assert_has(&folder.error("@m.gltf"), &["m.gltf", expected]);
     }
 }
+
+#[test]
+fn the_studio_s_own_light_leaves_grey_neutral() {
+    let folder = folder();
+    folder.write("m.gltf", ball_of(material(Vec3::splat(0.5), 0.0, 0.8, json!({}))).to_string());
+    let tint = |line: &str| {
+        let picture = folder.draw(&format!("@m.gltf --size 64x64 --transparent {line}"));
+        let covered: Vec<_> = picture.pixels().filter(|pixel| pixel[3] == 255).collect();
+        assert!(covered.len() > 500 && covered.iter().all(|pixel| (40..240).contains(&pixel[1])), "{line}");
+        covered.iter().map(|pixel| pixel[0].abs_diff(pixel[2])).max().unwrap()
+    };
+    assert!(tint("") <= 8 && tint("--format psp-legends") > 16);
+}
