@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
-use crate::asset::{EditRequest, InputFile, Role, TrackSource};
+use crate::asset::{EditRequest, InputFile, Role};
 use crate::capture::Progress;
 use crate::diag::{Diagnostic, Report, Result};
-use crate::document::track::{self, BakeRecord};
-use crate::files::{self, Files, Staged};
-use crate::formats::{self, Content};
+use crate::document::track::{self, Bake};
+use crate::files::{self, Files};
+use crate::formats;
 use crate::params::Assignment;
-use crate::scene::Relight;
 
 const NAME_A_TRACK: &str = "name a folder that holds a track's static.dat; `inspect GAME` lists them";
 
@@ -37,7 +36,7 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<()> {
-    let (given, output) = (&files.as_stored(&arguments.track), &arguments.output);
+    let given = &files.as_stored(&arguments.track);
     let folder = if files.is_folder(given) { given } else { files::folder_of(given) };
     if !files.is_folder(given) {
         let file = formats::read(files, given)?;
@@ -50,54 +49,19 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
         let error = Diagnostic::error("there is no track here, and so no baked light").in_file(folder);
         return Err(error.help(NAME_A_TRACK));
     };
-    let input = formats::read(files, &path)?;
-    let source = input.track(files, report)?;
-    let environment = track::environment_beside(files, &input).ok_or_else(|| {
-        Diagnostic::error("the track has no ENVIRO.DAT, so its old light is not known").in_file(folder)
-    })?;
-    let old = track::baked_light(files, &environment, Some(&*source), None)?;
-    let edited = edited(files, &environment, arguments, report)?;
-    let new = track::stored_light(&*track::open_environment(&edited, None, &mut Report::default())?);
+    let edit = |environment: &Path, report: &mut Report| edited(files, environment, arguments, report);
+    let bake = Bake::new(files, &path, edit, &arguments.output, report)?;
     super::show_warnings(report);
-    let is_image = formats::is_named_as_container(output);
-    if !is_image {
-        check_folder(files, &*source, folder, &environment, output)?;
-    } else if files::split_at_container(folder).is_none() {
-        let error = Diagnostic::error("the track lies in no disc image, so none can be copied").in_file(output);
-        return Err(error.help("name a folder"));
+    if !bake.changes_light() {
+        super::note("note: the sun and the sky are those that the track is baked with, so its light stays as it is");
     }
-
-    let mut changed = match Relight::between(old, new) {
-        Some(relight) => {
-            let bar = Bar::new(100, "baked");
-            source.relight(relight, &|share| {
-                bar.advance(100.0 * share);
-                bar.go_on()
-            })?
-        }
-        None => {
-            super::note(
-                "note: the sun and the sky are those that the track is baked with, so its light stays as it is",
-            );
-            Vec::new()
-        }
-    };
-    let mut record = BakeRecord::for_relit_copy(files, &environment)?.filter(|_| !changed.is_empty());
-    if let Some(record) = &mut record {
-        record.add(changed.iter().map(|(_, bytes)| &bytes[..]), new);
-    }
-    changed.push((edited.path, edited.bytes));
-    if is_image {
-        let (paths, contents): (Vec<_>, Vec<_>) = changed.into_iter().unzip();
-        let changed: Vec<_> = paths.iter().map(PathBuf::as_path).zip(contents).collect();
-        super::note(track::edit_image(files, &changed, output, false)?.commit()?);
-    } else {
-        write_folder(files, folder, changed, output)?;
-        record
-            .map(|record| record.write(files, &output.join(environment.file_name().unwrap_or_default())))
-            .transpose()?;
-        super::note(format!("wrote {}", output.display()));
-    }
+    let bar = Bar::new(100, "baked");
+    let written = bake.run(files, &|share| {
+        bar.advance(100.0 * share);
+        bar.go_on()
+    })?;
+    drop(bar);
+    super::note(written);
     Ok(())
 }
 
@@ -119,56 +83,4 @@ fn edited(files: &Files, path: &Path, arguments: &Arguments, report: &mut Report
         is_in_place: false,
     };
     Ok(InputFile { bytes: file.editable()?.edit(files, &file, &request, report)?, ..file })
-}
-
-/// Refuses an output folder in which anything would be lost. An earlier relight of the same track may be replaced.
-fn check_folder(
-    files: &Files,
-    track: &dyn TrackSource,
-    folder: &Path,
-    environment: &Path,
-    output: &Path,
-) -> Result<()> {
-    let refuse = |message: &str| Err(Diagnostic::error(message).in_file(output).help("choose a new folder"));
-    // What is read here is no input.
-    let files = Files::new(files.mounts());
-    let name = environment.file_name().unwrap_or_default().to_string_lossy();
-    let has_track = formats::track_in(&files, output).is_some();
-    // A mod's folder has the same shape, but no cars.
-    let is_in_whole_game = (files::identity(output).ancestors().take(4))
-        .any(|above| formats::find_game(&files, above).is_some_and(|game| !game.cars.is_empty()));
-    if files::identity(output) == files::identity(folder) {
-        refuse("a track is never relit in place")
-    } else if files.is_file(output) {
-        refuse("this is a file, and a track is written as a folder")
-    } else if formats::find_game(&files, output).is_some() {
-        refuse("this is a game's folder, and a track's files go into a folder of their own")
-    } else if has_track && is_in_whole_game {
-        refuse("this is a game's own track, whose files would be lost")
-    } else if files.kept_original(&output.join(&*name)).is_some() {
-        refuse("the environment in this folder has been edited, and would be lost")
-    } else if (has_track || files.find(output, &name).is_ok()) && !track.is_relit_in(&files, output) {
-        refuse("this folder holds another track or environment, which would be lost")
-    } else {
-        Ok(())
-    }
-}
-
-/// Writes every file below `folder` but the kept originals and the record, with the `changed` ones in place of their own.
-fn write_folder(files: &Files, folder: &Path, mut changed: Vec<(PathBuf, Vec<u8>)>, output: &Path) -> Result<()> {
-    let mut staged = Vec::new();
-    for name in files.list(folder) {
-        let (path, name) = (folder.join(&name), name.to_string_lossy());
-        if ["orig", track::RECORD_EXTENSION].contains(&&*files::extension(&path)) || !files.is_file(&path) {
-            continue;
-        }
-        let target = Files::new(files.mounts()).resolve(output, &name);
-        let is_this = |(other, _): &(PathBuf, _)| other.file_name().is_some_and(|it| it.eq_ignore_ascii_case(&*name));
-        let bytes = match changed.iter().position(is_this) {
-            Some(index) => changed.swap_remove(index).1,
-            None => files.read(&path)?,
-        };
-        staged.push(files.stage(&target, Content::of(&bytes), &bytes)?);
-    }
-    Staged::commit_all(staged)
 }

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec3};
 
 pub use self::frames::Frames;
-pub use self::session::{Edits, Outcome, Refusal, Session, Transfer, kept_looks};
+pub use self::session::{Edits, Refusal, Session, TrackEdit, Transfer, kept_looks};
 pub use self::textures::EnvironmentTexture;
 use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;

@@ -142,7 +142,7 @@ fn other_tracks_become_what_was_shown_in_a_folder_and_in_the_copy_of_an_image() 
         transfer.keeps_sun = true;
         let outcome = transfer.try_on(other, glam::uvec2(64, 36)).unwrap();
         let before = folder.open(&format!("@{written}/{OTHER}")).values;
-        session.write_tracks(&[&outcome]).unwrap();
+        session.write_tracks(&[&outcome.edit]).unwrap();
 
         let after = folder.open(&format!("@{written}/{OTHER}"));
         assert_eq!(after.values["fog.color"].to_string(), "0.07,0.11,0.2");
@@ -151,7 +151,7 @@ fn other_tracks_become_what_was_shown_in_a_folder_and_in_the_copy_of_an_image() 
         let still =
             |scene| with_renderer(|renderer| slicelight::capture::still(renderer, scene, &outcome.view)).unwrap();
         assert_eq!(differing(&still(&outcome.after), &still(&after.scene()), 0), [], "{game}");
-        assert_has(&session.write_tracks(&[&outcome]).unwrap_err().message, &["changed"]);
+        assert_has(&session.write_tracks(&[&outcome.edit]).unwrap_err().message, &["changed"]);
     }
     assert!(folder.read("a.iso") == disc && folder.path(&format!("game/{OTHER}/enviro.dat.orig")).exists());
 }

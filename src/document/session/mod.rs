@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use self::looks::kept_looks;
-pub use self::other_tracks::{Outcome, Transfer};
+pub use self::other_tracks::{TrackEdit, Transfer};
 pub use self::saving::Refusal;
 use super::Document;
 use super::open::Earlier;

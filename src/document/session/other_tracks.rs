@@ -1,4 +1,4 @@
-//! Carries the open environment, as it is seen, to the other tracks of its game.
+//! Carries the open environment, as it is seen, to tracks: into the open one's baked light, or to the others of its game.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use super::Session;
 use crate::asset::{Change, Changes, EditRequest, GameItem, InputFile};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
-use crate::document::track::{self, RELIGHT};
+use crate::document::track::{self, Bake, RELIGHT};
 use crate::files::{self, Edit, Files, Mounts};
 use crate::formats::{self, Content};
 use crate::options::{SceneOptions, Setup};
@@ -31,18 +31,51 @@ pub struct Transfer {
     pub keeps_sun: bool,
 }
 
-/// What a transfer would make of one track.
+/// One track's environment as it was read, and as it is to be.
 #[derive(Clone)]
-pub struct Outcome {
-    /// Its environment's file as it was read.
+pub struct TrackEdit {
     file: InputFile,
     edited: Vec<u8>,
+}
+
+impl TrackEdit {
+    fn into_edited(self) -> InputFile {
+        InputFile { bytes: self.edited, ..self.file }
+    }
+}
+
+/// What a transfer would make of one track.
+pub struct Outcome {
+    pub edit: TrackEdit,
     pub before: Scene,
     pub after: Scene,
     pub view: View,
 }
 
 impl Transfer {
+    /// The environment at `path` with this one's content, but for what is `kept`.
+    fn carried_to(
+        &self,
+        files: &Files,
+        path: &Path,
+        kept: &[Assignment],
+        is_in_place: bool,
+        report: &mut Report,
+    ) -> Result<TrackEdit> {
+        let file = formats::read(files, path)?;
+        let request = EditRequest {
+            set: kept,
+            textures: &[],
+            from: Some(&self.source),
+            with_textures: self.with_textures,
+            repaint: false,
+            within: None,
+            variant: None,
+            is_in_place,
+        };
+        Ok(TrackEdit { edited: file.editable()?.edit(files, &file, &request, report)?, file })
+    }
+
     /// Works out what `item` would become, and a view of it at `size`. Nothing is written.
     pub fn try_on(&self, item: &GameItem, size: UVec2) -> Result<Outcome> {
         let (files, report) = (Files::new(&self.mounts), &mut Report::default());
@@ -50,27 +83,17 @@ impl Transfer {
         let document = Document::open(&files, setup, report)?;
         let path = document.environment_path.as_ref();
         let path = path.ok_or_else(|| Diagnostic::error("this track has no environment").in_file(&item.path))?;
-        let file = formats::read(&files, path)?;
         let directions = document.params.iter().filter(|param| self.keeps_sun && param.kind == Kind::Direction);
         let kept: Vec<_> =
             directions.map(|param| Assignment::new(&param.name, &document.values[&param.name])).collect();
-        let request = EditRequest {
-            set: &kept,
-            textures: &[],
-            from: Some(&self.source),
-            with_textures: self.with_textures,
-            repaint: false,
-            within: None,
-            variant: None,
-            is_in_place: files::split_at_container(path).is_none(),
-        };
-        let edited = file.editable()?.edit(&files, &file, &request, report)?;
-        let environment = track::open_environment(&InputFile { bytes: edited.clone(), ..file.clone() }, None, report)?;
+        let edit = self.carried_to(&files, path, &kept, files::split_at_container(path).is_none(), report)?;
+        let environment = track::open_environment(&edit.clone().into_edited(), None, report)?;
         let mut values = document.values.clone();
         values.extend(environment.values(report).into_iter().chain([(RELIGHT.into(), Value::Bool(self.is_relit))]));
         let (before, shot) = (document.scene(), document.opening_shot(size)?);
         let view = View { is_draft: true, ..document.view_of(&before, &shot, shot.time, size) };
-        Ok(Outcome { after: document.scene_with(&*environment, &values), file, edited, before, view })
+        let after = document.scene_with(&*environment, &values);
+        Ok(Outcome { edit, before, after, view })
     }
 }
 
@@ -84,7 +107,8 @@ impl Session {
         game.into_iter().flat_map(|game| game.tracks).filter(|item| item.path != own).collect()
     }
 
-    pub fn transfer(&self) -> Result<Transfer> {
+    /// The environment's file with all edits in it.
+    fn edited_environment(&self) -> Result<InputFile> {
         let document = &self.document;
         let file = document.environment.file().ok_or_else(|| Diagnostic::error("no game's file is open"))?;
         let own = document.environment.params();
@@ -94,14 +118,28 @@ impl Session {
             values: values.map(|(name, value)| Change { name, address: None, value }).collect(),
             textures: document.held_textures(),
         };
-        let bytes = file.editable()?.write(&file, document.setup.scene.format, &changes)?;
+        Ok(InputFile { bytes: file.editable()?.write(&file, document.setup.scene.format, &changes)?, ..file })
+    }
+
+    pub fn transfer(&self) -> Result<Transfer> {
         Ok(Transfer {
-            mounts: document.mounts.clone(),
-            source: InputFile { bytes, ..file },
-            is_relit: document.is_relit() == Some(true),
+            mounts: self.document.mounts.clone(),
+            source: self.edited_environment()?,
+            is_relit: self.document.is_relit() == Some(true),
             with_textures: true,
             keeps_sun: false,
         })
+    }
+
+    /// The bake of the open track for the light that is seen.
+    pub fn bake(&self, output: &Path) -> Result<Bake> {
+        let track = self.document.track.as_ref().ok_or_else(|| Diagnostic::error("no game's track is open"))?;
+        let (files, transfer) = (self.files(), self.transfer()?);
+        let edit = |path: &Path, report: &mut Report| match transfer.source.path == path {
+            true => Ok(transfer.source.clone()),
+            false => transfer.carried_to(&files, path, &[], false, report).map(TrackEdit::into_edited),
+        };
+        Bake::new(&files, &track.path, edit, output, &mut Report::default())
     }
 
     /// Whether the environment lies in a disc image of which Save as has made no copy yet.
@@ -111,25 +149,25 @@ impl Session {
     }
 
     /// Writes what was shown, by the rules for game files. If one of the files has changed since, none is written.
-    pub fn write_tracks(&mut self, outcomes: &[&Outcome]) -> Result<String> {
+    pub fn write_tracks(&mut self, changes: &[&TrackEdit]) -> Result<String> {
         let files = self.files();
-        for Outcome { file, .. } in outcomes {
+        for TrackEdit { file, .. } in changes {
             if files.read(&file.path)? != file.bytes {
                 return Err(files::changed_on_disk(&file.path));
             }
         }
-        let first = outcomes.first().map(|outcome| &outcome.file.path);
+        let first = changes.first().map(|change| &change.file.path);
         let edits = match first.filter(|path| files::split_at_container(path).is_some()) {
             Some(path) if self.needs_copy_of_image() => return Err(files::never_in_place(path)),
             Some(path) => {
-                let changes: Vec<_> = outcomes.iter().map(|it| (&*it.file.path, it.edited.clone())).collect();
+                let changes: Vec<_> = changes.iter().map(|it| (&*it.file.path, it.edited.clone())).collect();
                 vec![track::edit_image(&files, &changes, &files::on_disk(path), true)?]
             }
             None => {
-                let edit = |Outcome { file, edited, .. }: &&Outcome| {
+                let edit = |TrackEdit { file, edited }: &&TrackEdit| {
                     files.edit(&file.path, &file.bytes, &file.path, Content::Of(file.format), edited)
                 };
-                outcomes.iter().map(edit).collect::<Result<_>>()?
+                changes.iter().map(edit).collect::<Result<_>>()?
             }
         };
         let written = edits.into_iter().map(Edit::commit).collect::<Result<Vec<_>>>()?;

@@ -189,7 +189,7 @@ impl Session {
     /// What to add to the message of a save, which never bakes.
     fn unbaked(&self) -> &'static str {
         let is_unbaked = self.document.track.is_some() && self.document.has_unbaked_light();
-        if is_unbaked { "; the track keeps its old light until `slicelight relight` bakes it" } else { "" }
+        if is_unbaked { "; the track keeps its old light until Bake the light writes a relit copy" } else { "" }
     }
 
     /// Whether `path` is the file that Save as made, or lies in the image that it made.

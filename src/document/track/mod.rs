@@ -1,11 +1,13 @@
 //! A game's track beside its environment.
 
+mod bake;
 mod baked;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::baked::{BakeRecord, RECORD_EXTENSION, baked_light, edit_image, kept_light};
+pub use self::bake::Bake;
+pub use self::baked::{baked_light, edit_image, kept_light};
 use super::inputs::Inputs;
 pub use super::inputs::environment_beside;
 use super::models::Models;

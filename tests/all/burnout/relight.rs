@@ -147,7 +147,7 @@ fn an_edited_copy_of_an_image_is_relit_from_the_light_of_its_source() {
     let mut session =
         Session::open(&slicelight::formats::mounts(), folder.setup(&format!("@a.iso/{track}")), None).unwrap();
     session.set("drag", "light.color", &[0.2, 0.1, 0.1].into()).unwrap();
-    assert_has(&session.save_as(&folder.path("saved.iso")).unwrap(), &["until `slicelight relight` bakes it"]);
+    assert_has(&session.save_as(&folder.path("saved.iso")).unwrap(), &["until Bake the light"]);
     session.set("again", "light.color", &[0.3, 0.1, 0.1].into()).unwrap();
     session.save(false).unwrap();
     assert!(session.document().needs_relight());
