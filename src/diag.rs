@@ -106,6 +106,10 @@ pub(crate) enum Cause {
     Limit,
     /// A shader uses this name, and does not declare it.
     Undeclared(crate::atom::Atom),
+    /// A file was not found, and may be in a folder that `-I` could name.
+    MissingFile,
+    /// The same, where it is likelier to be a file of the engine that `--engine` names.
+    MissingEngine,
 }
 
 /// One problem.
@@ -262,6 +266,7 @@ impl Report {
 
     /// Records something that a placeholder can stand in for; fails in strict mode.
     pub fn missing(&mut self, problem: Diagnostic) -> Result<()> {
+        let problem = Diagnostic { cause: Cause::MissingFile, ..problem };
         if self.strict {
             return Err(problem);
         }

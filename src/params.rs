@@ -133,6 +133,12 @@ pub struct Param {
     pub limits: RangeInclusive<f32>,
     pub unit: &'static str,
     pub help: String,
+    /// What its file calls it in an editor. Empty where its name serves.
+    pub label: String,
+    /// The heading that its file puts it under, within its group. May be empty.
+    pub section: String,
+    /// The switch without which it has no effect, by the last part of its name.
+    pub needs: Option<String>,
     /// Whether a change may mean compiling the material again.
     pub is_switch: bool,
     /// Whether a switch is also a uniform, so that the compiled passes depend only on whether it is set and whether it
@@ -163,6 +169,9 @@ impl Param {
             limits,
             unit: "",
             help: help.into(),
+            label: String::new(),
+            section: String::new(),
+            needs: None,
             is_switch: false,
             is_uniform: false,
             options: Vec::new(),

@@ -20,13 +20,25 @@ pub struct ModelPart {
     pub transform: Mat4,
     /// How a clip moves it. `mesh` and `transform` are its rest pose.
     pub motion: Option<Box<Motion>>,
+    /// An index into the model's nodes.
+    pub node: Option<usize>,
 }
 
 impl ModelPart {
     /// A part that does not move.
     pub fn new(mesh: impl Into<Arc<Mesh>>, surface: usize, transform: Mat4) -> Self {
-        Self { mesh: mesh.into(), surface, transform, motion: None }
+        Self { mesh: mesh.into(), surface, transform, motion: None, node: None }
     }
+}
+
+/// A named place in a model's hierarchy, for lists and for `--hide`. The parts have their transforms.
+#[derive(Clone, Debug)]
+pub struct ModelNode {
+    pub name: String,
+    /// The index of an earlier node.
+    pub parent: Option<usize>,
+    /// An index into the model's lights.
+    pub light: Option<usize>,
 }
 
 /// What a model says of itself if it is a car: it is in metres, and faces +Z.
@@ -49,6 +61,8 @@ pub struct MaterialVariant {
 pub struct Model {
     pub surfaces: Vec<Surface>,
     pub parts: Vec<ModelPart>,
+    /// Empty where the file has no hierarchy.
+    pub nodes: Vec<ModelNode>,
     /// Empty until [`Self::play`].
     pub playback: Playback,
     /// The outermost points that the playing parts come to.
@@ -147,12 +161,22 @@ impl Model {
         self.surfaces.extend(other.surfaces);
         self.scenes.extend(other.scenes);
         self.setting = self.setting.take().or(other.setting);
+        let (first_node, first_light) = (self.nodes.len(), self.lights.len());
+        self.nodes.extend(other.nodes.into_iter().map(|node| ModelNode {
+            parent: node.parent.map(|parent| first_node + parent),
+            light: node.light.map(|light| first_light + light),
+            ..node
+        }));
         self.lights.extend(other.lights);
         self.cameras.extend(other.cameras);
         for MaterialVariant { name, surfaces } in other.variants {
             let surfaces = surfaces.into_iter().map(|(part, surface)| (self.parts.len() + part, first + surface));
             self.variants.push(MaterialVariant { name, surfaces: surfaces.collect() });
         }
-        self.parts.extend(other.parts.into_iter().map(|part| ModelPart { surface: first + part.surface, ..part }));
+        self.parts.extend(other.parts.into_iter().map(|part| ModelPart {
+            surface: first + part.surface,
+            node: part.node.map(|node| first_node + node),
+            ..part
+        }));
     }
 }

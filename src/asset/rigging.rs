@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DMat4;
 
-use super::{MemoryBudget, Model, ModelPart};
+use super::{MemoryBudget, Model, ModelNode, ModelPart};
 use crate::diag::Result;
 use crate::scene::Mesh;
 use crate::scene::animation::{Deformable, Influences, Motion, Offset, Poses};
@@ -61,6 +61,12 @@ pub struct RiggedPart {
 impl Model {
     /// A model of `parts` in their rest pose, with no surfaces yet. They keep their motion if there is a clip to play.
     pub fn rigged(parts: Vec<RiggedPart>) -> Self {
+        Self::rigged_on_nodes(parts, Vec::new())
+    }
+
+    /// The same, where each joint is the one of `nodes` with its index.
+    pub fn rigged_on_nodes(parts: Vec<RiggedPart>, nodes: Vec<ModelNode>) -> Self {
+        let has_nodes = !nodes.is_empty();
         let (mut poses, mut bounds) = (Poses::at(0.0), HashMap::new());
         let at_rest = |RiggedPart { mesh, surface, motion }| {
             let placement = motion.place(poses.of(&motion));
@@ -76,8 +82,9 @@ impl Model {
             mesh,
             surface,
             transform: (shift * transform).as_mat4(),
+            node: has_nodes.then_some(motion.joint),
             motion: (!motion.skeleton.clips.is_empty()).then(|| Box::new(motion.then(shift))),
         };
-        Self { parts: placed.into_iter().map(part).collect(), origin, ..Self::default() }
+        Self { parts: placed.into_iter().map(part).collect(), nodes, origin, ..Self::default() }
     }
 }

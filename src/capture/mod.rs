@@ -1,6 +1,7 @@
 //! Headless capture: reads the render target back and writes stills, contact sheets and films.
 
 mod film;
+mod form;
 mod gif;
 mod numbered;
 pub mod pending;
@@ -16,6 +17,7 @@ use glam::{UVec2, uvec2};
 use image::{GenericImage, RgbaImage};
 
 pub use self::film::Film;
+pub use self::form::Form;
 pub use self::numbered::{FRAME, frame_path, remove_later_frames, write_numbered};
 use self::pending::PendingCapture;
 pub use self::pipeline::{Progress, render_pipelined};

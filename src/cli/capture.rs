@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
-use crate::capture::{self, FRAME, Film, Origin, Progress, Record};
+use crate::capture::{self, FRAME, Form, Origin, Progress, Record};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
-use crate::files::{self, Files};
+use crate::files::Files;
 use crate::formats::Content;
 use crate::options::{CaptureOptions, SceneOptions, Setup, Shard};
 
@@ -22,33 +22,19 @@ pub struct Arguments {
     /// Make an earlier capture again, from what it records. Without -o it is replaced
     #[arg(long, value_name = "PNG")]
     redo: Option<PathBuf>,
+    /// A labelled before and after: with this file in place of the open one of its kind, or `saved` for the values before --set
+    #[arg(long, value_name = "FILE|saved")]
+    against: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
 }
 
-/// What the output's name asks for.
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    /// One PNG: a frame, or a sheet of them.
-    Single,
-    Numbered,
-    Film(Film),
-}
-
-impl Form {
-    fn of(output: &Path) -> Result<Self> {
-        let numbered = output.to_str().is_some_and(|name| name.contains(FRAME));
-        match (Film::named(output), output == "-" || files::extension(output) == "png") {
-            (Some(_), _) if numbered => Err(format!("this file holds every frame, so its name has no use for {FRAME}")),
-            (Some(film), _) => Ok(Self::Film(film)),
-            (None, true) => Ok(if numbered { Self::Numbered } else { Self::Single }),
-            (None, false) => Err("the name must end in .png, .apng, .gif, .mp4 or .webm".into()),
-        }
-        .map_err(|message| Diagnostic::error(message).in_file(output))
-    }
-}
-
-pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: &mut Report) -> Result<()> {
+pub fn run(
+    files: &Files,
+    Arguments { output, redo, against, mut setup }: Arguments,
+    report: &mut Report,
+) -> Result<()> {
+    setup.capture.against = against;
     let in_place = output.is_none();
     let output = output.or(redo.clone()).unwrap_or_default();
     let form = Form::of(&output)?;
@@ -75,7 +61,9 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
     }
     let (opened, log) = files.logging(|files| super::open_for_drawing(files, flags.clone(), report));
     let (mut document, mut renderer) = opened?;
-    renderer.move_images(document.sole_graph());
+    if document.draws_own_graph() {
+        renderer.move_images(document.sole_graph());
+    }
     super::heap::trim();
     let (origin, setup) = (Origin::new(renderer.gpu(), &log), &document.setup);
     if let Some((png, record)) = &earlier {
@@ -89,8 +77,11 @@ pub fn run(files: &Files, Arguments { output, redo, setup }: Arguments, report: 
         && setup.capture.sweep.is_none();
     let is_one_frame = (form == Form::Single || is_lone) && !flags.capture.sheet;
     let only = if is_one_frame { earlier.and_then(|(_, record)| record.frame) } else { None };
-    let sheet = form == Form::Single && only.is_none() && (setup.capture.sheet || setup.capture.sweep.is_some());
+    let is_pair = setup.capture.against.is_some();
+    let sheet =
+        form == Form::Single && only.is_none() && (setup.capture.sheet || setup.capture.sweep.is_some() || is_pair);
     let count = setup.capture.frames.unwrap_or(match form {
+        _ if is_pair => 2,
         Form::Film(_) => 60,
         _ if sheet || setup.capture.sweep.is_some() => SHEET_FRAMES,
         Form::Numbered if setup.capture.orbit => 60,

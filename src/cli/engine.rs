@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::diag::{Diagnostic, Result};
-use crate::files::{self, Files};
+use crate::files::Files;
 use crate::formats::cocos::project;
 
 #[derive(clap::Args)]
@@ -19,10 +19,7 @@ pub struct Arguments {
 pub fn run(files: &Files, arguments: &Arguments) -> Result<()> {
     let setting = project::engine_setting();
     if let Some(folder) = &arguments.folder {
-        files::write_atomic(
-            &setting,
-            files::identity(&project::engine_in(files, folder)?).to_string_lossy().as_bytes(),
-        )?;
+        project::remember_engine(files, folder)?;
     } else if arguments.forget && setting.exists() {
         std::fs::remove_file(&setting)
             .map_err(|error| Diagnostic::error(format!("cannot remove it: {error}")).in_file(&setting))?;

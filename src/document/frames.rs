@@ -4,7 +4,7 @@ use glam::{UVec2, Vec3};
 
 use super::Document;
 use crate::asset::Look;
-use crate::diag::Result;
+use crate::diag::{Diagnostic, Result};
 use crate::options::Steps;
 use crate::params::{Assignment, Param};
 use crate::scene::{Animator, Rig, Scene, Shot, View};
@@ -15,6 +15,8 @@ pub struct Frames<'a> {
     pub count: u32,
     shot: Shot,
     sweep: Option<Steps>,
+    /// With this, there are two frames: it with its caption, and then the document's.
+    before: Option<(Scene, String)>,
 }
 
 impl Document {
@@ -34,7 +36,14 @@ impl Document {
         };
         let sweep =
             self.setup.capture.sweep.as_ref().map(|sweep| steps(sweep).map_err(|error| error.at(sweep.place.clone())));
-        Ok(Frames { document: self, count, shot: self.opening_shot(self.size())?, sweep: sweep.transpose()? })
+        let (before, capture) = (self.scene_before(), &self.setup.capture);
+        if before.is_some()
+            && (capture.orbit || capture.sweep.is_some() || capture.frames.is_some_and(|count| count != 2))
+        {
+            return Err(Diagnostic::error("--against makes two frames, so it takes no --orbit, --sweep or --frames"));
+        }
+        let count = if before.is_some() { 2 } else { count };
+        Ok(Frames { document: self, count, shot: self.opening_shot(self.size())?, sweep: sweep.transpose()?, before })
     }
 
     /// Where the vehicle is at `time`, if it is what `shot` shows. A shot that is given a target shows that.
@@ -64,7 +73,7 @@ impl Frames<'_> {
 
     /// Whether time runs. If so, a frame is the same however many follow it.
     pub fn are_timed(&self) -> bool {
-        !self.document.setup.capture.orbit && self.sweep.is_none()
+        !self.document.setup.capture.orbit && self.sweep.is_none() && self.before.is_none()
     }
 
     fn seconds(&self, frame: u32) -> f32 {
@@ -86,6 +95,9 @@ impl Frames<'_> {
             let pivot = document.vehicle_in(shot, view.time).unwrap_or(view.camera.target);
             (scene, View { camera: view.camera.orbited(pivot, self.turns(frame)), ..view })
         };
+        if let (Some((scene, _)), 0) = (&self.before, frame) {
+            return Ok((scene.clone(), picture(self.document, &self.shot).1));
+        }
         let Some(value) = self.swept(frame) else { return Ok(picture(self.document, &self.shot)) };
         let mut document = self.document.clone();
         document.set(&value.name, &value.text)?;
@@ -97,6 +109,13 @@ impl Frames<'_> {
     pub fn label(&self, frame: u32) -> String {
         match self.swept(frame) {
             Some(value) => format!("{}={}", value.name, value.text),
+            None if let Some((_, caption)) = &self.before => {
+                if frame == 0 {
+                    caption.clone()
+                } else {
+                    "after".into()
+                }
+            }
             None if self.are_timed() => format!("{:.2} s", self.shot.time + self.seconds(frame)),
             None => format!("{}°", (3600.0 * self.turns(frame)).round() / 10.0),
         }

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use crate::asset::{InputFile, Reader, Role};
-use crate::diag::{Diagnostic, Result};
+use crate::diag::{Diagnostic, Place, Result};
 use crate::files::{self, Files};
 use crate::formats;
-use crate::options::Setup;
+use crate::options::{CaptureOptions, OptionChanges, Setup};
 
 pub struct Inputs {
     /// The flags, laid over the scene file.
     pub setup: Setup,
+    /// `setup` without an editor's changes.
+    pub stored_setup: Setup,
     pub scene_path: Option<PathBuf>,
     /// All but the scene file.
     files: Vec<InputFile>,
@@ -19,7 +21,7 @@ pub struct Inputs {
 impl Inputs {
     /// A file on the command line replaces the scene file's of the same role. A track brings the environment
     /// beside it, unless another is given.
-    pub fn read(files: &Files, flags: Setup) -> Result<Self> {
+    pub fn read(files: &Files, flags: Setup, changes: &OptionChanges) -> Result<Self> {
         flags.check().map_err(|(_, error)| error)?;
         let read_all =
             |paths: &[PathBuf]| paths.iter().map(|path| formats::read(files, path)).collect::<Result<Vec<_>>>();
@@ -27,21 +29,27 @@ impl Inputs {
             read_all(&flags.scene.files)?.into_iter().partition(|input| input.role() == Role::Scene);
         let scene = only(&scenes, "scene file")?;
         let under = scene.map(|scene| Setup::parse(files, &scene.path, &scene.text())).transpose()?.unwrap_or_default();
-        let mut inputs = read_all(&under.scene.files)?;
+        let mut inputs = read_all(changes.files.as_ref().unwrap_or(&under.scene.files))?;
         if let Some(nested) = inputs.iter().find(|input| input.role() == Role::Scene) {
             return Err(Diagnostic::error("a scene file cannot name another scene file").in_file(&nested.path));
         }
         inputs.retain(|input| given.iter().all(|other| other.role() != input.role()));
         inputs.extend(given);
-        let mut setup = flags.over(under);
-        setup.scene.files = inputs.iter().map(|input| input.path.clone()).collect();
+        let mut stored_setup = flags.over(under);
+        stored_setup.scene.files = inputs.iter().map(|input| input.path.clone()).collect();
+        let setup = OptionChanges { files: None, ..changes.clone() }.apply(stored_setup.clone())?;
+        if setup.scene.track.model.is_none() && !setup.scene.track.is_empty() {
+            return Err(Diagnostic::error("a route, a speed and tunnels need a track's model")
+                .help("name it with --track, or as `model` under [track]")
+                .at(scene.map(|scene| Place::file(&scene.path))));
+        }
         let has_environment =
             only(inputs.iter().filter(|input| input.role() == Role::Environment), "environment")?.is_some();
         let track = only(inputs.iter().filter(|input| input.role() == Role::Track), "track")?;
         if !has_environment && let Some(path) = track.and_then(|track| environment_beside(files, track)) {
             inputs.push(formats::read(files, &path)?);
         }
-        Ok(Self { setup, scene_path: scene.map(|scene| scene.path.clone()), files: inputs })
+        Ok(Self { setup, stored_setup, scene_path: scene.map(|scene| scene.path.clone()), files: inputs })
     }
 
     /// The files that have `role`, excluding bundles.
@@ -74,4 +82,41 @@ pub fn only<'a>(inputs: impl IntoIterator<Item = &'a InputFile>, what: &str) -> 
 pub fn environment_beside(files: &Files, input: &InputFile) -> Option<PathBuf> {
     let Reader::Track(format) = input.format.reader else { return None };
     files.find(files::folder_of(&input.path), format.environment).ok()
+}
+
+/// `flags` with `paths` in place of its files of the same roles. A scene file replaces everything.
+pub fn with_files(files: &Files, mut flags: Setup, paths: &[PathBuf]) -> Result<Setup> {
+    let read = |path: &PathBuf| formats::read(files, path);
+    let new = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
+    if new.iter().any(|input| input.role() == Role::Scene) {
+        flags = Setup {
+            capture: CaptureOptions { adapter: flags.capture.adapter, ..CaptureOptions::default() },
+            ..Setup::default()
+        };
+    }
+    let old: Vec<_> = flags.scene.files.iter().filter_map(|path| read(path).ok()).collect();
+    let has = |wanted| new.iter().any(|input| input.role() == wanted);
+    // A track brings its own environment.
+    let kept = || old.iter().filter(|old| !(has(old.role()) || old.role() == Role::Environment && has(Role::Track)));
+    if has(Role::Material) {
+        flags.compile.effect = None;
+    }
+    // A new shader goes on with the bundle's technique that is on show.
+    let is_bundle = |input: &InputFile| input.format.bundle_format().is_some();
+    let loses_bundle = old.iter().any(|old| is_bundle(old) && old.role() != Role::Environment && has(old.role()));
+    if loses_bundle || has(Role::Material) && !kept().any(is_bundle) {
+        flags.compile.technique = None;
+    }
+    if has(Role::Model) {
+        (flags.scene.animation, flags.scene.model_scene) = (None, None);
+    }
+    if has(Role::Track) {
+        flags.scene.track = Default::default();
+    }
+    if has(Role::Environment) {
+        flags.scene.keyframe = None;
+    }
+    flags.scene.files = kept().map(|input| input.path.clone()).collect();
+    flags.scene.files.extend_from_slice(paths);
+    Ok(flags)
 }

@@ -2,6 +2,7 @@
 //!
 //! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
 
+mod before;
 mod folders;
 mod frames;
 mod inputs;
@@ -12,6 +13,7 @@ pub mod recovery;
 mod scene_text;
 mod session;
 mod shots;
+mod surfaces;
 mod textures;
 pub mod track;
 mod watch;
@@ -24,21 +26,28 @@ use glam::{UVec2, Vec3};
 
 pub use self::frames::Frames;
 pub use self::session::{Edits, Refusal, Session, TrackEdit, Transfer, kept_looks};
+pub use self::surfaces::{is_for_surface, surface_prefix};
 pub use self::textures::EnvironmentTexture;
 use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;
 use crate::asset::{BundleContents, EnvironmentSource, Home, Look, Playback, TextureSlot};
 use crate::diag::{Report, Result};
 use crate::files::{Files, Mounts};
-use crate::options::{DEFAULT_SIZE, SceneOptions, Setup, StageKind};
+use crate::options::{DEFAULT_SIZE, DebugView, SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
 use crate::scene::{Light, Matte, Relight, Scene, SceneGraph, Shot, View};
+use crate::stages::Outline;
+
+/// What a debug view has in place of the sky.
+const DEBUG_BACKGROUND: Vec3 = Vec3::splat(0.1);
 
 /// An open scene. Clones share its geometry.
 #[derive(Clone, Debug)]
 pub struct Document {
     /// The flags, laid over the scene files.
     pub setup: Setup,
+    /// `setup` without an editor's changes.
+    stored_setup: Setup,
     /// The scene file, if one was given.
     pub scene_path: Option<PathBuf>,
     /// The environment's file; `None` for the built-in one, and for one in a bundle.
@@ -74,13 +83,20 @@ pub struct Document {
     pub mounts: Mounts,
     models: models::Models,
     graph: Arc<SceneGraph>,
+    copies: surfaces::Copies,
+    /// The nodes, lights and materials of `graph`.
+    pub outline: Arc<Outline>,
+    /// The texture slots of the user's material.
+    pub material_slots: Vec<String>,
+    /// The other side of a before and after picture, if that is a file.
+    before: Option<Arc<Self>>,
 }
 
 impl Document {
     /// The graph, after dropping the model cache so that the graph alone owns its meshes and images. A reload must then
-    /// read them again.
+    /// read them again. It must [draw that graph](Self::draws_own_graph).
     pub fn sole_graph(&mut self) -> &mut SceneGraph {
-        self.models = models::Models::default();
+        (self.models, self.outline) = Default::default();
         Arc::make_mut(&mut self.graph)
     }
 
@@ -108,7 +124,7 @@ impl Document {
         let mut next = Self::reopen(
             &Files::new(&self.mounts),
             setup,
-            &open::Earlier { models: self.models.clone(), edited: None },
+            &open::Earlier { models: self.models.clone(), ..Default::default() },
             &mut Report::default(),
         )?;
         let request = self.setup.compile_request();
@@ -128,6 +144,11 @@ impl Document {
         if let Some(track) = self.track.as_ref().filter(|track| !self.setup.scene.files.contains(&track.path)) {
             setup.scene.files.push(track.path.clone());
         }
+    }
+
+    /// The game's file that stores a parameter. A value that has none is kept only by a scene file.
+    pub fn home_of(&self, name: &str) -> Option<&std::path::Path> {
+        self.homes.get(name).map(|home| &*home.file)
     }
 
     /// The part of the scene that does not depend on parameter values.
@@ -169,10 +190,14 @@ impl Document {
         if self.stage == StageKind::Quad || self.setup.scene.transparent {
             background = background.or(Some(Vec3::ZERO));
         }
+        if let Some(view) = self.setup.scene.view {
+            background = background.or(Some(if view == DebugView::Overdraw { Vec3::ZERO } else { DEBUG_BACKGROUND }));
+        }
+        let uniforms = values.iter().filter(|(name, _)| !name.starts_with(surfaces::SURFACE));
         Scene {
-            graph: Arc::clone(&self.graph),
+            graph: self.graph_for(values),
             environment,
-            values: values.clone(),
+            values: uniforms.map(|(name, value)| (name.clone(), value.clone())).collect(),
             background,
             matte: self.matte(),
             relight,

@@ -8,7 +8,7 @@ use super::inputs::{Inputs, only};
 use super::models::Models;
 use super::textures::{self, EnvironmentTexture, TextureBinder};
 use super::track::{self, GameTrack};
-use super::{Document, material};
+use super::{Document, material, surfaces};
 use crate::asset::constants::Constants;
 use crate::asset::{
     BundleContents, EnvironmentSource, Home, Look, Model, REST_POSE, Role, SceneContents, Selector, Staging,
@@ -18,10 +18,10 @@ use crate::codecs::picture;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
 use crate::formats;
-use crate::options::{ModelRequest, SceneOptions, Setup, StageKind};
+use crate::options::{ModelRequest, OptionChanges, SceneOptions, Setup, StageKind};
 use crate::params::{Assignment, Param, Value, Values, names};
 use crate::scene::{Image, Sampler};
-use crate::stages::build_stage;
+use crate::stages::build_shown;
 
 /// State that a reload carries over from the previous document.
 #[derive(Clone, Default)]
@@ -30,16 +30,19 @@ pub(super) struct Earlier {
     pub models: Models,
     /// The editor's values. For switches, they stand in place of `--set`.
     pub edited: Option<BTreeMap<String, String>>,
+    pub changes: OptionChanges,
+    /// Whether values, textures and hidden names that mean nothing are dropped, as they are once their file is closed.
+    pub skips_unknown: bool,
 }
 
 impl Document {
     /// Opens what `flags` name. Problems that leave a picture to draw go to `report`.
     pub fn open(files: &Files, flags: Setup, report: &mut Report) -> Result<Self> {
-        Self::reopen(files, flags, &Earlier::default(), report)
+        Self::reopen(files, flags, &Earlier::default(), report)?.with_before(files, report)
     }
 
     pub(super) fn reopen(files: &Files, flags: Setup, earlier: &Earlier, report: &mut Report) -> Result<Self> {
-        let inputs = Inputs::read(files, flags)?;
+        let inputs = Inputs::read(files, flags, &earlier.changes)?;
         let options = &inputs.setup.scene;
         report.strict |= options.strict;
         let environment_path = inputs.of(Role::Environment).next().map(|input| input.path.clone());
@@ -78,16 +81,27 @@ impl Document {
         }
         let numbers_material =
             (environment_path.is_none() || contents.has_panorama) && (has_subject || stage != StageKind::Drive);
+        let (for_surfaces, mut bindings): (Vec<_>, Vec<_>) =
+            options.textures.iter().cloned().partition(|binding| surfaces::is_for_surface(&binding.name));
         let mut binder =
             TextureBinder { contents: &mut contents, environment: &*environment, sampler, numbers_material };
-        let environment_textures = binder.bind(files, &options.textures)?;
+        bindings.retain(|binding| !earlier.skips_unknown || binder.knows(&binding.name));
+        let environment_textures = binder.bind(files, &bindings)?;
         if !bundles.constants.0.is_empty() {
             textures::replace_first_slot(&mut contents);
         }
         textures::check_image(&contents, image, report)?;
 
-        let mut graph =
-            build_stage(stage, options, &contents).map_err(|error| error.at(inputs.scene_path().map(Place::file)))?;
+        let (mut graph, mut outline) = build_shown(stage, options, &mut contents, earlier.skips_unknown)
+            .map_err(|error| error.at(inputs.scene_path().map(Place::file)))?;
+        contents.texture = None;
+        bindings.extend(surfaces::bind(
+            files,
+            for_surfaces,
+            &contents,
+            (&mut graph, &mut outline),
+            earlier.skips_unknown,
+        )?);
         contents.material.iter().try_for_each(|material| material.add_to(&mut graph))?;
         environment.add_to(&mut graph)?;
         let (mut params, mut values) = (environment.params(), environment.values(report));
@@ -120,8 +134,21 @@ impl Document {
         let (material_params, material_values) = graph.params();
         params.extend(material_params);
         values.extend(material_values);
+        let Inputs { mut setup, stored_setup, scene_path, .. } = inputs;
+        let given =
+            setup.scene.set.iter().map(|set| &set.name).chain(setup.capture.sweep.iter().map(|sweep| &sweep.name));
+        let (surface_params, surface_values) =
+            surfaces::params(&outline, given.chain(earlier.edited.iter().flat_map(BTreeMap::keys)));
+        params.extend(surface_params);
+        values.extend(surface_values);
         let from_files = values.clone();
-        let Inputs { mut setup, scene_path, .. } = inputs;
+        if earlier.skips_unknown {
+            setup.scene.textures.retain(|binding| bindings.contains(binding));
+            let is_known = |set: &Assignment| {
+                bundles.constants.expand(set, &params, &values).iter().all(|it| Param::find(&params, &it.name).is_ok())
+            };
+            setup.scene.set.retain(is_known);
+        }
         if stage != StageKind::Drive && !has_environment && brought.is_none() {
             turn_off_atmosphere(&setup, &mut values);
         }
@@ -156,13 +183,20 @@ impl Document {
             Some(model) if stage == StageKind::Studio => Some(model.origin.as_vec3()),
             _ => None,
         };
+        let material_slots =
+            contents.texture_slots().into_iter().map(|(name, _)| name).filter(|name| name != "base").collect();
         Ok(Self {
             origin: origin.unwrap_or_default(),
             programs: contents.material.as_ref().map_or(&[][..], |material| material.programs()).into(),
             playback: contents.model.map(|model| model.playback).unwrap_or_default(),
             graph: graph.into(),
+            copies: Default::default(),
+            outline: outline.into(),
+            material_slots,
+            before: None,
             mounts: files.mounts().clone(),
             setup,
+            stored_setup,
             scene_path,
             environment_path,
             environment,
@@ -220,7 +254,7 @@ fn open_contents(
         let staging = Staging { model: contents.model.as_ref(), environment };
         material::compile(files, inputs, request.clone(), bundles.as_deref(), staging, report)
     };
-    let is_drive = setup.scene.stage == Some(StageKind::Drive) || setup.scene.track.is_some();
+    let is_drive = setup.scene.stage == Some(StageKind::Drive) || setup.scene.track.model.is_some();
     let mut material = compile((is_given || is_drive || bundles.is_some()).then_some(environment))?;
     let brought = material.as_ref().and_then(|material| material.environment());
     if brought.is_some_and(|brought| asks_for(setup, environment, &*brought)) {
@@ -230,10 +264,10 @@ fn open_contents(
     let cache = models.bundle_cache(files, &bundle_files, &earlier.models);
     let added =
         bundles.map(|bundles| bundles.add_to(&mut contents, setup, wants_environment, cache, report)).transpose()?;
-    if let Some(track) = &setup.scene.track {
+    if let Some(path) = &setup.scene.track.model {
         let model = models.load(
             files,
-            &formats::read(files, &track.model)?,
+            &formats::read(files, path)?,
             &ModelRequest { scene: None, ..setup.model_request() },
             &earlier.models,
             report,

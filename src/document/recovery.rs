@@ -69,6 +69,7 @@ impl Journal {
         })?;
         let (mut flags, mut edits) = (session.flags().clone(), session.edits().clone());
         flags.map_paths(files::identity);
+        edits.options = session.portable_options()?;
         for (_, path) in &mut edits.textures {
             *path = files::identity(path);
         }
@@ -110,7 +111,7 @@ impl Orphan {
 
     /// The files that were open.
     pub fn files(&self) -> &[PathBuf] {
-        &self.entry.flags.scene.files
+        self.entry.edits.options.files.as_ref().unwrap_or(&self.entry.flags.scene.files)
     }
 
     pub fn edits(&self) -> &Edits {

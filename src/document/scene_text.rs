@@ -56,6 +56,13 @@ impl SceneText {
         Ok(())
     }
 
+    /// Removes an entry of `[set]` or `[textures]`.
+    pub fn remove(&mut self, table: &str, name: &str) {
+        if let Some(table) = self.document.get_mut(table).and_then(Item::as_table_like_mut) {
+            remove_dotted(table, name);
+        }
+    }
+
     /// What the text says now.
     pub fn setup(&self, files: &Files) -> Result<Setup> {
         Setup::parse(files, &self.path, &self.document.to_string())
@@ -105,6 +112,15 @@ fn put_dotted(table: &mut dyn TableLike, name: &str, value: toml_edit::Value) {
     }
 }
 
+fn remove_dotted(table: &mut dyn TableLike, name: &str) {
+    if table.remove(name).is_none()
+        && let Some((group, rest)) = name.split_once('.')
+        && let Some(inner) = table.get_mut(group).and_then(Item::as_table_like_mut)
+    {
+        remove_dotted(inner, rest);
+    }
+}
+
 /// Applies to `table` the changes from `old` to `new`.
 fn merge(table: &mut dyn TableLike, old: &Table, new: &Table) {
     for (key, _) in old.iter().filter(|(key, _)| !new.contains_key(key)) {
@@ -115,6 +131,12 @@ fn merge(table: &mut dyn TableLike, old: &Table, new: &Table) {
         match item {
             Item::Value(value) => put(table, key, value.clone()),
             Item::Table(inner) => {
+                // A path may stand for a table, as `track` does.
+                if table.get(key).is_some_and(Item::is_str) {
+                    table.remove(key);
+                    merge(table, &Table::new(), &Table::from_iter([(key, item.clone())]));
+                    continue;
+                }
                 let mut header = Table::new();
                 header.set_implicit(true);
                 if let Some(ours) = table.entry(key).or_insert(Item::Table(header)).as_table_like_mut() {

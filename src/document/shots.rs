@@ -21,7 +21,7 @@ impl Document {
     /// The shot called `name`, placed for a picture of `size`.
     pub fn shot(&self, name: &str, size: UVec2) -> Result<Shot> {
         let name = self.each_shot_name().find(|known| known.eq_ignore_ascii_case(name)).ok_or_else(|| match name {
-            "tunnel" if self.setup.scene.track.is_some() => {
+            "tunnel" if self.setup.scene.track.model.is_some() => {
                 Diagnostic::error("there is no `tunnel` shot: the route passes through none of track.tunnels")
             }
             _ => Diagnostic::unknown("shot", name, self.each_shot_name()),

@@ -51,6 +51,10 @@ impl TextureBinder<'_> {
         Ok(for_environment)
     }
 
+    pub fn knows(&self, slot: &str) -> bool {
+        self.destination(slot).is_ok()
+    }
+
     fn destination(&self, wanted: &str) -> Result<Destination> {
         let (slots, number) =
             (self.contents.texture_slots(), if self.numbers_material { wanted.parse::<usize>().ok() } else { None });

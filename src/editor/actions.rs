@@ -129,7 +129,10 @@ impl Editor {
             Action::Choose(..) => self.proceed(action),
             Action::Quit => self.guarded(action),
             Action::Save => self.save(false, None),
-            Action::Revert => self.session.replace_edits(Edits::default()),
+            Action::Revert => {
+                let options = self.session.edits().options.clone();
+                self.session.replace_edits(Edits { options, ..Edits::default() })
+            }
             Action::Reload => self.session.reload(),
             Action::Undo => self.session.undo(),
             Action::Redo => self.session.redo(),
@@ -154,7 +157,7 @@ impl Editor {
             }
             Action::Play => self.navigation.playing ^= true,
             Action::Clip(name) => {
-                let played = self.session.play(name);
+                let played = self.session.change(None, |setup| setup.scene.animation = Some(name));
                 // Each clip has its own framing.
                 if self.attempt(played).is_some() && !self.navigation.moved {
                     self.perform(context, Action::ResetCamera);

@@ -241,7 +241,7 @@ impl Editor {
         let document = self.session.document();
         let path =
             document.scene_path.as_ref().or(document.environment_path.as_ref()).or(document.setup.scene.files.first());
-        let name = path.map_or_else(|| "built-in scene".into(), |path| super::recent::short_name(path));
+        let name = path.map_or_else(|| "built-in scene".into(), |path| crate::files::short_name(path));
         format!(
             "{}{name}{} - Slicelight",
             if self.session.has_unsaved_edits() { "*" } else { "" },

@@ -7,9 +7,9 @@ use egui::{Align, Layout, RichText, Ui};
 use super::actions::Action;
 use super::app::{Compare, Editor};
 use super::dialogs::Purpose;
-use super::recent::short_name;
 use crate::asset::REST_POSE;
 use crate::document::track::RELIGHT;
+use crate::files::short_name;
 use crate::params::Value;
 
 /// The timeline's length on a stage with no drive: one turn of the clouds.

@@ -13,7 +13,12 @@ use crate::render::Gpu;
 impl Editor {
     /// The flags that capture what the viewport shows: those of the window, with its view and its edits.
     fn capture_flags(&self) -> Setup {
-        let (flags, document) = (self.session.flags(), self.session.document());
+        let document = self.session.document();
+        // No flag takes away what a scene file says, so one whose options were changed is spelt out.
+        let is_spelt_out = !self.session.edits().options.is_empty();
+        let flags = if is_spelt_out { &document.setup } else { self.session.flags() };
+        let from_scene =
+            |all: &[Assignment]| Vec::from_iter(all.iter().filter(|it| is_spelt_out && it.place.is_some()).cloned());
         // In the studio, setting one of a group's values turns the group on, so its flag is spelt out too.
         let changed = self.session.changed_values();
         let switches = |name: &str| {
@@ -23,7 +28,7 @@ impl Editor {
                     .is_some_and(|group| changed.keys().any(|changed| changed.starts_with(group)))
         };
         let to_set = document.values.iter().filter(|(name, _)| changed.contains_key(*name) || switches(name));
-        let textures = self.session.edits().textures.iter();
+        let textures = document.setup.scene.textures.iter().filter(|binding| binding.place.is_none());
         // No flag turns off a scene file's sweep, so it is held at the value that is shown.
         let held = |sweep: &Sweep| {
             let value = document.values[&Param::find(&document.params, &sweep.name).ok()?.name].to_string();
@@ -32,8 +37,12 @@ impl Editor {
         let ShotSetup { from: shot, camera, target, fov, time, .. } = self.described_view();
         let mut flags = Setup {
             scene: SceneOptions {
-                set: to_set.map(|(name, value)| Assignment::new(name, value)).collect(),
-                textures: textures.map(|(slot, file)| Assignment::new(slot, file.display())).collect(),
+                set: from_scene(&flags.scene.set)
+                    .into_iter()
+                    .chain(to_set.map(|(name, value)| Assignment::new(name, value)))
+                    .collect(),
+                textures: from_scene(&flags.scene.textures).into_iter().chain(textures.cloned()).collect(),
+                shots: Default::default(),
                 stage: Some(document.stage),
                 fog_scale: flags.scene.fog_scale.or(Some(document.graph().fog_scale).filter(|&scale| scale != 1.0)),
                 shot,

@@ -35,9 +35,3 @@ impl Recent {
         _ = Staged::new(&self.list, text.as_bytes()).and_then(Staged::commit);
     }
 }
-
-/// A file's name with its folder's, because every track's is ENVIRO.DAT.
-pub fn short_name(path: &Path) -> String {
-    let parts: Vec<_> = path.iter().collect();
-    parts[parts.len().saturating_sub(2)..].iter().collect::<PathBuf>().display().to_string()
-}

@@ -78,7 +78,7 @@ impl SourcePanel {
             if ui.button("Clear").clicked() {
                 self.trace.clear();
             }
-            let name = |file: &SourceFile| super::recent::short_name(&file.path);
+            let name = |file: &SourceFile| crate::files::short_name(&file.path);
             if let Some(shown) = file.filter(|_| files.len() > 1) {
                 egui::ComboBox::from_id_salt("traced file").selected_text(name(shown)).show_ui(ui, |ui| {
                     for file in files {

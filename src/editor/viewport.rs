@@ -263,7 +263,7 @@ impl Editor {
         let is_original = matches!(reference, Reference::Original(_));
         let edited_name = match self.session.against() {
             _ if !is_original => "edited".into(),
-            Some((path, _)) => super::recent::short_name(path),
+            Some((path, _)) => crate::files::short_name(path),
             None => "its translation".into(),
         };
         let Some(pictures) = &mut self.pictures else { return Ok(()) };

@@ -26,7 +26,7 @@ use self::mount::Disk;
 pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in, check_length};
 pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, never_in_place, write_atomic};
 pub use self::paths::{
-    extension, folder_of, identity, is_network_path, normalize, place, quote, referred, state_folder,
+    extension, folder_of, identity, is_network_path, normalize, place, quote, referred, short_name, state_folder,
 };
 use self::reads::Reads;
 pub use self::reads::is_same_file;
@@ -118,6 +118,25 @@ impl Files {
             log.lock().unwrap_or_else(PoisonError::into_inner).extend(read.clone());
         }
         (result, read)
+    }
+
+    /// Runs `work` with these [search folders](Mounts::search_folders).
+    pub fn searching<T>(&self, folders: &[PathBuf], work: impl FnOnce(&Self) -> T) -> T {
+        if folders.is_empty() {
+            return work(self);
+        }
+        let mut inner = Self {
+            reads: Arc::clone(&self.reads),
+            containers: Arc::clone(&self.containers),
+            log: self.log.as_ref().map(|_| Mutex::default()),
+            ..Self::new(&self.mounts)
+        };
+        inner.mounts.search_folders = folders.into();
+        let result = work(&inner);
+        if let Some(log) = &self.log {
+            log.lock().unwrap_or_else(PoisonError::into_inner).extend(inner.into_log());
+        }
+        result
     }
 
     /// Counts `paths` as read, so that no output replaces them: those of an earlier [`Log`], for one.

@@ -67,11 +67,13 @@ pub trait Mount: Debug + Send + Sync {
 pub struct Mounts {
     trees: Vec<(PathBuf, Arc<dyn Mount>)>,
     pub(super) open_container: OpenContainer,
+    /// Where else the files that a model names are looked for.
+    pub search_folders: Vec<PathBuf>,
 }
 
 impl Default for Mounts {
     fn default() -> Self {
-        Self { trees: Vec::new(), open_container: |_| Ok(None) }.with(BUILT_IN, Embedded)
+        Self { trees: Vec::new(), open_container: |_| Ok(None), search_folders: Vec::new() }.with(BUILT_IN, Embedded)
     }
 }
 

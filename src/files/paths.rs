@@ -70,3 +70,9 @@ pub fn extension(path: &Path) -> String {
 pub fn state_folder() -> PathBuf {
     dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("slicelight")
 }
+
+/// A file's name with its folder's, because every track's is ENVIRO.DAT.
+pub fn short_name(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().collect();
+    parts[parts.len().saturating_sub(2)..].iter().collect::<PathBuf>().display().to_string()
+}

@@ -50,6 +50,8 @@ pub use self::burnout::create as new_environment;
 pub use self::burnout::game::find as find_game;
 /// The environment that serves where none is given.
 pub use self::burnout::{built_in as built_in_environment, studio_environment};
+/// The engine whose files `--engine` names.
+pub use self::cocos::project::{ENGINE_NAME, remember_engine};
 /// What `--format` reads a file as.
 static WITH_VARIANTS: &Format = &burnout::ENVIRO;
 

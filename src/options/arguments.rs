@@ -42,13 +42,14 @@ impl Setup {
 
     /// The arguments that give these flags.
     pub fn to_arguments(&self) -> Result<Vec<String>> {
-        let (settings, mut arguments) = (self.to_json()?, Vec::new());
+        let (settings, mut arguments) = (Value::from(self.to_json()?), Vec::new());
         for option in Self::augment_args(clap::Command::new("")).get_arguments() {
-            let values = match settings.get(&option.get_id().as_str().replace('_', "-")) {
-                None | Some(Value::Bool(false)) => continue,
-                Some(Value::Array(list)) if matches!(option.get_action(), ArgAction::Append) => list.as_slice(),
-                Some(value) => std::slice::from_ref(value),
-            };
+            let values =
+                match settings.pointer(&format!("/{}", option.get_id().as_str().replace('_', "-").replace('.', "/"))) {
+                    None | Some(Value::Null | Value::Bool(false)) => continue,
+                    Some(Value::Array(list)) if matches!(option.get_action(), ArgAction::Append) => list.as_slice(),
+                    Some(value) => std::slice::from_ref(value),
+                };
             for value in values {
                 let text = spelt(value);
                 let Some(long) = option.get_long() else {
@@ -73,6 +74,7 @@ fn spelt(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Array(components) => components.iter().map(spelt).collect::<Vec<_>>().join(","),
+        Value::Object(members) => members.values().map(spelt).collect::<Vec<_>>().join(","),
         _ => value.as_f64().map_or_else(|| value.to_string(), |number| number.to_string()),
     }
 }

@@ -1,11 +1,16 @@
 //! How pictures are made of a scene.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::quantity::{Size, is_false};
 use super::shard::Shard;
 use super::sweep::Sweep;
 use crate::compare::Tolerance;
+
+/// What `--against` takes for the values before `--set`.
+pub const SAVED: &str = "saved";
 
 /// The picture's size, the device, and the frames of a sequence.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
@@ -45,6 +50,9 @@ pub struct CaptureOptions {
     #[arg(long, help_heading = "Sequences")]
     #[serde(skip_serializing_if = "is_false")]
     pub resume: bool,
+    /// The file of a before and after picture, or [`SAVED`]. Each command that compares has a flag of its own.
+    #[arg(skip)]
+    pub against: Option<PathBuf>,
     /// The limits of `test`.
     #[arg(skip)]
     pub tolerance: Option<Tolerance>,
@@ -64,6 +72,7 @@ impl CaptureOptions {
             sheet: self.sheet || under.sheet,
             shard: self.shard.or(under.shard),
             resume: self.resume || under.resume,
+            against: self.against.or(under.against),
             tolerance: self.tolerance.or(under.tolerance),
         }
     }

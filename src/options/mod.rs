@@ -2,6 +2,7 @@
 
 mod arguments;
 mod capture;
+mod changes;
 mod compile;
 mod quantity;
 mod scene;
@@ -9,11 +10,14 @@ mod scene_file;
 mod setup;
 mod shard;
 mod sweep;
+mod track;
 
-pub use self::capture::CaptureOptions;
+pub use self::capture::{CaptureOptions, SAVED};
+pub use self::changes::OptionChanges;
 pub use self::compile::{CompileOptions, CompileRequest};
-pub use self::quantity::{Point, Size};
-pub use self::scene::{SceneOptions, ShotSetup, StageKind, Track, Variant};
+pub use self::quantity::{Point, Rgb, Size};
+pub use self::scene::{DebugView, SceneOptions, ShotSetup, StageKind, Variant};
 pub use self::setup::{DEFAULT_SIZE, ModelRequest, Setup};
 pub use self::shard::Shard;
 pub use self::sweep::{Steps, Sweep};
+pub use self::track::{Track, Tunnel};

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::quantity::{Point, Rgb, is_false, name_or_number};
+use super::track::Track;
 use crate::compare::Tolerance;
 use crate::params::Assignment;
 use crate::scene::shapes::Shape;
@@ -33,28 +34,24 @@ pub enum StageKind {
     Quad,
 }
 
-/// A user's own track for the `drive` stage.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Track {
-    pub model: PathBuf,
-    /// Points on the road's surface. Repeating the first at the end makes a loop.
-    pub route: Vec<Point>,
-    /// Metres a second.
-    pub speed: Option<f32>,
-    #[serde(default)]
-    pub tunnels: Vec<Tunnel>,
-}
-
-/// A box under which the vehicle takes tunnel light.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Tunnel {
-    pub center: Point,
-    pub size: Point,
-    /// Degrees about Y.
-    #[serde(default)]
-    pub yaw: f32,
+/// What is drawn in place of the lit picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DebugView {
+    /// Each material's colour and texture, unlit
+    BaseColor,
+    /// The normal in world space, with its map
+    Normals,
+    /// A chequered grid over the first texture coordinates
+    Uvs,
+    /// From black for a mirror to white
+    Roughness,
+    /// Vertex colours times the occlusion map
+    BakedLight,
+    /// The edges of the triangles that show
+    Wireframe,
+    /// How many surfaces cover each pixel
+    Overdraw,
 }
 
 /// A named shot of a scene file. What it leaves out comes from the shot that it starts `from`.
@@ -110,6 +107,13 @@ pub struct SceneOptions {
     /// What to show where no model is given
     #[arg(long, ignore_case = true, help_heading = "View")]
     pub shape: Option<Shape>,
+    /// Leave out a node, a light, a material's surfaces, or `vehicle`
+    #[arg(long, value_name = "NAME", help_heading = "View")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hide: Vec<String>,
+    /// Draw one property of the surfaces in place of the lit picture
+    #[arg(long, ignore_case = true, help_heading = "View")]
+    pub view: Option<DebugView>,
     /// A named camera and time; drive has chase, sun, tunnel and vista
     #[arg(long, value_name = "NAME", help_heading = "View")]
     pub shot: Option<String>,
@@ -139,8 +143,9 @@ pub struct SceneOptions {
     /// Metres for each unit of the scene, for fog [default: 1, or less for a very large model in the studio]
     #[arg(long, value_name = "M", help_heading = "View")]
     pub fog_scale: Option<f32>,
-    #[arg(skip)]
-    pub track: Option<Track>,
+    #[command(flatten)]
+    #[serde(deserialize_with = "Track::table_or_path", skip_serializing_if = "Track::is_empty")]
+    pub track: Track,
     #[arg(skip)]
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub shots: BTreeMap<String, ShotSetup>,
@@ -162,6 +167,8 @@ impl SceneOptions {
             strict: self.strict || under.strict,
             stage: self.stage.or(under.stage),
             shape: self.shape.or(under.shape),
+            hide: [under.hide, self.hide].concat(),
+            view: self.view.or(under.view),
             shot: self.shot.or(under.shot),
             camera: self.camera.or(view.camera),
             target: self.target.or(view.target),
@@ -171,7 +178,7 @@ impl SceneOptions {
             background: self.background.or(under.background),
             transparent: self.transparent || under.transparent && self.background.is_none(),
             fog_scale: self.fog_scale.or(under.fog_scale),
-            track: self.track.or(under.track),
+            track: self.track.over(under.track),
             shots: under.shots.into_iter().chain(self.shots).collect(),
         }
     }

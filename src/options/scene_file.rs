@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::{SceneOptions, Setup};
+use super::{SAVED, SceneOptions, Setup};
 use crate::codecs::toml_file::{BACKSLASHES, TomlFile};
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
@@ -26,7 +26,7 @@ impl Setup {
                 "`slicelight edit ENVIRO.DAT --from` applies such a file; in a scene file, values go under `[set]`",
             ));
         }
-        for key in ["format", "stage", "shape"] {
+        for key in ["format", "stage", "shape", "view"] {
             if let Some(DeValue::String(word)) = table.get_mut().get_mut(key).map(toml::Spanned::get_mut) {
                 *word = word.to_lowercase().into();
             }
@@ -87,9 +87,10 @@ impl Setup {
 
     /// Replaces every path.
     pub fn map_paths(&mut self, mut change: impl FnMut(&Path) -> PathBuf) {
-        let model = self.scene.track.iter_mut().map(|track| &mut track.model);
+        let against = self.capture.against.iter_mut().filter(|path| *path != Path::new(SAVED));
+        let others = self.scene.track.model.iter_mut().chain(against);
         for path in
-            self.scene.files.iter_mut().chain(&mut self.compile.include).chain(&mut self.compile.engine).chain(model)
+            self.scene.files.iter_mut().chain(&mut self.compile.include).chain(&mut self.compile.engine).chain(others)
         {
             *path = change(path);
         }

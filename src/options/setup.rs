@@ -108,12 +108,10 @@ impl Setup {
         within("frames", self.capture.frames.map(|frames| frames as f32), 1.0, 1e6)?;
         within("fps", self.capture.fps, 0.001, 1e4)?;
         within("fog-scale", self.scene.fog_scale, 1e-15, 1e15)?;
-        if let Some(track) = &self.scene.track {
-            within("speed", track.speed, 0.001, 1e4)?;
-            for tunnel in &track.tunnels {
-                within("yaw", Some(tunnel.yaw), -720.0, 720.0)?;
-                within("size", Some(tunnel.size.0.min_element()), 0.001, 1e15)?;
-            }
+        within("speed", self.scene.track.speed, 0.001, 1e4)?;
+        for tunnel in &self.scene.track.tunnels {
+            within("yaw", Some(tunnel.yaw), -720.0, 720.0)?;
+            within("size", Some(tunnel.size.0.min_element()), 0.001, 1e15)?;
         }
         match self.capture.samples {
             None | Some(1 | 4) => Ok(()),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::animation::Motion;
-use super::{Bounds, FrameEffect, Mapping, Material, Mesh, Route, Shot};
+use super::{Bounds, FrameEffect, Mapping, Material, Mesh, MeshBuilder, Route, Shot};
 use crate::params::{Param, Values};
 
 /// Moves a node.
@@ -126,6 +126,15 @@ impl SceneGraph {
             visibility.hide(eye, time, &mut is_hidden);
         }
         is_hidden
+    }
+
+    /// Leaves `instances` undrawn. They keep their indices, by which effects know them.
+    pub fn blank(&mut self, instances: impl IntoIterator<Item = usize>) {
+        let (mesh, material): (Arc<Mesh>, _) = (MeshBuilder::default().into(), self.add_material(Material::default()));
+        for index in instances {
+            let instance = &mut self.instances[index];
+            (instance.mesh, instance.material, instance.motion) = (Arc::clone(&mesh), material, None);
+        }
     }
 
     pub fn material_of(&self, instance: usize) -> &Material {

@@ -228,6 +228,8 @@ pub struct Mapping {
 pub struct Material {
     /// The first part of its parameters' names.
     pub name: String,
+    /// What lists and `--hide` call it. Empty where its name serves.
+    pub label: String,
     pub passes: Vec<Pass>,
     pub values: Values,
     /// Describes those of `values` that users may set, each as `<material>.<value>`.
@@ -270,6 +272,11 @@ impl Material {
 
     pub fn param_name(&self, value: &str) -> String {
         format!("{}.{value}", self.name)
+    }
+
+    /// Whether the main step draws it as a surface, and not only some effect.
+    pub fn is_surface(&self) -> bool {
+        self.phases().any(|phase| !matches!(phase, Phase::Named(_)))
     }
 
     /// The phase of each pass. One that names none is queued by its own state, but never ahead of the pass before it.

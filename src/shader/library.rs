@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::SourceFile;
 use super::token::{Fault, Position, Token, lex};
-use crate::diag::{Diagnostic, Place, Result};
+use crate::diag::{Cause, Diagnostic, Place, Result};
 use crate::files::{self, Files};
 
 /// The largest shader source file.
@@ -157,7 +157,8 @@ impl<'a> Library<'a> {
         {
             tried.extend((!tried.contains(&place)).then_some(place));
         }
-        path.fault(format!("cannot find `{}`; tried {}", path.text, tried.join(", ")))
+        let fault = path.fault(format!("cannot find `{}`; tried {}", path.text, tried.join(", ")));
+        Fault { cause: Cause::MissingFile, ..fault }
     }
 
     /// Every file below `folder`.

@@ -6,8 +6,10 @@ use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
+use rayon::prelude::*;
 
 use super::lights::Lights;
+use super::outline::{ItemKind, Outline, Owner, Placed, PlacedSurface};
 use super::shadows::Shadows;
 use super::{drive, floor};
 use crate::asset::{Alpha, Illumination, Model, SceneContents, ShadowMap, Surface, Vehicle, check_size};
@@ -15,7 +17,7 @@ use crate::diag::{Diagnostic, Result};
 use crate::options::{SceneOptions, StageKind, Track};
 use crate::scene::animation::Poses;
 use crate::scene::shapes::{self, Shape};
-use crate::scene::{Camera, Instance, MeshBuilder, Rig, Route, Sampler, SceneGraph, Shot, Texture, Volume};
+use crate::scene::{Camera, Instance, MeshBuilder, Ray, Rig, Route, Sampler, SceneGraph, Shot, Texture, Volume};
 
 /// The length that a model is given as a vehicle.
 const VEHICLE_LENGTH: f32 = 4.5;
@@ -23,6 +25,15 @@ const VEHICLE_LENGTH: f32 = 4.5;
 const FOGGED_DISTANCE: f32 = 400.0;
 
 pub fn build_stage(kind: StageKind, options: &SceneOptions, contents: &SceneContents) -> Result<SceneGraph> {
+    build_outlined(kind, options, contents).map(|(graph, _)| graph)
+}
+
+pub fn build_outlined(
+    kind: StageKind,
+    options: &SceneOptions,
+    contents: &SceneContents,
+) -> Result<(SceneGraph, Outline)> {
+    let mut outline = Outline::default();
     let mut graph = SceneGraph { is_flat: kind == StageKind::Quad, ..SceneGraph::default() };
     let plain = || match &contents.material {
         // A game's technique brings its own test pattern.
@@ -53,29 +64,44 @@ pub fn build_stage(kind: StageKind, options: &SceneOptions, contents: &SceneCont
             )?;
             graph.shots.push(Shot::new("front", Rig::Fixed(Camera::FLAT), 0.0));
         }
-        StageKind::Studio => {
-            studio(&mut graph, model.unwrap_or(&Model::single(Shape::Sphere.mesh(), plain())), options, contents)?
-        }
-        StageKind::Drive => graph = drive(model, options, contents)?,
+        StageKind::Studio => studio(
+            &mut graph,
+            &mut outline,
+            model.unwrap_or(&Model::single(Shape::Sphere.mesh(), plain())),
+            options,
+            contents,
+        )?,
+        StageKind::Drive => graph = drive(&mut outline, model, options, contents)?,
     }
     graph.add_buffers();
     graph.fog_scale = options.fog_scale.unwrap_or(graph.fog_scale);
-    Ok(graph)
+    outline.give_keys();
+    Ok((graph, outline))
 }
 
-fn drive(model: Option<&Model>, options: &SceneOptions, contents: &SceneContents) -> Result<SceneGraph> {
+fn drive(
+    outline: &mut Outline,
+    model: Option<&Model>,
+    options: &SceneOptions,
+    contents: &SceneContents,
+) -> Result<SceneGraph> {
     use ShadowMap::{Near, Scenery};
     let (mut lights, count) = (Lights::default(), Lights::count(contents.track.iter().chain(model)));
     let mut illumination =
         Illumination { is_panorama: contents.has_panorama, lights: count, ..Illumination::default() };
-    let (mut graph, shadows): (_, &[_]) = match (&contents.game_track, &options.track, &contents.track) {
-        (Some(track), ..) => (track.graph()?, &[ShadowMap::Vehicle]),
-        (_, Some(track), Some(model)) => {
+    let (mut graph, shadows): (_, &[_]) = match (&contents.game_track, &contents.track) {
+        (Some(track), _) => (track.graph()?, &[ShadowMap::Vehicle]),
+        (_, Some(model)) => {
             lights.add(model, Mat4::IDENTITY, None);
             if contents.has_panorama || !takes_shadows(model) {
-                (own_track(track, model, illumination)?, &[ShadowMap::Vehicle])
+                (own_track(outline, &options.track, model, illumination)?, &[ShadowMap::Vehicle])
             } else {
-                let mut graph = own_track(track, model, Illumination { shadows: &[Scenery, Near], ..illumination })?;
+                let mut graph = own_track(
+                    outline,
+                    &options.track,
+                    model,
+                    Illumination { shadows: &[Scenery, Near], ..illumination },
+                )?;
                 let maps = [Shadows::Track, Shadows::NearCamera].map(|shadows| shadows(model.bounds()));
                 graph.effects.extend(maps.map(|shadows| Arc::new(shadows) as _));
                 (graph, &[Scenery, Near, ShadowMap::Vehicle])
@@ -87,10 +113,12 @@ fn drive(model: Option<&Model>, options: &SceneOptions, contents: &SceneContents
     let route =
         graph.route.clone().ok_or_else(|| Diagnostic::error("track.route needs at least two different points"))?;
     let vehicle = graph.add_node(None, route.clone());
+    let (item, first) = (outline.add(Outline::VEHICLE, ItemKind::Node, None), graph.instances.len());
     let size = match model {
         Some(model) => {
-            let (transform, first) = (as_vehicle(model), graph.instances.len());
-            place(contents, &mut graph, model, transform, Some(vehicle), illumination)?;
+            let transform = as_vehicle(model);
+            let placed = place(contents, &mut graph, model, transform, Some(vehicle), illumination)?;
+            outline.add_model(model, placed, Owner::Subject, Some(item));
             lights.add(model, transform, Some(vehicle));
             if let Some(Vehicle { wheels, wheel_radius }) = &model.vehicle {
                 drive::roll_wheels(&mut graph, first + wheels.start..first + wheels.end, *wheel_radius, &route);
@@ -103,7 +131,9 @@ fn drive(model: Option<&Model>, options: &SceneOptions, contents: &SceneContents
             drive::build_car(&mut graph, vehicle, &route, illumination, |paint| contents.material_for(paint, true))?
         }
     };
+    outline.add_others(&graph);
     drive::add_shadow(&mut graph, vehicle, size, illumination)?;
+    outline.adopt(item, first..graph.instances.len());
     lights.add_to_graph(&mut graph);
     if let Some(track) = &contents.game_track {
         track.add_vehicle(&mut graph, vehicle);
@@ -127,7 +157,7 @@ fn place(
     transform: Mat4,
     node: Option<usize>,
     illumination: Illumination,
-) -> Result<()> {
+) -> Result<Placed> {
     // An effect's normals are scaled by the model's own transform, but not by the stage's.
     let scale = transform.x_axis.truncate().length();
     let material = |surface: &Surface| {
@@ -138,12 +168,19 @@ fn place(
     for part in &model.parts {
         uncolored[part.surface] &= part.mesh.colors.is_none();
     }
+    let mut placed = Placed { first_instance: graph.instances.len(), surfaces: Vec::new() };
     for (surface, uncolored) in model.surfaces.iter().zip(uncolored) {
-        graph.add_material(material(&Surface {
+        let surface = Surface {
             uncolored: uncolored || surface.uncolored,
             illumination: Illumination { scale, ..illumination },
             ..surface.clone()
-        })?);
+        };
+        placed.surfaces.push(PlacedSurface {
+            material: graph.add_material(material(&surface)?),
+            on_vehicle: node.is_some(),
+            has_own_shading: surface.native.is_none() && contents.material.is_none(),
+            surface: contents.texture.as_ref().and_then(|texture| surface.with_image(texture)).unwrap_or(surface),
+        });
     }
     // Many parts may share one mesh, whose bounds take a pass over its vertices.
     let mut known = std::collections::HashMap::new();
@@ -162,17 +199,23 @@ fn place(
         let motion = motion.map(|motion| motion.then(transform.as_dmat4()).into());
         graph.instances.push(Instance { material, transform: transform * part.transform, motion, ..instance.clone() });
     }
-    Ok(())
+    Ok(placed)
 }
 
-fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, contents: &SceneContents) -> Result<()> {
+fn studio(
+    graph: &mut SceneGraph,
+    outline: &mut Outline,
+    model: &Model,
+    options: &SceneOptions,
+    contents: &SceneContents,
+) -> Result<()> {
     let casts_shadow = contents.material.as_ref().is_none_or(|material| material.casts_shadow());
     let (bounds, is_shadowed) = (model.bounds(), casts_shadow && takes_shadows(model));
     let sun = (is_shadowed && !contents.has_panorama).then_some(Shadows::Model(bounds));
     let shadows: &[_] = if sun.is_some() { &[ShadowMap::Near] } else { &[] };
     let illumination =
         Illumination { is_panorama: contents.has_panorama, lights: Lights::count([model]), shadows, scale: 1.0 };
-    place(contents, graph, model, Mat4::IDENTITY, None, illumination)?;
+    outline.add_model(model, place(contents, graph, model, Mat4::IDENTITY, None, illumination)?, Owner::Subject, None);
     let mut lights = Lights::default();
     lights.add(model, Mat4::IDENTITY, None);
     lights.add_to_graph(graph);
@@ -181,6 +224,7 @@ fn studio(graph: &mut SceneGraph, model: &Model, options: &SceneOptions, content
     } else {
         graph.effects.extend(sun.map(|sun| Arc::new(sun) as _));
     }
+    outline.add_others(graph);
     let (center, half_height) = (bounds.center(), bounds.size().y / 2.0);
     let radius = model.points().map(|point| point.xz().distance_squared(center.xz())).fold(0.0, f32::max).sqrt();
     // A single point has no size to frame.
@@ -236,19 +280,35 @@ fn as_vehicle(model: &Model) -> Mat4 {
     turn * Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-bounds.center().with_y(bounds.min.y))
 }
 
-fn own_track(track: &Track, model: &Model, illumination: Illumination) -> Result<SceneGraph> {
+fn own_track(outline: &mut Outline, track: &Track, model: &Model, illumination: Illumination) -> Result<SceneGraph> {
     let mut graph = SceneGraph::default();
-    place(&SceneContents::default(), &mut graph, model, Mat4::IDENTITY, None, illumination)?;
+    let placed = place(&SceneContents::default(), &mut graph, model, Mat4::IDENTITY, None, illumination)?;
+    outline.add_model(model, placed, Owner::Track, None);
     let cover = track.tunnels.iter().map(|tunnel| Volume {
         center: tunnel.center.0,
         size: tunnel.size.0,
         yaw: tunnel.yaw.to_radians(),
     });
     let route = Route::new(
-        track.route.iter().map(|point| point.0).collect(),
+        if track.route.is_empty() { route_through(model) } else { track.route.iter().map(|point| point.0).collect() },
         track.speed.unwrap_or(Route::USUAL_SPEED),
         cover.collect(),
     );
     graph.route = route.map(Into::into);
     Ok(graph)
+}
+
+/// A line along the middle of a model's longer side, on the lowest surface there that faces up.
+fn route_through(model: &Model) -> Vec<Vec3> {
+    const STEPS: usize = 16;
+    let bounds = model.bounds();
+    let size = bounds.size();
+    let along = if size.x > size.z { size.x * Vec3::X } else { size.z.max(1.0) * Vec3::Z };
+    let on_ground = |step: usize| {
+        let origin = bounds.center().with_y(bounds.max.y + 1.0) + 0.9 * (step as f32 / STEPS as f32 - 0.5) * along;
+        let ray = Ray { origin, direction: Vec3::NEG_Y };
+        let hits = model.parts.iter().flat_map(|part| ray.hits(&part.mesh, part.transform, Some(wgpu::Face::Back)));
+        hits.reduce(f32::max).map_or(origin.with_y(bounds.min.y), |distance| ray.at(distance))
+    };
+    (0..=STEPS).into_par_iter().map(on_ground).collect()
 }

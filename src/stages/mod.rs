@@ -3,7 +3,11 @@
 mod build;
 mod drive;
 mod floor;
+mod hiding;
 mod lights;
+mod outline;
 mod shadows;
 
 pub use self::build::build_stage;
+pub use self::hiding::build_shown;
+pub use self::outline::{Item, ItemKind, Outline, Owner, PlacedSurface};

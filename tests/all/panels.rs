@@ -153,7 +153,8 @@ fn every_option_is_spelt_out_again() {
     let command = Setup::augment_args(clap::Command::new("").no_binary_name(true));
     for option in command.get_arguments() {
         let choices = option.get_possible_values().into_iter().map(|value| value.get_name().to_owned());
-        let samples = ["-a b", "a=1..2", "4", "-0.1", "0.1,0.2,0.3", "-1,2,3", "3x2", "1/2"].map(String::from);
+        let samples =
+            ["-a b", "a=1..2", "4", "-0.1", "0.1,0.2,0.3", "-1,2,3", "3x2", "1/2", "1,2,3,4,5,6,7"].map(String::from);
         let lines = choices
             .chain(samples)
             .map(|value| option.get_long().map_or(value.clone(), |long| format!("--{long}={value}")));

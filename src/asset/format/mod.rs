@@ -193,7 +193,7 @@ impl InputFile {
         let Reader::Model { load, .. } = self.format.reader else {
             return Err(Diagnostic::error(format!("this is {}, not a model", self.format.name)).in_file(&self.path));
         };
-        let model = load(files, self, request, report)?;
+        let model = files.searching(&request.roots, |files| load(files, self, request, report))?;
         if model.parts.is_empty() && model.setting.is_none() {
             return Err(Diagnostic::error("the model has nothing to draw").in_file(&self.path));
         }

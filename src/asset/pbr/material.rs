@@ -13,7 +13,7 @@ use crate::scene::{Environment, Material, Phase, Sampler, Texture, TextureSource
 use crate::shader::wgsl;
 
 /// Those that the program reads, with the surface's own textures in the slots that have none.
-fn maps(surface: &Surface, pbr: &Pbr) -> BTreeMap<Slot, Map> {
+pub(super) fn maps(surface: &Surface, pbr: &Pbr) -> BTreeMap<Slot, Map> {
     let opacity = |(texture, transform): (Texture, Affine2)| Map { transform, channel: 3, ..Map::new(texture) };
     let own = [
         (Slot::BaseColor, surface.texture.clone().map(Map::new)),

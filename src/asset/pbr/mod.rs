@@ -1,6 +1,7 @@
 //! Physically based materials, in the terms of glTF and its extensions. Colours are linear.
 
 mod bump;
+mod debug_view;
 mod maps;
 mod material;
 
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 pub use self::bump::as_normal_map;
+pub use self::debug_view::debug_material;
 pub use self::maps::{Map, Slot};
 pub use self::material::material;
 use super::Surface;

@@ -14,6 +14,7 @@ use crate::files::Files;
 use crate::formats;
 use crate::options::Setup;
 use crate::shader::Library;
+use crate::stages::ItemKind;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -101,8 +102,10 @@ fn describe_scene(document: &Document) -> Json {
     let files: Vec<_> = document.setup.scene.files.iter().map(|path| path.display().to_string()).collect();
     let mapped =
         graph.user_mappings().into_iter().map(|mapping| json!({"title": mapping.title, "mapping": mapping.rows}));
+    let names = |kind| Vec::from_iter(document.outline.items.iter().filter(|it| it.kind == kind).map(|it| &it.key));
     let mut entry = json!({
         "kind": "scene", "stage": document.stage, "format": document.environment.format_name(), "files": files,
+        "nodes": names(ItemKind::Node), "lights": names(ItemKind::Light), "materials": names(ItemKind::Material),
         "shots": document.shot_names(), "lap_seconds": graph.route.as_ref().map(|route| route.duration()),
         "params": describe::params(&document.params, &document.values),
         "passes": mapped.collect::<Vec<_>>(), "stand_ins": document.bundles.stand_ins,

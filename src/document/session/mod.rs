@@ -3,6 +3,7 @@
 //! Edits are kept apart from what the files say and laid over it, so they outlive a reload.
 
 mod looks;
+mod options;
 mod other_tracks;
 mod saving;
 
@@ -17,11 +18,11 @@ pub use self::saving::Refusal;
 use super::Document;
 use super::open::Earlier;
 use super::track::RELIGHT;
-use crate::asset::{InputFile, Role, Selector};
+use crate::asset::Selector;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{Files, Log, Mounts};
 use crate::formats;
-use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup};
+use crate::options::{CaptureOptions, OptionChanges, SceneOptions, Setup, ShotSetup};
 use crate::params::{Assignment, Param, Value, Values};
 
 /// What the user has changed. `--set` and `--texture` count as the first changes.
@@ -32,12 +33,15 @@ pub struct Edits {
     /// Slots and image files; a later entry wins.
     pub textures: Vec<(String, PathBuf)>,
     pub shots: BTreeMap<String, ShotSetup>,
+    #[serde(default)]
+    pub options: OptionChanges,
 }
 
 impl Edits {
     /// Those that are work to be saved. Whether the track is shown relit is only a way of looking at it.
+    /// For options, see [`Session::has_unsaved_options`].
     fn work(&self) -> Self {
-        let mut work = self.clone();
+        let mut work = Self { options: OptionChanges::default(), ..self.clone() };
         work.values.remove(RELIGHT);
         work
     }
@@ -46,7 +50,8 @@ impl Edits {
     pub fn names(&self) -> String {
         let textures = self.textures.iter().map(|(slot, _)| format!("texture {slot}"));
         let shots = self.shots.keys().map(|name| format!("shot {name}"));
-        self.values.keys().cloned().chain(textures).chain(shots).collect::<Vec<_>>().join(", ")
+        let options = self.options.files.iter().map(|_| "files".into()).chain(self.options.keys.keys().cloned());
+        self.values.keys().cloned().chain(textures).chain(shots).chain(options).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -75,60 +80,14 @@ impl Request {
         let (document, sources) =
             files.tracing(|files| Document::reopen(files, self.flags.clone(), &self.earlier, &mut report));
         let documents = document.and_then(|document| {
-            let against = self.against.as_ref().map(|path| {
-                // The other file is shown as it is stored, without the scene file's values.
-                let mut other = document.setup.clone();
-                other.scene.stage = Some(document.stage);
-                document.keep_track_in(&mut other);
-                (other.scene.set, other.scene.textures, other.scene.format) = (Vec::new(), Vec::new(), None);
-                let earlier = Earlier { models: document.models.clone(), edited: None };
-                Document::reopen(
-                    &files,
-                    with_files(&Files::new(&self.mounts), other, std::slice::from_ref(path))?,
-                    &earlier,
-                    &mut report,
-                )
-            });
+            let against = self.against.as_ref().map(|path| document.with_other(&files, path, &mut report));
             Ok((document.clone(), against.transpose()?))
         });
         Loaded { documents, log: files.into_log(), sources, warnings: report.warnings }
     }
 }
 
-/// `flags` with `paths` in place of its files of the same roles. A scene file replaces everything.
-fn with_files(files: &Files, mut flags: Setup, paths: &[PathBuf]) -> Result<Setup> {
-    let read = |path: &PathBuf| formats::read(files, path);
-    let new = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
-    if new.iter().any(|input| input.role() == Role::Scene) {
-        flags = Setup {
-            capture: CaptureOptions { adapter: flags.capture.adapter, ..CaptureOptions::default() },
-            ..Setup::default()
-        };
-    }
-    let old: Vec<_> = flags.scene.files.iter().filter_map(|path| read(path).ok()).collect();
-    let has = |wanted| new.iter().any(|input| input.role() == wanted);
-    // A track brings its own environment.
-    let kept = || old.iter().filter(|old| !(has(old.role()) || old.role() == Role::Environment && has(Role::Track)));
-    if has(Role::Material) {
-        flags.compile.effect = None;
-    }
-    // A new shader goes on with the bundle's technique that is on show.
-    let is_bundle = |input: &InputFile| input.format.bundle_format().is_some();
-    let loses_bundle = old.iter().any(|old| is_bundle(old) && old.role() != Role::Environment && has(old.role()));
-    if loses_bundle || has(Role::Material) && !kept().any(is_bundle) {
-        flags.compile.technique = None;
-    }
-    if has(Role::Model) {
-        (flags.scene.animation, flags.scene.model_scene) = (None, None);
-    }
-    if has(Role::Environment) {
-        flags.scene.keyframe = None;
-    }
-    flags.scene.files = kept().map(|input| input.path.clone()).collect();
-    flags.scene.files.extend_from_slice(paths);
-    Ok(flags)
-}
-
+#[derive(Clone)]
 pub struct Session {
     flags: Setup,
     against_path: Option<PathBuf>,
@@ -157,6 +116,8 @@ pub struct Session {
     /// Why the files no longer open. While it is set, the document is stale.
     pub problem: Option<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
+    /// Whether its files have never opened, so that the document only stands in for them.
+    pub is_placeholder: bool,
 }
 
 impl Session {
@@ -232,6 +193,7 @@ impl Session {
             revision: 0,
             problem: None,
             warnings: Vec::new(),
+            is_placeholder: true,
         };
         session.accept(loaded);
         Ok(session)
@@ -263,6 +225,7 @@ impl Session {
     pub fn has_unsaved_edits(&self) -> bool {
         let repainted = self.edits.textures.iter().any(|(_, image)| self.log.get(image) != self.base.get(image));
         self.files_changed
+            || self.has_unsaved_options()
             || repainted
             || self.edits.work() != self.clean.work() && self.edits.work() != Edits::default()
     }
@@ -365,14 +328,20 @@ impl Session {
     }
 
     fn switch_to(&mut self, edits: Edits) {
-        if self.edits == Edits::default() {
+        if (Edits { options: OptionChanges::default(), ..self.edits.clone() }) == Edits::default()
+            && !self.has_unsaved_options()
+        {
             self.base.clone_from(&self.log);
         }
         let old = std::mem::replace(&mut self.edits, edits);
         let texts = |param: &Param| [&old, &self.edits].map(|edits| edits.values.get(&param.name).map(String::as_str));
         let mut switches = self.document.params.iter().filter(|param| param.is_switch);
         let switched = switches.any(|param| !param.compiles_alike(texts(param)));
-        if !switched && old.textures == self.edits.textures && old.shots == self.edits.shots {
+        if !switched
+            && !self.changes_graph(&old.options)
+            && old.textures == self.edits.textures
+            && old.shots == self.edits.shots
+        {
             self.apply_values()
         } else {
             self.reload()
@@ -380,6 +349,7 @@ impl Session {
     }
 
     fn apply_values(&mut self) {
+        self.apply_live_options();
         let Document { params, values, stored, .. } = &mut self.document;
         values.clone_from(stored);
         // An edit whose parameter no longer exists is kept, in case a reload brings it back.
@@ -396,63 +366,23 @@ impl Session {
         self.accept(self.request().load());
     }
 
-    /// Whether opening `paths` would close the files that the edits belong to.
-    pub fn would_replace(&self, paths: &[PathBuf]) -> bool {
-        paths.iter().any(|path| {
-            formats::read(&self.files(), path)
-                .is_ok_and(|input| input.format.editable.is_some() || matches!(input.role(), Role::Scene | Role::Track))
-        })
-    }
-
-    /// Opens `paths` in place of the open files of the same roles. If they do not open, nothing changes.
-    pub fn open_files(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let afresh = self.would_replace(paths);
-        let format = if afresh { None } else { self.flags.scene.format };
-        let flags = Setup {
-            scene: SceneOptions {
-                set: Vec::new(),
-                shot: None,
-                camera: None,
-                target: None,
-                format,
-                ..self.flags.scene.clone()
-            },
-            ..self.flags.clone()
-        };
-        let (flags, edits) =
-            (with_files(&self.files(), flags, paths)?, if afresh { Edits::default() } else { self.edits.clone() });
-        self.restart(flags, edits.clone())?;
-        self.files_changed = !afresh && self.document.scene_path.is_some();
-        if afresh {
-            (self.clean, self.undo, self.redo) = (edits, Vec::new(), Vec::new());
-            self.base.clone_from(&self.log);
-        }
-        Ok(())
-    }
-
     /// Shows another technique or keyframe of a bundle. The edits of the one before are dropped.
     pub fn choose(&mut self, selector: Selector, name: String) -> Result<()> {
         let mut flags = self.flags.clone();
         flags.scene.set.clear();
+        let mut edits = self.edits.clone();
+        edits.options.keys.remove(&format!("{selector:?}").to_lowercase());
         *match selector {
             Selector::Effect => &mut flags.compile.effect,
             Selector::Technique => &mut flags.compile.technique,
             Selector::Entry => &mut flags.compile.entry,
             Selector::Keyframe => &mut flags.scene.keyframe,
         } = Some(name);
-        let mut edits = self.edits.clone();
         edits.values.retain(|name, _| !self.document.bundles.has_param(name));
         self.restart(flags, edits)?;
         (self.undo, self.redo) = (Vec::new(), Vec::new());
         self.clean.values.retain(|name, _| self.edits.values.contains_key(name));
         Ok(())
-    }
-
-    /// Plays another of the model's clips, or the rest pose. The edits stay.
-    pub fn play(&mut self, clip: String) -> Result<()> {
-        let mut flags = self.flags.clone();
-        flags.scene.animation = Some(clip);
-        self.restart(flags, self.edits.clone())
     }
 
     /// Switches to other flags and edits, if they open.
@@ -467,7 +397,8 @@ impl Session {
 
     /// Replaces this session with `other`. The counters continue from this one's, so that caches see the change.
     pub fn give_way_to(&mut self, other: Self) {
-        *self = Self { generation: self.generation + 1, revision: self.revision + 1, ..other };
+        let (generation, revision) = (self.generation.max(other.generation) + 1, self.revision.max(other.revision) + 1);
+        *self = Self { generation, revision, ..other };
     }
 
     /// Compares against another file, or with `None` against what is saved.
@@ -478,14 +409,21 @@ impl Session {
 
     fn request_with(&self, flags: &Setup, edits: &Edits) -> Request {
         let textures = edits.textures.iter().map(|(slot, path)| Assignment::new(slot, path.display())).collect();
+        let (mut scene, changes) = (flags.scene.clone(), edits.options.clone());
+        if changes.files.is_some() {
+            scene.files.retain(|path| Some(self.files().as_stored(path)) == self.document.scene_path);
+        }
         Request {
             mounts: self.document.mounts.clone(),
-            flags: Setup {
-                scene: SceneOptions { textures, shots: edits.shots.clone(), ..flags.scene.clone() },
-                ..flags.clone()
-            },
+            flags: Setup { scene: SceneOptions { textures, shots: edits.shots.clone(), ..scene }, ..flags.clone() },
             against: self.against_path.clone(),
-            earlier: Earlier { models: self.document.models.clone(), edited: Some(edits.values.clone()) },
+            earlier: Earlier {
+                models: self.document.models.clone(),
+                edited: Some(edits.values.clone()),
+                skips_unknown: changes.files.is_some()
+                    || ["stage", "shape", "track"].iter().any(|key| changes.keys.contains_key(*key)),
+                changes,
+            },
         }
     }
 
@@ -520,7 +458,7 @@ impl Session {
     pub(super) fn accept(&mut self, loaded: Loaded) {
         (self.log, self.warnings) = (loaded.log, loaded.warnings);
         if loaded.documents.is_ok() {
-            self.sources = loaded.sources;
+            (self.sources, self.is_placeholder) = (loaded.sources, false);
         }
         self.problem = loaded.documents.map(|documents| (self.document, self.against) = documents).err();
         for (path, held) in &self.log {

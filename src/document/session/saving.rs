@@ -5,22 +5,23 @@
 //!
 //! A file in a disc image is saved into a copy of the image, which Save as makes and each later Save writes again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
 
-use super::{Edits, Session, with_files};
+use super::{Edits, Session};
 use crate::asset::{Change, Changes, Format, InputFile};
 use crate::codecs::picture::encode_png;
 use crate::diag::{Diagnostic, Result};
+use crate::document::inputs::with_files;
 use crate::document::scene_text::SceneText;
 use crate::document::track;
 use crate::document::{Document, EnvironmentTexture};
 use crate::files::{self, Edit, Log};
 use crate::formats::{self, Content};
-use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup};
-use crate::params::{Param, Value, Values};
+use crate::options::{CaptureOptions, OptionChanges, SceneOptions, Setup, ShotSetup};
+use crate::params::{Assignment, Param, Value, Values};
 
 /// Why a save did not happen. Nothing was written, and the edits stand.
 #[derive(Debug)]
@@ -149,22 +150,35 @@ impl Session {
         if let (Some(copy), [_, ..]) = (&self.copy, &for_image[..]) {
             saves.push(track::edit_image(&files, &for_image, copy, true)?);
         }
-        let mut left = Edits::default();
-        if self.files_changed || !for_scene.is_empty() || !other_textures.is_empty() || !self.edits.shots.is_empty() {
+        let (mut left, mut flags) =
+            (Edits { options: self.edits.options.clone(), ..Edits::default() }, self.flags.clone());
+        let options = Self::options_to_save(&self.edits);
+        let has_options = if document.scene_path.is_some() { self.has_unsaved_options() } else { !options.is_empty() };
+        if has_options
+            || self.files_changed
+            || !for_scene.is_empty()
+            || !other_textures.is_empty()
+            || !self.edits.shots.is_empty()
+        {
             match &document.scene_path {
                 Some(path) => {
                     let original = read(path)?;
                     let mut text = SceneText::new(path, &original)?;
-                    let mut written = text.setup(&files)?;
+                    let mut written = options.apply(text.setup(&files)?)?;
                     if self.files_changed {
                         written.scene.files.clone_from(&document.setup.scene.files);
                     }
                     written.scene.shots.extend(self.edits.shots.clone());
                     text.set_setup(&files, &written)?;
+                    if left.options.files.take().is_some() {
+                        flags.scene.files = vec![path.clone()];
+                    }
                     self.write_entries(&mut text, &for_scene, &other_textures)?;
                     saves.push(files.edit(path, &original, path, Content::Scene, &text.finish())?);
                 }
-                None if !saves.is_empty() || self.edits.work() == Edits::default() && !self.files_changed => {
+                None if !saves.is_empty()
+                    || self.edits.work() == Edits::default() && !self.files_changed && !has_options =>
+                {
                     left = Edits { textures: other_textures, ..self.edits.clone() };
                     left.values.retain(|name, _| !for_files.contains_key(name));
                 }
@@ -181,8 +195,11 @@ impl Session {
         if left.work() != Edits::default() {
             done.push(format!("not saved: {}, which need Save scene as", left.work().names()));
         }
+        if document.scene_path.is_none() && self.has_unsaved_options() {
+            done.push("not saved: the route and the tunnels, which need Save scene as".into());
+        }
         self.files_changed = false;
-        self.saved(self.flags.clone(), left, linked);
+        self.saved(flags, left, linked);
         Ok(if done.is_empty() { "there is nothing to save".into() } else { done.join("; ") + self.unbaked() })
     }
 
@@ -263,8 +280,11 @@ impl Session {
         };
         let message = edit.commit()?;
 
-        let mut flags = self.flags.clone();
+        let (mut flags, mut options) = (self.flags.clone(), self.edits.options.clone());
         flags.scene.stage = Some(document.stage);
+        if options.files.is_some() {
+            flags.scene.files.clone_from(&document.setup.scene.files);
+        }
         if image.is_some() || format.bundle_format().is_some() {
             // All that is open in the image moves to its copy.
             let copied = image.as_ref().unwrap_or(&file.path);
@@ -278,6 +298,11 @@ impl Session {
             document.keep_track_in(&mut flags);
             flags = with_files(&self.files(), flags, &[path.into()])?;
         }
+        if let Some(files) = &mut options.files {
+            *files =
+                flags.scene.files.iter().filter(|path| Some(*path) != document.scene_path.as_ref()).cloned().collect();
+            flags.scene.files = document.scene_path.iter().cloned().collect();
+        }
         let in_file = |name: &str| {
             format.bundle_format().is_none()
                 && document
@@ -286,7 +311,7 @@ impl Session {
                     .any(|it| it.binding.name == name && document.environment.holds_texture(it.slot))
         };
         let (linked, textures) = self.edits.textures.iter().cloned().partition(|(slot, _)| in_file(slot));
-        let left = Edits { textures, ..self.edits.clone() };
+        let left = Edits { textures, options, ..self.edits.clone() };
         (self.files_changed, self.copy) = (document.scene_path.is_some(), Some(path.into()));
         self.saved(flags, left, linked);
         let message = message + self.unbaked();
@@ -370,6 +395,15 @@ impl Session {
     }
 
     fn write_entries(&self, text: &mut SceneText, values: &Values, textures: &[(String, PathBuf)]) -> Result<()> {
+        // Entries for files that were closed would keep the scene file from opening.
+        let (stored, now) = (&self.document.stored_setup.scene, &self.document.setup.scene);
+        for (table, stored, now) in [("set", &stored.set, &now.set), ("textures", &stored.textures, &now.textures)] {
+            let places: HashSet<_> =
+                now.iter().filter_map(|it| it.place.as_ref()).map(|it| (it.line, it.column)).collect();
+            let is_dropped =
+                |it: &&Assignment| it.place.as_ref().is_some_and(|it| !places.contains(&(it.line, it.column)));
+            stored.iter().filter(is_dropped).for_each(|entry| text.remove(table, &entry.name));
+        }
         values.iter().try_for_each(|(name, value)| text.set_value(name, value))?;
         // A slot has several names; the one that the scene file already uses is kept.
         let bindings = &self.document.environment_textures;
@@ -396,6 +430,13 @@ impl Session {
             self.document.stored.extend(written);
             self.apply_values();
         }
+        if let Ok(OptionChanges { keys, .. }) =
+            OptionChanges::between(&self.document.stored_setup, &self.document.setup)
+        {
+            self.edits.options.keys.retain(|key, _| keys.contains_key(key));
+        }
+        let is_in_scene = self.document.scene_path.is_some() && !self.files_changed;
+        let options = if is_in_scene { &self.edits.options } else { &self.clean.options }.clone();
         let Document { stored, homes, .. } = &self.document;
         painted.retain(|name, _| homes.contains_key(name) && stored.get(name).is_some_and(Value::is_auto));
         self.edits.values.extend(painted.clone());
@@ -406,13 +447,14 @@ impl Session {
                 edits.values.entry((*name).clone()).or_insert_with(|| value.to_string());
             }
             (edits.textures, edits.shots) = (self.edits.textures.clone(), self.edits.shots.clone());
+            edits.options.clone_from(&self.edits.options);
         }
         for edits in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.edits]) {
             edits.values.retain(|name, text| stored.get(name).is_none_or(|value| value.to_string() != *text));
         }
         self.undo.dedup();
         (self.clean, self.base, self.gesture) =
-            (Edits { values: painted, textures: linked, ..Edits::default() }, self.log.clone(), None);
+            (Edits { values: painted, textures: linked, options, ..Edits::default() }, self.log.clone(), None);
         self.apply_values();
     }
 }

@@ -52,12 +52,12 @@ impl GameTrack {
         };
         let options = &inputs.setup.scene;
         if let Some(input) = inputs.of(Role::Track).next() {
-            if options.track.is_some() {
+            if options.track.model.is_some() {
                 return Err(Diagnostic::error("a scene has one track, but [track] names another").in_file(&input.path));
             }
             return open(input, report).map(Some);
         }
-        let is_wanted = options.track.is_none() && options.stage.is_none_or(|stage| stage == StageKind::Drive);
+        let is_wanted = options.track.model.is_none() && options.stage.is_none_or(|stage| stage == StageKind::Drive);
         let environment = inputs.of(Role::Environment).next().filter(|_| is_wanted);
         let Some(path) = environment.and_then(|input| formats::track_in(files, files::folder_of(&input.path))) else {
             return Ok(None);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diag::{Diagnostic, Result};
+use crate::diag::{Cause, Diagnostic, Result};
 use crate::files::{self, Files};
 use crate::options::CompileRequest;
 use crate::shader::token::{Fault, Token};
@@ -44,6 +44,14 @@ pub fn engine_in(files: &Files, folder: &Path) -> Result<PathBuf> {
 /// The file that holds the remembered engine folder.
 pub fn engine_setting() -> PathBuf {
     files::state_folder().join("engine.txt")
+}
+
+/// What users know the engine as.
+pub const ENGINE_NAME: &str = "Cocos Creator";
+
+/// Uses the install at `folder` from now on.
+pub fn remember_engine(files: &Files, folder: &Path) -> Result<()> {
+    files::write_atomic(&engine_setting(), files::identity(&engine_in(files, folder)?).to_string_lossy().as_bytes())
 }
 
 /// The remembered engine, or else the newest in the usual install folders.
@@ -235,8 +243,9 @@ impl Project {
                 "if it is one of Cocos's own, name your Cocos Creator install with --engine; else name its folder with -I"
             }
         };
+        let cause = if self.engine.is_some() { Cause::MissingFile } else { Cause::MissingEngine };
         found
-            .ok_or_else(|| library.missing(path, &folders, &file).help(help.to_owned()))?
+            .ok_or_else(|| Fault { cause, ..library.missing(path, &folders, &file).help(help.to_owned()) })?
             .map_err(|error| path.fault(format!("cannot read `{name}`: {}", error.message)))
     }
 }

@@ -120,6 +120,10 @@ pub fn read(
         let parent = editor["parent"].as_str().map(|parent| format!("It needs {parent}."));
         let help = hints.into_iter().chain([parent]).flatten().collect::<Vec<_>>().join(" ");
         let mut param = Param::new(name, kind, if help.is_empty() { "A property of the effect." } else { &help });
+        let text = |entry: &Yaml| entry.as_str().filter(|text| !text.starts_with("i18n:")).map(str::to_owned);
+        param.label = text(&editor["displayName"]).unwrap_or_default();
+        param.section = text(&editor["group"]).or_else(|| text(&editor["group"]["name"])).unwrap_or_default();
+        param.needs = text(&editor["parent"]);
         param.range = match numbers(&editor["range"]).as_deref() {
             Some(&[low, high, ..]) if low < high => low..=high,
             _ if kind == Kind::Float => (2.0 * value[0]).min(0.0)..=(2.0 * value[0]).max(1.0),

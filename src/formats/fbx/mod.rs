@@ -16,7 +16,7 @@ pub(super) use self::maps::{UvLayout, file_of};
 pub(super) use self::mesh::{deformation, skin, triangles};
 pub(super) use self::texture::{content_of, file_name};
 use crate::asset::undrawn::Undrawn;
-use crate::asset::{Attachment, Format, MemoryBudget, Model, ModelCamera, Projection, Reader};
+use crate::asset::{Attachment, Format, MemoryBudget, Model, ModelCamera, ModelNode, Projection, Reader};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::scene::animation::Motion;
@@ -73,7 +73,10 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
     let rig = Rig::read(&scene, &budget, &mut undrawn)?;
     let mut surfaces = material::Surfaces::new(files, path);
     let parts = parts::read(&scene, &rig, &budget, |material, is_lit| surfaces.index(material, is_lit))?;
-    let mut model = Model { surfaces: surfaces.read(report)?, ..Model::rigged(parts) };
+    let nodes = scene.nodes.iter().zip(&rig.skeleton.joints);
+    let nodes =
+        nodes.map(|(node, joint)| ModelNode { name: node.element.name.to_string(), parent: joint.parent, light: None });
+    let mut model = Model { surfaces: surfaces.read(report)?, ..Model::rigged_on_nodes(parts, nodes.collect()) };
     if model.parts.iter().any(|part| !part.transform.is_finite()) {
         return Err(Diagnostic::error("a node's transform is not finite"));
     }

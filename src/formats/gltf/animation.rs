@@ -10,8 +10,9 @@ use gltf_json::validation::Checked::Valid;
 use gltf_json::{self as json, Index};
 
 use super::{Gltf, accessor, nodes};
+use crate::asset::ModelNode;
 use crate::diag::Result;
-use crate::scene::animation::{Channel, Clip, Curve, Interpolation, Property, Skeleton};
+use crate::scene::animation::{Channel, Clip, Curve, Interpolation, Joint, Property, Skeleton};
 
 pub struct Rig {
     pub skeleton: Arc<Skeleton>,
@@ -58,6 +59,21 @@ impl Rig {
             skeleton.clips.push(reader.clip(animation, number)?);
         }
         Ok(Self { skeleton: skeleton.into(), joints, weights })
+    }
+
+    /// Those that are `placed`, which are its first joints. One with no name takes its mesh's, or else its number.
+    pub fn nodes(&self, gltf: &Gltf, placed: &[(usize, DMat4)]) -> Vec<ModelNode> {
+        let named = |(&(index, _), joint): (&(usize, DMat4), &Joint)| {
+            let node = &gltf.root.nodes[index];
+            let of_mesh = node.mesh.and_then(|mesh| gltf.root.get(mesh)?.name.as_ref());
+            let name = node.name.iter().chain(of_mesh).find(|name| !name.trim().is_empty());
+            ModelNode {
+                name: name.cloned().unwrap_or_else(|| format!("node{index}")),
+                parent: joint.parent,
+                light: None,
+            }
+        };
+        placed.iter().zip(&self.skeleton.joints).map(named).collect()
     }
 }
 

@@ -32,6 +32,7 @@ pub fn add(gltf: &Gltf, nodes: impl Iterator<Item = usize>, rig: &Rig, model: &m
             let json =
                 lights.get(light as usize).ok_or_else(|| gltf.error(format!("{label} is used but does not exist")))?;
             let item = read_light(json)?.ok_or_else(|| gltf.error(format!("{label} has no known type")))?;
+            model.nodes[rig.joints[index].unwrap_or_default()].light = Some(model.lights.len());
             model.lights.push((item, attachment()));
         }
     }

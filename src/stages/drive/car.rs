@@ -277,7 +277,7 @@ pub fn build_car(
         let color = bodywork.values["color"].clone();
         bodywork = bodywork.with_param(Param::new("color", Kind::Color(4), "The built-in car's paint."), color);
     }
-    let first = graph.add_material(bodywork);
+    let first = graph.add_material(Material { label: "paint".into(), ..bodywork });
     let others = [
         surface([0.93, 0.93, 0.9], 0.8, 48.0),
         surface([0.1, 0.1, 0.11], 0.16, 10.0),
@@ -286,8 +286,8 @@ pub fn build_car(
         Surface { emissive: [0.7, 0.7, 0.6], ..surface([0.5, 0.55, 0.6], 0.9, 40.0) },
         Surface { color: [0.03, 0.06, 0.09, 0.66], alpha: Alpha::Blend, ..surface([0.0; 3], 1.0, 96.0) },
     ];
-    for surface in others {
-        graph.add_material(surface.material(true)?);
+    for (surface, label) in others.into_iter().zip(["stripe", "trim", "chrome", "tail lamp", "head lamp", "glass"]) {
+        graph.add_material(Material { label: label.into(), ..surface.material(true)? });
     }
     let mut body = Body::default();
     shell(&mut body);

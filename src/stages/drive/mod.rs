@@ -107,7 +107,7 @@ fn material(paint: Paint) -> Result<Material> {
             .map(|material| Material { params: Vec::new(), ..material }),
         Paint::Water => effect("water", "drive/water.effect", None, None),
     };
-    Ok(Material { layer, ..material? })
+    Ok(Material { layer, label: format!("{paint:?}").to_lowercase(), ..material? })
 }
 
 /// Draws a shadow under the vehicle on `node`, which is of `size`.

@@ -46,8 +46,8 @@ impl<'a> Materials<'a> {
         let stored = &self.file.materials[usage.material];
         let image = stored.frames.get(usage.frame).map(|&texture| Arc::clone(&self.file.textures[texture].image));
         let texture = image.map_or_else(|| self.white.clone(), |image| Texture::image(image, SAMPLER));
-        let index =
-            graph.add_material(material(stored, usage, self.file.platform.is_psp())?.with_texture("base", texture));
+        let material = material(stored, usage, self.file.platform.is_psp())?.with_texture("base", texture);
+        let index = graph.add_material(Material { label: format!("track{}", usage.material), ..material });
         Ok(*self.known.entry(usage).or_insert(index))
     }
 }
