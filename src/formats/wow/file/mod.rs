@@ -1,5 +1,6 @@
 //! World of Warcraft's textures, buildings and models, as client 3.3.5a has them. All are little-endian.
 
+pub mod dbc;
 pub mod m2;
 pub mod wmo;
 
