@@ -2,6 +2,8 @@
 //!
 //! One [`Param`] describes a value for `--set`, scene files, `inspect` and the editor alike.
 
+mod keys;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -10,9 +12,12 @@ use std::str::FromStr;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub use self::keys::{Key, KeyRange, Label};
 use crate::diag::{Diagnostic, Place, Result};
 
 const AUTO: &str = "auto";
+/// How a parameter with no keys is written.
+const NO_KEYS: &str = "none";
 
 /// Values by parameter name.
 pub type Values = BTreeMap<String, Value>;
@@ -25,6 +30,8 @@ pub enum Value {
     Float(f32),
     /// A colour, a vector or a matrix's columns.
     Floats(Vec<f32>),
+    /// Those of a parameter that [has keys](Param::keys), in their stored order.
+    Keys(Vec<Key>),
 }
 
 impl Value {
@@ -48,7 +55,13 @@ impl Value {
             Self::Bool(flag) => f32::from(*flag),
             Self::Int(number) => *number as f32,
             Self::Float(number) => *number,
+            Self::Keys(_) => 0.0,
         }
+    }
+
+    /// Empty for any other value.
+    pub fn keys(&self) -> &[Key] {
+        if let Self::Keys(keys) = self { keys } else { &[] }
     }
 
     pub fn vec3(&self) -> Vec3 {
@@ -84,6 +97,8 @@ impl fmt::Display for Value {
             Self::Int(number) => number.fmt(f),
             Self::Float(number) => f.pad(&short(number)),
             Self::Floats(floats) => f.pad(&floats.iter().map(short).collect::<Vec<_>>().join(",")),
+            Self::Keys(keys) if keys.is_empty() => f.pad(NO_KEYS),
+            Self::Keys(keys) => f.pad(&Vec::from_iter(keys.iter().map(Key::to_string)).join(";")),
         }
     }
 }
@@ -146,6 +161,8 @@ pub struct Param {
     pub is_uniform: bool,
     /// The labels of an enumeration's values, from 0.
     pub options: Vec<String>,
+    /// If it holds keys, where they may stand. Its kind, range and limits are then those of each key.
+    pub keys: Option<KeyRange>,
     /// Whether a colour may also be written as WFX writes it.
     pub takes_argb: bool,
     /// Whether it is stored, but the game is not known to use it. It then draws nothing.
@@ -175,6 +192,7 @@ impl Param {
             is_switch: false,
             is_uniform: false,
             options: Vec::new(),
+            keys: None,
             takes_argb: false,
             is_unused: false,
             is_optional: false,
@@ -216,6 +234,13 @@ impl Param {
 
     /// Checks a value of this parameter's type against the limits.
     pub fn check(&self, value: &Value) -> Result<()> {
+        if let (Some(KeyRange { max_keys, .. }), Value::Keys(keys)) = (self.keys, value) {
+            if keys.len() > max_keys {
+                let error = Diagnostic::error(format!("{} cannot have more than {max_keys} keys", self.name));
+                return Err(error.help("change a key that it has, or remove one"));
+            }
+            return keys.iter().try_for_each(|key| self.check(&self.key_value(key.value.clone())));
+        }
         if (0..self.kind.components()).any(|index| !self.limits.contains(&value.component(index))) {
             let limits = match (*self.limits.start(), *self.limits.end()) {
                 (f32::MIN, f32::MAX) => "any finite number".to_owned(),
@@ -234,11 +259,49 @@ impl Param {
         Ok(())
     }
 
+    /// The same parameter for one key's value.
+    pub fn of_one_key(&self) -> Self {
+        Self { keys: None, ..self.clone() }
+    }
+
+    /// A key's numbers as a value of its kind.
+    pub fn key_value(&self, numbers: Vec<f32>) -> Value {
+        if let [number] = numbers[..] { Value::Float(number) } else { Value::Floats(numbers) }
+    }
+
+    /// A value of its kind as a key's numbers.
+    pub fn key_numbers(&self, value: &Value) -> Vec<f32> {
+        (0..self.kind.components()).map(|index| value.component(index)).collect()
+    }
+
+    /// What its keys give at `at`, which is zero if there are none. Any other value stays as it is.
+    pub fn value_at(&self, value: &Value, at: f32) -> Value {
+        let Some(range) = self.keys else { return value.clone() };
+        self.key_value(range.sample(value.keys(), at).unwrap_or_else(|| vec![0.0; self.kind.components()]))
+    }
+
+    /// Reads `POSITION:VALUE;POSITION:VALUE`. Keys stay in their order, as a file's may be in any.
+    fn parse_keys(&self, range: KeyRange, text: &str) -> Result<Value> {
+        let key = |key: &str| {
+            let split = key.split_once(':').and_then(|(at, value)| Some((at.trim().parse().ok()?, value)));
+            let (at, value) = split.filter(|(at, _)| (0.0..=range.end).contains(at)).ok_or_else(|| {
+                let expected = format!("keys as POSITION:VALUE with `;` between, at positions from 0 to {}", range.end);
+                Diagnostic::error(format!("{} cannot be `{text}`: it takes {expected}", self.name))
+            })?;
+            Ok(Key { at: range.snap(at), value: self.key_numbers(&self.of_one_key().parse_stored(value)?) })
+        };
+        let keys = text.trim_end_matches(';').split(';').filter(|_| !text.eq_ignore_ascii_case(NO_KEYS));
+        keys.map(key).collect::<Result<_>>().map(Value::Keys)
+    }
+
     /// Reads any value that the type can hold, as found in an export of a real file.
     pub fn parse_stored(&self, text: &str) -> Result<Value> {
         let text = text.trim();
         if self.is_optional && text.eq_ignore_ascii_case(AUTO) {
             return Ok(Value::AUTO);
+        }
+        if let Some(range) = self.keys {
+            return self.parse_keys(range, text);
         }
         let (value, expected) = match self.kind {
             Kind::Bool => (parse_bool(text).map(Value::Bool), "true or false".to_owned()),
@@ -351,6 +414,23 @@ pub struct Assignment {
 impl Assignment {
     pub fn new(name: impl Into<String>, value: impl fmt::Display) -> Self {
         Self { name: name.into(), text: value.to_string(), place: None }
+    }
+
+    /// With one value for a parameter that holds keys, it changes or adds the key at `at`. This gives all the keys that
+    /// result, in order of position if they were typed. Any other assignment stays as it is.
+    pub fn with_all_keys(self, params: &[Param], values: &Values, at: f32) -> Result<Self> {
+        let keyed = params.iter().find(|param| param.keys.is_some() && names(&self.name, &param.name));
+        let Some((param, range)) = keyed.and_then(|param| Some((param, param.keys?))) else { return Ok(self) };
+        let located = |error: Diagnostic| error.at(self.place.clone());
+        let keys = if self.text.contains(':') || self.text.trim().eq_ignore_ascii_case(NO_KEYS) {
+            let mut keys = param.parse(&self.text).map_err(located)?.keys().to_vec();
+            keys.sort_by(|a, b| a.at.total_cmp(&b.at));
+            keys
+        } else {
+            let value = param.of_one_key().parse(&self.text).map_err(located)?;
+            range.with_key(values.get(&param.name).map_or(&[], Value::keys), at, param.key_numbers(&value))
+        };
+        Ok(Self { text: Value::Keys(keys).to_string(), ..self })
     }
 
     /// Checks the assignment against `params` and stores its value.

@@ -106,5 +106,6 @@ pub fn literal(value: &Value) -> String {
         Value::Bool(_) | Value::Int(_) => value.to_string(),
         Value::Float(number) => format!("{number:?}"),
         Value::Floats(floats) => format!("{floats:?}"),
+        Value::Keys(_) => format!("\"{value}\""),
     }
 }

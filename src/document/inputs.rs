@@ -43,6 +43,8 @@ impl Inputs {
                 .help("name it with --track, or as `model` under [track]")
                 .at(scene.map(|scene| Place::file(&scene.path))));
         }
+        // A damaged archive would otherwise only seem to lack every file.
+        setup.compile.include.iter().try_for_each(|root| files.container(root).map(drop))?;
         let has_environment =
             only(inputs.iter().filter(|input| input.role() == Role::Environment), "environment")?.is_some();
         let track = only(inputs.iter().filter(|input| input.role() == Role::Track), "track")?;

@@ -17,6 +17,7 @@ pub fn compile(
     staging: Staging,
     report: &mut Report,
 ) -> Result<Option<Box<dyn MaterialOverride>>> {
+    request.options.include = inputs.setup.roots(files);
     let given: Vec<_> = inputs.of(Role::Material).collect();
     let source = formats::material_source(&given);
     if source.is_none() {

@@ -74,8 +74,14 @@ impl Watcher {
         let ((messages, inbox), (outbox, loads)) = (mpsc::channel(), mpsc::channel());
         let events = messages.clone();
         let folders = Folders::new(move |paths| _ = events.send(Message::Touched(paths)));
-        let worker =
-            Worker { folders, names: BTreeSet::new(), job: None, stamps: Vec::new(), next_poll: Instant::now() };
+        let worker = Worker {
+            folders,
+            names: BTreeSet::new(),
+            job: None,
+            archives: BTreeSet::new(),
+            stamps: Vec::new(),
+            next_poll: Instant::now(),
+        };
         let work = move || {
             worker.run(&inbox, |generation, loaded| {
                 if outbox.send((generation, loaded)).is_ok() {
@@ -111,6 +117,8 @@ struct Worker {
     /// In lower case, the names of the files and of all the folders above them.
     names: BTreeSet<String>,
     job: Option<(u64, Box<Request>, Log)>,
+    /// What holds those of its files that lie in a game's folder.
+    archives: BTreeSet<PathBuf>,
     /// The files' stamps from just before the last check.
     stamps: Vec<Option<Stamp>>,
     next_poll: Instant,
@@ -169,7 +177,7 @@ impl Worker {
     }
 
     fn stamps_now(&self) -> Vec<Option<Stamp>> {
-        self.job.iter().flat_map(|(_, _, log)| log.keys()).map(|path| Stamp::of(path)).collect()
+        self.job.iter().flat_map(|(_, _, log)| log.keys()).chain(&self.archives).map(|path| Stamp::of(path)).collect()
     }
 
     /// Whether it is time for a poll, and that finds a change.
@@ -203,7 +211,9 @@ impl Worker {
             .filter_map(|path| path.ancestors().skip(1).find(|folder| folder.is_dir()).map(PathBuf::from))
             .collect();
         self.folders.watch(folders);
-        if Files::new(&request.mounts).unchanged(log) {
+        let files = Files::new(&request.mounts);
+        self.archives = log.keys().flat_map(|path| files.watched_for(path)).collect();
+        if files.unchanged(log) {
             return None;
         }
         let loaded = request.load();

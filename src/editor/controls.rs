@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
 use glam::{Vec3, Vec3Swizzles};
 
+use super::key_strip::KeyStrip;
 use super::{Editor, lists};
 use crate::diag::Diagnostic;
 use crate::params::{Kind, Param, Value, Values};
@@ -90,6 +91,7 @@ impl Editor {
         let known = document.environment.note(&param.name).map(|note| format!("\n{note}"));
         let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
         let refused = Cell::new(None);
+        let mut strip = KeyStrip::new(ui, param, &value, None);
         let edit = ui.horizontal_top(|ui| {
             if param.is_unused {
                 ui.multiply_opacity(0.55);
@@ -129,14 +131,19 @@ impl Editor {
             reset.widget_info(|| {
                 egui::WidgetInfo::labeled(egui::Role::Button, changed, format!("reset {}", param.name))
             });
-            let edited = ui.vertical(|ui| control(ui, param, &value, &refused)).inner;
+            let edited = ui.vertical(|ui| match &strip {
+                Some(strip) => strip.control(|param, value| control(ui, param, value, &refused)),
+                None => control(ui, param, &value, &refused),
+            });
+            let edited = edited.inner;
             if reset.clicked() { Some((stored, true)) } else { edited.map(|value| (value, false)) }
         });
         if let Some(text) = refused.take() {
             let comma = if text.contains(',') { format!("; {}", crate::diag::DECIMAL_COMMA) } else { String::new() };
             self.report(Err(Diagnostic::error(format!("{} takes a number, and `{text}` is none{comma}", param.name))));
         }
-        match edit.inner {
+        let moved = strip.as_mut().and_then(|strip| strip.show(ui));
+        match edit.inner.or(moved.map(|keys| (keys, false))) {
             Some((value, false)) if param.name == "sun.direction" => self.move_sun(value.vec3()),
             Some((value, _)) => {
                 self.set(&param.name, &param.name, &value);

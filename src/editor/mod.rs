@@ -10,6 +10,7 @@ mod command;
 mod controls;
 mod dialogs;
 mod input;
+mod key_strip;
 mod lists;
 mod navigation;
 mod pictures;

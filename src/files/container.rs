@@ -17,13 +17,17 @@ pub fn split_at_container(path: &Path) -> Option<(PathBuf, PathBuf)> {
     if path.exists() {
         return None;
     }
-    let slashed = match path.to_str() {
-        Some(text) if !cfg!(windows) => PathBuf::from(text.replace('\\', "/")),
-        _ => path.to_owned(),
-    };
+    let slashed = slashed(path);
     let container = slashed.components().as_path().ancestors().find(|above| above.exists())?;
     let inner = normalize(slashed.strip_prefix(container).ok()?);
     container.is_file().then(|| (container.to_owned(), inner))
+}
+
+pub(super) fn slashed(path: &Path) -> PathBuf {
+    match path.to_str() {
+        Some(text) if !cfg!(windows) => PathBuf::from(text.replace('\\', "/")),
+        _ => path.to_owned(),
+    }
 }
 
 /// The file on disk that holds the bytes of `path`: its container, or else the file itself.
@@ -65,6 +69,15 @@ impl ContainerFile {
         Ok(bytes)
     }
 
+    /// Exactly `length` bytes, which hold `what`.
+    pub fn read_all(&self, offset: u64, length: u64, what: &str) -> Result<Vec<u8>> {
+        if offset.saturating_add(length) > self.length {
+            let message = format!("{what} ({length} bytes) runs past the end of the file at 0x{:X}", self.length);
+            return Err(self.error(offset, message).help("the file may be truncated"));
+        }
+        self.read(offset, length)
+    }
+
     /// Appends the whole file to `copy`.
     pub fn copy_to(&self, copy: &mut File) -> io::Result<()> {
         if io::copy(&mut *self.at(0)?, copy)? != self.length {
@@ -83,8 +96,11 @@ pub struct Containers(Mutex<HashMap<PathBuf, Opened>>);
 
 impl Containers {
     pub fn open(&self, path: &Path, open: OpenContainer) -> Opened {
+        self.once(path, || open(&Arc::new(ContainerFile::open(path).map_err(|error| cannot_read(path, &error))?)))
+    }
+
+    pub fn once(&self, path: &Path, first: impl FnOnce() -> Opened) -> Opened {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let first = || open(&Arc::new(ContainerFile::open(path).map_err(|error| cannot_read(path, &error))?));
         known.entry(path.into()).or_insert_with(first).clone()
     }
 }

@@ -19,8 +19,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use self::container::Containers;
 pub use self::container::{ContainerFile, OpenContainer, Opened, on_disk, split_at_container};
+use self::container::{Containers, slashed};
 use self::indexes::Indexes;
 use self::mount::Disk;
 pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in, check_length};
@@ -60,30 +60,37 @@ pub type Log = BTreeMap<PathBuf, Fingerprint>;
 /// A folder's names, by their spelling in lower case.
 type Listing = HashMap<String, OsString>;
 
+/// Opens a folder of archives as one mount, given the means to open each. `None` if it is no such folder.
+pub type OpenFolder = fn(&Path, &Files) -> Opened;
+
+/// The root of a container or of a folder of archives, its mount, and a path within it.
+type Inside = (PathBuf, Arc<dyn Mount>, PathBuf);
+
 /// All file input and output for one command, or for one load of a document.
 #[derive(Debug, Default)]
 pub struct Files {
     mounts: Mounts,
     containers: Arc<Containers>,
+    /// The folders that were asked whether they hold a game's archives.
+    folders: Arc<Containers>,
     /// The files that were read, which no output may replace.
     reads: Arc<Reads>,
     /// Present when contents are recorded too, so that the files can be watched.
     log: Option<Mutex<Log>>,
     /// The folders that were searched for a name in the wrong letter case. Each is listed once.
-    listings: Mutex<HashMap<PathBuf, Listing>>,
+    listings: Arc<Mutex<HashMap<PathBuf, Listing>>>,
     indexes: Arc<Indexes>,
 }
 
 impl Files {
     pub fn new(mounts: &Mounts) -> Self {
-        Self {
-            mounts: mounts.clone(),
-            containers: Arc::default(),
-            reads: Arc::default(),
-            log: None,
-            listings: Mutex::default(),
-            indexes: Arc::default(),
-        }
+        Self { mounts: mounts.clone(), ..Self::default() }
+    }
+
+    /// A source for places where a file only may be. It shares the open containers, and nothing that it reads is logged.
+    pub fn probe(&self) -> Self {
+        let (containers, folders) = (Arc::clone(&self.containers), Arc::clone(&self.folders));
+        Self { containers, folders, listings: Arc::clone(&self.listings), ..Self::new(&self.mounts) }
     }
 
     /// A source that remembers every path on disk that it is asked for, found or not.
@@ -107,12 +114,8 @@ impl Files {
 
     /// Runs `work`, and returns what it read.
     pub fn logging<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, Log) {
-        let inner = Self {
-            reads: Arc::clone(&self.reads),
-            containers: Arc::clone(&self.containers),
-            indexes: Arc::clone(&self.indexes),
-            ..Self::recording(&self.mounts)
-        };
+        let (reads, log) = (Arc::clone(&self.reads), Some(Mutex::default()));
+        let inner = Self { reads, log, listings: Arc::default(), indexes: Arc::clone(&self.indexes), ..self.probe() };
         let (result, read) = (work(&inner), inner.into_log());
         if let Some(log) = &self.log {
             log.lock().unwrap_or_else(PoisonError::into_inner).extend(read.clone());
@@ -125,12 +128,8 @@ impl Files {
         if folders.is_empty() {
             return work(self);
         }
-        let mut inner = Self {
-            reads: Arc::clone(&self.reads),
-            containers: Arc::clone(&self.containers),
-            log: self.log.as_ref().map(|_| Mutex::default()),
-            ..Self::new(&self.mounts)
-        };
+        let mut inner =
+            Self { reads: Arc::clone(&self.reads), log: self.log.as_ref().map(|_| Mutex::default()), ..self.probe() };
         inner.mounts.search_folders = folders.into();
         let result = work(&inner);
         if let Some(log) = &self.log {
@@ -188,29 +187,72 @@ impl Files {
         read.map_err(|error| cannot_read(path, &error))
     }
 
-    /// The file at `path` as a mount, if it is a container on the disk. Fails for one that is damaged, or of a kind that
-    /// is known and not read.
+    /// The file at `path` as a mount, if it is a container on the disk; or the folder, if it holds a game's archives.
+    /// Fails for one that is damaged, or of a kind that is known and not read.
     pub fn container(&self, path: &Path) -> Opened {
-        let path = self.plain(path);
-        if self.mounts.find(&path).is_some() || !path.is_file() {
-            return Ok(None);
+        let path = if path.exists() { path.into() } else { self.plain(path) };
+        match Disk.kind(&path).filter(|_| self.mounts.find(&path).is_none()) {
+            Some(EntryKind::File) => self.containers.open(&path, self.mounts.open_container),
+            Some(EntryKind::Folder) => self.archives_in(&path),
+            None => Ok(None),
         }
-        self.containers.open(&path, self.mounts.open_container)
+    }
+
+    fn archives_in(&self, folder: &Path) -> Opened {
+        let is_there = || Path::new(".").join(folder).is_dir();
+        self.folders.once(folder, || if is_there() { (self.mounts.open_folder)(folder, self) } else { Ok(None) })
+    }
+
+    /// The nearest folder of archives at or above `path`.
+    fn among_archives(&self, path: &Path) -> Result<Option<Inside>> {
+        let path = slashed(path);
+        for root in path.ancestors() {
+            if let Some(mount) = self.archives_in(root)? {
+                return Ok(Some((root.into(), mount, normalize(path.strip_prefix(root).unwrap_or(&path)))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where `path` lies, if that is in a container or in a folder's archives. What is on the disk comes first.
+    fn inside(&self, path: &Path) -> Result<Option<Inside>> {
+        match split_at_container(path) {
+            Some((file, inner)) => {
+                Ok(self.containers.open(&file, self.mounts.open_container)?.map(|mount| (file, mount, inner)))
+            }
+            None if path.exists() => Ok(None),
+            None => Ok(self
+                .among_archives(path)?
+                .filter(|(_, mount, inner)| inner.file_name().is_some() && mount.kind(inner).is_some())),
+        }
+    }
+
+    /// The container that `path` lies in, and then the folder of archives that it is a part of or lies in.
+    pub fn roots_of(&self, path: &Path) -> Vec<PathBuf> {
+        let (container, whole) = (split_at_container(path).map(|(file, _)| file), identity(folder_of(path)));
+        let folder = [folder_of(path), &whole].into_iter().find_map(|path| self.among_archives(path).ok()?);
+        container.into_iter().chain(folder.map(|(root, ..)| root)).collect()
+    }
+
+    /// What on the disk decides the content of `path`, if it lies in a folder's archives or may come to.
+    pub fn watched_for(&self, path: &Path) -> Vec<PathBuf> {
+        let is_elsewhere = on_disk(path).exists();
+        let found = if is_elsewhere { None } else { self.among_archives(path).ok().flatten() };
+        found.map(|(_, mount, inner)| mount.watched(&inner)).unwrap_or_default()
     }
 
     /// The mount that `path` lies in, and the path within it. `None` for the disk.
     fn mount_of(&self, path: &Path) -> Result<Option<(Arc<dyn Mount>, PathBuf)>> {
-        if let Some(found) = self.mounts.find(path) {
-            return Ok(Some(found));
+        match self.mounts.find(path) {
+            None => Ok(self.inside(path)?.map(|(_, mount, inner)| (mount, inner))),
+            found => Ok(found),
         }
-        let Some((file, inner)) = split_at_container(path) else { return Ok(None) };
-        Ok(self.containers.open(&file, self.mounts.open_container)?.map(|mount| (mount, inner)))
     }
 
-    /// The same, but a container's own path stands for its root, and a damaged one holds nothing.
+    /// The same, but a container file's own path stands for its root, and a damaged one holds nothing.
     fn mount_of_folder(&self, folder: &Path) -> Option<(Arc<dyn Mount>, PathBuf)> {
-        match self.container(folder) {
-            Ok(Some(mount)) => Some((mount, PathBuf::new())),
+        match (!folder.is_dir()).then(|| self.container(folder)) {
+            Some(Ok(Some(mount))) => Some((mount, PathBuf::new())),
             _ => self.mount_of(folder).ok()?,
         }
     }
@@ -224,15 +266,15 @@ impl Files {
     /// The one spelling of a path that continues into a container: with plain separators, no `..`, and the letter case
     /// that is stored. Any other path stays as it is.
     fn plain(&self, path: &Path) -> PathBuf {
-        match split_at_container(path) {
-            Some((file, _)) if let Ok(Some((mount, inner))) = self.mount_of(path) => {
-                file.components().chain(mount.spelling(&inner).components()).collect()
+        match self.mounts.find(path).is_none().then(|| self.inside(path)) {
+            Some(Ok(Some((root, mount, inner)))) => {
+                root.components().chain(mount.spelling(&inner).components()).collect()
             }
             _ => path.into(),
         }
     }
 
-    fn kind(&self, path: &Path) -> Option<EntryKind> {
+    pub fn kind(&self, path: &Path) -> Option<EntryKind> {
         match self.mounts.find(path) {
             Some((mount, inner)) => mount.kind(&inner),
             None => Disk.kind(path).or_else(|| self.mount_of(path).ok()?.and_then(|(mount, inner)| mount.kind(&inner))),
@@ -255,9 +297,13 @@ impl Files {
     pub fn list(&self, folder: &Path) -> Vec<OsString> {
         let mut names = match self.mount_of_folder(folder) {
             Some((mount, inner)) => mount.list(&inner),
-            None => Disk.list(folder),
+            None => {
+                let archives = self.among_archives(folder).ok().flatten();
+                [Disk.list(folder), archives.map(|(_, mount, inner)| mount.list(&inner)).unwrap_or_default()].concat()
+            }
         };
         names.sort_unstable();
+        names.dedup();
         names
     }
 
@@ -294,17 +340,27 @@ impl Files {
     }
 
     fn ignoring_case(&self, folder: &Path, reference: &str) -> Option<PathBuf> {
-        let found = referred(Path::new(""), reference).components().try_fold(folder.to_owned(), |parent, part| {
-            Some(parent.join(part)).filter(|exact| self.exists(exact)).or_else(|| {
-                let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
-                let listing = listings.entry(parent.clone()).or_insert_with(|| {
-                    // Of names that differ only in case, the first in sort order wins.
-                    self.list(&parent).into_iter().rev().map(|name| (lower_case(&name), name)).collect()
-                });
-                listing.get(&lower_case(part.as_os_str())).map(|name| parent.join(name))
-            })
+        let (mut found, reference) = (folder.to_owned(), referred(Path::new(""), reference));
+        let mut parts = reference.components();
+        while let Some(part) = parts.next() {
+            let exact = found.join(part);
+            match if self.exists(&exact) { Some(exact.clone()) } else { self.listed(&found, part.as_os_str()) } {
+                Some(next) => found = next,
+                // An archive that lists no names has files, but no folders.
+                None => return Some(exact.join(parts)).filter(|it| self.is_file(it)).map(|it| self.plain(&it)),
+            }
+        }
+        Some(self.plain(&found))
+    }
+
+    /// What `folder` lists under `name`, in any letter case.
+    fn listed(&self, folder: &Path, name: &OsStr) -> Option<PathBuf> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let listing = listings.entry(folder.into()).or_insert_with(|| {
+            // Of names that differ only in case, the first in sort order wins.
+            self.list(folder).into_iter().rev().map(|name| (lower_case(&name), name)).collect()
         });
-        found.map(|path| self.plain(&path))
+        listing.get(&lower_case(name)).map(|name| folder.join(name))
     }
 }
 

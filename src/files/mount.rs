@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::container::OpenContainer;
-use super::normalize;
+use super::{OpenFolder, normalize};
 
 /// Where the files that are embedded in the program are mounted.
 pub const BUILT_IN: &str = "built-in:";
@@ -51,6 +51,31 @@ pub trait Mount: Debug + Send + Sync {
         path.into()
     }
 
+    /// Whether it says that the file at `path` is gone, and so hides that of a mount below it.
+    fn deletes(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// What messages call it.
+    fn noun(&self) -> &'static str {
+        "image"
+    }
+
+    /// The number of its files that no listing shows, because their names are not known or not safe.
+    fn unlisted(&self) -> usize {
+        0
+    }
+
+    /// The archives that a folder's mount is made of, from the lowest.
+    fn parts(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// What on the disk decides the content of `path`, besides a container's own file.
+    fn watched(&self, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// A container's kind and label, for a report.
     fn summary(&self) -> Option<String> {
         None
@@ -69,11 +94,18 @@ pub struct Mounts {
     pub(super) open_container: OpenContainer,
     /// Where else the files that a model names are looked for.
     pub search_folders: Vec<PathBuf>,
+    pub(super) open_folder: OpenFolder,
 }
 
 impl Default for Mounts {
     fn default() -> Self {
-        Self { trees: Vec::new(), open_container: |_| Ok(None), search_folders: Vec::new() }.with(BUILT_IN, Embedded)
+        Self {
+            trees: Vec::new(),
+            open_container: |_| Ok(None),
+            open_folder: |_, _| Ok(None),
+            search_folders: Vec::new(),
+        }
+        .with(BUILT_IN, Embedded)
     }
 }
 
@@ -83,9 +115,10 @@ impl Mounts {
         self
     }
 
-    /// Lets paths continue into the files that `open_container` opens.
-    pub fn with_containers(self, open_container: OpenContainer) -> Self {
-        Self { open_container, ..self }
+    /// Lets paths continue into the files that `open_container` opens, and into the archives of the folders that
+    /// `open_folder` opens.
+    pub fn with_containers(self, open_container: OpenContainer, open_folder: OpenFolder) -> Self {
+        Self { open_container, open_folder, ..self }
     }
 
     /// The last tree that `path` lies in, and the path within it. `None` for the disk and its containers.

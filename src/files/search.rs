@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Files, normalize};
+use super::{EntryKind, Files, Mount, normalize};
 use crate::diag::Diagnostic;
 
 /// A file that was found, or a path that could not be searched.
@@ -22,17 +22,31 @@ impl From<PathBuf> for Found {
 impl Files {
     /// The `wanted` files in order of name, and all that could not be searched. For a run that must judge every file.
     pub fn search(&self, folder: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<Found> {
-        match self.mount_of_folder(folder) {
-            Some(_) => self.walk(folder).into_iter().filter(|path| wanted(path)).map(Found::from).collect(),
-            None => search_disk(folder, wanted),
+        let mounted = self.mounted_below(folder).unwrap_or_default().into_iter().filter(|path| wanted(path));
+        let mounted: Vec<_> = mounted.map(Found::from).collect();
+        if self.mount_of_folder(folder).is_some() {
+            return mounted;
         }
+        // The archives of a game's folder are searched as one.
+        let parts = self.container(folder).ok().flatten().map(|mount| mount.parts()).unwrap_or_default();
+        let mut found = search_disk(folder, |path| !parts.iter().any(|part| path.starts_with(part)) && wanted(path));
+        found.extend(mounted.into_iter().filter(|found| !found.path.exists()));
+        found
+    }
+
+    /// The files in a container, in the archives of a game's folder, or in a folder of either. `None` for any other folder.
+    pub fn mounted_below(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        let (mount, inner) =
+            self.mount_of_folder(folder).or_else(|| Some((self.container(folder).ok()??, "".into())))?;
+        let mut paths = Vec::new();
+        walk_mount(&*mount, &inner, folder, &mut paths);
+        Some(paths)
     }
 
     /// Every file that can be reached, in order of name. For looking something up.
     pub fn walk(&self, folder: &Path) -> Vec<PathBuf> {
         if self.mount_of_folder(folder).is_some() {
-            let paths = self.list(folder).into_iter().filter(|name| !is_hidden(name)).map(|name| folder.join(name));
-            return paths.flat_map(|path| if self.is_folder(&path) { self.walk(&path) } else { vec![path] }).collect();
+            return self.mounted_below(folder).unwrap_or_default();
         }
         if folder == Path::new("") {
             return self.walk(Path::new(".")).iter().map(|path| normalize(path)).collect();
@@ -42,6 +56,19 @@ impl Files {
             .filter(|entry| entry.file_type().is_file())
             .map(walkdir::DirEntry::into_path)
             .collect()
+    }
+}
+
+/// Adds the files below `inner`, which is the folder at `path`.
+fn walk_mount(mount: &dyn Mount, inner: &Path, path: &Path, paths: &mut Vec<PathBuf>) {
+    let mut names = mount.list(inner);
+    names.sort_unstable();
+    names.dedup();
+    for name in names.into_iter().filter(|name| !is_hidden(name)) {
+        match mount.kind(&inner.join(&name)) {
+            Some(EntryKind::Folder) => walk_mount(mount, &inner.join(&name), &path.join(&name), paths),
+            _ => paths.push(path.join(name)),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::files::{self, ContainerFile, Edit, Files, Mounts, Opened};
 
 /// The disk, the embedded files, and every container of the table.
 pub fn mounts() -> Mounts {
-    Mounts::default().with_containers(open)
+    Mounts::default().with_containers(open, super::wow::mpq::open_client)
 }
 
 /// File access through [`mounts`].

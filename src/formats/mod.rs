@@ -137,14 +137,19 @@ pub fn track_in(files: &Files, folder: &Path) -> Option<PathBuf> {
 
 /// The bytes of one file. A game or a container is refused unread, with what can be opened in it.
 fn read_one(files: &Files, path: &Path) -> Result<Vec<u8>> {
-    let is_container = files.container(path).inspect_err(|_| files.record(path, None))?.is_some();
-    if (is_container || files.is_folder(path))
+    let container = files.container(path).inspect_err(|_| files.record(path, None))?;
+    if (container.is_some() || files.is_folder(path))
         && let Some(game) = find_game(files, path)
     {
         return Err(game.unnamed_track());
     }
-    if is_container {
-        let error = Diagnostic::error("this is a disc image, and no file in it is named").in_file(path);
+    if let Some(container) = container {
+        let what = match container.noun() {
+            "image" => "a disc image",
+            "archive" => "an archive",
+            _ => "a game's folder",
+        };
+        let error = Diagnostic::error(format!("this is {what}, and no file in it is named")).in_file(path);
         return Err(error.help(format!(
             "continue the path into it, as in {}; `inspect` lists its files",
             path.join("FILE").display()

@@ -26,7 +26,7 @@ pub struct CompileOptions {
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]", help_heading = "Materials")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub define: Vec<String>,
-    /// Look in this folder for chunks, shaders, and a model's textures
+    /// Look in this folder for chunks, shaders, and the files that a model names; also an MPQ archive or a client's folder
     #[arg(short = 'I', long, value_name = "DIR", help_heading = "Materials")]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub include: Vec<PathBuf>,

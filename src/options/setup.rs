@@ -10,6 +10,7 @@ use super::capture::CaptureOptions;
 use super::compile::{CompileOptions, CompileRequest};
 use super::scene::SceneOptions;
 use crate::diag::{Diagnostic, Result};
+use crate::files::Files;
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[command(about = None, long_about = None)]
@@ -67,6 +68,12 @@ impl Setup {
             compile: self.compile.over(under.compile),
             capture: self.capture.over(under.capture),
         }
+    }
+
+    /// The `-I` folders, and then the archives and clients that the open files lie in.
+    pub fn roots(&self, files: &Files) -> Vec<PathBuf> {
+        let around = self.scene.files.iter().flat_map(|path| files.roots_of(path));
+        self.compile.include.iter().cloned().chain(around).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
     pub fn model_request(&self) -> ModelRequest {

@@ -7,7 +7,7 @@ use slicelight::files::{Files, folder_of, normalize};
 use crate::support::*;
 
 /// Permissive licences, and the fonts' own.
-const ALLOWED: [&str; 14] = [
+const ALLOWED: [&str; 15] = [
     "MIT",
     "Apache-2.0",
     "Apache-2.0 WITH LLVM-exception",
@@ -15,6 +15,7 @@ const ALLOWED: [&str; 14] = [
     "BSD-2-Clause-Patent",
     "BSD-3-Clause",
     "BSL-1.0",
+    "bzip2-1.0.6",
     "CC0-1.0",
     "ISC",
     "Unicode-3.0",

@@ -28,7 +28,7 @@ impl Gathered {
                 Err(problem) => all.found.push(Found { path, problem: Some(problem) }),
                 Ok(container) => {
                     if !all.add_contents(files, &path) {
-                        let what = if container.is_some() { "image" } else { "folder" };
+                        let what = container.map_or("folder", |mount| mount.noun());
                         let message = format!("the {what} has no shader, effect, material, scene or game file");
                         return Err(Diagnostic::error(message).in_file(&path));
                     }
@@ -44,6 +44,12 @@ impl Gathered {
         let (found, includes) =
             search::below(files, folder, |path| is_container(files, path) || is_searched(files, path));
         self.includes.extend(includes);
+        if let Ok(Some(mount)) = files.container(folder)
+            && let count @ 1.. = mount.unlisted()
+        {
+            let path = folder.display();
+            crate::cli::note(format!("note: {path} has {count} files that it does not name, and they are left out"));
+        }
         let (containers, found): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|found| matches!(files.container(&found.path), Ok(Some(_))));
         self.found.extend(found);

@@ -84,11 +84,19 @@ fn describe_contents(files: &Files, path: &Path) -> Result<Option<Json>> {
             "kind": "game", "format": game.platform, "image": image, "tracks": items(&game.tracks), "cars": items(&game.cars),
         })));
     }
-    if container.is_none() {
+    let Some(container) = container else {
         return Ok(formats::ProjectListing::of(files, path).map(|project| project.describe()));
-    }
+    };
     let entry = |file: &PathBuf| json!({"name": file.strip_prefix(path).unwrap_or(file).display().to_string(), "path": file.display().to_string()});
-    Ok(Some(json!({"kind": "image", "image": image, "files": Vec::from_iter(files.walk(path).iter().map(entry))})))
+    let listed = Vec::from_iter(files.mounted_below(path).iter().flatten().map(entry));
+    let mut description = json!({"kind": container.noun(), "image": image, "files": listed});
+    if let parts @ [_, ..] = &container.parts()[..] {
+        description["archives"] = parts.iter().map(entry).collect();
+    }
+    if let count @ 1.. = container.unlisted() {
+        description["unlisted"] = count.into();
+    }
+    Ok(Some(description))
 }
 
 /// `None` unless they are bundles of one format.

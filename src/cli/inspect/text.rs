@@ -38,7 +38,7 @@ fn object(text: &mut String, description: &Json, indent: &str) {
             }
             match key.as_str() {
                 "params" => param(text, item, &indent),
-                "tracks" | "cars" | "files" | "scenes" | "prefabs" | "materials" | "effects"
+                "tracks" | "cars" | "files" | "archives" | "scenes" | "prefabs" | "materials" | "effects"
                     if item["path"].is_string() =>
                 {
                     _ = writeln!(text, "{indent}{}", plain(&item["path"]))

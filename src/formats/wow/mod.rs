@@ -2,7 +2,9 @@
 
 pub mod describe;
 pub mod file;
+mod game_path;
 pub mod m2;
+pub mod mpq;
 mod replaceable;
 mod textures;
 pub mod wfx;
@@ -18,7 +20,7 @@ use crate::asset::{Alpha, Model, ModelPart, Surface};
 use crate::asset::{Format, LoadModel, Reader, Search};
 use crate::scene::{MeshBuilder, Texture, Vertex};
 
-pub static FORMATS: &[&Format] = &[&WMO, &M2, &SKIN, &wfx::WFX];
+pub static FORMATS: &[&Format] = &[&WMO, &M2, &SKIN, &wfx::WFX, &mpq::MPQ];
 
 static WMO: Format = Format {
     has_signature: file::wmo::is_wmo,

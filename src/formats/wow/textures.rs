@@ -7,6 +7,7 @@ use std::sync::Arc;
 use image::RgbaImage;
 use wgpu_types::AddressMode;
 
+use super::game_path;
 use crate::asset::MemoryBudget;
 use crate::asset::placeholder::image_or_placeholder;
 use crate::diag::{Diagnostic, Report, Result};
@@ -16,8 +17,6 @@ use crate::scene::{Sampler, Texture};
 /// The textures of one model, each read once.
 pub struct Textures<'a> {
     files: &'a Files,
-    /// For the places where a texture may be. Most do not exist, and are not worth watching.
-    probe: Files,
     pub model: &'a Path,
     /// The user's `-I` folders.
     roots: &'a [PathBuf],
@@ -30,7 +29,6 @@ pub struct Textures<'a> {
 impl<'a> Textures<'a> {
     pub fn new(files: &'a Files, model: &'a Path, roots: &'a [PathBuf]) -> Self {
         Self {
-            probe: Files::new(files.mounts()),
             files,
             model,
             roots,
@@ -52,8 +50,8 @@ impl<'a> Textures<'a> {
     }
 
     fn read(&mut self, name: &str, report: &mut Report) -> Result<Arc<RgbaImage>> {
-        let parts: Vec<_> = name.split(['\\', '/']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
-        let Some(path) = self.find(&parts) else {
+        let (parts, own) = (game_path::parts(name), Path::new(name).extension().unwrap_or_default().to_string_lossy());
+        let Some(path) = game_path::find(self.files, self.model, self.roots, name, &[&own, "png"]) else {
             // The likeliest places for it to appear in are watched.
             let beside = parts.last().map(|last| files::folder_of(self.model).join(last));
             let below = self.roots.iter().map(|root| root.join(parts.join("/")));
@@ -68,20 +66,5 @@ impl<'a> Textures<'a> {
             self.by_file.insert(path.clone(), image_or_placeholder(image, report)?);
         }
         Ok(Arc::clone(&self.by_file[&path]))
-    }
-
-    /// The full path is tried against the model's folder, each root and each ancestor of the model. Then its trailing
-    /// components are tried against the model's folder and each root.
-    fn find(&self, parts: &[&str]) -> Option<PathBuf> {
-        let folder = files::folder_of(self.model);
-        let (near, full) =
-            (|| [folder].into_iter().chain(self.roots.iter().map(AsRef::as_ref)), files::identity(folder));
-        let whole = near().chain(full.ancestors().skip(1)).map(|root| (root, 0));
-        let tails = (1..parts.len()).flat_map(|skipped| near().map(move |root| (root, skipped)));
-        whole.chain(tails).find_map(|(root, skipped)| {
-            let path = parts[skipped..].join("/");
-            let converted = Path::new(&path).with_extension("png");
-            self.probe.find(root, &path).or_else(|_| self.probe.find(root, &converted.to_string_lossy())).ok()
-        })
     }
 }

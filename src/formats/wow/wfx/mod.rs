@@ -47,6 +47,8 @@ pub const TEXTURES: [&str; STAGES] =
 pub struct Wfx {
     /// Those in the user's files.
     effects: Vec<WfxEffect>,
+    /// Those in the game's own files, which come before our stand-ins of the same names.
+    stock: Vec<WfxEffect>,
     /// The one that every surface takes.
     chosen: Option<usize>,
     /// Those that are drawn.
@@ -104,7 +106,9 @@ impl Wfx {
             switches.insert(0, (effect, chosen.map_or(unset, |index| Value::Int(index as u32))));
         }
         let chosen = given.filter(|&index| index < effects.len());
-        let mut wfx = Self { effects, chosen, paths: Vec::new(), settings: Settings::new(finder.request), switches };
+        let stock = finder.game_effects(surfaces, report)?;
+        let mut wfx =
+            Self { effects, stock, chosen, paths: Vec::new(), settings: Settings::new(finder.request), switches };
 
         for surface in surfaces.iter().chain(surfaces.is_empty().then_some(&Surface::default())) {
             if let Some(effect) = wfx.effect_for(surface).filter(|effect| wfx.path_of(effect).is_none()) {
@@ -131,6 +135,7 @@ impl Wfx {
     fn effect_for<'a>(&'a self, surface: &'a Surface) -> Option<&'a WfxEffect> {
         let (game, effects) = (surface.native_as::<WowMaterial>(), &self.effects);
         let stock = game.and_then(|game| game.effect.as_ref());
+        let stock = stock.map(|ours| self.stock.iter().find(|own| own.is_called(&ours.name.text)).unwrap_or(ours));
         let name = stock.map(|stock| &stock.name.text).or(Some(&surface.name).filter(|name| *name != "default"));
         let named = || effects.iter().find(|effect| name.is_some_and(|name| effect.is_called(name)));
         // A file of WMO effects need not define all of them.

@@ -9,7 +9,8 @@ use super::bls;
 use super::file::{WfxEffect, Word};
 use super::stand_ins::{PixelStandIn, VertexStandIn};
 use super::user_shader::UserShader;
-use crate::asset::InputFile;
+use super::wow_material::WowMaterial;
+use crate::asset::{InputFile, Surface};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files};
 use crate::formats::standalone::{self, WGSL, entry_points};
@@ -66,6 +67,18 @@ pub struct Finder<'a> {
 impl<'a> Finder<'a> {
     pub fn new(files: &'a Files, request: &'a CompileRequest) -> Self {
         Self { library: Library::new(files), request, found: Memo::default(), compiled: Memo::default() }
+    }
+
+    /// The game's own effects for the buildings among `surfaces`, from the first `-I` folder that has each file.
+    pub fn game_effects(&self, surfaces: &[Surface], report: &mut Report) -> Result<Vec<WfxEffect>> {
+        let (files, mut effects) = (self.library.files, Vec::new());
+        let has_building = surfaces.iter().filter_map(Surface::native_as::<WowMaterial>).any(|game| game.is_building);
+        for name in ["Shaders/Effects/MapObj.wfx", "Shaders/Effects/MapObjU.wfx"].into_iter().filter(|_| has_building) {
+            if let Some(path) = self.request.options.include.iter().find_map(|root| files.find(root, name).ok()) {
+                effects.extend(super::file::parse(&path, files.read_text(&path)?, report)?);
+            }
+        }
+        Ok(effects)
     }
 
     /// The user's file for the `stage` called `name`.
