@@ -62,7 +62,7 @@ override sl_fog_power = true;
 // The share of fog colour in a pixel, from its built-in position, whose w is one over the view depth.
 fn fog_amount(position: vec4f) -> f32 {
     let curve = frame.fog_curve;
-    let is_ps2 = sl_fog_table & (curve.z > 0.0);
+    let is_ps2 = sl_fog_table & (curve.z == 1.0);
     // The PS2 indexes a table by the second byte of its depth value.
     let index = clamp(floor((curve.x * position.w + curve.y) * (1.0 / 256.0)), 12.0, 255.0);
     // Both curves divide, and a software driver runs both, so they share the division.
@@ -70,6 +70,8 @@ fn fog_amount(position: vec4f) -> f32 {
     var straight = saturate(curve.x * inverse + curve.y);
     if sl_fog_power & (curve.z < 0.0) & (straight > 0.0) {
         straight = pow(straight, -curve.z);
+    } else if sl_fog_power & (curve.z > 1.0) & (straight < 1.0) {
+        straight = 1.0 - pow(1.0 - straight, curve.z);
     }
     let t = saturate((1.4 * inverse - 1.0) * (1.0 / 2.5));
     let ps2 = select(1.0 - 4.0 * (1.0 - t) * (1.0 - t), (4.0 / 3.0) * t * t, t < 0.75);

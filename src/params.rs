@@ -416,14 +416,15 @@ impl Assignment {
         Self { name: name.into(), text: value.to_string(), place: None }
     }
 
-    /// With one value for a parameter that holds keys, it changes or adds the key at `at`. This gives all the keys that
-    /// result, in order of position if they were typed. Any other assignment stays as it is.
+    /// With one value for a parameter that holds keys over a day, it changes or adds the key at the hour `at`. This gives
+    /// all the keys that result, in order of position if they were typed. Any other assignment stays as it is.
     pub fn with_all_keys(self, params: &[Param], values: &Values, at: f32) -> Result<Self> {
         let keyed = params.iter().find(|param| param.keys.is_some() && names(&self.name, &param.name));
         let Some((param, range)) = keyed.and_then(|param| Some((param, param.keys?))) else { return Ok(self) };
         let located = |error: Diagnostic| error.at(self.place.clone());
-        let keys = if self.text.contains(':') || self.text.trim().eq_ignore_ascii_case(NO_KEYS) {
-            let mut keys = param.parse(&self.text).map_err(located)?.keys().to_vec();
+        let is_whole = self.text.contains(':') || self.text.trim().eq_ignore_ascii_case(NO_KEYS);
+        let keys = if is_whole || range.label != Label::Clock {
+            let Value::Keys(mut keys) = param.parse(&self.text).map_err(located)? else { return Ok(self) };
             keys.sort_by(|a, b| a.at.total_cmp(&b.at));
             keys
         } else {

@@ -1,6 +1,6 @@
 // The sky dome's geometry, for all that is drawn on it.
 
-#include "../common.wgsl"
+#include "infinity.wgsl"
 
 struct Layers {
     // The share of fog over the whole sky; and units per metre if fog lies on the horizon, else 0.
@@ -12,19 +12,6 @@ struct Layers {
 @group(2) @binding(5) var<uniform> layers: Layers;
 @group(2) @binding(0) var clouds: texture_2d<f32>;
 @group(2) @binding(1) var clouds_sampler: sampler;
-
-// Just short of the far plane, so that clipping's rounding cannot cut it.
-const FAR = 0.9999995;
-
-fn at_infinity(direction: vec3f) -> vec4f {
-    let clip = frame.view_projection * vec4f(direction, 0.0);
-    return vec4f(clip.xy, clip.w * FAR, clip.w);
-}
-
-// Moves a clip position across the screen, by tangents of the view angle.
-fn nudged(clip: vec4f, by: vec2f) -> vec4f {
-    return clip + vec4f(by * vec2f(frame.projection[0].x, frame.projection[1].y) * clip.w, 0.0, 0.0);
-}
 
 // In turns.
 fn azimuth(direction: vec3f) -> f32 {

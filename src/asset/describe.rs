@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::{MaterialOverride, Model, Playback, Surface};
 use crate::diag::Result;
-use crate::params::{Param, Value, Values};
+use crate::params::{KeyRange, Param, Value, Values};
 use crate::scene::{Material, SceneGraph};
 
 pub fn param(param: &Param, value: Option<&Value>) -> Json {
@@ -13,6 +13,19 @@ pub fn param(param: &Param, value: Option<&Value>) -> Json {
         entry["options"] = json!(param.options);
     }
     entry
+}
+
+/// One that holds keys over a day has its value at `hour`, and its `keys` as well.
+pub fn params_at(params: &[Param], values: &Values, hour: f32) -> Vec<Json> {
+    let entry = |item: &Param| match values.get(&item.name) {
+        Some(value) if item.keys == Some(KeyRange::DAY) => {
+            let mut entry = param(item, Some(&item.value_at(value, KeyRange::DAY.snap(hour))));
+            (entry["keys"], entry["keys_text"]) = (json!(value), value.to_string().into());
+            entry
+        }
+        value => param(item, value),
+    };
+    params.iter().map(entry).collect()
 }
 
 pub fn params(params: &[Param], values: &Values) -> Vec<Json> {

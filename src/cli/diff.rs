@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::tables::TableOptions;
 use crate::asset::diff::Diff;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
@@ -12,7 +13,7 @@ use crate::options::Variant;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An ENVIRO.DAT, or a Paradise bundle or resource
+    /// An ENVIRO.DAT, a Light.dbc, or a Paradise bundle or resource
     a: PathBuf,
     /// Another, of any platform
     b: PathBuf,
@@ -22,6 +23,8 @@ pub struct Arguments {
     /// Read both as this platform's, whatever their content
     #[arg(long, value_name = "NAME", ignore_case = true)]
     format: Option<Variant>,
+    #[command(flatten)]
+    tables: TableOptions,
 }
 
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<ExitCode> {
@@ -31,7 +34,10 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
         let message = format!("this is {}, which cannot be compared with {}", b.format.name, a.format.name);
         return Err(Diagnostic::error(message).in_file(&b.path));
     }
-    let found = a.editable()?.diff([&a, &b], arguments.format, report)?;
+    let found = match arguments.tables.format_of(&a)? {
+        Some(format) => format.diff(files, [&a, &b], &arguments.tables.request(files)?)?,
+        None => a.editable()?.diff([&a, &b], arguments.format, report)?,
+    };
     match arguments.json {
         true => super::print_json(&serde_json::to_value(&found).map_err(Diagnostic::error)?)?,
         false => super::print(text(&found))?,

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::tables::{self, TableOptions};
 use crate::asset::EditRequest;
-use crate::diag::{Report, Result};
+use crate::diag::{Diagnostic, Report, Result};
 use crate::document::track;
 use crate::files::{self, Edit, Files};
 use crate::formats::{self, Content};
@@ -12,7 +13,7 @@ use crate::params::Assignment;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The ENVIRO.DAT files, or Paradise bundles and resources, to change. If one cannot be changed, none is
+    /// The ENVIRO.DAT files, Paradise bundles and resources, or one Light.dbc, to change. If one cannot be changed, none is
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Set a value that `inspect` lists; applied after --from
@@ -33,12 +34,14 @@ pub struct Arguments {
     /// Take that ENVIRO.DAT's textures too
     #[arg(long, requires = "from")]
     with_textures: bool,
-    /// The file to write, for several files a folder, or for files in a disc image a new .iso [default: in place, keeping the original as FILE.orig]
+    /// The file to write, for several files a folder, for files in a disc image a new .iso, or for Light.dbc a folder or a new .MPQ [default: in place, keeping the original as FILE.orig]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// The layout of those files that have no tag
     #[arg(long, value_name = "NAME", ignore_case = true)]
     format: Option<Variant>,
+    #[command(flatten)]
+    tables: TableOptions,
 }
 
 /// The most retries after a conflict with a concurrent edit. Each retry means that the other edit succeeded.
@@ -71,10 +74,6 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
     let (mut edits, mut for_image) = (Vec::new(), Vec::new());
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
         let file = formats::read_editable(files, path, arguments.format.is_some())?;
-        // With another format's extension, the file would later be opened as that format.
-        if image.is_none() && formats::by_name(&target).any(|other| other != file.format) {
-            formats::check_name(&target, file.format, path)?;
-        }
         let request = EditRequest {
             set: &arguments.set,
             textures: &arguments.texture,
@@ -85,6 +84,18 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
             variant: arguments.format,
             is_in_place: files::identity(&target) == files::identity(path),
         };
+        if let Some(format) = arguments.tables.format_of(&file)? {
+            if paths.len() > 1 {
+                return Err(Diagnostic::error("this stands for all the tables, so name no other file").in_file(path));
+            }
+            let chosen = arguments.tables.request(files)?;
+            let values = tables::edited_values(files, (&file, format), &chosen, &request, report)?;
+            return Ok(format.save(files, &file, &chosen, &values, arguments.output.as_deref(), report)?.edits);
+        }
+        // With another format's extension, the file would later be opened as that format.
+        if image.is_none() && formats::by_name(&target).any(|other| other != file.format) {
+            formats::check_name(&target, file.format, path)?;
+        }
         let edited = file.editable()?.edit(files, &file, &request, report)?;
         if image.is_some() {
             for_image.push((path.as_path(), edited));

@@ -17,6 +17,7 @@ mod new;
 mod progress;
 mod relight;
 mod search;
+mod tables;
 mod test;
 mod trace;
 mod translate;

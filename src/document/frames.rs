@@ -23,6 +23,13 @@ impl Document {
     /// The sequence that the set-up asks for, in `count` frames.
     pub fn frames(&self, count: u32) -> Result<Frames<'_>> {
         let steps = |sweep: &crate::options::Sweep| {
+            if let Some(hour) = self.hour_named(&sweep.name) {
+                return sweep
+                    .ends
+                    .iter()
+                    .try_for_each(|end| hour.parse(end).map(drop))
+                    .and_then(|()| sweep.steps(&hour));
+            }
             let meant = self.bundles.constants.expand(
                 &Assignment::new(&sweep.name, &sweep.ends[0]),
                 &self.params,

@@ -6,7 +6,7 @@ use crate::asset::{InputFile, Reader, Role};
 use crate::diag::{Diagnostic, Place, Result};
 use crate::files::{self, Files};
 use crate::formats;
-use crate::options::{CaptureOptions, OptionChanges, Setup};
+use crate::options::{CaptureOptions, OptionChanges, SceneOptions, Setup};
 
 pub struct Inputs {
     /// The flags, laid over the scene file.
@@ -37,7 +37,7 @@ impl Inputs {
         inputs.extend(given);
         let mut stored_setup = flags.over(under);
         stored_setup.scene.files = inputs.iter().map(|input| input.path.clone()).collect();
-        let setup = OptionChanges { files: None, ..changes.clone() }.apply(stored_setup.clone())?;
+        let mut setup = OptionChanges { files: None, ..changes.clone() }.apply(stored_setup.clone())?;
         if setup.scene.track.model.is_none() && !setup.scene.track.is_empty() {
             return Err(Diagnostic::error("a route, a speed and tunnels need a track's model")
                 .help("name it with --track, or as `model` under [track]")
@@ -45,6 +45,19 @@ impl Inputs {
         }
         // A damaged archive would otherwise only seem to lack every file.
         setup.compile.include.iter().try_for_each(|root| files.container(root).map(drop))?;
+        let SceneOptions { light, weather, hour, .. } = setup.scene;
+        if (light.is_some() || weather.is_some() || hour.is_some())
+            && inputs.iter().all(|input| input.format.table_format().is_none())
+        {
+            let is_free = inputs.iter().all(|input| input.role() != Role::Environment);
+            let path = formats::tables_in(files, &setup.roots(files)).filter(|_| is_free).ok_or_else(|| {
+                let error = Diagnostic::error("--light, --weather and --hour need a Light.dbc as the environment");
+                error.help("name it, or the client's folder with -I")
+            })?;
+            inputs.push(formats::read(files, &path)?);
+            stored_setup.scene.files.push(path.clone());
+            setup.scene.files.push(path);
+        }
         let has_environment =
             only(inputs.iter().filter(|input| input.role() == Role::Environment), "environment")?.is_some();
         let track = only(inputs.iter().filter(|input| input.role() == Role::Track), "track")?;
@@ -117,6 +130,9 @@ pub fn with_files(files: &Files, mut flags: Setup, paths: &[PathBuf]) -> Result<
     }
     if has(Role::Environment) {
         flags.scene.keyframe = None;
+        if new.iter().all(|input| input.format.table_format().is_none()) {
+            (flags.scene.light, flags.scene.weather, flags.scene.hour) = (None, None, None);
+        }
     }
     flags.scene.files = kept().map(|input| input.path.clone()).collect();
     flags.scene.files.extend_from_slice(paths);

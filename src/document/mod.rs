@@ -3,6 +3,7 @@
 //! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
 
 mod before;
+mod day;
 mod folders;
 mod frames;
 mod inputs;
@@ -30,7 +31,7 @@ pub use self::surfaces::{is_for_surface, surface_prefix};
 pub use self::textures::EnvironmentTexture;
 use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;
-use crate::asset::{BundleContents, EnvironmentSource, Home, Look, Playback, TextureSlot};
+use crate::asset::{BundleContents, EnvironmentSource, HOUR, Home, Look, Playback, TextureSlot};
 use crate::diag::{Report, Result};
 use crate::files::{Files, Mounts};
 use crate::options::{DEFAULT_SIZE, DebugView, SceneOptions, Setup, StageKind};
@@ -102,6 +103,11 @@ impl Document {
 
     /// Sets a parameter from text, as `--set` does.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        if let Some(param) = self.hour_named(name) {
+            self.setup.scene.hour = Some(param.parse(value)?.component(0));
+            return Ok(());
+        }
+        let value = &Assignment::new(name, value).with_all_keys(&self.params, &self.values, self.hour())?.text;
         if self.params.iter().any(|param| param.is_switch && names(name, &param.name)) {
             return self.set_switch(Assignment::new(name, value));
         }
@@ -178,7 +184,9 @@ impl Document {
     }
 
     fn scene_with(&self, source: &dyn EnvironmentSource, values: &Values) -> Scene {
-        let (mut environment, mut relight) = (source.evaluate(values), None);
+        let mut values = values.clone();
+        values.extend(source.has_day().then(|| (HOUR.into(), self.hour().into())));
+        let (mut environment, mut relight) = (source.evaluate(&values), None);
         if let Some(old) = self.baked_light {
             let is_relit = values.get(RELIGHT) == Some(&Value::Bool(true));
             let new = if is_relit { environment.lighting.light } else { old };
@@ -195,7 +203,7 @@ impl Document {
         }
         let uniforms = values.iter().filter(|(name, _)| !name.starts_with(surfaces::SURFACE));
         Scene {
-            graph: self.graph_for(values),
+            graph: self.graph_for(&values),
             environment,
             values: uniforms.map(|(name, value)| (name.clone(), value.clone())).collect(),
             background,

@@ -11,14 +11,14 @@ use super::track::{self, GameTrack};
 use super::{Document, material, surfaces};
 use crate::asset::constants::Constants;
 use crate::asset::{
-    BundleContents, EnvironmentSource, Home, Look, Model, REST_POSE, Role, SceneContents, Selector, Staging,
+    BundleContents, EnvironmentSource, Home, Look, Model, NOON, REST_POSE, Role, SceneContents, Selector, Staging,
     check_parts,
 };
 use crate::codecs::picture;
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
 use crate::formats;
-use crate::options::{ModelRequest, OptionChanges, SceneOptions, Setup, StageKind};
+use crate::options::{ModelRequest, OptionChanges, SceneOptions, Setup, StageKind, TableRequest};
 use crate::params::{Assignment, Param, Value, Values, names};
 use crate::scene::{Image, Sampler};
 use crate::stages::build_shown;
@@ -35,6 +35,16 @@ pub(super) struct Earlier {
     pub skips_unknown: bool,
 }
 
+impl Earlier {
+    /// Puts the editor's values in place of those of `--set`.
+    fn lay_over(&self, values: &mut Vec<Assignment>) {
+        if let Some(edited) = &self.edited {
+            values.retain(|set| set.place.is_some());
+            values.extend(edited.iter().map(|(name, text)| Assignment::new(name, text)));
+        }
+    }
+}
+
 impl Document {
     /// Opens what `flags` name. Problems that leave a picture to draw go to `report`.
     pub fn open(files: &Files, flags: Setup, report: &mut Report) -> Result<Self> {
@@ -49,6 +59,11 @@ impl Document {
         let mut models = Models::default();
         let track = GameTrack::open(files, &inputs, &earlier.models, &mut models, report)?;
         let own_environment = match inputs.of(Role::Environment).next() {
+            Some(input) if let Some(tables) = input.format.table_format() => {
+                let mut request = TableRequest { is_drawn: true, ..inputs.setup.table_request(files) };
+                earlier.lay_over(&mut request.values);
+                tables.open(files, input, &request, report)?
+            }
             Some(input) => track::open_environment(input, options.format, report)?,
             None => formats::built_in_environment(options.format.or(track.as_ref().map(|it| it.source.platform())))?,
         };
@@ -64,7 +79,9 @@ impl Document {
 
         let image = only(inputs.of(Role::Texture), "texture")?;
         let has_subject = contents.model.is_some() || contents.material.is_some() || options.shape.is_some();
-        let stage = options.stage.unwrap_or_else(|| usual_stage(options, &contents, has_environment, image.is_some()));
+        // A game with no vehicles shows its models by themselves.
+        let wants_drive = has_environment && !(environment.has_day() && has_subject);
+        let stage = options.stage.unwrap_or_else(|| usual_stage(options, &contents, wants_drive, image.is_some()));
         let is_physical = contents.material.is_none()
             && contents.model.iter().flat_map(|model| &model.surfaces).any(|surface| surface.pbr.is_some());
         let environment = match is_physical && stage == StageKind::Studio && !has_environment {
@@ -79,8 +96,8 @@ impl Document {
                 sampler,
             );
         }
-        let numbers_material =
-            (environment_path.is_none() || contents.has_panorama) && (has_subject || stage != StageKind::Drive);
+        let numbers_material = (environment_path.is_none() || contents.has_panorama || environment.has_day())
+            && (has_subject || stage != StageKind::Drive);
         let (for_surfaces, mut bindings): (Vec<_>, Vec<_>) =
             options.textures.iter().cloned().partition(|binding| surfaces::is_for_surface(&binding.name));
         let mut binder =
@@ -108,7 +125,12 @@ impl Document {
         let mut homes = bundles.homes.clone();
         if let (Some(path), Some(file)) = (&environment_path, environment.file()) {
             let home = Home { file: path.clone(), format: file.format, address: None };
-            homes.extend(params.iter().map(|param| (param.name.clone(), home.clone())));
+            homes.extend(
+                params
+                    .iter()
+                    .filter(|param| environment.stores(&param.name))
+                    .map(|param| (param.name.clone(), home.clone())),
+            );
         }
         let baked_from = track.as_ref().and_then(|track| track.environment.as_ref()).or(environment_path.as_ref());
         let baked_light = (stage == StageKind::Drive && environment.is_baked()).then(|| {
@@ -154,7 +176,8 @@ impl Document {
         }
         let unused: Vec<_> = params.iter().filter(|param| param.is_unused).collect();
         setup.scene.set = Look::expand(&setup.scene.set, |look| environment.look(look))?;
-        let stored = apply_assignments(&mut setup.scene.set, &params, &bundles.constants, &mut values)?;
+        let hour = setup.scene.hour.unwrap_or(NOON);
+        let stored = apply_assignments(&mut setup.scene.set, &params, &bundles.constants, hour, &mut values)?;
         for warning in
             setup.scene.set.iter().filter_map(|set| unused.iter().find(|it| names(&set.name, &it.name))?.warning())
         {
@@ -246,10 +269,7 @@ fn open_contents(
         contents.model.get_or_insert_default().choose_variant(variant)?;
     }
     let mut request = setup.compile_request();
-    if let Some(edited) = &earlier.edited {
-        request.values.retain(|set| set.place.is_some());
-        request.values.extend(edited.iter().map(|(name, text)| Assignment::new(name, text)));
-    }
+    earlier.lay_over(&mut request.values);
     let mut compile = |environment| {
         let staging = Staging { model: contents.model.as_ref(), environment };
         material::compile(files, inputs, request.clone(), bundles.as_deref(), staging, report)
@@ -295,14 +315,14 @@ fn named_values(setup: &Setup) -> impl Iterator<Item = &String> {
     setup.scene.set.iter().map(|set| &set.name).chain(setup.capture.sweep.iter().map(|sweep| &sweep.name))
 }
 
-fn usual_stage(options: &SceneOptions, contents: &SceneContents, has_environment: bool, has_image: bool) -> StageKind {
+fn usual_stage(options: &SceneOptions, contents: &SceneContents, wants_drive: bool, has_image: bool) -> StageKind {
     match &contents.material {
         _ if contents.track.is_some() || contents.game_track.is_some() => StageKind::Drive,
         // A whole scene is no vehicle.
         _ if contents.model.as_ref().is_some_and(|it| it.setting.is_some() && !it.cameras.is_empty()) => {
             StageKind::Studio
         }
-        _ if has_environment && !contents.has_panorama => StageKind::Drive,
+        _ if wants_drive && !contents.has_panorama => StageKind::Drive,
         _ if contents.has_panorama || contents.model.is_some() || options.shape.is_some() => StageKind::Studio,
         Some(material) if material.is_flat() => StageKind::Quad,
         Some(_) => StageKind::Studio,
@@ -324,6 +344,7 @@ fn apply_assignments(
     assignments: &mut Vec<Assignment>,
     params: &[Param],
     constants: &Constants,
+    hour: f32,
     values: &mut Values,
 ) -> Result<Values> {
     let mut stored = values.clone();
@@ -331,6 +352,7 @@ fn apply_assignments(
     let named: HashMap<_, _> = params.iter().rev().map(|param| (&param.name, slice::from_ref(param))).collect();
     let candidates = |set: &Assignment| named.get(&set.name).copied().unwrap_or(params);
     for given in std::mem::take(assignments) {
+        let given = given.clone().with_all_keys(candidates(&given), values, hour)?;
         for assignment in constants.expand(&given, candidates(&given), values) {
             assignment.apply(candidates(&assignment), values)?;
             if given.place.is_some() {

@@ -125,7 +125,7 @@ impl Editor {
                 self.guarded(action)
             }
             Action::Open(_) => self.proceed(action),
-            Action::Choose(..) if self.has_bundle_edits() => self.guarded(action),
+            Action::Choose(selector, _) if self.has_edits_of(selector) => self.guarded(action),
             Action::Choose(..) => self.proceed(action),
             Action::Quit => self.guarded(action),
             Action::Save => self.save(false, None),

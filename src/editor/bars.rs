@@ -159,6 +159,7 @@ impl Editor {
                 }
             }
         });
+        self.day_row(ui);
         ui.horizontal_wrapped(|ui| {
             ui.label("Shots");
             let names = self.session.document().shot_names();

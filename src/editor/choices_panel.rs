@@ -22,7 +22,7 @@ fn picker(ui: &mut Ui, Choice { label, names, selected, .. }: &Choice) -> Option
 impl Editor {
     pub(super) fn choices_panel(&mut self, ui: &mut Ui) {
         let (bundles, mut chosen) = (&self.session.document().bundles, None);
-        for choice in &bundles.choices {
+        for choice in self.session.document().choices() {
             chosen = chosen.or(picker(ui, choice).map(|name| Action::Choose(choice.selector, name)));
         }
         if !bundles.stand_ins.is_empty() {
@@ -34,8 +34,8 @@ impl Editor {
         }
     }
 
-    /// Whether any changed value belongs to a bundle's technique, material or keyframe.
-    pub(super) fn has_bundle_edits(&self) -> bool {
-        self.session.changed_values().keys().any(|name| self.session.document().bundles.has_param(name))
+    /// Whether any changed value belongs to a bundle's technique, material or keyframe, or to the chosen light.
+    pub(super) fn has_edits_of(&self, selector: crate::asset::Selector) -> bool {
+        self.session.changed_values().keys().any(|name| self.session.document().belongs_to(selector, name))
     }
 }

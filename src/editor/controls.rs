@@ -7,7 +7,6 @@ use std::sync::{Arc, Weak};
 use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
 use glam::{Vec3, Vec3Swizzles};
 
-use super::key_strip::KeyStrip;
 use super::{Editor, lists};
 use crate::diag::Diagnostic;
 use crate::params::{Kind, Param, Value, Values};
@@ -24,6 +23,7 @@ const NAME_WIDTH: f32 = 104.0;
 impl Editor {
     pub(super) fn values_panel(&mut self, ui: &mut Ui) {
         self.choices_panel(ui);
+        self.sharing_notice(ui);
         let search =
             ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
         search.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Search"));
@@ -91,7 +91,7 @@ impl Editor {
         let known = document.environment.note(&param.name).map(|note| format!("\n{note}"));
         let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
         let refused = Cell::new(None);
-        let mut strip = KeyStrip::new(ui, param, &value, None);
+        let mut strip = self.key_strip(ui, param, &value);
         let edit = ui.horizontal_top(|ui| {
             if param.is_unused {
                 ui.multiply_opacity(0.55);
@@ -142,7 +142,7 @@ impl Editor {
             let comma = if text.contains(',') { format!("; {}", crate::diag::DECIMAL_COMMA) } else { String::new() };
             self.report(Err(Diagnostic::error(format!("{} takes a number, and `{text}` is none{comma}", param.name))));
         }
-        let moved = strip.as_mut().and_then(|strip| strip.show(ui));
+        let moved = strip.as_mut().and_then(|strip| self.show_strip(ui, param, strip));
         match edit.inner.or(moved.map(|keys| (keys, false))) {
             Some((value, false)) if param.name == "sun.direction" => self.move_sun(value.vec3()),
             Some((value, _)) => {

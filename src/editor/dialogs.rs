@@ -90,6 +90,7 @@ impl Editor {
             .first());
         let folder = files::identity(files::folder_of(&beside.map(|path| files::on_disk(path)).unwrap_or_default()));
         let name = match purpose {
+            Purpose::SaveAs if copied.as_ref().is_some_and(|it| it.1.table_format().is_some()) => "patch-L.MPQ".into(),
             Purpose::SaveAs
                 if let Some((image, _)) = copied.as_ref().and_then(|it| files::split_at_container(&it.0)) =>
             {

@@ -106,7 +106,7 @@ impl<'a> KeyStrip<'a> {
             let outline = if is_chosen { (2.0, Color32::WHITE) } else { (1.0, Color32::GRAY) };
             let corners = [(0.0, 0.0), (1.0, 1.0), (1.0, 2.3), (-1.0, 2.3), (-1.0, 1.0)];
             let corners = corners.map(|(x, y)| tip + HANDLE * vec2(x, y)).into();
-            ui.painter().add(Shape::convex_polygon(corners, self.color(&key.value), outline));
+            ui.painter().add(Shape::convex_polygon(corners, color(self.param, &key.value), outline));
             handle.on_hover_text(format!("{}\nDrag to move it. Right-click to remove it.", range.label.of(key.at)));
         }
 
@@ -121,40 +121,10 @@ impl<'a> KeyStrip<'a> {
         edited
     }
 
-    /// A number has no colour of its own.
-    fn color(&self, numbers: &[f32]) -> Color32 {
-        match (self.param.kind, numbers) {
-            (Kind::Color(_), &[r, g, b, ..]) => {
-                let [r, g, b] = [r, g, b].map(|channel| (255.0 * channel).round() as u8);
-                Color32::from_rgb(r, g, b)
-            }
-            (Kind::Color(_), _) => Color32::BLACK,
-            _ => Color32::from_gray(40),
-        }
-    }
-
-    /// The colours, or else the curve of the number; the scale; and the cursor.
+    /// The keys' values, the scale and the cursor.
     fn paint(&self, ui: &Ui, rect: Rect) {
-        let (painter, keys, range) = (ui.painter_at(rect), self.value.keys(), self.range);
-        let numbers = || keys.iter().map(|key| key.value[0]);
-        let (low, high) = (numbers().fold(0.0, f32::min), numbers().fold(f32::MIN_POSITIVE, f32::max));
-        let (mut mesh, mut curve, pieces) = (egui::Mesh::default(), Vec::new(), (rect.width() / PIECE).max(1.0) as u32);
-        for piece in 0..=pieces {
-            let share = piece as f32 / pieces as f32;
-            let (x, value) =
-                (egui::lerp(rect.x_range(), share), range.sample(keys, share * range.end).unwrap_or_default());
-            mesh.colored_vertex(pos2(x, rect.top()), self.color(&value));
-            mesh.colored_vertex(pos2(x, rect.bottom()), self.color(&value));
-            if let Some(first) = (2 * piece).checked_sub(2) {
-                mesh.add_triangle(first, first + 1, first + 2);
-                mesh.add_triangle(first + 1, first + 2, first + 3);
-            }
-            if let [number] = value[..] {
-                curve.push(pos2(x, egui::lerp(rect.bottom() - 2.0..=rect.top() + 2.0, (number - low) / (high - low))));
-            }
-        }
-        painter.add(mesh);
-        painter.line(curve, Stroke::new(1.5, Color32::LIGHT_BLUE));
+        let range = self.range;
+        paint_keys(ui, rect, self.param, self.value);
         for mark in 1..range.marks {
             let share = mark as f32 / range.marks as f32;
             let (at, text) =
@@ -163,7 +133,42 @@ impl<'a> KeyStrip<'a> {
             ui.painter().text(at + vec2(0.0, 1.0), Align2::CENTER_TOP, text, FontId::proportional(9.0), faint);
         }
         for stroke in [(3.0, Color32::BLACK), (1.0, Color32::WHITE)] {
-            painter.vline(egui::lerp(rect.x_range(), self.cursor / range.end), rect.y_range(), stroke);
+            ui.painter().vline(egui::lerp(rect.x_range(), self.cursor / range.end), rect.y_range(), stroke);
         }
     }
+}
+
+/// A number has no colour of its own.
+fn color(param: &Param, numbers: &[f32]) -> Color32 {
+    match (param.kind, numbers) {
+        (Kind::Color(_), &[r, g, b, ..]) => {
+            let [r, g, b] = [r, g, b].map(|channel| (255.0 * channel).round() as u8);
+            Color32::from_rgb(r, g, b)
+        }
+        (Kind::Color(_), _) => Color32::BLACK,
+        _ => Color32::from_gray(40),
+    }
+}
+
+/// Fills `rect` with the colours of a parameter that holds keys, or else with the curve of its number.
+pub fn paint_keys(ui: &Ui, rect: Rect, param: &Param, value: &Value) {
+    let (Some(range), keys, painter) = (param.keys, value.keys(), ui.painter_at(rect)) else { return };
+    let numbers = || keys.iter().map(|key| key.value[0]);
+    let (low, high) = (numbers().fold(0.0, f32::min), numbers().fold(f32::MIN_POSITIVE, f32::max));
+    let (mut mesh, mut curve, pieces) = (egui::Mesh::default(), Vec::new(), (rect.width() / PIECE).max(1.0) as u32);
+    for piece in 0..=pieces {
+        let share = piece as f32 / pieces as f32;
+        let (x, value) = (egui::lerp(rect.x_range(), share), range.sample(keys, share * range.end).unwrap_or_default());
+        mesh.colored_vertex(pos2(x, rect.top()), color(param, &value));
+        mesh.colored_vertex(pos2(x, rect.bottom()), color(param, &value));
+        if let Some(first) = (2 * piece).checked_sub(2) {
+            mesh.add_triangle(first, first + 1, first + 2);
+            mesh.add_triangle(first + 1, first + 2, first + 3);
+        }
+        if let [number] = value[..] {
+            curve.push(pos2(x, egui::lerp(rect.bottom() - 2.0..=rect.top() + 2.0, (number - low) / (high - low))));
+        }
+    }
+    painter.add(mesh);
+    painter.line(curve, Stroke::new(1.5, Color32::LIGHT_BLUE));
 }

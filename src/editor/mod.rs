@@ -8,6 +8,7 @@ mod choices_panel;
 mod color_picker;
 mod command;
 mod controls;
+mod day;
 mod dialogs;
 mod input;
 mod key_strip;

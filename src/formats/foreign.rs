@@ -60,7 +60,6 @@ const SIGNATURES: &[(Signature, &str)] = &[
     (&[(0, b"REVM"), (12, b"OMWM")], "a World of Warcraft height map (WDL)"),
     (&[(0, b"REVM"), (12, b"FOAM")], "a World of Warcraft height map (WDL)"),
     (&[(0, b"BLTE")], "a block of a CASC archive (BLTE)"),
-    (&[(0, b"WDBC")], "a World of Warcraft table (DBC)"),
     (&[(0, b"WDB")], "a World of Warcraft table (DB2)"),
     (&[(0, b"WDC")], "a World of Warcraft table (DB2)"),
     (&[(0, b"MDLX")], "a Warcraft III model (MDX)"),

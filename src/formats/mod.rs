@@ -135,6 +135,11 @@ pub fn track_in(files: &Files, folder: &Path) -> Option<PathBuf> {
     })
 }
 
+/// The tables of light in the first of `roots` that has them.
+pub fn tables_in(files: &Files, roots: &[PathBuf]) -> Option<PathBuf> {
+    roots.iter().find_map(|root| all().find_map(|format| format.table_format()?.find(files, root)))
+}
+
 /// The bytes of one file. A game or a container is refused unread, with what can be opened in it.
 fn read_one(files: &Files, path: &Path) -> Result<Vec<u8>> {
     let container = files.container(path).inspect_err(|_| files.record(path, None))?;
@@ -182,7 +187,7 @@ pub fn read_editable(files: &Files, path: &Path, has_variant: bool) -> Result<In
     let path = &files.as_stored(path);
     let bytes = read_one(files, path)?;
     let recognised = if has_variant { by_signature(&bytes) } else { recognise(path, &bytes).ok() };
-    let format = match (recognised.filter(|format| format.editable.is_some()), by_signature(&bytes)) {
+    let format = match (recognised.filter(|format| format.holds_edits()), by_signature(&bytes)) {
         (Some(format), _) => Ok(format),
         (None, Some(other)) => Err(other.name),
         _ if bytes.is_empty() => Err("an empty file"),

@@ -10,14 +10,16 @@ mod scene_file;
 mod setup;
 mod shard;
 mod sweep;
+mod tables;
 mod track;
 
 pub use self::capture::{CaptureOptions, SAVED};
 pub use self::changes::OptionChanges;
 pub use self::compile::{CompileOptions, CompileRequest};
 pub use self::quantity::{Point, Rgb, Size};
-pub use self::scene::{DebugView, SceneOptions, ShotSetup, StageKind, Variant};
+pub use self::scene::{DebugView, SceneOptions, ShotSetup, StageKind, Variant, Weather};
 pub use self::setup::{DEFAULT_SIZE, ModelRequest, Setup};
 pub use self::shard::Shard;
 pub use self::sweep::{Steps, Sweep};
+pub use self::tables::TableRequest;
 pub use self::track::{Track, Tunnel};

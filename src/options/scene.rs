@@ -22,6 +22,24 @@ pub enum Variant {
     PspDominator,
 }
 
+/// In the order in which a row of Light.dbc names its parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Weather {
+    #[default]
+    Clear,
+    Underwater,
+    Storm,
+    StormUnderwater,
+    Death,
+}
+
+impl std::fmt::Display for Weather {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        clap::ValueEnum::to_possible_value(self).map_or(Ok(()), |value| f.pad(value.get_name()))
+    }
+}
+
 /// The setting that a model or material is shown in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -72,7 +90,7 @@ pub struct ShotSetup {
 #[serde(default, rename_all = "kebab-case")]
 #[command(about = None, long_about = None)]
 pub struct SceneOptions {
-    /// An ENVIRO.DAT or a panorama, a track's folder, models, Paradise bundles, a material, a texture or a scene file, in any order
+    /// An ENVIRO.DAT, a Light.dbc or a panorama, a track's folder, models, Paradise bundles, a material, a texture or a scene file, in any order
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Read the environment as this platform's, whatever its content
@@ -81,6 +99,15 @@ pub struct SceneOptions {
     /// The keyframe within a Paradise environment, by name or time, such as 1830 [default: the nearest to 1300]
     #[arg(long, value_name = "NAME")]
     pub keyframe: Option<String>,
+    /// The row of World of Warcraft's Light.dbc, which is found on -I unless it is given [default: 1]
+    #[arg(long, value_name = "ID")]
+    pub light: Option<u32>,
+    /// Which of that light's parameters [default: clear]
+    #[arg(long, ignore_case = true)]
+    pub weather: Option<Weather>,
+    /// The time of day under that light, from 0 to 24 [default: 12]
+    #[arg(long, value_name = "H")]
+    pub hour: Option<f32>,
     /// A material variant of the model, by name or by number from 0
     #[arg(long, value_name = "NAME")]
     #[serde(deserialize_with = "name_or_number")]
@@ -160,6 +187,9 @@ impl SceneOptions {
             files: [under.files, self.files].concat(),
             format: self.format.or(under.format),
             keyframe: self.keyframe.or(under.keyframe),
+            light: self.light.or(under.light),
+            weather: self.weather.or(under.weather),
+            hour: self.hour.or(under.hour),
             variant: self.variant.or(under.variant),
             model_scene: self.model_scene.or(under.model_scene),
             set: [under.set, self.set].concat(),

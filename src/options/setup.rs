@@ -112,6 +112,7 @@ impl Setup {
             within("fov", shot.fov, 0.01, 179.0)?;
             within("time", shot.time, -1e6, 1e6)?;
         }
+        within("hour", self.scene.hour, 0.0, 24.0)?;
         within("frames", self.capture.frames.map(|frames| frames as f32), 1.0, 1e6)?;
         within("fps", self.capture.fps, 0.001, 1e4)?;
         within("fog-scale", self.scene.fog_scale, 1e-15, 1e15)?;

@@ -53,6 +53,7 @@ pub struct Steps {
 
 impl Sweep {
     pub fn steps(&self, param: &Param) -> Result<Steps> {
+        let param = &param.of_one_key();
         // A Paradise constant may be given by its first components alone.
         let read = |end: &str| match (param.parse(end), parse_floats(end, end.split(',').count())) {
             (Ok(value), _) => Ok((0..param.kind.components()).map(|index| value.component(index)).collect()),

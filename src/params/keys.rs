@@ -58,6 +58,9 @@ impl KeyRange {
     pub const NUMBERS: Self =
         Self { end: 1.0, steps: 1000, wraps: false, max_keys: 16, marks: 4, label: Label::Number };
 
+    /// Hours, in the half-minutes of World of Warcraft.
+    pub const DAY: Self = Self { end: 24.0, steps: 2880, wraps: true, max_keys: 16, marks: 4, label: Label::Clock };
+
     /// The number of the step that is nearest to `at`.
     pub fn step(self, at: f32) -> u32 {
         let step = (f64::from(at) / f64::from(self.end) * f64::from(self.steps)).round() as u32;

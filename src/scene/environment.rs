@@ -15,6 +15,12 @@ pub enum FogCurve {
         start: f32,
         end: f32,
     },
+    /// Of a colour, it leaves what the linear curve does, to a `power` of 1 or more.
+    Remainder {
+        start: f32,
+        end: f32,
+        power: f32,
+    },
     /// The table in `shaders/common.wgsl`, indexed by a depth buffer that holds `scale / depth + bias`. For programs
     /// that know only linear fog, it runs from `start` to `end`.
     DepthTable {
@@ -23,6 +29,15 @@ pub enum FogCurve {
         start: f32,
         end: f32,
     },
+}
+
+impl FogCurve {
+    /// Its start and its end.
+    pub fn range(self) -> glam::Vec2 {
+        let (Self::Linear { start, end } | Self::Remainder { start, end, .. } | Self::DepthTable { start, end, .. }) =
+            self;
+        glam::vec2(start, end)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +63,7 @@ impl Fog {
         const POWER: &str = "sl_fog_power";
         match (self.curve, self.power) {
             (FogCurve::DepthTable { .. }, _) => &[(TABLE, true), (POWER, false)],
-            (FogCurve::Linear { .. }, Some(_)) => &[(TABLE, false), (POWER, true)],
+            (FogCurve::Linear { .. }, Some(_)) | (FogCurve::Remainder { .. }, _) => &[(TABLE, false), (POWER, true)],
             (FogCurve::Linear { .. }, None) => &[(TABLE, false), (POWER, false)],
         }
     }

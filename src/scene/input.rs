@@ -180,14 +180,16 @@ fn inverse_transpose(world: Mat4) -> Mat4 {
 }
 
 /// At view depth `d`, linear fog is `d * x + y`, and a table's depth buffer holds `x / d + y`. The third number is 1
-/// for a table, minus the exponent for a curve that has one, and else 0.
+/// for a table, minus the exponent of the fog's share, an exponent above 1 of what it leaves, and else 0.
 fn fog_curve(frame: &FrameInputs) -> Vec3 {
+    let line = |start: f32, end: f32, exponent: f32| {
+        // An end at or before the start is a wall of fog there.
+        let slope = (end - start).max(1e-3).recip();
+        Vec3::new(slope * frame.fog_scale, -start * slope, if exponent.abs() == 1.0 { 0.0 } else { exponent })
+    };
     match frame.lighting.fog.curve {
-        FogCurve::Linear { start, end } => {
-            // An end at or before the start is a wall of fog there.
-            let (slope, power) = ((end - start).max(1e-3).recip(), frame.lighting.fog.power.unwrap_or(1.0));
-            Vec3::new(slope * frame.fog_scale, -start * slope, if power == 1.0 { 0.0 } else { -power })
-        }
+        FogCurve::Linear { start, end } => line(start, end, -frame.lighting.fog.power.unwrap_or(1.0)),
+        FogCurve::Remainder { start, end, power } => line(start, end, power),
         FogCurve::DepthTable { scale, bias, .. } => Vec3::new(scale / frame.fog_scale, bias, 1.0),
     }
 }
@@ -195,7 +197,7 @@ fn fog_curve(frame: &FrameInputs) -> Vec3 {
 impl FrameInputs {
     /// The start and end of the linear fog that is nearest to the scene's, for programs that know no other.
     pub fn fog_range(&self, strength: f32) -> Vec2 {
-        let (FogCurve::Linear { start, end } | FogCurve::DepthTable { start, end, .. }) = self.lighting.fog.curve;
+        let [start, end] = self.lighting.fog.curve.range().into();
         vec2(start, start + (end - start).max(1e-3) / strength.max(1e-12)) / self.fog_scale
     }
 }
@@ -203,5 +205,6 @@ impl FrameInputs {
 /// At view depth `d`, that fog leaves `d * x + y` of a colour, to the power of the third number.
 fn fog_line(frame: &FrameInputs, object: &ObjectInputs) -> Vec3 {
     let range = frame.fog_range(object.fog_strength);
-    Vec2::new(-1.0, range.y).extend(range.y - range.x) / (range.y - range.x).max(f32::MIN_POSITIVE)
+    let power = if let FogCurve::Remainder { power, .. } = frame.lighting.fog.curve { power } else { 1.0 };
+    (Vec2::new(-1.0, range.y) / (range.y - range.x).max(f32::MIN_POSITIVE)).extend(power)
 }

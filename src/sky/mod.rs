@@ -14,6 +14,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 
+pub use self::light::image_based;
 pub use self::paint::{CLOUD_TOP, SkyPainter, corona, panorama};
 pub use self::passes::add_passes;
 pub use self::photograph::from_photograph;

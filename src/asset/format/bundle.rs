@@ -8,21 +8,12 @@ use serde_json::Value as Json;
 
 use super::editable::Home;
 use super::environment::EnvironmentSource;
-use super::material::{Checked, Selector};
+use super::material::{Checked, Choice};
 use super::{InputFile, Role};
 use crate::asset::SceneContents;
 use crate::asset::constants::Constants;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::options::Setup;
-
-/// The values that a [`Selector`] can take, and the selected one.
-#[derive(Clone, Debug)]
-pub struct Choice {
-    pub selector: Selector,
-    pub label: &'static str,
-    pub names: Vec<String>,
-    pub selected: String,
-}
 
 /// What bundles give a scene, besides its model and its material.
 #[derive(Clone, Debug, Default)]

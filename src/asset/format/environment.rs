@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 
-use super::InputFile;
+use super::{Choice, InputFile};
 use crate::asset::Look;
 use crate::codecs::toml_file::TomlFile;
 use crate::diag::{Diagnostic, Report, Result};
@@ -101,6 +101,26 @@ pub trait EnvironmentSource: Debug + Send + Sync {
         _report: &mut Report,
     ) -> Result<Option<Arc<dyn EnvironmentSource>>> {
         Ok(None)
+    }
+
+    /// Whether its file holds that one of its parameters.
+    fn stores(&self, _param: &str) -> bool {
+        true
+    }
+
+    /// The other environments that its file holds.
+    fn choices(&self) -> &[Choice] {
+        &[]
+    }
+
+    /// What else an edit of it reaches, in words; and the switch that gives it values of its own.
+    fn sharing(&self) -> Option<(&str, &'static str)> {
+        None
+    }
+
+    /// Whether it changes with the [hour](super::HOUR).
+    fn has_day(&self) -> bool {
+        false
     }
 
     /// Adds the meshes and materials that the environment's frame steps draw.

@@ -63,6 +63,8 @@ pub enum Selector {
     Technique,
     Entry,
     Keyframe,
+    Light,
+    Weather,
 }
 
 impl Selector {
@@ -72,8 +74,19 @@ impl Selector {
             Self::Technique => "--technique",
             Self::Entry => "-E",
             Self::Keyframe => "--keyframe",
+            Self::Light => "--light",
+            Self::Weather => "--weather",
         }
     }
+}
+
+/// The values that a [`Selector`] can take, and the selected one.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub selector: Selector,
+    pub label: &'static str,
+    pub names: Vec<String>,
+    pub selected: String,
 }
 
 /// How independent of Slicelight a file's reference picture is. Of two files, `verify` takes the higher as the

@@ -4,6 +4,7 @@ mod bundle;
 mod editable;
 mod environment;
 mod material;
+mod tables;
 mod track;
 
 use std::fmt;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-pub use self::bundle::{BundleCache, BundleContents, BundleFormat, Bundles, Choice};
+pub use self::bundle::{BundleCache, BundleContents, BundleFormat, Bundles};
 pub use self::editable::{Change, Changes, EditRequest, Editable, ExportSink, Home};
 pub use self::environment::{EnvironmentSource, PANORAMA_SLOT, TextureSlot};
-pub use self::material::{Authority, Checked, MaterialFiles, MaterialSource, Selector, Staging};
+pub use self::material::{Authority, Checked, Choice, MaterialFiles, MaterialSource, Selector, Staging};
+pub use self::tables::{HOUR, NOON, SavedTables, TableFormat, hour_param};
 pub use self::track::{TrackFormat, TrackSource};
 use super::{Model, check_size};
 use crate::diag::{Diagnostic, Report, Result};
@@ -30,6 +32,7 @@ pub type Describe = fn(&Files, &InputFile, &Setup, &mut Report) -> Result<Json>;
 #[derive(Clone, Copy)]
 pub enum Reader {
     Environment(OpenEnvironment),
+    Tables(&'static dyn TableFormat),
     Track(&'static TrackFormat),
     Model {
         load: LoadModel,
@@ -113,6 +116,15 @@ impl Format {
         if let Reader::Material(source) = self.reader { Some(source) } else { None }
     }
 
+    pub fn table_format(&self) -> Option<&'static dyn TableFormat> {
+        if let Reader::Tables(format) = self.reader { Some(format) } else { None }
+    }
+
+    /// Whether edits of values can be saved into its files.
+    pub fn holds_edits(&self) -> bool {
+        self.editable.is_some() || self.table_format().is_some()
+    }
+
     pub fn bundle_format(&self) -> Option<&'static dyn BundleFormat> {
         if let Reader::Bundle(format) = self.reader { Some(format) } else { None }
     }
@@ -151,7 +163,7 @@ impl InputFile {
 
     pub fn role(&self) -> Role {
         match self.format.reader {
-            Reader::Environment(_) => Role::Environment,
+            Reader::Environment(_) | Reader::Tables(_) => Role::Environment,
             Reader::Track(_) => Role::Track,
             Reader::Model { .. } => Role::Model,
             Reader::Material(_) => Role::Material,
@@ -163,9 +175,10 @@ impl InputFile {
     }
 
     pub fn editable(&self) -> Result<&'static dyn Editable> {
+        let lack = if self.format.holds_edits() { "can only be edited and compared" } else { "cannot be changed" };
         self.format
             .editable
-            .ok_or_else(|| Diagnostic::error(format!("{} cannot be changed", self.format.name)).in_file(&self.path))
+            .ok_or_else(|| Diagnostic::error(format!("{} {lack}", self.format.name)).in_file(&self.path))
     }
 
     pub fn authority(&self) -> Authority {

@@ -68,7 +68,9 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
             json!({"kind": "texture", "width": image.width(), "height": image.height()})
         }
         Reader::Bundle(_) => return describe_bundles(&[input], setup, report),
-        Reader::Environment(_) | Reader::Scene | Reader::Container(_) | Reader::Part(..) => return Ok(None),
+        Reader::Environment(_) | Reader::Tables(_) | Reader::Scene | Reader::Container(_) | Reader::Part(..) => {
+            return Ok(None);
+        }
     }))
 }
 
@@ -115,7 +117,7 @@ fn describe_scene(document: &Document) -> Json {
         "kind": "scene", "stage": document.stage, "format": document.environment.format_name(), "files": files,
         "nodes": names(ItemKind::Node), "lights": names(ItemKind::Light), "materials": names(ItemKind::Material),
         "shots": document.shot_names(), "lap_seconds": graph.route.as_ref().map(|route| route.duration()),
-        "params": describe::params(&document.params, &document.values),
+        "params": describe::params_at(&document.params, &document.values, document.hour()),
         "passes": mapped.collect::<Vec<_>>(), "stand_ins": document.bundles.stand_ins,
     });
     describe::add_clips(&mut entry, &document.playback);

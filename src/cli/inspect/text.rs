@@ -43,6 +43,12 @@ fn object(text: &mut String, description: &Json, indent: &str) {
                 {
                     _ = writeln!(text, "{indent}{}", plain(&item["path"]))
                 }
+                "lights" if item["map_name"].is_string() => {
+                    let [id, map, params] = ["id", "map_name", "params_id"].map(|key| plain(&item[key]));
+                    let place = |axis: usize| item["position"][axis].as_f64();
+                    let at = place(0).zip(place(1)).map(|(x, y)| format!(" at {x:.0}, {y:.0}")).unwrap_or_default();
+                    _ = writeln!(text, "{indent}{id:<6}{map}{at}; parameters {params}")
+                }
                 "animations" => {
                     _ = writeln!(text, "{indent}{index}  {}  ({} s)", plain(&item["name"]), plain(&item["seconds"]))
                 }
@@ -90,4 +96,7 @@ fn param(text: &mut String, param: &Json, indent: &str) {
         format!("{value} {unit}").trim_end(),
         " ".repeat(offset.len())
     );
+    if let Some(keys) = param["keys_text"].as_str() {
+        _ = writeln!(text, "{indent}  keys: {keys}");
+    }
 }

@@ -6,6 +6,7 @@ mod looks;
 mod options;
 mod other_tracks;
 mod saving;
+mod tables;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -112,6 +113,8 @@ pub struct Session {
     base: Log,
     /// Counts synchronous loads, so that a background load that started earlier can be discarded.
     generation: u64,
+    /// The time of day that the user has gone to. It is a way of looking, and no edit.
+    hour: Option<f32>,
     revision: u64,
     /// Why the files no longer open. While it is set, the document is stale.
     pub problem: Option<Diagnostic>,
@@ -190,6 +193,7 @@ impl Session {
             sources: Log::new(),
             base: Log::new(),
             generation: 0,
+            hour: None,
             revision: 0,
             problem: None,
             warnings: Vec::new(),
@@ -366,19 +370,22 @@ impl Session {
         self.accept(self.request().load());
     }
 
-    /// Shows another technique or keyframe of a bundle. The edits of the one before are dropped.
+    /// Shows another technique or keyframe of a bundle, or another light. The edits of the one before are dropped.
     pub fn choose(&mut self, selector: Selector, name: String) -> Result<()> {
         let mut flags = self.flags.clone();
         flags.scene.set.clear();
         let mut edits = self.edits.clone();
         edits.options.keys.remove(&format!("{selector:?}").to_lowercase());
-        *match selector {
-            Selector::Effect => &mut flags.compile.effect,
-            Selector::Technique => &mut flags.compile.technique,
-            Selector::Entry => &mut flags.compile.entry,
-            Selector::Keyframe => &mut flags.scene.keyframe,
-        } = Some(name);
-        edits.values.retain(|name, _| !self.document.bundles.has_param(name));
+        match selector {
+            Selector::Effect => flags.compile.effect = Some(name),
+            Selector::Technique => flags.compile.technique = Some(name),
+            Selector::Entry => flags.compile.entry = Some(name),
+            Selector::Keyframe => flags.scene.keyframe = Some(name),
+            // Its name starts with its id.
+            Selector::Light => flags.scene.light = name.split(':').next().and_then(|id| id.parse().ok()),
+            Selector::Weather => flags.scene.weather = clap::ValueEnum::from_str(&name, true).ok(),
+        }
+        edits.values.retain(|name, _| !self.document.belongs_to(selector, name));
         self.restart(flags, edits)?;
         (self.undo, self.redo) = (Vec::new(), Vec::new());
         self.clean.values.retain(|name, _| self.edits.values.contains_key(name));
@@ -465,5 +472,6 @@ impl Session {
             self.base.entry(path.clone()).or_insert(*held);
         }
         self.apply_values();
+        self.hour.into_iter().for_each(|hour| self.set_hour(hour));
     }
 }

@@ -92,7 +92,7 @@ impl Session {
 
     fn roles(&self, paths: &[PathBuf]) -> Vec<(Role, bool)> {
         let inputs = paths.iter().filter_map(|path| formats::read(&self.files(), path).ok());
-        inputs.map(|input| (input.role(), input.format.editable.is_some())).collect()
+        inputs.map(|input| (input.role(), input.format.holds_edits())).collect()
     }
 
     /// Whether opening `paths` would close the files that the edits belong to.
@@ -161,7 +161,7 @@ impl Session {
             (scene.animation, scene.model_scene, scene.variant) = (None, None, None);
             edits.textures.retain(|(slot, _)| self.is_environment_slot(slot));
         } else if roles.iter().any(|(role, _)| *role == Role::Environment) {
-            (scene.keyframe, scene.format) = (None, None);
+            (scene.keyframe, scene.format, scene.light, scene.weather, scene.hour) = Default::default();
         } else if roles.iter().any(|(role, _)| matches!(role, Role::Material | Role::Technique)) {
             (wanted.compile.effect, wanted.compile.technique, wanted.compile.entry) = (None, None, None);
         }

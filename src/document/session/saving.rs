@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use image::RgbaImage;
 
 use super::{Edits, Session};
-use crate::asset::{Change, Changes, Format, InputFile};
+use crate::asset::{Change, Changes, Format, InputFile, TableFormat};
 use crate::codecs::picture::encode_png;
 use crate::diag::{Diagnostic, Result};
 use crate::document::inputs::with_files;
@@ -123,7 +123,17 @@ impl Session {
         };
 
         let (files, mut saves, mut for_image) = (self.files(), Vec::new(), Vec::new());
+        let mut notes = Vec::new();
         for (path, (format, changes)) in document.changes(&for_files, &textures) {
+            if let Some(tables) = format.table_format() {
+                let file = InputFile { path: path.into(), format, bytes: read(path)? };
+                tables.check_in_place(&files, &file).map_err(|error| Refusal::NeedsNewFile(error.message))?;
+                let saved;
+                (saved, notes) = self.prepare_tables((&file, tables), &for_files, None)?;
+                saved.sources.iter().try_for_each(|source| read(source).map(drop))?;
+                saves.extend(saved.edits);
+                continue;
+            }
             if let Some(problem) = &self.problem
                 && changes.values.iter().any(|change| change.address.is_some())
                 && self.base.get(path) != self.log.get(path)
@@ -192,6 +202,7 @@ impl Session {
             }
         }
         let mut done = saves.into_iter().map(Edit::commit).collect::<Result<Vec<_>>>()?;
+        done.extend(notes);
         if left.work() != Edits::default() {
             done.push(format!("not saved: {}, which need Save scene as", left.work().names()));
         }
@@ -243,6 +254,9 @@ impl Session {
                     Diagnostic::error("the environment has no changes; the edits need Save scene as")
                 }
             });
+        }
+        if let Some(tables) = format.table_format() {
+            return self.save_tables_as(&source, tables, path);
         }
         let image = image.filter(|_| formats::is_named_as_container(path));
         if image.is_none() {
@@ -318,6 +332,24 @@ impl Session {
         Ok(if self.files_changed { format!("{message}; Save makes the scene file name it") } else { message })
     }
 
+    /// Saves the tables of `source` as they are seen into the folder or the archive `target`, and goes on with those.
+    fn save_tables_as(&mut self, source: &Path, format: &dyn TableFormat, target: &Path) -> Result<String> {
+        let (document, file) = (&self.document, formats::read(&self.files(), source)?);
+        let mut values = document.values.clone();
+        values.retain(|name, value| document.homes.contains_key(name) && !document.from_files[name].same(value));
+        let (saved, notes) = self.prepare_tables((&file, format), &values, Some(target))?;
+        // The client that they came from still has their skyboxes.
+        let mut flags = self.flags.clone();
+        flags.compile.include.extend(self.files().roots_of(source));
+        let done = saved.edits.into_iter().map(Edit::commit).collect::<Result<Vec<_>>>()?;
+        let flags = with_files(&self.files(), flags, &[saved.path])?;
+        self.files_changed = document.scene_path.is_some();
+        let mut left = self.edits.clone();
+        left.values.retain(|name, _| !values.contains_key(name));
+        self.saved(flags, left, Vec::new());
+        Ok([done, notes].concat().join("; "))
+    }
+
     /// Saves the files' names, every changed value, the shots and `view` as a scene file, and goes on with that.
     pub fn save_scene_as(&mut self, path: &Path, view: ShotSetup) -> Result<String> {
         check_name(path, &formats::scene_file::SCENE, Path::new(""))?;
@@ -331,10 +363,10 @@ impl Session {
         // Start from the open scene file's text, unless it no longer matches the session.
         let (document, start) = (&self.document, self.scene_as_in(&self.sources));
         let mut values = self.changed_values();
-        if start.is_none() {
-            let set = document.setup.scene.set.iter().filter_map(|set| Param::find(&document.params, &set.name).ok());
-            values.extend(set.map(|param| (param.name.clone(), document.values[&param.name].clone())));
-        }
+        let set = document.setup.scene.set.iter().filter_map(|set| Param::find(&document.params, &set.name).ok());
+        // The value of one key belongs to the hour, which may be another now.
+        let set = set.filter(|param| start.is_none() || param.keys.is_some());
+        values.extend(set.map(|param| (param.name.clone(), document.values[&param.name].clone())));
         let start = start.unwrap_or_default();
         let mut text = SceneText::new(path, &start)?;
         let ShotSetup { from: shot, camera, target, fov, time, .. } = view;

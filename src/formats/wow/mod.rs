@@ -3,6 +3,7 @@
 pub mod describe;
 pub mod file;
 mod game_path;
+mod light;
 pub mod m2;
 pub mod mpq;
 mod replaceable;
@@ -20,7 +21,7 @@ use crate::asset::{Alpha, Model, ModelPart, Surface};
 use crate::asset::{Format, LoadModel, Reader, Search};
 use crate::scene::{MeshBuilder, Texture, Vertex};
 
-pub static FORMATS: &[&Format] = &[&WMO, &M2, &SKIN, &wfx::WFX, &mpq::MPQ];
+pub static FORMATS: &[&Format] = &[&WMO, &M2, &SKIN, &wfx::WFX, &mpq::MPQ, &light::TABLE];
 
 static WMO: Format = Format {
     has_signature: file::wmo::is_wmo,

@@ -21,14 +21,15 @@ const ORDER: [&str; 27] = [
 /// A folder that is not called `Data` is known by one of these.
 const TELLING: [&str; 4] = ["common.MPQ", "common.mpq", "patch.MPQ", "patch.mpq"];
 
+fn is_data(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("data"))
+        || TELLING.iter().any(|name| folder.join(name).exists())
+}
+
 /// `root` is a client's folder, or the `Data` folder in it.
 pub fn open(root: &Path, files: &Files) -> Opened {
-    let is_data = || {
-        root.file_name().is_some_and(|name| name.eq_ignore_ascii_case("data"))
-            || TELLING.iter().any(|name| root.join(name).exists())
-    };
     let below = ["Data", "data", "DATA"].map(|name| root.join(name)).into_iter().filter(|data| data.is_dir());
-    let Some((data, locale, paths)) = below.chain(is_data().then(|| root.to_owned())).find_map(|data| {
+    let Some((data, locale, paths)) = below.chain(is_data(root).then(|| root.to_owned())).find_map(|data| {
         let locale = locale(&data);
         let paths = in_order(&data, locale.as_deref());
         (!paths.is_empty()).then_some((data, locale, paths))
@@ -52,7 +53,11 @@ pub fn open(root: &Path, files: &Files) -> Opened {
 /// Straight from the disk: [`Files`] would ask whether the folder is a client's.
 fn names_in(folder: &Path) -> Vec<String> {
     let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    sorted(entries.filter_map(|entry| entry.file_name().into_string().ok()))
+}
+
+fn sorted(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut names = Vec::from_iter(names);
     names.sort_by_cached_key(|name| (name.to_ascii_uppercase(), name.clone()));
     names
 }
@@ -73,10 +78,34 @@ fn locale(data: &Path) -> Option<String> {
     chosen.flatten().or(all.first()).cloned()
 }
 
+/// Why the client would not take the files `names` from a patch at `target`. `None` too if that is in no client's folder.
+pub fn why_not_loaded(files: &Files, target: &Path, names: &[&str]) -> Option<String> {
+    let target = files::identity(target);
+    let data =
+        target.ancestors().skip(1).take(2).find(|folder| is_data(folder) && !in_order(folder, None).is_empty())?;
+    let all = in_order_with(data, locale(data).as_deref(), Some(&target));
+    let Some(place) = all.iter().position(|path| *path == target) else {
+        return Some("the client loads no archive of this name; it takes one such as patch-L.MPQ".into());
+    };
+    let holds = |later: &&PathBuf| names.iter().any(|name| files.probe().find(later, name).is_ok());
+    let later = all[place + 1..].iter().rfind(holds)?;
+    Some(format!("the client loads {} later, and takes its files in place of these", later.display()))
+}
+
 /// The archives that the client loads, from the lowest.
 fn in_order(data: &Path, locale: Option<&str>) -> Vec<PathBuf> {
-    let common = (data.to_owned(), names_in(data));
-    let local = locale.map(|locale| (data.join(locale), names_in(&data.join(locale)))).unwrap_or_default();
+    in_order_with(data, locale, None)
+}
+
+/// The same, as if there were also a file at `added`.
+fn in_order_with(data: &Path, locale: Option<&str>, added: Option<&Path>) -> Vec<PathBuf> {
+    let listed = |folder: PathBuf| {
+        let added = added.filter(|path| path.parent() == Some(&folder) && !path.exists());
+        let names =
+            names_in(&folder).into_iter().chain(added.and_then(|path| Some(path.file_name()?.to_str()?.into())));
+        (folder, sorted(names))
+    };
+    let (common, local) = (listed(data.into()), locale.map(|locale| listed(data.join(locale))).unwrap_or_default());
     let mut paths = Vec::new();
     for pattern in ORDER {
         let ((folder, names), pattern) = pattern.strip_prefix("LL/").map_or((&common, pattern), |rest| (&local, rest));

@@ -11,7 +11,7 @@ pub mod write;
 use std::sync::Arc;
 
 use self::archive::Archive;
-pub use self::client::open as open_client;
+pub use self::client::{open as open_client, why_not_loaded};
 use crate::asset::{Format, Reader, Search};
 
 pub static MPQ: Format = Format {

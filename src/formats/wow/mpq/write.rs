@@ -1,6 +1,7 @@
 //! Writes a patch archive of version 1, which every client reads.
 
-use std::io::Write;
+use std::io::{Read, Write};
+use std::path::Path;
 
 use super::archive::LISTFILE;
 use super::cipher::{Hash, encrypt, hash};
@@ -13,9 +14,10 @@ const SECTOR_SHIFT: u32 = 3;
 /// It follows the header, where no reader looks. Only an archive that has it is ever replaced.
 const MARK: &[u8] = b"Slicelight patch";
 
-/// Whether an archive that starts with `bytes` was written here.
-pub fn is_marked(bytes: &[u8]) -> bool {
-    bytes.get(HEADER_BYTES..).is_some_and(|rest| rest.starts_with(MARK))
+/// Whether the archive at `path` was written here.
+pub fn is_marked(path: &Path) -> bool {
+    let mut start = [0; HEADER_BYTES + MARK.len()];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start.ends_with(MARK)
 }
 
 /// The archive of `files`, whose names have backslashes.

@@ -26,12 +26,12 @@ const UNIFORMS: [(&str, &str); 5] = [
     ("vec4f", "mat_diffuse mat_emissive mat_specular scene_ambient tint light_mix"),
     ("vec3f", "own_ambient glow point_scale_attenuation"),
     ("vec2f", "near_far"),
-    ("f32", "mat_specular_exp lighting threshold night second_alpha shadow_range stage_scale"),
+    ("f32", "mat_specular_exp lighting threshold night darkness second_alpha shadow_range stage_scale"),
     ("f32", "point_scale point_scale_min point_scale_max"),
 ];
 
 /// Those of [`UNIFORMS`] that every pass reads.
-const ALWAYS_READ: [&str; 12] = [
+const ALWAYS_READ: [&str; 13] = [
     "mat_diffuse",
     "mat_emissive",
     "mat_specular",
@@ -43,6 +43,7 @@ const ALWAYS_READ: [&str; 12] = [
     "mat_specular_exp",
     "lighting",
     "night",
+    "darkness",
     "stage_scale",
 ];
 
@@ -152,7 +153,10 @@ impl Plan<'_> {
         code.tell("scene_ambient", "light_on() adds states.scene_ambient.rgb");
         code.line("let lit = object.lit * states.lighting > 0.0;");
         code.told(&["mat_diffuse"], "let diffuse = states.mat_diffuse * states.tint;");
-        code.told(&["mat_emissive"], "let emissive = states.mat_emissive.rgb + states.night * states.glow;");
+        code.told(
+            &["mat_emissive"],
+            "let emissive = states.mat_emissive.rgb + max(states.night, states.darkness) * states.glow;",
+        );
         let plain = if self.vertex.shading == Shading::Unified { "vec4f(vec3f(0.0), diffuse.a)" } else { "diffuse" };
         code.line(format!("let v = select({plain}, in.color, object.has_colors > 0.0);"));
         code.line("var out: Varyings;");

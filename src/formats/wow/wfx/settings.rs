@@ -69,7 +69,12 @@ static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
     let whole = [
         choice("blend", PASS_TYPES, "The material's blend mode, which a pass of type Default takes."),
         choice("specular", FLAG, "Whether a pass uses its Specular shader. By default, if it has a highlight."),
-        float("night", "How far a building's windows glow.", 0.0, 1.0),
+        float(
+            "night",
+            "How far a building's windows glow at least. Under Light.dbc they also follow the hour.",
+            0.0,
+            1.0,
+        ),
         float("second_alpha", "Multiplies the second vertex alpha, by which Composite mixes.", 1.0, 1.0),
         float("shadow_range", "The depth that a shadow map stores as 1; at 0, the far side of the scene.", 0.0, 4000.0),
     ];
