@@ -121,7 +121,9 @@ impl Editor {
                 self.offer(game)
             }
             // Another model or material may take the edited materials of a bundle off the stage.
-            Action::Open(ref paths) if self.session.would_replace(paths) || self.has_bundle_edits() => {
+            Action::Open(ref paths)
+                if self.session.would_replace(paths) || self.has_edits_of(crate::asset::Selector::Technique) =>
+            {
                 self.guarded(action)
             }
             Action::Open(_) => self.proceed(action),

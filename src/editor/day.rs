@@ -22,7 +22,7 @@ fn parse_clock(text: &str) -> Option<f64> {
 impl Editor {
     /// A row of the timeline, if the environment has a day.
     pub(super) fn day_row(&mut self, ui: &mut Ui) {
-        let (document, id) = (self.session.document(), egui::Id::new("the day runs"));
+        let (document, id) = (self.session.document(), ui.make_persistent_id("the day runs"));
         if !document.environment.has_day() {
             return;
         }

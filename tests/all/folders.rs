@@ -119,7 +119,7 @@ fn a_foreign_file_is_named_by_its_first_bytes() {
     let starts: [(&[u8], &str); 8] = [
         (b"8BPS\0\x01", "Photoshop"),
         (b"REVM\x04\0\0\0\x12\0\0\0RDHM", "(ADT)"),
-        (b"MPQ\x1A", "MPQ"),
+        (b"BLTE", "CASC"),
         (b"BLENDER-v405", "Blender"),
         (b"PXR-USDC", "USD"),
         (b"PK\x03\x04", "ZIP"),

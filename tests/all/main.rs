@@ -1,6 +1,7 @@
 //! Every integration test, in one binary that shares one device.
 
 mod animation;
+mod archives;
 mod back_ends;
 mod bad_files;
 mod burnout;
@@ -51,3 +52,4 @@ mod verify;
 mod wfx;
 #[cfg(target_os = "linux")]
 mod window;
+mod wow_light;

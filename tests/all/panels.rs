@@ -31,7 +31,7 @@ pub fn click(window: &mut Window, label: &str) {
     window.run();
 }
 
-fn press(window: &mut Window, modifiers: Modifiers, key: Key) {
+pub fn press(window: &mut Window, modifiers: Modifiers, key: Key) {
     window.key_press_modifiers(modifiers, key);
     window.run();
 }
@@ -48,7 +48,7 @@ fn type_into(window: &mut Window, label: &str, text: &str) {
     enter(window, text);
 }
 
-fn drag(window: &mut Window, from: egui::Pos2, by: egui::Vec2) {
+pub fn drag(window: &mut Window, from: egui::Pos2, by: egui::Vec2) {
     window.hover_at(from);
     window.drag_at(from);
     (1..=4).for_each(|step| window.hover_at(from + by * step as f32 / 4.0));

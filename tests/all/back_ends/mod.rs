@@ -59,7 +59,8 @@ fn scenes(folder: &Folder) -> Vec<String> {
     folder.write("m.obj", format!("mtllib m.mtl\nusemtl a\n{}", wall(1.0)));
     let own =
         ["", "@m.obj", "@m.obj", "@own.toml", "@t.png", "@m.gltf", "@a.frag", "@a.wgsl", "@a.hlsl"].map(String::from);
-    let own = own.into_iter().chain(physical(folder));
+    crate::wow_light::tables::write(folder, "");
+    let own = own.into_iter().chain(physical(folder)).chain(["@Light.dbc --shape cube".into()]);
     let shipped = [("scenes", "toml"), ("shaders", "effect"), ("shaders", "wfx")].into_iter();
     let shipped = shipped.flat_map(|(place, extension)| files_below(&root().join(place), extension));
     let variants = VARIANTS.map(|variant| format!("${variant}"));

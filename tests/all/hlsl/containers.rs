@@ -75,7 +75,7 @@ fn a_compiled_effect_picks_its_shader_and_runs_its_preshader() {
     }
 }
 
-fn bls(blocks: &[&[u8]]) -> Vec<u8> {
+pub fn bls(blocks: &[&[u8]]) -> Vec<u8> {
     let block = |code: &&[u8]| [vec![0, 0, 0, code.len() as u32], words(code)].concat();
     bytes(
         &[vec![u32::from_le_bytes(*b"HSXG"), 0x10003, blocks.len() as u32], blocks.iter().flat_map(block).collect()]

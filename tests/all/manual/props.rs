@@ -97,6 +97,13 @@ pub fn folder_for(page: &str) -> Folder {
         }),
         ("scenes/dusk.toml", &|_| copy(&folder, "scenes/noon/ENVIRO.DAT", "scenes/ENVIRO.DAT")),
         ("Rabbit.m2", &|_| Creature { textures: vec!["Fur.blp"], ..Creature::default() }.write(&folder, "Rabbit")),
+        ("Light.dbc", &|_| crate::wow_light::tables::write(&folder, "")),
+        ("wow/", &|_| {
+            crate::wow_light::tables::write(&folder, "stock/DBFilesClient/");
+            Creature { textures: vec!["Fur.blp"], ..Creature::default() }.write(&folder, "stock/Creature/Imp/Imp");
+            texture(&folder, "stock/Fur.blp", &[[99; 4]]);
+            crate::archives::pack(&folder, "stock", "wow/Data/common.MPQ", "");
+        }),
         ("game", &|name| write_game(&folder, name)),
         ("Burnout3.iso", &|name| {
             write_game(&folder, "disc");

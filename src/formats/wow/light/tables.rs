@@ -165,7 +165,7 @@ pub fn lights_in_words(ids: &[u32]) -> String {
     match ids.len() {
         0 => "no light".into(),
         1 => format!("light {named}"),
-        ..=NAMED => format!("lights {named}"),
+        2..=NAMED => format!("lights {named}"),
         count => format!("lights {named} and {} more", count - NAMED),
     }
 }
