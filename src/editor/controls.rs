@@ -16,7 +16,7 @@ use crate::scene::SceneGraph;
 pub const CHANGED: Color32 = Color32::from_rgb(255, 184, 64);
 
 /// The order of the groups that come first.
-const GROUPS: [&str; 7] = ["fog", "light", "tunnel", "sun", "corona", "bloom", "material"];
+const GROUPS: [&str; 8] = ["fog", "light", "sky", "tunnel", "sun", "corona", "bloom", "material"];
 const ROW_HEIGHT: f32 = 21.0;
 const NAME_WIDTH: f32 = 104.0;
 

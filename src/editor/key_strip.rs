@@ -64,8 +64,9 @@ impl<'a> KeyStrip<'a> {
     pub fn show(&mut self, ui: &mut Ui) -> Option<Value> {
         let size = vec2(ui.available_width(), HEIGHT + 2.0 * HANDLE + 2.0);
         let whole = ui.allocate_space(size).1;
-        let (left, right) = whole.split_left_right_at_x(whole.right() - HEIGHT - 2.0);
-        let rect = left.shrink2(vec2(HANDLE + 1.0, 0.0)).with_max_y(whole.top() + HEIGHT);
+        // The button is on the left, where no scroll bar covers it.
+        let (beside, rail) = whole.split_left_right_at_x(whole.left() + HEIGHT + 4.0);
+        let rect = rail.shrink2(vec2(2.0 * HANDLE, 0.0)).with_max_y(whole.top() + HEIGHT);
         let (keys, range, name) = (self.value.keys(), self.range, &self.param.name);
         let x_of = |at: f32| egui::lerp(rect.x_range(), at / range.end);
         let pointed = |response: &Response| {
@@ -77,7 +78,7 @@ impl<'a> KeyStrip<'a> {
         };
         let mut edited = None;
 
-        let strip = ui.interact(left, self.id, Sense::CLICK | Sense::DRAG);
+        let strip = ui.interact(rail, self.id, Sense::CLICK | Sense::DRAG);
         named(&strip, egui::Role::Slider, format!("{name} keys"));
         if let Some(at) = pointed(&strip) {
             self.cursor = range.snap(at.min(range.position(range.steps - u32::from(range.wraps))));
@@ -112,7 +113,7 @@ impl<'a> KeyStrip<'a> {
 
         let here = keys.iter().rposition(|key| key.at == range.snap(self.cursor));
         let (sign, verb) = if here.is_some() { ("−", "Remove the") } else { ("+", "Add a") };
-        let button = ui.place(right.with_max_y(rect.bottom()), egui::Button::new(sign).small());
+        let button = ui.place(beside.with_max_y(rect.bottom()), egui::Button::new(sign).small());
         named(&button, egui::Role::Button, format!("{verb} key of {name}"));
         if button.on_hover_text(format!("{verb} key at {}", range.label.of(range.snap(self.cursor)))).clicked() {
             edited = Some(here.map_or_else(|| self.added(self.cursor), |index| self.removed(index)));
@@ -127,10 +128,12 @@ impl<'a> KeyStrip<'a> {
         paint_keys(ui, rect, self.param, self.value);
         for mark in 1..range.marks {
             let share = mark as f32 / range.marks as f32;
-            let (at, text) =
-                (pos2(egui::lerp(rect.x_range(), share), rect.bottom()), range.label.of(share * range.end));
-            let faint = ui.visuals().weak_text_color();
-            ui.painter().text(at + vec2(0.0, 1.0), Align2::CENTER_TOP, text, FontId::proportional(9.0), faint);
+            let (at, text) = (rect.lerp_inside([share, 0.0]), range.label.of(share * range.end));
+            let under = color(self.param, &range.sample(self.value.keys(), share * range.end).unwrap_or_default());
+            let ink =
+                if under.intensity() > 0.5 { Color32::from_black_alpha(150) } else { Color32::from_white_alpha(110) };
+            ui.painter().vline(at.x, at.y..=at.y + 8.0, (1.0, ink));
+            ui.painter().text(at + vec2(3.0, 0.0), Align2::LEFT_TOP, text, FontId::proportional(9.0), ink);
         }
         for stroke in [(3.0, Color32::BLACK), (1.0, Color32::WHITE)] {
             ui.painter().vline(egui::lerp(rect.x_range(), self.cursor / range.end), rect.y_range(), stroke);
@@ -166,7 +169,7 @@ pub fn paint_keys(ui: &Ui, rect: Rect, param: &Param, value: &Value) {
             mesh.add_triangle(first + 1, first + 2, first + 3);
         }
         if let [number] = value[..] {
-            curve.push(pos2(x, egui::lerp(rect.bottom() - 2.0..=rect.top() + 2.0, (number - low) / (high - low))));
+            curve.push(pos2(x, egui::lerp(rect.bottom() - 2.0..=rect.top() + 5.0, (number - low) / (high - low))));
         }
     }
     painter.add(mesh);

@@ -133,7 +133,7 @@ fn a_model_finds_its_files_in_other_archives() {
             assert!(folder.draw(&format!("{place}/{name} --strict")) == extracted, "{place}/{name}");
         }
     }
-    assert_has(&folder.run(0, "check wow"), &["3 of 3 files pass"]);
+    assert_has(&folder.run(0, "check wow"), &["4 of 4 files pass"]);
 
     // The client's own effect, and the program that it names.
     let pass = "Pass(1) { VertexShader(MapObjDiffuse_T1); PixelShader(Red); }";

@@ -34,7 +34,7 @@ pub fn add_passes(graph: &mut SceneGraph) -> Result<()> {
     static NOISE: LazyLock<Arc<RgbaImage>> = LazyLock::new(|| cloud_noise().into());
     let add = RenderState::blending(One, One);
     let colors = Texture { source: TextureSource::Environment(COLORS), sampler: Sampler::FLAT };
-    let noise = Texture::image(Arc::clone(&NOISE), Sampler { mipmaps: None, ..Sampler::REPEAT });
+    let noise = Texture::image(Arc::clone(&NOISE), Sampler::REPEAT);
     let passes = [
         (DOME, "DOME", None, dome::mesh(), Some(colors)),
         (STARS, "STARS", add, stars(), None),
@@ -73,16 +73,15 @@ fn stars() -> MeshBuilder {
     }))
 }
 
-/// The top of the dome's sphere. Its `uv` spreads from the zenith, and its `uv1` holds its opacity.
+/// The top of the dome's sphere. Its `uv` is that of a nearly flat layer, and its `uv1` holds its opacity.
 fn clouds() -> MeshBuilder {
     const RINGS: [f32; 11] = [0.0, 0.025, 0.05, 0.075, 0.1, 0.125, 0.15, 0.175, 0.205, 0.23, 0.245];
     MeshBuilder::grid(32, RINGS.len() - 1, |segment, ring| {
-        let azimuth = (segment % 32) as f32 / 32.0;
-        let level = dome::point(0.25, azimuth).normalize();
+        let point = dome::point(RINGS[ring], (segment % 32) as f32 / 32.0);
         Vertex {
-            uv: (vec2(level.x, level.z) * ring as f32 / 22.0).into(),
+            uv: (0.14 * vec2(point.x, point.z) / (point.y + 0.05)).into(),
             uv1: [(0.5 * (10 - ring) as f32).min(1.0), 0.0],
-            ..Vertex::at(dome::point(RINGS[ring], azimuth))
+            ..Vertex::at(point)
         }
     })
 }
@@ -98,13 +97,13 @@ fn cloud_noise() -> RgbaImage {
     let coarse = Vec::from_iter((0..SIDE * SIDE).map(|index| {
         let at = place(index % SIDE, index / SIDE);
         // A clearing keeps the zenith's own colour in sight.
-        (0..3).map(|number| octave(at, number)).sum::<f32>() - 1.5 * (-500.0 * (at - at.round()).length_squared()).exp()
+        (0..3).map(|number| octave(at, number)).sum::<f32>() - 1.5 * (-900.0 * (at - at.round()).length_squared()).exp()
     }));
     let height = |x: u32, y: u32| coarse[(y % SIDE * SIDE + x % SIDE) as usize];
     RgbaImage::from_fn(SIDE, SIDE, |x, y| {
         let all = height(x, y) + octave(place(x, y), 3) + octave(place(x, y), 4);
         let slope = vec2(height(x + 1, y) - height(x + SIDE - 1, y), height(x, y + 1) - height(x, y + SIDE - 1));
-        noise::pixel(Vec3::new(0.25 * all, 0.5 * slope.x, 0.5 * slope.y) + 0.5, 1.0)
+        noise::pixel(Vec3::new(0.25 * all, slope.x, slope.y) + 0.5, 1.0)
     })
 }
 
