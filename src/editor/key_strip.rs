@@ -4,7 +4,7 @@
 
 use egui::{Align2, Color32, FontId, Rect, Response, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use crate::params::{Key, KeyRange, Kind, Param, Value};
+use crate::params::{Key, KeyRange, Kind, Label, Param, Value};
 
 const HEIGHT: f32 = 18.0;
 /// Half the width of a key's handle, which hangs below the strip.
@@ -69,9 +69,11 @@ impl<'a> KeyStrip<'a> {
         let rect = rail.shrink2(vec2(2.0 * HANDLE, 0.0)).with_max_y(whole.top() + HEIGHT);
         let (keys, range, name) = (self.value.keys(), self.range, &self.param.name);
         let x_of = |at: f32| egui::lerp(rect.x_range(), at / range.end);
+        // In a day the pointer stops every five minutes, which is about a pixel.
+        let stops = if range.label == Label::Clock { 12.0 * range.end } else { range.steps as f32 };
         let pointed = |response: &Response| {
             let share = |point: egui::Pos2| ((point.x - rect.left()) / rect.width()).clamp(0.0, 1.0);
-            response.interact_pointer_pos().map(|point| share(point) * range.end)
+            response.interact_pointer_pos().map(|point| (share(point) * stops).round() / stops * range.end)
         };
         let named = |response: &Response, role, label: String| {
             response.widget_info(|| egui::WidgetInfo::labeled(role, true, &label));
