@@ -43,6 +43,11 @@ pub trait MaterialOverride {
         false
     }
 
+    /// Whether it says what its textures are, so that a plain shape offers it no sample image.
+    fn brings_textures(&self) -> bool {
+        self.shader().is_some_and(|shader| shader.name.is_some())
+    }
+
     /// Whether it is meant for a flat picture, and not for a model.
     fn is_flat(&self) -> bool {
         self.shader().is_some_and(|shader| shader.flat)

@@ -99,6 +99,12 @@ impl LightMap {
         self.texel(0, direction)
     }
 
+    /// What GGX reflects to a viewer on the normal.
+    pub fn specular(&self, direction: Vec3, roughness: f32) -> Vec3 {
+        let at = roughness.clamp(0.0, 1.0) * (IRRADIANCE_CELL - 1) as f32;
+        self.texel(at as usize, direction).lerp(self.texel(at.ceil() as usize, direction), at.fract())
+    }
+
     /// The radiance of a white, matt surface.
     pub fn diffuse(&self, normal: Vec3) -> Vec3 {
         self.texel(IRRADIANCE_CELL, normal)

@@ -130,6 +130,7 @@ fn numbers(fill: &Fill, frame: &Frame, step: &Step, inputs: &FrameInputs, item: 
                 .get(name)
                 .or(edited)
                 .or_else(|| material.values.get(name))
+                .or_else(|| step.values.get(name))
                 .or_else(|| frame.values.get(name))
         }
     };

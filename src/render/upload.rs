@@ -117,7 +117,8 @@ impl Uploader {
         });
         for (z, layer) in (0..).zip(layers) {
             for (mip_level, level) in (0..).zip(layer.levels(mipmapped, decodes_srgb)) {
-                self.write_level(&texture, z, mip_level, &level);
+                let stored = (dimension == TextureViewDimension::Cube).then(|| image.stored_level(z, mip_level));
+                self.write_level(&texture, z, mip_level, &stored.flatten().unwrap_or(level));
             }
         }
         texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() })

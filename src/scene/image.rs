@@ -58,6 +58,15 @@ pub enum CubeMapping {
     Faces,
     /// Azimuth runs across, and height runs down from the zenith to the horizon. The ground is dark.
     Hemisphere,
+    /// A strip of six squares, with each one's mipmaps in a row below it.
+    Mipmapped,
+}
+
+impl CubeMapping {
+    /// Where a [mipmapped](Self::Mipmapped) strip holds a level of a face.
+    pub fn corner(side: u32, face: u32, level: u32) -> [u32; 2] {
+        [face * side + (1..level).map(|before| side >> before).sum::<u32>(), if level == 0 { 0 } else { side }]
+    }
 }
 
 /// Clones share the texels.
@@ -200,11 +209,20 @@ impl Image {
         let whole = self.to_dynamic();
         let face = |index: u32| match self.cube_mapping {
             CubeMapping::Hemisphere => hemisphere_face(&self.to_rgba8(), index).into(),
+            CubeMapping::Mipmapped => whole.crop_imm(index * (width / 6), 0, width / 6, width / 6),
             CubeMapping::Faces if width == 6 * side => whole.crop_imm(index * side, 0, side, side),
             CubeMapping::Faces if height == 6 * side => whole.crop_imm(0, index * side, side, side),
             CubeMapping::Faces => whole.resize_exact(side, side, FilterType::Triangle),
         };
         (0..6).map(|index| self.with_texels(face(index))).collect()
+    }
+
+    /// A mipmap of a cube's face, if the image holds it.
+    pub fn stored_level(&self, face: u32, level: u32) -> Option<Self> {
+        let side = self.dimensions().0 / 6;
+        let ([left, top], size) = (CubeMapping::corner(side, face, level), side >> level);
+        let part = || with_buffer!(&self.texels, texels => imageops::crop_imm(&**texels, left, top, size, size).to_image().into());
+        (self.cube_mapping == CubeMapping::Mipmapped && level > 0).then(|| self.with_texels(part()))
     }
 
     /// Itself, and if `mipmapped` each smaller level down to 1x1.

@@ -36,8 +36,7 @@ pub fn build_outlined(
     let mut outline = Outline::default();
     let mut graph = SceneGraph { is_flat: kind == StageKind::Quad, ..SceneGraph::default() };
     let plain = || match &contents.material {
-        // A game's technique brings its own test pattern.
-        Some(material) if material.shader().is_some_and(|shader| shader.name.is_some()) => Surface::default(),
+        Some(material) if material.brings_textures() => Surface::default(),
         Some(_) => {
             Surface { texture: Some(Texture::image(shapes::sample_image(), Sampler::REPEAT)), ..Surface::default() }
         }

@@ -102,12 +102,15 @@ pub fn match_uniforms(original: &Isolated, port: &mut Isolated, view: &View, rep
     }
 
     let is_alike = has_d3d9_matrices(original, port);
+    let has_signed_depth = original.programs.iter().any(|program| program.stages.preview.signed_depth);
     let (programs, mut given) = (Arc::clone(&port.programs), Vec::new());
     for (index, (pass, program)) in port.material_mut().passes.iter_mut().zip(&*programs).enumerate() {
         let (mut filled, theirs) = (Vec::new(), original.programs.get(index).map(uniforms::of).unwrap_or_default());
         for (name, uniform) in uniforms::of(program).into_iter().filter(|(name, _)| !name.starts_with("sl.")) {
             // Each language has its own form of the camera's matrices, but Cocos's names mean the same in all.
-            let is_alike = is_alike && !name.starts_with("sl_") || name.starts_with("cc_");
+            let is_shared =
+                name.starts_with("cc_") && !(has_signed_depth && (name.contains("Proj") || name == "cc_nearFar"));
+            let is_alike = is_alike && !name.starts_with("sl_") || is_shared;
             let found = by_pass
                 .get(&index)
                 .and_then(|own| own.get_key_value(&name))

@@ -11,7 +11,7 @@ use super::output::{Drawn, Probe};
 use crate::diag::{Diagnostic, Result};
 use crate::params::Param;
 use crate::render;
-use crate::scene::{Material, Sampler, Scene, SceneGraph, View};
+use crate::scene::{Material, Sampler, Scene, SceneGraph, Texture, TextureSource, View};
 use crate::shader::Translated;
 
 /// A scene that holds only what a user's shader draws, and that shader's passes.
@@ -32,6 +32,12 @@ impl Isolated {
         for pass in graph.materials.iter_mut().flat_map(|material| &mut material.passes) {
             // OpenGL ES has no polygon mode, and each driver has its own rule for the pixels of a line.
             (pass.state.polygon_mode, pass.state.topology) = (wgpu::PolygonMode::Fill, None);
+        }
+        for texture in graph.materials.iter_mut().flat_map(|material| material.textures.values_mut()) {
+            // No step draws a shadow map here.
+            if let TextureSource::Target(_) = texture.source {
+                *texture = Texture::solid([255; 4]);
+            }
         }
         let background = scene.background.or(Some(Vec3::splat(0.2)));
         let mut shown = Self {

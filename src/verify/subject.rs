@@ -90,6 +90,14 @@ impl<'a> Subject<'a> {
             return Ok(Programs { pairs: swapped.collect(), unported });
         }
         let (mut own, mut unported) = (self.techniques()?, Vec::new());
+        if port.is_none() {
+            let with_phases = |it: Self| {
+                let phases = it.ask(&it.setup.compile_request(), |source, files| source.phases(files));
+                let phases: Vec<_> = phases.into_iter().flatten().map(|options| it.with_options(options)).collect();
+                [it].into_iter().chain(phases)
+            };
+            own = own.into_iter().flat_map(with_phases).collect();
+        }
         let ported = port.and_then(|port| port.with_technique(None).techniques().ok()).unwrap_or_default();
         let namesake = |own: &Self| ported.iter().find(|port| port.label() == own.label());
         // A port that has no means to tell them apart stands for the one that is drawn and translated by default.

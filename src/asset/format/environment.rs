@@ -134,6 +134,11 @@ pub trait EnvironmentSource: Debug + Send + Sync {
         false
     }
 
+    /// That light, before it is turned and exposed.
+    fn light_map(&self) -> Option<&crate::light::LightMap> {
+        None
+    }
+
     /// Whether its game stores light in the track, where an edit of this file leaves it alone.
     fn is_baked(&self) -> bool {
         false

@@ -136,6 +136,11 @@ pub trait MaterialSource: Sync {
         Ok(vec![files.request.options.clone()])
     }
 
+    /// One set of options for each further way in which an engine draws the selected technique, as for shadows.
+    fn phases(&self, _files: MaterialFiles) -> Result<Vec<CompileOptions>> {
+        Ok(Vec::new())
+    }
+
     /// Looks up the selected technique, and fails if it is absent. `None` if the files have no techniques.
     fn find_technique(&self, _files: MaterialFiles) -> Option<Result<()>> {
         None

@@ -2,7 +2,7 @@
 
 use crate::asset::Switch;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use naga::ShaderStage;
@@ -14,23 +14,60 @@ use super::syntax::{EffectFile, Pass, definition};
 use super::unit::Unit;
 use crate::diag::{Cause, Diagnostic, Report, Result};
 use crate::options::CompileRequest;
+use crate::scene::Program;
 use crate::shader::glsl::Linker;
 use crate::shader::preprocess::Preprocessor;
 use crate::shader::token::{self, Fault, Kind, Position, Token};
 use crate::shader::{Chunk, Library, Memo, Translated, with_deep_stack};
 
+/// The effects of one scene. Its materials share each, with all that is compiled from it.
+pub struct Effects<'a> {
+    pub library: &'a Library<'a>,
+    known: Memo<PathBuf, Result<CocosEffect<'a>>>,
+}
+
+impl<'a> Effects<'a> {
+    pub fn new(library: &'a Library<'a>) -> Self {
+        Self { library, known: Memo::default() }
+    }
+
+    pub fn open(
+        &self,
+        path: &Path,
+        text: impl FnOnce() -> Result<String>,
+        request: &CompileRequest,
+    ) -> Result<CocosEffect<'a>> {
+        self.known.get(path.into(), || CocosEffect::open(self.library, path, text()?, request))
+    }
+}
+
+/// Clones share all but their macros.
+#[derive(Clone)]
 pub struct CocosEffect<'a> {
-    pub file: EffectFile,
-    library: &'a Library<'a>,
+    pub file: Arc<EffectFile>,
+    pub library: &'a Library<'a>,
+    /// The engine's. A pass gets those that it tests.
+    pub macros: Defines,
     /// The file's number in the library.
     number: u32,
-    project: Project,
+    project: Arc<Project>,
     programs: BTreeMap<String, Arc<Chunk>>,
+    known: Arc<Known>,
+}
+
+/// A pass, with its warnings.
+type Translation = (Translated, Report);
+
+#[derive(Default)]
+struct Known {
     units: Memo<String, Result<Arc<Unit>>>,
+    /// By the pass's name and all its macros.
+    translated: Memo<(String, Defines), Result<Arc<Translation>>>,
+    bound: Memo<String, Result<Arc<Program>>>,
 }
 
 impl<'a> CocosEffect<'a> {
-    pub fn open(library: &'a Library<'a>, path: &Path, text: String, request: &CompileRequest) -> Result<Self> {
+    fn open(library: &'a Library<'a>, path: &Path, text: String, request: &CompileRequest) -> Result<Self> {
         let number = library.add(path, text.clone())?;
         let file = EffectFile::parse(path, text)?;
         let programs: BTreeMap<_, _> = file
@@ -45,10 +82,11 @@ impl<'a> CocosEffect<'a> {
         Ok(Self {
             library,
             number,
-            project: Project::around(library.files, path, request)?,
+            project: Project::around(library.files, path, request)?.into(),
             programs,
-            units: Memo::default(),
-            file,
+            macros: Defines::new(),
+            known: Arc::default(),
+            file: file.into(),
         })
     }
 
@@ -72,7 +110,7 @@ impl<'a> CocosEffect<'a> {
                 }
             }),
         };
-        self.units.get(reference.into(), || {
+        self.known.units.get(reference.into(), || {
             with_deep_stack(|| Unit::new(&self.root(reference), entry_of(reference), &resolve))
                 .map(Arc::new)
                 .map_err(|fault| self.library.diagnose(fault, |_| None))
@@ -134,19 +172,35 @@ impl<'a> CocosEffect<'a> {
     }
 
     pub fn compile_pass(&self, pass: &Pass, defines: &Defines, report: &mut Report) -> Result<Translated> {
-        let (stages, switches) = (self.stages(pass)?, self.switches(&[pass])?);
+        let switches = self.switches(&[pass])?;
+        let defaults = switches.iter().map(|switch| (switch.name.clone(), switch.values().swap_remove(0)));
+        let fixed = engine::CONSTANTS.map(|(name, value)| (name.into(), value.into()));
+        let is_tested = |name: &String| name == engine::GAME_FOG || switches.iter().any(|switch| switch.name == *name);
+        let of_engine = self.macros.clone().into_iter().filter(|(name, _)| is_tested(name));
+        let embedded = pass.embedded_macros.iter().flatten().map(|(name, value)| (name.clone(), definition(value)));
+        let all: Defines = defaults.chain(fixed).chain(of_engine).chain(defines.clone()).chain(embedded).collect();
+        let known = self.known.translated.get((pass.name(), all.clone()), || {
+            let mut own = Report::default();
+            Ok(Arc::new((self.translate(pass, &all, &mut own)?, own)))
+        })?;
+        known.1.warnings.iter().for_each(|warning| report.warn(warning.clone()));
+        Ok(known.0.clone())
+    }
+
+    /// The program that `bind` gives. Materials that say the same in `key` share it.
+    pub fn bound(&self, key: &str, bind: impl FnOnce() -> Result<Program>) -> Result<Arc<Program>> {
+        self.known.bound.get(format!("{key} {:?}", self.macros), || bind().map(Arc::new))
+    }
+
+    fn translate(&self, pass: &Pass, defines: &Defines, report: &mut Report) -> Result<Translated> {
+        let stages = self.stages(pass)?;
         let geometry = if pass.compute.is_empty() { self.geometry(pass) } else { Geometry::Mesh };
         let mut linker = Linker::new(self.library, geometry.dialect());
         for &(stage, reference) in &stages {
             let (unit, root) = (self.unit(reference)?, self.root(reference));
             let resolve = |path: &Token| unit.resolve(path);
             let mut source = Preprocessor::glsl(&resolve, 300);
-            let defaults = switches.iter().map(|switch| (switch.name.clone(), switch.values().swap_remove(0)));
-            let fixed = engine::CONSTANTS.map(|(name, value)| (name.into(), value.into()));
-            let embedded = pass.embedded_macros.iter().flatten().map(|(name, value)| (name.clone(), definition(value)));
-            let all =
-                unit.constants.iter().cloned().chain(defaults).chain(fixed).chain(defines.clone()).chain(embedded);
-            for (name, value) in all {
+            for (name, value) in unit.constants.iter().cloned().chain(defines.clone()) {
                 source.define(&name, &value, root.at);
             }
             let main = match (entry_of(reference), stage) {

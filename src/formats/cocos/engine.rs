@@ -1,8 +1,8 @@
-//! What the Cocos engine would supply: constants, vertex attributes, uniforms and stock textures.
+//! What the Cocos engine would supply: constants, macros, vertex attributes and stock textures.
 
-use crate::params::Value;
-use crate::scene::{Fill, Input, Sampler, Source, Texture, input};
-use crate::shader::Member;
+use super::switches::Defines;
+use crate::scene::{Sampler, Texture};
+use crate::shader::Translated;
 use crate::shader::glsl::Dialect;
 
 pub const CONSTANTS: [(&str, &str); 10] = [
@@ -18,11 +18,24 @@ pub const CONSTANTS: [(&str, &str); 10] = [
     ("CC_JOINT_UNIFORM_CAPACITY", "30"),
 ];
 
-/// The geometry that a vertex stage expects. Other kinds than a mesh are emulated from the mesh's UVs, as one particle
-/// that fills the quad.
+/// Has Slicelight's own chunks fog by the formula of a game's environment.
+pub const GAME_FOG: &str = "SL_GAME_FOG";
+
+/// The pipeline's macros in the editor's new scene, with `changes`. Shadow maps are packed into 8-bit channels, which
+/// every device can draw.
+pub fn macros(changes: &[(&str, u32)]) -> Defines {
+    let on = ["CC_USE_HDR", "CC_SUPPORT_CASCADED_SHADOW_MAP", "CC_SHADOWMAP_FORMAT"].map(|name| (name, 1));
+    let off = ["CC_USE_IBL", "CC_USE_DIFFUSEMAP", "CC_IBL_CONVOLUTED"].map(|name| (name, 0));
+    let all = on.iter().chain(&off).chain(&[("CC_USE_FOG", 4)]).chain(changes);
+    all.map(|(name, value)| (name.to_string(), value.to_string())).collect()
+}
+
+/// The geometry that a vertex stage expects. A particle or a trail is emulated from the mesh's UVs, and fills the quad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Geometry {
     Mesh,
+    /// Its positions are already in the world.
+    Sprite,
     Particle,
     Trail,
 }
@@ -39,6 +52,7 @@ impl Geometry {
     pub fn dialect(self) -> Dialect {
         let attribute = match self {
             Self::Mesh => mesh_attribute,
+            Self::Sprite => sprite_attribute,
             Self::Particle => particle_attribute,
             Self::Trail => trail_attribute,
         };
@@ -82,6 +96,17 @@ fn mesh_attribute(name: &str, _: &str, _: Option<i64>) -> Option<&'static str> {
     })
 }
 
+const SPRITE_POSITION: &str = "sl_world * vec4(sl_position, 1.0)";
+
+fn sprite_attribute(name: &str, ty: &str, location: Option<i64>) -> Option<&'static str> {
+    if name == "a_position" { Some(SPRITE_POSITION) } else { mesh_attribute(name, ty, location) }
+}
+
+/// Whether it is drawn as a [`Geometry::Sprite`].
+pub fn draws_sprite(program: &Translated) -> bool {
+    program.stages.preview.attribute.and_then(|value| value("a_position", "vec3", None)) == Some(SPRITE_POSITION)
+}
+
 fn particle_attribute(name: &str, ty: &str, location: Option<i64>) -> Option<&'static str> {
     Some(match name {
         "a_position" | "a_position_starttime" | "a_rotation" | "a_rndSeed" => "vec4(0.0)",
@@ -102,93 +127,6 @@ fn trail_attribute(name: &str, ty: &str, location: Option<i64>) -> Option<&'stat
         "a_texCoord1" => "vec4(1.0, 0.0, 0.0, 0.0)",
         _ => return mesh_attribute(name, ty, location),
     })
-}
-
-/// A uniform's name, the scene input that fills it and its component count, and constants for the remaining components.
-type Row = (&'static str, Option<(&'static Input, u32)>, &'static [f32]);
-
-const UNIFORMS: [Row; 25] = [
-    ("cc_screenSize", Some((input::SCREEN_SIZE, 4)), &[]),
-    ("cc_nativeSize", Some((input::SCREEN_SIZE, 4)), &[]),
-    ("cc_matView", Some((input::VIEW, 16)), &[]),
-    ("cc_matViewInv", Some((input::VIEW_INVERSE, 16)), &[]),
-    ("cc_matProj", Some((input::PROJECTION, 16)), &[]),
-    ("cc_matProjInv", Some((input::PROJECTION_INVERSE, 16)), &[]),
-    ("cc_matViewProj", Some((input::VIEW_PROJECTION, 16)), &[]),
-    ("cc_matViewProjInv", Some((input::VIEW_PROJECTION_INVERSE, 16)), &[]),
-    ("cc_cameraPos", Some((input::CAMERA_POSITION, 3)), &[1.0]),
-    ("cc_surfaceTransform", None, &[0.0, 0.0, 1.0, 0.0]),
-    ("cc_screenScale", None, &[1.0; 4]),
-    ("cc_exposure", None, &[1.0, 1.0, 0.0, 1.0]),
-    ("cc_mainLitDir", Some((input::FROM_LIGHT, 3)), &[]),
-    ("cc_mainLitColor", Some((input::DIFFUSE, 3)), &[1.0]),
-    ("cc_ambientSky", Some((input::AMBIENT, 3)), &[1.0]),
-    ("cc_ambientGround", Some((input::AMBIENT, 3)), &[1.0]),
-    ("cc_fogColor", Some((input::FOG_COLOR, 3)), &[1.0]),
-    ("cc_fogBase", Some((input::FOG_RANGE, 2)), &[]),
-    ("cc_fogAdd", None, &[1.0, 1.0, 1.0, 0.0]),
-    ("cc_nearFar", Some((input::NEAR_FAR, 2)), &[]),
-    ("cc_matWorld", Some((input::WORLD, 16)), &[]),
-    ("cc_matWorldIT", Some((input::WORLD_INVERSE_TRANSPOSE, 16)), &[]),
-    ("cc_shadowColor", None, &[0.0, 0.0, 0.0, 0.3]),
-    ("cc_planarNDInfo", None, &[0.0, 1.0, 0.0, 0.0]),
-    ("cc_size_rotation", None, &[2.0, 2.0]),
-];
-
-/// Linear-space inputs, for a program that gamma-encodes its result with a square root.
-const LINEAR: [Row; 4] = [
-    ("cc_mainLitColor", Some((input::LINEAR_DIFFUSE, 3)), &[1.0]),
-    ("cc_ambientSky", Some((input::LINEAR_AMBIENT, 3)), &[1.0]),
-    ("cc_ambientGround", Some((input::LINEAR_AMBIENT, 3)), &[1.0]),
-    ("cc_fogColor", Some((input::LINEAR_FOG_COLOR, 3)), &[1.0]),
-];
-
-/// Inputs for a program that also divides its diffuse light by pi.
-const PHYSICAL: [Row; 1] = [("cc_mainLitColor", Some((input::LINEAR_DIFFUSE, 3)), &[std::f32::consts::PI])];
-
-const PARTICLES: [Row; 4] = [
-    ("scale", None, &[1.0; 4]),
-    ("frameTile_velLenScale", None, &[1.0, 1.0, 0.0, 1.0]),
-    ("nodeRotation", None, &[0.0, 0.0, 0.0, 1.0]),
-    ("u_worldRot", None, &[0.0, 0.0, 0.0, 1.0]),
-];
-
-/// The uniforms that the engine fills for one program.
-pub struct EngineUniforms(Vec<Row>);
-
-impl EngineUniforms {
-    /// `calls` tells whether the program calls a function.
-    pub fn new(geometry: Geometry, calls: impl Fn(&str) -> bool) -> Self {
-        let linear = calls("LinearToSRGB");
-        let physical = linear
-            && ["CCStandardShadingBase", "GGXMobile", "D_GGX", "BRDFApprox", "IntegratedGFApprox"]
-                .into_iter()
-                .any(&calls);
-        let tables: [(bool, &[Row]); 4] =
-            [(physical, &PHYSICAL), (linear, &LINEAR), (geometry != Geometry::Mesh, &PARTICLES), (true, &UNIFORMS)];
-        Self(tables.into_iter().filter(|(used, _)| *used).flat_map(|(_, rows)| rows).copied().collect())
-    }
-
-    pub fn fills(&self, member: &Member) -> Vec<Fill> {
-        let fill = |first, count, input| member.fill(first, count, Source::Input(input));
-        let constant = |first, numbers: &[f32]| {
-            member.fill(first, numbers.len() as u32, Source::Constant(Value::Floats(numbers.into())))
-        };
-        match (member.name.as_str(), self.0.iter().find(|row| row.0 == member.name)) {
-            (_, Some(&(_, Some((input, count)), constants))) => {
-                [fill(0, count, input), constant(count, constants)].concat()
-            }
-            (_, Some(&(_, None, constants))) => constant(0, constants),
-            ("cc_time", _) => {
-                [fill(0, 1, input::TIME), constant(1, &[1.0 / 60.0]), fill(2, 1, input::FRAME), fill(3, 1, input::TIME)]
-                    .concat()
-            }
-            ("cc_viewPort", _) => fill(2, 2, input::SCREEN_SIZE),
-            (name, _) => {
-                name.strip_prefix("sl_").and_then(Input::named).map_or(Vec::new(), |input| fill(0, u32::MAX, input))
-            }
-        }
-    }
 }
 
 /// The engine's textures, by the names that a property's value may have.

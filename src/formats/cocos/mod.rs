@@ -1,6 +1,9 @@
 //! Cocos effects and materials: their chunks are expanded, and their GLSL goes through naga to WGSL.
 
 mod assets;
+mod context;
+mod cube;
+mod decoded;
 mod effect;
 mod engine;
 mod import;
@@ -15,25 +18,30 @@ mod reflection;
 mod runtime;
 mod scene;
 mod source;
+mod stand_ins;
 mod states;
 mod stock;
 mod switches;
 pub mod syntax;
 mod textures;
+mod uniforms;
 mod unit;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
-use self::effect::CocosEffect;
-pub(super) use self::engine::{EngineUniforms, Geometry};
+use self::context::{ADDED, CASTER, Context, PLANAR, Role, SHADOWED};
+use self::effect::{CocosEffect, Effects};
+pub(super) use self::engine::Geometry;
 pub use self::listing::ProjectListing;
 use self::mtl::MaterialFile;
 use self::overrides::Overrides;
 pub use self::source::FORMATS;
 use self::switches::{Defines, with_on};
+pub(super) use self::uniforms::{EngineUniforms, Feed};
 use super::cocos::syntax::{Pass, Technique, definition};
 use crate::asset::InputFile;
 use crate::asset::Switch;
@@ -45,29 +53,83 @@ use crate::shader::{Library, Translated, with_deep_stack};
 pub struct Cocos<'a> {
     library: &'a Library<'a>,
     effect: CocosEffect<'a>,
-    material: Option<MaterialFile>,
+    material: Option<Arc<MaterialFile>>,
+    context: Context,
     /// By technique, and then by pass.
     overrides: Vec<Vec<Overrides>>,
     /// The index of the chosen technique.
     pub technique: usize,
 }
 
+fn is_material(input: &InputFile) -> bool {
+    input.is(&source::MATERIAL)
+}
+
 impl<'a> Cocos<'a> {
     pub fn open(library: &'a Library<'a>, input: &InputFile, request: &CompileRequest) -> Result<Self> {
-        let material =
-            input.is(&source::MATERIAL).then(|| MaterialFile::parse(library.files, input, request)).transpose()?;
-        let path = material.as_ref().map_or_else(|| Ok(input.path.clone()), |material| material.effect(library))?;
-        let text = if material.is_some() { library.files.read_text(&path)? } else { input.text() };
-        let effect = CocosEffect::open(library, &path, text, request)?;
+        Self::of_input(&Effects::new(library), input, Context::default(), request)
+    }
+
+    fn of_input(
+        effects: &Effects<'a>,
+        input: &InputFile,
+        mut context: Context,
+        request: &CompileRequest,
+    ) -> Result<Self> {
+        let technique = context.choose(request.options.technique.as_deref());
+        if is_material(input) {
+            let material = MaterialFile::parse(effects.library.files, input, request)?;
+            return Self::of_material(effects, material.into(), context, technique, request);
+        }
+        let effect = effects.open(&input.path, || Ok(input.text()), request)?;
+        Self::new(effect, None, context, technique, request)
+    }
+
+    fn of_material(
+        effects: &Effects<'a>,
+        material: Arc<MaterialFile>,
+        mut context: Context,
+        technique: Option<&str>,
+        request: &CompileRequest,
+    ) -> Result<Self> {
+        let uuid = assets::uuid_of(&material.json["_effectAsset"]).unwrap_or_default();
+        let mut stand_in = || stand_ins::effect(uuid, &mut context.macros);
+        let path = match material.path.starts_with(crate::files::BUILT_IN).then(&mut stand_in).flatten() {
+            Some(path) => path,
+            None => material.effect(effects.library).or_else(|error| stand_in().ok_or(error))?,
+        };
+        let effect = effects.open(&path, || effects.library.files.read_text(&path), request)?;
+        Self::new(effect, Some(material), context, technique, request)
+    }
+
+    fn new(
+        mut effect: CocosEffect<'a>,
+        material: Option<Arc<MaterialFile>>,
+        context: Context,
+        technique: Option<&str>,
+        request: &CompileRequest,
+    ) -> Result<Self> {
+        effect.macros.clone_from(&context.macros);
         let json = material.as_ref().map_or(&Json::Null, |material| &material.json);
         // The editor writes the number as a string once it has been chosen by hand.
         let stored = Some(definition(&json["_techIdx"])).filter(|index| !matches!(&**index, "null" | ""));
-        let technique = effect.file.technique(request.options.technique.as_deref().or(stored.as_deref()))?;
+        let technique = effect.file.technique(technique.or(stored.as_deref()))?;
         let overrides = effect.file.techniques.iter().enumerate().map(|(index, each)| {
-            overrides::of(each, if index == technique { json } else { &Json::Null }, &request.options.define)
+            overrides::of(
+                each,
+                if index == technique { json } else { &Json::Null },
+                &context.macros,
+                &request.options.define,
+            )
         });
-        let overrides = overrides.collect::<Result<_>>()?;
-        Ok(Self { library, effect, material, overrides, technique })
+        let mut overrides = overrides.collect::<Result<Vec<_>>>()?;
+        for (pass, own) in effect.file.techniques[technique].passes.iter().zip(&mut overrides[technique]) {
+            const BLENDS: &str = "CC_IS_TRANSPARENCY_PASS";
+            if own.states["blendState"]["targets"][0]["blend"] == true && effect.mentions(pass, BLENDS) {
+                own.defines.entry(BLENDS.into()).or_insert_with(|| "1".into());
+            }
+        }
+        Ok(Self { library: effect.library, effect, material, context, overrides, technique })
     }
 
     fn technique(&self) -> &Technique {
@@ -99,12 +161,38 @@ impl<'a> Cocos<'a> {
         Ok(settled.into_values().collect())
     }
 
-    /// The passes that draw the surface itself. Those with a phase serve shadows and extra lights.
+    /// The first pass of `phase`, which is the one that the engine draws.
+    fn pass_in(&self, phase: &str) -> Option<(usize, &Pass)> {
+        self.technique().passes.iter().enumerate().find(|(_, pass)| pass.phase.as_ref().is_some_and(|it| it == phase))
+    }
+
+    /// The passes that draw the surface itself, or else that of the chosen phase.
     fn main_passes(&self) -> Vec<(usize, &Pass)> {
+        if let Some(phase) = self.context.only {
+            return self.pass_in(phase).into_iter().collect();
+        }
         let passes = || self.technique().passes.iter().enumerate();
         let main: Vec<_> =
             passes().filter(|(_, pass)| pass.phase.as_ref().is_none_or(|phase| phase == "default")).collect();
-        if main.is_empty() { passes().take(1).collect() } else { main }
+        if main.is_empty() && self.context.role == Role::Any { passes().take(1).collect() } else { main }
+    }
+
+    /// The same. It fails if the technique lacks the chosen phase.
+    fn chosen_passes(&self) -> Result<Vec<(usize, &Pass)>> {
+        match self.context.only.filter(|phase| self.pass_in(phase).is_none()) {
+            Some(phase) => Err(Diagnostic::error(format!("the technique has no `{phase}` pass"))
+                .at(self.effect.file.place_of("passes"))),
+            None => Ok(self.main_passes()),
+        }
+    }
+
+    /// What may follow the technique's name and a `/`, to show more than its main passes do.
+    pub fn phases(&self) -> Vec<&'static str> {
+        let main = self.main_passes();
+        let receives = main.iter().any(|(_, pass)| self.effect.mentions(pass, "cc_shadowMap"));
+        let is_apart = |phase: &&str| self.pass_in(phase).is_some_and(|(index, _)| main.iter().all(|it| it.0 != index));
+        let own = [ADDED, CASTER, PLANAR].into_iter().filter(is_apart);
+        receives.then_some(SHADOWED).into_iter().chain(own).collect()
     }
 
     /// The switches of the main passes that neither the material nor `-D` sets, the engine's among them.
@@ -126,7 +214,7 @@ impl<'a> Cocos<'a> {
                     Diagnostic::unknown("pass", &index.to_string(), (0..passes.len()).map(|index| index.to_string()))
                 })?,
             )],
-            None => self.main_passes(),
+            None => self.chosen_passes()?,
         };
         Ok(self.settle(&chosen, report)?.into_iter().map(|(_, program)| program).collect())
     }

@@ -17,8 +17,8 @@ pub struct Overrides {
     pub states: Json,
 }
 
-/// `material` is null where there is none. `flags` are those of `-D`.
-pub fn of(technique: &Technique, material: &Json, flags: &[String]) -> Result<Vec<Overrides>> {
+/// `material` is null where there is none. The engine's `macros` replace its own, and `flags` are those of `-D`.
+pub fn of(technique: &Technique, material: &Json, macros: &Defines, flags: &[String]) -> Result<Vec<Overrides>> {
     let list = |key: &str| -> Vec<Map<String, Json>> {
         let entry = |index: usize| material[key][index].as_object().cloned().unwrap_or_default();
         (0..technique.passes.len()).map(entry).collect()
@@ -28,7 +28,10 @@ pub fn of(technique: &Technique, material: &Json, flags: &[String]) -> Result<Ve
     for (index, pass) in technique.passes.iter().enumerate() {
         let source = pass.property_index.unwrap_or(index);
         copy(&mut defines, source, index);
-        let stored = defines[index].iter().map(|(name, value)| format!("{name}={}", definition(value)));
+        let stored = defines[index]
+            .iter()
+            .filter(|(name, _)| !macros.contains_key(*name))
+            .map(|(name, value)| format!("{name}={}", definition(value)));
         let parsed = glsl::defines(&stored.chain(flags.iter().cloned()).collect::<Vec<_>>())?;
         // A later pass that copies this one's switches gets these too.
         defines[index].extend(pass.embedded_macros.clone().into_iter().flatten());

@@ -4,9 +4,10 @@ use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
 use super::Cocos;
+use super::runtime::staged::Staged;
 use crate::asset::{
-    Checked, Format, MaterialFiles, MaterialOverride, MaterialSource, Reader, Selector, Surface, Switch, Target,
-    describe, merged_first, stages_text,
+    Checked, Format, MaterialFiles, MaterialOverride, MaterialSource, Reader, Selector, Staging, Surface, Switch,
+    Target, describe, merged_first, stages_text,
 };
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
@@ -34,7 +35,7 @@ static CHUNK: Format = Format {
     )
 };
 
-struct CocosSource;
+pub struct CocosSource;
 
 fn open(files: MaterialFiles<'_>) -> Result<Cocos<'_>> {
     Cocos::open(files.library, files.inputs[0], files.request)
@@ -86,6 +87,15 @@ impl MaterialSource for CocosSource {
         Ok(all)
     }
 
+    fn phases(&self, files: MaterialFiles) -> Result<Vec<CompileOptions>> {
+        let (cocos, options) = (open(files)?, &files.request.options);
+        let technique = options.technique.clone().unwrap_or_else(|| cocos.technique.to_string());
+        let phases = cocos.phases().into_iter().filter(|_| !technique.contains('/'));
+        Ok(phases
+            .map(|phase| CompileOptions { technique: Some(format!("{technique}/{phase}")), ..options.clone() })
+            .collect())
+    }
+
     fn find_technique(&self, files: MaterialFiles) -> Option<Result<()>> {
         Some(open(files).map(drop))
     }
@@ -96,6 +106,15 @@ impl MaterialSource for CocosSource {
 
     fn compile(&self, files: MaterialFiles, _: &[Surface], report: &mut Report) -> Result<Box<dyn MaterialOverride>> {
         Ok(Box::new(open(files)?.material(files.request, report)?))
+    }
+
+    fn compile_for(
+        &self,
+        files: MaterialFiles,
+        staging: Staging,
+        report: &mut Report,
+    ) -> Result<Box<dyn MaterialOverride>> {
+        Ok(Box::new(Staged::new(files, staging, report)?))
     }
 
     fn check(&self, files: MaterialFiles, permutations: bool, report: &mut Report) -> Result<Checked> {

@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
+use super::assets::uuid_of;
+use super::context::Role;
+use super::cube::Cube;
+use super::decoded::remembered;
 use super::engine::stock_texture;
 use super::syntax::Pass;
 use super::{Cocos, states};
@@ -52,7 +56,8 @@ impl Cocos<'_> {
                 name: name.into(),
                 image: references.find(|reference| reference["__uuid__"].is_string()).cloned(),
                 stock: key("value").and_then(Json::as_str).unwrap_or(usual).into(),
-                sampler: sampler.or((name == SPRITE_TEXTURE).then_some(Sampler::CLAMPED)),
+                sampler: sampler
+                    .or((name == SPRITE_TEXTURE && self.context.role == Role::Any).then_some(Sampler::FLAT)),
                 is_property: aimed.clone().next().is_some(),
             });
         }
@@ -80,14 +85,18 @@ impl Cocos<'_> {
                     slot = format!("pass{index}.{name}");
                     material.aliases.push((name.clone(), slot.clone()));
                 }
-                let image = image.as_ref().map(|reference| self.image(reference)).transpose();
+                let image = image.as_ref().map(|reference| self.image(reference, report)).transpose();
                 let image = image.or_else(|error| report.missing(error).map(|()| None))?;
                 let mut everywhere = passes.iter().flat_map(|(_, fillings)| fillings);
                 let is_left_at_default =
                     filling.image.is_none() && everywhere.any(|other| other.name == *name && other.image.is_some());
                 // A post-process effect samples the scene through a texture that is not a property.
-                let is_main =
-                    MAIN_TEXTURES.contains(&&**name) || material.flat && !is_property && !name.starts_with("cc_");
+                let is_main = match self.context.role {
+                    Role::Any => {
+                        MAIN_TEXTURES.contains(&&**name) || material.flat && !is_property && !name.starts_with("cc_")
+                    }
+                    Role::Mesh | Role::Overlay => name == SPRITE_TEXTURE,
+                };
                 material.slots.push(Slot {
                     name: slot.clone(),
                     from_surface: is_main && image.is_none() && !is_left_at_default,
@@ -103,10 +112,19 @@ impl Cocos<'_> {
         Ok(names)
     }
 
-    fn image(&self, reference: &Json) -> Result<Texture> {
+    fn image(&self, reference: &Json, report: &mut Report) -> Result<Texture> {
         let material = self.material.as_ref().ok_or_else(|| Diagnostic::error("only a material names images"))?;
-        let found = material.image(self.library.files, reference)?;
-        let image = MemoryBudget::for_images().decode_any(&found.path, &found.bytes)?;
+        let (files, project) = (self.library.files, &material.project);
+        let asset = project.asset(files, uuid_of(reference).unwrap_or_default(), "image").ok();
+        if let Some(asset) = asset.as_ref().filter(|asset| Cube::is(asset)) {
+            return Ok(Cube::read(files, project, asset, report)?.texture);
+        }
+        let found = material.image(files, reference)?;
+        let is_flipped = asset.is_some_and(|asset| asset.meta["userData"]["flipVertical"] == true);
+        let image = remembered(std::slice::from_ref(&found.bytes), &is_flipped.to_string(), || {
+            let image = MemoryBudget::for_images().decode_any(&found.path, &found.bytes)?;
+            Ok(if is_flipped { image.flipped_vertically() } else { image })
+        })?;
         Ok(Texture::image(image, states::image_sampler(&found.settings)))
     }
 }

@@ -156,6 +156,10 @@ impl EnvironmentSource for Panorama {
         Environment { lighting, images: images.into(), values, effect: Arc::new(Background) }
     }
 
+    fn light_map(&self) -> Option<&LightMap> {
+        Some(&self.map)
+    }
+
     fn is_panorama(&self) -> bool {
         true
     }

@@ -9,7 +9,7 @@ use super::{StandaloneShader, names};
 use crate::asset::shader_material::{ShaderMaterial, Slot};
 use crate::atom::Atom;
 use crate::diag::Result;
-use crate::formats::cocos::{EngineUniforms, Geometry};
+use crate::formats::cocos::{EngineUniforms, Feed, Geometry};
 use crate::params::{Kind, Param, Value};
 use crate::scene::{self, Buffer, BufferSize, Pass, RenderState, Resource, Source, Texture};
 use crate::shader::{Member, Shape, wgsl};
@@ -21,7 +21,7 @@ impl StandaloneShader {
         self.undrawable.map_or(Ok(()), Err)?;
         let (stages, supplies) = (&self.program.stages, self.supplies);
         // The port of a Cocos effect keeps the engine's names.
-        let engine = EngineUniforms::new(Geometry::Mesh, |name| self.program.calls(name));
+        let engine = EngineUniforms::new(&self.program, Geometry::Mesh, Feed::Bare);
         let from_engine = |member: &Member| {
             Some(engine.fills(member)).filter(|fills| member.name.starts_with("cc_") && !fills.is_empty())
         };

@@ -305,7 +305,7 @@ impl Source {
                 after += &format!("sl_shown{target} = {value};\n");
             }
             after += &format!("gl_PointSize = 1.0;\ngl_Position.xy += {SHIFT}.xy * gl_Position.w;\n");
-            if program.dialect.is_some_and(|dialect| !dialect.signed_depth) {
+            if program.dialect.is_some_and(|dialect| !dialect.signed_depth) && !program.stages.preview.signed_depth {
                 after += "gl_Position.z = 2.0 * gl_Position.z - gl_Position.w;\n";
             }
         } else if version.0 != 100 && (mentions("gl_FragColor") || mentions("gl_FragData")) {

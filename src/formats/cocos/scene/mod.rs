@@ -29,7 +29,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::options::{CompileOptions, ModelRequest};
 
-const READER: Reader = Reader::Model { load, language: None };
+const READER: Reader = Reader::Model { load, language: Some(&super::source::CocosSource) };
 
 pub static SCENE: Format = Format { search: Search::ByExtension, ..Format::new("a Cocos scene", &["scene"], READER) };
 pub static PREFAB: Format =
