@@ -57,7 +57,11 @@ impl Queues {
                 Phase::Transmissive | Phase::Transparent => {
                     items[start..].sort_by(|a, b| view_z(a).total_cmp(&view_z(b)))
                 }
-                Phase::Listed => items.extend(step.list.iter().map(|&(instance, pass)| Item { instance, pass })),
+                Phase::Listed => {
+                    // An instance that was blanked has no passes.
+                    let is_there = |item: &Item| item.pass < graph.material_of(item.instance).passes.len();
+                    items.extend(step.list.iter().map(|&(instance, pass)| Item { instance, pass }).filter(is_there))
+                }
                 Phase::Opaque | Phase::Named(_) => {}
             }
         }

@@ -181,7 +181,7 @@ impl Trial {
                 0 | 1 => return None,
                 _ if switch.is_engine && (self.number < 4 || random.between(0.0, 1.0) > 0.35) => return None,
                 2 | 3 if switch.is_boolean() => "1",
-                _ if switch.is_engine && switch.is_boolean() => "1",
+                _ if switch.is_engine && switch.is_boolean() => &values[1],
                 _ if switch.is_boolean() => random.pick(&["0", "1"]),
                 _ => &values[self.turn(&switch.name, values.len())],
             };

@@ -44,7 +44,7 @@ use self::switches::{Defines, with_on};
 pub(super) use self::uniforms::{EngineUniforms, Feed};
 use super::cocos::syntax::{Pass, Technique, definition};
 use crate::asset::InputFile;
-use crate::asset::Switch;
+use crate::asset::{Switch, SwitchKind};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::options::CompileRequest;
 use crate::shader::{Library, Translated, with_deep_stack};
@@ -201,6 +201,11 @@ impl<'a> Cocos<'a> {
         let mut switches = self.effect.switches(&passes)?;
         switches
             .retain(|switch| numbers.iter().all(|&index| !self.overrides(index).defines.contains_key(&switch.name)));
+        for switch in switches.iter_mut().filter(|switch| switch.is_boolean()) {
+            if self.context.macros.get(&switch.name).is_some_and(|value| value == "1") {
+                switch.kind = SwitchKind::Boolean { default: true };
+            }
+        }
         Ok(switches)
     }
 

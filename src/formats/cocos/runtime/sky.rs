@@ -27,19 +27,19 @@ pub const DIFFUSE_MAP: &str = "cc_diffuseMap";
 
 /// Linear light of a clear sky over plain ground, at a height from -1 to 1.
 fn plain_light(height: f32) -> Vec3 {
-    let (zenith, horizon, ground) = (vec3(0.2, 0.4, 0.85), vec3(0.8, 0.92, 1.0), vec3(0.42, 0.37, 0.34));
+    let (zenith, horizon, ground) = (vec3(0.12, 0.27, 0.6), vec3(0.8, 1.25, 1.8), vec3(0.46, 0.4, 0.36));
     if height > 0.0 {
-        zenith.lerp(horizon, (1.0 - height).powi(5))
+        zenith.lerp(horizon, (1.0 - height).powi(3))
     } else {
-        ground.lerp(horizon, (1.0 + height).powi(40))
+        ground.lerp(horizon, (1.0 + height).powi(60))
     }
 }
 
 /// Stands in for a sky that cannot be read.
 pub fn plain_sky() -> Cube {
     static IMAGE: LazyLock<Image> =
-        LazyLock::new(|| cube::of_light(32, |towards, _| plain_light(towards.normalize().y)));
-    Cube { texture: Texture::image(IMAGE.clone(), Sampler::CLAMPED), is_rgbe: false, is_convolved: false, levels: 6 }
+        LazyLock::new(|| cube::of_light(64, |towards, _| plain_light(towards.normalize().y)));
+    Cube { texture: Texture::image(IMAGE.clone(), Sampler::CLAMPED), is_rgbe: false, is_convolved: false, levels: 7 }
 }
 
 /// Reads the cubes that a scene's skybox names.
