@@ -43,6 +43,7 @@ mod session;
 mod shaders;
 mod sky;
 mod stills;
+mod stored;
 mod suite;
 mod support;
 mod trace;

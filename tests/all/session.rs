@@ -154,22 +154,6 @@ fn unsaved_edits_outlive_their_editor_but_are_not_taken_from_a_running_one() {
 }
 
 #[test]
-fn a_journal_of_version_1_opens() {
-    let folder = folder();
-    folder.write("unsaved-1-1.json", r#"{"version": 1, "flags": {"files": [], "stage": "drive"}, "edits": {"values": {"fog.end": "7"}, "textures": [], "shots": {}}, "base": []}"#);
-    assert_eq!(
-        value(
-            &Orphan::find(&folder.path(""))
-                .unwrap()
-                .restore(&Default::default(), &mut Journal::new(&folder.path("")))
-                .unwrap(),
-            "fog.end"
-        ),
-        "7"
-    );
-}
-
-#[test]
 fn an_image_is_still_followed_after_a_save() {
     let folder = folder();
     folder.solid("t.png", [10, 20, 30, 255]);
