@@ -146,3 +146,19 @@ fn no_rewrite_is_tried_on_a_program_that_is_far_too_long() {
     assert_has(&printed, &["X5608", "nothing is written"]);
     assert!(!printed.contains("the literal 0") && !printed.contains("refused"), "{printed}");
 }
+
+#[test]
+fn no_rewrite_is_tried_on_far_too_many_literals_or_on_those_of_dead_code() {
+    let folder = folder();
+    let lines = |name: &str| String::from_iter((100..200).map(|at| format!("{name} = {name} * c + 1.{at};\n")));
+    let last = "k[30] * c.x * 0.2 + c.y * 0.71 + c.z * 0.13 + c.w * 0.57 + c.x * c.y * 7";
+    for (registers, body, profile) in
+        [(220, lines("c") + "return k[219] * c;", 3), (31, lines("d") + &format!("return {last};"), 2)]
+    {
+        let source =
+            format!("float4 k[{registers}]; float4 main(float4 c : TEXCOORD) : COLOR {{ float4 d = c;\n{body} }}");
+        folder.write("in.hlsl", source);
+        let printed = folder.run(1, &format!("fit in.hlsl -T ps_{profile}_0 -o out.hlsl"));
+        assert!(printed.contains("nothing is written") && !printed.contains("becomes"), "{printed}");
+    }
+}

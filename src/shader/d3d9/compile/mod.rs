@@ -181,8 +181,9 @@ impl Parsed {
         };
         let (usual, thorough) = Heuristics::ALL.split_at(if is_huge { 1 } else { 2 });
         let mut tried: Vec<_> = usual.iter().copied().filter_map(attempt).collect();
-        // Vectorizing harder than fxc usually does only matters past a limit.
-        if tried.iter().all(|shader| score(shader).0 > 0) {
+        // Vectorizing harder than fxc usually does only matters past a limit, and saves at most 3 slots of 4.
+        let is_hopeless = |shader: &Shader| profile.major < 3 && shader.budget().arithmetic > 4 * profile.slots().0;
+        if tried.iter().all(|shader| score(shader).0 > 0) && !tried.first().is_some_and(is_hopeless) {
             let fallback = thorough.iter().filter(|it| !is_huge || !it.reuse_copies);
             tried.extend(fallback.copied().filter_map(attempt));
         }

@@ -12,7 +12,8 @@ fn chain(text: &Text, first: &Statement, is_open: bool) -> Option<Rewrite> {
     let (mut link, mut tests, mut edits) = (Some(first), Vec::new(), Vec::new());
     while let Some(statement) = link {
         let StatementKind::If(condition, then, other) = &statement.kind else { return None };
-        let (variable, _, value) = equality(condition)?;
+        let (variable, _, value) =
+            equality(condition).filter(|(variable, ..)| text.types.contains_key(&variable.tokens))?;
         let name = text.spelled(variable)?;
         if tests.iter().any(|(known, taken)| *known != name || *taken == value)
             || text.may_change(then.tokens.clone(), name)

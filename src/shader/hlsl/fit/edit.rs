@@ -26,7 +26,7 @@ pub struct Text<'a> {
     pub unit: &'a Unit,
     /// Of the expressions that the failing program reaches.
     pub types: &'a Types,
-    counted: &'a Counted,
+    pub counted: &'a Counted,
     file: Arc<SourceFile>,
 }
 

@@ -9,10 +9,10 @@ mod literals;
 mod picture;
 mod stores;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::edit::{Rewrite, Text};
+use self::picture::Picture;
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Place, Result};
 use crate::shader::d3d9::Counted;
@@ -21,6 +21,10 @@ use crate::shader::with_deep_stack;
 
 /// The most rewrites that are tried.
 const MAX_TRIES: usize = 400;
+/// The most of those that may come to nothing. Each costs a compilation.
+const MAX_IN_VAIN: usize = 64;
+/// The most literals that are given up for nearly equal ones.
+const MAX_SHARED: usize = 32;
 
 /// Finds rewrites. They are tried in this order: what fxc refuses, then slots, then registers.
 const RULES: [fn(&Text) -> Vec<Rewrite>; 9] = [
@@ -74,11 +78,17 @@ fn is_hopeless(counted: &Counted) -> bool {
     let (budget, (limit, texture_limit)) = (counted.shader.budget(), counted.shader.profile.slots());
     let slots = budget.arithmetic + if texture_limit.is_some() { 0 } else { budget.texture };
     let most_saved = (SAVED_BY_SELECTION * selections + SAVED_BY_LITERALS).min(slots / 2);
-    counted.problems.iter().any(|problem| match problem.code {
-        Some("X5608" | "X5609" | "X5615") => slots - most_saved > limit,
-        Some("X5200" | "X5233" | "X4510" | "X3535" | "X4532" | "X4502" | "X4503") => true,
-        _ => false,
-    })
+    // A counter takes the place of any number of whole literals, but the others go one at a time.
+    let fractions = literals::held(&counted.shader).into_iter().filter(|&bits| f32::from_bits(bits).fract() != 0.0);
+    let uniforms = counted.shader.constants.iter().filter(|it| it.register.file == File::Const);
+    let free = counted.shader.profile.constants().saturating_sub(uniforms.map(|it| it.count as usize).sum());
+    let is_beyond_rewrites = |problem: &Diagnostic| {
+        matches!(problem.code, Some("X5200" | "X5233" | "X4510" | "X3535" | "X4532" | "X4502" | "X4503"))
+    };
+    !fits(counted)
+        && (counted.shader.profile.major < 3 && slots - most_saved > limit
+            || fractions.count() > 4 * free + MAX_SHARED
+            || counted.problems.iter().any(is_beyond_rewrites))
 }
 
 struct Version {
@@ -102,28 +112,8 @@ impl Version {
         let counted @ Counted { shader, .. } = &self.counted[program];
         let refused =
             counted.problems.iter().filter(|problem| matches!(problem.code, Some("X3025" | "X3500" | "X3548")));
-        let read = |register, lane| {
-            shader
-                .instructions
-                .iter()
-                .flat_map(|it| &it.sources)
-                .any(|it| it.register == register && it.swizzle.contains(&lane))
-        };
-        let definitions = shader
-            .instructions
-            .iter()
-            .filter(|it| it.opcode == Opcode::Def)
-            .filter_map(|it| Some((it.dest?.register, it.words)));
-        let literals =
-            definitions.filter(|(register, _)| register.file == File::Const).flat_map(|(register, words)| {
-                (0..4).filter(move |lane| read(register, *lane)).map(move |lane| words[usize::from(lane)] << 1)
-            });
-        let is_over = shader.budget().constants.max(counted.merged_constants.unwrap_or(0)) > shader.profile.constants();
-        (
-            refused.count(),
-            if is_over { 1 + literals.collect::<BTreeSet<_>>().len() } else { 0 },
-            shader.budget().arithmetic,
-        )
+        let literals = if literals::are_too_many(counted) { 1 + literals::held(shader).len() } else { 0 };
+        (refused.count(), literals, shader.budget().arithmetic)
     }
 }
 
@@ -131,6 +121,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
     with_deep_stack(|| {
         let mut version = Version::new(text, open)?;
         let (before, mut steps, mut refused, mut tries) = (version.counted.clone(), Vec::new(), Vec::new(), 0);
+        let pictures = Vec::from_iter(before.iter().map(|counted| Picture::of(&counted.shader)));
         while let Some((program, types)) = &version.failing
             && !version.counted.iter().any(is_hopeless)
         {
@@ -140,7 +131,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
                 .iter()
                 .flat_map(|rule| rule(&text))
                 .filter(|it| !text.crosses_directive(it))
-                .take(MAX_TRIES.saturating_sub(tries))
+                .take((MAX_TRIES - tries).min(MAX_IN_VAIN - (tries - steps.len())))
             {
                 tries += 1;
                 let Ok(next) = Version::new(text.apply(&rewrite), open) else { continue };
@@ -150,10 +141,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
                     continue;
                 }
                 let place = version.hlsl.sources.place(version.hlsl.unit.tokens[rewrite.at].site);
-                match before
-                    .iter()
-                    .zip(&next.counted)
-                    .find_map(|(before, after)| picture::difference(&before.shader, &after.shader))
+                match pictures.iter().zip(&next.counted).find_map(|(picture, after)| picture.difference(&after.shader))
                 {
                     Some(difference) => {
                         let refusal = Diagnostic::error(format!(
@@ -176,6 +164,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
             let Some(next) = found else { break };
             version = next;
         }
+        drop(pictures);
         Ok(Fitted {
             text: version.hlsl.source().text.clone(),
             steps,

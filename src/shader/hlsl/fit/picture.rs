@@ -1,5 +1,6 @@
 //! Draws two programs on the CPU with the same varied inputs, and tells whether they differ.
 
+use std::cell::OnceCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{Vec4, vec4};
@@ -61,19 +62,32 @@ fn draw(shader: &Shader, program: &Simple, trial: usize) -> Vec<Option<Signals>>
     (0..POINTS).map(point).collect()
 }
 
-/// How `after` first differs from `before`, if it does.
-pub fn difference(before: &Shader, after: &Shader) -> Option<String> {
-    let (Ok(old), Ok(new)) = (Simple::new(before), Simple::new(after)) else {
-        return Some("it cannot be drawn".into());
-    };
-    let is_near = |a: f32, b: f32| !a.is_finite() || a.abs() > 1e30 || (a - b).abs() <= TOLERANCE * a.abs().max(1.0);
-    (0..TRIALS).flat_map(|trial| draw(before, &old, trial).into_iter().zip(draw(after, &new, trial))).find_map(|pair| {
-        match pair {
+/// What a program draws in each trial. A trial is drawn when it is first needed.
+pub struct Picture<'a> {
+    shader: &'a Shader,
+    program: Option<Simple>,
+    trials: [OnceCell<Vec<Option<Signals>>>; TRIALS],
+}
+
+impl<'a> Picture<'a> {
+    pub fn of(shader: &'a Shader) -> Self {
+        Self { shader, program: Simple::new(shader).ok(), trials: [const { OnceCell::new() }; TRIALS] }
+    }
+
+    /// How that of `after` first differs, if it does.
+    pub fn difference(&self, after: &Shader) -> Option<String> {
+        let (Some(old), Ok(new)) = (&self.program, Simple::new(after)) else {
+            return Some("it cannot be drawn".into());
+        };
+        let is_near =
+            |a: f32, b: f32| !a.is_finite() || a.abs() > 1e30 || (a - b).abs() <= TOLERANCE * a.abs().max(1.0);
+        let before = |trial: usize| self.trials[trial].get_or_init(|| draw(self.shader, old, trial));
+        (0..TRIALS).flat_map(|trial| before(trial).iter().zip(draw(after, &new, trial))).find_map(|pair| match pair {
             (Some(old), Some(new)) => old.iter().zip(new.values()).find_map(|((semantic, old), new)| {
                 (!(0..4).all(|lane| is_near(old[lane], new[lane])))
                     .then(|| format!("it changes {semantic} from {old:.4} to {new:.4}"))
             }),
             (old, new) => (old.is_some() != new.is_some()).then(|| "it changes which pixels are drawn".into()),
-        }
-    })
+        })
+    }
 }
