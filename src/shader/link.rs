@@ -3,25 +3,12 @@
 use ahash::HashMap;
 use naga::{
     AddressSpace, Arena, ArraySize, Block, Constant, Expression, Function, GlobalVariable, Handle, Module, Override,
-    ShaderStage, Span, Statement, Type, TypeInner,
+    Span, Statement, Type, TypeInner,
 };
 
+use super::entry_names::entry_name;
 use super::ir;
-
-/// What follows `vs` or `fs` in the name of a pass's entry point.
-pub fn entry_suffix(pass: usize) -> String {
-    if pass == 0 { "_main".into() } else { format!("_main_pass{pass}") }
-}
-
-/// The name of an entry point in a translation.
-pub(super) fn entry_name(stage: ShaderStage, pass: usize) -> String {
-    let prefix = match stage {
-        ShaderStage::Vertex => "vs",
-        ShaderStage::Fragment => "fs",
-        _ => "cs",
-    };
-    prefix.to_owned() + &entry_suffix(pass)
-}
+use super::wgsl::Counts;
 
 /// The name of the variable of a uniform block, in a translation.
 pub(super) fn block_variable(block: &str) -> String {
@@ -47,7 +34,9 @@ pub(super) struct Linker {
     /// Spans count as if the modules' texts were joined. This is where the next starts, and where the last span ends.
     pub start: usize,
     pub end: usize,
-    /// Several may have a name. The writer numbers those.
+    /// After each entry point.
+    pub counts: Vec<Counts>,
+    /// Several may have a name. The writer tells those apart.
     functions: HashMap<Option<String>, Vec<Handle<Function>>>,
     globals: HashMap<Option<String>, Vec<Handle<GlobalVariable>>>,
     constants: HashMap<Option<String>, Vec<Handle<Constant>>>,
@@ -106,6 +95,13 @@ impl Linker {
         entry.name = entry_name(entry.stage, pass);
         entry.function = self.function(&mut handles, entry.function);
         self.module.entry_points.push(entry);
+        let Module { types, global_variables, constants, functions, .. } = &self.module;
+        self.counts.push(Counts {
+            types: types.len(),
+            globals: global_variables.len(),
+            constants: constants.len(),
+            functions: functions.len(),
+        });
     }
 
     /// `functions` are those of `source`.
@@ -235,7 +231,10 @@ impl Linker {
         for (_, local, span) in function.local_variables.take().drain() {
             function.local_variables.append(local, self.span(span));
         }
-        function.expressions.iter_mut().for_each(|(_, expression)| self.expression(handles, expression));
+        for (_, mut expression, span) in function.expressions.take().drain() {
+            self.expression(handles, &mut expression);
+            function.expressions.append(expression, self.span(span));
+        }
         self.block(handles, &mut function.body);
         Function { diagnostic_filter_leaf: None, ..function }
     }

@@ -22,6 +22,8 @@ pub fn merge_changed(
         (Linker::default(), Origins::new(), Vec::new(), Vec::new());
     let failed = |(_, message)| Diagnostic::error(message);
     with_deep_stack(|| {
+        // What each front end read, after the byte at which its spans start.
+        let mut texts = Vec::new();
         for (index, (program, stage, pass)) in stages.into_iter().enumerate() {
             let (mut module, own) = program.source_ir(stage).map_err(failed)?;
             module.entry_points = vec![module.entry_points.swap_remove(program.entry_point(stage).index)];
@@ -30,6 +32,7 @@ pub fn merge_changed(
             }
             change(index, &mut module);
             linker.add(module, pass);
+            texts.push((linker.start, program.front_end_text(stage)));
             origins.push((linker.start, None));
             origins.extend(own.into_iter().map(|(start, origin)| (linker.start + start, origin)));
             linker.start = linker.end.max(origins.last().map_or(0, |(start, _)| *start)) + 1;
@@ -49,7 +52,17 @@ pub fn merge_changed(
         if is_multi_pass {
             passes::invariant_position(&mut linker.module);
         }
-        let (text, marks) = wgsl::marked_text(&linker.module, &rank).map_err(failed)?;
+        let is_rgba = |span: Span| {
+            let spelt = span.to_range().and_then(|bytes| {
+                let (start, text) = texts.iter().rfind(|(start, _)| *start <= bytes.start)?;
+                text.get(bytes.start - start..bytes.end - start)
+            });
+            // The lanes that GLSL stores to have the span of the whole assignment.
+            let swizzle = spelt.and_then(|spelt| spelt.split(" = ").next()?.rsplit_once('.'));
+            swizzle.is_some_and(|(_, letters)| letters.chars().all(|letter| "rgba".contains(letter)))
+        };
+        let sources = wgsl::Sources { rank: &rank, is_rgba: &is_rgba, counts: &linker.counts };
+        let (text, marks) = wgsl::marked_text(&linker.module, sources).map_err(failed)?;
         validate::parse_module(&text).map_err(failed)?;
         let origins = marks.into_iter().map(|(at, byte)| (at, origin(byte))).collect();
         Ok(with_comments(&text, &origins, &roots, &included))

@@ -6,6 +6,7 @@ pub mod attributes;
 mod budget;
 mod comments;
 pub mod d3d9;
+mod entry_names;
 mod export;
 pub mod glsl;
 pub mod hlsl;
@@ -30,9 +31,9 @@ mod varyings;
 pub mod wgsl;
 
 pub use budget::BudgetReport;
+pub use entry_names::{entry_suffix, without_owner, without_pass};
 pub use export::{Language, export};
 pub use library::{Chunk, Library, Memo, Sources};
-pub use link::entry_suffix;
 pub use merge::{merge, merge_changed};
 pub use origins::Origins;
 pub use preview::Preview;

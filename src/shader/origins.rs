@@ -18,14 +18,23 @@ fn line_starts(text: &str) -> impl Iterator<Item = usize> {
 }
 
 impl Translated {
+    /// The text that the spans of [`Self::source_ir`] count in.
+    pub(super) fn front_end_text(&self, stage: ShaderStage) -> Arc<str> {
+        match self.listing(stage) {
+            Some(listing) => String::from_iter(listing.lowered.iter().flat_map(|(line, _)| [line, "\n"])).into(),
+            None => Arc::clone(&self.entry_point(stage).wgsl),
+        }
+    }
+
     /// A stage's module as its front end read it, and the origins of that module's spans.
     pub fn source_ir(&self, stage: ShaderStage) -> Result<(Module, Origins), Failure> {
         let entry = self.entry_point(stage);
         if let Some(listing) = self.listing(stage) {
-            let (mut text, mut origins) = (String::new(), Origins::new());
+            let text = self.front_end_text(stage);
+            let (mut start, mut origins) = (0, Origins::new());
             for (line, token) in listing.lowered.iter() {
-                origins.push((text.len(), listing.origin(token).map(|(file, byte)| (Arc::clone(file), Some(byte)))));
-                text.extend([line, "\n"]);
+                origins.push((start, listing.origin(token).map(|(file, byte)| (Arc::clone(file), Some(byte)))));
+                start += line.len() + 1;
             }
             return Ok((glsl::read(&text, stage, &listing.signature)?, origins));
         }

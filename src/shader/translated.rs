@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use naga::ShaderStage;
 use serde_json::{Value as Json, json};
+use wgpu_types::ShaderStages;
 
 use super::Origins;
 use super::comments::with_comments;
@@ -95,8 +96,14 @@ impl Translated {
 
     /// Its bindings, the layouts of all that it declares, and what goes in and out of those of `stages` that it has.
     pub fn describe_stages(&self, stages: &[ShaderStage]) -> Json {
+        let flag = |stage: &ShaderStage| match stage {
+            ShaderStage::Vertex => ShaderStages::VERTEX,
+            ShaderStage::Fragment => ShaderStages::FRAGMENT,
+            _ => ShaderStages::COMPUTE,
+        };
+        let wanted = ShaderStages::from_iter(stages.iter().map(flag));
         let binding = |Global { name, group, binding, stages, shape }: &Global| {
-            let stages: Vec<_> = stages.iter_names().map(|(stage, _)| stage.to_lowercase()).collect();
+            let stages: Vec<_> = (*stages & wanted).iter_names().map(|(stage, _)| stage.to_lowercase()).collect();
             let mut entry = json!({"name": name, "group": group, "binding": binding, "stages": stages});
             entry["kind"] = match shape {
                 Shape::Block(block) => {
@@ -117,7 +124,8 @@ impl Translated {
             entry
         };
         let samplers: Vec<_> = self.samplers.iter().map(|(name, ty)| json!({"name": name, "type": ty})).collect();
-        let bindings: Vec<_> = self.stages.globals.iter().map(binding).collect();
+        let is_wanted = |global: &&Global| global.stages.intersects(wanted);
+        let bindings: Vec<_> = self.stages.globals.iter().filter(is_wanted).map(binding).collect();
         let mut described = json!({
             "name": self.name, "bindings": bindings, "blocks": self.blocks, "samplers": samplers,
             "vertex_inputs": [], "varyings": [], "targets": [], "writes_depth": self.stages.fragment.info.writes_depth,

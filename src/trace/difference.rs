@@ -104,19 +104,32 @@ fn compare_pixel([original, port]: [&mut Tracer; 2], view: &View, pixel: UVec2, 
             Some((a, b)) if in_varying || !has_inputs_of(a, b) => vertices()?.or_else(|| compare(&a.steps, &b.steps)),
             Some((a, b)) => match compare(&a.steps, &b.steps) {
                 None if !is_near(a.depth.into(), b.depth.into()) => vertices()?,
+                Some(found) if found.0.site.kind == Kind::Input => vertices()?.or(Some(found)),
                 found => found,
             },
         };
-        if found.is_some() {
-            return Ok(found);
+        if let Some((step, original)) = found {
+            return Ok(Some((at_its_source(step, b.map_or(&[], |trace| &trace.vertex_steps)), original)));
         }
     }
     Ok(None)
 }
 
-/// At one vertex a wrong factor may meet a zero, so it tries those after `first`, and the mesh's first.
+/// A fragment's input, on the line where the vertex stage last assigns it. Any other step stays as it is.
+pub fn at_its_source(step: Step, vertex_steps: &[Step]) -> Step {
+    let varying = |step: &Step| step.site.key.rsplit('.').next().map(str::to_owned);
+    let gives_it =
+        |it: &&Step| it.site.kind == Kind::Variable && it.site.line.is_some() && varying(it) == varying(&step);
+    match vertex_steps.iter().rfind(gives_it).filter(|_| step.site.kind == Kind::Input) {
+        Some(source) => Step { site: source.site.clone(), ..step },
+        None => step,
+    }
+}
+
+/// At one vertex a wrong factor may meet a zero, so it tries those around `first` too, and the mesh's first.
 fn compare_vertices([original, port]: [&mut Tracer; 2], view: &View, pass: usize, first: u32) -> Result<Mismatch> {
-    for index in [first, first + 1, first + 2, 0, 1, 2, 3] {
+    let indices = [first].into_iter().chain(port.corners_around(first)).chain(0..4);
+    for index in indexmap::IndexSet::<u32>::from_iter(indices) {
         if let Some(found) = compare(&original.vertex(view, pass, index)?, &port.vertex(view, pass, index)?) {
             return Ok(Some(found));
         }

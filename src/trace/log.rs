@@ -100,6 +100,15 @@ impl Log {
         Ok(runs.into_values().collect())
     }
 
+    /// Its first words, for a stage that uses it in a way of its own.
+    pub fn words(&self, count: usize) -> Result<Vec<u32>> {
+        Ok(self.rows(count.div_ceil(8) as u32)?.into_flattened())
+    }
+
+    pub fn clear_words(&self, count: usize) {
+        self.gpu.queue.write_buffer(&self.buffer, 0, &vec![0; 4 * count]);
+    }
+
     fn rows(&self, count: u32) -> Result<Vec<[u32; 8]>> {
         let copy = buffer(&self.gpu, count, BufferUsages::MAP_READ);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());

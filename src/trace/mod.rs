@@ -9,6 +9,7 @@ mod interface;
 mod log;
 mod narrow;
 mod outline;
+mod reach;
 mod recorder;
 mod rounding;
 mod source_map;
@@ -21,19 +22,22 @@ use image::RgbaImage;
 use naga::ShaderStage;
 use wgpu::{CompareFunction, ShaderStages};
 
-pub use self::difference::{Difference, Wrong, first_difference};
+pub use self::difference::{Difference, Wrong, at_its_source, first_difference};
 use self::log::{Log, Run};
+pub use self::reach::{Reach, fork_count};
 pub use self::rounding::{is_undefined, may_be_rounding};
 use self::source_map::SourceMap;
-pub use self::step::{Kind, Step, Value};
+pub use self::step::{Kind, Line, Step, Value};
 use crate::capture::Readback;
 use crate::diag::{Diagnostic, Result};
 use crate::render::Renderer;
 use crate::scene::{Binding, EntryPoint, Material, Program, Resource, Scene, View};
-use crate::shader::{Stages, Translated, passes, stage_locations, wgsl, with_deep_stack};
+use crate::shader::{Failure, Stages, Translated, passes, stage_locations, wgsl, with_deep_stack};
 
 /// The locations between the stages that every device has, beside its built-in inputs.
 const MAX_LOCATIONS: u32 = 14;
+/// As many as meet at a vertex of most meshes.
+const MAX_TRIANGLES: usize = 8;
 
 /// What one pass did for a pixel.
 #[derive(Clone, Debug, Default)]
@@ -81,7 +85,6 @@ pub struct Alteration<'a> {
     /// What the positions that fragment stages see are multiplied by.
     pub stride: Option<u32>,
     pub stage: &'a AlteredStage<'a>,
-    pub recorded: Recorded,
 }
 
 /// Gives what is drawn in the place of a stage, if anything is.
@@ -90,12 +93,7 @@ type AlteredStage<'a> = dyn Fn(&Stages, ShaderStage) -> Result<Option<EntryPoint
 impl Tracer {
     /// `programs` are the passes of the user's shader. It draws with a fork of `renderer`.
     pub fn new(renderer: &Renderer, scene: &Scene, programs: &[Translated]) -> Result<Self> {
-        Self::altered(
-            renderer,
-            scene,
-            programs,
-            Alteration { stride: None, stage: &|_, _| Ok(None), recorded: Recorded::Steps },
-        )
+        Self::altered(renderer, scene, programs, Alteration { stride: None, stage: &|_, _| Ok(None) }, Recorded::Steps)
     }
 
     /// For a scene whose stages are not drawn as a preview draws them.
@@ -104,6 +102,7 @@ impl Tracer {
         scene: &Scene,
         programs: &[Translated],
         alteration: Alteration,
+        recorded: Recorded,
     ) -> Result<Self> {
         let (mut scene, mut log, mut tests) = (scene.clone(), Log::new(renderer.gpu()), Vec::new());
         // The materials of a model may share a program.
@@ -114,7 +113,9 @@ impl Tracer {
             for (number, pass) in material.passes.iter_mut().enumerate() {
                 let traced = match done.iter().find(|(own, _)| Arc::ptr_eq(own, &pass.program)) {
                     Some((_, traced)) => Arc::clone(traced),
-                    None => with_deep_stack(|| traced(&pass.program, number, programs, alteration, &mut log))?,
+                    None => {
+                        with_deep_stack(|| traced(&pass.program, (number, programs), alteration, recorded, &mut log))?
+                    }
                 };
                 done.push((std::mem::replace(&mut pass.program, Arc::clone(&traced)), traced));
             }
@@ -168,6 +169,14 @@ impl Tracer {
         Ok(runs.into_iter().find(|run| run.pass == pass).map_or(Vec::new(), |run| run.steps))
     }
 
+    /// The corners of the first triangles that have the vertex `index`, in the meshes that the shader draws.
+    fn corners_around(&self, index: u32) -> Vec<u32> {
+        let graph = &self.scene.graph;
+        let own = graph.instances.iter().filter(|it| graph.materials[it.material].name == Material::USER);
+        let triangles = own.flat_map(|instance| instance.mesh.indices.chunks(3));
+        triangles.filter(|corners| corners.contains(&index)).take(MAX_TRIANGLES).flatten().copied().collect()
+    }
+
     fn picture(&mut self, view: &View) -> Result<RgbaImage> {
         self.log.start(None, None);
         let texture = self.renderer.draw(&self.scene, &View { samples: 1, ..*view })?;
@@ -199,43 +208,60 @@ fn visible<'a>(runs: impl Iterator<Item = &'a Run>, test: CompareFunction) -> Op
     runs.max_by(|a, b| is_kept(a).cmp(&is_kept(b)).then(nearness(a).total_cmp(&nearness(b))))
 }
 
+/// A binding of group 0 for the log.
+fn free_binding(program: &Program) -> u32 {
+    let taken = program.bindings.iter().filter(|binding| binding.group == 0);
+    taken.map(|binding| binding.binding + 1).max().unwrap_or(0)
+}
+
+/// A stage of the pass numbered `pass`, drawn as `entry` is, once `change` has had the IR of its source.
+fn rewritten(
+    (stage, entry): (ShaderStage, &EntryPoint),
+    (pass, programs): (usize, &[Translated]),
+    Alteration { stride, stage: altered }: Alteration,
+    change: impl FnOnce(&mut naga::Module, &SourceMap) -> Result<(), Failure>,
+) -> Result<EntryPoint> {
+    let stride = stride.filter(|_| stage == ShaderStage::Fragment && entry.info.reads_position);
+    let failed = |(_, message)| Diagnostic::error(format!("this shader cannot be traced: {message}"));
+    let drawn = |stages: &Stages| match stage {
+        _ if let Some(entry) = altered(stages, stage)? => Ok(entry),
+        ShaderStage::Vertex => Ok(stages.drawn_vertex(&|_, _| None)?.0),
+        _ => stages.drawn_fragment(),
+    };
+    // Passes of the same code may still stand on different lines.
+    let mut candidates = programs.get(pass).into_iter().chain(programs);
+    let translated = candidates.find(|it| stride.is_some() || drawn(&it.stages).is_ok_and(|own| own == *entry));
+    let (mut module, map) = SourceMap::of(entry, translated, stage).map_err(failed)?;
+    if let Some(stride) = stride.filter(|_| translated.is_some()) {
+        passes::scale_position(&mut module, 0, stride as f32);
+    }
+    change(&mut module, &map).map_err(failed)?;
+    let own = wgsl::entry_point(&wgsl::text(&module).map_err(failed)?, &module.entry_points[0].name)?;
+    match translated {
+        Some(it) => drawn(&Stages { vertex: own.clone(), fragment: own, ..it.stages.clone() }),
+        None => Ok(own),
+    }
+}
+
 /// `program`, writing to `log`.
 fn traced(
     program: &Program,
-    pass: usize,
-    programs: &[Translated],
-    Alteration { stride, stage: altered, recorded }: Alteration,
+    pass: (usize, &[Translated]),
+    alteration: Alteration,
+    recorded: Recorded,
     log: &mut Log,
 ) -> Result<Arc<Program>> {
-    let taken = program.bindings.iter().filter(|binding| binding.group == 0);
-    let binding = taken.map(|binding| binding.binding + 1).max().unwrap_or(0);
+    let binding = free_binding(program);
     let free = stage_locations(program, ShaderStage::Vertex).iter().map(|it| it.number + 1).max().unwrap_or(0);
     let tag = Some(free).filter(|&free| log.takes_vertices() && free < MAX_LOCATIONS);
-    let stride = stride.filter(|_| program.fragment.info.reads_position);
-    let mut rewritten = |stage, entry: &EntryPoint, stride: Option<u32>| {
-        let failed = |(_, message)| Diagnostic::error(format!("this shader cannot be traced: {message}"));
-        let drawn = |stages: &Stages| match stage {
-            _ if let Some(entry) = altered(stages, stage)? => Ok(entry),
-            ShaderStage::Vertex => Ok(stages.drawn_vertex(&|_, _| None)?.0),
-            _ => stages.drawn_fragment(),
-        };
-        // Passes of the same code may still stand on different lines.
-        let mut candidates = programs.get(pass).into_iter().chain(programs);
-        let translated = candidates.find(|it| stride.is_some() || drawn(&it.stages).is_ok_and(|own| own == *entry));
-        let (mut module, map) = SourceMap::of(entry, translated, stage).map_err(failed)?;
-        if let Some(stride) = stride.filter(|_| translated.is_some()) {
-            passes::scale_position(&mut module, 0, stride as f32);
-        }
-        instrument::instrument(&mut module, &map, (pass, binding, tag), recorded, &mut log.slots).map_err(failed)?;
-        let own = wgsl::entry_point(&wgsl::text(&module).map_err(failed)?, &module.entry_points[0].name)?;
-        match translated {
-            Some(it) => drawn(&Stages { vertex: own.clone(), fragment: own, ..it.stages.clone() }),
-            None => Ok(own),
-        }
+    let mut instrumented = |stage, entry| {
+        rewritten((stage, entry), pass, alteration, |module, map| {
+            instrument::instrument(module, map, (pass.0, binding, tag), recorded, &mut log.slots)
+        })
     };
-    let fragment = rewritten(ShaderStage::Fragment, &program.fragment, stride)?;
+    let fragment = instrumented(ShaderStage::Fragment, &program.fragment)?;
     let (vertex, stages) = match tag {
-        Some(_) => (rewritten(ShaderStage::Vertex, &program.vertex, None)?, ShaderStages::VERTEX_FRAGMENT),
+        Some(_) => (instrumented(ShaderStage::Vertex, &program.vertex)?, ShaderStages::VERTEX_FRAGMENT),
         None => (program.vertex.clone(), ShaderStages::FRAGMENT),
     };
     let mut bindings = program.bindings.clone();

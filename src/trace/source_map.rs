@@ -9,12 +9,14 @@ use super::step::{Kind, Line, Site};
 use crate::codecs::text::identifiers;
 use crate::scene::EntryPoint;
 use crate::shader::glsl::Listing;
-use crate::shader::{Failure, Origins, SourceFile, Translated};
+use crate::shader::{Failure, Origins, SourceFile, Translated, without_pass};
 
 pub struct SourceMap {
     origins: Origins,
     /// Present if the source is GLSL.
     listing: Option<Listing>,
+    /// Whether the entry point is the one that a Direct3D 9 program is given, around the author's function.
+    is_d3d9: bool,
     /// Every identifier of the files.
     words: HashSet<String>,
 }
@@ -25,9 +27,9 @@ pub fn key(name: &str) -> String {
     name.split('.').map(part).collect::<Vec<_>>().join(".")
 }
 
-/// An identifier without a suffix such as `_` or `_2`.
+/// An identifier without a suffix such as `_`, `_2`, `_inner` or `_pass1`.
 fn stem(name: &str) -> &str {
-    let name = name.trim_end_matches('_');
+    let name = without_pass(name.strip_suffix("_inner").unwrap_or(name)).trim_end_matches('_');
     let numbered = name.rsplit_once('_').filter(|(_, suffix)| suffix.parse::<u32>().is_ok());
     numbered.map_or(name, |(stem, _)| stem.trim_end_matches('_'))
 }
@@ -48,7 +50,8 @@ impl SourceMap {
         let mut seen = BTreeSet::new();
         let files = origins.iter().flat_map(|(_, origin)| origin).filter(|(file, _)| seen.insert(Arc::as_ptr(file)));
         let words = files.flat_map(|(file, _)| identifiers(&file.text)).map(str::to_owned).collect();
-        Ok((module, Self { origins, listing: translated.and_then(|it| it.listing(stage)).cloned(), words }))
+        let listing = translated.and_then(|it| it.listing(stage)).cloned();
+        Ok((module, Self { origins, listing, is_d3d9: translated.is_some_and(|it| it.d3d9.is_some()), words }))
     }
 
     /// Whether a function is a helper that the translation added.
@@ -59,10 +62,10 @@ impl SourceMap {
 
     /// Whether the entry point's `return` is the author's. In GLSL, outputs are assigned.
     pub fn returns_outputs(&self) -> bool {
-        self.listing.is_none()
+        self.listing.is_none() && !self.is_d3d9
     }
 
-    fn origin(&self, span: Span) -> Option<&(Arc<SourceFile>, Option<usize>)> {
+    pub fn origin(&self, span: Span) -> Option<&(Arc<SourceFile>, Option<usize>)> {
         let byte = span.to_range()?.start;
         self.origins[..self.origins.partition_point(|(start, _)| *start <= byte)].last()?.1.as_ref()
     }
@@ -75,6 +78,7 @@ impl SourceMap {
         let name = member.filter(|_| self.listing.is_some()).unwrap_or(name);
         let line = match (kind, &self.listing) {
             (Kind::Input, Some(listing)) => declaration(listing, name),
+            _ if self.is_d3d9 && name.starts_with("out.") => None,
             _ => self.origin(span).map(|(file, offset)| Line::at(file, *offset)),
         };
         let Some(text) = line.as_ref().and_then(Line::text).filter(|_| kind.is_named()) else {

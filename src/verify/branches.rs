@@ -50,12 +50,19 @@ impl Proof {
         let tested = [&all, &others].map(|side| Vec::from_iter(side.iter().flat_map(Permutation::defines)));
         // The port's branches may be reached by other values of the same macros.
         all.extend(others.into_iter().filter(|it| !all.contains(it)).collect::<Vec<_>>());
-        let (mut alone, mut alike) = (Vec::new(), Vec::new());
+        let (mut alone, mut alike, mut plain) = (Vec::new(), Vec::new(), None);
         for permutation in all {
             let defines = permutation.defines();
             let tests = |side: &Vec<String>, name: &String| side.iter().any(|it| macro_of(it) == macro_of(name));
             if !defines.iter().all(|name| tested.iter().all(|side| tests(side, name))) {
-                self.leave_out(&defines, "one side lacks it");
+                // A host may have defined it already.
+                let compiled = |defines: &[String]| {
+                    let port = port.with_defines(defines);
+                    subject.with_defines(defines).load_with(Some(&port), &[], &mut Report::default()).map(code).ok()
+                };
+                if compiled(&defines) != *plain.get_or_insert_with(|| compiled(&[])) {
+                    self.leave_out(&defines, "one side lacks it");
+                }
                 continue;
             }
             let both = subject.with_defines(&defines).load_with(

@@ -111,7 +111,7 @@ impl Verifier<'_> {
                     proof.findings.push(finding);
                     break;
                 }
-                Ok(finding) if finding.status() == Status::Agrees => {}
+                Ok(finding) if finding.status() == Status::Agrees => proof.further.push(finding.pair),
                 _ => proof.leave_out(&setting, "proves nothing"),
             }
         }

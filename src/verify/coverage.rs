@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use glam::Vec4;
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::inputs::has_flat_varyings;
 use super::output::Name;
 use super::{Finding, Isolated, Proof, Status, Tally, device};
+use crate::trace::Line;
 
 #[derive(Default, Serialize)]
 pub struct Coverage {
@@ -21,6 +23,8 @@ pub struct Coverage {
     /// The largest picture that the shader was told of.
     pub largest_size: [u32; 2],
     pub not_covered: Vec<String>,
+    /// Each with its `file` and `line`.
+    pub unreached_branches: Vec<Json>,
     /// Why all that is too little to say that the sides agree.
     #[serde(skip)]
     pub doubt: Option<String>,
@@ -67,7 +71,12 @@ impl Proof {
     }
 
     pub fn coverage(&self) -> Coverage {
-        let mut coverage = Coverage { not_covered: self.left_out.clone(), ..Coverage::default() };
+        let describe = |line: &Line| json!({"file": line.file.path.display().to_string(), "line": line.number});
+        let mut coverage = Coverage {
+            not_covered: self.unreached_notes().chain(self.left_out.iter().cloned()).collect(),
+            unreached_branches: self.unreached.iter().map(describe).collect(),
+            ..Coverage::default()
+        };
         let agreeing: Vec<_> = self.findings.iter().filter(|finding| finding.status() == Status::Agrees).collect();
         for Finding { pair, .. } in &agreeing {
             coverage.switches.extend(pair.switches.iter().chain(&pair.defines).cloned());

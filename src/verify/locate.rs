@@ -70,7 +70,8 @@ impl Verifier<'_> {
             let mut own = runs.iter().filter(|(other, ..)| *other == variable);
             if !own.any(|(.., own)| own.value.numbers.iter().zip(&numbers).all(is_near)) {
                 let original = Value { scalar: step.value.scalar, numbers };
-                return Ok(Some(Difference { pixel, step: step.clone(), original }));
+                let step = trace::at_its_source(step.clone(), &trace.vertex_steps);
+                return Ok(Some(Difference { pixel, step, original }));
             }
         }
         Ok(None)

@@ -24,6 +24,7 @@ mod subject;
 mod trial;
 mod twin;
 mod uniforms;
+mod unreached;
 mod varyings;
 
 pub use self::drawing::Perturbation;

@@ -12,7 +12,7 @@ use crate::options::StageKind;
 use crate::params::{Assignment, Value};
 use crate::render::Renderer;
 use crate::scene::{Pass, RenderState, Sampler, Scene, View};
-use crate::trace::{Alteration, Recorded, Tracer};
+use crate::trace::{Alteration, Reach, Recorded, Tracer};
 
 /// Takes a trial's 128x96 pixels across 1920x1440.
 const STRIDE: u32 = 15;
@@ -220,12 +220,15 @@ impl Isolated {
 
     pub fn tracer(&self, renderer: &Renderer, recorded: Recorded) -> Result<Tracer> {
         let stage = &|stages: &_, stage| self.probe.stage(stages, stage);
-        Tracer::altered(
-            renderer,
-            &self.scene,
-            &self.programs,
-            Alteration { stride: self.probe.stride, stage, recorded },
-        )
+        let alteration = Alteration { stride: self.probe.stride, stage };
+        Tracer::altered(renderer, &self.scene, &self.programs, alteration, recorded)
+    }
+
+    /// Adds the branches that it runs to `reach`, as [`Reach::draw`] does.
+    pub(super) fn reach(&self, reach: &mut Reach, view: &View, only_for_new_code: bool) -> Result<bool> {
+        let stage = &|stages: &_, stage| self.probe.stage(stages, stage);
+        let alteration = Alteration { stride: self.probe.stride, stage };
+        reach.draw((&self.scene, &self.programs), alteration, view, only_for_new_code)
     }
 
     /// The same things, drawn with the material of `port` and given this one's uniforms and textures.

@@ -10,8 +10,8 @@ use crate::diag::{Diagnostic, Report};
 use crate::params::Value;
 use crate::render;
 use crate::scene::{Source, Texture, View};
-use crate::shader::Translated;
 use crate::shader::meaning::stem;
+use crate::shader::{Translated, without_owner, without_pass};
 
 /// What follows a uniform's name in a translation that stores it as raw words.
 const STORED_SUFFIX: &str = "_stored";
@@ -28,8 +28,7 @@ fn matching<'a, T>(known: &'a BTreeMap<String, T>, name: &str) -> Option<(&'a St
         .or_else(|| only(&|other| ends(name, other) || ends(other, name)))
         .or_else(|| only(&|other| other.eq_ignore_ascii_case(name)))
         .or_else(|| only(&|other| stem(other) == stem(name)))
-        // `translate` numbers a name that two passes declare differently.
-        .or_else(|| known.get_key_value(name.rsplit_once("_s").filter(|(_, number)| number.parse::<u32>().is_ok())?.0))
+        .or_else(|| [without_pass(name), without_owner(name)].into_iter().find_map(|own| known.get_key_value(own)))
 }
 
 fn unmatched(what: &str, name: &str, known: impl Iterator<Item = impl AsRef<str>>) -> Diagnostic {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Failure, Outcome, Pair, Subject, Trial, Verifier};
 use crate::asset::{Authority, MaterialOverride, ShaderMaterial, Switch};
 use crate::diag::{Diagnostic, Report, Result};
+use crate::trace::Line;
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -58,6 +59,12 @@ pub struct Proof {
     pub is_reversed: bool,
     /// What no trial was made of, and why.
     pub left_out: Vec<String>,
+    /// The trials that were asked for.
+    pub(super) asked: Vec<Trial>,
+    /// The trials that agreed beside those that were asked for.
+    pub(super) further: Vec<Pair>,
+    /// The lines of the branches that none of all those ran.
+    pub(super) unreached: Vec<Line>,
     /// A texture that is not the same buffer on both sides, which no trial would show.
     pub rewired: Option<String>,
 }
@@ -95,7 +102,7 @@ impl Proof {
         }
     }
 
-    fn differs(&self) -> bool {
+    pub(super) fn differs(&self) -> bool {
         self.findings.iter().any(|finding| finding.status() == Status::Differs)
     }
 }
@@ -127,6 +134,7 @@ impl Verifier<'_> {
         let fixed = subject.switches()?.into_iter().filter(|own| switches.iter().all(|it| it.name != own.name));
         proof.left_out.extend(fixed.filter(|it| !it.is_engine).map(|it| format!("{} (one side lacks it)", it.name)));
         for trial in trials {
+            proof.asked.push(trial);
             match self.try_out(subject, port, &switches, trial, report)? {
                 Ok(finding) => proof.findings.push(finding),
                 Err(error) => return Ok(Proof { error: Some(error), ..proof }),
@@ -138,6 +146,9 @@ impl Verifier<'_> {
         self.reach_conditions(subject, port, &mut proof)?;
         if !proof.differs() {
             self.permute(subject, port, &mut proof)?;
+        }
+        if proof.status() == Status::Agrees {
+            self.find_unreached(subject, port, &mut proof)?;
         }
         Ok(proof)
     }

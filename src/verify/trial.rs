@@ -13,6 +13,10 @@ use crate::scene::{Mesh, MeshBuilder};
 use crate::shader::Translated;
 use crate::shader::token::Token;
 
+/// For texels that are strewn.
+const PALETTE: [Vec4; 3] =
+    [Vec4::new(1.0, 0.5, 0.0, 1.0), Vec4::new(0.0, 0.5, 0.5, 1.0), Vec4::new(0.5, 1.0, 1.0, 0.5)];
+
 /// Trial 0 has the file's own values and textures; the others have random ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Trial {
@@ -150,6 +154,11 @@ impl Trial {
         self.number % 8 == 4 && self.attempt == 0
     }
 
+    /// Whether those areas are single texels, strewn at random, for a shader that looks for patterns among neighbours.
+    fn has_strewn_texels(self) -> bool {
+        self.has_flat_textures() && self.number % 16 == 12
+    }
+
     /// Whether textures are filtered, if the host leaves that to its user.
     pub fn filters(self) -> bool {
         matches!(self.number % 8, 2 | 5..)
@@ -165,7 +174,11 @@ impl Trial {
             let at = TAU * vec2(x as f32 / width as f32, y as f32 / height as f32);
             let [red, green, blue, alpha] = waves.map(|(rate, phase)| 0.5 + 0.48 * (rate.dot(at) + phase).sin());
             let smooth = Vec4::new(red, green, blue, (0.2 + alpha).min(1.0));
-            let texel = if self.has_flat_textures() { (2.0 * smooth).round() / 2.0 } else { smooth };
+            let texel = match self.has_flat_textures() {
+                true if self.has_strewn_texels() => random.pick(&PALETTE[..if y < height / 2 { 2 } else { 3 }]),
+                true => (2.0 * smooth).round() / 2.0,
+                false => smooth,
+            };
             pixel(texel.truncate(), texel.w)
         })
     }

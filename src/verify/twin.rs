@@ -54,7 +54,8 @@ impl Twins {
             let mut differing = gate(&pair, &drawn, &reference.name, tolerance).map_or(Vec::new(), |it| it.differing());
             differing.retain(|&(at, _)| is_defined(reference.values[at]));
             let off_edges: Vec<_> = differing.iter().filter(|(_, on_edge)| !on_edge).map(|&(at, _)| at).collect();
-            if off_edges.len() >= SAMPLES || 10 * differing.len() > tally.drawn.max(10 * SAMPLES) {
+            // In text or in noise of two values, every pixel is on an edge.
+            if differing.len() >= SAMPLES {
                 let pixels = differing.into_iter().map(|(at, _)| at).collect();
                 mismatches.push(Mismatch { output, drawn: tally.drawn, pixels, off_edges });
             }

@@ -31,8 +31,14 @@ pub struct Initial {
     pub name: String,
     /// One number fills a whole vector.
     pub numbers: Vec<f32>,
-    /// A slider's ends, and its label.
-    pub slider: Option<(RangeInclusive<f32>, String)>,
+    pub slider: Option<Slider>,
+}
+
+#[derive(Clone)]
+pub struct Slider {
+    pub label: String,
+    pub range: RangeInclusive<f32>,
+    pub step: Option<f32>,
 }
 
 impl Initial {
@@ -59,6 +65,8 @@ pub struct Supplies {
     pub sampler: Option<Sampler>,
     /// The slots that read a buffer, each with the buffer's name.
     pub buffers: Vec<(String, &'static str)>,
+    /// The slots that read a file or a device, each with what the source says of that.
+    pub media: Vec<(String, serde_json::Value)>,
     /// Other names for slots, each with the slot's own.
     pub aliases: Vec<(String, String)>,
     /// Whether textures are upside down, if the source is not to decide.

@@ -135,6 +135,7 @@ fn link(library: &Library, draft: &Draft, report: &mut Report) -> Result<Standal
         undrawable: None,
         upside_down,
         supplies: draft.supplies.clone(),
+        size: draft.size,
     })
 }
 

@@ -174,7 +174,7 @@ fn param(member: &Member, initial: Option<&Initial>) -> (Param, Value) {
     };
     let mut param = Param::new(&member.name, kind, format!("A uniform {} of the shader.", member.ty));
     match initial.map(|initial| initial.slider.clone()) {
-        Some(Some(slider)) => (param.range, param.help) = slider,
+        Some(Some(slider)) => (param.range, param.help) = (slider.range, slider.label),
         Some(None) if largest > 1.0 || lowest < 0.0 => param.range = lowest..=2.0 * largest,
         _ => {}
     }

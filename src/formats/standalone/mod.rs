@@ -7,6 +7,7 @@ mod main_image;
 mod material;
 mod names;
 mod ported;
+mod reflection;
 mod source;
 mod stage;
 mod undrawable;
@@ -22,6 +23,7 @@ pub use self::wgsl::entry_points;
 use crate::asset::{InputFile, ShaderMaterial};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::options::CompileRequest;
+use crate::scene::BufferSize;
 use crate::shader::{Library, Translated, entry_suffix};
 
 /// A translated program, and what its files left out.
@@ -36,6 +38,8 @@ pub struct StandaloneShader {
     /// Why it can only be translated.
     undrawable: Option<Diagnostic>,
     supplies: Supplies,
+    /// That of the buffer that it draws, if it does.
+    size: Option<BufferSize>,
 }
 
 /// The passes of GLSL files: the picture's, and then the buffers' in their order.

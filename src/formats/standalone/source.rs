@@ -90,7 +90,7 @@ fn translate(files: MaterialFiles, target: Target, pass: Option<usize>, report: 
     };
     let text = match target {
         Target::Json => {
-            let mut programs = shaders.iter().map(|shader| shader.program.describe_stages(stages));
+            let mut programs = shaders.iter().map(|shader| shader.describe(stages));
             let mut description = json!({"program": programs.next()});
             if shaders.len() > 1 {
                 description["buffers"] = programs.collect();

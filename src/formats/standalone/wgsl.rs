@@ -84,6 +84,7 @@ pub fn open(input: &InputFile, is_wanted: IsWanted) -> Result<StandaloneShader> 
         lone_fragment,
         lone_vertex,
         upside_down,
+        size: None,
         supplies,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::bytecode::{Profile, Semantic};
+use super::bytecode::Semantic;
 use super::{Line, Module, SamplerUse, Sampling, StageBody};
 use crate::shader::attributes::{FIRST_OTHER, STRUCTURE, assign_locations, mesh_location};
 use crate::shader::token::Position;
@@ -59,6 +59,7 @@ impl Linked {
 
 const POSITION: Semantic = Semantic::new("POSITION", 0);
 const COLOR: Semantic = Semantic::new("COLOR", 0);
+const DEPTH: Semantic = Semantic::new("DEPTH", 0);
 const FOG: Semantic = Semantic::new("FOG", 0);
 const TEXCOORD: Semantic = Semantic::new("TEXCOORD", 0);
 
@@ -105,10 +106,14 @@ impl StageBody {
         self.outputs.iter().any(|(written, _)| *written == semantic)
     }
 
-    /// The statement that gives an output its value. The device may go on to change a pixel's.
-    pub fn output(profile: Profile, semantic: Semantic, value: &str) -> String {
-        format!("{} out_{semantic} = {value};", if profile.pixel { "var" } else { "let" })
+    fn value(&self, semantic: Semantic) -> Option<Line> {
+        self.values.get(self.outputs.iter().position(|(written, _)| *written == semantic)?).cloned()
     }
+}
+
+/// `value` between two texts.
+fn around(before: &str, (value, at): Line, after: &str) -> Line {
+    (format!("{before}{value}{after}"), at)
 }
 
 impl Module {
@@ -116,7 +121,10 @@ impl Module {
     pub fn bare(&self, stage: &StageBody) -> Linked {
         let inputs: Vec<_> = stage.inputs.iter().map(|semantic| format!("in_{semantic}: vec4f")).collect();
         let outputs: String = stage.outputs.iter().map(|(semantic, _)| format!("out_{semantic}, ")).collect();
-        let body = stage.body.iter().cloned().chain([plain(format!("    return array({outputs}vec4f());"))]);
+        let named = stage.outputs.iter().zip(stage.values.clone());
+        let named = named.map(|((semantic, _), value)| around(&format!("    let out_{semantic} = "), value, ";"));
+        let body =
+            stage.body.iter().cloned().chain(named).chain([plain(format!("    return array({outputs}vec4f());"))]);
         self.function(&inputs.join(", "), &format!("array<vec4f, {}>", stage.outputs.len() + 1), body)
     }
 
@@ -188,23 +196,20 @@ impl Module {
             lines.extend(variables.map(|semantic| plain(format!("    let in_{semantic} = in.{semantic};"))));
             lines.extend(stage.body.iter().cloned());
         }
-        let mut results = Vec::new();
-        results.extend(match stage {
-            Some(stage) => stage.writes(POSITION).then(|| ("position".into(), "out_POSITION0".into())),
-            None => Some(("position".into(), "sl.world_view_projection * in.POSITION0".into())),
-        });
-        for &semantic in varyings {
-            let value = match stage {
-                Some(stage) if !stage.writes(semantic) && semantic == COLOR => "vec4f(1.0)".to_owned(),
-                Some(stage) if !stage.writes(semantic) => continue,
-                Some(_) if clamps_colors && semantic.usage == "COLOR" => format!("saturate(out_{semantic})"),
-                Some(_) => format!("out_{semantic}"),
-                None => format!("in.{}", passed(semantic)),
-            };
-            results.push((semantic.to_string(), value));
-        }
+        let position =
+            stage.map_or(Some(plain("sl.world_view_projection * in.POSITION0")), |stage| stage.value(POSITION));
         lines.push(plain("    var out: Varyings;"));
-        lines.extend(results.iter().map(|(member, value)| plain(format!("    out.{member} = {value};"))));
+        lines.extend(position.map(|value| around("    out.position = ", value, ";")));
+        for &semantic in varyings {
+            let value = match stage.map(|stage| stage.value(semantic)) {
+                Some(None) if semantic == COLOR => plain("vec4f(1.0)"),
+                Some(None) => continue,
+                Some(Some(value)) if clamps_colors && semantic.usage == "COLOR" => around("saturate(", value, ")"),
+                Some(Some(value)) => value,
+                None => plain(format!("in.{}", passed(semantic))),
+            };
+            lines.push(around(&format!("    out.{semantic} = "), value, ";"));
+        }
         lines.push(plain("    return out;\n}\n"));
         lines
     }
@@ -219,7 +224,7 @@ fn pixel_entry(
     texture: Option<String>,
 ) -> Vec<Line> {
     let outputs = || stage.iter().flat_map(|stage| &stage.outputs).map(|(semantic, _)| *semantic);
-    let depth = outputs().any(|it| it == Semantic::new("DEPTH", 0));
+    let depth = outputs().any(|it| it == DEPTH);
     let mut targets: Vec<_> = outputs().filter(|it| it.usage == "COLOR" && *it != COLOR).chain([COLOR]).collect();
     targets.sort();
     let is_plain = !depth && targets == [COLOR];
@@ -248,10 +253,14 @@ fn pixel_entry(
         plain(format!("    let in_{semantic} = {value};"))
     }));
     lines.extend(stage.iter().flat_map(|stage| stage.body.iter().cloned()));
-    if !stage.is_some_and(|stage| stage.writes(COLOR)) {
+    let value = |semantic| stage.and_then(|stage| stage.value(semantic));
+    let mut color = value(COLOR).unwrap_or_else(|| {
         let texel = texture.iter().map(|texture| format!(" * textureSample({texture}, in.TEXCOORD0.xy)"));
-        let color = if stage.is_some() { "vec4f()".into() } else { format!("in.COLOR0{}", texel.collect::<String>()) };
-        lines.push(plain(format!("    var out_COLOR0 = {color};")));
+        plain(if stage.is_some() { "vec4f()".into() } else { format!("in.COLOR0{}", texel.collect::<String>()) })
+    });
+    // The device goes on to work with it.
+    if fog || fixed.alpha_test.is_some() {
+        lines.push(around("    var out_COLOR0 = ", std::mem::replace(&mut color, plain("out_COLOR0")), ";"));
     }
     lines.extend(fixed.alpha_test.map(|(test, level)| {
         let passes = if test == "never" {
@@ -264,22 +273,34 @@ fn pixel_entry(
     let fogged =
         "    out_COLOR0 = vec4f(mix(sl.fog_color, saturate(out_COLOR0.rgb), saturate(in_FOG0.x)), out_COLOR0.a);";
     lines.extend(fog.then(|| plain(fogged)));
-    for target in targets.iter().filter(|_| fixed.srgb) {
-        let definition = "(color: vec4f) -> vec4f {\n    let light = saturate(color.rgb);\n    \
-            let curve = 1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055;\n    \
-            return vec4f(select(curve, 12.92 * light, light <= vec3f(0.0031308)), color.a);\n}";
-        lines.push(plain(format!(
-            "    out_{target} = {};",
-            module.helper("to_srgb", 1, definition, &format!("out_{target}"))
-        )));
+    let mut results = Vec::new();
+    for &target in &targets {
+        let (mut text, at) = value(target).filter(|_| target != COLOR).unwrap_or_else(|| color.clone());
+        if fixed.srgb {
+            let definition = "(color: vec4f) -> vec4f {\n    let light = saturate(color.rgb);\n    \
+                let curve = 1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055;\n    \
+                return vec4f(select(curve, 12.92 * light, light <= vec3f(0.0031308)), color.a);\n}";
+            text = module.helper("to_srgb", 1, definition, &text);
+        }
+        results.push((target.to_string(), (text, at)));
     }
-    let values: Vec<_> =
-        targets.iter().map(|it| format!("out_{it}")).chain(depth.then(|| "out_DEPTH0.x".into())).collect();
-    let values = values.join(", ");
-    lines.push(plain(if is_plain {
-        format!("    return {values};\n}}")
+    if is_plain {
+        lines.push(around("    return ", results.remove(0).1, ";"));
     } else {
-        format!("    return Pixel({values});\n}}")
-    }));
+        results.extend(value(DEPTH).map(|depth| ("depth".into(), first_lane(depth))));
+        lines.push(plain("    var out: Pixel;"));
+        lines.extend(results.into_iter().map(|(member, value)| around(&format!("    out.{member} = "), value, ";")));
+        lines.push(plain("    return out;"));
+    }
+    lines.push(plain("}"));
     lines
+}
+
+/// The `x` of an output's value. A scalar was padded with zeros, and a register has a name.
+fn first_lane((value, at): Line) -> Line {
+    match value.strip_prefix("vec4f(").and_then(|rest| rest.strip_suffix(", 0.0, 0.0, 0.0)")) {
+        Some(scalar) if !scalar.contains(')') => (scalar.into(), at),
+        _ if value.contains(' ') => (format!("({value}).x"), at),
+        _ => (value + ".x", at),
+    }
 }

@@ -78,13 +78,13 @@ impl Module {
             outputs.insert(*semantic, *mask);
             values.insert(*semantic, &lowering.variables[register]);
         }
-        lines.extend(values.into_iter().map(|(semantic, value)| StageBody::output(shader.profile, semantic, value)));
         let body = lines.into_iter().map(|line| (format!("    {line}"), None)).collect();
         Ok(StageBody {
             profile: shader.profile,
             inputs: Vec::from_iter(inputs),
             outputs: Vec::from_iter(outputs),
             body,
+            values: values.into_values().map(|value| (value.clone(), None)).collect(),
         })
     }
 

@@ -49,7 +49,7 @@ pub struct SamplerUse {
     pub binding: String,
 }
 
-/// The statements of one stage. They read [`Module::input`]s and declare `out_<SEMANTIC>`, each a `vec4f`.
+/// The statements of one stage. They read [`Module::input`]s.
 #[derive(Clone, Debug)]
 pub struct StageBody {
     pub profile: Profile,
@@ -57,6 +57,8 @@ pub struct StageBody {
     /// Each with the lanes that are written.
     pub outputs: Vec<(Semantic, u8)>,
     pub body: Vec<Line>,
+    /// For each output, the `vec4f` that it is once the body has run.
+    pub values: Vec<Line>,
 }
 
 #[derive(Debug, Default)]

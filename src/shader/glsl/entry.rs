@@ -3,14 +3,17 @@
 
 use naga::{AddressSpace, Binding, Expression, Function, Handle, Module, ShaderStage, Statement, Type, TypeInner};
 
+use crate::shader::entry_names::entry_name;
 use crate::shader::ir::{functions_mut, rewrite};
 use crate::shader::link::block_variable;
-use crate::shader::link::entry_name;
 
 /// The function, its parameter, and the variable that a vertex stage returns.
 pub const ENTRY: &str = "sl_entry";
 pub const INPUTS: &str = "sl_in";
 pub const OUTPUTS: &str = "sl_out";
+
+/// What comes before the number and the meaning in the name of a variable that the lowering adds.
+pub const TEMPORARY: &str = "sl_temp";
 
 /// A loop whose step assigns to this ends when that is true.
 pub const UNTIL: &str = "sl_until";
@@ -85,7 +88,7 @@ fn rename(name: &mut Option<String>) {
     let better = match name.as_deref().unwrap_or_default() {
         INPUTS => "in",
         OUTPUTS => "out",
-        own if own.starts_with("sl_temp") => "temporary",
+        own if let Some((_, meaning)) = own.strip_prefix(TEMPORARY).and_then(|rest| rest.split_once('_')) => meaning,
         own if let Some(output) = own.strip_prefix(OUTPUTS).and_then(|rest| rest.strip_prefix('_')) => output,
         _ => return,
     };

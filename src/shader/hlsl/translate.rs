@@ -122,7 +122,9 @@ pub(super) fn lower<T>(
                 Program::Bytecode { shader, .. } => stages.push(module.add_bytecode(shader)?),
                 Program::Source(hlsl, _) => {
                     module.declared = hlsl.expanded.resources.iter().map(|it| it.name.as_str()).collect();
+                    let numbers = Some(&hlsl.expanded.numbers).filter(|_| module.is_translation);
                     let mut writer = Writer::new(&hlsl.unit, &mut module, attempt);
+                    writer.macros.numbers = numbers;
                     writer.findings.types = with_types.then(HashMap::new);
                     for program in group {
                         let Program::Source(_, entry) = program else { continue };

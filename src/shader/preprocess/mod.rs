@@ -271,7 +271,8 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether a macro's body is one operand wherever it stands, and is worked out from numbers alone.
     fn is_constant(&self, body: &[Token]) -> bool {
-        let is_type = |token: &Token| matches!(token.str(), "float" | "vec2" | "vec3" | "vec4");
+        let is_type =
+            |token: &Token| matches!(token.str(), "float" | "vec2" | "vec3" | "vec4" | "float2" | "float3" | "float4");
         let is_named = |token: &Token| {
             let first = self.macros.defined.get(&token.text).and_then(|known| known.body.first());
             first.is_some_and(|first| self.output.numbers.contains_key(&first.at))

@@ -6,6 +6,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+pub(super) use self::writer::{Counts, Sources};
 use super::reflect::Stages;
 use super::validate::{Failure, Parsed, parse, validate};
 use super::{MappedText, Memo, SourceFile};
@@ -69,15 +70,12 @@ pub fn entry_point(wgsl: &str, name: &str) -> Result<EntryPoint> {
 
 /// A module as WGSL. It is not read again.
 pub fn text(module: &naga::Module) -> Result<String, Failure> {
-    Ok(marked_text(module, &|_| (0, 0))?.0)
+    Ok(marked_text(module, Sources::UNKNOWN)?.0)
 }
 
-/// The same, with its functions in the order of their `rank`, and with where its parts came from.
-pub(super) fn marked_text(
-    module: &naga::Module,
-    rank: &dyn Fn(naga::Span) -> (usize, usize),
-) -> Result<(String, writer::Marks), Failure> {
-    writer::write(module, &validate(module)?, rank).map_err(|message| (None, message))
+/// The same, written as its `sources` are, and with where its parts came from.
+pub(super) fn marked_text(module: &naga::Module, sources: Sources) -> Result<(String, writer::Marks), Failure> {
+    writer::write(module, &validate(module)?, sources).map_err(|message| (None, message))
 }
 
 /// A module as WGSL that has itself been read and validated.

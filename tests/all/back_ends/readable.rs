@@ -137,3 +137,30 @@ fn choices_and_mod_need_no_temporaries() {
     assert!(!wgsl.contains("result") && !wgsl.contains("value"), "{wgsl}");
     assert_near(middle(&folder.draw("@a.frag --size 8x8")), [153.0, 51.0, 0.0], 0.6, "the picture");
 }
+
+#[test]
+fn locals_and_overloads_get_words_and_no_numbers() {
+    let folder = folder();
+    let source = "#version 300 es\nprecision highp float;\nin vec2 uv;\nout vec4 color;\n\
+        float size(float x) { return abs(x); }\nfloat size(vec2 x) { return length(x); }\n\
+        float halve(inout float x) { x *= 0.5; return x; }\n\
+        void main() {\nvec3 p = uv.xyx;\nint i = 0;\nfloat a[3];\na[i++] = halve(p.x);\na[i++] = halve(p.y);\n\
+        a[i++] = halve(p.x);\n{ float p = size(p.z) + size(uv); a[0] += p; }\n\
+        color = vec4(a[0], a[1], a[2], 1.0);\ncolor.rgb *= color.bgr;\n}";
+    folder.write("a.frag", source);
+    let text = folder.run(0, "translate a.frag");
+    let is_numbered = |word: &&str| word.rsplit_once('_').is_some_and(|(_, end)| end.parse::<u32>().is_ok());
+    assert_eq!(slicelight::codecs::text::identifiers(&text).find(is_numbered), None, "{text}");
+    assert_has(&text, &["fn size(x: f32)", "fn size_vec2(x: vec2f)", "color.bgr"]);
+}
+
+#[test]
+fn hlsl_keeps_its_macros_and_colour_swizzles_and_copies_no_output() {
+    let folder = folder();
+    let source = "#define GAIN 0.25\n#define TINT float3(1, 0.5, 0)\n\
+        float4 main(float4 c : TEXCOORD0) : COLOR { return float4(c.bgr * TINT * -GAIN, c.a); }";
+    folder.write("a.hlsl", source);
+    let text = folder.run(0, "translate a.hlsl");
+    assert_has(&text, &["const GAIN", "const TINT", "c.bgr * TINT", "GAIN"]);
+    assert!(!text.contains("out_COLOR0"), "{text}");
+}

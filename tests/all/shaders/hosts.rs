@@ -73,6 +73,13 @@ fn a_libretro_shader_has_both_stages_its_sizes_and_its_parameters() {
     assert_pixel(&image, (31, 15), [8, 16, 60]);
     assert_pixel(&capture(&folder, "crt.glsl a.png --set material.GAIN=0.2"), (0, 15), [0, 0, 51]);
     assert_port_agrees(&folder, "crt.glsl");
+    assert!(!folder.run(0, "verify crt.glsl --against port.wgsl").contains("PARAMETER_UNIFORM"));
+    let gain = &folder.json("translate crt.glsl --to json")["program"]["parameters"][0];
+    let numbers = ["initial", "minimum", "maximum", "step"].map(|key| gain[key].as_f64().unwrap() as f32);
+    assert_eq!(
+        (&gain["name"], &gain["label"], numbers),
+        (&json!("GAIN"), &json!("Gain // level"), [0.8, 0.0, 2.0, 0.1])
+    );
 }
 
 #[test]
@@ -142,6 +149,13 @@ fn shadertoy_buffers_feed_back_from_an_export_or_from_files() {
     assert_eq!(folder.json("check toy --json")["files"].as_array().unwrap().len(), 3);
     assert_has(&folder.run(0, "verify toy/toy.json"), &["Image", "Buffer A"]);
     assert_port_agrees(&folder, "toy/toy.json");
+    let described = folder.json("translate toy/toy.json --to json");
+    for program in [&described["program"], &described["buffers"][0]] {
+        let (channel, state) = (&program["samplers"][0], &program["samplers"][0]["state"]);
+        let found = [&channel["name"], &channel["buffer"], &state["magFilter"], &state["addressModeU"]];
+        assert_eq!(json!(found), json!(["iChannel0", "Buffer A", "linear", "clamp-to-edge"]));
+        assert!(!program["bindings"].to_string().contains("vertex"), "{program}");
+    }
 }
 
 #[test]

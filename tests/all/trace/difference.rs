@@ -147,3 +147,18 @@ fn an_output_behind_a_macro_keeps_its_line() {
     let glsl = "varying vec2 v_uv;\n#define OUT gl_FragColor\nvoid main() {\nvec2 at = v_uv.yx;\nOUT = vec4(at, 0.25, 1.0);\n}";
     assert_found(("a.frag", glsl), ("b.frag", glsl), &[("0.25", "0.5", "gl_FragColor")]);
 }
+
+#[test]
+fn a_varying_that_no_vertex_step_explains_is_named_where_the_vertex_stage_writes_it() {
+    let folder = folder();
+    let stages = "varying vec2 uv;\n#if defined(VERTEX)\nattribute vec4 VertexCoord, TexCoord; uniform mat4 MVPMatrix;\n\
+        void main() {\ngl_Position = MVPMatrix * VertexCoord;\nuv = TexCoord.xy * 0.75;\n}\n\
+        #elif defined(FRAGMENT)\nvoid main() { gl_FragColor = vec4(uv, 0.0, 1.0); }\n#endif\n";
+    folder.write("a.glsl", stages);
+    let wgsl = folder.run(0, "translate a.glsl");
+    for (right, wrong) in [("0.75", "0.5"), (".xy *", ".xx *")] {
+        folder.write("b.wgsl", wgsl.replace(right, wrong));
+        let line = 1 + wgsl.lines().position(|line| line.contains(right)).unwrap();
+        assert_eq!(first_difference(&folder, "a.glsl", "b.wgsl")["line"], line, "{wgsl}");
+    }
+}

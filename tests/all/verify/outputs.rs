@@ -188,3 +188,31 @@ fn a_fault_at_an_exact_tie_is_caught_in_thin_lines() {
     let body = "color = vec4(v_uv, step(1.0, mod(floor(v_uv.x * 50.0), 2.0)) * step(v_uv.y, 0.1), 1.0);";
     caught("frag", &fragment("", body), "step(1.0", "step(1.35");
 }
+
+#[test]
+fn a_branch_that_no_trial_ran_is_listed_with_its_line() {
+    let folder = folder();
+    let body =
+        "color = vec4(v_uv, 0.0, 1.0);\nif (v_uv.x > 0.5)\ncolor.b = 0.5;\nif (length(v_uv) > 900.0)\ncolor.b = 1.0;";
+    folder.write("a.frag", fragment("", body));
+    let coverage = &verified(&folder, 0, "a.frag")["programs"][0]["coverage"];
+    assert_eq!(coverage["unreached_branches"], serde_json::json!([{"file": "a.frag", "line": 11}]));
+    assert_has(&folder.run(0, "verify a.frag"), &["not covered: the branch at a.frag:11 (no trial ran it)"]);
+}
+
+#[test]
+fn further_trials_reach_a_branch_on_a_pattern_of_texels() {
+    let source = "#version 300 es\nprecision highp float;\nin vec2 v_uv;\nout vec4 color;\nuniform sampler2D image;\n\
+        float red(int x, int y) { return texelFetch(image, ivec2(v_uv * 30.0) + ivec2(x, y), 0).r; }\n\
+        void main() {\ncolor = vec4(v_uv, red(0, 0), 1.0);\n\
+        if (red(1, 1) - max(max(red(0, 1), red(2, 1)), max(red(1, 0), red(1, 2))) > 0.9) color.r = 0.25;\n}";
+    caught("frag", source, "0.25", "0.75");
+}
+
+#[test]
+fn a_fault_in_a_few_rows_of_two_valued_noise_is_caught() {
+    let body = "vec2 cell = floor(v_uv * vec2(100.0, 50.0));\n\
+        float noise = fract(sin(dot(cell, vec2(12.9898, 78.233))) * 43758.5453);\n\
+        color = vec4(cell.y == 7.0 || cell.y == 8.0 ? step(0.5, noise) : 0.0, v_uv, 1.0);";
+    caught("frag", &fragment("", body), "78.233", "97.89");
+}

@@ -8,7 +8,7 @@ use crate::asset::InputFile;
 use crate::asset::shader_material::Slot;
 use crate::codecs::text::identifiers;
 use crate::diag::Result;
-use crate::formats::standalone::draft::Draft;
+use crate::formats::standalone::draft::{Draft, Slider};
 use crate::formats::standalone::stage::Sources;
 use crate::params::{Kind, Param, Value};
 use crate::scene::{Input, Sampler, input};
@@ -50,8 +50,9 @@ fn parameter(line: &str) -> Option<Initial> {
     let mut parts = line.trim_start().strip_prefix("#pragma parameter")?.splitn(3, '"');
     let (name, label) = (parts.next()?.trim(), parts.next()?.trim());
     let numbers = parts.next()?.split_whitespace().map_while(|word| word.trim_end_matches('f').parse().ok());
-    let [initial, low, high, ..] = numbers.collect::<Vec<f32>>()[..] else { return None };
-    Some(Initial { slider: Some((low.min(high)..=high.max(low), label.into())), ..Initial::new(name, &[initial]) })
+    let [initial, low, high, ref rest @ ..] = numbers.collect::<Vec<f32>>()[..] else { return None };
+    let slider = Slider { label: label.into(), range: low.min(high)..=high.max(low), step: rest.first().copied() };
+    Some(Initial { slider: Some(slider), ..Initial::new(name, &[initial]) })
 }
 
 /// Whether `prefix` names the input of an earlier frame or pass, such as `Prev2` in `Prev2Texture`.

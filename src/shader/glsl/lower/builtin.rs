@@ -203,7 +203,10 @@ impl Lower<'_> {
 
     fn with_second_result(&mut self, name: &str, of: Value, target: &Expr) -> Done<Value> {
         let (mut steps, place) = self.place(target)?;
-        let (whole, second) = (self.temporary(&of.ty), self.temporary(&of.ty));
+        let (whole, second) = (
+            self.temporary(&of.ty, "number"),
+            self.temporary(&of.ty, if name == "modf" { "whole" } else { "exponent" }),
+        );
         let (ty, first) = (&of.ty, of.within(super::ASSIGN));
         let (split, rest) = match name {
             "modf" => (format!("trunc({whole})"), format!("{whole} - {second}")),

@@ -7,6 +7,7 @@ use crate::atom::AtomMap;
 use crate::codecs::text::identifiers;
 use crate::shader::glsl::ast::{Expr, Sizes, StatementKind};
 use crate::shader::glsl::entry::INPUTS;
+use crate::shader::glsl::names;
 use crate::shader::glsl::parse::Parser;
 use crate::shader::glsl::types::Ty;
 use crate::shader::token::Token;
@@ -152,11 +153,13 @@ impl Lower<'_> {
             if !this.block_of(statements)? && result != Ty::Void {
                 this.emit(format!("{result} sl_nothing; return sl_nothing;"));
             }
-            let name = this.unique(&if builtin::exists(function.name.str()) || function.name.is("saturate") {
-                format!("{}_", function.name.text)
-            } else {
-                function.name.str().into()
-            });
+            let own = function.name.str();
+            let mut name = if builtin::exists(own) || own == "saturate" { format!("{own}_") } else { own.into() };
+            // A further overload is named for its parameters.
+            if this.taken.contains(&name) && !parameters.is_empty() {
+                name = parameters.iter().fold(own.into(), |name, (ty, _)| format!("{name}_{}", names::flat(ty)));
+            }
+            let name = this.unique(&name);
             let takes_inputs = this
                 .body
                 .lines
@@ -211,7 +214,8 @@ impl Lower<'_> {
             } else if argument.access == Access::Local && !passed.iter().any(|earlier| earlier.code == argument.code) {
                 passed.push(argument);
             } else {
-                let ((steps, place), copy) = (self.place(expr)?, self.temporary(ty));
+                let (steps, place) = self.place(expr)?;
+                let copy = self.temporary(ty, &place.copy_name());
                 before.extend(steps.into_iter().chain([format!("{copy} = {}", place.code)]));
                 after.push(self.store(&place, &copy));
                 passed.push(Value::new(copy, ty.clone(), ATOM));
@@ -223,7 +227,8 @@ impl Lower<'_> {
         if before.is_empty() {
             return Ok(call);
         }
-        let held = if call.ty == Ty::Void { String::new() } else { self.temporary(&call.ty) };
+        let meaning = format!("{}_result", signature.name.trim_matches('_'));
+        let held = if call.ty == Ty::Void { String::new() } else { self.temporary(&call.ty, &meaning) };
         before.push(if held.is_empty() { call.code } else { format!("{held} = {}", call.within(ASSIGN)) });
         Ok(Value::sequence([before, after].concat(), &held, call.ty))
     }

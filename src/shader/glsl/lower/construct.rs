@@ -110,7 +110,8 @@ impl Lower<'_> {
             }
             _ => {
                 let body = format!("return {};", spell_out(&ty, base, &arguments, resizes));
-                return Ok(self.call_helper(&format!("make_{ty}"), ty, &arguments, |_| body));
+                let given = Vec::from_iter(arguments.iter().map(|argument| argument.ty.to_string()));
+                return Ok(self.call_sole_helper(&format!("{ty}_from_{}", given.join("_")), ty, &arguments, |_| body));
             }
         }
         Ok(Value::call(&ty, ty.clone(), &arguments))

@@ -69,6 +69,13 @@ impl Lower<'_> {
         value
     }
 
+    /// An expression whose value is not used.
+    pub(super) fn effect(&mut self, expr: &Expr) -> Done<Value> {
+        let ExprKind::Postfix(operand) = &expr.kind else { return self.expr(expr) };
+        self.step(expr.token)?;
+        self.increment(operand, expr.token, true)
+    }
+
     fn evaluate(&mut self, expr: &Expr) -> Done<Value> {
         let token = expr.token;
         match &expr.kind {
@@ -169,10 +176,14 @@ impl Lower<'_> {
                 let lanes = LANES.iter().find_map(|set| {
                     name.str().chars().map(|letter| set[..*size].find(letter)).collect::<Option<Vec<_>>>()
                 });
-                lanes
-                    .filter(|lanes| lanes.len() <= 4)
-                    .map(|lanes| whole.lanes(&lanes))
-                    .ok_or_else(|| missing(Vec::new()))
+                let lanes = lanes.filter(|lanes| lanes.len() <= 4).ok_or_else(|| missing(Vec::new()))?;
+                let mut picked = whole.lanes(&lanes);
+                // A colour keeps its letters.
+                if let (Form::Swizzle(_, lanes), true) = (&picked.form, LANES[1].contains(&name.str()[..1])) {
+                    picked.code.truncate(picked.code.len() - lanes.len());
+                    picked.code.extend(lanes.iter().map(|&lane| &LANES[1][lane..=lane]));
+                }
+                Ok(picked)
             }
             _ => Err(missing(Vec::new())),
         }
@@ -214,7 +225,7 @@ impl Lower<'_> {
             }
             None => {
                 if self.body.hoisted.is_some() {
-                    let name = self.temporary(&index.ty);
+                    let name = self.temporary(&index.ty, "index");
                     self.body.hoisted.get_or_insert_default().push(format!("{name} = {}", index.within(ASSIGN)));
                     index = Value::new(name, index.ty, ATOM);
                 }
@@ -243,11 +254,11 @@ impl Lower<'_> {
     pub(super) fn store(&mut self, place: &Value, code: &str) -> String {
         match &place.form {
             Form::Swizzle(column, lanes) if matches!(column.form, Form::Column) => {
-                let copy = Value::new(self.temporary(&column.ty), column.ty.clone(), ATOM);
+                let copy = Value::new(self.temporary(&column.ty, "column"), column.ty.clone(), ATOM);
                 format!("({0} = {1}, {2} = {code}, {1} = {0})", copy.code, column.code, copy.lanes(lanes).code)
             }
             Form::Padded(name) => {
-                let copy = self.temporary(&place.ty);
+                let copy = self.temporary(&place.ty, &place.copy_name());
                 format!("({copy} = {code}, {}, {copy})", padded::copies(name, &copy, &place.ty).join(", "))
             }
             _ => format!("{} = {code}", place.code),
@@ -266,7 +277,7 @@ impl Lower<'_> {
         if steps.is_empty() && !in_column {
             return Ok(Value { effects: true, ..Value::new(self.store(&place, &value), place.ty, ASSIGN) });
         }
-        let held = self.temporary(&place.ty);
+        let held = self.temporary(&place.ty, "assigned");
         steps.extend([format!("{held} = {value}"), self.store(&place, &held)]);
         Ok(Value::sequence(steps, &held, place.ty))
     }
@@ -285,10 +296,14 @@ impl Lower<'_> {
             return Ok(Value { effects: true, ..Value::new(code, place.ty, PREFIX) });
         }
         let (mut steps, place) = self.place(target)?;
-        let before = Value::new(self.temporary(&place.ty), place.ty.clone(), ATOM);
+        let before = match prefix {
+            true => place.clone(),
+            false => Value::new(self.temporary(&place.ty, &place.copy_name()), place.ty.clone(), ATOM),
+        };
         let after = self.binary(&token.str()[1..], token, before.clone(), Value::literal(base, 1.0))?;
-        steps.extend([format!("{} = {}", before.code, place.code), self.store(&place, &after.code)]);
-        Ok(Value::sequence(steps, if prefix { &after.code } else { &before.code }, place.ty))
+        steps.extend((!prefix).then(|| format!("{} = {}", before.code, place.code)));
+        steps.push(self.store(&place, &after.code));
+        Ok(Value::sequence(steps, &before.code, place.ty))
     }
 }
 

@@ -32,12 +32,13 @@ pub use self::bindings::Bindings;
 pub use self::interface::{Dialect, TARGET_HEIGHT};
 pub use self::varyings::Varying;
 use super::ast::Unit;
-use super::entry::Signature;
+use super::entry::{Signature, TEMPORARY};
 use super::es::Es;
 use super::link::Port;
 use super::names;
 use super::types::{Base, Ty};
 use crate::atom::{Atom, AtomMap};
+use crate::codecs::text::identifiers;
 use crate::shader::reflect::{Block, Global};
 use crate::shader::token::{Fault, Position, Token};
 
@@ -200,6 +201,16 @@ impl Value {
             number: Some(number),
             fixed: true,
             ..Self::new(code, Ty::Vector(base, 1), if number.is_sign_negative() { PREFIX } else { ATOM })
+        }
+    }
+
+    /// A name for a copy of what it names: `p_xz` for `p.xz`, and `seed_copy` for `seed`.
+    fn copy_name(&self) -> String {
+        let own = identifiers(&self.code).filter(|word| !word.starts_with("sl_")).map(|word| word.trim_matches('_'));
+        match own.collect::<Vec<_>>()[..] {
+            [] => "copy".into(),
+            [only] => format!("{only}_copy"),
+            [.., whole, part] => format!("{whole}_{part}"),
         }
     }
 
@@ -378,7 +389,7 @@ impl Lower<'_> {
         name
     }
 
-    /// Calls a helper whose parameters are `a`, `b` and so on. There is one for each list of types.
+    /// Calls a helper whose parameters are `a`, `b` and so on, and always as many. There is one for each list of types.
     fn call_helper(
         &mut self,
         name: &str,
@@ -386,7 +397,8 @@ impl Lower<'_> {
         arguments: &[Value],
         body: impl FnOnce(&mut Self) -> String,
     ) -> Value {
-        let types: Vec<_> = arguments.iter().map(|argument| names::flat(&argument.ty)).collect();
+        let mut types: Vec<_> = arguments.iter().map(|argument| names::flat(&argument.ty)).collect();
+        types.dedup();
         self.call_sole_helper(&format!("{name}_{}", types.join("_")), result, arguments, body)
     }
 
@@ -416,8 +428,9 @@ impl Lower<'_> {
         }
     }
 
-    fn temporary(&mut self, ty: &Ty) -> String {
-        let name = format!("sl_temp{}", self.steps + self.body.temporaries.len());
+    /// A variable that the WGSL calls `meaning`.
+    fn temporary(&mut self, ty: &Ty, meaning: &str) -> String {
+        let name = format!("{TEMPORARY}{}_{meaning}", self.steps + self.body.temporaries.len());
         self.steps += 1;
         self.body.temporaries.push(format!("{ty} {name}; "));
         name

@@ -131,7 +131,7 @@ impl Lower<'_> {
             _ => return None,
         };
         let has_matrix = matches!(left.ty, Ty::Matrix(..)) || matches!(right.ty, Ty::Matrix(..));
-        if has_matrix && operator != "*" {
+        if has_matrix && operator != "*" && (operator == "/" || left.ty != right.ty) {
             return Some(self.by_columns(operator, ty, [left, right]));
         }
         if let (Ty::Vector(_, size @ 2..), false) = (&ty, has_matrix || "+-*/".contains(operator)) {

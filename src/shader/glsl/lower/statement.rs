@@ -27,7 +27,7 @@ impl Lower<'_> {
 
     /// naga nests each `else if` in the one before, and WGSL limits nesting.
     fn flat_chain(&mut self, first: &Statement) -> Done<()> {
-        let open = self.temporary(&Ty::BOOL);
+        let open = self.temporary(&Ty::BOOL, "unmatched");
         self.emit(format!("{open} = true;"));
         for link in chain(first) {
             self.emit(format!("if ({open}) {{"));
@@ -63,7 +63,7 @@ impl Lower<'_> {
             StatementKind::Block(_) => self.braced("", statement),
             StatementKind::Declaration(declaration) => self.declare(declaration).map(|()| false),
             StatementKind::Expr(expr) => {
-                self.expr(expr).map(|value| self.emit(format!("{};", value.code))).map(|()| false)
+                self.effect(expr).map(|value| self.emit(format!("{};", value.code))).map(|()| false)
             }
             StatementKind::If(..) if chain(statement).nth(16).is_some() => self.flat_chain(statement).map(|()| false),
             StatementKind::If(test, then, otherwise) => {
@@ -146,7 +146,7 @@ impl Lower<'_> {
         self.body.scopes.push(AtomMap::default());
         start.map(|start| self.statement(start)).transpose()?;
         let (test, step) =
-            (test.map(|test| self.condition(test)).transpose()?, step.map(|step| self.expr(step)).transpose()?);
+            (test.map(|test| self.condition(test)).transpose()?, step.map(|step| self.effect(step)).transpose()?);
         let (is_plain, test, step) = (
             test_first && step.as_ref().is_none_or(|step| step.ty != Ty::Void),
             test.map_or("true".into(), |test| test.code),
@@ -161,7 +161,7 @@ impl Lower<'_> {
             self.braced(&format!("for (;; {UNTIL} = !({test}))"), body)?;
         } else {
             // naga's `for` takes no statements as a step.
-            let again = self.temporary(&Ty::BOOL);
+            let again = self.temporary(&Ty::BOOL, "started");
             self.emit(format!(
                 "{again} = false; for (;;) {{ if ({again}) {{ {step}; }} {again} = true; if (!({test})) {{ break; }}"
             ));

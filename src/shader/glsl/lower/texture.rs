@@ -121,7 +121,7 @@ impl Lower<'_> {
             if form.projected { given.max(axes + 1) } else { axes + usize::from(shadow) },
         )?;
         if form.projected || shadow {
-            let held = Value::new(self.temporary(&at.ty), at.ty.clone(), ATOM);
+            let held = Value::new(self.temporary(&at.ty, "coordinates"), at.ty.clone(), ATOM);
             steps.push(format!("{} = {}", held.code, at.within(super::ASSIGN)));
             steps.extend(form.projected.then(|| format!("{0} = {0} / {1}", held.code, held.lanes(&[given - 1]).code)));
             (at, reference) = (held.lanes(&(0..axes).collect::<Vec<_>>()), shadow.then(|| held.lanes(&[axes])));

@@ -95,10 +95,14 @@ impl<'a> Writer<'a, '_> {
     /// A scalar or vector with another kind of number.
     fn rebase(&mut self, value: Value<'a>, base: Base) -> Value<'a> {
         let (from, to) = (value.numeric(), value.numeric().of(base));
-        match value.literal {
+        match value.bare_literal() {
             _ if spell_numeric(from) == spell_numeric(to) => value.retyped(to),
             Some(literal) => self.literal(literal, base),
-            None => Value::call(&spell_numeric(to), std::slice::from_ref(&value), to).made_of(&[value]),
+            None => Value {
+                literal: value.literal.and_then(|literal| self.literal(literal, base).literal),
+                constant: value.constant,
+                ..Value::call(&spell_numeric(to), &[value], to)
+            },
         }
     }
 

@@ -21,7 +21,8 @@ impl<'a> Writer<'a, '_> {
                 .help((!names.is_empty()).then_some(help)));
         };
         self.profile = entry.profile;
-        let mut stage = StageBody { profile: entry.profile, inputs: vec![], outputs: vec![], body: vec![] };
+        let mut stage =
+            StageBody { profile: entry.profile, inputs: vec![], outputs: vec![], body: vec![], values: vec![] };
         let types = self.parameter_types(function)?;
         let ((), body) = self.apart(function.result.at, |writer| {
             let (mut given, mut values) = (entry.arguments.iter(), Vec::new());
@@ -163,7 +164,7 @@ impl<'a> Writer<'a, '_> {
             let padding: String =
                 (numeric.count()..4).map(|lane| if lane == 3 && is_color { ", 1.0" } else { ", 0.0" }).collect();
             let text = if padding.is_empty() { value.text } else { format!("vec4f({}{padding})", value.text) };
-            self.line(StageBody::output(stage.profile, semantic, &text));
+            stage.values.push((text, self.body.at));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ const LONGEST: usize = 300;
 
 impl<'a> Writer<'a, '_> {
     pub(super) fn expr(&mut self, expr: &'a Expr) -> Lowered<Value<'a>> {
-        let value = self.evaluate(expr, true)?;
+        let value = self.keeping_macro(expr, |writer| writer.evaluate(expr, true))?;
         if let Some(types) = &mut self.findings.types {
             types.insert(expr.tokens.clone(), value.ty.clone());
         }

@@ -10,6 +10,7 @@ mod entry;
 mod expr;
 mod globals;
 mod intrinsics;
+mod macros;
 mod operators;
 mod product;
 mod statement;
@@ -52,6 +53,7 @@ pub struct Writer<'a, 'm> {
     module: &'m mut Module,
     pub attempt: Attempt,
     pub findings: Findings,
+    pub macros: macros::Macros<'a>,
     profile: Profile,
     types: types::Types,
     /// `None` while its initializer is being written.
@@ -103,6 +105,7 @@ impl<'a, 'm> Writer<'a, 'm> {
             module,
             attempt,
             findings: Findings::default(),
+            macros: macros::Macros::default(),
             profile: Profile::PS_2_0,
             types: types::Types::default(),
             globals: HashMap::new(),

@@ -73,7 +73,13 @@ impl<'a> Writer<'a, '_> {
         let operand = Value { place: None, ..self.reshape(operand, ty) };
         Ok(match (operator, operand.literal) {
             ("+", _) => operand,
-            ("-", Some(literal)) => self.literal(-literal, ty.base),
+            ("-", Some(literal)) if operand.bare_literal().is_some() => self.literal(-literal, ty.base),
+            ("-", Some(literal)) => Value {
+                text: format!("-{}", operand.within(Binding::Postfix)),
+                binding: Binding::Unary,
+                literal: Some(-literal),
+                ..operand
+            },
             _ => self.by_rows(vec![operand], ty, &|_, row| {
                 Value::new(format!("{operator}{}", row[0].within(Binding::Postfix)), ty, Binding::Unary).made_of(&row)
             }),

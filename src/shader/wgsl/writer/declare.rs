@@ -85,7 +85,7 @@ fn survey<'a>(block: &'a Block, path: &mut Vec<Step<'a>>, count: &mut usize, usa
 }
 
 /// Whether a statement surely gives all of a variable a value, without reading it first.
-fn assigns(statement: &Statement, id: LocalId) -> bool {
+pub fn assigns(statement: &Statement, id: LocalId) -> bool {
     let begins_so = |block: &Block| block.iter().find(|it| it.mentions(id) > 0).is_some_and(|first| assigns(first, id));
     match statement {
         Statement::Assign(target, value) => target.operation == Operation::Local(id) && value.mentions(id) == 0,

@@ -12,8 +12,13 @@ use super::tree::{Effects, Expr, Operation};
 /// The error says what WGSL lacks.
 pub type Lowered<T> = Result<T, String>;
 
-pub const LANES: &str = "xyzw";
+const LANES: &str = "xyzwrgba";
 const READS: Effects = Effects { user: false, reads: true, writes: false, derivatives: false };
+
+/// The lanes that a swizzle's letters pick.
+pub fn lane_numbers(letters: &str) -> impl Iterator<Item = usize> {
+    letters.chars().filter_map(|letter| Some(LANES.find(letter)? % 4))
+}
 
 /// A function's expressions, or the module's constant ones.
 pub trait Expressions<'a> {
@@ -50,6 +55,12 @@ pub trait Expressions<'a> {
         Some((base, size as usize, index as usize))
     }
 
+    /// Some lanes, in the letters that the source has at `handle`.
+    fn letters(&self, handle: Handle<Expression>, lanes: &[usize]) -> String {
+        let first = if (self.names().sources.is_rgba)(self.arena().get_span(handle)) { 4 } else { 0 };
+        lanes.iter().map(|lane| &LANES[first + lane..=first + lane]).collect()
+    }
+
     fn build(&mut self, handle: Handle<Expression>) -> Lowered<Expr> {
         let names = self.names();
         Ok(match self.arena()[handle] {
@@ -78,13 +89,14 @@ pub trait Expressions<'a> {
                 let (whole, index) = (self.operand(base)?, index as usize);
                 match self.pointee(base) {
                     TypeInner::Struct { members, .. } => whole.member(Names::member(members, index)),
-                    TypeInner::Vector { .. } | TypeInner::ValuePointer { .. } => whole.member(&LANES[index..=index]),
+                    TypeInner::Vector { .. } | TypeInner::ValuePointer { .. } => {
+                        whole.member(self.letters(handle, &[index]))
+                    }
                     _ => Operation::Index.of([whole, Operation::Literal(Literal::I32(index as i32)).of([])]),
                 }
             }
             Expression::Swizzle { size, vector, pattern } => {
-                let lanes = pattern[..size as usize].iter().map(|&lane| &LANES[lane as usize..=lane as usize]);
-                self.swizzle(vector, lanes.collect())?
+                self.swizzle(vector, self.letters(handle, &pattern.map(|lane| lane as usize)[..size as usize]))?
             }
             Expression::Load { pointer } if self.ty(pointer).is_atomic_pointer(&names.module.types) => {
                 Operation::Call("atomicLoad".into(), READS).of([self.argument(pointer)?])
@@ -155,7 +167,7 @@ pub trait Expressions<'a> {
         if let (Expression::Compose { .. }, Operation::Call(..)) = (&self.arena()[vector], &whole.operation)
             && let (TypeInner::Vector { size, .. }, [_, padding @ ..]) = (self.ty(vector), &whole.operands[..])
             && padding.iter().all(|part| matches!(part.operation, Operation::Literal(_)))
-            && lanes == LANES[..*size as usize - padding.len()]
+            && lane_numbers(&lanes).eq(0..*size as usize - padding.len())
         {
             return Ok(whole.operands.remove(0));
         }
@@ -172,8 +184,9 @@ pub trait Expressions<'a> {
                 (Some((vector, size, lane)), Some(Expr { operation: Operation::Member(lanes), operands, .. }))
                     if last == Some(vector) && *operands == part.operands =>
                 {
-                    lanes.push_str(&LANES[lane..=lane]);
-                    if *lanes == LANES[..size] {
+                    let at = lane + if lanes.starts_with(['r', 'g', 'b', 'a']) { 4 } else { 0 };
+                    lanes.push_str(&LANES[at..=at]);
+                    if lane_numbers(lanes).eq(0..size) {
                         parts.pop();
                         parts.extend(part.operands);
                         last = None;

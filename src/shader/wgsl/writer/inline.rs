@@ -256,7 +256,7 @@ impl Inliner<'_> {
             return None;
         };
         let Operation::Local(id) = target.operation else { return None };
-        let Local { name: None, variable: Some(variable) } = &self.locals[id] else { return None };
+        let Local { name: None, variable: Some(variable), .. } = &self.locals[id] else { return None };
         if other != target || self.writes[id] != 2 {
             return None;
         }

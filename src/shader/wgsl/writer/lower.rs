@@ -4,13 +4,14 @@
 //! emitted, which is always right.
 
 use ahash::HashMap;
+use naga::proc::TypeResolution;
 use naga::valid::FunctionInfo;
 use naga::{
-    Arena, AtomicFunction, Barrier, BinaryOperator, Expression, GlobalVariable, Handle, ScalarKind, SwitchValue, Type,
+    Arena, AtomicFunction, Barrier, BinaryOperator, Expression, GlobalVariable, Handle, ScalarKind, SwitchValue,
     TypeInner,
 };
 
-use super::expressions::{Constants, Expressions, LANES, Lowered};
+use super::expressions::{Constants, Expressions, Lowered, lane_numbers};
 use super::names::Names;
 use super::tree::{Block, Effects, Expr, Function, Local, LocalId, MAX_DEPTH, Operation, Place, Statement, Variable};
 
@@ -84,7 +85,7 @@ impl<'a> Expressions<'a> for Lower<'a> {
 
 impl<'a> Lower<'a> {
     pub fn new(names: &'a Names, source: &'a naga::Function, info: &'a FunctionInfo, effects: &'a [Effects]) -> Self {
-        let parameters = source.arguments.iter().map(|it| Local { name: it.name.clone(), variable: None });
+        let parameters = source.arguments.iter().map(|it| Local { name: it.name.clone(), variable: None, ty: None });
         Self {
             names,
             source,
@@ -101,25 +102,26 @@ impl<'a> Lower<'a> {
 
     /// `adopted` are private variables that no called function uses, so that an entry point can have them as locals.
     pub fn function(mut self, adopted: &[Handle<GlobalVariable>], constants: &mut Constants) -> Lowered<Function> {
-        let types = &self.names.module.types;
         for (handle, local) in self.source.local_variables.iter() {
             let initial = local.init.map(|initial| self.operand(initial)).transpose()?;
             let origin = self.source.local_variables.get_span(handle).to_range().map(|bytes| bytes.start as u32);
-            self.typed_variable(&local.name, local.ty, initial.map(|initial| Expr { origin, ..initial }));
+            self.variable(
+                &local.name,
+                &TypeResolution::Handle(local.ty),
+                initial.map(|initial| Expr { origin, ..initial }),
+            );
         }
         for &handle in adopted.iter().filter(|&&handle| !self.info[handle].is_empty()).collect::<Vec<_>>() {
             let global = &self.names.module.global_variables[handle];
             let initial = global.init.map(|initial| constants.operand(initial)).transpose()?;
-            let id = self.typed_variable(&global.name, global.ty, initial);
+            let id = self.variable(&global.name, &TypeResolution::Handle(global.ty), initial);
             self.adopted.insert(handle, id);
         }
         // A `let` of a literal is never emitted. Written in its uses, it could make them constant, and so errors.
         for (&handle, name) in &self.source.named_expressions {
             if self.source.expressions[handle].needs_pre_emit() && self.is_constant(handle) {
-                let (initial, ty) = (self.build(handle)?, self.info[handle].ty.inner_with(types));
-                let spelling =
-                    self.info[handle].ty.handle().map_or_else(|| self.names.inner(ty), |ty| self.names.ty(ty));
-                let id = self.variable(&Some(name.clone()), spelling, ty, Some(initial));
+                let initial = self.build(handle)?;
+                let id = self.variable(&Some(name.clone()), &self.info[handle].ty, Some(initial));
                 self.values[handle.index()] = Value::Shared(Expr::local(id));
             }
         }
@@ -128,15 +130,20 @@ impl<'a> Lower<'a> {
         Ok(Function { body, ..self.function })
     }
 
-    fn typed_variable(&mut self, name: &Option<String>, ty: Handle<Type>, initial: Option<Expr>) -> LocalId {
-        self.variable(name, self.names.ty(ty), &self.names.module.types[ty].inner, initial)
+    /// The form of a type that a [`Local`] has.
+    fn comparable(&self, ty: &TypeResolution) -> Option<TypeResolution> {
+        Some(match ty.inner_with(&self.names.module.types) {
+            TypeInner::Struct { .. } => ty.clone(),
+            inner => TypeResolution::Value(inner.clone()),
+        })
     }
 
-    fn variable(&mut self, name: &Option<String>, ty: String, inner: &TypeInner, initial: Option<Expr>) -> LocalId {
+    fn variable(&mut self, name: &Option<String>, ty: &TypeResolution, initial: Option<Expr>) -> LocalId {
+        let inner = ty.inner_with(&self.names.module.types);
         let is_integer = matches!(inner.scalar_kind(), Some(ScalarKind::Sint | ScalarKind::Uint));
         let is_selectable = matches!(inner, TypeInner::Scalar(_) | TypeInner::Vector { .. });
-        let variable = Some(Variable { ty, initial, is_integer, is_selectable });
-        self.function.add(Local { name: name.clone(), variable })
+        let variable = Some(Variable { ty: self.names.resolved(ty), initial, is_integer, is_selectable });
+        self.function.add(Local { name: name.clone(), variable, ty: self.comparable(ty) })
     }
 
     /// Whether it is a literal, a named constant, or put together from those.
@@ -155,9 +162,10 @@ impl<'a> Lower<'a> {
         }
     }
 
-    /// Gives `value` a `let` here.
-    fn bind(&mut self, name: Option<&String>, value: Expr) -> Expr {
-        let id = self.function.add(Local { name: name.cloned(), variable: None });
+    /// Gives `value`, which is the tree of `handle`, a `let` here.
+    fn bind(&mut self, name: Option<&String>, handle: Handle<Expression>, value: Expr) -> Expr {
+        let ty = self.comparable(&self.info[handle].ty);
+        let id = self.function.add(Local { name: name.cloned(), variable: None, ty });
         self.add(Statement::Let(id, value));
         Expr::local(id)
     }
@@ -177,14 +185,17 @@ impl<'a> Lower<'a> {
             }
             _ => false,
         };
-        if pins_second {
+        if pins_second
+            && let Expression::Access { index: operand, .. } | Expression::Binary { right: operand, .. } =
+                self.source.expressions[handle]
+        {
             let second = expr.operands.remove(1);
-            expr.operands.push(self.bind(None, second));
+            expr.operands.push(self.bind(None, operand, second));
         }
         self.values[handle.index()] = if is_pointer {
             Value::Shared(expr)
         } else if name.is_some() || self.info[handle].ref_count > 1 || expr.depth() >= MAX_DEPTH {
-            Value::Shared(self.bind(name, expr))
+            Value::Shared(self.bind(name, handle, expr))
         } else {
             self.pending.push(handle);
             Value::Pending(expr)
@@ -196,7 +207,7 @@ impl<'a> Lower<'a> {
     fn flush(&mut self) {
         for handle in std::mem::take(&mut self.pending) {
             if let Value::Pending(expr) = std::mem::replace(&mut self.values[handle.index()], Value::Taken) {
-                self.values[handle.index()] = Value::Shared(self.bind(None, expr));
+                self.values[handle.index()] = Value::Shared(self.bind(None, handle, expr));
             }
         }
     }
@@ -218,7 +229,7 @@ impl<'a> Lower<'a> {
         match result {
             Some(result) => {
                 let name = self.source.named_expressions.get(&result);
-                self.values[result.index()] = Value::Shared(self.bind(name, call));
+                self.values[result.index()] = Value::Shared(self.bind(name, result, call));
             }
             None => self.add(Statement::Call(call)),
         }
@@ -357,29 +368,42 @@ impl<'a> Lower<'a> {
         Ok(())
     }
 
-    /// naga's GLSL stores `v.xy = t` lane by lane. After the last lane, this makes them `v = vec3f(t, v.z)`.
+    /// naga's GLSL stores `v.xy = t` lane by lane. After the last lane, this makes them `v = vec3f(t, v.z)`. For
+    /// `v.xz` that is `vec3f(t, v.y).xzy`, which needs no name for `t` either.
     fn join_lanes(&mut self, pointer: Handle<Expression>, value: Handle<Expression>) -> Option<()> {
-        let ((vector, size, last), (_, count, index)) = (self.lane(pointer)?, self.lane(value)?);
-        let (first, start) = ((last + 1).checked_sub(count)?, self.block.len().checked_sub(count)?);
+        let ((vector, size, _), (_, count, index)) = (self.lane(pointer)?, self.lane(value)?);
+        let start = self.block.len().checked_sub(count).filter(|_| index + 1 == count)?;
         let Statement::Assign(target, source) = self.block.last()? else { return None };
         let (target, source) = (target.operands.first()?.clone(), source.operands.first()?.clone());
-        let is_lane = |(lane, statement): (usize, &Statement)| {
-            matches!(statement, Statement::Assign(to, from)
-                if *to == target.clone().member(&LANES[first + lane..=first + lane])
-                    && *from == source.clone().member(&LANES[lane..=lane]))
+        let lane_of = |part: &Expr, whole: &Expr| match &part.operation {
+            Operation::Member(letter) if letter.len() == 1 && part.operands[0] == *whole => lane_numbers(letter).next(),
+            _ => None,
         };
+        let mut written = Vec::new();
+        for (lane, statement) in self.block[start..].iter().enumerate() {
+            let Statement::Assign(to, from) = statement else { return None };
+            lane_of(from, &source).filter(|&from| from == lane)?;
+            written.push(lane_of(to, &target).filter(|to| !written.contains(to))?);
+        }
         // Other invocations may be writing the other lanes of a buffer.
         let space = self.ty(pointer).pointer_space()?;
         let is_private = matches!(space, naga::AddressSpace::Function | naga::AddressSpace::Private);
         let is_fixed = matches!(source.place(), Some(Place::Local(id)) if self.function.locals[id].variable.is_none());
-        if index + 1 != count || !is_private || !is_fixed || !self.block[start..].iter().enumerate().all(is_lane) {
+        if !is_private || !is_fixed {
             return None;
         }
-        let kept = |lanes: &str| (!lanes.is_empty()).then(|| target.clone().member(lanes));
-        let parts = [kept(&LANES[..first]), Some(source), kept(&LANES[last + 1..size])];
-        let mut parts: Vec<_> = parts.into_iter().flatten().collect();
-        let whole =
+        let is_run = written.windows(2).all(|two| two[1] == two[0] + 1);
+        let (before, after): (Vec<_>, Vec<_>) =
+            (0..size).filter(|lane| !written.contains(lane)).partition(|&lane| is_run && lane < written[0]);
+        let kept = |lanes: &[usize]| (!lanes.is_empty()).then(|| target.clone().member(self.letters(pointer, lanes)));
+        let mut parts = Vec::from_iter([kept(&before), Some(source), kept(&after)].into_iter().flatten());
+        let mut whole =
             if count == size { parts.remove(0) } else { Expr::call(self.names.inner(&self.value_type(vector)), parts) };
+        if !is_run {
+            let order = [written, after].concat();
+            let places = Vec::from_iter((0..size).filter_map(|lane| order.iter().position(|&it| it == lane)));
+            whole = whole.member(self.letters(pointer, &places));
+        }
         self.block.truncate(start);
         self.add(Statement::Assign(target, whole));
         Some(())

@@ -1,12 +1,14 @@
 //! Writes a valid module as WGSL that reads like source.
 //!
 //! Each function becomes a tree ([`lower`]), loses its temporaries ([`inline`]), gets its declarations ([`declare`])
-//! and its `for` loops ([`loops`]), and is printed. No step changes what is computed, or rounds differently.
+//! and its `for` loops ([`loops`]), has its [`locals`] named, and is printed. No step changes what is computed, or
+//! rounds differently.
 
 mod declare;
 mod expressions;
 mod inline;
 mod inverse;
+mod locals;
 mod loops;
 mod lower;
 mod names;
@@ -34,13 +36,33 @@ const MAX_HEAD: usize = 100;
 /// The bytes at which functions and statements are written, each with a byte of it in the text that naga read.
 pub type Marks = Vec<(usize, usize)>;
 
-/// Functions are written in the order of their `rank`. The error names something that WGSL cannot say.
-pub fn write(
-    module: &Module,
-    info: &ModuleInfo,
-    rank: &dyn Fn(naga::Span) -> (usize, usize),
-) -> Result<(String, Marks), String> {
-    let names = Names::new(module);
+/// How many declarations of each kind a module has.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    pub types: usize,
+    pub globals: usize,
+    pub constants: usize,
+    pub functions: usize,
+}
+
+/// What is known of a module's source, beyond what its IR holds.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    /// Functions are written in the order of this.
+    pub rank: &'a dyn Fn(naga::Span) -> (usize, usize),
+    /// Whether a swizzle is spelt with `rgba`.
+    pub is_rgba: &'a dyn Fn(naga::Span) -> bool,
+    /// Those that the module had once each entry point was linked into it.
+    pub counts: &'a [Counts],
+}
+
+impl Sources<'_> {
+    pub const UNKNOWN: Self = Self { rank: &|_| (0, 0), is_rgba: &|_| false, counts: &[] };
+}
+
+/// The error names something that WGSL cannot say.
+pub fn write(module: &Module, info: &ModuleInfo, sources: Sources) -> Result<(String, Marks), String> {
+    let (names, rank) = (Names::new(module, sources), sources.rank);
     let is_private_pointer = |ty: &naga::Type| ty.inner.pointer_space() == Some(AddressSpace::Private);
     let can_adopt = !module.types.iter().any(|(_, ty)| is_private_pointer(ty));
     let is_entry_points_own = |&(handle, variable): &(Handle<GlobalVariable>, &GlobalVariable)| {
@@ -204,6 +226,7 @@ impl Writer<'_> {
         inline::inline(&mut function);
         declare::declare(&mut function);
         loops::restore_loops(&mut function);
+        locals::name_locals(&mut function, self.names);
         self.effects.push(function.effects());
         function.visit_expressions(&mut |expr| {
             if let Operation::Call(name, Effects { user: true, .. }) = &expr.operation

@@ -6,6 +6,8 @@ use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 use naga::proc::TypeResolution;
 use naga::{ArraySize, Constant, Expression, GlobalVariable, Handle, Module, Scalar, Type, TypeInner};
 
+use super::{Counts, Sources};
+use crate::shader::entry_names::owner_suffixes;
 use crate::shader::wgsl::CONSTANT_PREFIX;
 
 /// `name`, or the nearest to it that WGSL allows.
@@ -29,6 +31,7 @@ fn is_predeclared(name: &str) -> bool {
 /// Each list is indexed by handle.
 pub struct Names<'a> {
     pub module: &'a Module,
+    pub sources: Sources<'a>,
     /// WGSL's own structures, such as the result of `modf`, are not here.
     pub structures: HashMap<Handle<Type>, String>,
     pub constants: Vec<String>,
@@ -42,28 +45,32 @@ pub struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    /// Where two declarations have one name, the later ones end in `_s1`, `_s2` and so on.
-    pub fn new(module: &'a Module) -> Self {
+    /// Where two declarations have one name, the later is named for its pass or its stage, or else numbered.
+    pub fn new(module: &'a Module, sources: Sources<'a>) -> Self {
         let mut taken: HashSet<_> = module.entry_points.iter().map(|entry| entry.name.clone()).collect();
-        let mut claim = |wanted: Option<&str>, otherwise: &str| {
+        // `index` is among the declarations that `count` counts.
+        let mut claim = |wanted: Option<&str>, otherwise: &str, index: usize, count: fn(&Counts) -> usize| {
             let mut stem = identifier(wanted.unwrap_or(otherwise));
             if is_predeclared(&stem) {
                 stem.push('_');
             }
-            let (mut name, mut number) = (stem.clone(), 0);
-            while !taken.insert(name.clone()) {
-                number += 1;
-                name = format!("{stem}_s{number}");
+            if taken.insert(stem.clone()) {
+                return stem;
             }
-            name
+            let owner = sources.counts.iter().zip(&module.entry_points).find(|(counts, _)| index < count(counts));
+            let suffixes = owner.into_iter().flat_map(|(_, entry)| owner_suffixes(&entry.name));
+            let suffixes = suffixes.chain((2..).map(|number| format!("_{number}")));
+            suffixes.map(|suffix| format!("{stem}{suffix}")).find(|name| taken.insert(name.clone())).unwrap_or_default()
         };
         // Hosts bind by these, so they have the first choice.
-        let globals = module.global_variables.iter().map(|(_, it)| claim(it.name.as_deref(), "global")).collect();
+        let globals = (module.global_variables.iter())
+            .map(|(handle, it)| claim(it.name.as_deref(), "global", handle.index(), |counts| counts.globals))
+            .collect();
         let mut structures = HashMap::default();
         for (handle, ty) in module.types.iter() {
             let is_predeclared = || module.special_types.predeclared_types.values().any(|it| *it == handle);
             if matches!(ty.inner, TypeInner::Struct { .. }) && !is_predeclared() {
-                structures.insert(handle, claim(ty.name.as_deref(), "Structure"));
+                structures.insert(handle, claim(ty.name.as_deref(), "Structure", handle.index(), |it| it.types));
             }
         }
         let mut aliases = HashMap::default();
@@ -84,10 +91,15 @@ impl<'a> Names<'a> {
             aliases,
             structures,
             globals,
-            overrides: module.overrides.iter().map(|(_, it)| claim(it.name.as_deref(), "setting")).collect(),
-            constants: module.constants.iter().map(|(_, it)| claim(it.name.as_deref(), "constant")).collect(),
-            functions: module.functions.iter().map(|(_, it)| claim(it.name.as_deref(), "helper")).collect(),
-            inverses: ["sl_inverse2", "sl_inverse3", "sl_inverse4"].map(|name| claim(None, name)),
+            sources,
+            overrides: module.overrides.iter().map(|(_, it)| claim(it.name.as_deref(), "setting", 0, |_| 0)).collect(),
+            constants: (module.constants.iter())
+                .map(|(handle, it)| claim(it.name.as_deref(), "constant", handle.index(), |counts| counts.constants))
+                .collect(),
+            functions: (module.functions.iter())
+                .map(|(handle, it)| claim(it.name.as_deref(), "helper", handle.index(), |counts| counts.functions))
+                .collect(),
+            inverses: ["sl_inverse2", "sl_inverse3", "sl_inverse4"].map(|name| claim(None, name, 0, |_| 0)),
         }
     }
 
@@ -106,6 +118,13 @@ impl<'a> Names<'a> {
                 self.structures.get(&handle).or(name.as_ref()).cloned().unwrap_or_default()
             }
             Type { inner, .. } => self.inner(inner),
+        }
+    }
+
+    pub fn resolved(&self, ty: &TypeResolution) -> String {
+        match ty {
+            TypeResolution::Handle(handle) => self.ty(*handle),
+            TypeResolution::Value(inner) => self.inner(inner),
         }
     }
 

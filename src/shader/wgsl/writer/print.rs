@@ -47,6 +47,28 @@ fn has_open_less(expr: &Expr) -> bool {
     }
 }
 
+/// What a name stands for.
+#[derive(Clone, Copy)]
+enum Holder {
+    /// A type, which no local may hide.
+    Type,
+    /// Anything else of the module's or of WGSL's own.
+    Outside,
+    /// With the indent of its block.
+    Local(LocalId, usize),
+}
+
+/// A local that is in scope.
+struct Claim {
+    id: LocalId,
+    hidden: Option<Holder>,
+    /// The name that it wanted and the last number of that before it, if it got a number.
+    numbered: Option<(String, usize)>,
+}
+
+/// The statements that a declaration is seen by.
+type Scope<'s> = [&'s [Statement]; 2];
+
 #[derive(Default)]
 pub struct Printer<'a> {
     pub text: String,
@@ -54,33 +76,36 @@ pub struct Printer<'a> {
     /// By local, once it is declared.
     names: Vec<String>,
     /// What the function names outside itself, and the locals that are in scope.
-    visible: HashSet<String>,
-    /// Each with the name that it wanted and the last number of that before it, if it got a number.
-    in_scope: Vec<(LocalId, Option<(String, usize)>)>,
+    visible: HashMap<String, Holder>,
+    in_scope: Vec<Claim>,
     /// The last number that is in scope for a name, so that its thousandth use need not try them all.
     numbers: HashMap<String, usize>,
-    /// A temporary leaves these to their owners.
-    authors_names: HashSet<&'a str>,
+    /// A name that is made up here leaves these to their owners.
+    own_names: HashSet<&'a str>,
     indent: usize,
     marks: Marks,
+}
+
+/// The name of something outside the function.
+fn outside_name(operation: &Operation) -> Option<&str> {
+    use Operation::{Call, Constant, Global, Resource};
+    if let Constant(name) | Resource(name) | Global(name) | Call(name, _) = operation { Some(name) } else { None }
 }
 
 impl<'a> Printer<'a> {
     /// Also returns the names of the first `parameters` locals.
     pub fn function(function: &'a Function, parameters: usize) -> (Vec<String>, String, Marks) {
-        let mut outside: HashSet<&str> = function.locals.iter().flat_map(|it| &it.variable).map(|it| &*it.ty).collect();
-        function.visit_expressions(&mut |expr| {
-            use Operation::{Call, Constant, Global, Resource};
-            if let Constant(name) | Resource(name) | Global(name) | Call(name, _) = &expr.operation {
-                outside.insert(name);
-            }
-        });
-        let words = outside.into_iter().flat_map(|name| name.split(['<', '>', ',', ' ']));
+        let mut outside = HashSet::default();
+        function.visit_expressions(&mut |expr| outside.extend(outside_name(&expr.operation)));
+        let mut types: HashSet<&str> = function.locals.iter().flat_map(|it| &it.variable).map(|it| &*it.ty).collect();
+        types.extend(outside.iter().copied().filter(|name| name.contains('<')).chain(["i32"]));
+        let types = types.into_iter().flat_map(|name| name.split(['<', '>', ',', ' '])).map(|it| (it, Holder::Type));
+        let visible = outside.into_iter().map(|name| (name, Holder::Outside)).chain(types);
         let mut printer = Self {
             function: Some(function),
             names: vec![String::new(); function.locals.len()],
-            visible: words.chain(["i32"]).map(str::to_owned).collect(),
-            authors_names: function.locals.iter().filter_map(|local| local.name.as_deref()).collect(),
+            visible: visible.map(|(name, holder)| (name.to_owned(), holder)).collect(),
+            own_names: function.locals.iter().filter_map(|local| local.name.as_deref()).collect(),
             ..Self::default()
         };
         for (id, parameter) in function.locals[..parameters].iter().enumerate() {
@@ -89,8 +114,13 @@ impl<'a> Printer<'a> {
                 Statement::Var(copy, _) | Statement::Let(copy, _) => function.locals[*copy].name == parameter.name,
                 _ => false,
             };
-            let is_copied = printer.visible.contains(name) || function.body.iter().any(takes_name);
-            printer.claim(id, &if is_copied { format!("{name}_in") } else { name.into() }, is_copied);
+            let is_copied = printer.visible.contains_key(name) || function.body.iter().any(takes_name);
+            let name = match name {
+                "in" if is_copied => "inputs".into(),
+                _ if is_copied => format!("{}_in", name.trim_end_matches('_')),
+                _ => name.to_owned(),
+            };
+            printer.claim(id, &name, is_copied, (1, [&function.body, &[]]));
         }
         printer.block(&function.body);
         printer.names.truncate(parameters);
@@ -103,40 +133,51 @@ impl<'a> Printer<'a> {
         printer.text
     }
 
-    /// No local hides another name, so moving an expression never changes what it refers to.
-    fn claim(&mut self, id: LocalId, wanted: &str, is_made_up: bool) {
-        let stem = identifier(wanted);
-        let (mut name, mut number) = (stem.clone(), 1);
-        while self.visible.contains(&name) || (is_made_up || number > 1) && self.authors_names.contains(&*name) {
-            number = number.max(self.numbers.get(&stem).copied().unwrap_or(1)) + 1;
-            name = format!("{stem}_{number}");
-        }
-        self.visible.insert(name.clone());
-        self.names[id] = name;
-        let numbered = (number > 1).then(|| (stem.clone(), self.numbers.insert(stem, number).unwrap_or(1)));
-        self.in_scope.push((id, numbered));
+    /// Whether a local of a block at `indent` can be called `name`. It may hide what its scope does not mention.
+    fn is_free(&self, name: &str, (indent, scope): (usize, Scope)) -> bool {
+        let holder = match self.visible.get(name) {
+            None => return true,
+            Some(Holder::Type) => return false,
+            Some(&Holder::Local(_, own)) if own >= indent => return false,
+            Some(&holder) => holder,
+        };
+        let is_it = |operation: &Operation| match holder {
+            Holder::Local(id, _) => *operation == Operation::Local(id),
+            _ => outside_name(operation) == Some(name),
+        };
+        !scope.into_iter().flatten().any(|statement| {
+            let mut found = false;
+            statement.visit(&mut |inner| found |= inner.heads().any(|head| head.any(&is_it)));
+            found
+        })
     }
 
-    /// A temporary is named for what it holds.
-    fn describe(&self, value: &Expr) -> String {
-        match &value.operation {
-            Operation::Local(id) => format!("old_{}", self.names[*id]),
-            Operation::Global(name) => format!("old_{name}"),
-            Operation::Member(_) | Operation::Index | Operation::Dereference => self.describe(&value.operands[0]),
-            Operation::Call(name, effects) if effects.user => format!("{}_result", name.trim_end_matches('_')),
-            Operation::Call(name, _) if name.starts_with("texture") => "texel".into(),
-            _ if matches!(precedence(value), Precedence::Comparison | Precedence::Logical) => "condition".into(),
-            _ => "value".into(),
+    fn claim(&mut self, id: LocalId, wanted: &str, is_made_up: bool, place: (usize, Scope)) {
+        let stem = identifier(wanted);
+        let (mut name, mut number) = (stem.clone(), 1);
+        let is_new = |name: &str| !self.visible.contains_key(name) && !self.own_names.contains(name);
+        if if is_made_up { !is_new(&name) } else { !self.is_free(&name, place) } {
+            name = format!("{}_inner", stem.trim_end_matches('_'));
+            while !is_new(&name) {
+                number = number.max(self.numbers.get(&stem).copied().unwrap_or(1)) + 1;
+                name = format!("{stem}_{number}");
+            }
+        }
+        let hidden = self.visible.insert(name.clone(), Holder::Local(id, place.0));
+        self.names[id] = name;
+        let numbered = (number > 1).then(|| (stem.clone(), self.numbers.insert(stem, number).unwrap_or(1)));
+        self.in_scope.push(Claim { id, hidden, numbered });
+    }
+
+    /// Names the local that `statement` declares, if it does.
+    fn declare(&mut self, statement: &Statement, place: (usize, Scope)) {
+        if let (Statement::Let(id, _) | Statement::Var(id, _), Some(function)) = (statement, self.function) {
+            self.claim(*id, function.locals[*id].name.as_deref().unwrap_or_default(), false, place);
         }
     }
 
     fn declaration(&mut self, keyword: &str, id: LocalId, value: Option<&Expr>) {
         let Some(local) = self.function.map(|function| &function.locals[id]) else { return };
-        match (&local.name, value) {
-            (Some(name), _) => self.claim(id, name, false),
-            (None, Some(value)) => self.claim(id, &self.describe(value), true),
-            (None, None) => self.claim(id, "result", true),
-        }
         _ = write!(self.text, "{keyword} {}", self.names[id]);
         if let Some(value) = value {
             self.text += " = ";
@@ -149,9 +190,10 @@ impl<'a> Printer<'a> {
     fn scoped(&mut self, write: impl FnOnce(&mut Self)) {
         let outer = self.in_scope.len();
         write(self);
-        for (id, numbered) in self.in_scope.drain(outer..).rev() {
+        for Claim { id, hidden, numbered } in self.in_scope.drain(outer..).rev() {
             self.numbers.extend(numbered);
             self.visible.remove(&self.names[id]);
+            self.visible.extend(hidden.map(|hidden| (self.names[id].clone(), hidden)));
         }
     }
 
@@ -173,11 +215,13 @@ impl<'a> Printer<'a> {
     }
 
     fn block(&mut self, block: &Block) {
-        self.braced(|printer| printer.lines(block));
+        self.braced(|printer| printer.lines(block, &[]));
     }
 
-    fn lines(&mut self, block: &Block) {
-        for statement in block {
+    /// The statements `after` the block see its locals too.
+    fn lines(&mut self, block: &Block, after: &[Statement]) {
+        for (index, statement) in block.iter().enumerate() {
+            self.declare(statement, (self.indent, [&block[index + 1..], after]));
             self.new_line();
             self.marks.extend(statement.origin().map(|origin| (self.text.len(), origin as usize)));
             self.statement(statement);
@@ -218,7 +262,7 @@ impl<'a> Printer<'a> {
             Statement::Loop { body, continuing } => {
                 self.text += "loop";
                 self.braced(|printer| {
-                    printer.lines(body);
+                    printer.lines(body, continuing);
                     if !continuing.is_empty() {
                         printer.new_line();
                         printer.text += "continuing";
@@ -232,7 +276,10 @@ impl<'a> Printer<'a> {
             }
             Statement::For { start, condition, step, body } => self.scoped(|printer| {
                 printer.text += "for (";
-                start.iter().for_each(|start| printer.statement(start));
+                for start in start {
+                    printer.declare(start, (printer.indent + 1, [std::slice::from_ref(statement), &[]]));
+                    printer.statement(start);
+                }
                 printer.after("; ", condition);
                 printer.text += "; ";
                 step.iter().for_each(|step| printer.statement(step));

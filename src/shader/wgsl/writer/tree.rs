@@ -2,6 +2,7 @@
 //!
 //! Unlike in naga's IR, an expression is evaluated where it stands, and naming a variable loads it.
 
+use naga::proc::TypeResolution;
 use naga::{BinaryOperator, Literal, UnaryOperator};
 
 /// An index into [`Function::locals`].
@@ -18,12 +19,13 @@ pub struct Function {
     pub body: Block,
 }
 
-#[derive(Default)]
 pub struct Local {
     /// The author's. One without is a temporary.
     pub name: Option<String>,
     /// Present for a variable, which the IR does not declare in any block.
     pub variable: Option<Variable>,
+    /// A structure's handle, and any other type's value, so that equal types compare as equal. A parameter has none.
+    pub ty: Option<TypeResolution>,
 }
 
 pub struct Variable {

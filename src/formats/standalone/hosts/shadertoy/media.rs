@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::ivec3;
 use image::{DynamicImage, RgbaImage, imageops};
+use serde_json::{Value as Json, json};
 
 use crate::codecs::bytes::Bytes;
 use crate::codecs::picture;
@@ -20,6 +21,8 @@ pub struct Media {
     pub upside_down: bool,
     /// Whether the sample image stands in.
     pub is_sample: bool,
+    /// What the source asks for, as `translate` lists it.
+    pub wanted: Json,
 }
 
 /// A channel's input, in the site's words.
@@ -34,7 +37,8 @@ pub struct Wanted<'a> {
 impl Media {
     /// What a channel reads that has no input.
     pub fn unbound() -> Self {
-        Self { ty: "sampler2D", texture: Texture::solid([0, 0, 0, 255]), upside_down: false, is_sample: false }
+        let texture = Texture::solid([0, 0, 0, 255]);
+        Self { ty: "sampler2D", texture, upside_down: false, is_sample: false, wanted: Json::Null }
     }
 
     /// `owner` is the file that asks for it.
@@ -66,7 +70,8 @@ impl Media {
         }
         let image = if wanted.srgb { image.into() } else { Image::exact(image) };
         let upside_down = wanted.vflip && ty == "sampler2D";
-        Ok(Self { ty, texture: Texture::image(image, Sampler::REPEAT), upside_down, is_sample })
+        let wanted = json!({"kind": kind, "source": source, "vflip": wanted.vflip, "srgb": wanted.srgb});
+        Ok(Self { ty, texture: Texture::image(image, Sampler::REPEAT), upside_down, is_sample, wanted })
     }
 }
 

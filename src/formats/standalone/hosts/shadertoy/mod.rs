@@ -129,6 +129,7 @@ impl Project {
                     let (texture, upside_down) = (media.texture.clone(), media.upside_down);
                     types[index] = Some(media.ty);
                     supplies.slots.push(Slot { texture, upside_down, from_surface: media.is_sample, ..slot });
+                    supplies.media.push((name, media.wanted.clone()));
                 }
             }
         }
