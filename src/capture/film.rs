@@ -73,7 +73,7 @@ impl Plan {
         let as_drawn = |_, picture: Result<RgbaImage>| picture;
         let write = || {
             if let Some(video) = video {
-                let mut ffmpeg = video.start(staged.path())?;
+                let mut ffmpeg = video.start(staged.path(), progress)?;
                 render_pipelined(renderer, progress, jobs, as_drawn, |picture| ffmpeg.add(&picture))?;
                 progress.go_on()?;
                 ffmpeg.finish()

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Progress, Record, render_pipelined};
 use crate::diag::{Diagnostic, Report, Result};
@@ -71,7 +72,13 @@ pub fn write_numbered(
         progress.advance(f64::from(done));
         !done
     });
-    let (mut created, mut replacements) = (Vec::new(), Vec::new());
+    let (mut created, replacements) = (Vec::new(), Arc::<Mutex<Vec<Staged>>>::default());
+    let replace = |all: &Mutex<Vec<Staged>>| {
+        let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+        Staged::commit_all(std::mem::take(&mut all))
+    };
+    let waiting = Arc::downgrade(&replacements);
+    progress.if_cut_off(Box::new(move || _ = waiting.upgrade().map(|all| replace(&all))));
     let outcome = render_pipelined(
         renderer,
         progress,
@@ -81,7 +88,7 @@ pub fn write_numbered(
         },
         |(staged, path)| {
             if path.symlink_metadata().is_ok() {
-                replacements.push(staged);
+                replacements.lock().unwrap_or_else(PoisonError::into_inner).push(staged);
                 return Ok(());
             }
             staged.commit().map(|()| created.push(path))
@@ -93,5 +100,5 @@ pub fn write_numbered(
         }
     }
     outcome?;
-    Staged::commit_all(replacements)
+    replace(&replacements)
 }

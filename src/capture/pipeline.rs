@@ -23,6 +23,9 @@ pub trait Progress {
         false
     }
 
+    /// Takes what saves finished work, for the case that the process is ended before the rest can stop.
+    fn if_cut_off(&self, _rescue: Box<dyn FnOnce() + Send>) {}
+
     /// Fails if the work is to stop.
     fn go_on(&self) -> Result<()> {
         if self.stopped() { Err(Diagnostic::error("interrupted")) } else { Ok(()) }

@@ -3,11 +3,13 @@
 use std::ffi::OsString;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use image::RgbaImage;
 
-use super::Film;
+use super::{Film, Progress};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Frames;
 
@@ -62,21 +64,25 @@ impl Video {
         )))
     }
 
-    pub fn start(&self, output: &Path) -> Result<Ffmpeg> {
+    pub fn start(&self, output: &Path, progress: &dyn Progress) -> Result<Ffmpeg> {
         // Without the protocol, a name could be read as an option or an address.
         let mut target = OsString::from("file:");
         target.push(output);
         let complaints = tempfile::tempfile().map_err(cannot_run)?;
         let mut command = Command::new("ffmpeg");
         command.args(self.0.split_whitespace()).arg(&target).stdin(Stdio::piped()).stdout(Stdio::null());
-        let child = command.stderr(complaints.try_clone().map_err(cannot_run)?).spawn().map_err(cannot_run)?;
-        Ok(Ffmpeg { child, complaints, target })
+        let mut child = command.stderr(complaints.try_clone().map_err(cannot_run)?).spawn().map_err(cannot_run)?;
+        let (pipe, child) = (child.stdin.take(), Arc::new(Mutex::new(child)));
+        let running = Arc::clone(&child);
+        progress.if_cut_off(Box::new(move || kill(&running)));
+        Ok(Ffmpeg { child, pipe, complaints, target })
     }
 }
 
 /// A running encoder. Dropping it ends it.
 pub struct Ffmpeg {
-    child: Child,
+    child: Arc<Mutex<Child>>,
+    pipe: Option<ChildStdin>,
     complaints: std::fs::File,
     /// The temporary file's name as ffmpeg prints it, which means nothing to the user.
     target: OsString,
@@ -84,14 +90,22 @@ pub struct Ffmpeg {
 
 impl Ffmpeg {
     pub fn add(&mut self, picture: &RgbaImage) -> Result<()> {
-        match self.child.stdin.as_mut().map(|pipe| pipe.write_all(picture)) {
+        match self.pipe.as_mut().map(|pipe| pipe.write_all(picture)) {
             Some(Ok(())) => Ok(()),
             _ => self.finish().and(Err(Diagnostic::error("ffmpeg ended before the last frame"))),
         }
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        let status = self.child.wait().map_err(cannot_run)?;
+        self.pipe = None;
+        // `wait` would hold the lock, and so keep an interrupt from killing it.
+        let status = loop {
+            let ended = self.child.lock().unwrap_or_else(PoisonError::into_inner).try_wait().map_err(cannot_run)?;
+            match ended {
+                Some(status) => break status,
+                None => std::thread::sleep(Duration::from_millis(2)),
+            }
+        };
         if status.success() {
             return Ok(());
         }
@@ -104,7 +118,12 @@ impl Ffmpeg {
 
 impl Drop for Ffmpeg {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        kill(&self.child);
     }
+}
+
+fn kill(child: &Mutex<Child>) {
+    let mut child = child.lock().unwrap_or_else(PoisonError::into_inner);
+    _ = child.kill();
+    _ = child.wait();
 }

@@ -111,7 +111,7 @@ pub fn run(
 
     super::show_warnings(report);
     let bar = Bar::new(wanted.len(), "frames");
-    bar.explain_wait("waiting for the first picture; a driver can take minutes to compile or run a long shader");
+    super::waiting::explain("waiting for the driver, which can take minutes on a long shader");
     match form {
         Form::Film(film) => {
             let plan = film.plan(&frames, report)?;

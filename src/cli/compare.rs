@@ -211,5 +211,6 @@ fn folders(files: &Files, arguments: &Arguments) -> Result<Vec<(String, Outcome)
         };
         Ok((name, outcome))
     };
+    let judge = super::waiting::counted(names.len(), "pictures", judge);
     names.into_par_iter().map(judge).collect()
 }

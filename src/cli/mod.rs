@@ -5,6 +5,8 @@ mod capture;
 mod check;
 mod compare;
 mod completions;
+#[cfg(windows)]
+mod console;
 mod d3d9;
 mod diff;
 mod edit;
@@ -22,6 +24,7 @@ mod test;
 mod trace;
 mod translate;
 mod verify;
+mod waiting;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -154,21 +157,29 @@ pub fn main() -> ExitCode {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
-    let arguments =
-        Arguments::from_arg_matches(&grammar().get_matches_from(wild::args_os())).unwrap_or_else(|error| error.exit());
-    let mut report = Report::default();
-    let outcome =
-        run(&Files::new(&formats::mounts()), arguments.command.unwrap_or(Command::View(arguments.view)), &mut report);
+    let matches = grammar().get_matches_from(wild::args_os());
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let (files, mut report) = (Files::new(&formats::mounts()), Report::default());
+    let outcome = match arguments.command.unwrap_or(Command::View(arguments.view)) {
+        window @ Command::View(_) => run(&files, window, &mut report),
+        command => waiting::during(matches.subcommand_name().unwrap_or_default(), || run(&files, command, &mut report)),
+    };
     show_warnings(&mut report);
     outcome.unwrap_or_else(|error| {
         note(error);
-        progress::interruption().unwrap_or(ExitCode::from(2))
+        progress::exit_if_interrupted();
+        ExitCode::from(2)
     })
 }
 
 fn run(files: &Files, command: Command, report: &mut Report) -> Result<ExitCode> {
     match command {
-        Command::View(options) => crate::editor::run(files.mounts(), options, |line| note(line))?,
+        Command::View(options) => {
+            let window = || crate::editor::run(files.mounts(), options, |line| note(line));
+            #[cfg(windows)]
+            let window = || console::around(window);
+            window()?;
+        }
         Command::Edit(arguments) => edit::run(files, &arguments, report)?,
         Command::Relight(arguments) => relight::run(files, &arguments, report)?,
         Command::Diff(arguments) => return diff::run(files, &arguments, report),
@@ -196,7 +207,7 @@ fn run(files: &Files, command: Command, report: &mut Report) -> Result<ExitCode>
 
 /// Writes a line to standard error. If that is closed, there is nowhere left to say so.
 fn note(line: impl std::fmt::Display) {
-    _ = writeln!(std::io::stderr(), "{line}");
+    _ = waiting::aside(|| writeln!(std::io::stderr(), "{line}"));
 }
 
 /// A shard's part of `total` things. An empty part is no error, as a job array may have more shards than needed.
@@ -213,7 +224,7 @@ fn show_warnings(report: &mut Report) {
 
 /// Writes to standard output. A reader that has seen enough is no error.
 fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
-    match std::io::stdout().write_all(bytes.as_ref()).and_then(|()| std::io::stdout().flush()) {
+    match waiting::aside(|| std::io::stdout().write_all(bytes.as_ref()).and_then(|()| std::io::stdout().flush())) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Diagnostic::error(format!("cannot write to standard output: {error}")))
         }

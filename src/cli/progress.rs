@@ -1,42 +1,67 @@
 //! The progress bar, and Ctrl-C.
 
 use std::cell::Cell;
-use std::process::ExitCode;
+use std::io::Write;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::waiting;
 use crate::capture::Progress;
+use crate::files;
 
 /// The bar's steps for each picture.
 const PARTS: f64 = 1000.0;
-/// Where standard error is no terminal, a line is written this often.
-const LOG_EVERY: Duration = Duration::from_secs(10);
 
-/// The time after an interrupt at which work that has not stopped, such as an endless shader, is killed.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// The time that work has to stop in good order. It may be in a driver, which no signal reaches.
+const GRACE: Duration = Duration::from_millis(500);
 /// The exit code that shells give a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
 static STOPPED: AtomicBool = AtomicBool::new(false);
 
-/// The exit code, if a signal stopped the work.
-pub fn interruption() -> Option<ExitCode> {
-    STOPPED.load(Ordering::Relaxed).then(|| ExitCode::from(INTERRUPTED))
+type Rescue = Box<dyn FnOnce() + Send>;
+/// While there is a bar: what is to be done if its work is cut off.
+static RESCUES: Mutex<Option<Vec<Rescue>>> = Mutex::new(None);
+
+fn set_rescues(rescues: Option<Vec<Rescue>>) -> Option<Vec<Rescue>> {
+    std::mem::replace(&mut *RESCUES.lock().ok()?, rescues)
 }
 
-#[expect(clippy::exit, reason = "the main thread is stuck")]
+/// Ends the process, unless it ends by itself first.
+fn cut_off() {
+    STOPPED.store(true, Ordering::Relaxed);
+    std::thread::sleep(GRACE);
+    set_rescues(None).into_iter().flatten().for_each(|rescue| rescue());
+    let _no_more_outputs = files::abandon_outputs();
+    // `note` would wait for whatever is being printed.
+    _ = writeln!(std::io::stderr(), "\ninterrupted");
+    exit();
+}
+
+/// Ends the process if a signal stopped the work, which may have left threads in the driver.
+pub fn exit_if_interrupted() {
+    if STOPPED.load(Ordering::Relaxed) {
+        exit();
+    }
+}
+
+fn exit() -> ! {
+    // SAFETY: it only ends the process. `exit` would run a driver's destructors beside the threads that are in it.
+    #[cfg(unix)]
+    unsafe {
+        libc::_exit(INTERRUPTED.into());
+    }
+    #[cfg(not(unix))]
+    #[expect(clippy::exit, reason = "the main thread may be stuck")]
+    std::process::exit(INTERRUPTED.into());
+}
+
 fn catch_signals() {
     // Without the handler, a signal still leaves no half-written file under an output's name.
-    let install = || {
-        _ = ctrlc::set_handler(|| {
-            STOPPED.store(true, Ordering::Relaxed);
-            std::thread::sleep(PATIENCE);
-            std::process::exit(INTERRUPTED.into());
-        })
-    };
+    let install = || _ = ctrlc::set_handler(cut_off);
     #[cfg(not(unix))]
     install();
     // The handler also takes SIGHUP, which must stay ignored under `nohup`.
@@ -55,40 +80,19 @@ pub struct Bar {
     bar: ProgressBar,
     total: usize,
     done: Cell<f64>,
-    logged: Cell<Duration>,
-    /// Dropping it calls off the note of [`Self::explain_wait`].
-    first_wait: Cell<Option<Sender<()>>>,
+    noun: &'static str,
 }
 
 impl Bar {
     /// From now on, Ctrl-C and a request to terminate let the work stop in good order.
     pub fn new(total: usize, noun: &'static str) -> Self {
+        set_rescues(Some(Vec::new()));
         catch_signals();
         let style = ProgressStyle::with_template("[{wide_bar}] {percent}%  {msg} {prefix}, {eta} left");
-        let bar = ProgressBar::new(total as u64 * PARTS as u64)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
-            .with_finish(ProgressFinish::AndClear);
-        Self {
-            bar: bar.with_prefix(noun),
-            total,
-            done: Cell::new(0.0),
-            logged: Cell::new(Duration::ZERO),
-            first_wait: Cell::new(None),
-        }
-    }
-
-    /// Prints `reason` once, if the work has made no progress by the time of a log's first line.
-    pub fn explain_wait(&self, reason: &'static str) {
-        let ((sender, receiver), bar) = (mpsc::channel(), self.bar.downgrade());
-        self.first_wait.set(Some(sender));
-        // The work goes on even if no thread can start.
-        _ = std::thread::Builder::new().spawn(move || {
-            if receiver.recv_timeout(LOG_EVERY) == Err(RecvTimeoutError::Timeout)
-                && let Some(bar) = bar.upgrade()
-            {
-                bar.suspend(|| super::note(format!("note: {reason}")));
-            }
-        });
+        let target = if waiting::is_wanted() { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
+        let bar = ProgressBar::with_draw_target(Some(total as u64 * PARTS as u64), target)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "));
+        Self { bar: bar.with_prefix(noun), total, done: Cell::new(0.0), noun }
     }
 
     /// Prints with the bar out of the way.
@@ -101,23 +105,30 @@ impl Progress for Bar {
     fn advance(&self, pictures: f64) {
         let done = self.done.get() + pictures;
         self.done.set(done);
-        if done > 0.0 {
-            self.first_wait.set(None);
-        }
         // A still shows no bar.
         if done == 0.0 || done >= self.total as f64 {
             return;
         }
-        let count = format!("{}/{}", done.floor(), self.total);
-        if self.bar.is_hidden() && self.bar.elapsed() > self.logged.get() + LOG_EVERY {
-            self.logged.set(self.bar.elapsed());
-            super::note(format!("{:.0}%  {count} {}", 100.0 * done / self.total as f64, self.bar.prefix()));
-        }
+        waiting::follow_bar(done, self.total, self.noun);
         self.bar.set_position((done * PARTS) as u64);
-        self.bar.set_message(count);
+        self.bar.set_message(format!("{}/{}", done.floor(), self.total));
     }
 
     fn stopped(&self) -> bool {
-        interruption().is_some()
+        STOPPED.load(Ordering::Relaxed)
+    }
+
+    fn if_cut_off(&self, rescue: Rescue) {
+        if let Ok(Some(rescues)) = RESCUES.lock().as_deref_mut() {
+            rescues.push(rescue);
+        }
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        set_rescues(None);
+        self.bar.finish_and_clear();
+        waiting::end_bar();
     }
 }

@@ -98,6 +98,7 @@ fn each_below(
             report.warnings,
         ))
     };
+    let stage = super::waiting::counted(sources.len(), "files", stage);
     let results: Vec<_> = crate::shader::with_deep_stack(|| {
         sources.par_iter().zip(&outputs).with_max_len(1).map(stage).collect::<Result<_>>()
     })?;

@@ -10,6 +10,7 @@ mod command;
 mod controls;
 mod day;
 mod dialogs;
+mod icon;
 mod input;
 mod key_strip;
 mod lists;

@@ -104,6 +104,7 @@ impl Shell {
             setup.capture.size.is_none() && screen.is_some_and(|screen| screen.height < DEFAULT_SIZE.height + 80.0);
         let least = LogicalSize::new(LEAST_SIZE.width.min(size.width), LEAST_SIZE.height.min(size.height));
         let attributes = Window::default_attributes().with_title("Slicelight").with_maximized(is_screen_small);
+        let attributes = super::icon::add_to(attributes);
         let window = events.create_window(attributes.with_inner_size(size).with_min_inner_size(least));
         self.equip(Arc::new(window.map_err(|error| failed(&error))?))
     }

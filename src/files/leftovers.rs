@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 const START: &str = ".slicelight-";
@@ -18,6 +18,24 @@ static MACHINE: LazyLock<u32> = LazyLock::new(|| {
     crc32fast::hash(&[gethostname::gethostname(), container.into()].map(|name| name.into_encoded_bytes()).concat())
 });
 
+/// The folders that this process has written to.
+static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+/// Whatever puts outputs in place reads this.
+pub static COMMITS: RwLock<()> = RwLock::new(());
+
+/// For a process that is about to be ended: waits for the outputs that are being put in place, and removes the
+/// unfinished ones. While the result lives, no other is put in place.
+pub fn abandon_outputs() -> impl Sized {
+    let (held, prefix) = (COMMITS.write(), prefix());
+    let folders = SWEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(&prefix) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+    (held, folders)
+}
+
 /// How the names of this process's unfinished files start.
 pub fn prefix() -> String {
     format!("{START}{}-{}-", *MACHINE, std::process::id())
@@ -25,7 +43,6 @@ pub fn prefix() -> String {
 
 /// Removes what is left over in `folder`, the first time that this process writes there.
 pub fn sweep(folder: &Path) {
-    static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
     if SWEPT.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.into()) {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         for entry in entries.filter(|entry| is_left_over(entry) == Some(true)) {

@@ -22,6 +22,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use self::container::{ContainerFile, OpenContainer, Opened, on_disk, split_at_container};
 use self::container::{Containers, slashed};
 use self::indexes::Indexes;
+pub use self::leftovers::abandon_outputs;
 use self::mount::Disk;
 pub use self::mount::{BUILT_IN, EntryKind, Mount, Mounts, built_in, check_length};
 pub use self::output::{Edit, Kind, Staged, changed_on_disk, is_conflict, never_in_place, write_atomic};

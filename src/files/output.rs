@@ -187,7 +187,7 @@ impl Staged {
 
     /// Puts all in place, or none if one has become an input since it was staged.
     pub fn commit_all(all: Vec<Self>) -> Result<()> {
-        let mut places = std::collections::HashSet::new();
+        let (_held, mut places) = (super::leftovers::COMMITS.read(), std::collections::HashSet::new());
         for Self { file, reads, .. } in &all {
             check_unread(reads, &file.name)?;
             if !places.insert(&file.place) {

@@ -35,6 +35,17 @@ pub fn describe(adapter: &wgpu::Adapter) -> String {
     format!("{} ({:?}, {:?}, {} {})", info.name, info.backend, info.device_type, info.driver, info.driver_info)
 }
 
+/// What to try where `own` has failed.
+fn alternatives(instance: &wgpu::Instance, own: &wgpu::Adapter) -> String {
+    let (own, mut others) = (describe(own), Vec::from_iter(Gpu::adapters(instance).iter().flatten().map(describe)));
+    others.retain(|other| *other != own);
+    if others.is_empty() {
+        format!("{own} is the only adapter; a newer driver may help")
+    } else {
+        format!("that was {own}; `--adapter` takes any part of another's name: {}", others.join("; "))
+    }
+}
+
 impl Gpu {
     pub fn instance() -> wgpu::Instance {
         wgpu::Instance::new(
@@ -116,7 +127,8 @@ impl Gpu {
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).map_err(|error| {
-            Diagnostic::error(format!("cannot open {}: {error}", describe(&adapter))).help(WHAT_TO_INSTALL)
+            Diagnostic::error(format!("cannot open the graphics device: {error}"))
+                .help(alternatives(&instance, &adapter))
         })?;
         let fault = Arc::new(Mutex::new(None));
         let sink = Arc::clone(&fault);
@@ -158,7 +170,8 @@ impl Gpu {
         self.loss().map_or(Ok(()), Err)?;
         let fault = self.fault.lock().unwrap_or_else(PoisonError::into_inner).take();
         fault.map_or(Ok(()), |fault| {
-            Err(Diagnostic::error(format!("the graphics device refused the work: {}", fault.trim())))
+            let error = Diagnostic::error(format!("the graphics device refused the work: {}", fault.trim()));
+            Err(error.help(alternatives(&self.instance, &self.adapter)))
         })
     }
 

@@ -213,3 +213,14 @@ fn frames_of_a_shader_that_branches_on_a_uniform_take_no_more_memory() {
     let (few, many) = (peak_kilobytes(2), peak_kilobytes(300));
     assert!(many < few + 40_000, "{few} kB, then {many} kB");
 }
+
+#[test]
+fn a_device_that_refuses_a_program_names_every_adapter() {
+    use slicelight::render::{Gpu, describe};
+    let gpu = Gpu::open(None).unwrap();
+    let source = wgpu::ShaderSource::Wgsl("enable f16; fn half() -> f16 { return 1h; }".into());
+    drop(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
+    let (error, adapters) = (gpu.check().unwrap_err().to_string(), Gpu::adapters(&gpu.instance).unwrap());
+    assert_has(&error, &["refused the work", if adapters.len() > 1 { "--adapter" } else { "the only adapter" }]);
+    adapters.iter().for_each(|adapter| assert_has(&error, &[&describe(adapter)]));
+}

@@ -6,25 +6,6 @@ use slicelight::files::{Files, folder_of, normalize};
 
 use crate::support::*;
 
-/// Permissive licences, and the fonts' own.
-const ALLOWED: [&str; 15] = [
-    "MIT",
-    "Apache-2.0",
-    "Apache-2.0 WITH LLVM-exception",
-    "BSD-2-Clause",
-    "BSD-2-Clause-Patent",
-    "BSD-3-Clause",
-    "BSL-1.0",
-    "bzip2-1.0.6",
-    "CC0-1.0",
-    "ISC",
-    "Unicode-3.0",
-    "Zlib",
-    "0BSD",
-    "OFL-1.1",
-    "Ubuntu-font-1.0",
-];
-
 fn cargo(line: &str) -> String {
     let output = Command::new(env!("CARGO"))
         .args(line.split(' '))
@@ -39,9 +20,11 @@ fn cargo(line: &str) -> String {
 #[test]
 fn each_dependency_on_this_system_has_a_permissive_licence_or_is_named_in_the_readme() {
     let tree = cargo("tree --edges normal,build --prefix none --format {p}|{l}|");
+    let about: toml::Table = include_str!("../../assets/about.toml").parse().unwrap();
+    let allowed = Vec::from_iter(about["accepted"].as_array().unwrap().iter().flat_map(toml::Value::as_str));
     let is_allowed = |terms: &str| {
         terms.split(" AND ").all(|part| {
-            part.trim_matches(['(', ')']).replace('/', " OR ").split(" OR ").any(|it| ALLOWED.contains(&it.trim()))
+            part.trim_matches(['(', ')']).replace('/', " OR ").split(" OR ").any(|it| allowed.contains(&it.trim()))
         })
     };
     let section = include_str!("../../README.md").split_once("## Licence").unwrap().1;
@@ -63,7 +46,10 @@ fn the_package_holds_all_that_the_build_embeds_and_no_tests_or_pictures() {
         let embedded = ["include_str!(", "include_bytes!("].into_iter().flat_map(|call| code.split(call).skip(1));
         needed.extend(embedded.map(|rest| normalize(&folder_of(&source).join(rest.split('"').nth(1).unwrap()))));
     }
-    needed.extend(["Cargo.lock", "build.rs", "LICENSE-MIT", "LICENSE-APACHE"].map(|name| root().join(name)));
+    needed.extend(
+        ["Cargo.lock", "build.rs", "assets/icon.ico", "assets/windows.manifest", "LICENSE-MIT", "LICENSE-APACHE"]
+            .map(|name| root().join(name)),
+    );
     assert_eq!(needed.iter().find(|path| !held.contains(path)), None);
     assert_eq!(list.lines().find(|name| ["tests", "docs", "fuzz"].iter().any(|it| name.starts_with(it))), None);
 }

@@ -199,7 +199,8 @@ fn ctrl_c_leaves_only_whole_files_and_resume_goes_on() {
         let mut child = folder.command(&line).stderr(std::process::Stdio::null()).spawn().unwrap();
         wait_for("output", || count_files(&folder, output.split('/').next().unwrap()) >= files);
         signal(&child, "INT");
-        assert_eq!(child.wait().unwrap().code(), Some(130));
+        let status = child.wait().unwrap();
+        assert_eq!(status.code(), Some(130), "{output}: {status}");
     };
     interrupt("out/{frame}.png", 20);
     let done = count_files(&folder, "out");
@@ -212,6 +213,20 @@ fn ctrl_c_leaves_only_whole_files_and_resume_goes_on() {
         interrupt(film, 1);
         assert_eq!(count_files(&folder, "film"), 0);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn long_work_writes_its_progress_to_a_log() {
+    use std::io::BufRead;
+    let folder = with_clock();
+    let mut command = folder.command("capture clock.frag --size 32x8 --fps 1000 --frames 1000000 -o a.apng");
+    let mut child = command.env_remove("SLICELIGHT_PROGRESS").stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut lines = std::io::BufReader::new(child.stderr.take().unwrap()).lines();
+    let line = lines.find(|line| line.as_ref().unwrap().contains('%')).unwrap().unwrap();
+    signal(&child, "INT");
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_has(&line, &["capture, ", " s: ", "/1000000 frames"]);
 }
 
 #[cfg(unix)]

@@ -115,6 +115,8 @@ impl Folder {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_slicelight"));
         command.args(self.words(line)).current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        // What it prints must not depend on how busy the machine is.
+        command.env("SLICELIGHT_PROGRESS", "off");
         command
     }
 

@@ -96,6 +96,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         };
         verdict(outcomes, report)
     };
+    let check = super::waiting::counted(found.len(), "files", check);
     let mut results: Vec<_> = with_deep_stack(|| found.par_iter().with_max_len(1).map(check).collect());
     let mut paths: Vec<_> = found.iter().map(|found| &found.path).collect();
 

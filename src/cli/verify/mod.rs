@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use self::account::Account;
-use super::progress::{self, Bar};
+use super::progress::Bar;
 use crate::capture::Progress;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
@@ -127,9 +127,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
             proof.left_out.extend(programs.unported.iter().map(|name| format!("{name} (the port lacks it)")));
             proofs.push((proof, subject));
         }
-        if let Some(code) = progress::interruption() {
-            return Ok(code);
-        }
+        bar.go_on()?;
         add(account.file(&mut verifier, file.path(), &proofs, report))?;
         bar.advance(1.0);
     }
