@@ -266,11 +266,15 @@ impl Report {
 
     /// Records something that a placeholder can stand in for; fails in strict mode.
     pub fn missing(&mut self, problem: Diagnostic) -> Result<()> {
-        let problem = Diagnostic { cause: Cause::MissingFile, ..problem };
+        self.tolerate(Diagnostic { cause: Cause::MissingFile, ..problem }, "a placeholder stands in")
+    }
+
+    /// Records a `problem` that has another `outcome` than an error; fails in strict mode.
+    pub(crate) fn tolerate(&mut self, problem: Diagnostic, outcome: &str) -> Result<()> {
         if self.strict {
             return Err(problem);
         }
-        self.warn(problem.help("a placeholder stands in; --strict makes this an error"));
+        self.warn(problem.help(format!("{outcome}; --strict makes this an error")));
         Ok(())
     }
 }

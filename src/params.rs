@@ -68,6 +68,19 @@ impl Value {
         Vec3::from_array(std::array::from_fn(|index| self.component(index)))
     }
 
+    /// The product of two matrices, or else of each pair of components.
+    pub fn times(&self, factor: &Self) -> Self {
+        match (self, factor) {
+            (Self::Floats(left), Self::Floats(right)) if left.len() == 16 && right.len() == 16 => {
+                (glam::Mat4::from_cols_slice(left) * glam::Mat4::from_cols_slice(right)).to_cols_array().into()
+            }
+            (Self::Floats(floats), _) => {
+                Self::Floats(floats.iter().enumerate().map(|(index, it)| it * factor.component(index)).collect())
+            }
+            _ => Self::Float(self.component(0) * factor.component(0)),
+        }
+    }
+
     /// Equality to the bit, under which 0 and -0 differ.
     pub fn same(&self, other: &Self) -> bool {
         self == other && (0..16).all(|index| self.component(index).to_bits() == other.component(index).to_bits())

@@ -9,7 +9,7 @@ use glam::{DMat4, DVec3, Mat4, Vec3};
 use super::{Attachment, ModelCamera, Playback, Surface};
 use crate::diag::{Diagnostic, Result};
 use crate::scene::animation::Motion;
-use crate::scene::{Bounds, Mesh, MeshBuilder, PunctualLight};
+use crate::scene::{Bounds, Light, Mesh, MeshBuilder, PlacedFog, PunctualLight};
 
 /// An instance of a mesh in a model, with its surface and transform.
 #[derive(Clone, Debug)]
@@ -22,12 +22,28 @@ pub struct ModelPart {
     pub motion: Option<Box<Motion>>,
     /// An index into the model's nodes.
     pub node: Option<usize>,
+    /// In place of the environment's. Its directions are in the model's space.
+    pub light: Option<Arc<Light>>,
 }
 
 impl ModelPart {
     /// A part that does not move.
     pub fn new(mesh: impl Into<Arc<Mesh>>, surface: usize, transform: Mat4) -> Self {
-        Self { mesh: mesh.into(), surface, transform, motion: None, node: None }
+        Self { mesh: mesh.into(), surface, transform, motion: None, node: None, light: None }
+    }
+
+    /// The same part, and then `transform`.
+    pub fn placed(&self, transform: Mat4) -> Self {
+        Self {
+            transform: transform * self.transform,
+            motion: self.motion.as_ref().map(|motion| Motion::clone(motion).then(transform.as_dmat4()).into()),
+            ..self.clone()
+        }
+    }
+
+    /// Its motion, if a clip plays that cameras must leave room for.
+    pub(super) fn framed_motion(&self) -> Option<&Motion> {
+        self.motion.as_deref().filter(|motion| motion.clip.is_some() && !motion.skeleton.is_scenery)
     }
 }
 
@@ -57,6 +73,19 @@ pub struct MaterialVariant {
     pub surfaces: Vec<(usize, usize)>,
 }
 
+impl MaterialVariant {
+    /// The name of a variant that its format chooses as it reads.
+    pub fn named(name: String) -> Self {
+        Self { name, surfaces: Vec::new() }
+    }
+
+    /// The index of the variant with that name, in any letter case, or else with that number.
+    pub fn find(variants: &[Self], wanted: &str) -> Option<usize> {
+        let named = variants.iter().position(|variant| variant.name.eq_ignore_ascii_case(wanted));
+        named.or_else(|| wanted.parse().ok().filter(|&number| number < variants.len()))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub surfaces: Vec<Surface>,
@@ -73,6 +102,7 @@ pub struct Model {
     pub lights: Vec<(PunctualLight, Attachment)>,
     pub cameras: Vec<(ModelCamera, Attachment)>,
     pub variants: Vec<MaterialVariant>,
+    pub fogs: Vec<PlacedFog>,
     /// The names of its file's scenes, of which it is one.
     pub scenes: Vec<String>,
     /// Its file's own light, sky and cameras, as its material language knows them. With these it may have no parts.
@@ -111,16 +141,16 @@ impl Model {
             part.transform.w_axis = (part.transform.w_axis.as_dvec4() + shift).as_vec4();
             part.motion = part.motion.take().map(|it| it.then(DMat4::from_translation(shift.truncate())).into());
         }
+        self.fogs.iter_mut().for_each(|fog| fog.transform.w_axis += shift.as_vec4());
         self.reach.iter_mut().for_each(|point| *point += shift.truncate().as_vec3());
         self.attachments()
             .for_each(|attachment| *attachment = attachment.then(DMat4::from_translation(shift.truncate())));
         Self { origin, ..self }
     }
 
-    /// Gives the parts the materials of the variant with that name, in any letter case, or else with that number.
+    /// Gives the parts the materials of the variant that `wanted` names.
     pub fn choose_variant(&mut self, wanted: &str) -> Result<()> {
-        let named = |name: &str| self.variants.iter().find(|variant| variant.name.eq_ignore_ascii_case(name));
-        let chosen = named(wanted).or_else(|| self.variants.get(wanted.parse::<usize>().ok()?));
+        let chosen = MaterialVariant::find(&self.variants, wanted).map(|index| &self.variants[index]);
         let chosen = chosen.ok_or_else(|| match self.variants.is_empty() {
             true => Diagnostic::error("--variant has no model with material variants to choose from"),
             false => Diagnostic::unknown("variant", wanted, self.variants.iter().map(|variant| &variant.name)),
@@ -142,7 +172,7 @@ impl Model {
 
     /// Points in the model's space that span it over its whole clip: every vertex that stays, and the [`Self::reach`].
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
-        let still = self.parts.iter().filter(|part| part.motion.as_ref().is_none_or(|motion| motion.clip.is_none()));
+        let still = self.parts.iter().filter(|part| part.framed_motion().is_none());
         still
             .flat_map(|part| part.mesh.positions.iter().map(|&position| part.transform.transform_point3(position)))
             .chain(self.reach.iter().copied())
@@ -167,6 +197,7 @@ impl Model {
             light: node.light.map(|light| first_light + light),
             ..node
         }));
+        self.fogs.extend(other.fogs);
         self.lights.extend(other.lights);
         self.cameras.extend(other.cameras);
         for MaterialVariant { name, surfaces } in other.variants {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{Vec3, vec3};
+use glam::{Mat4, Vec3, vec3};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::{Attachment, Model, ModelPart};
 use crate::diag::{Diagnostic, Result};
-use crate::scene::animation::{Clip, Poses, Skeleton};
+use crate::scene::animation::{Clip, Motion, Poses, Skeleton};
 
 /// What `--animation` takes for the rest pose.
 pub const REST_POSE: &str = "none";
@@ -29,6 +29,15 @@ impl Playback {
         self.clips.get_index(self.selected?).map(|(name, duration)| (name.as_str(), *duration))
     }
 
+    /// The clip that a skeleton plays if `wanted` is asked for. With `None` it rests.
+    pub fn choose(skeleton: &Skeleton, wanted: Option<&str>) -> Option<usize> {
+        match wanted {
+            Some(name) if name.eq_ignore_ascii_case(REST_POSE) => None,
+            Some(name) if !skeleton.is_scenery => Self { clips: named_clips(skeleton), selected: None }.find(name).ok(),
+            _ => Some(skeleton.default_clip),
+        }
+    }
+
     /// A name comes before a number. Blender's `Armature|Walk` is also known as `Walk`.
     fn find(&self, wanted: &str) -> Result<usize> {
         let is_tail = |name: &str| name.rsplit_once('|').is_some_and(|(_, tail)| tail.eq_ignore_ascii_case(wanted));
@@ -44,7 +53,7 @@ impl Playback {
 }
 
 impl Model {
-    /// Plays the clip that `wanted` names, or else the first. Parts that it leaves alone become static.
+    /// Plays the clip that `wanted` names, or else the default. Parts that it leaves alone become static.
     ///
     /// Of several joined models, each plays its own clip of that name or number, if it has one.
     pub fn play(mut self, wanted: Option<&str>) -> Result<Self> {
@@ -53,19 +62,19 @@ impl Model {
         let is_rest = wanted.is_some_and(|name| name.eq_ignore_ascii_case(REST_POSE));
         let (mut all, mut playing) = (Playback::default(), HashMap::new());
         for (&address, skeleton) in &skeletons {
-            let own = Playback { clips: named_clips(skeleton), selected: None };
-            for (name, &duration) in &own.clips {
+            let own = if skeleton.is_scenery { IndexMap::new() } else { named_clips(skeleton) };
+            for (name, &duration) in &own {
                 all.clips
                     .entry(name.clone())
                     .and_modify(|longest| *longest = longest.max(duration))
                     .or_insert(duration);
             }
-            if let Some(clip) = wanted.map_or(Ok(0), |wanted| own.find(wanted)).ok().filter(|_| !is_rest) {
-                all.selected = all.selected.or_else(|| all.clips.get_index_of(own.clips.get_index(clip)?.0));
+            if let Some(clip) = Playback::choose(skeleton, wanted) {
+                all.selected = all.selected.or_else(|| all.clips.get_index_of(own.get_index(clip)?.0));
                 playing.insert(address, (clip, skeleton.changed_by(clip)));
             }
         }
-        if let Some(wanted) = wanted.filter(|_| playing.is_empty() && !is_rest) {
+        if let Some(wanted) = wanted.filter(|_| all.selected.is_none() && !is_rest) {
             all.find(wanted)?;
         }
         for part in &mut self.parts {
@@ -79,22 +88,29 @@ impl Model {
             let played = playing.get(&Arc::as_ptr(&motion.skeleton));
             motion.clip = played.filter(|(_, changed)| motion.is_changed(changed)).map(|&(clip, _)| clip);
         }
-        let clips = playing.iter().map(|(address, (clip, _))| &skeletons[address].clips[*clip]);
-        let joints = skeletons.values().map(|skeleton| skeleton.joints.len() + skeleton.weights.len()).sum();
+        let framed = || skeletons.iter().filter(|(_, skeleton)| !skeleton.is_scenery);
+        let clips = framed().filter_map(|(address, it)| Some(it.playing(playing.get(address)?.0))).flatten();
+        let joints = framed().map(|(_, skeleton)| skeleton.joints.len() + skeleton.weights.len()).sum();
         let reach = reach(&self.parts, &Vec::from_iter(clips), joints);
         Ok(Self { playback: all, reach, ..self })
     }
 
-    /// The model as it stands at `time`, with no motion.
+    /// The model as it stands at `time`, with no motion. What emitters make counts only where there is nothing else.
     pub fn frozen(mut self, time: f32) -> Self {
         let mut poses = Poses::at(time);
-        for part in &mut self.parts {
-            if let Some(motion) = part.motion.take() {
-                let placement = motion.place(poses.of(&motion));
-                part.transform = placement.transform.as_mat4();
-                part.mesh = placement.deformed.map_or_else(|| Arc::clone(&part.mesh), |deformed| deformed.mesh);
+        let is_emitter = |part: &ModelPart| part.motion.as_ref().is_some_and(|motion| motion.emitter.is_some());
+        let has_meshes = !self.parts.iter().all(is_emitter);
+        self.parts.retain_mut(|part| {
+            let Some(motion) = part.motion.take() else { return true };
+            let placement = motion.place(poses.of(&motion));
+            part.transform = placement.transform.as_mat4();
+            if has_meshes && motion.emitter.is_some() {
+                return false;
             }
-        }
+            let emitted = motion.clip.and_then(|_| motion.emitted(time, part.transform)).map(Arc::new);
+            part.mesh = emitted.or(placement.deformed.map(|it| it.mesh)).unwrap_or_else(|| Arc::clone(&part.mesh));
+            motion.material.is_none_or(|material| material.factors(time).is_some())
+        });
         Self { reach: Vec::new(), ..self }
     }
 }
@@ -120,8 +136,10 @@ fn reach(parts: &[ModelPart], clips: &[&Clip], joints: usize) -> Vec<Vec3> {
     const FEW_VERTICES: usize = 64;
     /// The most work over all times, where thinning the vertices cannot reduce it.
     const MAX_WORK: usize = 1 << 24;
+    /// Emitters are judged at one of this many times.
+    const EMITTER_STEP: usize = 8;
 
-    let moving: Vec<_> = parts.iter().filter_map(|part| Some((&*part.mesh, part.motion.as_ref()?))).collect();
+    let moving: Vec<_> = parts.iter().filter_map(|part| Some((&*part.mesh, part.framed_motion()?))).collect();
     let skins: usize = moving.iter().filter_map(|(_, motion)| Some(motion.deformer.as_ref()?.joint_count())).sum();
     let channels: usize = clips.iter().map(|clip| clip.channels.len()).sum();
     let times = sample_times(clips, (MAX_WORK / (1 + joints + skins + channels + FEW_VERTICES * moving.len())).max(1));
@@ -131,12 +149,14 @@ fn reach(parts: &[ModelPart], clips: &[&Clip], joints: usize) -> Vec<Vec3> {
         let (sine, cosine) = (index as f32 * PI / 8.0).sin_cos();
         if index == 8 { Vec3::Y } else { vec3(cosine, 0.0, sine) }
     });
-    let outermost = |&time: &f32| {
+    let outermost = |(number, &time): (usize, &f32)| {
         let (mut poses, mut ends) = (Poses::at(time), [[(f32::NEG_INFINITY, None); 2]; 9]);
         for (mesh, motion) in &moving {
             // An odd step does not fall on the same corner of each quad.
             let step = step.min(mesh.positions.len() / FEW_VERTICES) | 1;
-            for point in motion.points(mesh, poses.of(motion), step).filter(|point| point.is_finite()) {
+            let is_due = motion.emitter.is_some() && number % EMITTER_STEP == 0;
+            let emitted = if is_due { emitted(motion, &mut poses, time) } else { Vec::new() };
+            for point in motion.points(mesh, poses.of(motion), step).chain(emitted).filter(|point| point.is_finite()) {
                 for (axis, [low, high]) in axes.iter().zip(&mut ends) {
                     let along = axis.dot(point);
                     if -along > low.0 {
@@ -150,7 +170,16 @@ fn reach(parts: &[ModelPart], clips: &[&Clip], joints: usize) -> Vec<Vec3> {
         }
         ends.into_iter().flatten().filter_map(|(_, point)| point)
     };
-    times.par_iter().flat_map_iter(outermost).collect()
+    times.par_iter().enumerate().flat_map_iter(outermost).collect()
+}
+
+/// The vertices that a motion's emitter makes at `time`, but for the faintest, as a camera in front sees them.
+fn emitted(motion: &Motion, poses: &mut Poses, time: f32) -> Vec<Vec3> {
+    let transform: Mat4 = motion.place(poses.of(motion)).transform.as_mat4();
+    let Some(mesh) = motion.emitted(time, transform) else { return Vec::new() };
+    let vertices = || (0..mesh.positions.len()).map(|index| mesh.vertex(index));
+    let least = 0.25 * vertices().map(|vertex| vertex.color[3]).fold(0.0, f32::max);
+    vertices().filter(|vertex| vertex.color[3] >= least).map(|it| transform.transform_point3(it.position)).collect()
 }
 
 /// Even steps, and the keys if they are few, since a pose is often at its most extreme on a key.

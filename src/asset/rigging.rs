@@ -84,6 +84,7 @@ impl Model {
             transform: (shift * transform).as_mat4(),
             node: has_nodes.then_some(motion.joint),
             motion: (!motion.skeleton.clips.is_empty()).then(|| Box::new(motion.then(shift))),
+            light: None,
         };
         Self { parts: placed.into_iter().map(part).collect(), nodes, origin, ..Self::default() }
     }

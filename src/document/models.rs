@@ -66,6 +66,8 @@ impl Models {
         known: &Self,
         report: &mut Report,
     ) -> Result<Model> {
+        let for_any_choice = ModelRequest { animation: None, variant: None, ..request.clone() };
+        let request = if input.format.reads_only_chosen { request } else { &for_any_choice };
         let entry = entry_for(files, input, request, &known.entries, report, |files, report| {
             input.model(files, request, report)
         })?;

@@ -285,15 +285,11 @@ fn open_contents(
     let added =
         bundles.map(|bundles| bundles.add_to(&mut contents, setup, wants_environment, cache, report)).transpose()?;
     if let Some(path) = &setup.scene.track.model {
-        let model = models.load(
-            files,
-            &formats::read(files, path)?,
-            &ModelRequest { scene: None, ..setup.model_request() },
-            &earlier.models,
-            report,
-        )?;
-        // A track plays its first clip, unless all is to be at rest.
+        // A track plays its default clip, unless all is to be at rest.
         let rest = setup.scene.animation.as_deref().filter(|name| name.eq_ignore_ascii_case(REST_POSE));
+        let request =
+            ModelRequest { scene: None, animation: rest.map(Into::into), variant: None, ..setup.model_request() };
+        let model = models.load(files, &formats::read(files, path)?, &request, &earlier.models, report)?;
         contents.track = Some(Model::in_file_coordinates(model).play(rest)?);
     }
     let clip = setup.scene.animation.as_deref();

@@ -137,7 +137,14 @@ pub fn name(bytes: &[u8]) -> Option<&'static str> {
     known.map(|(_, name)| *name).or_else(|| Some(disc_image(bytes)?.0))
 }
 
-/// The same by its extension, for the kinds that need not have a signature.
+/// What to do about such a file, where that says more than a list of what opens.
+pub fn remedy(bytes: &[u8]) -> Option<&'static str> {
+    bytes
+        .starts_with(b"REVM")
+        .then_some("terrain is not supported; open the buildings (.wmo) and models (.m2) that stand on it")
+}
+
+/// What the file is by its extension, for the kinds that need not have a signature.
 pub fn by_extension(extension: &str) -> Option<&'static str> {
     match extension {
         "xnb" => Some("an XNA asset (XNB)"),

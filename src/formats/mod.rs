@@ -108,7 +108,8 @@ pub fn recognise(path: &Path, bytes: &[u8]) -> Result<&'static Format> {
         return Ok(format);
     }
     if let Some(name) = foreign::name(bytes).or_else(|| foreign::by_extension(&extension)) {
-        return refuse(format!("this is {name}, which cannot be opened"));
+        let error = Diagnostic::error(format!("this is {name}, which cannot be opened")).in_file(path);
+        return Err(error.help(foreign::remedy(bytes).map_or_else(opened, Into::into)));
     }
     match all().find(|format| format.extensions.contains(&&*extension) && (format.fits)(&extension, bytes)) {
         Some(Format { reader: Reader::Part(message, help), .. }) => {

@@ -108,7 +108,7 @@ pub struct SceneOptions {
     /// The time of day under that light, from 0 to 24 [default: 12]
     #[arg(long, value_name = "H")]
     pub hour: Option<f32>,
-    /// A material variant of the model, by name or by number from 0
+    /// A material variant of the model, a creature's display or a building's doodad set, by name or by number from 0
     #[arg(long, value_name = "NAME")]
     #[serde(deserialize_with = "name_or_number")]
     pub variant: Option<String>,

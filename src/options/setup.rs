@@ -37,6 +37,9 @@ pub struct ModelRequest {
     pub engine: Option<PathBuf>,
     /// That of the picture, which a user interface is laid out for.
     pub size: Option<UVec2>,
+    /// The clip and the variant, for a format that reads only the chosen ones.
+    pub animation: Option<String>,
+    pub variant: Option<String>,
 }
 
 impl ModelRequest {
@@ -82,6 +85,8 @@ impl Setup {
             scene: self.scene.model_scene.clone(),
             engine: self.compile.engine.clone(),
             size: self.capture.size.map(|size| size.0),
+            animation: self.scene.animation.clone(),
+            variant: self.scene.variant.clone(),
         }
     }
 

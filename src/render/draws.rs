@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Gpu;
 use super::bindings::Bindings;
 use super::cache::Cache;
+use super::emitted::EmittedMeshes;
 use super::pipeline::{Layout, PipelineKey};
 use super::queue::{Item, Queues};
 use super::sorter::TriangleSorter;
@@ -27,6 +28,7 @@ pub struct Draws {
     splitter: DrawSplitter,
     culler: TriangleCuller,
     sorter: TriangleSorter,
+    emitted: EmittedMeshes,
 }
 
 impl Draws {
@@ -41,6 +43,7 @@ impl Draws {
             splitter: DrawSplitter::new(gpu),
             culler: TriangleCuller::default(),
             sorter: TriangleSorter::default(),
+            emitted: EmittedMeshes::default(),
         }
     }
 
@@ -69,6 +72,7 @@ impl Draws {
     pub fn submit(&mut self, frame: &Frame, steps: &[&Step], cache: &mut Cache, targets: &Targets) -> Result<u64> {
         let queues: Vec<_> = steps.iter().map(|step| self.queues.sorted(frame, step)).collect();
         self.bindings.write_uniforms(frame, steps[0], queues.iter().flatten().copied());
+        self.emitted.write(&self.gpu, frame, queues.iter().flatten().copied());
         let mut encoder =
             self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
         let mut primitives = 0;
@@ -126,21 +130,22 @@ impl Draws {
         targets: &Targets,
     ) -> Result<u64> {
         let graph = &frame.scene.graph;
-        let (mesh, pass) = (&graph.instances[item.instance].mesh, &graph.material_of(item.instance).passes[item.pass]);
+        let (mesh, pass) = (frame.undeformed_mesh(item.instance), &graph.material_of(item.instance).passes[item.pass]);
         let culled = self.sorter.indices_of(item).or_else(|| self.culler.indices_of(item.instance));
         let range = culled.as_ref().map_or(0..mesh.indices.len() as u32, |(_, range)| range.clone());
         if range.is_empty() {
             return Ok(0);
         }
-        let indices = culled.map_or_else(|| cache.indices(mesh), |(buffer, _)| buffer);
-        target.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+        let indices = culled.map(|(buffer, _)| buffer.slice(..)).or_else(|| self.emitted.slice(item.instance, None));
+        target.set_index_buffer(indices.unwrap_or_else(|| cache.indices(mesh).slice(..)), wgpu::IndexFormat::Uint32);
         for (slot, attribute) in (0..).zip(pass.program.attributes()) {
             let stream = match frame.pose.colors.get(&item.instance) {
-                Some(colors) if attribute == Attribute::Color => cache.colors(colors),
-                _ if attribute.is_deformed() => cache.stream(frame.mesh(item.instance), attribute),
-                _ => cache.stream(mesh, attribute),
+                _ if let Some(emitted) = self.emitted.slice(item.instance, Some(attribute)) => emitted,
+                Some(colors) if attribute == Attribute::Color => cache.colors(colors).slice(..),
+                _ if attribute.is_deformed() => cache.stream(frame.mesh(item.instance), attribute).slice(..),
+                _ => cache.stream(mesh, attribute).slice(..),
             };
-            target.set_vertex_buffer(slot, stream.slice(..));
+            target.set_vertex_buffer(slot, stream);
         }
         target.set_pipeline(self.pipeline(item, layout, frame.pose.is_mirrored[item.instance], cache));
         for (number, group) in (0..).zip(self.bindings.groups(frame, item, layout.color.is_some(), cache, targets)?) {

@@ -8,6 +8,7 @@ mod calls;
 mod covering;
 mod difference;
 mod draws;
+mod emitted;
 mod gpu;
 mod history;
 mod loops;

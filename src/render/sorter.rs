@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::Gpu;
 use super::queue::Item;
-use super::upload::IndexBuffer;
+use super::upload::StreamingBuffer;
 use crate::scene::{Frame, StepCamera};
 
 #[derive(Default)]
 pub struct TriangleSorter {
-    buffer: IndexBuffer,
+    buffer: StreamingBuffer,
     ranges: HashMap<Item, Range<u32>>,
 }
 

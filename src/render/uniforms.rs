@@ -26,8 +26,9 @@ type SlotKey = (usize, usize, Option<(usize, usize)>, Option<Object>);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Object {
-    /// Static objects share a slot if their transforms are equal, and all or none have vertex colours.
-    Static([u32; 16], bool),
+    /// Static objects share a slot if their transforms are equal, all or none have vertex colours, and their own light
+    /// has one address.
+    Static([u32; 16], bool, Option<usize>),
     Animated(usize),
 }
 
@@ -54,7 +55,12 @@ impl Uniforms {
         let object = per_object.then(|| match &graph.instances[item.instance] {
             instance if instance.moves() => Object::Animated(item.instance),
             instance => {
-                Object::Static(instance.transform.to_cols_array().map(f32::to_bits), instance.mesh.colors.is_some())
+                let light = instance.light.as_ref().map(|light| std::sync::Arc::as_ptr(light).addr());
+                Object::Static(
+                    instance.transform.to_cols_array().map(f32::to_bits),
+                    instance.mesh.colors.is_some(),
+                    light,
+                )
             }
         });
         let key = (std::sync::Arc::as_ptr(program).addr(), binding, material, object);
@@ -134,6 +140,12 @@ fn numbers(fill: &Fill, frame: &Frame, step: &Step, inputs: &FrameInputs, item: 
                 .or_else(|| frame.values.get(name))
         }
     };
+    let factor = match (&fill.source, frame.pose.factors.get(&graph.instances[item.instance].material)) {
+        (Source::Value(name) | Source::Squared(name), Some(Some(factors))) => factors.get(name),
+        _ => None,
+    };
+    let animated = value.zip(factor).map(|(value, factor)| value.times(factor));
+    let value = animated.as_ref().or(value);
     let power = |index| if index < 3 && matches!(fill.source, Source::Squared(_)) { 2 } else { 1 };
     indices.map(|index| value.map_or(0.0, |value| value.component(index).powi(power(index))))
 }

@@ -23,19 +23,19 @@ impl Usage {
     }
 }
 
-/// Indices that change with each submission.
+/// Indices or vertices that change with each submission.
 #[derive(Default)]
-pub struct IndexBuffer(Option<wgpu::Buffer>);
+pub struct StreamingBuffer(Option<wgpu::Buffer>);
 
-impl IndexBuffer {
-    pub fn write(&mut self, gpu: &Gpu, label: &str, indices: &[u32]) {
-        let bytes = bytemuck::cast_slice(indices);
+impl StreamingBuffer {
+    pub fn write(&mut self, gpu: &Gpu, label: &str, items: &[impl bytemuck::NoUninit]) {
+        let bytes = bytemuck::cast_slice(items);
         let fitting = self.0.take().filter(|buffer| buffer.size() >= bytes.len() as u64);
         let buffer = self.0.insert(fitting.unwrap_or_else(|| {
             gpu.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some(label),
                 size: (bytes.len() as u64 + 4).next_power_of_two(),
-                usage: wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_DST,
+                usage: wgpu::BufferUsages::INDEX | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
                 mapped_at_creation: false,
             })
         }));

@@ -28,6 +28,11 @@ impl Bounds {
         self.max - self.min
     }
 
+    /// With `margin` more on each side.
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|i| Vec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
     }

@@ -99,6 +99,13 @@ impl Light {
         }
     }
 
+    /// With its directions turned by `transform`.
+    pub fn turned(self, transform: glam::Mat4) -> Self {
+        let [direction, specular_direction] =
+            [self.direction, self.specular_direction].map(|it| transform.transform_vector3(it).normalize_or(Vec3::Y));
+        Self { direction, specular_direction, ..self }
+    }
+
     /// Exactly `self` at 0, whatever `other` holds.
     pub fn mix(self, other: Self, share: f32) -> Self {
         if share <= 0.0 {

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use glam::camera::rh;
 use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
+use rayon::prelude::*;
 use wgpu_types::TextureFormat;
 
-use super::animation::{Deformed, Poses};
+use super::animation::{Deformed, Motion, Poses};
 use super::{
-    Bounds, Camera, Environment, Frame, FrameInputs, Load, ObjectInputs, Phase, Relight, SceneGraph, Step, StepCamera,
-    Target, Tile, VertexColors, View,
+    Bounds, Camera, Environment, Frame, FrameInputs, Load, Mesh, ObjectInputs, Phase, Relight, SceneGraph, Step,
+    StepCamera, Target, Tile, VertexColors, View,
 };
 use crate::params::Values;
 
@@ -54,10 +55,20 @@ pub struct Pose {
     pub is_mirrored: Vec<bool>,
     /// The meshes that a skin or a morph has changed, by instance.
     pub deformed: HashMap<usize, Deformed>,
+    /// The meshes of the emitters that are in view, by instance.
+    pub emitted: HashMap<usize, Arc<Mesh>>,
+    /// What animates a material's values, by material: see [`MaterialAnimator`](super::animation::MaterialAnimator).
+    pub factors: HashMap<usize, Option<Values>>,
 }
 
 impl Scene {
+    /// The pose for no camera.
     pub fn evaluate(&self, time: f32) -> Pose {
+        self.pose(time, None)
+    }
+
+    /// With no `view` matrix, billboards are not turned.
+    fn pose(&self, time: f32, view: Option<Mat4>) -> Pose {
         let (graph, lighting) = (&*self.graph, &self.environment.lighting);
         let mut nodes: Vec<(Mat4, f32)> = Vec::with_capacity(graph.nodes.len());
         for node in &graph.nodes {
@@ -69,7 +80,12 @@ impl Scene {
         for (index, instance) in graph.instances.iter().enumerate() {
             let (mut transform, mut bounds) = (instance.transform, instance.bounds);
             if let Some(motion) = &instance.motion {
-                let placement = motion.place(skeletons.of(motion));
+                let to_view = view.map(|view| instance.node.map_or(view, |node| view * nodes[node].0));
+                let placement = motion.place(skeletons.seen(motion, to_view));
+                if let Some(animator) = &motion.material {
+                    pose.factors.entry(instance.material).or_insert_with(|| animator.factors(time));
+                }
+                bounds = motion.emitter.as_ref().map(|emitter| emitter.bounds()).or(bounds);
                 transform = Some(placement.transform.as_mat4()).filter(Mat4::is_finite).unwrap_or(transform);
                 bounds = placement.deformed.as_ref().map(|deformed| deformed.bounds).or(bounds);
                 pose.deformed.extend(placement.deformed.map(|deformed| (index, deformed)));
@@ -77,6 +93,10 @@ impl Scene {
             let (world, cover, light) = match instance.node.map(|node| nodes[node]) {
                 Some((parent, cover)) => (parent * transform, cover, lighting.light.mix(lighting.covered_light, cover)),
                 None => (transform, 0.0, lighting.scenery_light),
+            };
+            let light = match (instance.light.as_deref(), instance.node) {
+                (Some(own), Some(node)) => own.turned(nodes[node].0),
+                (own, _) => own.copied().unwrap_or(light),
             };
             let is_fogged = !graph.is_flat && (lighting.fog.on_animated || instance.node.is_none());
             pose.objects.push(ObjectInputs {
@@ -95,8 +115,11 @@ impl Scene {
 
     /// The frame that draws `view`, or one `tile` of it.
     pub fn frame(&self, view: &View, tile: Option<Tile>) -> Frame<'_> {
-        let pose = self.evaluate(view.time);
-        let is_hidden = self.graph.hidden_from(view.camera.eye, view.time);
+        let pose = self.pose(view.time, Some(view.camera.view()));
+        let mut is_hidden = self.graph.hidden_from(view.camera.eye, view.time);
+        for (instance, is_hidden) in self.graph.instances.iter().zip(&mut is_hidden) {
+            *is_hidden |= instance.motion.is_some() && pose.factors.get(&instance.material) == Some(&None);
+        }
         let shown = pose.bounds.iter().zip(&is_hidden).filter(|(_, is_hidden)| !**is_hidden);
         let inputs = self.inputs(view, shown.filter_map(|(bounds, _)| bounds.as_ref()));
         let part = tile.unwrap_or(Tile { origin: UVec2::ZERO, size: view.size });
@@ -136,7 +159,9 @@ impl Scene {
         for effect in self.graph.effects.iter().chain([&self.environment.effect]) {
             effect.add_to(&mut frame);
         }
+        super::local_fog::add_to(&mut frame);
         super::backdrop::add_to(&mut frame);
+        frame.pose.emitted = emitted(&frame);
         frame
     }
 
@@ -160,6 +185,19 @@ impl Scene {
             fog_scale: self.graph.fog_scale,
         }
     }
+}
+
+fn emitted(frame: &Frame) -> HashMap<usize, Arc<Mesh>> {
+    let (camera, instances) = (frame.inputs.camera, frame.scene.graph.instances.iter().enumerate());
+    let is_seen = |index: usize| {
+        !frame.is_hidden[index] && frame.pose.bounds[index].is_none_or(|it| it.visible(camera.view_projection()))
+    };
+    let motions = instances.filter_map(|(index, it)| Some((index, it.motion.as_deref()?)));
+    let seen: Vec<_> = motions.filter(|&(index, it)| it.emitter.is_some() && is_seen(index)).collect();
+    let (time, objects) = (frame.inputs.time, &frame.pose.objects);
+    let mesh =
+        |&(index, it): &(usize, &Motion)| Some((index, it.emitted(time, camera.view * objects[index].world)?.into()));
+    seen.par_iter().filter_map(mesh).collect()
 }
 
 /// Near and far planes that hold all of `boxes`, at any scale.

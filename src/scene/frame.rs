@@ -267,7 +267,12 @@ impl Frame<'_> {
 
     /// An instance's mesh, in the frame's pose.
     pub fn mesh(&self, instance: usize) -> &Arc<Mesh> {
-        self.pose.deformed.get(&instance).map_or(&self.scene.graph.instances[instance].mesh, |deformed| &deformed.mesh)
+        self.pose.deformed.get(&instance).map_or_else(|| self.undeformed_mesh(instance), |deformed| &deformed.mesh)
+    }
+
+    /// It has the indices of [`Self::mesh`], and the streams that no deformer changes.
+    pub fn undeformed_mesh(&self, instance: usize) -> &Arc<Mesh> {
+        self.pose.emitted.get(&instance).unwrap_or(&self.scene.graph.instances[instance].mesh)
     }
 
     pub fn inputs_for(&self, step: &Step) -> FrameInputs {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::animation::Motion;
-use super::{Bounds, FrameEffect, Mapping, Material, Mesh, MeshBuilder, Route, Shot};
+use super::{Bounds, FrameEffect, Light, Mapping, Material, Mesh, MeshBuilder, PlacedFog, Route, Shot};
 use crate::params::{Param, Values};
 
 /// Moves a node.
@@ -47,12 +47,14 @@ pub struct Instance {
     pub bounds: Option<Bounds>,
     /// How a clip moves it. The [`Pose`](super::Pose) then has its transform, and any other mesh and bounds.
     pub motion: Option<Box<Motion>>,
+    /// In place of the environment's. Its directions are in the space of its node, or else of the world.
+    pub light: Option<Arc<Light>>,
 }
 
 impl Instance {
     pub fn new(mesh: impl Into<Arc<Mesh>>, material: usize, node: Option<usize>) -> Self {
         let mesh = mesh.into();
-        Self { bounds: Some(mesh.bounds()), mesh, material, node, transform: Mat4::IDENTITY, motion: None }
+        Self { bounds: Some(mesh.bounds()), mesh, material, node, transform: Mat4::IDENTITY, motion: None, light: None }
     }
 
     /// Whether a node or a clip moves it.
@@ -80,6 +82,7 @@ pub struct SceneGraph {
     /// Such as a shadow map that its materials read.
     pub effects: Vec<Arc<dyn FrameEffect>>,
     pub visibility: Option<Arc<dyn Visibility>>,
+    pub local_fogs: Vec<PlacedFog>,
     /// The path that riding cameras and the timeline follow.
     pub route: Option<Arc<Route>>,
     /// The first is the default.
@@ -98,6 +101,7 @@ impl Default for SceneGraph {
             instances: Vec::new(),
             effects: Vec::new(),
             visibility: None,
+            local_fogs: Vec::new(),
             route: None,
             shots: Vec::new(),
             fog_scale: 1.0,

@@ -19,6 +19,7 @@ mod frame;
 mod graph;
 mod image;
 pub mod input;
+mod local_fog;
 mod material;
 mod mesh;
 mod mesh_builder;
@@ -40,6 +41,7 @@ pub use self::frame::{Drawn, Frame, FrameEffect, Load, Phase, Step, StepCamera, 
 pub use self::graph::{Animator, Instance, SceneGraph, Visibility};
 pub use self::image::{CubeMapping, Image, LazyImage};
 pub use self::input::{FrameInputs, Input, ObjectInputs};
+pub use self::local_fog::{LinearFog, LocalFog, PlacedFog};
 pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
 pub use self::mesh::{Attribute, Mesh, Vertex, VertexColors};
 pub use self::mesh_builder::MeshBuilder;

@@ -182,7 +182,7 @@ fn place(
         });
     }
     // Many parts may share one mesh, whose bounds take a pass over its vertices.
-    let mut known = std::collections::HashMap::new();
+    let (mut known, mut lights) = (std::collections::HashMap::new(), std::collections::HashMap::new());
     for part in &model.parts {
         let (mesh, surface) = (&part.mesh, &model.surfaces[part.surface]);
         let points = mesh.topology == wgpu::PrimitiveTopology::PointList
@@ -196,8 +196,14 @@ fn place(
         let motion =
             part.motion.clone().filter(|motion| motion.clip.is_some() && !(points && motion.deformer.is_some()));
         let motion = motion.map(|motion| motion.then(transform.as_dmat4()).into());
-        graph.instances.push(Instance { material, transform: transform * part.transform, motion, ..instance.clone() });
+        let light = part.light.as_ref().map(|light| {
+            Arc::clone(lights.entry(Arc::as_ptr(light)).or_insert_with(|| Arc::new(light.turned(transform))))
+        });
+        let transform = transform * part.transform;
+        graph.instances.push(Instance { material, transform, motion, light, ..instance.clone() });
     }
+    // No camera is inside a vehicle.
+    graph.local_fogs.extend(model.fogs.iter().filter(|_| node.is_none()).cloned());
     Ok(placed)
 }
 

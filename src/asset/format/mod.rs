@@ -85,6 +85,8 @@ pub struct Format {
     /// A last-resort guess, for content that no other format recognises.
     pub could_be: fn(&[u8]) -> bool,
     pub search: Search,
+    /// Whether its models hold only the clip and the variant that are asked for, and just the names of the others.
+    pub reads_only_chosen: bool,
     /// Overrides the generic model or image description of `inspect`. Materials and bundles describe themselves.
     pub describe: Option<Describe>,
     pub editable: Option<&'static dyn Editable>,
@@ -105,6 +107,7 @@ impl Format {
             fits: |_, _| true,
             could_be: |_| false,
             search: if matches!(reader, Reader::Material(_)) { Search::ByExtension } else { Search::Never },
+            reads_only_chosen: false,
             describe: None,
             editable: None,
             written_as: extensions,

@@ -121,7 +121,7 @@ fn clip(
         }
     }
     let duration = if baked.playback_duration > 0.0 { baked.playback_duration } else { baked.key_time_max.max(0.0) };
-    Ok(Clip { name, duration: duration as f32, channels })
+    Ok(Clip { name, duration: duration as f32, repeats: None, channels })
 }
 
 /// Keys of a channel's percentage, as keys of its shapes' weights.

@@ -92,7 +92,7 @@ struct ClipReader<'a> {
 
 impl ClipReader<'_> {
     fn clip(&mut self, animation: &json::Animation, number: usize) -> Result<Clip> {
-        let mut clip = Clip { name: animation.name.clone().unwrap_or_default(), duration: 0.0, channels: Vec::new() };
+        let mut clip = Clip { name: animation.name.clone().unwrap_or_default(), ..Clip::default() };
         for channel in &animation.channels {
             let label = || format!("animations[{number}].samplers[{}]", channel.sampler);
             let Valid(path) = channel.target.path else { continue };

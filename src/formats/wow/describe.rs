@@ -8,17 +8,20 @@ use super::wfx::WowMaterial;
 use crate::asset::{InputFile, describe};
 use crate::diag::{Report, Result};
 use crate::files::Files;
-use crate::options::Setup;
+use crate::options::{ModelRequest, Setup};
 
 /// A building or an M2: what any model has, with each material's effect, and then what only its file says.
 pub fn model(
     files: &Files,
     input: &InputFile,
     setup: &Setup,
-    details: fn(&Files, &InputFile) -> Result<Json>,
+    details: fn(&Files, &InputFile, &ModelRequest) -> Result<Json>,
     report: &mut Report,
 ) -> Result<Json> {
-    let model = input.model(files, &setup.model_request(), report)?;
+    let request = setup.model_request();
+    let mut model = input.model(files, &request, report)?;
+    request.variant.as_deref().map(|variant| model.choose_variant(variant)).transpose()?;
+    let model = model.play(request.animation.as_deref())?.frozen(setup.scene.time.unwrap_or_default());
     let mut entry = describe::model(&model);
     for (index, game) in model
         .surfaces
@@ -34,11 +37,11 @@ pub fn model(
         });
         describe::extend(&mut entry["materials"][index], more);
     }
-    describe::extend(&mut entry, details(files, input)?);
+    describe::extend(&mut entry, details(files, input, &request)?);
     Ok(entry)
 }
 
-pub fn building(files: &Files, input: &InputFile) -> Result<Json> {
+pub fn building(files: &Files, input: &InputFile, _: &ModelRequest) -> Result<Json> {
     let (path, root, _) = super::wmo::root(files, &input.path, &input.bytes)?;
     let records = root.materials.iter().enumerate().map(|(index, material)| {
         let textures: Vec<_> = material.textures.iter().filter(|name| !name.is_empty()).collect();
@@ -53,21 +56,28 @@ pub fn building(files: &Files, input: &InputFile) -> Result<Json> {
             let counts = json!({
                 "vertices": group.positions.len(), "vertex_colors": !group.colors[0].is_empty(),
                 "transition_batches": batches(Zone::Transition), "interior_batches": batches(Zone::Interior),
-                "exterior_batches": batches(Zone::Exterior),
+                "exterior_batches": batches(Zone::Exterior), "liquid": matches!(group.liquid, Ok(Some(_))),
             });
             describe::extend(&mut entry, counts);
         }
         entry
     });
+    let sets = root.doodad_sets.iter().map(|set| json!({"name": set.name, "doodads": set.doodads.len()}));
     Ok(json!({
-        "format": "wmo", "flags": root.flags, "ambient": root.ambient, "doodads": root.doodads,
+        "format": "wmo", "flags": root.flags, "ambient": root.ambient, "doodads": root.doodads.len(),
+        "doodad_sets": sets.collect::<Vec<_>>(), "fogs": root.fogs.len(),
         "material_records": records.collect::<Vec<_>>(), "groups": groups.collect::<Vec<_>>(),
     }))
 }
 
-pub fn m2(files: &Files, input: &InputFile) -> Result<Json> {
+pub fn m2(files: &Files, input: &InputFile, request: &ModelRequest) -> Result<Json> {
     let model = M2::read(&input.path, &input.bytes)?;
-    let (path, skin) = super::m2::skin(files, &input.path, &model)?;
+    let (path, skin) = super::m2::skin(files, &model)?;
+    let displays = super::m2::displays::find(files, &model, &skin, request, &mut Report::default());
+    let displays = displays.iter().map(|it| {
+        let skins: Vec<_> = it.skins.iter().filter(|name| !name.is_empty()).collect();
+        json!({"id": it.id, "skins": skins, "scale": it.scale, "opacity": it.opacity, "geosets": it.geosets, "dressed": it.is_dressed})
+    });
     let textures = model
         .textures
         .iter()
@@ -75,5 +85,6 @@ pub fn m2(files: &Files, input: &InputFile) -> Result<Json> {
     Ok(json!({
         "format": "m2", "version": model.version, "name": model.name, "vertices": model.vertices.len(),
         "skin": path.display().to_string(), "batches": skin.batches.len(), "texture_records": textures.collect::<Vec<_>>(),
+        "displays": displays.collect::<Vec<_>>(),
     }))
 }

@@ -6,20 +6,22 @@ mod game_path;
 mod light;
 pub mod m2;
 pub mod mpq;
-mod replaceable;
 mod textures;
 pub mod wfx;
 pub mod wmo;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ahash::AHashMap;
 use glam::{Mat4, Vec3, Vec4};
 
+use self::file::dbc::Dbc;
 use super::wow::wfx::{Blend, WowMaterial};
-use crate::asset::{Alpha, Model, ModelPart, Surface};
+use crate::asset::{Alpha, Surface};
 use crate::asset::{Format, LoadModel, Reader, Search};
-use crate::scene::{MeshBuilder, Texture, Vertex};
+use crate::diag::Report;
+use crate::files::Files;
+use crate::scene::{Mesh, MeshBuilder, Texture, Vertex};
 
 pub static FORMATS: &[&Format] = &[&WMO, &M2, &SKIN, &wfx::WFX, &mpq::MPQ, &light::TABLE];
 
@@ -27,14 +29,14 @@ static WMO: Format = Format {
     has_signature: file::wmo::is_wmo,
     describe: Some(|files, input, setup, report| describe::model(files, input, setup, describe::building, report)),
     ..model("a WMO building", &["wmo"], |files, input, request, report| {
-        wmo::load(files, &input.path, &input.bytes, &request.roots, report)
+        wmo::load(files, &input.path, &input.bytes, request, report)
     })
 };
 static M2: Format = Format {
     has_signature: file::m2::is_m2,
     describe: Some(|files, input, setup, report| describe::model(files, input, setup, describe::m2, report)),
     ..model("an M2 model", &["m2"], |files, input, request, report| {
-        m2::load(files, &input.path, &input.bytes, &request.roots, report)
+        m2::load(files, &input.path, &input.bytes, request, report)
     })
 };
 static SKIN: Format =
@@ -43,6 +45,7 @@ static SKIN: Format =
 const fn model(name: &'static str, extensions: &'static [&'static str], load: LoadModel) -> Format {
     Format {
         search: Search::ByExtension,
+        reads_only_chosen: true,
         ..Format::new(name, extensions, Reader::Model { load, language: Some(&wfx::WfxSource) })
     }
 }
@@ -68,8 +71,8 @@ fn surface(name: String, game: WowMaterial, texture: Option<Texture>, double_sid
     }
 }
 
-/// Adds the triangles `indices` with only the vertices that they use.
-fn add_part(model: &mut Model, surface: usize, indices: &[u32], has_colors: bool, vertex: impl Fn(usize) -> Vertex) {
+/// The triangles `indices` with only the vertices that they use. `vertex` is called for each of those in turn.
+fn compact(indices: &[u32], has_colors: bool, mut vertex: impl FnMut(usize) -> Vertex) -> Mesh {
     let (mut mesh, mut places) = (MeshBuilder { has_colors, ..MeshBuilder::default() }, AHashMap::new());
     for &index in indices {
         mesh.indices.push(*places.entry(index).or_insert_with(|| {
@@ -78,9 +81,20 @@ fn add_part(model: &mut Model, surface: usize, indices: &[u32], has_colors: bool
             mesh.vertices.len() as u32 - 1
         }));
     }
-    if !indices.is_empty() {
-        model.parts.push(ModelPart::new(mesh, surface, UPRIGHT));
-    }
+    mesh.into()
+}
+
+/// One of the client's tables that a model can do without, by its name and the fields that it needs. A damaged one gets a
+/// warning.
+fn table(
+    files: &Files,
+    model: &Path,
+    roots: &[PathBuf],
+    (name, fields): (&str, usize),
+    report: &mut Report,
+) -> Option<Dbc> {
+    let path = game_path::find(files, model, roots, &format!("DBFilesClient/{name}.dbc"), &["dbc"])?;
+    files.read(&path).and_then(|bytes| Dbc::read(&path, bytes, fields)).map_err(|problem| report.warn(problem)).ok()
 }
 
 /// The name of `path` without its extension.

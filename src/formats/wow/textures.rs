@@ -17,20 +17,21 @@ use crate::scene::{Sampler, Texture};
 /// The textures of one model, each read once.
 pub struct Textures<'a> {
     files: &'a Files,
-    pub model: &'a Path,
+    /// The model whose textures are being looked for. A building's doodads each take their turn.
+    pub model: PathBuf,
     /// The user's `-I` folders.
     roots: &'a [PathBuf],
-    by_name: HashMap<String, Arc<RgbaImage>>,
+    by_name: HashMap<(PathBuf, String), Arc<RgbaImage>>,
     /// Many game paths may lead to one file.
     by_file: HashMap<PathBuf, Arc<RgbaImage>>,
     budget: MemoryBudget,
 }
 
 impl<'a> Textures<'a> {
-    pub fn new(files: &'a Files, model: &'a Path, roots: &'a [PathBuf]) -> Self {
+    pub fn new(files: &'a Files, model: &Path, roots: &'a [PathBuf]) -> Self {
         Self {
             files,
-            model,
+            model: model.into(),
             roots,
             by_name: HashMap::new(),
             by_file: HashMap::new(),
@@ -40,7 +41,7 @@ impl<'a> Textures<'a> {
 
     /// `clamped` is for U and V.
     pub fn texture(&mut self, name: &str, clamped: [bool; 2], report: &mut Report) -> Result<Texture> {
-        let key = name.to_lowercase();
+        let key = (files::folder_of(&self.model).to_owned(), name.to_lowercase());
         if !self.by_name.contains_key(&key) {
             let image = self.read(name, report)?;
             self.by_name.insert(key.clone(), image);
@@ -51,15 +52,15 @@ impl<'a> Textures<'a> {
 
     fn read(&mut self, name: &str, report: &mut Report) -> Result<Arc<RgbaImage>> {
         let (parts, own) = (game_path::parts(name), Path::new(name).extension().unwrap_or_default().to_string_lossy());
-        let Some(path) = game_path::find(self.files, self.model, self.roots, name, &[&own, "png"]) else {
+        let Some(path) = game_path::find(self.files, &self.model, self.roots, name, &[&own, "png"]) else {
             // The likeliest places for it to appear in are watched.
-            let beside = parts.last().map(|last| files::folder_of(self.model).join(last));
+            let beside = parts.last().map(|last| files::folder_of(&self.model).join(last));
             let below = self.roots.iter().map(|root| root.join(parts.join("/")));
             for path in beside.into_iter().chain(below) {
                 self.files.record(&path, None);
             }
             let message = format!("the texture {name} is not beside the model, nor under a folder above it or on -I");
-            return image_or_placeholder(Err::<RgbaImage, _>(Diagnostic::error(message).in_file(self.model)), report);
+            return image_or_placeholder(Err::<RgbaImage, _>(Diagnostic::error(message).in_file(&self.model)), report);
         };
         if !self.by_file.contains_key(&path) {
             let image = self.files.read(&path).and_then(|bytes| self.budget.decode(&path, &bytes));

@@ -9,6 +9,8 @@ pub enum Interpolation {
     Step,
     /// Spherical, for a rotation.
     Linear,
+    /// Linear too, but a rotation's components are mixed and then normalised, so it may turn the long way round.
+    NormalizedLinear,
     /// Hermite's. Each key holds three values: its incoming tangent, its own, and its outgoing tangent, per second.
     CubicSpline,
 }
@@ -62,10 +64,10 @@ impl Curve {
         DVec3::from_array(std::array::from_fn(self.components(time)))
     }
 
-    /// The values are quaternions, as X, Y, Z and W. They turn the short way round.
+    /// The values are quaternions, as X, Y, Z and W.
     pub fn rotation(&self, time: f32) -> DQuat {
         let unit = |parts: [f64; 4]| DQuat::from_vec4(DVec4::from_array(parts).normalize_or(DVec4::W));
-        if self.interpolation == Interpolation::CubicSpline {
+        if matches!(self.interpolation, Interpolation::CubicSpline | Interpolation::NormalizedLinear) {
             return unit(std::array::from_fn(self.components(time)));
         }
         let (key, next, t) = self.span(time);

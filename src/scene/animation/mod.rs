@@ -1,18 +1,37 @@
 //! Keyframe animation of any format: a [`Skeleton`] with its clips, and the [`Motion`] by which a mesh follows one.
 
+mod constraint;
 mod curve;
 mod deform;
 mod skeleton;
 
 use std::collections::HashMap;
+use std::fmt::Debug;
 use std::sync::Arc;
 
-use glam::{DMat4, Vec3};
+use glam::{DMat3, DMat4, Mat4, Vec3};
 
+pub use self::constraint::{Billboard, Constraint};
 pub use self::curve::{Curve, Interpolation};
 pub use self::deform::{Deformable, Deformed, Deformer, Influences, Offset, Skin};
 pub use self::skeleton::{Changed, Channel, Clip, Joint, Property, Skeleton, SkeletonPose, Transform};
-use super::Mesh;
+use super::{Bounds, Mesh};
+use crate::params::Values;
+
+/// Changes a material with time. Meshes that share a material must share this too.
+pub trait MaterialAnimator: Debug + Send + Sync {
+    /// What its values are multiplied by at `time`, each by its name; `None` while it is not drawn.
+    fn factors(&self, time: f32) -> Option<Values>;
+}
+
+/// Makes a new mesh for each picture, as for particles. It keeps no state, so a picture depends on its time alone.
+pub trait Emitter: Debug + Send + Sync {
+    /// Holds its mesh at any time.
+    fn bounds(&self) -> Bounds;
+
+    /// `to_view` leads from the mesh's space to the camera's. `seed` makes copies of one emitter differ.
+    fn mesh(&self, time: f32, to_view: Mat4, seed: u32) -> Mesh;
+}
 
 /// How a mesh follows a skeleton.
 #[derive(Clone, Debug)]
@@ -26,6 +45,11 @@ pub struct Motion {
     pub deformer: Option<Arc<Deformer>>,
     /// From the skeleton's space to that of the model, or of an instance's node.
     pub skeleton_to_parent: DMat4,
+    pub material: Option<Arc<dyn MaterialAnimator>>,
+    /// Its mesh takes the place of the one that moves.
+    pub emitter: Option<Arc<dyn Emitter>>,
+    /// For the emitter.
+    pub seed: u32,
 }
 
 /// Where a mesh is in one pose, and its shape if that changes.
@@ -39,7 +63,18 @@ impl Motion {
     /// A rigid mesh on a joint, at rest.
     pub fn on(skeleton: &Arc<Skeleton>, joint: usize) -> Self {
         let (skeleton, same) = (Arc::clone(skeleton), DMat4::IDENTITY);
-        Self { skeleton, clip: None, joint, mesh_to_joint: same, deformer: None, skeleton_to_parent: same }
+        let (clip, deformer, material, emitter) = (None, None, None, None);
+        Self {
+            skeleton,
+            clip,
+            joint,
+            mesh_to_joint: same,
+            deformer,
+            skeleton_to_parent: same,
+            material,
+            emitter,
+            seed: 0,
+        }
     }
 
     /// The same motion, followed by `transform`.
@@ -48,7 +83,15 @@ impl Motion {
     }
 
     pub fn is_changed(&self, changed: &Changed) -> bool {
-        changed.joints[self.joint] || self.deformer.as_ref().is_some_and(|deformer| deformer.is_changed(changed))
+        changed.joints[self.joint]
+            || self.material.is_some()
+            || self.emitter.is_some()
+            || self.deformer.as_ref().is_some_and(|deformer| deformer.is_changed(changed))
+    }
+
+    /// Its emitter's mesh, if it has one.
+    pub fn emitted(&self, time: f32, to_view: Mat4) -> Option<Mesh> {
+        Some(self.emitter.as_ref()?.mesh(time, to_view, self.seed))
     }
 
     fn transform(&self, pose: &SkeletonPose, skin_anchor: Option<DMat4>) -> DMat4 {
@@ -77,10 +120,13 @@ impl Motion {
     }
 }
 
+/// A skeleton's address, its clip, and the bits of its rotation to a camera.
+type PoseKey = (usize, Option<usize>, Option<[u64; 9]>);
+
 /// The poses of any skeletons at one time, each worked out once.
 pub struct Poses {
     time: f32,
-    known: HashMap<(usize, Option<usize>), SkeletonPose>,
+    known: HashMap<PoseKey, SkeletonPose>,
 }
 
 impl Poses {
@@ -88,7 +134,19 @@ impl Poses {
         Self { time, known: HashMap::new() }
     }
 
-    pub fn of(&mut self, Motion { skeleton, clip, .. }: &Motion) -> &SkeletonPose {
-        self.known.entry((Arc::as_ptr(skeleton).addr(), *clip)).or_insert_with(|| skeleton.pose(*clip, self.time))
+    /// Billboards are not turned.
+    pub fn of(&mut self, motion: &Motion) -> &SkeletonPose {
+        self.seen(motion, None)
+    }
+
+    /// `parent_to_view` leads from the motion's parent to the camera that billboards face.
+    pub fn seen(&mut self, motion: &Motion, parent_to_view: Option<Mat4>) -> &SkeletonPose {
+        let Motion { skeleton, clip, skeleton_to_parent, .. } = motion;
+        let to_view = parent_to_view.filter(|_| skeleton.has_billboards()).map(|to_view| {
+            let axes = DMat3::from_mat4(to_view.as_dmat4() * *skeleton_to_parent);
+            axes / axes.x_axis.length()
+        });
+        let key = (Arc::as_ptr(skeleton).addr(), *clip, to_view.map(|it| it.to_cols_array().map(f64::to_bits)));
+        self.known.entry(key).or_insert_with(|| skeleton.pose(*clip, self.time, to_view))
     }
 }

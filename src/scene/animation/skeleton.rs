@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use glam::{DMat4, DQuat, DVec3};
+use glam::{DMat3, DMat4, DQuat, DVec3};
 
-use super::Curve;
+use super::{Constraint, Curve};
 
 /// A transform in the parts that clips change one by one.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,8 @@ pub struct Transform {
 }
 
 impl Transform {
+    pub const IDENTITY: Self = Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
     pub fn matrix(self) -> DMat4 {
         DMat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
@@ -28,21 +30,27 @@ pub struct Joint {
     /// To its parent, at rest. It may shear, unlike `parts`.
     matrix: DMat4,
     parts: Transform,
+    /// It holds only while a clip plays.
+    pub constraint: Option<Constraint>,
 }
 
 impl Joint {
     pub fn new(parent: Option<usize>, rest: Transform) -> Self {
-        Self { parent, matrix: rest.matrix(), parts: rest }
+        Self { parent, matrix: rest.matrix(), parts: rest, constraint: None }
     }
 
     pub fn from_matrix(parent: Option<usize>, matrix: DMat4) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
         let rotation = if rotation.is_finite() { rotation } else { DQuat::IDENTITY };
-        Self { parent, matrix, parts: Transform { translation, rotation, scale } }
+        Self { parent, matrix, parts: Transform { translation, rotation, scale }, constraint: None }
     }
 
     pub fn rest(&self) -> DMat4 {
         self.matrix
+    }
+
+    fn is_billboard(&self) -> bool {
+        self.constraint.is_some_and(|constraint| constraint.billboard.is_some())
     }
 }
 
@@ -62,22 +70,25 @@ pub struct Channel {
     pub curve: Curve,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Clip {
     /// It may be empty.
     pub name: String,
     /// Seconds. The clip then starts again.
     pub duration: f32,
+    /// How often it plays before it holds its last pose. With `None` it never stops.
+    pub repeats: Option<u32>,
     pub channels: Vec<Channel>,
 }
 
 impl Clip {
     /// The time within the clip. Its very end belongs to the first run, so that the last key can be seen.
-    fn wrapped(&self, time: f32) -> f32 {
-        if (0.0..=self.duration).contains(&time) || self.duration <= 0.0 {
-            time
-        } else {
-            time.rem_euclid(self.duration)
+    pub fn wrapped(&self, time: f32) -> f32 {
+        match self.repeats {
+            _ if (0.0..=self.duration).contains(&time) || self.duration <= 0.0 => time,
+            Some(_) if time < 0.0 => 0.0,
+            Some(repeats) if time >= repeats as f32 * self.duration => self.duration,
+            _ => time.rem_euclid(self.duration),
         }
     }
 }
@@ -88,6 +99,12 @@ pub struct Skeleton {
     /// The morph weights of all its meshes, at rest.
     pub weights: Vec<f32>,
     pub clips: Vec<Clip>,
+    /// The one of `clips` that plays unless another is chosen.
+    pub default_clip: usize,
+    /// They play along with whichever clip does, each by its own duration.
+    pub loops: Vec<Clip>,
+    /// Whether it only furnishes a model. Its clips are then neither listed nor chosen, and cameras frame its rest pose.
+    pub is_scenery: bool,
 }
 
 /// A skeleton at one time.
@@ -105,10 +122,45 @@ pub struct Changed {
 }
 
 impl Skeleton {
-    /// With no `clip`, the rest pose.
-    pub fn pose(&self, clip: Option<usize>, time: f32) -> SkeletonPose {
+    /// `clip` and the loops.
+    pub fn playing(&self, clip: usize) -> impl Iterator<Item = &Clip> {
+        [&self.clips[clip]].into_iter().chain(&self.loops)
+    }
+
+    /// Only `joint`, as the last, and those above it. Its one clip is `clip`.
+    pub fn chain_to(&self, joint: usize, clip: usize) -> Self {
+        let mut chain: Vec<_> = std::iter::successors(Some(joint), |&joint| self.joints[joint].parent).collect();
+        chain.reverse();
+        let kept = |Channel { property, curve }: &Channel| {
+            let place = |joint| chain.binary_search(joint).ok();
+            let property = match property {
+                Property::Translation(joint) => Property::Translation(place(joint)?),
+                Property::Rotation(joint) => Property::Rotation(place(joint)?),
+                Property::Scale(joint) => Property::Scale(place(joint)?),
+                Property::Weights(_) => return None,
+            };
+            Some(Channel { property, curve: curve.clone() })
+        };
+        let thinned =
+            |it: &Clip| Clip { name: String::new(), channels: it.channels.iter().filter_map(kept).collect(), ..*it };
+        let joint = |(place, &joint): (usize, &usize)| Joint { parent: place.checked_sub(1), ..self.joints[joint] };
+        Self {
+            joints: chain.iter().enumerate().map(joint).collect(),
+            clips: vec![thinned(&self.clips[clip])],
+            loops: self.loops.iter().map(thinned).filter(|it| !it.channels.is_empty()).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn has_billboards(&self) -> bool {
+        self.joints.iter().any(Joint::is_billboard)
+    }
+
+    /// With no `clip`, the rest pose. Billboards turn only if `to_view` is given, the rotation from the skeleton's space
+    /// to a camera's.
+    pub fn pose(&self, clip: Option<usize>, time: f32, to_view: Option<DMat3>) -> SkeletonPose {
         let (mut changed, mut weights) = (vec![None; self.joints.len()], self.weights.clone());
-        if let Some(clip) = clip.map(|clip| &self.clips[clip]) {
+        for clip in clip.into_iter().flat_map(|clip| self.playing(clip)) {
             let time = clip.wrapped(time);
             for Channel { property, curve } in &clip.channels {
                 let mut change = |joint: usize, change: &dyn Fn(&mut Transform)| {
@@ -128,14 +180,18 @@ impl Skeleton {
         let mut joints: Vec<DMat4> = Vec::with_capacity(self.joints.len());
         for (joint, changed) in self.joints.iter().zip(changed) {
             let local = changed.map_or(joint.matrix, Transform::matrix);
-            joints.push(joint.parent.map_or(local, |parent| joints[parent] * local));
+            let parent = joint.parent.map(|parent| joints[parent]);
+            joints.push(match joint.constraint.filter(|_| clip.is_some()) {
+                Some(constraint) => constraint.apply(parent.unwrap_or(DMat4::IDENTITY), local, to_view),
+                None => parent.map_or(local, |parent| parent * local),
+            });
         }
         SkeletonPose { joints, weights }
     }
 
     pub fn changed_by(&self, clip: usize) -> Changed {
         let (mut joints, mut weights) = (vec![false; self.joints.len()], vec![false; self.weights.len()]);
-        for channel in &self.clips[clip].channels {
+        for channel in self.playing(clip).flat_map(|clip| &clip.channels) {
             match &channel.property {
                 Property::Translation(joint) | Property::Rotation(joint) | Property::Scale(joint) => {
                     joints[*joint] = true
@@ -144,7 +200,7 @@ impl Skeleton {
             }
         }
         for (index, joint) in self.joints.iter().enumerate() {
-            joints[index] |= joint.parent.is_some_and(|parent| joints[parent]);
+            joints[index] |= joint.is_billboard() || joint.parent.is_some_and(|parent| joints[parent]);
         }
         Changed { joints, weights }
     }

@@ -236,12 +236,8 @@ fn a_group_whose_size_is_wrong_opens_unless_it_is_cut_short() {
 }
 
 #[test]
-fn one_warning_lists_what_a_building_holds_that_is_not_drawn() {
-    let folder = built(&inside(), &[WHITE]);
-    for (name, added) in [("Inn.wmo", chunk("MODD", &[0; 40])), ("Inn_000.wmo", chunk("MLIQ", &[0; 30]))] {
-        let name = format!("World/wmo/{name}");
-        folder.write(&name, [folder.read(&name), added].concat());
-    }
+fn a_warning_names_a_building_s_skybox() {
+    let folder = built(&Building { root_chunks: chunk("MOSB", b"Sky.mdx\0"), ..inside() }, &[WHITE]);
     let warnings = folder.try_open("@World/wmo/Inn.wmo --strict").unwrap().1;
-    assert!(warnings.len() == 1 && warnings[0].ends_with("Inn.wmo: not drawn: doodads, liquids"), "{warnings:?}");
+    assert!(warnings.len() == 1 && warnings[0].ends_with("Inn.wmo: not drawn: a skybox"), "{warnings:?}");
 }

@@ -4,7 +4,7 @@ use crate::support::*;
 
 /// The square from -1 to 1 that faces the camera, `depth` behind the origin in the game's space, cut `cuts` times each
 /// way. U runs from 0 to 2. Returns its positions, their texture coordinates, and its indices.
-fn square(depth: f32, cuts: u16) -> (Vec<[f32; 3]>, Vec<[f32; 2]>, Vec<u16>) {
+pub fn square(depth: f32, cuts: u16) -> (Vec<[f32; 3]>, Vec<[f32; 2]>, Vec<u16>) {
     let side = cuts + 1;
     let corners = |tile: u16| [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(x, y)| [tile % side + x, tile / side + y]);
     let shares = (0..side * side).flat_map(corners).map(|corner| corner.map(|at| f32::from(at) / f32::from(side)));
@@ -12,11 +12,11 @@ fn square(depth: f32, cuts: u16) -> (Vec<[f32; 3]>, Vec<[f32; 2]>, Vec<u16>) {
     (positions, uvs, (0..side * side).flat_map(|tile| [0, 1, 2, 0, 2, 3].map(|corner| 4 * tile + corner)).collect())
 }
 
-fn bytes<T: bytemuck::NoUninit>(items: &[T]) -> Vec<u8> {
+pub fn bytes<T: bytemuck::NoUninit>(items: &[T]) -> Vec<u8> {
     bytemuck::cast_slice(items).to_vec()
 }
 
-fn padded(mut bytes: Vec<u8>, length: usize) -> Vec<u8> {
+pub fn padded(mut bytes: Vec<u8>, length: usize) -> Vec<u8> {
     bytes.resize(length, 0);
     bytes
 }
@@ -56,6 +56,9 @@ pub struct Building {
     pub cuts: u16,
     /// Further groups that hold the same square.
     pub copies: u32,
+    /// Further chunks of the root, and of each group.
+    pub root_chunks: Vec<u8>,
+    pub group_chunks: Vec<u8>,
 }
 
 impl Building {
@@ -77,6 +80,7 @@ impl Building {
                 &[padded(bytes(&[0, 0, 0, 15_u32]), 64).repeat(self.unused_materials.into()), material].concat(),
             ),
             chunk("MOGI", &infos),
+            self.root_chunks.clone(),
         ];
         folder.write(&format!("{name}.wmo"), root.concat());
 
@@ -97,9 +101,22 @@ impl Building {
         } else {
             Vec::new()
         });
+        group.extend(&self.group_chunks);
         let file = [version, chunk("MOGP", &group)].concat();
         (0..=self.copies).for_each(|number| _ = folder.write(&format!("{name}_{number:03}.wmo"), &file));
     }
+}
+
+/// Appends `count` records, and returns the count and offset that find them.
+pub fn append(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
+    file.extend(records);
+    bytes(&[count as u32, (file.len() - records.len()) as u32])
+}
+
+/// The same, with the count and offset written `at`.
+pub fn put(file: &mut Vec<u8>, at: usize, count: usize, records: &[u8]) {
+    let array = append(file, count, records);
+    file[at..at + 8].copy_from_slice(&array);
 }
 
 /// A model of one square.
@@ -121,15 +138,6 @@ pub struct Creature {
 
 impl Creature {
     pub fn write(&self, folder: &Folder, name: &str) {
-        /// Appends `count` records, and returns the count and offset that find them.
-        fn append(file: &mut Vec<u8>, count: usize, records: &[u8]) -> Vec<u8> {
-            file.extend(records);
-            bytes(&[count as u32, (file.len() - records.len()) as u32])
-        }
-        fn put(file: &mut Vec<u8>, at: usize, count: usize, records: &[u8]) {
-            let array = append(file, count, records);
-            file[at..at + 8].copy_from_slice(&array);
-        }
         let (count, (positions, uvs, indices)) = (self.textures.len(), square(self.depth, self.cuts));
         let corners = positions.len();
         let file = &mut padded([&b"MD20"[..], &bytes(&[264_u32, 0, 0, 8])].concat(), 312);
@@ -163,4 +171,20 @@ impl Creature {
         put(skin, 36, batches, &(0..=self.copies).flat_map(batch).collect::<Vec<_>>());
         folder.write(&format!("{name}00.skin"), skin);
     }
+}
+
+/// A table whose rows have `fields` each. A row lists those that are not 0: numbers, or else text.
+pub fn table(folder: &Folder, name: &str, fields: usize, rows: &[&[(usize, &str)]]) {
+    let (mut words, mut strings) = (vec![0_u32; rows.len() * fields], vec![0]);
+    for (row, cells) in words.chunks_mut(fields).zip(rows) {
+        for &(field, text) in *cells {
+            row[field] = text.parse().unwrap_or_else(|_| {
+                strings.extend(text.bytes().chain([0]));
+                (strings.len() - text.len() - 1) as u32
+            });
+        }
+    }
+    let header = [rows.len(), fields, 4 * fields, strings.len()].map(|number| number as u32);
+    folder
+        .write(&format!("DBFilesClient/{name}.dbc"), [b"WDBC".into(), bytes(&header), bytes(&words), strings].concat());
 }

@@ -1,11 +1,15 @@
 //! WFX effects, and the game's textures, buildings and models.
 
+mod animation;
 mod building;
+mod emitters;
 mod formulas;
+mod furnishing;
 pub mod game_files;
 mod mapping;
 mod models;
 mod programs;
+mod puppet;
 mod real;
 mod states;
 mod syntax;

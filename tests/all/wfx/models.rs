@@ -214,16 +214,9 @@ fn one_warning_lists_what_a_model_holds_that_is_not_drawn() {
     texture(&folder, "t.blp", &[[9; 4]]);
     Creature { textures: vec!["t.blp"], ..Creature::default() }.write(&folder, "a");
     assert_eq!(folder.try_open("@a.m2").unwrap().1, [""; 0]);
-    // A bone whose rotation has two keys, a ribbon and a particle emitter all lie in these zeros.
     let mut file = folder.read("a.m2");
-    let start = file.len();
-    file.resize(start + 484, 0);
-    for (at, array) in
-        [(44, [1, start]), (start + 40, [1, start + 476]), (start + 476, [2, 0]), (288, [1, start]), (296, [1, start])]
-    {
-        file[at..at + 8].copy_from_slice(bytemuck::cast_slice(&array.map(|word| word as u32)));
-    }
+    file[0x108] = 1;
     folder.write("a.m2", file);
     let warnings = folder.try_open("@a.m2 --strict").unwrap().1;
-    assert!(warnings.len() == 1 && warnings[0].ends_with("not drawn: animation, particles, ribbons"), "{warnings:?}");
+    assert!(warnings.len() == 1 && warnings[0].ends_with("not drawn: lights"), "{warnings:?}");
 }

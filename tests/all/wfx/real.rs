@@ -69,7 +69,8 @@ mod outside {
             assert!(folder.json(&format!("inspect {file} --json"))["triangles"].as_u64().unwrap() > 0, "{file}");
             // The public copies lack some textures and groups.
             let warnings = folder.try_open(&flags).unwrap().1;
-            let expected = ["a placeholder stands in", "not drawn", "MOGP's size"];
+            let expected =
+                ["a placeholder stands in", "not drawn", "MOGP's size", "left out", "plain colour", "dressed"];
             assert!(warnings.iter().all(|warning| expected.iter().any(|part| warning.contains(part))), "{warnings:#?}");
             for path in ["", "--fixed-function"] {
                 let image = folder.draw(&format!("{flags} {path}"));
@@ -88,5 +89,44 @@ mod outside {
                 assert!(white > 200 && brown > 200, "the rabbit's fur has {white} white and {brown} brown pixels");
             }
         }
+    }
+
+    #[derive(serde::Deserialize)]
+    struct Pose {
+        file: PathBuf,
+        sequence: usize,
+        time: f32,
+        /// Each one's vertices, with Y up, in the order in which its triangles first use them.
+        batches: Vec<Vec<[f32; 3]>>,
+    }
+
+    #[test]
+    #[ignore = "needs SLICELIGHT_WOW_POSES"]
+    fn posed_vertices_agree_with_another_program_s() {
+        let path = std::env::var_os("SLICELIGHT_WOW_POSES").expect("SLICELIGHT_WOW_POSES is not set");
+        let (mut compared, mut errors) = (0, Vec::new());
+        for Pose { file, sequence, time, batches } in
+            serde_json::from_slice::<Vec<_>>(&std::fs::read(path).unwrap()).unwrap()
+        {
+            let request =
+                slicelight::options::ModelRequest { animation: Some(sequence.to_string()), ..Default::default() };
+            let (files, bytes) = (Default::default(), std::fs::read(&file).unwrap());
+            let model =
+                slicelight::formats::wow::m2::load(&files, &file, &bytes, &request, &mut Default::default()).unwrap();
+            let (model, mut worst) = (model.play(request.animation.as_deref()).unwrap().frozen(time), 0.0_f32);
+            for part in &model.parts {
+                let Some(batch) = model.surfaces[part.surface].name.strip_prefix("batch ") else { continue };
+                let expected = &batches[batch.parse::<usize>().unwrap()];
+                assert_eq!(part.mesh.positions.len(), expected.len(), "{file:?}");
+                for (&found, &expected) in part.mesh.positions.iter().zip(expected) {
+                    (worst, compared) =
+                        (worst.max(part.transform.transform_point3(found).distance(expected.into())), compared + 1);
+                }
+            }
+            errors.push((worst, file, sequence));
+        }
+        errors.sort_by(|a, b| b.0.total_cmp(&a.0));
+        println!("{compared} vertices; the worst poses: {:#?}", &errors[..errors.len().min(12)]);
+        assert!(compared > 0 && errors[0].0 < 0.01);
     }
 }

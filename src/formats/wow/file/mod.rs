@@ -37,6 +37,23 @@ impl Records {
         (0..self.count).map(|index| self.start + index * self.size).map(read).collect()
     }
 
+    /// Fails if there are more than `limit` of `what`.
+    fn at_most(self, limit: usize, file: &Bytes, what: &str) -> Result<Self> {
+        if self.count > limit {
+            return Err(file.error(self.start, format!("there are more than the limit of {limit} {what}")));
+        }
+        Ok(self)
+    }
+
+    /// Where the record `index` starts, if there is one.
+    fn offset(self, index: usize) -> Option<usize> {
+        (index < self.count).then(|| self.start + index * self.size)
+    }
+
+    fn bytes<'a>(self, file: &Bytes<'a>) -> &'a [u8] {
+        file.data.get(self.start..self.start + self.count * self.size).unwrap_or_default()
+    }
+
     /// Reads 16-bit indices into `limit` things.
     fn indices(self, file: &Bytes, limit: usize, field: &str) -> Result<Vec<u32>> {
         self.read(|at| index(file, at, file.u16(at, field)?.into(), limit, field).map(|index| index as u32))

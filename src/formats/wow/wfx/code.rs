@@ -159,6 +159,11 @@ impl Plan<'_> {
         );
         let plain = if self.vertex.shading == Shading::Unified { "vec4f(vec3f(0.0), diffuse.a)" } else { "diffuse" };
         code.line(format!("let v = select({plain}, in.color, object.has_colors > 0.0);"));
+        if let Shading::Water(water) = self.vertex.shading {
+            let [near, far] = water.values().map(|name| code.uniform(name.into(), "vec4f"));
+            let lit = format!("vec4f({far}.rgb, mix({near}.a, {far}.a, more.second_color.a))");
+            code.line(format!("let water = select(v, {lit}, any({far} != vec4f()));"));
+        }
         code.line("var out: Varyings;");
         code.line(if self.points {
             "out.position = frame.view_projection * vec4f(at.world, 1.0);"

@@ -29,6 +29,7 @@ pub use self::path::Path;
 pub use self::programs::Finder;
 use self::settings::Settings;
 pub use self::source::{WFX, WfxSource};
+pub use self::stand_ins::Water;
 use self::user_shader::UserShader;
 pub use self::wow_material::{Light, WowMaterial};
 use crate::asset::Surface;
@@ -138,10 +139,11 @@ impl Wfx {
         let stock = stock.map(|ours| self.stock.iter().find(|own| own.is_called(&ours.name.text)).unwrap_or(ours));
         let name = stock.map(|stock| &stock.name.text).or(Some(&surface.name).filter(|name| *name != "default"));
         let named = || effects.iter().find(|effect| name.is_some_and(|name| effect.is_called(name)));
-        // A file of WMO effects need not define all of them.
-        let for_buildings = |effect: &WfxEffect| effect.name.text.to_ascii_lowercase().starts_with("mapobj");
+        // A file of the game's own effects, for buildings or for particles, leaves alone what it has none for.
+        let has_family = |family| effects.iter().any(|it| it.name.text.to_ascii_lowercase().starts_with(family));
         let keeps_stock = |_: &&WfxEffect| {
-            effects.is_empty() || game.is_some_and(|game| game.is_building) && effects.iter().any(for_buildings)
+            let is_in_building = game.is_some_and(|game| game.is_building || game.is_furnishing);
+            effects.is_empty() || is_in_building && has_family("mapobj") || has_family("particle")
         };
         self.chosen.map(|index| &effects[index]).or_else(named).or(stock.filter(keeps_stock)).or(effects.first())
     }

@@ -69,11 +69,13 @@ impl<'a> Finder<'a> {
         Self { library: Library::new(files), request, found: Memo::default(), compiled: Memo::default() }
     }
 
-    /// The game's own effects for the buildings among `surfaces`, from the first `-I` folder that has each file.
+    /// The game's own effects for the buildings and particles among `surfaces`, from the first `-I` folder that has each file.
     pub fn game_effects(&self, surfaces: &[Surface], report: &mut Report) -> Result<Vec<WfxEffect>> {
         let (files, mut effects) = (self.library.files, Vec::new());
-        let has_building = surfaces.iter().filter_map(Surface::native_as::<WowMaterial>).any(|game| game.is_building);
-        for name in ["Shaders/Effects/MapObj.wfx", "Shaders/Effects/MapObjU.wfx"].into_iter().filter(|_| has_building) {
+        let asked = surfaces.iter().filter_map(|surface| surface.native_as::<WowMaterial>()?.effect.as_ref());
+        let is_asked = |family: &&str| asked.clone().any(|effect| effect.name.text.starts_with(family));
+        for family in ["MapObj", "MapObjU", "Particle"].into_iter().filter(is_asked) {
+            let name = &format!("Shaders/Effects/{family}.wfx");
             if let Some(path) = self.request.options.include.iter().find_map(|root| files.find(root, name).ok()) {
                 effects.extend(super::file::parse(&path, files.read_text(&path)?, report)?);
             }

@@ -17,6 +17,23 @@ enum Coordinates {
     Projected,
 }
 
+/// Each takes its colour and its opacity from the environment, if that has them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Water {
+    River,
+    Ocean,
+}
+
+impl Water {
+    /// The environment's values for its shallows and its depths.
+    pub fn values(self) -> [&'static str; 2] {
+        match self {
+            Self::River => ["river_near", "river_far"],
+            Self::Ocean => ["ocean_near", "ocean_far"],
+        }
+    }
+}
+
 /// How a vertex program combines vertex colour and lighting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shading {
@@ -28,6 +45,8 @@ pub enum Shading {
     /// Takes `MatDiffuse`, whatever the vertex colour.
     Material,
     Color,
+    /// Its depth is in the second vertex alpha. Indoors it is unlit, and has its vertices' colour.
+    Water(Water),
 }
 
 impl Shading {
@@ -41,6 +60,7 @@ impl Shading {
                 ["diffuse + vec4f(emissive, 0.0)", "vec4f(diffuse.rgb * saturate(light) + emissive, diffuse.a)"]
             }
             Self::Color => ["v", "vec4f(1.0)"],
+            Self::Water(_) => ["vec4f(v.rgb, water.a)", "vec4f(water.rgb * saturate(light), water.a)"],
         }
     }
 }
@@ -57,7 +77,7 @@ const MOVED: [Coordinates; 2] = [Coordinates::Moved(0), Coordinates::Mesh(1)];
 const REFLECTED: [Coordinates; 2] = [Coordinates::Mesh(0), Coordinates::Reflected];
 const PROJECTED: [Coordinates; 2] = [Coordinates::Projected; 2];
 
-const VERTEX_SHADERS: [(&str, Shading, [Coordinates; 2]); 12] = [
+const VERTEX_SHADERS: [(&str, Shading, [Coordinates; 2]); 14] = [
     ("MapObjDiffuse_T1", Shading::Multiplied, MESH),
     ("MapObjSpecular_T1", Shading::Multiplied, MESH),
     ("MapObjDiffuse_T1_Refl", Shading::Multiplied, REFLECTED),
@@ -70,6 +90,8 @@ const VERTEX_SHADERS: [(&str, Shading, [Coordinates; 2]); 12] = [
     ("Diffuse_Proj_Proj", Shading::Material, PROJECTED),
     ("Color_Proj_Proj", Shading::Color, PROJECTED),
     ("ShadowMap", Shading::Color, MESH),
+    ("River_T1", Shading::Water(Water::River), MESH),
+    ("Ocean_T1", Shading::Water(Water::Ocean), MESH),
 ];
 
 /// The M2 programs are `Diffuse` and one of these for each texture.
@@ -170,7 +192,7 @@ pub const COMPOSITE: &str = "vec4f(2.0 * c.rgb, c.a) * mix(t1, t0, in.second_alp
 const DOUBLED: Combine = Combine::Formula("vec4f(2.0 * c.rgb * t0.rgb, c.a)", None);
 const NOTHING: Option<&str> = Some("vec4f(0.0)");
 
-const PIXEL_SHADERS: [(&str, Combine); 9] = [
+const PIXEL_SHADERS: [(&str, Combine); 10] = [
     ("MapObjDiffuse", Combine::Formula("vec4f(2.0 * c.rgb * t0.rgb, c.a * t0.a)", None)),
     ("MapObjOpaque", DOUBLED),
     ("MapObjSpecular", DOUBLED),
@@ -178,6 +200,7 @@ const PIXEL_SHADERS: [(&str, Combine); 9] = [
     ("MapObjEnv", Combine::Formula("vec4f(2.0 * c.rgb * t0.rgb + t0.a * t1.rgb, c.a)", NOTHING)),
     ("MapObjEnvMetal", Combine::Formula("vec4f(2.0 * c.rgb * t0.rgb + t0.rgb * t0.a * t1.rgb, c.a)", NOTHING)),
     ("MapObjComposite", Combine::Formula(COMPOSITE, Some("t0"))),
+    ("Water", Combine::Formula("vec4f(c.rgb + t0.rgb + 0.25 * t0.a, c.a)", None)),
     ("ShadowMapSL", Combine::Depth),
     ("ShadowMap", Combine::Depth),
 ];

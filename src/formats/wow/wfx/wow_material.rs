@@ -2,7 +2,7 @@
 
 use super::Blend;
 use super::file::{Pass, WfxEffect, Word};
-use super::stand_ins::COMBINERS;
+use super::stand_ins::{COMBINERS, Water};
 use crate::asset::{Alpha, Surface};
 use crate::diag::Diagnostic;
 use crate::params::Value;
@@ -42,6 +42,8 @@ pub struct WowMaterial {
     pub fogged: bool,
     /// A building fogs to the scene's colour in every blend mode.
     pub is_building: bool,
+    /// Whether it is a doodad's or a liquid's, which the effects of its building leave alone.
+    pub is_furnishing: bool,
     pub depth_test: bool,
     pub depth_write: bool,
     /// Emitted at night.
@@ -61,6 +63,9 @@ pub struct WowMaterial {
 const MAP_OBJECTS: [&str; 7] = ["Diffuse", "Specular", "Metal", "Env", "Opaque", "EnvMetal", "Composite"];
 
 impl WowMaterial {
+    /// The names of a pass's values that hold its alpha threshold.
+    pub const THRESHOLDS: [&str; 2] = ["threshold", super::bls::ALPHA_REFERENCE];
+
     pub fn new(blend: Blend, light: Light) -> Self {
         Self {
             effect: None,
@@ -68,6 +73,7 @@ impl WowMaterial {
             threshold: None,
             fogged: true,
             is_building: false,
+            is_furnishing: false,
             depth_test: true,
             depth_write: true,
             glow: [0.0; 3],
@@ -101,6 +107,20 @@ impl WowMaterial {
         };
         let stage = [1, if kind == "Diffuse" { 0 } else { 3 }];
         Some(effect(format!("{set}{kind}"), format!("{set}{vertex}"), format!("MapObj{kind}"), &[stage]))
+    }
+
+    /// The effect of particles and ribbons.
+    pub fn particle(is_lit: bool) -> WfxEffect {
+        let (name, vertex) = if is_lit { ("Particle", "CDiffuse_T1") } else { ("Particle_Unlit", "Color_T1") };
+        effect(name.into(), vertex.into(), "Combiners_Mod".into(), &[[0, 0]])
+    }
+
+    /// The effect of a river or an ocean, or with `None` of magma and slime.
+    pub fn liquid(water: Option<Water>) -> WfxEffect {
+        match water {
+            Some(water) => effect(format!("{water:?}"), format!("{water:?}_T1"), "Water".into(), &[[2, 3]]),
+            None => effect("Magma".into(), "Color_T1".into(), "Combiners_Opaque".into(), &[[0, 3]]),
+        }
     }
 
     /// The effect of an M2 batch, from each texture's combiner and its set of coordinates, or `None` for a reflection.

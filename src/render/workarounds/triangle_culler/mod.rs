@@ -16,7 +16,7 @@ use self::triangle::Grid;
 use self::visible::PlacedMesh;
 use crate::render::Gpu;
 use crate::render::queue::Item;
-use crate::render::upload::IndexBuffer;
+use crate::render::upload::StreamingBuffer;
 use crate::scene::{Frame, Pass, Step};
 
 /// Culling pays off from one triangle per this many pixels.
@@ -29,7 +29,7 @@ const MAX_TRIANGLES: usize = 16 << 20;
 /// The triangles that survive culling, for each instance of one render pass.
 #[derive(Default)]
 pub struct TriangleCuller {
-    buffer: IndexBuffer,
+    buffer: StreamingBuffer,
     ranges: HashMap<usize, Range<u32>>,
 }
 
@@ -80,6 +80,7 @@ impl TriangleCuller {
             let instance = &graph.instances[index];
             if !std::mem::replace(&mut seen[index], true)
                 && instance.bounds.is_some()
+                && !frame.pose.emitted.contains_key(&index)
                 && instance.mesh.topology == PrimitiveTopology::TriangleList
                 && passes(index).iter().all(is_cullable)
             {

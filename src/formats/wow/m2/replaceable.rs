@@ -1,11 +1,12 @@
-//! An M2's replaceable textures. The game's database names them; we take the images beside the model that are named
-//! after it.
+//! An M2's replaceable textures. A creature's display names them; without one, we take the images beside the model that
+//! are named after it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::file::m2::Texture;
-use super::stem;
+use super::super::file::m2::Texture;
+use super::super::stem;
+use super::displays::Display;
 use crate::diag::Diagnostic;
 use crate::files::{self, Files};
 
@@ -14,6 +15,7 @@ pub const BODY: u32 = 1;
 const ITEM: u32 = 2;
 const FIRST_SKIN: u32 = 11;
 const LAST_SKIN: u32 = 13;
+pub const SKINS: std::ops::RangeInclusive<u32> = FIRST_SKIN..=LAST_SKIN;
 
 pub struct Replaceable<'a> {
     model: &'a Path,
@@ -25,15 +27,24 @@ pub struct Replaceable<'a> {
 
 impl<'a> Replaceable<'a> {
     /// `drawn` holds the textures in use.
-    pub fn find<'t>(files: &Files, model: &'a Path, drawn: impl Iterator<Item = &'t Texture>) -> Self {
+    pub fn find<'t>(
+        files: &Files,
+        model: &'a Path,
+        drawn: impl Iterator<Item = &'t Texture>,
+        display: Option<&Display>,
+    ) -> Self {
         let kinds = drawn.map(|texture| texture.kind).filter(|&kind| kind != 0);
         let main = kinds.min_by_key(|&kind| (kind != BODY, kind != FIRST_SKIN, kind));
-        let found = match main {
+        let listed = display.into_iter().flat_map(|it| SKINS.zip(&it.skins)).filter(|(_, name)| !name.is_empty());
+        let mut found: BTreeMap<_, _> = match main {
             Some(BODY) => [BODY].into_iter().zip(candidates(files, model, "skin")).collect(),
-            Some(FIRST_SKIN..=LAST_SKIN) => (FIRST_SKIN..=LAST_SKIN).zip(candidates(files, model, "skin")).collect(),
+            Some(FIRST_SKIN..=LAST_SKIN) if listed.clone().next().is_none() => {
+                SKINS.zip(candidates(files, model, "skin")).collect()
+            }
             Some(ITEM) => [ITEM].into_iter().zip(candidates(files, model, "")).collect(),
             _ => BTreeMap::new(),
         };
+        found.extend(listed.map(|(kind, name)| (kind, format!("{name}.blp"))));
         let replaceable = Self { model, main, found };
         if main.is_some() && replaceable.found.is_empty() {
             // Record the path, so that the watcher sees the file appear.
@@ -42,12 +53,12 @@ impl<'a> Replaceable<'a> {
         replaceable
     }
 
-    /// The file to draw `texture` with. A creature's first skin stands in for its others.
+    /// The file to draw `texture` with. The game ignores a replaceable one's name, so that comes second. A
+    /// creature's first skin stands in for its others.
     pub fn name<'t>(&'t self, texture: &'t Texture) -> Option<&'t str> {
-        let first_skin =
-            if (FIRST_SKIN..=LAST_SKIN).contains(&texture.kind) { self.found.get(&FIRST_SKIN) } else { None };
+        let first_skin = if SKINS.contains(&texture.kind) { self.found.get(&FIRST_SKIN) } else { None };
         let named = Some(&texture.name).filter(|name| !name.is_empty());
-        named.or(self.found.get(&texture.kind)).or(first_skin).map(String::as_str)
+        self.found.get(&texture.kind).or(named).or(first_skin).map(String::as_str)
     }
 
     /// Whether an image that is given with the model replaces `texture`: the main kind, and any that has no file.

@@ -2,12 +2,15 @@
 //!
 //! Both are chunks, each a reversed name and a length. Z is up.
 
+mod furnishing;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
 use glam::Vec3;
 
+pub use self::furnishing::{Doodad, DoodadSet, Fog, Liquid, Portal};
 use super::{Records, check_overlap, corners, floats, index, position};
 use crate::codecs::bytes::Bytes;
 use crate::diag::Result;
@@ -28,6 +31,8 @@ pub struct Material {
     pub textures: [String; 2],
     /// The colour of the night glow.
     pub glow: [u8; 4],
+    /// The colour of a liquid indoors.
+    pub color: [u8; 4],
 }
 
 /// What the root knows of a group.
@@ -44,11 +49,11 @@ pub struct Root {
     pub ambient: [u8; 4],
     pub materials: Vec<Material>,
     pub groups: Vec<GroupInfo>,
-    /// The number of models that are placed in it.
-    pub doodads: usize,
-    pub lights: usize,
+    pub doodad_sets: Vec<DoodadSet>,
+    pub doodads: Vec<Doodad>,
     /// The first is the one that every building has.
-    pub fogs: usize,
+    pub fogs: Vec<Fog>,
+    pub portals: Vec<Portal>,
     pub has_skybox: bool,
 }
 
@@ -71,7 +76,14 @@ pub struct Batch {
 /// Each list of vertex data is empty, or as long as `positions`.
 pub struct Group {
     pub flags: u32,
-    pub has_liquid: bool,
+    /// It is an error only for one who draws it.
+    pub liquid: Result<Option<Liquid>>,
+    /// By the root's flags, a row of `LiquidType.dbc` or a basic kind.
+    pub liquid_type: u32,
+    /// Indices of the root's doodads, fogs and portals, which may lie past them.
+    pub doodads: Vec<u16>,
+    pub fogs: [u8; 4],
+    pub portals: Range<usize>,
     /// Whether `MOGP` claims more bytes than the file has, though the chunks inside it are whole.
     pub is_overstated: bool,
     pub positions: Vec<Vec3>,
@@ -137,7 +149,11 @@ impl<'a> Chunks<'a> {
 
     /// The text in the chunk `name` that the field at `offset` points to; empty if it points outside.
     fn text(&self, name: &str, offset: usize) -> Result<String> {
-        let (range, within) = (self.nth(name, 0), self.file.u32(offset, "a name's offset")? as usize);
+        self.text_at(name, self.file.u32(offset, "a name's offset")? as usize)
+    }
+
+    fn text_at(&self, name: &str, within: usize) -> Result<String> {
+        let range = self.nth(name, 0);
         match range.len().checked_sub(within) {
             Some(left) => self.file.text(range.start + within, left.min(1024), name),
             None => Ok(String::new()),
@@ -164,6 +180,7 @@ impl Root {
                 blend: file.u32(at + 8, "a material's blend mode")?,
                 textures: [texture(at + 12)?, texture(at + 24)?],
                 glow: file.bgra(at + 16, "a material's glow")?,
+                color: file.bgra(at + 28, "a material's colour")?,
             })
         })?;
         let (infos, count) = (chunks.records("MOGI", 0, 32), file.u32(header.start + 4, "the group count")? as usize);
@@ -187,9 +204,10 @@ impl Root {
         Ok(Self {
             flags: file.u16(header.start + 60, "the flags")?,
             ambient: file.bgra(header.start + 28, "the ambient colour")?,
-            doodads: chunks.records("MODD", 0, 40).count,
-            lights: chunks.records("MOLT", 0, 48).count,
-            fogs: chunks.records("MFOG", 0, 48).count,
+            doodad_sets: chunks.doodad_sets()?,
+            doodads: chunks.doodads()?,
+            fogs: chunks.fogs()?,
+            portals: chunks.portals()?,
             has_skybox: ["MOSB", "MOSI"].iter().any(|name| data[chunks.nth(name, 0)].iter().any(|&byte| byte != 0)),
             materials,
             groups,
@@ -247,7 +265,21 @@ impl Group {
         let drawn = batches.iter().map(|batch| batch.indices.len()).sum();
         check_overlap(file, chunks.nth("MOBA", 0).start, drawn, indices.len())?;
         let normals = per_vertex("MONR", 0, 12)?.read(|at| floats(file, at, "a normal").map(Vec3::from_array))?;
-        let (uvs, has_liquid) = ([uvs(0)?, uvs(1)?], chunks.found.contains_key("MLIQ"));
-        Ok(Self { flags, has_liquid, is_overstated, uvs, positions, normals, colors, indices, batches })
+        let short = |at| file.u16(header + at, "the group's portals").map(usize::from);
+        Ok(Self {
+            flags,
+            liquid: chunks.liquid(),
+            liquid_type: file.u32(header + 52, "the liquid's type")?,
+            doodads: chunks.records("MODR", 0, 2).read(|at| file.u16(at, "a doodad"))?,
+            fogs: file.u32(header + 48, "the group's fogs")?.to_le_bytes(),
+            portals: short(36)?..short(36)? + short(38)?,
+            is_overstated,
+            uvs: [uvs(0)?, uvs(1)?],
+            positions,
+            normals,
+            colors,
+            indices,
+            batches,
+        })
     }
 }
