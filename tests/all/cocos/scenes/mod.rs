@@ -2,6 +2,8 @@
 
 mod faults;
 mod prefabs;
+mod runtime;
+mod samples;
 mod sprites;
 
 use serde_json::{Value as Json, json};
