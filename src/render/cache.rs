@@ -1,6 +1,7 @@
 //! Device objects, each made on first use. Pipelines are cached by value; meshes and images by identity.
 
 use std::collections::{HashMap, HashSet};
+use std::mem::{Discriminant, discriminant};
 use std::sync::{Arc, Weak};
 
 use wgpu::BufferUsages;
@@ -10,8 +11,20 @@ use super::loops::LoopGuard;
 use super::pipeline::{self, Compiled, PipelineKey};
 use super::upload::{Uploader, Usage};
 use crate::scene::{
-    Attribute, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource, VertexColors,
+    Attribute, Binding, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource, VertexColors,
 };
+
+/// All that a layout says of a binding. A program may have bindings that its stages do not read.
+type Place = (u32, u32, wgpu::ShaderStages, Discriminant<Resource>, Option<wgpu::TextureViewDimension>, bool);
+
+fn place(Binding { group, binding, stages, resource }: &Binding) -> Place {
+    let (dimension, is_depth) = match *resource {
+        Resource::Texture { dimension, depth, .. } => (Some(dimension), depth),
+        Resource::Sampler { comparison, .. } => (None, comparison),
+        Resource::Uniforms { .. } | Resource::Storage => (None, false),
+    };
+    (*group, *binding, *stages, discriminant(resource), dimension, is_depth)
+}
 
 /// Device objects for shared data. The weak pointer keeps the address from being used again.
 type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
@@ -20,7 +33,7 @@ type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
 pub struct Cache {
     gpu: Gpu,
     uploader: Uploader,
-    programs: HashMap<[EntryPoint; 2], Compiled>,
+    programs: HashMap<([EntryPoint; 2], Vec<Place>), Compiled>,
     /// A mesh's stream, or with `None` its indices.
     buffers: ByIdentity<(usize, Option<Attribute>), Mesh, wgpu::Buffer>,
     colors: ByIdentity<usize, Vec<[f32; 4]>, wgpu::Buffer>,
@@ -153,7 +166,7 @@ impl Cache {
     pub fn program(&mut self, program: &Program) -> &mut Compiled {
         let compiled = self
             .programs
-            .entry([program.vertex.clone(), program.fragment.clone()])
+            .entry(([program.vertex.clone(), program.fragment.clone()], program.bindings.iter().map(place).collect()))
             .or_insert_with(|| pipeline::compile(&self.gpu.device, program, self.gpu.workarounds.index_uniforms));
         compiled.last_used = self.clock;
         compiled

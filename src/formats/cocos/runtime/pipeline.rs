@@ -14,7 +14,7 @@ use super::shadows::{SPOT_MAP, SUN_MAP, ShadowMap};
 use super::visit::Visit;
 use crate::formats::cocos::uniforms::IS_SHADOWED;
 use crate::params::Values;
-use crate::scene::{Frame, FrameEffect, Load, Phase, Step, StepCamera, Target};
+use crate::scene::{Frame, FrameEffect, Load, Phase, Step, StepCamera, Target, VertexColors};
 
 const MAP_DEPTH: &str = "casters' depth";
 
@@ -25,8 +25,8 @@ pub struct Pipeline {
     pub sky_levels: u32,
     /// Present if another environment lights it. The stage's own step then draws the main passes.
     pub visit: Option<Visit>,
-    /// Whether the meshes are a scene's own, whose faces the engine does not turn when a node mirrors them.
-    pub is_scene: bool,
+    /// Present if the meshes are a scene's own: the colours of those that have none, as WebGL gives them.
+    pub black: Option<VertexColors>,
     /// Whether the quad is a sprite.
     pub is_sprite: bool,
 }
@@ -46,8 +46,14 @@ impl FrameEffect for Pipeline {
         if scene.graph.is_flat {
             return self.add_to_quad(frame);
         }
-        if self.is_scene {
-            self.drawables.iter().for_each(|it| frame.pose.is_mirrored[it.instance] = false);
+        if let Some(black) = &self.black {
+            for &Drawable { instance, is_sprite, .. } in self.drawables.iter().filter(|it| it.is_effect) {
+                // The engine does not turn the faces of a node that is mirrored.
+                frame.pose.is_mirrored[instance] = false;
+                if !is_sprite && scene.graph.instances[instance].mesh.colors.is_none() {
+                    frame.pose.colors.insert(instance, Arc::clone(black));
+                }
+            }
         }
         let mut steps = Steps { pipeline: self, state, side, steps: Vec::new(), main: 0 };
         // The stage's step clears all that an earlier camera would draw.

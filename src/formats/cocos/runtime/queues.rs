@@ -42,6 +42,8 @@ pub struct Drawable {
     pub instance: usize,
     pub layer: u32,
     priority: i32,
+    /// If not, it is of a model in another format.
+    pub is_effect: bool,
     pub is_sky: bool,
     pub is_sprite: bool,
     main: Vec<MainPass>,
@@ -53,11 +55,8 @@ pub struct Drawable {
 impl Drawable {
     /// The instances of effects; and with `takes_all`, those of other materials too.
     pub fn all(graph: &SceneGraph, takes_all: bool) -> Vec<Self> {
-        let all = (0..graph.instances.len()).map(|instance| (instance, graph.material_of(instance)));
-        let is_taken = |material: &Material| takes_all || material.values.contains_key(&format!("renderer.{LAYER}"));
-        all.filter(|(_, material)| is_taken(material))
-            .map(|(instance, material)| Self::new(instance, material))
-            .collect()
+        let all = (0..graph.instances.len()).map(|instance| Self::new(instance, graph.material_of(instance)));
+        all.filter(|it| takes_all || it.is_effect).collect()
     }
 
     fn new(instance: usize, material: &Material) -> Self {
@@ -83,6 +82,7 @@ impl Drawable {
             instance,
             layer: whole(mark(LAYER)).unwrap_or(DEFAULT_LAYER),
             priority: mark("priority").map_or(0, |value| value.component(0) as i32),
+            is_effect: mark(LAYER).is_some(),
             is_sky: phases.contains(&SKY),
             is_sprite: phases.contains(&SPRITE),
             caster: find(CASTER).filter(|_| casts),

@@ -82,10 +82,10 @@ impl Skybox<'_> {
         let Some(sky) = (if lighting_type > 0 { self.cube("_envmap", report)? } else { None }) else { return Ok(None) };
         let reflection = self.cube("_reflection", report)?.unwrap_or_else(|| sky.clone());
         let diffuse = if lighting_type == 2 { self.cube("_diffuseMap", report)? } else { None };
-        let encoding = 1 + u32::from(sky.is_rgbe);
+        let encoding = |cube: &Cube| 1 + u32::from(cube.is_rgbe);
         let changes = [
-            ("CC_USE_IBL", encoding),
-            ("CC_USE_DIFFUSEMAP", if diffuse.is_some() { encoding } else { 0 }),
+            ("CC_USE_IBL", encoding(&reflection)),
+            ("CC_USE_DIFFUSEMAP", diffuse.as_ref().map_or(0, encoding)),
             ("CC_IBL_CONVOLUTED", reflection.is_convolved.into()),
         ];
         macros.extend(changes.map(|(name, value)| (name.into(), value.to_string())));

@@ -211,7 +211,9 @@ impl Staged {
             }
         }
         let has_maps = compiler.context.phases.contains(&CASTER);
-        for name in [SUN_MAP, SPOT_MAP].into_iter().filter(|name| has_maps && reads(name)) {
+        let has_sun_map = visit.is_some() || state.sun().is_some_and(|sun| sun.flag("shadow_enabled"));
+        let maps = has_sun_map.then_some(SUN_MAP).into_iter().chain([SPOT_MAP]);
+        for name in maps.filter(|name| has_maps && reads(name)) {
             let (nearest, source) = (wgpu_types::FilterMode::Nearest, TextureSource::Target(name));
             textures.insert(
                 name.into(),
@@ -306,12 +308,14 @@ impl MaterialOverride for Staged {
         }
         let (drawables, mut visit) = (Drawable::all(graph, self.visit.is_none()), self.visit.clone());
         visit.iter_mut().try_for_each(|visit| visit.add_to(graph, &self.textures))?;
+        let lengths = drawables.iter().map(|it| graph.instances[it.instance].mesh.positions.len());
+        let black = self.is_scene.then(|| vec![[0.0, 0.0, 0.0, 1.0]; lengths.max().unwrap_or(0)].into());
         graph.effects.push(Arc::new(Pipeline {
             settings: Arc::clone(&self.surroundings.settings),
             drawables,
             sky_levels: self.surroundings.sky_levels,
             visit,
-            is_scene: self.is_scene,
+            black,
             is_sprite: self.given.iter().flat_map(|it| &it.programs).any(draws_sprite),
         }));
         Ok(())

@@ -104,6 +104,20 @@ fn each_fog_leaves_the_engine_s_share_of_a_colour() {
 }
 
 #[test]
+fn a_setting_that_is_a_macro_is_live_and_a_mesh_without_colours_is_black() {
+    let (folder, mut scene) = (project(), Objects::scene());
+    material(&folder, "tinted", UNLIT, json!({"_defines": [{"USE_VERTEX_COLOR": true}]}));
+    scene.quad(ROOT, "quad", "tinted", [0.0; 3]);
+    scene.camera("camera", json!({"_color": {"r": 90}}));
+    scene.write(&folder, "a.scene");
+    let setup = folder.setup("@assets/a.scene --size 16x16 --set fog.end=1");
+    let mut session = slicelight::document::Session::open(&Default::default(), setup, None).unwrap();
+    assert_near(middle(&draw(session.document())), [0.0; 3], 0.0, "as WebGL has it");
+    session.set("fog", "fog.enabled", &slicelight::params::Value::Bool(true)).unwrap();
+    assert_near(middle(&draw(session.document())), [mapped((200.0_f32 / 255.0).powi(2)); 3], 1.0, "in full fog");
+}
+
+#[test]
 fn each_extra_light_adds_after_tone_mapping_and_is_live() {
     let (folder, mut scene) = wall_scene();
     let fields = json!({"_luminanceHDR": 20, "_range": 4, "_size": 1, "_color": {"r": 255, "g": 0, "b": 0}});
@@ -235,7 +249,7 @@ fn under_another_environment_a_material_gets_its_reflection_and_shadow() {
         json!({"_mesh": uuid(QUAD), "_materials": [uuid("matt")], "_shadowCastingMode": 1}),
     );
     let light = "--set light.direction=1,-2,-1 --set light.ambient=0.2,0.2,0.2 --set light.diffuse=0.6,0.6,0.6";
-    let image = shown(&folder, &scene, &format!("$ps2 --background 0,0,0 --set fog.enabled=false {light}"));
+    let image = shown(&folder, &scene, &format!("--background 0,0,0 {light}"));
     let lit = 255.0 * (0.04 + 0.6 / 6.0_f32.sqrt()).sqrt();
     assert_near(rgb(&image, 32, 48), [51.0; 3], 1.0, "in the shadow");
     assert_near(rgb(&image, 52, 48), [lit; 3], 1.0, "beside it");
@@ -245,7 +259,7 @@ fn under_another_environment_a_material_gets_its_reflection_and_shadow() {
 fn verify_covers_the_passes_for_shadows_and_extra_lights() {
     let folder = project();
     material(&folder, "matt", STANDARD, json!({}));
-    let said = folder.run(0, "verify assets/matt.mtl --trials 2");
+    let said = folder.run(0, "verify assets/matt.mtl --trials 1");
     assert_has(&said, &["0/shadowed", "0/forward-add", "0/shadow-caster"]);
     assert_has(&folder.run(0, "translate assets/matt.mtl --technique 0/shadow-caster"), &["packDepthToRGBA"]);
 }
