@@ -1,9 +1,9 @@
 //! Headless capture: reads the render target back and writes stills, contact sheets and films.
 
 mod film;
-mod form;
 mod gif;
 mod numbered;
+mod output;
 pub mod pending;
 mod pipeline;
 mod places;
@@ -17,13 +17,14 @@ use glam::{UVec2, uvec2};
 use image::{GenericImage, RgbaImage};
 
 pub use self::film::Film;
-pub use self::form::Form;
-pub use self::numbered::{FRAME, frame_path, remove_later_frames, write_numbered};
+pub use self::numbered::{FRAME, frame_path};
+pub use self::output::{Form, Output, SHEET_FRAMES};
 use self::pending::PendingCapture;
 pub use self::pipeline::{Progress, render_pipelined};
 pub use self::readback::Readback;
 pub use self::record::{Origin, Record};
 pub use self::sheet::{check_sheet, contact_sheet};
+pub use self::video::has_ffmpeg;
 use crate::diag::{Diagnostic, Result};
 use crate::render::Renderer;
 use crate::scene::{Scene, Tile, View};

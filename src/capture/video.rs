@@ -26,6 +26,12 @@ fn cannot_run(error: std::io::Error) -> Diagnostic {
         .help("install ffmpeg and put it on the PATH; .apng, .gif and numbered .png files need nothing")
 }
 
+/// Whether there is an ffmpeg on the search path.
+pub fn has_ffmpeg() -> bool {
+    let name = format!("ffmpeg{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&name).is_file())
+}
+
 impl Video {
     /// Fails before anything is drawn if the video cannot be made.
     pub fn plan(film: Film, frames: &Frames, report: &mut Report) -> Result<Self> {

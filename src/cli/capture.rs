@@ -3,15 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::progress::Bar;
-use crate::capture::{self, FRAME, Form, Origin, Progress, Record};
+use crate::capture::{self, FRAME, Form, Origin, Output, Progress, Record, SHEET_FRAMES};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::files::Files;
-use crate::formats::Content;
 use crate::options::{CaptureOptions, SceneOptions, Setup, Shard};
-
-/// The length of a sheet or a sweep, unless it is given.
-const SHEET_FRAMES: u32 = 9;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -52,7 +48,7 @@ pub fn run(
         return Err(Diagnostic::error("with other settings this would be another picture, so name it with -o"));
     }
     let earlier = redo.as_deref().map(|png| Record::read(png).map(|record| (png, record))).transpose()?;
-    let mut flags = match &earlier {
+    let flags = match &earlier {
         Some((png, record)) => setup.over(record.flags(png).map_err(|error| error.in_file(png))?),
         None => setup,
     };
@@ -70,89 +66,34 @@ pub fn run(
         check_redo(png, record, &origin, in_place, report)?;
     }
 
-    // A frame of a timed sequence does not record the frame count, so only that frame is redone.
-    let is_lone = form == Form::Numbered
-        && setup.capture.frames.is_none()
-        && !setup.capture.orbit
-        && setup.capture.sweep.is_none();
-    let is_one_frame = (form == Form::Single || is_lone) && !flags.capture.sheet;
-    let only = if is_one_frame { earlier.and_then(|(_, record)| record.frame) } else { None };
-    let is_pair = setup.capture.against.is_some();
-    let sheet =
-        form == Form::Single && only.is_none() && (setup.capture.sheet || setup.capture.sweep.is_some() || is_pair);
-    let count = setup.capture.frames.unwrap_or(match form {
-        _ if is_pair => 2,
-        Form::Film(_) => 60,
-        _ if sheet || setup.capture.sweep.is_some() => SHEET_FRAMES,
-        Form::Numbered if setup.capture.orbit => 60,
-        _ => 1,
-    });
-    if form == Form::Single && count > 1 && !sheet && only.is_none() {
-        return Err(Diagnostic::error(format!("{count} frames need {FRAME} in the output's name"))
-            .help("for example: -o out/frame_{frame}.png; or write a .apng, .gif, .mp4 or .webm, or add --sheet"));
-    }
-    let frames = document.frames(count)?;
-    let shard = if only.is_some() { Default::default() } else { setup.capture.shard.unwrap_or_default() };
-    let joined = sheet || matches!(form, Form::Film(_));
-    if joined || output == Path::new("-") {
+    let redone = earlier.and_then(|(_, record)| record.frame).filter(|_| !flags.capture.sheet);
+    let planned = Output::plan(&document, &output, redone)?;
+    let shard = if planned.only.is_some() { Default::default() } else { setup.capture.shard.unwrap_or_default() };
+    if planned.is_joined() || output == Path::new("-") {
         check_one_file(shard, setup.capture.resume)?;
     }
-    let wanted = only.map_or_else(|| super::share(shard, count, "frames"), |frame| frame..frame.saturating_add(1));
-    let path = |frame: u32| match form {
-        Form::Numbered => capture::frame_path(&output, frame),
-        _ => output.clone(),
-    };
-    if output != Path::new("-") && !matches!(form, Form::Film(_)) {
-        let mut frames = wanted.clone().take(if form == Form::Numbered { usize::MAX } else { 1 });
-        frames.try_for_each(|frame| files.check_output(&path(frame), Content::PNG))?;
-    }
-    flags.capture.frames = (joined || !frames.are_timed()).then_some(count);
-    let record = origin.record(&flags, &document, &path(0))?;
+    let all = || super::share(shard, planned.count(), "frames");
+    let wanted = planned.only.map_or_else(all, |frame| frame..frame.saturating_add(1));
+    let record = planned.prepare(files, flags, &origin, wanted.clone())?;
 
     super::show_warnings(report);
     let bar = Bar::new(wanted.len(), "frames");
     super::waiting::explain("waiting for the driver, which can take minutes on a long shader");
-    match form {
-        Form::Film(film) => {
-            let plan = film.plan(&frames, report)?;
-            let staged = files.stage(&output, film.content(), &[])?;
-            plan.write(&mut renderer, &bar, &frames, &staged, &record)
-                .map_err(|error| if bar.stopped() { error } else { error.in_file(&output) })?;
-            staged.commit()?;
-        }
-        _ if sheet => {
-            let png = record.encode(&capture::contact_sheet(&mut renderer, &bar, &frames)?)?;
-            if output == Path::new("-") {
-                super::print(png)
-            } else {
-                files.stage(&output, Content::PNG, &png)?.commit()
-            }?;
-        }
-        _ if output == Path::new("-") => {
-            let jobs = wanted.map(|frame| (record.for_frame(frame), frames.get(frame)));
-            capture::render_pipelined(
-                &mut renderer,
-                &bar,
-                jobs,
-                |record, picture| record.encode(&picture?),
-                super::print,
-            )?;
-        }
-        _ => {
-            let paths = wanted.map(|frame| (frame, path(frame)));
-            capture::write_numbered(files, &mut renderer, &bar, &frames, paths, &record, setup.capture.resume)?;
-        }
+    if output != Path::new("-") {
+        planned.write(files, &mut renderer, &bar, (&record, wanted), report)?;
+    } else if planned.is_sheet {
+        super::print(record.encode(&capture::contact_sheet(&mut renderer, &bar, &planned.frames)?)?)?;
+    } else {
+        let jobs = wanted.map(|frame| (record.for_frame(frame), planned.frames.get(frame)));
+        capture::render_pipelined(&mut renderer, &bar, jobs, |record, picture| record.encode(&picture?), super::print)?;
     }
     bar.go_on().map_err(|error| match form {
         Form::Numbered => error.help("the frames that were written are whole; add --resume to go on"),
         _ => error,
     })?;
-    // A single frame with no `--frames` is a still, which implies nothing about the sequence's length.
-    if form == Form::Numbered && only.is_none() && !is_lone {
-        let removed = capture::remove_later_frames(files, &output, count, report);
-        if removed > 0 {
-            super::note(format!("note: removed {removed} later frames of an earlier, longer sequence"));
-        }
+    let removed = planned.remove_later_frames(files, report);
+    if removed > 0 {
+        super::note(format!("note: removed {removed} later frames of an earlier, longer sequence"));
     }
     // The process is about to end, which frees these far sooner than dropping them does.
     std::mem::forget((document, renderer));

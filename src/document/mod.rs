@@ -19,7 +19,7 @@ mod textures;
 pub mod track;
 mod watch;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ use glam::{UVec2, Vec3};
 
 pub use self::frames::Frames;
 pub use self::session::{Edits, Refusal, Session, TrackEdit, Transfer, kept_looks};
-pub use self::surfaces::{is_for_surface, surface_prefix};
+pub use self::surfaces::{group_name, is_for_surface, surface_prefix};
 pub use self::textures::EnvironmentTexture;
 use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;
@@ -65,6 +65,8 @@ pub struct Document {
     from_files: Values,
     /// The storage location of each value that a game's file holds.
     homes: BTreeMap<String, Home>,
+    /// The names of the built-in environment's values, which have no file yet.
+    built_in: BTreeSet<String>,
     /// Replacements for the environment's textures. A later one wins.
     pub environment_textures: Vec<EnvironmentTexture>,
     /// The passes of the user's shader, if one is open.
@@ -155,6 +157,11 @@ impl Document {
     /// The game's file that stores a parameter. A value that has none is kept only by a scene file.
     pub fn home_of(&self, name: &str) -> Option<&std::path::Path> {
         self.homes.get(name).map(|home| &*home.file)
+    }
+
+    /// Whether no game's file can hold a parameter, not even the one that Save as makes of the built-in environment.
+    pub fn is_preview_only(&self, name: &str) -> bool {
+        !self.homes.contains_key(name) && !self.built_in.contains(name)
     }
 
     /// The part of the scene that does not depend on parameter values.

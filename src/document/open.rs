@@ -132,6 +132,8 @@ impl Document {
                     .map(|param| (param.name.clone(), home.clone())),
             );
         }
+        let has_no_file = environment_path.is_none() && environment.file().is_some();
+        let built_in = params.iter().filter(|_| has_no_file).map(|param| param.name.clone()).collect();
         let baked_from = track.as_ref().and_then(|track| track.environment.as_ref()).or(environment_path.as_ref());
         let baked_light = (stage == StageKind::Drive && environment.is_baked()).then(|| {
             let source = contents.game_track.as_deref();
@@ -230,6 +232,7 @@ impl Document {
             stored,
             from_files,
             homes,
+            built_in,
             bundles,
             track,
             baked_light,

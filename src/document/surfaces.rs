@@ -26,7 +26,12 @@ pub type Copies = Arc<Mutex<Vec<((Values, Option<DebugView>), Arc<SceneGraph>)>>
 /// What the names of a material's parameters and slots start with.
 pub fn surface_prefix(material: &Item) -> String {
     let name = material.key.strip_prefix("material:").unwrap_or(&material.key);
-    format!("{SURFACE}{}.", name.replace(|c: char| c.is_whitespace() || ".=".contains(c), "_"))
+    format!("{SURFACE}{}.", group_name(name))
+}
+
+/// A node's or a material's name, as a part of a parameter's.
+pub fn group_name(name: &str) -> String {
+    name.replace(|c: char| c.is_whitespace() || ".=".contains(c), "_")
 }
 
 pub fn is_for_surface(name: &str) -> bool {
@@ -96,6 +101,20 @@ fn likeness(material: &Material) -> Surface {
 }
 
 impl Document {
+    /// Gives the material `item` its parameters, if it is past those that have them.
+    pub(super) fn list_material(&mut self, item: usize) {
+        let own = self.outline.surfaces.iter().find(|(of, _, placed)| *of == item && placed.has_own_shading);
+        let prefix = surface_prefix(&self.outline.items[item]);
+        for (param, value) in own.into_iter().flat_map(|(.., placed)| placed.surface.params(&prefix)) {
+            if !self.values.contains_key(&param.name) {
+                for values in [&mut self.values, &mut self.stored, &mut self.from_files] {
+                    values.insert(param.name.clone(), value.clone());
+                }
+                self.params.push(param);
+            }
+        }
+    }
+
     /// Whether its scenes are drawn from [its graph](Self::graph) itself, whatever the frame.
     pub fn draws_own_graph(&self) -> bool {
         let Setup { scene, capture, .. } = &self.setup;

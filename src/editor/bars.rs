@@ -6,11 +6,11 @@ use egui::{Align, Layout, RichText, Ui};
 
 use super::actions::Action;
 use super::app::{Compare, Editor};
+use super::browser::Errand;
 use super::dialogs::Purpose;
+use super::widgets;
 use crate::asset::REST_POSE;
-use crate::document::track::RELIGHT;
 use crate::files::short_name;
-use crate::params::Value;
 
 /// The timeline's length on a stage with no drive: one turn of the clouds.
 const STILL_DURATION: f32 = 240.0;
@@ -21,7 +21,7 @@ impl Editor {
     pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
         egui::MenuBar::new().ui(ui, |ui| {
             ui.menu_button("File", |ui| {
-                self.menu_item(ui, &Action::Ask(Purpose::Open), true);
+                self.menu_item(ui, &Action::Browse(Errand::Open), true);
                 ui.add_enabled_ui(!self.recent.paths.is_empty(), |ui| {
                     ui.menu_button("Open recent", |ui| {
                         for path in self.recent.paths.clone() {
@@ -31,10 +31,12 @@ impl Editor {
                         }
                     })
                 });
+                self.action_button(ui, "Start screen", Action::StartScreen);
+                self.action_button(ui, "Close all", Action::CloseAll);
                 let groups = [
                     &[Action::Reload][..],
                     &[Action::Save, Action::Ask(Purpose::SaveAs), Action::Ask(Purpose::SaveScene)],
-                    &[Action::Capture, Action::CopyCommand],
+                    &[Action::Export, Action::Capture, Action::CopyCommand],
                 ];
                 for group in groups {
                     for action in group {
@@ -48,11 +50,18 @@ impl Editor {
                 self.menu_item(ui, &Action::Undo, self.session.can_undo());
                 self.menu_item(ui, &Action::Redo, self.session.can_redo());
                 self.action_button(ui, "Reset everything", Action::Revert);
+                ui.separator();
+                for action in [Action::Hide, Action::Isolate] {
+                    self.menu_item(ui, &action, self.selection.is_some());
+                }
             });
             ui.menu_button("View", |ui| {
-                [Action::Play, Action::ResetCamera, Action::CycleCompare, Action::Panels, Action::Help]
-                    .iter()
-                    .for_each(|action| self.menu_item(ui, action, true))
+                let camera = [Action::Play, Action::ResetCamera, Action::Frame, Action::NextView, Action::CycleCompare];
+                camera.iter().for_each(|action| self.menu_item(ui, action, true));
+                ui.separator();
+                egui::gui_zoom::zoom_menu_buttons(ui);
+                ui.separator();
+                [Action::ScenePanel, Action::Panels, Action::Help].iter().for_each(|it| self.menu_item(ui, it, true));
             });
             ui.separator();
             ui.label("A/B");
@@ -61,15 +70,24 @@ impl Editor {
             }
             ui.menu_button(format!("against {}", self.reference_name()), |ui| {
                 self.action_button(ui, "What is saved", Action::CompareSaved);
-                self.action_button(ui, "Another file…", Action::Ask(Purpose::Against));
+                self.action_button(ui, "Another file…", Action::Browse(Errand::Against));
                 self.action_button(ui, "The original, untranslated", Action::CompareOriginal);
             });
             self.relight_switch(ui);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let button = egui::Button::new(RichText::new(" Export ").strong()).fill(widgets::ACCENT);
+                if ui.available_width() > 56.0 && widgets::named(ui.add(button), egui::Role::Button, "export").clicked()
+                {
+                    self.perform(ui.ctx(), Action::Export);
+                }
+            });
         });
     }
 
     fn relight_switch(&mut self, ui: &mut Ui) {
-        let Some(was_relit) = self.session.document().is_relit() else { return };
+        let Some(was_relit) = self.session.document().is_relit().filter(|_| !self.session.is_placeholder) else {
+            return;
+        };
         let mut is_relit = was_relit;
         ui.separator();
         ui.selectable_value(&mut is_relit, false, "As the game shows it")
@@ -77,11 +95,7 @@ impl Editor {
         ui.selectable_value(&mut is_relit, true, "Relit")
             .on_hover_text("The track baked again for this sun and sky, as `slicelight relight` writes it.");
         if is_relit != was_relit {
-            let outcome = self.session.set(RELIGHT, RELIGHT, &Value::Bool(is_relit));
-            self.attempt(outcome);
-        }
-        if self.session.document().needs_relight() {
-            ui.colored_label(super::controls::CHANGED, "This light needs a relight to show on the track");
+            self.perform(ui.ctx(), Action::Relit(is_relit));
         }
     }
 
@@ -192,7 +206,8 @@ impl Editor {
 
     pub(super) fn status_bar(&mut self, ui: &mut Ui) {
         ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            if let Some(pictures) = &self.pictures {
+            self.task_bars(ui);
+            if let Some(pictures) = self.pictures.as_ref().filter(|_| self.tasks.is_empty()) {
                 let (size, renderer) = (self.viewport.size, &pictures.renderer);
                 let details = format!(
                     "{}\n{} pipelines built",

@@ -10,12 +10,20 @@ use crate::options::{CaptureOptions, SceneOptions, Setup, ShotSetup, Size, Sweep
 use crate::params::{Assignment, Param};
 use crate::render::Gpu;
 
+fn arguments(flags: &Setup) -> Vec<String> {
+    // This fails only for paths that are not Unicode, and these have already been converted.
+    let arguments = flags.to_arguments().unwrap_or_default();
+    let against = flags.capture.against.iter().flat_map(|path| ["--against".into(), path.display().to_string()]);
+    ["capture".to_owned()].into_iter().chain(arguments).chain(against).collect()
+}
+
 impl Editor {
     /// The flags that capture what the viewport shows: those of the window, with its view and its edits.
-    fn capture_flags(&self) -> Setup {
+    /// Unless they are `spelt_out`, they name the scene file, and not what it says.
+    pub(super) fn capture_flags(&self, spelt_out: bool) -> Setup {
         let document = self.session.document();
         // No flag takes away what a scene file says, so one whose options were changed is spelt out.
-        let is_spelt_out = !self.session.edits().options.is_empty();
+        let is_spelt_out = spelt_out || !self.session.edits().options.is_empty();
         let flags = if is_spelt_out { &document.setup } else { self.session.flags() };
         let from_scene =
             |all: &[Assignment]| Vec::from_iter(all.iter().filter(|it| is_spelt_out && it.place.is_some()).cloned());
@@ -70,21 +78,19 @@ impl Editor {
 
     /// The arguments after `slicelight` that capture what the viewport shows, but for the output's name.
     pub fn command_arguments(&self) -> Vec<String> {
-        // This fails only for paths that are not Unicode, and these have already been converted.
-        let arguments = self.capture_flags().to_arguments().unwrap_or_default();
-        ["capture".to_owned()].into_iter().chain(arguments).collect()
+        arguments(&self.capture_flags(false))
     }
 
     /// The record for a PNG at `path` of what the viewport shows.
     pub(super) fn record(&self, gpu: &Gpu, path: &Path) -> Result<Record> {
         let origin = Origin::new(gpu, self.session.sources());
-        Ok(origin.record(&self.capture_flags(), self.session.document(), path)?.for_frame(0))
+        Ok(origin.record(&self.capture_flags(false), self.session.document(), path)?.for_frame(0))
     }
 
-    pub(super) fn command(&self) -> String {
-        format!(
-            "slicelight {} -o capture.png",
-            self.command_arguments().iter().map(|argument| quote(argument)).collect::<Vec<_>>().join(" ")
-        )
+    pub(super) fn copy_command(&mut self, context: &egui::Context, flags: &Setup, output: &Path) {
+        let words = arguments(flags).into_iter().chain(["-o".into(), output.display().to_string()]);
+        let command = format!("slicelight {}", Vec::from_iter(words.map(|word| quote(&word))).join(" "));
+        context.copy_text(command.clone());
+        self.say(format!("copied: {command}"));
     }
 }

@@ -1,130 +1,85 @@
 //! A control for every parameter, made from its description alone.
 
 use std::cell::Cell;
-use std::collections::HashSet;
-use std::sync::{Arc, Weak};
 
 use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Editor, lists};
+use super::Editor;
 use crate::diag::Diagnostic;
-use crate::params::{Kind, Param, Value, Values};
-use crate::scene::SceneGraph;
+use crate::params::{Kind, Param, Value};
 
 /// Marks what differs from the files.
 pub const CHANGED: Color32 = Color32::from_rgb(255, 184, 64);
 
-/// The order of the groups that come first.
-const GROUPS: [&str; 8] = ["fog", "light", "sky", "tunnel", "sun", "corona", "bloom", "material"];
-const ROW_HEIGHT: f32 = 21.0;
-const NAME_WIDTH: f32 = 104.0;
+/// Marks what only the preview has: no game's file holds it.
+pub const PREVIEW: Color32 = Color32::from_rgb(150, 180, 210);
+
+/// What is left for a control beside its name, and the least for the name.
+const CONTROL_WIDTH: f32 = 230.0;
+const NAME_WIDTH: f32 = 96.0;
+
+fn title_of(param: &Param) -> String {
+    let name = if crate::document::is_for_surface(&param.name) {
+        param.name.rsplit_once('.')
+    } else {
+        param.name.split_once('.')
+    };
+    let name = name.map_or(&*param.name, |(_, name)| name).trim_start_matches("g_").replace('_', " ");
+    if param.label.is_empty() { name } else { param.label.clone() }
+}
+
+/// The width of the longest word of `text`.
+fn least_width(ui: &Ui, text: &str) -> f32 {
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let width = |word: &str| ui.painter().layout_no_wrap(word.into(), font.clone(), Color32::WHITE).size().x;
+    text.split(' ').map(width).fold(0.0, f32::max)
+}
 
 impl Editor {
-    pub(super) fn values_panel(&mut self, ui: &mut Ui) {
-        self.choices_panel(ui);
-        self.sharing_notice(ui);
-        let search =
-            ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(f32::INFINITY));
-        search.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Search"));
-        let (wanted, changed) = (self.search.to_lowercase(), self.session.changed_values());
-        let params = self.listed_params(ui, &wanted);
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for group in params.chunk_by(|a, b| a.group() == b.group()) {
-                let height = ROW_HEIGHT * (group.len() + 1) as f32;
-                let add = |ui: &mut Ui| self.group(ui, group, &changed, !wanted.is_empty());
-                lists::if_near(ui, (&group[0].name, group.len()), height, add);
-            }
-            if params.is_empty() {
-                ui.weak("No value's name or description has that.");
-            }
-        });
-    }
-
-    /// The parameters that match the `wanted` search words, in display order. They change only when the graph does.
-    fn listed_params(&self, ui: &Ui, wanted: &str) -> Arc<[Param]> {
-        let (document, id) = (self.session.document(), ui.make_persistent_id("listed"));
-        let graph = Arc::downgrade(document.graph());
-        let known: Option<(Weak<SceneGraph>, String, Arc<[Param]>)> = ui.data(|data| data.get_temp(id));
-        if let Some((_, _, params)) = known.filter(|known| known.0.ptr_eq(&graph) && known.1 == wanted) {
-            return params;
-        }
-        let matches = |param: &&Param| {
-            wanted
-                .split_whitespace()
-                .all(|word| param.name.to_lowercase().contains(word) || param.help.to_lowercase().contains(word))
-        };
-        let mut params: Vec<_> = document.params.iter().filter(matches).collect();
-        let in_use: HashSet<_> = document.params.iter().filter(|param| !param.is_unused).map(Param::group).collect();
-        params.sort_by_cached_key(|&param| {
-            (
-                !in_use.contains(param.group()),
-                // A bundle's constants come before the environment's parameters.
-                !document.bundles.constants.0.contains(&param.name),
-                GROUPS.iter().position(|group| *group == param.group()).unwrap_or(GROUPS.len()),
-                param.group(),
-            )
-        });
-        let params: Arc<[Param]> = params.into_iter().cloned().collect();
-        ui.data_mut(|data| _ = data.insert_temp(id, (graph, wanted.to_owned(), Arc::clone(&params))));
-        params
-    }
-
-    fn group(&mut self, ui: &mut Ui, params: &[Param], changed: &Values, is_searched: bool) {
-        let (name, is_changed) = (params[0].group(), |param: &Param| changed.contains_key(&param.name));
-        let is_unused = params.iter().all(|param| param.is_unused);
-        let title = RichText::new(if is_unused { format!("{name} (no known effect)") } else { name.into() }).strong();
-        let header =
-            egui::CollapsingHeader::new(if params.iter().any(is_changed) { title.color(CHANGED) } else { title })
-                .id_salt((name, is_searched))
-                .default_open(!is_unused || is_searched);
-        header.show_unindented(ui, |ui| {
-            for param in params.iter() {
-                ui.push_id(&param.name, |ui| self.row(ui, param, is_changed(param)));
-            }
-        });
-    }
-
     pub(super) fn row(&mut self, ui: &mut Ui, param: &Param, changed: bool) {
+        self.indented_row(ui, param, changed, 0.0);
+    }
+
+    pub(super) fn indented_row(&mut self, ui: &mut Ui, param: &Param, changed: bool, indent: f32) {
         let document = self.session.document();
         let (value, stored) = (document.values[&param.name].clone(), document.stored[&param.name].clone());
         let known = document.environment.note(&param.name).map(|note| format!("\n{note}"));
-        let help = format!("{}\n{}\nSaved: {stored}{}", param.name, param.help, known.unwrap_or_default());
+        let is_preview = document.is_preview_only(&param.name);
+        let home = match document.home_of(&param.name) {
+            Some(path) => format!("Saved in {}: {stored}", crate::files::short_name(path)),
+            None if is_preview => format!("Only the preview has it; a scene file keeps it. Usually: {stored}"),
+            None => format!("Built in: {stored}"),
+        };
+        let help = format!("{}\n{}\n{home}{}", param.name, param.help, known.unwrap_or_default());
+        let title = title_of(param);
+        let name = if is_preview { RichText::new(&title).italics().color(PREVIEW) } else { RichText::new(&title) };
+        let mut name = Some(egui::Label::new(if changed { name.color(CHANGED) } else { name }).wrap());
+        // Switches have long names and small controls.
+        let width = match ui.available_width() {
+            all if param.is_switch && param.kind == Kind::Bool => all - 60.0,
+            all => (all - CONTROL_WIDTH).clamp(NAME_WIDTH, (0.4 * all).max(NAME_WIDTH)),
+        } - indent;
+        // A name that would break inside a word gets a line of its own.
+        if let Some(name) = name.take_if(|_| least_width(ui, &title) > width) {
+            ui.horizontal(|ui| {
+                ui.add_space(indent);
+                ui.add(name).on_hover_text(&help);
+            });
+        }
         let refused = Cell::new(None);
         let mut strip = self.key_strip(ui, param, &value);
         let edit = ui.horizontal_top(|ui| {
             if param.is_unused {
                 ui.multiply_opacity(0.55);
             }
-            let name = RichText::new(
-                param
-                    .name
-                    .split_once('.')
-                    .map_or(&*param.name, |(_, name)| name)
-                    .trim_start_matches("g_")
-                    .replace('_', " "),
-            );
-            // Switches have long names and small controls.
-            let width = if param.is_switch && param.kind == Kind::Bool {
-                ui.available_width() - 60.0
-            } else if param.is_switch {
-                1.5 * NAME_WIDTH
-            } else {
-                NAME_WIDTH
-            };
-            let cell = ui.allocate_ui_with_layout(
-                egui::vec2(width, 18.0),
-                egui::Layout::left_to_right(egui::Align::Center),
-                |ui| {
-                    ui.set_min_width(width);
-                    ui.add(
-                        egui::Label::new(if changed { name.color(CHANGED) } else { name })
-                            .truncate()
-                            .show_tooltip_when_elided(false),
-                    )
-                },
-            );
-            cell.inner.on_hover_text(&help);
+            ui.add_space(indent);
+            ui.allocate_ui_with_layout(egui::vec2(width, 18.0), egui::Layout::top_down(egui::Align::Min), |ui| {
+                ui.set_min_width(width);
+                ui.add_space(1.5);
+                name.map(|name| ui.add(name).on_hover_text(&help));
+            });
+            ui.spacing_mut().item_spacing.x = 4.0;
             let reset = ui
                 .add_visible(changed, egui::Button::new(RichText::new("×").color(CHANGED)).small())
                 .on_hover_text(format!("Reset to {stored}"));

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Key, RichText, Ui};
 
 use super::actions::{Action, SHORTCUTS};
-use super::app::{Compare, Editor};
-use crate::asset::{Format, Game, Search};
-use crate::diag::{Diagnostic, Result};
+use super::app::Editor;
+use super::browser::{Browser, NO_SYSTEM_DIALOG, typed_path};
+use super::export::ExportDialog;
+use super::widgets;
+use crate::asset::{Format, Search};
+use crate::diag::Diagnostic;
 use crate::document::Session;
 use crate::document::recovery::Orphan;
 use crate::files;
@@ -15,24 +18,18 @@ use crate::files;
 /// What a typed name is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    Open,
-    Against,
     SaveAs,
     SaveScene,
     Export(usize),
-    Replace(usize),
     NameShot,
 }
 
 impl Purpose {
     fn title(self) -> &'static str {
         match self {
-            Self::Open => "Open a file",
-            Self::Against => "Compare against a file",
             Self::SaveAs => "Save the game file as",
             Self::SaveScene => "Save the whole set-up as a scene file",
             Self::Export(_) => "Export the texture as a PNG",
-            Self::Replace(_) => "Replace the texture with an image",
             Self::NameShot => "Store this view as a shot",
         }
     }
@@ -59,36 +56,39 @@ pub enum Dialog {
     Unsaved(Action),
     Conflict(Diagnostic, Option<Action>),
     Recover(Box<Orphan>),
-    /// Asks which of a game's tracks and cars to open.
-    Game(Game),
+    /// Asks whether to quit while a file is being written.
+    Unfinished,
+    Browser(Box<Browser>),
+    Export(Box<ExportDialog>),
 }
 
-/// A heading, a text and a row of buttons. Returns the one chosen; Escape chooses the last.
+/// A heading, a text and a row of buttons. Returns the one chosen; Enter chooses the first, and Escape the last.
 fn choose(context: &Context, heading: &str, text: &str, buttons: &[&str]) -> Option<usize> {
-    let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
-        ui.set_width(480.0);
-        ui.heading(heading);
+    let by_key =
+        widgets::is_confirmed(context).then_some(0).or(widgets::is_cancelled(context).then_some(buttons.len() - 1));
+    let clicked = widgets::modal(context, "dialog", 480.0, |ui| {
+        ui.label(RichText::new(heading).size(16.0).strong());
         ui.label(text);
-        ui.add_space(8.0);
-        ui.horizontal(|ui| {
-            buttons.iter().enumerate().filter(|(_, button)| ui.button(**button).clicked()).map(|(index, _)| index).max()
-        })
-        .inner
+        ui.add_space(4.0);
+        widgets::buttons(ui, buttons)
     });
-    modal.inner.or(context.input(|input| input.key_pressed(Key::Escape)).then_some(buttons.len() - 1))
+    clicked.or(by_key)
 }
 
 impl Editor {
+    /// Where new files are proposed: beside `file`, or else beside the open ones.
+    pub(super) fn usual_folder(&self, file: Option<&PathBuf>) -> PathBuf {
+        let beside = file.or(self.first_file()).map(|path| files::on_disk(path));
+        let folder = files::identity(files::folder_of(&beside.unwrap_or_default()));
+        // Nobody would look for them among the start screen's scenes.
+        if folder.starts_with(files::identity(&self.state_folder)) { files::identity(Path::new("")) } else { folder }
+    }
+
     pub(super) fn ask(&mut self, purpose: Purpose, note: String, then: Option<Action>) {
         let document = self.session.document();
         let copied = if purpose == Purpose::SaveAs { self.session.file_to_copy() } else { None };
         let bundle = copied.as_ref().filter(|(_, format)| format.bundle_format().is_some()).map(|(path, _)| path);
-        let beside = bundle.or(document.scene_path.as_ref()).or(document.environment_path.as_ref()).or(document
-            .setup
-            .scene
-            .files
-            .first());
-        let folder = files::identity(files::folder_of(&beside.map(|path| files::on_disk(path)).unwrap_or_default()));
+        let folder = self.usual_folder(bundle);
         let name = match purpose {
             Purpose::SaveAs if copied.as_ref().is_some_and(|it| it.1.table_format().is_some()) => "patch-L.MPQ".into(),
             Purpose::SaveAs
@@ -119,7 +119,7 @@ impl Editor {
                 .find(|texture| texture.slot == slot)
                 .map(|texture| texture.file_name)
                 .unwrap_or_default(),
-            Purpose::Open | Purpose::Against | Purpose::Replace(_) | Purpose::NameShot => String::new(),
+            Purpose::NameShot => String::new(),
         };
         let text = if purpose == Purpose::NameShot {
             format!("shot{}", document.shot_names().len() + 1)
@@ -168,44 +168,23 @@ impl Editor {
                 }
             }
             Dialog::Recover(orphan) => self.offer_recovery(context, orphan),
-            Dialog::Game(game) => self.choose_in_game(context, game),
+            Dialog::Unfinished => {
+                let text = "Quit stops it now. Otherwise the window closes once it is done.";
+                match choose(context, "A file is still being written", text, &["Quit", "Cancel"]) {
+                    Some(0) => {
+                        self.tasks.clear();
+                        self.guarded(Action::Quit);
+                    }
+                    None if self.tasks.is_empty() => self.guarded(Action::Quit),
+                    None => self.dialog = Some(Dialog::Unfinished),
+                    Some(_) => {}
+                }
+            }
+            Dialog::Browser(browser) => self.show_browser(context, browser),
+            Dialog::Export(dialog) => self.show_export(context, dialog),
         }
         if self.dialog.as_ref().map(std::mem::discriminant) != Some(kind) {
             context.request_repaint();
-        }
-    }
-
-    /// Lists the tracks and cars of `game`, to open one.
-    pub fn offer(&mut self, game: Game) {
-        self.dialog = Some(Dialog::Game(game));
-    }
-
-    fn choose_in_game(&mut self, context: &Context, game: Game) {
-        let mut chosen = None;
-        let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
-            ui.set_width(480.0);
-            ui.heading(format!("Open from {}", game.path.display()));
-            egui::ScrollArea::vertical().max_height(0.6 * context.content_rect().height()).show(ui, |ui| {
-                for (title, items) in [("Tracks", &game.tracks), ("Cars", &game.cars)] {
-                    if !items.is_empty() {
-                        ui.strong(title);
-                    }
-                    ui.horizontal_wrapped(|ui| {
-                        for item in items {
-                            if ui.button(&item.name).clicked() {
-                                chosen = Some(item.path.clone());
-                            }
-                        }
-                    });
-                }
-            });
-            ui.add_space(8.0);
-            ui.button("Cancel").clicked()
-        });
-        if let Some(path) = chosen {
-            self.perform(context, Action::Open(vec![path]));
-        } else if !modal.inner && !context.input(|input| input.key_pressed(Key::Escape)) {
-            self.offer(game);
         }
     }
 
@@ -243,60 +222,52 @@ impl Editor {
     }
 
     fn prompt(&mut self, context: &Context, mut prompt: Prompt) {
-        let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| prompt.ui(ui));
-        if modal.inner == Some(false) || context.input(|input| input.key_pressed(Key::Escape)) {
+        let (is_confirmed, is_cancelled) = (widgets::is_confirmed(context), widgets::is_cancelled(context));
+        let clicked = widgets::modal(context, "dialog", 560.0, |ui| prompt.ui(ui));
+        if clicked == Some(false) || is_cancelled {
             return;
         }
-        // File managers copy paths with quotes around them.
-        let typed = prompt.text.trim().trim_matches('"');
-        let path =
-            typed.strip_prefix("~/").zip(dirs::home_dir()).map_or_else(|| typed.into(), |(rest, home)| home.join(rest));
-        if modal.inner == Some(true) && !typed.is_empty() {
+        let path = typed_path(&prompt.text);
+        if (clicked == Some(true) || is_confirmed) && path != Path::new("") {
             if prompt.purpose.writes() && path.is_file() && prompt.warned.as_ref() != Some(&path) {
                 (prompt.note, prompt.warned) = ("That file exists. Confirm again to replace it.".into(), Some(path));
+                context.request_repaint();
             } else {
-                match self.answer(context, &prompt, &path) {
-                    Ok(()) => return,
-                    Err(error) => prompt.note = error.to_string(),
-                }
+                return self.answer(context, prompt, path);
             }
         }
         self.dialog = Some(Dialog::Prompt(prompt));
     }
 
-    fn answer(&mut self, context: &Context, prompt: &Prompt, path: &Path) -> Result<()> {
-        let message = match prompt.purpose {
-            Purpose::SaveAs => self.session.save_as(path)?,
-            Purpose::SaveScene => self.session.save_scene_as(path, self.described_view())?,
-            Purpose::Export(slot) => self.session.export_texture(slot, path)?,
-            Purpose::Replace(slot) => self.replace_texture(slot, path)?,
-            Purpose::Against => {
-                self.session.compare_against(Some(path.into()))?;
-                self.original = false;
-                self.compare = if self.compare == Compare::Off { Compare::Wipe } else { self.compare };
-                format!("comparing against {}", path.display())
-            }
-            Purpose::Open | Purpose::NameShot => {
-                let files = self.session.files();
-                let action = match prompt.purpose {
-                    Purpose::Open if !files.exists(path) => return files.read(path).map(drop),
-                    Purpose::Open => Action::Open(vec![path.into()]),
-                    _ => Action::StoreShot(prompt.text.trim().into()),
-                };
-                self.perform(context, action);
-                return Ok(());
-            }
+    /// If it fails, the prompt comes back with the reason.
+    fn answer(&mut self, context: &Context, mut prompt: Prompt, path: PathBuf) {
+        let (purpose, view) = (prompt.purpose, self.described_view());
+        if purpose == Purpose::NameShot {
+            return self.perform(context, Action::StoreShot(prompt.text.trim().into()));
+        }
+        let title = format!("Writing {}", files::short_name(&path));
+        let write = move |session: &mut Session| match purpose {
+            Purpose::SaveAs => session.save_as(&path),
+            Purpose::Export(slot) => session.export_texture(slot, &path),
+            Purpose::SaveScene | Purpose::NameShot => session.save_scene_as(&path, view),
         };
-        self.saved(message, prompt.then.clone());
-        Ok(())
+        self.work((&title, true), write, |editor, outcome| match outcome {
+            Ok(message) => editor.saved(message, prompt.then),
+            Err(error) => {
+                (prompt.note, prompt.fresh) = (error.to_string(), true);
+                editor.dialog = Some(Dialog::Prompt(prompt));
+            }
+        });
     }
 
     pub(super) fn show_help(&mut self, context: &Context) {
         let pointer = [
             ("Drag", "Orbit; or move the sun or the wipe"),
-            ("Click", "Show the shader's values at that pixel"),
+            ("Click", "Select; or show the shader's values at that pixel"),
+            ("Double click", "Turn to that point, and orbit it"),
+            ("Escape", "Select nothing"),
             ("Shift-drag, middle drag", "Pan"),
-            ("Wheel", "Zoom"),
+            ("Wheel", "Zoom towards the pointer"),
             ("Right drag", "Look around; the wheel then sets the flying speed"),
             ("W A S D, Q E", "Fly; down and up. Shift is faster"),
             ("1 to 9", "Go to a shot. With Shift, store one"),
@@ -307,7 +278,7 @@ impl Editor {
             .collapsible(false)
             .resizable(false)
             .vscroll(true)
-            .default_height(520.0)
+            .default_height(context.content_rect().height().min(780.0) - 70.0)
             .anchor(egui::Align2::CENTER_CENTER, [0.0; 2])
             .show(context, |ui| {
                 let keys = SHORTCUTS.map(|(modifiers, key, _, name)| {
@@ -327,33 +298,17 @@ impl Editor {
 impl Prompt {
     /// Returns whether it was confirmed or cancelled, once it is.
     fn ui(&mut self, ui: &mut Ui) -> Option<bool> {
-        ui.set_width(520.0);
-        ui.heading(self.purpose.title());
+        ui.label(RichText::new(self.purpose.title()).size(16.0).strong());
         if !self.note.is_empty() {
             ui.colored_label(ui.visuals().warn_fg_color, &self.note);
         }
-        let mut field =
-            egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).return_key(None).show(ui);
-        field.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "name"));
-        if self.fresh && !ui.is_sizing_pass() {
-            // All is selected, so that typing replaces it.
-            let all = egui::text::CCursorRange::two(
-                egui::text::CCursor::new(0),
-                egui::text::CCursor::new(self.text.chars().count()),
-            );
-            field.state.cursor.set_char_range(Some(all));
-            field.state.store(ui.ctx(), field.response.id);
-            field.response.request_focus();
-            self.fresh = false;
-        }
-        let entered = field.response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        let buttons = ui.horizontal(|ui| {
-            let confirmed = ui.button("OK").clicked()
-                || self.purpose != Purpose::NameShot && ui.button("Browse…").clicked() && self.browse();
-            let cancelled = ui.button("Cancel").clicked();
-            (entered || confirmed || cancelled).then_some(!cancelled)
+        widgets::text_field(ui, "name", &mut self.text, "", &mut self.fresh);
+        let row = ui.horizontal(|ui| {
+            ui.set_min_height(widgets::BUTTON.y);
+            let is_chosen = self.purpose.writes() && ui.button("System dialog…").clicked() && self.browse();
+            widgets::buttons(ui, &["OK", "Cancel"]).map(|index| index == 0).or(is_chosen.then_some(true))
         });
-        buttons.inner
+        row.inner
     }
 
     /// Asks through the system's own dialog, which not every desktop has. Returns whether a file was chosen.
@@ -364,17 +319,12 @@ impl Prompt {
         } else {
             files::folder_of(path)
         });
-        let chosen = if self.purpose.writes() {
-            dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy()).save_file()
-        } else {
-            dialog.pick_file()
-        };
+        let chosen = dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy()).save_file();
         self.text = chosen.as_ref().map_or_else(|| self.text.clone(), |path| path.display().to_string());
         // That dialog has asked about replacing it.
         self.warned = chosen;
         if self.warned.is_none() && cfg!(target_os = "linux") {
-            self.note =
-                "No file was chosen. Browse needs xdg-desktop-portal or zenity; a typed name needs neither.".into();
+            self.note = NO_SYSTEM_DIALOG.into();
         }
         self.warned.is_some()
     }

@@ -14,6 +14,9 @@ const SETTLING_PASSES: u32 = 2;
 struct Queue {
     events: VecDeque<Event>,
     settling: u32,
+    /// While work is under way, keys wait in `held`, so that they act on its result.
+    is_holding: bool,
+    held: Vec<Event>,
 }
 
 /// Whether the event can change how later events are interpreted.
@@ -28,6 +31,15 @@ impl egui::Plugin for Queue {
 
     fn input_hook(&mut self, _: &Context, input: &mut RawInput) {
         self.events.extend(input.events.drain(..));
+        if self.is_holding {
+            let is_typed = |event: &Event| match event {
+                Event::Key { key, .. } => *key != egui::Key::Escape,
+                _ => matches!(event, Event::Text(_) | Event::Paste(_)),
+            };
+            let (typed, others): (Vec<_>, Vec<_>) = self.events.drain(..).partition(is_typed);
+            self.held.extend(typed);
+            self.events = others.into();
+        }
         if self.settling > 0 {
             self.settling -= 1;
             return;
@@ -60,4 +72,14 @@ pub fn install(context: &Context) {
 /// Whether events are queued for a later pass, in which case this pass need not be presented.
 pub fn is_behind(context: &Context) -> bool {
     context.with_plugin(|queue: &mut Queue| !queue.events.is_empty()).unwrap_or(false)
+}
+
+/// Starts or stops keeping keys back.
+pub fn hold_keys(context: &Context, is_holding: bool) {
+    context.with_plugin(|queue: &mut Queue| {
+        queue.is_holding = is_holding;
+        if !is_holding {
+            std::mem::take(&mut queue.held).into_iter().rev().for_each(|event| queue.events.push_front(event));
+        }
+    });
 }

@@ -22,6 +22,13 @@ pub fn if_near(ui: &mut Ui, name: impl Hash + std::fmt::Debug, guess: f32, add: 
     }
 }
 
+/// Takes the room of `count` rows of one `height`, and returns those that are in view.
+pub fn rows_in_view(ui: &mut Ui, count: usize, height: f32) -> std::ops::Range<usize> {
+    let (_, rect) = ui.allocate_space(egui::vec2(ui.available_width(), count as f32 * height));
+    let row = |y: f32| (y - rect.top()) / height;
+    (row(ui.clip_rect().top()) as usize).min(count)..(row(ui.clip_rect().bottom()).ceil() as usize).min(count)
+}
+
 /// The items of an open list. Returns the one that was clicked.
 pub fn choice<'a>(ui: &mut Ui, names: &'a [String], selected: &str) -> Option<&'a String> {
     let (mut picked, height) = (None, ui.spacing().interact_size.y);

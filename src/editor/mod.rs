@@ -3,32 +3,48 @@
 mod actions;
 mod app;
 mod bars;
+mod browser;
 mod budget_panel;
+mod busy;
 mod choices_panel;
 mod color_picker;
 mod command;
 mod controls;
 mod day;
 mod dialogs;
+mod export;
+mod finding;
 mod icon;
 mod input;
+mod inspector;
+mod job;
 mod key_strip;
+mod lens;
 mod lists;
 mod navigation;
+mod notices;
 mod pictures;
 mod pixel_trace;
 mod recent;
+mod route_tool;
+mod scene_panel;
+mod selection;
+mod settings;
 mod shell;
 mod source_panel;
+mod start;
 mod states_panel;
 mod texture_panel;
+mod thumbnails;
 mod viewport;
+mod widgets;
 #[cfg(target_os = "linux")]
 mod x11;
 
 use std::path::PathBuf;
 
 pub use self::app::{Compare, Editor};
+pub use self::browser::Errand;
 pub use self::shell::run;
 use crate::options::Setup;
 

@@ -3,12 +3,14 @@
 use glam::{Quat, Vec2, Vec3, vec3};
 
 use crate::options::{Point, ShotSetup};
-use crate::scene::{Camera, Rig, Scene, Shot};
+use crate::scene::{Bounds, Camera, Rig, Scene, Shot};
 
 /// Radians for each point that the pointer moves.
 const TURN_RATE: f32 = 0.006;
 /// The point of the vehicle that a riding camera orbits.
 const VEHICLE_MIDDLE: Vec3 = vec3(0.0, 0.7, 0.0);
+/// How far above the road a riding camera stops.
+const CLEARANCE: f32 = 0.15;
 
 pub struct Navigation {
     /// The shot last chosen, with its rig and time as they are now.
@@ -58,14 +60,23 @@ impl Navigation {
         }
     }
 
-    pub fn orbit(&mut self, scene: &Scene, aspect: f32, drag: Vec2) {
+    pub fn is_riding(&self) -> bool {
+        matches!(self.shot.rig, Rig::Riding(_))
+    }
+
+    /// It does not sink below the height of the `ground`, or a riding camera below the road.
+    pub fn orbit(&mut self, scene: &Scene, aspect: f32, drag: Vec2, ground: Option<f32>) {
+        let is_riding = self.is_riding();
         self.change(scene, aspect, true, |camera, pivot| {
-            let turn = turn(&camera, drag);
-            Camera {
-                eye: pivot + turn * (camera.eye - pivot),
-                target: pivot + turn * (camera.target - pivot),
-                ..camera
-            }
+            let turned = |share: f32| {
+                let turn = turn(&camera, drag * Vec2::new(1.0, share));
+                let [eye, target] = [camera.eye, camera.target].map(|point| pivot + turn * (point - pivot));
+                Camera { eye, target, ..camera }
+            };
+            let lowest =
+                if is_riding { Some(CLEARANCE) } else { ground.map(|y| y + 0.01 * camera.eye.distance(pivot)) };
+            let is_clear = |share: &f32| lowest.is_none_or(|lowest| turned(*share).eye.y >= lowest.min(camera.eye.y));
+            turned((1..=64).rev().map(|step| step as f32 / 64.0).find(is_clear).unwrap_or(0.0))
         });
     }
 
@@ -80,13 +91,39 @@ impl Navigation {
         });
     }
 
-    /// Moves to `factor` times the distance.
-    pub fn zoom(&mut self, scene: &Scene, aspect: f32, factor: f32) {
-        self.change(scene, aspect, true, |camera, pivot| Camera {
-            eye: pivot + (camera.eye - pivot) * factor,
-            target: pivot + (camera.target - pivot) * factor,
-            ..camera
+    /// Moves to `factor` times the distance, and keeps in its place what shows at these `tangents` from the middle.
+    pub fn zoom(&mut self, scene: &Scene, aspect: f32, factor: f32, tangents: Vec2) {
+        let is_riding = self.is_riding();
+        self.change(scene, aspect, true, |camera, pivot| {
+            let aside = camera.view().transpose().transform_vector3(tangents.extend(0.0));
+            let center = camera.eye + (pivot - camera.eye).dot(camera.forward()) * (camera.forward() + aside);
+            let [eye, target] = [camera.eye, camera.target].map(|point| center + (point - center) * factor);
+            let lift = if is_riding { (CLEARANCE.min(camera.eye.y) - eye.y).max(0.0) * Vec3::Y } else { Vec3::ZERO };
+            Camera { eye: eye + lift, target: target + lift, ..camera }
         });
+    }
+
+    /// Turns to `point`, which it orbits from then on.
+    pub fn focus(&mut self, scene: &Scene, aspect: f32, point: Vec3) {
+        self.change(scene, aspect, false, |camera, _| Camera { target: point, ..camera });
+    }
+
+    /// Looks `along` a direction at `bounds`, from just far enough to see them whole.
+    pub fn frame(&mut self, scene: &Scene, aspect: f32, bounds: Bounds, along: Vec3) {
+        self.change(scene, aspect, false, |camera, _| {
+            let (center, slope) = (bounds.center(), camera.slope() / 1.1);
+            let view = Camera::new(center, center + along * bounds.size().length(), camera.fov).view();
+            let needed = |seen: Vec3| seen.z + (seen.x.abs() / aspect).max(seen.y.abs()) / slope;
+            let distance =
+                bounds.corners().map(|corner| needed(view.transform_point3(corner))).into_iter().fold(0.0, f32::max);
+            Camera { eye: center - distance * along, target: center, ..camera }
+        });
+    }
+
+    pub fn set_fov(&mut self, scene: &Scene, aspect: f32, fov: f32) {
+        if fov != self.camera(scene, aspect).fov {
+            self.change(scene, aspect, true, |camera, _| Camera { fov, ..camera });
+        }
     }
 
     pub fn look(&mut self, scene: &Scene, aspect: f32, drag: Vec2) {
@@ -110,8 +147,15 @@ impl Navigation {
     /// The view as a scene file or the command line would say it.
     pub fn describe(&self, scene: &Scene, aspect: f32) -> ShotSetup {
         let (camera, time) = (self.camera(scene, aspect), Some(self.shot.time));
-        match scene.graph.shots.iter().find(|shot| shot.rig == self.shot.rig) {
-            Some(shot) => ShotSetup { from: Some(shot.name.clone()), time, ..ShotSetup::default() },
+        let is_start = |shot: &&Shot| match (shot.rig, self.shot.rig) {
+            (Rig::Riding(start), Rig::Riding(now)) => Camera { fov: now.fov, ..start } == now,
+            (start, now) => start == now,
+        };
+        match scene.graph.shots.iter().find(is_start) {
+            Some(shot) => {
+                let fov = (shot.rig != self.shot.rig).then_some(camera.fov);
+                ShotSetup { from: Some(shot.name.clone()), fov, time, ..ShotSetup::default() }
+            }
             None => ShotSetup {
                 camera: Some(Point(camera.eye)),
                 target: Some(Point(camera.target)),

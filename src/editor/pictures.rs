@@ -1,5 +1,6 @@
 //! The editor's work on the device: the pictures that the viewport shows, and painting the interface.
 
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
@@ -7,6 +8,7 @@ use wgpu::util::DeviceExt;
 
 use crate::capture::Readback;
 use crate::diag::Result;
+use crate::document::Document;
 use crate::render::{Difference, Gpu, Renderer};
 use crate::scene::{Scene, Target, View};
 use crate::verify::{Isolated, References};
@@ -47,6 +49,26 @@ pub struct Pictures {
     drawn: [Option<Picture>; 3],
     /// The time of the last render, including the GPU's.
     pub frame_time: Duration,
+    /// Held while another thread uses the device, since a surface cannot be configured meanwhile.
+    pub turn: Arc<Mutex<()>>,
+}
+
+/// A renderer that gets ready for a document on another thread.
+pub struct Understudy {
+    renderer: Renderer,
+    turn: Arc<Mutex<()>>,
+}
+
+impl Understudy {
+    /// Uploads the meshes and images, and builds the pipelines. The window's own drawing reports any failure.
+    pub fn rehearse(mut self, document: &Document) -> Renderer {
+        let _turn = self.turn.lock();
+        if let Ok(view) = document.view() {
+            let view = View { size: (view.size / 16).max(UVec2::ONE), time: 0.0, is_draft: true, ..view };
+            _ = self.renderer.draw(&document.scene(), &view).and_then(|_| self.renderer.gpu().finish());
+        }
+        self.renderer
+    }
 }
 
 impl Pictures {
@@ -63,6 +85,18 @@ impl Pictures {
             painter,
             drawn: [None, None, None],
             frame_time: Duration::ZERO,
+            turn: Arc::default(),
+        }
+    }
+
+    pub fn understudy(&self) -> Understudy {
+        Understudy { renderer: self.renderer.fork(), turn: Arc::clone(&self.turn) }
+    }
+
+    /// Goes on with a renderer that has [rehearsed](Understudy::rehearse), unless its device has been lost since.
+    pub fn take_over(&mut self, renderer: Renderer) {
+        if renderer.gpu().loss().is_none() {
+            (self.renderer, self.reference) = (renderer, None);
         }
     }
 

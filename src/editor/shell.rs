@@ -1,7 +1,7 @@
 //! A winit window and a wgpu surface around the [`Editor`]. It draws only when something asks it to.
 
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, TryLockError};
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -18,6 +18,10 @@ use crate::render::Gpu;
 const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1440.0, 810.0);
 /// Room for the panels and a picture. Only `--size` makes the window smaller.
 const LEAST_SIZE: LogicalSize<f64> = LogicalSize::new(640.0, 400.0);
+/// How long a frame waits for work, before it shows that the work is under way.
+const PATIENCE: Duration = Duration::from_millis(120);
+/// On a screen that is this many points wide, the interface starts larger.
+const VAST: f64 = 3200.0;
 /// A device that is lost again within this time is not recreated.
 const RELAPSE: Duration = Duration::from_secs(30);
 /// How often a hidden window checks whether it is visible again. Not every system sends an event.
@@ -25,14 +29,11 @@ const HIDDEN_POLL: Duration = Duration::from_millis(250);
 
 /// Runs the window until it is closed. `note` is given each message that the window shows.
 pub fn run(mounts: &crate::files::Mounts, mut options: Options, note: fn(&dyn Display)) -> Result<()> {
-    // A whole game is not opened, but offered.
-    let game = match &options.setup.scene.files[..] {
-        [path] => crate::formats::find_game(&crate::files::Files::new(mounts), path),
-        _ => None,
-    };
-    if game.is_some() {
-        options.setup.scene.files.clear();
-    }
+    // A whole game, a folder or an archive is not opened, but browsed.
+    let files = &mut options.setup.scene.files;
+    let is_place = matches!(&files[..], [path] if crate::formats::is_place(&crate::files::Files::new(mounts), path));
+    let place = files.pop_if(|_| is_place);
+    let is_bare = options.setup.scene == Default::default() && options.against.is_none() && !options.no_panels;
     let (session, instance) = std::thread::scope(|scope| {
         let instance = scope.spawn(Gpu::instance);
         (Session::open(mounts, options.setup, options.against), instance.join())
@@ -51,14 +52,26 @@ pub fn run(mounts: &crate::files::Mounts, mut options: Options, note: fn(&dyn Di
     let waker = events.create_proxy();
     let mut editor = Editor::new(session, &crate::files::state_folder(), move || _ = waker.send_event(()))?;
     editor.panels = !options.no_panels;
-    if let Some(game) = game {
-        editor.offer(game);
+    editor.patience = PATIENCE;
+    match place {
+        Some(place) => editor.browse_in(super::Errand::Open, &place),
+        None if is_bare => editor.show_start_screen(),
+        None => {}
     }
     if options.original {
         (editor.original, editor.compare) = (true, super::Compare::Wipe);
     }
-    let mut shell =
-        Shell { editor, instance, note, waker: events.create_proxy(), open: None, lost_at: None, failure: None };
+    let is_sized = editor.session.document().setup.capture.size.is_some();
+    let mut shell = Shell {
+        is_sized,
+        editor,
+        instance,
+        note,
+        waker: events.create_proxy(),
+        open: None,
+        lost_at: None,
+        failure: None,
+    };
     events.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window failed: {error}")))?;
     shell.failure.map_or(Ok(()), Err)
 }
@@ -72,6 +85,8 @@ struct Shell {
     /// When a device was last lost.
     lost_at: Option<Instant>,
     failure: Option<Diagnostic>,
+    /// Whether the command gave the window's size, which is then not remembered.
+    is_sized: bool,
 }
 
 /// What exists once there is a window.
@@ -95,15 +110,24 @@ impl Shell {
             .primary_monitor()
             .map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()))
             .filter(|screen| screen.height > 0.0);
-        let usual = screen.map_or(DEFAULT_SIZE, |screen| {
-            LogicalSize::new(DEFAULT_SIZE.width.min(screen.width), DEFAULT_SIZE.height.min(screen.height))
+        let (settings, is_sized) = (&mut self.editor.settings, self.is_sized);
+        if !is_sized && screen.is_some_and(|screen| screen.width >= VAST) {
+            settings.zoom.get_or_insert(1.75);
+        }
+        let zoom = f64::from(settings.zoom.unwrap_or(1.0));
+        let wanted =
+            settings.size.map_or(LogicalSize::new(zoom * DEFAULT_SIZE.width, zoom * DEFAULT_SIZE.height), |[x, y]| {
+                LogicalSize::new(LEAST_SIZE.width.max(x.into()), LEAST_SIZE.height.max(y.into()))
+            });
+        let usual = screen.map_or(wanted, |screen| {
+            LogicalSize::new(wanted.width.min(screen.width), wanted.height.min(screen.height))
         });
         let size = setup.capture.size.map_or(usual, |size| LogicalSize::new(size.0.x.into(), size.0.y.into()));
         // The title bar and the desktop's panels need room too.
-        let is_screen_small =
-            setup.capture.size.is_none() && screen.is_some_and(|screen| screen.height < DEFAULT_SIZE.height + 80.0);
+        let is_screen_small = settings.size.is_none() && screen.is_some_and(|it| it.height < wanted.height + 80.0);
+        let is_maximized = !is_sized && (is_screen_small || settings.is_maximized);
         let least = LogicalSize::new(LEAST_SIZE.width.min(size.width), LEAST_SIZE.height.min(size.height));
-        let attributes = Window::default_attributes().with_title("Slicelight").with_maximized(is_screen_small);
+        let attributes = Window::default_attributes().with_title("Slicelight").with_maximized(is_maximized);
         let attributes = super::icon::add_to(attributes);
         let window = events.create_window(attributes.with_inner_size(size).with_min_inner_size(least));
         self.equip(Arc::new(window.map_err(|error| failed(&error))?))
@@ -134,7 +158,7 @@ impl Shell {
         super::x11::take_unmanaged_focus(&window);
         let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         let input = egui_winit::State::new(
-            context(),
+            context(self.editor.settings.zoom),
             egui::ViewportId::ROOT,
             &window,
             Some(window.scale_factor() as f32),
@@ -147,7 +171,8 @@ impl Shell {
     fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let Some(open) = &mut self.open else { return Ok(()) };
         // Only presenting limits the frame rate, so skip any frame that cannot be presented.
-        let Some(frame) = open.next_frame(&self.waker) else {
+        let turn = self.editor.pictures.as_ref().map(|pictures| Arc::clone(&pictures.turn)).unwrap_or_default();
+        let Some(frame) = open.next_frame(&self.waker, &turn) else {
             events.set_control_flow(ControlFlow::wait_duration(HIDDEN_POLL));
             return open.gpu.loss().map_or_else(|| open.gpu.check(), Err);
         };
@@ -212,13 +237,17 @@ impl Shell {
 
 impl Open {
     /// The texture to show next; `None` while the window is minimised or covered.
-    fn next_frame(&mut self, waker: &EventLoopProxy<()>) -> Option<wgpu::SurfaceTexture> {
+    fn next_frame(&mut self, waker: &EventLoopProxy<()>, turn: &Mutex<()>) -> Option<wgpu::SurfaceTexture> {
         let largest = self.gpu.device.limits().max_texture_dimension_2d;
         let size = (self.window.inner_size().width.min(largest), self.window.inner_size().height.min(largest));
         if size.0 == 0 || size.1 == 0 || self.window.is_minimized() == Some(true) {
             return None;
         }
         if size != (self.configuration.width, self.configuration.height) {
+            let turn = turn.try_lock();
+            if matches!(turn, Err(TryLockError::WouldBlock)) {
+                return None;
+            }
             (self.configuration.width, self.configuration.height) = size;
             self.surface.configure(&self.gpu.device, &self.configuration);
         }
@@ -293,14 +322,26 @@ impl ApplicationHandler for Shell {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(Open { window, input, .. }) = &self.open {
+            let (settings, size) =
+                (&mut self.editor.settings, window.inner_size().to_logical::<f64>(window.scale_factor()));
+            settings.zoom = Some(input.egui_ctx().zoom_factor()).filter(|&zoom| zoom != 1.0 || settings.zoom.is_some());
+            if !self.is_sized {
+                settings.is_maximized = window.is_maximized();
+                settings.size =
+                    if settings.is_maximized { settings.size } else { Some([size.width as u16, size.height as u16]) };
+            }
+            self.editor.keep_settings();
+        }
         // These use the display's connection, which closes with the loop.
         (self.editor.pictures, self.open) = (None, None);
     }
 }
 
 /// An egui context that falls back on system fonts for missing glyphs, such as those of a Chinese path.
-fn context() -> egui::Context {
+fn context(zoom: Option<f32>) -> egui::Context {
     let context = egui::Context::default();
+    context.options_mut(|options| options.zoom_factor = zoom.unwrap_or(1.0).clamp(0.2, 5.0));
     input::install(&context);
     context.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
     context

@@ -19,18 +19,20 @@ pub struct StatesPanel {
     graph: Weak<SceneGraph>,
 }
 
+impl StatesPanel {
+    pub fn mappings(&mut self, graph: &Arc<SceneGraph>) -> Arc<[Mapping]> {
+        if !self.graph.ptr_eq(&Arc::downgrade(graph)) {
+            self.mappings = graph.user_mappings().into_iter().cloned().collect();
+            self.graph = Arc::downgrade(graph);
+        }
+        Arc::clone(&self.mappings)
+    }
+}
+
 impl Editor {
     pub(super) fn states_panel(&mut self, ui: &mut Ui) {
-        let graph = Arc::clone(self.session.document().graph());
-        if !self.states.graph.ptr_eq(&Arc::downgrade(&graph)) {
-            self.states.mappings = graph.user_mappings().into_iter().cloned().collect();
-            self.states.graph = Arc::downgrade(&graph);
-        }
-        let mappings = Arc::clone(&self.states.mappings);
-        let Some(last) = mappings.len().checked_sub(1) else {
-            ui.weak("Open a .wfx, .wmo or .m2 file to see what its states become.");
-            return;
-        };
+        let mappings = self.states.mappings(self.session.document().graph());
+        let Some(last) = mappings.len().checked_sub(1) else { return };
         for key in SWITCHES {
             self.override_row(ui, key);
         }

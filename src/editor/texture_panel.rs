@@ -8,9 +8,12 @@ use image::RgbaImage;
 
 use super::actions::Action;
 use super::app::{Editor, Tab};
+use super::browser::{Errand, Sort};
 use super::controls::CHANGED;
 use super::dialogs::Purpose;
-use crate::asset::{Role, TextureSlot};
+use crate::asset::TextureSlot;
+use crate::diag::Result;
+use crate::document::Session;
 
 #[derive(Default)]
 pub struct TexturePanel {
@@ -46,7 +49,7 @@ impl Editor {
             ui.weak("This environment has no textures; its sky is painted from its colours.");
             return;
         }
-        let textures = self.session.document().environment.textures();
+        let textures = self.session.document().shown_textures();
         self.textures.thumbnails.retain(|(image, _)| textures.iter().any(|texture| Arc::ptr_eq(&texture.image, image)));
         ui.weak(if textures.is_empty() {
             "This file has no textures; generated ones are drawn."
@@ -104,13 +107,11 @@ impl Editor {
         };
         ui.horizontal(|ui| {
             self.action_button(ui, "Export…", Action::Ask(Purpose::Export(slot)));
-            self.action_button(ui, "Replace…", Action::Ask(Purpose::Replace(slot)));
+            self.action_button(ui, "Replace…", Action::Browse(Errand::Texture(self.slot_name(slot))));
             if let Some(binding) = replaced
                 && ui.button("Reset").on_hover_text(format!("Now from {}", binding.text)).clicked()
             {
-                let mut edits = self.session.edits().clone();
-                edits.textures.retain(|(name, _)| *name != binding.name);
-                self.session.replace_edits(edits);
+                self.reset_texture(&binding.name);
             }
         });
     }
@@ -124,42 +125,52 @@ impl Editor {
         role.or(name).unwrap_or_else(|| slot.to_string())
     }
 
-    /// An image goes to the slot that `export` named it after, or else to the outlined one. Other files are opened.
+    /// An image goes to the slot that `export` named it after, or else to the outlined one or the selection's first. Other files are opened.
     pub(super) fn drop_files(&mut self, context: &egui::Context, paths: Vec<PathBuf>) {
-        let mut others = Vec::new();
+        let (mut images, mut others) = (Vec::new(), Vec::new());
         for path in paths {
-            let is_image =
-                crate::formats::read(&self.session.files(), &path).is_ok_and(|input| input.role() == Role::Texture);
+            let is_image = Sort::of(&path) == Sort::Image;
             let textures = self.session.document().environment.textures();
             let by_name = textures
                 .iter()
                 .find(|texture| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&texture.file_name)))
                 .map(|texture| texture.slot);
             let outlined = if self.tab == Tab::Textures && self.panels { self.textures.target } else { None };
-            match by_name.or(outlined) {
-                Some(slot) if is_image => {
-                    let outcome = self.replace_texture(slot, &path);
-                    self.report(outcome);
-                }
+            let selected = if self.tab == Tab::Values && self.panels { self.selected_slot() } else { None };
+            match by_name.or(outlined).map(|slot| self.slot_name(slot)).or(selected) {
+                Some(slot) if is_image => images.push((slot, path)),
                 None if is_image && self.tab == Tab::Textures => self.say("point at a slot first, then drop the image"),
                 _ => others.push(path),
             }
         }
-        if !others.is_empty() {
-            self.perform(context, Action::Open(others));
-        }
+        self.waiting.extend(images.into_iter().map(|(slot, path)| Action::Texture(slot, path)));
+        self.waiting.extend((!others.is_empty()).then_some(Action::Open(others)));
+        context.request_repaint();
     }
 
-    pub(super) fn replace_texture(&mut self, slot: usize, path: &std::path::Path) -> crate::diag::Result<String> {
-        let known = self.session.warnings.clone();
-        self.session.replace_texture(&self.slot_name(slot), path)?;
-        let notices: String = self
-            .session
-            .warnings
-            .iter()
-            .filter(|warning| !known.contains(warning))
-            .map(|warning| format!("; {}", warning.message))
-            .collect();
-        Ok(format!("slot {slot} now shows {}{notices}", path.display()))
+    /// `then` is given what to tell the user.
+    pub(super) fn replace_texture(
+        &mut self,
+        slot: String,
+        path: PathBuf,
+        then: impl FnOnce(&mut Self, Result<String>) + Send + 'static,
+    ) {
+        let replace = move |session: &mut Session| {
+            let known = session.warnings.clone();
+            session.replace_texture(&slot, &path)?;
+            let new = session.warnings.iter().filter(|warning| !known.contains(warning));
+            let notices: String = new.map(|warning| format!("; {}", warning.message)).collect();
+            Ok(format!("{slot} now shows {}{notices}", path.display()))
+        };
+        self.work(("Reading the image", false), replace, then);
+    }
+
+    pub(super) fn reset_texture(&mut self, slot: &str) {
+        let mut edits = self.session.edits().clone();
+        edits.textures.retain(|(name, _)| name != slot);
+        self.restage(|session| {
+            session.replace_edits(edits);
+            Ok(())
+        });
     }
 }

@@ -3,20 +3,22 @@
 use std::time::Duration;
 
 use egui::emath::GuiRounding;
-use egui::{Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, RichText, Ui};
+use egui::{Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Ui};
 use glam::{UVec2, Vec2, Vec3, vec2, vec3};
 
 use super::app::{Compare, Editor, Tab};
+use super::lens::Lens;
 use super::pictures::{Reference, Side};
 use crate::diag::Result;
 use crate::document::Document;
-use crate::scene::{Camera, Scene, View};
+use crate::scene::{Ray, Scene, View};
 use crate::verify::Isolated;
 
 /// How near, in points, the pointer must be to take hold of the sun or the wipe.
 const GRIP: f32 = 22.0;
 /// How far, in points, the pointer may move during a click.
 const CLICK_SLACK: f32 = 3.0;
+const DOUBLE_CLICK_SECONDS: f64 = 0.5;
 const FLICKER_SECONDS: f64 = 0.5;
 /// Until nothing has changed for this long, a software adapter draws quick, rough pictures, and a relight is a draft.
 const SETTLE_SECONDS: f64 = 0.15;
@@ -38,6 +40,10 @@ pub struct Viewport {
     /// Where the primary button went down, while it may still be a click.
     pressed_at: Option<Pos2>,
     is_newly_clicked: bool,
+    /// Where and when the last click was, unless it was the second of two.
+    last_click: Option<(Pos2, f64)>,
+    /// The height that the present drag does not orbit below.
+    ground: Option<f32>,
     /// What was last shown, and when that last changed.
     shown: Option<(u64, View)>,
     changed_at: f64,
@@ -54,38 +60,12 @@ impl Viewport {
             held: None,
             pressed_at: None,
             is_newly_clicked: false,
+            last_click: None,
+            ground: None,
             shown: None,
             changed_at: f64::NEG_INFINITY,
             prepared: std::sync::Weak::new(),
         }
-    }
-}
-
-/// From a point of `rect` to the tangents of its angles from the middle, and back.
-struct Lens {
-    rect: Rect,
-    camera: Camera,
-}
-
-impl Lens {
-    fn points_per_tangent(&self) -> Vec2 {
-        vec2(1.0, -1.0) * self.rect.height() / 2.0 / self.camera.slope()
-    }
-
-    fn project(&self, direction: Vec3) -> Option<Pos2> {
-        let seen = self.camera.view().transform_vector3(direction);
-        let offset = seen.truncate() / -seen.z * self.points_per_tangent();
-        Some(self.rect.center() + egui::vec2(offset.x, offset.y))
-            .filter(|&point| seen.z < 0.0 && self.rect.contains(point))
-    }
-
-    fn ray(&self, point: Pos2) -> Vec3 {
-        let offset = point - self.rect.center();
-        self.camera
-            .view()
-            .transpose()
-            .transform_vector3((vec2(offset.x, offset.y) / self.points_per_tangent()).extend(-1.0))
-            .normalize()
     }
 }
 
@@ -98,13 +78,19 @@ impl Editor {
             .round()
             .as_uvec2()
             .clamp(UVec2::ONE, UVec2::splat(8192));
+        if self.session.is_placeholder {
+            ui.painter().rect_filled(rect, 0.0, Color32::from_gray(16));
+            return self.notices(ui, rect);
+        }
         let scene = self.session.document().scene();
-        if self.navigation.playing {
+        if self.navigation.playing && self.busy.is_none() {
             self.navigation.shot.time += ui.input(|input| input.stable_dt.min(0.25));
             ui.ctx().request_repaint();
         }
         let handle = self.steer(ui, &response, &scene);
-        self.choose_pixel(ui, &response);
+        if let Some(point) = self.take_click(&response) {
+            self.click(ui, point, rect, &scene);
+        }
         if super::input::is_behind(ui.ctx()) {
             return;
         }
@@ -123,30 +109,42 @@ impl Editor {
                 ui.painter_at(rect).circle_stroke(at, GRIP, (2.0, super::controls::CHANGED));
             }
         }
-        if let Some(problem) = &self.session.problem {
-            egui::Area::new(egui::Id::unique("problem"))
-                .fixed_pos(rect.min + egui::vec2(12.0, 40.0))
-                .interactable(false)
-                .fade_in(false)
-                .show(ui.ctx(), |ui| {
-                    egui::Frame::popup(ui.style()).stroke((1.5, ui.visuals().error_fg_color)).show(ui, |ui| {
-                        ui.set_max_width((rect.width() - 48.0).max(120.0));
-                        ui.label(
-                            RichText::new("Stale: this is the last picture that opened")
-                                .strong()
-                                .color(ui.visuals().error_fg_color),
-                        );
-                        ui.label(RichText::new(problem.to_string()).monospace().color(Color32::WHITE));
-                    })
-                });
+        if self.panels {
+            let (lens, painter) = (Lens { rect, camera: self.view().camera }, ui.painter_at(rect));
+            self.mark_selection(&painter, &lens, &self.session.document().scene());
+            self.mark_route(&painter, &lens);
+            if self.tool.is_some() && response.hovered() {
+                ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
+            }
         }
+        self.notices(ui, rect);
+    }
+
+    /// The height of the studio's floor, or of the track under the camera or under what it looks at.
+    fn ground(&self, scene: &Scene, lens: &Lens) -> Option<f32> {
+        let (time, camera) = (self.navigation.shot.time, lens.camera);
+        if scene.graph.route.is_none() {
+            let (bounds, subject) = (scene.evaluate(time).bounds, self.session.document().outline.subject.clone());
+            let shown = subject.filter(|&instance| scene.graph.material_of(instance).is_surface());
+            let lowest = shown.filter_map(|instance| Some(bounds[instance]?.min.y)).reduce(f32::min);
+            return lowest.filter(|_| scene.background.is_none());
+        }
+        let under = |origin| Some(scene.pick(Ray { origin, direction: Vec3::NEG_Y }, time, |_| true)?.point.y);
+        let above_target = camera.target + 0.01 * camera.eye.distance(camera.target) * Vec3::Y;
+        [camera.eye, above_target]
+            .into_iter()
+            .filter(|_| !self.navigation.is_riding())
+            .filter_map(under)
+            .reduce(f32::min)
     }
 
     /// Acts on the pointer and the flying keys. Returns the handle that is held or pointed at, and its place.
     fn steer(&mut self, ui: &Ui, response: &Response, scene: &Scene) -> Option<(Handle, Pos2)> {
         let (rect, aspect) = (response.rect, self.view().aspect());
         let lens = Lens { rect, camera: self.navigation.camera(scene, aspect) };
-        let sun = lens.project(scene.environment.lighting.sun_direction).filter(|_| scene.background.is_none());
+        let sun = lens
+            .project(scene.environment.lighting.sun_direction)
+            .filter(|_| scene.background.is_none() && self.tool.is_none());
         let wipe = (self.compare == Compare::Wipe).then(|| egui::lerp(rect.x_range(), self.viewport.wipe));
         let handle_at = |point: Pos2| {
             let on_wipe = wipe.filter(|x| (x - point.x).abs() < GRIP / 2.0).map(|_| (Handle::Wipe, point));
@@ -155,6 +153,7 @@ impl Editor {
         if response.drag_started_by(PointerButton::Primary) {
             self.viewport.held =
                 ui.input(|input| input.pointer.press_origin()).and_then(handle_at).map(|(handle, _)| handle);
+            self.viewport.ground = self.ground(scene, &lens);
         }
         let drag = vec2(response.drag_delta().x, response.drag_delta().y);
         let (shift, scroll, seconds) =
@@ -167,18 +166,20 @@ impl Editor {
             (Some(Handle::Wipe), Some(point)) => {
                 self.viewport.wipe = ((point.x - rect.left()) / rect.width()).clamp(0.0, 1.0)
             }
-            (Some(Handle::Sun), Some(point)) => self.move_sun(lens.ray(point).max(vec3(-1.0, 0.01, -1.0)).normalize()),
+            (Some(Handle::Sun), Some(point)) => {
+                self.move_sun(lens.direction(point).max(vec3(-1.0, 0.01, -1.0)).normalize())
+            }
             _ if !movable => {}
             _ if response.dragged_by(PointerButton::Secondary) => self.navigation.look(scene, aspect, drag),
             _ if shift || response.dragged_by(PointerButton::Middle) => {
                 self.navigation.pan(scene, aspect, drag / rect.height())
             }
-            _ => self.navigation.orbit(scene, aspect, drag),
+            _ => self.navigation.orbit(scene, aspect, drag, self.viewport.ground),
         }
         if response.dragged_by(PointerButton::Secondary) {
             self.navigation.speed = (self.navigation.speed * (0.004 * scroll).exp()).clamp(0.01, 100.0);
         } else if movable && response.hovered() && zoom != 1.0 {
-            self.navigation.zoom(scene, aspect, zoom);
+            self.navigation.zoom(scene, aspect, zoom, pointer.map_or(Vec2::ZERO, |point| lens.tangents(point)));
         }
         let axis = |less, more| {
             ui.input(|input| {
@@ -201,19 +202,49 @@ impl Editor {
         if response.dragged() { self.viewport.held.map(|handle| (handle, pointer)) } else { handle_at(pointer) }
     }
 
-    /// Takes a click as the pixel to trace. On a slow frame, egui would count it as too long a press.
-    fn choose_pixel(&mut self, ui: &Ui, response: &Response) {
+    /// Where the picture was clicked. On a slow frame, egui would count a click as too long a press.
+    fn take_click(&mut self, response: &Response) -> Option<Pos2> {
         let (viewport, pointer) = (&mut self.viewport, response.interact_pointer_pos());
         if response.drag_started_by(PointerButton::Primary) {
             viewport.pressed_at = pointer;
         }
         viewport.pressed_at.take_if(|at| pointer.is_some_and(|pointer| pointer.distance(*at) > CLICK_SLACK));
-        let click = viewport.pressed_at.take_if(|_| !response.dragged());
-        if let Some(point) = click.filter(|_| self.panels && !self.session.document().programs.is_empty()) {
-            let offset = (point - response.rect.min) * ui.pixels_per_point() + egui::Vec2::splat(0.25);
-            self.source.trace.pixel = Some(vec2(offset.x, offset.y).as_uvec2().min(viewport.size - 1));
-            (self.tab, viewport.is_newly_clicked) = (Tab::Source, true);
+        viewport.pressed_at.take_if(|_| !response.dragged())
+    }
+
+    /// A click uses the tool; or else it selects, and traces the user's shader. A second one focuses.
+    fn click(&mut self, ui: &Ui, point: Pos2, rect: Rect, scene: &Scene) {
+        let (view, now) = (self.view(), ui.input(|input| input.time));
+        let lens = Lens { rect, camera: view.camera };
+        ui.ctx().request_repaint();
+        if let Some(tool) = self.tool {
+            return self.use_tool(tool, point, &lens, scene);
         }
+        let hit = scene.pick(lens.ray(point), view.time, |_| !scene.graph.is_flat);
+        let is_first =
+            |(at, then): (Pos2, f64)| at.distance(point) <= 2.0 * CLICK_SLACK && now - then < DOUBLE_CLICK_SECONDS;
+        if self.viewport.last_click.take().is_some_and(is_first) {
+            return hit.into_iter().for_each(|hit| self.navigation.focus(scene, view.aspect(), hit.point));
+        }
+        self.viewport.last_click = Some((point, now));
+        if !self.panels {
+            return;
+        }
+        self.select_instance(hit.map(|hit| hit.instance));
+        if self.traces_clicks() {
+            let offset = (point - rect.min) * ui.pixels_per_point() + egui::Vec2::splat(0.25);
+            self.source.trace.pixel = Some(vec2(offset.x, offset.y).as_uvec2().min(self.viewport.size - 1));
+            (self.tab, self.viewport.is_newly_clicked) = (Tab::Source, true);
+        } else if hit.is_some() && self.tab != Tab::Scene {
+            self.tab = Tab::Values;
+        }
+    }
+
+    /// Whether a click shows the shader's values. With several things to select, that needs the source on show.
+    fn traces_clicks(&self) -> bool {
+        let document = self.session.document();
+        let is_simple = document.stage != crate::options::StageKind::Drive && document.outline.subject.len() <= 1;
+        !document.programs.is_empty() && (is_simple || self.tab == Tab::Source)
     }
 
     /// Keeps the values of the chosen pixel up to date, and marks it.

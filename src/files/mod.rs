@@ -31,7 +31,7 @@ pub use self::paths::{
 };
 use self::reads::Reads;
 pub use self::reads::is_same_file;
-pub use self::search::Found;
+pub use self::search::{Found, is_hidden};
 pub use self::short::ShortPaths;
 use crate::diag::{Diagnostic, Result};
 

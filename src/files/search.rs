@@ -103,6 +103,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walk
     all.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
 }
 
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
+/// Whether a search leaves out what has this name.
+pub fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }

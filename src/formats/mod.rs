@@ -141,6 +141,12 @@ pub fn tables_in(files: &Files, roots: &[PathBuf]) -> Option<PathBuf> {
     roots.iter().find_map(|root| all().find_map(|format| format.table_format()?.find(files, root)))
 }
 
+/// Whether `path` is browsed, and not opened: it is a container, or a folder that is no track's.
+pub fn is_place(files: &Files, path: &Path) -> bool {
+    let path = &files.as_stored(path);
+    if files.is_folder(path) { track_in(files, path).is_none() } else { matches!(files.container(path), Ok(Some(_))) }
+}
+
 /// The bytes of one file. A game or a container is refused unread, with what can be opened in it.
 fn read_one(files: &Files, path: &Path) -> Result<Vec<u8>> {
     let container = files.container(path).inspect_err(|_| files.record(path, None))?;

@@ -45,7 +45,7 @@ pub use self::local_fog::{LinearFog, LocalFog, PlacedFog};
 pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
 pub use self::mesh::{Attribute, Mesh, Vertex, VertexColors};
 pub use self::mesh_builder::MeshBuilder;
-pub use self::picking::{Hit, Ray};
+pub use self::picking::Ray;
 pub use self::program::{Binding, EntryPoint, Fill, Program, Resource, Scalar, Source, StageInfo, UniformUse};
 pub use self::punctual::{LightShape, PunctualLight};
 pub use self::route::{Route, Volume};

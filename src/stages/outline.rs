@@ -208,6 +208,41 @@ impl Outline {
         Err(Diagnostic::unknown("node or material", name, known))
     }
 
+    /// `names` with `item` among them; or if it is hidden, without it and all that it lies in.
+    pub fn toggled(&self, names: &[String], item: usize) -> Vec<String> {
+        if !self.items[item].is_hidden {
+            return names.iter().chain([&self.items[item].key]).cloned().collect();
+        }
+        let line = Vec::from_iter(std::iter::successors(Some(item), |&item| self.items[item].parent));
+        let others = |(name, meant): (&String, Vec<usize>)| match meant.iter().any(|it| line.contains(it)) {
+            true => Vec::from_iter(meant.iter().filter(|it| !line.contains(it)).map(|&it| self.items[it].key.clone())),
+            false => vec![name.clone()],
+        };
+        names.iter().zip(self.find(names)).flat_map(others).collect()
+    }
+
+    /// The fewest names that hide all surfaces but those of `kept`. Lights stay, unless they lie in a hidden node.
+    pub fn all_but(&self, kept: usize) -> Vec<String> {
+        let mut is_kept = vec![false; self.items.len()];
+        for instance in self.instances_of(kept) {
+            let line = std::iter::successors(self.node_of(instance), |&item| self.items[item].parent);
+            for item in line.chain(self.material_of(instance)) {
+                is_kept[item] = true;
+            }
+        }
+        let is_top = |index: usize| {
+            let Item { kind, parent, .. } = self.items[index];
+            kind == ItemKind::Node && !is_kept[index] && parent.is_none_or(|parent| is_kept[parent])
+        };
+        let is_gone = self.below(is_top);
+        let still_shows = |&instance: &usize| self.node_of(instance).is_none_or(|node| !is_gone[node]);
+        let is_named = |&(index, item): &(usize, &Item)| {
+            is_top(index)
+                || item.kind == ItemKind::Material && !is_kept[index] && item.instances.iter().any(still_shows)
+        };
+        self.items.iter().enumerate().filter(is_named).map(|(_, item)| item.key.clone()).collect()
+    }
+
     pub fn hidden(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| item.is_hidden)
     }

@@ -10,7 +10,17 @@ type Graph = BTreeMap<String, BTreeSet<String>>;
 
 /// Files that hold the methods of one type between them, and so may import each other.
 const ONE_TYPE: [&[&str]; 2] = [
-    &["editor::actions", "editor::app", "editor::dialogs", "editor::texture_panel", "editor::viewport"],
+    &[
+        "editor::actions",
+        "editor::app",
+        "editor::dialogs",
+        "editor::export",
+        "editor::inspector",
+        "editor::scene_panel",
+        "editor::start",
+        "editor::texture_panel",
+        "editor::viewport",
+    ],
     &[
         "shader::d3d9::compile::branch",
         "shader::d3d9::compile::execute",

@@ -13,9 +13,12 @@ use crate::support::*;
 pub type Window = Harness<'static, Editor>;
 
 pub fn window(folder: &Folder, variant: &str, line: &str) -> Window {
-    let editor = Editor::new(open(folder, variant, line), &folder.path("state"), || ()).unwrap();
+    around(Editor::new(open(folder, variant, line), &folder.path("state"), || ()).unwrap(), [1200.0, 1500.0])
+}
+
+pub fn around(editor: Editor, size: [f32; 2]) -> Window {
     let mut window = Harness::builder()
-        .with_size([1200.0, 1500.0])
+        .with_size(size)
         .with_max_steps(50)
         .build_ui_state(|ui, editor: &mut Editor| editor.ui(ui), editor);
     window.run();
@@ -37,13 +40,13 @@ pub fn press(window: &mut Window, modifiers: Modifiers, key: Key) {
 }
 
 /// Types over the focused field, and confirms.
-fn enter(window: &mut Window, text: &str) {
+pub fn enter(window: &mut Window, text: &str) {
     press(window, Modifiers::COMMAND, Key::A);
     window.event(egui::Event::Text(text.into()));
     press(window, Modifiers::NONE, Key::Enter);
 }
 
-fn type_into(window: &mut Window, label: &str, text: &str) {
+pub fn type_into(window: &mut Window, label: &str, text: &str) {
     click(window, label);
     enter(window, text);
 }

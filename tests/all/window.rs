@@ -336,7 +336,13 @@ fn a_capture_from_the_window_is_made_again_with_all_its_options() {
     desktop.folder.write("other.hlsl", "#include \"other.fxh\"");
     desktop.folder.write("other.fxh", shader);
     desktop.start("two.hlsl -E blur --against other.hlsl --no-panels --size 320x180", "1");
+    // A comparison gives both of its sides.
     desktop.xdotool("key F12");
+    wait_for("the pair", || desktop.folder.text("log").contains("wrote"));
+    desktop.folder.run(0, "capture two.hlsl -E blur --against other.hlsl --size 320x180 -o pair.png");
+    assert!(desktop.folder.image("slicelight-0001.png") == desktop.folder.image("pair.png"));
+    std::fs::remove_file(desktop.folder.path("slicelight-0001.png")).unwrap();
+    desktop.xdotool("key b b b F12");
     wait_for("the capture", || desktop.folder.path("slicelight-0001.png").exists());
     let before = desktop.folder.read("slicelight-0001.png");
     desktop.folder.run(0, "capture --redo slicelight-0001.png");

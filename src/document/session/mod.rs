@@ -300,12 +300,22 @@ impl Session {
         if edits == self.edits {
             return;
         }
+        self.remember(gesture, self.edits.clone());
+        self.switch_to(edits);
+    }
+
+    /// Makes `before` what an undo goes back to, unless `gesture` goes on.
+    fn remember(&mut self, gesture: Option<&str>, before: Edits) {
         if gesture.is_none() || gesture != self.gesture.as_deref() {
-            self.undo.push(self.edits.clone());
+            self.undo.push(before);
         }
         self.gesture = gesture.map(str::to_owned);
         self.redo.clear();
-        self.switch_to(edits);
+    }
+
+    /// Gives the material `item` of the outline its parameters, until the next reload.
+    pub fn list_material(&mut self, item: usize) {
+        self.document.list_material(item);
     }
 
     pub fn can_undo(&self) -> bool {
@@ -331,12 +341,17 @@ impl Session {
         }
     }
 
-    fn switch_to(&mut self, edits: Edits) {
+    /// Until the first edit, the files may change freely.
+    fn keep_base(&mut self) {
         if (Edits { options: OptionChanges::default(), ..self.edits.clone() }) == Edits::default()
             && !self.has_unsaved_options()
         {
             self.base.clone_from(&self.log);
         }
+    }
+
+    fn switch_to(&mut self, edits: Edits) {
+        self.keep_base();
         let old = std::mem::replace(&mut self.edits, edits);
         let texts = |param: &Param| [&old, &self.edits].map(|edits| edits.values.get(&param.name).map(String::as_str));
         let mut switches = self.document.params.iter().filter(|param| param.is_switch);

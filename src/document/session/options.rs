@@ -9,7 +9,7 @@ use crate::asset::{Reader, Role};
 use crate::diag::{Cause, Result};
 use crate::document::inputs::with_files;
 use crate::formats;
-use crate::options::{OptionChanges, SceneOptions, Setup};
+use crate::options::{OptionChanges, SceneOptions, Setup, StageKind, Track};
 
 /// The options that change no graph, and so need no reload. So is the colour of a background.
 const LIVE: [&str; 2] = ["fov", "view"];
@@ -35,10 +35,13 @@ impl Session {
     fn step_to(&mut self, gesture: Option<&str>, wanted: &Setup, edits: Edits) -> Result<()> {
         let edits = Edits { options: self.changes_to(wanted)?, ..edits };
         if self.changes_graph(&edits.options) {
-            // The models that the trial read are not read again.
-            self.document.models = self.request_with(&self.flags, &edits).load().documents?.0.models;
+            let before = self.edits.clone();
+            self.keep_base();
+            self.restart(self.flags.clone(), edits)?;
+            self.remember(gesture, before);
+        } else {
+            self.step(gesture, edits);
         }
-        self.step(gesture, edits);
         Ok(())
     }
 
@@ -169,6 +172,34 @@ impl Session {
         self.step_to(None, &wanted, edits)
     }
 
+    /// Drives on the model at `path`, in place of any other track.
+    pub fn use_as_track(&mut self, path: &Path) -> Result<()> {
+        let mut wanted = if self.is_placeholder { Setup::default() } else { self.document.setup.clone() };
+        let (scene, game_track) = (&mut wanted.scene, self.document.track.as_ref().map(|track| &track.path));
+        if scene.files.iter().any(|open| open == path) {
+            (scene.animation, scene.model_scene, scene.variant) = (None, None, None);
+        }
+        scene.files.retain(|open| open != path && Some(open) != game_track);
+        // The light stays, though the track that brought it goes.
+        scene.files.extend(self.document.environment_path.clone().filter(|path| !scene.files.contains(path)));
+        scene.track = Track { model: Some(path.into()), ..Track::default() };
+        (scene.stage, scene.shot, scene.camera, scene.target) = (None, None, None, None);
+        self.flags.scene.set.clear();
+        self.step_to(None, &wanted, self.edits.clone())
+    }
+
+    /// Shows the open model at `path` on `stage`. If it was the track, it takes the place of the other models.
+    pub fn use_as_subject(&mut self, path: &Path, stage: StageKind) -> Result<()> {
+        let mut wanted = self.document.setup.clone();
+        if wanted.scene.track.model.as_deref() == Some(path) {
+            wanted.scene.track = Track::default();
+            wanted = with_files(&self.files(), wanted, &[path.into()])?;
+        }
+        let scene = &mut wanted.scene;
+        (scene.stage, scene.shot, scene.camera, scene.target) = (Some(stage), None, None, None);
+        self.step_to(None, &wanted, self.edits.clone())
+    }
+
     /// Closes every file and drops every edit, for the built-in scene.
     pub fn close_all(&mut self) -> Result<()> {
         let mut flags = Setup::default();
@@ -182,20 +213,45 @@ impl Session {
         problems.filter(|problem| matches!(problem.cause, Cause::MissingFile | Cause::MissingEngine)).count()
     }
 
-    /// Adds `folders` to those of `-I`, without reading anything.
-    pub fn include(&mut self, folders: &[PathBuf]) {
-        let include = &mut self.flags.compile.include;
-        include.extend(folders.iter().filter(|folder| !include.contains(folder)).cloned().collect::<Vec<_>>());
-        self.document.stored_setup.compile.include.clone_from(include);
-        self.document.setup.compile.include.clone_from(include);
+    /// Runs `open`. If files are missing, it runs again with `folders` under `-I`, and keeps those that held any.
+    pub fn searching(&mut self, folders: &[PathBuf], open: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        let mut second = self.clone();
+        let outcome = open(self);
+        let is_missing = match &outcome {
+            Ok(()) => self.count_missing() > 0,
+            Err(error) => matches!(error.cause, Cause::MissingFile | Cause::MissingEngine),
+        };
+        let own = second.flags.compile.include.clone();
+        let further = Vec::from_iter(folders.iter().filter(|folder| !own.contains(folder) && folder.exists()).cloned());
+        if !is_missing || further.is_empty() {
+            return outcome;
+        }
+        second.each_include(|include| include.extend_from_slice(&further));
+        if open(&mut second).is_err() {
+            return outcome;
+        }
+        let is_unused =
+            |folder: &&PathBuf| !second.log.iter().any(|(path, held)| held.is_some() && path.starts_with(folder));
+        let unused = Vec::from_iter(further.iter().filter(is_unused));
+        second.each_include(|include| include.retain(|folder| !unused.contains(&folder)));
+        *self = second;
+        Ok(())
     }
 
-    /// Takes those of `folders` out of `-I` in which no open file lies.
-    pub fn forget_unused(&mut self, folders: &[PathBuf]) {
-        let is_used = |folder: &PathBuf| self.log.iter().any(|(path, held)| held.is_some() && path.starts_with(folder));
-        let unused: Vec<_> = folders.iter().filter(|folder| !is_used(folder)).collect();
+    /// Looks in `folders` for what the open files are missing.
+    pub fn search_again(&mut self, folders: &[PathBuf]) {
+        let own = self.flags.compile.include.len();
+        _ = self.searching(folders, |session| {
+            if session.flags.compile.include.len() > own {
+                session.reload();
+            }
+            Ok(())
+        });
+    }
+
+    fn each_include(&mut self, change: impl Fn(&mut Vec<PathBuf>)) {
         for setup in [&mut self.flags, &mut self.document.stored_setup, &mut self.document.setup] {
-            setup.compile.include.retain(|folder| !unused.contains(&folder));
+            change(&mut setup.compile.include);
         }
     }
 }

@@ -73,13 +73,6 @@ impl Document {
         let held = self.environment_textures.iter().filter(|it| self.environment.holds_texture(it.slot));
         held.map(|it| (it.slot, &*it.image)).collect()
     }
-
-    /// Whether `name` is a value of the built-in environment, which has no file yet.
-    fn is_built_in(&self, name: &str) -> bool {
-        !self.homes.contains_key(name)
-            && self.environment.file().is_some()
-            && self.environment.params().iter().any(|param| param.name == name)
-    }
 }
 
 impl Session {
@@ -193,7 +186,7 @@ impl Session {
                     left.values.retain(|name, _| !for_files.contains_key(name));
                 }
                 None if !has_file
-                    && (for_scene.keys().any(|name| document.is_built_in(name))
+                    && (for_scene.keys().any(|name| document.built_in.contains(name))
                         || !document.environment_textures.is_empty()) =>
                 {
                     return Err(Refusal::NeedsNewFile("the built-in environment has no file yet".into()));
@@ -230,7 +223,8 @@ impl Session {
     pub fn file_to_copy(&self) -> Option<(PathBuf, &'static Format)> {
         let (changed, document) = (self.changed_values(), &self.document);
         let homes = &document.bundles.homes;
-        let is_free = document.environment_path.is_none() && !changed.keys().any(|name| document.is_built_in(name));
+        let is_free =
+            document.environment_path.is_none() && !changed.keys().any(|name| document.built_in.contains(name));
         let with_changes = changed.keys().filter_map(|name| homes.get(name)).min_by_key(|home| &home.file);
         let bundle = with_changes.or_else(|| if is_free { homes.values().next() } else { None });
         bundle
@@ -274,7 +268,7 @@ impl Session {
         };
         let document = &self.document;
         let is_for_scene = |name: &str| {
-            document.homes.get(name).map_or_else(|| document.is_built_in(name), |home| home.file == file.path)
+            document.homes.get(name).map_or_else(|| document.built_in.contains(name), |home| home.file == file.path)
         };
         let differing = document
             .values
