@@ -40,6 +40,12 @@ impl Document {
     pub(super) fn scene_before(&self) -> Option<(Scene, String)> {
         let path = self.setup.capture.against.as_ref()?;
         let scene = self.before.as_ref().map_or_else(|| self.stored_scene(), |before| before.scene());
-        Some((scene, format!("before: {}", files::short_name(path))))
+        let name = path.file_name().unwrap_or_default();
+        let mut open = self.setup.scene.files.iter().chain(&self.environment_path);
+        let name = match open.any(|open| open.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))) {
+            true => files::short_name(&files::identity(path)),
+            false => name.display().to_string(),
+        };
+        Some((scene, format!("before: {name}")))
     }
 }

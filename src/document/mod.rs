@@ -27,7 +27,7 @@ use glam::{UVec2, Vec3};
 
 pub use self::frames::Frames;
 pub use self::session::{Edits, Refusal, Session, TrackEdit, Transfer, kept_looks};
-pub use self::surfaces::{group_name, is_for_surface, surface_prefix};
+pub use self::surfaces::{is_for_surface, surface_prefix};
 pub use self::textures::EnvironmentTexture;
 use self::track::{GameTrack, RELIGHT};
 pub use self::watch::Watcher;

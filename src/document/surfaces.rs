@@ -26,12 +26,7 @@ pub type Copies = Arc<Mutex<Vec<((Values, Option<DebugView>), Arc<SceneGraph>)>>
 /// What the names of a material's parameters and slots start with.
 pub fn surface_prefix(material: &Item) -> String {
     let name = material.key.strip_prefix("material:").unwrap_or(&material.key);
-    format!("{SURFACE}{}.", group_name(name))
-}
-
-/// A node's or a material's name, as a part of a parameter's.
-pub fn group_name(name: &str) -> String {
-    name.replace(|c: char| c.is_whitespace() || ".=".contains(c), "_")
+    format!("{SURFACE}{}.", name.replace(|c: char| c.is_whitespace() || ".=".contains(c), "_"))
 }
 
 pub fn is_for_surface(name: &str) -> bool {

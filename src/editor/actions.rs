@@ -163,10 +163,14 @@ impl Editor {
                 self.browse_in(Errand::Open, path)
             }
             // Another model or material may take the edited materials of a bundle off the stage.
-            Action::Open(ref paths)
-                if self.session.would_replace(paths) || self.has_edits_of(crate::asset::Selector::Technique) =>
-            {
-                self.guarded(action)
+            Action::Open(_) if self.has_edits_of(crate::asset::Selector::Technique) => self.guarded(action),
+            Action::Open(ref paths) if self.session.has_unsaved_edits() => {
+                let paths = paths.clone();
+                let would_replace = move |session: &mut Session| session.would_replace(&paths);
+                self.work(("Reading the file", false), would_replace, |editor, would| match would {
+                    true => editor.guarded(action),
+                    false => editor.proceed(action),
+                });
             }
             Action::Open(_) => self.proceed(action),
             Action::OpenAsTrack(path) => self.open_with(vec![path], |session, paths| session.use_as_track(&paths[0])),

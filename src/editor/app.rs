@@ -22,6 +22,7 @@ use super::start::Start;
 use super::texture_panel::TexturePanel;
 use super::thumbnails::Thumbnails;
 use super::viewport::Viewport;
+use super::widgets;
 use crate::diag::{Diagnostic, Result};
 use crate::document::recovery::{Journal, Orphan};
 use crate::document::{Session, Watcher};
@@ -188,7 +189,7 @@ impl Editor {
     /// Lays out the whole interface, and acts on its input.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         if ui.ctx().cumulative_frame_nr() == 0 {
-            super::widgets::set_style(ui);
+            widgets::set_style(ui);
             super::input::install(ui.ctx());
         }
         if super::input::is_behind(ui.ctx()) {
@@ -265,7 +266,8 @@ impl Editor {
             (Tab::Source, "Source", !document.programs.is_empty()),
             (Tab::States, "WFX", !self.states.mappings(document.graph()).is_empty()),
         ];
-        if !tabs.iter().any(|&(tab, _, is_there)| tab == self.tab && is_there) {
+        let tabs = Vec::from_iter(tabs.into_iter().filter(|&(.., is_there)| is_there));
+        if tabs.iter().all(|&(tab, ..)| tab != self.tab) {
             self.tab = Tab::Values;
         }
         // A width is remembered once it has been dragged.
@@ -274,28 +276,30 @@ impl Editor {
             *width = if is_dragging { Some(panel.rect.width() as u16) } else { *width };
         };
         if is_apart {
-            let width = self.settings.scene_width.map_or(240.0, f32::from);
-            let panel = egui::Panel::left("scene").default_size(width).size_range(224.0..=0.3 * room);
-            let shown = panel.show(ui, |ui| self.scene_panel(ui));
+            let width = self.settings.scene_width.map_or(252.0, f32::from);
+            let panel = egui::Panel::left("scene").default_size(width).size_range(252.0..=0.3 * room);
+            let shown = panel.show(ui, |ui| widgets::within(ui, |ui| self.scene_panel(ui)));
             keep(&mut self.settings.scene_width, shown.response);
         }
-        let width = self.settings.side_width.map_or(if room < WIDE { 330.0 } else { 360.0 }, f32::from);
-        let panel = egui::Panel::right("side").default_size(width).size_range(330.0..=(0.55 * room).max(330.0));
+        let width = self.settings.side_width.map_or(if room < WIDE { 336.0 } else { 370.0 }, f32::from);
+        let panel = egui::Panel::right("side").default_size(width).size_range(336.0..=(0.55 * room).max(336.0));
         let shown = panel.show(ui, |ui| {
-            ui.add_space(4.0);
-            ui.horizontal(|ui| {
-                for (tab, name, _) in tabs.into_iter().filter(|&(.., is_there)| is_there) {
-                    ui.selectable_value(&mut self.tab, tab, name);
+            widgets::within(ui, |ui| {
+                ui.add_space(4.0);
+                if tabs.len() > 1 {
+                    ui.horizontal(|ui| {
+                        tabs.iter().for_each(|&(tab, name, _)| _ = ui.selectable_value(&mut self.tab, tab, name))
+                    });
+                    ui.separator();
                 }
-            });
-            ui.separator();
-            match self.tab {
-                Tab::Scene => self.scene_panel(ui),
-                Tab::Values => self.inspector(ui),
-                Tab::Textures => self.texture_panel(ui),
-                Tab::Source => self.source_panel(ui),
-                Tab::States => self.states_panel(ui),
-            }
+                match self.tab {
+                    Tab::Scene => self.scene_panel(ui),
+                    Tab::Values => self.inspector(ui),
+                    Tab::Textures => self.texture_panel(ui),
+                    Tab::Source => self.source_panel(ui),
+                    Tab::States => self.states_panel(ui),
+                }
+            })
         });
         keep(&mut self.settings.side_width, shown.response);
     }

@@ -16,8 +16,8 @@ pub const CHANGED: Color32 = Color32::from_rgb(255, 184, 64);
 pub const PREVIEW: Color32 = Color32::from_rgb(150, 180, 210);
 
 /// What is left for a control beside its name, and the least for the name.
-const CONTROL_WIDTH: f32 = 230.0;
-const NAME_WIDTH: f32 = 96.0;
+const CONTROL_WIDTH: f32 = 226.0;
+const NAME_WIDTH: f32 = 88.0;
 
 fn title_of(param: &Param) -> String {
     let name = if crate::document::is_for_surface(&param.name) {
@@ -150,7 +150,8 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
     };
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.spacing_mut().interact_size.x = 42.0;
-    ui.spacing_mut().slider_width = (ui.available_width() - 84.0).max(50.0);
+    ui.spacing_mut().button_padding.x = 2.0;
+    ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(50.0);
     let named = |response: egui::Response, kind, part: &str| {
         response.widget_info(|| egui::WidgetInfo::labeled(kind, true, format!("{}{part}", param.name)));
         response.changed()
@@ -181,6 +182,7 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
         dragged || typed && brief(before).parse() != Ok(*number)
     };
     let fields = |ui: &mut Ui, floats: &mut [f32], first: usize| {
+        ui.spacing_mut().interact_size.x = ((ui.available_width() - 2.0) / floats.len() as f32 - 4.0).min(70.0);
         let each = floats.iter_mut().enumerate().map(|(index, number)| {
             let speed = 0.004 * number.abs().max(1.0);
             let field = DragValue::new(number)
@@ -224,12 +226,12 @@ fn control(ui: &mut Ui, param: &Param, value: &Value, refused: &Cell<Option<Stri
                 let excess = Vec3::from_slice(&floats).max_element().max(1.0);
                 let mut bytes = [0, 1, 2].map(|index| (floats[index] / excess * 255.0).round() as u8);
                 let before = bytes;
+                ui.spacing_mut().interact_size.x = if floats.len() > 3 { 20.0 } else { 42.0 };
                 named(super::color_picker::button(ui, &mut bytes), egui::Role::ColorWell, "");
                 let picked = bytes != before;
                 if picked {
                     floats[..3].copy_from_slice(&bytes.map(|byte| f32::from(byte) / 255.0 * excess));
                 }
-                ui.spacing_mut().interact_size.x = if floats.len() > 3 { 30.0 } else { 42.0 };
                 picked | fields(ui, &mut floats, 0)
             });
             row.inner.then_some(Value::Floats(floats))

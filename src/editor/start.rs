@@ -76,6 +76,8 @@ impl Editor {
     pub(super) fn start_screen(&mut self, context: &Context) {
         let is_key = |event: &Event| matches!(event, Event::Key { pressed: true, .. });
         let Some(start) = self.start.take_if(|_| self.dialog.is_none() && self.busy.is_none()) else { return };
+        let veil = egui::LayerId::new(egui::Order::Middle, egui::Id::unique("veil"));
+        context.layer_painter(veil).rect_filled(context.content_rect(), 0.0, egui::Color32::from_black_alpha(120));
         let area = egui::Area::new(egui::Id::unique("start")).anchor(egui::Align2::CENTER_CENTER, [0.0; 2]);
         let shown = area.order(egui::Order::Foreground).fade_in(false).show(context, |ui| {
             egui::Frame::popup(ui.style()).inner_margin(18.0).show(ui, |ui| self.start_cards(ui, &start)).inner
@@ -121,7 +123,7 @@ impl Editor {
             }
         }
         ui.add_space(6.0);
-        ui.weak("Or click the picture to work on the built-in scene. H lists the keys.");
+        ui.weak("Escape goes to the built-in scene, and H lists the keys.");
         chosen
     }
 }

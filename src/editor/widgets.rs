@@ -94,7 +94,20 @@ pub fn choices_of<T: clap::ValueEnum + 'static>() -> impl Iterator<Item = (T, St
 
 /// A small button that closes or removes something.
 pub fn cross(ui: &mut Ui, name: &str) -> bool {
-    named(ui.add(egui::Button::new("×").frame_when_inactive(false)), Role::Button, name).on_hover_text(name).clicked()
+    named(
+        ui.add(egui::Button::new(RichText::new("×").size(16.0).line_height(Some(15.0))).frame_when_inactive(false)),
+        Role::Button,
+        name,
+    )
+    .on_hover_text(name)
+    .clicked()
+}
+
+/// Fills a panel, which keeps its width whatever `add` puts in it.
+pub fn within(ui: &mut Ui, add: impl FnOnce(&mut Ui)) {
+    let rect = ui.available_rect_before_wrap();
+    add(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)));
+    ui.advance_cursor_after_rect(rect);
 }
 
 /// A dialog of at most `width`, in the middle of the window.

@@ -144,7 +144,10 @@ pub fn tables_in(files: &Files, roots: &[PathBuf]) -> Option<PathBuf> {
 /// Whether `path` is browsed, and not opened: it is a container, or a folder that is no track's.
 pub fn is_place(files: &Files, path: &Path) -> bool {
     let path = &files.as_stored(path);
-    if files.is_folder(path) { track_in(files, path).is_none() } else { matches!(files.container(path), Ok(Some(_))) }
+    match files.is_folder(path) {
+        true => track_in(files, path).is_none(),
+        false => is_named_as_container(path) && path.is_file() || matches!(files.container(path), Ok(Some(_))),
+    }
 }
 
 /// The bytes of one file. A game or a container is refused unread, with what can be opened in it.

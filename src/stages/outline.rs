@@ -138,8 +138,11 @@ impl Outline {
     pub(super) fn add_others(&mut self, graph: &SceneGraph) {
         let mut named = HashMap::new();
         for instance in 0..graph.instances.len() {
-            if graph.instances[instance].bounds.is_some() && self.material_of(instance).is_none() {
-                let material = graph.material_of(instance);
+            let material = graph.material_of(instance);
+            if graph.instances[instance].bounds.is_some()
+                && material.is_surface()
+                && self.material_of(instance).is_none()
+            {
                 let name = if material.label.is_empty() { &material.name } else { &material.label };
                 let item = *named.entry(name).or_insert_with(|| self.add(name, ItemKind::Material, None));
                 self.claim(item, instance);

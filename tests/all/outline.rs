@@ -87,7 +87,6 @@ fn each_view_draws_its_property() {
         ("normals", [[127.5, 127.5, 255.0]; 2]),
         ("roughness", [[51.0; 3], [204.0; 3]]),
         ("baked-light", [[255.0; 3]; 2]),
-        ("wireframe", [[51.0; 3]; 2]),
     ] {
         let found = halves(&folder, &format!("--view {view}"));
         (0..2).for_each(|side| assert_near(found[side], expected[side], 1.0, view));
@@ -101,7 +100,9 @@ fn each_view_draws_its_property() {
     let grid = draw("@b.obj --view uvs");
     assert_near(rgb(&grid, 1, 1), [1.5 / 32.0, 1.5 / 32.0, 0.5].map(|it| 255.0 * it), 1.0, "light");
     assert_near(rgb(&grid, 5, 1), [5.5 / 32.0, 1.5 / 32.0, 0.5].map(|it| 0.7 * 255.0 * it), 1.0, "dark");
-    assert!(draw("@a.obj --view wireframe").pixels().filter(|pixel| pixel[0] == 217).count() >= 4 * 15);
+    let edges = draw("@a.obj --view wireframe");
+    assert_eq!(rgb(&edges, 12, 12), [51.0; 3]);
+    assert!(edges.pixels().filter(|pixel| pixel[0] == 217).count() >= 4 * 15);
 }
 
 #[test]

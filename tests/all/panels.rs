@@ -485,7 +485,7 @@ fn edits_outlive_a_lost_device_and_a_window_that_fails() {
     window.step();
     assert_has(&window.state_mut().take_messages().concat(), &["the graphics device was lost"]);
     attach(&mut window);
-    window.hover_at(egui::pos2(100.0, 100.0));
+    window.hover_at(egui::pos2(500.0, 100.0));
     window.step();
     assert!(window.state().viewport.readout.is_some() && window.state_mut().take_messages().is_empty());
     window.state_mut().session.set("", "fog.start", &8.0.into()).unwrap();

@@ -12,6 +12,7 @@ use egui::{Context, Ui};
 use self::dialog::Answer;
 pub use self::dialog::ExportDialog;
 pub use self::order::{Order, Product};
+use super::browser::Sort;
 use super::dialogs::Dialog;
 use super::job::{Job, Meter, POLL};
 use super::{Compare, Editor, widgets};
@@ -75,7 +76,10 @@ impl Editor {
         if self.compare != Compare::Off && !self.original {
             order.product = Product::BeforeAndAfter;
         }
-        let (document, file) = (self.session.document(), self.first_file());
+        let document = self.session.document();
+        let file = document.scene_path.as_ref().or(document.setup.scene.files.last()).or(self.first_file());
+        // Every track's file has the same name.
+        let file = file.map(|path| if Sort::of(path) == Sort::Track { files::folder_of(path) } else { path });
         let stem = file.and_then(|path| path.file_stem()).map_or("slicelight".into(), |it| it.display().to_string());
         let place = (&*self.usual_folder(None), stem);
         let dialog = ExportDialog::new(order, document, self.session.changed_values().keys().next(), place);

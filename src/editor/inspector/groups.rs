@@ -96,7 +96,7 @@ fn selected_prefixes(document: &Document, selection: &Selection) -> IndexMap<Str
     let (outline, mut prefixes) = (&document.outline, IndexMap::new());
     let item = &outline.items[selection.item];
     if item.kind != ItemKind::Material {
-        prefixes.insert(format!("{}.", crate::document::group_name(&item.name)), item.name.clone());
+        prefixes.insert(format!("{}.", item.name.replace(|c: char| !c.is_alphanumeric(), "_")), item.name.clone());
     }
     for material in materials_of(document, selection).into_iter().map(|item| &outline.items[item]) {
         prefixes.insert(surface_prefix(material), material.name.clone());
@@ -134,7 +134,11 @@ impl Groups {
                 groups.selected.push(group(&prefix, &title, &params, groups.selected.len() < 3));
             }
         }
-        let of_materials: HashSet<_> = document.graph().materials.iter().map(|it| format!("{}.", it.name)).collect();
+        let (graph, outline) = (document.graph(), &document.outline);
+        let listed = (0..graph.instances.len()).filter(|&instance| outline.material_of(instance).is_some());
+        let constants = document.bundles.constants.0.iter().filter_map(|name| name.split('.').next());
+        let of_materials: HashSet<_> =
+            listed.map(|it| &*graph.material_of(it).name).chain(constants).chain([Material::USER]).collect();
         let is_stand_in = document.environment_path.is_none()
             && document.bundles.environment.is_none()
             && document.environment.file().is_some()
@@ -151,7 +155,7 @@ impl Groups {
                     let title = title.split_once('.').map_or(title, |(_, name)| name);
                     groups.materials.push(group(prefix, title, &params, groups.materials.is_empty()));
                 }
-            } else if of_materials.contains(prefix) {
+            } else if of_materials.contains(title) {
                 if is_searched || groups.selected.is_empty() || prefix == user {
                     groups.materials.push(group(prefix, title, &params, true));
                 }
@@ -164,7 +168,8 @@ impl Groups {
         let is_unused = |group: &Group| group.rows.iter().all(|row| row.param.is_unused);
         for list in [&mut groups.environment, &mut groups.further] {
             let rank = |group: &Group| FIRST.iter().position(|first| *first == group.title).unwrap_or(FIRST.len());
-            list.sort_by_key(|group| (is_unused(group), rank(group)));
+            let is_preview = |group: &Group| group.rows.iter().all(|row| document.is_preview_only(&row.param.name));
+            list.sort_by_cached_key(|group| (is_unused(group), is_preview(group), rank(group)));
         }
         groups
             .materials

@@ -14,6 +14,7 @@ const INDENT: f32 = 12.0;
 /// A longer list starts with its branches folded, and has a field to search it.
 const SHORT: usize = 24;
 
+#[derive(Clone, Copy)]
 struct Row {
     item: usize,
     depth: usize,
@@ -33,7 +34,8 @@ pub struct Tree {
     toggled: HashSet<String>,
     /// What `rows` lists.
     outline: Weak<Outline>,
-    rows: Vec<Row>,
+    /// `None` is the title of the materials.
+    rows: Vec<Option<Row>>,
     scrolls_to: Option<usize>,
 }
 
@@ -61,11 +63,11 @@ impl Tree {
         self.scrolls_to = item;
     }
 
-    fn lay_out(&self, outline: &Outline) -> Vec<Row> {
+    fn lay_out(&self, outline: &Outline) -> Vec<Option<Row>> {
         let (items, wanted) = (&outline.items, self.search.trim().to_lowercase());
         if !wanted.is_empty() && items.len() > SHORT {
             let found = (0..items.len()).filter(|&item| items[item].name.to_lowercase().contains(&wanted));
-            return found.map(|item| Row { item, depth: 0, has_children: false }).collect();
+            return found.map(|item| Some(Row { item, depth: 0, has_children: false })).collect();
         }
         let (mut children, mut next) = (vec![Vec::new(); items.len()], Vec::new());
         for (index, item) in items.iter().enumerate().rev() {
@@ -76,9 +78,12 @@ impl Tree {
         }
         // It is a stack, so the materials come last.
         next.sort_by_key(|&(item, _)| items[item].kind != ItemKind::Material);
-        let mut rows = Vec::new();
+        let (mut rows, mut has_title) = (Vec::new(), false);
         while let Some((item, depth)) = next.pop() {
-            rows.push(Row { item, depth, has_children: !children[item].is_empty() });
+            if items[item].kind == ItemKind::Material && !std::mem::replace(&mut has_title, true) && !rows.is_empty() {
+                rows.push(None);
+            }
+            rows.push(Some(Row { item, depth, has_children: !children[item].is_empty() }));
             if self.is_open(outline, item) {
                 next.extend(children[item].iter().map(|&child| (child, depth + 1)));
             }
@@ -95,10 +100,14 @@ impl Tree {
         let (corner, size) = (ui.cursor().min, vec2(ui.available_width(), ROW_HEIGHT));
         let place = |index: usize| Rect::from_min_size(corner + vec2(0.0, index as f32 * ROW_HEIGHT), size);
         let in_view = lists::rows_in_view(ui, self.rows.len(), ROW_HEIGHT);
-        if let Some(index) = self.scrolls_to.take().and_then(|item| self.rows.iter().position(|row| row.item == item)) {
+        if let Some(index) = self
+            .scrolls_to
+            .take()
+            .and_then(|item| self.rows.iter().position(|row| row.is_some_and(|row| row.item == item)))
+        {
             ui.scroll_to_rect(place(index), None);
         }
-        in_view.filter_map(|index| self.row(ui, outline, index, place(index), selected)).max_by_key(|_| 0)
+        in_view.filter_map(|index| self.row(ui, outline, index, place(index), selected)).reduce(|first, _| first)
     }
 
     fn row(
@@ -109,7 +118,10 @@ impl Tree {
         rect: Rect,
         selected: Option<usize>,
     ) -> Option<Click> {
-        let Row { item, depth, has_children } = self.rows[index];
+        let Some(Row { item, depth, has_children }) = self.rows[index] else {
+            widgets::paint_line(ui, rect.translate(vec2(0.0, 2.0)), "Materials", 11.0, ui.visuals().weak_text_color());
+            return None;
+        };
         let (entry, id, is_selected) = (&outline.items[item], ui.scope_id().with(item), selected == Some(item));
         let square = |left: f32| Rect::from_min_size(pos2(left, rect.top()), egui::Vec2::splat(ROW_HEIGHT));
         let fold = square(rect.left() - 3.0 + (depth as f32 * INDENT).min(0.4 * rect.width()));

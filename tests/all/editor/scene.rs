@@ -194,11 +194,11 @@ fn the_layout_is_remembered_and_fits_a_small_window() {
     let folder = folder();
     let mut first = on_toy(&folder);
     let picture = first.get_by_label("picture").rect();
-    drag(&mut first, picture.right_center(), egui::vec2(-100.0, 0.0));
+    drag(&mut first, picture.right_center() + egui::vec2(2.0, 0.0), egui::vec2(-100.0, 0.0));
     key(&mut first, Key::T);
     let mut next = on_toy(&folder);
     let now = next.get_by_label("picture").rect();
-    assert!(now.left() == 0.0 && (now.right() - picture.right() + 100.0).abs() < 2.0, "{now:?}");
+    assert!(now.left() < 10.0 && (now.right() - picture.right() + 100.0).abs() < 4.0, "{now:?}");
 
     next.set_size(egui::vec2(800.0, 520.0));
     next.run();

@@ -1,8 +1,11 @@
 //! The real window, under Xvfb, with real input events from xdotool.
 
+mod jobs;
+
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
+use egui_kittest::kittest::Queryable;
 use image::RgbaImage;
 use image::imageops::crop_imm;
 use x11rb::connection::Connection;
@@ -130,6 +133,20 @@ impl Desktop {
         }
     }
 
+    /// Where the window that `line` opens has a control, after the `earlier` ones have been clicked. The same editor
+    /// without a window tells.
+    fn place(&self, line: &str, earlier: &[&str], label: &str) -> (u32, u32) {
+        let (setup, state) = (self.folder.setup(line), folder());
+        // The harness has a margin.
+        let size = setup.capture.size.unwrap().0.as_vec2() + 16.0;
+        let session = slicelight::document::Session::open(&slicelight::formats::mounts(), setup, None).unwrap();
+        let editor = slicelight::editor::Editor::new(session, &state.path("state"), || ()).unwrap();
+        let mut twin = crate::panels::around(editor, size.into());
+        earlier.iter().for_each(|label| crate::panels::click(&mut twin, label));
+        let middle = twin.get_by_label(label).rect().center();
+        (middle.x as u32 - 8, middle.y as u32 - 8)
+    }
+
     fn processor_ticks(&self) -> u64 {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.program.as_ref().unwrap().0.id())).unwrap();
         stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
@@ -236,7 +253,8 @@ fn a_whole_job_open_drag_undo_redo_wipe_save_reopen() {
     desktop.folder.write("E.DAT", sample_bytes("psp-legends"));
     desktop.start("E.DAT --size 800x450 --shot vista", "1");
     // The rail of fog.end, dragged past its right end.
-    desktop.drag(1, (640, 171), (795, 171));
+    let rail = desktop.place("@E.DAT --size 800x450", &[], "fog.end");
+    desktop.drag(1, rail, (795, rail.1));
     assert_has(&desktop.copied_flags(), &["--set fog.end=6000"]);
     assert!(desktop.title().starts_with('*'));
 
@@ -317,8 +335,9 @@ fn typing_during_a_slow_frame_loses_nothing() {
         |name| assert!(Command::new("sh").args(["-c", &format!("kill -{name} {program}")]).status().unwrap().success());
     desktop.copied_flags();
     // A stopped program finds all the events at once, as after a frame of any length.
+    let (x, y) = desktop.place("@E.DAT --size 800x450", &[], "fog.color 0");
     signal("STOP");
-    desktop.xdotool("mousemove 662 195 click 1 key 0 period 5 5 Tab 0 period 9 Tab 0 period 2 5");
+    desktop.xdotool(&format!("mousemove {x} {y} click 1 key 0 period 5 5 Tab 0 period 9 Tab 0 period 2 5"));
     desktop.xdotool("key shift+Tab 0 period 3 5 Return ctrl+s ctrl+e b 1 period t o m l Return ctrl+q");
     signal("CONT");
     desktop.wait_for_exit();
