@@ -43,6 +43,7 @@ pub enum Action {
     Shot(String),
     StoreShot(String),
     Relit(bool),
+    OtherTracks,
     View(Option<DebugView>),
     NextView,
     Frame,
@@ -229,6 +230,7 @@ impl Editor {
             Action::Isolate => self.selection().into_iter().for_each(|selection| self.isolate(selection.item)),
             Action::ScenePanel => self.settings.hides_scene ^= true,
             Action::Panels => self.panels ^= true,
+            Action::OtherTracks => self.offer_other_tracks(),
             Action::Help => self.help ^= true,
         }
     }

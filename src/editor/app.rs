@@ -66,6 +66,10 @@ pub struct Editor {
     /// Set once the window should go.
     pub closed: bool,
     pub(super) navigation: Navigation,
+    /// This and the dialog are dropped first, which stops their jobs before `pictures` waits for them.
+    pub(super) sky: super::sky::SkyTools,
+    pub(super) dialog: Option<Dialog>,
+    pub(super) reference_picture: Option<super::reference_picture::ReferencePicture>,
     /// Absent where there is no window.
     pub(super) pictures: Option<Pictures>,
     pub viewport: Viewport,
@@ -93,7 +97,6 @@ pub struct Editor {
     pub(super) textures: TexturePanel,
     pub(super) source: super::source_panel::SourcePanel,
     pub(super) states: super::states_panel::StatesPanel,
-    pub(super) dialog: Option<Dialog>,
     pub(super) help: bool,
     /// What was asked for while a number was being typed. It waits until that number has been taken.
     pub(super) waiting: Vec<Action>,
@@ -126,6 +129,8 @@ impl Editor {
             original: false,
             panels: true,
             closed: false,
+            sky: Default::default(),
+            reference_picture: None,
             pictures: None,
             tab: Tab::Values,
             patience: Duration::MAX,
@@ -170,7 +175,8 @@ impl Editor {
 
     /// Draws with `gpu` from now on, for a surface of that format. After a lost device, egui's context must be new too.
     pub fn use_device(&mut self, gpu: &Gpu, format: wgpu::TextureFormat) {
-        (self.textures, self.inspector.swatches) = Default::default();
+        (self.textures, self.inspector.swatches, self.sky) = Default::default();
+        self.reference_picture.iter_mut().for_each(|picture| picture.texture = None);
         self.thumbnails.forget();
         self.pictures = Some(Pictures::new(gpu, format));
     }
@@ -220,7 +226,7 @@ impl Editor {
                 egui::Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
             }
         }
-        egui::CentralPanel::no_frame().show(ui, |ui| self.viewport(ui));
+        egui::CentralPanel::no_frame().show(ui, |ui| self.viewport_and_reference(ui));
         for action in std::mem::take(&mut self.waiting) {
             self.perform(ui.ctx(), action);
         }

@@ -1,9 +1,10 @@
-//! A colour well that opens egui's picker, with a field for `#RRGGBB`.
+//! A colour well that opens egui's picker, with a field for `#RRGGBB` and an eyedropper.
 
 use egui::color_picker::{Alpha, color_picker_color32};
 use egui::epaint::text::{GlyphBitmap, GlyphRasterizer, GlyphRasterizerRequest, RasterizedGlyph};
 use egui::{Color32, Popup, PopupCloseBehavior, Response, TextEdit, Ui};
 
+use super::eyedropper;
 use crate::params::parse_color;
 
 const WIDTH: f32 = 275.0;
@@ -17,8 +18,15 @@ pub fn button(ui: &mut Ui, rgb: &mut [u8; 3]) -> Response {
         if color_picker_color32(ui, &mut color, Alpha::Opaque) {
             *rgb = [color.r(), color.g(), color.b()];
         }
-        hex_field(ui, rgb);
+        ui.horizontal(|ui| {
+            hex_field(ui, rgb);
+            if ui.button("Eyedropper").on_hover_text("Pick a colour from the view or the reference picture").clicked() {
+                eyedropper::ask(ui.ctx(), well.id);
+                ui.close();
+            }
+        });
     });
+    *rgb = eyedropper::take(ui.ctx(), well.id).unwrap_or(*rgb);
     well
 }
 

@@ -44,6 +44,8 @@ impl Editor {
     pub(super) fn indented_row(&mut self, ui: &mut Ui, param: &Param, changed: bool, indent: f32) {
         let document = self.session.document();
         let (value, stored) = (document.values[&param.name].clone(), document.stored[&param.name].clone());
+        let automatic = value.is_auto().then(|| document.environment.automatic(&document.values).remove(&param.name));
+        let value = automatic.flatten().unwrap_or(value);
         let known = document.environment.note(&param.name).map(|note| format!("\n{note}"));
         let is_preview = document.is_preview_only(&param.name);
         let home = match document.home_of(&param.name) {

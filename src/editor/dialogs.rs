@@ -10,7 +10,7 @@ use super::browser::{Browser, NO_SYSTEM_DIALOG, typed_path};
 use super::export::ExportDialog;
 use super::widgets;
 use crate::asset::{Format, Search};
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Result};
 use crate::document::Session;
 use crate::document::recovery::Orphan;
 use crate::files;
@@ -21,7 +21,9 @@ pub enum Purpose {
     SaveAs,
     SaveScene,
     Export(usize),
+    Bake,
     NameShot,
+    NameLook,
 }
 
 impl Purpose {
@@ -30,12 +32,14 @@ impl Purpose {
             Self::SaveAs => "Save the game file as",
             Self::SaveScene => "Save the whole set-up as a scene file",
             Self::Export(_) => "Export the texture as a PNG",
+            Self::Bake => "Bake the track's light into a new folder or a copy of its disc image",
+            Self::NameLook => "Keep this look for any track",
             Self::NameShot => "Store this view as a shot",
         }
     }
 
     fn writes(self) -> bool {
-        matches!(self, Self::SaveAs | Self::SaveScene | Self::Export(_))
+        matches!(self, Self::SaveAs | Self::SaveScene | Self::Export(_) | Self::Bake)
     }
 }
 
@@ -60,6 +64,7 @@ pub enum Dialog {
     Unfinished,
     Browser(Box<Browser>),
     Export(Box<ExportDialog>),
+    OtherTracks(Box<super::sky::OtherTracks>),
 }
 
 /// A heading, a text and a row of buttons. Returns the one chosen; Enter chooses the first, and Escape the last.
@@ -119,12 +124,13 @@ impl Editor {
                 .find(|texture| texture.slot == slot)
                 .map(|texture| texture.file_name)
                 .unwrap_or_default(),
-            Purpose::NameShot => String::new(),
+            Purpose::Bake | Purpose::NameShot | Purpose::NameLook => String::new(),
         };
-        let text = if purpose == Purpose::NameShot {
-            format!("shot{}", document.shot_names().len() + 1)
-        } else {
-            folder.join(name).display().to_string()
+        let text = match purpose {
+            Purpose::NameShot => format!("shot{}", document.shot_names().len() + 1),
+            Purpose::NameLook => "My look".into(),
+            Purpose::Bake => self.session.usual_bake_output().display().to_string(),
+            _ => folder.join(name).display().to_string(),
         };
         self.dialog = Some(Dialog::Prompt(Prompt { purpose, text, note, warned: None, fresh: true, then }));
     }
@@ -181,6 +187,7 @@ impl Editor {
                 }
             }
             Dialog::Browser(browser) => self.show_browser(context, browser),
+            Dialog::OtherTracks(dialog) => self.show_other_tracks(context, dialog),
             Dialog::Export(dialog) => self.show_export(context, dialog),
         }
         if self.dialog.as_ref().map(std::mem::discriminant) != Some(kind) {
@@ -239,25 +246,42 @@ impl Editor {
         self.dialog = Some(Dialog::Prompt(prompt));
     }
 
-    /// If it fails, the prompt comes back with the reason.
-    fn answer(&mut self, context: &Context, mut prompt: Prompt, path: PathBuf) {
+    fn answer(&mut self, context: &Context, prompt: Prompt, path: PathBuf) {
         let (purpose, view) = (prompt.purpose, self.described_view());
-        if purpose == Purpose::NameShot {
-            return self.perform(context, Action::StoreShot(prompt.text.trim().into()));
-        }
         let title = format!("Writing {}", files::short_name(&path));
-        let write = move |session: &mut Session| match purpose {
-            Purpose::SaveAs => session.save_as(&path),
-            Purpose::Export(slot) => session.export_texture(slot, &path),
-            Purpose::SaveScene | Purpose::NameShot => session.save_scene_as(&path, view),
+        let write: Box<dyn FnOnce(&mut Session) -> Result<String> + Send> = match purpose {
+            Purpose::NameShot => return self.perform(context, Action::StoreShot(prompt.text.trim().into())),
+            Purpose::NameLook => {
+                let kept = self.keep_look(&prompt.text);
+                return self.answered(prompt, kept);
+            }
+            Purpose::Bake => {
+                let name = files::short_name(&path);
+                return self.work(
+                    ("Reading the track", false),
+                    move |session| session.bake(&path),
+                    |editor, bake| {
+                        let started = bake.map(|bake| editor.start_baking(name, bake));
+                        editor.answered(prompt, started);
+                    },
+                );
+            }
+            Purpose::SaveAs => Box::new(move |session| session.save_as(&path)),
+            Purpose::Export(slot) => Box::new(move |session| session.export_texture(slot, &path)),
+            Purpose::SaveScene => Box::new(move |session| session.save_scene_as(&path, view)),
         };
-        self.work((&title, true), write, |editor, outcome| match outcome {
-            Ok(message) => editor.saved(message, prompt.then),
+        self.work((&title, true), write, |editor, outcome| editor.answered(prompt, outcome));
+    }
+
+    /// After a failure, the prompt comes back with the reason.
+    fn answered(&mut self, mut prompt: Prompt, outcome: Result<String>) {
+        match outcome {
+            Ok(message) => self.saved(message, prompt.then),
             Err(error) => {
                 (prompt.note, prompt.fresh) = (error.to_string(), true);
-                editor.dialog = Some(Dialog::Prompt(prompt));
+                self.dialog = Some(Dialog::Prompt(prompt));
             }
-        });
+        }
     }
 
     pub(super) fn show_help(&mut self, context: &Context) {

@@ -53,6 +53,10 @@ impl Editor {
             (Some(Answer::Chosen(path)), Errand::Texture(slot)) => {
                 self.replace_texture(slot, path, |editor, outcome| _ = editor.accepts(browser, outcome))
             }
+            (Some(Answer::Chosen(path)), Errand::Reference) => {
+                let shown = self.show_reference_picture(&path);
+                self.accepts(browser, shown.map(|()| "a colour's eyedropper picks from the reference picture".into()));
+            }
             (Some(Answer::Chosen(folder)), Errand::Locate) => {
                 settings::remember(&mut self.settings.folders, &folder);
                 self.try_again();

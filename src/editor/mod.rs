@@ -13,6 +13,7 @@ mod controls;
 mod day;
 mod dialogs;
 mod export;
+mod eyedropper;
 mod finding;
 mod icon;
 mod input;
@@ -26,11 +27,13 @@ mod notices;
 mod pictures;
 mod pixel_trace;
 mod recent;
+mod reference_picture;
 mod route_tool;
 mod scene_panel;
 mod selection;
 mod settings;
 mod shell;
+mod sky;
 mod source_panel;
 mod start;
 mod states_panel;
@@ -58,6 +61,9 @@ pub struct Options {
     /// Compare the open shader, as its own driver draws it, with its translation or the --against port
     #[arg(long)]
     pub original: bool,
+    /// Lay this image beside the view, to match it
+    #[arg(long, value_name = "IMAGE")]
+    pub reference: Option<PathBuf>,
     /// Show only the picture; Tab brings the panels back
     #[arg(long)]
     pub no_panels: bool,

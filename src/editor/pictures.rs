@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
+use image::RgbaImage;
 use wgpu::util::DeviceExt;
 
-use crate::capture::Readback;
+use crate::capture::{self, Progress, Readback};
 use crate::diag::Result;
 use crate::document::Document;
 use crate::render::{Difference, Gpu, Renderer};
@@ -53,7 +54,7 @@ pub struct Pictures {
     pub turn: Arc<Mutex<()>>,
 }
 
-/// A renderer that gets ready for a document on another thread.
+/// A renderer for another thread.
 pub struct Understudy {
     renderer: Renderer,
     turn: Arc<Mutex<()>>,
@@ -68,6 +69,19 @@ impl Understudy {
             _ = self.renderer.draw(&document.scene(), &view).and_then(|_| self.renderer.gpu().finish());
         }
         self.renderer
+    }
+
+    pub fn still(&mut self, scene: &Scene, view: &View, progress: &dyn Progress) -> Result<RgbaImage> {
+        let _turn = self.turn.lock();
+        progress.go_on()?;
+        capture::still(&mut self.renderer, scene, view)
+    }
+}
+
+/// A driver may crash if the process ends while it draws.
+impl Drop for Pictures {
+    fn drop(&mut self) {
+        drop(self.turn.lock());
     }
 }
 
@@ -175,6 +189,11 @@ impl Pictures {
         let size = UVec2::new(texture.width(), texture.height());
         let at = (share * size.as_vec2()).as_uvec2().min(size - 1);
         Ok((at, Readback::start_part(self.renderer.gpu(), texture, at, UVec2::ONE).finish()?.get_pixel(0, 0).0))
+    }
+
+    /// The same, of the edited picture as it was last drawn.
+    pub fn edited_pixel(&self, share: glam::Vec2) -> Result<Option<[u8; 4]>> {
+        self.drawn[Side::Edited as usize].as_ref().map(|it| Ok(self.pixel(&it.texture, share)?.1)).transpose()
     }
 
     /// Paints the interface into `target`.

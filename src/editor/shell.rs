@@ -53,6 +53,7 @@ pub fn run(mounts: &crate::files::Mounts, mut options: Options, note: fn(&dyn Di
     let mut editor = Editor::new(session, &crate::files::state_folder(), move || _ = waker.send_event(()))?;
     editor.panels = !options.no_panels;
     editor.patience = PATIENCE;
+    options.reference.iter().try_for_each(|path| editor.show_reference_picture(path))?;
     match place {
         Some(place) => editor.browse_in(super::Errand::Open, &place),
         None if is_bare => editor.show_start_screen(),

@@ -170,6 +170,13 @@ pub fn text_field(ui: &mut Ui, name: &str, text: &mut String, hint: &str, takes_
     named(field.response.response, Role::TextInput, name)
 }
 
+/// An opaque copy of `image` for the interface.
+pub fn texture(context: &Context, image: &image::RgbaImage) -> egui::TextureHandle {
+    let pixels = image.pixels().map(|pixel| Color32::from_rgb(pixel[0], pixel[1], pixel[2])).collect();
+    let size = [image.width(), image.height()].map(|side| side as usize);
+    context.load_texture("picture", egui::ColorImage::new(size, pixels), egui::TextureOptions::LINEAR)
+}
+
 /// A bar that shows work of unknown length.
 pub fn activity(ui: &mut Ui) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 4.0), Sense::hover());

@@ -9,7 +9,7 @@ use image::imageops::{FilterType, resize, sample_bilinear};
 use rayon::prelude::*;
 
 use crate::noise::{fractal, hash, pixel, smoothstep};
-use crate::params::{Kind, Param, Value, Values};
+use crate::params::{Key, KeyRange, Kind, Param, Value, Values};
 
 /// The height on the dome that the top row of a cloud texture reaches, on PS2.
 pub const CLOUD_TOP: f32 = 0.9375;
@@ -21,6 +21,8 @@ const CLOUD_ROWS: u32 = 128;
 pub struct SkyPainter {
     zenith: Vec3,
     horizon: Vec3,
+    /// Colours by height on the dome, in order. With none, the sky runs from `horizon` to `zenith` on its usual curve.
+    stops: Vec<Key>,
     glow: Vec3,
     cloud_color: Vec3,
     cloud_shade: Vec3,
@@ -37,12 +39,16 @@ fn steps(value: f32, levels: f32) -> f32 {
 
 impl SkyPainter {
     /// The values that `new` takes beside the header's.
-    pub fn params() -> [Param; 10] {
+    pub fn params() -> [Param; 11] {
         let color = |name: &str, help: &str| Param::new(name, Kind::Color(3), help);
         [
             Param::new("paint.enabled", Kind::Bool, "Paints the sky anew. Giving any other paint value turns it on."),
             color("paint.zenith", "The sky overhead."),
             color("paint.horizon", "The sky at the horizon; the fog colour if not given."),
+            Param {
+                keys: Some(KeyRange::NUMBERS),
+                ..color("paint.gradient", "Colour stops from the horizon at 0 to the zenith at 1.")
+            },
             color("paint.glow", "The sky near the sun."),
             color("paint.cloud_color", "The lit side of the clouds."),
             color("paint.cloud_shade", "Their shaded side."),
@@ -91,6 +97,7 @@ impl SkyPainter {
         Self {
             zenith,
             horizon,
+            stops: given("paint.gradient").map(|stops| stops.keys().into()).unwrap_or_default(),
             glow: color("paint.glow").unwrap_or(horizon.lerp(sun, 0.6)),
             cloud_color: color("paint.cloud_color").unwrap_or(sun.lerp(Vec3::splat(daylight), 0.8)),
             cloud_shade: color("paint.cloud_shade").unwrap_or(0.95 * horizon.lerp(zenith, 0.15)),
@@ -103,7 +110,10 @@ impl SkyPainter {
 
     /// Its `paint.` values, whether they were given or not.
     pub fn values(&self) -> Values {
+        let stop = |at: f32| Key { at, value: self.plain_sky(at).map(|it| steps(it, 256.0)).to_array().into() };
+        let stops = if self.stops.is_empty() { [0.15, 0.35, 0.6].map(stop).into() } else { self.stops.clone() };
         let values = [
+            ("gradient", Value::Keys(stops)),
             ("zenith", self.zenith.to_array().into()),
             ("horizon", self.horizon.to_array().into()),
             ("glow", self.glow.to_array().into()),
@@ -139,9 +149,21 @@ impl SkyPainter {
     /// The lookup table: the plain sky on the left, the sky near the sun on the right, and their mix in alpha.
     pub fn gradient(&self) -> RgbaImage {
         gradient(|height| {
-            let plain = self.zenith.lerp(self.horizon, (1.0 - height).powf(3.0).lerp(1.0 - height, 0.25));
+            let plain = self.plain_sky(height);
             [plain, plain.lerp(self.glow, 0.55.lerp(1.0, smoothstep(0.7, 0.0, height)))]
         })
+    }
+
+    /// The colour away from the sun, at a height from 0 to 1. The horizon and the zenith are stops too, where no other is.
+    fn plain_sky(&self, height: f32) -> Vec3 {
+        if self.stops.is_empty() {
+            return self.zenith.lerp(self.horizon, (1.0 - height).powf(3.0).lerp(1.0 - height, 0.25));
+        }
+        let end = |at: f32, color: Vec3| {
+            self.stops.iter().all(|stop| stop.at != at).then(|| Key { at, value: color.to_array().into() })
+        };
+        let all = end(0.0, self.horizon).into_iter().chain(self.stops.clone()).chain(end(1.0, self.zenith));
+        KeyRange::NUMBERS.sample(&Vec::from_iter(all), height).map_or(self.zenith, |color| Vec3::from_slice(&color))
     }
 
     /// A panorama of half the horizon: a flat layer of cloud, seen from below.

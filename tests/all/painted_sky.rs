@@ -155,3 +155,25 @@ fn other_tracks_become_what_was_shown_in_a_folder_and_in_the_copy_of_an_image() 
     }
     assert!(folder.read("a.iso") == disc && folder.path(&format!("game/{OTHER}/enviro.dat.orig")).exists());
 }
+
+#[test]
+fn the_gradient_runs_straight_between_its_stops_and_to_the_horizon_and_the_zenith() {
+    let folder = folder();
+    let ends = "--set paint.horizon=0,0,0 --set paint.zenith=1,1,1";
+    folder.run(0, &format!("new --format ps2 -o E.DAT {ends} --set paint.gradient=0.5:#00FF00;0.25:1,0,0"));
+    let file = read_enviro(&folder.read("E.DAT")).unwrap();
+    // Row 24 is the horizon.
+    for (row, color) in
+        [(24, [0.0; 3]), (21, [0.5, 0.0, 0.0]), (15, [0.5, 0.5, 0.0]), (6, [0.5, 1.0, 0.5]), (0, [1.0; 3])]
+    {
+        assert_near(
+            rgb(&file.texture(0).unwrap().image, 0, row),
+            color.map(|it| 255.0 * it),
+            6.0,
+            &format!("row {row}"),
+        );
+    }
+    let mut session = open(&folder, "ps2", "@E.DAT --set paint.gradient=0.5:1,0,0");
+    session.set_look("look", &session.document().environment.look(&Look::named(0)).unwrap());
+    assert!(session.document().values["paint.gradient"].is_auto());
+}

@@ -1,11 +1,11 @@
 //! Carries the open environment, as it is seen, to tracks: into the open one's baked light, or to the others of its game.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
 use super::Session;
-use crate::asset::{Change, Changes, EditRequest, GameItem, InputFile};
+use crate::asset::{Change, Changes, EditRequest, Game, GameItem, InputFile};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::document::Document;
 use crate::document::track::{self, Bake, RELIGHT};
@@ -100,11 +100,32 @@ impl Transfer {
 impl Session {
     /// The tracks of the game that the open environment belongs to, but for its own.
     pub fn other_tracks(&self) -> Vec<GameItem> {
-        let Some(path) = &self.document.environment_path else { return Vec::new() };
-        let (files, own) = (self.files(), std::path::absolute(files::folder_of(path).join(".")).unwrap_or_default());
-        let own = files.as_stored(&files::normalize(&own));
-        let game = own.ancestors().take(GAME_DEPTH).find_map(|folder| formats::find_game(&files, folder));
-        game.into_iter().flat_map(|game| game.tracks).filter(|item| item.path != own).collect()
+        let Some((game, own)) = self.game() else { return Vec::new() };
+        game.tracks.into_iter().filter(|item| item.path != own).collect()
+    }
+
+    /// The game that the open environment belongs to, and the environment's folder.
+    fn game(&self) -> Option<(Game, PathBuf)> {
+        let (files, folder) = (self.files(), files::folder_of(self.document.environment_path.as_ref()?));
+        let own = files.as_stored(&files::normalize(&std::path::absolute(folder.join(".")).ok()?));
+        let game = own.ancestors().take(GAME_DEPTH).find_map(|folder| formats::find_game(&files, folder))?;
+        Some((game, own))
+    }
+
+    /// A name for the baked track, beside its disc image, its game or its own folder.
+    pub fn usual_bake_output(&self) -> PathBuf {
+        let track = self.document.track.as_ref().map(|track| files::folder_of(&track.path)).unwrap_or(Path::new(""));
+        let marked = |path: &Path, end: &str| {
+            let path = files::identity(path);
+            path.with_file_name(format!("{}-relit{end}", path.file_stem().unwrap_or_default().display()))
+        };
+        match (files::split_at_container(track), self.game()) {
+            (Some((image, _)), _) => marked(&image, ".iso"),
+            (_, Some((game, own))) if let Ok(below) = own.strip_prefix(&game.path) => {
+                marked(&game.path, "").join(below)
+            }
+            _ => marked(track, ""),
+        }
     }
 
     /// The environment's file with all edits in it.

@@ -36,6 +36,8 @@ pub enum Errand {
     Against,
     /// An image for the texture slot of that name.
     Texture(String),
+    /// A picture to match.
+    Reference,
     /// A folder, an archive or a game that holds missing files.
     Locate,
     LocateEngine,
@@ -47,6 +49,7 @@ impl Errand {
             Self::Open => "Open".into(),
             Self::Against => "Compare against a file".into(),
             Self::Texture(slot) => format!("Choose an image for {slot}"),
+            Self::Reference => "Choose a reference picture".into(),
             Self::Locate => "Go to the folder, game or archive that holds the missing files".into(),
             Self::LocateEngine => format!("Go to the folder of {}", formats::ENGINE_NAME),
         }
@@ -144,7 +147,7 @@ impl Browser {
         let text = if is_path { String::new() } else { self.text.to_lowercase().replace('\\', "/") };
         let words: Vec<_> = text.split_whitespace().map(str::to_owned).collect();
         let usual = match self.errand {
-            Errand::Texture(_) => Some(Sort::Image),
+            Errand::Texture(_) | Errand::Reference => Some(Sort::Image),
             Errand::Locate | Errand::LocateEngine => Some(Sort::Folder),
             Errand::Open | Errand::Against => None,
         };
@@ -370,7 +373,7 @@ impl Browser {
         let first = match self.errand {
             Errand::Open => "Open",
             Errand::Locate | Errand::LocateEngine => "Use this folder",
-            Errand::Against | Errand::Texture(_) => "Choose",
+            Errand::Against | Errand::Texture(_) | Errand::Reference => "Choose",
         };
         let names = Vec::from_iter([first].into_iter().chain(second).chain(["Cancel"]));
         let row = ui.horizontal(|ui| {

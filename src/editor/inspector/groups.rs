@@ -12,7 +12,7 @@ use crate::scene::Material;
 use crate::stages::ItemKind;
 
 /// The order of the environment's groups that come first.
-const FIRST: [&str; 7] = ["fog", "light", "sky", "tunnel", "sun", "corona", "bloom"];
+const FIRST: [&str; 8] = ["fog", "light", "sky", "paint", "tunnel", "sun", "corona", "bloom"];
 /// A selected node shows this many of its materials.
 const MAX_SELECTED: usize = 12;
 /// More materials than this come after the environment, which would otherwise be far down.

@@ -114,10 +114,15 @@ impl Editor {
             groups.environment.iter().flat_map(|group| &group.rows).find_map(|row| document.home_of(&row.param.name));
         let file = document.environment_path.as_deref().or(first).map_or("built in".into(), short_name);
         widgets::heading(ui, "Environment", |ui| _ = ui.add(egui::Label::new(RichText::new(file).weak()).truncate()));
+        if groups.further.is_empty() && self.inspector.search.is_empty() {
+            self.sky_tools(ui);
+        }
         self.show_groups(ui, &groups.environment, changed);
         if !groups.further.is_empty() {
-            egui::CollapsingHeader::new(RichText::new("sky, fog and more").weak())
-                .show_unindented(ui, |ui| self.show_groups(ui, &groups.further, changed));
+            egui::CollapsingHeader::new(RichText::new("sky, fog and more").weak()).show_unindented(ui, |ui| {
+                self.sky_tools(ui);
+                self.show_groups(ui, &groups.further, changed)
+            });
         }
     }
 

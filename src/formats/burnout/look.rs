@@ -19,6 +19,7 @@ pub fn values(variant: Variant, look: &Look) -> Values {
         ("paint.enabled", Value::Bool(true)),
         ("paint.zenith", vector(look.zenith)),
         ("paint.horizon", vector(look.horizon)),
+        ("paint.gradient", Value::AUTO),
         ("paint.glow", vector(look.glow)),
         ("paint.cloud_color", vector(look.cloud_color)),
         ("paint.cloud_shade", vector(look.cloud_shade)),
