@@ -17,10 +17,17 @@ make() {
 
 make noon psp-legends
 
+# Only reflections have clouds, which stand in for softboxes.
 make studio psp-legends \
     fog.color=0.8,0.8,0.82 fog.enabled=false bloom.enabled=false \
     light.ambient=0.66,0.66,0.68 light.diffuse=0.56,0.55,0.52 light.specular=1,0.98,0.94 \
     paint.zenith=0.5,0.5,0.52 paint.glow=0.95,0.95,0.95 paint.cloud_color=1,1,1 paint.cloud_shade=1,1,1 paint.cloud_cover=0.5
+scratch=$(mktemp -d)
+"$slicelight" export "$here/studio/ENVIRO.DAT" -o "$scratch/cloudy"
+"$slicelight" edit "$here/studio/ENVIRO.DAT" -o "$scratch/ENVIRO.DAT" --texture "2=$(echo "$scratch"/cloudy/2*.png)" \
+    --set paint.zenith=0.5,0.5,0.52 --set paint.glow=0.95,0.95,0.95 --set paint.cloud_cover=0
+cp "$scratch/ENVIRO.DAT" "$here/studio"
+rm -r "$scratch"
 
 make sunset psp-legends \
     sun.direction=-0.94,0.22,0.26 sun.size=26 sun.copies=5 sun.color=1,0.66,0.3 sun.core_color=1,0.95,0.75 \

@@ -82,9 +82,9 @@ impl Document {
         // A game with no vehicles shows its models by themselves.
         let wants_drive = has_environment && !(environment.has_day() && has_subject);
         let stage = options.stage.unwrap_or_else(|| usual_stage(options, &contents, wants_drive, image.is_some()));
-        let is_physical = contents.material.is_none()
-            && contents.model.iter().flat_map(|model| &model.surfaces).any(|surface| surface.pbr.is_some());
-        let environment = match is_physical && stage == StageKind::Studio && !has_environment {
+        let has_own_shading = contents.material.is_none()
+            && contents.model.iter().flat_map(|model| &model.surfaces).any(|surface| surface.native.is_none());
+        let environment = match has_own_shading && stage == StageKind::Studio && !has_environment {
             true if options.format.is_none() => formats::studio_environment()?,
             _ => environment,
         };

@@ -110,6 +110,12 @@ pub fn check_image(contents: &SceneContents, image: Option<&InputFile>, report: 
                     .help("--texture 0=FILE puts an image on every surface"),
             );
         }
+        Some(_) if surfaces.iter().any(|surface| surface.native.is_none() && surface.texture.is_some()) => {
+            let problem = Diagnostic::error("the image takes the place of the model's own textures");
+            let help =
+                "only an .hdr, or an .exr twice as wide as high, lights it; --texture base=FILE replaces them silently";
+            image.iter().for_each(|input| report.warn(problem.clone().in_file(&input.path).help(help)));
+        }
         None if contents.bound.is_empty() => {
             for problem in surfaces.iter().filter_map(|surface| surface.native.as_ref()?.missing_image()) {
                 report.missing(problem)?;

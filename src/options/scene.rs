@@ -170,6 +170,9 @@ pub struct SceneOptions {
     /// Metres for each unit of the scene, for fog [default: 1, or less for a very large model in the studio]
     #[arg(long, value_name = "M", help_heading = "View")]
     pub fog_scale: Option<f32>,
+    /// Turn your model on the drive by this many degrees, anticlockwise as seen from above
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, help_heading = "View")]
+    pub heading: Option<f32>,
     #[command(flatten)]
     #[serde(deserialize_with = "Track::table_or_path", skip_serializing_if = "Track::is_empty")]
     pub track: Track,
@@ -207,6 +210,7 @@ impl SceneOptions {
             time: self.time.or(view.time),
             background: self.background.or(under.background),
             transparent: self.transparent || under.transparent && self.background.is_none(),
+            heading: self.heading.or(under.heading),
             fog_scale: self.fog_scale.or(under.fog_scale),
             track: self.track.over(under.track),
             shots: under.shots.into_iter().chain(self.shots).collect(),

@@ -121,6 +121,7 @@ impl Setup {
         within("frames", self.capture.frames.map(|frames| frames as f32), 1.0, 1e6)?;
         within("fps", self.capture.fps, 0.001, 1e4)?;
         within("fog-scale", self.scene.fog_scale, 1e-15, 1e15)?;
+        within("heading", self.scene.heading, -360.0, 360.0)?;
         within("speed", self.scene.track.speed, 0.001, 1e4)?;
         for tunnel in &self.scene.track.tunnels {
             within("yaw", Some(tunnel.yaw), -720.0, 720.0)?;

@@ -115,7 +115,7 @@ fn drive(
     let (item, first) = (outline.add(Outline::VEHICLE, ItemKind::Node, None), graph.instances.len());
     let size = match model {
         Some(model) => {
-            let transform = as_vehicle(model);
+            let transform = Mat4::from_rotation_y(options.heading.unwrap_or(0.0).to_radians()) * as_vehicle(model);
             let placed = place(contents, &mut graph, model, transform, Some(vehicle), illumination)?;
             outline.add_model(model, placed, Owner::Subject, Some(item));
             lights.add(model, transform, Some(vehicle));

@@ -44,6 +44,7 @@ mod sequences;
 mod session;
 mod shaders;
 mod sky;
+mod sky_panel;
 mod stills;
 mod stored;
 mod suite;

@@ -263,3 +263,32 @@ fn models_far_from_the_origin_keep_their_shape_their_places_and_their_camera() {
     let least = folder.json("inspect a.obj --json")["min"][2].as_f64();
     assert_eq!(least, Some(230.0));
 }
+
+#[test]
+fn blender_s_colours_are_linear_and_its_phong_maps_are_physical() {
+    let folder = folder();
+    quarters(&folder, "Kd 1 1 1");
+    write_quarters(&folder, "r.png", [[128, 128, 128, 255]; 4]);
+    let draw = |library: &str, light: &str| {
+        folder.write("m.mtl", library);
+        folder.draw(&format!("@m.obj {FRONT} {light} --strict"))
+    };
+    let blender = "\u{FEFF}# Blender 4.2.0 MTL File: 'None'\r\nnewmtl a\r\nKd 0.8 0.3 0.1\r\n";
+    assert_near(middle(&draw(blender, PLAIN_LIGHT)), [231.0, 149.0, 89.0], 1.0, "Kd");
+    let maps = ["map_Ns r.png\nmap_refl r.png", "map_Pr r.png\nmap_Pm r.png"];
+    assert!(draw(&format!("{blender}{}", maps[0]), "") == draw(&format!("{blender}{}", maps[1]), ""));
+}
+
+#[test]
+fn a_heading_turns_the_model_as_turning_its_vertices_does() {
+    let folder = folder();
+    let draw = |sign: f32, heading: &str| {
+        let corners = [[-1.0, 0.0, -2.0], [1.0, 0.0, -2.0], [0.0, 2.0, 2.0]];
+        let corners = corners.map(|[x, y, z]| format!("v {} {y} {}\n", sign * x, sign * z));
+        folder.write("m.obj", corners.concat() + "f 1 2 3");
+        folder.draw(&format!("@m.obj --stage drive --size 96x54 {heading}"))
+    };
+    let turned = draw(-1.0, "");
+    assert!(differing(&draw(1.0, "--heading -180"), &turned, 3).len() < 4);
+    assert!(differing(&draw(1.0, ""), &turned, 3).len() > 30);
+}

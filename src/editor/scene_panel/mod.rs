@@ -13,7 +13,7 @@ use super::actions::Action;
 use super::browser::{Errand, Sort};
 use super::{Editor, color_picker, widgets};
 use crate::files::short_name;
-use crate::options::{Rgb, StageKind};
+use crate::options::{Rgb, Setup, StageKind};
 use crate::scene::shapes::Shape;
 
 const NAME_WIDTH: f32 = 76.0;
@@ -84,7 +84,14 @@ impl Editor {
         };
         let parts = [(Part::Alone, "Alone"), (Part::Car, "Car"), (Part::Track, "Track")];
         let path = PathBuf::from(path);
-        match widgets::field(ui, "", 13.0, |ui| widgets::segments(ui, part, &parts)) {
+        let (chosen, is_turned) = widgets::field(ui, "", 13.0, |ui| {
+            let chosen = widgets::segments(ui, part, &parts);
+            (chosen, part == Part::Car && ui.button("Turn").on_hover_text("A quarter turn on the road").clicked())
+        });
+        match chosen {
+            None if is_turned => self.change(|Setup { scene, .. }| {
+                scene.heading = Some((scene.heading.unwrap_or(0.0) + 90.0) % 360.0).filter(|&degrees| degrees != 0.0)
+            }),
             Some(Part::Alone) => self.restage(move |session| session.use_as_subject(&path, StageKind::Studio)),
             Some(Part::Car) => self.restage(move |session| session.use_as_subject(&path, StageKind::Drive)),
             Some(Part::Track) => self.restage(move |session| session.use_as_track(&path)),

@@ -56,7 +56,7 @@ pub fn built_in(variant: Option<Variant>) -> Result<Arc<dyn EnvironmentSource>> 
     Ok(Arc::new(TrackEnvironment::new(environment::noon(variant)?)))
 }
 
-/// A neutral light, under which a physically based model shows its own colours.
+/// A neutral light, under which a model shows its own colours.
 pub fn studio_environment() -> Result<Arc<dyn EnvironmentSource>> {
     Ok(Arc::new(TrackEnvironment::new(environment::studio()?)))
 }

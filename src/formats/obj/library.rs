@@ -33,11 +33,17 @@ pub fn read(files: &Files, statements: &[Line], report: &mut Report) -> Result<V
     Ok(sources)
 }
 
+pub struct Statements<'a> {
+    /// From the material's `newmtl` on.
+    pub lines: Vec<Line<'a>>,
+    /// Blender writes linear colours, and puts its roughness and metallic maps under Phong's keywords.
+    pub is_from_blender: bool,
+}
+
 /// Materials are interpreted only when they are used.
 #[derive(Default)]
 pub struct Library<'a> {
-    /// Each one's statements, from its `newmtl` on.
-    materials: HashMap<&'a str, Vec<Line<'a>>>,
+    materials: HashMap<&'a str, Statements<'a>>,
     /// For each name in lower case, the first in order of those that are spelt so.
     spellings: HashMap<String, &'a str>,
 }
@@ -48,6 +54,7 @@ impl<'a> Library<'a> {
         for (path, text) in sources {
             let all = lines(path, text).filter(|line| !line.keyword.starts_with('#'));
             let statements: Vec<_> = all.skip_while(|line| !is_start(line)).collect();
+            let is_from_blender = text.trim_start().starts_with("# Blender");
             let mut unreadable = HashSet::new();
             for material in statements.chunk_by(|_, next| !is_start(next)) {
                 let name = material[0].rest;
@@ -57,15 +64,15 @@ impl<'a> Library<'a> {
                 }
                 let spelling = library.spellings.entry(name.to_ascii_lowercase()).or_insert(name);
                 *spelling = name.min(spelling);
-                library.materials.insert(name, material.into());
+                library.materials.insert(name, Statements { lines: material.into(), is_from_blender });
             }
         }
         Ok(library)
     }
 
-    pub fn find(&self, name: &str) -> Option<&[Line<'a>]> {
+    pub fn find(&self, name: &str) -> Option<&Statements<'a>> {
         let in_any_case = || self.materials.get(self.spellings.get(&name.to_ascii_lowercase())?);
-        self.materials.get(name).or_else(in_any_case).map(Vec::as_slice)
+        self.materials.get(name).or_else(in_any_case)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -2,14 +2,14 @@
 
 use glam::{Affine2, Vec2};
 
-use super::line::Line;
+use super::library::Statements;
 use super::map::{Channel, Images, Map};
 use super::physical::Physical;
 use crate::asset::pbr::Slot;
 use crate::asset::undrawn::Undrawn;
 use crate::asset::{Alpha, Surface};
 use crate::diag::{Report, Result};
-use crate::scene::{Mesh, MeshBuilder};
+use crate::scene::{Mesh, MeshBuilder, srgb};
 
 pub struct Material {
     pub surface: Surface,
@@ -24,18 +24,24 @@ impl Material {
         Self { surface: Surface { color, ..Surface::default() }, transforms: [Affine2::IDENTITY; 2] }
     }
 
-    pub fn read(statements: &[Line], images: &mut Images, undrawn: &mut Undrawn, report: &mut Report) -> Result<Self> {
+    pub fn read(
+        statements: &Statements,
+        images: &mut Images,
+        undrawn: &mut Undrawn,
+        report: &mut Report,
+    ) -> Result<Self> {
         let mut surface = Surface { color: [1.0; 4], gloss: 0.0, ..Surface::default() };
         let (mut diffuse, mut glow, mut dissolve, mut ambient) = (None, None, None, None);
         let mut physical = Physical::default();
-        for &line in statements {
+        let stored = |color: [f32; 3]| if statements.is_from_blender { color.map(srgb::encode) } else { color };
+        for &line in &statements.lines {
             let first = line.words().next().unwrap_or_default();
             let is_all = |value: f32| line.color().is_ok_and(|color| color == [value; 3]);
             match line.keyword.to_lowercase().as_str() {
                 "newmtl" => surface.name = line.rest.into(),
                 "kd" | "ke" | "ks" if matches!(first, "spectral" | "xyz") => undrawn.add("spectral and XYZ colours"),
-                "kd" => surface.color[..3].copy_from_slice(&line.color()?),
-                "ke" => surface.emissive = line.color()?,
+                "kd" => surface.color[..3].copy_from_slice(&stored(line.color()?)),
+                "ke" => surface.emissive = stored(line.color()?),
                 "ks" => surface.gloss = line.color()?.into_iter().fold(0.0, f32::max).min(1.0),
                 "ns" => surface.power = line.scalar()?.clamp(1.0, 256.0),
                 "d" if first.starts_with('-') => undrawn.add("`d -halo`"),
@@ -46,6 +52,8 @@ impl Material {
                 "map_ke" => glow = Some(Map::parse(line, undrawn)),
                 "map_d" => dissolve = Some(Map::parse(line, undrawn)),
                 "map_ka" => ambient = Some(Map::parse(line, &mut Undrawn::default())),
+                "map_ns" if statements.is_from_blender => _ = physical.read("map_pr", line, undrawn)?,
+                "map_refl" | "refl" if statements.is_from_blender => _ = physical.read("map_pm", line, undrawn)?,
                 // Exporters write these whether or not they are used.
                 "tr" | "ka" | "ni" | "illum" | "sharpness" | "map_aat" => {}
                 "tf" if is_all(1.0) || is_all(0.0) => {}

@@ -29,7 +29,8 @@ static RADIANCE: Format = Format {
 static OPEN_EXR: Format = Format {
     has_signature: |bytes| {
         let size = || ImageReader::with_format(Cursor::new(bytes), ImageFormat::OpenExr).into_dimensions();
-        bytes.starts_with(b"\x76\x2F\x31\x01") && size().is_ok_and(|(width, height)| width / 2 == height && height > 1)
+        bytes.starts_with(b"\x76\x2F\x31\x01")
+            && size().is_ok_and(|(width, height)| (width / 2).abs_diff(height) <= height / 50 && height > 1)
     },
     fits: |_, _| false,
     ..Format::new("an OpenEXR panorama", &["exr"], Reader::Environment(|input, _, _| open(input, "exr")))
