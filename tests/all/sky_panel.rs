@@ -55,7 +55,7 @@ fn the_window_bakes_what_relight_does_and_writes_only_the_ticked_tracks() {
     let (folder, track) = (folder(), Circuit::new(8, 100).track());
     write_game(Platform::Xbox, &folder.path("game"), &track);
     let others = ["Tracks/EU/C1_V1", "Tracks/EU/C2_V1"];
-    others.iter().for_each(|other| track.write(Platform::Xbox, &folder.path("game"), other));
+    others.iter().for_each(|other| _ = track.write(Platform::Xbox, &folder.path("game"), other));
     let mut window = window(&folder, "xbox", &format!("@game/{TRACK}"));
     click(&mut window, "Night");
     click(&mut window, "Bake the light…");

@@ -121,8 +121,8 @@ impl Session {
         };
         match (files::split_at_container(track), self.game()) {
             (Some((image, _)), _) => marked(&image, ".iso"),
-            (_, Some((game, own))) if let Ok(below) = own.strip_prefix(&game.path) => {
-                marked(&game.path, "").join(below)
+            (_, Some((game, own))) => {
+                marked(&game.path, "").join(own.strip_prefix(&game.path).unwrap_or(Path::new("")))
             }
             _ => marked(track, ""),
         }
