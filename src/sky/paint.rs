@@ -94,10 +94,12 @@ impl SkyPainter {
         let daylight = (horizon.max_element() / 0.85).clamp(0.0, 1.0);
         let zenith = color("paint.zenith").unwrap_or(vec3(0.13, 0.36, 0.8) * daylight);
         let sun = color("sun.color").unwrap_or(Vec3::ONE) * daylight;
+        let mut stops = given("paint.gradient").map_or_else(Vec::new, |stops| stops.keys().into());
+        stops.sort_by(|a: &Key, b| a.at.total_cmp(&b.at));
         Self {
             zenith,
             horizon,
-            stops: given("paint.gradient").map(|stops| stops.keys().into()).unwrap_or_default(),
+            stops,
             glow: color("paint.glow").unwrap_or(horizon.lerp(sun, 0.6)),
             cloud_color: color("paint.cloud_color").unwrap_or(sun.lerp(Vec3::splat(daylight), 0.8)),
             cloud_shade: color("paint.cloud_shade").unwrap_or(0.95 * horizon.lerp(zenith, 0.15)),
@@ -111,7 +113,8 @@ impl SkyPainter {
     /// Its `paint.` values, whether they were given or not.
     pub fn values(&self) -> Values {
         let stop = |at: f32| Key { at, value: self.plain_sky(at).map(|it| steps(it, 256.0)).to_array().into() };
-        let stops = if self.stops.is_empty() { [0.15, 0.35, 0.6].map(stop).into() } else { self.stops.clone() };
+        let stops =
+            if self.stops.is_empty() { [0.0, 0.15, 0.35, 0.6, 1.0].map(stop).into() } else { self.stops.clone() };
         let values = [
             ("gradient", Value::Keys(stops)),
             ("zenith", self.zenith.to_array().into()),

@@ -42,7 +42,9 @@ fn the_eyedropper_takes_a_colour_from_the_reference_picture() {
     let mut window = window(&folder, "ps2", "@E.DAT");
     window.state_mut().show_reference_picture(&folder.path("r.png")).unwrap();
     window.run();
-    for label in ["Over", "fog.color", "Eyedropper", "pick"] {
+    click(&mut window, "Over");
+    window.get_by_label("Opacity");
+    for label in ["fog.color", "Eyedropper", "pick"] {
         click(&mut window, label);
     }
     assert_eq!(value(&window, "fog.color"), "0.2,0.4,0.8");
