@@ -88,7 +88,10 @@ impl Editor {
 
     /// Shows the colour under the pointer, and gives it to the eyedropper at a click.
     fn pick_color(&self, ui: &Ui, whole: Rect, view: Rect, reference: Option<Rect>) -> Result<()> {
-        let response = widgets::named(ui.interact(whole, ui.scope_id().with("pick"), Sense::DRAG), Role::Image, "pick");
+        // A layer of its own keeps the click from the view.
+        let area = egui::Area::new(egui::Id::unique("pick")).fixed_pos(whole.min).constrain(false);
+        let response = area.show(ui.ctx(), |ui| ui.allocate_rect(whole, Sense::DRAG)).inner;
+        let response = widgets::named(response, Role::Image, "pick");
         let Some(point) = response.interact_pointer_pos().or(response.hover_pos()) else { return Ok(()) };
         let share_of = |rect: Rect| rect.contains(point).then(|| (point - rect.min) / rect.size());
         let reference = reference.and_then(share_of).zip(self.reference_picture.as_ref());
