@@ -249,7 +249,8 @@ impl Editor {
     fn answer(&mut self, context: &Context, prompt: Prompt, path: PathBuf) {
         let (purpose, view) = (prompt.purpose, self.described_view());
         let title = format!("Writing {}", files::short_name(&path));
-        let write: Box<dyn FnOnce(&mut Session) -> Result<String> + Send> = match purpose {
+        type Write = Box<dyn FnOnce(&mut Session) -> Result<String> + Send>;
+        let write: Write = match purpose {
             Purpose::NameShot => return self.perform(context, Action::StoreShot(prompt.text.trim().into())),
             Purpose::NameLook => {
                 let kept = self.keep_look(&prompt.text);
