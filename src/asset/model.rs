@@ -1,7 +1,9 @@
 //! Models as their files describe them.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Mat4, Vec3};
@@ -107,6 +109,8 @@ pub struct Model {
     pub scenes: Vec<String>,
     /// Its file's own light, sky and cameras, as its material language knows them. With these it may have no parts.
     pub setting: Option<Arc<dyn Any + Send + Sync>>,
+    /// The file that can store each parameter of its setting, by name; and those of each material, by their group.
+    pub homes: BTreeMap<String, PathBuf>,
 }
 
 impl Model {
@@ -171,9 +175,15 @@ impl Model {
     }
 
     /// Points in the model's space that span it over its whole clip: every vertex that stays, and the [`Self::reach`].
+    /// A user interface counts only if there is nothing else.
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        let is_overlay = |part: &ModelPart| {
+            self.surfaces.get(part.surface).and_then(|it| it.native.as_ref()).is_some_and(|it| it.is_overlay())
+        };
+        let is_flat = self.parts.iter().all(is_overlay);
         let still = self.parts.iter().filter(|part| part.framed_motion().is_none());
         still
+            .filter(move |part| is_flat || !is_overlay(part))
             .flat_map(|part| part.mesh.positions.iter().map(|&position| part.transform.transform_point3(position)))
             .chain(self.reach.iter().copied())
     }
@@ -190,7 +200,6 @@ impl Model {
         let (first, other) = (self.surfaces.len(), other.counting_from(self.origin));
         self.surfaces.extend(other.surfaces);
         self.scenes.extend(other.scenes);
-        self.setting = self.setting.take().or(other.setting);
         let (first_node, first_light) = (self.nodes.len(), self.lights.len());
         self.nodes.extend(other.nodes.into_iter().map(|node| ModelNode {
             parent: node.parent.map(|parent| first_node + parent),
@@ -198,6 +207,9 @@ impl Model {
             ..node
         }));
         self.fogs.extend(other.fogs);
+        if self.setting.is_none() {
+            (self.setting, self.homes) = (other.setting, other.homes);
+        }
         self.lights.extend(other.lights);
         self.cameras.extend(other.cameras);
         for MaterialVariant { name, surfaces } in other.variants {

@@ -27,6 +27,11 @@ pub trait NativeMaterial: Any + Debug + Send + Sync {
         false
     }
 
+    /// Whether it belongs to a user interface, which has a space of its own.
+    fn is_overlay(&self) -> bool {
+        false
+    }
+
     /// `surface` textured with an image that the user opened with the model; `None` if it has no slot for one.
     fn with_image(&self, surface: &Surface, image: &Texture) -> Option<Surface> {
         Some(surface.with_texture(image.clone()))

@@ -9,11 +9,11 @@ use crate::asset::diff::Diff;
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::formats;
-use crate::options::Variant;
+use crate::options::{CompileOptions, Variant};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An ENVIRO.DAT, a Light.dbc, or a Paradise bundle or resource
+    /// An ENVIRO.DAT, a Light.dbc, a Paradise bundle or resource, or a Cocos scene or material
     a: PathBuf,
     /// Another, of any platform
     b: PathBuf,
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Read both as this platform's, whatever their content
     #[arg(long, value_name = "NAME", ignore_case = true)]
     format: Option<Variant>,
+    /// A Cocos Creator install, for the effects and prefabs that its files name
+    #[arg(long, value_name = "DIR")]
+    engine: Option<PathBuf>,
     #[command(flatten)]
     tables: TableOptions,
 }
@@ -34,9 +37,11 @@ pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
         let message = format!("this is {}, which cannot be compared with {}", b.format.name, a.format.name);
         return Err(Diagnostic::error(message).in_file(&b.path));
     }
+    let (engine, include) = (arguments.engine.clone(), arguments.tables.include.clone());
+    let options = CompileOptions { engine, include, ..CompileOptions::default() };
     let found = match arguments.tables.format_of(&a)? {
         Some(format) => format.diff(files, [&a, &b], &arguments.tables.request(files)?)?,
-        None => a.editable()?.diff([&a, &b], arguments.format, report)?,
+        None => a.change(files, &options, |editable| editable.diff([&a, &b], arguments.format, report))?,
     };
     match arguments.json {
         true => super::print_json(&serde_json::to_value(&found).map_err(Diagnostic::error)?)?,

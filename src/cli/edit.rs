@@ -8,12 +8,12 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::document::track;
 use crate::files::{self, Edit, Files};
 use crate::formats::{self, Content};
-use crate::options::Variant;
+use crate::options::{CompileOptions, Variant};
 use crate::params::Assignment;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The ENVIRO.DAT files, Paradise bundles and resources, or one Light.dbc, to change. If one cannot be changed, none is
+    /// The ENVIRO.DAT files, Paradise bundles and resources, Cocos scenes and materials, or one Light.dbc, to change. If one cannot be changed, none is
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Set a value that `inspect` lists; applied after --from
@@ -40,6 +40,9 @@ pub struct Arguments {
     /// The layout of those files that have no tag
     #[arg(long, value_name = "NAME", ignore_case = true)]
     format: Option<Variant>,
+    /// A Cocos Creator install, for the effects and prefabs that its files name
+    #[arg(long, value_name = "DIR")]
+    engine: Option<PathBuf>,
     #[command(flatten)]
     tables: TableOptions,
 }
@@ -71,6 +74,8 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
     paths.retain(|path| seen.insert(files::identity(path)));
     let is_in_image = paths.iter().any(|path| files::split_at_container(path).is_some());
     let image = arguments.output.as_deref().filter(|output| is_in_image && formats::is_named_as_container(output));
+    let (engine, include) = (arguments.engine.clone(), arguments.tables.include.clone());
+    let options = CompileOptions { engine, include, ..CompileOptions::default() };
     let (mut edits, mut for_image) = (Vec::new(), Vec::new());
     for (path, target) in paths.iter().zip(targets(&paths, arguments.output.as_deref())) {
         let file = formats::read_editable(files, path, arguments.format.is_some())?;
@@ -96,7 +101,7 @@ fn prepare(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<
         if image.is_none() && formats::by_name(&target).any(|other| other != file.format) {
             formats::check_name(&target, file.format, path)?;
         }
-        let edited = file.editable()?.edit(files, &file, &request, report)?;
+        let edited = file.change(files, &options, |editable| editable.edit(files, &file, &request, report))?;
         if image.is_some() {
             for_image.push((path.as_path(), edited));
         } else {

@@ -20,9 +20,9 @@ pub struct TableOptions {
     /// The time of day, from 0 to 24
     #[arg(long, value_name = "H")]
     hour: Option<f32>,
-    /// A client's folder, an MPQ archive or a folder that has the tables which are not beside Light.dbc
+    /// A client's folder, an MPQ archive or a folder that has the tables which are not beside Light.dbc; or one with Cocos assets
     #[arg(short = 'I', long, value_name = "DIR")]
-    include: Vec<PathBuf>,
+    pub include: Vec<PathBuf>,
 }
 
 impl TableOptions {

@@ -6,6 +6,7 @@ mod before;
 mod day;
 mod folders;
 mod frames;
+mod homes;
 mod inputs;
 mod material;
 mod models;

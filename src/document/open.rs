@@ -156,6 +156,8 @@ impl Document {
             values.insert(track::RELIGHT.into(), Value::Bool(!has_environment));
         }
         let (material_params, material_values) = graph.params();
+        let settings = if brought.is_some() { &params[..] } else { &[] };
+        homes.extend(super::homes::of(&inputs, contents.model.as_ref(), settings, &material_params));
         params.extend(material_params);
         values.extend(material_values);
         let Inputs { mut setup, stored_setup, scene_path, .. } = inputs;

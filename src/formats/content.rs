@@ -95,6 +95,9 @@ impl Content {
         if text.starts_with('<') {
             return Self::of_markup(text);
         }
+        if let Some(format) = super::cocos::format_of(text) {
+            return Self::Of(format);
+        }
         if let Some(members) = text.strip_prefix('{').filter(|rest| rest.contains('"')) {
             let first = members.split('"').nth(1).unwrap_or_default();
             let is_ours = ["program", "passes", "techniques", "effect"].contains(&first);

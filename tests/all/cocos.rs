@@ -1,7 +1,7 @@
 //! Cocos effects: chunks, properties, states, and GLSL that naga alone gets wrong.
 
 mod materials;
-mod scenes;
+pub mod scenes;
 
 use crate::support::*;
 

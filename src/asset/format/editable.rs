@@ -8,7 +8,7 @@ use super::{Format, InputFile};
 use crate::asset::diff::Diff;
 use crate::diag::{Report, Result};
 use crate::files::{Files, Staged};
-use crate::options::Variant;
+use crate::options::{CompileOptions, Variant};
 use crate::params::{Assignment, Value};
 
 /// Where a parameter is stored.
@@ -53,6 +53,11 @@ pub type ExportSink<'a> = dyn Fn(&str, &[u8], &mut Report) -> Result<Staged> + S
 
 /// Wherever a `variant` is given, the file is read as that one, whatever its content.
 pub trait Editable: Sync {
+    /// The same, but it finds the files that a file names through these. `None` if it needs no other file.
+    fn with_sources<'a>(&self, _: &'a Files, _: &'a CompileOptions) -> Option<Box<dyn Editable + 'a>> {
+        None
+    }
+
     /// The file's bytes with `changes` made, and every other byte as it was.
     fn write(&self, file: &InputFile, variant: Option<Variant>, changes: &Changes) -> Result<Vec<u8>>;
 

@@ -22,7 +22,7 @@ pub use self::track::{TrackFormat, TrackSource};
 use super::{Model, check_size};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files, OpenContainer};
-use crate::options::{ModelRequest, Setup, Variant};
+use crate::options::{CompileOptions, ModelRequest, Setup, Variant};
 
 pub type OpenEnvironment = fn(&InputFile, Option<Variant>, &mut Report) -> Result<Arc<dyn EnvironmentSource>>;
 pub type LoadModel = fn(&Files, &InputFile, &ModelRequest, &mut Report) -> Result<Model>;
@@ -182,6 +182,17 @@ impl InputFile {
         self.format
             .editable
             .ok_or_else(|| Diagnostic::error(format!("{} {lack}", self.format.name)).in_file(&self.path))
+    }
+
+    /// Runs `work` on its [`Editable`], which finds other files by `options`.
+    pub fn change<T>(
+        &self,
+        files: &Files,
+        options: &CompileOptions,
+        work: impl FnOnce(&dyn Editable) -> Result<T>,
+    ) -> Result<T> {
+        let editable = self.editable()?;
+        work(editable.with_sources(files, options).as_deref().unwrap_or(editable))
     }
 
     pub fn authority(&self) -> Authority {

@@ -55,7 +55,14 @@ fn describe_file(files: &Files, path: &Path, setup: &Setup, json: bool, report: 
     Ok(Some(match input.format.reader {
         Reader::Model { .. } => {
             let model = input.model(files, &setup.model_request(), report)?.play(setup.scene.animation.as_deref())?;
-            describe::model(&model.frozen(setup.scene.time.unwrap_or_default()))
+            let is_scene = model.setting.is_some();
+            let mut entry = describe::model(&model.frozen(setup.scene.time.unwrap_or_default()));
+            if is_scene {
+                // Its lights are among its parameters.
+                entry["lights"] = Json::Null;
+                describe::extend(&mut entry, describe_scene(&Document::open(files, setup.clone(), report)?));
+            }
+            entry
         }
         Reader::Material(source) => {
             let files =

@@ -136,7 +136,7 @@ impl Session {
             }
             let (file, variant) =
                 (InputFile { path: path.into(), format, bytes: read(path)? }, document.setup.scene.format);
-            let edited = file.editable()?.write(&file, variant, &changes)?;
+            let edited = file.change(&files, &document.setup.compile, |it| it.write(&file, variant, &changes))?;
             let (is_copy, is_in_image) = (self.is_in_copy(path), files::split_at_container(path).is_some());
             if is_in_image && !is_copy {
                 return Err(Refusal::NeedsNewFile("an image is never changed in place, so name a copy of it".into()));
@@ -219,7 +219,8 @@ impl Session {
     }
 
     /// The file that Save as copies: the first bundle with changes; else the first bundle with values, unless an
-    /// environment file is open or the built-in environment was edited; else the environment's file.
+    /// environment file is open or the built-in environment was edited; else the environment's file, or an open
+    /// scene's or material's.
     pub fn file_to_copy(&self) -> Option<(PathBuf, &'static Format)> {
         let (changed, document) = (self.changed_values(), &self.document);
         let homes = &document.bundles.homes;
@@ -229,6 +230,11 @@ impl Session {
         let bundle = with_changes.or_else(|| if is_free { homes.values().next() } else { None });
         bundle
             .map(|home| (home.file.clone(), home.format))
+            .or_else(|| document.environment.file().map(|file| (file.path, file.format)).filter(|_| !is_free))
+            .or_else(|| {
+                let open = document.homes.values().find(|home| document.setup.scene.files.contains(&home.file));
+                open.map(|home| (home.file.clone(), home.format))
+            })
             .or_else(|| document.environment.file().map(|file| (file.path, file.format)))
     }
 
@@ -281,7 +287,9 @@ impl Session {
         });
         let textures = if format.bundle_format().is_none() { document.held_textures() } else { Vec::new() };
         let changes = Changes { values: values.collect(), textures };
-        let edited = file.editable()?.write(&file, document.setup.scene.format, &changes)?;
+        let edited = file.change(&self.files(), &document.setup.compile, |it| {
+            it.write(&file, document.setup.scene.format, &changes)
+        })?;
         let edit = match image {
             Some(_) => track::edit_image(&self.files(), &[(&file.path, edited)], path, false)?,
             None => self.files().edit(&file.path, &file.bytes, path, Content::Of(format), &edited)?,

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
+use super::decoded::remembered;
 use super::import;
 use super::project::Project;
+use crate::asset::MemoryBudget;
 use crate::diag::{Diagnostic, Result};
 use crate::files::{self, Files};
+use crate::scene::Image;
 
 const IMAGES: [&str; 10] = ["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "hdr", "exr"];
 /// The id of an image's `texture` sub-asset.
@@ -63,6 +66,17 @@ pub struct ImageAsset {
     pub bytes: Vec<u8>,
     /// The `userData` of the sub-asset that was named, with its sampler.
     pub settings: Json,
+    /// Whether the editor turns it upside down on importing it.
+    is_flipped: bool,
+}
+
+impl ImageAsset {
+    pub fn decode(&self, budget: &MemoryBudget) -> Result<Image> {
+        remembered(std::slice::from_ref(&self.bytes), &self.is_flipped.to_string(), || {
+            let image = budget.decode_any(&self.path, &self.bytes)?;
+            Ok(if self.is_flipped { image.flipped_vertically() } else { image })
+        })
+    }
 }
 
 pub fn uuid_of(reference: &Json) -> Option<&str> {
@@ -87,7 +101,7 @@ impl Project {
         let image = match settings["imageUuidOrDatabaseUri"].as_str().filter(|_| !texture.is_image()) {
             Some(url) if url.starts_with("db://") => {
                 let path = self.file_at(files, url).ok_or_else(|| Diagnostic::error(format!("there is no {url}")))?;
-                Asset { path, meta: Arc::default(), id: String::new() }
+                Asset { meta: files.optional_json(&path.with_added_extension("meta")).into(), path, id: String::new() }
             }
             Some(uuid) if !uuid.is_empty() => self.asset(files, uuid, "image")?,
             _ => texture,
@@ -97,6 +111,6 @@ impl Project {
             Some("gltf-embeded-image") => import::embedded_image(files, &image.path, &image.meta, &image.id)?,
             _ => return Err(image.mismatch("an image")),
         };
-        Ok(ImageAsset { path, bytes, settings })
+        Ok(ImageAsset { path, bytes, settings, is_flipped: image.meta["userData"]["flipVertical"] == true })
     }
 }

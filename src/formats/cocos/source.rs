@@ -1,19 +1,20 @@
-//! Cocos effects and materials as a language of materials.
+//! Cocos effects and materials as a language of materials, and the formats of a project's files.
 
 use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
-use super::Cocos;
+use super::edit::EditableCocos;
 use super::runtime::staged::Staged;
+use super::{Cocos, scene};
 use crate::asset::{
-    Checked, Format, MaterialFiles, MaterialOverride, MaterialSource, Reader, Selector, Staging, Surface, Switch,
-    Target, describe, merged_first, stages_text,
+    Checked, Format, MaterialFiles, MaterialOverride, MaterialSource, Reader, Search, Selector, Staging, Surface,
+    Switch, Target, describe, merged_first, stages_text,
 };
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
 use crate::options::CompileOptions;
 
-pub static FORMATS: &[&Format] = &[&EFFECT, &MATERIAL, &CHUNK, &super::scene::SCENE, &super::scene::PREFAB];
+pub static FORMATS: &[&Format] = &[&EFFECT, &MATERIAL, &CHUNK, &SCENE, &PREFAB];
 
 const READER: Reader = Reader::Material(&CocosSource);
 
@@ -24,6 +25,7 @@ static EFFECT: Format = Format {
 /// An OBJ model's materials have the same extension.
 pub static MATERIAL: Format = Format {
     fits: |_, bytes| files::decode(bytes).trim_start().starts_with(['{', '[']),
+    editable: Some(&EditableCocos(None)),
     ..Format::new("a Cocos material", &["mtl"], READER)
 };
 static CHUNK: Format = Format {
@@ -35,7 +37,29 @@ static CHUNK: Format = Format {
     )
 };
 
-pub struct CocosSource;
+static SCENE: Format = tree("a Cocos scene", &["scene"]);
+static PREFAB: Format = tree("a Cocos prefab", &["prefab"]);
+
+const fn tree(name: &'static str, extensions: &'static [&'static str]) -> Format {
+    let reader = Reader::Model { load: scene::load, language: Some(&CocosSource) };
+    Format {
+        search: Search::ByExtension,
+        editable: Some(&EditableCocos(None)),
+        ..Format::new(name, extensions, reader)
+    }
+}
+
+/// The format of JSON whose first object is one of the engine's assets. `text` may be only its start.
+pub fn format_of(text: &str) -> Option<&'static Format> {
+    match text.starts_with(['[', '{']).then(|| text.split_once("\"__type__\""))??.1.split('"').nth(1)? {
+        "cc.Material" => Some(&MATERIAL),
+        "cc.SceneAsset" => Some(&SCENE),
+        "cc.Prefab" => Some(&PREFAB),
+        _ => None,
+    }
+}
+
+struct CocosSource;
 
 fn open(files: MaterialFiles<'_>) -> Result<Cocos<'_>> {
     Cocos::open(files.library, files.inputs[0], files.request)

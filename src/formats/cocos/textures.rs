@@ -7,7 +7,6 @@ use serde_json::Value as Json;
 use super::assets::uuid_of;
 use super::context::Role;
 use super::cube::Cube;
-use super::decoded::remembered;
 use super::engine::stock_texture;
 use super::syntax::Pass;
 use super::{Cocos, states};
@@ -120,12 +119,7 @@ impl Cocos<'_> {
             return Ok(Cube::read(files, project, asset, report)?.texture);
         }
         let found = material.image(files, reference)?;
-        let is_flipped = asset.is_some_and(|asset| asset.meta["userData"]["flipVertical"] == true);
-        let image = remembered(std::slice::from_ref(&found.bytes), &is_flipped.to_string(), || {
-            let image = MemoryBudget::for_images().decode_any(&found.path, &found.bytes)?;
-            Ok(if is_flipped { image.flipped_vertically() } else { image })
-        })?;
-        Ok(Texture::image(image, states::image_sampler(&found.settings)))
+        Ok(Texture::image(found.decode(&MemoryBudget::for_images())?, states::image_sampler(&found.settings)))
     }
 }
 

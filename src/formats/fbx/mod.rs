@@ -14,7 +14,7 @@ use glam::{DMat4, DVec3};
 pub(super) use self::animation::{Rig, rest_of};
 pub(super) use self::maps::{UvLayout, file_of};
 pub(super) use self::mesh::{deformation, skin, triangles};
-pub(super) use self::texture::{content_of, file_name};
+pub(super) use self::texture::{content_of, file_name, locate};
 use crate::asset::undrawn::Undrawn;
 use crate::asset::{Attachment, Format, MemoryBudget, Model, ModelCamera, ModelNode, Projection, Reader};
 use crate::diag::{Diagnostic, Report, Result};

@@ -75,7 +75,7 @@ pub fn file_name(texture: &ufbx::Texture) -> &str {
 
 /// By its paths; else by its name in the folders where engines look, also as another kind of image. If it is nowhere,
 /// the path beside the model.
-fn locate(files: &Files, model: &Path, texture: &ufbx::Texture) -> PathBuf {
+pub fn locate(files: &Files, model: &Path, texture: &ufbx::Texture) -> PathBuf {
     // Most places do not exist, and are not worth watching.
     let (probe, folder, name) = (Files::new(files.mounts()), files::folder_of(model), file_name(texture));
     let extracted = format!("{}.fbm", model.file_stem().unwrap_or_default().to_string_lossy());

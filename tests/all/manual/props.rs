@@ -111,6 +111,7 @@ pub fn folder_for(page: &str) -> Folder {
         }),
         ("references/", &|_| ["references/a.png", "out/a.png"].iter().for_each(|name| _ = folder.solid(name, [99; 4]))),
         ("assets", &|_| copy(&folder, "shaders/starter.effect", "assets/paint.effect")),
+        ("island", &|name| crate::cocos::scenes::write_example(&folder, name)),
         ("CocosCreator", &|_| copy(&folder, "shaders/chunks", "CocosCreator/chunks")),
         ("blur.pso", &|_| run("fxc /Fo blur.pso blur.hlsl")),
         ("water.wgsl", &|_| run("translate water.effect -o water.wgsl")),

@@ -5,6 +5,7 @@
 //! a `RootNode`.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use glam::{DMat4, DVec3};
 use indexmap::{IndexMap, IndexSet};
@@ -16,6 +17,7 @@ use super::{fbx_material, tangents};
 use crate::asset::undrawn::Undrawn;
 use crate::asset::{MemoryBudget, PointDeformation};
 use crate::diag::{Diagnostic, Result};
+use crate::files::Files;
 use crate::formats::fbx::{self, UvLayout, file_of};
 use crate::scene::animation::{Joint, Property};
 use crate::scene::{Mesh, MeshBuilder};
@@ -216,10 +218,15 @@ pub fn clip(bytes: &[u8], meta: Meta, index: usize) -> Result<Option<ImportedCli
     Ok(Some(ImportedClip { clip, nodes: converter.nodes.iter().map(|node| converter.node(node)).collect() }))
 }
 
-pub fn image(bytes: &[u8], meta: Meta, index: usize) -> Result<Option<Vec<u8>>> {
+/// The legacy converter also lists as embedded an image that it found beside the file.
+pub fn image(files: &Files, path: &Path, bytes: &[u8], meta: Meta, index: usize) -> Result<Option<Vec<u8>>> {
     let scene = parse(bytes, false, false, true)?;
     let textures = Converter::new(&scene, meta).textures();
     let names = Vec::from_iter(textures.iter().map(|texture| vec![fbx::file_name(texture), &*texture.element.name]));
     let item = pair(&meta.image_names(), &names).get(index).copied().flatten();
-    Ok(item.map(|item| fbx::content_of(textures[item]).to_vec()).filter(|content| !content.is_empty()))
+    let content = |texture| match fbx::content_of(texture) {
+        [] => files.read(&fbx::locate(files, path, texture)),
+        content => Ok(content.to_vec()),
+    };
+    item.map(|item| content(textures[item])).transpose()
 }

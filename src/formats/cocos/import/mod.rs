@@ -57,7 +57,11 @@ pub fn clip(files: &Files, path: &Path, meta: &Json, id: &str) -> Result<Option<
 pub fn embedded_image(files: &Files, path: &Path, meta: &Json, id: &str) -> Result<(PathBuf, Vec<u8>)> {
     let (bytes, meta) = (files.read(path)?, Meta(meta));
     let (index, name) = (meta.index_of(id), meta.name_of(id));
-    let found = if is_fbx(path) { fbx::image(&bytes, meta, index) } else { gltf::image(files, path, &bytes, index) };
+    let found = if is_fbx(path) {
+        fbx::image(files, path, &bytes, meta, index)
+    } else {
+        gltf::image(files, path, &bytes, index)
+    };
     let found =
         found.and_then(|it| it.ok_or_else(|| Diagnostic::error(format!("it does not hold the image `{name}`"))));
     Ok((path.join(name.replace(['/', '\\'], "_")), found.map_err(|error| error.in_file(path))?))

@@ -25,6 +25,8 @@ struct Node {
     transform: DMat4,
     mesh: Option<usize>,
     children: Vec<usize>,
+    /// For a socket, the path of the joint that it follows.
+    follows: Option<String>,
 }
 
 /// The model's nodes, then any that the editor adds; and the root's index.
@@ -33,7 +35,7 @@ fn nodes(model: &ImportedModel, name: &str, promotes: bool) -> (Vec<Node>, usize
     let is_rigid = |mesh: Option<usize>| mesh.is_some_and(|mesh| model.meshes[mesh].skin.is_empty());
     for node in &model.nodes {
         let (parent, transform) = (node.joint.parent, node.joint.rest());
-        nodes.push(Node { name: node.name.clone(), transform, mesh: node.mesh, children: Vec::new() });
+        nodes.push(Node { name: node.name.clone(), transform, mesh: node.mesh, ..Node::default() });
         worlds.push(parent.map_or(transform, |parent| worlds[parent] * transform));
         below_mesh.push(parent.is_some_and(|parent| below_mesh[parent] || is_rigid(nodes[parent].mesh)));
     }
@@ -51,7 +53,10 @@ fn nodes(model: &ImportedModel, name: &str, promotes: bool) -> (Vec<Node>, usize
             parent = *sockets.entry(parent).or_insert_with(|| {
                 let name = format!("{} Socket", nodes[parent].name);
                 let transform = worlds.get(root).map_or(worlds[parent], |root| root.inverse() * worlds[parent]);
-                nodes.push(Node { name, transform, ..Node::default() });
+                let above = std::iter::successors(Some(parent), |&node| model.nodes[node].joint.parent);
+                let mut path = Vec::from_iter(above.filter(|&node| node != root).map(|node| &*model.nodes[node].name));
+                path.reverse();
+                nodes.push(Node { name, transform, follows: Some(path.join("/")), ..Node::default() });
                 nodes.len() - 1
             });
         }
@@ -70,7 +75,7 @@ pub fn prefab(model: &ImportedModel, name: &str, meta: &Json) -> Vec<Json> {
     objects[0] = json!({"__type__": "cc.Prefab", "data": id(1 + root)});
     let mut waiting = vec![(root, format!("{name}0"))];
     while let Some((index, path)) = waiting.pop() {
-        let Node { name, transform, mesh, children } = &nodes[index];
+        let Node { name, transform, mesh, children, .. } = &nodes[index];
         let mut components = Vec::from_iter(mesh.map(|number| {
             let mesh = &model.meshes[number];
             json!({
@@ -80,7 +85,7 @@ pub fn prefab(model: &ImportedModel, name: &str, meta: &Json) -> Vec<Json> {
                 "_skinningRoot": id(1 + root),
             })
         }));
-        components.extend((index == root).then(|| animation(meta)));
+        components.extend((index == root).then(|| animation(meta, &nodes)));
         let first = objects.len();
         for (number, mut component) in components.into_iter().enumerate() {
             component["__prefab"] = json!({"fileId": file_id(&format!("{path}/comp{number}"))});
@@ -105,8 +110,11 @@ pub fn prefab(model: &ImportedModel, name: &str, meta: &Json) -> Vec<Json> {
 }
 
 /// The root's component, whose default clip is the first.
-fn animation(meta: &Json) -> Json {
+fn animation(meta: &Json, nodes: &[Node]) -> Json {
     let mut subs = meta["subMetas"].as_object().into_iter().flatten().map(|(_, sub)| sub);
     let first = subs.find(|sub| sub["importer"] == "gltf-animation").map(|sub| json!({"__uuid__": sub["uuid"]}));
-    json!({"__type__": "cc.SkeletalAnimation", "_defaultClip": first})
+    let socket =
+        |(index, node): (usize, &Node)| Some(json!({"path": node.follows.as_ref()?, "target": {"__id__": 1 + index}}));
+    let sockets = Vec::from_iter(nodes.iter().enumerate().filter_map(socket));
+    json!({"__type__": "cc.SkeletalAnimation", "_defaultClip": first, "_sockets": sockets})
 }

@@ -78,6 +78,10 @@ pub struct Renderer {
 }
 
 impl NativeMaterial for Renderer {
+    fn is_overlay(&self) -> bool {
+        self.is_sprite
+    }
+
     /// Where no effect is compiled, as on a track, it has the built-in shading.
     fn material(&self, surface: &Surface, _: &BTreeMap<String, Texture>) -> Result<Material> {
         Surface { native: None, ..surface.clone() }.material(false)

@@ -233,7 +233,7 @@ impl<'a> Loader<'a> {
     fn texture(&mut self, uuid: &str) -> Result<(Texture, [f64; 2])> {
         let load = || {
             let found = self.project.image(self.files, &serde_json::json!({"__uuid__": uuid}))?;
-            let image = self.budget.decode_any(&found.path, &found.bytes)?;
+            let image = found.decode(&self.budget)?;
             let size = <[u32; 2]>::from(image.dimensions()).map(f64::from);
             Ok((Texture::image(image, states::image_sampler(&found.settings)), size))
         };

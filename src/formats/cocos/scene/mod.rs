@@ -14,6 +14,7 @@ mod sprites;
 mod tree;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::file::{SceneFile, class_of, id_of};
@@ -23,19 +24,17 @@ use self::parts::Parts;
 use self::tree::Tree;
 use super::assets::uuid_of;
 use super::project::Project;
-use super::runtime::world::{self, Address, Object, World};
-use crate::asset::{Format, InputFile, Model, Reader, Search};
+use super::runtime::settings::Settings;
+use super::runtime::world::{self, Address, Object, Renderer, World};
+use crate::asset::{InputFile, Model};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::options::{CompileOptions, ModelRequest};
 
-const READER: Reader = Reader::Model { load, language: Some(&super::source::CocosSource) };
+/// Of each, in a scene.
+const MAX_LIGHTS_OR_CAMERAS: usize = 1024;
 
-pub static SCENE: Format = Format { search: Search::ByExtension, ..Format::new("a Cocos scene", &["scene"], READER) };
-pub static PREFAB: Format =
-    Format { search: Search::ByExtension, ..Format::new("a Cocos prefab", &["prefab"], READER) };
-
-fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &mut Report) -> Result<Model> {
+pub fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &mut Report) -> Result<Model> {
     let options =
         CompileOptions { include: request.roots.clone(), engine: request.engine.clone(), ..CompileOptions::default() };
     let project = Project::around(files, &input.path, &options.into())?;
@@ -48,7 +47,7 @@ fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &mut R
     let (active, aspect) = (tree.active_nodes(), request.aspect());
     let design = &settings.unwrap_or_default()["general"]["designResolution"];
     let of_canvases = canvas::lay_out(&mut tree, &active, design, aspect);
-    let mut parts = Parts::new();
+    let mut parts = Parts::new(&tree);
     parts.add_meshes(&tree, &active, &mut loader).map_err(|error| error.in_file(&input.path))?;
     parts.add_sprites(&tree, &active, &mut loader).map_err(|error| error.in_file(&input.path))?;
     let mut model = parts.model;
@@ -57,6 +56,10 @@ fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &mut R
     let draws_to_screen =
         |item: &tree::Item| item.class() == "cc.Camera" && uuid_of(item.get("_targetTexture")).is_none();
     let cameras = Vec::from_iter(enabled().filter(|component| draws_to_screen(&component.item)));
+    if cameras.len().max(enabled().filter(|it| LIGHTS.contains(&it.item.class())).count()) > MAX_LIGHTS_OR_CAMERAS {
+        let message = format!("it has more than the limit of {MAX_LIGHTS_OR_CAMERAS} lights or cameras");
+        return Err(Diagnostic::error(message).in_file(&input.path));
+    }
     let main_camera = cameras::main(&cameras, &model);
     let is_of_canvas =
         |camera: &tree::Component| of_canvases.iter().any(|&it| std::ptr::eq(&tree.components[it], camera));
@@ -75,14 +78,31 @@ fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &mut R
         }
         _ => None,
     };
-    let lights = enabled().filter(|it| LIGHTS.contains(&it.item.class())).map(|it| component(&tree, it)).collect();
+    let lights =
+        Vec::from_iter(enabled().filter(|it| LIGHTS.contains(&it.item.class())).map(|it| component(&tree, it)));
     let cameras = cameras.iter().map(|camera| component(&tree, camera)).collect();
-    model.setting =
-        Some(Arc::new(World { path: input.path.clone(), globals, sky_material, lights, cameras, main_camera }));
+    let world = World { path: input.path.clone(), globals, sky_material, lights, cameras, main_camera };
+    model.homes = homes(&world, &model);
+    model.setting = Some(Arc::new(world));
     if let Some(note) = left_out::note(&tree, &active) {
         report.warn(Diagnostic::error(note).in_file(&input.path));
     }
     Ok(model)
+}
+
+/// The settings that the opened file can store, and the materials that have a `.mtl` outside the engine.
+fn homes(world: &World, model: &Model) -> BTreeMap<String, PathBuf> {
+    let settings = Settings::new(world);
+    let is_storable = |name: &str, value| {
+        let is_global = |class: &str| world.globals.is_some() && class.ends_with("Info");
+        settings.fields(name, value).iter().all(|field| field.address.is_some() || is_global(&field.class))
+    };
+    let stored = settings.stored.iter().filter(|(name, value)| is_storable(name, value));
+    let renderers = model.surfaces.iter().filter_map(|surface| surface.native_as::<Renderer>());
+    let materials = renderers.map(|renderer| &renderer.material).chain(&world.sky_material);
+    let materials = materials.filter(|it| it.text.is_some() && !it.project.is_engine_file(&it.path));
+    let of_materials = materials.map(|material| (material.name.clone(), material.path.clone()));
+    stored.map(|(name, _)| (name.clone(), world.path.clone())).chain(of_materials).collect()
 }
 
 fn component(tree: &Tree, tree::Component { item, node, .. }: &tree::Component) -> world::Component {

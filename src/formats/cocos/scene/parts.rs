@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::file::list;
 use super::loader::Loader;
 use super::rigs::{self, Rig};
-use super::tree::{Component, Tree};
-use crate::asset::{Alpha, MemoryBudget, Model, ModelPart, Surface, check_parts};
+use super::tree::{Component, Node, Tree};
+use crate::asset::{Alpha, MemoryBudget, Model, ModelNode, ModelPart, Surface, check_parts};
 use crate::diag::{Diagnostic, Result};
 use crate::formats::cocos::assets::uuid_of;
 use crate::formats::cocos::runtime::world::Renderer;
@@ -34,9 +34,11 @@ pub fn is_mesh_renderer(class: &str) -> bool {
 }
 
 impl Parts {
-    pub fn new() -> Self {
+    pub fn new(tree: &Tree) -> Self {
+        let node = |node: &Node| ModelNode { name: node.name().into(), parent: node.parent, light: None };
+        let model = Model { nodes: tree.nodes.iter().map(node).collect(), ..Model::default() };
         let budget = MemoryBudget::new("the skeletons, posed meshes and sprites", MAX_POSED_BYTES);
-        Self { model: Model::default(), surfaces: HashMap::new(), rigs: HashMap::new(), rest: Poses::at(0.0), budget }
+        Self { model, surfaces: HashMap::new(), rigs: HashMap::new(), rest: Poses::at(0.0), budget }
     }
 
     /// The index of the surface that `renderer` draws. `texture` is a sprite's.
@@ -120,7 +122,7 @@ impl Parts {
                 self.budget.spend(deformer.as_ref().map_or(0, Deformer::cost))?;
                 self.pose(&mut part, Motion { deformer: deformer.map(Arc::new), ..rig.motion(node) });
             }
-            self.model.parts.push(part);
+            self.model.parts.push(ModelPart { node: Some(node), ..part });
         }
         check_parts(self.model.parts.len())
     }

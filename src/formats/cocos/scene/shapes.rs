@@ -15,7 +15,7 @@ use crate::scene::{Mesh, MeshBuilder, Vertex};
 pub fn stand_in(uuid: &str) -> Option<ImportedModel> {
     let shape = match uuid.strip_prefix(stock::PRIMITIVES)? {
         "@a804a" => cuboid(Vec3::ZERO, Vec3::ONE).map(|vertex| {
-            if vertex.normal.y != 0.0 {
+            if vertex.normal.y != 0.0 || vertex.normal.z > 0.0 {
                 vertex.uv = vertex.uv.map(|along| 1.0 - along);
             }
         }),
@@ -68,7 +68,7 @@ fn cylinder() -> MeshBuilder {
     turned(outline, 32, 0.5).map(|Vertex { position, normal, uv, .. }| {
         *uv = match normal.y.abs() > 0.5 {
             true => [0.5 - position.x * normal.y, 0.5 - position.z],
-            false => [2.0 * uv[0], 0.5 - position.y / 2.0],
+            false => [2.0 - 2.0 * uv[0], 0.5 - position.y / 2.0],
         }
     })
 }

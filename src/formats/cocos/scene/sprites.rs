@@ -182,7 +182,7 @@ impl Parts {
         };
         if !mesh.indices.is_empty() {
             let surface = self.surface(renderer, Some(&frame.texture));
-            self.model.parts.push(ModelPart::new(mesh, surface, Mat4::IDENTITY));
+            self.model.parts.push(ModelPart { node: Some(node), ..ModelPart::new(mesh, surface, Mat4::IDENTITY) });
         }
         Ok(())
     }

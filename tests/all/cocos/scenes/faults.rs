@@ -104,3 +104,17 @@ fn no_value_in_a_scene_makes_the_reader_panic() {
         }
     }
 }
+
+#[test]
+#[ignore = "reads SLICELIGHT_COCOS_PROJECTS"]
+fn outside_projects_scenes_and_prefabs_open() {
+    let projects = std::env::var_os("SLICELIGHT_COCOS_PROJECTS").expect("SLICELIGHT_COCOS_PROJECTS is not set");
+    let (files, paths) =
+        (slicelight::formats::files(), ["scene", "prefab"].map(|it| files_below(projects.as_ref(), it)));
+    assert!(!paths[0].is_empty());
+    for path in paths.concat() {
+        let setup = slicelight::options::Setup::of_files([path]);
+        slicelight::document::Document::open(&files, setup, &mut Default::default())
+            .unwrap_or_else(|error| panic!("{error}"));
+    }
+}

@@ -4,6 +4,7 @@ mod faults;
 mod prefabs;
 mod runtime;
 mod samples;
+mod saving;
 mod sprites;
 
 use serde_json::{Value as Json, json};
@@ -159,6 +160,16 @@ impl Objects {
     }
 }
 
+/// The manual's project.
+pub fn write_example(folder: &Folder, name: &str) {
+    let (project, mut scene) = (project(), Objects::scene());
+    write_asset(&project, "water.mtl", project.read("assets/green.mtl"));
+    scene.quad(ROOT, "lagoon", "water", [0.0; 3]);
+    scene.write(&project, "lagoon.scene");
+    std::fs::create_dir(folder.path(name)).unwrap();
+    std::fs::rename(project.path("assets"), folder.path(name).join("assets")).unwrap();
+}
+
 /// A file of the project's assets, and its warnings.
 fn load(folder: &Folder, line: &str) -> (Model, String) {
     let (files, setup) = (slicelight::formats::files(), folder.setup(&format!("@assets/{line}")));
@@ -218,5 +229,6 @@ fn a_project_lists_its_files() {
     let listed = folder.json("inspect . --json");
     let names = |kind: &str| Vec::from_iter(listed[kind].as_array().unwrap().iter().map(|item| item["name"].clone()));
     assert_eq!((names("scenes"), names("materials")), (vec!["a".into()], vec!["green".into(), "red".into()]));
+    assert_has(&folder.run(0, "inspect assets/a.scene"), &["kind: scene", "fog.density = 0.3"]);
     assert_has(&folder.run(2, "capture . -o a.png"), &["Cocos project", "assets/a.scene"]);
 }

@@ -86,3 +86,13 @@ fn a_model_is_a_prefab_with_the_editors_file_ids_and_plays_its_clip() {
         "{warnings}"
     );
 }
+
+#[test]
+fn a_node_of_an_instance_can_be_hidden() {
+    let (folder, mut scene) = (with_prefabs(), Objects::scene());
+    scene.camera("camera", json!({}));
+    scene.instance(ROOT, "figure", "figure");
+    scene.write(&folder, "a.scene");
+    let [all, headless] = ["", "--hide head"].map(|flag| folder.draw(&format!("@assets/a.scene --size 16x16 {flag}")));
+    assert_eq!([rgb(&all, 8, 4), rgb(&headless, 8, 4), middle(&headless)].map(|pixel| pixel[0]), [200.0, 0.0, 200.0]);
+}

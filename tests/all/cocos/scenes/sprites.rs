@@ -84,3 +84,19 @@ fn each_type_of_sprite_has_its_own_corners() {
         assert_eq!(Vec::from_iter(std::collections::BTreeSet::from_iter(corners)), expected, "{sprite}");
     }
 }
+
+#[test]
+fn a_sprite_is_drawn_tinted_where_its_widget_puts_it() {
+    let folder = project_with([true, true], json!({}));
+    write_scene(
+        &folder,
+        json!({"_alignFlags": 9, "_left": 10}),
+        json!({"_color": {"r": 255, "g": 255, "b": 255, "a": 102}}),
+    );
+    let picture = folder.draw("@assets/a.scene --size 200x100");
+    for ((x, y), expected) in
+        [((10, 0), [80.0, 0.0, 0.0]), ((49, 19), [0.0, 40.0, 0.0]), ((9, 0), [0.0; 3]), ((49, 20), [0.0; 3])]
+    {
+        assert_near(rgb(&picture, x, y), expected, 1.0, &format!("{x},{y}"));
+    }
+}

@@ -1,0 +1,27 @@
+//! The files that hold the values of a material, or of a scene that came as a model.
+
+use std::path::Path;
+
+use super::inputs::Inputs;
+use crate::asset::{Home, Model, Role};
+use crate::formats;
+use crate::params::Param;
+use crate::scene::Material;
+
+fn home(file: &Path) -> Option<Home> {
+    let format = formats::by_name(file).find(|format| format.editable.is_some())?;
+    Some(Home { file: file.into(), format, address: None })
+}
+
+/// Those of the `settings` that `model` brought, and of the `materials`' parameters.
+pub fn of(inputs: &Inputs, model: Option<&Model>, settings: &[Param], materials: &[Param]) -> Vec<(String, Home)> {
+    // With another technique, the parameters are not the file's.
+    let given = inputs.of(Role::Material).find(|input| input.format.editable.is_some());
+    let given = given.filter(|_| inputs.setup.compile.technique.is_none());
+    let of_setting = settings.iter().filter_map(|param| Some((param, model?.homes.get(&param.name)?)));
+    let of_material = materials.iter().filter_map(|param| match param.group() {
+        Material::USER => Some((param, &given?.path)),
+        group => Some((param, model?.homes.get(group)?)),
+    });
+    of_setting.chain(of_material).filter_map(|(param, file)| Some((param.name.clone(), home(file)?))).collect()
+}

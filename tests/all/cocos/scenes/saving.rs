@@ -1,0 +1,100 @@
+//! `edit` and Save change only the lines of the values that they are given.
+
+use slicelight::document::Session;
+
+use super::*;
+
+/// The lines that only `after` has, once those that both start and end with are left out; and how many `before` has there.
+fn changed(before: &str, after: &str) -> (Vec<String>, usize) {
+    let [before, after] = [before, after].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let start = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
+    let end = before[start..].iter().rev().zip(after[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    (after[start..after.len() - end].iter().map(|line| line.trim().into()).collect(), before.len() - start - end)
+}
+
+/// A wall under a sun, and a lamp in a prefab.
+fn lit_project() -> Folder {
+    let (folder, mut scene, mut lamp) = (project(), Objects::scene(), Objects::prefab());
+    lamp.component(ROOT, "cc.SphereLight", json!({"_range": 2, "_luminanceHDR": 100, "_luminance": 100}));
+    lamp.write(&folder, "lamp.prefab");
+    scene.camera("camera", json!({}));
+    scene.quad(ROOT, "wall", "red", [0.0; 3]);
+    let sun = scene.node(ROOT, "sun", json!({}));
+    scene.component(
+        sun,
+        "cc.DirectionalLight",
+        json!({"_color": {"__type__": "cc.Color", "r": 255, "g": 250, "b": 240, "a": 255}}),
+    );
+    let instance = scene.instance(ROOT, "lamp", "lamp");
+    scene.set(instance, &["root"], &["_name"], "Lamp".into());
+    scene.write(&folder, "a.scene");
+    folder
+}
+
+#[test]
+fn an_edit_changes_one_line_however_the_file_was_saved() {
+    let folder = lit_project();
+    for (name, set, line, replaced) in [
+        ("red.mtl", "material.mainColor=#c88000", "\"g\": 128,", 1),
+        ("red.mtl", "level=0.3", "\"level\": 0.3,", 0),
+        ("a.scene", "fog.density=0.00001", "\"_fogDensity\": 0.00001,", 1),
+        ("a.scene", "fog.end=80", "\"_fogEnd\": 80,", 0),
+        ("a.scene", "light.color=#ff80f0", "\"g\": 128,", 1),
+    ] {
+        let plain = folder.text(&format!("assets/{name}"));
+        for before in [format!("\u{FEFF}{}\r\n", plain.replace('\n', "\r\n")), plain.replace("  ", "\t"), plain] {
+            folder.write(&format!("assets/{name}"), &before);
+            folder.run(0, &format!("edit assets/{name} --set {set} -o assets/new-{name}"));
+            let after = folder.text(&format!("assets/new-{name}"));
+            assert_eq!(changed(&before, &after), (vec![line.to_owned()], replaced), "{set}");
+            assert_eq!(after.matches('\r').count() > 0, after.matches('\r').count() == after.matches('\n').count());
+        }
+    }
+    assert_has(&folder.run(1, "diff assets/a.scene assets/new-a.scene"), &["light.color: 1,0.98"]);
+    assert_has(&folder.run(2, "edit assets/a.scene --set red.level=1"), &["edit", "red.mtl"]);
+    assert_has(&folder.run(2, "edit assets/red.mtl --set levl=1"), &["unknown parameter"]);
+}
+
+#[test]
+fn what_a_file_lacks_is_added_in_creators_spelling() {
+    let folder = lit_project();
+    folder.write("assets/red.mtl", r#"{"__type__":"cc.Material","_effectAsset":{"__uuid__":"flat"}}"#);
+    folder.run(0, "edit assets/red.mtl --set USE_BLUE=true --set shift=0.2,0 --set mainColor=0,0,0,1");
+    let material: Json = serde_json::from_str(&folder.text("assets/red.mtl")).unwrap();
+    assert_eq!(material["_defines"], json!([{"USE_BLUE": true}]));
+    assert_eq!(material["_props"][0]["shift"], json!({"__type__": "cc.Vec2", "x": 0.2, "y": 0}));
+    assert_near(middle(&folder.draw("@assets/a.scene")), [51.0, 0.0, 255.0], 1.0, "the edited material");
+
+    let prefab = folder.read("assets/lamp.prefab");
+    folder.run(0, "edit assets/a.scene --set Lamp.range=7 --set Lamp.luminance=50 --set shadows.enabled=true");
+    let values = folder.open("@assets/a.scene").values;
+    assert_eq!(
+        ["Lamp.range", "Lamp.luminance", "shadows.enabled"].map(|name| values[name].to_string()),
+        ["7", "50", "true"]
+    );
+    let before = folder.text("assets/a.scene");
+    folder.run(0, "edit assets/a.scene --set Lamp.range=8");
+    assert_eq!(changed(&before, &folder.text("assets/a.scene")), (vec!["\"value\": 8".into()], 1));
+    assert!(folder.read("assets/lamp.prefab") == prefab);
+}
+
+#[test]
+fn save_puts_each_value_into_its_own_file() {
+    let folder = lit_project();
+    let before = ["a.scene", "red.mtl"].map(|name| folder.text(&format!("assets/{name}")));
+    let open = |line| Session::open(&slicelight::formats::mounts(), folder.setup(line), None).unwrap();
+    let mut session = open("@assets/a.scene");
+    session.set("drag", "fog.start", &2.5.into()).unwrap();
+    session.set("drag", "red.level", &0.5.into()).unwrap();
+    session.save(false).unwrap();
+    assert!(!session.has_unsaved_edits());
+    assert_eq!(changed(&before[0], &folder.text("assets/a.scene")), (vec!["\"_fogStart\": 2.5".into()], 1));
+    assert_eq!(changed(&before[1], &folder.text("assets/red.mtl")), (vec!["\"level\": 0.5,".into()], 0));
+
+    let mut session = open("@assets/red.mtl --set USE_BLUE=true");
+    session.save(false).unwrap();
+    assert_near(middle(&folder.draw("@assets/a.scene")), [100.0, 0.0, 255.0], 1.0, "the saved material");
+    session.set("drag", "material.level", &0.25.into()).unwrap();
+    session.save_as(&folder.path("assets/dim.mtl")).unwrap();
+    assert_eq!(changed(&folder.text("assets/red.mtl"), &folder.text("assets/dim.mtl")).0, ["\"level\": 0.25,"]);
+}
