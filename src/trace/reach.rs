@@ -83,6 +83,7 @@ impl Reach {
         only_for_new_code: bool,
     ) -> Result<bool> {
         let (mut scene, mut own) = (scene.clone(), Vec::new());
+        self.latest.clear();
         let materials = Arc::make_mut(&mut scene.graph).materials.iter_mut();
         for material in materials.filter(|material| material.name == Material::USER && !material.is_buffer) {
             for (number, pass) in material.passes.iter_mut().enumerate() {
@@ -112,7 +113,6 @@ impl Reach {
         self.log.clear_words(count);
         self.renderer.draw(&scene, &View { samples: 1, ..*view })?;
         let (words, mut has_gained) = (self.log.words(count)?, false);
-        self.latest.clear();
         for bit in own {
             let Arm { key, start } = &self.arms[bit];
             self.drawn.insert(key.0.clone());

@@ -154,8 +154,8 @@ impl Trial {
         self.number % 8 == 4 && self.attempt == 0
     }
 
-    /// Whether those areas are single texels, strewn at random, for a shader that looks for patterns among neighbours.
-    fn has_strewn_texels(self) -> bool {
+    /// Whether those areas are single texels of a few colours or of greys, for a shader that looks for patterns among neighbours.
+    pub fn has_strewn_texels(self) -> bool {
         self.has_flat_textures() && self.number % 16 == 12
     }
 
@@ -175,7 +175,11 @@ impl Trial {
             let [red, green, blue, alpha] = waves.map(|(rate, phase)| 0.5 + 0.48 * (rate.dot(at) + phase).sin());
             let smooth = Vec4::new(red, green, blue, (0.2 + alpha).min(1.0));
             let texel = match self.has_flat_textures() {
-                true if self.has_strewn_texels() => random.pick(&PALETTE[..if y < height / 2 { 2 } else { 3 }]),
+                true if self.has_strewn_texels() => match 4 * y / height {
+                    0 | 1 => random.pick(&PALETTE[..2]),
+                    2 => random.pick(&PALETTE),
+                    _ => Vec3::splat(random.between(0.0, 1.0)).extend(1.0),
+                },
                 true => (2.0 * smooth).round() / 2.0,
                 false => smooth,
             };

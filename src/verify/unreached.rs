@@ -1,6 +1,6 @@
 //! The branches that no trial ran. A fault may hide in any of them, so further trials look for a way in.
 
-use super::{Finding, Isolated, Pair, Proof, Status, Subject, Trial, Verifier};
+use super::{Finding, Isolated, Pair, Proof, Status, Subject, Trial, Verifier, twin};
 use crate::diag::{Report, Result};
 use crate::trace::{Reach, fork_count};
 
@@ -84,17 +84,20 @@ impl Verifier<'_> {
     ) -> Result<()> {
         let count = proof.asked.len() as u32;
         let Some(&Trial { seed, number: last, .. }) = proof.asked.last().filter(|_| count > 1) else { return Ok(()) };
+        let reads_textures = proof.findings.iter().any(|finding| !side(&finding.pair).material().textures.is_empty());
         for trial in (1..=count).map(|step| Trial::new(seed, last + step)) {
-            if reach.unreached().is_empty() {
-                break;
+            // A branch that smooth textures reach only between like texels shows little of what it does.
+            let is_due = trial.has_strewn_texels() && port.is_some() && reads_textures;
+            if !is_due && reach.unreached().is_empty() {
+                continue;
             }
             let pair = Pair::new(subject, port, &[], trial, &self.blank, &mut Report::default())?;
-            if !side(&pair).reach(reach, &pair.view, false).unwrap_or(false) {
+            if !side(&pair).reach(reach, &pair.view, false).unwrap_or(false) && !is_due {
                 continue;
             }
             let finding = self.judge(&pair).map(|outcome| Finding { pair, outcome: Ok(outcome), met_undefined: false });
             match finding {
-                Ok(finding) if finding.status() == Status::Differs => {
+                Ok(finding) if finding.status() == Status::Differs && !self.is_drivers_doing(&finding) => {
                     proof.findings.push(finding);
                     break;
                 }
@@ -103,5 +106,11 @@ impl Verifier<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the device draws a port just as it draws the original, though the reference does not.
+    fn is_drivers_doing(&mut self, Finding { pair, outcome, .. }: &Finding) -> bool {
+        let are_alike = |outcome| twin::are_alike(self.renderer, pair, self.tolerance, outcome).unwrap_or(false);
+        pair.has_port && outcome.as_ref().is_ok_and(are_alike)
     }
 }

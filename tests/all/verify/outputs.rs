@@ -216,3 +216,11 @@ fn a_fault_in_a_few_rows_of_two_valued_noise_is_caught() {
         color = vec4(cell.y == 7.0 || cell.y == 8.0 ? step(0.5, noise) : 0.0, v_uv, 1.0);";
     caught("frag", &fragment("", body), "78.233", "97.89");
 }
+
+#[test]
+fn a_port_that_branches_on_texels_is_given_greys_side_by_side() {
+    let body = "vec3 texel = texelFetch(image, ivec2(v_uv * 36.0), 0).rgb;\n\
+        vec3 step = texel - texelFetch(image, ivec2(v_uv * 36.0) + ivec2(1, 0), 0).rgb;\ncolor = vec4(v_uv, 0.0, 1.0);\n\
+        if (step.r < 0.49) color.b = step.r == step.g && step.g == step.b && step.r > 0.3 ? 0.25 : 0.0;";
+    caught("frag", &fragment("uniform sampler2D image;", body), "0.25", "0.75");
+}
