@@ -171,7 +171,12 @@ fn only_the_program_s_own_state_is_written_outside_the_rule() {
     };
     let writers: Vec<_> = files_below(&root().join("src"), "rs").into_iter().filter(writes).collect();
     // A film is written into its staged file.
-    let known =
-        ["capture/film.rs", "cli/engine.rs", "document/recovery.rs", "editor/recent.rs", "formats/panorama/cache.rs"];
+    let known = [
+        "capture/film.rs",
+        "document/recovery.rs",
+        "editor/recent.rs",
+        "formats/cocos/project.rs",
+        "formats/panorama/cache.rs",
+    ];
     assert_eq!(writers, known.map(|name| root().join("src").join(name)));
 }

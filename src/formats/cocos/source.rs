@@ -4,7 +4,7 @@ use naga::ShaderStage;
 use serde_json::{Value as Json, json};
 
 use super::edit::EditableCocos;
-use super::runtime::staged::Staged;
+use super::runtime::materials::EngineMaterials;
 use super::{Cocos, scene};
 use crate::asset::{
     Checked, Format, MaterialFiles, MaterialOverride, MaterialSource, Reader, Search, Selector, Staging, Surface,
@@ -138,7 +138,7 @@ impl MaterialSource for CocosSource {
         staging: Staging,
         report: &mut Report,
     ) -> Result<Box<dyn MaterialOverride>> {
-        Ok(Box::new(Staged::new(files, staging, report)?))
+        Ok(Box::new(EngineMaterials::new(files, staging, report)?))
     }
 
     fn check(&self, files: MaterialFiles, permutations: bool, report: &mut Report) -> Result<Checked> {

@@ -39,7 +39,7 @@ fn key(renderer: &Renderer) -> Key {
     (Arc::as_ptr(&renderer.material).addr(), renderer.receives_shadow && !renderer.is_sprite, renderer.is_sprite)
 }
 
-pub struct Staged {
+pub struct EngineMaterials {
     /// The user's, which replaces all others.
     given: Option<ShaderMaterial>,
     /// Whether that is a material's file.
@@ -157,7 +157,7 @@ fn switched(settings: &Settings, request: &CompileRequest) -> Values {
     switches.filter_map(|param| Some((param.name.clone(), param.parse(request.value(&param.name)?).ok()?))).collect()
 }
 
-impl Staged {
+impl EngineMaterials {
     pub fn new(files: MaterialFiles, staging: Staging, report: &mut Report) -> Result<Self> {
         let MaterialFiles { library, inputs, request } = files;
         let (new_scene, setting) = (World::default(), staging.model.and_then(|model| model.setting.as_ref()));
@@ -260,7 +260,7 @@ fn for_shadow_map(pass: &mut Pass) {
     }
 }
 
-impl MaterialOverride for Staged {
+impl MaterialOverride for EngineMaterials {
     fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
         let renderer = surface.native_as::<Renderer>();
         let Some(shader) = self.given.as_ref().or_else(|| self.of_scene.get(&key(renderer?))) else {
