@@ -167,8 +167,9 @@ impl EngineMaterials {
         let switches = if visit.is_some() { Values::new() } else { switched(&settings, request) };
         let state = settings.with(&switches);
         let path = inputs.first().filter(|_| scene.is_none()).map_or(&world.path, |input| &input.path);
-        let skybox =
-            Skybox { state, files: library.files, project: &Project::around(library.files, path, request)?, path };
+        let own = scene.map(|scene| Ok(Arc::clone(&scene.project)));
+        let project = &own.unwrap_or_else(|| Project::around(library.files, path, request).map(Arc::new))?;
+        let skybox = Skybox { state, files: library.files, project, path };
 
         let (mut context, mut textures, mut sky) = (Context::default(), BTreeMap::new(), None);
         let mut phases = vec![(ADDED, state.lights().next().is_some())];

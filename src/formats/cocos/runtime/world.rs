@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 use crate::asset::{NativeMaterial, Surface};
 use crate::diag::Result;
 use crate::formats::cocos::mtl::MaterialFile;
+use crate::formats::cocos::project::Project;
 use crate::scene::{Material, Texture};
 
 /// The layer of a new node.
@@ -48,6 +49,8 @@ pub struct Component {
 pub struct World {
     /// The scene's file. The sky's images are found from here.
     pub path: PathBuf,
+    /// It remembers where its assets are, so that a reload needs no new index.
+    pub project: Arc<Project>,
     /// The members of `cc.SceneGlobals` by their class, such as `cc.FogInfo`. With `None`, as for a prefab, they are
     /// those of the editor's new scene, which also lends its sun if there is no light.
     pub globals: Option<BTreeMap<String, Object>>,

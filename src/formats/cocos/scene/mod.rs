@@ -81,7 +81,15 @@ pub fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &m
     let lights =
         Vec::from_iter(enabled().filter(|it| LIGHTS.contains(&it.item.class())).map(|it| component(&tree, it)));
     let cameras = cameras.iter().map(|camera| component(&tree, camera)).collect();
-    let world = World { path: input.path.clone(), globals, sky_material, lights, cameras, main_camera };
+    let world = World {
+        path: input.path.clone(),
+        project: loader.project,
+        globals,
+        sky_material,
+        lights,
+        cameras,
+        main_camera,
+    };
     model.homes = homes(&world, &model);
     model.setting = Some(Arc::new(world));
     if let Some(note) = left_out::note(&tree, &active) {
