@@ -82,7 +82,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let alpha = 1.0 - pow(0.96, 255.0 * max(noise.x - (1.0 - sky.cloud_cover), 0.0));
     // The light hangs over the layer, where the sun or the moon is seen.
     let spot = normalize(frame.sun_direction.xz) * min(acos(frame.sun_direction.y) * (4.0 / TAU), 0.5);
-    let normal = normalize(vec3f(3.0 * (0.5 - noise.yz), 1.0));
+    let normal = normalize(vec3f(1.8 * (0.5 - noise.yz), 1.0));
     let here = in.value.xy * min(1.0, 0.4 / (length(in.value.xy) + 1e-6));
     let sunlit = max(dot(normal, normalize(vec3f(spot - here, 0.5))), 0.0);
     let color = sky.cloud_base + sky.cloud_body * (0.75 - 0.5 * alpha) + sky.cloud_sunlit * sunlit;

@@ -137,7 +137,7 @@ fn a_model_finds_its_files_in_other_archives() {
 
     // The client's own effect, and the program that it names.
     let pass = "Pass(1) { VertexShader(MapObjDiffuse_T1); PixelShader(Red); }";
-    folder.write("effects/Shaders/Effects/MapObj.wfx", format!("Effect(MapObjDiffuse) {{ Shader() {{ {pass} }} }}"));
+    folder.write("effects/Shaders/Effects/MapObj.wfx", format!("Effect(MapObjOpaque) {{ Shader() {{ {pass} }} }}"));
     folder.write("red.hlsl", "float4 main() : COLOR { return float4(1, 0, 0, 1); }");
     folder.run(0, "fxc /T ps_2_0 /Fo red.pso red.hlsl");
     folder.write("effects/Shaders/Pixel/ps_2_0/Red.bls", crate::hlsl::containers::bls(&[&folder.read("red.pso")]));
@@ -190,7 +190,11 @@ fn outside_archives_hold_what_smpq_extracts() {
     assert!(!archives.is_empty());
     for archive in archives {
         let (folder, files) = (folder(), formats::files());
-        smpq(&folder.path(""), ["-x".into(), archive.clone()]);
+        // It takes one language at a time, and complains of the files that only another has.
+        for locale in ["1031", "0"] {
+            let mut extract = Command::new("smpq");
+            extract.current_dir(folder.path("")).args(["-x", "-f", "-O", locale]).arg(&archive).output().unwrap();
+        }
         let inside = files.walk(&archive);
         assert!(!inside.is_empty(), "{}", archive.display());
         for path in inside {

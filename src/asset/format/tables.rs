@@ -42,6 +42,9 @@ pub trait TableFormat: Sync {
         report: &mut Report,
     ) -> Result<Arc<dyn EnvironmentSource>>;
 
+    /// Judges every row that is in use.
+    fn check(&self, files: &Files, file: &InputFile, request: &TableRequest, report: &mut Report) -> Result<()>;
+
     /// Fails if they must not be saved where they lie.
     fn check_in_place(&self, files: &Files, file: &InputFile) -> Result<()>;
 

@@ -191,6 +191,9 @@ fn programs(
             }
         }
         Reader::Bundle(format) => format.check(&input, &[], report),
+        Reader::Tables(format) => {
+            format.check(library.files, &input, &setup.table_request(library.files), report).map(|()| Vec::new())
+        }
         Reader::Scene => scene::check(library.files, path, setup, report),
         _ => {
             let document = Document::open(

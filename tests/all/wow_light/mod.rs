@@ -172,6 +172,10 @@ fn faults_in_the_tables_have_a_place() {
         folder.write("LightIntBand.dbc", bytes);
         assert_has(&folder.error("@Light.dbc"), &[&parts[..], &["LightIntBand.dbc"]].concat());
     }
+    // `check` judges the other lights too.
+    folder.write("LightIntBand.dbc", with(24 + 136 * 18, 17));
+    folder.open("@Light.dbc");
+    assert_has(&folder.run(1, "check Light.dbc"), &["band 37 has 17 keys"]);
     std::fs::remove_file(folder.path("LightIntBand.dbc")).unwrap();
     assert_has(&folder.error("@Light.dbc"), &["LightIntBand.dbc is not beside"]);
 }

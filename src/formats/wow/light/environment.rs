@@ -14,7 +14,7 @@ use super::sky::{self, Sky};
 use super::skybox::{PHASES, Skybox};
 use super::tables::{self, Chosen, MAP, Tables};
 use crate::asset::{Choice, EnvironmentSource, HOUR, InputFile, NOON, Selector};
-use crate::diag::{Diagnostic, Report, Result};
+use crate::diag::{Report, Result};
 use crate::files::Files;
 use crate::formats::wow::UPRIGHT;
 use crate::formats::wow::file::dbc::{Dbc, Row};
@@ -71,11 +71,7 @@ impl OutdoorLight {
     pub fn read(files: &Files, given: &InputFile, request: &TableRequest, report: &mut Report) -> Result<Self> {
         let tables = Tables::read(files, given, &request.roots)?;
         let chosen = tables.choose(request)?;
-        for field in FIELDS.iter().filter(|field| field.row(&tables, chosen.params).is_none()) {
-            let message =
-                format!("there is no row {}, so {} has no keys", field.place.id(chosen.params), field.param.name);
-            report.warn(Diagnostic::error(message).in_file(&field.place.table(&tables).path));
-        }
+        fields::warn_of_missing(&tables, chosen.params, report);
         let (mut stored, sharing) = (fields::read_all(&tables, chosen.params)?, tables.sharing(chosen));
         stored.extend(settings().map(|(param, value)| (param.name, value)));
         stored.insert(OWN_COPY.into(), Value::Bool(sharing.is_none()));
@@ -213,12 +209,14 @@ impl EnvironmentSource for OutdoorLight {
         ];
         let (color, number) = (|name| moment.color(name).extend(1.0), |number| Vec3::splat(number).extend(0.0));
         let cover = moment.number("clouds.cover").clamp(0.0, 1.0);
+        // A storm hides the sun and the moon.
+        let clear = f32::from(!matches!(self.chosen.weather, Weather::Storm | Weather::StormUnderwater));
         let own: [(_, Vec4); _] = [
             ("sun_disc", UPRIGHT * moment.sun()),
             ("moon_disc", UPRIGHT * moment.moon()),
-            ("disc_color", color("sun.color")),
+            ("disc_color", clear * color("sun.color")),
             ("stars", number(moment.stars())),
-            ("cloud_sunlit", color("clouds.sunlit")),
+            ("cloud_sunlit", (0.25 + 0.75 * clear) * color("clouds.sunlit")),
             ("cloud_body", color("clouds.body")),
             ("cloud_base", color("clouds.base")),
             ("cloud_cover", number(cover)),

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::tables::{INCHES, Tables};
-use crate::diag::{Diagnostic, Result};
+use crate::diag::{Diagnostic, Report, Result};
 use crate::formats::wow::file::dbc::{Dbc, Row};
 use crate::params::{Key, KeyRange, Kind, Param, Value, Values};
 
@@ -209,6 +209,14 @@ impl Field {
 
 pub fn read_all(tables: &Tables, params: u32) -> Result<Values> {
     FIELDS.iter().map(|field| Ok((field.param.name.clone(), field.read(tables, params)?))).collect()
+}
+
+pub fn warn_of_missing(tables: &Tables, params: u32, report: &mut Report) {
+    for Field { param, place } in FIELDS.iter().filter(|field| field.row(tables, params).is_none()) {
+        let message =
+            format!("there is no row {}, so {} of parameters {params} has no keys", place.id(params), param.name);
+        report.warn(Diagnostic::error(message).in_file(&place.table(tables).path));
+    }
 }
 
 /// Adds a copy of the parameters `params` and of their bands, after every id that is in use. Returns its id.

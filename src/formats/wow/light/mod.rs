@@ -10,9 +10,11 @@ mod sky;
 mod skybox;
 mod tables;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use clap::ValueEnum;
 use serde_json::{Value as Json, json};
 
 use self::environment::OutdoorLight;
@@ -23,7 +25,7 @@ use crate::asset::diff::Diff;
 use crate::asset::{EnvironmentSource, Format, InputFile, NOON, Reader, SavedTables, Search, TableFormat, describe};
 use crate::diag::{Report, Result};
 use crate::files::Files;
-use crate::options::{Setup, TableRequest};
+use crate::options::{Setup, TableRequest, Weather};
 use crate::params::{Value, Values};
 use crate::scene::FogCurve;
 
@@ -50,6 +52,25 @@ impl TableFormat for LightTables {
     ) -> Result<Arc<dyn EnvironmentSource>> {
         let light = OutdoorLight::read(files, file, request, report)?;
         Ok(Arc::new(if request.is_drawn { light.for_drawing(files, request, report)? } else { light }))
+    }
+
+    fn check(&self, files: &Files, file: &InputFile, request: &TableRequest, report: &mut Report) -> Result<()> {
+        let (tables, mut seen) = (Tables::read(files, file, &request.roots)?, HashSet::new());
+        for light in tables.lights.rows() {
+            let is_named =
+                |&&weather: &&Weather| weather == Weather::Clear || light.u32(tables::field_of(weather)) != 0;
+            for &weather in Weather::value_variants().iter().filter(is_named) {
+                let one = TableRequest { light: Some(light.id()), weather: Some(weather), ..TableRequest::default() };
+                let params = tables.choose(&one)?.params;
+                if seen.insert(params) {
+                    fields::warn_of_missing(&tables, params, report);
+                    if let Value::Int(id @ 1..) = fields::read_all(&tables, params)?[fields::SKYBOX] {
+                        _ = skybox::entry(&tables, id).map_err(|error| report.warn(error));
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     fn check_in_place(&self, files: &Files, file: &InputFile) -> Result<()> {
