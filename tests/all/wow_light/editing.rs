@@ -169,3 +169,44 @@ fn keys_are_dragged_added_and_removed_on_their_strip() {
     assert_eq!((colors[&199][1], colors[&379][1], rows(&folder.read("Light.dbc"))[&1][7]), (3, 2, 22));
     assert!(window.query_by_label_contains("also serve").is_none());
 }
+
+#[test]
+fn another_light_is_chosen_and_compared_at_the_same_hour() {
+    let folder = with_tables();
+    folder.run(0, "edit Light.dbc --light 7 --hour 22 --set light.diffuse=1,1,1 -o mod");
+    let (setup, other) = (folder.setup("@Light.dbc --shape cube --set glow.amount=0"), folder.path("mod/Light.dbc"));
+    let mut session = Session::open(&slicelight::formats::mounts(), setup, Some(other)).unwrap();
+    session.set_hour(22.0);
+    let lights = session.document().choices().next().unwrap().clone();
+    assert_eq!((&*lights.selected, &*lights.names[2]), ("1: all of map 0", "7: all of map 571"));
+    session.choose(lights.selector, lights.names[2].clone()).unwrap();
+    let diffuse =
+        [session.document(), session.against().unwrap().1].map(|it| it.scene().environment.lighting.light.diffuse);
+    assert_eq!(diffuse.map(|it| (255.0 * it).round().to_array()), [channels(0x40_0080), [255.0; 3]]);
+    assert!(session.changed_values().is_empty());
+}
+
+#[test]
+fn extreme_fields_never_panic() {
+    let (folder, request) = (with_tables(), &Default::default());
+    for name in NAMES {
+        let whole = folder.read(name);
+        for (offset, word) in
+            (4..whole.len().min(160) - 3).step_by(4).zip([0, u32::MAX, 0x7F7F_FFFF].into_iter().cycle())
+        {
+            folder.write(name, [&whole[..offset], &word.to_le_bytes(), &whole[offset + 4..]].concat());
+            let (files, report) = (&slicelight::formats::files(), &mut Default::default());
+            let file = &slicelight::formats::read(files, &folder.path(NAMES[0])).unwrap();
+            let format = file.format.table_format().unwrap();
+            let outcome = format.open(files, file, request, report).and_then(|light| {
+                let mut values = light.values(report);
+                light.evaluate(&values);
+                values.insert("light.own_copy".into(), slicelight::params::Value::Bool(true));
+                format.save(files, file, request, &values, Some(&folder.path("patch.mpq")), report)?;
+                format.diff(files, [file; 2], request)
+            });
+            assert!(outcome.map_or_else(|error| error.place.is_some(), |diff| diff.equal), "{name} at {offset}");
+        }
+        folder.write(name, whole);
+    }
+}
