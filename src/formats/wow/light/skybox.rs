@@ -89,9 +89,11 @@ impl Skybox {
         for index in (0..graph.instances.len()).filter(is_own) {
             if let Some(pose) = &of_day {
                 frame.pose.objects[index] = pose.objects[index];
-                frame.pose.factors.extend(
-                    pose.factors.get_key_value(&graph.instances[index].material).map(|(&key, it)| (key, it.clone())),
-                );
+                let material = graph.instances[index].material;
+                if let Some(factors) = pose.factors.get(&material) {
+                    frame.is_hidden[index] = factors.is_none();
+                    frame.pose.factors.insert(material, factors.clone());
+                }
                 frame.pose.deformed.extend(pose.deformed.get(&index).map(|mesh| (index, mesh.clone())));
             }
             (frame.pose.objects[index].fog_strength, frame.pose.bounds[index]) = (0.0, None);
