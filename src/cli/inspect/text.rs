@@ -39,7 +39,7 @@ fn object(text: &mut String, description: &Json, indent: &str) {
             match key.as_str() {
                 "params" => param(text, item, &indent),
                 "tracks" | "cars" | "files" | "archives" | "scenes" | "prefabs" | "materials" | "effects"
-                    if item["path"].is_string() =>
+                    if item["path"].is_string() && item["passes"].is_null() =>
                 {
                     _ = writeln!(text, "{indent}{}", plain(&item["path"]))
                 }

@@ -218,9 +218,12 @@ fn a_creature_takes_its_skin_and_its_geosets_from_the_tables() {
 }
 
 #[test]
-fn terrain_and_characters_are_said_to_be_unsupported() {
+fn a_character_opens_bare_with_a_warning_and_terrain_is_refused() {
     let folder = written(&Puppet { texture_kind: 1, ..Puppet::default() });
     assert_has(&folder.try_open("@a.m2").unwrap().1.concat(), &["dressed characters are not supported"]);
+    texture(&folder, "aPelvisSkin00.blp", &[[10, 0, 0, 255]]);
+    texture(&folder, "aSkin00.blp", &[[20, 0, 0, 255]]);
+    assert_eq!(middle(&folder.draw(&format!("@a.m2 --strict {FACING}"))), [20.0, 0.0, 0.0]);
     folder.write("a.adt", b"REVM\x04\0\0\0\x12\0\0\0RDHM");
     assert_has(&folder.error("@a.adt"), &["(ADT)", "terrain is not supported"]);
 }

@@ -170,6 +170,8 @@ fn the_building_s_fog_grows_with_the_distance_from_its_door() {
     group[positions..positions + 48].copy_from_slice(&bytes(&floor));
     folder.write("World/wmo/Inn.wmo", root);
     folder.write("World/wmo/Inn_000.wmo", group);
+    let eye = folder.open("@World/wmo/Inn.wmo --shot inside").view().unwrap().camera.eye;
+    assert!((eye.y - 0.2).abs() < 1e-3 && eye.length() < 3.0, "the shot stands 2.2 above the floor: {eye}");
     let outdoors = "$psp-legends --stage studio --set fog.start=0 --set fog.end=200 --set fog.color=0,1,0";
     for (eye, color, end) in [
         ("-50,0,50", [1.0, 0.0, 0.0], 40.0),

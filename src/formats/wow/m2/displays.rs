@@ -6,9 +6,8 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use super::super::file::dbc::Row;
-use super::super::file::m2::{M2, Skin};
+use super::super::file::m2::{BODY, M2, SKINS, Skin};
 use super::super::{game_path, table};
-use super::replaceable::{BODY, SKINS};
 use crate::asset::MaterialVariant;
 use crate::diag::Report;
 use crate::files::{self, Files};

@@ -14,10 +14,10 @@ use std::sync::Arc;
 
 use self::displays::Display;
 use self::particles::Particles;
-use self::replaceable::{BODY, Replaceable};
+use self::replaceable::Replaceable;
 use self::ribbons::Ribbon;
 use self::rig::Rig;
-use super::file::m2::{Animation, Batch, M2, Material, ParticleEmitter, Skin};
+use super::file::m2::{Animation, BODY, Batch, M2, Material, ParticleEmitter, Skin};
 use super::textures::Textures;
 use super::wfx::{Blend, Light, WowMaterial};
 use super::{UPRIGHT, stem, surface};

@@ -4,18 +4,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::super::file::m2::Texture;
+use super::super::file::m2::{BODY, FIRST_SKIN, ITEM, LAST_SKIN, SKINS, Texture};
 use super::super::stem;
 use super::displays::Display;
 use crate::diag::Diagnostic;
 use crate::files::{self, Files};
-
-/// Kinds of texture.
-pub const BODY: u32 = 1;
-const ITEM: u32 = 2;
-const FIRST_SKIN: u32 = 11;
-const LAST_SKIN: u32 = 13;
-pub const SKINS: std::ops::RangeInclusive<u32> = FIRST_SKIN..=LAST_SKIN;
 
 pub struct Replaceable<'a> {
     model: &'a Path,
@@ -84,7 +77,8 @@ impl<'a> Replaceable<'a> {
     }
 }
 
-/// The images beside `model` whose names start with its own, best first: those that go on with `suffix`.
+/// The images beside `model` whose names start with its own, best first: those that go on with `suffix`, at once
+/// or later.
 fn candidates(files: &Files, model: &Path, suffix: &str) -> Vec<String> {
     let (folder, start) = (files::folder_of(model), stem(model).to_lowercase());
     let mut ranked = Vec::new();
@@ -93,7 +87,12 @@ fn candidates(files: &Files, model: &Path, suffix: &str) -> Vec<String> {
         let Some(rest) = name.strip_prefix(&start) else { continue };
         let fits = if suffix.is_empty() { rest.is_empty() } else { rest.contains(suffix) };
         if extension == "blp" || extension == "png" && fits && !is_capture(files, &path) {
-            ranked.push((!fits, name, extension, path.file_name().unwrap_or_default().to_string_lossy().into_owned()));
+            ranked.push((
+                (!fits, !rest.starts_with(suffix)),
+                name,
+                extension,
+                path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            ));
         }
     }
     ranked.sort();

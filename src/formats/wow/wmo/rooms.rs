@@ -60,19 +60,23 @@ impl Rooms {
         let indoors = self.0.iter().filter(|room| !room.is_outdoors);
         let Some(room) = indoors.max_by_key(|room| (room.doodads.len(), room.mesh.indices.len())) else { return };
         let doodads = room.doodads.iter().filter_map(|&index| Some(root.doodads.get(usize::from(index))?.position));
-        let mut heights: Vec<_> = doodads.map(|position| position.z).filter(|height| height.is_finite()).collect();
-        heights.sort_by(f32::total_cmp);
-        // Most doodads stand on the floor, or on something that does.
-        let above =
-            room.bounds.center().with_z(heights.get(heights.len() / 4).unwrap_or(&room.bounds.min.z) + EYE_HEIGHT);
-        let Some(floor) = room.cast(above, Vec3::NEG_Z) else { return };
-        let middle = above + (EYE_HEIGHT - floor) * Vec3::Z;
+        let mut places: Vec<_> = doodads.filter(|position| position.is_finite()).collect();
+        places.sort_by(|a, b| a.z.total_cmp(&b.z));
+        // Most doodads stand on the floor, or on something that does. A room that bends has no floor in its middle.
+        let center = room.bounds.center().with_z(places.get(places.len() / 4).map_or(room.bounds.min.z, |it| it.z));
+        places.sort_by(|a, b| a.distance(center).total_cmp(&b.distance(center)));
+        let standing = |place: Vec3| {
+            let above = place + EYE_HEIGHT * Vec3::Z;
+            Some(above + (EYE_HEIGHT - room.cast(above, Vec3::NEG_Z)?) * Vec3::Z)
+        };
+        let Some(middle) = [center].into_iter().chain(places).take(BEARINGS).find_map(standing) else { return };
         let bearing =
             |step| Vec2::from_angle(std::f32::consts::TAU * (step as f32 + 0.25) / BEARINGS as f32).extend(0.0);
-        let walls: Vec<_> = (0..BEARINGS).map(|step| room.cast(middle, bearing(step))).collect();
-        let span = |step: usize| Some((walls[step]?.min(walls[(step + BEARINGS / 2) % BEARINGS]?), walls[step]?, step));
-        let Some((_, back, step)) = (0..BEARINGS).filter_map(span).max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-        let (eye, behind) = (middle + 0.7 * back * bearing(step), bearing(step));
+        // Where the room is open, the camera stays near.
+        let walls: Vec<_> = (0..BEARINGS).map(|step| room.cast(middle, bearing(step)).unwrap_or(EYE_HEIGHT)).collect();
+        let span = |step: usize| walls[step].min(walls[(step + BEARINGS / 2) % BEARINGS]);
+        let step = (0..BEARINGS).max_by(|&a, &b| span(a).total_cmp(&span(b))).unwrap_or(0);
+        let (eye, behind) = (middle + 0.7 * walls[step] * bearing(step), bearing(step));
         let axes = [behind.xy().perp().extend(0.0), Vec3::Z, behind].map(|axis| axis.extend(0.0));
         let frame = UPRIGHT * Mat4::from_cols(axes[0], axes[1], axes[2], eye.extend(1.0));
         let skeleton = Skeleton { joints: vec![Joint::from_matrix(None, frame.as_dmat4())], ..Skeleton::default() };

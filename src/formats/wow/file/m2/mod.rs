@@ -32,6 +32,13 @@ const PLAYS_ONCE: u32 = 0x1;
 const KEYS_ARE_INSIDE: u32 = 0x20;
 const IS_ALIAS: u32 = 0x40;
 
+/// Kinds of texture that the game supplies: a character's body, an item's skin, and a creature's skins.
+pub const BODY: u32 = 1;
+pub const ITEM: u32 = 2;
+pub const FIRST_SKIN: u32 = 11;
+pub const LAST_SKIN: u32 = 13;
+pub const SKINS: std::ops::RangeInclusive<u32> = FIRST_SKIN..=LAST_SKIN;
+
 pub struct Vertex {
     pub position: Vec3,
     pub normal: Vec3,
@@ -41,8 +48,7 @@ pub struct Vertex {
 }
 
 pub struct Texture {
-    /// 0 for the file called `name`. The game supplies the others: 1 a character's body, 2 an item's skin, 11 to 13 a
-    /// creature's skins.
+    /// 0 for the file called `name`. The game supplies the others.
     pub kind: u32,
     /// 1 repeats across, and 2 up and down.
     pub flags: u32,
