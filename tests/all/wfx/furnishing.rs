@@ -137,6 +137,24 @@ fn water_is_lit_and_blended_and_cycles_through_its_textures() {
 }
 
 #[test]
+fn water_takes_its_colour_and_its_opacity_from_the_game_s_light() {
+    let folder = pool(0, OUTDOORS);
+    crate::wow_light::tables::write(&folder, "");
+    let document = folder.open(&format!("@World/wmo/Inn.wmo @Light.dbc {FROM_ABOVE}"));
+    let environment = document.scene().environment;
+    let (deep, light) = (&environment.values["river_far"], environment.lighting.scenery_light);
+    let water = deep.vec3() * (light.ambient + light.diffuse * light.direction.y).min(glam::Vec3::ONE);
+    let opacity = deep.component(3);
+    assert!(opacity > 0.0 && opacity != 0.7, "{deep:?}");
+    assert_near(
+        rgb(&draw(&document), 3, 3),
+        levels(|i| opacity * water[i] + (1.0 - opacity) * BEHIND[i] / 255.0),
+        2.0,
+        "deep",
+    );
+}
+
+#[test]
 fn magma_is_unlit_and_opaque_and_takes_its_textures_from_the_table() {
     let folder = pool(2, 0);
     table(&folder, "LiquidType", 45, &[&[(0, "19"), (3, "2"), (15, "Hot\\rock.%d.blp")]]);
