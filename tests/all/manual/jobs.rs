@@ -39,7 +39,11 @@ fn a_translation_opens_alone_and_draws_as_its_source_does() {
     let folder = folder();
     folder.solid("t.png", [200, 150, 100, 255]);
     for (source, values) in [
-        ("shaders/starter.effect", "--texture mainTexture=@t.png --set mainColor=1,0.5,1,1"),
+        // `light.ambient` puts the effect under the built-in lighting, which a port always gets.
+        (
+            "shaders/starter.effect",
+            "--texture mainTexture=@t.png --set mainColor=1,0.5,1,1 --set light.ambient=0.3,0.3,0.4 --background 0,0,0",
+        ),
         ("examples/ripple.hlsl", "--texture Picture=@t.png --set Rings=9 --set Depth=0 --time 1"),
     ] {
         let source = format!("'{}'", root().join(source).display());
