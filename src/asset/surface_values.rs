@@ -84,7 +84,7 @@ impl Surface {
         changed
     }
 
-    /// The slots that take an image, each with its texture. A game's shading or a user's takes only the first.
+    /// The slots that take an image, each with its texture. A user's shading takes only the first.
     pub fn map_slots(&self, has_own_shading: bool) -> Vec<(&'static str, Option<&Texture>)> {
         let texture = |slot: Slot| {
             let own =

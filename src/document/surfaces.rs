@@ -63,18 +63,25 @@ pub fn bind(
         let path = Path::new(&binding.text);
         let texture = Texture::image(budget.decode_any(path, &files.read(path)?)?, Sampler::REPEAT);
         let (mut known, mut is_bound) = (indexmap::IndexSet::new(), false);
-        for (item, owner, PlacedSurface { surface, material, on_vehicle, has_own_shading }) in &mut outline.surfaces {
+        for (item, owner, placed) in &mut outline.surfaces {
             let prefix = surface_prefix(&outline.items[*item]);
-            for slot in Vec::from_iter(surface.map_slots(*has_own_shading).into_iter().map(|(slot, _)| slot)) {
-                let name = format!("{prefix}{slot}");
-                if name.eq_ignore_ascii_case(&binding.name) {
-                    (*surface, is_bound) = (surface.with_map(slot, texture.clone()), true);
-                    let built =
-                        if *owner == Owner::Track { &plain } else { contents }.material_for(surface, *on_vehicle)?;
-                    graph.materials[*material] = built.with_value("stage_scale", surface.illumination.scale);
-                }
-                known.insert(name);
+            let slots = Vec::from_iter(placed.slots(graph).into_iter().map(|(slot, _)| slot.to_owned()));
+            known.extend(slots.iter().map(|slot| format!("{prefix}{slot}")));
+            let Some(slot) = slots.iter().find(|slot| format!("{prefix}{slot}").eq_ignore_ascii_case(&binding.name))
+            else {
+                continue;
+            };
+            let (PlacedSurface { surface, on_vehicle, .. }, material) =
+                (&*placed, &mut graph.materials[placed.material]);
+            is_bound = true;
+            if surface.native.is_some() {
+                material.textures.entry(slot.clone()).and_modify(|old| old.source = texture.source.clone());
+                continue;
             }
+            let surface = surface.with_map(slot, texture.clone());
+            let built = if *owner == Owner::Track { &plain } else { contents }.material_for(&surface, *on_vehicle)?;
+            *material = built.with_value("stage_scale", surface.illumination.scale);
+            placed.surface = surface;
         }
         if !is_bound && !skips_unknown {
             return Err(Diagnostic::unknown("texture slot", &binding.name, known).at(binding.place.clone()));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::asset::{Model, Surface};
 use crate::diag::{Diagnostic, Result};
-use crate::scene::{PunctualLight, SceneGraph};
+use crate::scene::{PunctualLight, SceneGraph, Texture, TextureSource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ItemKind {
@@ -51,6 +51,18 @@ pub struct PlacedSurface {
     pub on_vehicle: bool,
     /// Whether our own shading draws it, and not a game's or a user's.
     pub has_own_shading: bool,
+}
+
+impl PlacedSurface {
+    /// The slots that take an image, each with its texture. A game's material has the images that its program reads.
+    pub fn slots<'a>(&'a self, graph: &'a SceneGraph) -> Vec<(&'a str, Option<&'a Texture>)> {
+        if self.surface.native.is_none() {
+            return self.surface.map_slots(self.has_own_shading);
+        }
+        let textures = graph.materials[self.material].textures.iter();
+        let images = textures.filter(|(_, texture)| matches!(texture.source, TextureSource::Image(_)));
+        images.map(|(name, texture)| (&**name, Some(texture))).collect()
+    }
 }
 
 /// Where a model went in a graph.

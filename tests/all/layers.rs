@@ -17,6 +17,7 @@ const ONE_TYPE: [&[&str]; 2] = [
         "editor::export",
         "editor::inspector",
         "editor::scene_panel",
+        "editor::sky",
         "editor::start",
         "editor::texture_panel",
         "editor::viewport",

@@ -149,3 +149,9 @@ fn against_puts_before_and_after_side_by_side_over_their_labels() {
     }
     assert_has(&folder.run(2, "capture --against saved --orbit -o a.png"), &["takes no --orbit"]);
 }
+
+#[test]
+fn a_game_s_material_keeps_its_normals_in_a_view() {
+    let folder = crate::cocos::scenes::saving::lit_project();
+    assert_near(middle(&folder.draw("@assets/a.scene --view normals")), [127.5, 127.5, 255.0], 1.0, "the wall");
+}

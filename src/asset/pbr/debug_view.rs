@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use wgpu_types::BlendFactor::One;
-use wgpu_types::{CompareFunction, DepthBiasState, PolygonMode};
+use wgpu_types::{CompareFunction, DepthBiasState, Face, FrontFace, PolygonMode};
 
 use super::maps::{Reads, Slot};
 use super::{Pbr, material};
@@ -37,7 +37,10 @@ pub fn debug_material(surface: &Surface, view: DebugView, sides: RenderState) ->
     let mut flags = wgsl::flags(reads.flags());
     flags.extend(wgsl::flags([(flag, true), ("MASKED", cutoff.is_some()), ("COLORED", !surface.uncolored)]));
     let program = wgsl::built_in("debug_view.wgsl", &flags, &reads.wgsl())?;
-    let solid = RenderState { cull: sides.cull, front_face: sides.front_face, ..RenderState::OPAQUE };
+    // Normals are turned on back faces, so the front must be the meshes' own, whichever a game's state calls that.
+    let other = |face| if face == Face::Front { Face::Back } else { Face::Front };
+    let cull = if sides.front_face == FrontFace::Ccw { sides.cull } else { sides.cull.map(other) };
+    let solid = RenderState { cull, ..RenderState::OPAQUE };
     let pass = |state, ink: [f32; 3]| Pass {
         values: [("ink".into(), ink.into())].into(),
         ..Pass::new(program.clone(), state)

@@ -31,6 +31,8 @@ pub struct Group {
     pub prefix: String,
     pub title: String,
     pub rows: Vec<Row>,
+    /// The prefixes of the texture slots that follow the rows.
+    pub slots: Vec<String>,
     /// Whether it starts unfolded.
     pub is_open: bool,
 }
@@ -121,17 +123,20 @@ impl Groups {
             prefix: prefix.into(),
             title: title.into(),
             rows: rows(params),
+            slots: vec![prefix.into()],
             is_open: is_searched || is_open && (params.is_empty() || params.iter().any(|param| !param.is_unused)),
         };
         let mut groups = Self::default();
-        let has_slots = |prefix: &str| {
-            !is_searched
-                && document.outline.surfaces.iter().any(|it| surface_prefix(&document.outline.items[it.0]) == prefix)
-        };
         for (prefix, title) in selection.iter().flat_map(|selection| selected_prefixes(document, selection)) {
             let params = all.shift_remove(&*prefix).unwrap_or_default();
-            if !params.is_empty() || has_slots(&prefix) {
-                groups.selected.push(group(&prefix, &title, &params, groups.selected.len() < 3));
+            if !params.is_empty()
+                || !is_searched && is_for_surface(&prefix) && !super::slots::of(document, &prefix).is_empty()
+            {
+                // A game's material has its textures under one prefix, and its values under another.
+                let textures = groups.selected.pop_if(|last| last.rows.is_empty() && last.title == title);
+                let mut group = group(&prefix, &title, &params, groups.selected.len() < 3);
+                group.slots.extend(textures.into_iter().flat_map(|textures| textures.slots));
+                groups.selected.push(group);
             }
         }
         let (graph, outline) = (document.graph(), &document.outline);
@@ -144,7 +149,9 @@ impl Groups {
             && document.environment.file().is_some()
             && document.stage != StageKind::Drive;
         let user = format!("{}.", Material::USER);
-        if !is_searched && !document.material_slots.is_empty() && groups.selected.iter().all(|it| it.prefix != user) {
+        let has_slots =
+            !document.material_slots.is_empty() && graph.materials.iter().any(|it| it.name == Material::USER);
+        if !is_searched && has_slots && groups.selected.iter().all(|it| it.prefix != user) {
             all.entry(&user).or_default();
         }
         for (prefix, params) in all {

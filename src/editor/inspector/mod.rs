@@ -161,7 +161,7 @@ impl Editor {
                 });
             }
             if self.inspector.search.is_empty() {
-                self.texture_slots(ui, &group.prefix);
+                group.slots.iter().for_each(|prefix| self.texture_slots(ui, prefix));
             }
             ui.add_space(2.0);
         });
@@ -181,10 +181,7 @@ impl Editor {
     /// The slot that a dropped image goes to: the first of the selection's.
     pub(super) fn selected_slot(&mut self) -> Option<String> {
         let groups = self.groups();
-        groups
-            .selected
-            .iter()
-            .find_map(|group| slots::of(self.session.document(), &group.prefix).into_iter().next())
-            .map(|it| it.name)
+        let mut prefixes = groups.selected.iter().flat_map(|group| &group.slots);
+        prefixes.find_map(|prefix| slots::of(self.session.document(), prefix).into_iter().next()).map(|slot| slot.name)
     }
 }

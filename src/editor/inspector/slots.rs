@@ -65,10 +65,11 @@ pub fn of(document: &Document, prefix: &str) -> Vec<Slot> {
     let outline = &document.outline;
     let mut surfaces = outline.surfaces.iter().filter(|_| crate::document::is_for_surface(prefix));
     let placed = surfaces.find(|(item, ..)| surface_prefix(&outline.items[*item]) == prefix);
-    let slots = placed.into_iter().flat_map(|(.., placed)| placed.surface.map_slots(placed.has_own_shading));
+    let slots = placed.into_iter().flat_map(|(.., placed)| placed.slots(document.graph()));
     let slot = |(name, texture): (&str, _)| Slot {
         name: format!("{prefix}{name}"),
-        title: format!("{} map", name.replace('_', " ")),
+        title: name.replace('_', " ")
+            + if placed.is_some_and(|it| it.2.surface.native.is_none()) { " map" } else { "" },
         image: image(texture),
     };
     slots.map(slot).collect()

@@ -10,7 +10,9 @@ fn open_dialog(window: &mut Window, product: &str) {
 /// Exports to `name`, and returns whether `capture` makes the same bytes with `flags`.
 fn is_as_captured(window: &mut Window, folder: &Folder, name: &str, flags: &str) -> bool {
     type_into(window, "name", &folder.path(name).display().to_string());
-    folder.run(0, &format!("{} --size 48x32 {flags} -o other-{name}", command(window)));
+    let size = window.state().viewport.size;
+    let line = command(window).replace(&format!("--size {}x{}", size.x, size.y), "--size 48x32");
+    folder.run(0, &format!("{line} {flags} -o other-{name}"));
     folder.read(name) == folder.read(&format!("other-{name}"))
 }
 

@@ -133,8 +133,8 @@ impl Desktop {
         }
     }
 
-    /// Where the window that `line` opens has a control, after the `earlier` ones have been clicked. The same editor
-    /// without a window tells.
+    /// Where the window that `line` opens has a control, after the `earlier` ones have been clicked, or typed in as
+    /// `label=text`. The same editor without a window tells.
     fn place(&self, line: &str, earlier: &[&str], label: &str) -> (u32, u32) {
         let (setup, state) = (self.folder.setup(line), folder());
         // The harness has a margin.
@@ -142,7 +142,12 @@ impl Desktop {
         let session = slicelight::document::Session::open(&slicelight::formats::mounts(), setup, None).unwrap();
         let editor = slicelight::editor::Editor::new(session, &state.path("state"), || ()).unwrap();
         let mut twin = crate::panels::around(editor, size.into());
-        earlier.iter().for_each(|label| crate::panels::click(&mut twin, label));
+        for step in earlier {
+            match step.split_once('=') {
+                Some((label, text)) => crate::panels::type_into(&mut twin, label, text),
+                None => crate::panels::click(&mut twin, step),
+            }
+        }
         let middle = twin.get_by_label(label).rect().center();
         (middle.x as u32 - 8, middle.y as u32 - 8)
     }

@@ -4,7 +4,7 @@ mod faults;
 mod prefabs;
 mod runtime;
 mod samples;
-mod saving;
+pub mod saving;
 mod sprites;
 
 use serde_json::{Value as Json, json};

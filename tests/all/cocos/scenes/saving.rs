@@ -13,7 +13,7 @@ fn changed(before: &str, after: &str) -> (Vec<String>, usize) {
 }
 
 /// A wall under a sun, and a lamp in a prefab.
-fn lit_project() -> Folder {
+pub fn lit_project() -> Folder {
     let (folder, mut scene, mut lamp) = (project(), Objects::scene(), Objects::prefab());
     lamp.component(ROOT, "cc.SphereLight", json!({"_range": 2, "_luminanceHDR": 100, "_luminance": 100}));
     lamp.write(&folder, "lamp.prefab");
