@@ -67,9 +67,9 @@ fn the_window_is_usable_during_an_export_and_cancel_leaves_no_file() {
     window.state_mut().patience = std::time::Duration::ZERO;
     window.key_press(Key::Enter);
     window.run_steps(8);
-    window.get_by_label("bloom.enabled").click();
+    window.get_by_label("fog.enabled").click();
     window.run_steps(8);
-    assert_eq!(value(&window, "bloom.enabled"), "false");
+    assert_eq!(value(&window, "fog.enabled"), "false");
     wait_for("the first frames", || folder.path("out").exists());
     window.get_by_label_contains("cancel ").click();
     wait_for("the end", || {

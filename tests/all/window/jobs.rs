@@ -9,16 +9,6 @@ use crate::outline::{land, toy};
 const SIZE: &str = "--size 800x520 --samples 1";
 
 impl Desktop {
-    fn click(&self, (x, y): (u32, u32)) {
-        self.xdotool(&format!("mousemove {x} {y} click 1"));
-    }
-
-    /// Types words, and presses Enter.
-    fn enter(&self, text: &str) {
-        self.xdotool(&format!("key ctrl+a type {text}"));
-        self.xdotool("key Return");
-    }
-
     #[track_caller]
     fn wait_for_message(&self, message: &str) {
         wait_for(message, || self.folder.text("log").contains(message));
@@ -117,9 +107,7 @@ fn a_cocos_scene_s_sun_and_a_material_are_changed_and_saved() {
     desktop.click(desktop.place(&line, &["picture"], "red.level value"));
     desktop.enter("0.5");
     desktop.xdotool("key Escape");
-    desktop.click(desktop.place(&line, &[], "Search"));
-    desktop.enter("light.color");
-    desktop.click(desktop.place(&line, &["Search=light.color"], "light.color 1"));
+    desktop.click(desktop.search(&line, "light.color", "light.color 1"));
     desktop.enter("0.2");
     desktop.xdotool("key ctrl+s ctrl+q");
     desktop.wait_for_exit();

@@ -152,6 +152,23 @@ impl Desktop {
         (middle.x as u32 - 8, middle.y as u32 - 8)
     }
 
+    fn click(&self, (x, y): (u32, u32)) {
+        self.xdotool(&format!("mousemove {x} {y} click 1"));
+    }
+
+    /// Types words, and presses Enter.
+    fn enter(&self, text: &str) {
+        self.xdotool(&format!("key ctrl+a type {text}"));
+        self.xdotool("key Return");
+    }
+
+    /// Narrows the values to `words`, and returns where a control then is.
+    fn search(&self, line: &str, words: &str, label: &str) -> (u32, u32) {
+        self.click(self.place(line, &[], "Search"));
+        self.enter(words);
+        self.place(line, &[&format!("Search={words}")], label)
+    }
+
     fn processor_ticks(&self) -> u64 {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.program.as_ref().unwrap().0.id())).unwrap();
         stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
@@ -258,7 +275,7 @@ fn a_whole_job_open_drag_undo_redo_wipe_save_reopen() {
     desktop.folder.write("E.DAT", sample_bytes("psp-legends"));
     desktop.start("E.DAT --size 800x450 --shot vista", "1");
     // The rail of fog.end, dragged past its right end.
-    let rail = desktop.place("@E.DAT --size 800x450", &[], "fog.end");
+    let rail = desktop.search("@E.DAT --size 800x450", "fog.", "fog.end");
     desktop.drag(1, rail, (795, rail.1));
     assert_has(&desktop.copied_flags(), &["--set fog.end=6000"]);
     assert!(desktop.title().starts_with('*'));
@@ -340,7 +357,7 @@ fn typing_during_a_slow_frame_loses_nothing() {
         |name| assert!(Command::new("sh").args(["-c", &format!("kill -{name} {program}")]).status().unwrap().success());
     desktop.copied_flags();
     // A stopped program finds all the events at once, as after a frame of any length.
-    let (x, y) = desktop.place("@E.DAT --size 800x450", &[], "fog.color 0");
+    let (x, y) = desktop.search("@E.DAT --size 800x450", "fog.", "fog.color 0");
     signal("STOP");
     desktop.xdotool(&format!("mousemove {x} {y} click 1 key 0 period 5 5 Tab 0 period 9 Tab 0 period 2 5"));
     desktop.xdotool("key shift+Tab 0 period 3 5 Return ctrl+s ctrl+e b 1 period t o m l Return ctrl+q");
