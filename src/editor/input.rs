@@ -34,7 +34,7 @@ impl egui::Plugin for Queue {
         if self.is_holding {
             let is_typed = |event: &Event| match event {
                 Event::Key { key, .. } => *key != egui::Key::Escape,
-                _ => matches!(event, Event::Text(_) | Event::Paste(_)),
+                _ => matches!(event, Event::Text(_) | Event::Paste(_) | Event::ModifiersChanged(_)),
             };
             let (typed, others): (Vec<_>, Vec<_>) = self.events.drain(..).partition(is_typed);
             self.held.extend(typed);

@@ -191,7 +191,8 @@ impl Editor {
             })
         };
         let flight = vec3(axis(Key::A, Key::D), axis(Key::Q, Key::E), axis(Key::S, Key::W));
-        if movable && flight != Vec3::ZERO && self.dialog.is_none() && !ui.ctx().text_edit_focused() {
+        let has_keys = self.dialog.is_none() && self.busy.is_none() && !ui.ctx().text_edit_focused();
+        if movable && flight != Vec3::ZERO && has_keys {
             self.navigation.fly(scene, aspect, flight * seconds * if shift { 4.0 } else { 1.0 });
             ui.ctx().request_repaint();
         }
