@@ -31,7 +31,11 @@ pub struct Arguments {
 }
 
 pub fn run(files: &Files, arguments: &Arguments, report: &mut Report) -> Result<ExitCode> {
-    let read = |path| formats::read_editable(files, path, arguments.format.is_some());
+    let read = |path: &PathBuf| {
+        // An archive or a folder stands for the tables in it.
+        let tables = formats::is_place(files, path).then(|| formats::tables_in(files, std::slice::from_ref(path)));
+        formats::read_editable(files, tables.flatten().as_ref().unwrap_or(path), arguments.format.is_some())
+    };
     let (a, b) = (read(&arguments.a)?, read(&arguments.b)?);
     if a.format != b.format {
         let message = format!("this is {}, which cannot be compared with {}", b.format.name, a.format.name);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::asset::{InputFile, Reader, Role};
+use crate::asset::{HOUR, InputFile, Reader, Role};
 use crate::diag::{Diagnostic, Place, Result};
 use crate::files::{self, Files};
 use crate::formats;
@@ -46,7 +46,9 @@ impl Inputs {
         // A damaged archive would otherwise only seem to lack every file.
         setup.compile.include.iter().try_for_each(|root| files.container(root).map(drop))?;
         let SceneOptions { light, weather, hour, .. } = setup.scene;
-        if (light.is_some() || weather.is_some() || hour.is_some())
+        let sweeps_hour = setup.capture.sweep.as_ref().is_some_and(|sweep| sweep.name.eq_ignore_ascii_case(HOUR))
+            && formats::tables_in(files, &setup.roots(files)).is_some();
+        if (light.is_some() || weather.is_some() || hour.is_some() || sweeps_hour)
             && inputs.iter().all(|input| input.format.table_format().is_none())
         {
             let is_free = inputs.iter().all(|input| input.role() != Role::Environment);

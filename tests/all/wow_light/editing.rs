@@ -102,6 +102,14 @@ fn a_patch_is_written_and_the_clients_archives_never_are() {
         [("LightParams.dbc", vec![(14, vec![(4, 0)]), (20, vec![(1, 0)])])]
     );
     assert_has(&folder.run(0, &format!("{edit} -o wow/Data/patch-4.MPQ")), &["patch-L.MPQ later"]);
+    // Neither source has the edits of the patch that it is written to.
+    folder.run(0, &format!("{edit}.25 -o wow/Data/patch-5.MPQ"));
+    for (source, patch) in [(own, "patch-L.MPQ"), ("wow", "patch-5.MPQ")] {
+        let line =
+            format!("edit {source}/DBFilesClient/Light.dbc --light 7 --set glow.amount=0.125 -o wow/Data/{patch}");
+        assert_has(&folder.run(2, &line), &["would be lost"]);
+    }
+    assert_has(&folder.run(1, &format!("diff {own} wow/Data/patch-L.MPQ")), &["glow.amount"]);
     assert_eq!(folder.read(own), before);
 
     let (document, warnings) = folder.try_open("-I @wow --light 9").unwrap();

@@ -89,7 +89,7 @@ pub fn prepare(
     let sources = original.all().map(|(_, table)| table.path.clone()).collect();
     if is_named_as_archive(&target) && !target.is_dir() && !target.to_string_lossy().ends_with(std::path::is_separator)
     {
-        let edit = patch(files, given, edited, &target, report)?;
+        let edit = patch(files, given, [original, edited], &target, report)?;
         return Ok(SavedTables { edits: vec![edit], sources, path: target.join(FOLDER).join(LIGHTS) });
     }
     // A patch that is a plain folder keeps them where the client looks.
@@ -107,10 +107,32 @@ pub fn prepare(
     Ok(SavedTables { edits, sources, path: if output.is_none() { given.into() } else { place(LIGHTS) } })
 }
 
-fn patch(files: &Files, given: &Path, tables: &Tables, target: &Path, report: &mut Report) -> Result<Edit> {
+/// Whether `target` is a patch of the client that `given` lies in, and holds tables that are none of `known`.
+fn has_other_edits(files: &Files, given: &Path, known: [&Tables; 2], target: &Path) -> bool {
+    let given_in_full = std::path::absolute(given).unwrap_or_default();
+    let source = files::identity(given_in_full.ancestors().find(|it| it.exists()).unwrap_or(given));
+    // A locale's archives lie one folder below the others.
+    let client = source.ancestors().find(|it| it.file_name().is_some_and(|name| name.eq_ignore_ascii_case("Data")));
+    let client = client.unwrap_or(if source.is_file() { files::folder_of(&source) } else { &source });
+    let held = |name: &str| Files::new(files.mounts()).read(&target.join(FOLDER).join(name)).ok();
+    let differs = |tables: &Tables| tables.all().any(|(name, it)| held(name).is_some_and(|held| held != it.bytes()));
+    !given.is_file() && files::identity(target).starts_with(client) && known.into_iter().all(differs)
+}
+
+fn patch(
+    files: &Files,
+    given: &Path,
+    [read, tables]: [&Tables; 2],
+    target: &Path,
+    report: &mut Report,
+) -> Result<Edit> {
     if target.metadata().is_ok_and(|file| file.len() > 0) && !is_own_patch(files, target)? {
         let error = Diagnostic::error("this is not a patch of light that Slicelight wrote, so it is never written");
         return Err(error.in_file(target).help("name a new patch, such as patch-L.MPQ"));
+    }
+    if has_other_edits(files, given, [read, tables], target) {
+        let error = Diagnostic::error("this patch has edits that the open tables lack, which would be lost");
+        return Err(error.in_file(target).help(format!("edit {}", target.join(FOLDER).join(LIGHTS).display())));
     }
     let members = Vec::from_iter(tables.all().map(|(name, table)| (format!("{FOLDER}\\{name}"), table.bytes())));
     if let Some(problem) = mpq::why_not_loaded(files, target, &Vec::from_iter(members.iter().map(|(name, _)| &**name)))
