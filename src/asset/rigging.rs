@@ -60,12 +60,8 @@ pub struct RiggedPart {
 
 impl Model {
     /// A model of `parts` in their rest pose, with no surfaces yet. They keep their motion if there is a clip to play.
-    pub fn rigged(parts: Vec<RiggedPart>) -> Self {
-        Self::rigged_on_nodes(parts, Vec::new())
-    }
-
-    /// The same, where each joint is the one of `nodes` with its index.
-    pub fn rigged_on_nodes(parts: Vec<RiggedPart>, nodes: Vec<ModelNode>) -> Self {
+    /// If there are `nodes`, each joint is the one with its index.
+    pub fn rigged(parts: Vec<RiggedPart>, nodes: Vec<ModelNode>) -> Self {
         let has_nodes = !nodes.is_empty();
         let (mut poses, mut bounds) = (Poses::at(0.0), HashMap::new());
         let at_rest = |RiggedPart { mesh, surface, motion }| {

@@ -77,6 +77,7 @@ impl Editor {
     }
 
     /// The arguments after `slicelight` that capture what the viewport shows, but for the output's name.
+    #[cfg(feature = "internals")]
     pub fn command_arguments(&self) -> Vec<String> {
         arguments(&self.capture_flags(false))
     }

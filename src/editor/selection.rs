@@ -30,6 +30,7 @@ impl Selection {
 
 impl Editor {
     /// The key of what is selected, as `--hide` takes it.
+    #[cfg(feature = "internals")]
     pub fn selected(&self) -> Option<&str> {
         self.selection.as_ref().map(|selection| &*selection.key)
     }

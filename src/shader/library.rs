@@ -114,7 +114,6 @@ pub struct Library<'a> {
     pub sources: Sources,
     chunks: Memo<PathBuf, Result<Arc<Chunk>>>,
     found: Memo<(PathBuf, String), Option<Result<Arc<Chunk>>>>,
-    listings: Memo<PathBuf, Arc<Vec<PathBuf>>>,
     /// The WGSL of each normalised stage. Many passes and effects share a stage.
     pub(super) translations: Memo<String, super::glsl::Translation>,
     /// Whether stages of GLSL are only lowered. Such a program is good for nothing but [`super::merge`].
@@ -128,7 +127,6 @@ impl<'a> Library<'a> {
             sources: Sources::default(),
             chunks: Memo::default(),
             found: Memo::default(),
-            listings: Memo::default(),
             translations: Memo::default(),
             only_lowers: false,
         }
@@ -159,10 +157,5 @@ impl<'a> Library<'a> {
         }
         let fault = path.fault(format!("cannot find `{}`; tried {}", path.text, tried.join(", ")));
         Fault { cause: Cause::MissingFile, ..fault }
-    }
-
-    /// Every file below `folder`.
-    pub fn listing(&self, folder: &Path) -> Arc<Vec<PathBuf>> {
-        self.listings.get(folder.into(), || self.files.walk(folder).into())
     }
 }

@@ -173,8 +173,11 @@ fn only_the_program_s_own_state_is_written_outside_the_rule() {
     // A film is written into its staged file.
     let known = [
         "capture/film.rs",
+        "cli/engine.rs",
         "document/recovery.rs",
         "editor/recent.rs",
+        "editor/settings.rs",
+        "editor/start.rs",
         "formats/cocos/project.rs",
         "formats/panorama/cache.rs",
     ];

@@ -76,7 +76,7 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
     let nodes = scene.nodes.iter().zip(&rig.skeleton.joints);
     let nodes =
         nodes.map(|(node, joint)| ModelNode { name: node.element.name.to_string(), parent: joint.parent, light: None });
-    let mut model = Model { surfaces: surfaces.read(report)?, ..Model::rigged_on_nodes(parts, nodes.collect()) };
+    let mut model = Model { surfaces: surfaces.read(report)?, ..Model::rigged(parts, nodes.collect()) };
     if model.parts.iter().any(|part| !part.transform.is_finite()) {
         return Err(Diagnostic::error("a node's transform is not finite"));
     }

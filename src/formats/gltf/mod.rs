@@ -70,8 +70,7 @@ fn load(files: &Files, path: &Path, bytes: &[u8], scene: Option<&str>, report: &
     let rigged = |Pending { mesh, motion, material, lit }| {
         Ok(RiggedPart { mesh, surface: surfaces.next_part(&material, lit)?, motion })
     };
-    let mut model =
-        Model::rigged_on_nodes(parts?.into_iter().map(rigged).collect::<Result<_>>()?, rig.nodes(&gltf, &nodes));
+    let mut model = Model::rigged(parts?.into_iter().map(rigged).collect::<Result<_>>()?, rig.nodes(&gltf, &nodes));
     model.scenes = nodes::scene_names(&gltf);
     fixtures::add(&gltf, nodes.iter().map(|&(index, _)| index), &rig, &mut model)?;
     let mut undrawn = unread::features(&gltf);

@@ -240,6 +240,7 @@ impl Field {
                 Param { options, range: 0.0..=names.len() as f32 - 1.0, ..param }
             }
             Color(_) => Param { limits: 0.0..=1.0, ..param },
+            Number if self.name.contains("luminance") => Param { limits: 0.0..=f32::MAX, ..param },
             Side => Param { limits: 2.0..=8192.0, ..param },
             Whole if self.is_switch => Param { limits: low..=high, ..param },
             _ => param,

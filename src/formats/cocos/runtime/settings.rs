@@ -157,7 +157,8 @@ impl Settings {
                 let turn = group.turned_to(value.vec3());
                 let [x, y, z, w] = turn.to_array().map(spelled);
                 let (yaw, roll, pitch) = turn.to_euler(EulerRot::YZX);
-                let [pitch, yaw, roll] = [pitch, yaw, roll].map(|angle| spelled(angle.to_degrees()));
+                let [pitch, yaw, roll] =
+                    [pitch, yaw, roll].map(|angle| spelled((1e3 * angle.to_degrees()).round() / 1e3 + 0.0));
                 vec![
                     of_node("_lrot", json!({"__type__": "cc.Quat", "x": x, "y": y, "z": z, "w": w})),
                     of_node("_euler", json!({"__type__": "cc.Vec3", "x": pitch, "y": yaw, "z": roll})),
@@ -224,13 +225,17 @@ impl Group {
         self.parent_rotation() * self.local_rotation() * Vec3::NEG_Z
     }
 
-    /// Its node's rotation in its parent, after the least turn that aims it along `direction`.
+    /// Its node's rotation in its parent, when it is aimed along `direction` by yaw and pitch. It keeps its roll.
     fn turned_to(&self, direction: Vec3) -> Quat {
         let (parent, local, old) = (self.parent_rotation(), self.local_rotation(), self.direction());
         if direction == old {
             return local;
         }
-        (parent.inverse() * Quat::from_rotation_arc(old, direction.normalize_or(old)) * parent * local).normalize()
+        let aimed = |direction: Vec3| {
+            let Vec3 { x, y, z } = parent.inverse() * direction;
+            Quat::from_rotation_y((-x).atan2(-z)) * Quat::from_rotation_x(y.atan2(x.hypot(z)))
+        };
+        (aimed(direction.normalize_or(old)) * aimed(old).inverse() * local).normalize()
     }
 }
 
