@@ -98,3 +98,15 @@ fn save_puts_each_value_into_its_own_file() {
     session.save_as(&folder.path("assets/dim.mtl")).unwrap();
     assert_eq!(changed(&folder.text("assets/red.mtl"), &folder.text("assets/dim.mtl")).0, ["\"level\": 0.25,"]);
 }
+
+#[test]
+fn a_sun_is_saved_with_no_roll_and_no_negative_light() {
+    let folder = lit_project();
+    for (direction, angles) in [("1,-1,0", [-45.0, -90.0, 0.0]), ("-0.5,-0.6,-0.4", [-43.139, 51.34, 0.0])] {
+        folder.run(0, &format!("edit assets/a.scene --set light.direction={direction}"));
+        let objects: Vec<serde_json::Value> = serde_json::from_str(&folder.text("assets/a.scene")).unwrap();
+        let euler = &objects.iter().find(|object| object["_name"] == "sun").unwrap()["_euler"];
+        assert_near(["x", "y", "z"].map(|axis| euler[axis].as_f64().unwrap() as f32), angles, 0.01, direction);
+    }
+    assert_has(&folder.run(2, "edit assets/a.scene --set light.illuminance=-5"), &["0 or more"]);
+}
