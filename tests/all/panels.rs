@@ -225,6 +225,7 @@ fn typed_values_may_pass_the_slider_but_not_the_limits() {
     type_into(&mut window, "fog.end value", "12345.5");
     type_into(&mut window, "fog.color 1", "0.25");
     type_into(&mut window, "fog.start value", "-3");
+    type_into(&mut window, "Search", "bloom");
     click(&mut window, "bloom.enabled");
     assert_eq!(
         ["fog.end", "fog.color", "fog.start", "bloom.enabled"].map(|name| value(&window, name)),
@@ -232,6 +233,7 @@ fn typed_values_may_pass_the_slider_but_not_the_limits() {
     );
     assert_has(&window.state_mut().take_messages().join("\n"), &["fog.start", "0 or more"]);
     // Visiting a field that shows a rounded number must not store it.
+    type_into(&mut window, "Search", "light.");
     click(&mut window, "light.ambient 0");
     press(&mut window, Modifiers::NONE, Key::Enter);
     assert!(!window.state().session.edits().values.contains_key("light.ambient"));
