@@ -4,6 +4,7 @@
 //! that the sides do not share is nearly shared, rounding may be the cause. If it is far off, or there is none, it is not.
 
 use std::collections::HashSet;
+use std::f64::consts::TAU;
 
 use glam::UVec2;
 use naga::{Arena, BinaryOperator, Expression, MathFunction};
@@ -16,6 +17,8 @@ use crate::scene::View;
 
 /// The share of a number, or of 1 if it is smaller, that some steps of arithmetic may be off by.
 const ERROR: f64 = 2e-5;
+/// In radians.
+const LARGE_ANGLE: f64 = 100.0;
 /// Vulkan's `pow` goes by way of `log2`, which may take zero for 2^-127. Lower powers of that are visibly not zero.
 const LEAST_POWER_OF_ZERO: f64 = 0.125;
 
@@ -99,7 +102,11 @@ pub fn may_be_rounding(original: &mut Tracer, port: &mut Tracer, view: &View, pi
     let [theirs, own] = [theirs, own].map(|steps| floats(&steps, Kind::Operand));
     let (theirs, own) = (unshared(&theirs, &own), unshared(&own, &theirs));
     let starts_near = |side: &[f64], other: &[f64]| {
-        side.first().is_some_and(|first| other.iter().any(|it| (it - first).abs() <= ERROR * first.max(1.0)))
+        let has = |number: f64| other.iter().any(|it| (it - number).abs() <= ERROR * number.max(1.0));
+        // Bytecode takes the fraction of an angle's turns, and a half, before its sine. That loses digits of a large one.
+        let is_reduced =
+            |angle: f64| angle > LARGE_ANGLE && [-0.5, 0.5].into_iter().any(|half| has(angle / TAU + half));
+        side.first().is_some_and(|&first| has(first) || is_reduced(first))
     };
     Ok(starts_near(&theirs, &own) || starts_near(&own, &theirs))
 }

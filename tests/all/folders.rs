@@ -126,17 +126,18 @@ fn a_foreign_file_is_named_by_its_first_bytes() {
         (b"RIFF\0\0\0\0WAVE", "WAV"),
         (b"MZ\x90\0", "executable"),
     ];
+    let help = |what: &str| if what == "(ADT)" { "open the buildings" } else { "Slicelight opens" };
     let padded = starts.map(|(start, what)| ([start, &[0; 600]].concat(), what));
     for (bytes, what) in &padded {
         for name in ["a", "a.png", "a.obj"] {
             folder.write(name, bytes);
-            assert_has(&folder.error(&format!("@{name}")), &[what, "Slicelight opens"]);
+            assert_has(&folder.error(&format!("@{name}")), &[what, help(what)]);
         }
     }
     for (bytes, what) in padded.into_iter().chain([(b"Notes".into(), "text"), (Vec::new(), "empty")]) {
         folder.write("a.dat", bytes);
         for line in ["inspect a.dat", "edit a.dat --format ps2", "diff a.dat $ps2", "export a.dat -o out"] {
-            assert_has(&folder.run(2, line), &[what, "Slicelight opens"]);
+            assert_has(&folder.run(2, line), &[what, help(what)]);
         }
     }
 }

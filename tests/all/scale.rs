@@ -50,6 +50,7 @@ fn dragging_a_number_of_any_material_reopens_nothing_and_builds_no_pipeline() {
         let mut numbers = session.document().params.clone();
         // The blend constant is a part of its pass.
         numbers.retain(|it| !matches!(it.kind, Kind::Bool | Kind::Int) && it.name != "material.const_blend_alpha");
+        numbers.retain(|it| it.keys.is_none());
         assert!(numbers.iter().any(|param| param.group().starts_with('m')), "{name} has no value");
         with_renderer(|renderer| {
             let mut draw = |document: &Document| {

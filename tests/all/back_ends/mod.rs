@@ -23,6 +23,16 @@ use crate::support::*;
 /// The WGSL and the entry point of each stage.
 type Stages = [(Arc<str>, String); 2];
 
+/// A Cocos effect that reads the sun's shadow map.
+const SHADOWED_EFFECT: &str = "CCEffect %{\n  techniques:\n  - passes:\n    - vert: vs:vert\n      frag: fs:frag\n}%
+CCProgram vs %{ in vec3 a_position; in vec3 a_normal; vec4 vert () { return vec4(a_position + a_normal, 1.0); } }%
+CCProgram fs %{
+  precision highp float;
+  #pragma builtin(global)
+  layout(set = 0, binding = 4) uniform highp sampler2D cc_shadowMap;
+  vec4 frag () { return texture(cc_shadowMap, vec2(0.5)); }
+}%";
+
 /// Command lines that show the stages, the starters, and every kind of a model's own material.
 fn scenes(folder: &Folder) -> Vec<String> {
     let mut gltf = crate::gltf::textured("t.png");
@@ -61,6 +71,11 @@ fn scenes(folder: &Folder) -> Vec<String> {
         ["", "@m.obj", "@m.obj", "@own.toml", "@t.png", "@m.gltf", "@a.frag", "@a.wgsl", "@a.hlsl"].map(String::from);
     crate::wow_light::tables::write(folder, "");
     let own = own.into_iter().chain(physical(folder)).chain(["@Light.dbc --shape cube".into()]);
+    let views = ["base-color", "normals", "uvs", "roughness", "baked-light", "wireframe"];
+    let views =
+        views.into_iter().flat_map(|view| ["all.gltf", "m.gltf", "m.obj"].map(|it| format!("@{it} --view {view}")));
+    folder.write("shadowed.effect", SHADOWED_EFFECT);
+    let own = own.chain(views).chain(["@shadowed.effect --stage drive".into()]);
     let shipped = [("scenes", "toml"), ("shaders", "effect"), ("shaders", "wfx")].into_iter();
     let shipped = shipped.flat_map(|(place, extension)| files_below(&root().join(place), extension));
     let variants = VARIANTS.map(|variant| format!("${variant}"));

@@ -66,3 +66,13 @@ fn it_needs_no_egl_and_a_clipped_picture_is_inconclusive() {
     folder.write("b.hlsl", "float4 main(float2 uv : TEXCOORD0) : COLOR { clip(uv.x - 5); return uv.xyxy; }");
     assert_eq!(verified(&folder, 1, "b.hlsl --trials 2")["status"], "inconclusive");
 }
+
+#[test]
+fn bytecode_s_reduction_of_a_large_angle_is_no_fault() {
+    let folder = folder();
+    folder.write("a.hlsl", include_str!("../../../examples/ripple.hlsl"));
+    folder.run(0, "fxc /Fo a.pso a.hlsl");
+    (0..6).for_each(|seed| _ = folder.run(0, &format!("verify a.hlsl --against a.pso --seed {seed}")));
+    folder.write("b.hlsl", folder.text("a.hlsl").replace("Time * 4", "Time * 4.1"));
+    folder.run(1, "verify b.hlsl --against a.pso");
+}
