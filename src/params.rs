@@ -174,6 +174,8 @@ pub struct Param {
     pub is_uniform: bool,
     /// The labels of an enumeration's values, from 0.
     pub options: Vec<String>,
+    /// If it is an array, the number of components in each element.
+    pub element: Option<usize>,
     /// If it holds keys, where they may stand. Its kind, range and limits are then those of each key.
     pub keys: Option<KeyRange>,
     /// Whether a colour may also be written as WFX writes it.
@@ -205,6 +207,7 @@ impl Param {
             is_switch: false,
             is_uniform: false,
             options: Vec::new(),
+            element: None,
             keys: None,
             takes_argb: false,
             is_unused: false,

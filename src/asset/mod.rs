@@ -32,7 +32,7 @@ pub use self::game::{Game, GameItem};
 pub use self::illumination::{Illumination, ShadowMap};
 pub use self::limits::{MemoryBudget, check_parts, check_size};
 pub use self::look::Look;
-pub use self::model::{MaterialVariant, Model, ModelNode, ModelPart, Vehicle};
+pub use self::model::{MaterialVariant, Model, ModelNode, ModelPart, NodeLight, Vehicle};
 pub use self::playback::{Playback, REST_POSE};
 pub use self::rigging::{PointDeformation, RiggedPart};
 pub use self::shader_material::{MaterialOverride, ShaderMaterial};

@@ -55,8 +55,15 @@ pub struct ModelNode {
     pub name: String,
     /// The index of an earlier node.
     pub parent: Option<usize>,
+    pub light: Option<NodeLight>,
+}
+
+#[derive(Clone, Debug)]
+pub enum NodeLight {
     /// An index into the model's lights.
-    pub light: Option<usize>,
+    Punctual(usize),
+    /// A light of the model's setting, by the group of its parameters. One of them is its `color`.
+    Group(String),
 }
 
 /// What a model says of itself if it is a car: it is in metres, and faces +Z.
@@ -203,8 +210,11 @@ impl Model {
         let (first_node, first_light) = (self.nodes.len(), self.lights.len());
         self.nodes.extend(other.nodes.into_iter().map(|node| ModelNode {
             parent: node.parent.map(|parent| first_node + parent),
-            light: node.light.map(|light| first_light + light),
-            ..node
+            light: match node.light {
+                Some(NodeLight::Punctual(light)) => Some(NodeLight::Punctual(first_light + light)),
+                other => other,
+            },
+            name: node.name,
         }));
         self.fogs.extend(other.fogs);
         if self.setting.is_none() {

@@ -194,6 +194,10 @@ impl Document {
     fn scene_with(&self, source: &dyn EnvironmentSource, values: &Values) -> Scene {
         let mut values = values.clone();
         values.extend(source.has_day().then(|| (HOUR.into(), self.hour().into())));
+        if !self.setup.scene.hide.is_empty() {
+            let hidden_lights = self.outline.hidden().filter_map(|item| item.group.as_ref());
+            values.extend(hidden_lights.map(|group| (format!("{group}.color"), [0.0; 3].into())));
+        }
         let (mut environment, mut relight) = (source.evaluate(&values), None);
         if let Some(old) = self.baked_light {
             let is_relit = values.get(RELIGHT) == Some(&Value::Bool(true));

@@ -98,8 +98,7 @@ impl Editor {
         let has_focus = context.memory(|memory| memory.focused().is_some());
         let is_pressed = |key| !has_focus && context.input(|input| input.key_pressed(key));
         if self.tool.is_some() && (is_pressed(Key::Enter) || is_pressed(Key::Escape)) {
-            self.tool = None;
-            return;
+            return self.put_down();
         }
         if is_pressed(Key::Escape) && !self.help && !egui::Popup::is_any_open(context) {
             (self.selection, self.failure) = (None, None);

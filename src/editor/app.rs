@@ -82,6 +82,8 @@ pub struct Editor {
     pub(super) order: Option<Order>,
     pub(super) selection: Option<Selection>,
     pub(super) tool: Option<Tool>,
+    /// Whether the tool has moved the camera.
+    pub(super) is_over_track: bool,
     pub(super) tree: Tree,
     pub(super) inspector: Inspector,
     pub(super) start: Option<Start>,
@@ -139,6 +141,7 @@ impl Editor {
             order: None,
             selection: None,
             tool: None,
+            is_over_track: false,
             tree: Tree::default(),
             inspector: Inspector::default(),
             start: None,

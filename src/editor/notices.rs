@@ -126,7 +126,9 @@ impl Editor {
             card(ui, widgets::HIGHLIGHT, |ui| {
                 ui.horizontal_wrapped(|ui| {
                     ui.label(tool.hint());
-                    self.tool.take_if(|_| ui.button("Done").clicked());
+                    if ui.button("Done").clicked() {
+                        self.put_down();
+                    }
                 });
             });
         }

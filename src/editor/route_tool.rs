@@ -69,7 +69,7 @@ impl Editor {
             for (tool, name) in [(Tool::Route(None), "Draw route"), (Tool::Tunnel(None), "Add tunnel")] {
                 let is_on = self.tool.is_some_and(|it| std::mem::discriminant(&it) == std::mem::discriminant(&tool));
                 if ui.add(egui::Button::new(name).selected(is_on)).clicked() {
-                    self.take_up((!is_on).then_some(tool));
+                    if is_on { self.put_down() } else { self.take_up(tool) }
                 }
             }
         });
@@ -100,10 +100,10 @@ impl Editor {
     }
 
     /// A camera that rides with the vehicle would jump at each click, so it goes over the track.
-    fn take_up(&mut self, tool: Option<Tool>) {
-        (self.tool, self.selection) = (tool, None);
+    fn take_up(&mut self, tool: Tool) {
+        (self.tool, self.selection) = (Some(tool), None);
         let (scene, is_track) = (self.session.document().scene(), self.track_parts());
-        if tool.is_some() && (!self.navigation.moved || self.navigation.is_riding()) {
+        if !self.navigation.moved || self.navigation.is_riding() {
             let boxes = scene
                 .evaluate(0.0)
                 .bounds
@@ -111,8 +111,16 @@ impl Editor {
                 .zip(is_track)
                 .filter_map(|(it, is_track)| it.filter(|_| is_track));
             let bounds = Bounds::around(boxes.flat_map(|bounds| [bounds.min, bounds.max]));
-            self.navigation.playing = false;
+            (self.navigation.playing, self.is_over_track) = (false, true);
             self.navigation.frame(&scene, self.view().aspect(), bounds, vec3(0.0, -1.0, -0.3).normalize());
+        }
+    }
+
+    /// A camera that went over the track for the tool goes back to its shot.
+    pub(super) fn put_down(&mut self) {
+        self.tool = None;
+        if std::mem::take(&mut self.is_over_track) {
+            self.reset_camera();
         }
     }
 
@@ -120,7 +128,7 @@ impl Editor {
         let (route, is_track) = (&self.session.document().setup.scene.track.route, self.track_parts());
         let is_at_start = |start: &&Point| lens.place(start.0).is_some_and(|place| place.distance(at) < SNAP);
         if let (Tool::Route(_), Some(&start)) = (tool, route.first().filter(is_at_start).filter(|_| route.len() > 2)) {
-            self.tool = None;
+            self.put_down();
             return self.change(move |setup| setup.scene.track.route.push(start));
         }
         let Some(hit) = scene.pick(lens.ray(at), self.navigation.shot.time, |instance| is_track[instance]) else {

@@ -92,7 +92,8 @@ impl Editor {
             self.click(ui, point, rect, &scene);
         }
         if super::input::is_behind(ui.ctx()) {
-            return;
+            // This pass is not shown, but a button must be there at both ends of a click.
+            return self.notices(ui, rect);
         }
         let shown = self.show_picture(ui, &response);
         // An original that cannot be drawn is not tried again on every frame.

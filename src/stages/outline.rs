@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::asset::{Model, Surface};
+use crate::asset::{Model, NodeLight, Surface};
 use crate::diag::{Diagnostic, Result};
 use crate::scene::{PunctualLight, SceneGraph, Texture, TextureSource};
 
@@ -39,6 +39,8 @@ pub struct Item {
     pub instances: Vec<usize>,
     /// With its model, and its index among that model's lights.
     pub light: Option<(PunctualLight, Owner, usize)>,
+    /// The group of its parameters, if it is a light of a model's setting.
+    pub group: Option<String>,
     /// Whether it or an ancestor is hidden.
     pub is_hidden: bool,
 }
@@ -89,7 +91,16 @@ impl Outline {
     /// Returns its index.
     pub(super) fn add(&mut self, name: &str, kind: ItemKind, parent: Option<usize>) -> usize {
         let (key, instances) = Default::default();
-        self.items.push(Item { name: name.into(), key, kind, parent, instances, light: None, is_hidden: false });
+        self.items.push(Item {
+            name: name.into(),
+            key,
+            kind,
+            parent,
+            instances,
+            light: None,
+            group: None,
+            is_hidden: false,
+        });
         self.items.len() - 1
     }
 
@@ -122,7 +133,13 @@ impl Outline {
             let parent = node.parent.map_or(root, |parent| nodes[parent]);
             let item = (is_used && !node.name.is_empty()).then(|| self.add(&node.name, ItemKind::Node, parent));
             nodes.push(item.or(parent));
-            lights.extend(node.light.zip(item));
+            match node.light.as_ref().zip(item) {
+                Some((NodeLight::Punctual(light), item)) => _ = lights.insert(*light, item),
+                Some((NodeLight::Group(group), item)) => {
+                    (self.items[item].kind, self.items[item].group) = (ItemKind::Light, Some(group.clone()))
+                }
+                None => {}
+            }
         }
         for (index, (light, _)) in model.lights.iter().enumerate() {
             let item = lights.get(&index).copied();

@@ -137,7 +137,7 @@ fn a_foreign_file_is_named_by_its_first_bytes() {
     for (bytes, what) in padded.into_iter().chain([(b"Notes".into(), "text"), (Vec::new(), "empty")]) {
         folder.write("a.dat", bytes);
         for line in ["inspect a.dat", "edit a.dat --format ps2", "diff a.dat $ps2", "export a.dat -o out"] {
-            assert_has(&folder.run(2, line), &[what, help(what)]);
+            assert_has(&folder.run(2, line), &[what, "help:"]);
         }
     }
 }

@@ -87,6 +87,8 @@ pub struct Format {
     pub search: Search,
     /// Whether its models hold only the clip and the variant that are asked for, and just the names of the others.
     pub reads_only_chosen: bool,
+    /// Whether its model is a whole scene, with its own light and camera. In the window it replaces all open files.
+    pub is_whole_scene: bool,
     /// Overrides the generic model or image description of `inspect`. Materials and bundles describe themselves.
     pub describe: Option<Describe>,
     pub editable: Option<&'static dyn Editable>,
@@ -108,6 +110,7 @@ impl Format {
             could_be: |_| false,
             search: if matches!(reader, Reader::Material(_)) { Search::ByExtension } else { Search::Never },
             reads_only_chosen: false,
+            is_whole_scene: false,
             describe: None,
             editable: None,
             written_as: extensions,

@@ -9,7 +9,7 @@ use crate::asset::{Reader, Role};
 use crate::diag::{Cause, Result};
 use crate::document::inputs::with_files;
 use crate::formats;
-use crate::options::{OptionChanges, SceneOptions, Setup, StageKind, Track};
+use crate::options::{CompileOptions, OptionChanges, SceneOptions, Setup, StageKind, Track};
 
 /// The options that change no graph, and so need no reload. So is the colour of a background.
 const LIVE: [&str; 2] = ["fov", "view"];
@@ -111,6 +111,12 @@ impl Session {
         if self.is_placeholder {
             (wanted.compile, wanted.capture) = (self.flags.compile.clone(), self.flags.capture.clone());
         }
+        let is_whole = paths.iter().flat_map(|path| formats::by_name(path)).any(|format| format.is_whole_scene);
+        if is_whole {
+            let (CompileOptions { include, engine, .. }, adapter) = (wanted.compile, wanted.capture.adapter);
+            wanted = Setup::default();
+            (wanted.compile.include, wanted.compile.engine, wanted.capture.adapter) = (include, engine, adapter);
+        }
         let (scene, mut edits) = (&mut wanted.scene, self.edits.clone());
         (scene.shot, scene.camera, scene.target) = (None, None, None);
         if has(Role::Model) || has(Role::Track) {
@@ -132,7 +138,7 @@ impl Session {
         }
         wanted.scene.format = None;
         let (mut flags, mut edits) = (self.flags.clone(), Edits::default());
-        if self.document.scene_path.is_some() && !has(Role::Scene) {
+        if self.document.scene_path.is_some() && !has(Role::Scene) && !is_whole {
             edits.options = self.changes_to(&wanted)?;
         } else {
             flags = wanted;

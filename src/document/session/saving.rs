@@ -338,7 +338,8 @@ impl Session {
     fn save_tables_as(&mut self, source: &Path, format: &dyn TableFormat, target: &Path) -> Result<String> {
         let (document, file) = (&self.document, formats::read(&self.files(), source)?);
         let mut values = document.values.clone();
-        values.retain(|name, value| document.homes.contains_key(name) && !document.from_files[name].same(value));
+        let is_of_tables = |name: &str| document.homes.get(name).is_some_and(|home| home.file == source);
+        values.retain(|name, value| is_of_tables(name) && !document.from_files[name].same(value));
         let (saved, notes) = self.prepare_tables((&file, format), &values, Some(target))?;
         // The client that they came from still has their skyboxes.
         let mut flags = self.flags.clone();

@@ -38,8 +38,10 @@ impl Sort {
             matches!(format.reader, Reader::Environment(_)) && format.written_as.contains(&&*extension)
         };
         // Most JSON is some other program's.
-        let format = formats::by_name(path).next().or_else(|| formats::all().find(is_renamed));
-        match format.filter(|_| extension != "json").map(|format| (format.reader, format.search)) {
+        let renamed = || formats::all().find(is_renamed).filter(|_| !extension.is_empty());
+        let format = formats::by_name(path).next().or_else(renamed).filter(|_| extension != "json");
+        match format.map(|format| (format.reader, format.search)) {
+            _ if format.is_some_and(|format| format.is_whole_scene) => Self::Scene,
             Some((Reader::Track(_), Search::ByName(_))) => Self::Track,
             Some((Reader::Container(_), _)) => Self::Container,
             Some((Reader::Scene, _)) => Self::Scene,
@@ -58,7 +60,7 @@ impl Sort {
             Self::Car => "Car",
             Self::Folder => "Folder",
             Self::Container => "Disc or archive",
-            Self::Scene => "Scene file",
+            Self::Scene => "Scene",
             Self::Model => "Model",
             Self::Bundle => "Bundle",
             Self::Environment => "Environment",

@@ -29,6 +29,13 @@ impl Filter {
         };
         is_of_sort && self.words.iter().all(|word| entry.searched.contains(word))
     }
+
+    /// Whether the last word is the entry's whole name, with or without its extension.
+    fn names(&self, entry: &Entry) -> bool {
+        let name = entry.searched.rsplit('/').next().unwrap_or_default();
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        self.words.last().is_some_and(|word| word == name || word == stem)
+    }
 }
 
 pub struct Listing {
@@ -44,8 +51,8 @@ pub struct Listing {
     found: Option<Receiver<Vec<Entry>>>,
     walker: Option<Job<()>>,
     filter: Filter,
-    /// The indices of the entries that the filter takes, and how many it has seen.
-    matches: Vec<usize>,
+    /// The indices of the entries that the filter names, and of the others that it takes; and how many it has seen.
+    matches: [Vec<usize>; 2],
     seen: usize,
 }
 
@@ -63,7 +70,7 @@ impl Listing {
             found: None,
             walker: None,
             filter: Filter::default(),
-            matches: Vec::new(),
+            matches: Default::default(),
             seen: 0,
         }
     }
@@ -87,10 +94,12 @@ impl Listing {
         self.walker.take_if(|walker| walker.finish(patience).is_some());
         self.deep.extend(self.found.iter().flat_map(Receiver::try_iter).flatten());
         if filter != self.filter {
-            (self.filter, self.matches, self.seen) = (filter, Vec::new(), 0);
+            (self.filter, self.matches, self.seen) = (filter, Default::default(), 0);
         }
         let entries = if self.filter.is_deep { &self.deep } else { &self.near };
-        self.matches.extend((self.seen..entries.len()).filter(|&index| self.filter.takes(&entries[index])));
+        for (index, entry) in entries.iter().enumerate().skip(self.seen).filter(|(_, it)| self.filter.takes(it)) {
+            self.matches[usize::from(!self.filter.names(entry))].push(index);
+        }
         self.seen = entries.len();
     }
 
@@ -103,10 +112,11 @@ impl Listing {
     }
 
     pub fn count(&self) -> usize {
-        self.matches.len()
+        self.matches.iter().map(Vec::len).sum()
     }
 
     pub fn get(&self, index: usize) -> Option<&Entry> {
-        if self.filter.is_deep { &self.deep } else { &self.near }.get(*self.matches.get(index)?)
+        let [named, others] = &self.matches;
+        if self.filter.is_deep { &self.deep } else { &self.near }.get(*named.iter().chain(others).nth(index)?)
     }
 }

@@ -26,7 +26,7 @@ const SORTS: [(Option<Sort>, &str); 7] = [
     (Some(Sort::Material), "Materials"),
     (Some(Sort::Environment), "Environments"),
     (Some(Sort::Image), "Images"),
-    (Some(Sort::Scene), "Scene files"),
+    (Some(Sort::Scene), "Scenes"),
 ];
 
 /// What a file or a folder is chosen for.

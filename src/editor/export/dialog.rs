@@ -100,6 +100,9 @@ impl ExportDialog {
         let (clicked, is_named) = widgets::modal(context, "export", 540.0, |ui| {
             ui.label(RichText::new("Export").size(16.0).strong());
             if let Some(product) = widgets::segments(ui, self.order.product, &Product::ALL) {
+                if self.order.seconds == self.order.product.usual_seconds(document) {
+                    self.order.seconds = product.usual_seconds(document);
+                }
                 self.order.product = product;
                 self.propose_name(None);
             }

@@ -63,7 +63,7 @@ impl Editor {
             product: Product::Still,
             size: document.size(),
             is_transparent: document.setup.scene.transparent,
-            seconds: document.playback.playing().map(|(_, seconds)| seconds).filter(|&it| it > 0.0).unwrap_or(4.0),
+            seconds: Product::Still.usual_seconds(document),
             fps: document.setup.capture.fps.unwrap_or(30.0),
             steps: 9,
             sweep: Sweep { name: String::new(), ends: Default::default(), place: None },
@@ -77,7 +77,8 @@ impl Editor {
             order.product = Product::BeforeAndAfter;
         }
         let document = self.session.document();
-        let file = document.scene_path.as_ref().or(document.setup.scene.files.last()).or(self.first_file());
+        let shown = document.setup.scene.files.iter().rfind(|path| Some(*path) != document.environment_path.as_ref());
+        let file = document.scene_path.as_ref().or(shown).or(self.first_file());
         // Every track's file has the same name.
         let file = file.map(|path| if Sort::of(path) == Sort::Track { files::folder_of(path) } else { path });
         let stem = file.and_then(|path| path.file_stem()).map_or("slicelight".into(), |it| it.display().to_string());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::UVec2;
 
 use crate::capture::FRAME;
+use crate::document::Document;
 use crate::options::{CaptureOptions, SAVED, Setup, Size, Sweep};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,12 @@ impl Product {
             Self::Turntable | Self::Film => &ENDINGS[1..],
             Self::Sweep => &ENDINGS,
         }
+    }
+
+    /// A film lasts as long as the clip that plays.
+    pub fn usual_seconds(self, document: &Document) -> f32 {
+        let clip = document.playback.playing().map(|(_, seconds)| seconds);
+        clip.filter(|&seconds| self == Self::Film && seconds > 0.0).unwrap_or(4.0)
     }
 
     pub fn stem(self) -> &'static str {

@@ -9,7 +9,6 @@ use crate::editor::selection::Selection;
 use crate::options::StageKind;
 use crate::params::{Kind, Param};
 use crate::scene::Material;
-use crate::stages::ItemKind;
 
 /// The order of the environment's groups that come first.
 const FIRST: [&str; 8] = ["fog", "light", "sky", "paint", "tunnel", "sun", "corona", "bloom"];
@@ -97,9 +96,7 @@ pub fn materials_of(document: &Document, selection: &Selection) -> IndexSet<usiz
 fn selected_prefixes(document: &Document, selection: &Selection) -> IndexMap<String, String> {
     let (outline, mut prefixes) = (&document.outline, IndexMap::new());
     let item = &outline.items[selection.item];
-    if item.kind != ItemKind::Material {
-        prefixes.insert(format!("{}.", item.name.replace(|c: char| !c.is_alphanumeric(), "_")), item.name.clone());
-    }
+    prefixes.extend(item.group.iter().map(|group| (format!("{group}."), item.name.clone())));
     for material in materials_of(document, selection).into_iter().map(|item| &outline.items[item]) {
         prefixes.insert(surface_prefix(material), material.name.clone());
         for drawn in material.instances.iter().map(|&instance| &document.graph().material_of(instance).name) {
@@ -113,7 +110,7 @@ impl Groups {
     /// `wanted` holds the words that are searched for, in lower case.
     pub fn new(document: &Document, selection: Option<&Selection>, wanted: &str) -> Self {
         let is_wanted = |param: &&Param| {
-            let texts = [&param.name, &param.label, &param.help];
+            let texts = [&param.name, &param.label, &param.section, &param.help];
             wanted.split_whitespace().all(|word| texts.iter().any(|text| text.to_lowercase().contains(word)))
         };
         let mut all = IndexMap::<&str, Vec<&Param>>::new();

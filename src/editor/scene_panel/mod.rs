@@ -104,7 +104,7 @@ impl Editor {
         let document = self.session.document();
         let (stage, scene) = (document.stage, &document.setup.scene);
         let (shape, view, background) = (scene.shape, scene.view, scene.background);
-        let has_model = scene.files.iter().any(|path| Sort::of(path) == Sort::Model);
+        let has_model = scene.files.iter().any(|path| matches!(Sort::of(path), Sort::Model | Sort::Scene));
         let stages = [(StageKind::Drive, "Drive"), (StageKind::Studio, "Studio"), (StageKind::Quad, "Quad")];
         if let Some(stage) = widgets::field(ui, "Setting", NAME_WIDTH, |ui| widgets::segments(ui, stage, &stages)) {
             self.change(move |setup| {

@@ -88,6 +88,7 @@ pub fn read(
         if let Some(member) = member.filter(|member| first + count > member.count() as usize) {
             return Err(error(format!("targets `{target}`, but `{uniform}` is a {}", member.ty)));
         }
+        let length = member.and_then(|member| member.ty.split(['[', ']']).nth(1)?.trim().parse::<usize>().ok());
         let is_array = member.is_some_and(|member| member.ty.contains('['));
         let mut value = written
             .filter(|value| value.is_empty() || value.len() == count || is_array && value.len() < count)
@@ -123,6 +124,7 @@ pub fn read(
         let text = |entry: &Yaml| entry.as_str().filter(|text| !text.starts_with("i18n:")).map(str::to_owned);
         param.label = text(&editor["displayName"]).unwrap_or_default();
         param.section = text(&editor["group"]).or_else(|| text(&editor["group"]["name"])).unwrap_or_default();
+        param.element = length.and_then(|length| count.checked_div(length)).filter(|&size| size > 0);
         param.needs = text(&editor["parent"]);
         param.range = match numbers(&editor["range"]).as_deref() {
             Some(&[low, high, ..]) if low < high => low..=high,

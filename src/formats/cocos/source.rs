@@ -37,7 +37,7 @@ static CHUNK: Format = Format {
     )
 };
 
-static SCENE: Format = tree("a Cocos scene", &["scene"]);
+static SCENE: Format = Format { is_whole_scene: true, ..tree("a Cocos scene", &["scene"]) };
 static PREFAB: Format = tree("a Cocos prefab", &["prefab"]);
 
 const fn tree(name: &'static str, extensions: &'static [&'static str]) -> Format {

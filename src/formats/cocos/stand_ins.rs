@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use glam::Vec3;
 use serde_json::Value as Json;
 
+use super::assets::uuid_of;
 use super::mtl::MaterialFile;
 use super::stock;
 use super::switches::Defines;
 use crate::files;
+use crate::params::Value;
 use crate::scene::{MeshBuilder, Vertex};
 
 /// The stand-in for the effect with `uuid`, and in `macros` which of several it stands for. The pipeline's own go by their names.
@@ -24,6 +26,17 @@ pub fn effect(uuid: &str, macros: &mut Defines) -> Option<PathBuf> {
         _ => return None,
     };
     Some(files::built_in(&format!("cocos/{name}.effect")))
+}
+
+/// A property's value as the engine's own effect holds it, which `effect` refers to. `None` if that lacks the property.
+pub fn as_the_engine_has_it(effect: &Json, property: &str, value: &Value) -> Option<Value> {
+    match (uuid_of(effect), property) {
+        (Some(stock::IMPORTED_SPECULAR), "roughness" | "occlusion" | "specularIntensity") => None,
+        (Some(stock::IMPORTED_METALLIC | stock::IMPORTED_SPECULAR), "albedoScale" | "emissiveScale") => {
+            Some(value.component(0).into())
+        }
+        _ => Some(value.clone()),
+    }
 }
 
 /// A material that belongs to no project, and so takes a stand-in.

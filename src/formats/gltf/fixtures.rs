@@ -8,7 +8,7 @@ use gltf_json::{self as json, Index};
 use super::Gltf;
 use super::animation::Rig;
 use super::properties::Properties;
-use crate::asset::{Attachment, Model, ModelCamera, Projection};
+use crate::asset::{Attachment, Model, ModelCamera, NodeLight, Projection};
 use crate::diag::Result;
 use crate::scene::animation::Motion;
 use crate::scene::{LightShape, PunctualLight};
@@ -32,7 +32,7 @@ pub fn add(gltf: &Gltf, nodes: impl Iterator<Item = usize>, rig: &Rig, model: &m
             let json =
                 lights.get(light as usize).ok_or_else(|| gltf.error(format!("{label} is used but does not exist")))?;
             let item = read_light(json)?.ok_or_else(|| gltf.error(format!("{label} has no known type")))?;
-            model.nodes[rig.joints[index].unwrap_or_default()].light = Some(model.lights.len());
+            model.nodes[rig.joints[index].unwrap_or_default()].light = Some(NodeLight::Punctual(model.lights.len()));
             model.lights.push((item, attachment()));
         }
     }

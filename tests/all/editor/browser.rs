@@ -134,3 +134,14 @@ fn the_start_screen_opens_each_shipped_scene_and_a_recent_file() {
     key(&mut window, Key::Num2);
     assert!(!has(&window, "Browse files"));
 }
+
+#[test]
+fn a_search_puts_the_whole_name_first() {
+    let folder = folder();
+    ["a_car.obj", "car.obj", "cart.obj"].into_iter().for_each(|name| _ = folder.write(name, wall(1.0)));
+    let mut window = window(&folder, "ps2", "@E.DAT");
+    press(&mut window, Modifiers::COMMAND, Key::O);
+    search(&mut window, "car");
+    key(&mut window, Key::Enter);
+    assert!(window.state().session.document().setup.scene.files.contains(&folder.path("car.obj")));
+}

@@ -102,6 +102,7 @@ fn a_route_and_a_tunnel_are_drawn_on_a_model_that_became_the_track() {
     click(&mut window, "Draw route");
     let corners = [vec3(-60.0, 0.0, -40.0), vec3(60.0, 0.0, -40.0), vec3(60.0, 0.0, 50.0), vec3(-60.0, 0.0, -40.0)];
     corners.into_iter().for_each(|corner| click_at(&mut window, corner));
+    assert_has(&command(&window), &["--shot chase"]);
     click(&mut window, "Add tunnel");
     [-20.0, 20.0].into_iter().for_each(|x| click_at(&mut window, vec3(x, 0.0, -40.0)));
     key(&mut window, Key::Escape);
@@ -214,4 +215,33 @@ fn the_layout_is_remembered_and_fits_a_small_window() {
         assert!(["Cancel", "name"].iter().all(|label| screen.contains_rect(next.get_by_label(label).rect())));
         super::key(&mut next, Key::Escape);
     }
+}
+
+#[test]
+fn a_cocos_scene_replaces_all_files_and_lists_its_lights() {
+    let folder = crate::cocos::scenes::saving::lit_project();
+    land(&folder);
+    let mut window = window(&folder, "ps2", "@E.DAT --track @land.obj");
+    drop_file(&mut window, folder.path("assets/a.scene"));
+    let copied = command(&window);
+    assert!(copied.contains("a.scene") && !copied.contains("E.DAT") && !copied.contains("--track"), "{copied}");
+    click(&mut window, "sun");
+    assert!(has(&window, "Selected light") && has(&window, "light.illuminance"));
+    click(&mut window, "hide Lamp");
+    let (document, black) = (window.state().session.document(), [0.0; 3].into());
+    assert!(document.scene().values["Lamp.color"] == black && document.values["Lamp.color"] != black);
+}
+
+#[test]
+fn a_notice_s_button_takes_a_click_that_comes_within_one_frame() {
+    let folder = folder();
+    let mut window = window(&folder, "ps2", "--view normals");
+    let pos = window.get_by_label("Back to the lit picture").rect().center();
+    let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+    window.hover_at(pos);
+    window.run();
+    let events = [true, false].map(|pressed| egui::Event::PointerButton { pos, button, pressed, modifiers });
+    window.input_mut().events.extend(events);
+    window.run_steps(8);
+    assert!(!command(&window).contains("--view"));
 }

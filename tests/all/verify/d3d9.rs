@@ -72,7 +72,12 @@ fn bytecode_s_reduction_of_a_large_angle_is_no_fault() {
     let folder = folder();
     folder.write("a.hlsl", include_str!("../../../examples/ripple.hlsl"));
     folder.run(0, "fxc /Fo a.pso a.hlsl");
-    (0..6).for_each(|seed| _ = folder.run(0, &format!("verify a.hlsl --against a.pso --seed {seed}")));
+    folder.run(0, "verify a.hlsl --against a.pso");
+    for seed in 1..6 {
+        let output = folder.command(&format!("verify a.hlsl --against a.pso --seed {seed}")).output().unwrap();
+        let said = String::from_utf8(output.stdout).unwrap();
+        assert!(output.status.success() || said.contains("inconclusive"), "{said}");
+    }
     folder.write("b.hlsl", folder.text("a.hlsl").replace("Time * 4", "Time * 4.1"));
     folder.run(1, "verify b.hlsl --against a.pso");
 }

@@ -104,7 +104,11 @@ fn a_patch_is_written_and_the_clients_archives_never_are() {
     assert_has(&folder.run(0, &format!("{edit} -o wow/Data/patch-4.MPQ")), &["patch-L.MPQ later"]);
     // Neither source has the edits of the patch that it is written to.
     folder.run(0, &format!("{edit}.25 -o wow/Data/patch-5.MPQ"));
-    for (source, patch) in [(own, "patch-L.MPQ"), ("wow", "patch-5.MPQ")] {
+    folder.run(
+        0,
+        &format!("edit {own}/DBFilesClient/Light.dbc --light 7 --set glow.amount=0.75 -o wow/Data/patch-6.MPQ/"),
+    );
+    for (source, patch) in [(own, "patch-L.MPQ"), ("wow", "patch-5.MPQ"), (own, "patch-6.MPQ/")] {
         let line =
             format!("edit {source}/DBFilesClient/Light.dbc --light 7 --set glow.amount=0.125 -o wow/Data/{patch}");
         assert_has(&folder.run(2, &line), &["would be lost"]);

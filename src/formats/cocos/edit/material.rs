@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 use super::text::JsonText;
 use super::{Named, Sources};
 use crate::asset::{InputFile, Surface};
-use crate::diag::{Report, Result};
-use crate::formats::cocos::{Cocos, stock};
+use crate::diag::{Diagnostic, Report, Result};
+use crate::formats::cocos::{Cocos, stand_ins, stock};
 use crate::options::CompileRequest;
 use crate::params::{Assignment, Kind, Param, Value, Values};
 use crate::scene::{Material, SceneGraph};
@@ -36,19 +36,40 @@ pub fn write(sources: Sources, file: &InputFile, changes: &[Named]) -> Result<Ve
     let library = Library::new(sources.files);
     let (cocos, mut text) = (Cocos::open(&library, file, &sources.request())?, JsonText::new(file)?);
     let root: &[&str] = if text.is_list() { &["0"] } else { &[] };
+    let effect = text.get(&[root, &["_effectAsset"]].concat());
+    let (main, passes) = (cocos.main_passes(), &cocos.technique().passes);
+    let is_main = |index: usize| main.iter().any(|(known, _)| *known == index);
     for (Assignment { name, .. }, (_, value)) in set.iter().zip(changes) {
-        let param = Param::find(&params, name).map_err(|error| error.in_file(&file.path))?;
+        // A scene with shadows or extra lights also names the values of the passes that draw those.
+        let named_pass = name.split('.').nth(1).and_then(|part| part.strip_prefix("pass")?.parse().ok());
+        let named_pass = named_pass.filter(|&index| index < passes.len() && !is_main(index));
+        let name = named_pass.map_or_else(|| name.clone(), |index| name.replace(&format!(".pass{index}."), "."));
+        let param = Param::find(&params, &name).map_err(|error| error.in_file(&file.path))?;
         let key = param.name.rsplit('.').next().unwrap_or_default();
+        let value = &stand_ins::as_the_engine_has_it(&effect, key, value).ok_or_else(|| {
+            let error = Diagnostic::error(format!("only the stand-in has {key}, and not the engine's own effect"));
+            error.in_file(&file.path).help("name the engine with `slicelight engine`, for that effect's values")
+        })?;
         let (list, mut entries) = (if param.is_switch { "_defines" } else { "_props" }, BTreeSet::new());
-        for (index, pass) in cocos.main_passes() {
+        let stored = |index: usize| text.get(&[root, &[list, &index.to_string(), key]].concat());
+        for (index, pass) in passes.iter().enumerate() {
             let own = format!("{}.pass{index}.{key}", Material::USER);
             let own = params.iter().find(|param| param.name == own);
-            let has_it = match param.is_switch {
-                true => cocos.effect.switches(&[pass])?.iter().any(|switch| switch.name == key),
-                false => cocos.technique().owner_of(pass).properties().iter().any(|(name, _)| *name == key),
+            let is_meant = match named_pass {
+                Some(named) => index == named,
+                None if is_main(index) => {
+                    own.map_or(param.name.matches('.').count() == 1, |own| own.name == param.name)
+                }
+                None => pass.property_index.is_none() && entries.first().is_some_and(|&it| stored(it) == stored(index)),
             };
-            if has_it && own.map_or(param.name.matches('.').count() == 1, |own| own.name == param.name) {
-                entries.insert(pass.property_index.unwrap_or(index).min(cocos.technique().passes.len()));
+            let has_it = || match param.is_switch {
+                true => Ok(cocos.effect.switches(&[pass])?.iter().any(|switch| switch.name == key)),
+                false => Ok::<_, Diagnostic>(
+                    cocos.technique().owner_of(pass).properties().iter().any(|(name, _)| *name == key),
+                ),
+            };
+            if is_meant && has_it()? {
+                entries.insert(pass.property_index.unwrap_or(index).min(passes.len()));
             }
         }
         for entry in entries {
@@ -78,12 +99,10 @@ fn spelled(param: &Param, value: &Value, stored: &Json) -> Json {
         Value::Floats(floats) => floats,
         Value::Keys(_) => return stored.clone(),
     };
-    let items = stored.as_array().filter(|items| items.first().is_some_and(Json::is_object));
-    let size = items.map_or(4, |items| floats.len().div_ceil(items.len())).max(1);
-    match floats.len() {
-        _ if stored.is_array() && items.is_none() => floats.iter().map(|&number| f64::from(number)).collect(),
-        2..=4 | 16 if items.is_none() => class(floats, param.kind == Kind::Color(4), stored),
-        _ => floats.chunks(size).enumerate().map(|(index, item)| class(item, false, &stored[index])).collect(),
+    match param.element {
+        _ if stored[0].is_number() || param.element == Some(1) => floats.iter().map(|&it| f64::from(it)).collect(),
+        Some(size) => floats.chunks(size).enumerate().map(|(index, item)| class(item, false, &stored[index])).collect(),
+        None => class(floats, param.kind == Kind::Color(4), stored),
     }
 }
 

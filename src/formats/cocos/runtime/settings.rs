@@ -72,6 +72,21 @@ fn group_name(node: &Json, taken: &mut HashSet<String>) -> String {
     [name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
 }
 
+fn class(light: &Component) -> &str {
+    light.object.json["__type__"].as_str().unwrap_or_default()
+}
+
+/// The group of each light's parameters. The last directional light is the main one, and the others do nothing.
+pub fn light_groups(lights: &[Component]) -> Vec<Option<String>> {
+    let sun = lights.iter().rposition(|light| class(light) == SUN);
+    let mut taken = GLOBALS.iter().map(|it| it.1).chain(["light", "camera", "material"]).map(String::from).collect();
+    let name = |(index, light): (usize, &Component)| match class(light) {
+        SUN => (Some(index) == sun).then(|| "light".into()),
+        _ => Some(group_name(&light.node.json, &mut taken)),
+    };
+    lights.iter().enumerate().map(name).collect()
+}
+
 impl Settings {
     pub fn new(world: &World) -> Self {
         let (new_globals, new_sun) = new_scene();
@@ -84,17 +99,11 @@ impl Settings {
             let component = Component { object, ..Component::default() };
             groups.push(Group { name: name.into(), class: class.into(), component });
         }
-        let class = |light: &Component| light.object.json["__type__"].as_str().unwrap_or_default().to_owned();
-        // The last directional light is the main one, and the others do nothing.
-        let lent = (world.globals.is_none() && world.lights.is_empty()).then_some(&new_sun);
-        let sun = world.lights.iter().rfind(|light| class(light) == SUN).or(lent);
-        groups.extend(sun.map(|sun| Group { name: "light".into(), class: SUN.into(), component: sun.clone() }));
-        let mut taken =
-            GLOBALS.iter().map(|it| it.1).chain(["light", "camera", "material"]).map(String::from).collect();
-        for light in world.lights.iter().filter(|light| class(light) != SUN) {
-            let name = group_name(&light.node.json, &mut taken);
-            groups.push(Group { name, class: class(light), component: light.clone() });
-        }
+        let lent = (world.globals.is_none() && world.lights.is_empty()).then(|| ("light".into(), &new_sun));
+        let lights = light_groups(&world.lights).into_iter().zip(&world.lights);
+        let lights = lights.filter_map(|(name, light)| Some((name?, light))).chain(lent);
+        groups.extend(lights.map(|(name, light)| Group { name, class: class(light).into(), component: light.clone() }));
+        groups[GLOBALS.len()..].sort_by_key(|light| light.class != SUN);
 
         let camera = |(index, camera): (usize, &Component)| Group {
             name: if index == world.main_camera { "camera".into() } else { String::new() },
@@ -124,10 +133,13 @@ impl Settings {
         for group in self.named() {
             let has_twin = |name| fields::of(&group.class).any(|it| it.name.strip_suffix("_ldr") == Some(name));
             let is_used = |name: &'static str| if is_hdr { !name.ends_with("_ldr") } else { !has_twin(name) };
-            let help = "The way that its light travels.";
+            let (first, help) = (params.len(), "The way that its light travels.");
             params.extend(group.is_aimed().then(|| Param::new(group.param(DIRECTION), Kind::Direction, help)));
             params.extend(group.is_light().then(|| POSITION.param(&group.name)));
             params.extend(fields::of(&group.class).filter(|it| is_used(it.name)).map(|it| it.param(&group.name)));
+            if group.class == SUN {
+                params[first..].iter_mut().for_each(|param| param.section = "Sun".into());
+            }
         }
         params
     }

@@ -207,6 +207,11 @@ impl<'a> Loader<'a> {
         made
     }
 
+    /// Keeps any material from being named as this group of parameters.
+    pub fn reserve(&mut self, group: &str) {
+        self.names.insert(group.to_lowercase());
+    }
+
     /// Gives a material a name that `--set` can spell, and that no other has.
     fn named(&mut self, name: &str, material: MaterialFile) -> Arc<MaterialFile> {
         let mut name = name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");

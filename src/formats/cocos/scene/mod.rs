@@ -24,9 +24,9 @@ use self::parts::Parts;
 use self::tree::Tree;
 use super::assets::uuid_of;
 use super::project::Project;
-use super::runtime::settings::Settings;
+use super::runtime::settings::{Settings, light_groups};
 use super::runtime::world::{self, Address, Object, Renderer, World};
-use crate::asset::{InputFile, Model};
+use crate::asset::{InputFile, Model, NodeLight};
 use crate::diag::{Diagnostic, Report, Result};
 use crate::files::Files;
 use crate::options::{CompileOptions, ModelRequest};
@@ -47,16 +47,20 @@ pub fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &m
     let (active, aspect) = (tree.active_nodes(), request.aspect());
     let design = &settings.unwrap_or_default()["general"]["designResolution"];
     let of_canvases = canvas::lay_out(&mut tree, &active, design, aspect);
+    let enabled = || active.iter().flat_map(|&node| tree.components_of(node));
+    let (nodes, lights): (Vec<_>, Vec<_>) =
+        enabled().filter(|it| LIGHTS.contains(&it.item.class())).map(|it| (it.node, component(&tree, it))).unzip();
+    let groups = light_groups(&lights);
+    groups.iter().flatten().for_each(|group| loader.reserve(group));
     let mut parts = Parts::new(&tree);
     parts.add_meshes(&tree, &active, &mut loader).map_err(|error| error.in_file(&input.path))?;
     parts.add_sprites(&tree, &active, &mut loader).map_err(|error| error.in_file(&input.path))?;
     let mut model = parts.model;
 
-    let enabled = || active.iter().flat_map(|&node| tree.components_of(node));
     let draws_to_screen =
         |item: &tree::Item| item.class() == "cc.Camera" && uuid_of(item.get("_targetTexture")).is_none();
     let cameras = Vec::from_iter(enabled().filter(|component| draws_to_screen(&component.item)));
-    if cameras.len().max(enabled().filter(|it| LIGHTS.contains(&it.item.class())).count()) > MAX_LIGHTS_OR_CAMERAS {
+    if cameras.len().max(lights.len()) > MAX_LIGHTS_OR_CAMERAS {
         let message = format!("it has more than the limit of {MAX_LIGHTS_OR_CAMERAS} lights or cameras");
         return Err(Diagnostic::error(message).in_file(&input.path));
     }
@@ -78,8 +82,9 @@ pub fn load(files: &Files, input: &InputFile, request: &ModelRequest, report: &m
         }
         _ => None,
     };
-    let lights =
-        Vec::from_iter(enabled().filter(|it| LIGHTS.contains(&it.item.class())).map(|it| component(&tree, it)));
+    for (node, group) in nodes.into_iter().zip(groups) {
+        model.nodes[node].light = group.map(NodeLight::Group);
+    }
     let cameras = cameras.iter().map(|camera| component(&tree, camera)).collect();
     let world = World {
         path: input.path.clone(),

@@ -92,6 +92,9 @@ pub fn prepare(
         let edit = patch(files, given, [original, edited], &target, report)?;
         return Ok(SavedTables { edits: vec![edit], sources, path: target.join(FOLDER).join(LIGHTS) });
     }
+    if output.is_some() && is_named_as_archive(&target) {
+        check_other_edits(files, given, [original, edited], &target)?;
+    }
     // A patch that is a plain folder keeps them where the client looks.
     let below = files.resolve(&target, FOLDER);
     let folder = if below.is_dir() || is_named_as_archive(&target) { below } else { target };
@@ -107,8 +110,8 @@ pub fn prepare(
     Ok(SavedTables { edits, sources, path: if output.is_none() { given.into() } else { place(LIGHTS) } })
 }
 
-/// Whether `target` is a patch of the client that `given` lies in, and holds tables that are none of `known`.
-fn has_other_edits(files: &Files, given: &Path, known: [&Tables; 2], target: &Path) -> bool {
+/// Fails if `target` is a patch of the client that `given` lies in, and holds tables that are none of `known`.
+fn check_other_edits(files: &Files, given: &Path, known: [&Tables; 2], target: &Path) -> Result<()> {
     let given_in_full = std::path::absolute(given).unwrap_or_default();
     let source = files::identity(given_in_full.ancestors().find(|it| it.exists()).unwrap_or(given));
     // A locale's archives lie one folder below the others.
@@ -116,7 +119,11 @@ fn has_other_edits(files: &Files, given: &Path, known: [&Tables; 2], target: &Pa
     let client = client.unwrap_or(if source.is_file() { files::folder_of(&source) } else { &source });
     let held = |name: &str| Files::new(files.mounts()).read(&target.join(FOLDER).join(name)).ok();
     let differs = |tables: &Tables| tables.all().any(|(name, it)| held(name).is_some_and(|held| held != it.bytes()));
-    !given.is_file() && files::identity(target).starts_with(client) && known.into_iter().all(differs)
+    if !given.is_file() && files::identity(target).starts_with(client) && known.into_iter().all(differs) {
+        let error = Diagnostic::error("this patch has edits that the open tables lack, which would be lost");
+        return Err(error.in_file(target).help(format!("edit {}", target.join(FOLDER).join(LIGHTS).display())));
+    }
+    Ok(())
 }
 
 fn patch(
@@ -130,10 +137,7 @@ fn patch(
         let error = Diagnostic::error("this is not a patch of light that Slicelight wrote, so it is never written");
         return Err(error.in_file(target).help("name a new patch, such as patch-L.MPQ"));
     }
-    if has_other_edits(files, given, [read, tables], target) {
-        let error = Diagnostic::error("this patch has edits that the open tables lack, which would be lost");
-        return Err(error.in_file(target).help(format!("edit {}", target.join(FOLDER).join(LIGHTS).display())));
-    }
+    check_other_edits(files, given, [read, tables], target)?;
     let members = Vec::from_iter(tables.all().map(|(name, table)| (format!("{FOLDER}\\{name}"), table.bytes())));
     if let Some(problem) = mpq::why_not_loaded(files, target, &Vec::from_iter(members.iter().map(|(name, _)| &**name)))
     {

@@ -110,3 +110,58 @@ fn a_sun_is_saved_with_no_roll_and_no_negative_light() {
     }
     assert_has(&folder.run(2, "edit assets/a.scene --set light.illuminance=-5"), &["0 or more"]);
 }
+
+const LAYERED: &str = "CCEffect %{
+  techniques:
+  - passes:
+    - { vert: vs:vert, frag: fs:frag, properties: &all { colors: { editor: {} }, range: { value: 1 } } }
+    - { vert: vs:vert, frag: fs:frag, phase: shadow-caster, properties: *all }
+    - { vert: vs:vert, frag: fs:frag, phase: forward-add, propertyIndex: 0 }
+}%
+CCProgram vs %{
+  in vec3 a_position;
+  vec4 vert () { return vec4(a_position, 1.0); }
+}%
+CCProgram fs %{
+  uniform Values { vec4 colors[4]; float range; };
+  vec4 frag () { return colors[3] * range; }
+}%";
+
+fn with_material(folder: &Folder, name: &str, effect: &str) -> impl Fn() -> Json {
+    write_asset(folder, name, json!({"__type__": "cc.Material", "_effectAsset": uuid(effect)}).to_string());
+    move || serde_json::from_str::<Json>(&folder.text(&format!("assets/{name}"))).unwrap()["_props"].clone()
+}
+
+#[test]
+fn an_array_is_a_list_of_vectors_and_every_pass_with_values_of_its_own_gets_them() {
+    let folder = project();
+    write_asset(&folder, "layered.effect", LAYERED);
+    let properties = with_material(&folder, "a.mtl", "layered");
+    folder.run(0, "edit assets/a.mtl --set range=2");
+    assert_eq!(properties(), json!([{"range": 2}, {"range": 2}]));
+    folder.run(0, &format!("edit assets/a.mtl --set colors={}", ["1,2,3,4"; 4].join(",")));
+    let vector = json!({"__type__": "cc.Vec4", "x": 1, "y": 2, "z": 3, "w": 4});
+    assert_eq!(properties()[0]["colors"], json!(vec![vector; 4]));
+}
+
+#[test]
+fn a_light_and_a_material_of_one_name_keep_their_own_values() {
+    let (folder, mut scene) = (project(), Objects::scene());
+    write_asset(&folder, "layered.effect", LAYERED);
+    _ = with_material(&folder, "Lamp.mtl", "layered");
+    scene.quad(ROOT, "wall", "Lamp", [0.0; 3]);
+    let lamp = scene.node(ROOT, "Lamp", json!({}));
+    scene.component(lamp, "cc.SphereLight", json!({"_range": 7}));
+    scene.write(&folder, "a.scene");
+    let values = folder.open("@assets/a.scene").values;
+    assert_eq!(["Lamp.range", "Lamp-2.range"].map(|name| values[name].to_string()), ["7", "1"]);
+}
+
+#[test]
+fn a_stand_in_s_values_are_saved_as_the_engine_s_effect_takes_them() {
+    let folder = project();
+    let properties = with_material(&folder, "a.mtl", "f648964e-8d32-41fc-9ac9-7a1e714dd17b");
+    folder.run(0, "edit assets/a.mtl --set albedoScale=0.5,0.5,0.5");
+    assert_has(&folder.run(2, "edit assets/a.mtl --set roughness=0.5"), &["only the stand-in"]);
+    assert_eq!(properties(), json!([{"albedoScale": 0.5}]));
+}
