@@ -131,7 +131,7 @@ impl Bindings {
                     Entry::Sampler(cache.sampler(texture(name)?.sampler, *comparison))
                 }
                 &Resource::Texture { ref name, dimension, depth } => {
-                    let usage = Usage::new(texture(name)?.sampler, dimension);
+                    let usage = Usage::new(texture(name)?.sampler, dimension, depth);
                     Entry::View(match &texture(name)?.source {
                         TextureSource::Image(image) => cache.image(image, usage),
                         TextureSource::Environment(name) => {

@@ -127,10 +127,10 @@ impl Cache {
                 let (_, key, uses) =
                     moved.entry(image.id()).or_insert_with(|| (image.clone(), Arc::new(()), HashSet::new()));
                 for binding in material.passes.iter().flat_map(|pass| &pass.program.bindings) {
-                    if let Resource::Texture { name: read, dimension, .. } = &binding.resource
+                    if let Resource::Texture { name: read, dimension, depth } = &binding.resource
                         && read == name
                     {
-                        uses.insert(Usage::new(texture.sampler, *dimension));
+                        uses.insert(Usage::new(texture.sampler, *dimension, *depth));
                     }
                 }
                 texture.source = TextureSource::Uploaded(Arc::clone(key));

@@ -15,11 +15,13 @@ pub struct Usage {
     mipmapped: bool,
     decodes_srgb: bool,
     dimension: TextureViewDimension,
+    is_depth: bool,
 }
 
 impl Usage {
-    pub fn new(sampler: Sampler, dimension: TextureViewDimension) -> Self {
-        Self { mipmapped: sampler.mipmaps.is_some(), decodes_srgb: sampler.decodes_srgb, dimension }
+    pub fn new(sampler: Sampler, dimension: TextureViewDimension, is_depth: bool) -> Self {
+        let (mipmapped, decodes_srgb) = (sampler.mipmaps.is_some() && !is_depth, sampler.decodes_srgb && !is_depth);
+        Self { mipmapped, decodes_srgb, dimension, is_depth }
     }
 }
 
@@ -92,7 +94,7 @@ impl Uploader {
 
     /// An image that is too large for the device is halved until it fits.
     pub fn texture(&mut self, image: &Image, usage: Usage) -> wgpu::TextureView {
-        let Usage { mipmapped, decodes_srgb, dimension } = usage;
+        let Usage { mipmapped, decodes_srgb, dimension, is_depth } = usage;
         let image = &if decodes_srgb { image.for_linear_light() } else { image.clone() };
         let (limits, layers) =
             (self.gpu.device.limits(), image.for_device(self.gpu.device.features()).layers(dimension));
@@ -111,7 +113,11 @@ impl Uploader {
             mip_level_count: if mipmapped { size.max_mips(wgpu::TextureDimension::D2) } else { 1 },
             sample_count: 1,
             dimension: dimension.compatible_texture_dimension(),
-            format: if decodes_srgb { layers[0].format().add_srgb_suffix() } else { layers[0].format() },
+            format: match layers[0].format() {
+                _ if is_depth => wgpu::TextureFormat::Depth16Unorm,
+                format if decodes_srgb => format.add_srgb_suffix(),
+                format => format,
+            },
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         });
@@ -125,9 +131,11 @@ impl Uploader {
     }
 
     fn write_level(&mut self, texture: &wgpu::Texture, z: u32, mip_level: u32, image: &Image) {
-        let (bytes, (width, height)) = (image.bytes(), image.dimensions());
+        let (is_depth, (width, height)) = (texture.format().has_depth_aspect(), image.dimensions());
+        let bytes = if is_depth { bytemuck::cast_slice(&image.depths()).to_vec().into() } else { image.bytes() };
         let row_bytes = bytes.len() / height as usize;
-        let rows = self.batch() / row_bytes;
+        // Depths are written whole.
+        let rows = if is_depth { height as usize } else { self.batch() / row_bytes };
         for (y, piece) in (0..).step_by(rows).zip(bytes.chunks(rows * row_bytes)) {
             self.make_room(piece.len());
             self.gpu.queue.write_texture(

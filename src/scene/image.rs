@@ -167,6 +167,11 @@ impl Image {
         }
     }
 
+    /// The red channel, as a depth texture holds it.
+    pub fn depths(&self) -> Vec<u16> {
+        self.to_dynamic().into_rgba16().pixels().map(|texel| texel[0]).collect()
+    }
+
     /// The texels in 8 bits, clamped, with no change of colour space.
     pub fn to_rgba8(&self) -> Arc<RgbaImage> {
         match &self.texels {

@@ -90,14 +90,6 @@ impl<'a> Subject<'a> {
             return Ok(Programs { pairs: swapped.collect(), unported });
         }
         let (mut own, mut unported) = (self.techniques()?, Vec::new());
-        if port.is_none() {
-            let with_phases = |it: Self| {
-                let phases = it.ask(&it.setup.compile_request(), |source, files| source.phases(files));
-                let phases: Vec<_> = phases.into_iter().flatten().map(|options| it.with_options(options)).collect();
-                [it].into_iter().chain(phases)
-            };
-            own = own.into_iter().flat_map(with_phases).collect();
-        }
         let ported = port.and_then(|port| port.with_technique(None).techniques().ok()).unwrap_or_default();
         let namesake = |own: &Self| ported.iter().find(|port| port.label() == own.label());
         // A port that has no means to tell them apart stands for the one that is drawn and translated by default.
@@ -116,7 +108,25 @@ impl<'a> Subject<'a> {
             let port = port?.with_technique(None);
             Some(namesake(own).or(ported.first()).map_or(port, |it| it.with_options(it.setup.compile.clone())))
         };
-        Ok(Programs { pairs: own.iter().map(|own| (own.clone(), like(own))).collect(), unported })
+        let mut pairs = Vec::new();
+        for own in &own {
+            let ported = like(own);
+            let ported_phases = ported.iter().flat_map(Self::phases).collect::<Vec<_>>();
+            pairs.push((own.clone(), ported));
+            for phase in own.phases() {
+                match ported_phases.iter().find(|it| it.label() == phase.label()) {
+                    None if port.is_some() => unported.extend(phase.label()),
+                    ported => pairs.push((phase, ported.cloned())),
+                }
+            }
+        }
+        Ok(Programs { pairs, unported })
+    }
+
+    /// Itself once for each further phase of its technique, such as the one that casts shadows.
+    fn phases(&self) -> Vec<Self> {
+        let phases = self.ask(&self.setup.compile_request(), |source, files| source.phases(files));
+        phases.into_iter().flatten().map(|options| self.with_options(options)).collect()
     }
 
     fn has_technique(&self) -> bool {

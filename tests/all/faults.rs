@@ -135,8 +135,8 @@ fn wgsl_that_no_pipeline_could_take_translates_but_is_refused_at_its_place_for_d
     for (source, said) in [
         (
             format!(
-                "@group(0) @binding(0) var map: texture_depth_2d; {}",
-                fragment("vec4f", "textureLoad(map, vec2(0), 0)")
+                "@group(0) @binding(0) var map: texture_depth_2d; @group(0) @binding(1) var map_sampler: sampler; {}",
+                fragment("vec4f", "textureSample(map, map_sampler, vec2(0.5))")
             ),
             "depth texture `map`",
         ),

@@ -1,6 +1,6 @@
 //! Valid WGSL that no pipeline of ours could take. The device would refuse it too, but could not say where.
 
-use naga::{Binding, ImageClass, Module, ScalarKind, ShaderStage, TypeInner};
+use naga::{Binding, Expression, Handle, ImageClass, Module, ScalarKind, ShaderStage, Type, TypeInner};
 
 use crate::diag::Diagnostic;
 use crate::shader::{MappedText, Stages, ends, locations};
@@ -10,11 +10,10 @@ const LAST_ATTRIBUTE: u32 = 6;
 
 /// The first reason, if there is one.
 pub fn reason(module: &Module, source: &MappedText, stages: &Stages) -> Option<Diagnostic> {
-    let depth = module.global_variables.iter().find_map(|(_, variable)| {
-        let is_depth =
-            matches!(module.types[variable.ty].inner, TypeInner::Image { class: ImageClass::Depth { .. }, .. });
+    let depth = module.global_variables.iter().filter(|_| filters_depths(module)).find_map(|(_, variable)| {
+        let is_depth = is_depth(module, variable.ty);
         let name = variable.name.as_deref().filter(|name| is_depth && stages.textures().any(|read| read == *name))?;
-        Some((name.to_owned(), format!("nothing fills the depth texture `{name}`; an image needs `texture_2d<f32>`")))
+        Some((name.to_owned(), format!("the depth texture `{name}` can be compared or loaded, but not filtered")))
     });
     let unset = module.overrides.iter().filter(|(_, it)| it.init.is_none()).find_map(|(_, it)| it.name.clone());
     let unset = unset.map(|name| (name.clone(), format!("the override `{name}` needs a default")));
@@ -22,6 +21,25 @@ pub fn reason(module: &Module, source: &MappedText, stages: &Stages) -> Option<D
     let (name, why) = depth.or(unset).or_else(unfilled).or_else(|| varying(module))?;
     let at = crate::codecs::wgsl::tokens(source.text()).find(|(_, word)| *word == name).map(|(at, _)| at);
     Some(source.error(at.map(|at| at..at + name.len()), format!("this translates but cannot be drawn: {why}")))
+}
+
+/// Whether a depth texture is sampled with no comparison.
+fn filters_depths(module: &Module) -> bool {
+    let functions = module.functions.iter().map(|(_, function)| function);
+    functions.chain(module.entry_points.iter().map(|entry| &entry.function)).any(|function| {
+        function.expressions.iter().any(|(_, expression)| {
+            let Expression::ImageSample { image, depth_ref: None, .. } = *expression else { return false };
+            match function.expressions[image] {
+                Expression::GlobalVariable(global) => is_depth(module, module.global_variables[global].ty),
+                Expression::FunctionArgument(index) => is_depth(module, function.arguments[index as usize].ty),
+                _ => false,
+            }
+        })
+    })
+}
+
+fn is_depth(module: &Module, ty: Handle<Type>) -> bool {
+    matches!(module.types[ty].inner, TypeInner::Image { class: ImageClass::Depth { .. }, .. })
 }
 
 /// The name to blame, and why.

@@ -115,12 +115,12 @@ pub unsafe fn apply(gl: &glow::Context, pass: &Pass, mirrored: bool) {
 /// Makes a texture for the active unit, from the layers and levels that the device gets.
 pub unsafe fn texture(gl: &glow::Context, unit: &Unit, image: &RgbaImage, sampler: Sampler) -> Result<glow::Texture> {
     let (target, dimension) = match unit.ty {
-        glow::SAMPLER_2D => (glow::TEXTURE_2D, Dimension::D2),
-        glow::SAMPLER_CUBE => (glow::TEXTURE_CUBE_MAP, Dimension::Cube),
+        glow::SAMPLER_2D | glow::SAMPLER_2D_SHADOW => (glow::TEXTURE_2D, Dimension::D2),
+        glow::SAMPLER_CUBE | glow::SAMPLER_CUBE_SHADOW => (glow::TEXTURE_CUBE_MAP, Dimension::Cube),
         glow::SAMPLER_3D => (glow::TEXTURE_3D, Dimension::D3),
-        glow::SAMPLER_2D_ARRAY => (glow::TEXTURE_2D_ARRAY, Dimension::D2Array),
+        glow::SAMPLER_2D_ARRAY | glow::SAMPLER_2D_ARRAY_SHADOW => (glow::TEXTURE_2D_ARRAY, Dimension::D2Array),
         _ => {
-            let message = format!("`{}` is a shadow or integer sampler, which a colour image cannot fill", unit.name);
+            let message = format!("`{}` is an integer sampler, which a colour image cannot fill", unit.name);
             return Err(Diagnostic::error(message));
         }
     };
@@ -135,11 +135,25 @@ pub unsafe fn texture(gl: &glow::Context, unit: &Unit, image: &RgbaImage, sample
             gl.tex_image_3d(target, 0, stored, side, side, side, 0, glow::RGBA, glow::UNSIGNED_BYTE, pixels);
             sampler.mipmaps = None;
         }
+        let is_depth =
+            [glow::SAMPLER_2D_SHADOW, glow::SAMPLER_CUBE_SHADOW, glow::SAMPLER_2D_ARRAY_SHADOW].contains(&unit.ty);
+        if is_depth {
+            gl.tex_parameter_i32(target, glow::TEXTURE_COMPARE_MODE, glow::COMPARE_REF_TO_TEXTURE as i32);
+            gl.tex_parameter_i32(target, glow::TEXTURE_COMPARE_FUNC, glow::LEQUAL as i32);
+            gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 2);
+            sampler.mipmaps = None;
+        }
         for (face, layer) in (glow::TEXTURE_CUBE_MAP_POSITIVE_X..).zip(layers) {
-            for (mip, level) in (0..).zip(layer.levels(sampler.mipmaps.is_some(), false).map(|level| level.to_rgba8()))
-            {
-                let (width, height, stored) = (level.width() as i32, level.height() as i32, glow::RGBA8 as i32);
-                let (given, ty, pixels) = (glow::RGBA, glow::UNSIGNED_BYTE, glow::PixelUnpackData::Slice(Some(&level)));
+            for (mip, level) in (0..).zip(layer.levels(sampler.mipmaps.is_some(), false)) {
+                let (width, height) = (level.dimensions().0 as i32, level.dimensions().1 as i32);
+                let (stored, given, ty, bytes) = match is_depth {
+                    true => {
+                        let bytes = bytemuck::cast_slice(&level.depths()).to_vec();
+                        (glow::DEPTH_COMPONENT16 as i32, glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT, bytes)
+                    }
+                    false => (glow::RGBA8 as i32, glow::RGBA, glow::UNSIGNED_BYTE, level.to_rgba8().to_vec()),
+                };
+                let pixels = glow::PixelUnpackData::Slice(Some(&bytes));
                 match dimension {
                     Dimension::D2 => gl.tex_image_2d(target, mip, stored, width, height, 0, given, ty, pixels),
                     Dimension::Cube => gl.tex_image_2d(face, mip, stored, width, height, 0, given, ty, pixels),

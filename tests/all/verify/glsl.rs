@@ -35,6 +35,24 @@ fn each_version_of_glsl_is_drawn_by_the_driver() {
 }
 
 #[test]
+fn a_shadow_sampler_stays_one_and_is_verified() {
+    let declarations = "uniform highp sampler2DShadow map;\nuniform highp samplerCubeShadow cube;\n\
+        uniform highp sampler2DArrayShadow layers;\n\
+        float unused(highp sampler2DShadow any) { return 0.5; }\n\
+        float lit(highp sampler2DShadow depths, vec3 at) { return texture(depths, at); }";
+    let body = "color = vec4(lit(map, vec3(v_uv, 0.5)), textureProjLod(map, vec4(v_uv, 0.4, 2.0), 0.0) * unused(map),\n\
+        texture(cube, vec4(v_uv - 0.5, 1.0, 0.5)), texture(layers, vec4(v_uv, 0.0, 0.3)));";
+    let folder = folder();
+    folder.write("a.frag", fragment(declarations, body));
+    folder.run(0, "verify a.frag");
+    folder.run(0, "translate a.frag -o a.wgsl");
+    assert_has(&folder.text("a.wgsl"), &["texture_depth_2d", "sampler_comparison", "textureSampleCompare("]);
+    folder.run(0, "verify a.frag --against a.wgsl");
+    folder.write("b.frag", fragment(declarations, &body.replace("0.3", "0.6")));
+    assert_has(&folder.run(1, "verify a.frag --against b.frag"), &["differs"]);
+}
+
+#[test]
 fn uniforms_and_textures_of_every_shape_reach_the_driver() {
     let blocks = "struct Light { vec3 way; float power[2]; };\nuniform Light lights[2];\n\
         layout(std140) uniform Block { bool on; mat2 turn; float steps[3]; mat3x2 many[2]; } block;\n\

@@ -90,7 +90,7 @@ impl Lower<'_> {
                 continue;
             }
             for (name, ty) in self.members(std::slice::from_ref(declaration)).unwrap_or_default() {
-                for (offset, (selector, _)) in (0..).zip(samplers(&ty)) {
+                for (offset, (selector, ..)) in (0..).zip(samplers(&ty)) {
                     let place = ResourceBinding { binding: place.binding.saturating_add(offset), ..place };
                     self.shared.bindings.state(format!("{}{selector}", name.text), place, true);
                 }

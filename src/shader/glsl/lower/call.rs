@@ -143,7 +143,7 @@ impl Lower<'_> {
                 let code =
                     this.local(name, ty.clone(), if has("const") { Access::Read } else { Access::Local }, None)?;
                 match ty.is_opaque() {
-                    true => list.extend(Self::sampler_parameters(&code, &ty)),
+                    true => list.extend(this.sampler_parameters(&code, &ty)),
                     false => list.push(format!("{}{ty} {code}", if passing == Passing::In { "" } else { "inout " })),
                 }
                 parameters.push((ty, passing));

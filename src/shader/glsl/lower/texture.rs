@@ -1,4 +1,4 @@
-//! Textures. A combined sampler becomes a texture and a sampler, and every texture holds plain colours.
+//! Textures. A combined sampler becomes a texture and a sampler, and a texture holds plain colours or depths.
 
 use naga::ShaderStage;
 use wgpu_types::TextureViewDimension as Dimension;
@@ -38,29 +38,34 @@ impl Form {
     }
 }
 
-/// Each sampler in a value of `ty`: how it is selected, and its dimension.
-pub(super) fn samplers(ty: &Ty) -> Vec<(String, Dimension)> {
+/// Each sampler in a value of `ty`: how it is selected, its dimension, and whether it is a shadow sampler.
+pub(super) fn samplers(ty: &Ty) -> Vec<(String, Dimension, bool)> {
     let within = |outer: String, ty: &Ty| {
         samplers(ty)
             .into_iter()
-            .map(move |(inner, dimension)| (format!("{outer}{inner}"), dimension))
+            .map(move |(inner, dimension, shadow)| (format!("{outer}{inner}"), dimension, shadow))
             .collect::<Vec<_>>()
     };
     match ty {
-        Ty::Sampler { dimension, .. } => vec![(String::new(), *dimension)],
+        Ty::Sampler { dimension, shadow, .. } => vec![(String::new(), *dimension, *shadow)],
         Ty::Array(..) => ty.parts().into_iter().flat_map(|(selector, ty)| within(selector, &ty)).collect(),
         _ => Vec::new(),
     }
 }
 
+fn suffix(shadow: bool) -> &'static str {
+    if shadow { "Shadow" } else { "" }
+}
+
 impl Lower<'_> {
-    pub(super) fn sampler_parameters(name: &str, ty: &Ty) -> Vec<String> {
-        let declare = |(selector, dimension)| {
-            format!(
-                "texture{} {1}, sampler {1}{SAMPLER_SUFFIX}",
-                shape(dimension),
-                names::flat(format!("{name}{selector}"))
-            )
+    pub(super) fn sampler_parameters(&mut self, name: &str, ty: &Ty) -> Vec<String> {
+        let declare = |(selector, dimension, shadow)| {
+            let (name, shape, suffix) = (names::flat(format!("{name}{selector}")), shape(dimension), suffix(shadow));
+            if shadow {
+                // naga takes a texture for one of depths only once it has been combined as such.
+                self.emit(format!("sampler{shape}Shadow({name}, {name}{SAMPLER_SUFFIX});"));
+            }
+            format!("texture{shape} {name}, sampler{suffix} {name}{SAMPLER_SUFFIX}")
         };
         samplers(ty).into_iter().map(declare).collect()
     }
@@ -68,7 +73,7 @@ impl Lower<'_> {
     /// A texture and a sampler for each in `value`. Those of a uniform are declared now, if they are not yet.
     pub(super) fn sampler_arguments(&mut self, value: &Value) -> Done<Vec<Value>> {
         let mut arguments = Vec::new();
-        for (selector, dimension) in samplers(&value.ty) {
+        for (selector, dimension, shadow) in samplers(&value.ty) {
             let name = names::flat(format!("{}{selector}", value.code));
             if let (super::Form::Uniform(path), true) =
                 (&value.form, !self.taken.contains(&format!("{name}{SAMPLER_SUFFIX}")))
@@ -76,13 +81,14 @@ impl Lower<'_> {
                 self.taken.insert(format!("{name}{SAMPLER_SUFFIX}"));
                 let path = format!("{path}{selector}");
                 let (texture, sampler) = (
-                    self.bind(&path, Shape::Texture { dimension, depth: false }),
-                    self.bind(&path, Shape::Sampler { comparison: false }),
+                    self.bind(&path, Shape::Texture { dimension, depth: shadow }),
+                    self.bind(&path, Shape::Sampler { comparison: shadow }),
                 );
                 self.header.push((
                     format!(
-                        "{texture} uniform texture{} {name}; {sampler} uniform sampler {name}{SAMPLER_SUFFIX};",
-                        shape(dimension)
+                        "{texture} uniform texture{} {name}; {sampler} uniform sampler{} {name}{SAMPLER_SUFFIX};",
+                        shape(dimension),
+                        suffix(shadow)
                     ),
                     self.at,
                 ));
@@ -93,9 +99,11 @@ impl Lower<'_> {
     }
 
     pub(super) fn texture(&mut self, form: Form, arguments: &[Value]) -> Done<Option<Value>> {
-        let [first @ Value { ty: Ty::Sampler { dimension, .. }, .. }, rest @ ..] = arguments else { return Ok(None) };
+        let [first @ Value { ty: Ty::Sampler { dimension, shadow, .. }, .. }, rest @ ..] = arguments else {
+            return Ok(None);
+        };
         let pair = self.sampler_arguments(first)?;
-        let combined = Value::call(format!("sampler{}", shape(*dimension)), Ty::Void, &pair);
+        let combined = Value::call(format!("sampler{}{}", shape(*dimension), suffix(*shadow)), Ty::Void, &pair);
         Ok(self.read_texture(form, &first.ty, combined, rest))
     }
 
@@ -165,11 +173,20 @@ impl Lower<'_> {
             }
         };
         rest.next().is_none().then_some(())?;
-        let color = Value::call(name, Ty::VEC4, &[vec![combined, at], extras].concat());
         let value = match reference {
-            Some(reference) => Value::call("step", Ty::FLOAT, &[reference, color.lanes(&[0])]),
-            None if texel == Base::Float => color,
-            None => Value::of(format!("round({} * 255.0)", color.code), Ty::VEC4, ATOM, &[color]).with_base(texel),
+            Some(reference) => {
+                let at = Value::call(format!("vec{}", axes + 1), Ty::Vector(Base::Float, axes + 1), &[at, reference]);
+                // WGSL can choose no mipmap level for a comparison but the first.
+                let level = Value::new(format!("vec{flat_axes}(0.0)"), Ty::Vector(Base::Float, flat_axes), ATOM);
+                match extras.is_empty() {
+                    true => Value::call("texture", Ty::FLOAT, &[combined, at]),
+                    false => Value::call("textureGrad", Ty::FLOAT, &[combined, at, level.clone(), level]),
+                }
+            }
+            None => match Value::call(name, Ty::VEC4, &[vec![combined, at], extras].concat()) {
+                color if texel == Base::Float => color,
+                color => Value::of(format!("round({} * 255.0)", color.code), Ty::VEC4, ATOM, &[color]).with_base(texel),
+            },
         };
         Some(if steps.is_empty() { value } else { Value::sequence(steps, &value.code, value.ty) })
     }
