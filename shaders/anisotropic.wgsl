@@ -4,16 +4,34 @@
 // A box-filtered level that is read bilinearly blurs about twice as much as a pixel should.
 const SHARPENING = 0.8;
 
-fn anisotropic(map: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
+// Blends two mipmaps over only the middle third of the way between them, as GPUs do. Elsewhere a device reads one.
+fn brilinear(level: f32) -> f32 {
+    return floor(level) + saturate(3.0 * fract(level) - 1.0);
+}
+
+// The squares of the sides of a pixel's footprint, in texels.
+fn footprint(map: texture_2d<f32>, uv: vec2f) -> vec2f {
     let size = vec2f(textureDimensions(map));
-    let across = dpdx(uv);
-    let down = dpdy(uv);
-    // The squares of the footprint's sides, in texels.
-    let sides = vec2f(dot(across * size, across * size), dot(down * size, down * size));
+    let across = dpdx(uv) * size;
+    let down = dpdy(uv) * size;
+    return vec2f(dot(across, across), dot(down, down));
+}
+
+fn level_for(squared_side: f32) -> f32 {
+    return brilinear(0.5 * log2(max(squared_side, 1e-9)) - SHARPENING);
+}
+
+fn isotropic(map: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
+    let sides = footprint(map, uv);
+    return textureSampleLevel(map, filtering, uv, level_for(max(sides.x, sides.y)));
+}
+
+fn anisotropic(map: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
+    let sides = footprint(map, uv);
     let longer = max(sides.x, sides.y);
     let count = clamp(round(0.7 * sqrt(longer / max(min(sides.x, sides.y), 1.0))), 1.0, 8.0);
-    let level = 0.5 * log2(max(longer / (count * count), 1e-9)) - SHARPENING;
-    let step = select(down, across, sides.x > sides.y) / count;
+    let level = level_for(longer / (count * count));
+    let step = select(dpdy(uv), dpdx(uv), sides.x > sides.y) / count;
     var sum = vec4f();
     var along = 0.5 - 0.5 * count;
     loop {

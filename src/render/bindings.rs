@@ -87,7 +87,9 @@ impl Bindings {
     /// Queues the uniforms of `items`, for the next submission.
     pub fn write_uniforms(&mut self, frame: &Frame, step: &Step, items: impl Iterator<Item = Item>) {
         let slots = items.flat_map(|item| self.items[item.instance][item.pass].slots.iter().flatten().copied());
-        self.gpu.queue.write_buffer(&self.buffer, 0, self.uniforms.fill(frame, step, slots));
+        for changed in self.uniforms.fill(frame, step, slots) {
+            self.gpu.queue.write_buffer(&self.buffer, changed.start as u64, &self.uniforms.bytes()[changed]);
+        }
     }
 
     pub fn groups(

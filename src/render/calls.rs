@@ -25,7 +25,8 @@ pub fn draw_calls<'a>(scene: &'a Scene, view: &View) -> Vec<DrawCall<'a>> {
         let block = |binding| {
             let mut uniforms = Uniforms::default();
             let slot = uniforms.reserve(graph, item, binding);
-            uniforms.fill(&frame, &frame.main, slot.into_iter()).to_vec()
+            uniforms.fill(&frame, &frame.main, slot.into_iter());
+            uniforms.bytes().to_vec()
         };
         let blocks = (0..pass.program.bindings.len()).map(block).collect();
         calls.push(DrawCall { instance: &graph.instances[item.instance], material, pass, index: item.pass, blocks });

@@ -68,9 +68,17 @@ impl Draws {
         }
     }
 
-    /// Submits steps that share one camera. Returns the number of primitives.
+    /// Submits steps that share one camera, of which only the first has depth. Returns the number of primitives.
     pub fn submit(&mut self, frame: &Frame, steps: &[&Step], cache: &mut Cache, targets: &Targets) -> Result<u64> {
-        let queues: Vec<_> = steps.iter().map(|step| self.queues.sorted(frame, step)).collect();
+        let mut queues: Vec<_> = steps.iter().map(|step| self.queues.sorted(frame, step)).collect();
+        self.culler.clear();
+        if let Some(depth) = steps[0].depth
+            && self.gpu.workarounds.cull_triangles
+        {
+            let size = steps[0].scissor.map_or(targets::size_of(targets.get(depth)?), |part| part.size);
+            self.culler.cull(&self.gpu, frame, steps[0], &queues[0], size, targets::layout(frame, steps[0]).samples);
+            queues[0].retain(|item| !self.culler.hides(item.instance));
+        }
         self.bindings.write_uniforms(frame, steps[0], queues.iter().flatten().copied());
         self.emitted.write(&self.gpu, frame, queues.iter().flatten().copied());
         let mut encoder =
@@ -79,13 +87,6 @@ impl Draws {
         for (step, items) in steps.iter().zip(&queues) {
             let (mut pass, layout) = (targets.begin(&mut encoder, step)?, targets::layout(frame, step));
             self.splitter.start_pass();
-            self.culler.clear();
-            if let Some(depth) = step.depth
-                && self.gpu.workarounds.cull_triangles
-            {
-                let size = step.scissor.map_or(targets::size_of(targets.get(depth)?), |part| part.size);
-                self.culler.cull(&self.gpu, frame, step, items, size, layout.samples);
-            }
             self.sorter.sort(&self.gpu, frame, &step.camera, items);
             if let Some(Tile { origin, size }) = step.scissor {
                 pass.set_scissor_rect(origin.x, origin.y, size.x, size.y);
@@ -94,6 +95,7 @@ impl Draws {
                 primitives += self.record(&mut pass, frame, item, layout, cache, targets)?;
             }
             drop(pass);
+            self.culler.clear();
             targets.end(&mut encoder, step);
         }
         self.gpu.queue.submit([encoder.finish()]);

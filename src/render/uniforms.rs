@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU64;
+use std::ops::Range;
 
 use super::queue::Item;
 use super::workarounds::uniform_leak;
@@ -9,6 +10,8 @@ use crate::scene::{Fill, Frame, FrameInputs, Pass, Resource, Scalar, SceneGraph,
 
 /// The strictest offset alignment that WebGPU allows a device.
 const ALIGNMENT: usize = 256;
+/// Writing this many unchanged bytes costs less than another write.
+const MAX_GAP: usize = 64 << 10;
 
 /// A uniform block's range in the buffer. Items with identical contents share it.
 struct Slot {
@@ -86,8 +89,9 @@ impl Uniforms {
         })
     }
 
-    /// Brings `slots` up to date, and returns the whole buffer's bytes.
-    pub fn fill(&mut self, frame: &Frame, step: &Step, slots: impl Iterator<Item = usize>) -> &[u8] {
+    /// Brings `slots` up to date, and returns the parts of [`Self::bytes`] that have changed.
+    pub fn fill(&mut self, frame: &Frame, step: &Step, slots: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+        let mut changed = Vec::new();
         self.writes += 1;
         let (graph, inputs) = (&frame.scene.graph, &frame.inputs_for(step));
         for slot in slots {
@@ -99,19 +103,32 @@ impl Uniforms {
             else {
                 continue;
             };
+            let mut is_changed = false;
             for fill in fills {
                 let words =
                     self.bytes[slot.offset + fill.offset as usize..slot.offset + slot.size].as_chunks_mut::<4>().0;
                 for (word, number) in
                     words.iter_mut().zip(numbers(fill, frame, step, inputs, slot.item)).take(fill.count as usize)
                 {
-                    *word = match fill.scalar {
+                    let new = match fill.scalar {
                         Scalar::Float => number.to_le_bytes(),
                         Scalar::Int => (number as i32).to_le_bytes(),
                     };
+                    is_changed |= std::mem::replace(word, new) != new;
                 }
             }
+            changed.extend(is_changed.then_some(slot.offset..slot.offset + slot.size));
         }
+        changed.sort_unstable_by_key(|range| range.start);
+        changed.dedup_by(|next, before| {
+            let is_near = next.start < before.end + MAX_GAP;
+            before.end = if is_near { next.end } else { before.end };
+            is_near
+        });
+        changed
+    }
+
+    pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 }

@@ -163,7 +163,7 @@ impl Reads {
             let read = match self.textures[texture].sampler {
                 sampler if !sampler.is_trilinear() => format!("textureSample({arguments})"),
                 sampler if sampler.decodes_srgb => format!("anisotropic({arguments})"),
-                _ => format!("textureSampleBias({arguments}, -SHARPENING)"),
+                _ => format!("isotropic({arguments})"),
             };
             _ = writeln!(code, "    let read{number} = {read};");
         }

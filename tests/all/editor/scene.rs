@@ -226,7 +226,7 @@ fn a_cocos_scene_replaces_all_files_and_lists_its_lights() {
     let copied = command(&window);
     assert!(copied.contains("a.scene") && !copied.contains("E.DAT") && !copied.contains("--track"), "{copied}");
     click(&mut window, "sun");
-    assert!(has(&window, "Selected light") && has(&window, "light.illuminance"));
+    assert!(has(&window, "SELECTED LIGHT") && has(&window, "light.illuminance"));
     click(&mut window, "hide Lamp");
     let (document, black) = (window.state().session.document(), [0.0; 3].into());
     assert!(document.scene().values["Lamp.color"] == black && document.values["Lamp.color"] != black);

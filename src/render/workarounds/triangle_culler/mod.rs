@@ -6,18 +6,18 @@
 mod triangle;
 mod visible;
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::{UVec2, Vec3};
+use ahash::AHashMap;
+use glam::UVec2;
 use wgpu::{ColorWrites, CompareFunction, Face, FrontFace, PolygonMode, PrimitiveTopology};
 
 use self::triangle::Grid;
-use self::visible::PlacedMesh;
+use self::visible::{PlacedMesh, Visible};
 use crate::render::Gpu;
 use crate::render::queue::Item;
 use crate::render::upload::StreamingBuffer;
-use crate::scene::{Frame, Pass, Step};
+use crate::scene::{Bounds, Frame, Pass, Step};
 
 /// Culling pays off from one triangle per this many pixels.
 const PIXELS_FOR_A_TRIANGLE: usize = 256;
@@ -30,7 +30,7 @@ const MAX_TRIANGLES: usize = 16 << 20;
 #[derive(Default)]
 pub struct TriangleCuller {
     buffer: StreamingBuffer,
-    ranges: HashMap<usize, Range<u32>>,
+    ranges: AHashMap<usize, Range<u32>>,
 }
 
 /// Whether a pass's depth test rejects occluded fragments, so that the nearest surface wins in any draw order.
@@ -80,7 +80,6 @@ impl TriangleCuller {
             let instance = &graph.instances[index];
             if !std::mem::replace(&mut seen[index], true)
                 && instance.bounds.is_some()
-                && !frame.pose.emitted.contains_key(&index)
                 && instance.mesh.topology == PrimitiveTopology::TriangleList
                 && passes(index).iter().all(is_cullable)
             {
@@ -98,27 +97,30 @@ impl TriangleCuller {
         let view_projection = camera.view_projection();
         let placed = |&index: &usize| {
             let (instance, world) = (&graph.instances[index], frame.pose.objects[index].world);
-            let bounds = frame.pose.deformed.get(&index).map(|deformed| deformed.bounds).or(instance.bounds);
-            let corner = bounds.map_or(Vec3::ZERO, |bounds| bounds.min.abs().max(bounds.max.abs()));
+            let emitter = instance.motion.as_ref().and_then(|motion| motion.emitter.as_ref());
+            let deformed = frame.pose.deformed.get(&index).map(|deformed| deformed.bounds);
+            let bounds = emitter.map(|it| it.bounds()).or(deformed).or(instance.bounds).unwrap_or(Bounds::around([]));
+            let corner = bounds.min.abs().max(bounds.max.abs());
             let mut signs = passes(index).iter().map(|pass| if step.is_two_sided { 0.0 } else { culled_sign(pass) });
             let sign = signs.next().filter(|&first| signs.all(|sign| sign == first));
             PlacedMesh {
-                mesh: frame.mesh(index),
+                mesh: emitter.is_none().then(|| &**frame.mesh(index)),
+                bounds,
                 to_clip: view_projection * world,
                 reach: frame.inputs.eye.length() + world.abs().transform_point3(corner).length(),
                 culled: sign.unwrap_or(0.0) * if frame.pose.is_mirrored[index] { -1.0 } else { 1.0 },
-                hides: sign.is_some() && passes(index).iter().any(is_occluder),
+                hides: emitter.is_none() && sign.is_some() && passes(index).iter().any(is_occluder),
             }
         };
         let meshes: Vec<_> = candidates.iter().map(placed).collect();
-        let (indices, counts) = visible::visible(&Grid::new(size, samples, camera.projection), &meshes);
-
+        let Visible { indices, ranges } = visible::visible(&Grid::new(size, samples, camera.projection), &meshes);
         self.buffer.write(gpu, "visible triangles", &indices);
-        let mut end = 0;
-        for (index, count) in candidates.into_iter().zip(counts) {
-            self.ranges.insert(index, end..end + count);
-            end += count;
-        }
+        self.ranges.extend(candidates.into_iter().zip(ranges).filter_map(|(index, range)| Some((index, range?))));
+    }
+
+    /// Whether none of an instance's triangles can show.
+    pub fn hides(&self, instance: usize) -> bool {
+        self.ranges.get(&instance).is_some_and(Range::is_empty)
     }
 
     /// The indices to draw for an instance; `None` for all of its own.

@@ -59,6 +59,12 @@ impl Grid {
         }
     }
 
+    /// A bound on the error of the `depth` of a point with `slack`.
+    #[inline]
+    fn depth_rounding(&self, depth: f32, slack: f32) -> f32 {
+        DEPTH_TIE + self.depth_per_unit.unwrap_or(1.0 - depth) * slack / self.focal
+    }
+
     /// Turns a mesh's points into x, y, depth and slack. No coordinate on the way to `to_clip` is larger than `reach`.
     ///
     /// A point on the camera's side of the near plane has infinite slack.
@@ -70,6 +76,32 @@ impl Grid {
             let clip = to_clip * point.extend(1.0);
             if clip.z > 0.0 && clip.w > 0.0 { (clip * scale + rounding) / clip.w + offset } else { Vec4::INFINITY }
         }
+    }
+}
+
+/// The cells that a box may touch, and a depth that all in it lies behind.
+pub struct Extent {
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+    pub nearest: f32,
+}
+
+impl Extent {
+    /// `None` if one of the projected `corners` is on the camera's side of the near plane.
+    pub fn new(grid: &Grid, corners: [Vec4; 8]) -> Option<Self> {
+        let (least, most) = (corners.into_iter().reduce(Vec4::min)?, corners.into_iter().reduce(Vec4::max)?);
+        let cell = |at: Vec2| at.as_uvec2().min(grid.cells);
+        let (start, end) = (cell(least.xy() - most.w), cell(most.xy() + most.w + 1.0));
+        let nearest = least.z - grid.depth_rounding(least.z, most.w);
+        corners.iter().all(|it| it.is_finite()).then_some(Self {
+            columns: start.x..end.x,
+            rows: start.y..end.y,
+            nearest,
+        })
+    }
+
+    pub fn pixels(&self, grid: &Grid) -> usize {
+        self.columns.len() * self.rows.len() * if grid.places == 2.0 { 4 } else { 1 }
     }
 }
 
@@ -144,8 +176,7 @@ impl Corners {
         let rises = Vec3A::new(c.z - a.z, 0.0, b.z - a.z) / area.abs();
         let [per_column, per_row] = [per_column, per_row].map(|step| step.extend(step.dot(rises)));
         let first = per_column * x.extend(x.x) + per_row * y.extend(y.x) + Vec4::W * a.z;
-        let depth_rounding =
-            DEPTH_TIE + grid.depth_per_unit.unwrap_or(1.0 - a.z.min(b.z).min(c.z)) * slack / grid.focal;
+        let depth_rounding = grid.depth_rounding(a.z.min(b.z).min(c.z), slack);
         Triangle {
             first,
             per_column,

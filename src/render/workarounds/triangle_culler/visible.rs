@@ -1,4 +1,7 @@
 //! Occlusion culling: rasterises depth in horizontal bands, in parallel, to find the potentially visible triangles.
+//!
+//! Meshes with large triangles go first. Each other mesh is then tested as a box, which settles most of a building's
+//! furniture, and only those that may show are rasterised.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -6,17 +9,21 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use glam::{Mat4, Vec4};
 use rayon::prelude::*;
 
-use super::triangle::{Corners, Grid};
-use crate::scene::Mesh;
+use super::triangle::{Corners, Extent, Grid};
+use crate::scene::{Bounds, Mesh};
 
 /// Vertices or triangles in one piece of work.
 const CHUNK: usize = 4096;
 /// Rows of cells in a band, whose depths then stay in a core's cache.
 const BAND: u32 = 24;
+/// An occluder goes first if its box has this many pixels for each of its triangles.
+const PIXELS_FOR_AN_EARLY_TRIANGLE: usize = 8;
 
 /// A triangle list with its transform.
 pub struct PlacedMesh<'a> {
-    pub mesh: &'a Mesh,
+    /// `None` if it is culled only as a whole.
+    pub mesh: Option<&'a Mesh>,
+    pub bounds: Bounds,
     pub to_clip: Mat4,
     /// A bound on the intermediate coordinates of the transform, for estimating rounding error.
     pub reach: f32,
@@ -39,7 +46,7 @@ struct Chunk<'a> {
 
 impl<'a> Chunk<'a> {
     fn new(grid: &Grid, placed: usize, culled: f32, points: &'a [Vec4], triangles: &'a [[u32; 3]]) -> Self {
-        let (mut open, mut count) = ([const { (0, 0..0) }; CHUNK], 0);
+        let (mut open, mut count) = (vec![(0, 0..0); triangles.len()], 0);
         let judge = |(number, triangle): (usize, &[u32; 3])| {
             let verdict = corners(points, triangle).judge(grid, culled);
             open[count] = (number as u16, (verdict.rows.start / BAND) as u16..verdict.rows.end.div_ceil(BAND) as u16);
@@ -47,7 +54,8 @@ impl<'a> Chunk<'a> {
             AtomicBool::new(verdict.doubtful)
         };
         let is_visible = triangles.iter().enumerate().map(judge).collect();
-        let mut chunk = Self { placed, points, triangles, is_visible, open: open[..count].to_vec(), bands: 0..0 };
+        open.truncate(count);
+        let mut chunk = Self { placed, points, triangles, is_visible, open, bands: 0..0 };
         let bands = || chunk.open.iter().map(|(_, bands)| bands);
         chunk.bands = bands().map(|it| it.start).min().unwrap_or(0)..bands().map(|it| it.end).max().unwrap_or(0);
         chunk
@@ -59,53 +67,94 @@ fn corners(points: &[Vec4], &[a, b, c]: &[u32; 3]) -> Corners {
     Corners([points[a as usize], points[b as usize], points[c as usize]])
 }
 
-/// The indices of the triangles that may show, in their order, and the number of those indices for each mesh.
-pub fn visible(grid: &Grid, meshes: &[PlacedMesh]) -> (Vec<u32>, Vec<u32>) {
-    let project = |placed: &PlacedMesh| {
-        let project = grid.projector(placed.to_clip, placed.reach);
-        placed.mesh.positions.par_iter().with_min_len(CHUNK).map(|&position| project(position)).collect()
-    };
-    let points: Vec<Vec<Vec4>> = meshes.par_iter().map(project).collect();
-    let pieces = meshes.iter().enumerate().flat_map(|(index, placed)| {
-        placed.mesh.indices.as_chunks().0.chunks(CHUNK).map(move |triangles| (index, triangles))
-    });
-    let chunk =
-        |(placed, triangles): (usize, _)| Chunk::new(grid, placed, meshes[placed].culled, &points[placed], triangles);
-    let chunks: Vec<_> = pieces.collect::<Vec<_>>().into_par_iter().map(chunk).collect();
+/// The triangles that may show.
+pub struct Visible {
+    pub indices: Vec<[u32; 3]>,
+    /// For each mesh, its part of `indices`, in its own order. `None` stands for all of its own.
+    pub ranges: Vec<Option<Range<u32>>>,
+}
 
-    let bands = (0..grid.cells.y.div_ceil(BAND) as u16).into_par_iter().with_max_len(1);
-    bands.for_each(|band| {
-        let rows = u32::from(band) * BAND..u32::from(band + 1) * BAND;
-        let (mut depths, mut fronts) = (Vec::new(), Vec::new());
-        for chunk in chunks.iter().filter(|chunk| chunk.bands.contains(&band)) {
-            depths.resize((BAND * grid.cells.x) as usize, Vec4::INFINITY);
-            let hides = meshes[chunk.placed].hides;
-            for &(number, _) in chunk.open.iter().filter(|(_, bands)| bands.contains(&band)) {
-                let triangle = corners(chunk.points, &chunk.triangles[usize::from(number)]).within(grid, &rows);
-                if !hides || triangle.hide(grid, &mut depths) {
-                    fronts.push((triangle, &chunk.is_visible[usize::from(number)]));
+/// For each band, the depth that its cells are certainly covered at. It is empty until something is drawn there.
+type Depths = [Vec<Vec4>];
+
+pub fn visible(grid: &Grid, meshes: &[PlacedMesh]) -> Visible {
+    let extent = |it: &PlacedMesh| Extent::new(grid, it.bounds.corners().map(grid.projector(it.to_clip, it.reach)));
+    let extents: Vec<_> = meshes.iter().map(extent).collect();
+    let is_early = |&index: &usize| {
+        let triangles = meshes[index].mesh.map_or(0, |mesh| mesh.indices.len() / 3);
+        let is_coarse = |extent: &Extent| extent.pixels(grid) >= PIXELS_FOR_AN_EARLY_TRIANGLE * triangles;
+        meshes[index].hides && extents[index].as_ref().is_none_or(is_coarse)
+    };
+    let (early, mut late): (Vec<_>, Vec<_>) = (0..meshes.len()).partition(is_early);
+    let mut visible = Visible { indices: Vec::new(), ranges: vec![Some(0..0); meshes.len()] };
+    let mut depths = vec![Vec::new(); grid.cells.y.div_ceil(BAND) as usize];
+    visible.add(grid, meshes, &early, &mut depths, !late.is_empty());
+    late.retain(|&index| extents[index].as_ref().is_none_or(|extent| may_show(grid, extent, &depths)));
+    late.iter().for_each(|&index| visible.ranges[index] = None);
+    visible.add(grid, meshes, &late, &mut depths, false);
+    visible
+}
+
+fn may_show(grid: &Grid, Extent { columns, rows, nearest }: &Extent, depths: &Depths) -> bool {
+    rows.clone().any(|row| {
+        let start = row % BAND * grid.cells.x;
+        let cells = depths[(row / BAND) as usize].get((start + columns.start) as usize..(start + columns.end) as usize);
+        cells.is_none_or(|cells| cells.iter().any(|known| known.cmpge(Vec4::splat(*nearest)).any()))
+    })
+}
+
+impl Visible {
+    /// Rasterises the `chosen` meshes over `depths`, which are freed unless it `keeps_depths`.
+    fn add(&mut self, grid: &Grid, meshes: &[PlacedMesh], chosen: &[usize], depths: &mut Depths, keeps_depths: bool) {
+        let chosen = Vec::from_iter(chosen.iter().filter_map(|&index| Some((index, meshes[index].mesh?))));
+        let project = |&(index, mesh): &(usize, &Mesh)| {
+            let project = grid.projector(meshes[index].to_clip, meshes[index].reach);
+            mesh.positions.par_iter().with_min_len(CHUNK).map(|&position| project(position)).collect()
+        };
+        let points: Vec<Vec<Vec4>> = chosen.par_iter().map(project).collect();
+        let pieces = chosen.iter().zip(&points).flat_map(|(&(index, mesh), points)| {
+            mesh.indices.as_chunks().0.chunks(CHUNK).map(move |triangles| (index, &points[..], triangles))
+        });
+        let chunk = |(index, points, triangles): (usize, _, _)| {
+            Chunk::new(grid, index, meshes[index].culled, points, triangles)
+        };
+        let chunks: Vec<_> = pieces.collect::<Vec<_>>().into_par_iter().map(chunk).collect();
+
+        depths.par_iter_mut().enumerate().with_max_len(1).for_each(|(band, depths)| {
+            let (rows, band, mut fronts) = (band as u32 * BAND..(band as u32 + 1) * BAND, band as u16, Vec::new());
+            for chunk in chunks.iter().filter(|chunk| chunk.bands.contains(&band)) {
+                depths.resize((BAND * grid.cells.x) as usize, Vec4::INFINITY);
+                let hides = meshes[chunk.placed].hides;
+                for &(number, _) in chunk.open.iter().filter(|(_, bands)| bands.contains(&band)) {
+                    let triangle = corners(chunk.points, &chunk.triangles[usize::from(number)]).within(grid, &rows);
+                    if !hides || triangle.hide(grid, depths) {
+                        fronts.push((triangle, &chunk.is_visible[usize::from(number)]));
+                    }
                 }
             }
-        }
-        for (triangle, is_visible) in &fronts {
-            if triangle.shows(grid, &mut depths) {
-                is_visible.store(true, Relaxed);
+            for (triangle, is_visible) in &fronts {
+                if triangle.shows(grid, depths) {
+                    is_visible.store(true, Relaxed);
+                }
             }
-        }
-    });
+            if !keeps_depths {
+                *depths = Vec::new();
+            }
+        });
 
-    let (mut indices, mut counts) = (Vec::new(), vec![0; meshes.len()]);
-    for chunk in &chunks {
-        let start = indices.len();
-        let mut end = start;
-        indices.extend_from_slice(chunk.triangles);
-        // Without a branch, which could not be predicted.
-        for (triangle, is_visible) in chunk.triangles.iter().zip(&chunk.is_visible) {
-            indices[end] = *triangle;
-            end += usize::from(is_visible.load(Relaxed));
+        for chunks in chunks.chunk_by(|a, b| a.placed == b.placed) {
+            let start = self.indices.len();
+            for chunk in chunks {
+                let mut end = self.indices.len();
+                self.indices.extend_from_slice(chunk.triangles);
+                // Without a branch, which could not be predicted.
+                for (triangle, is_visible) in chunk.triangles.iter().zip(&chunk.is_visible) {
+                    self.indices[end] = *triangle;
+                    end += usize::from(is_visible.load(Relaxed));
+                }
+                self.indices.truncate(end);
+            }
+            self.ranges[chunks[0].placed] = Some(3 * start as u32..3 * self.indices.len() as u32);
         }
-        indices.truncate(end);
-        counts[chunk.placed] += 3 * (end - start) as u32;
     }
-    (indices.into_flattened(), counts)
 }
