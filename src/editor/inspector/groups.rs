@@ -179,8 +179,8 @@ impl Groups {
             .materials
             .sort_by_cached_key(|it| (it.prefix != user, (!is_for_surface(&it.prefix)).then(|| it.prefix.clone())));
         let is_shading = !document.bundles.constants.0.is_empty() || !document.programs.is_empty();
-        groups.materials_lead =
-            is_shading || document.stage != StageKind::Drive && (is_stand_in || groups.materials.len() <= MAX_LEADING);
+        let is_about_light = document.stage == StageKind::Drive || document.environment.has_day();
+        groups.materials_lead = is_shading || !is_about_light && (is_stand_in || groups.materials.len() <= MAX_LEADING);
         groups
     }
 }

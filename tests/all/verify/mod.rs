@@ -39,7 +39,6 @@ fn all_agree(files: &[(&str, &str)]) -> String {
 }
 
 /// GLSL ES 3.00 with a `v_uv`, that writes `color`.
-#[cfg(target_os = "linux")]
 fn fragment(declarations: &str, body: &str) -> String {
     format!(
         "#version 300 es\nprecision mediump float;\nin vec2 v_uv;\nout vec4 color;\n{declarations}\nvoid main() {{\n{body}\n}}\n"
