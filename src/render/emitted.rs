@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use ahash::AHashMap;
+use rayon::prelude::*;
 
 use super::Gpu;
 use super::queue::Item;
@@ -22,8 +23,10 @@ impl EmittedMeshes {
     pub fn write(&mut self, gpu: &Gpu, frame: &Frame, items: impl Iterator<Item = Item>) {
         let mut bytes = Vec::<u8>::new();
         self.ranges.clear();
+        let items = Vec::from_iter(items.filter(|item| frame.pose.emitted.contains_key(&item.instance)));
+        items.par_iter().for_each(|item| _ = frame.emitted(item.instance));
         for Item { instance, pass } in items {
-            let Some(mesh) = frame.pose.emitted.get(&instance) else { continue };
+            let Some(mesh) = frame.emitted(instance) else { continue };
             for stream in
                 frame.scene.graph.material_of(instance).passes[pass].program.attributes().map(Some).chain([None])
             {

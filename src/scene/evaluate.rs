@@ -2,14 +2,13 @@
 //! describes the frame that draws it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::camera::rh;
 use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
-use rayon::prelude::*;
 use wgpu_types::TextureFormat;
 
-use super::animation::{Deformed, Motion, Poses};
+use super::animation::{Deformed, Poses};
 use super::{
     Bounds, Camera, Environment, Frame, FrameInputs, Load, Mesh, ObjectInputs, Phase, Relight, SceneGraph, Step,
     StepCamera, Target, Tile, VertexColors, View,
@@ -55,8 +54,8 @@ pub struct Pose {
     pub is_mirrored: Vec<bool>,
     /// The meshes that a skin or a morph has changed, by instance.
     pub deformed: HashMap<usize, Deformed>,
-    /// The meshes of the emitters that are in view, by instance.
-    pub emitted: HashMap<usize, Arc<Mesh>>,
+    /// The meshes of the emitters that are in view, by instance. [`Frame::emitted`] makes each when it is first read.
+    pub emitted: HashMap<usize, OnceLock<Option<Arc<Mesh>>>>,
     /// What animates a material's values, by material: see [`MaterialAnimator`](super::animation::MaterialAnimator).
     pub factors: HashMap<usize, Option<Values>>,
 }
@@ -161,7 +160,7 @@ impl Scene {
         }
         super::local_fog::add_to(&mut frame);
         super::backdrop::add_to(&mut frame);
-        frame.pose.emitted = emitted(&frame);
+        frame.pose.emitted = emitters_in_view(&frame).into_iter().map(|index| (index, OnceLock::new())).collect();
         frame
     }
 
@@ -187,17 +186,13 @@ impl Scene {
     }
 }
 
-fn emitted(frame: &Frame) -> HashMap<usize, Arc<Mesh>> {
+fn emitters_in_view(frame: &Frame) -> Vec<usize> {
     let (camera, instances) = (frame.inputs.camera, frame.scene.graph.instances.iter().enumerate());
     let is_seen = |index: usize| {
         !frame.is_hidden[index] && frame.pose.bounds[index].is_none_or(|it| it.visible(camera.view_projection()))
     };
     let motions = instances.filter_map(|(index, it)| Some((index, it.motion.as_deref()?)));
-    let seen: Vec<_> = motions.filter(|&(index, it)| it.emitter.is_some() && is_seen(index)).collect();
-    let (time, objects) = (frame.inputs.time, &frame.pose.objects);
-    let mesh =
-        |&(index, it): &(usize, &Motion)| Some((index, it.emitted(time, camera.view * objects[index].world)?.into()));
-    seen.par_iter().filter_map(mesh).collect()
+    motions.filter(|&(index, it)| it.emitter.is_some() && is_seen(index)).map(|(index, _)| index).collect()
 }
 
 /// Near and far planes that hold all of `boxes`, at any scale.

@@ -272,7 +272,16 @@ impl Frame<'_> {
 
     /// It has the indices of [`Self::mesh`], and the streams that no deformer changes.
     pub fn undeformed_mesh(&self, instance: usize) -> &Arc<Mesh> {
-        self.pose.emitted.get(&instance).unwrap_or(&self.scene.graph.instances[instance].mesh)
+        self.emitted(instance).unwrap_or(&self.scene.graph.instances[instance].mesh)
+    }
+
+    /// The mesh of an emitter that is in view.
+    pub fn emitted(&self, instance: usize) -> Option<&Arc<Mesh>> {
+        let make = || {
+            let to_view = self.inputs.camera.view * self.pose.objects[instance].world;
+            Some(self.scene.graph.instances[instance].motion.as_ref()?.emitted(self.inputs.time, to_view)?.into())
+        };
+        self.pose.emitted.get(&instance)?.get_or_init(make).as_ref()
     }
 
     pub fn inputs_for(&self, step: &Step) -> FrameInputs {

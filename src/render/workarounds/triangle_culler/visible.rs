@@ -1,6 +1,6 @@
 //! Occlusion culling: rasterises depth in horizontal bands, in parallel, to find the potentially visible triangles.
 //!
-//! Meshes with large triangles go first. Each other mesh is then tested as a box, which settles most of a building's
+//! The meshes that are large in the picture go first. Each other mesh is then tested as a box, which settles most of a building's
 //! furniture, and only those that may show are rasterised.
 
 use std::ops::Range;
@@ -16,8 +16,8 @@ use crate::scene::{Bounds, Mesh};
 const CHUNK: usize = 4096;
 /// Rows of cells in a band, whose depths then stay in a core's cache.
 const BAND: u32 = 24;
-/// An occluder goes first if its box has this many pixels for each of its triangles.
-const PIXELS_FOR_AN_EARLY_TRIANGLE: usize = 8;
+/// An occluder goes first if its box has this many times the pixels of the median one.
+const LARGE: usize = 16;
 
 /// A triangle list with its transform.
 pub struct PlacedMesh<'a> {
@@ -80,10 +80,11 @@ type Depths = [Vec<Vec4>];
 pub fn visible(grid: &Grid, meshes: &[PlacedMesh]) -> Visible {
     let extent = |it: &PlacedMesh| Extent::new(grid, it.bounds.corners().map(grid.projector(it.to_clip, it.reach)));
     let extents: Vec<_> = meshes.iter().map(extent).collect();
+    let mut sizes = Vec::from_iter(extents.iter().flatten().map(|extent| extent.pixels(grid)));
+    sizes.sort_unstable();
+    let large = LARGE * sizes.get(sizes.len() / 2).unwrap_or(&0);
     let is_early = |&index: &usize| {
-        let triangles = meshes[index].mesh.map_or(0, |mesh| mesh.indices.len() / 3);
-        let is_coarse = |extent: &Extent| extent.pixels(grid) >= PIXELS_FOR_AN_EARLY_TRIANGLE * triangles;
-        meshes[index].hides && extents[index].as_ref().is_none_or(is_coarse)
+        meshes[index].hides && extents[index].as_ref().is_none_or(|extent| extent.pixels(grid) >= large)
     };
     let (early, mut late): (Vec<_>, Vec<_>) = (0..meshes.len()).partition(is_early);
     let mut visible = Visible { indices: Vec::new(), ranges: vec![Some(0..0); meshes.len()] };
