@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::Gpu;
 use super::bindings::Bindings;
 use super::cache::Cache;
-use super::emitted::EmittedMeshes;
 use super::pipeline::{Layout, PipelineKey};
 use super::queue::{Item, Queues};
 use super::sorter::TriangleSorter;
+use super::streamed::StreamedMeshes;
 use super::targets::{self, Targets};
 use super::workarounds::draw_splitter::DrawSplitter;
 use super::workarounds::triangle_culler::TriangleCuller;
@@ -28,7 +28,9 @@ pub struct Draws {
     splitter: DrawSplitter,
     culler: TriangleCuller,
     sorter: TriangleSorter,
-    emitted: EmittedMeshes,
+    streamed: StreamedMeshes,
+    /// The addresses of the last draw's mesh and program, if they alone decide its vertex buffers.
+    bound_streams: Option<(usize, usize)>,
 }
 
 impl Draws {
@@ -43,7 +45,8 @@ impl Draws {
             splitter: DrawSplitter::new(gpu),
             culler: TriangleCuller::default(),
             sorter: TriangleSorter::default(),
-            emitted: EmittedMeshes::default(),
+            streamed: StreamedMeshes::default(),
+            bound_streams: None,
         }
     }
 
@@ -80,13 +83,14 @@ impl Draws {
             queues[0].retain(|item| !self.culler.hides(item.instance));
         }
         self.bindings.write_uniforms(frame, steps[0], queues.iter().flatten().copied());
-        self.emitted.write(&self.gpu, frame, queues.iter().flatten().copied());
+        self.streamed.write(&self.gpu, frame, queues.iter().flatten().copied());
         let mut encoder =
             self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
         let mut primitives = 0;
         for (step, items) in steps.iter().zip(&queues) {
             let (mut pass, layout) = (targets.begin(&mut encoder, step)?, targets::layout(frame, step));
             self.splitter.start_pass();
+            self.bound_streams = None;
             self.sorter.sort(&self.gpu, frame, &step.camera, items);
             if let Some(Tile { origin, size }) = step.scissor {
                 pass.set_scissor_rect(origin.x, origin.y, size.x, size.y);
@@ -138,11 +142,15 @@ impl Draws {
         if range.is_empty() {
             return Ok(0);
         }
-        let indices = culled.map(|(buffer, _)| buffer.slice(..)).or_else(|| self.emitted.slice(item.instance, None));
+        let indices = culled.map(|(buffer, _)| buffer.slice(..)).or_else(|| self.streamed.slice(item.instance, None));
         target.set_index_buffer(indices.unwrap_or_else(|| cache.indices(mesh).slice(..)), wgpu::IndexFormat::Uint32);
-        for (slot, attribute) in (0..).zip(pass.program.attributes()) {
+        let is_plain =
+            graph.instances[item.instance].motion.is_none() && !frame.pose.colors.contains_key(&item.instance);
+        let streams = is_plain.then(|| (Arc::as_ptr(mesh).addr(), Arc::as_ptr(&pass.program).addr()));
+        let is_bound = std::mem::replace(&mut self.bound_streams, streams) == streams && is_plain;
+        for (slot, attribute) in (0..).zip(pass.program.attributes()).filter(|_| !is_bound) {
             let stream = match frame.pose.colors.get(&item.instance) {
-                _ if let Some(emitted) = self.emitted.slice(item.instance, Some(attribute)) => emitted,
+                _ if let Some(streamed) = self.streamed.slice(item.instance, Some(attribute)) => streamed,
                 Some(colors) if attribute == Attribute::Color => cache.colors(colors).slice(..),
                 _ if attribute.is_deformed() => cache.stream(frame.mesh(item.instance), attribute).slice(..),
                 _ => cache.stream(mesh, attribute).slice(..),

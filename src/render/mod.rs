@@ -8,13 +8,14 @@ mod calls;
 mod covering;
 mod difference;
 mod draws;
-mod emitted;
+
 mod gpu;
 mod history;
 mod loops;
 mod pipeline;
 mod queue;
 mod sorter;
+mod streamed;
 mod target_copy;
 mod targets;
 mod uniforms;

@@ -38,12 +38,15 @@ impl Queues {
             !is_left_out && bounds[item.instance].is_none_or(|bounds| bounds.visible(view_projection))
         };
         // Front-to-back order reduces overdraw. Objects that surround the camera have no useful distance, so they go
-        // first, by layer. Distances are positive, so their bits sort like the floats.
+        // first, by layer. Those that look small hide little, so they go last, by material, which saves changes of state.
+        // Distances are positive, so their bits sort like the floats.
         let opaque_order = |item: &Item| {
             let bounds = bounds[item.instance]?;
             let distance = bounds.distance(frame.inputs.eye);
             let is_around = graph.instances[item.instance].node.is_some() || distance < 0.1 * bounds.size().length();
-            Some((if is_around { graph.material_of(item.instance).layer } else { u8::MAX }, distance.to_bits()))
+            let layer = if is_around { graph.material_of(item.instance).layer } else { u8::MAX };
+            let is_small = !is_around && bounds.size().length() < 0.05 * distance;
+            Some((layer, is_small.then_some(graph.instances[item.instance].material), distance.to_bits()))
         };
         let view_z = |item: &Item| {
             bounds[item.instance].map_or(0.0, |bounds| step.camera.view.transform_point3(bounds.center()).z)

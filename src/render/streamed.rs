@@ -1,5 +1,5 @@
-//! The meshes that emitters make for one picture. They share one buffer, since a buffer each would cost more than the
-//! drawing.
+//! The meshes that are new in each picture: those of emitters, and small ones that are deformed. They share one buffer,
+//! since a buffer each would cost more than the drawing.
 
 use std::ops::Range;
 
@@ -11,25 +11,32 @@ use super::queue::Item;
 use super::upload::StreamingBuffer;
 use crate::scene::{Attribute, Frame};
 
+/// A larger deformed mesh has buffers of its own, which last while its pose does.
+const MAX_DEFORMED_VERTICES: usize = 1024;
+
 #[derive(Default)]
-pub struct EmittedMeshes {
+pub struct StreamedMeshes {
     buffer: StreamingBuffer,
     /// An instance's stream, or with `None` its indices.
     ranges: AHashMap<(usize, Option<Attribute>), Range<u64>>,
 }
 
-impl EmittedMeshes {
+impl StreamedMeshes {
     /// Queues what `items` read, for the next submission.
     pub fn write(&mut self, gpu: &Gpu, frame: &Frame, items: impl Iterator<Item = Item>) {
         let mut bytes = Vec::<u8>::new();
         self.ranges.clear();
-        let items = Vec::from_iter(items.filter(|item| frame.pose.emitted.contains_key(&item.instance)));
+        let is_small = |instance| {
+            frame.pose.deformed.get(&instance).is_some_and(|it| it.mesh.positions.len() <= MAX_DEFORMED_VERTICES)
+        };
+        let items =
+            Vec::from_iter(items.filter(|it| frame.pose.emitted.contains_key(&it.instance) || is_small(it.instance)));
         items.par_iter().for_each(|item| _ = frame.emitted(item.instance));
         for Item { instance, pass } in items {
-            let Some(mesh) = frame.emitted(instance) else { continue };
-            for stream in
-                frame.scene.graph.material_of(instance).passes[pass].program.attributes().map(Some).chain([None])
-            {
+            let emitted = frame.emitted(instance);
+            let (mesh, is_emitted) = (emitted.unwrap_or(frame.mesh(instance)), emitted.is_some());
+            let streams = frame.scene.graph.material_of(instance).passes[pass].program.attributes().map(Some);
+            for stream in streams.chain([None]).filter(|it| is_emitted || it.is_some_and(Attribute::is_deformed)) {
                 self.ranges.entry((instance, stream)).or_insert_with(|| {
                     let start = bytes.len() as u64;
                     bytes.extend_from_slice(
@@ -40,11 +47,11 @@ impl EmittedMeshes {
             }
         }
         if !bytes.is_empty() {
-            self.buffer.write(gpu, "emitted meshes", &bytes);
+            self.buffer.write(gpu, "streamed meshes", &bytes);
         }
     }
 
-    /// `None` unless the instance is an emitter.
+    /// `None` unless it is streamed.
     pub fn slice(&self, instance: usize, stream: Option<Attribute>) -> Option<wgpu::BufferSlice<'_>> {
         Some(self.buffer.get()?.slice(self.ranges.get(&(instance, stream))?.clone()))
     }
