@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let values = environment::values_of(&file, report);
         // Painting the missing textures takes far longer than all the rest.
         if data.len() % 256 == 1 {
-            TrackEnvironment::new(file.clone()).with_textures(&[], &values, report)?.evaluate(&values);
+            TrackEnvironment::new(file.clone()).with_textures(&[], &values, report)?.map(|it| it.evaluate(&values));
         }
 
         let (_, read) = values_file::read(TomlFile { path, text: &values_file::write(&file) }, file.variant()).unwrap();

@@ -238,7 +238,8 @@ fn each_uniform_of_a_built_in_program_is_an_input_or_has_a_value() {
     for line in [scenes(&folder), techniques(&folder), effects(&folder)].concat() {
         let document = folder.open(&line);
         let scene = document.scene();
-        given.extend(scene.frame(&document.view().unwrap(), None).values.keys().cloned());
+        let frame = scene.frame(&document.view().unwrap(), None);
+        given.extend(frame.steps().flat_map(|step| step.values.keys()).chain(frame.values.keys()).cloned());
         for material in &scene.graph.materials {
             for pass in material.passes.iter().filter(|pass| pass.program.fragment.is_built_in) {
                 given.extend(material.values.keys().chain(pass.values.keys()).cloned());
