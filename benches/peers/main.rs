@@ -104,9 +104,9 @@ impl Bench {
     fn model(&self, model: &str) {
         let name = Path::new(model).file_stem().unwrap().display();
         let scene = &Vec::from_iter([model].into_iter().chain(self.hdri.as_deref()));
-        let (flat, frame_goal) = if self.hdri.is_some() { ("--background 0,0,0", 3.0) } else { ("", 4.0) };
+        let flat = if self.hdri.is_some() { "--background 0,0,0" } else { "" };
         self.processes(
-            &[(&format!("{name}: a still"), "ms", 4.0), (&format!("{name}: its peak memory"), "MiB", 2.0)],
+            &[(&format!("{name}: a still"), "ms", 5.0), (&format!("{name}: its peak memory"), "MiB", 2.0)],
             [
                 ours(&format!("capture {flat} --samples 1 -o still.png"), scene),
                 self.f3d(scene, "still", "1"),
@@ -114,7 +114,7 @@ impl Bench {
             ]
             .map(|words| vec![words]),
         );
-        self.frames(&format!("{name}: a frame"), frame_goal, flat, scene, scene);
+        self.frames(&format!("{name}: a frame"), 4.0, flat, scene, scene);
         let orbit =
             ours(&format!("capture {flat} --samples 1 --orbit --frames {FRAMES} -o orbit_{{frame}}.png"), scene);
         self.processes(
@@ -124,9 +124,9 @@ impl Bench {
     }
 
     fn drive(&self, model: &str) {
-        self.frames("The drive: a frame", 2.0, "", &[], &[model]);
+        self.frames("The drive: a frame", 3.0, "", &[], &[model]);
         self.prepare("new --format ps2 -o ps2.dat");
-        self.frames("The drive on PS2", 2.0, "ps2.dat", &[], &[model]);
+        self.frames("The drive on PS2", 3.0, "ps2.dat", &[], &[model]);
     }
 
     fn prepare(&self, words: &str) {

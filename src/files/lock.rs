@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::temporary::where_supported;
+use super::temporary::{when_free, where_supported};
 
 /// The system releases it if the process is killed.
 pub struct FolderLock {
@@ -18,7 +18,7 @@ impl FolderLock {
     pub fn take(folder: &Path) -> io::Result<Self> {
         let path = folder.join(".slicelight-lock");
         for _ in 0..10_000 {
-            let file = fs::File::options().write(true).create(true).truncate(false).open(&path)?;
+            let file = when_free(|| fs::File::options().write(true).create(true).truncate(false).open(&path))?;
             where_supported(file.lock())?;
             // A file that is not empty was removed by its last holder, so its lock keeps nobody out.
             if file.metadata()?.len() == 0 {

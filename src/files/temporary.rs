@@ -69,7 +69,7 @@ impl Temporary {
     /// Replaces the target in one step.
     pub fn commit(mut self) -> Result<()> {
         // On Windows, tempfile's own `persist` fails on a long path, and while anything is reading the target.
-        fs::rename(&self.path, &self.place).map_err(|error| cannot_write(&self.name, &error))?;
+        when_free(|| fs::rename(&self.path, &self.place)).map_err(|error| cannot_write(&self.name, &error))?;
         self.path.disable_cleanup(true);
         Ok(())
     }
@@ -141,6 +141,20 @@ fn is_unsupported(error: &io::Error) -> bool {
     #[cfg(not(unix))]
     let codes = [1, 50];
     error.kind() == io::ErrorKind::Unsupported || error.raw_os_error().is_some_and(|code| codes.contains(&code))
+}
+
+/// Windows refuses a file for as long as another program, such as a virus scanner, has it open or is deleting it. There
+/// `operation` is tried again for up to 2 seconds.
+pub fn when_free<T>(operation: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    // ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION.
+    let is_busy = |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32));
+    for _ in 0..200 {
+        match operation() {
+            Err(error) if is_busy(&error) => std::thread::sleep(std::time::Duration::from_millis(10)),
+            outcome => return outcome,
+        }
+    }
+    operation()
 }
 
 /// An operation that the file system does not have is no failure.

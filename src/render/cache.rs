@@ -27,7 +27,7 @@ fn place(Binding { group, binding, stages, resource }: &Binding) -> Place {
 }
 
 /// Device objects for shared data. The weak pointer keeps the address from being used again.
-type ByIdentity<K, T, V> = HashMap<K, (Weak<T>, V)>;
+type ByIdentity<K, T, V> = ahash::AHashMap<K, (Weak<T>, V)>;
 
 #[derive(Clone)]
 pub struct Cache {
@@ -58,9 +58,9 @@ impl Cache {
             gpu: gpu.clone(),
             uploader: Uploader::new(gpu),
             programs: HashMap::new(),
-            buffers: HashMap::new(),
-            colors: HashMap::new(),
-            images: HashMap::new(),
+            buffers: ByIdentity::new(),
+            colors: ByIdentity::new(),
+            images: ByIdentity::new(),
             samplers: HashMap::new(),
             loop_guard: LoopGuard::new(gpu),
             storage: None,

@@ -1,8 +1,8 @@
 //! Sorts the triangles of blended meshes from far to near, so that a near side lies over a far one.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use ahash::AHashMap;
 use rayon::prelude::*;
 
 use super::Gpu;
@@ -13,7 +13,7 @@ use crate::scene::{Frame, StepCamera};
 #[derive(Default)]
 pub struct TriangleSorter {
     buffer: StreamingBuffer,
-    ranges: HashMap<Item, Range<u32>>,
+    ranges: AHashMap<Item, Range<u32>>,
 }
 
 impl TriangleSorter {

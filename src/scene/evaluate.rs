@@ -1,9 +1,9 @@
 //! A scene: a graph, the environment that lights it, and the values of its materials. It poses itself for a time, and
 //! describes the frame that draws it.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use ahash::AHashMap;
 use glam::camera::rh;
 use glam::{Mat4, UVec2, Vec2, Vec3, vec2};
 use wgpu_types::TextureFormat;
@@ -49,15 +49,15 @@ pub struct Pose {
     /// In the world.
     pub bounds: Vec<Option<Bounds>>,
     /// In place of their meshes' own, by instance.
-    pub colors: HashMap<usize, VertexColors>,
+    pub colors: AHashMap<usize, VertexColors>,
     /// Whether the faces of each wind the other way.
     pub is_mirrored: Vec<bool>,
     /// The meshes that a skin or a morph has changed, by instance.
-    pub deformed: HashMap<usize, Deformed>,
+    pub deformed: AHashMap<usize, Deformed>,
     /// The meshes of the emitters that are in view, by instance. [`Frame::emitted`] makes each when it is first read.
-    pub emitted: HashMap<usize, OnceLock<Option<Arc<Mesh>>>>,
+    pub emitted: AHashMap<usize, OnceLock<Option<Arc<Mesh>>>>,
     /// What animates a material's values, by material: see [`MaterialAnimator`](super::animation::MaterialAnimator).
-    pub factors: HashMap<usize, Option<Values>>,
+    pub factors: AHashMap<usize, Option<Values>>,
 }
 
 impl Scene {

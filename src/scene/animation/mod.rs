@@ -5,10 +5,10 @@ mod curve;
 mod deform;
 mod skeleton;
 
-use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use ahash::AHashMap;
 use glam::{DMat3, DMat4, Mat4, Vec3};
 
 pub use self::constraint::{Billboard, Constraint};
@@ -126,12 +126,12 @@ type PoseKey = (usize, Option<usize>, Option<[u64; 9]>);
 /// The poses of any skeletons at one time, each worked out once.
 pub struct Poses {
     time: f32,
-    known: HashMap<PoseKey, SkeletonPose>,
+    known: AHashMap<PoseKey, SkeletonPose>,
 }
 
 impl Poses {
     pub fn at(time: f32) -> Self {
-        Self { time, known: HashMap::new() }
+        Self { time, known: AHashMap::new() }
     }
 
     /// Billboards are not turned.

@@ -20,7 +20,7 @@ fn has(window: &Window, label: &str) -> bool {
 }
 
 fn command(window: &Window) -> String {
-    window.state().command_arguments().join(" ")
+    window.state().command_arguments().join(" ").replace('\\', r"\\")
 }
 
 /// Where a point of the world shows.
