@@ -23,10 +23,26 @@ fn heap(count: usize, offset: f32) -> String {
     text
 }
 
+/// A wall, and small fans of triangles behind it, beside it, in it and before it, each with a material of its own.
+fn room() -> String {
+    let mut text = String::from("v -0.7 -0.7 0\nv 0.7 -0.7 0\nv 0.7 0.7 0\nv -0.7 0.7 0\nf 1 2 3 4\n");
+    let mut random = Random::new(5);
+    for number in 0..300 {
+        let center = [1.0, 1.0, 0.2].map(|reach| random.between(-reach, reach));
+        writeln!(text, "o fan{number}\nusemtl fan{number}").unwrap();
+        for corner in 0..12 {
+            let [x, y, z] = center.map(|middle| middle + random.between(-0.04, 0.04));
+            writeln!(text, "v {x} {y} {z}{}", if corner % 3 == 2 { "\nf -3 -2 -1" } else { "" }).unwrap();
+        }
+    }
+    text
+}
+
 /// The share of the primitives that is still drawn.
 fn assert_same(line: &str) -> f64 {
     let folder = folder();
     folder.write("heap.obj", heap(6000, 0.0));
+    folder.write("room.obj", room());
     folder.write("far.obj", heap(6000, 3000.0));
     folder.write("heap.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0.3 1\nnewmtl glass\nKd 1 1 1\nd 0.4\n");
     folder.write("a.wfx", include_str!("../../shaders/starter.wfx"));
@@ -54,6 +70,13 @@ fn a_heap_of_triangles_looks_the_same() {
         for view in ["heap.obj", "heap.obj --camera 0.1,0,0.2 --target 1,0.2,-1", "far.obj"] {
             assert_same(&format!("@{view} --samples {samples}"));
         }
+    }
+}
+
+#[test]
+fn small_meshes_around_a_wall_look_the_same() {
+    for (samples, camera) in [(1, "0,0,3"), (4, "0,0,3"), (1, "2,1,-1"), (4, "0.6,0,0.05")] {
+        assert_same(&format!("@room.obj --samples {samples} --camera {camera} --target 0,0,0"));
     }
 }
 
