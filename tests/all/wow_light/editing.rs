@@ -222,3 +222,16 @@ fn extreme_fields_never_panic() {
         folder.write(name, whole);
     }
 }
+
+#[test]
+fn saving_the_tables_elsewhere_keeps_a_material_s_edit() {
+    let (folder, project) = (with_client(), crate::cocos::scenes::saving::lit_project());
+    let mut setup = folder.setup("@wow/DBFilesClient/Light.dbc --light 7");
+    setup.scene.files.push(project.path("assets/red.mtl"));
+    let mut session = Session::open(&slicelight::formats::mounts(), setup, None).unwrap();
+    session.set("drag", "material.level", &0.25.into()).unwrap();
+    session.set("drag", "glow.amount", &0.125.into()).unwrap();
+    session.save_as(&folder.path("tables")).unwrap();
+    assert_eq!(Vec::from_iter(session.changed_values().into_keys()), ["material.level"]);
+    assert!(session.has_unsaved_edits());
+}
