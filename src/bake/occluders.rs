@@ -52,6 +52,13 @@ impl Occluder {
         let [v0, v1, v2] = self.corners.map(Into::into);
         Triangle { v0, v1, v2 }
     }
+
+    /// The barycentric weights of its second and third corner where `ray` meets it. Those of obvhs 0.4 grow with its area.
+    fn weights(&self, ray: &Ray) -> Vec2 {
+        let Triangle { v0, v1, v2 } = self.triangle();
+        let (first, second, across) = (v1 - v0, v2 - v0, ray.direction.cross(v0 - ray.origin));
+        Vec2::new(-across.dot(second), across.dot(first)) / first.cross(second).dot(ray.direction)
+    }
 }
 
 impl Occluders {
@@ -69,7 +76,7 @@ impl Occluders {
         let distance = occluder.triangle().intersect(ray);
         let Some((cutout, [a, b, c])) = occluder.cutout.filter(|_| distance.is_finite()) else { return distance };
         let Cutout { image, threshold } = &self.cutouts[cutout as usize];
-        let weights = occluder.triangle().compute_barycentric(ray);
+        let weights = occluder.weights(ray);
         let uv = (a + weights.x * (b - a) + weights.y * (c - a)).fract_gl();
         let size = glam::UVec2::from(image.dimensions());
         let texel = (uv * size.as_vec2()).as_uvec2().min(size - 1);
@@ -93,5 +100,29 @@ impl Occluders {
         }
         let Occluder { corners: [a, b, c], is_two_sided, .. } = self.triangles[hit.primitive_id as usize];
         Some(Hit { distance: hit.t, is_back: !is_two_sided && (b - a).cross(c - a).dot(direction) > 0.0 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cutout_casts_its_own_shape_at_any_size() {
+        let image = Arc::new(RgbaImage::from_fn(4, 4, |x, y| [0, 0, 0, if (x, y) == (2, 0) { 255 } else { 0 }].into()));
+        for (size, direction) in [(0.3, Vec3::Z), (1.0, Vec3::NEG_Z), (4.0, Vec3::new(0.6, 0.0, 0.8))] {
+            let uvs = [Vec2::ZERO, Vec2::X, Vec2::Y];
+            let corners = uvs.map(|uv| size * uv.extend(0.0));
+            let card = Occluder { corners, is_two_sided: true, cutout: Some((0, uvs)) };
+            let occluders = Occluders::new(vec![card], vec![Cutout { image: Arc::clone(&image), threshold: 0.5 }]);
+            for (x, y) in [(0, 0), (1, 0), (2, 0), (0, 1), (1, 1), (0, 2)] {
+                let on_card = size * Vec3::new(x as f32 + 0.4, y as f32 + 0.4, 0.0) / 4.0;
+                assert_eq!(
+                    occluders.is_clear(on_card - direction, direction),
+                    (x, y) != (2, 0),
+                    "{size} m at {x}, {y}"
+                );
+            }
+        }
     }
 }
