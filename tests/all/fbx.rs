@@ -258,6 +258,9 @@ fn a_normal_map_tilts_the_light_as_gltf_s_does() {
         assert_near(seen("a.fbx"), seen("twin.gltf"), 1.0, property);
     }
     assert!(seen("a.fbx")[0] > seen("flat.fbx")[0] + 15.0);
+    // R8G8 has no blue, as BC5 has none.
+    folder.write("two.fbx", textured("NormalMap", "n.dds", &crate::images::dds(49, [1, 1], &[160, 204])));
+    assert_near(seen("two.fbx"), seen("twin.gltf"), 1.0, "two channels");
 }
 
 #[test]
@@ -282,4 +285,24 @@ fn a_camera_is_a_shot() {
     let folder = folder();
     folder.write("a.fbx", square("", camera, "C: \"OO\", 4, 0\nC: \"OO\", 5, 4"));
     assert_eq!(covered(&folder.draw("@a.fbx --shot lens --background 0,0,1")), 72 * 72);
+}
+
+#[test]
+fn a_hidden_group_or_layer_hides_what_is_in_it() {
+    let folder = folder();
+    let node = |id: u32, kind: &str, property: &str| {
+        format!("Model: {id}, \"Model::n{id}\", \"{kind}\" {{\n Properties70: {{\n {property}\n}}\n}}\n")
+    };
+    let group = node(4, "Null", r#"P: "Visibility", "Visibility", "", "A", 0"#);
+    let layer = "CollectionExclusive: 4, \"DisplayLayer::l\", \"DisplayLayer\" {\n Properties70: {\n \
+        P: \"Show\", \"bool\", \"\", \"\", 0\n}\n}\n";
+    let raised = r#"P: "Lcl Translation", "Lcl Translation", "", "A", 0,300,0"#;
+    let apart = format!("{raised}\n P: \"Visibility Inheritance\", \"Visibility Inheritance\", \"\", \"\", 0");
+    for (holder, properties, parent, top) in
+        [(&*group, raised, 4, 1.0), (layer, raised, 5, 1.0), (&group, &apart, 4, 4.0)]
+    {
+        let links = format!("C: \"OO\", {parent}, 0\nC: \"OO\", 5, 4\nC: \"OO\", 2, 5");
+        folder.write("a.fbx", square("", &(node(5, "Mesh", properties) + holder), &links));
+        assert_bounds(&folder, "a.fbx", [-1.0, -1.0, 0.0], [1.0, top, 0.0]);
+    }
 }

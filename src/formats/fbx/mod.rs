@@ -61,6 +61,9 @@ pub(super) fn options() -> ufbx::LoadOpts<'static> {
 
 pub(super) fn parse(bytes: &[u8], options: ufbx::LoadOpts) -> Result<ufbx::SceneRoot> {
     let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+    if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] = bytes {
+        return Err(Diagnostic::error("it is in UTF-16, and an FBX text is in UTF-8").help("save it as UTF-8"));
+    }
     ufbx::load_memory(text, options).map_err(|error| failure("cannot read it as FBX", &error))
 }
 
@@ -89,6 +92,7 @@ fn load(files: &Files, path: &Path, bytes: &[u8], report: &mut Report) -> Result
         ("lights", !scene.lights.is_empty()),
         ("curves and NURBS", scene.line_curves.len() + scene.nurbs_curves.len() + scene.nurbs_surfaces.len() > 0),
         ("faces of one or two corners", scene.meshes.iter().any(|it| it.num_point_faces + it.num_line_faces > 0)),
+        ("skins of a mesh beyond the first", scene.meshes.iter().any(|mesh| mesh.skin_deformers.len() > 1)),
         ("dual quaternions (the skin is linear)", scene.skin_deformers.iter().any(|skin| is_dual(skin))),
         (
             "displacement maps",

@@ -63,17 +63,26 @@ pub fn read<'a>(
 
 /// Leaves out each level of detail but the first, and hidden nodes unless every mesh is hidden.
 fn shown(scene: &ufbx::Scene) -> impl Iterator<Item = &ufbx::Node> {
+    let index = |node: &ufbx::Node| node.element.typed_id as usize;
+    let mut is_hidden = Vec::from_iter(scene.nodes.iter().map(|node| !node.visible));
+    for node in scene.display_layers.iter().filter(|layer| !layer.visible).flat_map(|layer| &layer.nodes) {
+        is_hidden[index(node)] = true;
+    }
     let mut is_coarse = vec![false; scene.nodes.len()];
+    // Parents come before their children.
     for node in &scene.nodes {
-        let (is_within, has_levels) =
-            (is_coarse[node.element.typed_id as usize], node.attrib_type == ufbx::ElementType::LodGroup);
+        let has_levels = node.attrib_type == ufbx::ElementType::LodGroup;
         for (level, child) in node.children.iter().filter(|child| !child.is_scale_helper).enumerate() {
-            is_coarse[child.element.typed_id as usize] = is_within || has_levels && level > 0;
+            is_coarse[index(child)] = is_coarse[index(node)] || has_levels && level > 0;
+        }
+        for child in &node.children {
+            let inherits =
+                ufbx::find_prop(&child.element.props, "Visibility Inheritance").is_none_or(|it| it.value_int != 0);
+            is_hidden[index(child)] |= inherits && is_hidden[index(node)];
         }
     }
-    let has_visible = scene.nodes.iter().any(|node| node.visible && node.mesh.is_some());
-    let nodes = (&scene.nodes).into_iter().zip(is_coarse);
-    nodes.filter(move |(node, is_coarse)| (node.visible || !has_visible) && !is_coarse).map(|(node, _)| node)
+    let has_visible = scene.nodes.iter().any(|node| !is_hidden[index(node)] && node.mesh.is_some());
+    (&scene.nodes).into_iter().filter(move |node| !(is_hidden[index(node)] && has_visible || is_coarse[index(node)]))
 }
 
 /// A file that holds only an animation is shown as a line from each bone to its parent.
