@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{PathOp, RecommendedWatcher, Watcher};
 
 pub struct Folders {
     watcher: Option<RecommendedWatcher>,
@@ -28,12 +28,14 @@ impl Folders {
     /// Replaces the set of watched folders. Changes during the call may be missed.
     pub fn watch(&mut self, folders: BTreeSet<PathBuf>) {
         let Some(watcher) = &mut self.watcher else { return };
-        for folder in self.watched.difference(&folders) {
-            _ = watcher.unwatch(folder);
-        }
-        // Watching again costs little, and a folder may have been deleted and made anew.
-        for folder in &folders {
-            _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+        // All are watched again, since one may have been deleted and made anew. macOS starts over for each call.
+        let stale = self.watched.difference(&folders).map(PathOp::unwatch);
+        let mut changes = Vec::from_iter(stale.chain(folders.iter().map(PathOp::watch_non_recursive)));
+        while let Err(failure) = watcher.update_paths(changes) {
+            changes = failure.remaining;
+            if failure.origin.is_none() || changes.is_empty() {
+                break;
+            }
         }
         self.watched = folders;
     }
