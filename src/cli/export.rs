@@ -1,10 +1,10 @@
 //! `slicelight export`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::asset::Role;
 use crate::codecs::picture::{self, encode_png};
-use crate::diag::{Diagnostic, Report, Result};
+use crate::diag::{Report, Result};
 use crate::files::{Files, Staged};
 use crate::formats::{self, Content};
 use crate::options::Variant;
@@ -39,7 +39,9 @@ fn stage_all(
     Arguments { file, output, format, .. }: &Arguments,
     report: &mut Report,
 ) -> Result<Vec<Staged>> {
-    let sink = |name: &str, bytes: &[u8], report: &mut Report| stage(files, output, name, bytes, report);
+    let sink = |name: &str, bytes: &[u8], report: &mut Report| {
+        files.stage_with_backup(&output.join(name), Content::of(bytes), bytes, report)
+    };
     if let (Ok(input), None) = (formats::read(files, file), format)
         && input.role() == Role::Texture
     {
@@ -48,21 +50,4 @@ fn stage_all(
     }
     let input = formats::read_editable(files, file, format.is_some())?;
     input.editable()?.export(&input, *format, &sink, report)
-}
-
-/// Stages a file, with a backup of the one that it replaces: an earlier export may have been edited since.
-fn stage(files: &Files, folder: &Path, name: &str, bytes: &[u8], report: &mut Report) -> Result<Staged> {
-    let path = folder.join(name);
-    let mut staged = files.stage(&path, Content::of(bytes), bytes)?;
-    if let Some(earlier) = files.peek(&path).ok().filter(|earlier| earlier != bytes) {
-        let copy = (1..)
-            .map(|number| folder.join(format!("{name}.{number}.bak")))
-            .find(|copy| copy.symlink_metadata().is_err())
-            .unwrap_or_default();
-        report.warn(
-            Diagnostic::error(format!("it held something else, which is kept as {}", copy.display())).in_file(&path),
-        );
-        staged.keep(&earlier, &copy)?;
-    }
-    Ok(staged)
 }

@@ -1,5 +1,6 @@
 //! `slicelight translate`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -74,7 +75,12 @@ fn each_below(
     let is_earlier_output = |path: &Path| !from.starts_with(&to) && from.join(below(path)).starts_with(&to);
     let (mut sources, includes) =
         search::below(files, folder, |path| search::is_shader(path) && !is_earlier_output(path));
-    sources.retain(|source| !is_earlier_output(&source.path));
+    // Beside its source, an earlier output has that one's name and a further extension.
+    let names = HashSet::<PathBuf>::from_iter(sources.iter().map(|source| source.path.clone()));
+    let extends_source = |path: &Path| {
+        from == to && files::extension(path) == target.extension() && names.contains(&path.with_extension(""))
+    };
+    sources.retain(|source| !is_earlier_output(&source.path) && !extends_source(&source.path));
     for path in &includes {
         search::left_out(path, "has no `main`");
     }
@@ -90,13 +96,16 @@ fn each_below(
         let mut report = Report::default();
         let translated = problem.clone().map_or_else(|| translate(path, &mut report), Err);
         let translated = translated.map_err(|error| report.warnings.push(error.in_file(path)));
-        Ok((
-            translated
-                .ok()
-                .map(|bytes| files.stage(output, Content::of_translation(target, &bytes), &bytes))
-                .transpose()?,
-            report.warnings,
-        ))
+        let staged = translated.ok().map(|bytes| {
+            let kind = Content::of_translation(target, &bytes);
+            // Among the sources, it may be a port by hand.
+            if from == to {
+                files.stage_with_backup(output, kind, &bytes, &mut report)
+            } else {
+                files.stage(output, kind, &bytes)
+            }
+        });
+        Ok((staged.transpose()?, report.warnings))
     };
     let stage = super::waiting::counted(sources.len(), "files", stage);
     let results: Vec<_> = crate::shader::with_deep_stack(|| {

@@ -16,7 +16,7 @@ use super::mount::{Disk, Mount};
 use super::reads::{Reads, is_same_file};
 use super::temporary::{Temporary, cannot_write, resolve};
 use super::{Files, extension, folder_of, identity, split_at_container};
-use crate::diag::{Diagnostic, Result};
+use crate::diag::{Diagnostic, Report, Result};
 
 /// How much of an existing file is read to tell its kind.
 const START_BYTES: u64 = 1 << 20;
@@ -56,6 +56,25 @@ impl Files {
         self.check_output(target, kind)?;
         let file = Temporary::write(target, &place, &place, bytes)?;
         Ok(Staged { file, backup: None, reads: Arc::clone(&self.reads) })
+    }
+
+    /// Like [`Self::stage`], for output that may have been edited since: a file that differs is kept as `NAME.1.bak`.
+    pub fn stage_with_backup(
+        &self,
+        target: &Path,
+        kind: impl Kind,
+        bytes: &[u8],
+        report: &mut Report,
+    ) -> Result<Staged> {
+        let mut staged = self.stage(target, kind, bytes)?;
+        if let Some(earlier) = self.peek(target).ok().filter(|earlier| earlier != bytes) {
+            let mut copies = (1..).map(|number| target.with_added_extension(format!("{number}.bak")));
+            let copy = copies.find(|copy| copy.symlink_metadata().is_err()).unwrap_or_default();
+            let warning = Diagnostic::error(format!("it held something else, which is kept as {}", copy.display()));
+            report.warn(warning.in_file(target));
+            staged.keep(&earlier, &copy)?;
+        }
+        Ok(staged)
     }
 
     /// Writes one output, and waits until it is on the disk.
@@ -176,7 +195,7 @@ impl Staged {
     }
 
     /// Also backs up the target's current content, `earlier`, to `copy`.
-    pub fn keep(&mut self, earlier: &[u8], copy: &Path) -> Result<()> {
+    fn keep(&mut self, earlier: &[u8], copy: &Path) -> Result<()> {
         self.backup.insert(Temporary::write(copy, copy, &self.file.place, earlier)?).sync()
     }
 

@@ -198,3 +198,13 @@ fn check_finds_an_environment_by_its_content_and_new_keeps_a_file_that_it_cannot
     assert!(folder.read("d/movie.dat.orig") == movie);
     assert_has(&folder.run(0, "check d"), &["2 of 2 files pass"]);
 }
+
+#[test]
+fn a_folder_is_translated_into_itself_any_number_of_times() {
+    let folder = folder();
+    for level in ["0.25", "0.75"] {
+        folder.write("d/a.frag", format!("void main() {{ gl_FragColor = vec4({level}); }}"));
+        assert_has(&folder.run(0, "translate d -o d"), &["1 of 1 files"]);
+        assert_has(&folder.text("d/a.frag.wgsl"), &[level]);
+    }
+}

@@ -201,7 +201,11 @@ fn a_folder_translates_as_its_files_do_one_by_one() {
     assert!(folder.read("spirv/a.hlsl.spv").starts_with(&0x0723_0203_u32.to_le_bytes()));
     assert_has(&folder.run(2, "translate in"), &["needs -o"]);
     folder.write("in/a.frag.wgsl", "// A port by hand.");
-    assert_has(&folder.run(2, "translate in -o in"), &["a.frag.wgsl", "is one of the inputs"]);
+    assert_has(
+        &folder.run(1, "translate in -o in"),
+        &["kept as in/a.frag.wgsl.1.bak".replace('/', std::path::MAIN_SEPARATOR_STR).as_str()],
+    );
+    assert_eq!(folder.text("in/a.frag.wgsl.1.bak"), "// A port by hand.");
 }
 
 #[test]
