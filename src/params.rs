@@ -310,6 +310,21 @@ impl Param {
         keys.map(key).collect::<Result<_>>().map(Value::Keys)
     }
 
+    /// `value` as a user types it. An option that is a number is known by that, and not by its index.
+    pub fn as_typed(&self, value: &Value) -> Value {
+        let Some(option) = (if let Value::Int(index) = value { self.options.get(*index as usize) } else { None })
+        else {
+            return value.clone();
+        };
+        option
+            .parse()
+            .map(Value::Int)
+            .or(option.parse().map(Value::Float))
+            .ok()
+            .filter(|it| it.to_string() == *option)
+            .unwrap_or(value.clone())
+    }
+
     /// Reads any value that the type can hold, as found in an export of a real file.
     pub fn parse_stored(&self, text: &str) -> Result<Value> {
         let text = text.trim();

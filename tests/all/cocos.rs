@@ -156,6 +156,21 @@ vec4 frag () { return vec4(tint.LANE, 0.2 * float(STEPS), texture(image, vec2(0.
 const TINT: &str = "properties: { tint: { value: [0.2, 0.4, 0, 1], linear: true }, image: { value: black } }";
 
 #[test]
+fn an_option_that_is_a_number_is_not_taken_for_an_index() {
+    let folder = folder();
+    let code =
+        "#pragma define-meta TAPS options([1, 2, 4])\nvec4 frag () { return vec4(vec3(0.2 * float(TAPS)), 1.0); }";
+    on_quad(&folder, &effect("", "", code), "");
+    let setup = folder.setup("@a.effect --stage quad --set material.TAPS=4");
+    let mut session = slicelight::document::Session::open(&Default::default(), setup, None).unwrap();
+    assert_near(middle(&draw(session.document())), [204.0; 3], 0.0, "given");
+    for (index, level) in [(1, 102.0), (2, 204.0), (0, 51.0)] {
+        session.set("taps", "material.TAPS", &slicelight::params::Value::Int(index)).unwrap();
+        assert_near(middle(&draw(session.document())), [level; 3], 0.0, "chosen");
+    }
+}
+
+#[test]
 fn switches_are_values_and_an_effect_that_needs_one_gets_it() {
     let folder = folder();
     assert_near(on_quad(&folder, &effect(TINT, "", SWITCHED), ""), [51.0, 51.0, 0.0], 0.0, "defaults");

@@ -164,7 +164,7 @@ impl Session {
         let value = |set: &Assignment| match Param::find(&document.params, &set.name) {
             Ok(param) => (
                 param.name.clone(),
-                param.parse(&set.text).map_or_else(|_| set.text.clone(), |value| value.to_string()),
+                param.parse(&set.text).map_or_else(|_| set.text.clone(), |value| param.as_typed(&value).to_string()),
             ),
             Err(_) => (set.name.clone(), set.text.clone()),
         };
@@ -247,7 +247,7 @@ impl Session {
     /// Sets a parameter. Until [`Self::end_gesture`], edits with the same `gesture` make one step of undo.
     pub fn set(&mut self, gesture: &str, name: &str, value: &Value) -> Result<()> {
         let param = Param::find(&self.document.params, name)?;
-        let value = param.parse_stored(&value.to_string())?;
+        let value = param.parse_stored(&param.as_typed(value).to_string())?;
         let is_stored = self.document.stored[&param.name].same(&value);
         if !is_stored {
             param.check(&value)?;
@@ -255,7 +255,7 @@ impl Session {
         let mut edits = self.edits.clone();
         match is_stored {
             true => edits.values.remove(&param.name),
-            false => edits.values.insert(param.name.clone(), value.to_string()),
+            false => edits.values.insert(param.name.clone(), param.as_typed(&value).to_string()),
         };
         let is_given = |it: &Param| it.is_optional && !self.document.values[&it.name].is_auto();
         if param.is_optional && !value.is_auto() && !self.document.params.iter().any(is_given) {

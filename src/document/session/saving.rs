@@ -49,6 +49,10 @@ fn check_name(path: &Path, format: &'static Format, source: &Path) -> Result<()>
 }
 
 impl Document {
+    fn as_typed(&self, name: &str, value: &Value) -> Value {
+        self.params.iter().find(|param| param.name == name).map_or_else(|| value.clone(), |param| param.as_typed(value))
+    }
+
     /// `values` and `textures` by the files that hold them.
     fn changes<'a>(
         &'a self,
@@ -439,7 +443,7 @@ impl Session {
                 |it: &&Assignment| it.place.as_ref().is_some_and(|it| !places.contains(&(it.line, it.column)));
             stored.iter().filter(is_dropped).for_each(|entry| text.remove(table, &entry.name));
         }
-        values.iter().try_for_each(|(name, value)| text.set_value(name, value))?;
+        values.iter().try_for_each(|(name, value)| text.set_value(name, &self.document.as_typed(name, value)))?;
         // A slot has several names; the one that the scene file already uses is kept.
         let bindings = &self.document.environment_textures;
         let slot_of = |name: &str| bindings.iter().find(|it| it.binding.name == name).map(|it| it.slot);
@@ -479,13 +483,15 @@ impl Session {
             before.iter().filter(|(name, value)| stored.get(*name).is_some_and(|now| !now.same(value))).collect();
         for edits in self.undo.iter_mut().chain(&mut self.redo) {
             for (name, value) in moved.iter() {
-                edits.values.entry((*name).clone()).or_insert_with(|| value.to_string());
+                edits.values.entry((*name).clone()).or_insert_with(|| self.document.as_typed(name, value).to_string());
             }
             (edits.textures, edits.shots) = (self.edits.textures.clone(), self.edits.shots.clone());
             edits.options.clone_from(&self.edits.options);
         }
         for edits in self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.edits]) {
-            edits.values.retain(|name, text| stored.get(name).is_none_or(|value| value.to_string() != *text));
+            edits.values.retain(|name, text| {
+                stored.get(name).is_none_or(|value| self.document.as_typed(name, value).to_string() != *text)
+            });
         }
         self.undo.dedup();
         (self.clean, self.base, self.gesture) =
