@@ -88,7 +88,11 @@ impl Project {
     pub fn asset(&self, files: &Files, uuid: &str, what: &str) -> Result<Asset> {
         let (own, id) = uuid.split_once('@').unwrap_or((uuid, ""));
         let path = self.file(files, own).ok_or_else(|| {
-            Diagnostic::error(format!("no {what}'s .meta file has the uuid {own}")).help(self.help_for_missing())
+            let mut error = Diagnostic::error(format!("no {what}'s .meta file has the uuid {own}"));
+            error
+                .notes
+                .extend(self.damaged_meta(files).map(|meta| format!("{} is damaged, or has no uuid", meta.display())));
+            error.help(self.help_for_missing())
         })?;
         Ok(Asset { meta: files.optional_json(&path.with_added_extension("meta")).into(), path, id: id.into() })
     }

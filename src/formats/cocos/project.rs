@@ -98,12 +98,23 @@ impl ChunkIndex {
 }
 
 /// The assets below a folder, by the uuids in their `.meta` files. Of several, the first counts.
-struct UuidIndex(HashMap<String, PathBuf>);
+#[derive(Default)]
+struct UuidIndex {
+    assets: HashMap<String, PathBuf>,
+    /// A `.meta` file that gave no uuid.
+    damaged: Option<PathBuf>,
+}
 
 impl UuidIndex {
     fn new(files: &Files, paths: Vec<PathBuf>) -> Self {
-        let metas = paths.into_iter().rev().filter(|path| files::extension(path) == "meta");
-        Self(metas.filter_map(|meta| Some((uuid_in(files, &meta)?, meta.with_extension("")))).collect())
+        let mut index = Self::default();
+        for meta in paths.into_iter().rev().filter(|path| files::extension(path) == "meta") {
+            match uuid_in(files, &meta) {
+                Some(uuid) => _ = index.assets.insert(uuid, meta.with_extension("")),
+                None => index.damaged = Some(meta),
+            }
+        }
+        index
     }
 }
 
@@ -177,7 +188,8 @@ impl Project {
         let search = || {
             let is_apart = |folder: &&PathBuf| !self.databases.iter().any(|database| folder.starts_with(database));
             let mut folders = self.databases.iter().chain(Some(&self.folder).filter(is_apart)).chain(&self.engine);
-            folders.find_map(|folder| files.index(folder, |paths| UuidIndex::new(files, paths)).0.get(uuid).cloned())
+            folders
+                .find_map(|folder| files.index(folder, |paths| UuidIndex::new(files, paths)).assets.get(uuid).cloned())
         };
         let mut is_new = false;
         let known = self.found.get(uuid.into(), || {
@@ -186,6 +198,13 @@ impl Project {
         });
         let holds = |path: &PathBuf| uuid_in(files, &path.with_added_extension("meta")).is_some_and(|it| it == uuid);
         if is_new { known } else { known.filter(holds).or_else(search) }
+    }
+
+    /// A `.meta` file of the project that gives no uuid, and so may be that of an asset that is not found.
+    pub fn damaged_meta(&self, files: &Files) -> Option<PathBuf> {
+        self.databases
+            .iter()
+            .find_map(|folder| files.index(folder, |paths| UuidIndex::new(files, paths)).damaged.clone())
     }
 
     /// The file that `db://DATABASE/PATH` names.

@@ -17,6 +17,8 @@ pub const EXTENSION: &str = "KHR_draco_mesh_compression";
 
 /// The most points, and the most triangles, in one primitive.
 const MAX_ELEMENTS: u64 = 1 << 25;
+/// Of its attributes. The decoder counts the points only of a point cloud.
+const MAX_BYTES: u64 = 512 << 20;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,7 +65,10 @@ pub fn expand(gltf: &mut Gltf) -> Result<()> {
 
 fn decode(gltf: &Gltf, view: Index<json::buffer::View>) -> Result<draco_core::Mesh> {
     gltf.spend(0, 0)?;
-    let limits = DecodeLimits::default().with_max_points(MAX_ELEMENTS).with_max_faces(MAX_ELEMENTS);
+    let limits = DecodeLimits::default()
+        .with_max_points(MAX_ELEMENTS)
+        .with_max_faces(MAX_ELEMENTS)
+        .with_max_decoded_bytes(MAX_BYTES);
     let (mut buffer, mut mesh) = (DecoderBuffer::new(gltf.view(view)?.0).with_limits(limits), draco_core::Mesh::new());
     let outcome = MeshDecoder::new().decode(&mut buffer, &mut mesh);
     outcome.map_err(|error| gltf.error(format!("cannot decode the Draco data of bufferViews[{view}]: {error}")))?;

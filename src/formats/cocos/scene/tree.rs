@@ -91,8 +91,11 @@ pub struct Node {
 }
 
 impl Node {
+    /// It is cut short, since each instance of a prefab copies it.
     pub fn name(&self) -> &str {
-        self.item.get("_name").as_str().unwrap_or_default()
+        const MAX_BYTES: usize = 512;
+        let name = self.item.get("_name").as_str().unwrap_or_default();
+        &name[..name.floor_char_boundary(MAX_BYTES)]
     }
 
     pub fn layer(&self) -> u32 {

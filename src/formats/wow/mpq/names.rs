@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 const MAX_NAME_BYTES: usize = 512;
+const MAX_DEPTH: usize = 32;
 
 /// With forward slashes, and in order whatever their letter case.
 #[derive(Debug, Default)]
@@ -17,6 +18,7 @@ struct Name {
 /// Whether a name stays below the folder that it is joined to, on any system, and is safe to print.
 fn is_plain(name: &str) -> bool {
     name.len() <= MAX_NAME_BYTES
+        && name.matches('/').count() <= MAX_DEPTH
         && !name.contains(|c: char| c.is_control() || c == ':')
         && name.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
