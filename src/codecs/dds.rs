@@ -5,7 +5,7 @@ use std::path::Path;
 use image::DynamicImage;
 
 use super::bytes::{Bytes, Endian};
-use super::pixels::{Layout, Pixels, RGBA16, cube_strip, direct3d_encoding};
+use super::pixels::{Layout, Pixels, RGBA16, direct3d_encoding, strip, swizzle};
 use super::texels::{Level, MAX_SIDE};
 use crate::diag::Result;
 
@@ -17,6 +17,13 @@ const ONLY_ALPHA: u32 = 0x2;
 const FOUR_CC: u32 = 0x4;
 const RGB: u32 = 0x40;
 const LUMINANCE: u32 = 0x2_0000;
+/// Capabilities.
+const WHOLE_CUBE: u32 = 0xFE00;
+const VOLUME: u32 = 0x20_0000;
+/// In the DX10 header: a dimension, a flag and an alpha mode.
+const TEXTURE_3D: u32 = 4;
+const TEXTURE_CUBE: u32 = 0x4;
+const OPAQUE: u32 = 3;
 const UNREAD_KINDS: [(u32, &str); 3] = [(0x28, "with a palette"), (0x200, "YUV"), (0xC_0000, "with signed channels")];
 
 /// The masks of a pixel of `bits`. Some writers give a mask that lies outside the pixel; then the flags decide.
@@ -72,9 +79,8 @@ fn pixel_format(file: Bytes) -> Result<(Pixels, usize)> {
     Ok((Pixels::dxgi(format).ok_or_else(|| refuse(128, format!("DXGI {format}")))?, 148))
 }
 
-/// Decodes the top mip level. A cube map's six faces are laid side by side.
+/// Decodes the top mip level. A cube map's six faces, or a volume's slices, are laid side by side.
 pub fn decode(path: &Path, data: &[u8]) -> Result<DynamicImage> {
-    const WHOLE_CUBE: u32 = 0xFE00;
     let file = Bytes { path, data, endian: Endian::Little };
     if !data.starts_with(MAGIC) {
         return Err(file.error(0, "a DDS file starts with `DDS `, and this does not"));
@@ -85,11 +91,29 @@ pub fn decode(path: &Path, data: &[u8]) -> Result<DynamicImage> {
     };
     let (height, width) = (side(12, "the height")?, side(16, "the width")?);
     let (pixels, offset) = pixel_format(file)?;
-    if file.u32(112, "the capabilities")? & WHOLE_CUBE != WHOLE_CUBE || width != height {
-        return pixels.decode(file, Level { offset, width, height });
+    let capabilities = file.u32(112, "the capabilities")?;
+    let extended = |at| if offset > at { file.u32(at, "the DX10 header") } else { Ok(0) };
+    let parts = |count: usize, step: usize| {
+        file.slice(offset, count * step, "the pixel data")?;
+        strip(count, |index| pixels.decode(file, Level { offset: offset + index * step, width, height }))
+    };
+    let depth = if capabilities & VOLUME != 0 || extended(132)? == TEXTURE_3D { file.u32(24, "the depth")? } else { 1 };
+    let mut image = if depth > 1 {
+        if [width, height] != [depth; 2] || width * depth > MAX_SIDE {
+            let most = MAX_SIDE.isqrt();
+            let message =
+                format!("the volume is {width}x{height}x{depth}, but its sides must be equal and at most {most}");
+            return Err(file.error(24, message));
+        }
+        parts(depth as usize, pixels.size(width, height))?
+    } else if (capabilities & WHOLE_CUBE == WHOLE_CUBE || extended(136)? & TEXTURE_CUBE != 0) && width == height {
+        let levels = file.u32(28, "the level count")?.clamp(1, width.ilog2() + 1);
+        parts(6, (0..levels).map(|level| pixels.size(width >> level, height >> level)).sum())?
+    } else {
+        pixels.decode(file, Level { offset, width, height })?
+    };
+    if extended(144)? & 7 == OPAQUE {
+        swizzle(&mut image, *b"rgb1");
     }
-    let levels = file.u32(28, "the level count")?.clamp(1, width.ilog2() + 1);
-    let step: usize = (0..levels).map(|level| pixels.size(width >> level, height >> level)).sum();
-    file.slice(offset, 6 * step, "the pixel data")?;
-    cube_strip(|index| pixels.decode(file, Level { offset: offset + index * step, width, height }))
+    Ok(image)
 }

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbaImage};
 
 use super::texels::MAX_SIDE;
 use super::{blp, dds, ktx};
@@ -48,7 +48,7 @@ fn read(path: &Path, bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
         return Ok((dds::decode(path, bytes)?, Orientation::NoTransforms));
     }
     if bytes.starts_with(ktx::MAGIC) {
-        return Ok((ktx::decode(path, bytes)?, Orientation::NoTransforms));
+        return ktx::decode(path, bytes);
     }
     // TGA has no signature, so only its name can tell.
     let format =
@@ -64,11 +64,32 @@ fn read(path: &Path, bytes: &[u8]) -> Result<(DynamicImage, Orientation)> {
     let failed = |error| Diagnostic::error(format!("cannot decode the image: {error}")).in_file(path);
     let mut decoder = reader.into_decoder().map_err(failed)?;
     let orientation = decoder.orientation().map_err(failed)?;
-    let image = DynamicImage::from_decoder(decoder).map_err(failed)?;
+    let image = match decoder.color_type() {
+        ColorType::L8 => as_rgba(decoder, |[grey]| [grey, grey, grey, 255]),
+        ColorType::Rgb8 => as_rgba(decoder, |[red, green, blue]| [red, green, blue, 255]),
+        _ => DynamicImage::from_decoder(decoder),
+    };
+    let image = image.map_err(failed)?;
     if image.width() == 0 || image.height() == 0 {
         return Err(Diagnostic::error("the image has no pixels").in_file(path));
     }
     Ok((image, orientation))
+}
+
+/// Decodes pixels of `N` bytes and widens them where they lie. A second buffer would cost as much as the decoding.
+fn as_rgba<const N: usize>(
+    decoder: impl ImageDecoder,
+    widen: impl Fn([u8; N]) -> [u8; 4],
+) -> ImageResult<DynamicImage> {
+    let (width, height) = decoder.dimensions();
+    let (mut image, columns) = (RgbaImage::new(width, height), width as usize);
+    let (bytes, mut row): (&mut [u8], _) = (&mut image, vec![[0; N]; columns]);
+    decoder.read_image(&mut bytes[..N * columns * height as usize])?;
+    for start in (0..height as usize).rev().map(|y| y * columns) {
+        row.copy_from_slice(&bytes.as_chunks().0[start..start + columns]);
+        bytes.as_chunks_mut().0[start..].iter_mut().zip(&row).for_each(|(wide, &narrow)| *wide = widen(narrow));
+    }
+    Ok(image.into())
 }
 
 pub fn png_encoder<W: Write>(to: W, width: u32, height: u32) -> png::Encoder<'static, W> {

@@ -1,6 +1,6 @@
 //! Direct3D's pixel formats, which DDS and KTX files hold.
 
-use image::{DynamicImage, ImageBuffer, Pixel, Rgba, Rgba32FImage, imageops};
+use image::{DynamicImage, ImageBuffer, Pixel, Primitive, Rgba, Rgba32FImage, imageops};
 use texpresso::Format;
 
 use super::bytes::Bytes;
@@ -210,20 +210,38 @@ fn each_block<P: Pixel>(level: Level, data: &[u8], decode: impl Fn(&[u8]) -> [P;
     image
 }
 
-/// A cube's six faces side by side, as the renderer expects them, and in their own depth.
-pub fn cube_strip(face: impl Fn(usize) -> Result<DynamicImage>) -> Result<DynamicImage> {
-    fn join<P: Pixel>(faces: Vec<DynamicImage>, convert: fn(DynamicImage) -> Buffer<P>) -> Buffer<P> {
-        let (width, height) = (faces[0].width(), faces[0].height());
-        let mut strip = Buffer::<P>::new(6 * width, height);
-        for (left, face) in (0..).step_by(width as usize).zip(faces) {
-            imageops::replace(&mut strip, &convert(face), left, 0);
+/// A cube's six faces or a volume's slices side by side, as the renderer expects them, and in their own depth.
+pub fn strip(count: usize, part: impl Fn(usize) -> Result<DynamicImage>) -> Result<DynamicImage> {
+    fn join<P: Pixel>(parts: Vec<DynamicImage>, convert: fn(DynamicImage) -> Buffer<P>) -> Buffer<P> {
+        let (width, height) = (parts[0].width(), parts[0].height());
+        let mut strip = Buffer::<P>::new(parts.len() as u32 * width, height);
+        for (left, part) in (0..).step_by(width as usize).zip(parts) {
+            imageops::replace(&mut strip, &convert(part), left, 0);
         }
         strip
     }
-    let faces = (0..6).map(face).collect::<Result<Vec<_>>>()?;
-    Ok(match faces[0] {
-        DynamicImage::ImageRgba32F(_) => join(faces, DynamicImage::into_rgba32f).into(),
-        DynamicImage::ImageRgba16(_) => join(faces, DynamicImage::into_rgba16).into(),
-        _ => join(faces, DynamicImage::into_rgba8).into(),
+    let parts = (0..count).map(part).collect::<Result<Vec<_>>>()?;
+    Ok(match parts[0] {
+        DynamicImage::ImageRgba32F(_) => join(parts, DynamicImage::into_rgba32f).into(),
+        DynamicImage::ImageRgba16(_) => join(parts, DynamicImage::into_rgba16).into(),
+        _ => join(parts, DynamicImage::into_rgba8).into(),
     })
+}
+
+/// Each channel becomes what its letter names: `r`, `g`, `b`, `a`, `0` or `1`.
+pub fn swizzle(image: &mut DynamicImage, letters: [u8; 4]) {
+    fn apply<T: Primitive>(channels: &mut [T], letters: [u8; 4]) {
+        let places = letters.map(|letter| b"rgba0".iter().position(|&known| known == letter).unwrap_or(5));
+        for pixel in channels.as_chunks_mut::<4>().0 {
+            let sources = [pixel[0], pixel[1], pixel[2], pixel[3], T::DEFAULT_MIN_VALUE, T::DEFAULT_MAX_VALUE];
+            *pixel = places.map(|place| sources[place]);
+        }
+    }
+    match image {
+        _ if letters == *b"rgba" => {}
+        DynamicImage::ImageRgba8(image) => apply(image, letters),
+        DynamicImage::ImageRgba16(image) => apply(image, letters),
+        DynamicImage::ImageRgba32F(image) => apply(image, letters),
+        _ => {}
+    }
 }

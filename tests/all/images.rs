@@ -154,3 +154,46 @@ fn a_model_s_textures_keep_their_depth() {
     folder.write("a.exr", encoded(ImageBuffer::from_pixel(4, 4, Rgb([0.25_f32; 3])), ImageFormat::OpenExr));
     assert_near(middle(&folder.draw("@a.exr")), [137.0; 3], 0.0, "an OpenEXR image alone");
 }
+
+#[test]
+fn a_ktx_file_s_swizzle_orientation_and_format_say_what_its_channels_are() {
+    let with_key = |mut file: Vec<u8>, entry: &str| {
+        file.resize(file.len().next_multiple_of(4), 0);
+        let place = [file.len() as u32, 4 + entry.len().next_multiple_of(4) as u32];
+        file[56..64].copy_from_slice(bytemuck::cast_slice(&place));
+        [&file, &(entry.len() as u32).to_le_bytes()[..], entry.as_bytes(), &[0; 8]].concat()
+    };
+    let two_channels = ktx(16, 2, 1, 0, 1, &[200, 100, 200, 100, 10, 20, 10, 20]);
+    let corner =
+        |file: &[u8], is_oriented| picture::decode_any("a".as_ref(), file, is_oriented).unwrap().to_rgba8()[(0, 0)].0;
+    assert_eq!(corner(&with_key(two_channels.clone(), "KTXswizzle\0rrrg\0"), false), [200, 200, 200, 100]);
+    let upwards = with_key(two_channels, "KTXorientation\0ru\0");
+    assert_eq!([false, true].map(|it| corner(&upwards, it)), [[200, 100, 0, 255], [10, 20, 0, 255]]);
+    let refusal = |file: Vec<u8>| picture::decode_any("a".as_ref(), &file, false).unwrap_err().message;
+    assert_has(&refusal(ktx(109, 16384, 1, 2, 1, &[0; 16])), &["limit of 2048 MiB"]);
+    assert_has(&refusal(ktx(0, 4, 1, 2, 166, &[0; 32])), &["too long for 4x4"]);
+    // BC1's fourth colour is a hole only where the format has alpha.
+    let hole = [0, 0, 255, 255, 255, 255, 255, 255];
+    assert_eq!([131, 133].map(|format| corner(&ktx(format, 4, 1, 0, 128, &hole), false)[3]), [255, 0]);
+    // Two flat blocks of ASTC 12x12, side by side.
+    let flat = |level: u8| [[0xFC, 0xFD, 255, 255, 255, 255, 255, 255], [level; 8]].concat();
+    let mut astc = ktx(183, 24, 1, 0, 162, &[flat(100), flat(140)].concat().repeat(2));
+    astc[120..122].fill(11);
+    assert_eq!([11, 12].map(|x| decode(&astc).to_rgba8()[(x, 3)][0]), [100, 140]);
+}
+
+#[test]
+fn the_dx10_header_marks_cubes_volumes_and_unused_alpha() {
+    let file = |fields: &[(usize, u8)]| {
+        let mut file = dds(28, [2, 2], &Vec::from_iter((0..6).flat_map(|part| [[part, 0, 0, 0]; 4].concat())));
+        fields.iter().for_each(|&(at, value)| file[at] = value);
+        file
+    };
+    let parts =
+        |file: Vec<u8>| Vec::from_iter(decode(&file).to_rgba8().rows().next().unwrap().step_by(2).map(|it| it[0]));
+    assert_eq!(parts(file(&[(136, 4)])), [0, 1, 2, 3, 4, 5]);
+    assert_eq!(parts(file(&[(132, 4), (24, 2)])), [0, 1]);
+    assert_eq!([0, 3].map(|mode| decode(&file(&[(144, mode)])).to_rgba8()[(0, 0)][3]), [0, 255]);
+    let refused = picture::decode_any("a".as_ref(), &file(&[(132, 4), (24, 3)]), false).unwrap_err();
+    assert!(refused.message.contains("2x2x3"), "{refused}");
+}

@@ -37,6 +37,10 @@ static OPEN_EXR: Format = Format {
 };
 
 fn decode(path: &Path, bytes: &[u8]) -> Result<Equirect> {
+    if bytes.starts_with(b"\xEF\xBB\xBF#?") || bytes.starts_with(b"#?RADIANCE\r") {
+        let error = Diagnostic::error("it was saved or sent as text, with a BOM or CRLF, which spoils its pixels");
+        return Err(error.in_file(path).help("take the original again; in Git, mark *.hdr as binary"));
+    }
     // Old programs name the format in the first line, where the decoder wants their own name.
     let renamed = bytes.strip_prefix(b"#?RGBE").map(|rest| [b"#?RADIANCE", rest].concat());
     let image = picture::decode_any(path, renamed.as_deref().unwrap_or(bytes), false)?;

@@ -161,3 +161,10 @@ fn chrome_mirrors_a_game_s_own_sky() {
         );
     }
 }
+
+#[test]
+fn a_panorama_that_was_converted_as_text_says_so() {
+    let folder = folder();
+    folder.write("a.hdr", [&b"#?RADIANCE\r\nFORMAT=32-bit_rle_rgbe\r\n\r\n-Y 1 +X 2\r\n"[..], &[128; 8]].concat());
+    assert_has(&folder.run(2, "capture a.hdr -o a.png"), &["a.hdr", "CRLF"]);
+}
