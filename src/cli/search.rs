@@ -56,7 +56,7 @@ fn is_translation(path: &Path, bytes: &[u8]) -> bool {
 fn may_have_main(files: &Files, path: &Path, seen: &mut HashSet<PathBuf>) -> bool {
     let Ok(bytes) = files.peek(path) else { return true };
     let text = blank_comments(&files::decode(&bytes));
-    if text.contains('\0') || formats::standalone::has_entry_point(&text) {
+    if text.contains('\0') || formats::has_entry_point(&text) {
         return true;
     }
     let includes = text.lines().filter(|line| line.trim_start().starts_with('#') && line.contains("include"));

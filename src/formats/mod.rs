@@ -52,6 +52,8 @@ pub use self::burnout::game::find as find_game;
 pub use self::burnout::{built_in as built_in_environment, studio_environment};
 /// The engine whose files `--engine` names.
 pub use self::cocos::project::{ENGINE_NAME, remember_engine};
+/// Whether shader source is more than an include.
+pub use self::standalone::has_entry_point;
 /// What `--format` reads a file as.
 static WITH_VARIANTS: &Format = &burnout::ENVIRO;
 

@@ -119,6 +119,7 @@ fn only_the_table_names_a_family_of_formats() {
         let (name, code) =
             (file.strip_prefix(&source).unwrap(), blank_comments(&std::fs::read_to_string(file).unwrap()));
         let names_family = |path: &Vec<&str>| matches!(path[..], ["formats", family, ..] if is_family(family));
+        let code = code.replace("crate::formats::", "formats::").replace("formats::", "crate::formats::");
         if !name.starts_with("formats") && paths(&[], &code).iter().any(names_family) {
             naming.insert(name.to_string_lossy().replace('\\', "/"));
         }
