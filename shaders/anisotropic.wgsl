@@ -18,7 +18,9 @@ fn footprint(map: texture_2d<f32>, uv: vec2f) -> vec2f {
 }
 
 fn level_for(squared_side: f32) -> f32 {
-    return brilinear(0.5 * log2(max(squared_side, 1e-9)) - SHARPENING);
+    // A float's bits are its base 2 logarithm, to within 0.05.
+    let logarithm = f32(bitcast<i32>(squared_side)) / 8388608.0 - 126.957;
+    return brilinear(0.5 * logarithm - SHARPENING);
 }
 
 fn isotropic(map: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
@@ -37,8 +39,9 @@ fn anisotropic(map: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
     loop {
         sum += textureSampleLevel(map, filtering, uv + along * step, level);
         along += 1.0;
-        continuing {
-            break if !(along < 0.5 * count);
+        // With the test in a `for` or a `continuing`, lavapipe runs the body once more.
+        if !(along < 0.5 * count) {
+            break;
         }
     }
     return sum / count;

@@ -2,6 +2,8 @@
 
 #include "anisotropic.wgsl"
 #include "common.wgsl"
+#include "pbr/display.wgsl"
+#include "tangents.wgsl"
 
 struct Surface {
     base_color: vec4f,
@@ -42,8 +44,7 @@ fn vertex(in: Vertex) -> Varyings {
     out.color = in.color;
 #endif
 #if NORMAL_MAP
-    let mirror = dot(cross(normalize(object.world[0].xyz), normalize(object.world[1].xyz)), object.world[2].xyz);
-    out.tangent = vec4f(normalize((object.world * vec4f(tangent.xyz, 0.0)).xyz), select(tangent.w, -tangent.w, mirror < 0.0));
+    out.tangent = world_tangent(tangent);
 #endif
     return out;
 }
@@ -62,15 +63,13 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #endif
     var color = surface.ink;
 #if BASE_COLOR
-    color = select(1.055 * pow(base.rgb, vec3f(1.0 / 2.4)) - 0.055, 12.92 * base.rgb, base.rgb < vec3f(0.0031308));
+    color = encoded(saturate(base.rgb));
 #endif
 #if NORMALS
     let side = select(-1.0, 1.0, front);
     var normal = normalize(in.normal) * side;
 #if NORMAL_MAP
-    let tangent = in.tangent.xyz * inverseSqrt(max(dot(in.tangent.xyz, in.tangent.xyz), 1e-12));
-    let axes = mat3x3f(tangent * side, cross(normal, tangent) * select(1.0, -1.0, in.tangent.w < 0.0), normal);
-    normal = normalize(axes * ((2.0 * texels.normal.rgb - 1.0) * vec3f(surface.normal_scale, surface.normal_scale, 1.0)));
+    normal = mapped_normal(tangent_axes(in.tangent, normal, side), texels.normal.rgb, surface.normal_scale);
 #endif
     color = 0.5 + 0.5 * normal;
 #endif

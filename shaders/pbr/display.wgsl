@@ -1,10 +1,7 @@
 // From linear light to the values that the picture stores.
 
-struct Display {
-    exposure: f32,
-    // Khronos PBR Neutral, ACES or none, from 0.
-    tone_mapping: f32,
-}
+// Khronos PBR Neutral, ACES or none, from 0.
+override sl_tone_mapping = 0;
 
 fn largest(color: vec3f) -> f32 {
     return max(color.r, max(color.g, color.b));
@@ -45,21 +42,27 @@ fn before_aces(mapped: vec3f) -> vec3f {
 }
 
 // The light that a colour of the picture stands for, up to white. It is for what shows through glass.
-fn before_tone_mapping(mapped: vec3f, display: Display) -> vec3f {
+fn before_tone_mapping(mapped: vec3f, exposure: f32) -> vec3f {
     var exposed = before_pbr_neutral(mapped);
 #if PANORAMA
-    exposed = select(select(exposed, before_aces(mapped), display.tone_mapping == 1.0), mapped, display.tone_mapping == 2.0);
+    exposed = select(select(exposed, before_aces(mapped), sl_tone_mapping == 1), mapped, sl_tone_mapping == 2);
 #endif
-    return saturate(exposed) / display.exposure;
+    return saturate(exposed) / exposure;
 }
 
-fn displayed(light: vec3f, display: Display) -> vec3f {
-    let exposed = clamp(light * display.exposure, vec3f(), vec3f(6e4));
+// sRGB's curve. A ratio of polynomials is within 0.04 of a level of its power, and is quicker on a software device.
+fn encoded(light: vec3f) -> vec3f {
+    let root = sqrt(light);
+    let curve = (((0.9722026 - 0.06835582 * root) * root + 0.3451238) * root - 0.01038235) / (root + 0.2387552);
+    return select(curve, 12.92 * light, light < vec3f(0.0031308));
+}
+
+fn displayed(light: vec3f, exposure: f32) -> vec3f {
+    let exposed = clamp(light * exposure, vec3f(), vec3f(6e4));
 #if PANORAMA
-    let mapped = select(pbr_neutral(exposed), aces(exposed), display.tone_mapping == 1.0);
+    let mapped = select(pbr_neutral(exposed), aces(exposed), sl_tone_mapping == 1);
 #else
     let mapped = pbr_neutral(exposed);
 #endif
-    let color = clamp(select(mapped, exposed, display.tone_mapping == 2.0), vec3f(1e-10), vec3f(1.0));
-    return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color < vec3f(0.0031308));
+    return encoded(saturate(select(mapped, exposed, sl_tone_mapping == 2)));
 }

@@ -4,9 +4,9 @@
 #include "display.wgsl"
 
 struct Panorama {
-    display: Display,
+    display_exposure: f32,
     // The cosine and sine of the panorama's rotation.
-    @align(16) rotation: vec2f,
+    rotation: vec2f,
 }
 
 @group(2) @binding(0) var<uniform> panorama: Panorama;
@@ -32,5 +32,5 @@ fn vertex(@location(2) uv: vec2f) -> Varyings {
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let uv = vec2f(0.5 + atan2(-in.ray.x, in.ray.z + 1e-9) / TAU, 2.0 * atan2(length(in.ray.xz), in.ray.y) / TAU);
     let light = textureSampleLevel(image, image_sampler, uv, 0.0).rgb;
-    return vec4f(displayed(light, panorama.display), 1.0);
+    return vec4f(displayed(light, panorama.display_exposure), 1.0);
 }

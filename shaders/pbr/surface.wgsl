@@ -5,6 +5,9 @@
 #include "../anisotropic.wgsl"
 #include "../common.wgsl"
 #include "display.wgsl"
+#if TANGENTS
+#include "../tangents.wgsl"
+#endif
 #if !UNLIT
 #include "../shadows.wgsl"
 #include "brdf.wgsl"
@@ -13,8 +16,8 @@
 
 // A software device is slower with a fourth block, so this one also holds what the frame supplies.
 struct Surface {
-    display: Display,
-    @align(16) base_color: vec4f,
+    display_exposure: f32,
+    base_color: vec4f,
     emissive: vec3f,
     cutoff: f32,
 #if TRANSFORMS
@@ -129,8 +132,7 @@ fn vertex(in: Streams) -> Varyings {
     out.color = vec4f(select(pow((stored + 0.055) / 1.055, vec3f(2.4)), stored / 12.92, stored < vec3f(0.04045)), in.color.a);
 #endif
 #if TANGENTS
-    let mirror = dot(cross(normalize(object.world[0].xyz), normalize(object.world[1].xyz)), object.world[2].xyz);
-    out.tangent = vec4f(normalize((object.world * vec4f(in.tangent.xyz, 0.0)).xyz), select(in.tangent.w, -in.tangent.w, mirror < 0.0));
+    out.tangent = world_tangent(in.tangent);
 #endif
     return out;
 }
@@ -176,12 +178,6 @@ struct Point {
 #endif
 }
 
-#if TANGENTS
-fn mapped_normal(axes: mat3x3f, texel: vec3f, scale: f32) -> vec3f {
-    return normalize(axes * ((2.0 * texel - 1.0) * vec3f(scale, scale, 1.0)));
-}
-#endif
-
 fn point(in: Varyings, side: f32, color: vec3f, texels: Texels) -> Point {
     var p: Point;
     let normal = normalize(in.normal_u.xyz) * side;
@@ -189,8 +185,7 @@ fn point(in: Varyings, side: f32, color: vec3f, texels: Texels) -> Point {
     p.v = normalize(in.to_eye_v.xyz);
     p.n = normal;
 #if TANGENTS
-    let tangent = in.tangent.xyz * inverseSqrt(max(dot(in.tangent.xyz, in.tangent.xyz), 1e-12));
-    let axes = mat3x3f(tangent * side, cross(normal, tangent) * select(1.0, -1.0, in.tangent.w < 0.0), normal);
+    let axes = tangent_axes(in.tangent, normal, side);
 #endif
 #if NORMAL_MAP
     p.n = mapped_normal(axes, texels.normal.rgb, surface.normal_scale);
@@ -257,13 +252,20 @@ fn transmitted_light(p: Point) -> vec3f {
     // At full roughness, the blur is as large as the picture.
     let level = 10.0 * (p.roughness * blurring() - 1.0) + log2(f32(textureDimensions(backdrop).y));
     let seen = textureSampleLevel(backdrop, backdrop_sampler, whole * vec2f(0.5, -0.5) + 0.5, max(level, 0.0));
-    return before_tone_mapping(seen.rgb, surface.display);
+    return before_tone_mapping(seen.rgb, surface.display_exposure);
 }
 #endif
 
+// Each texel holds its right neighbour too, and rows are close together, so one fetch serves for four.
+fn split_sum(n_v: f32, roughness: f32) -> vec2f {
+    let at = vec2f(31.0 * n_v, 248.0 * roughness + 0.5);
+    let texel = textureLoad(ggx_table, vec2i(at), 0);
+    return mix(texel.xy, texel.zw, fract(at.x));
+}
+
 fn image_based_light(p: Point) -> vec3f {
     let around = surface.surroundings;
-    let table = textureSampleLevel(ggx_table, light_map_sampler, in_table(p.n_v, p.roughness), 0.0).xy;
+    let table = split_sum(p.n_v, p.roughness);
     var diffuse = p.color * diffuse_light(p.n, around);
 #if TRANSMISSION
     diffuse = mix(diffuse, transmitted_light(p) * p.transmittance, p.transmission);
@@ -326,7 +328,8 @@ fn direct_light(p: Point, l: vec3f, light: vec3f, shine: vec3f, least_alpha: f32
 #if LIGHTS
 fn punctual_lights(p: Point) -> vec3f {
     var sum = vec3f();
-    for (var index = 0; index < 3 * LIGHT_COUNT; index += 3) {
+    var index = 0;
+    loop {
         let place = surface.lights[index];
         let color = surface.lights[index + 1];
         let cone = surface.lights[index + 2];
@@ -337,6 +340,10 @@ fn punctual_lights(p: Point) -> vec3f {
         let reach = squared * color.w;
         let light = color.rgb * (saturate(1.0 - reach * reach) * spot * spot / squared);
         sum += direct_light(p, l, light, light, 0.002);
+        index += 3;
+        if index >= 3 * LIGHT_COUNT {
+            break;
+        }
     }
     return sum;
 }
@@ -387,7 +394,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #endif
     light += emitted;
 #endif
-    var color = displayed(light, surface.display);
+    var color = displayed(light, surface.display_exposure);
 #if !PANORAMA
     color = fogged(color, in.position);
 #endif

@@ -51,11 +51,16 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let deviation = clamp(abs(post.bloom_spread) * size.y, 0.2, size.y);
     let stride = max(1.0, deviation / 16.0);
     var sum = vec4f(read(in.uv), 1.0);
-    for (var near = stride; near < 2.6 * deviation; near += 2.0 * stride) {
+    var near = stride;
+    loop {
         let pair = vec2f(near, near + stride) / deviation;
         let weights = exp(-0.5 * pair * pair);
         let offset = (near + stride * weights.y / (weights.x + weights.y)) * texel;
         sum += (weights.x + weights.y) * vec4f(read(in.uv + offset) + read(in.uv - offset), 2.0);
+        near += 2.0 * stride;
+        if !(near < 2.6 * deviation) {
+            break;
+        }
     }
     return vec4f(sum.rgb / sum.a, 1.0);
 #endif

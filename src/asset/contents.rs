@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{MaterialOverride, Model, ShaderMaterial, Surface, TrackSource};
 use crate::diag::Result;
 use crate::scene::{Image, Material, Sampler, Texture};
@@ -65,10 +67,25 @@ impl SceneContents {
         names.iter().enumerate().map(|(index, name)| (name.clone(), number(index, name))).collect()
     }
 
+    /// `surface` with the user's texture, if there is one that it takes.
+    pub fn textured(&self, surface: &Surface) -> Option<Surface> {
+        surface.with_image(self.texture.as_ref()?)
+    }
+
     /// The material for `surface`, with the user's material and textures applied. An animated surface reflects the sky.
     pub fn material_for(&self, surface: &Surface, is_animated: bool) -> Result<Material> {
-        let textured = self.texture.as_ref().and_then(|texture| surface.with_image(texture));
-        let surface = textured.as_ref().unwrap_or(surface);
+        self.shaded(self.textured(surface).as_ref().unwrap_or(surface), is_animated)
+    }
+
+    /// The same for surfaces that are [textured](Self::textured) already. Built-in programs are compiled in parallel.
+    pub fn materials_for(&self, surfaces: &[Surface], is_animated: bool) -> Vec<Result<Material>> {
+        if self.material.is_none() && surfaces.iter().all(|surface| surface.native.is_none()) {
+            return surfaces.par_iter().map(|surface| surface.material(is_animated)).collect();
+        }
+        surfaces.iter().map(|surface| self.shaded(surface, is_animated)).collect()
+    }
+
+    fn shaded(&self, surface: &Surface, is_animated: bool) -> Result<Material> {
         match (&surface.native, &self.material) {
             (Some(native), _) if native.is_final() => native.material(surface, &self.bound),
             (_, Some(material)) => material.material(Material::USER, surface, &self.bound),

@@ -32,11 +32,13 @@ use crate::scene::{Scene, Tile, View};
 /// The longest side and the most pixels that are rendered without tiling, on any device.
 const WHOLE_SIDE: u32 = 8192;
 const WHOLE_PIXELS: u32 = 36 << 20;
-const TILE_SIDE: u32 = 4096;
+/// A picture of more samples than this is tiled to save memory, unless that would change it.
+const WHOLE_SAMPLES: u32 = 64 << 20;
+const TILE_SIDE: u32 = 2048;
 
 /// Draws one picture, with the alpha that the scene's matte asks for.
 pub fn still(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<RgbaImage> {
-    if fits_device(view.size) {
+    if is_drawn_whole(scene, view) {
         return PendingCapture::start(renderer, scene, view, None)?.finish();
     }
     tiled(renderer, scene, view, TILE_SIDE, &())
@@ -45,6 +47,11 @@ pub fn still(renderer: &mut Renderer, scene: &Scene, view: &View) -> Result<Rgba
 /// Whether a picture of `size` can be rendered without tiling.
 pub fn fits_device(size: UVec2) -> bool {
     size.max_element() <= WHOLE_SIDE && size.element_product() <= WHOLE_PIXELS
+}
+
+fn is_drawn_whole(scene: &Scene, view: &View) -> bool {
+    let is_small = || view.size.element_product() * view.samples <= WHOLE_SAMPLES;
+    fits_device(view.size) && (is_small() || scene.frame(view, None).reads_whole_picture())
 }
 
 /// Draws one picture in square tiles of at most `side` pixels.

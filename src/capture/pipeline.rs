@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use image::RgbaImage;
 
-use super::{PendingCapture, TILE_SIDE, fits_device, tiled};
+use super::{PendingCapture, TILE_SIDE, is_drawn_whole, tiled};
 use crate::diag::{Diagnostic, Result};
 use crate::render::Renderer;
 use crate::scene::{Scene, View};
@@ -82,8 +82,10 @@ pub fn render_pipelined<J: Send, T: Send>(
             let pixels = subject.as_ref().map_or(1, |(_, view)| view.size.element_product());
             let room = rayon::current_num_threads().min((PIXELS_IN_FLIGHT / pixels) as usize);
             let drawn = match subject {
-                Ok((scene, view)) if fits_device(view.size) => PendingCapture::start(renderer, &scene, &view, None)
-                    .map_or_else(|error| Drawn::Done(Err(error)), |pending| Drawn::Queued(pending.into())),
+                Ok((scene, view)) if is_drawn_whole(&scene, &view) => {
+                    PendingCapture::start(renderer, &scene, &view, None)
+                        .map_or_else(|error| Drawn::Done(Err(error)), |pending| Drawn::Queued(pending.into()))
+                }
                 Ok((scene, view)) => {
                     pass_on(previous.take(), room)?;
                     Drawn::Done(tiled(renderer, &scene, &view, TILE_SIDE, progress))

@@ -57,11 +57,10 @@ pub fn run(
     }
     let (opened, log) = files.logging(|files| super::open_for_drawing(files, flags.clone(), report));
     let (mut document, mut renderer) = opened?;
-    if document.draws_own_graph() {
-        renderer.move_images(document.sole_graph());
-    }
+    let (gpu, graph) = (renderer.gpu().clone(), document.draws_own_graph().then(|| document.sole_graph()));
+    let (origin, _) = rayon::join(|| Origin::new(&gpu, &log), || graph.map(|graph| renderer.move_images(graph)));
     super::heap::trim();
-    let (origin, setup) = (Origin::new(renderer.gpu(), &log), &document.setup);
+    let setup = &document.setup;
     if let Some((png, record)) = &earlier {
         check_redo(png, record, &origin, in_place, report)?;
     }

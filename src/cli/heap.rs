@@ -2,12 +2,14 @@
 //!
 //! glibc keeps freed memory in per-thread arenas, so what loading freed would stay resident while another thread draws.
 
-/// Makes large blocks return to the system when they are freed. This slows a sequence, which would reuse them.
+/// Makes a freed block as large as a texture return to the system, and keeps smaller ones to be used again. This slows a
+/// sequence of large pictures, which would reuse them all.
 pub fn keep_no_large_blocks() {
-    // SAFETY: it only changes a setting of the allocator.
+    // SAFETY: it only changes settings of the allocator.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 5 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
     }
 }
 

@@ -79,8 +79,7 @@ pub fn bind(
                 continue;
             }
             let surface = surface.with_map(slot, texture.clone());
-            let built = if *owner == Owner::Track { &plain } else { contents }.material_for(&surface, *on_vehicle)?;
-            *material = built.with_value("stage_scale", surface.illumination.scale);
+            *material = if *owner == Owner::Track { &plain } else { contents }.material_for(&surface, *on_vehicle)?;
             placed.surface = surface;
         }
         if !is_bound && !skips_unknown {

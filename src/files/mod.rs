@@ -282,6 +282,11 @@ impl Files {
         }
     }
 
+    /// The length of a file on the disk, for ordering work. It is 0 for any other.
+    pub fn size_hint(&self, path: &Path) -> u64 {
+        path.metadata().map_or(0, |file| file.len())
+    }
+
     pub fn exists(&self, path: &Path) -> bool {
         self.kind(path).is_some()
     }

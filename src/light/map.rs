@@ -4,10 +4,12 @@
 //! 0.75 and 1, then irradiance, then sheen at 0.25, 0.5 and 0.75. Each is an octahedral map whose outer texels lie on its edge, so it filters
 //! with no seam. A software device reads such a texture much faster than a cube. `shaders/pbr/light_map.wgsl` reads it.
 
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4, vec2, vec3};
+use std::sync::Arc;
+
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, vec2, vec3};
 use half::f16;
-use half::slice::HalfFloatSliceExt;
-use image::{DynamicImage, Rgba32FImage};
+use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
+use image::Rgba32FImage;
 use rayon::prelude::*;
 
 use super::Equirect;
@@ -30,13 +32,15 @@ impl Detail {
     pub fn side(self) -> usize {
         CELLS * if self == Self::Low { 24 } else { 64 }
     }
+
+    fn blank(self) -> Rgba32FImage {
+        Rgba32FImage::new(self.side() as u32, (self.side() + self.side() / CELLS) as u32)
+    }
 }
 
+/// Clones share the texels.
 #[derive(Clone, Debug)]
-pub struct LightMap {
-    side: usize,
-    numbers: Vec<f32>,
-}
+pub struct LightMap(Arc<Rgba32FImage>);
 
 /// The direction at a place from -1 to 1 in an octahedral map.
 fn direction(at: Vec2) -> Vec3 {
@@ -58,7 +62,7 @@ impl LightMap {
         };
         let cells: Vec<_> = (1..=CELLS).into_par_iter().map(filtered).collect();
         let cell = side / CELLS;
-        let mut numbers = vec![0.0; 4 * side * (side + cell)];
+        let mut numbers = detail.blank();
         numbers.par_chunks_exact_mut(4 * side).enumerate().for_each(|(y, row)| {
             for (x, texel) in row.as_chunks_mut::<4>().0.iter_mut().enumerate() {
                 let (source, x, y, size) =
@@ -68,31 +72,31 @@ impl LightMap {
                 *texel = light.to_array().map(|number| f16::from_f32(number.min(f16::MAX.to_f32())).to_f32());
             }
         });
-        Self { side, numbers }
+        Self(numbers.into())
     }
 
     /// Half floats, in this machine's byte order.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut halves = vec![f16::ZERO; self.numbers.len()];
-        halves.convert_from_f32_slice(&self.numbers);
-        bytemuck::cast_slice(halves.reinterpret_cast()).to_vec()
+        self.to_image().bytes().into_owned()
     }
 
     /// The reverse of [`Self::to_bytes`]. `None` if their length is wrong.
     pub fn from_bytes(bytes: &[u8], detail: Detail) -> Option<Self> {
-        let side = detail.side();
-        let halves: Vec<_> = bytes.as_chunks().0.iter().map(|&bytes| f16::from_ne_bytes(bytes)).collect();
-        (bytes.len() == 8 * side * (side + side / CELLS)).then(|| Self { side, numbers: halves.to_f32_vec() })
+        let (mut numbers, halves): (_, &[u16]) = (detail.blank(), bytemuck::try_cast_slice(bytes).ok()?);
+        (halves.len() == numbers.len()).then(|| {
+            halves.reinterpret_cast::<f16>().convert_to_f32_slice(&mut numbers);
+            Self(numbers.into())
+        })
     }
 
     /// The nearest texel of a cell, or of the panorama if `cell` is 0.
     fn texel(&self, cell: usize, direction: Vec3) -> Vec3 {
         let at = direction.xz() / direction.abs().element_sum();
         let at = if direction.y < 0.0 { (1.0 - at.yx().abs()) * at.signum() } else { at };
-        let small = self.side / CELLS;
-        let (left, top, size) = if cell == 0 { (0, 0, self.side) } else { ((cell - 1) * small, self.side, small) };
+        let (side, small) = (self.0.width(), self.0.width() / CELLS as u32);
+        let (left, top, size) = if cell == 0 { (0, 0, side) } else { ((cell as u32 - 1) * small, side, small) };
         let at = ((0.5 + 0.5 * at) * (size - 1) as f32).round();
-        Vec4::from_slice(&self.numbers[4 * ((top + at.y as usize) * self.side + left + at.x as usize)..]).truncate()
+        Vec3::from_slice(&self.0[(left + at.x as u32, top + at.y as u32)].0)
     }
 
     pub fn radiance(&self, direction: Vec3) -> Vec3 {
@@ -111,7 +115,6 @@ impl LightMap {
     }
 
     pub fn to_image(&self) -> Image {
-        let (width, height) = (self.side as u32, (self.side + self.side / CELLS) as u32);
-        DynamicImage::from(Rgba32FImage::from_raw(width, height, self.numbers.clone()).unwrap_or_default()).into()
+        Arc::clone(&self.0).into()
     }
 }

@@ -1,27 +1,43 @@
 //! What a lobe reflects of uniform light. The cosine of the view angle runs across from 0 to 1, and roughness down.
 
 use std::f32::consts::{PI, TAU};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use glam::{FloatExt, Vec2, Vec3, vec2, vec3};
-use image::{DynamicImage, Rgba32FImage};
-use rayon::prelude::*;
+use glam::{FloatExt, Vec2, Vec3, Vec4, vec2, vec3};
+use image::Rgba32FImage;
 
 use crate::scene::Image;
 
 const SIDE: usize = 32;
 const SAMPLES: u32 = 256;
 
-/// The split sum's scale and bias of F0.
-pub static GGX: LazyLock<Image> = LazyLock::new(|| table(ggx_row));
+/// The rows that [`GGX`] has for each that is integrated.
+const FINER: usize = 8;
+
+/// The split sum's scale and bias of F0, and then those of the next column.
+pub static GGX: LazyLock<Image> = LazyLock::new(|| {
+    let rows = rows(ggx_row);
+    image(FINER * (SIDE - 1) + 1, |x, y| {
+        let (upper, lower) = (&rows[y / FINER], &rows[y.div_ceil(FINER)]);
+        let value = |x: usize| upper[x].lerp(lower[x], (y % FINER) as f32 / FINER as f32);
+        (value(x), value((x + 1).min(SIDE - 1))).into()
+    })
+});
 
 /// The share of image-based light that sheen reflects, and the albedo by which it dims the layer below.
-pub static SHEEN: LazyLock<Image> = LazyLock::new(|| table(sheen_row));
+pub static SHEEN: LazyLock<Image> = LazyLock::new(|| {
+    let rows = rows(sheen_row);
+    image(SIDE, |x, y| (rows[y][x], Vec2::ZERO).into())
+});
 
-fn table(row: fn(f32) -> Vec<Vec2>) -> Image {
-    let rows = (0..SIDE).into_par_iter().flat_map_iter(|y| row(y as f32 / (SIDE - 1) as f32));
-    let numbers = rows.flat_map_iter(|value| [value.x, value.y, 0.0, 0.0]).collect();
-    DynamicImage::from(Rgba32FImage::from_raw(SIDE as u32, SIDE as u32, numbers).unwrap_or_default()).into()
+/// On one thread: one that waited for others could be handed work that needs the table, and then wait for itself.
+fn rows(row: fn(f32) -> Vec<Vec2>) -> Vec<Vec<Vec2>> {
+    (0..SIDE).map(|y| row(y as f32 / (SIDE - 1) as f32)).collect()
+}
+
+fn image(height: usize, texel: impl Fn(usize, usize) -> Vec4) -> Image {
+    let pixel = |x: u32, y: u32| texel(x as usize, y as usize).to_array().into();
+    Arc::new(Rgba32FImage::from_fn(SIDE as u32, height as u32, pixel)).into()
 }
 
 /// For each column, the mean of `term` for its view vector over `samples`.
@@ -89,7 +105,7 @@ fn sheen_row(roughness: f32) -> Vec<Vec2> {
     let lights: Vec<_> = hemisphere(|u| u * u).map(|light| (light, sheen_lambda(light.z, alpha))).collect();
     let of_views = integrate(&[()], |view, ()| Vec2::splat(sheen_lambda(view.z, alpha)));
     let albedo = integrate(&lights, |view, &(light, lambda)| {
-        let lambdas = 1.0 + lambda + of_views[(view.z * (SIDE - 1) as f32).round() as usize].x;
+        let lambdas = 1.0 + lambda + of_views[(view.z * (SIDE - 1) as f32 + 0.5) as usize].x;
         let visibility = (lambdas * 4.0 * view.z * light.z).max(1.0).recip();
         Vec2::Y * charlie(alpha, (view + light).normalize().z) * visibility * light.z * 2.0 * TAU * light.z.sqrt()
     });

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 use std::sync::{Arc, Weak};
 
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use super::Gpu;
@@ -26,6 +27,13 @@ fn place(Binding { group, binding, stages, resource }: &Binding) -> Place {
     (*group, *binding, *stages, discriminant(resource), dimension, is_depth)
 }
 
+/// Programs with one key share their pipelines.
+type ProgramKey = ([EntryPoint; 2], Vec<Place>);
+
+fn program_key(program: &Program) -> ProgramKey {
+    ([program.vertex.clone(), program.fragment.clone()], program.bindings.iter().map(place).collect())
+}
+
 /// Device objects for shared data. The weak pointer keeps the address from being used again.
 type ByIdentity<K, T, V> = ahash::AHashMap<K, (Weak<T>, V)>;
 
@@ -33,7 +41,7 @@ type ByIdentity<K, T, V> = ahash::AHashMap<K, (Weak<T>, V)>;
 pub struct Cache {
     gpu: Gpu,
     uploader: Uploader,
-    programs: HashMap<([EntryPoint; 2], Vec<Place>), Compiled>,
+    programs: HashMap<ProgramKey, Compiled>,
     /// A mesh's stream, or with `None` its indices.
     buffers: ByIdentity<(usize, Option<Attribute>), Mesh, wgpu::Buffer>,
     colors: ByIdentity<usize, Vec<[f32; 4]>, wgpu::Buffer>,
@@ -115,7 +123,7 @@ impl Cache {
         self.images.get(&(Arc::as_ptr(key).addr(), usage)).map(|(_, view)| view.clone())
     }
 
-    /// Takes the large images out of `graph`, and uploads and drops them one by one.
+    /// Takes the large images out of `graph`, and uploads them. Each is dropped as soon as it is on the device.
     pub fn move_images(&mut self, graph: &mut SceneGraph) {
         let mut moved = HashMap::new();
         for material in &mut graph.materials {
@@ -136,11 +144,13 @@ impl Cache {
                 texture.source = TextureSource::Uploaded(Arc::clone(key));
             }
         }
-        for (image, key, uses) in moved.into_values() {
-            for usage in uses {
-                let view = self.uploader.texture(&image, usage);
-                self.images.insert((Arc::as_ptr(&key).addr(), usage), (Arc::downgrade(&key) as _, view));
-            }
+        let upload = |(image, key, uses): (Image, Arc<()>, HashSet<Usage>)| {
+            let mut uploader = Uploader::new(&self.gpu);
+            Vec::from_iter(uses.into_iter().map(|usage| (Arc::clone(&key), usage, uploader.texture(&image, usage))))
+        };
+        let uploaded: Vec<_> = moved.into_values().par_bridge().flat_map_iter(upload).collect();
+        for (key, usage, view) in uploaded {
+            self.images.insert((Arc::as_ptr(&key).addr(), usage), (Arc::downgrade(&key) as _, view));
         }
     }
 
@@ -158,29 +168,38 @@ impl Cache {
             ..Default::default()
         };
         self.samplers
-            .entry((sampler, comparison))
+            .entry((sampler.filtering(), comparison))
             .or_insert_with(|| self.gpu.device.create_sampler(&descriptor))
             .clone()
     }
 
     pub fn program(&mut self, program: &Program) -> &mut Compiled {
-        let compiled = self
-            .programs
-            .entry(([program.vertex.clone(), program.fragment.clone()], program.bindings.iter().map(place).collect()))
-            .or_insert_with(|| pipeline::compile(&self.gpu.device, program, self.gpu.workarounds.index_uniforms));
+        let compiled =
+            self.programs.entry(program_key(program)).or_insert_with(|| pipeline::compile(&self.gpu, program));
         compiled.last_used = self.clock;
         compiled
     }
 
-    pub fn pipeline(&mut self, program: &Program, key: PipelineKey) -> wgpu::RenderPipeline {
-        let device = self.gpu.device.clone();
-        let compiled = self.program(program);
-        if let Some(pipeline) = compiled.pipelines.get(&key) {
-            return pipeline.clone();
+    /// A pipeline for each of `wanted`. Those that are new are built in parallel.
+    pub fn pipelines(&mut self, wanted: &[(&Program, PipelineKey)]) -> Vec<wgpu::RenderPipeline> {
+        let mut missing = HashMap::<_, (_, HashSet<_>)>::new();
+        for &(program, key) in wanted {
+            let name = program_key(program);
+            if self.programs.get(&name).is_none_or(|compiled| !compiled.pipelines.contains_key(&key)) {
+                missing.entry(name).or_insert_with(|| (program, HashSet::new())).1.insert(key);
+            }
         }
-        let pipeline = pipeline::build(&device, program, compiled, key);
-        compiled.pipelines.insert(key, pipeline.clone());
-        self.pipelines_built += 1;
-        pipeline
+        self.pipelines_built += missing.values().map(|(_, keys)| keys.len()).sum::<usize>();
+        let build = |(name, (program, keys)): (ProgramKey, (&Program, HashSet<PipelineKey>))| {
+            let mut compiled =
+                self.programs.get(&name).cloned().unwrap_or_else(|| pipeline::compile(&self.gpu, program));
+            for key in keys {
+                compiled.pipelines.insert(key, pipeline::build(&self.gpu.device, program, &compiled, key));
+            }
+            (name, compiled)
+        };
+        let built: Vec<_> = Vec::from_iter(missing).into_par_iter().with_max_len(1).map(build).collect();
+        self.programs.extend(built);
+        wanted.iter().map(|(program, key)| self.program(program).pipelines[key].clone()).collect()
     }
 }

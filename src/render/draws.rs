@@ -15,8 +15,8 @@ use super::workarounds::triangle_culler::TriangleCuller;
 use crate::diag::Result;
 use crate::scene::{Attribute, Frame, SceneGraph, Step, Tile};
 
-/// A pass's pipeline for a layout, and for an instance that is mirrored or not.
-type Variant = ((Layout, bool), wgpu::RenderPipeline);
+/// What a pass's pipelines differ in: the layout, and whether the instance is mirrored.
+type Variant = (Layout, bool);
 
 pub struct Draws {
     gpu: Gpu,
@@ -24,7 +24,7 @@ pub struct Draws {
     queues: Queues,
     pub bindings: Bindings,
     /// By instance, then by pass. Each is built when it first comes into view.
-    pipelines: Vec<Vec<Vec<Variant>>>,
+    pipelines: Vec<Vec<Vec<(Variant, wgpu::RenderPipeline)>>>,
     splitter: DrawSplitter,
     culler: TriangleCuller,
     sorter: TriangleSorter,
@@ -66,9 +66,9 @@ impl Draws {
     /// Builds every pipeline that `step` may need.
     pub fn prepare(&mut self, step: &Step, layout: Layout, cache: &mut Cache) {
         let phases = step.phases.iter().chain(&step.idle_phases);
-        for item in Vec::from_iter(phases.flat_map(|&phase| self.queues.of(phase)).copied()) {
-            self.pipeline(item, layout, self.graph.instances[item.instance].is_mirrored(), cache);
-        }
+        let items = phases.flat_map(|&phase| self.queues.of(phase));
+        let wanted = items.map(|&item| (item, (layout, self.graph.instances[item.instance].is_mirrored())));
+        self.build_pipelines(Vec::from_iter(wanted), cache);
     }
 
     /// Submits steps that share one camera, of which only the first has depth. Returns the number of primitives.
@@ -82,6 +82,11 @@ impl Draws {
             self.culler.cull(&self.gpu, frame, steps[0], &queues[0], size, targets::layout(frame, steps[0]).samples);
             queues[0].retain(|item| !self.culler.hides(item.instance));
         }
+        let wanted = steps.iter().zip(&queues).flat_map(|(step, items)| {
+            let layout = targets::layout(frame, step);
+            items.iter().map(move |&item| (item, (layout, frame.pose.is_mirrored[item.instance])))
+        });
+        self.build_pipelines(wanted, cache);
         self.bindings.write_uniforms(frame, steps[0], queues.iter().flatten().copied());
         self.streamed.write(&self.gpu, frame, queues.iter().flatten().copied());
         let mut encoder =
@@ -106,10 +111,14 @@ impl Draws {
         Ok(primitives)
     }
 
-    fn pipeline(&mut self, item: Item, layout: Layout, is_mirrored: bool, cache: &mut Cache) -> &wgpu::RenderPipeline {
-        let pipelines = &mut self.pipelines[item.instance][item.pass];
-        let known = pipelines.iter().position(|(known, _)| *known == (layout, is_mirrored)).unwrap_or_else(|| {
-            let instance = &self.graph.instances[item.instance];
+    fn pipeline(&self, item: Item, variant: Variant) -> Option<&wgpu::RenderPipeline> {
+        self.pipelines[item.instance][item.pass].iter().find(|(known, _)| *known == variant).map(|(_, it)| it)
+    }
+
+    fn build_pipelines(&mut self, wanted: impl IntoIterator<Item = (Item, Variant)>, cache: &mut Cache) {
+        let missing =
+            Vec::from_iter(wanted.into_iter().filter(|&(item, variant)| self.pipeline(item, variant).is_none()));
+        let describe = |&(item, (layout, is_mirrored)): &(Item, Variant)| {
             let pass = &self.graph.material_of(item.instance).passes[item.pass];
             let mut state = pass.state;
             if is_mirrored {
@@ -118,11 +127,12 @@ impl Draws {
                     wgpu::FrontFace::Cw => wgpu::FrontFace::Ccw,
                 };
             }
-            let key = PipelineKey { state, topology: instance.mesh.topology, layout };
-            pipelines.push(((layout, is_mirrored), cache.pipeline(&pass.program, key)));
-            pipelines.len() - 1
-        });
-        &pipelines[known].1
+            (&*pass.program, PipelineKey { state, topology: self.graph.instances[item.instance].mesh.topology, layout })
+        };
+        let built = cache.pipelines(&Vec::from_iter(missing.iter().map(describe)));
+        for ((item, variant), pipeline) in missing.into_iter().zip(built) {
+            self.pipelines[item.instance][item.pass].push((variant, pipeline));
+        }
     }
 
     /// Returns the number of primitives.
@@ -157,7 +167,9 @@ impl Draws {
             };
             target.set_vertex_buffer(slot, stream);
         }
-        target.set_pipeline(self.pipeline(item, layout, frame.pose.is_mirrored[item.instance], cache));
+        if let Some(pipeline) = self.pipeline(item, (layout, frame.pose.is_mirrored[item.instance])) {
+            target.set_pipeline(pipeline);
+        }
         for (number, group) in (0..).zip(self.bindings.groups(frame, item, layout.color.is_some(), cache, targets)?) {
             target.set_bind_group(number, group, &[]);
         }

@@ -123,7 +123,7 @@ impl Gpu {
                     | super::loops::FEATURES
                     | workarounds.features()),
             required_limits,
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            memory_hints: workarounds.memory_hints(),
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).map_err(|error| {

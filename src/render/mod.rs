@@ -8,7 +8,6 @@ mod calls;
 mod covering;
 mod difference;
 mod draws;
-
 mod gpu;
 mod history;
 mod loops;

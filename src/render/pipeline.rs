@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::loops;
 use super::workarounds::uniform_leak;
+use super::{Gpu, loops};
 use crate::scene::{Attribute, EntryPoint, Overrides, Program, RenderState, Resource, Stencil};
 use crate::shader::passes;
 
@@ -55,13 +55,15 @@ fn shader_module(
     }
     loops::guard(device, program, entry, &mut module);
     let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
-    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&program.label), source })
+    let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: !entry.is_built_in, ..Default::default() };
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&program.label), source };
+    // SAFETY: the loops of a built-in stage end.
+    unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
-/// With `index_uniforms`, a program that is at risk on [`lavapipe`] reads its blocks through an index.
-pub fn compile(device: &wgpu::Device, program: &Program, index_uniforms: bool) -> Compiled {
+pub fn compile(Gpu { device, workarounds, .. }: &Gpu, program: &Program) -> Compiled {
     let label = Some(program.label.as_str());
-    let at_risk = if index_uniforms { uniform_leak::stages_at_risk(program) } else { [false; 2] };
+    let at_risk = if workarounds.index_uniforms { uniform_leak::stages_at_risk(program) } else { [false; 2] };
     let indexes_uniforms = at_risk.contains(&true);
     let [vertex, fragment] = [(&program.vertex, at_risk[0]), (&program.fragment, at_risk[1])]
         .map(|(entry, is_at_risk)| shader_module(device, program, entry, is_at_risk));

@@ -47,7 +47,7 @@ pub fn layout(frame: &Frame, step: &Step) -> Layout {
         more_colors: step.more_colors.len() as u8,
         depth: depth.map(|target| target.format),
         samples: color.or(depth).map_or(1, |target| target.samples),
-        overrides: frame.inputs.lighting.fog.overrides(),
+        overrides: frame.scene.environment.overrides(&frame.inputs.lighting.fog),
         is_two_sided: step.is_two_sided,
     }
 }

@@ -3,7 +3,7 @@
 use wgpu::TextureViewDimension;
 
 use super::Gpu;
-use crate::scene::{Image, Sampler};
+use crate::scene::{Channels, Image, Sampler};
 
 /// wgpu keeps a staging copy of each write until it is submitted. When saving memory, about this many bytes are staged
 /// at a time.
@@ -14,6 +14,7 @@ const SMALL_BATCH: usize = 1 << 20;
 pub struct Usage {
     mipmapped: bool,
     decodes_srgb: bool,
+    channels: Channels,
     dimension: TextureViewDimension,
     is_depth: bool,
 }
@@ -21,7 +22,7 @@ pub struct Usage {
 impl Usage {
     pub fn new(sampler: Sampler, dimension: TextureViewDimension, is_depth: bool) -> Self {
         let (mipmapped, decodes_srgb) = (sampler.mipmaps.is_some() && !is_depth, sampler.decodes_srgb && !is_depth);
-        Self { mipmapped, decodes_srgb, dimension, is_depth }
+        Self { mipmapped, decodes_srgb, channels: sampler.channels, dimension, is_depth }
     }
 }
 
@@ -53,11 +54,13 @@ impl StreamingBuffer {
 pub struct Uploader {
     gpu: Gpu,
     waiting: usize,
+    /// The batch that the device may still be copying.
+    submitted: Option<wgpu::SubmissionIndex>,
 }
 
 impl Uploader {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), waiting: 0 }
+        Self { gpu: gpu.clone(), waiting: 0, submitted: None }
     }
 
     /// The most bytes in one write.
@@ -67,10 +70,10 @@ impl Uploader {
 
     fn make_room(&mut self, bytes: usize) {
         if self.waiting + bytes > self.batch() {
-            self.gpu.queue.submit([]);
-            if self.gpu.workarounds.save_memory {
+            let before = self.submitted.replace(self.gpu.queue.submit([]));
+            if self.gpu.workarounds.save_memory && before.is_some() {
                 // A failure shows when the frame is finished.
-                _ = self.gpu.poll(None);
+                _ = self.gpu.poll(before);
             }
             self.waiting = 0;
         }
@@ -94,7 +97,7 @@ impl Uploader {
 
     /// An image that is too large for the device is halved until it fits.
     pub fn texture(&mut self, image: &Image, usage: Usage) -> wgpu::TextureView {
-        let Usage { mipmapped, decodes_srgb, dimension, is_depth } = usage;
+        let Usage { mipmapped, decodes_srgb, channels, dimension, is_depth } = usage;
         let image = &if decodes_srgb { image.for_linear_light() } else { image.clone() };
         let (limits, layers) =
             (self.gpu.device.limits(), image.for_device(self.gpu.device.features()).layers(dimension));
@@ -116,7 +119,7 @@ impl Uploader {
             format: match layers[0].format() {
                 _ if is_depth => wgpu::TextureFormat::Depth16Unorm,
                 format if decodes_srgb => format.add_srgb_suffix(),
-                format => format,
+                format => channels.format(format),
             },
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
@@ -124,19 +127,21 @@ impl Uploader {
         for (z, layer) in (0..).zip(layers) {
             for (mip_level, level) in (0..).zip(layer.levels(mipmapped, decodes_srgb)) {
                 let stored = (dimension == TextureViewDimension::Cube).then(|| image.stored_level(z, mip_level));
-                self.write_level(&texture, z, mip_level, &stored.flatten().unwrap_or(level));
+                self.write_level(&texture, z, mip_level, &stored.flatten().unwrap_or(level), channels);
             }
         }
         texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() })
     }
 
-    fn write_level(&mut self, texture: &wgpu::Texture, z: u32, mip_level: u32, image: &Image) {
+    fn write_level(&mut self, texture: &wgpu::Texture, z: u32, mip_level: u32, image: &Image, channels: Channels) {
         let (is_depth, (width, height)) = (texture.format().has_depth_aspect(), image.dimensions());
         let bytes = if is_depth { bytemuck::cast_slice(&image.depths()).to_vec().into() } else { image.bytes() };
         let row_bytes = bytes.len() / height as usize;
         // Depths are written whole.
         let rows = if is_depth { height as usize } else { self.batch() / row_bytes };
         for (y, piece) in (0..).step_by(rows).zip(bytes.chunks(rows * row_bytes)) {
+            let (rows, piece) = (piece.len() / row_bytes, channels.pack(image.format(), piece));
+            let bytes_per_row = Some((piece.len() / rows) as u32);
             self.make_room(piece.len());
             self.gpu.queue.write_texture(
                 wgpu::TexelCopyTextureInfo {
@@ -144,9 +149,9 @@ impl Uploader {
                     origin: wgpu::Origin3d { x: 0, y, z },
                     ..texture.as_image_copy()
                 },
-                piece,
-                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes as u32), rows_per_image: None },
-                wgpu::Extent3d { width, height: (piece.len() / row_bytes) as u32, depth_or_array_layers: 1 },
+                &piece,
+                wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
+                wgpu::Extent3d { width, height: rows as u32, depth_or_array_layers: 1 },
             );
         }
     }

@@ -53,21 +53,7 @@ pub struct Fog {
 }
 
 /// Values for a program's `override` constants.
-pub type Overrides = &'static [(&'static str, bool)];
-
-impl Fog {
-    /// Leaves the curves that it does not follow out of a pipeline, since a software device runs every branch. No edit
-    /// of a value changes these.
-    pub fn overrides(&self) -> Overrides {
-        const TABLE: &str = "sl_fog_table";
-        const POWER: &str = "sl_fog_power";
-        match (self.curve, self.power) {
-            (FogCurve::DepthTable { .. }, _) => &[(TABLE, true), (POWER, false)],
-            (FogCurve::Linear { .. }, Some(_)) | (FogCurve::Remainder { .. }, _) => &[(TABLE, false), (POWER, true)],
-            (FogCurve::Linear { .. }, None) => &[(TABLE, false), (POWER, false)],
-        }
-    }
-}
+pub type Overrides = [(&'static str, u8); 3];
 
 /// A directional light, with the ambient light that goes with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -184,4 +170,19 @@ impl Environment {
     pub const REFLECTION: &str = "reflection";
     /// The prefiltered light that physically based materials read. Every environment has it.
     pub const LIGHT_MAP: &str = "light map";
+    /// The value that multiplies linear light.
+    pub const EXPOSURE: &str = "display_exposure";
+    /// The value that chooses the curve of `shaders/pbr/display.wgsl`.
+    pub const TONE_MAPPING: &str = "tone_mapping";
+
+    /// Leaves the curves that it and `fog` do not follow out of a pipeline, since a software device runs every branch.
+    pub fn overrides(&self, fog: &Fog) -> Overrides {
+        let (has_table, has_power) = match fog.curve {
+            FogCurve::DepthTable { .. } => (true, false),
+            FogCurve::Remainder { .. } => (false, true),
+            FogCurve::Linear { .. } => (false, fog.power.is_some()),
+        };
+        let tone_mapping = self.values.get(Self::TONE_MAPPING).map_or(0, |value| value.component(0) as u8);
+        [("sl_fog_table", has_table.into()), ("sl_fog_power", has_power.into()), ("sl_tone_mapping", tone_mapping)]
+    }
 }

@@ -48,6 +48,8 @@ pub struct Pose {
     pub objects: Vec<ObjectInputs>,
     /// In the world.
     pub bounds: Vec<Option<Bounds>>,
+    /// In each one's own space.
+    pub local_bounds: Vec<Option<Bounds>>,
     /// In place of their meshes' own, by instance.
     pub colors: AHashMap<usize, VertexColors>,
     /// Whether the faces of each wind the other way.
@@ -107,6 +109,7 @@ impl Scene {
                 has_colors: instance.mesh.colors.is_some(),
             });
             pose.bounds.push(bounds.map(|bounds| bounds.transformed(world)));
+            pose.local_bounds.push(bounds);
             pose.is_mirrored.push(transform.as_dmat4().determinant() < 0.0);
         }
         pose

@@ -265,6 +265,13 @@ impl Frame<'_> {
         self.before.iter().chain([&self.main]).chain(&self.after)
     }
 
+    /// Whether a program reads a target that is as large as the picture, as glass does, or one with feedback.
+    pub fn reads_whole_picture(&self) -> bool {
+        let own = [self.main.color, self.main.resolve, self.main.depth];
+        let is_copy = |it: &Target| it.size == Some(self.inputs.size.as_uvec2()) && !own.contains(&Some(it.name));
+        self.targets.iter().any(is_copy) || !self.ticks.is_empty()
+    }
+
     /// An instance's mesh, in the frame's pose.
     pub fn mesh(&self, instance: usize) -> &Arc<Mesh> {
         self.pose.deformed.get(&instance).map_or_else(|| self.undeformed_mesh(instance), |deformed| &deformed.mesh)

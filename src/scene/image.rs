@@ -7,10 +7,10 @@ use std::sync::{Arc, LazyLock};
 use glam::vec3;
 use half::slice::HalfFloatSliceExt;
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, ImageBuffer, Primitive, Rgba, Rgba32FImage, RgbaImage};
-use rayon::prelude::*;
+use image::{DynamicImage, ImageBuffer, Rgba, Rgba32FImage, RgbaImage};
 use wgpu_types::{Features, TextureFormat, TextureViewDimension};
 
+use super::mipmap::{halve, halve_deep, halve_srgb};
 use super::srgb;
 
 #[derive(Clone, Debug)]
@@ -80,6 +80,12 @@ pub struct Image {
 impl From<Arc<RgbaImage>> for Image {
     fn from(texels: Arc<RgbaImage>) -> Self {
         Self { texels: Texels::Unorm8(texels), color_space: ColorSpace::Srgb, cube_mapping: CubeMapping::Faces }
+    }
+}
+
+impl From<Arc<Rgba32FImage>> for Image {
+    fn from(texels: Arc<Rgba32FImage>) -> Self {
+        Self { texels: Texels::Float(texels), color_space: ColorSpace::Linear, cube_mapping: CubeMapping::Faces }
     }
 }
 
@@ -335,67 +341,5 @@ fn hemisphere_face(panorama: &RgbaImage, face: u32) -> RgbaImage {
         let share = 0.2 + 0.8 * (10.0 * ray.y + 0.2).clamp(0.0, 1.0);
         let [red, green, blue] = [red, green, blue].map(|channel| (f32::from(channel) * share).round() as u8);
         [red, green, blue, alpha].into()
-    })
-}
-
-fn halve_srgb(image: &RgbaImage) -> RgbaImage {
-    const ONE: f32 = 16383.0;
-    static TO_LINEAR: LazyLock<[u16; 256]> =
-        LazyLock::new(|| std::array::from_fn(|level| (ONE * srgb::decode(level as f32 / 255.0)).round() as u16));
-    static TO_SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        (0..=ONE as u16).map(|it| (255.0 * srgb::encode(f32::from(it) / ONE)).round() as u8).collect()
-    });
-    let (to_linear, to_srgb, pixels) = (&*TO_LINEAR, &TO_SRGB[..], image.as_chunks::<4>().0);
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    let mut half = RgbaImage::new((image.width() / 2).max(1), (image.height() / 2).max(1));
-    let rows = half.as_chunks_mut::<4>().0.par_chunks_exact_mut((width / 2).max(1));
-    rows.enumerate().with_min_len(64).for_each(|(y, row)| {
-        let [upper, lower] = [2 * y, (2 * y + 1).min(height - 1)].map(|y| &pixels[y * width..][..width]);
-        for (x, pixel) in row.iter_mut().enumerate() {
-            let right = (2 * x + 1).min(width - 1);
-            let (a, b, c, d) = (upper[2 * x], upper[right], lower[2 * x], lower[right]);
-            for i in 0..3 {
-                let sum = to_linear[a[i] as usize]
-                    + to_linear[b[i] as usize]
-                    + to_linear[c[i] as usize]
-                    + to_linear[d[i] as usize];
-                pixel[i] = to_srgb[(sum as usize + 2) / 4];
-            }
-            pixel[3] = ((a[3] as u16 + b[3] as u16 + c[3] as u16 + d[3] as u16 + 2) / 4) as u8;
-        }
-    });
-    half
-}
-
-fn halve(image: &RgbaImage) -> RgbaImage {
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    let mut half = RgbaImage::new((image.width() / 2).max(1), (image.height() / 2).max(1));
-    let half_width = half.width() as usize;
-    let pixels = image.as_chunks::<4>().0;
-    for (y, row) in half.as_chunks_mut::<4>().0.chunks_exact_mut(half_width).enumerate() {
-        let [upper, lower] = [2 * y, (2 * y + 1).min(height - 1)].map(|y| &pixels[y * width..][..width]);
-        for (x, pixel) in row.iter_mut().enumerate() {
-            let right = (2 * x + 1).min(width - 1);
-            let four = [upper[2 * x], upper[right], lower[2 * x], lower[right]].map(u32::from_le_bytes);
-            // Two channels at a time, each with 8 bits to carry into.
-            let mean = |shift: u32| {
-                (four.iter().map(|word| word >> shift & 0x00FF_00FF).sum::<u32>() + 0x0002_0002) >> 2 & 0x00FF_00FF
-            };
-            *pixel = (mean(0) | mean(8) << 8).to_le_bytes();
-        }
-    }
-    half
-}
-
-fn halve_deep<T>(image: &ImageBuffer<Rgba<T>, Vec<T>>, store: fn(f32) -> T) -> ImageBuffer<Rgba<T>, Vec<T>>
-where
-    T: Primitive + Into<f32>,
-    Rgba<T>: image::Pixel<Subpixel = T>,
-{
-    let (width, height) = image.dimensions();
-    let texel = |x: u32, y: u32| glam::Vec4::from(image[(x.min(width - 1), y.min(height - 1))].0.map(Into::into));
-    ImageBuffer::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
-        let sum = texel(2 * x, 2 * y) + texel(2 * x + 1, 2 * y) + texel(2 * x, 2 * y + 1) + texel(2 * x + 1, 2 * y + 1);
-        Rgba((sum / 4.0).to_array().map(store))
     })
 }

@@ -8,7 +8,7 @@ use wgpu_types::{
     AddressMode, BlendState, ColorWrites, CompareFunction, Face, FilterMode, FrontFace, MipmapFilterMode,
 };
 
-use super::{Buffer, Environment, Image, Phase, Program};
+use super::{Buffer, Channels, Environment, Image, Phase, Program};
 use crate::params::{Param, Value, Values};
 
 /// The part of a pass that is pipeline state.
@@ -136,6 +136,7 @@ pub struct Sampler {
     pub mipmaps: Option<MipmapFilterMode>,
     /// Whether sRGB texels become linear light before they are filtered.
     pub decodes_srgb: bool,
+    pub channels: Channels,
 }
 
 impl Sampler {
@@ -145,6 +146,7 @@ impl Sampler {
         minify: FilterMode::Linear,
         mipmaps: Some(MipmapFilterMode::Linear),
         decodes_srgb: false,
+        channels: Channels::ALL,
     };
     /// Clamped, with mipmaps.
     pub const CLAMPED: Self = Self { wrap: Self::FLAT.wrap, ..Self::REPEAT };
@@ -153,8 +155,13 @@ impl Sampler {
     /// Repeats across and clamps up and down.
     pub const PANORAMA: Self = Self { wrap: [AddressMode::Repeat, AddressMode::ClampToEdge], ..Self::FLAT };
 
+    /// Without what belongs to a device's texture, and not to its sampler.
+    pub fn filtering(self) -> Self {
+        Self { decodes_srgb: false, channels: Channels::ALL, ..self }
+    }
+
     pub fn is_trilinear(self) -> bool {
-        self == Self { wrap: self.wrap, decodes_srgb: self.decodes_srgb, ..Self::REPEAT }
+        self.filtering() == Self { wrap: self.wrap, ..Self::REPEAT }
     }
 }
 

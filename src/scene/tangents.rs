@@ -3,10 +3,14 @@
 //! The reference also parts triangles that share a vertex but no edge. Its search for edges takes most of its time.
 
 use ahash::AHashMap;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
+use rayon::prelude::*;
 use wgpu_types::PrimitiveTopology;
 
 use super::Mesh;
+
+/// Triangles that are weighed in parallel before they are added up, in their order.
+const BATCH: usize = 1 << 14;
 
 /// A tangent for each index of `mesh`: the mean over the triangles at its vertex whose UVs wind the same way, by their angles.
 fn corner_tangents(mesh: &Mesh, uvs: &[[f32; 2]]) -> Vec<[f32; 4]> {
@@ -17,18 +21,29 @@ fn corner_tangents(mesh: &Mesh, uvs: &[[f32; 2]]) -> Vec<[f32; 4]> {
     let bits = |vertex: usize| bytemuck::cast::<_, [u32; 8]>(key(vertex).map(|numbers| numbers + 0.0));
     let welded = Vec::from_iter((0..mesh.positions.len()).map(|vertex| *first.entry(bits(vertex)).or_insert(vertex)));
 
-    let (mut sums, mut mirrored) = (vec![[Vec3::ZERO; 2]; welded.len()], Vec::new());
-    for triangle in mesh.indices.as_chunks::<3>().0 {
-        let vertices = triangle.map(|index| welded[index as usize]);
-        let (points, [a, b, c]) = (vertices.map(|it| mesh.positions[it]), vertices.map(|it| Vec2::from(uvs[it])));
+    let weigh = |triangle: &[u32; 3]| {
+        let vertices = triangle.map(|index| index as usize);
+        let points = vertices.map(|it| Vec3A::from(mesh.positions[it]));
+        let [a, b, c] = vertices.map(|it| Vec2::from(uvs[it]));
         // V runs downwards, so this is positive where the map is mirrored.
         let area = (b - a).perp_dot(c - a);
         let along = ((points[1] - points[0]) * (c.y - a.y) - (points[2] - points[0]) * (b.y - a.y)) * area.signum();
-        mirrored.push(area.is_normal().then_some(area > 0.0));
-        for (corner, vertex) in vertices.into_iter().enumerate().filter(|_| area.is_normal()) {
-            let flat = |vector: Vec3| vector.reject_from_normalized(normal(vertex)).normalize_or_zero();
-            let edge = |step: usize| flat(points[(corner + step) % 3] - points[corner]);
-            sums[vertex][usize::from(area > 0.0)] += edge(1).dot(edge(2)).clamp(-1.0, 1.0).acos() * flat(along);
+        let weighted = [0, 1, 2].map(|corner| {
+            let normal = Vec3A::from(normal(vertices[corner]));
+            let flat = |vector: Vec3A| vector - normal * vector.dot(normal);
+            let [first, second] = [1, 2].map(|step| flat(points[(corner + step) % 3] - points[corner]));
+            let cosine = first.normalize_or_zero().dot(second.normalize_or_zero());
+            Vec3::from(cosine.clamp(-1.0, 1.0).acos() * flat(along).normalize_or_zero())
+        });
+        (area.is_normal().then_some(area > 0.0), weighted)
+    };
+    let (mut sums, mut mirrored, mut batch) = (vec![[Vec3::ZERO; 2]; welded.len()], Vec::new(), Vec::new());
+    for triangles in mesh.indices.as_chunks::<3>().0.chunks(BATCH) {
+        triangles.par_iter().with_min_len(1024).map(weigh).collect_into_vec(&mut batch);
+        for (triangle, &(is_mirrored, weighted)) in triangles.iter().zip(&batch) {
+            mirrored.push(is_mirrored);
+            let Some(side) = is_mirrored.map(usize::from) else { continue };
+            triangle.iter().zip(weighted).for_each(|(&index, it)| sums[welded[index as usize]][side] += it);
         }
     }
     let tangent = |(corner, &index): (usize, &u32)| {
@@ -42,7 +57,7 @@ fn corner_tangents(mesh: &Mesh, uvs: &[[f32; 2]]) -> Vec<[f32; 4]> {
             .extend(if is_mirrored { -1.0 } else { 1.0 })
             .into()
     };
-    mesh.indices[..3 * mirrored.len()].iter().enumerate().map(tangent).collect()
+    mesh.indices[..3 * mirrored.len()].par_iter().with_min_len(4096).enumerate().map(tangent).collect()
 }
 
 impl Mesh {

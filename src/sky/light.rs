@@ -11,7 +11,7 @@ use image::RgbaImage;
 
 use crate::light::{Detail, Equirect, LightMap, luminance};
 use crate::params::Values;
-use crate::scene::LazyImage;
+use crate::scene::{Environment, LazyImage};
 
 /// The light map of the sky that `reflection` shows, and the uniforms that go with it.
 pub fn image_based(reflection: &Arc<RgbaImage>) -> (LazyImage, Values) {
@@ -35,12 +35,8 @@ pub fn image_based(reflection: &Arc<RgbaImage>) -> (LazyImage, Values) {
         };
         LightMap::new(&Equirect::from_fn(128, texel), Detail::Low).to_image()
     });
-    let values = [
-        ("display.exposure", 1.0),
-        ("display.tone_mapping", 0.0),
-        ("surroundings.side", Detail::Low.side() as f32),
-        ("surroundings.mean", mean),
-    ];
+    let values =
+        [(Environment::EXPOSURE, 1.0), ("surroundings.side", Detail::Low.side() as f32), ("surroundings.mean", mean)];
     let values: Values = values.map(|(name, value)| (name.to_owned(), value.into())).into();
     known.push((Arc::downgrade(reflection), map.clone(), values.clone()));
     (map, values)

@@ -2,11 +2,14 @@
 
 mod build;
 mod drive;
+mod driving;
 mod floor;
 mod hiding;
 mod lights;
 mod outline;
+mod place;
 mod shadows;
+mod studio;
 
 pub use self::build::build_stage;
 pub use self::hiding::build_shown;

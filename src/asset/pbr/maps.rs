@@ -6,7 +6,7 @@ use std::fmt::Write;
 use glam::Affine2;
 
 use crate::params::Value;
-use crate::scene::{Material, Sampler, Texture, TextureSource};
+use crate::scene::{Channels, Material, Sampler, Texture, TextureSource};
 
 /// The bindings of group 2 from here on are free for maps.
 const FIRST_BINDING: usize = 20;
@@ -123,6 +123,13 @@ impl Reads {
             all.slots
                 .insert(slot, (intern(&mut all.reads, (texture, *second_uvs, transform), PartialEq::eq), *channel));
         }
+        for (index, Texture { sampler, .. }) in all.textures.iter_mut().enumerate() {
+            let slots = all.slots.iter().filter(|(_, (read, _))| all.reads[*read].0 == index);
+            let is_alone = |slot: Slot| SLOTS[slot as usize].2 == Content::Scalar && !sampler.decodes_srgb;
+            let read =
+                slots.flat_map(|(&slot, &(_, channel))| if is_alone(slot) { channel..channel + 1 } else { 0..4 });
+            sampler.channels = Channels::holding(read);
+        }
         all
     }
 
@@ -141,7 +148,7 @@ impl Reads {
     /// Declares the textures, `Texels` and `read_maps`. A slot with no map is a constant, which the compiler folds.
     pub fn wgsl(&self) -> String {
         // Textures share samplers, since a stage may have only 16.
-        let state = |index: usize| Sampler { decodes_srgb: false, ..self.textures[index].sampler };
+        let state = |index: usize| self.textures[index].sampler.filtering();
         let sampler = |index: usize| (0..index).find(|&earlier| state(earlier) == state(index)).unwrap_or(index);
         let mut code = format!("\nconst TRANSFORM_COUNT = {};\n\n", self.transforms.len());
         for index in 0..self.textures.len() {
@@ -168,7 +175,9 @@ impl Reads {
             _ = writeln!(code, "    let read{number} = {read};");
         }
         let members = SLOTS.map(|(slot, _, content)| match (self.slots.get(&slot), content) {
-            (Some((read, channel)), Content::Scalar) => format!("read{read}[{channel}]"),
+            (Some(&(read, channel)), Content::Scalar) => {
+                format!("read{read}[{}]", self.textures[self.reads[read].0].sampler.channels.place_of(channel))
+            }
             (Some((read, _)), _) => format!("read{read}"),
             (None, Content::Scalar) => "1.0".into(),
             (None, Content::Color) => "vec4f(1.0)".into(),

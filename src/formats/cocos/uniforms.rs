@@ -7,7 +7,7 @@ use glam::{Mat4, Vec4};
 use super::engine::Geometry;
 use crate::params::{Value, Values};
 use crate::scene::input::{self, SIGNED_DEPTH};
-use crate::scene::{Fill, Input, Source};
+use crate::scene::{Environment, Fill, Input, Source};
 use crate::shader::{Member, Translated};
 
 /// The frame's value that is 1 if the sun's shadow map is drawn, in an environment that is not the engine's.
@@ -199,7 +199,7 @@ impl EngineUniforms {
             "cc_mainLitColor" if is_image_lit => vec![fixed(&[0.0; 4])],
             "cc_mainLitColor" => color(input::LINEAR_DIFFUSE, input::DIFFUSE, if self.is_physical { PI } else { 1.0 }),
             "cc_ambientSky" if is_image_lit => {
-                vec![from(input::LINEAR_AMBIENT, 3), (1, Source::Frame("display.exposure"))]
+                vec![from(input::LINEAR_AMBIENT, 3), (1, Source::Frame(Environment::EXPOSURE))]
             }
             "cc_ambientSky" => color(input::LINEAR_AMBIENT, input::AMBIENT, 1.0),
             "cc_ambientGround" => color(input::LINEAR_AMBIENT, input::AMBIENT, (SKY_SIDE.ilog2() + 1) as f32),

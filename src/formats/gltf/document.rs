@@ -133,6 +133,11 @@ impl<'a> Gltf<'a> {
         self.files.read(&path).map(|bytes| (path, bytes))
     }
 
+    /// About how many bytes [`Self::fetch`] would give.
+    pub fn size_hint(&self, uri: &str) -> u64 {
+        if uri.starts_with("data:") { uri.len() as u64 } else { self.files.size_hint(&self.locate(uri)) }
+    }
+
     fn locate(&self, uri: &str) -> PathBuf {
         // The specification wants names percent-encoded, but many files spell them out.
         let folder = files::folder_of(self.path);

@@ -1,5 +1,6 @@
 //! Images and samplers. Only the images that are drawn get decoded.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use gltf_json::texture::{MagFilter, MinFilter, WrappingMode};
@@ -17,10 +18,16 @@ use crate::scene::{Image, Sampler, Texture};
 /// The images of `textures`, by their index.
 pub fn decode_images(gltf: &Gltf, textures: impl Iterator<Item = u32>) -> BTreeMap<usize, Result<Image>> {
     let textures = textures.filter_map(|index| gltf.root.textures.get(index as usize));
-    let sources: BTreeSet<usize> = textures.map(|texture| texture.source.value()).collect();
+    let mut sources = Vec::from_iter(BTreeSet::from_iter(textures.map(|texture| texture.source)));
+    // The largest go first, so that none is left for one core at the end.
+    sources.sort_by_cached_key(|&source| Reverse(stored_size(gltf, source)));
     let budget = MemoryBudget::for_images();
-    let sources = Vec::from_iter(sources).into_par_iter().with_max_len(1);
-    sources.map(|source| (source, decode_image(gltf, Index::new(source as u32), &budget))).collect()
+    sources.into_iter().par_bridge().map(|source| (source.value(), decode_image(gltf, source, &budget))).collect()
+}
+
+fn stored_size(gltf: &Gltf, index: Index<json::Image>) -> Option<u64> {
+    let image = gltf.root.get(index)?;
+    image.uri.as_ref().map(|uri| gltf.size_hint(uri)).or_else(|| Some(gltf.root.get(image.buffer_view?)?.byte_length.0))
 }
 
 fn decode_image(gltf: &Gltf, index: Index<json::Image>, budget: &MemoryBudget) -> Result<Image> {

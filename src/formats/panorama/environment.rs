@@ -27,8 +27,7 @@ const BACKGROUND: Phase = Phase::Named("panorama");
 #[derive(Debug)]
 pub struct Panorama {
     format: &'static str,
-    map: Arc<LightMap>,
-    map_image: LazyImage,
+    map: LightMap,
     image: LazyImage,
     /// The last one that was asked for.
     reflection: Mutex<Option<(Seen, LazyImage)>>,
@@ -75,13 +74,11 @@ impl Seen {
 
 impl Panorama {
     pub fn new(format: &'static str, map: LightMap, image: LazyImage) -> Self {
-        let map = Arc::new(map);
-        let shared = Arc::clone(&map);
-        Self { format, map, map_image: LazyImage::new(move || shared.to_image()), image, reflection: Mutex::default() }
+        Self { format, map, image, reflection: Mutex::default() }
     }
 
     fn reflection(&self, seen: Seen) -> LazyImage {
-        let (mut last, map) = (self.reflection.lock().unwrap_or_else(PoisonError::into_inner), Arc::clone(&self.map));
+        let (mut last, map) = (self.reflection.lock().unwrap_or_else(PoisonError::into_inner), self.map.clone());
         last.take_if(|(known, _)| *known != seen);
         last.get_or_insert_with(|| (seen, LazyImage::new(move || seen.reflection(&map)))).1.clone()
     }
@@ -142,12 +139,12 @@ impl EnvironmentSource for Panorama {
         };
         let images = [
             (IMAGE, self.image.clone()),
-            (Environment::LIGHT_MAP, self.map_image.clone()),
+            (Environment::LIGHT_MAP, LazyImage::Ready(self.map.to_image())),
             (Environment::REFLECTION, self.reflection(seen)),
         ];
         let values = [
-            ("display.exposure", seen.gain.into()),
-            ("display.tone_mapping", number(TONE_MAPPING).into()),
+            (Environment::EXPOSURE, seen.gain.into()),
+            (Environment::TONE_MAPPING, number(TONE_MAPPING).into()),
             ("surroundings.side", (Detail::High.side() as f32).into()),
             ("surroundings.rotation", turn.into()),
             ("rotation", turn.into()),

@@ -10,11 +10,14 @@ const LAST_ATTRIBUTE: u32 = 6;
 
 /// The first reason, if there is one.
 pub fn reason(module: &Module, source: &MappedText, stages: &Stages) -> Option<Diagnostic> {
-    let depth = module.global_variables.iter().filter(|_| filters_depths(module)).find_map(|(_, variable)| {
-        let is_depth = is_depth(module, variable.ty);
-        let name = variable.name.as_deref().filter(|name| is_depth && stages.textures().any(|read| read == *name))?;
-        Some((name.to_owned(), format!("the depth texture `{name}` can be compared or loaded, but not filtered")))
-    });
+    // One that no stage reads does no harm.
+    let is_read = |it: &naga::GlobalVariable| {
+        is_depth(module, it.ty) && stages.textures().any(|read| Some(read) == it.name.as_deref())
+    };
+    let depth =
+        filtered_depths(module).filter(|_| module.global_variables.iter().any(|(_, it)| is_read(it))).map(|name| {
+            (name.to_owned(), format!("the depth texture `{name}` can be compared or loaded, but not filtered"))
+        });
     let unset = module.overrides.iter().filter(|(_, it)| it.init.is_none()).find_map(|(_, it)| it.name.clone());
     let unset = unset.map(|name| (name.clone(), format!("the override `{name}` needs a default")));
     let unfilled = || attribute(module).filter(|_| stages.preview.attribute.is_none());
@@ -23,17 +26,20 @@ pub fn reason(module: &Module, source: &MappedText, stages: &Stages) -> Option<D
     Some(source.error(at.map(|at| at..at + name.len()), format!("this translates but cannot be drawn: {why}")))
 }
 
-/// Whether a depth texture is sampled with no comparison.
-fn filters_depths(module: &Module) -> bool {
+/// The first depth texture, or argument that is one, that is sampled with no comparison.
+fn filtered_depths(module: &Module) -> Option<&str> {
     let functions = module.functions.iter().map(|(_, function)| function);
-    functions.chain(module.entry_points.iter().map(|entry| &entry.function)).any(|function| {
-        function.expressions.iter().any(|(_, expression)| {
-            let Expression::ImageSample { image, depth_ref: None, .. } = *expression else { return false };
-            match function.expressions[image] {
-                Expression::GlobalVariable(global) => is_depth(module, module.global_variables[global].ty),
-                Expression::FunctionArgument(index) => is_depth(module, function.arguments[index as usize].ty),
-                _ => false,
-            }
+    functions.chain(module.entry_points.iter().map(|entry| &entry.function)).find_map(|function| {
+        function.expressions.iter().find_map(|(_, expression)| {
+            let Expression::ImageSample { image, depth_ref: None, .. } = *expression else { return None };
+            let (name, ty) = match function.expressions[image] {
+                Expression::GlobalVariable(it) => (&module.global_variables[it].name, module.global_variables[it].ty),
+                Expression::FunctionArgument(it) => {
+                    (&function.arguments[it as usize].name, function.arguments[it as usize].ty)
+                }
+                _ => return None,
+            };
+            name.as_deref().filter(|_| is_depth(module, ty))
         })
     })
 }

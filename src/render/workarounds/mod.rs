@@ -29,6 +29,12 @@ impl Workarounds {
         Self { cull_triangles: true, save_memory: true, split_draws: is_lavapipe, index_uniforms: is_lavapipe }
     }
 
+    /// Small blocks come from the heap, where loading has freed as much.
+    pub(super) fn memory_hints(self) -> wgpu::MemoryHints {
+        let small = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 4 << 20..4 << 20 };
+        if self.save_memory { small } else { wgpu::MemoryHints::MemoryUsage }
+    }
+
     /// The optional device features that the work-arounds use.
     pub(super) fn features(self) -> wgpu::Features {
         if self.split_draws { draw_splitter::FEATURES } else { wgpu::Features::empty() }

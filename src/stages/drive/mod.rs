@@ -28,7 +28,8 @@ use crate::files::{self, Files};
 use crate::formats;
 use crate::options::CompileOptions;
 use crate::scene::{
-    Bounds, Camera, Instance, Material, Pass, RenderState, Rig, Route, Sampler, SceneGraph, Shot, Texture, shapes,
+    Bounds, Camera, Channels, Instance, Material, Pass, RenderState, Rig, Route, Sampler, SceneGraph, Shot, Texture,
+    shapes,
 };
 use crate::shader::wgsl;
 
@@ -68,8 +69,10 @@ fn generate() -> Result<SceneGraph> {
 }
 
 fn material(paint: Paint) -> Result<Material> {
-    let texture =
-        |image| Texture::image(image, Sampler { mipmaps: Some(wgpu::MipmapFilterMode::Nearest), ..Sampler::REPEAT });
+    // The road reads only red.
+    let channels = if paint == Paint::Road { Channels::holding([0]) } else { Channels::ALL };
+    let sampler = Sampler { mipmaps: Some(wgpu::MipmapFilterMode::Nearest), channels, ..Sampler::REPEAT };
+    let texture = |image| Texture::image(image, sampler);
     let built_in_material = |file, flags: &[&'static str], image| -> Result<_> {
         let material = Material::new("track", Pass::new(wgsl::built_in(file, flags, "")?, RenderState::OPAQUE));
         Ok(material.with_texture("base", texture(image)).with_texture("shadow", ShadowMap::Scenery.texture()))

@@ -100,6 +100,9 @@ fn glass_is_clear_in_a_transparent_capture_and_whole_in_tiles() {
     );
     assert!(folder.draw("@m.gltf @black.hdr --transparent").get_pixel(128, 72)[3] < 30);
     let document = folder.open("@m.gltf --size 200x120");
+    let reads_all =
+        |it: &slicelight::document::Document| it.scene().frame(&it.view().unwrap(), None).reads_whole_picture();
+    assert!(reads_all(&document) && !reads_all(&folder.open("--shape sphere --size 200x120")));
     let tiled = with_renderer(|renderer| {
         slicelight::capture::tiled(renderer, &document.scene(), &document.view().unwrap(), 64, &())
     });

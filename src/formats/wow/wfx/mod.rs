@@ -192,7 +192,9 @@ impl MaterialOverride for Wfx {
     fn material(&self, name: &str, surface: &Surface, bound: &BTreeMap<String, Texture>) -> Result<Material> {
         let Some(path) = self.path_for(surface) else { return surface.material(false) };
         let game = &surface.native_as::<WowMaterial>().cloned().unwrap_or_else(|| WowMaterial::like(surface));
-        let mut material = Material { name: name.into(), ..Material::default() }.with_value("stage_scale", 1.0);
+        // An effect's normals are scaled by the model's own transform, but not by the stage's.
+        let mut material =
+            Material { name: name.into(), ..Material::default() }.with_value("stage_scale", surface.illumination.scale);
         material.textures.insert(TEXTURES[0].into(), surface.base_texture());
         material.textures.extend(game.second_texture.clone().map(|texture| (TEXTURES[1].into(), texture)));
         material.textures.extend(bound.clone());

@@ -98,8 +98,7 @@ impl TriangleCuller {
         let placed = |&index: &usize| {
             let (instance, world) = (&graph.instances[index], frame.pose.objects[index].world);
             let emitter = instance.motion.as_ref().and_then(|motion| motion.emitter.as_ref());
-            let deformed = frame.pose.deformed.get(&index).map(|deformed| deformed.bounds);
-            let bounds = emitter.map(|it| it.bounds()).or(deformed).or(instance.bounds).unwrap_or(Bounds::around([]));
+            let bounds = frame.pose.local_bounds[index].unwrap_or(Bounds::around([]));
             let corner = bounds.min.abs().max(bounds.max.abs());
             let mut signs = passes(index).iter().map(|pass| if step.is_two_sided { 0.0 } else { culled_sign(pass) });
             let sign = signs.next().filter(|&first| signs.all(|sign| sign == first));

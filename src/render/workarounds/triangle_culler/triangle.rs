@@ -100,8 +100,8 @@ impl Extent {
         })
     }
 
-    pub fn pixels(&self, grid: &Grid) -> usize {
-        self.columns.len() * self.rows.len() * if grid.places == 2.0 { 4 } else { 1 }
+    pub fn cells(&self) -> usize {
+        self.columns.len() * self.rows.len()
     }
 }
 

@@ -80,12 +80,11 @@ type Depths = [Vec<Vec4>];
 pub fn visible(grid: &Grid, meshes: &[PlacedMesh]) -> Visible {
     let extent = |it: &PlacedMesh| Extent::new(grid, it.bounds.corners().map(grid.projector(it.to_clip, it.reach)));
     let extents: Vec<_> = meshes.iter().map(extent).collect();
-    let mut sizes = Vec::from_iter(extents.iter().flatten().map(|extent| extent.pixels(grid)));
+    let mut sizes = Vec::from_iter(extents.iter().flatten().map(Extent::cells));
     sizes.sort_unstable();
     let large = LARGE * sizes.get(sizes.len() / 2).unwrap_or(&0);
-    let is_early = |&index: &usize| {
-        meshes[index].hides && extents[index].as_ref().is_none_or(|extent| extent.pixels(grid) >= large)
-    };
+    let is_early =
+        |&index: &usize| meshes[index].hides && extents[index].as_ref().is_none_or(|extent| extent.cells() >= large);
     let (early, mut late): (Vec<_>, Vec<_>) = (0..meshes.len()).partition(is_early);
     let mut visible = Visible { indices: Vec::new(), ranges: vec![Some(0..0); meshes.len()] };
     let mut depths = vec![Vec::new(); grid.cells.y.div_ceil(BAND) as usize];
@@ -108,6 +107,9 @@ impl Visible {
     /// Rasterises the `chosen` meshes over `depths`, which are freed unless it `keeps_depths`.
     fn add(&mut self, grid: &Grid, meshes: &[PlacedMesh], chosen: &[usize], depths: &mut Depths, keeps_depths: bool) {
         let chosen = Vec::from_iter(chosen.iter().filter_map(|&index| Some((index, meshes[index].mesh?))));
+        if chosen.is_empty() {
+            return;
+        }
         let project = |&(index, mesh): &(usize, &Mesh)| {
             let project = grid.projector(meshes[index].to_clip, meshes[index].reach);
             mesh.positions.par_iter().with_min_len(CHUNK).map(|&position| project(position)).collect()
