@@ -37,7 +37,8 @@ fn anisotropic(map: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
     var sum = vec4f();
     var along = 0.5 - 0.5 * count;
     loop {
-        sum += textureSampleLevel(map, filtering, uv + along * step, level);
+        // Lavapipe 22.3 goes on adding for a pixel that has left the loop, while its neighbours have not.
+        sum += textureSampleLevel(map, filtering, uv + along * step, level) * f32(along < 0.5 * count);
         along += 1.0;
         // With the test in a `for` or a `continuing`, lavapipe runs the body once more.
         if !(along < 0.5 * count) {

@@ -279,6 +279,17 @@ impl bevy_mikktspace::Geometry for Reference<'_> {
 }
 
 #[test]
+fn a_plain_map_stays_plain_where_the_number_of_anisotropic_reads_changes() {
+    let folder = folder();
+    folder.write("t.png", png(&image::RgbaImage::from_pixel(1024, 1024, [100, 100, 100, 255].into())));
+    folder.write("m.gltf", crate::gltf::textured("t.png").to_string());
+    let image =
+        folder.draw("@m.gltf --size 256x144 --samples 1 --background 0,0,0 --camera 1.6,0.4,0.3 --target 0,0,0");
+    let levels = std::collections::BTreeSet::from_iter(image.pixels().map(|pixel| pixel[0]));
+    assert_eq!(levels.len(), 2, "the background and the map: {levels:?}");
+}
+
+#[test]
 fn tangents_are_those_of_mikktspace() {
     // A hilly sheet with uneven coordinates, which are mirrored about its middle.
     let sheet = MeshBuilder::grid(12, 12, |column, row| {
