@@ -312,17 +312,12 @@ impl Param {
 
     /// `value` as a user types it. An option that is a number is known by that, and not by its index.
     pub fn as_typed(&self, value: &Value) -> Value {
-        let Some(option) = (if let Value::Int(index) = value { self.options.get(*index as usize) } else { None })
-        else {
-            return value.clone();
+        let Value::Int(index) = value else { return value.clone() };
+        let as_number = |option: &String| {
+            let number = option.parse().map(Value::Int).or(option.parse().map(Value::Float)).ok()?;
+            (number.to_string() == *option).then_some(number)
         };
-        option
-            .parse()
-            .map(Value::Int)
-            .or(option.parse().map(Value::Float))
-            .ok()
-            .filter(|it| it.to_string() == *option)
-            .unwrap_or(value.clone())
+        self.options.get(*index as usize).and_then(as_number).unwrap_or(Value::Int(*index))
     }
 
     /// Reads any value that the type can hold, as found in an export of a real file.

@@ -91,7 +91,7 @@ impl Uniforms {
 
     /// Brings `slots` up to date, and returns the parts of [`Self::bytes`] that have changed.
     pub fn fill(&mut self, frame: &Frame, step: &Step, slots: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
-        let mut changed = Vec::new();
+        let (mut changed, mut name) = (Vec::new(), String::new());
         self.writes += 1;
         let (graph, inputs) = (&frame.scene.graph, &frame.inputs_for(step));
         for slot in slots {
@@ -107,8 +107,10 @@ impl Uniforms {
             for fill in fills {
                 let words =
                     self.bytes[slot.offset + fill.offset as usize..slot.offset + slot.size].as_chunks_mut::<4>().0;
-                for (word, number) in
-                    words.iter_mut().zip(numbers(fill, frame, step, inputs, slot.item)).take(fill.count as usize)
+                for (word, number) in words
+                    .iter_mut()
+                    .zip(numbers(fill, frame, step, inputs, slot.item, &mut name))
+                    .take(fill.count as usize)
                 {
                     let new = match fill.scalar {
                         Scalar::Float => number.to_le_bytes(),
@@ -133,8 +135,15 @@ impl Uniforms {
     }
 }
 
-/// The components of a fill, which is at most 4 floats.
-fn numbers(fill: &Fill, frame: &Frame, step: &Step, inputs: &FrameInputs, item: Item) -> [f32; 4] {
+/// The components of a fill, which is at most 4 floats. `param_name` is scratch space.
+fn numbers(
+    fill: &Fill,
+    frame: &Frame,
+    step: &Step,
+    inputs: &FrameInputs,
+    item: Item,
+    param_name: &mut String,
+) -> [f32; 4] {
     let indices = [0, 1, 2, 3].map(|index| fill.first as usize + index);
     let graph = &frame.scene.graph;
     let value = match &fill.source {
@@ -146,8 +155,12 @@ fn numbers(fill: &Fill, frame: &Frame, step: &Step, inputs: &FrameInputs, item: 
         Source::Frame(name) => step.values.get(*name).or_else(|| frame.values.get(*name)),
         Source::Value(name) | Source::Squared(name) => {
             let material = &graph.materials[graph.instances[item.instance].material];
-            let edited =
-                if material.params.is_empty() { None } else { frame.scene.values.get(&material.param_name(name)) };
+            // `Material::param_name` would allocate for each uniform of each frame.
+            let edited = material.params.first().and_then(|_| {
+                param_name.clear();
+                param_name.extend([&material.name, ".", name]);
+                frame.scene.values.get(param_name)
+            });
             pass_of(graph, item)
                 .values
                 .get(name)

@@ -10,7 +10,7 @@ use super::outline::{Placed, PlacedSurface};
 use crate::asset::{Illumination, Model, SceneContents, Surface};
 use crate::diag::Result;
 use crate::scene::animation::Poses;
-use crate::scene::shapes::{self};
+use crate::scene::shapes;
 use crate::scene::{Instance, Rig, SceneGraph, Shot};
 
 /// Whether any of a model is lit by our own shading. A game's materials stay as the game draws them.

@@ -106,6 +106,10 @@ struct UuidIndex {
 }
 
 impl UuidIndex {
+    fn of(files: &Files, folder: &Path) -> std::sync::Arc<Self> {
+        files.index(folder, |paths| Self::new(files, paths))
+    }
+
     fn new(files: &Files, paths: Vec<PathBuf>) -> Self {
         let mut index = Self::default();
         for meta in paths.into_iter().rev().filter(|path| files::extension(path) == "meta") {
@@ -188,8 +192,7 @@ impl Project {
         let search = || {
             let is_apart = |folder: &&PathBuf| !self.databases.iter().any(|database| folder.starts_with(database));
             let mut folders = self.databases.iter().chain(Some(&self.folder).filter(is_apart)).chain(&self.engine);
-            folders
-                .find_map(|folder| files.index(folder, |paths| UuidIndex::new(files, paths)).assets.get(uuid).cloned())
+            folders.find_map(|folder| UuidIndex::of(files, folder).assets.get(uuid).cloned())
         };
         let mut is_new = false;
         let known = self.found.get(uuid.into(), || {
@@ -202,9 +205,7 @@ impl Project {
 
     /// A `.meta` file of the project that gives no uuid, and so may be that of an asset that is not found.
     pub fn damaged_meta(&self, files: &Files) -> Option<PathBuf> {
-        self.databases
-            .iter()
-            .find_map(|folder| files.index(folder, |paths| UuidIndex::new(files, paths)).damaged.clone())
+        self.databases.iter().find_map(|folder| UuidIndex::of(files, folder).damaged.clone())
     }
 
     /// The file that `db://DATABASE/PATH` names.

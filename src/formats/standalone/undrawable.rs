@@ -10,14 +10,15 @@ const LAST_ATTRIBUTE: u32 = 6;
 
 /// The first reason, if there is one.
 pub fn reason(module: &Module, source: &MappedText, stages: &Stages) -> Option<Diagnostic> {
-    // One that no stage reads does no harm.
-    let is_read = |it: &naga::GlobalVariable| {
-        is_depth(module, it.ty) && stages.textures().any(|read| Some(read) == it.name.as_deref())
-    };
-    let depth =
-        filtered_depths(module).filter(|_| module.global_variables.iter().any(|(_, it)| is_read(it))).map(|name| {
-            (name.to_owned(), format!("the depth texture `{name}` can be compared or loaded, but not filtered"))
-        });
+    // A depth texture that no stage reads does no harm.
+    let reads_depths = module
+        .global_variables
+        .iter()
+        .any(|(_, it)| is_depth(module, it.ty) && stages.textures().any(|read| Some(read) == it.name.as_deref()));
+    let depth = if reads_depths { filtered_depths(module) } else { None };
+    let depth = depth.map(|name| {
+        (name.to_owned(), format!("the depth texture `{name}` can be compared or loaded, but not filtered"))
+    });
     let unset = module.overrides.iter().filter(|(_, it)| it.init.is_none()).find_map(|(_, it)| it.name.clone());
     let unset = unset.map(|name| (name.clone(), format!("the override `{name}` needs a default")));
     let unfilled = || attribute(module).filter(|_| stages.preview.attribute.is_none());
