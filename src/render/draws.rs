@@ -7,7 +7,7 @@ use super::bindings::Bindings;
 use super::cache::Cache;
 use super::pipeline::{Layout, PipelineKey};
 use super::queue::{Item, Queues};
-use super::sorter::TriangleSorter;
+use super::reorder::ReorderedIndices;
 use super::streamed::StreamedMeshes;
 use super::targets::{self, Targets};
 use super::workarounds::draw_splitter::DrawSplitter;
@@ -27,7 +27,7 @@ pub struct Draws {
     pipelines: Vec<Vec<Vec<(Variant, wgpu::RenderPipeline)>>>,
     splitter: DrawSplitter,
     culler: TriangleCuller,
-    sorter: TriangleSorter,
+    reordered: ReorderedIndices,
     streamed: StreamedMeshes,
     /// The addresses of the last draw's mesh and program, if they alone decide its vertex buffers.
     bound_streams: Option<(usize, usize)>,
@@ -44,7 +44,7 @@ impl Draws {
             pipelines: pipelines.collect(),
             splitter: DrawSplitter::new(gpu),
             culler: TriangleCuller::default(),
-            sorter: TriangleSorter::default(),
+            reordered: ReorderedIndices::default(),
             streamed: StreamedMeshes::default(),
             bound_streams: None,
         }
@@ -96,7 +96,7 @@ impl Draws {
             let (mut pass, layout) = (targets.begin(&mut encoder, step)?, targets::layout(frame, step));
             self.splitter.start_pass();
             self.bound_streams = None;
-            self.sorter.sort(&self.gpu, frame, &step.camera, items);
+            self.reordered.write(&self.gpu, frame, &step.camera, items);
             if let Some(Tile { origin, size }) = step.scissor {
                 pass.set_scissor_rect(origin.x, origin.y, size.x, size.y);
             }
@@ -147,7 +147,7 @@ impl Draws {
     ) -> Result<u64> {
         let graph = &frame.scene.graph;
         let (mesh, pass) = (frame.undeformed_mesh(item.instance), &graph.material_of(item.instance).passes[item.pass]);
-        let culled = self.sorter.indices_of(item).or_else(|| self.culler.indices_of(item.instance));
+        let culled = self.reordered.indices_of(item).or_else(|| self.culler.indices_of(item.instance));
         let range = culled.as_ref().map_or(0..mesh.indices.len() as u32, |(_, range)| range.clone());
         if range.is_empty() {
             return Ok(0);

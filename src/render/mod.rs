@@ -13,7 +13,7 @@ mod history;
 mod loops;
 mod pipeline;
 mod queue;
-mod sorter;
+mod reorder;
 mod streamed;
 mod target_copy;
 mod targets;

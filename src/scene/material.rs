@@ -26,6 +26,15 @@ pub struct RenderState {
     /// How a mesh's indices are read, if not in its own way.
     pub topology: Option<wgpu_types::PrimitiveTopology>,
     pub alpha_to_coverage: bool,
+    pub provoking_vertex: ProvokingVertex,
+}
+
+/// The vertex of a line or a triangle that gives its flat varyings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ProvokingVertex {
+    First,
+    /// As in OpenGL.
+    Last,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +59,7 @@ impl RenderState {
         polygon_mode: wgpu_types::PolygonMode::Fill,
         topology: None,
         alpha_to_coverage: false,
+        provoking_vertex: ProvokingVertex::First,
     };
 
     /// Two-sided, tested against depth but not writing it.
@@ -120,6 +130,11 @@ impl Pass {
         entry["wgsl"] =
             serde_json::json!({"vertex": *self.program.vertex.wgsl, "fragment": *self.program.fragment.wgsl});
         entry
+    }
+
+    /// Whether it reads a flat varying from the last vertex, where a device gives the first.
+    pub fn reads_last_vertex(&self) -> bool {
+        self.state.provoking_vertex == ProvokingVertex::Last && self.program.fragment.info.reads_flat
     }
 
     pub fn new(program: Arc<Program>, state: RenderState) -> Self {

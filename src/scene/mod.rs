@@ -45,7 +45,9 @@ pub use self::graph::{Animator, Instance, SceneGraph, Visibility};
 pub use self::image::{CubeMapping, Image, LazyImage};
 pub use self::input::{FrameInputs, Input, ObjectInputs};
 pub use self::local_fog::{LinearFog, LocalFog, PlacedFog};
-pub use self::material::{Mapped, Mapping, Material, Pass, RenderState, Sampler, Stencil, Texture, TextureSource};
+pub use self::material::{
+    Mapped, Mapping, Material, Pass, ProvokingVertex, RenderState, Sampler, Stencil, Texture, TextureSource,
+};
 pub use self::mesh::{Attribute, Mesh, Vertex, VertexColors};
 pub use self::mesh_builder::MeshBuilder;
 pub use self::picking::Ray;

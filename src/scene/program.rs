@@ -85,6 +85,8 @@ pub struct StageInfo {
     pub inputs_read: u32,
     /// Whether it reads the built-in position, as only a fragment stage can.
     pub reads_position: bool,
+    /// Whether it may read a varying that is not interpolated.
+    pub reads_flat: bool,
     /// Whether the position that it returns is the result of a function called `placed`.
     pub is_placed: bool,
     pub discards: bool,

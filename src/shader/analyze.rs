@@ -55,7 +55,8 @@ pub fn analyze(module: &Module, info: &ModuleInfo, index: usize) -> StageInfo {
         };
         for (binding, is_read) in inputs {
             stage.reads_position |= is_read && is_position(binding);
-            if let Some(Binding::Location { location, .. }) = binding {
+            if let Some(Binding::Location { location, interpolation, .. }) = binding {
+                stage.reads_flat |= is_read && *interpolation == Some(naga::Interpolation::Flat);
                 stage.inputs |= bit(*location);
                 stage.inputs_read |= if is_read { bit(*location) } else { 0 };
             }

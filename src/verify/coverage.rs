@@ -102,9 +102,10 @@ impl Proof {
 
         let mut programs = self.findings.iter().take(1).flat_map(|finding| finding.pair.original.programs.iter());
         if programs.any(|program| program.dialect.is_some() && has_flat_varyings(program)) {
-            coverage
-                .not_covered
-                .push("the corner that gives a flat varying (OpenGL's is the last, WGSL's the first)".into());
+            coverage.not_covered.push(
+                "the host's order of indices (OpenGL takes a flat varying from the last vertex, WGSL from the first)"
+                    .into(),
+            );
         }
 
         let (names, mut drawn, mut unsteady) = (self.outputs(), 0, 0);

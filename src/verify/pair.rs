@@ -275,7 +275,7 @@ fn strip(side: &mut Isolated, kept: usize) {
     side.programs = side.programs.get(kept).cloned().into_iter().collect();
     let material = side.material_mut();
     let mut pass = material.passes.swap_remove(kept);
-    let (front_face, depth_compare) = (pass.state.front_face, wgpu::CompareFunction::Always);
-    pass.state = RenderState { cull: None, front_face, depth_compare, ..RenderState::OPAQUE };
+    let (RenderState { front_face, provoking_vertex, .. }, depth_compare) = (pass.state, wgpu::CompareFunction::Always);
+    pass.state = RenderState { cull: None, front_face, depth_compare, provoking_vertex, ..RenderState::OPAQUE };
     material.passes = vec![pass];
 }

@@ -243,6 +243,20 @@ fn a_stencil_from_one_pass_masks_the_next() {
 }
 
 #[test]
+fn a_pass_that_draws_only_back_faces_has_their_stencil_reference() {
+    let passes = "depthStencilState: { depthTest: false, stencilTest: true, stencilPassOp: replace, stencilRef: 7 }
+    - vert: vs:vert
+      frag: fs:green
+      rasterizerState: { cullMode: front, isFrontFaceCCW: false }
+      depthStencilState: { depthTest: false, stencilTest: true, stencilFunc: equal, stencilRefFront: 1, stencilRefBack: 7 }";
+    let fragment = "vec4 frag () { return vec4(1, 0, 0, 1); }\nvec4 green () { return vec4(0, 1, 0, 1); }";
+    let (folder, text) = (folder(), effect(passes, "", fragment));
+    assert_near(on_quad(&folder, &text, ""), [0.0, 255.0, 0.0], 0.0, "the back's reference");
+    folder.write("a.effect", text.replace("cullMode: front", "cullMode: none"));
+    assert_has(&folder.run(0, "check a.effect"), &["warning", "stencil reference"]);
+}
+
+#[test]
 fn a_stage_may_read_many_blocks_and_its_entry_may_have_any_name() {
     let blocks: String = (0..5).map(|index| format!("uniform B{index} {{ vec4 u{index}; }};")).collect();
     let text = effect(

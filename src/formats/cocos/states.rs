@@ -10,7 +10,7 @@ use wgpu_types::{
 
 use super::syntax::{EffectFile, numbers};
 use crate::diag::{Diagnostic, Report, Result};
-use crate::scene::{RenderState, Sampler, Stencil};
+use crate::scene::{ProvokingVertex, RenderState, Sampler, Stencil};
 
 const FACTORS: [(&str, BlendFactor); 15] = [
     ("zero", BlendFactor::Zero),
@@ -193,15 +193,16 @@ pub fn read(file: &EffectFile, pass: &Yaml, report: &mut Report) -> Result<(Rend
         depth.flag("depthTest", true)?,
         depth.choice("depthFunc", "depth function", CompareFunction::Less, &COMPARISONS)?,
     );
+    let cull = raster.choice("cullMode", "cull mode", Some(Face::Back), &CULL_MODES)?;
     let state = RenderState {
         blend: target.flag("blend", false)?.then_some(blending),
         color_writes: ColorWrites::from_bits_truncate(mask),
         depth_compare: if tested { compare } else { CompareFunction::Always },
         // In OpenGL, turning the test off stops the writes too.
         depth_write: depth.flag("depthWrite", true)? && tested,
-        cull: raster.choice("cullMode", "cull mode", Some(Face::Back), &CULL_MODES)?,
+        cull,
         front_face: if raster.flag("isFrontFaceCCW", true)? { FrontFace::Ccw } else { FrontFace::Cw },
-        stencil: stencil(&mut depth)?,
+        stencil: stencil(&mut depth, cull, report)?,
         bias: wgpu_types::DepthBiasState {
             constant: raster.number("depthBias", 0.0)?.round() as i32,
             slope_scale: raster.number("depthBiasSlop", 0.0)?,
@@ -210,6 +211,7 @@ pub fn read(file: &EffectFile, pass: &Yaml, report: &mut Report) -> Result<(Rend
         polygon_mode: raster.choice("polygonMode", "polygon mode", PolygonMode::Fill, &POLYGON_MODES)?,
         topology: top.choice("primitive", "primitive", None, &PRIMITIVES)?,
         alpha_to_coverage: blend.flag("isA2C", false)?,
+        provoking_vertex: ProvokingVertex::Last,
     };
     let mut color = blend.get("blendColor").and_then(numbers).unwrap_or_default();
     // wgpu has no factor for the constant's alpha alone.
@@ -226,8 +228,8 @@ pub fn read(file: &EffectFile, pass: &Yaml, report: &mut Report) -> Result<(Rend
     Ok((state, std::array::from_fn(|index| color.get(index).copied().unwrap_or(0.0))))
 }
 
-/// wgpu has one reference and one pair of masks for both sides: the front's, if that is tested.
-fn stencil(map: &mut Map) -> Result<Option<Stencil>> {
+/// wgpu has one reference and one pair of masks for both sides: those of the first side that is tested and drawn.
+fn stencil(map: &mut Map, cull: Option<Face>, report: &mut Report) -> Result<Option<Stencil>> {
     let mut side = |side: &str| -> Result<_> {
         let mut operation = |name: &str| {
             map.choice(
@@ -250,13 +252,15 @@ fn stencil(map: &mut Map) -> Result<Option<Stencil>> {
     };
     let sides = [side("Front")?, side("Back")?];
     let [front, back] = sides.map(|side| side.map_or(StencilFaceState::IGNORE, |(face, _)| face));
-    Ok(sides[0].or(sides[1]).map(|(_, [read_mask, write_mask, reference])| Stencil {
-        front,
-        back,
-        read_mask,
-        write_mask,
-        reference,
-    }))
+    if let (None, [Some((_, front)), Some((_, back))]) = (cull, sides)
+        && front != back
+    {
+        let message = "back faces get the front faces' stencil reference and masks, since a device has only one set";
+        let help = "draw each side in a pass of its own, with `cullMode`";
+        report.warn(Diagnostic::error(message).at(map.file.place_of("depthStencilState")).help(help));
+    }
+    let drawn = if cull == Some(Face::Front) { sides[1].or(sides[0]) } else { sides[0].or(sides[1]) };
+    Ok(drawn.map(|(_, [read_mask, write_mask, reference])| Stencil { front, back, read_mask, write_mask, reference }))
 }
 
 /// A property's `sampler`. A filter that it leaves out is `none`.

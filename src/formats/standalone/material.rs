@@ -11,7 +11,7 @@ use crate::atom::Atom;
 use crate::diag::Result;
 use crate::formats::cocos::{EngineUniforms, Feed, Geometry};
 use crate::params::{Kind, Param, Value};
-use crate::scene::{self, Buffer, BufferSize, Pass, RenderState, Resource, Source, Texture};
+use crate::scene::{self, Buffer, BufferSize, Pass, ProvokingVertex, RenderState, Resource, Source, Texture};
 use crate::shader::{Member, Shape, wgsl};
 
 impl StandaloneShader {
@@ -67,7 +67,10 @@ impl StandaloneShader {
                 member.fill_all(Source::Value(member.name.clone()))
             }
         })?;
-        material.passes.push(Pass::new(Arc::new(program), RenderState { cull: None, ..RenderState::OPAQUE }));
+        let provoking_vertex =
+            if self.program.dialect.is_some() { ProvokingVertex::Last } else { ProvokingVertex::First };
+        let state = RenderState { cull: None, provoking_vertex, ..RenderState::OPAQUE };
+        material.passes.push(Pass::new(Arc::new(program), state));
         material.programs.push(self.program);
         Ok(material)
     }

@@ -21,7 +21,6 @@ use self::perturbation::{SHIFT, STRIDE};
 use self::source::Changes;
 use self::version::Version;
 use super::drawing::Drawing;
-use super::inputs::has_flat_varyings;
 use super::output::{Drawn, Output, Probe};
 use crate::diag::{Diagnostic, Result};
 use crate::render::DrawCall;
@@ -191,12 +190,7 @@ unsafe fn draw(gl: &glow::Context, drawing: &Drawing, call: &DrawCall, program: 
             gl.enable_vertex_attrib_array(attribute.location());
             gl.vertex_attrib_pointer_f32(attribute.location(), count, ty, true, 0, 0);
         }
-        // OpenGL takes a flat varying from a triangle's last corner, and the device from its first.
-        let mut indices = mesh.indices.to_vec();
-        if mesh.topology == wgpu::PrimitiveTopology::TriangleList && has_flat_varyings(&drawing.programs[call.index]) {
-            indices.chunks_exact_mut(3).for_each(|corners| corners.rotate_left(1));
-        }
-        upload(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(&indices))?;
+        upload(glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(&mesh.indices))?;
         state::apply(gl, call.pass, call.instance.is_mirrored());
         let primitive = state::primitive(mesh.topology);
         gl.draw_elements(primitive, mesh.indices.len() as i32, glow::UNSIGNED_INT, 0);
