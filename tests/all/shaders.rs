@@ -198,3 +198,31 @@ fn a_shadertoy_shader_may_give_the_host_s_names_to_its_own_things() {
         assert_near(middle(&folder.draw("@a.frag --size 8x8 --time 0.2")), [51.0; 3], 1.0, body);
     }
 }
+
+#[test]
+fn a_flat_varying_of_glsl_comes_from_the_last_vertex() {
+    let folder = folder();
+    folder.write("a.obj", "v -1 -1 0 1 0 0\nv 1 -1 0 0 1 0\nv 0 1 0 0 0 1\nf 1 2 3\n");
+    folder.write(
+        "a.vert",
+        "#version 330\nin vec4 position;\nin vec4 color;\nuniform mat4 mvp;\nflat out vec4 tint;\n\
+         void main() { tint = color + vec4(0.0, 0.0, 0.0, position.x); gl_Position = mvp * position; }",
+    );
+    folder.write("a.frag", "#version 330\nflat in vec4 tint;\nout vec4 result;\nvoid main() { result = tint; }");
+    let picture = folder.draw("@a.obj @a.vert @a.frag --camera 0,0,4 --target 0,0,0");
+    assert_near(middle(&picture), [0.0, 0.0, 255.0], 0.0, "the third vertex's blue");
+    assert_has(&folder.run(0, "verify a.vert a.frag"), &["agrees"]);
+    folder.run(0, "translate a.vert a.frag -o a.wgsl");
+    assert_has(&folder.run(0, "verify a.vert a.frag --against a.wgsl"), &["agrees", "order of indices"]);
+}
+
+#[test]
+fn doubles_are_not_narrowed_in_silence() {
+    let folder = folder();
+    let source =
+        "#version 400\nout vec4 color;\nvoid main() {\n  double a = 0.5; dvec2 b = dvec2(a);\n  color = vec4(b, b);\n}";
+    folder.write("a.frag", source);
+    let printed = folder.run(0, "check a.frag");
+    assert_has(&printed, &["warning: a.frag:4:3", "32-bit"]);
+    assert_eq!(printed.matches("warning").count(), 1);
+}

@@ -58,7 +58,7 @@ impl Geometry {
         };
         // The engine's chunks state sets 0 and 2, and its compiler puts a material's own resources in set 1.
         let unstated = naga::ResourceBinding { group: 1, binding: 0 };
-        Dialect { attribute, signed_depth: false, resolution: None, unstated }
+        Dialect { attribute, signed_depth: false, resolution: None, first_color: Some("cc_FragColor"), unstated }
     }
 }
 

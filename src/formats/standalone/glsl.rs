@@ -74,6 +74,7 @@ fn link(library: &Library, draft: &Draft, report: &mut Report) -> Result<Standal
         attribute: names::attribute,
         signed_depth: true,
         resolution: draft.supplies.resolution,
+        first_color: None,
         unstated: naga::ResourceBinding { group: 0, binding: first },
     };
     let mut linker = Linker::new(library, dialect);

@@ -209,6 +209,13 @@ impl Lower<'_> {
                 .get(&name.text)
                 .is_some_and(|&index| self.unit.declarations[index].ty.name.text == name.text);
         Ok(match Ty::named(name.str()) {
+            Some(ty) if name.str().starts_with('d') => {
+                let message = "WGSL has no doubles, so they become 32-bit floats";
+                if self.warnings.iter().all(|warning| warning.message != message) {
+                    self.warn(name, message.into());
+                }
+                Some(ty)
+            }
             None if could_be && let Some(Symbol::Type(ty)) = self.symbol(name)? => Some(ty),
             // A variable may have taken its own type's name.
             None if could_be && let Some(Symbol::Type(ty)) = self.globals.get(&name.text) => Some(ty.clone()),

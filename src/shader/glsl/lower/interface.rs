@@ -31,6 +31,8 @@ pub struct Dialect {
     pub signed_depth: bool,
     /// The uniform in which the host gives the target's size, if it has one.
     pub resolution: Option<&'static str>,
+    /// The output that goes to the first colour target, wherever it is declared.
+    pub first_color: Option<&'static str>,
     /// Where the resources start that state no binding.
     pub unstated: ResourceBinding,
 }
@@ -162,7 +164,7 @@ impl Lower<'_> {
     fn target_of(&self, name: Token) -> i64 {
         let outputs = self.unit.declarations.iter().filter(|declaration| declaration.qualifiers.has("out"));
         let place = outputs.flat_map(|declaration| declaration.variables()).position(|own| own.text == name.text);
-        place.filter(|_| !name.is("cc_FragColor")).unwrap_or(0) as i64
+        place.filter(|_| self.dialect.first_color != Some(name.str())).unwrap_or(0) as i64
     }
 
     /// Gives each vector of `value` a colour target, from `first` on. One that is taken stays as it is.
