@@ -166,6 +166,7 @@ fn check(files: &Files, input: &InputFile, request: &CompileRequest, report: &mu
             Err(error) => outcomes.push(Err(error)),
         }
     }
+    outcomes.extend(file.hlsl().and_then(|hlsl| hlsl.check_functions().err()).map(Err));
     for technique in 0..file.techniques().len() {
         let plan = file.plan(&request.with_technique(Some(technique.to_string())), report);
         outcomes.extend(plan.and_then(|plan| plan.check()).err().map(|error| Err(error.in_file(&input.path))));

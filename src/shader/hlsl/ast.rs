@@ -163,6 +163,8 @@ pub struct Unit {
     pub functions: Vec<Function>,
     /// The places among them of each name.
     pub overloads: ahash::HashMap<&'static str, Vec<usize>>,
+    /// The names of the functions that are declared with no body.
+    pub prototypes: Vec<&'static str>,
     pub techniques: Vec<Technique<Expr>>,
     pub entries: Vec<Entry>,
 }

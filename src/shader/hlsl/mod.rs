@@ -17,6 +17,7 @@ use std::sync::Arc;
 use self::ast::Unit;
 pub use self::ast::{Entry, Expr};
 pub use self::translate::{Program, Translation, translate};
+use super::d3d9::Module;
 use super::d3d9::bytecode::{Effect, Profile, StateValue};
 use super::preprocess::{Expanded, Preprocessor};
 use super::token::{self, Fault, Position, Token};
@@ -82,6 +83,14 @@ impl Hlsl {
 
     fn diagnose(&self, fault: Fault) -> Diagnostic {
         self.expanded.diagnose(&self.sources, fault)
+    }
+
+    /// Checks the names and types in all its functions, whether an entry point calls them or not.
+    pub fn check_functions(&self) -> Result<()> {
+        let fault = with_deep_stack(|| {
+            lower::Writer::new(&self.unit, &mut Module::default(), Default::default()).fault_in_any_function()
+        });
+        fault.map_or(Ok(()), |fault| Err(self.diagnose(fault)))
     }
 
     /// The file that it was opened from.

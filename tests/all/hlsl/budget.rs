@@ -176,3 +176,29 @@ fn fxc_takes_the_notes_command_lines() {
     assert_has(&folder.run(1, &format!("fxc {flags} efx/mini.fx")), &["X3501", "PS_Test"]);
     assert_has(&folder.run(2, "fxc /Q efx/mini.fx"), &["unknown flag"]);
 }
+
+#[test]
+fn a_function_that_nothing_calls_is_checked_as_fxc_checks_it() {
+    let folder = folder();
+    let with = |body: &str| {
+        let other = format!("float4 other(sampler s, float2 uv) {{ {body} }}");
+        let top = "float4 later(float x);\nfloat4 main() : COLOR { return 0.5; }";
+        folder.write("a.hlsl", format!("{top}\n{other}\n"));
+    };
+    for (body, error) in [
+        ("return missing;", "X3004 3"),
+        ("return lerpp(0, 1, uv.x);", "X3004 3"),
+        ("return uv.xyzw;", "X3018 3"),
+        ("return uv;", "X3017 3"),
+        ("return tex2D(s);", "X3013 3"),
+    ] {
+        with(body);
+        assert_eq!(checked(&folder, "a.hlsl").1, [error], "{body}");
+        assert_has(&folder.run(1, "fxc a.hlsl"), &["a.hlsl(3,"]);
+        folder.run(0, "translate a.hlsl");
+    }
+    for body in ["return tex2Dlod(s, uv.xyxy);", "return asuint(uv.x);", "return later(1);", "return other(s, uv);"] {
+        with(body);
+        folder.run(0, "check a.hlsl");
+    }
+}

@@ -63,6 +63,12 @@ impl<'a> Writer<'a, '_> {
             let known =
                 self.unit.functions.iter().map(|function| function.result.name).chain(super::intrinsics::names());
             return Err(match named[..] {
+                _ if self.unit.prototypes.contains(&name) && named.is_empty() => {
+                    self.fault(at, "X3510", format!("`{name}` is declared, but has no body"))
+                }
+                [] if super::intrinsics::is_unsupported(name) => {
+                    self.fault(at, "X4532", format!("Direct3D 9's shaders have no `{name}`"))
+                }
                 [] => self
                     .fault(at, "X3004", format!("there is no function `{name}`"))
                     .help(crate::diag::suggestion(name, known)),
@@ -138,7 +144,13 @@ impl<'a> Writer<'a, '_> {
         Ok(result)
     }
 
-    fn callee(&mut self, function: &'a Function, types: &[Type], values: &[Value<'a>], at: usize) -> Lowered<Callee> {
+    pub(super) fn callee(
+        &mut self,
+        function: &'a Function,
+        types: &[Type],
+        values: &[Value<'a>],
+        at: usize,
+    ) -> Lowered<Callee> {
         let (name, resources) = (function.result.name, values.iter().filter_map(|value| value.resource.as_ref()));
         if resources.clone().any(|resource| resource.chosen.is_some()) {
             return Err(self.fault(at, "X3512", "a sampler that is passed to a function needs a constant index"));

@@ -78,6 +78,18 @@ const OTHERS: [(&str, usize); 22] = [
     ("trunc", 1),
 ];
 
+/// Those of texture shaders, and of Shader Models 4 and 5. A `*` stands for any further letters.
+const UNSUPPORTED: &str = "noise abort asdouble asfloat asint asuint countbits ddx_coarse ddx_fine ddy_coarse ddy_fine \
+    errorf f16tof32 f32tof16 firstbithigh firstbitlow fma msad4 printf reversebits AllMemoryBarrier* \
+    CheckAccessFullyMapped DeviceMemoryBarrier* EvaluateAttribute* GetRenderTargetSample* GroupMemoryBarrier* \
+    Interlocked* Process2DQuadTess* ProcessIsolineTess* ProcessQuadTess* ProcessTriTess*";
+
+/// Whether fxc knows the function, but only in other profiles.
+pub fn is_unsupported(name: &str) -> bool {
+    let is_it = |known: &str| known.strip_suffix('*').map_or(known == name, |start| name.starts_with(start));
+    UNSUPPORTED.split_whitespace().any(is_it)
+}
+
 pub fn names() -> impl Iterator<Item = &'static str> {
     FLOATS
         .iter()

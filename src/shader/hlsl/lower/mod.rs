@@ -16,6 +16,7 @@ mod product;
 mod statement;
 mod texture;
 mod types;
+mod uncalled;
 mod value;
 
 use std::collections::{HashMap, HashSet};

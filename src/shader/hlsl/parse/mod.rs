@@ -172,7 +172,9 @@ impl Parser {
             self.list(")", |parser| parser.head().and_then(|(modifiers, ty)| parser.declarator(modifiers, ty)))?;
         self.names.extend(parameters.iter().map(|parameter| (parameter.name, None)));
         self.bindings(&mut result)?;
-        if !self.eat(";") {
+        if self.eat(";") {
+            self.unit.prototypes.push(result.name);
+        } else {
             let body = self.block()?;
             self.unit.overloads.entry(result.name).or_default().push(self.unit.functions.len());
             self.unit.functions.push(Function { result, parameters, body });
