@@ -2,7 +2,8 @@
 
 use clap::{Arg, Command, ValueHint};
 
-pub fn script(shell: clap_complete::Shell, grammar: Command) -> Vec<u8> {
+pub fn script(shell: clap_complete::Shell, mut grammar: Command) -> Vec<u8> {
+    grammar.build();
     let hinted = |command: Command| {
         let is_new = command.get_name() == "new";
         command.mut_args(|option| match option.get_id().as_str() {

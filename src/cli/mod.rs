@@ -50,7 +50,10 @@ struct Arguments {
     view: crate::editor::Options,
 }
 
+// Only the command that runs has its options built, which saves a fifth of a small translation's time. A doc comment on a
+// structure of options would then replace the command's own description.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Open the window
     View(crate::editor::Options),
@@ -75,6 +78,7 @@ enum Command {
     /// Rewrite an HLSL shader so that it fits its profile
     Fit(d3d9::fit::Arguments),
     /// Compile HLSL to a listing or to bytecode, with fxc's flags
+    #[command(after_help = d3d9::fxc::FLAGS)]
     Fxc(d3d9::fxc::Arguments),
     /// Draw a shader's original and its translation or port, and compare them
     Verify(verify::Arguments),
@@ -98,9 +102,8 @@ enum Command {
     },
 }
 
-/// What the commands that only compile need of the [`CompileOptions`].
+// What the commands that only compile need of the `CompileOptions`.
 #[derive(clap::Args)]
-#[command(about = None, long_about = None)]
 struct ShaderOptions {
     /// Define a macro, or set an effect's switch
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]")]
@@ -122,9 +125,8 @@ struct ShaderOptions {
     engine: Option<PathBuf>,
 }
 
-/// The choice within a WFX file, for the commands that take no whole [`Setup`].
+// The choice within a WFX file, for the commands that take no whole `Setup`.
 #[derive(clap::Args)]
-#[command(about = None, long_about = None)]
 struct WfxOptions {
     /// The effect within a WFX file [default: the first]
     #[arg(long, value_name = "NAME")]
@@ -157,6 +159,7 @@ pub fn main() -> ExitCode {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
+    heap::keep_freed_blocks();
     let matches = grammar().get_matches_from(wild::args_os());
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (files, mut report) = (Files::new(&formats::mounts()), Report::default());

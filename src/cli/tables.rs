@@ -9,7 +9,6 @@ use crate::options::{CompileOptions, SceneOptions, Setup, TableRequest, Weather}
 use crate::params::{Param, Values};
 
 #[derive(Clone, Debug, clap::Args)]
-#[command(about = None, long_about = None)]
 pub struct TableOptions {
     /// The row of Light.dbc
     #[arg(long, value_name = "ID")]

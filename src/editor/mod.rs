@@ -51,9 +51,8 @@ pub use self::browser::Errand;
 pub use self::shell::run;
 use crate::options::Setup;
 
-/// What the window opens with.
+// What the window opens with.
 #[derive(Clone, Debug, Default, clap::Args)]
-#[command(about = None, long_about = None)]
 pub struct Options {
     /// Compare with this file, in place of the open one of its kind
     #[arg(long, value_name = "FILE")]

@@ -12,10 +12,9 @@ use crate::compare::Tolerance;
 /// What `--against` takes for the values before `--set`.
 pub const SAVED: &str = "saved";
 
-/// The picture's size, the device, and the frames of a sequence.
+// The picture's size, the device, and the frames of a sequence.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-#[command(about = None, long_about = None)]
 pub struct CaptureOptions {
     /// [default: 1280x720]
     #[arg(long, value_name = "WxH", help_heading = "View")]

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::quantity::is_false;
 use crate::params::{self, Assignment};
 
-/// What is chosen within a material's files, and what its compiler is told.
+// What is chosen within a material's files, and what its compiler is told.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-#[command(about = None, long_about = None)]
 pub struct CompileOptions {
     /// The effect within a WFX file [default: the first]
     #[arg(long, value_name = "NAME", help_heading = "Materials")]

@@ -85,10 +85,9 @@ pub struct ShotSetup {
     pub tolerance: Option<Tolerance>,
 }
 
-/// The files, the values that are laid over them, the stage and the view.
+// The files, the values that are laid over them, the stage and the view.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-#[command(about = None, long_about = None)]
 pub struct SceneOptions {
     /// An ENVIRO.DAT, a Light.dbc or a panorama, a track's folder, models, Paradise bundles, a material, a texture or a scene file, in any order
     #[arg(value_name = "FILE")]

@@ -13,7 +13,6 @@ use crate::diag::{Diagnostic, Result};
 use crate::files::Files;
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
-#[command(about = None, long_about = None)]
 pub struct Setup {
     #[command(flatten)]
     #[serde(flatten)]

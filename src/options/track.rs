@@ -12,7 +12,6 @@ use crate::params::parse_floats;
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[command(about = None, long_about = None)]
 pub struct Track {
     /// Use this model as the track
     #[arg(id = "track.model", long = "track", value_name = "FILE", help_heading = "Your own track")]

@@ -12,7 +12,7 @@ use crate::shader::d3d9::Counted;
 use crate::shader::glsl;
 use crate::shader::hlsl::{Hlsl, Options};
 
-const FLAGS: &str = "\
+pub const FLAGS: &str = "\
 Flags start with / or -, and a value may follow with or without a space:
   /T PROFILE     vs_2_0, vs_2_a, vs_3_0, ps_2_0, ps_2_a, ps_2_b, ps_3_0, or fx_2_0 for every program [default: ps_2_0]
   /E NAME        The entry point [default: main]
@@ -37,7 +37,6 @@ const SWITCHES: [&str; 20] = [
 ];
 
 #[derive(clap::Args)]
-#[command(after_help = FLAGS)]
 pub struct Arguments {
     /// One HLSL file and fxc's flags, in any order
     #[arg(value_name = "FILE|FLAG", required = true, allow_hyphen_values = true, trailing_var_arg = true)]
@@ -131,6 +130,7 @@ pub fn run(files: &Files, arguments: Arguments) -> Result<ExitCode> {
         let entries = profile.map_or(hlsl.effect.programs.clone(), |profile| {
             vec![hlsl.entry(flags.last("E").unwrap_or("main"), profile)]
         });
+        hlsl.check_functions()?;
         entries.iter().map(|entry| hlsl.count(entry)).collect::<Result<Vec<Counted>>>()
     });
     let problems = compiled

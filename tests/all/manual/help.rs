@@ -30,7 +30,9 @@ fn every_command_has_examples_that_parse() {
 fn every_command_and_option_is_in_the_manual() {
     let manual: String = super::pages::all().into_iter().map(|(_, text)| text).collect();
     let table = include_str!("../../../docs/commands.md");
-    for command in grammar().get_subcommands() {
+    let mut grammar = grammar();
+    grammar.build();
+    for command in grammar.get_subcommands() {
         assert!([" ", "`", "]"].iter().any(|end| table.contains(&format!("{}{end}", command.get_name()))), "{command}");
         for option in command.get_arguments().filter(|option| !option.is_positional() && !option.is_hide_set()) {
             let spellings = [
