@@ -12,6 +12,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files, Found, Staged};
 use crate::formats::{self, Content};
 use crate::options::CompileOptions;
+use crate::shader::wgsl;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,11 +56,18 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
     let by_name = output.and_then(|path| clap::ValueEnum::from_str(&files::extension(path), true).ok());
     let target = arguments.to.or(by_name).unwrap_or(Target::Wgsl);
     let bytes = of(&arguments.files, target, report)?;
-    output.map_or_else(
-        || super::print(&bytes),
-        |path| files.stage(path, Content::of_translation(target, &bytes), &bytes)?.commit(),
-    )?;
+    output.map_or_else(|| super::print(&bytes), |path| stage(files, path, target, &bytes, report)?.commit())?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// WGSL that someone has written or edited is a port, and is kept as a backup.
+fn stage(files: &Files, output: &Path, target: Target, bytes: &[u8], report: &mut Report) -> Result<Staged> {
+    let kind = Content::of_translation(target, bytes);
+    let is_port = |earlier: Vec<u8>| !earlier.is_empty() && !wgsl::is_unedited(&String::from_utf8_lossy(&earlier));
+    if target == Target::Wgsl && output.is_file() && files.peek(output).is_ok_and(is_port) {
+        return files.stage_with_backup(output, kind, bytes, report);
+    }
+    files.stage(output, kind, bytes)
 }
 
 /// Translates on all cores. Each file keeps its path and gains an extension. One that fails does not stop the others.
@@ -92,24 +100,16 @@ fn each_below(
         .map(|source| output.join(below(&source.path)).with_added_extension(target.extension()))
         .collect();
     files.protect(sources.iter().map(|source| &source.path).chain(&includes));
-    let stage = |(Found { path, problem }, output): (&Found, &PathBuf)| {
+    let one = |(Found { path, problem }, output): (&Found, &PathBuf)| {
         let mut report = Report::default();
         let translated = problem.clone().map_or_else(|| translate(path, &mut report), Err);
         let translated = translated.map_err(|error| report.warnings.push(error.in_file(path)));
-        let staged = translated.ok().map(|bytes| {
-            let kind = Content::of_translation(target, &bytes);
-            // Among the sources, it may be a port by hand.
-            if from == to {
-                files.stage_with_backup(output, kind, &bytes, &mut report)
-            } else {
-                files.stage(output, kind, &bytes)
-            }
-        });
+        let staged = translated.ok().map(|bytes| stage(files, output, target, &bytes, &mut report));
         Ok((staged.transpose()?, report.warnings))
     };
-    let stage = super::waiting::counted(sources.len(), "files", stage);
+    let one = super::waiting::counted(sources.len(), "files", one);
     let results: Vec<_> = crate::shader::with_deep_stack(|| {
-        sources.par_iter().zip(&outputs).with_max_len(1).map(stage).collect::<Result<_>>()
+        sources.par_iter().zip(&outputs).with_max_len(1).map(one).collect::<Result<_>>()
     })?;
     let (mut failures, mut all) = (String::new(), Vec::new());
     for (source, (staged, problems)) in sources.iter().zip(results) {

@@ -68,7 +68,8 @@ pub fn translate(
         Target::Spirv => Language::Spirv,
         Target::Msl => Language::Msl,
         Target::Hlsl => Language::Hlsl,
-        Target::Wgsl | Target::Glsl | Target::Asm | Target::Html | Target::Json => {
+        Target::Wgsl => return Ok(shader::wgsl::with_checksum(source.translate(files, target, pass, report)?).into()),
+        Target::Glsl | Target::Asm | Target::Html | Target::Json => {
             return source.translate(files, target, pass, report).map(String::into_bytes);
         }
     };

@@ -183,3 +183,22 @@ fn only_the_program_s_own_state_is_written_outside_the_rule() {
     ];
     assert_eq!(writers, known.map(|name| root().join("src").join(name)));
 }
+
+#[test]
+fn a_translation_that_was_edited_is_kept_and_one_that_was_not_is_replaced() {
+    let folder = sources();
+    folder.run(0, "translate a.frag -o port.wgsl");
+    folder.write("port.wgsl", format!("\u{feff}{}", folder.text("port.wgsl").replace('\n', "\r\n")));
+    assert_eq!(folder.run(0, "translate a.hlsl -o port.wgsl"), "");
+    assert!(!folder.path("port.wgsl.1.bak").exists());
+
+    let untouched = folder.text("port.wgsl");
+    for (number, edited) in (1..).zip([untouched.replace("tint", "color"), format!("{untouched}fn more() {{}}\n")]) {
+        folder.write("port.wgsl", &edited);
+        assert_has(&folder.run(0, "translate a.hlsl -o port.wgsl"), &[&format!("port.wgsl.{number}.bak")]);
+        assert_eq!(
+            (folder.text(&format!("port.wgsl.{number}.bak")), folder.text("port.wgsl")),
+            (edited, untouched.clone())
+        );
+    }
+}
