@@ -17,7 +17,7 @@ use super::user_name;
 use crate::codecs::picture;
 use crate::diag::{Diagnostic, Result};
 use crate::document::Document;
-use crate::files::{self, Files, Log};
+use crate::files::{self, Files, Fingerprint, Log};
 use crate::formats;
 use crate::options::{CaptureOptions, SceneOptions, Setup, Size};
 use crate::render::{self, Gpu};
@@ -27,7 +27,11 @@ const FORMAT: u32 = 1;
 const END: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
 
 fn sha256(files: &Files, path: &Path) -> Option<String> {
-    Some(Sha256::digest(files.read(path).ok()?).iter().map(|byte| format!("{byte:02x}")).collect())
+    files.read(path).ok().map(|bytes| sha256_of(&bytes))
+}
+
+fn sha256_of(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The device and the files that a document is drawn from.
@@ -41,8 +45,13 @@ impl Origin {
     /// `read` lists the files that opening the document read.
     pub fn new(gpu: &Gpu, read: &Log) -> Self {
         let files = formats::files();
-        let found = read.par_iter().filter(|(_, held)| held.is_some());
-        let inputs = found.filter_map(|(path, _)| Some((path.clone(), sha256(&files, path)?))).collect();
+        // A file that has changed since then gets an empty hash, which no file matches.
+        let hashed = |(path, held): (&PathBuf, &Fingerprint)| {
+            let bytes = files.read(path).ok()?;
+            let is_same = files::fingerprint(Some(&bytes)) == *held;
+            Some((path.clone(), if is_same { sha256_of(&bytes) } else { String::new() }))
+        };
+        let inputs = read.par_iter().filter(|(_, held)| held.is_some()).filter_map(hashed).collect();
         Self { adapter: render::describe(&gpu.adapter), inputs }
     }
 

@@ -216,3 +216,19 @@ fn a_record_names_its_adapter_whatever_the_user_is_called() {
     assert!(folder.command("capture a.frag --size 8x8 -o b.png").env("USER", user).status().unwrap().success());
     assert_eq!(record(&folder, "b.png")["adapter"], adapter);
 }
+
+#[test]
+fn a_record_does_not_vouch_for_a_file_that_changed_after_it_was_read() {
+    use slicelight::capture::Origin;
+    let (folder, files) = (folder(), slicelight::formats::files());
+    let open = |red: &str| {
+        folder.write("a.frag", format!("void main() {{ gl_FragColor = vec4({red}); }}"));
+        files.logging(|files| {
+            slicelight::document::Document::open(files, folder.setup("@a.frag"), &mut Default::default())
+        })
+    };
+    let ((drawn, drawn_from), (_, now)) = (open("0.5"), open("1.0"));
+    let [stale, now] = [drawn_from, now].map(|log| with_renderer(|renderer| Origin::new(renderer.gpu(), &log)));
+    let record = stale.record(&folder.setup("@a.frag"), &drawn.unwrap(), &folder.path("a.png")).unwrap();
+    assert_eq!(record.changed_inputs(&now), ["a.frag"]);
+}
