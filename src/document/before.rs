@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::Document;
+use super::contents::Earlier;
 use super::inputs::with_files;
-use super::open::Earlier;
 use crate::diag::{Report, Result};
 use crate::files::{self, Files};
 use crate::options::SAVED;

@@ -1,9 +1,9 @@
-//! The files that hold the values of a material, or of a scene that came as a model.
+//! The files that hold the values of an environment, of a material, or of a scene that came as a model.
 
 use std::path::Path;
 
 use super::inputs::Inputs;
-use crate::asset::{Home, Model, Role};
+use crate::asset::{EnvironmentSource, Home, Model, Role};
 use crate::formats;
 use crate::params::Param;
 use crate::scene::Material;
@@ -24,4 +24,16 @@ pub fn of(inputs: &Inputs, model: Option<&Model>, settings: &[Param], materials:
         group => Some((param, model?.homes.get(group)?)),
     });
     of_setting.chain(of_material).filter_map(|(param, file)| Some((param.name.clone(), home(file)?))).collect()
+}
+
+/// Those of the `params` that an environment stores in the file at `path`.
+pub fn of_environment(
+    path: Option<&Path>,
+    environment: &dyn EnvironmentSource,
+    params: &[Param],
+) -> Vec<(String, Home)> {
+    let Some((path, file)) = path.and_then(|path| Some((path, environment.file()?))) else { return Vec::new() };
+    let home = Home { file: path.into(), format: file.format, address: None };
+    let stored = params.iter().filter(|param| environment.stores(&param.name));
+    stored.map(|param| (param.name.clone(), home.clone())).collect()
 }

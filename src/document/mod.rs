@@ -2,7 +2,9 @@
 //!
 //! A value comes from the last of these that has one: its default, its file, the scene file, `--set`, an edit.
 
+mod assignments;
 mod before;
+mod contents;
 mod day;
 mod folders;
 mod frames;
@@ -133,7 +135,7 @@ impl Document {
         let mut next = Self::reopen(
             &Files::new(&self.mounts),
             setup,
-            &open::Earlier { models: self.models.clone(), ..Default::default() },
+            &contents::Earlier { models: self.models.clone(), ..Default::default() },
             &mut Report::default(),
         )?;
         let request = self.setup.compile_request();

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use crate::asset::{EnvironmentSource, InputFile, MemoryBudget, SceneContents};
 use crate::diag::{Diagnostic, Place, Report, Result};
 use crate::files::Files;
-use crate::params::Assignment;
+use crate::params::{Assignment, Values};
 use crate::scene::{Sampler, Texture};
 
 /// An image that replaces a texture of the environment.
@@ -124,4 +124,22 @@ pub fn check_image(contents: &SceneContents, image: Option<&InputFile>, report: 
         _ => {}
     }
     Ok(())
+}
+
+/// `environment` with the scene file's textures, and with all of them.
+pub fn lay_over(
+    environment: Arc<dyn EnvironmentSource>,
+    textures: &[EnvironmentTexture],
+    values: &Values,
+    report: &mut Report,
+) -> Result<[Arc<dyn EnvironmentSource>; 2]> {
+    let mut textured = |textures: &[EnvironmentTexture]| -> Result<_> {
+        let images = Vec::from_iter(textures.iter().map(|texture| (texture.slot, Arc::clone(&texture.image))));
+        Ok(environment.with_textures(&images, values, report)?.unwrap_or_else(|| Arc::clone(&environment)))
+    };
+    // The scene file's assignments come first, and only they have a source position.
+    let in_scene = textures.partition_point(|texture| texture.binding.place.is_some());
+    let stored = textured(&textures[..in_scene])?;
+    let shown = if in_scene == textures.len() { Arc::clone(&stored) } else { textured(textures)? };
+    Ok([stored, shown])
 }

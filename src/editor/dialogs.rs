@@ -95,7 +95,9 @@ impl Editor {
         let bundle = copied.as_ref().filter(|(_, format)| format.bundle_format().is_some()).map(|(path, _)| path);
         let folder = self.usual_folder(bundle);
         let name = match purpose {
-            Purpose::SaveAs if copied.as_ref().is_some_and(|it| it.1.table_format().is_some()) => "patch-L.MPQ".into(),
+            Purpose::SaveAs if let Some(tables) = copied.as_ref().and_then(|it| it.1.table_format()) => {
+                tables.usual_output().into()
+            }
             Purpose::SaveAs
                 if let Some((image, _)) = copied.as_ref().and_then(|it| files::split_at_container(&it.0)) =>
             {

@@ -35,6 +35,11 @@ pub trait EnvironmentSource: Debug + Send + Sync {
 
     fn params(&self) -> Vec<Param>;
 
+    /// Those that its switches hide for now. An edit that was made while they showed is still saved.
+    fn hidden_params(&self) -> Vec<Param> {
+        Vec::new()
+    }
+
     /// One for each parameter.
     fn values(&self, report: &mut Report) -> Values;
 

@@ -34,6 +34,9 @@ pub trait TableFormat: Sync {
     /// The file that opens those of a game's folder or an archive.
     fn find(&self, files: &Files, root: &Path) -> Option<PathBuf>;
 
+    /// The name that Save as suggests.
+    fn usual_output(&self) -> &'static str;
+
     fn open(
         &self,
         files: &Files,

@@ -5,6 +5,8 @@
 mod looks;
 mod options;
 mod other_tracks;
+mod save_as;
+mod save_scene;
 mod saving;
 mod tables;
 
@@ -17,7 +19,7 @@ pub use self::looks::kept_looks;
 pub use self::other_tracks::{TrackEdit, Transfer};
 pub use self::saving::Refusal;
 use super::Document;
-use super::open::Earlier;
+use super::contents::Earlier;
 use super::track::RELIGHT;
 use crate::asset::Selector;
 use crate::diag::{Diagnostic, Report, Result};

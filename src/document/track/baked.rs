@@ -48,7 +48,7 @@ impl BakeRecord {
     /// That of the environment or the image at `path`, if there is one.
     fn read(files: &Files, path: &Path) -> Result<Option<Self>> {
         let Ok(path) = record_beside(files, &files::on_disk(path)) else { return Ok(None) };
-        serde_json::from_str(&files.read_text(&path)?).map_err(|error| {
+        serde_json::from_str(&files.read_text(&path)?.to_ascii_lowercase()).map(Some).map_err(|error| {
             let error = Diagnostic::error(format!("this record of a track's light is damaged: {error}"));
             error
                 .in_file(&path)

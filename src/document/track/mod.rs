@@ -3,11 +3,12 @@
 mod bake;
 mod baked;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::bake::Bake;
-pub use self::baked::{baked_light, edit_image, kept_light};
+use self::baked::kept_light;
+pub use self::baked::{baked_light, edit_image};
 use super::inputs::Inputs;
 pub use super::inputs::environment_beside;
 use super::models::Models;
@@ -87,4 +88,19 @@ pub fn open_environment(
 /// The light of an environment's own values and textures.
 pub fn stored_light(environment: &dyn EnvironmentSource) -> Light {
     environment.evaluate(&environment.values(&mut Report::default())).lighting.light
+}
+
+/// The light that the drive is baked with, if that may differ from the open `environment`'s own.
+pub fn light_on_drive(
+    files: &Files,
+    track: Option<&GameTrack>,
+    environment: Option<&Path>,
+    variant: Option<Variant>,
+) -> Result<Option<Light>> {
+    let source = track.map(|track| &*track.source);
+    match track.and_then(|track| track.environment.as_deref()).or(environment) {
+        Some(path) if Some(path) == environment => kept_light(files, path, source, variant),
+        Some(path) => baked_light(files, path, source, variant).map(Some),
+        None => Ok(None),
+    }
 }

@@ -1,6 +1,7 @@
 //! A scene's sky and its image-based light, and its settings as an environment.
 
 use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Vec3, vec3};
@@ -117,6 +118,11 @@ impl EnvironmentSource for Surroundings {
 
     fn params(&self) -> Vec<Param> {
         self.settings.params(self.is_hdr)
+    }
+
+    fn hidden_params(&self) -> Vec<Param> {
+        let shown = HashSet::<String>::from_iter(self.params().into_iter().map(|param| param.name));
+        Vec::from_iter(self.settings.params(!self.is_hdr).into_iter().filter(|param| !shown.contains(&param.name)))
     }
 
     fn values(&self, _: &mut Report) -> Values {

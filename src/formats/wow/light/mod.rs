@@ -43,6 +43,10 @@ impl TableFormat for LightTables {
         files.find(root, &format!("{FOLDER}/{LIGHTS}")).or_else(|_| files.find(root, LIGHTS)).ok()
     }
 
+    fn usual_output(&self) -> &'static str {
+        "patch-L.MPQ"
+    }
+
     fn open(
         &self,
         files: &Files,

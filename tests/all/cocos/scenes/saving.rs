@@ -165,3 +165,20 @@ fn a_stand_in_s_values_are_saved_as_the_engine_s_effect_takes_them() {
     assert_has(&folder.run(2, "edit assets/a.mtl --set roughness=0.5"), &["only the stand-in"]);
     assert_eq!(properties(), json!([{"albedoScale": 0.5}]));
 }
+
+#[test]
+fn an_edit_is_saved_although_a_switch_hides_it() {
+    for copy in [None, Some("assets/b.scene")] {
+        let folder = lit_project();
+        let mut session = Session::open(&slicelight::formats::mounts(), folder.setup("@assets/a.scene"), None).unwrap();
+        session.set("drag", "light.illuminance", &1234.0.into()).unwrap();
+        session.set("click", "skybox.use_hdr", &slicelight::params::Value::Bool(false)).unwrap();
+        assert!(!session.document().values.contains_key("light.illuminance"));
+        match copy {
+            Some(name) => session.save_as(&folder.path(name)).unwrap(),
+            None => session.save(false).unwrap(),
+        };
+        let saved = folder.text(copy.unwrap_or("assets/a.scene"));
+        assert_has(&saved, &["\"_illuminanceHDR\": 1234", "\"_useHDR\": false"]);
+    }
+}
