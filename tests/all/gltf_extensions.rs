@@ -63,6 +63,10 @@ fn a_compressed_square_is_the_square() {
     }
 }
 
+/// A sequential Draco mesh of 1 triangle and 2^26 points, which would be 768 MiB of positions.
+const MANY_POINTS: &[u8] = b"DRACO\x02\x02\x01\0\0\0\x01\x80\x80\x80\x20\0\x01\x01\x01\x01\x40\x01\0\
+    \x01\x01\0\x09\x03\0\0\x02\xFE\x01\x01\x01\x01\x01\x40\x01\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x80\x3F\x08";
+
 #[test]
 fn compressed_data_that_is_wrong_or_too_large_is_refused_with_its_view() {
     let (folder, name) = (folder(), "EXT_meshopt_compression");
@@ -73,6 +77,7 @@ fn compressed_data_that_is_wrong_or_too_large_is_refused_with_its_view() {
     };
     for (gltf, expected) in [
         (with_draco(&draco_square()[..40]), "Draco data of bufferViews[2]"),
+        (with_draco(MANY_POINTS), "536870912"),
         (meshopt("byteLength", json!(9)), "bufferViews[0] is damaged"),
         (meshopt("byteStride", json!(6)), "bufferViews[0] cannot have"),
         (meshopt("mode", json!("SQUARES")), "of bufferViews[0]: unknown variant"),

@@ -79,10 +79,15 @@ fn the_last_of_many_quick_saves_wins_and_unchanged_content_loads_nothing() {
     }
     live.wait_for_red(20);
     let revision = live.session.revision();
+    // Wine refuses to replace a file while it is being read.
+    let replace = |level| {
+        let new = folder.write("lib/new.tmp", chunk(level));
+        wait_for("the rename", || std::fs::rename(&new, folder.path("lib/inner.chunk")).is_ok());
+    };
     // Were the first of these loaded, it would count before the second.
-    std::fs::rename(folder.write("lib/same.tmp", chunk(20)), folder.path("lib/inner.chunk")).unwrap();
+    replace(20);
     std::thread::sleep(Duration::from_millis(300));
-    std::fs::rename(folder.write("lib/next.tmp", chunk(21)), folder.path("lib/inner.chunk")).unwrap();
+    replace(21);
     live.wait_for_red(21);
     assert_eq!(live.session.revision(), revision + 1);
 }

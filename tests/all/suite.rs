@@ -98,7 +98,8 @@ fn a_failed_render_fails_the_run_and_keeps_its_reference() {
         ("b.toml", "files = [".into(), "b.toml:1:"),
     ] {
         folder.write(&format!("s/deep/{file}"), text);
-        assert_has(&folder.run(1, "test s --update --junit j.xml"), &[said, "2 of 3"]);
+        // Where the disk ignores letter case, a file is named as the scene file spells it.
+        assert_has(&folder.run(1, "test s --update --junit j.xml").to_lowercase(), &[said, "2 of 3"]);
         assert_eq!(junit_cases(&folder.text("j.xml"))[2], "s/deep/b.toml default error");
         assert!(folder.read("s/deep/references/b/default.png") == golden);
     }

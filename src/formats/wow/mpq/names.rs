@@ -70,3 +70,15 @@ impl Names {
         children
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_in_too_many_folders_is_left_out() {
+        let [deepest, too_deep] = [32, 33].map(|depth| "a/".repeat(depth) + "b");
+        let names = Names::parse(format!("{too_deep}\r\n{deepest}").as_bytes(), 10);
+        assert_eq!(Vec::from_iter(names.all()), [deepest]);
+    }
+}

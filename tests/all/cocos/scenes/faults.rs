@@ -118,3 +118,15 @@ fn outside_projects_scenes_and_prefabs_open() {
             .unwrap_or_else(|error| panic!("{error}"));
     }
 }
+
+#[test]
+fn a_long_name_is_cut_at_a_letter_and_a_damaged_meta_is_named() {
+    let (folder, mut scene) = (project(), Objects::scene());
+    scene.quad(ROOT, &"€".repeat(1000), "red", [0.0; 3]);
+    scene.write(&folder, "a.scene");
+    let (model, _) = load(&folder, "a.scene");
+    assert!(model.nodes.iter().any(|node| node.name == "€".repeat(170)));
+
+    folder.write("assets/red.mtl.meta", "{");
+    assert_has(&folder.run(1, "check --strict assets/a.scene"), &["red.mtl.meta is damaged"]);
+}
