@@ -54,6 +54,8 @@ pub struct TypeExpr {
     pub at: usize,
     /// Outermost first; `None` is left to the initializer.
     pub sizes: Vec<Option<Expr>>,
+    /// The numbers in a texel of a `Texture2D<float2>` or the like.
+    pub texel_size: Option<usize>,
     /// Whether it says `row_major` or `column_major`.
     pub by_rows: Option<bool>,
     /// The packing that is in force where it stands.

@@ -191,14 +191,46 @@ fn a_function_that_nothing_calls_is_checked_as_fxc_checks_it() {
         ("return uv.xyzw;", "X3018 3"),
         ("return uv;", "X3017 3"),
         ("return tex2D(s);", "X3013 3"),
+        ("return float4(1, 2, 3);", "X3014 3"),
+        ("const float a = 1; a = 2; return a;", "X3025 3"),
+        ("float a; float a = 1; return a;", "X3003 3"),
+        ("return 1; return missing;", "X3004 3"),
+        ("float a = asuint(uv.x); if (a) a = 1; else if (noise(a)) a = 2; return a + missing;", "X3004 3"),
+        ("return after; } float after; void end() {", "X3004 3"),
+        ("return after(); } float after() { return 1;", "X3004 3"),
+        ("return 1; } void end() { return 1;", "X3079 3"),
+        ("return 1; } float4 other(sampler t, float2 at) { return 2;", "X3003 3"),
+        ("return 1; } static float a = missing; void end() {", "X3004 3"),
     ] {
         with(body);
         assert_eq!(checked(&folder, "a.hlsl").1, [error], "{body}");
         assert_has(&folder.run(1, "fxc a.hlsl"), &["a.hlsl(3,"]);
         folder.run(0, "translate a.hlsl");
     }
-    for body in ["return tex2Dlod(s, uv.xyxy);", "return asuint(uv.x);", "return later(1);", "return other(s, uv);"] {
+    for body in [
+        "return tex2Dlod(s, uv.xyxy);",
+        "return asuint(uv.x);",
+        "return later(1);",
+        "return other(s, uv);",
+        "float a = asuint(uv.x); return a;",
+        "for (int i = 0; i < 2; i++) uv++; for (int i = 0; i < 2; i++) uv++; return i;",
+        "return later(1); } float4 later(float x) { return x;",
+        "return 1; } float4 other(sampler s, half2 uv) { return 2;",
+    ] {
         with(body);
         folder.run(0, "check a.hlsl");
+    }
+}
+
+#[test]
+fn a_texture_s_texels_have_the_type_that_it_states() {
+    let folder = folder();
+    folder.solid("a.png", [51, 102, 153, 255]);
+    for (ty, value, expected) in [("float", "texel", [51.0; 3]), ("float2", "float4(0, texel, 1)", [0.0, 51.0, 102.0])]
+    {
+        let value = value.replace("texel", "image.Sample(state, uv)");
+        let main = format!("float4 main(float2 uv : TEXCOORD0) : COLOR {{ return {value}; }}");
+        folder.write("a.hlsl", format!("Texture2D<{ty}> image; SamplerState state;\n{main}"));
+        assert_near(middle(&folder.draw("@a.hlsl @a.png")), expected, 0.0, ty);
     }
 }

@@ -37,7 +37,11 @@ fn distance(from: &Type, to: &Type) -> Option<u32> {
 impl<'a> Writer<'a, '_> {
     pub(super) fn call(&mut self, name: &str, arguments: &'a [Expr], at: usize, needed: bool) -> Lowered<Value<'a>> {
         let overloads = self.unit.overloads.get(name).into_iter().flatten();
-        let named: Vec<_> = overloads.map(|&index| &self.unit.functions[index]).collect();
+        let mut named: Vec<_> = overloads.map(|&index| &self.unit.functions[index]).collect();
+        let is_later = named.first().is_some_and(|first| first.result.at > at);
+        if self.is_checking && !self.unit.prototypes.contains(&name) {
+            named.retain(|function| function.result.at < at);
+        }
         let is_target = |index: usize| match named[..] {
             [] => matches!(name, "sincos" | "modf" | "frexp") && index > 0,
             _ => named.iter().any(|function| function.parameters.get(index).is_some_and(|it| it.is_output())),
@@ -66,6 +70,7 @@ impl<'a> Writer<'a, '_> {
                 _ if self.unit.prototypes.contains(&name) && named.is_empty() => {
                     self.fault(at, "X3510", format!("`{name}` is declared, but has no body"))
                 }
+                [] if is_later => self.fault(at, "X3004", format!("`{name}` is called before it is declared")),
                 [] if super::intrinsics::is_unsupported(name) => {
                     self.fault(at, "X4532", format!("Direct3D 9's shaders have no `{name}`"))
                 }

@@ -21,6 +21,9 @@ impl<'a> Writer<'a, '_> {
             let near = suggestion(name, known);
             return Err(self.fault(at, "X3004", format!("`{name}` is not declared")).help(near));
         };
+        if self.is_checking && var.at > at {
+            return Err(self.fault(at, "X3004", format!("`{name}` is used before it is declared")));
+        }
         self.global(var)
     }
 

@@ -4,6 +4,7 @@
 
 mod access;
 mod call;
+mod check;
 mod constant;
 mod convert;
 mod entry;
@@ -16,7 +17,6 @@ mod product;
 mod statement;
 mod texture;
 mod types;
-mod uncalled;
 mod value;
 
 use std::collections::{HashMap, HashSet};
@@ -56,6 +56,8 @@ pub struct Writer<'a, 'm> {
     pub findings: Findings,
     pub macros: macros::Macros<'a>,
     profile: Profile,
+    /// Whether it only [checks](Self::fault_in_any_function) the source, and what it writes is not used.
+    is_checking: bool,
     types: types::Types,
     /// `None` while its initializer is being written.
     globals: HashMap<usize, Option<Value<'a>>>,
@@ -108,6 +110,7 @@ impl<'a, 'm> Writer<'a, 'm> {
             findings: Findings::default(),
             macros: macros::Macros::default(),
             profile: Profile::PS_2_0,
+            is_checking: false,
             types: types::Types::default(),
             globals: HashMap::new(),
             outer: Vec::new(),

@@ -24,7 +24,11 @@ impl<'a> Writer<'a, '_> {
     pub(super) fn block(&mut self, statements: &'a [Statement]) -> Lowered<()> {
         let (outer, reached) =
             (self.body.scope.len(), statements.iter().position(leaves).map_or(statements.len(), |last| last + 1));
-        statements[..reached].iter().try_for_each(|statement| self.statement(statement))?;
+        if self.is_checking {
+            self.check_statements(statements)?;
+        } else {
+            statements[..reached].iter().try_for_each(|statement| self.statement(statement))?;
+        }
         self.body.scope.truncate(outer);
         Ok(())
     }
@@ -60,7 +64,7 @@ impl<'a> Writer<'a, '_> {
         Ok(self.reshape(value, Numeric::vector(Base::Bool, 1)))
     }
 
-    fn statement(&mut self, statement: &'a Statement) -> Lowered<()> {
+    pub(super) fn statement(&mut self, statement: &'a Statement) -> Lowered<()> {
         let at = statement.tokens.start;
         self.body.at = Some(self.unit.tokens[at].site);
         match &statement.kind {
@@ -73,7 +77,9 @@ impl<'a> Writer<'a, '_> {
                 self.nested(then)?;
                 if let Some(other) = other {
                     let ((), mut lines) = self.aside(0, |writer| writer.block(std::slice::from_ref(other)))?;
-                    if matches!(other.kind, StatementKind::If(..)) && lines[0].0.trim_start().starts_with("if ") {
+                    if matches!(other.kind, StatementKind::If(..))
+                        && lines.first().is_some_and(|(line, _)| line.trim_start().starts_with("if "))
+                    {
                         lines[0].0 = lines[0].0.replacen("if ", "} else if ", 1);
                         self.body.lines.extend(lines);
                         return Ok(());
@@ -114,6 +120,9 @@ impl<'a> Writer<'a, '_> {
                 }
                 (None, ty) if ty != Type::Void => {
                     return Err(self.fault(at, "X3080", format!("the function must return a `{ty}`")));
+                }
+                (Some(value), _) if self.is_checking && self.expr(value)?.ty != Type::Void => {
+                    return Err(self.fault(at, "X3079", "a `void` function cannot return a value"));
                 }
                 (value, _) => {
                     value.iter().try_for_each(|value| self.run(value))?;

@@ -70,7 +70,13 @@ impl<'a> Writer<'a, '_> {
             if texture.element > 0 { format!("_{}", texture.element) } else { String::new() }
         };
         let texture = values[0].resource.as_ref().map(|texture| format!("{}{}", texture.var.name, element(texture)));
-        self.fetch(&values[1], texture, dimension.unwrap_or(Dimension::D2), values[2].clone(), level, at)
+        let texel =
+            self.fetch(&values[1], texture, dimension.unwrap_or(Dimension::D2), values[2].clone(), level, at)?;
+        let size = values[0].resource.as_ref().and_then(|texture| texture.var.ty.texel_size).filter(|&size| size < 4);
+        Ok(match size {
+            Some(size) => self.lanes(&texel, &Vec::from_iter(0..size)),
+            None => texel,
+        })
     }
 
     fn fetch(

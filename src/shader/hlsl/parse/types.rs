@@ -105,11 +105,14 @@ impl Parser {
         }
         let at = self.next;
         let name = if self.eat("struct") { self.nested(Self::structure)? } else { self.type_name()? };
+        let texel = self.unit.tokens[at..self.next].iter().find_map(|token| built_in(token.str())?.numeric());
+        let texel_size =
+            texel.filter(|_| matches!(name, TypeName::Known(Type::Texture(_)))).map(|it| it.count().min(4));
         while self.is_modifier(0) {
             modifiers.push(self.take().str());
         }
         let by_rows = modifiers.iter().rfind(|word| word.ends_with("_major")).map(|word| *word == "row_major");
-        Ok((modifiers, TypeExpr { name, at, sizes: Vec::new(), by_rows, usually_by_rows: self.by_rows }))
+        Ok((modifiers, TypeExpr { name, at, sizes: Vec::new(), texel_size, by_rows, usually_by_rows: self.by_rows }))
     }
 
     fn type_name(&mut self) -> Parsed<TypeName> {
