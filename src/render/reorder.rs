@@ -5,6 +5,7 @@ use std::ops::Range;
 use ahash::AHashMap;
 use glam::Vec3;
 use rayon::prelude::*;
+use wgpu::PrimitiveTopology::{LineList, LineStrip, TriangleList};
 
 use super::Gpu;
 use super::queue::Item;
@@ -24,20 +25,17 @@ impl ReorderedIndices {
         self.ranges.clear();
         for &item in items {
             let (mesh, pass) = (frame.mesh(item.instance), &graph.material_of(item.instance).passes[item.pass]);
-            let corners = match pass.state.topology.unwrap_or(mesh.topology) {
-                wgpu::PrimitiveTopology::TriangleList => 3,
-                wgpu::PrimitiveTopology::LineList => 2,
-                _ => continue,
-            };
             let start = indices.len();
-            if pass.sorts_triangles && corners == 3 {
-                let towards_eye = (camera.view * frame.pose.objects[item.instance].world).row(2).truncate();
-                indices.extend(far_to_near(mesh, towards_eye));
-            } else if pass.reads_last_vertex() {
-                indices.extend_from_slice(&mesh.indices);
-                indices[start..].chunks_exact_mut(corners).for_each(|primitive| primitive.rotate_right(1));
-            } else {
-                continue;
+            match pass.state.topology.unwrap_or(mesh.topology) {
+                TriangleList if pass.sorts_triangles => {
+                    let towards_eye = (camera.view * frame.pose.objects[item.instance].world).row(2).truncate();
+                    indices.extend(far_to_near(mesh, towards_eye));
+                }
+                _ if !pass.reads_last_vertex() => continue,
+                TriangleList => indices.extend(mesh.indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [c, a, b])),
+                LineList => indices.extend(mesh.indices.as_chunks().0.iter().flat_map(|&[a, b]| [b, a])),
+                LineStrip => indices.extend(mesh.indices.iter().rev()),
+                _ => continue,
             }
             self.ranges.insert(item, start as u32..indices.len() as u32);
         }

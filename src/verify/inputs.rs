@@ -201,8 +201,12 @@ impl Inputs {
                 || own.varyings.iter().any(|it| self::key(&it.name) == key && it.ty == input.glsl_type());
             if !of_fragment {
                 inputs.attributes.insert(key, variation);
-            } else if is_float && is_plain && !input.attributes.contains("flat") {
+            } else if is_plain {
                 variation.rows[3] = Vec4::ZERO;
+                if !is_float {
+                    // 1 or 2 at every vertex, so that no rounding chooses.
+                    variation.rows = [(2.0 * variation.rows[0]).ceil(), Vec4::ZERO, Vec4::ZERO, Vec4::ZERO];
+                }
                 inputs.varyings.insert(key, variation);
             } else {
                 left_out.push(input.name.clone());

@@ -257,6 +257,20 @@ fn a_pass_that_draws_only_back_faces_has_their_stencil_reference() {
 }
 
 #[test]
+fn a_line_takes_a_flat_varying_from_its_last_vertex() {
+    let folder = folder();
+    folder.write("a.obj", "v -1 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3\n");
+    for primitive in ["line_list", "line_strip"] {
+        let vertex = "flat out float side;\nvoid extra () { side = a_position.x; }";
+        let fragment = "flat in float side;\nvec4 frag () { return vec4(side, -side, 0.0, 1.0); }";
+        folder.write("a.effect", effect(&format!("primitive: {primitive}"), vertex, fragment));
+        let picture = folder.draw("@a.obj @a.effect --background 0,0,0 --camera 0,0,4 --target 0,0,0");
+        let count = |color: [u8; 4]| picture.pixels().filter(|pixel| pixel.0 == color).count();
+        assert!(count([255, 0, 0, 255]) > 20 && count([0, 255, 0, 255]) == 0, "{primitive}");
+    }
+}
+
+#[test]
 fn a_stage_may_read_many_blocks_and_its_entry_may_have_any_name() {
     let blocks: String = (0..5).map(|index| format!("uniform B{index} {{ vec4 u{index}; }};")).collect();
     let text = effect(

@@ -5,7 +5,7 @@ use naga::{BinaryOperator, Expression, Literal, Module, Statement, TypeInner};
 
 use crate::shader::ir::{Builder, demote, is_position};
 
-/// Adds to outputs of a module's only entry point. `offset` gives for the name of a float output a constant, and the
+/// Adds to outputs of a module's only entry point. `offset` gives for the name of an output a constant, and the
 /// factors of the clip position's x and y.
 pub fn offset_varyings(module: &mut Module, offset: impl Fn(&str) -> Option<[Vec4; 3]>) {
     let Some(ty) = module.entry_points[0].function.result.as_ref().map(|result| result.ty) else { return };
@@ -23,9 +23,7 @@ pub fn offset_varyings(module: &mut Module, offset: impl Fn(&str) -> Option<[Vec
     for (index, member) in (0..).zip(&members) {
         let value = code.member(result, index);
         let rows = member.name.as_deref().filter(|_| !is_position(&member.binding)).and_then(&offset);
-        let (Some(rows), Some((size, naga::Scalar::F32))) =
-            (rows, module.types[member.ty].inner.vector_size_and_scalar())
-        else {
+        let (Some(rows), Some((size, scalar))) = (rows, module.types[member.ty].inner.vector_size_and_scalar()) else {
             components.push(value);
             continue;
         };
@@ -36,7 +34,8 @@ pub fn offset_varyings(module: &mut Module, offset: impl Fn(&str) -> Option<[Vec
                 let product = code.binary(factor, BinaryOperator::Multiply, coordinate);
                 sum = code.binary(sum, BinaryOperator::Add, product);
             }
-            lanes.push(sum);
+            let whole = Expression::As { expr: sum, kind: scalar.kind, convert: Some(scalar.width) };
+            lanes.push(if scalar == naga::Scalar::F32 { sum } else { code.value(whole) });
         }
         let sum = match size {
             Some(_) => code.value(Expression::Compose { ty: member.ty, components: lanes }),

@@ -13,7 +13,7 @@ use crate::shader::attributes::COLUMN;
 use crate::shader::glsl::{Listing, MESH};
 use crate::shader::token::{self, Gap, Token};
 use crate::shader::{Location, Translated};
-use crate::verify::inputs::{Inputs, key};
+use crate::verify::inputs::{Inputs, key, locations};
 use crate::verify::output::Watched;
 
 /// A declaration or a function.
@@ -295,7 +295,9 @@ impl Source {
                 let (name, ty) = (&varying.name, &varying.ty);
                 let Some(variation) = inputs.varyings.get(&key(name)) else { continue };
                 if offset.iter().any(|(unmet, _)| unmet == name) {
-                    source.write(&format!("{} {ty} {name};", version.storage(stage, true)));
+                    let is_it = |input: &Location| key(&input.name) == key(name) && input.attributes.contains("flat");
+                    let manner = if locations(&program.stages.fragment, false).iter().any(is_it) { "flat" } else { "" };
+                    source.write(&format!("{manner} {} {ty} {name};", version.storage(stage, true)));
                     after += &format!("{name} = {ty}(0);\n");
                 }
                 after += &format!("{name} += {ty}({});\n", variation.code("0.0", "gl_Position"));

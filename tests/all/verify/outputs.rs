@@ -66,6 +66,10 @@ fn each_input_varies_by_itself() {
     let glsl = fragment("in vec2 v_uv2;\nin float fade;", "color = vec4(v_uv, v_uv2.x, 1.0 - fade);");
     caught("frag", &glsl, "v_uv2.x", "v_uv.x");
     caught("frag", &glsl, "1.0 - fade", "1.0");
+    for ty in ["int", "uvec2", "float"] {
+        let glsl = fragment(&format!("flat in {ty} side;"), "color = vec4(v_uv, float(side) * 0.25, 1.0);");
+        caught("frag", &glsl, "0.25", "0.375");
+    }
     let skin = "float4x4 WorldViewProjection; float4x3 Bones[8];\n\
         float4 vs(float4 p : POSITION, float4 w : BLENDWEIGHT, float4 i : BLENDINDICES) : POSITION {\n\
         return mul(float4(mul(p, Bones[i.x]) * w.x + mul(p, Bones[i.y]) * w.y, 1), WorldViewProjection); }\n\
