@@ -25,6 +25,11 @@ pub enum Target {
 }
 
 impl Target {
+    /// Whether it is source code in another language, which its user may go on to edit.
+    pub(crate) fn is_port(self) -> bool {
+        matches!(self, Self::Wgsl | Self::Msl | Self::Hlsl)
+    }
+
     /// The error of a language that cannot give [`Self::Asm`] or [`Self::Html`].
     pub(crate) fn no_listing() -> crate::diag::Diagnostic {
         crate::diag::Diagnostic::error("only HLSL and Direct3D 9 bytecode have a listing")

@@ -160,9 +160,14 @@ pub fn main() -> ExitCode {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
     heap::keep_freed_blocks();
-    let matches = grammar().get_matches_from(wild::args_os());
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let (files, mut report) = (Files::new(&formats::mounts()), Report::default());
+    let (grammar, words) = (grammar(), Vec::from_iter(wild::args_os()));
+    if let Some(error) = words.get(1).and_then(|word| mistyped_command(&files, &grammar, word.to_str()?)) {
+        note(error);
+        return ExitCode::from(2);
+    }
+    let matches = grammar.get_matches_from(words);
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match arguments.command.unwrap_or(Command::View(arguments.view)) {
         window @ Command::View(_) => run(&files, window, &mut report),
         command => waiting::during(matches.subcommand_name().unwrap_or_default(), || run(&files, command, &mut report)),
@@ -172,6 +177,16 @@ pub fn main() -> ExitCode {
         note(error);
         progress::exit_if_interrupted();
         ExitCode::from(2)
+    })
+}
+
+/// A first word that is no command would be taken for a file to open in the window.
+fn mistyped_command(files: &Files, grammar: &clap::Command, word: &str) -> Option<Diagnostic> {
+    let is_word = word.chars().all(char::is_alphabetic) && grammar.find_subcommand(word).is_none();
+    (is_word && !files.exists(&files.as_stored(word.as_ref()))).then(|| {
+        let near = crate::diag::suggestion(word, grammar.get_subcommands().map(clap::Command::get_name));
+        Diagnostic::error(format!("there is no command, file or folder `{word}`"))
+            .help(near.unwrap_or("`slicelight --help` lists the commands".into()))
     })
 }
 

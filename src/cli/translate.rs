@@ -12,7 +12,7 @@ use crate::diag::{Diagnostic, Report, Result};
 use crate::files::{self, Files, Found, Staged};
 use crate::formats::{self, Content};
 use crate::options::CompileOptions;
-use crate::shader::wgsl;
+use crate::shader::checksum;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -60,11 +60,11 @@ pub fn run(files: &Files, arguments: Arguments, report: &mut Report) -> Result<E
     Ok(ExitCode::SUCCESS)
 }
 
-/// WGSL that someone has written or edited is a port, and is kept as a backup.
+/// A port that someone has written or edited is kept as a backup.
 fn stage(files: &Files, output: &Path, target: Target, bytes: &[u8], report: &mut Report) -> Result<Staged> {
     let kind = Content::of_translation(target, bytes);
-    let is_port = |earlier: Vec<u8>| !earlier.is_empty() && !wgsl::is_unedited(&String::from_utf8_lossy(&earlier));
-    if target == Target::Wgsl && output.is_file() && files.peek(output).is_ok_and(is_port) {
+    let is_edited = |earlier: Vec<u8>| !earlier.is_empty() && !checksum::is_unedited(&files::decode(&earlier));
+    if target.is_port() && output.is_file() && files.peek(output).is_ok_and(is_edited) {
         return files.stage_with_backup(output, kind, bytes, report);
     }
     files.stage(output, kind, bytes)

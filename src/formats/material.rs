@@ -65,14 +65,15 @@ pub fn translate(
     let source = source_for("translate", inputs)?;
     let files = MaterialFiles { library: &Library::new(files), inputs, request };
     let language = match target {
-        Target::Spirv => Language::Spirv,
-        Target::Msl => Language::Msl,
-        Target::Hlsl => Language::Hlsl,
-        Target::Wgsl => return Ok(shader::wgsl::with_checksum(source.translate(files, target, pass, report)?).into()),
-        Target::Glsl | Target::Asm | Target::Html | Target::Json => {
-            return source.translate(files, target, pass, report).map(String::into_bytes);
-        }
+        Target::Spirv => Some(Language::Spirv),
+        Target::Msl => Some(Language::Msl),
+        Target::Hlsl => Some(Language::Hlsl),
+        Target::Wgsl | Target::Glsl | Target::Asm | Target::Html | Target::Json => None,
     };
-    let wgsl = source.translate(files, Target::Wgsl, pass, report)?;
-    shader::export(&wgsl, language).map_err(|error| error.in_file(&inputs[0].path))
+    let text = source.translate(files, if language.is_some() { Target::Wgsl } else { target }, pass, report)?;
+    let bytes = match language {
+        Some(language) => shader::export(&text, language).map_err(|error| error.in_file(&inputs[0].path))?,
+        None => text.into(),
+    };
+    Ok(if target.is_port() { shader::checksum::appended(&String::from_utf8_lossy(&bytes)).into() } else { bytes })
 }

@@ -4,6 +4,7 @@
 mod analyze;
 pub mod attributes;
 mod budget;
+pub mod checksum;
 mod comments;
 pub mod d3d9;
 mod entry_names;

@@ -1,13 +1,11 @@
 //! WGSL: reading it, writing it, and the built-in programs, which also have `#include <file>`, `#if FLAG`,
 //! `#if !FLAG`, `#else` and `#endif`.
 
-mod checksum;
 mod writer;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-pub use self::checksum::{is_unedited, with_checksum};
 pub(super) use self::writer::{Counts, Sources};
 use super::reflect::Stages;
 use super::validate::{Failure, Parsed, parse, validate};

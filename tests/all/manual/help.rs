@@ -71,3 +71,8 @@ fn bash_completes_commands_options_and_their_values() {
         assert_eq!(String::from_utf8(output.unwrap().stdout).unwrap().trim(), whole);
     }
 }
+
+#[test]
+fn a_mistyped_command_gets_a_suggestion() {
+    assert_has(&folder().run(2, "tranlsate a.frag -o a.wgsl"), &["no command", "`translate`"]);
+}
