@@ -140,7 +140,9 @@ fn reach(parts: &[ModelPart], clips: &[&Clip], joints: usize) -> Vec<Vec3> {
     const EMITTER_STEP: usize = 8;
 
     let moving: Vec<_> = parts.iter().filter_map(|part| Some((&*part.mesh, part.framed_motion()?))).collect();
-    let skins: usize = moving.iter().filter_map(|(_, motion)| Some(motion.deformer.as_ref()?.joint_count())).sum();
+    // Passing over 16 offsets of a morph target takes about as long as posing a joint.
+    let deformers = moving.iter().filter_map(|(_, motion)| motion.deformer.as_ref());
+    let skins: usize = deformers.map(|deformer| deformer.joint_count() + deformer.offset_count() / 16).sum();
     let channels: usize = clips.iter().map(|clip| clip.channels.len()).sum();
     let times = sample_times(clips, (MAX_WORK / (1 + joints + skins + channels + FEW_VERTICES * moving.len())).max(1));
     let vertices: usize = moving.iter().map(|(mesh, _)| mesh.positions.len()).sum();

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 pub struct Equirect {
     width: usize,
     height: usize,
-    texels: Vec<Vec4>,
+    /// Arrays, which become an image with no copy.
+    texels: Vec<[f32; 4]>,
 }
 
 /// For each of `to` texels, the first of `from` that it overlaps, and how much of it each from there on makes up.
@@ -32,14 +33,21 @@ impl Equirect {
             let azimuth = TAU * (((index % width) as f32 + 0.5) / width as f32 - 0.5);
             vec3(-azimuth.sin() * sin, cos, azimuth.cos() * sin)
         };
-        Self { width, height, texels: (0..width * height).map(direction).map(texel).collect() }
+        Self { width, height, texels: (0..width * height).map(direction).map(texel).map(Into::into).collect() }
     }
 
     /// From rows of RGB. What is negative or not a number becomes 0, and infinity becomes finite.
-    pub fn from_rgb(width: usize, rgb: &[f32]) -> Self {
-        let light = |number: f32| if number > 0.0 { number.min(1e9) } else { 0.0 };
-        let texels = rgb.par_chunks_exact(3).map(|rgb| Vec4::new(light(rgb[0]), light(rgb[1]), light(rgb[2]), 0.0));
-        Self { width, height: rgb.len() / 3 / width, texels: texels.collect() }
+    pub fn from_rgb(width: usize, mut numbers: Vec<f32>) -> Self {
+        let (count, light) = (numbers.len() / 3, |number: f32| if number > 0.0 { number.min(1e9) } else { 0.0 });
+        // They are widened where they lie, since a large panorama has 400 MB of them.
+        numbers.reserve_exact(count);
+        numbers.resize(4 * count, 0.0);
+        for index in (0..count).rev() {
+            let [red, green, blue] = numbers.as_chunks().0[index].map(light);
+            numbers.as_chunks_mut().0[index] = [red, green, blue, 0.0];
+        }
+        numbers.shrink_to_fit();
+        Self { width, height: count / width, texels: bytemuck::cast_vec(numbers) }
     }
 
     pub fn width(&self) -> usize {
@@ -47,7 +55,7 @@ impl Equirect {
     }
 
     pub fn into_image(self) -> Rgba32FImage {
-        let numbers = bytemuck::cast_slice(&self.texels).to_vec();
+        let numbers = self.texels.into_flattened();
         Rgba32FImage::from_raw(self.width as u32, self.height as u32, numbers).unwrap_or_default()
     }
 
@@ -58,13 +66,21 @@ impl Equirect {
             let mut sum = vec![Vec4::ZERO; width];
             for (source, share) in self.texels.chunks_exact(self.width).skip(first).zip(shares) {
                 for (sum, (first, shares)) in sum.iter_mut().zip(&columns) {
-                    *sum +=
-                        share * source[*first..].iter().zip(shares).map(|(texel, share)| *texel * *share).sum::<Vec4>();
+                    *sum += share
+                        * source[*first..]
+                            .iter()
+                            .zip(shares)
+                            .map(|(texel, share)| Vec4::from(*texel) * *share)
+                            .sum::<Vec4>();
                 }
             }
             sum
         };
-        Self { width, height, texels: overlaps(self.height, height).into_par_iter().flat_map_iter(row).collect() }
+        Self {
+            width,
+            height,
+            texels: overlaps(self.height, height).into_par_iter().flat_map_iter(row).map(Into::into).collect(),
+        }
     }
 
     /// Filters bilinearly. `direction` need not be a unit vector.
@@ -73,7 +89,7 @@ impl Equirect {
         let y = (direction.normalize().y.clamp(-1.0, 1.0).acos() / PI * self.height as f32 - 0.5).max(0.0);
         let along = |row: usize| {
             let row = &self.texels[row.min(self.height - 1) * self.width..];
-            row[x as usize % self.width].lerp(row[(x as usize + 1) % self.width], x.fract())
+            Vec4::from(row[x as usize % self.width]).lerp(row[(x as usize + 1) % self.width].into(), x.fract())
         };
         along(y as usize).lerp(along(y as usize + 1), y.fract())
     }
@@ -86,7 +102,8 @@ impl Equirect {
         let Self { width, height, .. } = levels[0];
         let rings: Vec<_> = (0..height).map(|y| (PI * (y as f32 + 0.5) / height as f32).sin_cos()).collect();
         let turns: Vec<_> = (0..width).map(|x| (TAU * x as f32 / width as f32).cos()).collect();
-        let twice = |level: &Self| Vec::from_iter(level.texels.chunks_exact(width).map(|row| row.repeat(2)));
+        let twice = |row: &[[f32; 4]]| Vec::from_iter(row.iter().chain(row).copied().map(Vec4::from));
+        let twice = |level: &Self| Vec::from_iter(level.texels.chunks_exact(width).map(twice));
         let levels: Vec<_> = levels.iter().map(twice).collect();
         let row = |&(sin, cos): &(f32, f32)| {
             let (mut sums, mut total) = (vec![Vec4::ZERO; width], 0.0);
@@ -105,6 +122,6 @@ impl Equirect {
             }
             sums.into_iter().map(move |sum| sum / total)
         };
-        Self { width, height, texels: rings.par_iter().flat_map_iter(row).collect() }
+        Self { width, height, texels: rings.par_iter().flat_map_iter(row).map(Into::into).collect() }
     }
 }

@@ -77,7 +77,8 @@ impl LightMap {
 
     /// Half floats, in this machine's byte order.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.to_image().bytes().into_owned()
+        let image = self.to_image();
+        image.bytes(0..image.dimensions().1).into_owned()
     }
 
     /// The reverse of [`Self::to_bytes`]. `None` if their length is wrong.

@@ -5,12 +5,11 @@ use std::mem::{Discriminant, discriminant};
 use std::sync::{Arc, Weak};
 
 use rayon::prelude::*;
-use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::loops::LoopGuard;
 use super::pipeline::{self, Compiled, PipelineKey};
-use super::upload::{Uploader, Usage};
+use super::upload::{Stream, Uploader, Usage};
 use crate::scene::{
     Attribute, Binding, EntryPoint, Image, Mesh, Program, Resource, Sampler, SceneGraph, TextureSource, VertexColors,
 };
@@ -43,8 +42,8 @@ pub struct Cache {
     uploader: Uploader,
     programs: HashMap<ProgramKey, Compiled>,
     /// A mesh's stream, or with `None` its indices.
-    buffers: ByIdentity<(usize, Option<Attribute>), Mesh, wgpu::Buffer>,
-    colors: ByIdentity<usize, Vec<[f32; 4]>, wgpu::Buffer>,
+    buffers: ByIdentity<(usize, Option<Attribute>), Mesh, Stream>,
+    colors: ByIdentity<usize, Vec<[f32; 4]>, Stream>,
     images: ByIdentity<(usize, Usage), dyn Send + Sync, wgpu::TextureView>,
     samplers: HashMap<(Sampler, bool), wgpu::Sampler>,
     pub loop_guard: LoopGuard,
@@ -91,21 +90,25 @@ impl Cache {
         self.buffers.retain(|_, (mesh, _)| mesh.strong_count() > 0);
     }
 
-    pub fn indices(&mut self, mesh: &Arc<Mesh>) -> &wgpu::Buffer {
-        let mut upload = || self.uploader.buffer("indices", BufferUsages::INDEX, bytemuck::cast_slice(&mesh.indices));
-        &self.buffers.entry((Arc::as_ptr(mesh).addr(), None)).or_insert_with(|| (Arc::downgrade(mesh), upload())).1
+    pub fn indices(&mut self, mesh: &Arc<Mesh>) -> wgpu::BufferSlice<'_> {
+        let mut upload = || self.uploader.stream(bytemuck::cast_slice(&mesh.indices), true);
+        self.buffers
+            .entry((Arc::as_ptr(mesh).addr(), None))
+            .or_insert_with(|| (Arc::downgrade(mesh), upload()))
+            .1
+            .slice()
     }
 
     /// A stream is uploaded only once a program reads it.
-    pub fn stream(&mut self, mesh: &Arc<Mesh>, attribute: Attribute) -> &wgpu::Buffer {
-        let mut upload = || self.uploader.buffer("vertices", BufferUsages::VERTEX, &mesh.stream(attribute));
+    pub fn stream(&mut self, mesh: &Arc<Mesh>, attribute: Attribute) -> wgpu::BufferSlice<'_> {
+        let mut upload = || self.uploader.stream(&mesh.stream(attribute), true);
         let key = (Arc::as_ptr(mesh).addr(), Some(mesh.source_of(attribute)));
-        &self.buffers.entry(key).or_insert_with(|| (Arc::downgrade(mesh), upload())).1
+        self.buffers.entry(key).or_insert_with(|| (Arc::downgrade(mesh), upload())).1.slice()
     }
 
-    pub fn colors(&mut self, colors: &VertexColors) -> &wgpu::Buffer {
-        let mut upload = || self.uploader.buffer("colours", BufferUsages::VERTEX, bytemuck::cast_slice(colors));
-        &self.colors.entry(Arc::as_ptr(colors).addr()).or_insert_with(|| (Arc::downgrade(colors), upload())).1
+    pub fn colors(&mut self, colors: &VertexColors) -> wgpu::BufferSlice<'_> {
+        let mut upload = || self.uploader.stream(bytemuck::cast_slice(colors), false);
+        self.colors.entry(Arc::as_ptr(colors).addr()).or_insert_with(|| (Arc::downgrade(colors), upload())).1.slice()
     }
 
     /// Frees the copies of colour streams that no longer exist. Each frame of a drag may bring new ones.

@@ -153,7 +153,7 @@ impl Draws {
             return Ok(0);
         }
         let indices = culled.map(|(buffer, _)| buffer.slice(..)).or_else(|| self.streamed.slice(item.instance, None));
-        target.set_index_buffer(indices.unwrap_or_else(|| cache.indices(mesh).slice(..)), wgpu::IndexFormat::Uint32);
+        target.set_index_buffer(indices.unwrap_or_else(|| cache.indices(mesh)), wgpu::IndexFormat::Uint32);
         let is_plain =
             graph.instances[item.instance].motion.is_none() && !frame.pose.colors.contains_key(&item.instance);
         let streams = is_plain.then(|| (Arc::as_ptr(mesh).addr(), Arc::as_ptr(&pass.program).addr()));
@@ -161,9 +161,9 @@ impl Draws {
         for (slot, attribute) in (0..).zip(pass.program.attributes()).filter(|_| !is_bound) {
             let stream = match frame.pose.colors.get(&item.instance) {
                 _ if let Some(streamed) = self.streamed.slice(item.instance, Some(attribute)) => streamed,
-                Some(colors) if attribute == Attribute::Color => cache.colors(colors).slice(..),
-                _ if attribute.is_deformed() => cache.stream(frame.mesh(item.instance), attribute).slice(..),
-                _ => cache.stream(mesh, attribute).slice(..),
+                Some(colors) if attribute == Attribute::Color => cache.colors(colors),
+                _ if attribute.is_deformed() => cache.stream(frame.mesh(item.instance), attribute),
+                _ => cache.stream(mesh, attribute),
             };
             target.set_vertex_buffer(slot, stream);
         }

@@ -1,5 +1,9 @@
 //! Sends buffers and images to the device.
 
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use wgpu::TextureViewDimension;
 
 use super::Gpu;
@@ -8,6 +12,21 @@ use crate::scene::{Channels, Image, Sampler};
 /// wgpu keeps a staging copy of each write until it is submitted. When saving memory, about this many bytes are staged
 /// at a time.
 const SMALL_BATCH: usize = 1 << 20;
+/// wgpu's allocator takes longer the more allocations there are. So a batch has at most this many writes, and streams of
+/// up to `SMALL_STREAM` bytes share buffers. No stream that an animation replaces is that small.
+const MAX_WRITES: usize = 512;
+const SMALL_STREAM: u64 = 8 << 10;
+const SHARED_BUFFER: u64 = 256 << 10;
+
+/// A mesh's indices, or one of its vertex streams, on the device.
+#[derive(Clone)]
+pub struct Stream(wgpu::Buffer, Range<u64>);
+
+impl Stream {
+    pub fn slice(&self) -> wgpu::BufferSlice<'_> {
+        self.0.slice(self.1.clone())
+    }
+}
 
 /// How a program reads an image, as far as that decides its texture.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -56,11 +75,13 @@ pub struct Uploader {
     waiting: usize,
     /// The batch that the device may still be copying.
     submitted: Option<wgpu::SubmissionIndex>,
+    /// The buffer that small streams go into, and how much of it is taken. Clones share both.
+    shared: Option<(wgpu::Buffer, Arc<AtomicU64>)>,
 }
 
 impl Uploader {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), waiting: 0, submitted: None }
+        Self { gpu: gpu.clone(), waiting: 0, submitted: None, shared: None }
     }
 
     /// The most bytes in one write.
@@ -69,6 +90,7 @@ impl Uploader {
     }
 
     fn make_room(&mut self, bytes: usize) {
+        let bytes = bytes.max(self.batch() / MAX_WRITES);
         if self.waiting + bytes > self.batch() {
             let before = self.submitted.replace(self.gpu.queue.submit([]));
             if self.gpu.workarounds.save_memory && before.is_some() {
@@ -80,19 +102,32 @@ impl Uploader {
         self.waiting += bytes;
     }
 
-    /// A buffer that holds `bytes`, whose length is a multiple of 4.
-    pub fn buffer(&mut self, label: &str, usage: wgpu::BufferUsages, bytes: &[u8]) -> wgpu::Buffer {
-        let buffer = self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some(label),
-            size: bytes.len() as u64,
-            usage: usage | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        for (offset, piece) in (0..).step_by(self.batch()).zip(bytes.chunks(self.batch())) {
+    fn buffer(&self, size: u64) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::INDEX | wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
+        let descriptor = wgpu::BufferDescriptor { label: Some("mesh"), size, usage, mapped_at_creation: false };
+        self.gpu.device.create_buffer(&descriptor)
+    }
+
+    /// Uploads `bytes`, whose length is a multiple of 4. If it `is_lasting`, it may share a buffer.
+    pub fn stream(&mut self, bytes: &[u8], is_lasting: bool) -> Stream {
+        let size = bytes.len() as u64;
+        let (buffer, start) = if is_lasting && size <= SMALL_STREAM { self.room(size) } else { (self.buffer(size), 0) };
+        for (offset, piece) in (start..).step_by(self.batch()).zip(bytes.chunks(self.batch())) {
             self.make_room(piece.len());
             self.gpu.queue.write_buffer(&buffer, offset, piece);
         }
-        buffer
+        Stream(buffer, start..start + size)
+    }
+
+    /// A shared buffer, and where `size` bytes of it are now taken.
+    fn room(&mut self, size: u64) -> (wgpu::Buffer, u64) {
+        let next =
+            self.shared.as_ref().map(|(buffer, taken)| (buffer.clone(), taken.fetch_add(size, Ordering::Relaxed)));
+        next.filter(|(_, start)| start + size <= SHARED_BUFFER).unwrap_or_else(|| {
+            let buffer = self.buffer(SHARED_BUFFER);
+            self.shared = Some((buffer.clone(), Arc::new(size.into())));
+            (buffer, 0)
+        })
     }
 
     /// An image that is too large for the device is halved until it fits.
@@ -135,13 +170,14 @@ impl Uploader {
 
     fn write_level(&mut self, texture: &wgpu::Texture, z: u32, mip_level: u32, image: &Image, channels: Channels) {
         let (is_depth, (width, height)) = (texture.format().has_depth_aspect(), image.dimensions());
-        let bytes = if is_depth { bytemuck::cast_slice(&image.depths()).to_vec().into() } else { image.bytes() };
-        let row_bytes = bytes.len() / height as usize;
         // Depths are written whole.
-        let rows = if is_depth { height as usize } else { self.batch() / row_bytes };
-        for (y, piece) in (0..).step_by(rows).zip(bytes.chunks(rows * row_bytes)) {
-            let (rows, piece) = (piece.len() / row_bytes, channels.pack(image.format(), piece));
-            let bytes_per_row = Some((piece.len() / rows) as u32);
+        let step = if is_depth { height } else { (self.batch() / image.row_bytes()) as u32 };
+        for y in (0..height).step_by(step as usize) {
+            let rows = step.min(height - y);
+            let piece =
+                if is_depth { bytemuck::cast_slice(&image.depths()).to_vec().into() } else { image.bytes(y..y + rows) };
+            let piece = channels.pack(image.format(), &piece);
+            let bytes_per_row = Some(piece.len() as u32 / rows);
             self.make_room(piece.len());
             self.gpu.queue.write_texture(
                 wgpu::TexelCopyTextureInfo {
@@ -151,7 +187,7 @@ impl Uploader {
                 },
                 &piece,
                 wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None },
-                wgpu::Extent3d { width, height: rows as u32, depth_or_array_layers: 1 },
+                wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
             );
         }
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::f32::consts::TAU;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use glam::vec3;
@@ -156,10 +157,17 @@ impl Image {
         }
     }
 
-    /// The rows, as a device takes them.
-    pub fn bytes(&self) -> Cow<'_, [u8]> {
+    /// The length of one row of [`Self::bytes`].
+    pub fn row_bytes(&self) -> usize {
+        self.dimensions().0 as usize * self.format().block_copy_size(None).unwrap_or(1) as usize
+    }
+
+    /// Some rows, as a device takes them.
+    pub fn bytes(&self, rows: Range<u32>) -> Cow<'_, [u8]> {
+        let [start, end] = [rows.start, rows.end].map(|row| 4 * row as usize * self.dimensions().0 as usize);
         match &self.texels {
             Texels::Float(texels) => {
+                let texels = &texels.as_raw()[start..end];
                 let mut bytes = Vec::with_capacity(2 * texels.len());
                 let (mut clamped, mut halves) = ([0.0; 1024], [half::f16::ZERO; 1024]);
                 for numbers in texels.chunks(clamped.len()) {
@@ -169,7 +177,7 @@ impl Image {
                 }
                 bytes.into()
             }
-            other => with_buffer!(other, texels => bytemuck::cast_slice(texels.as_raw()).into()),
+            other => with_buffer!(other, texels => bytemuck::cast_slice(&texels.as_raw()[start..end]).into()),
         }
     }
 

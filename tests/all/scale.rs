@@ -228,3 +228,22 @@ fn a_state_that_passes_hold_for_themselves_reopens_only_when_it_is_first_set_or_
     session.undo();
     assert!(draw(session.document()) == before);
 }
+
+#[test]
+fn thousands_of_small_meshes_each_draw_their_own_vertices() {
+    // Each square has a material, and so a mesh, of its own. Together they fill several shared buffers.
+    let (folder, side) = (folder(), 64);
+    let (mut model, mut library) = ("mtllib m.mtl\n".to_owned(), String::new());
+    for (x, y) in (0..side * side).map(|index| (index % side, index / side)) {
+        library += &format!("newmtl m{x}_{y}\nKd 0 0 0\nKs 0 0 0\nKe {} {} 0\n", x as f32 / 63.75, y as f32 / 63.75);
+        model += &format!("usemtl m{x}_{y}\n");
+        model.extend([(0, 0), (1, 0), (1, 1), (0, 1)].map(|(u, v)| format!("v {} {} 0\n", x + u - 32, 32 - y - v)));
+        model += "f -1 -2 -3 -4\n";
+    }
+    folder.write("m.obj", model);
+    folder.write("m.mtl", library);
+    let picture = folder.draw("@m.obj --size 64x64 --camera 0,0,32 --target 0,0,0 --fov 90 --background 0,0,1");
+    for (x, y, _) in picture.enumerate_pixels() {
+        assert_near(rgb(&picture, x, y), [4.0 * x as f32, 4.0 * y as f32, 0.0], 1.0, "a square");
+    }
+}

@@ -47,7 +47,7 @@ fn decode(path: &Path, bytes: &[u8]) -> Result<Equirect> {
     if !matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) {
         return Err(Diagnostic::error("this image has no floats, so it cannot light a scene").in_file(path));
     }
-    let panorama = Equirect::from_rgb(image.width() as usize, &image.into_rgb32f());
+    let panorama = Equirect::from_rgb(image.width() as usize, image.into_rgb32f().into_raw());
     Ok(if panorama.width() > MAX_WIDTH { panorama.resized(MAX_WIDTH) } else { panorama })
 }
 
@@ -58,7 +58,7 @@ fn open(input: &InputFile, format: &'static str) -> Result<Arc<dyn EnvironmentSo
         // It was decoded before, and need not be again unless it is drawn.
         Some(map) => {
             let InputFile { path, bytes, .. } = input.clone();
-            let black = |_| Equirect::from_rgb(1, &[0.0; 3]);
+            let black = |_| Equirect::from_rgb(1, vec![0.0; 3]);
             (map, LazyImage::new(move || as_image(decode(&path, &bytes).unwrap_or_else(black))))
         }
         None => {

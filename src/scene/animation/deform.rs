@@ -98,10 +98,15 @@ impl Deformer {
         self.skin.as_ref().map_or(0, |skin| skin.len())
     }
 
+    /// Of all its morph targets.
+    pub fn offset_count(&self) -> usize {
+        self.shape.morph_targets.iter().map(Vec::len).sum()
+    }
+
     /// About how many bytes one pose reads and writes.
     pub fn cost(&self) -> usize {
         let Deformable { mesh, morph_targets, influences, .. } = &*self.shape;
-        let offsets: usize = morph_targets.iter().map(|target| 1 + target.len()).sum();
+        let offsets = morph_targets.len() + self.offset_count();
         let numbers = mesh.indices.len() + offsets + influences.list.len() + 16 * self.joint_count();
         4 * numbers + size_of::<Vertex>() * mesh.positions.len()
     }

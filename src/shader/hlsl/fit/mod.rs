@@ -16,7 +16,7 @@ use self::picture::Picture;
 use super::{Entry, Hlsl};
 use crate::diag::{Diagnostic, Place, Result};
 use crate::shader::d3d9::Counted;
-use crate::shader::d3d9::bytecode::{Budget, File, Opcode};
+use crate::shader::d3d9::bytecode::{Budget, File, Opcode, Shader};
 use crate::shader::with_deep_stack;
 
 /// The most rewrites that are tried.
@@ -91,6 +91,14 @@ fn is_hopeless(counted: &Counted) -> bool {
             || counted.problems.iter().any(is_beyond_rewrites))
 }
 
+/// A rewrite moves the source of every program after it, and changes few of them.
+fn without_origins(shader: &Shader) -> Shader {
+    let mut shader = shader.clone();
+    let of_preshader = shader.preshader.iter_mut().flat_map(|preshader| &mut preshader.instructions);
+    shader.instructions.iter_mut().chain(of_preshader).for_each(|instruction| instruction.origin = 0);
+    shader
+}
+
 struct Version {
     hlsl: Arc<Hlsl>,
     counted: Vec<Counted>,
@@ -141,8 +149,10 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
                     continue;
                 }
                 let place = version.hlsl.sources.place(version.hlsl.unit.tokens[rewrite.at].site);
-                match pictures.iter().zip(&next.counted).find_map(|(picture, after)| picture.difference(&after.shader))
-                {
+                let both = pictures.iter().zip(&version.counted).zip(&next.counted);
+                let mut changed =
+                    both.filter(|((_, was), is)| without_origins(&was.shader) != without_origins(&is.shader));
+                match changed.find_map(|((picture, _), is)| picture.difference(&is.shader)) {
                     Some(difference) => {
                         let refusal = Diagnostic::error(format!(
                             "a rewrite is refused, because {difference}: {}",
