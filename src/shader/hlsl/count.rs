@@ -21,6 +21,14 @@ impl Hlsl {
         with_deep_stack(|| self.count_with_types(entry, false)).map(|(counted, _)| counted)
     }
 
+    /// The WGSL that an entry point is compiled from. It is far quicker to make than the instructions.
+    pub(super) fn lowered(self: &Arc<Self>, entry: &Entry) -> Result<String> {
+        let program = [Program::Source(Arc::clone(self), entry.clone())];
+        Ok(lower(&program, &Module::default, false, &|module, stages| module.bare(&stages[0]), &|_| Ok(()))?
+            .linked
+            .text)
+    }
+
     /// Also gives the type of each expression, if asked to.
     pub(super) fn count_with_types(
         self: &Arc<Self>,

@@ -102,17 +102,36 @@ fn without_origins(shader: &Shader) -> Shader {
 struct Version {
     hlsl: Arc<Hlsl>,
     counted: Vec<Counted>,
+    /// What each was compiled from.
+    lowered: Vec<String>,
     /// The first program that does not fit, and the types of its expressions.
     failing: Option<(usize, edit::Types)>,
 }
 
 impl Version {
-    fn new(text: String, open: Open) -> Result<Self> {
+    /// A program that reads as it did in the `earlier` version keeps its count, whose places may then be out of date. The
+    /// one that failed there is always compiled.
+    fn new(text: String, open: Open, earlier: Option<&Self>) -> Result<Self> {
         let (hlsl, entries) = open(text)?;
-        let (counted, types): (Vec<_>, Vec<_>) =
-            entries.iter().map(|entry| hlsl.count_with_types(entry, true)).collect::<Result<_>>()?;
-        let failing = types.into_iter().enumerate().find(|(index, _)| !fits(&counted[*index]));
-        Ok(Self { hlsl, counted, failing })
+        let (mut counted, mut lowered, mut failing) = (Vec::new(), Vec::new(), None);
+        for (index, entry) in entries.iter().enumerate() {
+            lowered.push(hlsl.lowered(entry)?);
+            let is_same = |it: &&Self| {
+                it.lowered.get(index) == lowered.last()
+                    && it.failing.as_ref().is_none_or(|(failed, _)| *failed != index)
+            };
+            let known = earlier.filter(is_same).map(|earlier| &earlier.counted[index]);
+            if let Some(known) = known.filter(|known| failing.is_some() || fits(known)) {
+                counted.push(known.clone());
+                continue;
+            }
+            let (program, types) = hlsl.count_with_types(entry, true)?;
+            if failing.is_none() && !fits(&program) {
+                failing = Some((index, types));
+            }
+            counted.push(program);
+        }
+        Ok(Self { hlsl, counted, lowered, failing })
     }
 
     /// Lower is nearer to fitting: what fxc refuses outright, the different literals, and the slots.
@@ -127,7 +146,7 @@ impl Version {
 
 pub fn fit(text: String, open: Open) -> Result<Fitted> {
     with_deep_stack(|| {
-        let mut version = Version::new(text, open)?;
+        let mut version = Version::new(text, open, None)?;
         let (before, mut steps, mut refused, mut tries) = (version.counted.clone(), Vec::new(), Vec::new(), 0);
         let pictures = Vec::from_iter(before.iter().map(|counted| Picture::of(&counted.shader)));
         while let Some((program, types)) = &version.failing
@@ -142,7 +161,7 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
                 .take((MAX_TRIES - tries).min(MAX_IN_VAIN - (tries - steps.len())))
             {
                 tries += 1;
-                let Ok(next) = Version::new(text.apply(&rewrite), open) else { continue };
+                let Ok(next) = Version::new(text.apply(&rewrite), open, Some(&version)) else { continue };
                 let is = next.distance(*program);
                 let breaks_another = version.counted.iter().zip(&next.counted).any(|(was, is)| fits(was) && !fits(is));
                 if breaks_another || is >= was && !(rewrite.prepares && (is.0, is.1) <= (was.0, was.1)) {
@@ -175,6 +194,9 @@ pub fn fit(text: String, open: Open) -> Result<Fitted> {
             version = next;
         }
         drop(pictures);
+        if !steps.is_empty() && before.len() > 1 {
+            version = Version::new(version.hlsl.source().text.clone(), open, None)?;
+        }
         Ok(Fitted {
             text: version.hlsl.source().text.clone(),
             steps,
