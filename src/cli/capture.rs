@@ -58,7 +58,10 @@ pub fn run(
     let (opened, log) = files.logging(|files| super::open_for_drawing(files, flags.clone(), report));
     let (mut document, mut renderer) = opened?;
     let (gpu, graph) = (renderer.gpu().clone(), document.draws_own_graph().then(|| document.sole_graph()));
-    let (origin, _) = rayon::join(|| Origin::new(&gpu, &log), || graph.map(|graph| renderer.move_images(graph)));
+    let (origin, _) = rayon::join(
+        || Origin::new(&gpu, &log),
+        || graph.map(|graph| renderer.move_images(graph, super::heap::note_freed)),
+    );
     super::heap::trim();
     let setup = &document.setup;
     if let Some((png, record)) = &earlier {

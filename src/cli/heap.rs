@@ -1,5 +1,7 @@
 //! Says what becomes of freed memory. Only glibc's allocator needs telling.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 /// Keeps what a frame frees for the next one. By default much of it returns to the system, and is faulted in again.
 pub fn keep_freed_blocks() {
     set_thresholds(32 << 20, 64 << 20);
@@ -27,5 +29,14 @@ pub fn trim() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
         libc::malloc_trim(0);
+    }
+}
+
+/// Trims after each 128 MiB, for blocks that are too small to return by themselves.
+pub fn note_freed(bytes: usize) {
+    static FREED: AtomicUsize = AtomicUsize::new(0);
+    let before = FREED.fetch_add(bytes, Ordering::Relaxed);
+    if before >> 27 != (before + bytes) >> 27 {
+        trim();
     }
 }

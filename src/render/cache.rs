@@ -126,8 +126,9 @@ impl Cache {
         self.images.get(&(Arc::as_ptr(key).addr(), usage)).map(|(_, view)| view.clone())
     }
 
-    /// Takes the large images out of `graph`, and uploads them. Each is dropped as soon as it is on the device.
-    pub fn move_images(&mut self, graph: &mut SceneGraph) {
+    /// Takes the large images out of `graph`, and uploads them. Each is dropped as soon as it is on the device, and
+    /// `freed` is told its size.
+    pub fn move_images(&mut self, graph: &mut SceneGraph, freed: impl Fn(usize) + Sync) {
         let mut moved = HashMap::new();
         for material in &mut graph.materials {
             for (name, texture) in &mut material.textures {
@@ -149,7 +150,11 @@ impl Cache {
         }
         let upload = |(image, key, uses): (Image, Arc<()>, HashSet<Usage>)| {
             let mut uploader = Uploader::new(&self.gpu);
-            Vec::from_iter(uses.into_iter().map(|usage| (Arc::clone(&key), usage, uploader.texture(&image, usage))))
+            let upload = |usage| (Arc::clone(&key), usage, uploader.texture(&image, usage));
+            let (views, bytes) = (Vec::from_iter(uses.into_iter().map(upload)), image.size_in_bytes());
+            drop(image);
+            freed(bytes);
+            views
         };
         let uploaded: Vec<_> = moved.into_values().par_bridge().flat_map_iter(upload).collect();
         for (key, usage, view) in uploaded {

@@ -92,10 +92,10 @@ impl Renderer {
     }
 
     /// Where the device's memory is the process's own, moves the graph's large images there, so that they do not stand
-    /// in it twice. From then on only this renderer can draw the graph.
-    pub fn move_images(&mut self, graph: &mut SceneGraph) {
+    /// in it twice. From then on only this renderer can draw the graph. `freed` is told the size of each.
+    pub fn move_images(&mut self, graph: &mut SceneGraph, freed: impl Fn(usize) + Sync) {
         if self.gpu.workarounds.save_memory {
-            self.cache.move_images(graph);
+            self.cache.move_images(graph, freed);
         }
     }
 

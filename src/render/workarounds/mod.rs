@@ -29,9 +29,9 @@ impl Workarounds {
         Self { cull_triangles: true, save_memory: true, split_draws: is_lavapipe, index_uniforms: is_lavapipe }
     }
 
-    /// Small blocks come from the heap, where loading has freed as much.
+    /// The first blocks are small, and come from the heap. Later ones are larger, or a third of each would go to waste.
     pub(super) fn memory_hints(self) -> wgpu::MemoryHints {
-        let small = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 4 << 20..4 << 20 };
+        let small = wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 4 << 20..32 << 20 };
         if self.save_memory { small } else { wgpu::MemoryHints::MemoryUsage }
     }
 
